@@ -1,0 +1,23 @@
+"""How much a file may hold. docs/files.md states the same figures."""
+
+MEGABYTE = 1024 * 1024
+
+FILE_BYTES = 1024 * MEGABYTE
+UNPACKED_BYTES = 2048 * MEGABYTE
+ROWS = 2_000_000
+COLUMNS = 500
+ROWS_ABOVE_HEADER = 50
+ROW_LENGTH = 1_000_000
+
+# Indexed text stays short enough for PostgreSQL's index even at four bytes a character.
+NAME_LENGTH = 200
+CATEGORY_PATH_LENGTH = 600
+CATEGORY_DEPTH = 12
+TITLE_LENGTH = 1_000
+DESCRIPTION_LENGTH = 100_000
+VALUE_LENGTH = 10_000
+
+# SQLite keeps decimals as doubles, which are exact to 15 digits.
+PRICE_DIGITS = 15
+PRICE_DECIMALS = 4
+DELIVERY_DAYS = 999

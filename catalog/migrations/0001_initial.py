@@ -1,0 +1,124 @@
+import catalog.models
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    initial = True
+
+    dependencies = [
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name='Seller',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=200, unique=True)),
+                ('is_own', models.BooleanField(default=False, help_text='The shop itself, not a partner.')),
+            ],
+            options={
+                'ordering': ('name',),
+            },
+        ),
+        migrations.CreateModel(
+            name='Category',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=600)),
+                ('path', models.CharField(max_length=600, unique=True)),
+                ('parent', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='children', to='catalog.category')),
+            ],
+            options={
+                'verbose_name_plural': 'categories',
+                'ordering': ('path',),
+            },
+        ),
+        migrations.CreateModel(
+            name='Offer',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('external_id', models.CharField(max_length=200)),
+                ('title', models.CharField(max_length=1000)),
+                ('description', models.TextField(blank=True)),
+                ('brand', models.TextField(blank=True)),
+                ('gtin', models.CharField(blank=True, max_length=14)),
+                ('mpn', models.TextField(blank=True)),
+                ('price', models.DecimalField(blank=True, decimal_places=4, max_digits=15, null=True)),
+                ('currency', models.CharField(blank=True, max_length=3)),
+                ('product_type', models.TextField(blank=True)),
+                ('image_link', models.TextField(blank=True)),
+                ('available', models.BooleanField(default=True)),
+                ('condition', models.CharField(blank=True, choices=[('new', 'New'), ('refurbished', 'Refurbished'), ('used', 'Used'), ('other', 'Other')], max_length=16)),
+                ('shipping_price', models.DecimalField(blank=True, decimal_places=4, max_digits=15, null=True)),
+                ('delivery_days', models.PositiveSmallIntegerField(blank=True, null=True)),
+                ('item_group_id', models.TextField(blank=True)),
+                ('product_kind', models.TextField(blank=True)),
+                ('tags', models.JSONField(blank=True, default=list)),
+                ('attributes', models.JSONField(blank=True, default=dict)),
+                ('sent', models.JSONField(blank=True, default=dict)),
+                ('digest', models.CharField(blank=True, max_length=32)),
+                ('search_text', models.TextField(blank=True)),
+                ('revision', models.PositiveIntegerField(default=1)),
+                ('updated_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('category', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='offers', to='catalog.category')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Product',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('public_id', models.CharField(default=catalog.models.new_public_id, max_length=200, unique=True)),
+                ('imported', models.BooleanField(default=False)),
+                ('founder', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='founded_products', to='catalog.offer')),
+                ('redirect_to', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='redirects', to='catalog.product')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='offer',
+            name='imported_product',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='imported_offers', to='catalog.product'),
+        ),
+        migrations.AddField(
+            model_name='offer',
+            name='product',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='offers', to='catalog.product'),
+        ),
+        migrations.CreateModel(
+            name='Move',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('source', models.CharField(max_length=16)),
+                ('reference', models.TextField(blank=True)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('offer', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='moves', to='catalog.offer')),
+                ('from_product', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='moves_out', to='catalog.product')),
+                ('to_product', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='moves_in', to='catalog.product')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='offer',
+            name='seller',
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='offers', to='catalog.seller'),
+        ),
+        migrations.CreateModel(
+            name='Policy',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=50)),
+                ('value', models.TextField(blank=True)),
+                ('updated_at', models.DateTimeField(auto_now=True)),
+                ('category', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='policies', to='catalog.category')),
+            ],
+            options={
+                'verbose_name_plural': 'policies',
+                'constraints': [models.UniqueConstraint(fields=('name', 'category'), name='one_policy_per_category'), models.UniqueConstraint(condition=models.Q(('category', None)), fields=('name',), name='one_catalog_policy')],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name='offer',
+            constraint=models.UniqueConstraint(fields=('seller', 'external_id'), name='offer_name_is_unique'),
+        ),
+    ]

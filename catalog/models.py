@@ -1,0 +1,162 @@
+import secrets
+from typing import Any
+
+from django.db import models
+from django.utils import timezone
+
+from catalog import limits
+from catalog.text import searchable
+
+_ID_ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+
+
+def new_public_id() -> str:
+    """Sixty random bits, so that an id brought from another system cannot meet one by chance."""
+    bits = secrets.randbits(60)
+    return "P-" + "".join([_ID_ALPHABET[bits >> shift & 31] for shift in range(0, 60, 5)])
+
+
+class Seller(models.Model):
+    name = models.CharField(max_length=limits.NAME_LENGTH, unique=True)
+    is_own = models.BooleanField(default=False, help_text="The shop itself, not a partner.")
+
+    class Meta:
+        ordering = ("name",)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Category(models.Model):
+    parent = models.ForeignKey(
+        "self", models.PROTECT, null=True, blank=True, related_name="children"
+    )
+    name = models.CharField(max_length=limits.CATEGORY_PATH_LENGTH)
+    path = models.CharField(max_length=limits.CATEGORY_PATH_LENGTH, unique=True)
+
+    class Meta:
+        ordering = ("path",)
+        verbose_name_plural = "categories"
+
+    def __str__(self) -> str:
+        return self.path
+
+
+class Product(models.Model):
+    """A public id. It either holds offers or redirects, in one hop, to a product that does."""
+
+    public_id = models.CharField(max_length=limits.NAME_LENGTH, unique=True, default=new_public_id)
+    imported = models.BooleanField(default=False)
+    # The id goes wherever this offer goes. If the offer turns into other goods, an offer that
+    # stays behind takes its place. An imported id follows its imported offers instead.
+    founder = models.ForeignKey(
+        "Offer", models.PROTECT, null=True, blank=True, related_name="founded_products"
+    )
+    redirect_to = models.ForeignKey(
+        "self", models.PROTECT, null=True, blank=True, related_name="redirects"
+    )
+
+    def __str__(self) -> str:
+        return self.public_id
+
+
+class Condition(models.TextChoices):
+    """From best to worst. An offer that states none counts as new."""
+
+    NEW = "new"
+    REFURBISHED = "refurbished"
+    USED = "used"
+    OTHER = "other"
+
+
+class Offer(models.Model):
+    """One seller's listing: the row as it was sent, and beside it the cleaned values."""
+
+    # The unique constraint's index begins with the seller.
+    seller = models.ForeignKey(Seller, models.PROTECT, related_name="offers", db_index=False)
+    external_id = models.CharField(max_length=limits.NAME_LENGTH)
+    title = models.CharField(max_length=limits.TITLE_LENGTH)
+    description = models.TextField(blank=True)
+    brand = models.TextField(blank=True)
+    gtin = models.CharField(max_length=14, blank=True)
+    mpn = models.TextField(blank=True)
+    price = models.DecimalField(
+        max_digits=limits.PRICE_DIGITS, decimal_places=limits.PRICE_DECIMALS, null=True, blank=True
+    )
+    currency = models.CharField(max_length=3, blank=True)
+    category = models.ForeignKey(
+        Category, models.PROTECT, null=True, blank=True, related_name="offers"
+    )
+    product_type = models.TextField(blank=True)
+    image_link = models.TextField(blank=True)
+    available = models.BooleanField(default=True)
+    condition = models.CharField(max_length=16, choices=Condition, blank=True)
+    shipping_price = models.DecimalField(
+        max_digits=limits.PRICE_DIGITS, decimal_places=limits.PRICE_DECIMALS, null=True, blank=True
+    )
+    delivery_days = models.PositiveSmallIntegerField(null=True, blank=True)
+    item_group_id = models.TextField(blank=True)
+    product_kind = models.TextField(blank=True)
+    tags = models.JSONField(default=list, blank=True)
+    attributes = models.JSONField(default=dict, blank=True)
+    sent = models.JSONField(default=dict, blank=True)
+
+    # Of everything above, so that an import knows an unchanged row without loading it.
+    digest = models.CharField(max_length=32, blank=True)
+    search_text = models.TextField(blank=True)
+    revision = models.PositiveIntegerField(default=1)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    product = models.ForeignKey(Product, models.PROTECT, related_name="offers")
+    imported_product = models.ForeignKey(
+        Product, models.PROTECT, null=True, blank=True, related_name="imported_offers"
+    )
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=("seller", "external_id"), name="offer_name_is_unique"),
+        )
+
+    def __str__(self) -> str:
+        return self.title
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.search_text = searchable(self.title, self.brand, self.mpn, self.gtin, self.external_id)
+        super().save(*args, **kwargs)
+
+
+class Move(models.Model):
+    """An offer changed product, and why. Append-only."""
+
+    offer = models.ForeignKey(Offer, models.CASCADE, related_name="moves")
+    from_product = models.ForeignKey(Product, models.PROTECT, related_name="moves_out")
+    to_product = models.ForeignKey(Product, models.PROTECT, related_name="moves_in")
+    source = models.CharField(max_length=16)
+    reference = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"offer {self.offer_id}: product {self.from_product_id} to {self.to_product_id}"
+
+
+class Policy(models.Model):
+    """A setting for a category and those below it, or, without one, for the whole catalog."""
+
+    name = models.CharField(max_length=50)
+    category = models.ForeignKey(
+        Category, models.CASCADE, null=True, blank=True, related_name="policies"
+    )
+    value = models.TextField(blank=True)
+    updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        verbose_name_plural = "policies"
+        constraints = (
+            models.UniqueConstraint(fields=("name", "category"), name="one_policy_per_category"),
+            models.UniqueConstraint(
+                fields=("name",), condition=models.Q(category=None), name="one_catalog_policy"
+            ),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.name}={self.value}"

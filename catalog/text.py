@@ -1,0 +1,51 @@
+"""Small conversions of the text that sellers send."""
+
+import html
+import re
+import unicodedata
+
+import nh3
+
+_NAME_GAP = re.compile(r"[\s_-]+")
+_COMBINING_ACCENT = re.compile("[\u0300-\u036f]")
+_MARKUP = re.compile(r"<[a-zA-Z][a-zA-Z0-9:]*(?:\s[^<>]*)?/?>|</[a-zA-Z]|<!--")
+_ENTITY = re.compile(r"&#?\w+;")
+_BLOCK_TAG = re.compile(
+    r"(?=</?(?:p|div|br|hr|li|ul|ol|dt|dd|h[1-6]|table|tr|td|th|section|blockquote|pre)\b)",
+    re.IGNORECASE,
+)
+
+
+def one_line(text: str) -> str:
+    """The text with single spaces and composed accents, however it was typed."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def fold(text: str) -> str:
+    """The text without case or accents, for comparing and searching."""
+    if text.isascii():
+        return text.lower()
+    return _COMBINING_ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold()
+
+
+def column_name(heading: str) -> str:
+    """The name of a column or attribute: `Screen Size` and `screen-size` are `screen_size`."""
+    return _NAME_GAP.sub("_", one_line(heading).lower()).strip("_")
+
+
+def searchable(*texts: str) -> str:
+    """What a search compares: folded, and without hyphens, so that KX-200 finds KX200."""
+    return fold(" ".join(texts)).replace("-", "")
+
+
+def html_to_text(source: str) -> str:
+    """The words of a description on one line, without its markup, scripts and styles."""
+    if _MARKUP.search(source):
+        # nh3 would glue the last word of one block to the first word of the next.
+        return one_line(html.unescape(nh3.clean(_BLOCK_TAG.sub(" ", source), tags=set())))
+    return one_line(_ENTITY.sub(lambda entity: html.unescape(entity[0]), source))
+
+
+def quoted(text: str, length: int = 40) -> str:
+    """A user's value as a message shows it: in quotes, short and free of control characters."""
+    return repr(text if len(text) <= length else text[:length] + "…")
