@@ -1,0 +1,33 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.http import HttpRequest, HttpResponse
+
+POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'"
+)
+
+View = Callable[[HttpRequest], HttpResponse]
+
+
+def content_security_policy(get_response: View) -> View:
+    def add_policy(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response.headers.setdefault("Content-Security-Policy", POLICY)
+        return response
+
+    return add_policy
+
+
+class SignInRequiredMiddleware(LoginRequiredMiddleware):
+    def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
+        # A script would follow a redirect, and take the sign-in page for a successful save.
+        by_script = (
+            "HX-Request" in request.headers
+            or request.headers.get("Sec-Fetch-Mode", "navigate") != "navigate"
+        )
+        if by_script:
+            return HttpResponse("Sign in again.", status=401, content_type="text/plain")
+        return super().handle_no_permission(request, view_func)

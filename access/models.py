@@ -1,0 +1,51 @@
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.db import models
+from django.utils import timezone
+
+
+class Role(models.TextChoices):
+    CURATOR = "curator"
+    ADMIN = "admin"
+
+
+class UserManager(BaseUserManager["User"]):
+    def create_user(
+        self, username: str, password: str | None = None, role: str = Role.CURATOR
+    ) -> "User":
+        user = self.model(username=self.model.normalize_username(username), role=role)
+        user.set_password(password)
+        user.save()
+        return user
+
+
+class User(AbstractBaseUser):
+    """Someone who signs in. Curators review; admins also set policies and manage models."""
+
+    username = models.CharField(
+        max_length=150, unique=True, validators=[UnicodeUsernameValidator()]
+    )
+    role = models.CharField(max_length=10, choices=Role, default=Role.CURATOR)
+    is_active = models.BooleanField(default=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = UserManager()
+
+    USERNAME_FIELD = "username"
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == Role.ADMIN
+
+
+class ApiKey(models.Model):
+    """A seller's key to the API. Only its hash is kept."""
+
+    # Not a foreign key: sellers belong to the catalog, which lies above this package.
+    seller_id = models.BigIntegerField(db_index=True)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    revoked_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"Key {self.pk} of seller {self.seller_id}"

@@ -1,0 +1,48 @@
+"""API errors as RFC 9457 problem details."""
+
+import logging
+from collections.abc import Iterator
+from http import HTTPStatus
+from typing import Any
+
+from django.core.exceptions import SuspiciousOperation
+from rest_framework.exceptions import ParseError, ValidationError
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from access.api import PROBLEM_JSON
+
+logger = logging.getLogger(__name__)
+
+
+def as_problem(error: Exception, context: dict[str, Any]) -> Response:
+    if isinstance(error, SuspiciousOperation):  # Django's limits on fields, files and sizes
+        error = ParseError(str(error))
+    response = exception_handler(error, context)
+    if response is None:
+        logger.error("An API request failed", exc_info=error)
+        response = Response({"detail": "The request failed on our side."}, status=500)
+
+    problem = {
+        "type": "about:blank",
+        "title": HTTPStatus(response.status_code).phrase,
+        "status": response.status_code,
+    }
+    if isinstance(error, ValidationError):
+        problem |= {"detail": " ".join(_sentences(response.data)), "errors": response.data}
+    else:
+        problem["detail"] = response.data["detail"]
+    response.data = problem
+    response.content_type = PROBLEM_JSON
+    return response
+
+
+def _sentences(errors: Any, field: str = "") -> Iterator[str]:
+    if isinstance(errors, dict):
+        for name, nested in errors.items():
+            yield from _sentences(nested, field if name == "non_field_errors" else name)
+    elif isinstance(errors, list):
+        for nested in errors:
+            yield from _sentences(nested, field)
+    else:
+        yield f"{field}: {errors}" if field else str(errors)

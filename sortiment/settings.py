@@ -1,0 +1,175 @@
+"""Settings. docs/running.md lists the environment variables that change them."""
+
+from pathlib import Path
+from typing import Any
+
+import django_stubs_ext
+import environ
+
+from sortiment.home import kept_secret, open_home, private_file
+
+django_stubs_ext.monkeypatch()
+env = environ.Env()
+
+HOME = open_home()
+# The wheel carries templates and static files inside the package; a checkout has them beside it.
+_PACKAGE = Path(__file__).resolve().parent
+_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+
+DEBUG = False
+SECRET_KEY = env.str("SORTIMENT_SECRET_KEY", "") or kept_secret(HOME / "secret-key")
+SYNTHETIC_SAMPLE = env.bool("SORTIMENT_SYNTHETIC_SAMPLE", False)
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "axes",
+    "django_htmx",
+    "jobs",
+    "access",
+    "catalog",
+    "modelstore",
+    "reviews",
+    "encoders",
+    "matcher",
+    "console",
+    "partners",
+    "sortiment",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "access.middleware.content_security_policy",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "access.middleware.SignInRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+
+ROOT_URLCONF = "sortiment.urls"
+TIME_ZONE = env.str("SORTIMENT_TIME_ZONE", "UTC")
+USE_I18N = False
+
+# Data
+
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+_database: dict[str, Any]
+if env.str("DATABASE_URL", ""):
+    _database = env.db_url("DATABASE_URL")
+else:
+    _database = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": private_file(HOME / "sortiment.sqlite3"),
+    }
+if "sqlite" in _database.get("ENGINE", ""):
+    _database["OPTIONS"] = {
+        # A transaction that starts as a reader fails, rather than waits, when it comes to write.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 60,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+    }
+else:
+    _database["OPTIONS"] = {"connect_timeout": 10, **_database.get("OPTIONS", {})}
+DATABASES = {"default": {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True, **_database}}
+
+MEDIA_ROOT = HOME / "files"
+FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+
+# Background work
+
+REDIS_URL = env.str("REDIS_URL", "")
+BROKER_URL = REDIS_URL or f"sqla+sqlite:///{private_file(HOME / 'queue.sqlite3')}"
+
+# Pages
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    },
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True  # serves the files where they lie, with no collectstatic step
+
+# Access
+
+# The address of the reverse proxy through which others reach this installation, if there is one.
+_public = env.url("SORTIMENT_PUBLIC_URL", "")
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+if _public and _public.hostname:
+    ALLOWED_HOSTS.append(_public.hostname)
+    CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
+    if _public.scheme == "https":
+        SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+        SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+
+# Cookies ignore the port, so a demo beside a real installation would otherwise sign its users out.
+SESSION_COOKIE_NAME = "sortiment_demo_session" if SYNTHETIC_SAMPLE else "sortiment_session"
+
+AUTH_USER_MODEL = "access.User"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+    {
+        "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",
+        "OPTIONS": {"min_length": 10},
+    },
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
+LOGIN_REDIRECT_URL = "/"
+
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = 0.25  # hours
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_CALLABLE = "access.views.locked_out"
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["access.api.BearerKeyAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["access.api.HasKey"],
+    "DEFAULT_THROTTLE_CLASSES": ["access.api.KeyRateThrottle"],
+    "DEFAULT_THROTTLE_RATES": {"key": env.str("SORTIMENT_API_RATE", "1200/minute")},
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "EXCEPTION_HANDLER": "sortiment.problems.handle_exception",
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": env.str("SORTIMENT_LOG_LEVEL", "WARNING").upper()},
+    "loggers": {
+        "axes": {"level": "ERROR"},
+        "django": {"level": "ERROR"},
+        # A request under an unknown host name is answered with 400, and is no fault of ours.
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
+    },
+}

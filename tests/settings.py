@@ -1,0 +1,19 @@
+"""The real settings, in a scratch home and with messages that go nowhere."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["SORTIMENT_HOME"] = tempfile.mkdtemp(prefix="sortiment-tests-")
+atexit.register(shutil.rmtree, os.environ["SORTIMENT_HOME"], ignore_errors=True)
+
+from sortiment.settings import *  # noqa: F403
+from sortiment.settings import DATABASES, HOME
+
+if "sqlite" in DATABASES["default"]["ENGINE"]:
+    # A file, not memory, so that threads meet the same locking as they do in real use.
+    DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}
+
+BROKER_URL = "memory://"
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
