@@ -1,12 +1,15 @@
 """Named locks that behave alike on SQLite and PostgreSQL."""
 
 import hashlib
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.transaction import TransactionManagementError
 from filelock import FileLock, Timeout
+
+POLL_SECONDS = 0.2
 
 
 def lock(name: str) -> None:
@@ -29,6 +32,22 @@ def process_lock(name: str) -> Iterator[bool]:
     attempt = _session_lock if connection.vendor == "postgresql" else _file_lock
     with attempt(_number(f"process.{name}")) as held:
         yield held
+
+
+@contextmanager
+def wait_for_process_lock(
+    name: str, *, on_wait: Callable[[], object] | None = None
+) -> Iterator[None]:
+    """Hold the named process lock, calling `on_wait` once if another process has it."""
+    while True:
+        with process_lock(name) as held:
+            if held:
+                yield
+                return
+        if on_wait is not None:
+            on_wait()
+            on_wait = None
+        time.sleep(POLL_SECONDS)
 
 
 @contextmanager

@@ -7,11 +7,12 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from jobs.errors import Refused
-from jobs.locks import process_lock
+from jobs.locks import process_lock, wait_for_process_lock
 from jobs.models import Job
 from jobs.progress import SILENT, Progress
 from jobs.recording import RecordedProgress
@@ -24,20 +25,16 @@ MAX_ATTEMPTS = 3
 RETRY_DELAY = timedelta(seconds=10)
 
 
-@contextmanager
-def turn(kind: str) -> Iterator[bool]:
-    """Try for the sole right to run jobs of this kind, and yield whether it is ours."""
-    with process_lock(f"job.{kind}") as ours:
-        if ours:
-            # Whoever marked these as running held this lock, so they are dead.
-            for job in Job.objects.filter(kind=kind, status=Job.Status.RUNNING):
-                _retry_or_fail(job, "The process that ran it stopped.", delay=timedelta())
-        yield ours
+def is_ready(*, kind: str) -> bool:
+    """Whether `run_next` would find a job to run now."""
+    with _turn(kind) as ours:
+        job = _waiting(kind).first() if ours else None
+        return job is not None and job.run_after <= timezone.now()
 
 
 def run_next(*, kind: str) -> bool:
     """Run the oldest waiting job of the kind, if it is due and no other runs. True if one ran."""
-    with turn(kind) as ours:
+    with _turn(kind) as ours:
         job = _start_oldest(kind) if ours else None
         if job is None:
             return False
@@ -51,18 +48,40 @@ def run_next(*, kind: str) -> bool:
     return True
 
 
-def run_in_foreground(kind: str, payload: dict[str, Any], progress: Progress) -> Any:
-    """Run the job at once. The caller holds the turn."""
-    with transaction.atomic():
-        job = Job.objects.create(kind=kind, payload=payload)
-        _start(job)
-    return _execute(job, progress)
+def run_in_foreground(*, kind: str, payload: dict[str, Any], progress: Progress) -> Any:
+    def explain_wait() -> None:
+        progress.note("Waiting for the run that is already under way.")
+
+    with wait_for_process_lock(f"job.{kind}", on_wait=explain_wait):
+        _recover(kind)
+        with transaction.atomic():
+            job = Job.objects.create(kind=kind, payload=payload)
+            _start(job)
+        return _execute(job, progress)
+
+
+@contextmanager
+def _turn(kind: str) -> Iterator[bool]:
+    """Try for the sole right to run jobs of this kind, and yield whether it is ours."""
+    with process_lock(f"job.{kind}") as ours:
+        if ours:
+            _recover(kind)
+        yield ours
+
+
+def _recover(kind: str) -> None:
+    # Whoever marked these as running held the lock that is now ours, so they are dead.
+    for job in Job.objects.filter(kind=kind, status=Job.Status.RUNNING):
+        _retry_or_fail(job, "Its process died, perhaps for lack of memory.", delay=timedelta())
+
+
+def _waiting(kind: str) -> QuerySet[Job]:
+    return Job.objects.filter(kind=kind, status=Job.Status.WAITING).order_by("pk")
 
 
 @transaction.atomic
 def _start_oldest(kind: str) -> Job | None:
-    waiting = Job.objects.select_for_update().filter(kind=kind, status=Job.Status.WAITING)
-    job = waiting.order_by("pk").first()
+    job = _waiting(kind).select_for_update().first()
     if job is None or job.run_after > timezone.now():
         return None
     _start(job)
@@ -75,7 +94,7 @@ def _start(job: Job) -> None:
     job.started_at = timezone.now()
     job.save()
     # This run sees all that its waiting twins were requested for.
-    Job.objects.filter(kind=job.kind, payload=job.payload, status=Job.Status.WAITING).delete()
+    _waiting(job.kind).filter(payload=job.payload).delete()
 
 
 def _execute(job: Job, echo: Progress) -> Any:
@@ -125,7 +144,7 @@ def _finish(job: Job, status: Job.Status, error: str = "") -> None:
 
 def _wake_for_next(kind: str) -> None:
     # The messages that came during the run found the turn taken, and are gone.
-    job = Job.objects.filter(kind=kind, status=Job.Status.WAITING).order_by("pk").first()
+    job = _waiting(kind).first()
     if job is not None:
         delay = (job.run_after - timezone.now()).total_seconds()
         wake_job_worker(kind, delay_seconds=max(delay, 0))

@@ -1,4 +1,3 @@
-import time
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
@@ -10,8 +9,6 @@ from jobs import runner
 from jobs.models import Job
 from jobs.progress import Progress
 from jobs.wakeups import wake_job_worker
-
-TURN_POLL_SECONDS = 0.25
 
 
 @transaction.atomic
@@ -41,12 +38,4 @@ def request_job(
 
 def run_now(*, kind: str, progress: Progress, payload: Mapping[str, Any] | None = None) -> Any:
     """Run the job in this process, after any run under way, and return what its handler returns."""
-    told = False
-    while True:
-        with runner.turn(kind) as ours:
-            if ours:
-                return runner.run_in_foreground(kind, dict(payload or {}), progress)
-        if not told:
-            progress.note("Waiting for the run that is already under way.")
-            told = True
-        time.sleep(TURN_POLL_SECONDS)
+    return runner.run_in_foreground(kind=kind, payload=dict(payload or {}), progress=progress)

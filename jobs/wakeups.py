@@ -11,9 +11,7 @@ logger = logging.getLogger(__name__)
 
 
 def wake_job_worker(kind: str, *, delay_seconds: float = 0) -> None:
-    transaction.on_commit(
-        partial(_send, "jobs.run_next", [kind], KINDS[kind].queue, delay_seconds)
-    )
+    transaction.on_commit(partial(_send, "jobs.run_next", [kind], KINDS[kind].queue, delay_seconds))
 
 
 def wake_outbox_worker() -> None:

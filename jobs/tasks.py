@@ -1,0 +1,27 @@
+import subprocess
+import sys
+
+from jobs import broker, outbox, runner, sweep
+from jobs.broker import app
+
+
+@app.task(name="jobs.run_next")
+def run_next(kind: str) -> None:
+    if runner.is_ready(kind=kind):
+        subprocess.run([sys.executable, "-P", "-m", "jobs.process", kind], check=False)
+
+
+@app.task(name="jobs.drain_outbox")
+def drain_outbox() -> None:
+    outbox.drain()
+
+
+@app.task(name="jobs.sweep")
+def find_lost_work() -> None:
+    sweep.sweep()
+
+
+@app.task(name="jobs.tidy")
+def tidy() -> None:
+    sweep.forget_old_work()
+    broker.forget_consumed_messages()

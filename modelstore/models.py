@@ -1,0 +1,66 @@
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+
+class ModelVersion(models.Model):
+    """A trained model, and all that is needed to use and trust it. Only its standing changes."""
+
+    class Status(models.TextChoices):
+        CANDIDATE = "candidate"
+        ACTIVE = "active"
+        RETIRED = "retired"
+        REFUSED = "refused"
+        ROLLED_BACK = "rolled back"
+
+    kind = models.CharField(max_length=50)
+    number = models.PositiveIntegerField()
+    file_format = models.CharField(max_length=100)
+    feature_names = models.JSONField(default=list)
+    statistics = models.JSONField(default=dict)
+    fingerprint = models.TextField(help_text="Of the training data.")
+    figures = models.JSONField(default=dict)
+    folder = models.CharField(max_length=200)
+    checksums = models.JSONField(default=dict, help_text="SHA-256 by file name.")
+    pins = models.ManyToManyField("self", symmetrical=False, related_name="pinned_by")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    status = models.CharField(max_length=20, choices=Status, default=Status.CANDIDATE)
+    refusal = models.TextField(blank=True)
+    replaced = models.ForeignKey(
+        "self", models.PROTECT, null=True, related_name="+", help_text="Where a rollback leads."
+    )
+    activated_at = models.DateTimeField(null=True)
+
+    STANDING = frozenset({"status", "refusal", "replaced", "activated_at"})
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["kind", "number"], name="version_number_is_unique"),
+            models.UniqueConstraint(fields=["kind", "fingerprint"], name="data_is_trained_on_once"),
+            models.UniqueConstraint(
+                fields=["kind"], condition=models.Q(status="active"), name="one_active_version"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} version {self.number}"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        fields = kwargs.get("update_fields")
+        if not self._state.adding and (fields is None or not self.STANDING.issuperset(fields)):
+            raise TypeError("A model version is immutable: save a new one.")
+        super().save(*args, **kwargs)
+
+
+class Hold(models.Model):
+    """After a rollback, no other version of the kind becomes active until this is lifted."""
+
+    kind = models.CharField(max_length=50, unique=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Hold on {self.kind}"

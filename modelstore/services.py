@@ -1,0 +1,150 @@
+import hashlib
+import json
+import uuid
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Max, QuerySet
+from django.utils import timezone
+
+from access.models import User
+from jobs import outbox
+from jobs.errors import Refused
+from jobs.locks import lock
+from modelstore import selectors
+from modelstore.models import Hold, ModelVersion
+
+LOCK = "modelstore"
+Status = ModelVersion.Status
+
+
+def save_version(
+    *,
+    kind: str,
+    file_format: str,
+    files: Mapping[str, bytes],
+    fingerprint: str,
+    feature_names: Sequence[str] = (),
+    statistics: Mapping[str, Any] | None = None,
+    figures: Mapping[str, Any] | None = None,
+    pins: Iterable[ModelVersion] = (),
+) -> ModelVersion:
+    """Store a candidate. A fingerprint that is already stored gives the version that has it."""
+    if known := selectors.version_with_fingerprint(kind, fingerprint):
+        return known
+    # Files first, in a folder of their own: no row ever points to something half written.
+    folder = f"models/{kind}/{uuid.uuid4().hex}"
+    for name, content in files.items():
+        default_storage.save(f"{folder}/{name}", ContentFile(content))
+
+    with transaction.atomic():
+        lock(LOCK)
+        newest = selectors.versions(kind).aggregate(number=Max("number"))["number"]
+        version, created = ModelVersion.objects.get_or_create(
+            kind=kind,
+            fingerprint=fingerprint,
+            defaults={
+                "number": (newest or 0) + 1,
+                "file_format": file_format,
+                "feature_names": list(feature_names),
+                "statistics": _as_json(statistics),
+                "figures": _as_json(figures),
+                "folder": folder,
+                "checksums": {
+                    name: hashlib.sha256(content).hexdigest() for name, content in files.items()
+                },
+            },
+        )
+        if created:
+            version.pins.set(pins)
+    return version
+
+
+@transaction.atomic
+def activate(version: ModelVersion) -> bool:
+    """Make the version and its pins active together. False, and no change, if a rollback holds."""
+    lock(LOCK)
+    version.refresh_from_db()
+    if version.status == Status.REFUSED:
+        raise Refused(f"{version} was refused: {version.refusal}")
+    incoming = _inactive(selectors.with_pins([version]))
+    held = selectors.with_pins(_active().filter(kind__in=Hold.objects.values("kind")))
+    if {each.kind for each in incoming} & {each.kind for each in held}:
+        return False
+    if incoming:
+        for each in incoming:
+            each.replaced = selectors.active_version(each.kind)
+        _switch_to(version, incoming)
+    return True
+
+
+@transaction.atomic
+def refuse(version: ModelVersion, *, reason: str) -> None:
+    """Record that the version failed the gate, so that its data is not trained on again."""
+    lock(LOCK)
+    version.refresh_from_db()
+    if version.status == Status.ACTIVE:
+        raise Refused(f"{version} is active. Roll it back instead.")
+    version.status, version.refusal = Status.REFUSED, reason
+    version.save(update_fields=["status", "refusal"])
+
+
+@transaction.atomic
+def roll_back(*, kind: str, user: User | None = None) -> ModelVersion:
+    """Return to the version that was active before, with its pins, and hold it there."""
+    lock(LOCK)
+    current = selectors.active_version(kind)
+    if current is None:
+        raise Refused(f"No model of the kind '{kind}' is active.")
+    if above := _active().filter(pins=current).first():
+        raise Refused(f"{above} is built on {current}. Roll back {above.kind} instead.")
+    previous = current.replaced
+    if previous is None:
+        raise Refused(f"{current} has no earlier version to return to.")
+    _switch_to(previous, _inactive(selectors.with_pins([previous])))
+    current.status = Status.ROLLED_BACK
+    current.save(update_fields=["status"])
+    Hold.objects.update_or_create(kind=kind, defaults={"user": user, "created_at": timezone.now()})
+    return previous
+
+
+@transaction.atomic
+def lift_hold(*, kind: str) -> bool:
+    """Let new versions become active again. False if nothing was held."""
+    lock(LOCK)
+    lifted, _ = Hold.objects.filter(kind=kind).delete()
+    if lifted:
+        outbox.publish("model.resumed", {"kind": kind})
+    return bool(lifted)
+
+
+def _switch_to(version: ModelVersion, incoming: set[ModelVersion]) -> None:
+    kinds = {each.kind for each in incoming}
+    outgoing = selectors.with_pins(_active().filter(kind__in=kinds))
+    # What only the outgoing versions pinned leaves with them.
+    others = _active().exclude(pk__in=[each.pk for each in outgoing])
+    still_needed = selectors.with_pins([version, *others])
+    leaving = [each.pk for each in outgoing if each.kind in kinds or each not in still_needed]
+    _active().filter(pk__in=leaving).update(status=Status.RETIRED)
+
+    for each in sorted(incoming, key=lambda each: each.pk):
+        each.status, each.activated_at = Status.ACTIVE, timezone.now()
+        each.save(update_fields=["status", "replaced", "activated_at"])
+        outbox.publish("model.activated", {"kind": each.kind, "version": each.number})
+
+
+def _active() -> QuerySet[ModelVersion]:
+    return ModelVersion.objects.filter(status=Status.ACTIVE)
+
+
+def _inactive(versions: set[ModelVersion]) -> set[ModelVersion]:
+    return {version for version in versions if version.status != Status.ACTIVE}
+
+
+def _as_json(values: Mapping[str, Any] | None) -> Any:
+    """NumPy's numbers as plain ones, and NaN, which neither database stores, as null."""
+    text = json.dumps(dict(values or {}), default=lambda number: number.tolist())
+    return json.loads(text, parse_constant=lambda _: None)
