@@ -1,0 +1,88 @@
+"""Reading and writing many rows at once.
+
+Django's bulk_create and bulk_update build an expression for every value, which costs ten times
+what the database does. The two statements here run unchanged on SQLite and PostgreSQL.
+"""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection, models
+
+T = TypeVar("T")
+
+BATCH_SIZE = 2_000
+# SQLite takes at most 32,766 parameters in a statement.
+_PARAMETERS = 20_000
+
+
+def batches(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def insert_rows(
+    model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> None:
+    """Insert rows of values for the named fields. Other fields must be nullable."""
+    fields = _fields(model, names)
+    columns = ", ".join(_column(field) for field in fields)
+    _execute(f"INSERT INTO {_table(model)} ({columns}) VALUES {{}}", fields, rows)
+
+
+def update_rows(
+    model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> None:
+    """Update the named fields. Each row is a primary key followed by the new values."""
+    fields = _fields(model, ["id", *names])
+    # PostgreSQL takes a list of untyped values for text; SQLite has no need of types.
+    typed = connection.vendor == "postgresql"
+    assignments = ", ".join(
+        f"{_column(field)} = given.column{position}"
+        + (f"::{field.db_type(connection)}" if typed else "")
+        for position, field in enumerate(fields[1:], start=2)
+    )
+    table = _table(model)
+    _execute(
+        f"UPDATE {table} SET {assignments} FROM (VALUES {{}}) AS given "
+        f"WHERE {table}.id = given.column1",
+        fields,
+        rows,
+    )
+
+
+def _execute(
+    statement: str, fields: Sequence["models.Field[Any, Any]"], rows: Iterable[Sequence[Any]]
+) -> None:
+    placeholders = f"({', '.join(['%s'] * len(fields))})"
+    adapters = [(place, adapt) for place, field in enumerate(fields) if (adapt := _adapter(field))]
+    for batch in batches(rows, _PARAMETERS // len(fields)):
+        values = [value for row in batch for value in row]
+        for place, adapt in adapters:
+            values[place :: len(fields)] = map(adapt, values[place :: len(fields)])
+        with connection.cursor() as cursor:
+            cursor.execute(statement.format(", ".join([placeholders] * len(batch))), values)
+
+
+def _adapter(field: "models.Field[Any, Any]") -> Callable[[Any], Any] | None:
+    if isinstance(field, models.JSONField):
+        return json.dumps
+    if isinstance(field, models.DateTimeField):
+        return connection.ops.adapt_datetimefield_value
+    return None
+
+
+def _fields(model: type[models.Model], names: Sequence[str]) -> list["models.Field[Any, Any]"]:
+    by_name = {field.attname: field for field in model._meta.concrete_fields}
+    return [by_name[name] for name in names]
+
+
+def _table(model: type[models.Model]) -> str:
+    return connection.ops.quote_name(model._meta.db_table)
+
+
+def _column(field: "models.Field[Any, Any]") -> str:
+    return connection.ops.quote_name(str(field.column))

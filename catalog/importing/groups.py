@@ -1,0 +1,147 @@
+"""Taking over the products that a marketplace already has."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from django.db import transaction
+
+from catalog import limits, products, topics
+from catalog.bulk import batches, insert_rows, update_rows
+from catalog.models import Offer, Product
+from catalog.products import Cause, Membership
+from catalog.reports import Report
+from catalog.selectors import offer_ids_by_name
+from catalog.tables import Row, Source, read_rows
+from catalog.text import quoted
+from jobs import outbox
+from jobs.errors import Refused
+from jobs.locks import lock
+from jobs.progress import SILENT, Progress
+
+COLUMNS = ("seller", "id", "product")
+
+
+def import_groups(source: Source, *, progress: Progress = SILENT) -> Report:
+    """Put each listed offer in the product that the file names, under that very id.
+
+    The report counts offers: created, in an imported product for the first time; updated, moved
+    from one to another. A row that repeats an earlier import leaves curators' work as it is.
+    """
+    report = Report()
+    progress.stage("Reading products")
+    wanted = _read(source, report, progress)
+    progress.stage("Taking over products")
+    reference = ascii(source.name)[1:-1] if isinstance(source, Path) else "groups"
+    with transaction.atomic():
+        lock(products.LOCK)
+        product_ids = _imported_products(dict.fromkeys(wanted.values()))
+        current = products.memberships(wanted)
+        targets = {
+            offer: product_ids[public_id]
+            for offer, public_id in wanted.items()
+            if current[offer].imported_product != product_ids[public_id]
+        }
+        report.created = sum(current[offer].imported_product is None for offer in targets)
+        report.updated = len(targets) - report.created
+        report.unchanged = len(wanted) - len(targets)
+        if targets:
+            _move(targets, Cause("import", reference))
+    return report
+
+
+def _read(source: Source, report: Report, progress: Progress) -> dict[int, str]:
+    """The public id that the file gives to each offer."""
+    wanted: dict[int, str] = {}
+    for rows in batches(read_rows(source, required=COLUMNS)):
+        offers = offer_ids_by_name((row.values["seller"], row.values["id"]) for row in rows)
+        for row in rows:
+            try:
+                offer, public_id = _checked(row, offers)
+                if wanted.setdefault(offer, public_id) != public_id:
+                    raise Refused(f"An earlier row puts this offer in {quoted(wanted[offer])}.")
+            except Refused as refusal:
+                report.reject(row.number, row.values["id"], str(refusal))
+        progress.advance(len(rows))
+    return wanted
+
+
+def _checked(row: Row, offers: Mapping[tuple[str, str], int]) -> tuple[int, str]:
+    if row.fault:
+        raise Refused(row.fault)
+    for column in COLUMNS:
+        if not row.values[column]:
+            raise Refused(f"The row has no {column}.")
+    seller, name, public_id = (row.values[column] for column in COLUMNS)
+    if len(public_id) > limits.NAME_LENGTH:
+        raise Refused(f"The product is longer than {limits.NAME_LENGTH} characters.")
+    if (seller, name) not in offers:
+        raise Refused(f"The seller {quoted(seller)} has no offer {quoted(name)}.")
+    return offers[seller, name], public_id
+
+
+def _imported_products(public_ids: Iterable[str]) -> dict[str, int]:
+    """The product of each id. One that this catalog issued, as in its own export, is adopted."""
+    found = products.product_ids(public_ids)
+    for batch in batches(found.values()):
+        if adopted := list(Product.objects.filter(pk__in=batch, imported=False)):
+            update_rows(Product, ["imported"], [(product.pk, True) for product in adopted])
+    new = [public_id for public_id in public_ids if public_id not in found]
+    insert_rows(Product, ["public_id", "imported"], [(public_id, True) for public_id in new])
+    return found | products.product_ids(new)
+
+
+def _move(targets: Mapping[int, int], cause: Cause) -> None:
+    wanted = set(targets.values())
+    redirects = {
+        pk: target or pk
+        for batch in batches(wanted)
+        for pk, target in Product.objects.filter(pk__in=batch).values_list("pk", "redirect_to_id")
+    }
+    before = products.related_memberships(
+        products.memberships(targets) | products.offers_of_products(set(redirects.values()))
+    )
+    after = {
+        offer: Membership(was.product, targets.get(offer, was.imported_product))
+        for offer, was in before.items()
+    }
+    update_rows(Offer, ["imported_product_id"], targets.items())
+    update_rows(Product, ["founder_id"], _founders(targets, before, after).items())
+
+    # A product that still has imported offers is joined where it is now, even if a curator has
+    # merged it into another. One without any starts afresh with the offers that the file lists.
+    staying = {was.imported_product for offer, was in before.items() if offer not in targets}
+    groups = defaultdict(list)
+    for offer, was in before.items():
+        if offer not in targets:
+            groups["current", was.product].append(offer)
+        elif targets[offer] in staying:
+            groups["current", redirects[targets[offer]]].append(offer)
+        elif was.product == targets[offer]:
+            groups["current", was.product].append(offer)
+        else:
+            groups["new", targets[offer]].append(offer)
+    for pk in wanted - staying:
+        if redirects[pk] == pk and ("current", pk) in groups:
+            groups["current", pk] += groups.pop(("new", pk), [])
+
+    products.assign_ids(groups=list(groups.values()), members=after, cause=cause)
+    for batch in batches(sorted(before)):
+        outbox.publish(topics.GROUPS_IMPORTED, {"offer_ids": batch})
+
+
+def _founders(
+    targets: Mapping[int, int], before: Mapping[int, Membership], after: Mapping[int, Membership]
+) -> dict[int, int | None]:
+    """An id that keeps offers follows them; a replaced one follows most of those it had."""
+    in_use = {membership.imported_product for membership in after.values()}
+    former = defaultdict(list)
+    for offer in sorted(targets):
+        if (imported := before[offer].imported_product) and imported not in in_use:
+            former[imported].append(offer)
+
+    founders: dict[int, int | None] = dict.fromkeys(targets.values())
+    for imported, offers in former.items():
+        destinations = Counter(targets[offer] for offer in offers)
+        founders[imported] = max(offers, key=lambda offer: destinations[targets[offer]])
+    return founders

@@ -1,0 +1,157 @@
+"""The settings that admins adjust: their names, defaults and meanings, and how each is written."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any
+
+from catalog import limits
+from catalog.text import column_name, quoted
+from jobs.errors import Refused
+
+AUTO = "auto"
+NONE = "none"
+
+
+@dataclass(frozen=True)
+class Definition:
+    name: str
+    label: str
+    default: Any
+    help: str
+    accepts: str
+    parser: Callable[[str], Any]
+    # For a policy with few values, all of them as they are written.
+    choices: tuple[str, ...] = ()
+
+    def parse(self, text: str) -> Any:
+        try:
+            return self.parser(text.strip())
+        except ValueError:
+            raise Refused(f"{self.name} must be {self.accepts}, not {quoted(text)}.") from None
+
+
+def format_value(value: Any) -> str:
+    """A policy's value as an admin would write it."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, tuple):
+        return ",".join(value) or NONE
+    return str(value)
+
+
+def definition_of(name: str) -> Definition:
+    wanted = column_name(name)
+    if wanted in DEFINITIONS:
+        return DEFINITIONS[wanted]
+    close = get_close_matches(wanted, DEFINITIONS, n=1)
+    hint = f"Did you mean {close[0]}?" if close else f"The policies are {', '.join(DEFINITIONS)}."
+    raise Refused(f"There is no policy {quoted(name)}. {hint}")
+
+
+def _share(text: str) -> float:
+    number = float(text.removesuffix("%").replace(",", "."))
+    share = round(number / 100, 12) if text.endswith("%") else number
+    if not 0 <= share <= 1:
+        raise ValueError(text)
+    return share
+
+
+def _positive_share(text: str) -> float:
+    if share := _share(text):
+        return share
+    raise ValueError(text)
+
+
+def _threshold(text: str) -> float | str:
+    return AUTO if text.lower() == AUTO else _positive_share(text)
+
+
+def _decider(text: str) -> str:
+    if text.lower() not in {"model", "siamese"}:
+        raise ValueError(text)
+    return text.lower()
+
+
+def _switch(text: str) -> bool:
+    if text.lower() in {"true", "yes", "on", "1"}:
+        return True
+    if text.lower() in {"false", "no", "off", "0"}:
+        return False
+    raise ValueError(text)
+
+
+def _attribute_names(text: str) -> tuple[str, ...]:
+    names = tuple(dict.fromkeys(filter(None, map(column_name, text.replace(";", ",").split(",")))))
+    if len(text) > limits.VALUE_LENGTH or not all(name.isprintable() for name in names):
+        raise ValueError(text)
+    return () if names == (NONE,) else names
+
+
+DEFINITIONS = {
+    definition.name: definition
+    for definition in (
+        Definition(
+            name="merge_at",
+            label="Merge without review from",
+            default=AUTO,
+            help="Offers at least this likely to be the same are grouped without a curator. "
+            "With auto, the threshold follows the target precision.",
+            accepts="auto, or a number above 0 and at most 1",
+            parser=_threshold,
+        ),
+        Definition(
+            name="target_precision",
+            label="Target precision",
+            default=0.99,
+            help="How many of the automatic merges have to be right, as a share.",
+            accepts="a number above 0 and at most 1",
+            parser=_positive_share,
+        ),
+        Definition(
+            name="review_at",
+            label="Ask a curator from",
+            default=0.2,
+            help="Pairs at least this likely that are not merged go to the review queue.",
+            accepts="a number from 0 to 1",
+            parser=_share,
+        ),
+        Definition(
+            name="decide_by",
+            label="Decide by",
+            default="model",
+            help="Whose probability counts: the decision model's, which weighs all the evidence, "
+            "or that of the siamese networks alone.",
+            accepts="model or siamese",
+            parser=_decider,
+            choices=("model", "siamese"),
+        ),
+        Definition(
+            name="price_band",
+            label="Price band",
+            default=0.3,
+            help="How far a price may lie from the others before it is suspect: 0.3 is 30%.",
+            accepts="a number from 0 to 1",
+            parser=_share,
+        ),
+        Definition(
+            name="price_veto",
+            label="Price veto",
+            default=False,
+            help="When true, offers with a suspect or missing price are never merged "
+            "automatically.",
+            accepts="true or false",
+            parser=_switch,
+            choices=("false", "true"),
+        ),
+        Definition(
+            name="must_agree",
+            label="Attributes that must agree",
+            default=(),
+            help="A pair that differs in any of these attributes is dropped, as in "
+            "author,publisher.",
+            accepts="none, or attribute names separated by commas",
+            parser=_attribute_names,
+        ),
+    )
+}

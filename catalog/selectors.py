@@ -1,0 +1,103 @@
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+
+from catalog import limits
+from catalog.bulk import batches
+from catalog.categories import SEPARATOR
+from catalog.models import Category, Condition, Offer, Product, Seller
+from catalog.text import searchable
+
+OfferName = tuple[str, str]
+
+_MOST_SEARCH_WORDS = 12
+_CONDITION_RANK = {"": 0} | {value: rank for rank, value in enumerate(Condition.values)}
+
+
+def offer_ids_by_name(names: Iterable[OfferName]) -> dict[OfferName, int]:
+    """The key of each offer, named by seller and id. Unknown names are left out."""
+    return {name: values[0] for name, values in offer_values_by_name(names, "pk").items()}
+
+
+def offer_values_by_name(
+    names: Iterable[OfferName], *fields: str
+) -> dict[OfferName, tuple[Any, ...]]:
+    found = {}
+    for batch in batches({name for name in names if "\0" not in name[0] + name[1]}):
+        wanted = set(batch)
+        named = Seller.objects.filter(name__in={seller for seller, _ in batch})
+        sellers = dict(named.values_list("pk", "name"))
+        offers = Offer.objects.filter(seller__in=sellers, external_id__in={i for _, i in batch})
+        for seller, external_id, *values in offers.values_list("seller_id", "external_id", *fields):
+            if (name := (sellers[seller], external_id)) in wanted:
+                found[name] = tuple(values)
+    return found
+
+
+def resolve_product(public_id: str) -> Product | None:
+    """The product that an id names today: itself, or the one it was merged into."""
+    if "\0" in public_id:
+        return None
+    product = Product.objects.select_related("redirect_to").filter(public_id=public_id).first()
+    return product and (product.redirect_to or product)
+
+
+def product_offers(product: Product) -> list[Offer]:
+    """A product's offers, the one that gives it its title first."""
+    offers = product.offers.select_related("seller", "category")
+    return list(offers.order_by("-seller__is_own", "pk"))
+
+
+def best_offer(offers: Iterable[Offer]) -> Offer | None:
+    """The offer to show a shopper, among those that are available and have a price.
+
+    Only offers in the currency that most of them use compete. New comes before used; then the
+    lower price with shipping wins, then the earlier delivery.
+    """
+    buyable = sorted((o for o in offers if o.available and o.price), key=lambda offer: offer.pk)
+    if not buyable:
+        return None
+    currencies = Counter(offer.currency for offer in buyable)
+    currency = max(currencies, key=lambda code: (currencies[code], bool(code)))
+    return min(
+        (offer for offer in buyable if offer.currency == currency),
+        key=lambda offer: (
+            _CONDITION_RANK[offer.condition],
+            (offer.price or 0) + (offer.shipping_price or 0),
+            limits.DELIVERY_DAYS + 1 if offer.delivery_days is None else offer.delivery_days,
+        ),
+    )
+
+
+def search_products(
+    query: str = "", *, category: Category | None = None, seller: Seller | None = None
+) -> QuerySet[Product]:
+    """Products with an offer that holds every word, those with the most offers first.
+
+    Words are sought in titles, brands, part numbers, barcodes and sellers' ids, without regard to
+    case, accents or hyphens; a product's id finds it too. Each result has `title`, `offer_count`
+    and `seller_count`.
+    """
+    query = query.replace("\0", " ").strip()[: limits.TITLE_LENGTH]
+    words = searchable(query).split()[:_MOST_SEARCH_WORDS]
+    wanted = Q(*(Q(search_text__contains=word) for word in words))
+    if query and (named := resolve_product(query)):
+        wanted |= Q(product=named)
+    if category:
+        wanted &= Q(category=category) | Q(category__path__startswith=category.path + SEPARATOR)
+    if seller:
+        wanted &= Q(seller=seller)
+
+    own = Offer.objects.filter(product=OuterRef("pk"))
+    found = Q(pk__in=Offer.objects.filter(wanted).values("product")) if wanted else Exists(own)
+    return (
+        Product.objects.filter(found)
+        .annotate(
+            offer_count=Count("offers"),
+            seller_count=Count("offers__seller", distinct=True),
+            title=Subquery(own.order_by("-seller__is_own", "pk").values("title")[:1]),
+        )
+        .order_by("-offer_count", "pk")
+    )

@@ -1,0 +1,49 @@
+from collections.abc import Collection
+
+from catalog import limits
+from catalog.bulk import batches
+from catalog.models import Seller
+from catalog.text import one_line, quoted
+from jobs.errors import Refused
+
+
+def clean_seller_name(name: str) -> str:
+    name = name.strip()
+    if not name:
+        raise Refused("A seller needs a name.")
+    if len(name) > limits.NAME_LENGTH:
+        raise Refused(f"A seller's name may have at most {limits.NAME_LENGTH} characters.")
+    if not one_line(name).isprintable():
+        raise Refused(f"The seller's name {quoted(name)} holds an unprintable character.")
+    return name
+
+
+def get_or_create_seller(name: str) -> Seller:
+    seller, _ = Seller.objects.get_or_create(name=clean_seller_name(name))
+    return seller
+
+
+def mark_own(*, name: str, is_own: bool = True) -> Seller:
+    """Say that a seller is the shop itself, or that it no longer is. Creates it if need be."""
+    seller = get_or_create_seller(name)
+    seller.is_own = is_own
+    seller.save(update_fields=["is_own"])
+    return seller
+
+
+def seller_ids(names: Collection[str]) -> dict[str, int]:
+    """The key of each of these sellers, creating those that are new."""
+    found = _known(names)
+    if new := [name for name in names if name not in found]:
+        # Issuing a key also creates its seller, and does not wait for an import.
+        Seller.objects.bulk_create([Seller(name=name) for name in new], ignore_conflicts=True)
+        found |= _known(new)
+    return found
+
+
+def _known(names: Collection[str]) -> dict[str, int]:
+    return {
+        name: pk
+        for batch in batches(names)
+        for name, pk in Seller.objects.filter(name__in=batch).values_list("name", "pk")
+    }

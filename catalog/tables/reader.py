@@ -1,0 +1,81 @@
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple, TextIO
+
+from catalog import limits
+from catalog.tables.formulas import restore
+from catalog.tables.header import Header, find_header
+from catalog.tables.records import Record, read_records
+from catalog.tables.unpacking import Source, open_text
+from jobs.errors import Refused
+
+# Old DOS programs end a file with Ctrl-Z.
+_END_OF_FILE = ["\x1a"]
+
+
+class Row(NamedTuple):
+    # The file's first row is 1.
+    number: int
+    # Every named column, trimmed; "" for an empty cell. Safe to use in a query.
+    values: dict[str, str]
+    # Why the row's values cannot be trusted.
+    fault: str | None
+
+
+class Table:
+    """An open file whose rows can be read more than once."""
+
+    def __init__(self, text: TextIO, header: Header) -> None:
+        self._text = text
+        self._header = header
+        self.columns = [name for name in header.names if name]
+
+    def rows(self) -> Iterator[Row]:
+        """The rows that hold anything. Raises Refused on reaching damage or a limit."""
+        header = self._header
+        for record in read_records(self._text, header.separator):
+            if record.number > header.number + limits.ROWS:
+                raise Refused(f"The file has more than {limits.ROWS:,} rows. Send it in parts.")
+            # Joined files repeat their header.
+            if record.number <= header.number or record.cells in (header.cells, _END_OF_FILE):
+                continue
+            if (content := "".join(record.cells)).strip():
+                yield self._row(record, content)
+
+    def _row(self, record: Record, content: str) -> Row:
+        names = self._header.names
+        cells = [cell.strip() for cell in record.cells]
+        fault = None
+        if "\0" in content:
+            cells = [cell.replace("\0", "\ufffd") for cell in cells]
+            fault = "The row holds a NUL character."
+        elif any(cells[len(names) :]):
+            fault = (
+                "The row has more cells than the header. "
+                f"A value that holds {self._header.separator!r} needs quotes around it."
+            )
+        elif len(cells) < len(names) and not record.ends_with_line_break:
+            fault = "The file ends in the middle of this row."
+        if "'" in content or '="' in content:
+            cells = [restore(cell) for cell in cells]
+        cells += [""] * (len(names) - len(cells))
+        values = dict(zip(names, cells, strict=False))
+        values.pop("", None)
+        return Row(record.number, values, fault)
+
+
+@contextmanager
+def open_table(
+    source: Source, *, required: Sequence[str], optional: Sequence[str] = ()
+) -> Iterator[Table]:
+    """Open delimited text. Required and optional columns are found however they are spaced."""
+    with open_text(source) as text:
+        yield Table(text, find_header(text, required=required, optional=optional))
+
+
+def read_rows(
+    source: Source, *, required: Sequence[str], optional: Sequence[str] = ()
+) -> Iterator[Row]:
+    """The rows of a file. Refused may come after some rows, so store them in a transaction."""
+    with open_table(source, required=required, optional=optional) as table:
+        yield from table.rows()

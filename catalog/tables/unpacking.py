@@ -1,0 +1,97 @@
+"""From a file as it was sent to its text."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, BinaryIO
+
+import charset_normalizer
+
+from catalog import limits
+from jobs.errors import Refused
+
+Source = Path | BinaryIO
+
+_GZIP_MARK = b"\x1f\x8b"
+_OTHER_FORMATS = {
+    b"PK\x03\x04": "an Excel workbook or a zip archive",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook",
+    b"%PDF-": "a PDF document",
+    _GZIP_MARK: "compressed twice",
+}
+# What spreadsheets and shop systems write. With every code page allowed, a few accents in a
+# Western file are readily taken for Central European ones.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+SAVE_AS_CSV = "Save it as CSV in UTF-8 and send it again."
+
+
+@contextmanager
+def open_text(source: Source) -> Iterator[io.TextIOWrapper]:
+    """A private, unpacked copy of the file, which can be read twice and cannot change meanwhile."""
+    with TemporaryFile() as copy:
+        _unpack(source, copy)
+        yield io.TextIOWrapper(copy, encoding=_encoding(copy), newline="")
+
+
+def _unpack(source: Source, copy: IO[bytes]) -> None:
+    with ExitStack() as stack:
+        try:
+            stream = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
+            _copy(stream, copy, limit=limits.FILE_BYTES, size="is larger than")
+            if _begins_with(copy, _GZIP_MARK):
+                packed = stack.enter_context(TemporaryFile())
+                _copy(copy, packed, limit=limits.FILE_BYTES, size="is larger than")
+                with gzip.open(packed) as unpacked:
+                    _copy(unpacked, copy, limit=limits.UNPACKED_BYTES, size="unpacks to more than")
+        except EOFError:
+            raise Refused("The compressed file is cut short. Send it again, whole.") from None
+        except (gzip.BadGzipFile, zlib.error) as error:
+            raise Refused(f"The compressed file is damaged: {error}.") from None
+        except OSError as error:
+            raise Refused(
+                f"Cannot read {error.filename or 'the file'}: {error.strerror}."
+            ) from None
+    for mark, kind in _OTHER_FORMATS.items():
+        if _begins_with(copy, mark):
+            raise Refused(f"The file is {kind}, not delimited text. {SAVE_AS_CSV}")
+
+
+def _copy(source: io.BufferedIOBase | IO[bytes], target: IO[bytes], limit: int, size: str) -> None:
+    while block := source.read(limits.MEGABYTE):
+        if target.tell() + len(block) > limit:
+            raise Refused(f"The file {size} {limit // limits.MEGABYTE:,} MB. Send it in parts.")
+        target.write(block)
+    target.truncate()
+    target.seek(0)
+
+
+def _begins_with(file: IO[bytes], mark: bytes) -> bool:
+    beginning = file.read(len(mark))
+    file.seek(0)
+    return beginning == mark
+
+
+def _encoding(file: IO[bytes]) -> str:
+    found = charset_normalizer.from_bytes(
+        _telling_part(file), cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
+    if found is None:
+        raise Refused(f"The file is not text in UTF-8, UTF-16 or Windows-1252. {SAVE_AS_CSV}")
+    return found.encoding
+
+
+def _telling_part(file: IO[bytes]) -> bytes:
+    """The first megabyte that is more than ASCII, or else the last, ending on a whole character."""
+    part = b""
+    while part.isascii() and (block := file.read(limits.MEGABYTE)):
+        part = block
+    for _ in range(limits.VALUE_LENGTH):
+        part += (tail := file.read(4))
+        if tail.isascii():
+            break
+    file.seek(0)
+    return part
