@@ -61,6 +61,7 @@ def _unpack(source: Source, copy: IO[bytes]) -> None:
 
 
 def _copy(source: io.BufferedIOBase | IO[bytes], target: IO[bytes], limit: int, size: str) -> None:
+    target.seek(0)
     while block := source.read(limits.MEGABYTE):
         if target.tell() + len(block) > limit:
             raise Refused(f"The file {size} {limit // limits.MEGABYTE:,} MB. Send it in parts.")

@@ -1,0 +1,9 @@
+"""A synthetic marketplace for the demo and the tests.
+
+Every seller, brand, author, book and barcode is made up by this code from a seed.
+"""
+
+from sortiment.sample.market import COLUMNS, Marketplace, marketplace, write_offers
+from sortiment.sample.shops import OWN_SELLER
+
+__all__ = ["COLUMNS", "OWN_SELLER", "Marketplace", "marketplace", "write_offers"]
