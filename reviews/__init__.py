@@ -1,0 +1,1 @@
+"""Queues, leases, decisions and undo, for any kind of item."""

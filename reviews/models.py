@@ -1,0 +1,80 @@
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+# The verdict of a decision that only takes back the one it supersedes.
+UNDONE = "undone"
+
+
+class Status(models.TextChoices):
+    OPEN = "open"
+    DECIDED = "decided"
+    WITHDRAWN = "withdrawn"
+
+
+class Source(models.TextChoices):
+    CURATOR = "curator"
+    FILE = "file"
+    SYSTEM = "system"
+
+
+class ReviewItem(models.Model):
+    """One question for the curators. Only the queue of its kind can read the key and payload."""
+
+    kind = models.CharField(max_length=40)
+    key = models.TextField()
+    status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
+    priority = models.FloatField(default=0)
+    score = models.FloatField(default=0)
+    category = models.ForeignKey(
+        "catalog.Category", null=True, on_delete=models.SET_NULL, related_name="+"
+    )
+    payload = models.JSONField(default=dict)
+    leased_to = models.ForeignKey(
+        settings.AUTH_USER_MODEL, null=True, on_delete=models.SET_NULL, related_name="+"
+    )
+    leased_until = models.DateTimeField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["kind", "key"], name="review_item_key"),)
+        indexes = (
+            models.Index(fields=["kind", "status", "-priority", "id"], name="review_item_order"),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.key}"
+
+
+class Decision(models.Model):
+    """An answer. Never changed or deleted: a later decision supersedes it."""
+
+    item = models.ForeignKey(ReviewItem, on_delete=models.PROTECT, related_name="decisions")
+    curator = models.ForeignKey(
+        settings.AUTH_USER_MODEL, null=True, on_delete=models.PROTECT, related_name="decisions"
+    )
+    verdict = models.CharField(max_length=40)
+    source = models.CharField(max_length=10, choices=Source, default=Source.CURATOR)
+    supersedes = models.OneToOneField(
+        "self", null=True, on_delete=models.PROTECT, related_name="superseded_by"
+    )
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"{self.verdict} for item {self.item_id}"
+
+
+class Skip(models.Model):
+    """One curator's "not now": the item waits for them until the rest is done."""
+
+    item = models.ForeignKey(ReviewItem, on_delete=models.CASCADE, related_name="skips")
+    curator = models.ForeignKey(
+        settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+"
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["item", "curator"], name="one_skip_each"),)
+
+    def __str__(self) -> str:
+        return f"skip of item {self.item_id}"

@@ -1,0 +1,64 @@
+"""The kinds of queue. Each engine registers its own at start-up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from reviews.models import Decision, ReviewItem
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A possible answer. The keys k (skip), u (undo) and r (retry) belong to the page."""
+
+    name: str
+    label: str
+    key: str
+
+
+class Queue(Protocol):
+    """How one kind of item is shown, and what deciding it does."""
+
+    @property
+    def kind(self) -> str: ...
+
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def verdicts(self) -> Sequence[Verdict]: ...
+
+    @property
+    def template(self) -> str: ...
+
+    @property
+    def lock(self) -> str:
+        """The named lock taken before anything else by whatever changes this queue."""
+
+    def present(self, item: ReviewItem) -> dict[str, Any]:
+        """The context of the template."""
+
+    def apply(self, decisions: Sequence[Decision]) -> None:
+        """Carry the decisions out, in their transaction. `Refused` rolls them all back."""
+
+    def revert(self, decision: Decision) -> None:
+        """Take back what `apply` did. The decision is already superseded and its item open."""
+
+
+_queues: dict[str, Queue] = {}
+
+
+def register(queue: Queue) -> None:
+    _queues[queue.kind] = queue
+
+
+def queue_for(kind: str) -> Queue:
+    return _queues[kind]
+
+
+def queues() -> list[Queue]:
+    return list(_queues.values())
+
+
+def verdict_label(queue: Queue, name: str) -> str:
+    return next((verdict.label for verdict in queue.verdicts if verdict.name == name), name)

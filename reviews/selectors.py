@@ -1,0 +1,70 @@
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from access.models import User
+from reviews.models import UNDONE, Decision, ReviewItem, Skip, Status
+
+
+@dataclass(frozen=True)
+class Tally:
+    open: int
+    decided_today: int
+
+
+def open_items(kind: str) -> QuerySet[ReviewItem]:
+    """In the order in which a curator gets them."""
+    return ReviewItem.objects.filter(kind=kind, status=Status.OPEN).order_by("-priority", "pk")
+
+
+def available_items(kind: str, curator: User) -> QuerySet[ReviewItem]:
+    """The open items that no other curator holds."""
+    return open_items(kind).filter(
+        Q(leased_to=None) | Q(leased_to=curator) | Q(leased_until__lte=timezone.now())
+    )
+
+
+def next_item(kind: str, curator: User) -> ReviewItem | None:
+    """What the curator holds, else the most useful item, else the one they skipped longest ago."""
+    available = available_items(kind, curator)
+    skipped = Skip.objects.filter(item=OuterRef("pk"), curator=curator)
+    return (
+        open_items(kind).filter(leased_to=curator).first()
+        or available.filter(~Exists(skipped)).first()
+        or available.filter(skips__curator=curator).order_by("skips__pk").first()
+    )
+
+
+def standing_decisions(kind: str) -> QuerySet[Decision]:
+    """The decisions in force: one for each decided item."""
+    return Decision.objects.filter(item__kind=kind, superseded_by=None).exclude(verdict=UNDONE)
+
+
+def last_step(kind: str, curator: User) -> Decision | Skip | None:
+    """What undo would take back."""
+    decision = standing_decisions(kind).filter(curator=curator).order_by("pk").last()
+    skips = Skip.objects.filter(curator=curator, item__kind=kind, item__status=Status.OPEN)
+    skip = skips.order_by("pk").last()
+    if skip and (decision is None or skip.created_at > decision.created_at):
+        return skip
+    return decision
+
+
+def has_skipped(item: ReviewItem, curator: User) -> bool:
+    return item.skips.filter(curator=curator).exists()
+
+
+def tally(kind: str, curator: User) -> Tally:
+    today = standing_decisions(kind).filter(curator=curator, created_at__gte=_start_of_today())
+    return Tally(open=open_items(kind).count(), decided_today=today.count())
+
+
+def verdict_counts(kind: str) -> dict[str, int]:
+    counts = standing_decisions(kind).values_list("verdict").annotate(total=Count("pk"))
+    return dict(counts.order_by())
+
+
+def _start_of_today() -> datetime:
+    return timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)

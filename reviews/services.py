@@ -1,0 +1,207 @@
+"""Changes to a queue.
+
+Each takes the queue's lock first. That settles races on both databases, and a worker's bulk
+write cannot deadlock with a curator's decision.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from django.db import transaction
+
+from access.models import User
+from jobs.errors import Refused
+from jobs.locks import lock
+from jobs.outbox import publish
+from reviews.leases import bring_back
+from reviews.models import UNDONE, Decision, ReviewItem, Skip, Source, Status
+from reviews.registry import Queue, queue_for, verdict_label
+from reviews.selectors import open_items, standing_decisions
+
+DECIDED_TOPIC = "review.decided"
+BATCH_SIZE = 2000
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Proposal:
+    key: str
+    priority: float
+    score: float
+    category_id: int | None = None
+    payload: dict[str, Any] = field(default_factory=dict)
+
+
+class AlreadyDecided(Refused):
+    """The item was settled while it was on the curator's screen."""
+
+
+@transaction.atomic
+def propose(*, kind: str, proposals: Iterable[Proposal]) -> None:
+    """Open the items or bring them up to date. Decided items stay as they are."""
+    _lock_queue(kind)
+    by_key = {proposal.key: proposal for proposal in proposals}
+    for keys in _batches(by_key):
+        known = _items_by_key(kind, keys)
+        changed = [by_key[key] for key in keys if _changes(by_key[key], known.get(key))]
+        ReviewItem.objects.bulk_create(
+            [_new_item(kind, proposal) for proposal in changed],
+            update_conflicts=True,
+            unique_fields=["kind", "key"],
+            update_fields=["status", "priority", "score", "category", "payload"],
+        )
+
+
+@transaction.atomic
+def withdraw(*, kind: str, keys: Iterable[str]) -> None:
+    """Stop asking about these items, where they are still open."""
+    _lock_queue(kind)
+    for batch in _batches(keys):
+        items = open_items(kind).filter(key__in=batch)
+        items.update(status=Status.WITHDRAWN, leased_to=None, leased_until=None)
+
+
+@transaction.atomic
+def record_decision(*, item_id: int, curator: User, verdict: str) -> Decision:
+    """Record and carry out an answer. Sent twice, it is recorded once."""
+    item = ReviewItem.objects.get(pk=item_id)
+    queue = _lock_queue(item.kind)
+    _check_verdict(queue, verdict)
+    earlier = standing_decisions(item.kind).filter(item=item).first()
+    if earlier is None:
+        item.refresh_from_db()
+        return _settle(queue, [Decision(item=item, curator=curator, verdict=verdict)])[0]
+    if earlier.curator_id == curator.pk and earlier.verdict == verdict:
+        return earlier
+    raise AlreadyDecided(
+        f"{_author(earlier, curator)} had already answered "
+        f"“{verdict_label(queue, earlier.verdict)}”. That answer stands."
+    )
+
+
+@transaction.atomic
+def record_decisions(
+    *, kind: str, answers: Sequence[tuple[Proposal, str]], source: str
+) -> list[Decision]:
+    """Record many answers as one, creating missing items. Returns those that were new."""
+    queue = _lock_queue(kind)
+    decisions = []
+    verdicts: dict[str, str] = {}
+    for batch in _batches(answers):
+        items = _get_or_create_items(kind, [proposal for proposal, _ in batch])
+        earlier = standing_decisions(kind).filter(item__in=items.values())
+        verdicts.update(earlier.values_list("item__key", "verdict"))
+        for proposal, verdict in batch:
+            _check_verdict(queue, verdict)
+            if proposal.key not in verdicts:
+                verdicts[proposal.key] = verdict
+                decisions.append(Decision(item=items[proposal.key], verdict=verdict, source=source))
+            elif verdicts[proposal.key] != verdict:
+                label = verdict_label(queue, verdicts[proposal.key])
+                raise AlreadyDecided(f"{proposal.key} was already answered “{label}”.")
+    return _settle(queue, decisions) if decisions else []
+
+
+@transaction.atomic
+def undo_decision(*, decision_id: int, curator: User) -> Decision:
+    """Take back the curator's own decision and hand them its item. Returns the superseding one."""
+    own = Decision.objects.filter(pk=decision_id, curator=curator).exclude(verdict=UNDONE)
+    decision = own.select_related("item").first()
+    if decision is None:
+        raise Refused("You can undo only your own decisions.")
+    queue = _lock_queue(decision.item.kind)
+    undo = Decision.objects.filter(supersedes=decision).first()
+    if undo is None:
+        [undo] = _supersede(queue, [decision], curator=curator, source=Source.CURATOR)
+    bring_back(item=decision.item, curator=curator)
+    return undo
+
+
+@transaction.atomic
+def reopen(*, kind: str, keys: Iterable[str]) -> None:
+    """Send decided items back to review, because what they were about has changed."""
+    queue = _lock_queue(kind)
+    standing = standing_decisions(kind).select_related("item")
+    for batch in _batches(keys):
+        if decisions := list(standing.filter(item__key__in=batch)):
+            _supersede(queue, decisions, curator=None, source=Source.SYSTEM)
+
+
+def _settle(queue: Queue, decisions: list[Decision]) -> list[Decision]:
+    Decision.objects.bulk_create(decisions, batch_size=BATCH_SIZE)
+    _set_status([decision.item for decision in decisions], Status.DECIDED)
+    queue.apply(decisions)
+    publish(DECIDED_TOPIC, {"kind": queue.kind})
+    return decisions
+
+
+def _supersede(
+    queue: Queue, decisions: list[Decision], *, curator: User | None, source: str
+) -> list[Decision]:
+    undos = Decision.objects.bulk_create(
+        Decision(item=old.item, curator=curator, verdict=UNDONE, source=source, supersedes=old)
+        for old in decisions
+    )
+    _set_status([decision.item for decision in decisions], Status.OPEN)
+    for decision in decisions:
+        queue.revert(decision)
+    publish(DECIDED_TOPIC, {"kind": queue.kind})
+    return undos
+
+
+def _set_status(items: list[ReviewItem], status: Status) -> None:
+    for item in items:
+        item.status = status
+    for ids in _batches(item.pk for item in items):
+        ReviewItem.objects.filter(pk__in=ids).update(
+            status=status, leased_to=None, leased_until=None
+        )
+        Skip.objects.filter(item__in=ids).delete()
+
+
+def _lock_queue(kind: str) -> Queue:
+    queue = queue_for(kind)
+    lock(queue.lock)
+    return queue
+
+
+def _check_verdict(queue: Queue, verdict: str) -> None:
+    names = [known.name for known in queue.verdicts]
+    if verdict not in names:
+        raise Refused(f"The answer must be one of: {', '.join(names)}.")
+
+
+def _author(decision: Decision, reader: User) -> str:
+    if decision.curator is None:
+        return "An imported file" if decision.source == Source.FILE else "Sortiment"
+    return "You" if decision.curator == reader else decision.curator.get_username()
+
+
+def _changes(proposal: Proposal, item: ReviewItem | None) -> bool:
+    if item is None or item.status == Status.WITHDRAWN:
+        return True
+    stored = Proposal(item.key, item.priority, item.score, item.category_id, item.payload)
+    return item.status == Status.OPEN and stored != proposal
+
+
+def _new_item(kind: str, proposal: Proposal) -> ReviewItem:
+    return ReviewItem(kind=kind, **vars(proposal))
+
+
+def _items_by_key(kind: str, keys: list[str]) -> dict[str, ReviewItem]:
+    return {item.key: item for item in ReviewItem.objects.filter(kind=kind, key__in=keys)}
+
+
+def _get_or_create_items(kind: str, proposals: list[Proposal]) -> dict[str, ReviewItem]:
+    items = _items_by_key(kind, [proposal.key for proposal in proposals])
+    missing = {new.key: _new_item(kind, new) for new in proposals if new.key not in items}
+    ReviewItem.objects.bulk_create(missing.values())
+    return items | missing
+
+
+def _batches(values: Iterable[T]) -> Iterator[list[T]]:
+    everything = list(values)
+    for start in range(0, len(everything), BATCH_SIZE):
+        yield everything[start : start + BATCH_SIZE]

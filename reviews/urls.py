@@ -1,0 +1,11 @@
+from django.urls import path
+
+from reviews import views
+
+urlpatterns = [
+    path("review/<slug:kind>", views.queue_page, name="queue"),
+    path("review/<slug:kind>/items/<int:item_id>/decide", views.decide, name="decide"),
+    path("review/<slug:kind>/items/<int:item_id>/skip", views.skip, name="skip"),
+    path("review/<slug:kind>/items/<int:item_id>/undo-skip", views.undo_skip, name="undo-skip"),
+    path("review/<slug:kind>/decisions/<int:decision_id>/undo", views.undo, name="undo"),
+]
