@@ -1,0 +1,1 @@
+"""The pages that combine the engines: overview, catalog, products and policies."""
