@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
@@ -28,9 +29,9 @@ def private_file(path: Path) -> Path:
     return path
 
 
-def kept_secret(path: Path, *, length: int = 48) -> str:
+def kept_secret(path: Path, *, make: Callable[[], str] = lambda: secrets.token_urlsafe(48)) -> str:
     """A random text, made on first use and the same for every process ever after."""
     with FileLock(path.with_name(".secrets.lock")):
         if not private_file(path).read_text().strip():
-            path.write_text(secrets.token_urlsafe(length))
+            path.write_text(make())
         return path.read_text().strip()

@@ -1,12 +1,12 @@
 """Settings. docs/running.md lists the environment variables that change them."""
 
 from pathlib import Path
-from typing import Any
 
 import django_stubs_ext
 import environ
 
-from sortiment.home import kept_secret, open_home, private_file
+from sortiment.connections import broker_url, database_settings
+from sortiment.home import kept_secret, open_home
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -63,24 +63,7 @@ USE_I18N = False
 # Data
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-_database: dict[str, Any]
-if env.str("DATABASE_URL", ""):
-    _database = env.db_url("DATABASE_URL")
-else:
-    _database = {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": private_file(HOME / "sortiment.sqlite3"),
-    }
-if "sqlite" in _database.get("ENGINE", ""):
-    _database["OPTIONS"] = {
-        # A transaction that starts as a reader fails, rather than waits, when it comes to write.
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
-    }
-else:
-    _database["OPTIONS"] = {"connect_timeout": 10, **_database.get("OPTIONS", {})}
-DATABASES = {"default": {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True, **_database}}
+DATABASES = {"default": database_settings(env.str("DATABASE_URL", ""), home=HOME)}
 
 MEDIA_ROOT = HOME / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
@@ -88,8 +71,7 @@ FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
 # Background work
 
-REDIS_URL = env.str("REDIS_URL", "")
-BROKER_URL = REDIS_URL or f"sqla+sqlite:///{private_file(HOME / 'queue.sqlite3')}"
+BROKER_URL = broker_url(env.str("REDIS_URL", ""), home=HOME)
 
 # Pages
 

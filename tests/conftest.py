@@ -1,5 +1,9 @@
+import os
+
 import pytest
 from django.core.cache import cache
+
+from tests.support.installation import Installation, scratch_database
 
 PASSWORD = "correct horse battery"
 
@@ -34,3 +38,40 @@ def work_off(db):
             outbox.drain()
 
     return work
+
+
+@pytest.fixture
+def fresh_installation(tmp_path):
+    """An installation that has run no command yet, on the same kind of database as the tests."""
+    with scratch_database() as database_url:
+        installation = Installation(
+            tmp_path / "installation",
+            database_url=database_url,
+            redis_url=os.environ.get("REDIS_URL", ""),
+        )
+        yield installation
+        installation.stop()
+
+
+@pytest.fixture
+def installation(fresh_installation):
+    """A running `sortiment serve`, with `.url`, `.admin_password`, `.cli(*args)` and `.log`."""
+    fresh_installation.serve()
+    return fresh_installation
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _without_skipping_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _without_skipping_in_ci((yield))
+
+
+def _without_skipping_in_ci(report):
+    if report.skipped and os.environ.get("CI") == "true" and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"Nothing may be skipped in CI. {report.longrepr[-1]}"
+    return report

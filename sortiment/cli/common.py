@@ -1,0 +1,78 @@
+"""What the commands share."""
+
+import logging
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import click
+
+from jobs.errors import Refused
+from jobs.progress import TerminalProgress
+from sortiment.cli.failures import BriefFormatter
+
+# Click would call a missing file wrong usage; it is a refusal, and the reader words it.
+FILE = click.Path(path_type=Path, readable=False)
+
+output_option = click.option(
+    "-o",
+    "--output",
+    type=FILE,
+    required=True,
+    metavar="OUT",
+    help="The file to write: CSV, or JSON Lines if it ends in .jsonl.",
+)
+
+
+def open_installation() -> TerminalProgress:
+    """Set Django up, creating or migrating the home if need be. Gives the command its bars."""
+    import django
+
+    from sortiment.schema import migrate_if_behind
+
+    django.setup()
+    for handler in logging.getLogger().handlers:
+        handler.setFormatter(BriefFormatter())
+    migrate_if_behind()
+    progress = TerminalProgress()
+    click.get_current_context().call_on_close(progress.close)
+    return progress
+
+
+def pass_on_changes() -> None:
+    """Let the engines hear of what the command changed, whether or not a worker is running."""
+    from jobs import outbox
+
+    outbox.drain()
+
+
+def require_writable(path: Path, *, source: Path | None = None) -> None:
+    """Refuse an output before the work is done, rather than after."""
+    if path.is_dir():
+        raise Refused(f"Cannot write {path}: it is a folder.")
+    if not path.parent.is_dir():
+        raise Refused(f"Cannot write {path}: there is no folder {path.parent}.")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise Refused(f"Cannot write {path}: permission denied.")
+    if source and source.is_file() and path.is_file() and path.samefile(source):
+        raise Refused(f"Cannot write {path}: it is the file being read.")
+
+
+def say(message: str) -> None:
+    click.echo(message, err=True)
+
+
+def printable(text: str) -> str:
+    """Sellers' text without the control characters that would steer a terminal."""
+    return "".join(each if each.isprintable() else " " for each in text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    lines = [[printable(str(cell)) for cell in row] for row in [header, *rows]]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        click.echo("  ".join(map(str.ljust, line, widths)).rstrip())

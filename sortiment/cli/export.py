@@ -1,0 +1,59 @@
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sortiment.cli.common import counted, open_installation, output_option, require_writable, say
+
+LARGEST_LIMIT = 10**9
+
+
+@click.group()
+def export() -> None:
+    """Write offers, products or the review queue to a file."""
+
+
+@export.command()
+@output_option
+def offers(output: Path) -> None:
+    """Every offer, with its cleaned price, barcode and category."""
+    open_installation()
+    from catalog.exports import offer_table
+
+    _write(output, *offer_table())
+
+
+@export.command()
+@output_option
+def products(output: Path) -> None:
+    """Every offer, with the id of the product it is in now."""
+    open_installation()
+    from catalog.exports import product_table
+
+    _write(output, *product_table())
+
+
+@export.command()
+@click.option("--kind", type=click.Choice(["match"]), default="match", help="Which queue.")
+@click.option(
+    "--limit",
+    type=click.IntRange(0, LARGEST_LIMIT),
+    default=LARGEST_LIMIT,
+    metavar="N",
+    help="At most this many pairs. Default: all.",
+)
+@output_option
+def queue(kind: str, limit: int, output: Path) -> None:
+    """Open pairs, in the order in which a curator gets them."""
+    open_installation()
+    from matcher.exports import queue_table
+
+    _write(output, *queue_table(limit))
+
+
+def _write(output: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    from catalog.tables import write_table
+
+    require_writable(output)
+    say(f"Wrote {counted(write_table(output, columns, rows), 'row')} to {output}.")

@@ -1,0 +1,45 @@
+"""Turns whatever went wrong into a sentence. A traceback is for developers, and goes to a file."""
+
+import logging
+import traceback
+
+from jobs.errors import Refused
+from sortiment.home import open_home, private_file
+
+
+class BriefFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        error = record.exc_info[1] if record.exc_info else None
+        return f"Warning: {record.getMessage()}" + (f". {explain(error)}" if error else "")
+
+
+def explain(error: BaseException) -> str:
+    from django.core.exceptions import ImproperlyConfigured, ValidationError
+    from django.db import DatabaseError, InterfaceError, OperationalError
+
+    match error:
+        case Refused() | ImproperlyConfigured():
+            return str(error)
+        case ValidationError():
+            return " ".join(error.messages)
+        case OSError(filename=name) if name:
+            return f"Cannot use {name}: {error.strerror}."
+        case UnicodeEncodeError(reason="surrogates not allowed"):
+            return "An argument is not valid text in this terminal's encoding."
+        case MemoryError():
+            return "Out of memory."
+        case _ if isinstance(error, OperationalError | InterfaceError) or (
+            type(error) is DatabaseError  # SQLite's word for a damaged file
+        ):
+            cause = str(error).strip().partition("\n")[0]
+            return f"Cannot use the database: {cause}"
+    return f"Unexpected {type(error).__name__}: {error}{_keep_traceback(error)}"
+
+
+def _keep_traceback(error: BaseException) -> str:
+    try:
+        path = private_file(open_home() / "last-error.txt")
+        path.write_text("".join(traceback.format_exception(error)), errors="replace")
+    except OSError:
+        return ""
+    return f" (details in {path})"

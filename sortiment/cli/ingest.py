@@ -1,0 +1,114 @@
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from sortiment.cli.common import (
+    FILE,
+    open_installation,
+    pass_on_changes,
+    printable,
+    require_writable,
+    say,
+)
+
+if TYPE_CHECKING:
+    from catalog.reports import Entry, Report
+    from jobs.progress import TerminalProgress
+
+SOME_ROWS_REFUSED = 3
+ROWS_SHOWN = 20
+
+report_option = click.option(
+    "--report",
+    "report_path",
+    type=FILE,
+    metavar="FILE",
+    help="Write the counts, and every refused row and warning, as JSON.",
+)
+
+
+@click.group()
+def ingest() -> None:
+    """Store a file of offers, existing products or decisions."""
+
+
+@ingest.command()
+@click.argument("file", type=FILE)
+@click.option("--seller", metavar="NAME", help="The seller of the rows that name none.")
+@click.option("--dry-run", is_flag=True, help="Check the file and store nothing.")
+@report_option
+def offers(file: Path, seller: str | None, dry_run: bool, report_path: Path | None) -> None:
+    """Store offers, each new one as a product of its own.
+
+    FILE needs the columns id and title. `sortiment run` then groups the offers.
+    """
+    progress = _begin(file, report_path)
+    from catalog.importing import import_offers
+
+    report = import_offers(file, seller=seller, dry_run=dry_run, progress=progress)
+    _conclude(report, report_path, progress, dry_run=dry_run)
+
+
+@ingest.command()
+@click.argument("file", type=FILE)
+@report_option
+def groups(file: Path, report_path: Path | None) -> None:
+    """Take over existing products and their ids.
+
+    FILE needs the columns seller, id and product.
+    """
+    progress = _begin(file, report_path)
+    from catalog.importing import import_groups
+
+    _conclude(import_groups(file, progress=progress), report_path, progress)
+
+
+@ingest.command()
+@click.argument("file", type=FILE)
+@report_option
+def labels(file: Path, report_path: Path | None) -> None:
+    """Store decisions on pairs, as if a curator had made them.
+
+    FILE needs the columns left_seller, left_id, right_seller, right_id and match (1 or 0).
+    """
+    progress = _begin(file, report_path)
+    from matcher.labels import import_labels
+
+    _conclude(import_labels(file, progress=progress), report_path, progress)
+
+
+def _begin(file: Path, report_path: Path | None) -> "TerminalProgress":
+    if report_path:
+        require_writable(report_path, source=file)
+    return open_installation()
+
+
+def _conclude(
+    report: "Report", path: Path | None, progress: "TerminalProgress", *, dry_run: bool = False
+) -> None:
+    progress.close()
+    outcome = report.as_dict()
+    _list_rows("Warning", outcome["warnings"])
+    _list_rows("Refused", outcome["rejected"])
+    say(
+        ("Dry run, nothing stored: " if dry_run else "")
+        + f"{report.created:,} created, {report.updated:,} updated, "
+        + f"{report.unchanged:,} unchanged, {len(report.rejected):,} refused."
+    )
+    if not dry_run:
+        pass_on_changes()
+    if path:
+        path.write_text(json.dumps(outcome, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    if report.rejected:
+        sys.exit(SOME_ROWS_REFUSED)
+
+
+def _list_rows(heading: str, entries: list["Entry"]) -> None:
+    for entry in entries[:ROWS_SHOWN]:
+        name = f" ({entry['id']})" if entry["id"] else ""
+        say(printable(f"{heading}: row {entry['row']}{name}: {entry['reason']}"))
+    if len(entries) > ROWS_SHOWN:
+        say(f"... and {len(entries) - ROWS_SHOWN:,} more. --report FILE lists them all.")

@@ -1,0 +1,142 @@
+from typing import TYPE_CHECKING
+
+import click
+
+from jobs.errors import Refused
+from sortiment.cli.common import counted, open_installation, print_table, say
+
+if TYPE_CHECKING:
+    from access.models import User
+
+
+@click.command()
+@click.argument("seller")
+@click.option("--replace", is_flag=True, help="Revoke the seller's earlier keys.")
+def key(seller: str, replace: bool) -> None:
+    """Print a new API key for a seller.
+
+    Creates the seller if need be. The key cannot be shown again.
+    """
+    open_installation()
+    from django.db import transaction
+
+    from access.keys import issue_key, revoke_keys
+    from catalog.sellers import get_or_create_seller
+
+    with transaction.atomic():
+        seller_id = get_or_create_seller(seller).pk
+        revoked = revoke_keys(seller_id=seller_id) if replace else 0
+        new_key = issue_key(seller_id=seller_id)
+    if revoked:
+        say(f"Revoked {counted(revoked, 'earlier key')}.")
+    click.echo(new_key)
+
+
+@click.group()
+def seller() -> None:
+    """List sellers, and say which are the shop's own."""
+
+
+@seller.command("list")
+def list_sellers() -> None:
+    """List the sellers and their numbers of offers."""
+    open_installation()
+    from django.db.models import Count
+
+    from catalog.models import Seller
+
+    sellers = Seller.objects.annotate(offer_count=Count("offers")).order_by("name")
+    print_table(
+        ["SELLER", "KIND", "OFFERS"],
+        ([each.name, "own" if each.is_own else "partner", each.offer_count] for each in sellers),
+    )
+
+
+@seller.command()
+@click.argument("name")
+def own(name: str) -> None:
+    """Mark a seller as the shop itself."""
+    open_installation()
+    from catalog.sellers import mark_own
+
+    say(f"{mark_own(name=name)} is the shop's own.")
+
+
+@seller.command()
+@click.argument("name")
+def partner(name: str) -> None:
+    """Mark a seller as a partner, as every seller is at first."""
+    open_installation()
+    from catalog.sellers import mark_own
+
+    say(f"{mark_own(name=name, is_own=False)} is a partner.")
+
+
+@click.group()
+def user() -> None:
+    """Add curators and admins, and reset their passwords."""
+
+
+@user.command("list")
+def list_users() -> None:
+    """List everyone who has an account."""
+    open_installation()
+    from access.models import User
+
+    users = User.objects.order_by("username")
+    print_table(
+        ["USER", "ROLE", "STATUS"],
+        ([each.username, each.role, "active" if each.is_active else "disabled"] for each in users),
+    )
+
+
+@user.command()
+@click.argument("name")
+@click.option(
+    "--role",
+    type=click.Choice(["curator", "admin"], case_sensitive=False),
+    default="curator",
+    show_default=True,
+)
+def add(name: str, role: str) -> None:
+    """Add a user, and print their random password."""
+    open_installation()
+    from access.services import add_user, random_password
+
+    password = random_password()
+    add_user(username=name, role=role, password=password)
+    say(f"Added {name} as {role}. The password is shown only now:")
+    click.echo(password)
+
+
+@user.command()
+@click.argument("name")
+def reset(name: str) -> None:
+    """Print a new password; ends a lockout or disabling."""
+    open_installation()
+    from access.services import random_password, reset_password
+
+    password = random_password()
+    reset_password(user=_named(name), password=password)
+    say(f"The new password of {name} is shown only now:")
+    click.echo(password)
+
+
+@user.command()
+@click.argument("name")
+def disable(name: str) -> None:
+    """Sign a user out and keep them out. Their decisions stay."""
+    open_installation()
+    from access.services import disable_user
+
+    disable_user(user=_named(name))
+    say(f"{name} can no longer sign in.")
+
+
+def _named(name: str) -> "User":
+    from access.models import User
+
+    found = User.objects.filter(username=User.normalize_username(name)).first()
+    if found is None:
+        raise Refused(f"There is no user named {name!r}. `sortiment user list` shows them all.")
+    return found

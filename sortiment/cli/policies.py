@@ -1,0 +1,67 @@
+import click
+
+from sortiment.cli.common import open_installation, pass_on_changes, print_table, say
+
+category_option = click.option(
+    "--category",
+    metavar="PATH",
+    help="For this category ('A > B') and those below it. Default: the whole catalog.",
+)
+
+
+@click.group()
+def policy() -> None:
+    """Show and set the thresholds and checks."""
+
+
+@policy.command()
+def show() -> None:
+    """List every policy, and what categories set for themselves."""
+    open_installation()
+    from catalog.policies import list_settings
+
+    print_table(
+        ["POLICY", "VALUE", "FOR"],
+        (
+            [
+                each.name,
+                each.value or "none",
+                each.category or f"the whole catalog{' (default)' if each.is_default else ''}",
+            ]
+            for each in list_settings()
+        ),
+    )
+
+
+@policy.command("set")
+@click.argument("assignments", nargs=-1, required=True, metavar="NAME=VALUE...")
+@category_option
+def set_values(assignments: tuple[str, ...], category: str | None) -> None:
+    """Set policies, all or none. The next run applies them."""
+    values: dict[str, str] = {}
+    for assignment in assignments:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise click.UsageError(f"Write NAME=VALUE without spaces, not {assignment!r}.")
+        if values.setdefault(name, value) != value:
+            raise click.UsageError(f"{name!r} is given two values.")
+    open_installation()
+    from catalog.policies import set_policies
+
+    _conclude("Set", set_policies(values=values, category=category))
+
+
+@policy.command()
+@click.argument("names", nargs=-1, required=True, metavar="NAME...")
+@category_option
+def clear(names: tuple[str, ...], category: str | None) -> None:
+    """Go back to the inherited value, or the default."""
+    open_installation()
+    from catalog.policies import clear_policies
+
+    _conclude("Cleared", clear_policies(names=names, category=category))
+
+
+def _conclude(verb: str, changed: list[str]) -> None:
+    pass_on_changes()
+    say(f"{verb} {', '.join(changed)}. The next run applies this." if changed else "No change.")

@@ -1,0 +1,106 @@
+import signal
+from collections.abc import Callable
+
+import click
+
+from jobs.errors import Refused
+from sortiment.cli.common import open_installation, say
+from sortiment.demo import enter_demo_home, load_sample, sign_ins
+from sortiment.serving.supervisor import HOST, Supervisor, require_free_port
+
+ALL_QUEUES = ("cpu", "gpu")
+
+port_option = click.option(
+    "--port",
+    type=click.IntRange(1, 65535),
+    default=8000,
+    metavar="N",
+    help="The port on 127.0.0.1. Default: 8000.",
+)
+
+
+@click.command()
+@port_option
+def serve(port: int) -> None:
+    """Serve the pages and the API, with a worker.
+
+    Web server, Celery worker and scheduler run together on loopback. Ctrl-C stops all three.
+    """
+    require_free_port(port)
+    open_installation()
+    from access.services import create_first_admin
+
+    def introduce_admin() -> list[str]:
+        if admin := create_first_admin():
+            return ["Sign in as {} with the password {}".format(*admin), "It is shown only now."]
+        return ["To get a new password: sortiment user reset NAME"]
+
+    _serve(port, introduce_admin)
+
+
+@click.command()
+@port_option
+def demo(port: int) -> None:
+    """Serve a synthetic sample marketplace.
+
+    It lives in a home of its own, and never touches SORTIMENT_HOME, DATABASE_URL or REDIS_URL.
+    """
+    require_free_port(port)
+    home = enter_demo_home()
+    progress = open_installation()
+    load_sample(progress=progress)
+    progress.close()
+    _serve(
+        port,
+        lambda: [
+            *(f"Sign in as {name} with the password {word}" for name, word in sign_ins(home)),
+            f"The offers are synthetic. To start afresh, stop and delete {home}",
+        ],
+    )
+
+
+@click.command()
+@click.option(
+    "--queue",
+    "queues",
+    type=click.Choice(ALL_QUEUES),
+    multiple=True,
+    default=ALL_QUEUES,
+    help="Take work from this queue only. Default: all.",
+)
+def worker(queues: tuple[str, ...]) -> None:
+    """Run a further worker, without the web server."""
+    open_installation()
+    _prepare_to_stay()
+    with Supervisor() as supervisor:
+        supervisor.start_worker(",".join(queues))
+        say("The worker is running. Ctrl-C stops it.")
+        supervisor.watch()
+
+
+def _serve(port: int, greeting: Callable[[], list[str]]) -> None:
+    from django.db import connection
+
+    _prepare_to_stay()
+    with Supervisor() as supervisor:
+        supervisor.start_worker(",".join(ALL_QUEUES))
+        supervisor.start_web(port)
+        # Only now: a start that fails must not use up the one showing of a password.
+        lines = [f"Sortiment is running at http://{HOST}:{port}/", *greeting(), "Ctrl-C stops it."]
+        click.echo("\n  ".join(lines))
+        connection.close()
+        supervisor.watch()
+        say("Stopping.")
+
+
+def _prepare_to_stay() -> None:
+    from kombu.exceptions import OperationalError
+
+    from jobs.broker import check_connection
+
+    try:
+        check_connection()
+    except OperationalError as error:
+        raise Refused(f"Cannot use the queue: {error}") from None
+    # A shell starts a background command with Ctrl-C ignored, and its children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)

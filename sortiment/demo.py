@@ -1,0 +1,52 @@
+"""The demo: the sample marketplace in a home of its own."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from jobs.progress import Progress
+from sortiment.home import kept_secret
+
+REAL_INSTALLATION = ("DATABASE_URL", "REDIS_URL", "SORTIMENT_PUBLIC_URL", "SORTIMENT_SECRET_KEY")
+
+
+def enter_demo_home() -> Path:
+    """Point this process and its children at the demo. Must come before Django is set up."""
+    home = user_data_path("sortiment-demo")
+    for name in REAL_INSTALLATION:
+        os.environ.pop(name, None)
+    os.environ.update(SORTIMENT_HOME=str(home), SORTIMENT_SYNTHETIC_SAMPLE="true")
+    return home
+
+
+def load_sample(*, progress: Progress) -> None:
+    """On the first start only: what a visitor has uploaded or decided since is kept."""
+    from catalog.importing import import_offers
+    from catalog.models import Offer
+    from catalog.sellers import mark_own
+    from sortiment import sample
+
+    if Offer.objects.exists():
+        return
+    mark_own(name=sample.OWN_SELLER)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "offers.csv")
+        sample.write_offers(path)
+        import_offers(path, progress=progress)
+
+
+def sign_ins(home: Path) -> list[tuple[str, str]]:
+    """An admin and a curator, with passwords that work and are the same at every start."""
+    from access.models import Role, User
+    from access.services import random_password, reset_password
+
+    accounts = []
+    for role in (Role.ADMIN.value, Role.CURATOR.value):
+        password = kept_secret(home / f"{role}-password", make=random_password)
+        user, _ = User.objects.get_or_create(username=role, defaults={"role": role})
+        if not user.check_password(password):
+            reset_password(user=user, password=password)
+        accounts.append((role, password))
+    return accounts

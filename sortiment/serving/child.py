@@ -1,0 +1,60 @@
+"""A process under the supervisor: `python -m sortiment.serving.child web PORT | worker QUEUES`."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from typing import Any
+
+from sortiment.serving.supervisor import GRACE_SECONDS, HOST
+
+WEB_THREADS = 8
+
+
+def run_web(port: str) -> None:
+    from granian import Granian
+    from granian.constants import HTTPModes, Interfaces
+    from granian.log import LogLevels
+
+    server = Granian(
+        "sortiment.wsgi:application",
+        address=HOST,
+        port=int(port),
+        interface=Interfaces.WSGI,
+        http=HTTPModes.http1,
+        websockets=False,
+        blocking_threads=WEB_THREADS,
+        log_level=LogLevels.error,
+        workers_kill_timeout=GRACE_SECONDS - 1,
+    )
+    server.serve(target_loader=_load_application)
+
+
+def run_worker(queues: str) -> None:
+    from sortiment.celery import app
+
+    # Celery announces its shutdown on standard output, which belongs to the supervisor.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    alone = ["--without-gossip", "--without-heartbeat", "--without-mingle"]
+    app.worker_main(["--quiet", "worker", "--beat", "--queues", queues, *alone])
+
+
+def _load_application(target: str) -> Any:
+    from sortiment.wsgi import application
+
+    return application
+
+
+def _end_with_supervisor() -> None:
+    # Standard input is a pipe that closes however the supervisor ends, even by kill -9.
+    os.read(0, 1)
+    os.killpg(os.getpid(), signal.SIGTERM)
+    time.sleep(GRACE_SECONDS)
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_end_with_supervisor, daemon=True).start()
+    role, argument = sys.argv[1:]
+    {"web": run_web, "worker": run_worker}[role](argument)
