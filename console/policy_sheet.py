@@ -1,0 +1,56 @@
+"""The policies as they stand in one place: the whole catalog, or a category."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from catalog.categories import SEPARATOR
+from catalog.models import Category
+from catalog.policies import (
+    DEFINITIONS,
+    Setting,
+    clear_policies,
+    format_value,
+    list_settings,
+    set_policies,
+)
+
+
+@dataclass(frozen=True)
+class PolicySheet:
+    own: dict[str, str]
+    inherited: dict[str, Setting]  # what holds where nothing is set here
+    overrides_by_category: list[tuple[Category, int]]
+
+
+def read_sheet(category: Category | None) -> PolicySheet:
+    settings = list_settings()
+    own = {}
+    inherited = {
+        name: Setting(name, None, format_value(definition.default), is_default=True)
+        for name, definition in DEFINITIONS.items()
+    }
+    # A category is listed after those above it, so the nearest setting is the last to be seen.
+    for setting in settings:
+        if setting.category == category and not setting.is_default:
+            own[setting.name] = setting.value
+        elif _holds_below(setting, category):
+            inherited[setting.name] = setting
+    overrides = Counter(setting.category for setting in settings if setting.category)
+    return PolicySheet(own, inherited, list(overrides.items()))
+
+
+@transaction.atomic
+def save_sheet(*, category: Category | None, changes: Mapping[str, str]) -> list[str]:
+    """An empty value clears the policy. Returns the names that changed."""
+    values = {name: value for name, value in changes.items() if value}
+    changed = set_policies(values=values, category=category)
+    return changed + clear_policies(names=changes.keys() - values.keys(), category=category)
+
+
+def _holds_below(setting: Setting, category: Category | None) -> bool:
+    if category is None:
+        return False
+    return setting.category is None or category.path.startswith(setting.category.path + SEPARATOR)

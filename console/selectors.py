@@ -1,0 +1,78 @@
+"""What the pages show, read across the catalog and the engines."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Count
+from matcher.selectors import Link, product_links
+
+from catalog.models import Offer, Product
+from catalog.selectors import best_offer
+
+
+@dataclass(frozen=True)
+class CatalogFigures:
+    offers: int
+    sellers: int
+    products: int
+    shared_products: int  # those with more than one offer
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    product: Product
+    category: str
+    best: Offer | None
+
+
+@dataclass(frozen=True)
+class Member:
+    """An offer in a product, and the strongest tie that holds it there."""
+
+    number: int
+    offer: Offer
+    link: Link | None
+    linked_number: int | None
+
+
+def catalog_figures() -> CatalogFigures:
+    counts = Offer.objects.aggregate(
+        offers=Count("pk"),
+        sellers=Count("seller", distinct=True),
+        products=Count("product", distinct=True),
+    )
+    shared = Offer.objects.values("product").annotate(size=Count("pk")).filter(size__gt=1)
+    return CatalogFigures(**counts, shared_products=shared.count())
+
+
+def search_results(products: Sequence[Product]) -> list[SearchResult]:
+    offers = defaultdict(list)
+    listed = Offer.objects.filter(product__in=products).select_related("category")
+    light = listed.defer("description", "sent", "attributes", "search_text")
+    for offer in light.order_by("-seller__is_own", "pk"):
+        offers[offer.product_id].append(offer)
+    return [
+        SearchResult(product, category_path(offers[product.pk]), best_offer(offers[product.pk]))
+        for product in products
+    ]
+
+
+def category_path(offers: Sequence[Offer]) -> str:
+    return next((offer.category.path for offer in offers if offer.category), "")
+
+
+def members(offers: Sequence[Offer]) -> list[Member]:
+    """The offers of one product, numbered in the order given."""
+    numbers = {offer.pk: number for number, offer in enumerate(offers, start=1)}
+    strongest: dict[int, tuple[Link, int]] = {}
+    for link in sorted(product_links(list(numbers)), key=_strength, reverse=True):
+        strongest.setdefault(link.left_id, (link, numbers[link.right_id]))
+        strongest.setdefault(link.right_id, (link, numbers[link.left_id]))
+    return [
+        Member(numbers[offer.pk], offer, *strongest.get(offer.pk, (None, None))) for offer in offers
+    ]
+
+
+def _strength(link: Link) -> tuple[bool, float]:
+    return link.confirmed, link.probability or 0

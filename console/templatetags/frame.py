@@ -1,0 +1,50 @@
+"""Navigation, and what the frame around every page needs to know."""
+
+from dataclasses import dataclass
+
+from django import template
+from django.conf import settings
+from django.urls import reverse
+
+from catalog.models import Product
+from reviews.registry import queues
+
+register = template.Library()
+
+
+@dataclass(frozen=True)
+class Section:
+    label: str
+    url: str
+    is_current: bool
+
+
+@register.simple_tag(takes_context=True)
+def sections(context: template.RequestContext) -> list[Section]:
+    home = reverse("overview")
+    links = [
+        ("Overview", home),
+        *((queue.title, reverse("queue", args=[queue.kind])) for queue in queues()),
+        ("Catalog", reverse("catalog")),
+        ("Policies", reverse("policies")),
+    ]
+    path = context.request.path
+    return [
+        Section(label, url, is_current=path == url or (url != home and path.startswith(url)))
+        for label, url in links
+    ]
+
+
+@register.simple_tag
+def is_synthetic_sample() -> bool:
+    return bool(settings.SYNTHETIC_SAMPLE)
+
+
+@register.simple_tag
+def csrf_cookie_name() -> str:
+    return settings.CSRF_COOKIE_NAME
+
+
+@register.filter
+def product_url(product: Product) -> str:
+    return reverse("product", query={"id": product.public_id})

@@ -1,0 +1,64 @@
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_GET
+
+from catalog.models import Offer, Product
+from catalog.selectors import best_offer, product_offers, resolve_product, search_products
+from console.forms import SearchForm
+from console.selectors import category_path, members, search_results
+
+PRODUCTS_PER_PAGE = 40
+OFFERS_PER_PAGE = 100
+FORMER_IDS_SHOWN = 8
+
+
+@require_GET
+def search(request: HttpRequest) -> HttpResponse:
+    form = SearchForm(request.GET)
+    products = Product.objects.none()
+    if form.is_valid():
+        wanted = form.cleaned_data
+        products = search_products(
+            wanted["q"], category=wanted["category"], seller=wanted["seller"]
+        )
+    page = Paginator(products, PRODUCTS_PER_PAGE).get_page(request.GET.get("page"))
+    context = {
+        "form": form,
+        "page": page,
+        "results": search_results(list(page)),
+        "catalog_is_empty": not Offer.objects.exists(),
+    }
+    return render(request, "console/search.html", context)
+
+
+@require_GET
+def product(request: HttpRequest) -> HttpResponse:
+    public_id = request.GET.get("id", "")
+    found = resolve_product(public_id)
+    if found is None:
+        raise Http404
+    if found.public_id != public_id:
+        # Not permanent: an undo gives the id its own product back.
+        return redirect(reverse("product", query={"id": found.public_id, "from": public_id}))
+    offers = product_offers(found)
+    if not offers:
+        raise Http404
+    former_ids = found.redirects.order_by("pk").values_list("public_id", flat=True)
+    came_from = request.GET.get("from", "")
+    context = {
+        "product": found,
+        "lead": offers[0],
+        "category": category_path(offers),
+        "attributes": [
+            (name.replace("_", " "), text) for name, text in offers[0].attributes.items()
+        ],
+        "best": best_offer(offers),
+        "seller_count": len({offer.seller_id for offer in offers}),
+        "page": Paginator(members(offers), OFFERS_PER_PAGE).get_page(request.GET.get("page")),
+        "former_ids": former_ids[:FORMER_IDS_SHOWN],
+        "former_id_count": former_ids.count(),
+        "came_from": came_from if came_from and resolve_product(came_from) == found else "",
+    }
+    return render(request, "console/product.html", context)

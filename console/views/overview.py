@@ -1,0 +1,63 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_GET
+from django_htmx.http import retarget
+from matcher.selectors import automatic_threshold, unscored_offers
+
+from catalog.policies import AUTO, load_policies
+from console.selectors import catalog_figures
+from jobs.selectors import active_jobs, failed_jobs, recent_jobs
+from modelstore.selectors import active_version, is_held, versions
+from reviews.selectors import open_items, verdict_counts
+
+MATCH_QUEUE = "match"
+DECISION_MODEL = "match-decision"
+ROWS_SHOWN = 6
+
+
+@require_GET
+def overview(request: HttpRequest) -> HttpResponse:
+    return render(request, "console/overview.html", _activity() | _state())
+
+
+@require_GET
+def activity(request: HttpRequest) -> HttpResponse:
+    """Polled by the overview. The figures cost more, and are read again only after a job ends."""
+    context = _activity()
+    if request.GET.get("seen") == context["last_ended"]:
+        return render(request, "console/activity.html", context)
+    return retarget(render(request, "console/dashboard.html", context | _state()), "#dashboard")
+
+
+def _activity() -> dict[str, Any]:
+    ended = list(recent_jobs(limit=ROWS_SHOWN))
+    active = active_jobs()
+    return {
+        "active_jobs": active.order_by("status", "pk")[:ROWS_SHOWN],  # running before waiting
+        "active_count": active.count(),
+        "failed_jobs": failed_jobs()[:ROWS_SHOWN],
+        "ended_jobs": ended,
+        "last_ended": str(ended[0].pk) if ended else "",
+    }
+
+
+def _state() -> dict[str, Any]:
+    policies = load_policies()
+    verdicts = verdict_counts(MATCH_QUEUE)
+    return {
+        "catalog": catalog_figures(),
+        "unscored": unscored_offers(),
+        "open_count": open_items(MATCH_QUEUE).count(),
+        "verdicts": verdicts,
+        "decision_count": sum(verdicts.values()),
+        "model": active_version(DECISION_MODEL),
+        "model_is_held": is_held(DECISION_MODEL),
+        "versions": versions(DECISION_MODEL)[:ROWS_SHOWN],
+        "merge_is_auto": policies.value("merge_at") == AUTO,
+        "merge_at": policies.value("merge_at"),
+        "review_at": policies.value("review_at"),
+        "target_precision": policies.value("target_precision"),
+        "auto_threshold": automatic_threshold(),
+    }

@@ -1,0 +1,63 @@
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.utils.decorators import method_decorator
+from django.views import View
+from matcher.selectors import automatic_threshold
+
+from access.decorators import admin_required
+from catalog.models import Category
+from console.forms import PoliciesForm, PolicyScopeForm
+from console.policy_sheet import PolicySheet, read_sheet, save_sheet
+
+
+class PoliciesPage(View):
+    """Everyone may read the policies; admins change them."""
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        category = _chosen_category(request)
+        sheet = read_sheet(category)
+        return _page(request, category, sheet, _form(sheet))
+
+    @method_decorator(admin_required)
+    def post(self, request: HttpRequest) -> HttpResponse:
+        category = _chosen_category(request)
+        sheet = read_sheet(category)
+        entered = request.POST.copy()
+        if cleared := entered.get("clear"):
+            entered[cleared] = ""
+        form = _form(sheet, entered)
+        if not form.is_valid():
+            return _page(request, category, sheet, form)
+        if changed := save_sheet(category=category, changes=form.changes()):
+            names = ", ".join(changed)
+            messages.success(request, f"Saved {names}. The worker now applies the change.")
+        else:
+            messages.success(request, "Nothing needed changing.")
+        return redirect(request.get_full_path())
+
+
+def _chosen_category(request: HttpRequest) -> Category | None:
+    scope = PolicyScopeForm(request.GET)
+    if not scope.is_valid():
+        raise Http404
+    return scope.cleaned_data["category"]
+
+
+def _form(sheet: PolicySheet, entered: QueryDict | None = None) -> PoliciesForm:
+    inherited = {name: setting.value for name, setting in sheet.inherited.items()}
+    return PoliciesForm(entered, initial=sheet.own, inherited=inherited)
+
+
+def _page(
+    request: HttpRequest, category: Category | None, sheet: PolicySheet, form: PoliciesForm
+) -> HttpResponse:
+    context = {
+        "category": category,
+        "scope": PolicyScopeForm(initial={"category": category}),
+        "form": form,
+        "rows": [(field, sheet.own.get(field.name), sheet.inherited[field.name]) for field in form],
+        "overrides_by_category": sheet.overrides_by_category,
+        "auto_threshold": automatic_threshold(),
+    }
+    return render(request, "console/policies.html", context)

@@ -1,0 +1,41 @@
+import shutil
+
+import pytest
+from django.db import connections
+from playwright.sync_api import expect, sync_playwright
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+# Only ends a test that has failed; a busy worker shares the processor with the browser.
+PATIENCE_MS = 60_000
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if path is None:
+        pytest.skip("Chromium is not on PATH.")
+    return path
+
+
+@pytest.fixture
+def page(chromium, monkeypatch):
+    """A tab that fails the test on a script error or a breach of the content security policy."""
+    # Playwright runs an event loop, which Django would take for asynchronous code.
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
+    expect.set_options(timeout=PATIENCE_MS)
+    faults = []
+
+    def note_breach(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        context = browser.new_context()
+        context.set_default_timeout(PATIENCE_MS)
+        context.on("weberror", lambda fault: faults.append(fault.error))
+        context.on("console", note_breach)
+        yield context.new_page()
+        browser.close()
+        connections.close_all()
+    assert not faults

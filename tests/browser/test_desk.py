@@ -1,0 +1,137 @@
+"""The review page's keys and failures, on a toy queue."""
+
+import pytest
+from django.contrib.sessions.models import Session
+from playwright.sync_api import expect
+
+from reviews import registry
+from reviews.models import Decision
+from tests.browser.steps import press, sign_in
+from tests.conftest import PASSWORD
+from tests.support.toy_queue import ToyQueue, open_items
+
+
+@pytest.fixture
+def toy(monkeypatch):
+    queue = ToyQueue()
+    monkeypatch.setitem(registry._queues, queue.kind, queue)
+    return queue
+
+
+@pytest.fixture
+def desk(live_server, transactional_db, curator, toy, page):
+    open_items("fig", "plum", "pear")
+    page.goto(f"{live_server.url}/review/toy")
+    sign_in(page, "curator", PASSWORD)
+    expect(page.locator("#desk[data-state=ready]")).to_be_attached()
+    return page
+
+
+def answers():
+    return list(Decision.objects.order_by("pk").values_list("item__key", "verdict"))
+
+
+def expect_on_screen(page, fruit):
+    expect(page.locator("[data-item]")).to_have_text(f"Is the {fruit} ripe?")
+
+
+def expect_failure(page, reason):
+    expect(page.get_by_role("alert")).to_contain_text("Not saved.")
+    expect(page.get_by_role("alert")).to_contain_text(reason)
+    expect_on_screen(page, "fig")
+
+
+def test_keys_work_through_the_queue_without_a_page_load_or_a_moving_button(desk):
+    loads = []
+    desk.on("load", loads.append)
+    undo = desk.get_by_role("button", name="Undo")
+    place = undo.bounding_box()
+
+    for key, fruit in [("y", "plum"), ("k", "pear"), ("N", "plum"), ("u", "pear")]:
+        press(desk, key)
+        expect_on_screen(desk, fruit)
+        assert undo.bounding_box() == place
+
+    assert answers() == [("fig", "ripe"), ("pear", "green"), ("pear", "undone")]
+    assert not loads
+
+
+def test_held_key_decides_one_item(desk):
+    for _ in range(3):
+        desk.keyboard.down("y")
+        expect(desk.locator("#desk[data-state=ready]")).to_be_attached()
+
+    assert answers() == [("fig", "ripe")]
+
+
+def test_fast_typing_never_decides_an_unseen_item(desk):
+    desk.clock.install(time=0)
+    desk.clock.pause_at(3600)
+    desk.keyboard.type("yyn")
+    expect_on_screen(desk, "plum")
+
+    for _ in range(10):
+        desk.keyboard.press("y")
+        desk.clock.run_for(100)
+    desk.clock.run_for(1000)
+    desk.keyboard.press("n")
+
+    expect_on_screen(desk, "pear")
+    assert answers() == [("fig", "ripe"), ("plum", "green")]
+
+
+def test_server_error_is_shown_and_the_answer_can_be_retried(desk, toy, monkeypatch):
+    with monkeypatch.context() as broken:
+        broken.setattr(toy, "apply", lambda decisions: 1 / 0)
+        press(desk, "y")
+    expect_failure(desk, "error 500")
+    assert answers() == []
+
+    desk.get_by_role("button", name="Retry").click()
+
+    expect_on_screen(desk, "plum")
+    expect(desk.get_by_role("alert")).to_be_hidden()
+    assert answers() == [("fig", "ripe")]
+
+
+def test_retry_after_a_lost_reply_records_once(desk):
+    def lose_reply(route):
+        route.fetch()
+        route.abort()
+
+    desk.route("**/decide", lose_reply, times=1)
+    press(desk, "y")
+    expect_failure(desk, "could not be reached")
+
+    press(desk, "r")
+
+    expect_on_screen(desk, "plum")
+    assert answers() == [("fig", "ripe")]
+
+
+def test_answer_survives_an_expired_sign_in(desk):
+    Session.objects.all().delete()
+    press(desk, "n")
+    expect_failure(desk, "sign-in has expired")
+
+    with desk.context.expect_page() as opened:
+        desk.get_by_role("link", name="Sign in").click()
+    sign_in(opened.value, "curator", PASSWORD)
+    opened.value.close()
+    press(desk, "r")
+
+    expect_on_screen(desk, "plum")
+    assert answers() == [("fig", "green")]
+
+
+def test_empty_queue_fills_by_itself_and_a_refusal_gives_its_reason(desk):
+    for key in "yyy":
+        press(desk, key)
+    expect(desk.get_by_role("heading", name="The queue is clear")).to_be_visible()
+
+    open_items("stone")
+    expect_on_screen(desk, "stone")
+    press(desk, "y")
+
+    expect(desk.get_by_role("alert")).to_contain_text("A stone is no fruit.")
+    expect_on_screen(desk, "stone")
