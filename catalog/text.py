@@ -9,6 +9,7 @@ import nh3
 _NAME_GAP = re.compile(r"[\s_-]+")
 _COMBINING_ACCENT = re.compile("[\u0300-\u036f]")
 _MARKUP = re.compile(r"<[a-zA-Z][a-zA-Z0-9:]*(?:\s[^<>]*)?/?>|</[a-zA-Z]|<!--")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _ENTITY = re.compile(r"&#?\w+;")
 _BLOCK_TAG = re.compile(
     r"(?=</?(?:p|div|br|hr|li|ul|ol|dt|dd|h[1-6]|table|tr|td|th|section|blockquote|pre)\b)",
@@ -44,6 +45,11 @@ def html_to_text(source: str) -> str:
         # nh3 would glue the last word of one block to the first word of the next.
         return one_line(html.unescape(nh3.clean(_BLOCK_TAG.sub(" ", source), tags=set())))
     return one_line(_ENTITY.sub(lambda entity: html.unescape(entity[0]), source))
+
+
+def has_control_character(text: str) -> bool:
+    """Ids travel in addresses and on command lines, where such characters cannot."""
+    return bool(_CONTROL.search(text))
 
 
 def quoted(text: str, length: int = 40) -> str:

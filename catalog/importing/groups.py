@@ -13,7 +13,7 @@ from catalog.products import Cause, Membership
 from catalog.reports import Report
 from catalog.selectors import offer_ids_by_name
 from catalog.tables import Row, Source, read_rows
-from catalog.text import quoted
+from catalog.text import has_control_character, quoted
 from jobs import outbox
 from jobs.errors import Refused
 from jobs.locks import lock
@@ -32,7 +32,8 @@ def import_groups(source: Source, *, progress: Progress = SILENT) -> Report:
     progress.stage("Reading products")
     wanted = _read(source, report, progress)
     progress.stage("Taking over products")
-    reference = ascii(source.name)[1:-1] if isinstance(source, Path) else "groups"
+    file_name = source.name if isinstance(source, Path) else "groups"
+    reference = "".join(filter(str.isprintable, file_name))
     with transaction.atomic():
         lock(products.LOCK)
         product_ids = _imported_products(dict.fromkeys(wanted.values()))
@@ -75,6 +76,8 @@ def _checked(row: Row, offers: Mapping[tuple[str, str], int]) -> tuple[int, str]
     seller, name, public_id = (row.values[column] for column in COLUMNS)
     if len(public_id) > limits.NAME_LENGTH:
         raise Refused(f"The product is longer than {limits.NAME_LENGTH} characters.")
+    if has_control_character(public_id):
+        raise Refused("The product holds a line break or another control character.")
     if (seller, name) not in offers:
         raise Refused(f"The seller {quoted(seller)} has no offer {quoted(name)}.")
     return offers[seller, name], public_id

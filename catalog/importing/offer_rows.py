@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from catalog import limits
 from catalog.categories import SEPARATOR, tidy_path
 from catalog.sellers import clean_seller_name
-from catalog.text import html_to_text, one_line, quoted
+from catalog.text import has_control_character, html_to_text, one_line, quoted
 from catalog.values import UnreadableError, terms
 from catalog.values.barcodes import Barcode, read_barcode
 from catalog.values.prices import read_currency, read_price, tidy_amount
@@ -106,6 +106,8 @@ def clean_row(values: Mapping[str, str], rules: FileRules) -> CleanRow:
         },
         sent=cells.sent,
     )
+    if has_control_character(offer.external_id):
+        raise Refused("The id holds a line break or another control character.")
     if len(offer.title) > limits.TITLE_LENGTH:
         raise Refused(f"The title is longer than {limits.TITLE_LENGTH:,} characters.")
     if _ID_AS_FLOAT.fullmatch(offer.external_id):

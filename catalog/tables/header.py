@@ -72,6 +72,8 @@ def _why_none(rows: Sequence[Header], required: Sequence[str], damage: Refused |
     rows = [row for row in rows if row.names]
     if not rows:
         return damage or Refused("The file is empty.")
+    if any("\0" in name for name in rows[0].names):
+        return Refused(f"The file is not text, or is UTF-16 without its mark. {SAVE_AS_CSV}")
     if kind := _OTHER_FORMATS.get(rows[0].names[0][:1]):
         return Refused(f"The file is {kind}, not delimited text. {SAVE_AS_CSV}")
     closest = max(rows, key=lambda row: (len(set(required) & set(row.names)), len(row.names)))

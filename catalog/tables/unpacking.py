@@ -5,6 +5,7 @@ import io
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, BinaryIO
@@ -23,9 +24,11 @@ _OTHER_FORMATS = {
     b"%PDF-": "a PDF document",
     _GZIP_MARK: "compressed twice",
 }
-# What spreadsheets and shop systems write. With every code page allowed, a few accents in a
-# Western file are readily taken for Central European ones.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# What spreadsheets and shop systems write, likeliest first. With every code page allowed, a few
+# accents in a Western file are readily taken for Central European ones.
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
+# Nearly any bytes are valid Windows-1252. Cyrillic or Chinese read as such scores about 1.
+_GIBBERISH = 0.6
 SAVE_AS_CSV = "Save it as CSV in UTF-8 and send it again."
 
 
@@ -77,10 +80,13 @@ def _begins_with(file: IO[bytes], mark: bytes) -> bool:
 
 
 def _encoding(file: IO[bytes]) -> str:
-    found = charset_normalizer.from_bytes(
-        _telling_part(file), cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    ).best()
-    if found is None:
+    # Titles full of codes and symbols look like noise to the library, which by default would
+    # then pass over valid UTF-8.
+    possible = charset_normalizer.from_bytes(
+        _telling_part(file), cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=inf
+    )
+    found = min(possible, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if found is None or (found.encoding == "cp1252" and found.chaos > _GIBBERISH):
         raise Refused(f"The file is not text in UTF-8, UTF-16 or Windows-1252. {SAVE_AS_CSV}")
     return found.encoding
 

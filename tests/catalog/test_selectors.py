@@ -1,0 +1,71 @@
+import pytest
+
+from catalog.models import Category, Offer
+from catalog.products import Cause, apply_groups
+from catalog.selectors import best_offer, offer_ids_by_name, search_products
+from catalog.sellers import mark_own
+
+TERMS = "id,title,price,currency,shipping_price,delivery_days,condition,availability\n"
+RIVALS = {
+    "shipping counts": "rival,t,10,USD,5\nbest,t,12,USD,1\n",
+    "sooner at one price": "rival,t,10,USD,0,\nother,t,9,USD,1,5\nbest,t,10,USD,0,2\n",
+    "new before used": "rival,t,1,USD,,,used\nbest,t,20,USD\n",
+    "available": "rival,t,1,USD,,,,out_of_stock\nbest,t,20,USD\n",
+    "zero is no price": "rival,t,0,USD\nbest,t,20,USD\n",
+    "one currency": "rival,t,5,EUR\nbest,t,30,BRL\nother,t,40,BRL\n",
+}
+
+
+@pytest.mark.parametrize("rule", RIVALS)
+def test_best_offer(ingest, rule):
+    ingest(TERMS + RIVALS[rule])
+
+    assert best_offer(Offer.objects.all()).external_id == "best"
+
+
+def test_no_offer_is_best_when_none_has_a_price(offers):
+    assert best_offer(Offer.objects.all()) is None
+
+
+@pytest.fixture
+def stocked(ingest):
+    ingest(
+        "seller,id,title,product_type\npartner,1,FOGÃO KX-200,Home > Kitchen\n"
+        "own,2,Cozenza Stove KX200,Home > Kitchen\npartner,3,100% Cotton Towel,Homeware\n"
+    )
+    mark_own(name="own")
+    stoves = list(Offer.objects.filter(external_id__in="12").values_list("pk", flat=True))
+    apply_groups(groups=[stoves], cause=Cause("run", "1"))
+
+
+@pytest.mark.parametrize("query", ["fogao", "kx200 Fogão", "KX-200", "stove\0"])
+def test_search_ignores_case_accents_and_hyphens(stocked, query):
+    (product,) = search_products(query)
+
+    assert (product.title, product.offer_count) == ("Cozenza Stove KX200", 2)
+
+
+def test_search_takes_wildcards_literally(stocked):
+    assert [product.title for product in search_products("%")] == ["100% Cotton Towel"]
+
+
+def test_search_without_words_lists_live_products_largest_first(stocked):
+    assert [product.offer_count for product in search_products("")] == [2, 1]
+
+
+def test_search_within_a_category_includes_only_those_below_it(stocked):
+    found = search_products(category=Category.objects.get(path="Home"))
+
+    assert [product.offer_count for product in found] == [2]
+
+
+def test_search_finds_a_product_by_an_id_that_redirects(stocked):
+    merged = Offer.objects.get(external_id="2").founded_products.get()
+
+    assert list(search_products(merged.public_id)) == [merged.redirect_to]
+
+
+def test_offer_is_named_by_seller_and_id_together(stocked):
+    found = offer_ids_by_name([("own", "2"), ("own", "1"), ("partner", "3"), ("own", "\0")])
+
+    assert found.keys() == {("own", "2"), ("partner", "3")}
