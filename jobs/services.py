@@ -1,3 +1,4 @@
+import json
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
@@ -16,7 +17,7 @@ def request_job(
     *, kind: str, payload: Mapping[str, Any] | None = None, delay_seconds: float = 0
 ) -> Job:
     """Have a worker run the job, unless the same one is already waiting to start."""
-    payload = dict(payload or {})
+    payload = _canonical(payload)
     run_after = timezone.now() + timedelta(seconds=delay_seconds)
     # The row lock keeps the twin from starting before the caller's changes are visible. A twin
     # that is already locked may be starting, so it is passed over rather than waited for.
@@ -38,4 +39,9 @@ def request_job(
 
 def run_now(*, kind: str, progress: Progress, payload: Mapping[str, Any] | None = None) -> Any:
     """Run the job in this process, after any run under way, and return what its handler returns."""
-    return runner.run_in_foreground(kind=kind, payload=dict(payload or {}), progress=progress)
+    return runner.run_in_foreground(kind=kind, payload=_canonical(payload), progress=progress)
+
+
+def _canonical(payload: Mapping[str, Any] | None) -> dict[str, Any]:
+    # SQLite compares JSON as text, so equal payloads need their keys in the same order.
+    return json.loads(json.dumps(dict(payload or {}), sort_keys=True))

@@ -27,12 +27,14 @@ output_option = click.option(
 def open_installation() -> TerminalProgress:
     """Set Django up, creating or migrating the home if need be. Gives the command its bars."""
     import django
+    from django.apps import apps
 
     from sortiment.schema import migrate_if_behind
 
-    django.setup()
-    for handler in logging.getLogger().handlers:
-        handler.setFormatter(BriefFormatter())
+    if not apps.ready:
+        django.setup()
+        for handler in logging.getLogger().handlers:
+            handler.setFormatter(BriefFormatter())
     migrate_if_behind()
     progress = TerminalProgress()
     click.get_current_context().call_on_close(progress.close)

@@ -42,8 +42,9 @@ def score(file: Path, output: Path) -> None:
     """
     require_writable(output, source=file)
     progress = open_installation()
-    from catalog.tables import write_table
     from matcher.pair_scoring import score_file
+
+    from catalog.tables import write_table
 
     written = write_table(output, *score_file(file, progress=progress))
     progress.close()

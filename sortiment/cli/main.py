@@ -58,4 +58,5 @@ def main() -> None:
     try:
         sortiment(prog_name="sortiment")
     except Exception as error:
-        sys.exit(f"Error: {explain(error)}")
+        click.echo(f"Error: {explain(error)}", err=True)
+        sys.exit(1)

@@ -5,6 +5,7 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from typing import Any
 
 from sortiment.serving.supervisor import GRACE_SECONDS, HOST
@@ -32,8 +33,12 @@ def run_web(port: str) -> None:
 
 
 def run_worker(queues: str) -> None:
+    from celery.exceptions import SecurityWarning
+
     from sortiment.celery import app
 
+    # Its advice on running as root names an option that this command does not have.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
     # Celery announces its shutdown on standard output, which belongs to the supervisor.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     alone = ["--without-gossip", "--without-heartbeat", "--without-mingle"]

@@ -17,12 +17,12 @@ import psycopg2
 COMMAND = [sys.executable, str(Path(__file__).parents[2] / "manage.py")]
 
 
-def wait_until(condition, *, timeout=120, explain=lambda: ""):
+def wait_until(condition, *, timeout=120, pause=0.1, explain=lambda: ""):
     """The first true result of `condition()`. The timeout only ends a test that has failed."""
     deadline = time.monotonic() + timeout
     while not (result := condition()):
         assert time.monotonic() < deadline, f"Gave up waiting for {condition}.\n{explain()}"
-        time.sleep(0.1)
+        time.sleep(pause)
     return result
 
 
@@ -78,12 +78,12 @@ class Installation:
         assert "Traceback" not in done.stderr, done.stderr
         return done
 
-    def serve(self, command="serve"):
+    def serve(self, command="serve", *, stderr=None):
         """Start `serve` or `demo`, and return when it has printed its address."""
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         with self._log.open("w") as log:
-            self.server = self.start(command, "--port", self.port, stdout=log, stderr=log)
+            self.server = self.start(command, "--port", self.port, stdout=log, stderr=stderr or log)
         self.wait_until(lambda: "Ctrl-C" in self.log or self.server.poll() is not None)
         assert self.server.poll() is None, self.log
         self.passwords = dict(re.findall(r"Sign in as (\S+) with the password (\S+)", self.log))
@@ -95,8 +95,8 @@ class Installation:
         self.server.send_signal(how)
         return self.server.wait(60)
 
-    def wait_until(self, condition, timeout=120):
-        return wait_until(condition, timeout=timeout, explain=lambda: self.log)
+    def wait_until(self, condition, timeout=120, pause=0.1):
+        return wait_until(condition, timeout=timeout, pause=pause, explain=lambda: self.log)
 
     @property
     def log(self):

@@ -1,0 +1,87 @@
+import json
+
+import pytest
+from rest_framework.exceptions import ValidationError
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from access.api import KeyRateThrottle
+from access.keys import issue_key, revoke_keys
+from access.models import ApiKey
+from jobs.errors import Refused
+
+pytestmark = pytest.mark.django_db
+
+
+class Probe(APIView):
+    error = None
+
+    def get(self, request):
+        if self.error:
+            raise self.error
+        return Response({"seller": request.auth.seller_id})
+
+
+@pytest.fixture
+def call(rf):
+    def call_probe(authorization, error=None):
+        request = rf.get("/", headers={"Authorization": authorization} if authorization else {})
+        return Probe.as_view(error=error)(request).render()
+
+    return call_probe
+
+
+def test_key_names_its_seller_and_is_not_stored(call):
+    key = issue_key(seller_id=7)
+
+    assert call(f"bearer  {key}").data == {"seller": 7}
+    assert key not in str(ApiKey.objects.values().get())
+
+
+@pytest.mark.parametrize("header", [None, "Bearer", "Bearer srt_wrong", "Bearer é", "Token {key}"])
+def test_request_without_a_good_key_gets_a_401_problem(call, header):
+    response = call(header and header.format(key=issue_key(seller_id=7)))
+
+    assert response.status_code == json.loads(response.text)["status"] == 401
+    assert response.headers["Content-Type"] == "application/problem+json"
+    assert response.headers["WWW-Authenticate"] == "Bearer"
+
+
+def test_revoking_ends_one_sellers_keys(call):
+    revoked, kept = issue_key(seller_id=7), issue_key(seller_id=8)
+
+    revoke_keys(seller_id=7)
+
+    assert [call(f"Bearer {key}").status_code for key in (revoked, kept)] == [401, 200]
+
+
+def test_each_key_has_a_rate_limit_of_its_own(call, monkeypatch):
+    monkeypatch.setattr(KeyRateThrottle, "THROTTLE_RATES", {"key": "2/day"})
+    busy, quiet = issue_key(seller_id=7), issue_key(seller_id=8)
+
+    responses = [call(f"Bearer {key}") for key in (busy, busy, busy, quiet)]
+
+    assert [response.status_code for response in responses] == [200, 200, 429, 200]
+    assert "Retry-After" in responses[2].headers
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "detail"),
+    [
+        (Refused("The file is empty."), 400, "The file is empty."),
+        (ValidationError({"file": ["This is required."]}), 400, "file: This is required."),
+        (RuntimeError("a secret"), 500, "The request failed on our side."),
+    ],
+)
+def test_errors_are_problem_details(call, error, status, detail):
+    response = call(f"Bearer {issue_key(seller_id=7)}", error)
+
+    problem = json.loads(response.text)
+    assert (response.status_code, problem["status"], problem["detail"]) == (status, status, detail)
+
+
+def test_unknown_api_address_is_a_problem_too(client):
+    response = client.post("/api/v1/nothing")
+
+    assert response.status_code == 404
+    assert response.headers["Content-Type"] == "application/problem+json"

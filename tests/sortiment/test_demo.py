@@ -1,0 +1,93 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.installation import Installation
+
+# Loads the application as the web server does, and follows its links as a signed-in admin.
+VISIT_PAGES = """
+import json, re, sys
+from collections import Counter
+import sortiment.wsgi
+from django.test import Client
+from django.urls import resolve
+
+client = Client(SERVER_NAME="localhost")
+client.post("/sign-in", {"username": "admin", "password": sys.argv[1]})
+pages, visits, links = {}, Counter(), ["/"]
+while links:
+    link = links.pop()
+    view = resolve(link).view_name
+    if link not in pages and visits[view] < 3:
+        visits[view] += 1
+        response = client.get(link, follow=True)
+        pages[link] = [response.status_code, response.text]
+        links += re.findall('<a [^>]*href="(/[^"?#]*)"', response.text)
+print(json.dumps({"pages": pages, "modules": list(sys.modules)}))
+"""
+
+# Prints nothing until the worker has left pairs for a curator, or has failed.
+SCORING_STATE = """
+from jobs.selectors import active_jobs, failed_jobs
+from reviews.selectors import open_items
+if failed_jobs() or (open_items("match").exists() and not active_jobs()):
+    print([job.error for job in failed_jobs()])
+"""
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    """The demo, started by someone whose environment names a real installation."""
+    demo = Installation(tmp_path_factory.mktemp("demo"), database_url="real", redis_url="real")
+    demo.serve("demo")
+    yield demo
+    demo.stop()
+
+
+@pytest.fixture(scope="module")
+def inside(demo):
+    """The demo's own installation."""
+    inside = Installation(demo.folder)
+    home = demo.log.partition("stop and delete ")[2].splitlines()[0]
+    inside.env |= {"SORTIMENT_HOME": home, "SORTIMENT_SYNTHETIC_SAMPLE": "true"}
+    inside.env["DJANGO_SETTINGS_MODULE"] = "sortiment.settings"
+    return inside
+
+
+@pytest.fixture(scope="module")
+def visit(demo, inside):
+    """What a web process served, and imported, once the worker had scored the sample."""
+
+    def errors_once_ended():
+        return inside.cli("shell", "--no-imports", "-c", SCORING_STATE).stdout.strip()
+
+    assert demo.wait_until(errors_once_ended, timeout=600, pause=5) == "[]"
+    command = [sys.executable, "-c", VISIT_PAGES, demo.admin_password]
+    return json.loads(subprocess.check_output(command, env=inside.env))
+
+
+def test_demo_leaves_the_real_home_alone(demo):
+    assert not demo.home.exists()
+
+
+def test_demo_serves_its_pages_and_calls_the_sample_synthetic(visit):
+    assert len(visit["pages"]) > 5
+    assert {status for status, _ in visit["pages"].values()} == {200}
+    assert "synthetic" in visit["pages"]["/"][1].lower()
+
+
+def test_web_process_never_imports_tensorflow(visit):
+    assert "matcher.presentation" in visit["modules"]
+    assert not {"tensorflow", "keras"} & set(visit["modules"])
+
+
+def test_second_start_prints_the_same_sign_ins(demo):
+    first = demo.passwords
+
+    assert demo.stop() == 0
+    demo.serve("demo")
+
+    assert set(first) == {"admin", "curator"}
+    assert demo.passwords == first

@@ -1,0 +1,81 @@
+import socket
+import stat
+
+import pytest
+
+from tests.support.installation import Installation
+
+
+@pytest.fixture
+def embedded(tmp_path):
+    return Installation(tmp_path / "embedded")
+
+
+def test_help_creates_no_home(embedded):
+    assert "ingest" in embedded.cli("--help").stdout
+    assert not embedded.home.exists()
+
+
+@pytest.mark.concurrency
+def test_first_commands_may_start_at_the_same_moment(fresh_installation):
+    commands = [fresh_installation.start("key", f"seller-{number}") for number in range(3)]
+
+    assert [command.communicate()[1] for command in commands] == ["", "", ""]
+    assert fresh_installation.cli("seller", "list").stdout.count("partner") == 3
+
+
+def test_new_home_is_private_and_keeps_its_secret_key(embedded):
+    embedded.cli("policy", "show")
+    secret = (embedded.home / "secret-key").read_text()
+    embedded.cli("policy", "show")
+
+    assert (embedded.home / "secret-key").read_text() == secret
+    assert len(secret) >= 50
+    for name in [".", "secret-key", "sortiment.sqlite3"]:
+        assert stat.S_IMODE((embedded.home / name).stat().st_mode) & 0o077 == 0
+
+
+def test_everyday_command_loads_no_machine_learning(embedded, tmp_path):
+    offers = tmp_path / "offers.csv"
+    offers.write_text("seller,id,title\nacme,1,Blue kettle\n")
+    embedded.env["PYTHONPROFILEIMPORTTIME"] = "1"
+
+    log = embedded.cli("ingest", "offers", offers).stderr
+
+    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
+    assert "django" in imported
+    assert not imported & {"fasttext", "keras", "sklearn", "tensorflow"}
+
+
+def test_home_that_cannot_be_a_folder_is_named(embedded):
+    embedded.home.write_text("a file")
+
+    assert f"Cannot use {embedded.home}" in embedded.cli("policy", "show", status=1).stderr
+
+
+def test_damaged_database_is_named_and_left_alone(embedded):
+    embedded.home.mkdir()
+    database = embedded.home / "sortiment.sqlite3"
+    database.write_text("not a database " * 100)
+
+    assert "Cannot use the database" in embedded.cli("policy", "show", status=1).stderr
+    assert database.read_text() == "not a database " * 100
+
+
+@pytest.mark.parametrize(
+    ("variable", "url", "command", "message"),
+    [
+        ("DATABASE_URL", "postgres://me:hush@127.0.0.1:{}/shop", "run", "Cannot use the database"),
+        ("DATABASE_URL", "me:hush@127.0.0.1:{}", "run", "DATABASE_URL must look like"),
+        ("REDIS_URL", "redis://:hush@127.0.0.1:{}/0", "worker", "Cannot use the queue"),
+    ],
+)
+def test_unusable_server_is_named_without_its_password(embedded, variable, url, command, message):
+    with socket.socket() as closed:  # bound but not listening, so nothing else can answer
+        closed.bind(("127.0.0.1", 0))
+        embedded.env[variable] = url.format(closed.getsockname()[1])
+
+        done = embedded.cli(command, status=1)
+
+    assert message in done.stderr
+    assert "hush" not in done.stderr

@@ -1,0 +1,49 @@
+import os
+import select
+import signal
+
+import pytest
+import requests
+
+pytestmark = pytest.mark.journey
+
+
+def sign_in(installation, name, password):
+    session = requests.Session()
+    url = f"{installation.url}/sign-in"
+    session.get(url)
+    token = session.cookies["csrftoken"]
+    form = {"username": name, "password": password, "csrfmiddlewaretoken": token}
+    return session.post(url, form)
+
+
+def test_first_serve_makes_an_admin_and_later_ones_keep_the_password_to_themselves(installation):
+    password = installation.admin_password
+    assert sign_in(installation, "admin", password).url == f"{installation.url}/"
+    assert requests.get(f"{installation.url}/static/django_htmx/django-htmx.js").ok
+    assert "URLconf" not in requests.get(f"{installation.url}/no-such-page").text
+    busy = installation.cli("serve", "--port", installation.port, status=1)
+    assert f"port {installation.port}" in busy.stderr
+
+    assert installation.stop() == 0
+    assert "Traceback" not in installation.log
+    installation.serve()
+
+    assert password not in installation.log
+    assert sign_in(installation, "admin", password).url == f"{installation.url}/"
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=str)
+def test_no_process_outlives_serve(fresh_installation, how):
+    # Every process inherits the pipe as its standard error, so it ends when the last one has.
+    reading, writing = os.pipe()
+    fresh_installation.serve(stderr=writing)
+    os.close(writing)
+
+    fresh_installation.stop(how)
+
+    with os.fdopen(reading, "rb", buffering=0) as errors:
+        while True:
+            assert select.select([errors], [], [], 60)[0], "A process is still running."
+            if not errors.read(4096):
+                break

@@ -1,0 +1,28 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+from django.db import connection
+
+PATIENCE = 60  # seconds; only a failing test waits this long
+
+
+def in_thread(work):
+    """Start `work` with a database connection of its own, and return its future."""
+
+    def work_and_close():
+        try:
+            return work()
+        finally:
+            connection.close()
+
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(work_and_close)
+    pool.shutdown(wait=False)
+    return future
+
+
+def at_once(*works):
+    """Start the functions at the same moment, and return their results."""
+    barrier = Barrier(len(works))
+    futures = [in_thread(lambda work=work: (barrier.wait(PATIENCE), work())[1]) for work in works]
+    return [future.result(PATIENCE) for future in futures]
