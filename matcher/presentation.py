@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Count
 
-from catalog.models import Offer
+from catalog.models import Condition, Offer
 from matcher.core.checks import comparable
 from matcher.differences import Span, mark_differences
 from matcher.selectors import explain_pair
@@ -63,8 +63,9 @@ def compare_facts(left: Offer, right: Offer) -> list[Fact]:
         ("model code", left.mpn, right.mpn),
         ("barcode", left.gtin.removeprefix("0"), right.gtin.removeprefix("0")),
         *((name, left.attributes.get(name, ""), right.attributes.get(name, "")) for name in names),
-        ("condition", left.condition, right.condition),
     ]
+    if {left.condition, right.condition} - {"", Condition.NEW}:
+        rows.append(("condition", left.condition, right.condition))
     rows.sort(key=lambda row: not all(row))
     return [
         Fact(name.replace("_", " "), (_marked(one, other), _marked(other, one)))
