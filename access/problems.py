@@ -6,6 +6,7 @@ from http import HTTPStatus
 from typing import Any
 
 from django.core.exceptions import SuspiciousOperation
+from django.db import OperationalError
 from rest_framework.exceptions import ParseError, ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
@@ -21,7 +22,7 @@ def as_problem(error: Exception, context: dict[str, Any]) -> Response:
     response = exception_handler(error, context)
     if response is None:
         logger.error("An API request failed", exc_info=error)
-        response = Response({"detail": "The request failed on our side."}, status=500)
+        response = _our_fault(error)
 
     problem = {
         "type": "about:blank",
@@ -35,6 +36,13 @@ def as_problem(error: Exception, context: dict[str, Any]) -> Response:
     response.data = problem
     response.content_type = PROBLEM_JSON
     return response
+
+
+def _our_fault(error: Exception) -> Response:
+    if isinstance(error, OperationalError):
+        detail = "The database is busy or cannot be reached. Try again shortly."
+        return Response({"detail": detail}, status=503, headers={"Retry-After": "30"})
+    return Response({"detail": "The request failed on our side."}, status=500)
 
 
 def _sentences(errors: Any, field: str = "") -> Iterator[str]:

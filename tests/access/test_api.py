@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from django.db import OperationalError
 from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -70,6 +71,7 @@ def test_each_key_has_a_rate_limit_of_its_own(call, monkeypatch):
     [
         (Refused("The file is empty."), 400, "The file is empty."),
         (ValidationError({"file": ["This is required."]}), 400, "file: This is required."),
+        (OperationalError(), 503, "The database is busy or cannot be reached. Try again shortly."),
         (RuntimeError("a secret"), 500, "The request failed on our side."),
     ],
 )

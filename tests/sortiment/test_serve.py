@@ -7,6 +7,17 @@ import requests
 
 pytestmark = pytest.mark.journey
 
+UPLOAD_WITHOUT_A_MESSAGE = """
+from unittest.mock import patch
+from django.core.files.base import ContentFile
+from catalog.models import Seller
+from partners.services import receive_upload
+
+with patch("jobs.broker.app.send_task"):
+    file = ContentFile(b"id,title\\n1,Blue kettle\\n", name="offers.csv")
+    receive_upload(seller_id=Seller.objects.get().pk, file=file)
+"""
+
 
 def sign_in(installation, name, password):
     session = requests.Session()
@@ -47,3 +58,15 @@ def test_no_process_outlives_serve(fresh_installation, how):
             assert select.select([errors], [], [], 60)[0], "A process is still running."
             if not errors.read(4096):
                 break
+
+
+def test_worker_finds_an_upload_whose_message_was_never_sent(fresh_installation):
+    installation = fresh_installation
+    installation.cli("key", "acme")
+    installation.cli("shell", "-c", UPLOAD_WITHOUT_A_MESSAGE)
+
+    installation.serve()
+
+    installation.wait_until(
+        lambda: installation.cli("seller", "list").stdout.split()[-3:] == ["acme", "partner", "1"]
+    )
