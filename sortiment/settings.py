@@ -5,6 +5,7 @@ from pathlib import Path
 import django_stubs_ext
 import environ
 
+from sortiment import options
 from sortiment.connections import broker_url, database_settings
 from sortiment.home import kept_secret, open_home
 
@@ -57,7 +58,7 @@ MIDDLEWARE = [
 ]
 
 ROOT_URLCONF = "sortiment.urls"
-TIME_ZONE = env.str("SORTIMENT_TIME_ZONE", "UTC")
+TIME_ZONE = options.time_zone()
 USE_I18N = False
 
 # Data
@@ -96,10 +97,9 @@ WHITENOISE_USE_FINDERS = True  # serves the files where they lie, with no collec
 
 # Access
 
-# The address of the reverse proxy through which others reach this installation, if there is one.
-_public = env.url("SORTIMENT_PUBLIC_URL", "")
+_public = options.public_url()
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
-if _public and _public.hostname:
+if _public.hostname:
     ALLOWED_HOSTS.append(_public.hostname)
     CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
     if _public.scheme == "https":
@@ -137,7 +137,7 @@ REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["access.api.BearerKeyAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["access.api.HasKey"],
     "DEFAULT_THROTTLE_CLASSES": ["access.api.KeyRateThrottle"],
-    "DEFAULT_THROTTLE_RATES": {"key": env.str("SORTIMENT_API_RATE", "1200/minute")},
+    "DEFAULT_THROTTLE_RATES": {"key": options.api_rate()},
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "EXCEPTION_HANDLER": "sortiment.problems.handle_exception",
 }
@@ -147,7 +147,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": env.str("SORTIMENT_LOG_LEVEL", "WARNING").upper()},
+    "root": {"handlers": ["stderr"], "level": options.log_level()},
     "loggers": {
         "axes": {"level": "ERROR"},
         "django": {"level": "ERROR"},

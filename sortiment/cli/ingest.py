@@ -1,10 +1,11 @@
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from jobs.errors import Refused
 from sortiment.cli.common import (
     FILE,
     open_installation,
@@ -101,9 +102,18 @@ def _conclude(
     if not dry_run:
         pass_on_changes()
     if path:
-        path.write_text(json.dumps(outcome, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+        _write_report(path, outcome)
     if report.rejected:
         sys.exit(SOME_ROWS_REFUSED)
+
+
+def _write_report(path: Path, outcome: dict[str, Any]) -> None:
+    try:
+        path.write_text(json.dumps(outcome, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    except OSError as error:
+        raise Refused(
+            f"The counts above stand, but {path} is not written: {error.strerror}."
+        ) from None
 
 
 def _list_rows(heading: str, entries: list["Entry"]) -> None:

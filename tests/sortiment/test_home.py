@@ -79,3 +79,22 @@ def test_unusable_server_is_named_without_its_password(embedded, variable, url, 
 
     assert message in done.stderr
     assert "hush" not in done.stderr
+
+
+@pytest.mark.parametrize("name", ["API_RATE", "LOG_LEVEL", "PUBLIC_URL", "TIME_ZONE"])
+def test_mistyped_setting_is_named(embedded, name):
+    embedded.env[f"SORTIMENT_{name}"] = "whatever"
+
+    assert f"SORTIMENT_{name} must look like" in embedded.cli("policy", "show", status=1).stderr
+
+
+def test_interrupted_ingest_stores_nothing(embedded, tmp_path):
+    offers = tmp_path / "offers.csv"
+    offers.write_text("id,title\n" + "".join(f"{n},Kettle {n}\n" for n in range(100_000)))
+    ingest = embedded.start("ingest", "offers", offers, "--seller", "acme")
+    assert any(line.startswith("Storing") for line in ingest.stderr)
+
+    ingest.terminate()
+
+    assert (ingest.stderr.read().strip(), ingest.wait()) == ("Aborted!", 1)
+    assert "acme" not in embedded.cli("seller", "list").stdout

@@ -1,0 +1,37 @@
+"""All commands, under one name.
+
+Commands import models inside their functions: Django has to be set up first, and `--help`
+should neither wait for that nor create a home.
+"""
+
+import click
+
+from sortiment.cli import engines, export, ingest, models, people, policies, serving
+
+
+@click.group(
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    commands=[
+        serving.demo,
+        serving.serve,
+        serving.worker,
+        ingest.ingest,
+        engines.run,
+        engines.score,
+        export.export,
+        policies.policy,
+        models.model,
+        people.key,
+        people.seller,
+        people.user,
+    ],
+)
+@click.version_option(package_name="sortiment")
+def sortiment() -> None:
+    """Keep a marketplace's catalog in order: offers in, products out.
+
+    Everything lives in the folder SORTIMENT_HOME (default: your data folder). DATABASE_URL selects
+    PostgreSQL, and REDIS_URL selects Redis.
+
+    Exit status: 0 done, 1 refused or failed, 2 wrong usage, 3 stored but for some refused rows.
+    """

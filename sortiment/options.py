@@ -1,0 +1,41 @@
+"""Settings from the environment, checked at the start so that a slip is named, not met later."""
+
+import logging
+import os
+import re
+from collections.abc import Callable
+from urllib.parse import SplitResult, urlsplit
+from zoneinfo import ZoneInfo
+
+from django.core.exceptions import ImproperlyConfigured
+
+
+def time_zone() -> str:
+    return _read("SORTIMENT_TIME_ZONE", ZoneInfo, like="America/Sao_Paulo") or "UTC"
+
+
+def log_level() -> str:
+    levels = logging.getLevelNamesMapping()
+    level = _read("SORTIMENT_LOG_LEVEL", lambda text: text.upper() in levels, like="INFO")
+    return level.upper() or "WARNING"
+
+
+def api_rate() -> str:
+    rate = re.compile(r"[1-9][0-9]*/(second|minute|hour|day)")
+    return _read("SORTIMENT_API_RATE", rate.fullmatch, like="600/minute") or "1200/minute"
+
+
+def public_url() -> SplitResult:
+    """The address of the reverse proxy through which others come; empty if there is none."""
+    address = re.compile(r"https?://[\w.-]+(:[0-9]+)?/?")
+    return urlsplit(_read("SORTIMENT_PUBLIC_URL", address.fullmatch, like="https://shop.example"))
+
+
+def _read(name: str, is_valid: Callable[[str], object], *, like: str) -> str:
+    text = os.environ.get(name, "").strip()
+    try:
+        if not text or is_valid(text):
+            return text
+    except (KeyError, OSError, ValueError):
+        pass
+    raise ImproperlyConfigured(f"{name} must look like {like}, not {text!r}.")
