@@ -1,15 +1,16 @@
 """Reading and writing many rows at once.
 
 Django's bulk_create and bulk_update build an expression for every value, which costs ten times
-what the database does. The two statements here run unchanged on SQLite and PostgreSQL.
+what the database does. The statements here run unchanged on SQLite and PostgreSQL.
 """
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
 from django.db import connection, models
+from django.db.models.expressions import RawSQL
 
 T = TypeVar("T")
 
@@ -22,6 +23,25 @@ def batches(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+def rows_matching(
+    model: type[models.Model], names: Sequence[str], keys: Collection[Sequence[Any]]
+) -> RawSQL:
+    """For `pk__in`: the rows whose named fields, unique together, equal one of a batch of keys.
+
+    One IN for each field would have the database try every combination of their values.
+    """
+    placeholders = ", ".join([f"({', '.join(['%s'] * len(names))})"] * len(keys))
+    equal = " AND ".join(
+        f"stored.{_column(field)} = given.column{position}"
+        for position, field in enumerate(_fields(model, names), start=1)
+    )
+    return RawSQL(
+        f"SELECT (SELECT stored.id FROM {_table(model)} AS stored WHERE {equal}) "
+        f"FROM (VALUES {placeholders}) AS given",
+        [value for key in keys for value in key],
+    )
 
 
 def insert_rows(

@@ -67,7 +67,9 @@ class PolicyBook:
 
 def load_policies() -> PolicyBook:
     stored = Policy.objects.filter(name__in=DEFINITIONS).values_list("name", "category_id", "value")
-    values = {(name, place): DEFINITIONS[name].parse(text) for name, place, text in stored}
+    values: dict[tuple[str, int | None], Any] = {
+        (name, place): DEFINITIONS[name].parse(text) for name, place, text in stored
+    }
     by_category = any(place is not None for _, place in values)
     parents = dict(Category.objects.values_list("pk", "parent_id")) if by_category else {}
     return PolicyBook(values=values, parents=parents)

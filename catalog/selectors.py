@@ -5,13 +5,14 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from catalog import limits
-from catalog.bulk import batches
+from catalog.bulk import batches, rows_matching
 from catalog.categories import SEPARATOR
 from catalog.models import Category, Condition, Offer, Product, Seller
 from catalog.text import searchable
 
 OfferName = tuple[str, str]
 
+_NAME_FIELDS = ("seller_id", "external_id")
 _MOST_SEARCH_WORDS = 12
 _CONDITION_RANK = {"": 0} | {value: rank for rank, value in enumerate(Condition.values)}
 
@@ -26,13 +27,13 @@ def offer_values_by_name(
 ) -> dict[OfferName, tuple[Any, ...]]:
     found = {}
     for batch in batches({name for name in names if "\0" not in name[0] + name[1]}):
-        wanted = set(batch)
         named = Seller.objects.filter(name__in={seller for seller, _ in batch})
-        sellers = dict(named.values_list("pk", "name"))
-        offers = Offer.objects.filter(seller__in=sellers, external_id__in={i for _, i in batch})
-        for seller, external_id, *values in offers.values_list("seller_id", "external_id", *fields):
-            if (name := (sellers[seller], external_id)) in wanted:
-                found[name] = tuple(values)
+        sellers = dict(named.values_list("name", "pk"))
+        keys = {(sellers[name[0]], name[1]): name for name in batch if name[0] in sellers}
+        if keys:
+            offers = Offer.objects.filter(pk__in=rows_matching(Offer, _NAME_FIELDS, keys))
+            for row in offers.values_list(*_NAME_FIELDS, *fields):
+                found[keys[row[:2]]] = row[2:]
     return found
 
 

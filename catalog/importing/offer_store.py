@@ -75,9 +75,10 @@ class OfferStore:
                 for change, product, values in zip(new, founded, self._values(new), strict=True)
             ],
         )
-        founders = list(Offer.objects.filter(product__in=founded).values_list("product_id", "pk"))
-        update_rows(Product, ["founder_id"], founders)
-        return sorted(offer for _, offer in founders)
+        names = [(change.row.seller, change.row.offer.external_id) for change in new]
+        created = offer_values_by_name(names, "product_id", "pk").values()
+        update_rows(Product, ["founder_id"], created)
+        return sorted(offer for _, offer in created)
 
     def _values(self, changes: Sequence[_Change]) -> list[tuple[Any, ...]]:
         now = timezone.now()

@@ -8,9 +8,11 @@ from django.db import transaction
 from catalog.bulk import batches
 from catalog.importing.offer_rows import OPTIONAL, REQUIRED, CleanRow, FileRules, clean_row
 from catalog.importing.offer_store import OfferStore
+from catalog.models import Seller
 from catalog.reports import Report
 from catalog.sellers import clean_seller_name
 from catalog.tables import Source, Table, open_table
+from catalog.text import fold, quoted
 from catalog.values.prices import decimal_mark
 from jobs.errors import Refused
 from jobs.locks import lock
@@ -72,6 +74,8 @@ def _survey(table: Table) -> tuple[int, dict[str, set[str]]]:
 
 def _clean_rows(table: Table, rules: FileRules, report: Report) -> Iterator[CleanRow]:
     first_rows: dict[str, dict[str, int]] = defaultdict(dict)
+    known = set(Seller.objects.values_list("name", flat=True))
+    spellings = {fold(name): name for name in known}
     for number, values, fault in table.rows():
         name = values["id"]
         if fault:
@@ -82,6 +86,11 @@ def _clean_rows(table: Table, rules: FileRules, report: Report) -> Iterator[Clea
         except Refused as refusal:
             report.reject(number, name, str(refusal))
             continue
+        if row.seller not in known:
+            known.add(row.seller)
+            twin = spellings.setdefault(fold(row.seller), row.seller)
+            if twin != row.seller:
+                row.warnings.append(f"{quoted(row.seller)} is a new seller, not {quoted(twin)}.")
         if (first := first_rows[row.seller].setdefault(name, number)) != number:
             report.reject(number, name, f"Row {first} already has this id.")
             continue

@@ -18,6 +18,9 @@ _SIGNS = {
     **{"ZŁ": "PLN", "元": "CNY", "円": "JPY", "$": "", "¥": "", "KR": "", "RS": ""},
 }
 _PLAIN = re.compile(r"[0-9]{1,9}(?:\.[0-9]{1,2})?")
+_SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]{1,20})?[eE][+-]?[0-9]{1,2}")
+# Chinese and Japanese keyboards type wide forms of the ASCII characters.
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {ord("￥"): ord("¥")}
 _PARTS = re.compile(r"([^0-9]*?)\s*([.,]?[0-9](?:[0-9.,'\u2019\s]*[0-9])?)(?:[.,]-?)?\s*([^0-9]*)")
 _SPACING = re.compile(r"['\u2019\s]")
 # For each decimal mark, the numbers written with it. India groups digits in twos.
@@ -47,6 +50,8 @@ def read_price(text: str, *, decimal_marks: Collection[str] = ()) -> Price:
         return Price(Decimal(text), "")
     if text.lower() in _NO_PRICE:
         return Price(None, "")
+    if _SCIENTIFIC.fullmatch(text):
+        return Price(_bounded(Decimal(text.replace(",", "."))), "")
     number, currency = _split(text)
     readings = _readings(number)
     if len(set(readings.values())) > 1:
@@ -57,10 +62,7 @@ def read_price(text: str, *, decimal_marks: Collection[str] = ()) -> Price:
                 f"may mean {whole} or a price with three decimals, and the file's other prices "
                 "do not settle which. Write it with two decimals, or without the separator"
             )
-    amount = next(iter(readings.values()))
-    if amount >= _TOO_LARGE - _SMALLEST_STEP:
-        raise UnreadableError("is too large")
-    return Price(amount.quantize(_SMALLEST_STEP), currency)
+    return Price(_bounded(next(iter(readings.values()))), currency)
 
 
 def decimal_mark(text: str) -> str | None:
@@ -98,8 +100,14 @@ def _codes() -> set[str]:
     return list_currencies()
 
 
+def _bounded(amount: Decimal) -> Decimal:
+    if amount >= _TOO_LARGE - _SMALLEST_STEP:
+        raise UnreadableError("is too large")
+    return amount.quantize(_SMALLEST_STEP)
+
+
 def _split(text: str) -> tuple[str, str]:
-    parts = _PARTS.fullmatch(text) if len(text) <= _LONGEST else None
+    parts = _PARTS.fullmatch(text.translate(_FULL_WIDTH)) if len(text) <= _LONGEST else None
     if parts is None:
         raise UnreadableError("is not a number")
     before, number, after = parts.groups()
@@ -108,7 +116,7 @@ def _split(text: str) -> tuple[str, str]:
     try:
         currencies = {read_currency(before), read_currency(after)} - {""}
     except UnreadableError:
-        raise UnreadableError("holds more than an amount and a currency") from None
+        raise UnreadableError("is not a number, with at most a currency beside it") from None
     if len(currencies) > 1:
         raise UnreadableError("names two currencies")
     return _SPACING.sub(" ", number), "".join(currencies)

@@ -83,7 +83,8 @@ def _fiction(language: str, random: Random) -> _Outline:
     title = f"{random.choice(_SUBJECTS).said_in(language)} {link} {invented_name(random)}"
     volumes = [{"volume": Words.of(f"Volume {n}")} for n in range(1, random.randint(3, 4))]
     bindings = [{"binding": binding} for binding in _BINDINGS]
-    variants = random.choices([[{}], volumes, bindings], weights=(5, 3, 1))[0]
+    alone: list[dict[str, Words]] = [{}]
+    variants = random.choices([alone, volumes, bindings], weights=(5, 3, 1))[0]
     category = f"Books > Fiction > {random.choice(_GENRES)}"
     return category, title, (random.choice(_SUBTITLES),), variants
 

@@ -35,8 +35,9 @@ def title_of(good: Good, shop: Shop, random: Random) -> str:
         title = random.choice((f"{talk} {title}", f"{title} - {talk}", f"{title} *{talk}*"))
     if shop.case in ("upper", "lower") and random.random() < 0.6:
         title = fold(title)
-    recase = {"upper": str.upper, "lower": str.lower, "title": string.capwords}
-    return recase[shop.case](title) if shop.case in recase else title
+    if shop.case == "title":
+        return string.capwords(title)
+    return {"upper": title.upper(), "lower": title.lower()}.get(shop.case, title)
 
 
 def written_code(code: str, shop: Shop, random: Random) -> str:
@@ -110,7 +111,7 @@ def _mistype(title: str, random: Random) -> str:
         return title
     word = random.choice(long_words)
     at = random.randrange(word.start() + 1, word.end() - 1)
-    first, second = title[at : at + 2]
+    first, second = title[at], title[at + 1]
     return (
         title[:at] + random.choice((second + first, second, first * 2 + second)) + title[at + 2 :]
     )

@@ -148,6 +148,14 @@ def test_seller_column_outranks_the_given_seller(ingest):
     assert set(Offer.objects.values_list("seller__name", flat=True)) == {"other", "shop"}
 
 
+def test_new_seller_spelt_almost_as_a_known_one_is_warned_of_once(ingest):
+    ingest("id,title\nA,Bell\n")
+
+    report = ingest("seller,id,title\nSHOP,A,Bell\nSHOP,B,Oil\n")
+
+    assert [w["reason"] for w in report.warnings] == ["'SHOP' is a new seller, not 'shop'."]
+
+
 def test_file_without_any_seller_is_refused(ingest):
     with pytest.raises(Refused, match="--seller"):
         ingest("id,title\nA,Bell\n", seller=None)

@@ -1,9 +1,11 @@
 import uuid
 
 import pytest
+from django.utils import timezone
 
 from catalog.models import Offer
 from catalog.products import Cause, apply_groups
+from jobs.models import Job
 
 
 @pytest.fixture(autouse=True)
@@ -27,6 +29,16 @@ def test_offer_is_read_by_an_id_with_a_slash(partner):
 
     assert (offer["id"], offer["price"], offer["matching"]) == ("A/1 é", "5.00", "pending")
     assert offer["product"] == Offer.objects.get(title="Bell").product.public_id
+
+
+def test_offer_is_pending_again_when_it_changes_after_matching(partner, import_waiting):
+    Job.objects.create(kind="match", status=Job.Status.DONE, started_at=timezone.now())
+    partner.upload("id,title\nB,Floor Pump\n")
+    import_waiting()
+
+    offers = partner.get("/api/v1/offers").json()["results"]
+
+    assert [offer["matching"] for offer in offers] == ["done", "pending", "done"]
 
 
 def test_pages_hold_all_of_the_sellers_offers_and_no_others(partner, django_assert_max_num_queries):
