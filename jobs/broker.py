@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from urllib.parse import unquote
 
 from celery import Celery
 from django.conf import settings
@@ -33,6 +34,6 @@ def check_connection() -> None:
 def forget_consumed_messages() -> None:
     """The embedded transport only marks a message as consumed, and would grow without end."""
     if IS_EMBEDDED:
-        path = settings.BROKER_URL.removeprefix(EMBEDDED_SCHEME)
+        path = unquote(settings.BROKER_URL.removeprefix(EMBEDDED_SCHEME))
         with closing(sqlite3.connect(path)) as queue, queue:
             queue.execute("DELETE FROM kombu_message WHERE NOT visible")

@@ -1,9 +1,19 @@
 import socket
+import sqlite3
 import stat
+from contextlib import closing
 
 import pytest
 
 from tests.support.installation import Installation
+
+SEND_TWO_CONSUME_ONE_AND_TIDY = """
+from jobs.broker import app, forget_consumed_messages
+app.send_task("jobs.sweep")
+app.send_task("jobs.sweep")
+app.connection().default_channel.basic_get("cpu", no_ack=True)
+forget_consumed_messages()
+"""
 
 
 @pytest.fixture
@@ -98,3 +108,13 @@ def test_interrupted_ingest_stores_nothing(embedded, tmp_path):
 
     assert (ingest.stderr.read().strip(), ingest.wait()) == ("Aborted!", 1)
     assert "acme" not in embedded.cli("seller", "list").stdout
+
+
+def test_queue_lies_in_a_home_of_any_name_and_forgets_what_is_consumed(embedded):
+    home = embedded.folder / "café 100%25?"
+    embedded.env["SORTIMENT_HOME"] = str(home)
+
+    embedded.cli("shell", "-c", SEND_TWO_CONSUME_ONE_AND_TIDY)
+
+    with closing(sqlite3.connect(home / "queue.sqlite3")) as queue:
+        assert queue.execute("SELECT visible FROM kombu_message").fetchall() == [(1,)]
