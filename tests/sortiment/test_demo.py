@@ -8,7 +8,7 @@ from tests.support.installation import Installation
 
 # Loads the application as the web server does, and follows its links as a signed-in admin.
 VISIT_PAGES = """
-import json, re, sys
+import html, json, re, sys
 from collections import Counter
 import sortiment.wsgi
 from django.test import Client
@@ -19,13 +19,13 @@ client.post("/sign-in", {"username": "admin", "password": sys.argv[1]})
 pages, visits, links = {}, Counter(), ["/"]
 while links:
     link = links.pop()
-    view = resolve(link).view_name
+    view = resolve(link.partition("?")[0]).view_name
     if link not in pages and visits[view] < 3:
         visits[view] += 1
         response = client.get(link, follow=True)
         pages[link] = [response.status_code, response.text]
-        links += re.findall('<a [^>]*href="(/[^"?#]*)"', response.text)
-print(json.dumps({"pages": pages, "modules": list(sys.modules)}))
+        links += map(html.unescape, re.findall('<a [^>]*href="(/[^"#]*)"', response.text))
+print(json.dumps({"pages": pages, "views": list(visits), "modules": list(sys.modules)}))
 """
 
 # Prints nothing until the worker has left pairs for a curator, or has failed.
@@ -73,7 +73,7 @@ def test_demo_leaves_the_real_home_alone(demo):
 
 
 def test_demo_serves_its_pages_and_calls_the_sample_synthetic(visit):
-    assert len(visit["pages"]) > 5
+    assert {"overview", "catalog", "product", "queue", "policies"} <= set(visit["views"])
     assert {status for status, _ in visit["pages"].values()} == {200}
     assert "synthetic" in visit["pages"]["/"][1].lower()
 
