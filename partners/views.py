@@ -32,6 +32,11 @@ class FileTooLarge(APIException):
     )
 
 
+class LengthRequired(APIException):
+    status_code = HTTPStatus.LENGTH_REQUIRED
+    default_detail = "Send the file with a Content-Length header, not in chunks."
+
+
 def _seller_id(request: Request) -> int:
     return cast("ApiKey", request.auth).seller_id
 
@@ -40,6 +45,8 @@ class UploadsView(APIView):
     parser_classes = (MultiPartParser,)
 
     def post(self, request: Request) -> Response:
+        if "Transfer-Encoding" in request.headers:
+            raise LengthRequired  # Django would take the body for empty.
         # Before the body is read, so that an oversized one never reaches the disk.
         length = request.headers.get("Content-Length", "")
         if length.isdecimal() and int(length) > limits.FILE_BYTES + _ENVELOPE_BYTES:

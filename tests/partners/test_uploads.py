@@ -98,6 +98,12 @@ def test_request_without_a_file_says_what_to_send(partner):
     assert "multipart field 'file'" in response.json()["detail"]
 
 
+def test_chunked_upload_is_told_to_state_its_length(partner):
+    response = partner.post("/api/v1/uploads", headers={"Transfer-Encoding": "chunked"})
+
+    assert response.status_code == 411
+
+
 def test_oversized_upload_is_refused_at_once(partner, monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", 10)
 
