@@ -111,8 +111,17 @@ DEFINITIONS = {
         Definition(
             name="review_at",
             label="Ask a curator from",
-            default=0.2,
+            default=0.05,
             help="Pairs at least this likely that are not merged go to the review queue.",
+            accepts="a number from 0 to 1",
+            parser=_share,
+        ),
+        Definition(
+            name="audit_share",
+            label="Share of audits in the queue",
+            default=0.2,
+            help="How much of the review queue is random checks of automatic merges. "
+            "They measure the precision, and stop automation that misses its target.",
             accepts="a number from 0 to 1",
             parser=_share,
         ),

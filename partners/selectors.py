@@ -1,9 +1,6 @@
-from datetime import datetime
-
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 
 from catalog.models import Offer
-from jobs.models import Job
 from partners.models import Upload
 
 
@@ -21,10 +18,6 @@ def uploads_of(seller_id: int) -> QuerySet[Upload]:
 
 
 def offers_of(seller_id: int) -> QuerySet[Offer]:
-    return Offer.objects.filter(seller_id=seller_id).select_related("product", "category")
-
-
-def matched_until() -> datetime | None:
-    """Offers stored before this moment have been through matching."""
-    runs = Job.objects.filter(kind="match", status=Job.Status.DONE)
-    return runs.aggregate(latest=Max("started_at"))["latest"]
+    return Offer.objects.filter(seller_id=seller_id).select_related(
+        "product", "category", "match_state"
+    )

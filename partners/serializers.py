@@ -6,6 +6,7 @@ from rest_framework import serializers
 from catalog.models import Offer, Product
 from catalog.selectors import best_offer, product_offers
 from catalog.values.prices import tidy_amount
+from matcher.work import is_matched
 from partners.models import Upload
 
 
@@ -43,8 +44,7 @@ class OfferSerializer(serializers.ModelSerializer[Offer]):
         )
 
     def get_matching(self, offer: Offer) -> str:
-        matched_until = self.context["matched_until"]
-        return "done" if matched_until and offer.updated_at < matched_until else "pending"
+        return "done" if is_matched(offer) else "pending"
 
 
 def describe_product(product: Product, *, seller_id: int) -> dict[str, Any]:

@@ -90,9 +90,6 @@ class OwnOffersView(generics.GenericAPIView[Offer]):
     def get_queryset(self) -> QuerySet[Offer]:
         return selectors.offers_of(_seller_id(self.request))
 
-    def get_serializer_context(self) -> dict[str, Any]:
-        return {"matched_until": selectors.matched_until()}
-
 
 class OffersView(OwnOffersView, generics.ListAPIView[Offer]):
     pagination_class = OfferPages

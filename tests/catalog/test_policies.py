@@ -21,7 +21,7 @@ def test_policy_holds_below_its_category_and_costs_no_query(shelves, django_asse
         values = {name: book.value("merge_at", pk) for name, pk in shelves.items()}
 
     assert values == {"Books": 0.9, "Fiction": "auto", "Fantasy": "auto", "Electronics": 0.9}
-    assert book.value("review_at", None) == 0.2
+    assert book.value("review_at", None) == 0.05
 
 
 def test_clearing_an_override_restores_the_value_and_the_fingerprint(shelves):

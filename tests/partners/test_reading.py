@@ -1,11 +1,10 @@
 import uuid
 
 import pytest
-from django.utils import timezone
 
 from catalog.models import Offer
 from catalog.products import Cause, apply_groups
-from jobs.models import Job
+from matcher.models import OfferState
 
 
 @pytest.fixture(autouse=True)
@@ -32,7 +31,8 @@ def test_offer_is_read_by_an_id_with_a_slash(partner):
 
 
 def test_offer_is_pending_again_when_it_changes_after_matching(partner, import_waiting):
-    Job.objects.create(kind="match", status=Job.Status.DONE, started_at=timezone.now())
+    for offer in Offer.objects.all():
+        OfferState.objects.create(offer=offer, revision=offer.revision, goods=[], grouped=True)
     partner.upload("id,title\nB,Floor Pump\n")
     import_waiting()
 

@@ -1,0 +1,28 @@
+"""The encoders as versions in the model store, where every engine can pin them."""
+
+import hashlib
+from collections.abc import Sequence
+
+from encoders.core.word_vectors import WordVectors
+from modelstore.models import ModelVersion
+from modelstore.selectors import read_file, version_with_fingerprint
+from modelstore.services import save_version
+
+WORD_VECTORS = "word-vectors"
+_FILE = "vectors.bin"
+
+
+def train_word_vectors(titles: Sequence[str]) -> ModelVersion:
+    """The version trained on exactly these titles, which may exist already."""
+    fingerprint = hashlib.sha256("\0".join(titles).encode()).hexdigest()
+    return version_with_fingerprint(WORD_VECTORS, fingerprint) or save_version(
+        kind=WORD_VECTORS,
+        file_format="fasttext/1",
+        files={_FILE: WordVectors.train(titles).to_bytes()},
+        fingerprint=fingerprint,
+        statistics={"offers": len(titles)},
+    )
+
+
+def load_word_vectors(version: ModelVersion) -> WordVectors:
+    return WordVectors.from_bytes(read_file(version, _FILE))

@@ -1,0 +1,21 @@
+from django.apps import AppConfig
+
+from jobs.registry import register_job
+from matcher import names
+
+
+class MatcherConfig(AppConfig):
+    name = "matcher"
+    default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        from jobs import outbox
+        from matcher import triggers
+        from matcher.review import MatchQueue
+        from reviews.registry import register
+
+        register_job(
+            names.JOB, handler="matcher.pipeline.run", label="Matching", pending=triggers.has_work
+        )
+        outbox.subscribe("matcher", triggers.TOPICS, triggers.hear)
+        register(MatchQueue())

@@ -1,0 +1,187 @@
+"""Groups offers into products by average linkage, around what curators and imported
+products have settled.
+"""
+
+import heapq
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from matcher.core.graph import Graph, Knowledge, components, members_of, split_keys
+from matcher.core.listing import Floats, Ints
+
+# Between two groups, this many compared pairs are a fair sample. Short of it,
+# each missing one counts as half a "no".
+FAIR_SAMPLE = 30
+UNSCORED_WEIGHT = 0.5
+# A group stops growing by itself, and asks, at this many offers for each of its sellers.
+MOST_OFFERS_PER_SELLER = 25
+NEVER = 2.0
+
+MayJoin = Callable[[Sequence[int], Sequence[int]], bool]
+
+
+@dataclass(slots=True)
+class _Group:
+    members: list[int]
+    threshold: float
+    imported: bool
+    relisting: dict[int, float]
+    links: dict[int, tuple[float, int]] = field(
+        default_factory=dict
+    )  # other group: sum and count of scores
+    apart: set[int] = field(default_factory=set)
+
+
+class _Groups:
+    def __init__(
+        self, graph: Graph, known: Knowledge, thresholds: Floats, relisting: Floats
+    ) -> None:
+        columns = (
+            thresholds.tolist(),
+            known.imported.tolist(),
+            graph.sellers.tolist(),
+            relisting.tolist(),
+        )
+        self.groups = {
+            offer: _Group([offer], threshold, bool(imported), {seller: rate})
+            for offer, (threshold, imported, seller, rate) in enumerate(zip(*columns, strict=True))
+        }
+        self.group_of = np.arange(len(thresholds))
+
+    def keep_apart(self, keys: Ints) -> None:
+        for one, other in zip(
+            *(self.group_of[side].tolist() for side in split_keys(keys)), strict=True
+        ):
+            if one != other:
+                self.groups[one].apart.add(other)
+                self.groups[other].apart.add(one)
+
+    def link(self, left: Ints, right: Ints, scores: Floats) -> None:
+        for one, other, score in zip(left.tolist(), right.tolist(), scores.tolist(), strict=True):
+            self.groups[one].links[other] = self.groups[other].links[one] = score, 1
+
+    def join(self, one: int, other: int) -> int:
+        if len(self.groups[one].members) < len(self.groups[other].members):
+            one, other = other, one
+        kept, gone = self.groups[one], self.groups.pop(other)
+        self.group_of[gone.members] = one
+        kept.members += gone.members
+        kept.threshold, kept.imported = (
+            max(kept.threshold, gone.threshold),
+            kept.imported or gone.imported,
+        )
+        kept.relisting |= gone.relisting
+        for third in gone.apart:
+            self.groups[third].apart.remove(other)
+            self.groups[third].apart.add(one)
+        kept.apart |= gone.apart
+        for third, (total, count) in gone.links.items():
+            del self.groups[third].links[other]
+            if third != one:
+                before = kept.links.get(third, (0.0, 0))
+                kept.links[third] = self.groups[third].links[one] = (
+                    before[0] + total,
+                    before[1] + count,
+                )
+        return one
+
+    def join_unless_apart(self, offer: int, another: int) -> None:
+        one, other = int(self.group_of[offer]), int(self.group_of[another])
+        if one != other and other not in self.groups[one].apart:
+            self.join(one, other)
+
+    def linkage(self, one: int, other: int) -> float | None:
+        """The groups' average score, or None where they may not join by themselves."""
+        a, b = self.groups[one], self.groups[other]
+        total, count = a.links[other]
+        threshold = max(a.threshold, b.threshold)
+        if total < threshold * count or other in a.apart or (a.imported and b.imported):
+            return None
+        possible = len(a.members) * len(b.members)
+        score = total / (count + UNSCORED_WEIGHT * max(0, min(possible, FAIR_SAMPLE) - count))
+        if possible > 1:
+            shared = a.relisting.keys() & b.relisting.keys()
+            sellers = len(a.relisting) + len(b.relisting) - len(shared)
+            if len(a.members) + len(b.members) > MOST_OFFERS_PER_SELLER * sellers:
+                return None
+            for seller in sorted(shared):
+                # That seller would be listing one product twice.
+                score = (
+                    score * a.relisting[seller] / (score * a.relisting[seller] + 1 - score + 1e-9)
+                )
+        return score if score >= threshold else None
+
+    def agglomerate(self, may_join: MayJoin | None) -> None:
+        def offers(one: int) -> list[tuple[float, int, int]]:
+            scored = ((self.linkage(one, other), other) for other in self.groups[one].links)
+            return [
+                (-score, min(one, other), max(one, other))
+                for score, other in scored
+                if score is not None
+            ]
+
+        heap = list({entry for one in self.groups for entry in offers(one)})
+        heapq.heapify(heap)
+        while heap:
+            score, one, other = heapq.heappop(heap)
+            if (
+                one not in self.groups
+                or other not in self.groups
+                or self.linkage(one, other) != -score
+            ):
+                continue
+            if may_join is None or may_join(self.groups[one].members, self.groups[other].members):
+                for entry in offers(self.join(one, other)):
+                    heapq.heappush(heap, entry)
+
+
+def plan_groups(
+    graph: Graph,
+    scores: Floats,
+    *,
+    known: Knowledge,
+    thresholds: Floats,
+    relisting: Floats,
+    held: Ints | None = None,
+    may_join: MayJoin | None = None,
+) -> Ints:
+    """Each offer's group. `thresholds` and `relisting` are per offer; the stricter of
+    two thresholds holds.
+
+    Two offers judged different never share a group, and two imported products join only
+    by a decision.
+    The pairs in `held` are not joined by scores either.
+    """
+    groups = _Groups(graph, known, thresholds, relisting)
+    left, right = graph.left, graph.right
+    strong = scores >= np.maximum(thresholds[left], thresholds[right])
+    reach = components(len(thresholds), known.groups[left[strong]], known.groups[right[strong]])[
+        known.groups
+    ]
+    within = reach[left] == reach[right]
+    groups.link(left[within], right[within], scores[within])
+    groups.keep_apart(known.different)
+
+    for one, other in zip(*(side.tolist() for side in split_keys(known.same)), strict=True):
+        groups.join_unless_apart(one, other)
+    # Where a curator has split an imported product, its other offers go with
+    # the part that they are most like.
+    inside = np.flatnonzero(
+        (known.imported[left] > 0) & (known.imported[left] == known.imported[right])
+    )
+    for pair in inside[np.argsort(-scores[inside], kind="stable")].tolist():
+        groups.join_unless_apart(left[pair], right[pair])
+    for product, members in members_of(known.imported).items():
+        if product:
+            largest = max(
+                members, key=lambda offer: len(groups.groups[int(groups.group_of[offer])].members)
+            )
+            for offer in members:
+                groups.join_unless_apart(largest, offer)
+
+    if held is not None:
+        groups.keep_apart(held)
+    groups.agglomerate(may_join)
+    return groups.group_of

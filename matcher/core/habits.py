@@ -1,0 +1,80 @@
+"""What sellers' catalogs are like: who lists a product more than once, and whose ranges overlap."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from matcher.core.graph import Graph, no_pairs, positions
+from matcher.core.listing import Arrays, Floats, Ints
+
+CONFIDENT_EVIDENCE = 3
+# How many offers' worth of doubt a seller's own record has to outweigh.
+PRIOR_OFFERS = 10
+USUAL_RELISTING = 0.3
+MOST_OVERLAP = 0.9
+
+
+def _no_values() -> Floats:
+    return np.empty(0)
+
+
+@dataclass(frozen=True)
+class Habits:
+    """`relisting` is per seller: how often an offer has a twin from that seller,
+    against a twin from another.
+
+    `overlaps` is per ordered pair of sellers: the share of the first one's offers that
+    the second also sells.
+    """
+
+    sellers: Ints = field(default_factory=no_pairs)
+    relisting: Floats = field(
+        default_factory=lambda: np.array([USUAL_RELISTING])
+    )  # the last is for new sellers
+    seller_pairs: Ints = field(default_factory=no_pairs)
+    overlaps: Floats = field(default_factory=_no_values)
+
+    def relisting_of(self, sellers: Ints) -> Floats:
+        return self.relisting[positions(self.sellers, sellers)]
+
+    def overlap_of(self, sellers: Ints, others: Ints) -> Floats:
+        return np.asarray(
+            np.r_[self.overlaps, 0][positions(self.seller_pairs, sellers << 32 | others)]
+        )
+
+    def to_arrays(self) -> Arrays:
+        return {f"habits.{name}": array for name, array in vars(self).items()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Habits":
+        return cls(**{name: arrays[f"habits.{name}"] for name in cls.__dataclass_fields__})
+
+
+def estimate_relisting(graph: Graph, evidence: Floats) -> Habits:
+    sellers, seller_of = np.unique(graph.sellers, return_inverse=True)
+
+    def offers_with_twin(own: bool) -> Floats:
+        twins = (evidence > CONFIDENT_EVIDENCE) & (graph.same_seller == own)
+        offers = np.union1d(graph.left[twins], graph.right[twins])
+        return np.bincount(seller_of[offers], minlength=len(sellers)).astype(float)
+
+    own, other = offers_with_twin(True), offers_with_twin(False)
+    usual = (own.sum() + PRIOR_OFFERS * USUAL_RELISTING) / (other.sum() + PRIOR_OFFERS)
+    rates = (own + PRIOR_OFFERS * usual) / (other + PRIOR_OFFERS)
+    return Habits(sellers, np.r_[rates, usual].clip(max=1))
+
+
+def estimate_overlaps(graph: Graph, probabilities: Floats, habits: Habits) -> Habits:
+    across = ~graph.same_seller
+    offers = np.r_[graph.left[across], graph.right[across]]
+    others = graph.sellers[np.r_[graph.right[across], graph.left[across]]]
+    slots, slot_of = np.unique(offers << 32 | others, return_inverse=True)
+    matched = np.bincount(slot_of, np.tile(probabilities[across], 2), len(slots)).clip(max=1)
+    pairs, pair_of = np.unique(
+        graph.sellers[slots >> 32] << 32 | slots & 0xFFFFFFFF, return_inverse=True
+    )
+    sellers, sizes = np.unique(graph.sellers, return_counts=True)
+    overlaps = np.bincount(pair_of, matched, len(pairs)) / (
+        sizes[positions(sellers, pairs >> 32)] + 2 * PRIOR_OFFERS
+    )
+    return Habits(habits.sellers, habits.relisting, pairs, overlaps.clip(max=MOST_OVERLAP))

@@ -1,0 +1,39 @@
+"""An offer as the algorithms see it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.floating]
+Flags = NDArray[np.bool_]
+Features = dict[str, Floats]
+Arrays = dict[str, NDArray[Any]]
+
+NO_CATEGORY = -1
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    seller: int
+    title: str
+    description: str = ""
+    brand: str = ""
+    gtin: str = ""
+    mpn: str = ""
+    price: float | None = None
+    currency: str = ""
+    category: int = NO_CATEGORY
+    item_group: str = ""
+    attributes: Mapping[str, str] = field(default_factory=dict)
+
+    def value_of(self, name: str) -> str:
+        """An attribute by the name that a policy uses for it, the fixed columns included."""
+        return (
+            getattr(self, name)
+            if name in ("brand", "gtin", "mpn")
+            else self.attributes.get(name, "")
+        )

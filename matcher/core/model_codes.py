@@ -1,0 +1,105 @@
+"""Compares the model codes of two offers, however each seller spaced, cut or extended them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from rapidfuzz import fuzz
+
+from encoders.core.text import squash, words
+from matcher.core.listing import Floats, Ints
+from matcher.core.reading import Reading, is_code
+from matcher.core.terms import Bags, Rarity
+
+FEATURES = (
+    "code_equal",
+    "code_found",
+    "code_described",
+    "code_near",
+    "code_variant",
+    "code_conflict",
+    "code_missing",
+    "codes_stated",
+)
+FULL_LENGTH = 7
+NEAR_RATIO = 70
+
+
+@dataclass(frozen=True, slots=True)
+class _Codes:
+    weights: dict[str, float]
+    title: str
+    description: str
+    described: frozenset[str]
+
+
+class ModelCodes:
+    def __init__(self, readings: Sequence[Reading], rarity: Rarity) -> None:
+        bags = Bags(reading.codes for reading in readings)
+        # A code that is short, or that half a department carries, names a
+        # standard rather than a model.
+        weight = {
+            code: rare**2 * min(len(code) / FULL_LENGTH, 1)
+            for code, rare in zip(bags.terms, rarity.weights(bags).tolist(), strict=False)
+        }
+        self._offers = [
+            _Codes(
+                {code: weight[code] for code in reading.codes},
+                squash(reading.title),
+                squash(reading.description),
+                frozenset(filter(is_code, words(reading.description))),
+            )
+            for reading in readings
+        ]
+
+    def compare(self, left: Ints, right: Ints) -> dict[str, Floats]:
+        offers = self._offers
+        rows = [
+            _compare(offers[one], offers[other])
+            for one, other in zip(left.tolist(), right.tolist(), strict=True)
+        ]
+        return dict(
+            zip(FEATURES, np.array(rows, np.float32).reshape(-1, len(FEATURES)).T, strict=True)
+        )
+
+
+def _compare(one: _Codes, other: _Codes) -> tuple[float, ...]:
+    equal = found = described = 0.0
+    unmatched: list[dict[str, float]] = []
+    for mine, theirs in (one, other), (other, one):
+        unmatched.append({})
+        for code, weight in mine.weights.items():
+            if code in theirs.title:
+                found = max(found, weight)
+                equal = max(equal, weight * (code in theirs.weights))
+            elif code in theirs.description:
+                described = max(described, weight)
+            elif not any(stem in code for stem in theirs.weights):
+                unmatched[-1][code] = weight
+    near = variant = conflict = 0.0
+    for code, weight in unmatched[0].items():
+        for rival, rival_weight in unmatched[1].items():
+            both = min(weight, rival_weight)
+            conflict = max(conflict, both)
+            if fuzz.ratio(code, rival, score_cutoff=NEAR_RATIO):
+                # Other letters are often a spelling of colour or region;
+                # other digits are another model.
+                if _digits(code) == _digits(rival):
+                    near = max(near, both)
+                else:
+                    variant = max(variant, both)
+    missing = max((*unmatched[0].values(), *unmatched[1].values()), default=0)
+    return (
+        equal,
+        found,
+        described,
+        near,
+        variant,
+        conflict,
+        missing,
+        bool(one.weights) + bool(other.weights),
+    )
+
+
+def _digits(code: str) -> str:
+    return "".join(filter(str.isdigit, code))

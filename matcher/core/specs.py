@@ -1,0 +1,222 @@
+"""What a text says about the variant on offer: capacity, size, pack, colour and the
+like, in English and Portuguese.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from encoders.core.text import fold
+from matcher.core.listing import Listing
+
+Spec = tuple[str, str]  # kind, value
+
+# A run reads each offer for candidates, training and scoring.
+CACHED_OFFERS = 50_000
+
+# Each unit's spellings, its kind, and its size in the kind's base unit.
+_UNITS: tuple[tuple[str, str, float], ...] = (
+    ("tb|terabytes?", "capacity", 1000),
+    ("gb|gigas?|gigabytes?", "capacity", 1),
+    ("mb|megabytes?", "capacity", 0.001),
+    ("l|lt|lts|ltr|litros?|litres?|liters?", "contents", 1000),
+    ("ml", "contents", 1),
+    (r"fl\.? ?oz", "contents", 29.5735),
+    ("kg|kgs|quilos?|kilos?", "weight", 1000),
+    ("g|gr|grams?|gramas?", "weight", 1),
+    ("mg", "weight", 0.001),
+    ("lbs?|pounds?", "weight", 453.592),
+    ("oz|ounces?", "weight", 28.3495),
+    ("mm", "length", 1),
+    ("cm", "length", 10),
+    ("m|metros?|meters?|metres?", "length", 1000),
+    ("inch|inches|pol|polegadas?|\"|''|”", "length", 25.4),
+    ("ft|feet|foot", "length", 304.8),
+    ("w|watts?", "power", 1),
+    ("kw", "power", 1000),
+    ("mah", "power", -1),
+    ("btus?", "power", -1000),
+    ("ghz", "speed", 1000),
+    ("mhz", "speed", 1),
+    ("rpm", "speed", -1),
+    ("v|volts?", "voltage", 1),
+)
+_COLOURS = {
+    "black": "black|preto|preta|blk",
+    "white": "white|branco|branca|wht",
+    "red": "red|vermelho|vermelha",
+    "blue": "blue|azul",
+    "green": "green|verde",
+    "yellow": "yellow|amarelo|amarela",
+    "pink": "pink|rosa",
+    "purple": "purple|violet|roxo|roxa|lilas",
+    "orange": "orange|laranja",
+    "brown": "brown|marrom",
+    "grey": "grey|gray|graphite|cinza|grafite",
+    "silver": "silver|stainless|prata|prateado|prateada|inox",
+    "gold": "gold|dourado|dourada",
+    "beige": "beige|cream|bege|creme",
+}
+_NUMBER_WORDS = {
+    spelling: str(number)
+    for number, spellings in enumerate(
+        (
+            "i one first um primeira primeiro",
+            "ii two second dois duas segunda segundo",
+            "iii three third tres terceira terceiro",
+            "iv four fourth quatro quarta quarto",
+            "v five fifth cinco quinta quinto",
+            "vi six sixth seis sexta sexto",
+            "vii seven seventh sete setima setimo",
+            "viii eight eighth oito oitava oitavo",
+            "ix nine ninth nove nona nono",
+            "x ten tenth dez decima decimo",
+            "xi eleven eleventh onze",
+            "xii twelve twelfth doze",
+        ),
+        start=1,
+    )
+    for spelling in spellings.split()
+}
+_COUNT = rf"(\d{{1,3}}|{'|'.join(_NUMBER_WORDS)})"
+_COUNTED = "pack|pk|pcs|pieces|count|ct|units|unidades|unids?|unds?|un|pecas|pares|pairs"
+_UNIT = "|".join(f"({spellings})" for spellings, _, _ in _UNITS)
+_NOT_A_MEASURE = rf"(?![\w.]|\s?(?:{'|'.join(spellings for spellings, _, _ in _UNITS)})(?!\w))"
+
+_MEASURE = re.compile(
+    rf"(?:(?<![\w.])|(?<=\dx))(\d{{1,6}}(?:\.\d{{1,4}})?)[ -]?(?:{_UNIT})(?![\w]|/s)"
+)
+_COLOUR = re.compile(
+    rf"\b(?:{'|'.join(f'(?P<{name}>{spellings})' for name, spellings in _COLOURS.items())})\b"
+)
+_NUMBERED = {
+    "pack": re.compile(
+        rf"\b(?:pack|set|box|case|lot|kit|caixa|cx|pacote|fardo|conjunto|jogo|combo|leve)"
+        rf"(?: of| com| de| c/)? ?{_COUNT}{_NOT_A_MEASURE}"
+        rf"|(?<![\w.]){_COUNT}[ -]?(?:{_COUNTED})\b"
+        r"|(?<![\w.])(\d\d?) ?x ?\d+(?:\.\d+)? ?(?:ml|l|g|kg|oz)\b"
+    ),
+    "volume": re.compile(
+        rf"(?:\b(?:volume|vol|book|livro|tomo|part|parte|season|temporada)\.? ?|#){_COUNT}\b"
+    ),
+    "edition": re.compile(
+        rf"\b{_COUNT}(?:st|nd|rd|th|a|o)?\.? ?(?:edition|edicao|ed)\b"
+        r"|\b(?:edition|edicao|ed)\.? ?(\d\d?)\b"
+    ),
+}
+_SIZE = re.compile(
+    r"\b(?:size|tamanho|tam)[.:]? ?(\d\d?(?:\.5)?|x{0,3}[sl]|m|pp?|x?gg?|small|medium|large)\b"
+)
+_SIZE_NAMES = {
+    "p": "s",
+    "pp": "xs",
+    "g": "l",
+    "gg": "xl",
+    "xg": "xl",
+    "small": "s",
+    "medium": "m",
+    "large": "l",
+}
+_ROLE = re.compile(
+    r"\b(?:(?P<refill>refil|refis|refills?)"
+    r"|(?P<kit>kit|bundle)\b(?! (?:of |com |de |c/ ?)?\d+\b)"
+    r"|(?P<cover>(?:capa|capinha|case|cover|pelicula|protector|sleeve|estojo)"
+    r"(?: (?!dura|comum|mole)\w+){0,2} (?:para|p/|for)))(?!\w)"
+)
+_MOBILE_NETWORKS = {"2", "3", "4", "5"}
+
+# Attribute columns whose bare value needs its name in front to be read as a spec.
+_NAMED_COLUMNS = {
+    "size": "size",
+    "tamanho": "size",
+    "volume": "volume",
+    "edition": "edition",
+    "edicao": "edition",
+    "multipack": "pack of",
+    "pack": "pack of",
+}
+_PLAIN_COLUMNS = {
+    "color",
+    "colour",
+    "cor",
+    "capacity",
+    "capacidade",
+    "storage",
+    "voltage",
+    "voltagem",
+    "tensao",
+}
+
+KINDS = (
+    "capacity",
+    "contents",
+    "weight",
+    "length",
+    "power",
+    "speed",
+    "voltage",
+    "colour",
+    "size",
+    "volume",
+    "edition",
+    "pack",
+    "role",
+)
+# Saying nothing of these means "one" and "the thing itself"; of the other kinds it means nothing.
+IMPLIED_KINDS = ("pack", "role")
+
+
+def _measure(amount: str, unit: int) -> Spec | None:
+    _, kind, size = _UNITS[unit]
+    value = float(amount) * abs(size)
+    if kind == "weight" and size == 1 and amount in _MOBILE_NETWORKS:
+        return None
+    if kind == "voltage" and 100 <= value <= 250:
+        return kind, "110" if value < 150 else "220"
+    # Two digits make 1 TB equal 1024 GB, and 32 inches equal 81 cm.
+    return kind, f"{float(f'{value:.2g}') * (1 if size > 0 else -1):g}"
+
+
+def _stated(folded: str) -> Iterator[Spec]:
+    for found in _MEASURE.finditer(folded):
+        if spec := _measure(found[1], (found.lastindex or 0) - 2):
+            yield spec
+    for kind, pattern in _NUMBERED.items():
+        for found in pattern.finditer(folded):
+            number = found[found.lastindex or 0]
+            yield kind, _NUMBER_WORDS.get(number) or str(int(number))
+    yield from (("colour", str(found.lastgroup)) for found in _COLOUR.finditer(folded))
+    yield from (("size", _SIZE_NAMES.get(size, size)) for size in _SIZE.findall(folded))
+    yield from (("role", str(found.lastgroup)) for found in _ROLE.finditer(folded))
+    if "bivolt" in folded:
+        yield "voltage", "dual"
+
+
+@lru_cache(maxsize=CACHED_OFFERS)
+def read_specs(folded: str) -> frozenset[Spec]:
+    return frozenset(_stated(folded)) - {("pack", "1")}
+
+
+def is_measure(word: str) -> bool:
+    return bool(_MEASURE.fullmatch(word))
+
+
+def listing_specs(listing: Listing, folded_title: str, folded_description: str) -> set[Spec]:
+    """The title's specs; columns, then the description, fill in the kinds of which it says nothing."""
+    specs = set(read_specs(folded_title))
+    columns = ((fold(name), value) for name, value in listing.attributes.items())
+    stated = " ; ".join(
+        f"{_NAMED_COLUMNS.get(name, '')} {fold(value)}"
+        for name, value in columns
+        if name in _NAMED_COLUMNS or name in _PLAIN_COLUMNS
+    )
+    known = {kind for kind, _ in specs}
+    specs |= {spec for spec in read_specs(stated) if spec[0] not in known} if stated else set()
+    if folded_description:
+        # Descriptions also list what is in the box and what else is on sale:
+        # only a lone value is the offer's own.
+        described = read_specs(folded_description)
+        kinds = [kind for kind, _ in described]
+        known = {kind for kind, _ in specs} | {"role", "length", "weight"}
+        specs |= {spec for spec in described if spec[0] not in known and kinds.count(spec[0]) == 1}
+    return specs

@@ -1,0 +1,98 @@
+"""Labels for pairs that nobody has judged, from how the written prior groups the catalog."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit, logit
+
+from matcher.core.closure import likely_groups, mean_between, missing_pairs
+from matcher.core.conflicts import VARIANT_CONFLICTS, Conflict, conflict_levels
+from matcher.core.context import contextual_logits, estimate_habits, with_labels
+from matcher.core.corpus import Corpus
+from matcher.core.features import Comparer
+from matcher.core.graph import Graph, Knowledge, split_keys
+from matcher.core.habits import Habits
+from matcher.core.listing import Features, Floats, Ints, Listing
+from matcher.core.prior import prior_evidence
+from matcher.core.telling import Telling
+from matcher.core.terms import codes_of
+
+# A guess teaches only when it is at least this far from even odds.
+SURE = 0.3
+GUESS_WEIGHT = 0.3
+MOST_NETWORK_EXAMPLES = 16_000
+
+
+@dataclass(frozen=True)
+class Guess:
+    groups: Ints
+    probabilities: Floats
+    habits: Habits
+
+
+def guess_groups(graph: Graph, features: Features, known: Knowledge) -> Guess:
+    evidence, labels = prior_evidence(features), known.labels(graph.left, graph.right)
+    habits = estimate_habits(graph, evidence, labels)
+    logits = contextual_logits(graph, evidence, labels, habits)
+    vetoed = conflict_levels(features, VARIANT_CONFLICTS) == Conflict.VETO
+    probabilities = expit(with_labels(np.where(vetoed, np.minimum(logits, -1), logits), labels))
+    return Guess(likely_groups(graph, probabilities, known, habits), probabilities, habits)
+
+
+def study_catalog(
+    listings: Sequence[Listing], graph: Graph, known: Knowledge
+) -> tuple[Corpus, Graph]:
+    """The catalog's statistics, and its graph with the pairs added that compare whole groups."""
+    corpus = Corpus.describe(listings)
+    features = Comparer(listings, corpus).compare(graph.left, graph.right)
+    guess = guess_groups(graph, features, known)
+    wider = np.union1d(graph.keys, missing_pairs(graph, guess.probabilities, guess.groups))
+    return replace(corpus, telling=Telling.learn(listings, guess.groups)), replace(
+        graph, keys=wider
+    )
+
+
+def guess_labels(graph: Graph, features: Features, known: Knowledge) -> Floats:
+    """1 or 0 where a pair's groups, rather than the pair alone, leave little doubt; else NaN."""
+    guess = guess_groups(graph, features, known)
+    keys, key_of, means = mean_between(graph, guess.probabilities, guess.groups)
+    one, other = split_keys(keys)
+    sizes = np.bincount(guess.groups)
+    sellers, seller_of = np.unique(graph.sellers, return_inverse=True)
+    sells = sparse.csr_matrix((np.ones(len(seller_of)), (guess.groups, seller_of))).sign()
+    listed_twice = sells[one].multiply(sells[other]) @ np.log(guess.habits.relisting_of(sellers))
+    apart = expit(
+        logit(means.clip(1e-6, 1 - 1e-6)) + (sizes[one] * sizes[other] > 1) * listed_twice
+    )
+    belief = np.where(one == other, np.where(sizes[one] > 2, 1, means), apart)[key_of]
+    # A seller's own offers share a style, which would be learned as a sign of different goods.
+    teaches = (np.abs(belief - 0.5) > SURE) & ~graph.same_seller
+    return np.where(teaches, belief > 0.5, np.nan)
+
+
+def balanced_sample(labels: Floats, hardness: Floats, most: int) -> tuple[Ints, Floats]:
+    """About `most` labelled positions, the hard ones for choice, and weights that undo the choice."""
+    labelled = np.flatnonzero(~np.isnan(labels))
+    appeal = np.where(labels[labelled] == 1, 1, hardness[labelled].clip(0.05, 1))
+    chances = (
+        (appeal * most / max(appeal.sum(), 1)).clip(max=1) if len(appeal) > most else appeal**0
+    )
+    chosen = np.random.default_rng(0).random(len(labelled)) < chances
+    return labelled[chosen], 1 / chances[chosen]
+
+
+def network_examples(
+    listings: Sequence[Listing], graph: Graph, features: Features, known: Knowledge
+) -> tuple[Ints, Floats, Floats]:
+    """The positions, labels and weights of the pairs that the networks learn from."""
+    answers, guesses = known.labels(graph.left, graph.right), guess_labels(graph, features, known)
+    barcodes = codes_of([listing.gtin for listing in listings])
+    one_barcode = (barcodes[graph.left] == barcodes[graph.right]) & (barcodes[graph.left] > 0)
+    guesses[(guesses == 0) & (one_barcode | (features["category_conflict"] > 0))] = np.nan
+    guessed = np.isnan(answers)
+    labels = np.where(guessed, guesses, answers)
+    hardness = np.where(guessed, expit(prior_evidence(features) + 3), 1)
+    chosen, _ = balanced_sample(labels, hardness, MOST_NETWORK_EXAMPLES)
+    return chosen, labels[chosen], np.where(guessed[chosen], GUESS_WEIGHT, 1)

@@ -1,0 +1,78 @@
+"""Takes decisions from a file, exactly as if a curator had made them."""
+
+from django.db import transaction
+
+from catalog import products
+from catalog.reports import Report
+from catalog.tables import Source
+from catalog.text import quoted
+from jobs.locks import lock
+from jobs.progress import Progress
+from matcher import names
+from matcher.exports import offer_names
+from matcher.judgements import explain_contradiction, ledger_around
+from matcher.listings import rows_touching
+from matcher.models import Judgement
+from matcher.pair_files import NamedPair, offer_name, read_pairs
+from matcher.questions import proposal_for
+from reviews.models import Source as DecisionSource
+from reviews.services import record_decisions
+
+_VERDICTS = {
+    **dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "same", "verdadeiro", "sim"), True),
+    **dict.fromkeys(("0", "0.0", "0,0", "false", "no", "different", "falso", "não", "nao"), False),
+}
+
+
+def import_labels(source: Source, *, progress: Progress) -> Report:
+    report = Report()
+    progress.stage("Reading labels")
+    labelled = []
+    for pair in read_pairs(source, also=("match",)):
+        progress.advance()
+        written = pair.row.values["match"]
+        same = _VERDICTS.get(written.lower())
+        if pair.fault:
+            _reject(report, pair, pair.fault)
+        elif same is None:
+            _reject(report, pair, f"match must be 1 or 0, not {quoted(written)}.")
+        elif pair.left == pair.right:
+            _reject(report, pair, "The row pairs an offer with itself.")
+        else:
+            labelled.append((pair, same))
+    progress.stage("Storing decisions")
+    _record(labelled, report)
+    return report
+
+
+@transaction.atomic
+def _record(labelled: list[tuple[NamedPair, bool]], report: Report) -> None:
+    lock(products.LOCK)
+    offer_ids = {offer for pair, _ in labelled for offer in (pair.left, pair.right)}
+    ledger = ledger_around(offer_ids)
+    judged = set(rows_touching(Judgement.objects.all(), offer_ids))
+    answers, clashes = [], []
+    for pair, same in labelled:
+        left, right = sorted((pair.left, pair.right))
+        if clash := ledger.contradiction(left, right, same=same):
+            clashes.append((pair, same, clash))
+        elif (left, right) in judged:
+            report.unchanged += 1
+        else:
+            ledger.record(left, right, same=same)
+            judged.add((left, right))
+            proposal = proposal_for(left, right, priority=0, score=same, category=None)
+            answers.append((proposal, names.SAME if same else names.DIFFERENT))
+    record_decisions(kind=names.QUEUE, answers=answers, source=DecisionSource.FILE)
+    report.created = len(answers)
+
+    named = offer_names({offer for _, _, clash in clashes for offer in clash})
+    for pair, same, clash in clashes:
+        _reject(
+            report, pair, explain_contradiction(*(offer_name(*named[o]) for o in clash), same=same)
+        )
+
+
+def _reject(report: Report, pair: NamedPair, reason: str) -> None:
+    values = pair.row.values
+    report.reject(pair.row.number, f"{values['left_id']} / {values['right_id']}", reason)

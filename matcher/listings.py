@@ -1,0 +1,103 @@
+"""Reads offers and what is known about them, in the plain form that the algorithms take."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Left
+
+from catalog.bulk import batches
+from catalog.models import Offer
+from matcher.core.graph import Graph, Knowledge, pair_keys, positions, split_keys
+from matcher.core.listing import NO_CATEGORY, Ints, Listing
+from matcher.core.reading import DESCRIPTION_CHARACTERS
+from matcher.models import Judgement, OfferPair
+
+PairRow = TypeVar("PairRow", bound=OfferPair)
+
+
+def id_array(ids: Iterable[int]) -> Ints:
+    return np.unique(np.fromiter(ids, np.int64))
+
+
+def stream_listings(offer_ids: Ints) -> Iterator[Listing]:
+    """In the order of the sorted ids."""
+    for batch in batches(offer_ids.tolist()):
+        rows = Offer.objects.filter(pk__in=batch).order_by("pk")
+        for row in rows.values_list(
+            "seller_id",
+            "title",
+            Left("description", DESCRIPTION_CHARACTERS),
+            "brand",
+            "gtin",
+            "mpn",
+            "price",
+            "currency",
+            "category_id",
+            "item_group_id",
+            "attributes",
+        ):
+            price, currency, category, family, attributes = row[6:]
+            price = float(price) if price else None
+            yield Listing(*row[:6], price, currency, category or NO_CATEGORY, family, attributes)
+
+
+def load_listings(offer_ids: Ints) -> list[Listing]:
+    return list(stream_listings(offer_ids))
+
+
+def rows_touching(rows: QuerySet[PairRow], offer_ids: Collection[int], *fields: str) -> list[Any]:
+    """(left, right, *fields) of each row with one of these offers on either side, once."""
+    found = {}
+    for batch in batches(offer_ids):
+        touching = rows.filter(Q(left__in=batch) | Q(right__in=batch))
+        found.update({row[:2]: row for row in touching.values_list("left", "right", *fields)})
+    return list(found.values())
+
+
+def keys_of(rows: Collection[Any]) -> Ints:
+    """The pair keys of rows that begin with two offer ids."""
+    return pair_keys(*np.array([row[:2] for row in rows], np.int64).reshape(-1, 2).T)
+
+
+@dataclass(frozen=True)
+class Offers:
+    """Some offers' ids in order, with the numbers that grouping needs. Positions stand for ids."""
+
+    ids: Ints
+    sellers: Ints
+    categories: Ints
+    products: Ints
+    imported: Ints
+
+    @classmethod
+    def load(cls, offer_ids: Ints) -> "Offers":
+        columns = "pk", "seller", "category", "product", "imported_product"
+        rows = [
+            [value or 0 for value in row]
+            for batch in batches(offer_ids.tolist())
+            for row in Offer.objects.filter(pk__in=batch).order_by("pk").values_list(*columns)
+        ]
+        return cls(*np.array(rows, np.int64).reshape(-1, len(columns)).T)
+
+    def hold_both(self, keys: Ints) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
+        return np.asarray(np.all([positions(self.ids, side) >= 0 for side in split_keys(keys)], 0))
+
+    def local(self, keys: Ints) -> Ints:
+        """Keys of ids as keys of positions, without those that lead outside."""
+        left, right = split_keys(keys[self.hold_both(keys)])
+        return pair_keys(positions(self.ids, left), positions(self.ids, right))
+
+    def stored(self, keys: Ints) -> Ints:
+        """Keys of positions as keys of ids."""
+        return pair_keys(*(self.ids[side] for side in split_keys(keys)))
+
+    def graph(self, keys: Ints) -> Graph:
+        return Graph(self.sellers, self.local(keys))
+
+    def knowledge(self) -> Knowledge:
+        rows = sorted(rows_touching(Judgement.objects.all(), self.ids.tolist(), "same"))
+        same, different = ([row for row in rows if row[2] == verdict] for verdict in (True, False))
+        return Knowledge(self.imported, self.local(keys_of(same)), self.local(keys_of(different)))

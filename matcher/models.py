@@ -1,0 +1,80 @@
+from django.db import models
+
+from catalog.models import Offer
+
+
+class OfferPair(models.Model):
+    """Two offers, the older on the left."""
+
+    # The unique constraint's index begins with the left offer.
+    left = models.ForeignKey(Offer, models.CASCADE, related_name="+", db_index=False)
+    right = models.ForeignKey(Offer, models.CASCADE, related_name="+")
+
+    class Meta:
+        abstract = True
+        constraints = (models.UniqueConstraint(fields=("left", "right"), name="one_%(class)s"),)
+
+    def __str__(self) -> str:
+        return f"offers {self.left_id} and {self.right_id}"
+
+
+class Pair(OfferPair):
+    """A compared pair and its scores. All but the probability are log odds."""
+
+    text = models.FloatField()
+    evidence = models.FloatField()
+    correction = models.FloatField()
+    rivalry = models.FloatField()
+    conflict = models.PositiveSmallIntegerField()
+    probability = models.FloatField()
+
+
+class Judgement(OfferPair):
+    """A decision in force. Its history is in `reviews`."""
+
+    same = models.BooleanField()
+    # Each offer's title and barcode as judged, to notice when an id is reused for other goods.
+    goods = models.JSONField()
+    were_together = models.BooleanField()
+    audited_probability = models.FloatField(null=True)
+
+
+class Question(OfferPair):
+    """A pair that is open in the review queue."""
+
+    # Its decision was taken back, so it stays open whatever the model says...
+    reopened = models.BooleanField(default=False)
+    # ...and the model may not merge it meanwhile.
+    held = models.BooleanField(default=False)
+    audited_probability = models.FloatField(null=True)
+
+
+class OfferState(models.Model):
+    """What an offer was like when it was last scored. The work to do follows from it."""
+
+    offer = models.OneToOneField(Offer, models.CASCADE, related_name="match_state")
+    revision = models.PositiveIntegerField()
+    text_digest = models.CharField(max_length=32)
+    goods = models.JSONField()
+    grouped = models.BooleanField(db_index=True)
+
+    def __str__(self) -> str:
+        return f"offer {self.offer_id} at revision {self.revision}"
+
+
+class CatalogState(models.Model):
+    """The one row that says which models, answers and policies the stored results follow."""
+
+    networks = models.PositiveBigIntegerField(null=True)
+    scored_under = models.CharField(max_length=64, blank=True)
+    grouped_under = models.CharField(max_length=64, blank=True)
+    # Kept here so that a curator's decision can regroup without opening a model.
+    relisting = models.JSONField(default=dict)
+    automation = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return "the state of matching"
+
+    @classmethod
+    def load(cls) -> "CatalogState":
+        return cls.objects.first() or cls(pk=1)

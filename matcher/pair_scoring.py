@@ -1,0 +1,56 @@
+"""Scores the pairs that a file lists, and stores nothing."""
+
+import numpy as np
+from scipy.special import expit
+
+from catalog.exports import ExportTable
+from catalog.models import Offer
+from catalog.tables import Source
+from jobs.errors import Refused
+from jobs.progress import Progress
+from matcher.core.graph import pair_keys, split_keys
+from matcher.core.listing import Ints
+from matcher.listings import Offers, id_array
+from matcher.models import CatalogState
+from matcher.pair_files import COLUMNS, read_pairs
+from matcher.pair_table import PairTable
+from matcher.pipeline.scoring import score_pairs
+from matcher.rules import AppliedRules, Rules
+from matcher.stored_models import Models
+from matcher.work import unscored
+
+
+def score_file(source: Source, *, progress: Progress) -> ExportTable:
+    listed = list(read_pairs(source))
+    for pair in listed:
+        if pair.fault:
+            raise Refused(f"Row {pair.row.number}: {pair.fault}")
+    keys = pair_keys(
+        *np.array([(pair.left, pair.right) for pair in listed], np.int64).reshape(-1, 2).T
+    )
+    table, probabilities = score_keys(keys, progress=progress)
+    at = np.searchsorted(table.keys, keys)
+    scores = zip(probabilities[at].tolist(), expit(table.rows["text"][at]).tolist(), strict=True)
+    rows = (
+        (*(pair.row.values[name] for name in COLUMNS), *(round(score, 6) for score in both), None)
+        for pair, both in zip(listed, scores, strict=True)
+    )
+    return (*COLUMNS, "probability", "text", "photo"), rows
+
+
+def score_keys(keys: Ints, *, progress: Progress) -> tuple[PairTable, np.ndarray]:
+    """These pairs among their neighbours, with the probabilities that the policies go by."""
+    models = Models.active()
+    if models is None:
+        raise Refused("No model is trained yet. Run `sortiment run` first.")
+    table = PairTable.around(np.union1d(*split_keys(keys)))
+    table.add(keys)
+    # Stored scores may be older than the models or the offers.
+    changed = id_array(unscored(Offer.objects.all()).values_list("pk", flat=True))
+    other_networks = CatalogState.load().networks != models.networks.version.pk
+    table.rows["text"][table.touches(changed) | other_networks] = np.nan
+    table.rows["evidence"] = np.nan
+    score_pairs(table, models, progress)
+    offers = Offers.load(table.offers())
+    scores = AppliedRules(Rules(), offers, offers.graph(table.keys), table).scores
+    return table, np.where(np.equal(*split_keys(table.keys)), 1, scores)

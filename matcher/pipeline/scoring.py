@@ -1,0 +1,81 @@
+"""Fills in the scores of a table of pairs, a batch of offers at a time."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from encoders.core.text import title_words
+from jobs.progress import Progress
+from matcher.core.closure import likely_groups, missing_pairs
+from matcher.core.conflicts import Conflict, conflict_levels
+from matcher.core.context import with_known_probabilities
+from matcher.core.features import Comparer, with_network_outputs
+from matcher.core.graph import positions, split_keys
+from matcher.core.listing import Features, Ints, Listing
+from matcher.listings import Offers, load_listings
+from matcher.pair_table import PairTable
+from matcher.stored_models import Models, Networks
+
+PAIRS_AT_ONCE = 250_000
+GROUP_PASSES = 2
+
+
+def describe_pairs(
+    table: PairTable, rows: Ints, networks: Networks, *, offer_ids: Ints, listings: list[Listing]
+) -> Features:
+    """The features of some rows, running the networks for those that lack their outputs."""
+    left, right = (positions(offer_ids, side) for side in split_keys(table.keys[rows]))
+    unread = np.isnan(table.rows["text"][rows])
+    if unread.any():
+        titles = [title_words(listing.title) for listing in listings]
+        table.rows["text"][rows[unread]] = networks.text.logits(titles, left[unread], right[unread])
+    features = Comparer(listings, networks.corpus).compare(left, right)
+    return with_network_outputs(features, text=table.rows["text"][rows])
+
+
+def score_pairs(table: PairTable, models: Models, progress: Progress) -> None:
+    """Weigh the pairs that have no evidence yet, then renew every pair's context."""
+    model, waiting = models.decision, np.flatnonzero(np.isnan(table.rows["evidence"]))
+    progress.stage("Scoring pairs", len(waiting))
+    for rows in _batches(waiting):
+        offer_ids = table.select(rows).offers()
+        features = describe_pairs(
+            table, rows, models.networks, offer_ids=offer_ids, listings=load_listings(offer_ids)
+        )
+        table.rows["evidence"][rows], table.rows["correction"][rows] = model.weigh(features)
+        table.rows["conflict"][rows] = conflict_levels(features, model.vetoes)
+        progress.advance(len(rows))
+
+    offers = Offers.load(table.offers())
+    graph = offers.graph(table.keys)
+    table.rows["probability"], table.rows["rivalry"] = model.verdicts(
+        graph,
+        evidence=table.rows["evidence"].astype(float),
+        correction=table.rows["correction"],
+        conflicts=table.rows["conflict"],
+        labels=offers.knowledge().labels(graph.left, graph.right),
+    )
+
+
+def compare_groups(
+    table: PairTable, models: Models, progress: Progress, *, among: Ints | None = None
+) -> None:
+    """Add and score the pairs that it takes to compare group with group."""
+    for _ in range(GROUP_PASSES):
+        offers = Offers.load(table.offers())
+        graph, known = offers.graph(table.keys), offers.knowledge()
+        scores = np.where(table.rows["conflict"] == Conflict.VETO, 0, table.rows["probability"])
+        scores = with_known_probabilities(scores, known.labels(graph.left, graph.right))
+        groups = likely_groups(graph, scores, known, models.decision.habits)
+        missing = offers.stored(missing_pairs(graph, scores, groups))
+        if among is not None:
+            missing = missing[np.isin(split_keys(missing), among).any(axis=0)]
+        if not len(missing):
+            return
+        table.add(missing)
+        score_pairs(table, models, progress)
+
+
+def _batches(rows: Ints) -> Iterator[Ints]:
+    for start in range(0, len(rows), PAIRS_AT_ONCE):
+        yield rows[start : start + PAIRS_AT_ONCE]

@@ -1,0 +1,191 @@
+"""When to train, on what, and whether the result may replace the active model."""
+
+import hashlib
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models import Count
+from scipy.special import logit
+
+from catalog.bulk import BATCH_SIZE
+from catalog.models import Offer
+from jobs.progress import Progress
+from matcher import names
+from matcher.core.fitting import Fit, fit_decision_model
+from matcher.core.graph import split_keys
+from matcher.core.listing import Floats
+from matcher.core.ridge import log_losses
+from matcher.core.teaching import guess_labels
+from matcher.listings import Offers, id_array, load_listings
+from matcher.models import Judgement
+from matcher.pair_table import PairTable
+from matcher.pipeline.networks import train_networks
+from matcher.pipeline.scoring import describe_pairs
+from matcher.stored_models import DECISION_FILE, Models, Networks
+from modelstore import gate, selectors, services
+from modelstore.arrays import pack_arrays, read_arrays
+from modelstore.models import ModelVersion
+
+MOST_TRAINING_OFFERS = 30_000
+# Fewer labels than this teach a network nothing, so they count as this
+# many when asking what has doubled.
+FEWEST_LABELS = 250
+# The decision model also learns sellers' habits, so it is refitted each
+# time the catalog grows by this factor.
+GROWTH_STEP = 1.25
+_KNOWN_FILE = "known.npz"
+
+
+@dataclass(frozen=True)
+class Material:
+    """What there is to learn from."""
+
+    sizes: dict[str, int]
+    answers: int
+    knowledge: str  # a digest of the decisions and the imported products
+
+    @classmethod
+    def survey(cls) -> "Material":
+        digest, counts = hashlib.sha256(), []
+        for rows in (
+            Judgement.objects.order_by("left", "right").values_list("left", "right", "same"),
+            Offer.objects.exclude(imported_product=None)
+            .order_by("pk")
+            .values_list("pk", "imported_product"),
+        ):
+            values = np.fromiter((v for row in rows.iterator(BATCH_SIZE) for v in row), np.int64)
+            digest.update(values.tobytes() + b"|")
+            counts.append(rows.count())
+        by_seller = list(
+            Offer.objects.values("seller").annotate(n=Count("pk")).values_list("n", flat=True)
+        )
+        sizes = {
+            "offers": sum(by_seller),
+            # A second seller's first file changes what can be learned, however
+            # small it is beside the first's.
+            "offers_beyond_largest_seller": sum(by_seller) - max(by_seller, default=0),
+            "labels": max(sum(counts), FEWEST_LABELS),
+        }
+        return cls(sizes, counts[0], digest.hexdigest())
+
+    def fitting_networks(self) -> ModelVersion | None:
+        """The latest networks, unless the catalog or the labels have doubled since."""
+        latest = selectors.versions(names.TEXT_MODEL).first()
+        if latest and all(
+            size < max(2 * latest.statistics[name], 1) for name, size in self.sizes.items()
+        ):
+            return latest
+        return None
+
+    def fingerprint(self, *grounds: object) -> str:
+        steps = [int(math.log(size + 1, GROWTH_STEP)) for size in self.sizes.values()]
+        return hashlib.sha256(repr((self.knowledge, steps, grounds)).encode()).hexdigest()
+
+
+def is_behind(material: Material) -> bool:
+    if material.sizes["offers"] < 2 or selectors.is_held(names.DECISION_MODEL):
+        return False
+    networks = material.fitting_networks()
+    known = networks and selectors.version_with_fingerprint(
+        names.DECISION_MODEL, material.fingerprint(networks.pk)
+    )
+    return not known or known.status not in (
+        ModelVersion.Status.ACTIVE,
+        ModelVersion.Status.REFUSED,
+    )
+
+
+def train(
+    material: Material, table: PairTable, active: Models | None, progress: Progress
+) -> tuple[Models, PairTable]:
+    """The models to score with, new or not, and the table with the outputs of their networks."""
+    offers = Offers.load(_training_offers(table))
+    listings, known = load_listings(offers.ids), offers.knowledge()
+    trial = table.select(np.arange(len(table)))
+    if version := material.fitting_networks():
+        networks = (
+            active.networks if active and active.networks.version == version else Networks(version)
+        )
+    else:
+        networks, graph = train_networks(
+            listings,
+            offers.graph(table.keys),
+            known,
+            sizes=material.sizes,
+            fingerprint=material.fingerprint(),
+            progress=progress,
+        )
+        trial.add(offers.stored(graph.keys))
+    if not active or active.networks.version != networks.version:
+        trial.rows["text"] = np.nan
+
+    fingerprint = material.fingerprint(networks.version.pk)
+    candidate = selectors.version_with_fingerprint(names.DECISION_MODEL, fingerprint)
+    if candidate is None:
+        progress.stage("Training the decision model")
+        rows, graph = np.flatnonzero(offers.hold_both(trial.keys)), offers.graph(trial.keys)
+        features = describe_pairs(trial, rows, networks, offer_ids=offers.ids, listings=listings)
+        fit = fit_decision_model(graph, features, known, guess_labels(graph, features, known))
+        taught = trial.select(rows[fit.pairs])
+        verdict = _judge(fit, taught, active)
+        candidate = services.save_version(
+            kind=names.DECISION_MODEL,
+            file_format="decision/1",
+            files={
+                DECISION_FILE: pack_arrays(fit.model.to_arrays()),
+                _KNOWN_FILE: pack_arrays({"keys": taught.keys}),
+            },
+            fingerprint=fingerprint,
+            feature_names=fit.model.names,
+            statistics={
+                "answers": material.answers,
+                "offers": material.sizes["offers"],
+                "calibrated_on": fit.calibrated_on,
+            },
+            figures={**fit.figures(), "gate": verdict.reason},
+            pins=[networks.version],
+        )
+        if not verdict.passed and active:
+            services.refuse(candidate, reason=verdict.reason)
+            progress.note(f"{candidate} was refused. {verdict.reason}")
+    candidate.refresh_from_db()
+    if active and candidate.status == ModelVersion.Status.REFUSED:
+        return active, table
+    if not services.activate(candidate) and active:
+        return active, table
+    progress.note(f"{candidate} is active, trained on {material.answers:,} answers.")
+    return Models(candidate, networks), trial
+
+
+def _judge(fit: Fit, taught: PairTable, active: Models | None) -> gate.GateResult:
+    """Cross-validated losses against the active model's stored scores, on answers that
+    it never saw.
+    """
+    incumbent: Floats = logit(taught.rows["probability"].astype(float).clip(1e-6, 1 - 1e-6))
+    seen = read_arrays(active.version, _KNOWN_FILE)["keys"] if active else taught.keys
+    fresh = ~np.isnan(incumbent) & ~np.isin(taught.keys, seen)
+    return gate.judge(
+        candidate_losses=fit.losses[fresh],
+        incumbent_losses=log_losses(incumbent[fresh], fit.labels[fresh]),
+        groups=fit.products[fresh],
+    )
+
+
+def _training_offers(table: PairTable) -> np.ndarray:
+    """Every offer or, in a large catalog, those that were judged and a random choice,
+    with their candidates.
+    """
+    catalog = id_array(Offer.objects.values_list("pk", flat=True))
+    if len(catalog) <= MOST_TRAINING_OFFERS:
+        return catalog
+    rng = np.random.default_rng(0)
+    judged = id_array(
+        offer for pair in Judgement.objects.values_list("left", "right") for offer in pair
+    )
+    turn = rng.random(len(catalog)) - np.isin(catalog, judged)
+    left, right = (np.searchsorted(catalog, side) for side in split_keys(table.keys))
+    earliest = turn.copy()
+    np.minimum.at(earliest, left, turn[right] + 1e-9)
+    np.minimum.at(earliest, right, turn[left] + 1e-9)
+    return np.sort(catalog[np.argsort(earliest, kind="stable")[:MOST_TRAINING_OFFERS]])

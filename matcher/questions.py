@@ -1,0 +1,101 @@
+"""Keeps the review queue to the pairs that are still worth asking about."""
+
+from collections.abc import Collection
+from zlib import crc32
+
+import numpy as np
+
+from catalog.bulk import batches
+from matcher import names
+from matcher.core.asking import choose_questions
+from matcher.core.graph import pair_keys, positions, split_keys
+from matcher.core.listing import Ints
+from matcher.listings import Offers, keys_of, rows_touching
+from matcher.models import Judgement, Question
+from matcher.pair_table import PairTable
+from matcher.rules import AppliedRules, Rules
+from reviews.services import Proposal, propose, withdraw
+
+# This share of ordinary pairs is shown without its score too, or audits would stand out.
+ONE_BLIND_IN = 5
+
+
+def item_key(left: int, right: int) -> str:
+    return f"{left}-{right}"
+
+
+def proposal_for(
+    left: int,
+    right: int,
+    *,
+    priority: float,
+    score: float,
+    category: int | None,
+    audit: bool = False,
+) -> Proposal:
+    key = item_key(left, right)
+    payload = {
+        "left": left,
+        "right": right,
+        "blind": audit or crc32(key.encode()) % ONE_BLIND_IN == 0,
+    }
+    return Proposal(key, round(priority, 5), round(score, 5), category or None, payload)
+
+
+def refresh_questions(*, offer_ids: Ints, pairs: PairTable, rules: Rules) -> None:
+    """For whole products and every pair that touches them.
+
+    Audits and reopened pairs stay as they are.
+    """
+    ids = offer_ids.tolist()
+    asked = rows_touching(Question.objects.all(), ids, "id", "reopened", "audited_probability")
+    kept = keys_of([row for row in asked if row[3] or row[4] is not None])
+    apart = keys_of(rows_touching(Judgement.objects.filter(same=False), ids))
+    closed = np.r_[kept, apart]
+    offers = Offers.load(np.union1d(pairs.offers(), np.r_[split_keys(closed)]))
+    graph = offers.graph(pairs.keys)
+    applied = AppliedRules(rules, offers, graph, pairs)
+
+    left, right = offers.products[graph.left], offers.products[graph.right]
+    closed_products = pair_keys(
+        *(offers.products[positions(offers.ids, side)] for side in split_keys(closed))
+    )
+    imported = np.unique(offers.products[offers.imported > 0])
+    askable = ~(
+        np.isin(pair_keys(left, right), closed_products)
+        | (np.isin(left, imported) & np.isin(right, imported))
+        | applied.discarded
+    )
+    chosen = choose_questions(
+        left, right, applied.scores, floors=applied.review_floors, askable=askable
+    )
+
+    wanted = list(
+        zip(*(side.tolist() for side in split_keys(pairs.keys[chosen.pairs])), strict=True)
+    )
+    categories = offers.categories[graph.left[chosen.pairs]].tolist()
+    details = zip(
+        wanted, chosen.priorities.tolist(), chosen.scores.tolist(), categories, strict=True
+    )
+    propose(
+        kind=names.QUEUE,
+        proposals=[
+            proposal_for(*pair, priority=priority, score=score, category=category)
+            for pair, priority, score, category in details
+        ],
+    )
+    ordinary = {row[:2]: row[2] for row in asked if not row[3] and row[4] is None}
+    new = [
+        Question(left_id=one, right_id=other)
+        for one, other in wanted
+        if ordinary.pop((one, other), None) is None
+    ]
+    Question.objects.bulk_create(new, batch_size=2000)
+    drop_questions([(*pair, pk) for pair, pk in ordinary.items()])
+
+
+def drop_questions(rows: Collection[tuple[int, ...]]) -> None:
+    """Each row begins with the left offer, the right offer and the question's id."""
+    withdraw(kind=names.QUEUE, keys=[item_key(row[0], row[1]) for row in rows])
+    for batch in batches(rows):
+        Question.objects.filter(pk__in=[row[2] for row in batch]).delete()

@@ -1,0 +1,74 @@
+"""The one way in which products follow from imported groups, decisions, stored scores and policy."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from django.db import transaction
+
+from catalog import products
+from catalog.products import Cause
+from jobs.locks import lock
+from matcher.core.graph import members_of, split_keys
+from matcher.core.grouping import plan_groups
+from matcher.core.listing import Ints
+from matcher.listings import Offers, id_array, keys_of, rows_touching
+from matcher.models import Judgement, Question
+from matcher.pair_table import PairTable
+from matcher.questions import refresh_questions
+from matcher.rules import AppliedRules, Rules
+
+
+@dataclass(frozen=True)
+class Plan:
+    offer_ids: Ints
+    groups: list[list[int]]
+    pairs: PairTable  # all that touch these offers
+
+
+def plan_products(*, offer_ids: Iterable[int], rules: Rules) -> Plan:
+    """The groups that these offers, and all that could share a product with them, should form."""
+    region, touching = _region(id_array(offer_ids), rules)
+    offers = Offers.load(region)
+    pairs = touching.select(offers.hold_both(touching.keys))
+    graph = offers.graph(pairs.keys)
+    applied = AppliedRules(rules, offers, graph, pairs)
+    held = keys_of(Question.objects.filter(held=True).values_list("left", "right"))
+    groups = plan_groups(
+        graph,
+        applied.merge_scores,
+        known=offers.knowledge(),
+        thresholds=applied.thresholds,
+        relisting=rules.relisting(offers.sellers),
+        held=offers.local(held),
+        may_join=applied.may_join,
+    )
+    return Plan(
+        region, [region[members].tolist() for members in members_of(groups).values()], touching
+    )
+
+
+@transaction.atomic
+def regroup(*, offer_ids: Iterable[int], cause: Cause, rules: Rules | None = None) -> Plan:
+    """Plan, apply the plan, and bring the queue into line with it."""
+    lock(products.LOCK)
+    rules = rules or Rules()
+    plan = plan_products(offer_ids=offer_ids, rules=rules)
+    products.apply_groups(groups=plan.groups, cause=cause)
+    refresh_questions(offer_ids=plan.offer_ids, pairs=plan.pairs, rules=rules)
+    return plan
+
+
+def _region(seeds: Ints, rules: Rules) -> tuple[Ints, PairTable]:
+    region, pairs = seeds[:0], PairTable.of([])
+    while len(seeds):
+        seeds = np.setdiff1d(
+            id_array(products.related_memberships(products.memberships(seeds.tolist()))), region
+        )
+        region = np.union1d(region, seeds)
+        found = PairTable.touching(seeds)
+        pairs.merge(found)
+        confirmed = keys_of(rows_touching(Judgement.objects.filter(same=True), seeds.tolist()))
+        ties = np.r_[found.keys[rules.may_merge(found)], confirmed]
+        seeds = np.setdiff1d(np.union1d(*split_keys(ties)), region)
+    return region, pairs

@@ -1,0 +1,32 @@
+"""The queue of doubtful pairs. Every process registers it, so it imports the algorithms late."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from catalog import products
+from matcher import names
+from reviews.models import Decision, ReviewItem
+from reviews.registry import Verdict
+
+
+class MatchQueue:
+    kind = names.QUEUE
+    title = "Same product?"
+    verdicts = (Verdict(names.SAME, "Same", "s"), Verdict(names.DIFFERENT, "Different", "d"))
+    template = "matcher/pair.html"
+    lock = products.LOCK
+
+    def present(self, item: ReviewItem) -> dict[str, Any]:
+        from matcher.presentation import present_pair
+
+        return present_pair(item)
+
+    def apply(self, decisions: Sequence[Decision]) -> None:
+        from matcher.judgements import apply_decisions
+
+        apply_decisions(decisions)
+
+    def revert(self, decision: Decision) -> None:
+        from matcher.judgements import revert_decision
+
+        revert_decision(decision)

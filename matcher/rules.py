@@ -1,0 +1,156 @@
+"""The policies, as they bear on a set of offers and their pairs."""
+
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from catalog.models import Category
+from catalog.policies import AUTO, load_policies
+from matcher.core.automation import Automation
+from matcher.core.checks import PriceVerdict, check_listing_price, disagreeing_attributes
+from matcher.core.conflicts import Conflict
+from matcher.core.graph import Graph
+from matcher.core.grouping import NEVER, MayJoin
+from matcher.core.habits import USUAL_RELISTING
+from matcher.core.listing import Flags, Floats, Ints, Listing
+from matcher.listings import Offers, load_listings
+from matcher.models import CatalogState
+from matcher.pair_table import PairTable
+
+# The networks' outputs are not calibrated, so for them `auto` is never below the published figure.
+PUBLISHED_THRESHOLD = 0.99
+
+
+class Rules:
+    """Where a pair's two categories have different policies, the stricter holds."""
+
+    def __init__(self) -> None:
+        self.policies = load_policies()
+        self._state = CatalogState.load()
+        self.automation = Automation(**self._state.automation)
+        self._thresholds: dict[tuple[Any, ...], float] = {}
+
+    @property
+    def fingerprint(self) -> str:
+        grounds = [self.policies.fingerprint, self._state.scored_under, self._state.automation]
+        return hashlib.sha256(json.dumps(grounds, sort_keys=True).encode()).hexdigest()
+
+    def threshold(self, category: int | None) -> float:
+        names = "merge_at", "target_precision", "decide_by"
+        merge_at, target, decide_by = setting = tuple(
+            self.policies.value(n, category) for n in names
+        )
+        if merge_at != AUTO:
+            return float(merge_at)
+        if setting not in self._thresholds:
+            earned = self.automation.threshold(target) or NEVER
+            self._thresholds[setting] = max(earned, PUBLISHED_THRESHOLD * (decide_by == "siamese"))
+        return self._thresholds[setting]
+
+    @cached_property
+    def _places(self) -> list[int | None]:
+        return [None, *Category.objects.filter(policies__isnull=False).values_list("pk", flat=True)]
+
+    def may_merge(self, pairs: PairTable) -> Flags:
+        """The pairs that score high enough to merge under the policy of some category."""
+        lowest = min(map(self.threshold, self._places))
+        found = pairs.rows["probability"] >= np.float32(lowest)
+        if any(self.policies.value("decide_by", place) == "siamese" for place in self._places):
+            found |= siamese_mean(pairs) >= np.float32(lowest)
+        return np.asarray(found)
+
+    def relisting(self, sellers: Ints) -> Floats:
+        rates = self._state.relisting
+        usual = rates.get("new", USUAL_RELISTING)
+        return np.array([rates.get(str(seller), usual) for seller in sellers.tolist()], float)
+
+
+def siamese_mean(pairs: PairTable) -> Floats:
+    return np.asarray(expit(pairs.rows["text"]))
+
+
+class AppliedRules:
+    """`pairs` and `graph` hold the same pairs, by id and by position among `offers`."""
+
+    def __init__(self, rules: Rules, offers: Offers, graph: Graph, pairs: PairTable) -> None:
+        self._rules, self._offers, self._graph, self._pairs = rules, offers, graph, pairs
+
+    def _per_offer(self, value: Callable[[int | None], Any]) -> Any:
+        categories, category_of = np.unique(self._offers.categories, return_inverse=True)
+        return np.array([value(category or None) for category in categories.tolist()])[category_of]
+
+    def _either(self, name: str, test: Callable[[Any], bool]) -> Flags:
+        holds = self._per_offer(lambda category: test(self._rules.policies.value(name, category)))
+        return np.asarray(holds[self._graph.left] | holds[self._graph.right], bool)
+
+    def _policy(self, name: str, offer: int) -> Any:
+        return self._rules.policies.value(name, int(self._offers.categories[offer]) or None)
+
+    @cached_property
+    def _listings(self) -> list[Listing]:
+        return load_listings(self._offers.ids)
+
+    @cached_property
+    def _by_siamese(self) -> Flags:
+        return self._either("decide_by", lambda value: value == "siamese")
+
+    @cached_property
+    def thresholds(self) -> Floats:
+        return np.asarray(self._per_offer(self._rules.threshold), np.float32).astype(float)
+
+    @cached_property
+    def review_floors(self) -> Floats:
+        floors = self._per_offer(lambda category: self._rules.policies.value("review_at", category))
+        return np.asarray(np.minimum(floors[self._graph.left], floors[self._graph.right]))
+
+    @cached_property
+    def discarded(self) -> Flags:
+        """The pairs that fail the attribute check."""
+        failed = np.zeros(len(self._pairs), bool)
+        for pair in np.flatnonzero(self._either("must_agree", bool)):
+            failed[pair] = self._disagree(self._graph.left[pair], self._graph.right[pair])
+        return failed
+
+    @cached_property
+    def scores(self) -> Floats:
+        scores = np.where(
+            self._by_siamese, siamese_mean(self._pairs), self._pairs.rows["probability"]
+        )
+        return np.where(self.discarded, 0, scores).astype(float)
+
+    @cached_property
+    def merge_scores(self) -> Floats:
+        """The scores, with 0 for a pair whose conflict only a curator may overrule."""
+        automatic = self._either("merge_at", lambda value: value == AUTO)
+        barred = self._pairs.rows["conflict"] >= np.where(automatic, Conflict.DOUBT, Conflict.VETO)
+        return np.where(barred & ~self._by_siamese, 0, self.scores)
+
+    @property
+    def may_join(self) -> MayJoin | None:
+        checked = self._either("must_agree", bool) | self._either("price_veto", bool)
+        return self._passes_checks if checked.any() else None
+
+    def _disagree(self, one: int, other: int) -> bool:
+        names = {*self._policy("must_agree", one), *self._policy("must_agree", other)}
+        return bool(disagreeing_attributes(self._listings[one], self._listings[other], names))
+
+    def _passes_checks(self, one: Sequence[int], other: Sequence[int]) -> bool:
+        if any(self._disagree(a, b) for a in one for b in other):
+            return False
+        if not any(self._policy("price_veto", offer) for offer in (*one, *other)):
+            return True
+        # The larger group, or else the older, is the product that the other's offers are new to.
+        product, arriving = sorted((one, other), key=lambda group: (-len(group), min(group)))
+        prices = [self._listings[offer] for offer in product]
+        return all(
+            check_listing_price(
+                self._listings[offer], prices, band=self._policy("price_band", offer)
+            )
+            == PriceVerdict.ACCEPTED
+            for offer in arriving
+        )

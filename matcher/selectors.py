@@ -1,0 +1,93 @@
+"""What pages ask of the matcher."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from catalog.models import Offer
+from catalog.policies import load_policies
+from matcher import names
+from matcher.core.automation import Automation
+from matcher.core.checks import PriceVerdict, check_listing_price
+from matcher.core.features import Comparer, with_network_outputs
+from matcher.core.reasons import Reason, give_reasons
+from matcher.listings import id_array, load_listings
+from matcher.models import CatalogState, Judgement, Pair
+from matcher.stored_models import Models
+from matcher.work import unscored
+from modelstore.models import ModelVersion
+from modelstore.selectors import active_version
+
+
+@dataclass(frozen=True)
+class Explanation:
+    probability: float
+    reasons: list[Reason]
+    price: PriceVerdict | None
+
+
+@dataclass(frozen=True)
+class Link:
+    left_id: int
+    right_id: int
+    probability: float | None
+    confirmed: bool
+
+
+def unscored_offers() -> int:
+    return unscored(Offer.objects.all()).count()
+
+
+def automatic_threshold() -> float | None:
+    """What `merge_at=auto` means now for the catalog as a whole; None if it merges nothing."""
+    automation = Automation(**CatalogState.load().automation)
+    return automation.threshold(load_policies().value("target_precision"))
+
+
+def product_links(offer_ids: Collection[int]) -> list[Link]:
+    inside = {"left__in": offer_ids, "right__in": offer_ids}
+    scores = Pair.objects.filter(**inside).values_list("left", "right", "probability")
+    probabilities = {(left, right): probability for left, right, probability in scores}
+    confirmed = set(Judgement.objects.filter(same=True, **inside).values_list("left", "right"))
+    return [
+        Link(*pair, probabilities.get(pair), pair in confirmed)
+        for pair in sorted({*probabilities, *confirmed})
+    ]
+
+
+def explain_pair(left_id: int, right_id: int) -> Explanation | None:
+    offer_ids = id_array((left_id, right_id))
+    pair = Pair.objects.filter(left=offer_ids[0], right=offer_ids[-1]).first()
+    version = active_version(names.DECISION_MODEL)
+    if pair is None or version is None:
+        return None
+    models = _opened(version, version.folder)
+    left, right = listings = load_listings(offer_ids)
+    features = Comparer(listings, models.networks.corpus).compare(np.array([0]), np.array([1]))
+    features = with_network_outputs(features, text=np.array([pair.text]))
+    reasons = give_reasons(
+        left,
+        right,
+        values={name: float(values[0]) for name, values in features.items()},
+        weights=models.decision.contributions(features),
+        rivalry=pair.rivalry,
+    )
+    return Explanation(pair.probability, reasons, _price_verdict(*offer_ids.tolist()))
+
+
+def _price_verdict(older: int, newer: int) -> PriceVerdict | None:
+    """The newer offer's price against those of the older one's product."""
+    product = Offer.objects.filter(product__offers=older).exclude(pk=newer)
+    [offer] = load_listings(id_array([newer]))
+    others = load_listings(id_array(product.values_list("pk", flat=True)))
+    return check_listing_price(
+        offer, others, band=load_policies().value("price_band", offer.category)
+    )
+
+
+@lru_cache(maxsize=1)
+def _opened(version: ModelVersion, folder: str) -> Models:
+    """A version never changes, and its folder tells it from another database's with the same id."""
+    return Models(version)

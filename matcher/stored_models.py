@@ -1,0 +1,53 @@
+"""The matcher's model versions, opened only as far as they are needed."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from matcher import names
+from matcher.core.corpus import Corpus
+from matcher.core.decision import DecisionModel
+from modelstore.arrays import read_arrays
+from modelstore.models import ModelVersion
+from modelstore.selectors import active_version
+
+if TYPE_CHECKING:
+    from matcher.nets.text_siamese import TextSiamese
+
+CORPUS_FILE, SIAMESE_FILE, DECISION_FILE = "corpus.npz", "siamese.npz", "decision.npz"
+
+
+class Networks:
+    """The slowly trained part: catalog statistics, word vectors and the siamese network."""
+
+    def __init__(self, version: ModelVersion) -> None:
+        self.version = version
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return Corpus.from_arrays(read_arrays(self.version, CORPUS_FILE))
+
+    @cached_property
+    def text(self) -> "TextSiamese":
+        """Loads TensorFlow."""
+        from encoders.store import WORD_VECTORS, load_word_vectors
+        from matcher.nets.text_siamese import TextSiamese
+
+        vectors = load_word_vectors(self.version.pins.get(kind=WORD_VECTORS))
+        return TextSiamese.from_arrays(vectors, read_arrays(self.version, SIAMESE_FILE))
+
+
+class Models:
+    """A decision model with the networks under it."""
+
+    def __init__(self, version: ModelVersion, networks: Networks | None = None) -> None:
+        self.version = version
+        self.networks = networks or Networks(version.pins.get(kind=names.TEXT_MODEL))
+
+    @classmethod
+    def active(cls) -> "Models | None":
+        version = active_version(names.DECISION_MODEL)
+        return cls(version) if version else None
+
+    @cached_property
+    def decision(self) -> DecisionModel:
+        return DecisionModel.from_arrays(read_arrays(self.version, DECISION_FILE))

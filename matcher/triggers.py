@@ -1,0 +1,48 @@
+"""What starts a matching run."""
+
+from catalog import topics
+from catalog.models import Offer
+from catalog.products import Cause
+from jobs.models import Event
+from jobs.services import request_job
+from matcher import names
+from matcher.models import Judgement, OfferState
+from matcher.work import unscored
+from reviews.services import DECIDED_TOPIC
+
+MODEL_TOPICS = ("model.activated", "model.resumed")
+TOPICS = (
+    topics.OFFERS_STORED,
+    topics.GROUPS_IMPORTED,
+    topics.POLICY_CHANGED,
+    DECIDED_TOPIC,
+    *MODEL_TOPICS,
+)
+# Answers come every few seconds; one retraining takes in all that this wait collects.
+SECONDS_FOR_MORE_ANSWERS = 15
+
+
+def hear(events: list[Event]) -> None:
+    imported = [
+        offer
+        for event in events
+        if event.topic == topics.GROUPS_IMPORTED
+        for offer in event.payload["offer_ids"]
+    ]
+    if imported and Judgement.objects.exists():
+        from matcher.regrouping import regroup
+
+        # Decisions outrank an imported grouping, and must not wait for the next run to do so.
+        regroup(offer_ids=imported, cause=Cause("import", "decisions kept"))
+
+    ours = (None, names.QUEUE, names.DECISION_MODEL)
+    heard = {event.topic for event in events if event.payload.get("kind") in ours}
+    if heard:
+        delay = SECONDS_FOR_MORE_ANSWERS if heard == {DECIDED_TOPIC} else 0
+        request_job(kind=names.JOB, delay_seconds=delay)
+
+
+def has_work() -> bool:
+    return (
+        OfferState.objects.filter(grouped=False).exists() or unscored(Offer.objects.all()).exists()
+    )
