@@ -39,9 +39,21 @@ def stream_listings(offer_ids: Ints) -> Iterator[Listing]:
             "item_group_id",
             "attributes",
         ):
+            seller, title, description, brand, gtin, mpn = row[:6]
             price, currency, category, family, attributes = row[6:]
-            price = float(price) if price else None
-            yield Listing(*row[:6], price, currency, category or NO_CATEGORY, family, attributes)
+            yield Listing(
+                seller,
+                title,
+                description,
+                brand,
+                gtin,
+                mpn,
+                float(price) if price else None,
+                currency,
+                category or NO_CATEGORY,
+                family,
+                attributes,
+            )
 
 
 def load_listings(offer_ids: Ints) -> list[Listing]:

@@ -133,7 +133,7 @@ class CandidateIndex:
         distinct, inverse = np.unique(np.concatenate(others), return_inverse=True)
         return distinct.astype(np.int64), np.bincount(
             inverse, np.concatenate(scores), len(distinct)
-        )
+        ).astype(float)
 
     def _nearest(self, asked: Ints, found: Ints) -> Ints:
         same_barcode = (self._barcodes[asked] == self._barcodes[found]) & (

@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from matcher.core.graph import Graph
-from matcher.core.habits import Habits, estimate_overlaps, estimate_relisting
+from matcher.core.graph import Graph, Knowledge, pair_keys, split_keys
+from matcher.core.habits import Habits, estimate_overlaps, estimate_relisting, listed_twice
 from matcher.core.listing import Features, Floats, Ints
 from matcher.core.terms import ranks_within, row_dots
 
@@ -16,6 +16,24 @@ LARGEST_MARGIN = 8
 PAIRS_AT_ONCE = 100_000
 # These are log odds already, and count in full until answers say otherwise.
 ADDITIVE = ("rivalry", "overlap", "relisting")
+CONTEXT = (
+    *ADDITIVE,
+    "margin_low",
+    "margin_high",
+    "support",
+    "discord",
+    "agreement",
+    "implied_same",
+    "implied_different",
+    "group_mean",
+    "group_best",
+    "group_listed_twice",
+    "group_lead",
+    "group_leads",
+    "group_compared",
+    "group_size",
+    "group_known",
+)
 
 
 def with_labels(evidence: Floats, labels: Floats) -> Floats:
@@ -55,11 +73,54 @@ def estimate_habits(graph: Graph, evidence: Floats, labels: Floats) -> Habits:
     return habits
 
 
-def describe_context(graph: Graph, evidence: Floats, labels: Floats, habits: Habits) -> Features:
+def describe_context(graph: Graph, evidence: Floats, known: Knowledge, habits: Habits) -> Features:
+    labels = known.labels(graph.left, graph.right)
     context = additive_context(graph, evidence, labels, habits)
     own = evidence + sum(context.values())
     believed = with_labels(own, labels)
-    return context | _margins(graph, own, believed) | _triangles(graph, expit(believed))
+    implied = np.where(known.decided(graph.keys), np.nan, labels)
+    return {
+        **context,
+        **_margins(graph, own, believed),
+        **_triangles(graph, expit(believed)),
+        **_known_groups(graph, evidence, labels, known.groups, habits),
+        "implied_same": (implied == 1).astype(float),
+        "implied_different": (implied == 0).astype(float),
+    }
+
+
+def _known_groups(
+    graph: Graph, evidence: Floats, labels: Floats, groups: Ints, habits: Habits
+) -> Features:
+    """An offer that is known to be in a product stands for all of it: the evidence
+    about the two products.
+    """
+    keys, link_of = np.unique(
+        pair_keys(groups[graph.left], groups[graph.right]), return_inverse=True
+    )
+    one, other = split_keys(keys)
+    sizes, counts = np.bincount(groups), np.bincount(link_of, minlength=len(keys))
+    bounded = evidence.clip(-LARGEST_MARGIN, LARGEST_MARGIN)
+    mean = np.bincount(link_of, bounded, len(keys)) / counts
+    best = np.full(len(keys), -np.inf)
+    np.maximum.at(best, link_of, bounded)
+    twice = listed_twice(graph, groups, keys, habits).clip(min=-LARGEST_MARGIN)
+    is_open = np.bincount(link_of, np.isnan(labels), len(keys)) > 0
+    strength = np.where(is_open, (mean + best) / 2 + twice, -2 * LARGEST_MARGIN)
+    leads = _leads(one, other, strength, strength)
+    features = {
+        "group_mean": (mean[link_of] - bounded) / 4,
+        "group_best": (best[link_of] - bounded) / 4,
+        "group_listed_twice": twice[link_of] / 4,
+        # The smaller of the two is the one that is looking for a product to join.
+        "group_lead": np.where(sizes[one] <= sizes[other], *leads)[link_of],
+        "group_leads": (np.where(sizes[one] <= sizes[other], *leads) > 0)[link_of],
+        "group_compared": (counts / (sizes[one] * sizes[other]))[link_of] - 1,
+        "group_size": np.log(sizes[one] * sizes[other])[link_of],
+        "group_known": np.ones(len(link_of)),
+    }
+    applies = (is_open & (sizes[one] * sizes[other] > 1))[link_of]
+    return {name: np.where(applies, values, 0) for name, values in features.items()}
 
 
 def _rivalry(graph: Graph, logits: Floats, habits: Habits) -> Floats:
@@ -98,15 +159,18 @@ def _best_others(groups: Ints, scores: Floats, most: int) -> tuple[Ints, Ints]:
     return entries, others[entries, places]
 
 
-def _margins(graph: Graph, own: Floats, believed: Floats) -> Features:
-    """The pair's lead over each offer's best other candidate, from any seller."""
-    scores = np.tile(believed, 2)
-    edges, rivals = _best_others(np.r_[graph.left, graph.right], scores, 2)
+def _leads(left: Ints, right: Ints, own: Floats, others: Floats) -> Floats:
+    """From -1 to 1, a row for each end: how far a link is ahead of that end's best other link."""
+    scores = np.tile(others, 2)
+    edges, rivals = _best_others(np.r_[left, right], scores, 2)
     best = np.full(len(scores), -np.inf)
     np.maximum.at(best, edges, scores[rivals])
-    margins = (np.tile(own, 2) - best).clip(-LARGEST_MARGIN, LARGEST_MARGIN).reshape(
-        2, -1
-    ) / LARGEST_MARGIN
+    return ((np.tile(own, 2) - best) / LARGEST_MARGIN).clip(-1, 1).reshape(2, -1)
+
+
+def _margins(graph: Graph, own: Floats, believed: Floats) -> Features:
+    """The pair's lead over each offer's best other candidate, from any seller."""
+    margins = _leads(graph.left, graph.right, own, believed)
     return {"margin_low": margins.min(axis=0), "margin_high": margins.max(axis=0)}
 
 

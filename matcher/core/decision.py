@@ -6,14 +6,12 @@ import numpy as np
 from scipy.special import expit
 
 from matcher.core.conflicts import VETOED_PROBABILITY, Conflict
-from matcher.core.context import ADDITIVE, describe_context
-from matcher.core.graph import Graph
+from matcher.core.context import CONTEXT, describe_context
+from matcher.core.graph import Graph, Knowledge
 from matcher.core.habits import Habits
 from matcher.core.listing import Arrays, Features, Floats, Ints
 from matcher.core.prior import linear_inputs
 from matcher.core.trees import Trees
-
-CONTEXT = (*ADDITIVE, "margin_low", "margin_high", "support", "discord", "agreement")
 
 
 @dataclass(frozen=True)
@@ -33,8 +31,8 @@ class PairModel:
         return (1 - self.tree_share) * linear + self.tree_share * self.trees.logits(inputs)
 
 
-def context_inputs(graph: Graph, evidence: Floats, labels: Floats, habits: Habits) -> Floats:
-    context = describe_context(graph, evidence, labels, habits)
+def context_inputs(graph: Graph, evidence: Floats, known: Knowledge, habits: Habits) -> Floats:
+    context = describe_context(graph, evidence, known, habits)
     return np.column_stack([evidence, *(context[name] for name in CONTEXT)])
 
 
@@ -57,10 +55,16 @@ class DecisionModel:
         return self.pair.evidence(inputs), inputs @ self.corrections
 
     def verdicts(
-        self, graph: Graph, *, evidence: Floats, correction: Floats, conflicts: Ints, labels: Floats
+        self,
+        graph: Graph,
+        *,
+        evidence: Floats,
+        correction: Floats,
+        conflicts: Ints,
+        known: Knowledge,
     ) -> tuple[Floats, Floats]:
         """Each pair's probability, and the log odds that it lost to rivals."""
-        context = context_inputs(graph, evidence, labels, self.habits)
+        context = context_inputs(graph, evidence, known, self.habits)
         probabilities = expit(context @ self.context_weights + correction)
         ceiling = np.where(conflicts == Conflict.VETO, VETOED_PROBABILITY, 1)
         return np.minimum(probabilities, ceiling), context[:, 1 + CONTEXT.index("rivalry")]

@@ -57,7 +57,9 @@ class Comparer:
         self._title_parts, self._all_parts = bags.matrix[:count], bags.matrix[count:]
         self._parts = weighted(self._title_parts, corpus.parts.weights(bags))
         self._texts = unit_rows(weighted(self._all_parts, corpus.descriptions.weights(bags) ** 2))
-        self._is_number = np.array([term[0].isdigit() for term in bags.terms] or [0], np.float32)
+        self._is_number = np.array(
+            [term[0].isdigit() for term in bags.terms] or [False], np.float32
+        )
         designations = Bags(reading.designations for reading in readings)
         self._designations = weighted(
             designations.matrix, corpus.designations.weights(designations)

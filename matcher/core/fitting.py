@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import expit
 
 from matcher.core.conflicts import VARIANT_CONFLICTS
-from matcher.core.context import ADDITIVE, estimate_habits
-from matcher.core.decision import CONTEXT, DecisionModel, PairModel, context_inputs
+from matcher.core.context import ADDITIVE, CONTEXT, estimate_habits
+from matcher.core.decision import DecisionModel, PairModel, context_inputs
 from matcher.core.graph import Graph, Knowledge
 from matcher.core.habits import Habits
 from matcher.core.listing import Features, Floats, Ints
@@ -66,7 +66,10 @@ def fit_decision_model(graph: Graph, features: Features, known: Knowledge, guess
     inputs, prior = linear_inputs(features, names), prior_weights(names)
     labels = known.labels(graph.left, graph.right)
     hardness = expit(inputs @ prior + 3)
-    pairs, weights = balanced_sample(labels, hardness, MOST_EXAMPLES)
+    direct = known.decided(graph.keys) | (
+        known.imported[graph.left] * known.imported[graph.right] > 0
+    )
+    pairs, weights = balanced_sample(np.where(direct, labels, np.nan), hardness, MOST_EXAMPLES)
     products = np.minimum(known.groups[graph.left], known.groups[graph.right])
     folds = np.random.default_rng(0).integers(FOLDS, size=len(graph.sellers))[products]
     rich = len(pairs) >= MANY_LABELS and _has_both(labels[pairs])
@@ -88,7 +91,7 @@ def fit_decision_model(graph: Graph, features: Features, known: Knowledge, guess
             evidence[unseen] = fit_without(fold).evidence(inputs[unseen])
     habits = estimate_habits(graph, evidence, labels)
 
-    context = _held_out_context(graph, evidence, labels, habits, pairs=pairs, folds=folds)
+    context = _held_out_context(graph, evidence, known, habits, pairs=pairs)
     coefficients, held_out = _fit_verdict(
         context, inputs[pairs], labels[pairs], weights, folds[pairs]
     )
@@ -128,16 +131,32 @@ def _fit_pair_model(
 
 
 def _held_out_context(
-    graph: Graph, evidence: Floats, labels: Floats, habits: Habits, *, pairs: Ints, folds: Ints
+    graph: Graph, evidence: Floats, known: Knowledge, habits: Habits, *, pairs: Ints
 ) -> Floats:
-    """Each known pair's context as it would be if nothing were known of its product."""
+    """Each known pair's context as it was before anyone knew it.
+
+    In turn, a share of the answers is forgotten, and a share of the imported offers is
+    taken for new.
+    """
+    rng = np.random.default_rng(0)
+    pair_folds, offer_folds = (
+        rng.integers(FOLDS, size=len(each)) for each in (graph.keys, graph.sellers)
+    )
+    newcomers = np.where(rng.random(len(pairs)) < 0.5, graph.left[pairs], graph.right[pairs])
+    folds = np.where(known.decided(graph.keys[pairs]), pair_folds[pairs], offer_folds[newcomers])
     context = np.zeros((len(pairs), 1 + len(CONTEXT)))
-    for fold in np.unique(folds[pairs]):
-        hidden, asked = np.where(folds == fold, np.nan, labels), folds[pairs] == fold
-        near = graph.around(pairs[asked])
-        part = Graph(graph.sellers, graph.keys[near])
-        described = context_inputs(part, evidence[near], hidden[near], habits)
-        context[asked] = described[np.searchsorted(near, pairs[asked])]
+    for fold in np.unique(folds):
+        forgotten, asked = graph.keys[pair_folds == fold], pairs[folds == fold]
+        earlier = Knowledge(
+            np.where(offer_folds == fold, 0, known.imported),
+            np.setdiff1d(known.same, forgotten),
+            np.setdiff1d(known.different, forgotten),
+        )
+        near = graph.around(asked)
+        described = context_inputs(
+            Graph(graph.sellers, graph.keys[near]), evidence[near], earlier, habits
+        )
+        context[folds == fold] = described[np.searchsorted(near, asked)]
     return context
 
 

@@ -115,6 +115,10 @@ class Knowledge:
         labels[self._judged_apart(self.confirmed, left, right)] = 0
         return labels
 
+    def decided(self, keys: Ints) -> Flags:
+        """The pairs that a curator answered, rather than settled by answering others."""
+        return np.isin(keys, np.r_[self.same, self.different])
+
     def _judged_apart(self, groups: Ints, left: Ints, right: Ints) -> Flags:
         one, other = split_keys(self.different)
         return np.isin(

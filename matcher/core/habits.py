@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy import sparse
 
-from matcher.core.graph import Graph, no_pairs, positions
+from matcher.core.graph import Graph, no_pairs, positions, split_keys
 from matcher.core.listing import Arrays, Floats, Ints
 
 CONFIDENT_EVIDENCE = 3
@@ -78,3 +79,13 @@ def estimate_overlaps(graph: Graph, probabilities: Floats, habits: Habits) -> Ha
         sizes[positions(sellers, pairs >> 32)] + 2 * PRIOR_OFFERS
     )
     return Habits(habits.sellers, habits.relisting, pairs, overlaps.clip(max=MOST_OVERLAP))
+
+
+def listed_twice(graph: Graph, groups: Ints, group_pairs: Ints, habits: Habits) -> Floats:
+    """The log odds against joining each two groups, from the sellers who are in both."""
+    one, other = split_keys(group_pairs)
+    if not len(one):
+        return _no_values()
+    sellers, seller_of = np.unique(graph.sellers, return_inverse=True)
+    sells = sparse.csr_matrix((np.ones(len(seller_of)), (groups, seller_of))).sign()
+    return np.asarray(sells[one].multiply(sells[other]) @ np.log(habits.relisting_of(sellers)))

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
 from scipy.special import expit, logit
 
 from matcher.core.closure import likely_groups, mean_between, missing_pairs
@@ -13,7 +12,7 @@ from matcher.core.context import contextual_logits, estimate_habits, with_labels
 from matcher.core.corpus import Corpus
 from matcher.core.features import Comparer
 from matcher.core.graph import Graph, Knowledge, split_keys
-from matcher.core.habits import Habits
+from matcher.core.habits import Habits, listed_twice
 from matcher.core.listing import Features, Floats, Ints, Listing
 from matcher.core.prior import prior_evidence
 from matcher.core.telling import Telling
@@ -60,12 +59,8 @@ def guess_labels(graph: Graph, features: Features, known: Knowledge) -> Floats:
     keys, key_of, means = mean_between(graph, guess.probabilities, guess.groups)
     one, other = split_keys(keys)
     sizes = np.bincount(guess.groups)
-    sellers, seller_of = np.unique(graph.sellers, return_inverse=True)
-    sells = sparse.csr_matrix((np.ones(len(seller_of)), (guess.groups, seller_of))).sign()
-    listed_twice = sells[one].multiply(sells[other]) @ np.log(guess.habits.relisting_of(sellers))
-    apart = expit(
-        logit(means.clip(1e-6, 1 - 1e-6)) + (sizes[one] * sizes[other] > 1) * listed_twice
-    )
+    twice = listed_twice(graph, guess.groups, keys, guess.habits)
+    apart = expit(logit(means.clip(1e-6, 1 - 1e-6)) + (sizes[one] * sizes[other] > 1) * twice)
     belief = np.where(one == other, np.where(sizes[one] > 2, 1, means), apart)[key_of]
     # A seller's own offers share a style, which would be learned as a sign of different goods.
     teaches = (np.abs(belief - 0.5) > SURE) & ~graph.same_seller

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from matcher.core.listing import Arrays, Floats, Ints
 
@@ -48,7 +49,10 @@ class Trees:
             monotonic_cst=trends,
             early_stopping=False,
             random_state=0,
-        ).fit(inputs, labels, sample_weight=weights)
+        )
+        # On tables this small, threads spend longer waiting for each other than working.
+        with threadpool_limits(1):
+            booster.fit(inputs, labels, sample_weight=weights)
         shape = rounds, LEAVES - 1
         trees = cls(
             np.zeros(shape, np.int64),

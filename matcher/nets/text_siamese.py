@@ -7,6 +7,7 @@ from typing import Any
 import keras
 import numpy as np
 from keras import layers, ops
+from numpy.typing import NDArray
 
 from encoders.core.word_vectors import DIMENSIONS, WordVectors
 from matcher.core.listing import Arrays, Floats, Ints
@@ -17,8 +18,9 @@ WIDTH = 24
 PATIENCE = 5
 MOST_EPOCHS = 30
 # Training ends after this many examples even if it is still improving, to keep a first run short.
-EXAMPLES_BUDGET = 300_000
+EXAMPLES_BUDGET = 250_000
 TRAINING_BATCH, SCORING_BATCH = 128, 1024
+STEPS_AT_ONCE = 16
 # The likenesses at which a word's best counterpart is told apart: exact, nearly, ... unrelated.
 LIKENESS_LEVELS = (1.0, 0.9, 0.75, 0.6, 0.4, 0.2)
 
@@ -58,33 +60,20 @@ class _Titles:
 
     def __init__(self, titles: Sequence[Title], encode: Callable[[list[str]], Floats]) -> None:
         rows: dict[str, int] = {}
-        self._words = np.zeros((len(titles), TITLE_WORDS), np.int32)
+        self.words = np.zeros((len(titles), TITLE_WORDS), np.int32)
         for at, title in enumerate(titles):
             kept = [rows.setdefault(word, len(rows) + 1) for word in title[:TITLE_WORDS]]
-            self._words[at, : len(kept)] = kept
-        self._table = np.vstack([np.zeros(DIMENSIONS), encode(list(rows))]).astype(np.float32)
+            self.words[at, : len(kept)] = kept
+        self.table = np.vstack([np.zeros(DIMENSIONS), encode(list(rows))]).astype(np.float32)
 
     def __getitem__(self, titles: Ints) -> Floats:
-        return self._table[self._words[titles]]
+        return self.table[self.words[titles]]
 
-
-class _Batches(keras.utils.PyDataset):  # type: ignore[misc]
-    def __init__(self, titles: _Titles, pairs: TitlePairs, rows: Ints) -> None:
-        super().__init__()
-        self._titles, self._pairs, self._rows = titles, pairs, rows
-        self._rng = np.random.default_rng(0)
-        self.on_epoch_end()
-
-    def __len__(self) -> int:
-        return -(-len(self._rows) // TRAINING_BATCH)
-
-    def __getitem__(self, batch: int) -> tuple[tuple[Floats, Floats], Floats, Floats]:
-        rows, pairs = self._rows[batch * TRAINING_BATCH :][:TRAINING_BATCH], self._pairs
-        titles = self._titles[pairs.left[rows]], self._titles[pairs.right[rows]]
-        return titles, pairs.labels[rows], pairs.weights[rows]
-
-    def on_epoch_end(self) -> None:
-        self._rows = self._rng.permutation(self._rows)
+    def in_front_of(self, network: keras.Model) -> keras.Model:
+        """The network fed by word numbers, which are 128 times less to copy than their vectors."""
+        lookup = layers.Embedding(*self.table.shape, weights=[self.table], trainable=False)
+        titles = [keras.Input((TITLE_WORDS,), dtype="int32") for _ in range(2)]
+        return keras.Model(titles, network([lookup(title) for title in titles]))
 
 
 class TextSiamese:
@@ -118,18 +107,30 @@ class TextSiamese:
         if held.all() or not held.any():
             held = np.arange(len(held)) % 5 == 0
         titles = _Titles(pairs.titles, self._encode)
-        self.network.compile(
-            keras.optimizers.Adam(4e-3), keras.losses.BinaryCrossentropy(from_logits=True)
+
+        def examples(rows: Ints) -> tuple[list[NDArray[np.int32]], Floats, Floats]:
+            both = [titles.words[side[rows]] for side in (pairs.left, pairs.right)]
+            return both, pairs.labels[rows], pairs.weights[rows]
+
+        inputs, labels, weights = examples(np.flatnonzero(~held))
+        trainer = titles.in_front_of(self.network)
+        trainer.compile(
+            keras.optimizers.Adam(4e-3),
+            keras.losses.BinaryCrossentropy(from_logits=True),
+            steps_per_execution=STEPS_AT_ONCE,
         )
-        history = self.network.fit(
-            _Batches(titles, pairs, np.flatnonzero(~held)),
-            validation_data=_Batches(titles, pairs, np.flatnonzero(held)),
+        history = trainer.fit(
+            inputs,
+            labels,
+            sample_weight=weights,
+            batch_size=TRAINING_BATCH,
+            validation_data=examples(np.flatnonzero(held)),
+            validation_batch_size=SCORING_BATCH,
             epochs=int(np.clip(EXAMPLES_BUDGET // len(held), PATIENCE + 1, MOST_EPOCHS)),
             callbacks=[
                 keras.callbacks.EarlyStopping(patience=PATIENCE, restore_best_weights=True),
                 keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: on_epoch()),
             ],
-            shuffle=False,
             verbose=0,
         )
         self.validation_losses = history.history["val_loss"]

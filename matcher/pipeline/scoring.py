@@ -53,7 +53,7 @@ def score_pairs(table: PairTable, models: Models, progress: Progress) -> None:
         evidence=table.rows["evidence"].astype(float),
         correction=table.rows["correction"],
         conflicts=table.rows["conflict"],
-        labels=offers.knowledge().labels(graph.left, graph.right),
+        known=offers.knowledge(),
     )
 
 
