@@ -15,7 +15,8 @@ from matcher.core.listing import Floats, Ints
 from matcher.judgements import ledger_around
 from matcher.listings import Offers, keys_of
 from matcher.models import Judgement, Pair, Question
-from matcher.questions import drop_questions, item_key, proposal_for
+from matcher.questions import drop_questions, item_key, proposal_for, refresh_questions
+from matcher.regrouping import plan_products
 from matcher.rules import Rules
 from reviews.selectors import open_items
 from reviews.services import propose
@@ -52,7 +53,7 @@ def draw_audits(rules: Rules) -> None:
     drawn = _draw(keys, max(room, 0), barred=reopened)
     pairs = list(zip(*(side.tolist() for side in split_keys(keys[drawn])), strict=True))
 
-    drop_questions([row for row in asked if not row[3] and row[:2] not in pairs])
+    _end_audits([row[:3] for row in asked if not row[3] and row[:2] not in pairs], rules)
     ordinary = open_items(names.QUEUE).exclude(key__in=[item_key(*pair) for pair in pairs])
     between = (1 - share) / share if share else 0
     priorities = list(ordinary.values_list("priority", flat=True)[: int(between * len(pairs)) + 1])
@@ -77,6 +78,14 @@ def draw_audits(rules: Rules) -> None:
             left_id=pair[0], right_id=pair[1], defaults={"audited_probability": probability}
         )
     propose(kind=names.QUEUE, proposals=proposals)
+
+
+def _end_audits(questions: list[tuple[int, int, int]], rules: Rules) -> None:
+    """A pair that is no longer merged may now be worth an ordinary question."""
+    if questions:
+        drop_questions(questions)
+        plan = plan_products(offer_ids=[o for row in questions for o in row[:2]], rules=rules)
+        refresh_questions(offer_ids=plan.offer_ids, pairs=plan.pairs, rules=rules)
 
 
 def _merges(rules: Rules) -> tuple[Ints, Floats]:

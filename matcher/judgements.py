@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+from django.db.models import Q
+
 from catalog.bulk import batches
 from catalog.models import Offer
 from catalog.products import Cause, release_offers
@@ -10,11 +12,13 @@ from matcher import names
 from matcher.core.consistency import Ledger
 from matcher.core.goods import other_goods
 from matcher.listings import rows_touching
-from matcher.models import Judgement, Question
+from matcher.models import Judgement, Pair, Question
 from matcher.questions import drop_questions, item_key
 from matcher.regrouping import regroup
 from reviews.models import Decision, Source
 from reviews.services import reopen
+
+RULED_OUT = -20  # log odds
 
 
 def ledger_around(offer_ids: Collection[int]) -> Ledger:
@@ -96,6 +100,10 @@ def reconsider_reused_ids(
     to be other goods.
     """
     release_offers(offer_ids=replaced, cause=cause)
+    # Until they are scored again, the old goods' scores must not pull them back in.
+    for batch in batches(replaced):
+        stale = Pair.objects.filter(Q(left__in=batch) | Q(right__in=batch))
+        stale.update(probability=0, text=RULED_OUT)
     outdated = [
         item_key(left, right)
         for left, right, judged in rows_touching(Judgement.objects.all(), goods, "goods")

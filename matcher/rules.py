@@ -86,7 +86,7 @@ class AppliedRules:
 
     def _either(self, name: str, test: Callable[[Any], bool]) -> Flags:
         holds = self._per_offer(lambda category: test(self._rules.policies.value(name, category)))
-        return np.asarray(holds[self._graph.left] | holds[self._graph.right], bool)
+        return np.asarray(np.logical_or(holds[self._graph.left], holds[self._graph.right]))
 
     def _policy(self, name: str, offer: int) -> Any:
         return self._rules.policies.value(name, int(self._offers.categories[offer]) or None)

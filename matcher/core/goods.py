@@ -1,6 +1,7 @@
 """Whether an offer that changed is still the same goods."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from rapidfuzz import fuzz
 
@@ -9,6 +10,7 @@ from matcher.core.listing import Listing
 from matcher.core.reading import read
 
 SAME_TITLE_RATIO = 75
+SAME_WORD_RATIO = 80
 
 
 def other_goods(before: Sequence[str], after: Sequence[str]) -> bool:
@@ -24,17 +26,33 @@ def other_goods(before: Sequence[str], after: Sequence[str]) -> bool:
     added = {kind for kind, _ in new_specs - old_specs}
     if dropped & added or (dropped | added) & set(specs.IMPLIED_KINDS):
         return True
+    old_runs, new_runs = _without_measures(old.parts), _without_measures(new.parts)
+    gone, come = old_runs - new_runs, new_runs - old_runs
+    if _has_number(gone) and _has_number(come):
+        return True
     if old_barcode and new_barcode:
         return False
-    gone, come = set(old.parts) - set(new.parts), set(new.parts) - set(old.parts)
-    if _has_number(gone) and _has_number(come) and old_specs - new_specs == new_specs - old_specs:
-        return True
-    replaced = [
-        word for word in gone if not any(fuzz.partial_ratio(word, other) > 80 for other in come)
-    ]
+    replaced = [word for word in gone if not any(_respelled(word, other) for other in come)]
     if come and 4 * len(replaced) > len(set(old.parts)):
         return True
-    return fuzz.token_set_ratio(" ".join(old.parts), " ".join(new.parts)) < SAME_TITLE_RATIO
+    titles = (" ".join(runs) for runs in (old_runs or old.parts, new_runs or new.parts))
+    return fuzz.token_set_ratio(*titles) < SAME_TITLE_RATIO
+
+
+def _without_measures(runs: list[str]) -> set[str]:
+    """Measures are compared as specs, where 1 TB is 1000 GB."""
+    measured = {
+        place
+        for at, (number, unit) in enumerate(pairwise(runs))
+        if specs.is_measure(f"{number} {unit}")
+        for place in (at, at + 1)
+    }
+    return {run for at, run in enumerate(runs) if at not in measured}
+
+
+def _respelled(word: str, other: str) -> bool:
+    # A letter or two are found inside almost any word.
+    return min(len(word), len(other)) > 2 and fuzz.partial_ratio(word, other) > SAME_WORD_RATIO
 
 
 def _has_number(runs: set[str]) -> bool:

@@ -1,0 +1,105 @@
+from dataclasses import asdict, replace
+
+import numpy as np
+import pytest
+
+from matcher.audits import audit_results
+from matcher.core.automation import Automation
+from matcher.core.conflicts import Conflict
+from matcher.models import CatalogState
+from matcher.selectors import automatic_threshold
+from reviews.services import undo_decision
+
+CERTAIN = 0.999
+
+
+def estimate_automation():
+    automation = Automation.estimate(np.full(100, CERTAIN), answers=0)
+    CatalogState(pk=1, automation=asdict(replace(automation, audits=audit_results()))).save()
+
+
+def add_pairs(market, prefix, probabilities):
+    pairs = [(f"{prefix}{n}a", f"{prefix}{n}b") for n in range(len(probabilities))]
+    market.add([name for pair in pairs for name in pair])
+    for pair, probability in zip(pairs, probabilities, strict=True):
+        market.compare(pair, probability)
+    return pairs
+
+
+@pytest.fixture
+def merges(market):
+    """More automatic merges than are audited at once."""
+    estimate_automation()
+    pairs = add_pairs(market, "sure", [CERTAIN] * 30)
+    market.regroup()
+    assert len(set(market.product_ids().values())) == len(pairs)
+    return pairs
+
+
+def test_audits_are_spread_among_the_questions_and_hide_their_score(market, merges):
+    add_pairs(market, "doubt", np.linspace(0.5, 0.9, 12))
+    market.set(audit_share=0.25)
+    market.regroup()
+
+    first = market.queue()[:16]
+    assert [at for at, pair in enumerate(first) if pair in merges] == [3, 7, 11, 15]
+    assert market.item(first[3]).payload["blind"]
+
+
+def test_open_audits_stay_open_until_audits_are_turned_off(market, merges):
+    audits = market.queue()
+    market.regroup()
+    assert market.queue() == audits != []
+
+    market.set(audit_share=0)
+    market.regroup()
+    assert market.queue() == []
+
+
+def test_a_label_from_a_file_counts_as_an_audit_only_where_one_was_open(market, merges):
+    audited = market.queue()[0]
+    unaudited = next(pair for pair in merges if pair not in market.queue())
+
+    market.label((audited, 1), (unaudited, 0))
+
+    assert audit_results() == [(pytest.approx(CERTAIN), True)]
+
+
+def test_a_failed_audit_splits_the_product_and_undo_takes_both_back(market, merges, curator):
+    pair, before = market.queue()[0], market.product_ids()
+
+    decision = market.decide(pair, "different", curator)
+    assert not market.together(*pair)
+    assert audit_results() == [(pytest.approx(CERTAIN), False)]
+
+    undo_decision(decision_id=decision.pk, curator=curator)
+    assert (market.product_ids(), audit_results()) == (before, [])
+    assert pair in market.queue()
+
+
+def test_failed_audits_return_the_automatic_merges_to_review(market, merges):
+    failed = market.queue()[:3]
+    market.label(*((pair, 0) for pair in failed))
+
+    estimate_automation()
+    market.regroup()
+
+    assert automatic_threshold() is None
+    assert len(set(market.product_ids().values())) == 2 * len(merges)
+    assert set(market.queue()) == set(merges) - set(failed)
+
+
+def test_merges_that_a_higher_threshold_undoes_are_all_asked_about(market, merges):
+    market.set(merge_at=1)
+    market.regroup()
+
+    assert set(market.queue()) == set(merges)
+
+
+def test_auto_leaves_a_doubted_pair_to_a_curator_however_likely(market):
+    estimate_automation()
+    market.add("ab")
+    market.compare("ab", CERTAIN, conflict=Conflict.DOUBT)
+    market.regroup()
+
+    assert (market.groups(), market.asked()) == (["a", "b"], ["ab"])

@@ -1,0 +1,93 @@
+from dataclasses import replace
+
+import pytest
+from django.utils import timezone
+
+from jobs import outbox
+from jobs.models import Job
+from matcher.models import Pair
+from matcher.names import DECISION_MODEL, TEXT_MODEL
+from matcher.pipeline import training
+from modelstore.selectors import active_version, versions
+from modelstore.services import lift_hold, roll_back
+from reviews.services import undo_decision
+
+
+@pytest.fixture
+def answer(trained, right_answers):
+    """A function that answers the next questions of the queue."""
+    return lambda count: trained.label(*right_answers(trained.queue()[:count]))
+
+
+def probabilities():
+    return {row[:2]: row[2] for row in Pair.objects.values_list("left", "right", "probability")}
+
+
+def test_answers_retrain_the_decision_model_alone_and_rescore(trained, answer, work_off):
+    first, scores = active_version(DECISION_MODEL), probabilities()
+
+    answer(12)
+    outbox.drain()
+    assert Job.objects.get(kind="match").run_after > timezone.now()
+    work_off()
+
+    active = active_version(DECISION_MODEL)
+    assert (active.number, active.statistics["answers"]) == (first.number + 1, 12)
+    assert versions(TEXT_MODEL).count() == 1
+    assert probabilities() != scores
+
+
+def test_the_same_answers_are_never_trained_on_twice(trained, curator, monkeypatch):
+    first = active_version(DECISION_MODEL)
+    decision = trained.decide(trained.queue()[0], "same", curator)
+    trained.run()
+    assert active_version(DECISION_MODEL) != first
+    monkeypatch.setattr(training, "fit_decision_model", None)
+
+    undo_decision(decision_id=decision.pk, curator=curator)
+    trained.run()
+
+    assert active_version(DECISION_MODEL) == first
+    assert versions(DECISION_MODEL).count() == 2
+
+
+def test_a_clearly_worse_model_is_refused_once(trained, answer, monkeypatch):
+    first, fit = active_version(DECISION_MODEL), training.fit_decision_model
+
+    def fit_badly(*material):
+        good = fit(*material)
+        return replace(good, held_out=8 - 16 * good.labels)
+
+    monkeypatch.setattr(training, "fit_decision_model", fit_badly)
+    answer(60)
+    trained.run()
+    monkeypatch.setattr(training, "fit_decision_model", None)
+    trained.run()
+
+    assert active_version(DECISION_MODEL) == first
+    assert versions(DECISION_MODEL).get(status="refused").refusal
+
+
+def test_a_rollback_holds_through_new_answers_until_it_is_lifted(trained, answer, work_off):
+    first = active_version(DECISION_MODEL)
+    answer(5)
+    work_off()
+
+    roll_back(kind=DECISION_MODEL)
+    answer(5)
+    work_off()
+    assert active_version(DECISION_MODEL) == first
+
+    lift_hold(kind=DECISION_MODEL)
+    work_off()
+    assert active_version(DECISION_MODEL).statistics["answers"] == 10
+
+
+def test_a_policy_change_regroups_by_itself_without_training(trained, work_off):
+    products = len(set(trained.product_ids().values()))
+
+    trained.set(merge_at=0.3)
+    work_off()
+
+    assert len(set(trained.product_ids().values())) < products
+    assert versions(DECISION_MODEL).count() == 1
