@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db.models import Count
-from matcher.selectors import Link, product_links
 
 from catalog.models import Offer, Product
 from catalog.selectors import best_offer
+from matcher.selectors import Link, product_links
 
 
 @dataclass(frozen=True)

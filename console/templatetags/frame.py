@@ -22,9 +22,13 @@ class Section:
 @register.simple_tag(takes_context=True)
 def sections(context: template.RequestContext) -> list[Section]:
     home = reverse("overview")
+    several = len(queues()) > 1
     links = [
         ("Overview", home),
-        *((queue.title, reverse("queue", args=[queue.kind])) for queue in queues()),
+        *(
+            (queue.title if several else "Review", reverse("queue", args=[queue.kind]))
+            for queue in queues()
+        ),
         ("Catalog", reverse("catalog")),
         ("Policies", reverse("policies")),
     ]

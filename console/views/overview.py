@@ -4,11 +4,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
 from django_htmx.http import retarget
-from matcher.selectors import automatic_threshold, unscored_offers
 
 from catalog.policies import AUTO, load_policies
 from console.selectors import catalog_figures
 from jobs.selectors import active_jobs, failed_jobs, recent_jobs
+from matcher.selectors import automatic_threshold, unscored_offers
 from modelstore.selectors import active_version, is_held, versions
 from reviews.selectors import open_items, verdict_counts
 

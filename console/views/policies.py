@@ -3,12 +3,12 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.decorators import method_decorator
 from django.views import View
-from matcher.selectors import automatic_threshold
 
 from access.decorators import admin_required
 from catalog.models import Category
 from console.forms import PoliciesForm, PolicyScopeForm
 from console.policy_sheet import PolicySheet, read_sheet, save_sheet
+from matcher.selectors import automatic_threshold
 
 
 class PoliciesPage(View):

@@ -1,4 +1,5 @@
 import io
+import re
 
 import pytest
 from django.db import connection
@@ -8,6 +9,7 @@ from catalog.importing import import_groups
 from catalog.models import Category, Seller
 from console.templatetags.frame import product_url
 from jobs.progress import SILENT
+from matcher.selectors import Link
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -134,3 +136,23 @@ def test_more_offers_take_no_more_queries(as_curator, stock, group):
     group(few + stock(*rows(30))[:15])
 
     assert [count_queries(as_curator, url) for url in urls] == before
+
+
+def test_each_offer_names_its_strongest_tie(as_curator, stock, group, monkeypatch):
+    one, two, three = offers = stock(*[{"title": "Kettle"}] * 3)
+    group(offers)
+    links = [
+        Link(one.pk, two.pk, 0.4, confirmed=True),
+        Link(one.pk, three.pk, 0.7, confirmed=False),
+        Link(two.pk, three.pk, 0.9, confirmed=False),
+    ]
+    monkeypatch.setattr("console.selectors.product_links", lambda offer_ids: links)
+
+    page = as_curator.get(product_url(one.product)).text
+
+    ties = re.findall(r">(Curator|Model)</span> (.*same as #\d)", page)
+    assert ties == [
+        ("Curator", "same as #2"),
+        ("Curator", "same as #1"),
+        ("Model", "90% same as #2"),
+    ]
