@@ -1,12 +1,12 @@
 """Reads offers and what is known about them, in the plain form that the algorithms take."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
 import numpy as np
-from django.db.models import Q, QuerySet
-from django.db.models.functions import Left
+from django.db.models import F, FloatField, IntegerField, Q, QuerySet, Value
+from django.db.models.functions import Cast, Coalesce, Left, NullIf
 
 from catalog.bulk import batches
 from catalog.models import Offer
@@ -24,48 +24,30 @@ def id_array(ids: Iterable[int]) -> Ints:
 
 def stream_listings(offer_ids: Ints) -> Iterator[Listing]:
     """In the order of the sorted ids."""
+    columns = {
+        "seller": F("seller"),
+        "description": Left("description", DESCRIPTION_CHARACTERS),
+        "price": NullIf(Cast("price", FloatField()), 0.0),
+        "category": Coalesce("category", NO_CATEGORY, output_field=IntegerField()),
+        "item_group": F("item_group_id"),
+        "product_type": Coalesce("category__path", Value("")),
+    }
+    values = [columns.get(field.name, field.name) for field in fields(Listing)]
     for batch in batches(offer_ids.tolist()):
-        rows = Offer.objects.filter(pk__in=batch).order_by("pk")
-        for row in rows.values_list(
-            "seller_id",
-            "title",
-            Left("description", DESCRIPTION_CHARACTERS),
-            "brand",
-            "gtin",
-            "mpn",
-            "price",
-            "currency",
-            "category_id",
-            "item_group_id",
-            "attributes",
-        ):
-            seller, title, description, brand, gtin, mpn = row[:6]
-            price, currency, category, family, attributes = row[6:]
-            yield Listing(
-                seller,
-                title,
-                description,
-                brand,
-                gtin,
-                mpn,
-                float(price) if price else None,
-                currency,
-                category or NO_CATEGORY,
-                family,
-                attributes,
-            )
+        rows = Offer.objects.filter(pk__in=batch).order_by("pk").values_list(*values)
+        yield from (Listing(*row) for row in rows)
 
 
 def load_listings(offer_ids: Ints) -> list[Listing]:
     return list(stream_listings(offer_ids))
 
 
-def rows_touching(rows: QuerySet[PairRow], offer_ids: Collection[int], *fields: str) -> list[Any]:
-    """(left, right, *fields) of each row with one of these offers on either side, once."""
+def rows_touching(rows: QuerySet[PairRow], offer_ids: Collection[int], *columns: str) -> list[Any]:
+    """(left, right, *columns) of each row with one of these offers on either side, once."""
     found = {}
     for batch in batches(offer_ids):
         touching = rows.filter(Q(left__in=batch) | Q(right__in=batch))
-        found.update({row[:2]: row for row in touching.values_list("left", "right", *fields)})
+        found.update({row[:2]: row for row in touching.values_list("left", "right", *columns)})
     return list(found.values())
 
 

@@ -48,7 +48,7 @@ def present_pair(item: ReviewItem) -> dict[str, Any]:
         "prices_differ": bool(left.price and right.price) and not _same_price(left, right),
         "price_verdict": explanation.price if explanation else None,
         "has_description": bool(left.description or right.description),
-        "already_together": left.product_id == right.product_id,
+        "blind": item.payload.get("blind", False),
         "probability": explanation.probability if explanation else item.score,
         "reasons_for": [reason.text for reason in reasons if reason.supports],
         "reasons_against": [reason.text for reason in reasons if not reason.supports],

@@ -19,7 +19,8 @@ VARIANT_CONFLICTS = (
     "siblings",
 )
 _DOUBTS = (
-    "brand_conflict",
+    "generation_conflict",
+    "tier_conflict",
     "colour_conflict",
     "weight_conflict",
     "length_conflict",

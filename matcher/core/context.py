@@ -50,13 +50,14 @@ def additive_context(graph: Graph, evidence: Floats, labels: Floats, habits: Hab
     relisting = np.where(graph.same_seller, 2 * np.log(habits.relisting_of(sellers)), 0)
     # Where two sellers' ranges nearly coincide, the best candidate is a match
     # more often than its words suggest.
-    overlap = -np.log(
-        (1 - habits.overlap_of(sellers, others)) * (1 - habits.overlap_of(others, sellers))
+    overlap = sum(
+        -np.log(1 - habits.overlap_of(seller, other)) * habits.exclusiveness_of(other)
+        for seller, other in ((sellers, others), (others, sellers))
     )
     believed = with_labels(evidence + relisting + overlap, labels)
     return {
         "rivalry": _rivalry(graph, believed, habits),
-        "overlap": overlap,
+        "overlap": np.asarray(overlap),
         "relisting": relisting,
     }
 
@@ -107,14 +108,14 @@ def _known_groups(
     twice = listed_twice(graph, groups, keys, habits).clip(min=-LARGEST_MARGIN)
     is_open = np.bincount(link_of, np.isnan(labels), len(keys)) > 0
     strength = np.where(is_open, (mean + best) / 2 + twice, -2 * LARGEST_MARGIN)
-    leads = _leads(one, other, strength, strength)
+    # The smaller of the two is the one that is looking for a product to join.
+    lead = np.choose(sizes[one] > sizes[other], _leads(one, other, strength, strength))[link_of]
     features = {
         "group_mean": (mean[link_of] - bounded) / 4,
         "group_best": (best[link_of] - bounded) / 4,
         "group_listed_twice": twice[link_of] / 4,
-        # The smaller of the two is the one that is looking for a product to join.
-        "group_lead": np.where(sizes[one] <= sizes[other], *leads)[link_of],
-        "group_leads": (np.where(sizes[one] <= sizes[other], *leads) > 0)[link_of],
+        "group_lead": lead,
+        "group_leads": lead > 0,
         "group_compared": (counts / (sizes[one] * sizes[other]))[link_of] - 1,
         "group_size": np.log(sizes[one] * sizes[other])[link_of],
         "group_known": np.ones(len(link_of)),
@@ -137,7 +138,7 @@ def _rivalry(graph: Graph, logits: Floats, habits: Habits) -> Floats:
     # The partner's own twin is no rival, and nor is much from a seller
     # who lists everything several times.
     twins = np.r_[expit(logits), 0][graph.find(partners[edges], partners[rivals])]
-    exclusive = 1 - habits.relisting_of(graph.sellers)[partners[edges]] ** 2
+    exclusive = habits.exclusiveness_of(graph.sellers)[partners[edges]]
     strength = np.exp(both_ways[rivals].clip(max=30)) * (1 - twins) * exclusive
     reverse = (rivals + count) % max(2 * count, 1)
     free = np.ones(2 * count)

@@ -11,8 +11,9 @@ from matcher.core import specs
 from matcher.core.attributes import AttributeColumn
 from matcher.core.conflicts import contradicted
 from matcher.core.corpus import Corpus
-from matcher.core.listing import NO_CATEGORY, Features, Floats, Ints, Listing
+from matcher.core.listing import Features, Floats, Ints, Listing
 from matcher.core.model_codes import ModelCodes
+from matcher.core.model_names import ModelNames
 from matcher.core.reading import read
 from matcher.core.terms import Bags, codes_of, row_dots, row_maxima, row_sums, unit_rows, weighted
 
@@ -20,6 +21,8 @@ ATTRIBUTE_PREFIX = "attribute:"
 SAME_BRAND_RATIO = 80
 PAIRS_AT_ONCE = 20_000
 SUREST_NETWORK = 8
+# Shared words that weigh less than this could be said of many products. One rare word is enough.
+SPECIFIC_ENOUGH = 1.6
 
 
 def _agreement(codes: Ints, left: Ints, right: Ints) -> tuple[Floats, Floats]:
@@ -65,6 +68,7 @@ class Comparer:
             designations.matrix, corpus.designations.weights(designations)
         )
         self._telling = corpus.telling.weights(bags)
+        self._names = ModelNames(readings)
         self._described = np.array([bool(reading.description) for reading in readings], np.float32)
         self._titles = np.array([" ".join(title) for title in titles], dtype=object)
 
@@ -72,12 +76,14 @@ class Comparer:
             specs.listing_specs(listing, reading.title, reading.description)
             for listing, reading in zip(listings, readings, strict=True)
         ]
-        spec_bags = Bags([f"{kind} {value}" for kind, value in found] for found in stated)
+        hinted = [
+            found | specs.hinted_specs(reading.title, reading.description)
+            for found, reading in zip(stated, readings, strict=True)
+        ]
+        spec_bags = Bags([f"{kind} {value}" for kind, value in found] for found in stated + hinted)
         kinds = [specs.KINDS.index(term.split()[0]) for term in spec_bags.terms] or [0]
-        self._specs, self._spec_kinds = (
-            spec_bags.matrix,
-            np.eye(len(specs.KINDS), dtype=np.float32)[kinds],
-        )
+        self._specs, self._hinted_specs = spec_bags.matrix[:count], spec_bags.matrix[count:]
+        self._spec_kinds = np.eye(len(specs.KINDS), dtype=np.float32)[kinds]
 
         self._codes = ModelCodes(readings, corpus.codes)
         self._brands = np.array([squash(reading.brand) for reading in readings], dtype=object)
@@ -88,7 +94,9 @@ class Comparer:
             [item.item_group and f"{item.seller} {item.item_group}" for item in listings]
         )
         self._sellers = np.array([listing.seller for listing in listings])
-        self._categories = np.array([listing.category - NO_CATEGORY for listing in listings])
+        self._paths = np.array(
+            [item.product_type and f"{item.product_type} > " for item in listings], dtype=object
+        )
         self._log_prices = np.log([listing.price or np.nan for listing in listings])
         self._currencies = codes_of([listing.currency for listing in listings])
         self._attributes = {
@@ -106,6 +114,7 @@ class Comparer:
             **self._spelling(left, right),
             **self._wording(left, right),
             **self._codes.compare(left, right),
+            **self._names.compare(left, right),
             **self._variants(left, right),
             **self._listing(left, right),
             **{
@@ -141,11 +150,12 @@ class Comparer:
             mine - mine.multiply(self._all_parts[theirs])
             for mine, theirs in ((one, right), (other, left))
         ]
-        shared_weight = row_sums(shared)
+        shared_weight, rarest_shared = row_sums(shared), row_maxima(shared)
         return {
             "word_cosine": row_sums(shared.multiply(shared)) / np.sqrt(lengths[0] * lengths[1]),
             "shared_weight": np.log1p(shared_weight),
-            "rarest_shared": row_maxima(shared),
+            "rarest_shared": rarest_shared,
+            "vagueness": (SPECIFIC_ENOUGH - shared_weight - rarest_shared).clip(min=0),
             **_sides("rarest_word", row_maxima(one), row_maxima(other)),
             **_sides("length", *(np.log1p(total) for total in totals)),
             **_sides("words_covered", *(shared_weight / total for total in totals)),
@@ -175,7 +185,10 @@ class Comparer:
     def _variants(self, left: Ints, right: Ints) -> Features:
         one, other = self._specs[left], self._specs[right]
         shared = one.multiply(other) @ self._spec_kinds
-        own, theirs = one @ self._spec_kinds - shared > 0, other @ self._spec_kinds - shared > 0
+        own, theirs = (
+            (mine - mine.multiply(self._hinted_specs[partner])) @ self._spec_kinds > 0
+            for mine, partner in ((one, right), (other, left))
+        )
         features: Features = {
             f"{kind}_conflict": (np.logical_or if kind in specs.IMPLIED_KINDS else np.logical_and)(
                 own[:, column], theirs[:, column]
@@ -206,7 +219,12 @@ class Comparer:
             "brand_equal": alike,
             "brand_conflict": differ,
             "price_gap": np.where(_agreement(self._currencies, left, right)[1], np.nan, gap),
-            "category_conflict": _agreement(self._categories, left, right)[1],
+            "category_conflict": np.array(
+                [
+                    not (a.startswith(b) or b.startswith(a))
+                    for a, b in zip(self._paths[left], self._paths[right], strict=True)
+                ]
+            ),
             "same_seller": self._sellers[left] == self._sellers[right],
             "siblings": _agreement(self._families, left, right)[0],
         }

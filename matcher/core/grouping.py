@@ -92,6 +92,17 @@ class _Groups:
         if one != other and other not in self.groups[one].apart:
             self.join(one, other)
 
+    def of(self, offer: int) -> _Group:
+        return self.groups[int(self.group_of[offer])]
+
+    def confirm(self, offer: int, another: int) -> bool:
+        """Join the offers' groups, unless that would merge imported products behind the
+        curator's back.
+        """
+        if not (self.of(offer).imported and self.of(another).imported):
+            self.join_unless_apart(offer, another)
+        return self.of(offer) is self.of(another)
+
     def linkage(self, one: int, other: int) -> float | None:
         """The groups' average score, or None where they may not join by themselves."""
         a, b = self.groups[one], self.groups[other]
@@ -154,34 +165,43 @@ def plan_groups(
     by a decision.
     The pairs in `held` are not joined by scores either.
     """
-    groups = _Groups(graph, known, thresholds, relisting)
     left, right = graph.left, graph.right
     strong = scores >= np.maximum(thresholds[left], thresholds[right])
-    reach = components(len(thresholds), known.groups[left[strong]], known.groups[right[strong]])[
-        known.groups
-    ]
-    within = reach[left] == reach[right]
-    groups.link(left[within], right[within], scores[within])
-    groups.keep_apart(known.different)
+    reach = components(len(thresholds), known.groups[left[strong]], known.groups[right[strong]])
+    within = reach[known.groups[left]] == reach[known.groups[right]]
+    one, other = split_keys(known.same)
+    # "Same" joins two products whole, so it is applied last. Where that would break a rule, it is
+    # applied first instead, and the scores sort the products' other offers around it.
+    first = (known.imported[one] > 0) & (known.imported[other] > 0)
+    while True:
+        first = np.isin(known.confirmed[one], known.confirmed[one[first]])
+        groups = _Groups(graph, known, thresholds, relisting)
+        groups.link(left[within], right[within], scores[within])
+        groups.keep_apart(known.different)
+        for pair in zip(one[first].tolist(), other[first].tolist(), strict=True):
+            groups.join_unless_apart(*pair)
+        _join_imported(groups, graph, scores, known.imported)
+        if held is not None:
+            groups.keep_apart(held)
+        groups.agglomerate(may_join)
+        barred = np.array(
+            [not groups.confirm(*pair) for pair in zip(one, other, strict=True)], bool
+        )
+        if not (barred & ~first).any():
+            return groups.group_of
+        first |= barred
 
-    for one, other in zip(*(side.tolist() for side in split_keys(known.same)), strict=True):
-        groups.join_unless_apart(one, other)
-    # Where a curator has split an imported product, its other offers go with
-    # the part that they are most like.
-    inside = np.flatnonzero(
-        (known.imported[left] > 0) & (known.imported[left] == known.imported[right])
-    )
+
+def _join_imported(groups: _Groups, graph: Graph, scores: Floats, imported: Ints) -> None:
+    """Where a curator has split an imported product, its other offers go with the part
+    that they are most like.
+    """
+    left, right = graph.left, graph.right
+    inside = np.flatnonzero((imported[left] > 0) & (imported[left] == imported[right]))
     for pair in inside[np.argsort(-scores[inside], kind="stable")].tolist():
         groups.join_unless_apart(left[pair], right[pair])
-    for product, members in members_of(known.imported).items():
+    for product, members in members_of(imported).items():
         if product:
-            largest = max(
-                members, key=lambda offer: len(groups.groups[int(groups.group_of[offer])].members)
-            )
+            largest = max(members, key=lambda offer: len(groups.of(offer).members))
             for offer in members:
                 groups.join_unless_apart(largest, offer)
-
-    if held is not None:
-        groups.keep_apart(held)
-    groups.agglomerate(may_join)
-    return groups.group_of

@@ -8,7 +8,8 @@ from scipy import sparse
 from matcher.core.graph import Graph, no_pairs, positions, split_keys
 from matcher.core.listing import Arrays, Floats, Ints
 
-CONFIDENT_EVIDENCE = 3
+# A seller's own titles look alike whatever they are for, so a twin among them takes more evidence.
+OWN_TWIN_EVIDENCE, OTHER_TWIN_EVIDENCE = 3, 1
 # How many offers' worth of doubt a seller's own record has to outweigh.
 PRIOR_OFFERS = 10
 USUAL_RELISTING = 0.3
@@ -38,6 +39,10 @@ class Habits:
     def relisting_of(self, sellers: Ints) -> Floats:
         return self.relisting[positions(self.sellers, sellers)]
 
+    def exclusiveness_of(self, sellers: Ints) -> Floats:
+        """How far one offer of the seller's being in a product rules out another."""
+        return 1 - self.relisting_of(sellers) ** 2
+
     def overlap_of(self, sellers: Ints, others: Ints) -> Floats:
         return np.asarray(
             np.r_[self.overlaps, 0][positions(self.seller_pairs, sellers << 32 | others)]
@@ -55,7 +60,8 @@ def estimate_relisting(graph: Graph, evidence: Floats) -> Habits:
     sellers, seller_of = np.unique(graph.sellers, return_inverse=True)
 
     def offers_with_twin(own: bool) -> Floats:
-        twins = (evidence > CONFIDENT_EVIDENCE) & (graph.same_seller == own)
+        enough = OWN_TWIN_EVIDENCE if own else OTHER_TWIN_EVIDENCE
+        twins = (evidence > enough) & (graph.same_seller == own)
         offers = np.union1d(graph.left[twins], graph.right[twins])
         return np.bincount(seller_of[offers], minlength=len(sellers)).astype(float)
 

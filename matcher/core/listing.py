@@ -14,6 +14,17 @@ Features = dict[str, Floats]
 Arrays = dict[str, NDArray[Any]]
 
 NO_CATEGORY = -1
+_COMPARABLE_COLUMNS = {
+    "title",
+    "description",
+    "brand",
+    "gtin",
+    "mpn",
+    "currency",
+    "product_type",
+    "product_kind",
+    "condition",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,11 +40,10 @@ class Listing:
     category: int = NO_CATEGORY
     item_group: str = ""
     attributes: Mapping[str, str] = field(default_factory=dict)
+    product_type: str = ""  # the category's path
+    product_kind: str = ""
+    condition: str = ""
 
     def value_of(self, name: str) -> str:
         """An attribute by the name that a policy uses for it, the fixed columns included."""
-        return (
-            getattr(self, name)
-            if name in ("brand", "gtin", "mpn")
-            else self.attributes.get(name, "")
-        )
+        return getattr(self, name) if name in _COMPARABLE_COLUMNS else self.attributes.get(name, "")

@@ -19,6 +19,7 @@ WEIGHTS = {
     "rarest_shared": 3,
     "rarest_number_shared": 1,
     "shared_weight": 0.5,
+    "vagueness": -4,
     # One title may say more than the other; it is when each has
     # something of its own that they differ.
     "missing_share_low": -2,
@@ -40,6 +41,8 @@ WEIGHTS = {
     "code_conflict": -1.5,
     # Variants of one model.
     "siblings": -8,
+    "generation_conflict": -3,
+    "tier_conflict": -2.5,
     "voltage_conflict": -5,
     "volume_conflict": -5,
     "capacity_conflict": -4,

@@ -25,6 +25,8 @@ _CONFLICTS = {
     "edition_conflict": "They are different editions.",
     "pack_conflict": "The number of items in the pack differs.",
     "role_conflict": "Only one of them is a refill, a kit or a cover.",
+    "generation_conflict": "The same name is followed by different numbers.",
+    "tier_conflict": "Only one of them names a tier such as Pro, Plus or Mini.",
     "brand_conflict": "The brands differ.",
     "barcode_conflict": "The barcodes differ.",
     "category_conflict": "They are filed in different categories.",
@@ -72,6 +74,10 @@ def give_reasons(
     return [Reason(text, supports) for text, supports, _ in found[:MOST_REASONS]]
 
 
+def _quoted(words: list[str]) -> str:
+    return f"“{' '.join(words[:WORDS_QUOTED])}{' …' * (len(words) > WORDS_QUOTED)}”"
+
+
 def _effect(weights: Mapping[str, float], *prefixes: str) -> float:
     return abs(sum(weight for name, weight in weights.items() if name.startswith(prefixes)))
 
@@ -113,9 +119,11 @@ def _titles(
         yield "One title says all that the other does.", True, 5 * cosine
     elif cosine > 0.5:
         yield "The titles have much in common.", True, 4 * cosine
-    else:
+    elif shared := [word for word in dict.fromkeys(one.words) if word in other.words]:
+        yield f"Both titles say {_quoted(shared)}.", True, 2
+    if cosine < 0.35:
         yield "The titles are worded quite differently.", False, 4 * (1 - cosine)
-    if values["rarest_shared"] < 0.45:
+    if values["vagueness"] > 0.2:
         yield "They share only words that many other offers have too.", False, 2
     own = [
         [
@@ -126,14 +134,11 @@ def _titles(
         for mine, theirs in ((one, other), (other, one))
     ]
     if all(own):
-        quoted = (
-            " ".join(words[:WORDS_QUOTED]) + " …" * (len(words) > WORDS_QUOTED) for words in own
-        )
         effect = _effect(
             weights, "missing_", "rarest_missing", "numbers_missing", "rarest_number_missing"
         )
         yield (
-            "Each title has words that the other lacks: “{}” and “{}”.".format(*quoted),
+            "Each offer has words that the other lacks: {} and {}.".format(*map(_quoted, own)),
             False,
             min(effect, 3),
         )
@@ -162,7 +167,12 @@ def _particulars(values: Mapping[str, float], weights: Mapping[str, float]) -> I
         name: likeness for name, likeness in values.items() if name.startswith(ATTRIBUTE_PREFIX)
     }
     for verb, supports, names in (
-        ("agree on", True, [name for name, likeness in attributes.items() if likeness > 0.9]),
+        ("agree on", True, [name for name, likeness in attributes.items() if likeness == 1]),
+        (
+            "nearly agree on",
+            True,
+            [name for name, likeness in attributes.items() if 0.85 < likeness < 1],
+        ),
         ("differ in", False, [name for name, likeness in attributes.items() if likeness < 0.5]),
     ):
         if names:

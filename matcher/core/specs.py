@@ -84,16 +84,18 @@ _UNIT = "|".join(f"({spellings})" for spellings, _, _ in _UNITS)
 _NOT_A_MEASURE = rf"(?![\w.]|\s?(?:{'|'.join(spellings for spellings, _, _ in _UNITS)})(?!\w))"
 
 _MEASURE = re.compile(
-    rf"(?:(?<![\w.])|(?<=\dx))(\d{{1,6}}(?:\.\d{{1,4}})?)[ -]?(?:{_UNIT})(?![\w]|/s)"
+    rf"(?:(?<![\w.])(?<![a-z]-)|(?<=\dx))(\d{{1,6}}(?:\.\d{{1,4}})?)[ -]?(?:{_UNIT})(?![\w]|/s)"
 )
 _COLOUR = re.compile(
     rf"\b(?:{'|'.join(f'(?P<{name}>{spellings})' for name, spellings in _COLOURS.items())})\b"
 )
 _NUMBERED = {
     "pack": re.compile(
-        rf"\b(?:pack|set|box|case|lot|kit|caixa|cx|pacote|fardo|conjunto|jogo|combo|leve)"
-        rf"(?: of| com| de| c/)? ?{_COUNT}{_NOT_A_MEASURE}"
-        rf"|(?<![\w.]){_COUNT}[ -]?(?:{_COUNTED})\b"
+        rf"(?<![\w-])(?:pack|set|box|case|lot|kit|caixa|cx|pacote|fardo|conjunto|jogo|combo)"
+        rf" (?:of |com |de |c/ ?){_COUNT}{_NOT_A_MEASURE}"
+        rf"|(?:^kit|\bpack|\bleve) ?(\d\d?){_NOT_A_MEASURE}"
+        rf"|(?<![\w.])(?<![a-z]-)(\d{{1,3}})[ -]?(?:{_COUNTED})\b(?! of \d)"
+        r"|\b(two|three|four|five|six|ten|twelve)[ -]pack\b"
         r"|(?<![\w.])(\d\d?) ?x ?\d+(?:\.\d+)? ?(?:ml|l|g|kg|oz)\b"
     ),
     "volume": re.compile(
@@ -117,11 +119,16 @@ _SIZE_NAMES = {
     "medium": "m",
     "large": "l",
 }
+_COVERS = "capa|capinha|case|cover|pelicula|protector|sleeve|estojo"
 _ROLE = re.compile(
     r"\b(?:(?P<refill>refil|refis|refills?)"
     r"|(?P<kit>kit|bundle)\b(?! (?:of |com |de |c/ ?)?\d+\b)"
-    r"|(?P<cover>(?:capa|capinha|case|cover|pelicula|protector|sleeve|estojo)"
+    rf"|(?P<cover>(?:{_COVERS})"
     r"(?: (?!dura|comum|mole)\w+){0,2} (?:para|p/|for)))(?!\w)"
+)
+_ROLE_WORD = re.compile(
+    rf"\b(?:(?P<cover>(?:{_COVERS})(?! (?:dura|comum|mole)))"
+    r"|(?P<kit>combo|set|conjunto)|(?P<refill>recarga))\b"
 )
 _MOBILE_NETWORKS = {"2", "3", "4", "5"}
 
@@ -197,6 +204,10 @@ def read_specs(folded: str) -> frozenset[Spec]:
     return frozenset(_stated(folded)) - {("pack", "1")}
 
 
+def without_measures(folded: str) -> str:
+    return _MEASURE.sub(" ", folded)
+
+
 def is_measure(word: str) -> bool:
     return bool(_MEASURE.fullmatch(word))
 
@@ -217,6 +228,18 @@ def listing_specs(listing: Listing, folded_title: str, folded_description: str) 
         # only a lone value is the offer's own.
         described = read_specs(folded_description)
         kinds = [kind for kind, _ in described]
-        known = {kind for kind, _ in specs} | {"role", "length", "weight"}
+        known = {kind for kind, _ in specs} | {*IMPLIED_KINDS, "length", "weight"}
         specs |= {spec for spec in described if spec[0] not in known and kinds.count(spec[0]) == 1}
     return specs
+
+
+def hinted_specs(folded_title: str, folded_description: str) -> set[Spec]:
+    """The packs and roles that an offer does not state, but gives too much sign of to
+    be taken for a single thing.
+    """
+    hinted = {("role", str(found.lastgroup)) for found in _ROLE_WORD.finditer(folded_title)}
+    return hinted | {
+        spec
+        for spec in read_specs(folded_description)
+        if spec[0] == "pack" or spec == ("role", "kit")
+    }
