@@ -69,6 +69,33 @@ class Condition(models.TextChoices):
     OTHER = "other"
 
 
+class Photo(models.Model):
+    """A picture, named by the hash of the file that it came in. The size is the stored copy's."""
+
+    sha256 = models.CharField(max_length=64, unique=True)
+    width = models.PositiveSmallIntegerField()
+    height = models.PositiveSmallIntegerField()
+
+    def __str__(self) -> str:
+        return self.sha256
+
+
+class PhotoSource(models.Model):
+    """A web address, or a local file as it was when read, and what came of it."""
+
+    key = models.CharField(max_length=32, unique=True)
+    address = models.TextField()
+    photo = models.ForeignKey(Photo, models.PROTECT, null=True, blank=True, related_name="sources")
+    note = models.TextField(blank=True, help_text="Why there is no photo.")
+    attempts = models.PositiveSmallIntegerField(default=0)
+    due_at = models.DateTimeField(
+        null=True, blank=True, db_index=True, help_text="When to fetch it. Empty once settled."
+    )
+
+    def __str__(self) -> str:
+        return self.address
+
+
 class Offer(models.Model):
     """One seller's listing: the row as it was sent, and beside it the cleaned values."""
 
@@ -107,6 +134,10 @@ class Offer(models.Model):
     revision = models.PositiveIntegerField(default=1)
     updated_at = models.DateTimeField(default=timezone.now)
 
+    # What came of the first of its photos, which is the one that matching uses.
+    photo = models.ForeignKey(Photo, models.PROTECT, null=True, blank=True, related_name="offers")
+    photo_note = models.TextField(blank=True)
+
     product = models.ForeignKey(Product, models.PROTECT, related_name="offers")
     imported_product = models.ForeignKey(
         Product, models.PROTECT, null=True, blank=True, related_name="imported_offers"
@@ -123,6 +154,23 @@ class Offer(models.Model):
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.search_text = searchable(self.title, self.brand, self.mpn, self.gtin, self.external_id)
         super().save(*args, **kwargs)
+
+
+class OfferPhoto(models.Model):
+    """One of the photos that an offer names. The main one has position 0."""
+
+    offer = models.ForeignKey(Offer, models.CASCADE, related_name="photo_links", db_index=False)
+    position = models.PositiveSmallIntegerField()
+    source = models.ForeignKey(PhotoSource, models.PROTECT, related_name="links")
+
+    class Meta:
+        ordering = ("position",)
+        constraints = (
+            models.UniqueConstraint(fields=("offer", "position"), name="one_photo_per_position"),
+        )
+
+    def __str__(self) -> str:
+        return f"offer {self.offer_id}: photo {self.position}"
 
 
 class Move(models.Model):

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from catalog import limits
 from catalog.categories import SEPARATOR, tidy_path
+from catalog.photos.addresses import is_web_address, photo_addresses
 from catalog.sellers import clean_seller_name
 from catalog.text import has_control_character, html_to_text, one_line, quoted
 from catalog.values import UnreadableError, terms
@@ -21,7 +22,7 @@ REQUIRED = ("id", "title")
 OPTIONAL = (
     *("seller", "description", "brand", "gtin", "mpn", "price", "currency", "product_type"),
     *("image_link", "availability", "condition", "shipping_price", "delivery_days"),
-    *("item_group_id", "product_kind", "tags"),
+    *("item_group_id", "product_kind", "tags", "additional_image_link"),
 )
 _NOT_ATTRIBUTES = {*REQUIRED, *OPTIONAL}
 _LENGTHS = {
@@ -29,7 +30,6 @@ _LENGTHS = {
     "title": limits.TITLE_LENGTH,
     "description": limits.DESCRIPTION_LENGTH,
 }
-_WEB_ADDRESS = re.compile(r"https?://[^\s/?#]+(?:[/?#].*)?", re.IGNORECASE)
 _ID_AS_FLOAT = re.compile(r"[0-9][.,][0-9]+E\+[0-9]{2}")
 
 
@@ -60,6 +60,7 @@ class OfferValues(NamedTuple):
 class CleanRow(NamedTuple):
     seller: str
     offer: OfferValues
+    photos: list[str]
     warnings: list[str]
 
 
@@ -112,7 +113,7 @@ def clean_row(values: Mapping[str, str], rules: FileRules) -> CleanRow:
         raise Refused(f"The title is longer than {limits.TITLE_LENGTH:,} characters.")
     if _ID_AS_FLOAT.fullmatch(offer.external_id):
         cells.warn("id", "looks like a long number that a spreadsheet rounded")
-    return CleanRow(seller, offer, cells.warnings)
+    return CleanRow(seller, offer, _photos(cells, rules), cells.warnings)
 
 
 class _Cells:
@@ -198,7 +199,17 @@ def _category_path(text: str) -> str:
     return path
 
 
+def _photos(cells: _Cells, rules: FileRules) -> list[str]:
+    named = photo_addresses(cells.sent)
+    usable = [address for address in named if rules.local_images or is_web_address(address)]
+    if len(usable) < len(named):
+        cells.warn("additional_image_link", "holds more than http and https addresses")
+    if len(usable) > limits.PHOTOS_PER_OFFER:
+        cells.warnings.append(f"Only the first {limits.PHOTOS_PER_OFFER} photos are used.")
+    return usable[: limits.PHOTOS_PER_OFFER]
+
+
 def _image_link(text: str, rules: FileRules) -> str:
-    if text and not rules.local_images and not _WEB_ADDRESS.fullmatch(text):
+    if text and not rules.local_images and not is_web_address(text):
         raise Refused(f"The image_link {quoted(text)} is not an http or https address.")
     return text

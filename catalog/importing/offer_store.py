@@ -1,7 +1,7 @@
 """Writing batches of clean rows, with a fixed number of queries for each batch."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from django.utils import timezone
@@ -11,6 +11,8 @@ from catalog.bulk import insert_rows, update_rows
 from catalog.categories import CategoryTree
 from catalog.importing.offer_rows import CleanRow, OfferValues
 from catalog.models import Offer, Product
+from catalog.photos.linking import Source, find_sources, link_offers
+from catalog.photos.local import LocalPhoto
 from catalog.reports import Report
 from catalog.selectors import offer_values_by_name
 from catalog.sellers import seller_ids
@@ -18,7 +20,10 @@ from catalog.text import searchable
 from jobs import outbox
 from jobs.locks import lock
 
-_FIELDS = (*OfferValues._fields, "digest", "revision", "category_id", "search_text", "updated_at")
+_FIELDS = (
+    *OfferValues._fields,
+    *("digest", "revision", "category_id", "search_text", "updated_at", "photo_id", "photo_note"),
+)
 
 
 class _Change(NamedTuple):
@@ -30,10 +35,14 @@ class _Change(NamedTuple):
 class OfferStore:
     """Counts what each batch changes and, unless it is a dry run, stores it."""
 
-    def __init__(self, *, report: Report, dry_run: bool) -> None:
+    def __init__(
+        self, *, report: Report, dry_run: bool, local_photos: Mapping[str, LocalPhoto]
+    ) -> None:
         self._report = report
         self._dry_run = dry_run
         self._categories = CategoryTree()
+        self._local_photos = local_photos
+        self._sources: dict[str, Source] = {}
 
     def store(self, rows: Sequence[CleanRow]) -> None:
         names = [(row.seller, row.offer.external_id) for row in rows]
@@ -41,7 +50,7 @@ class OfferStore:
         new: list[_Change] = []
         changed: dict[int, _Change] = {}
         for name, row in zip(names, rows, strict=True):
-            digest = hashlib.blake2b(ascii(row.offer).encode(), digest_size=16).hexdigest()
+            digest = self._digest(row)
             if name not in known:
                 new.append(_Change(row, digest, revision=1))
                 continue
@@ -53,9 +62,23 @@ class OfferStore:
         self._report.updated += len(changed)
         self._report.unchanged += len(rows) - len(new) - len(changed)
         if (new or changed) and not self._dry_run:
-            self._categories.add(c.row.offer.product_type for c in (*new, *changed.values()))
-            self._update(changed)
-            outbox.publish(topics.OFFERS_STORED, {"offer_ids": [*changed, *self._create(new)]})
+            self._write(new, changed)
+
+    def _digest(self, row: CleanRow) -> str:
+        # Another picture under the same file name is a change too.
+        files = [self._local_photos.get(address) for address in row.photos]
+        return hashlib.blake2b(ascii((row.offer, files)).encode(), digest_size=16).hexdigest()
+
+    def _write(self, new: Sequence[_Change], changed: dict[int, _Change]) -> None:
+        rows = [change.row for change in (*new, *changed.values())]
+        self._categories.add(row.offer.product_type for row in rows)
+        addresses = [address for row in rows for address in row.photos]
+        self._sources = find_sources(addresses, local=self._local_photos)
+        self._update(changed)
+        stored = changed | self._create(new)
+        sources = {pk: [self._sources[a] for a in c.row.photos] for pk, c in stored.items()}
+        link_offers(sources, replacing=list(changed))
+        outbox.publish(topics.OFFERS_STORED, {"offer_ids": list(stored)})
 
     def _update(self, changed: dict[int, _Change]) -> None:
         if changed:
@@ -64,7 +87,7 @@ class OfferStore:
             rows = zip(changed, self._values(list(changed.values())), strict=True)
             update_rows(Offer, _FIELDS, [(pk, *values) for pk, values in rows])
 
-    def _create(self, new: Sequence[_Change]) -> list[int]:
+    def _create(self, new: Sequence[_Change]) -> dict[int, _Change]:
         sellers = seller_ids(dict.fromkeys(change.row.seller for change in new))
         founded = products.create_products([None] * len(new))
         insert_rows(
@@ -76,15 +99,17 @@ class OfferStore:
             ],
         )
         names = [(change.row.seller, change.row.offer.external_id) for change in new]
-        created = offer_values_by_name(names, "product_id", "pk").values()
-        update_rows(Product, ["founder_id"], created)
-        return sorted(offer for _, offer in created)
+        created = offer_values_by_name(names, "product_id", "pk")
+        update_rows(Product, ["founder_id"], created.values())
+        return {created[name][1]: change for name, change in zip(names, new, strict=True)}
 
     def _values(self, changes: Sequence[_Change]) -> list[tuple[Any, ...]]:
         now = timezone.now()
         rows = []
-        for (_, offer, _), digest, revision in changes:
+        for (_, offer, photos, _), digest, revision in changes:
             category = self._categories.get(offer.product_type)
             words = searchable(offer.title, offer.brand, offer.mpn, offer.gtin, offer.external_id)
-            rows.append((*offer, digest, revision, category and category.pk, words, now))
+            main = self._sources[photos[0]] if photos else None
+            photo = (main.photo_id, main.note) if main else (None, "")
+            rows.append((*offer, digest, revision, category and category.pk, words, now, *photo))
         return rows

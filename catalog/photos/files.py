@@ -1,0 +1,85 @@
+"""The stored copies of a photo. Both are encoded here, so no seller's bytes are ever served."""
+
+import hashlib
+from collections.abc import Iterable
+from io import BytesIO
+from typing import NamedTuple
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from PIL import Image
+
+from catalog.bulk import batches
+from catalog.models import Photo
+from catalog.photos.decoding import decode
+
+# The longest side, in pixels.
+SIZES = {"large": 640, "small": 160}
+
+
+class Copies(NamedTuple):
+    sha256: str
+    width: int
+    height: int
+    jpegs: dict[str, bytes]
+
+
+def file_name(sha256: str, size: str = "large") -> str:
+    return f"photos/{sha256[:2]}/{sha256}-{size}.jpg"
+
+
+def open_photo(sha256: str) -> Image.Image:
+    """The large copy, in RGB. Asks the database nothing."""
+    with default_storage.open(file_name(sha256)) as file:
+        image = Image.open(file, formats=["JPEG"])
+        image.load()
+    return image
+
+
+def store_photo(content: bytes) -> Photo:
+    """Raises BrokenPhoto for anything but a whole picture within the limits."""
+    copies = make_copies(content)
+    save_copies([copies])
+    return Photo.objects.get(sha256=copies.sha256)
+
+
+def make_copies(content: bytes) -> Copies:
+    """Touches neither files nor the database, so any thread may call it."""
+    picture = decode(content, side=SIZES["large"])
+    jpegs = {size: _jpeg(picture, side) for size, side in SIZES.items()}
+    return Copies(hashlib.sha256(content).hexdigest(), picture.width, picture.height, jpegs)
+
+
+def save_copies(photos: Iterable[Copies]) -> None:
+    """The files come first, so that a Photo row always has them."""
+    rows = {}
+    for sha256, width, height, jpegs in photos:
+        for size, jpeg in jpegs.items():
+            _write(file_name(sha256, size), jpeg)
+        rows[sha256] = Photo(sha256=sha256, width=width, height=height)
+    Photo.objects.bulk_create([rows[name] for name in sorted(rows)], ignore_conflicts=True)
+
+
+def photo_ids(hashes: Iterable[str]) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for batch in batches(hashes):
+        found.update(Photo.objects.filter(sha256__in=batch).values_list("sha256", "pk"))
+    return found
+
+
+def _jpeg(picture: Image.Image, side: int) -> bytes:
+    copy = picture.copy()
+    copy.thumbnail((side, side), Image.Resampling.LANCZOS)
+    encoded = BytesIO()
+    copy.save(encoded, "JPEG", quality=92, subsampling="4:4:4")
+    return encoded.getvalue()
+
+
+def _write(name: str, content: bytes) -> None:
+    if default_storage.exists(name):
+        if default_storage.size(name) == len(content):
+            return
+        default_storage.delete(name)  # a killed process left half of it
+    saved = default_storage.save(name, ContentFile(content))
+    if saved != name:  # another process wrote the same photo meanwhile
+        default_storage.delete(saved)

@@ -1,0 +1,87 @@
+"""Ties offers to the sources of their photos, and keeps `Offer.photo` in step with them.
+
+Callers hold IMPORT_LOCK, so no offer can be tied to a source in the moment that it is settled.
+"""
+
+import hashlib
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from django.utils import timezone
+
+from catalog import products, topics
+from catalog.bulk import batches, insert_rows, update_rows
+from catalog.models import Offer, OfferPhoto, PhotoSource
+from catalog.photos.files import photo_ids
+from catalog.photos.local import LocalPhoto
+from jobs import outbox
+from jobs.locks import lock
+
+IMPORT_LOCK = "catalog.import"
+
+
+class Source(NamedTuple):
+    id: int
+    photo_id: int | None
+    note: str
+
+
+def find_sources(addresses: Iterable[str], *, local: Mapping[str, LocalPhoto]) -> dict[str, Source]:
+    """Each address's source. A web address that is new waits to be fetched."""
+    # A path means other files in other folders, and on other days.
+    keys = {_key(address, *local.get(address, ())): address for address in addresses}
+    found = _stored_sources(keys)
+    new = {key: address for key, address in keys.items() if key not in found}
+    photos = photo_ids({local[address].sha256 for address in new.values() if address in local})
+    now = timezone.now()
+    rows = []
+    for key, address in new.items():
+        sha256, note = local.get(address, LocalPhoto())
+        rows.append((key, address, photos.get(sha256), note, 0, None if address in local else now))
+    insert_rows(PhotoSource, ("key", "address", "photo_id", "note", "attempts", "due_at"), rows)
+    found.update(_stored_sources(new))
+    return {address: found[key] for key, address in keys.items()}
+
+
+def link_offers(sources: Mapping[int, Sequence[Source]], *, replacing: Collection[int]) -> None:
+    """Give each offer its sources, in order, after taking the old ones from `replacing`."""
+    OfferPhoto.objects.filter(offer_id__in=replacing).delete()
+    insert_rows(
+        OfferPhoto,
+        ("offer_id", "position", "source_id"),
+        [
+            (offer, position, source.id)
+            for offer, listed in sources.items()
+            for position, source in enumerate(listed)
+        ],
+    )
+
+
+def pass_to_offers(source_ids: Collection[int]) -> None:
+    """Copy what became of these sources to the offers whose main photo they are."""
+    links = OfferPhoto.objects.filter(source_id__in=source_ids, position=0).values_list(
+        "offer_id", "source__photo_id", "source__note", "offer__revision", "offer__photo_id"
+    )
+    for batch in batches(list(links)):
+        # Regrouping writes the same rows in another order; together they would deadlock.
+        lock(products.LOCK)
+        update_rows(
+            Offer,
+            ("photo_id", "photo_note", "revision"),
+            [(pk, new, note, revision + (new != old)) for pk, new, note, revision, old in batch],
+        )
+        if changed := [pk for pk, new, _, _, old in batch if new != old]:
+            outbox.publish(topics.OFFERS_STORED, {"offer_ids": changed})
+
+
+def _key(*parts: str) -> str:
+    return hashlib.blake2b(ascii(parts).encode(), digest_size=16).hexdigest()
+
+
+def _stored_sources(keys: Iterable[str]) -> dict[str, Source]:
+    found = {}
+    for batch in batches(keys):
+        rows = PhotoSource.objects.filter(key__in=batch)
+        for key, pk, photo_id, note in rows.values_list("key", "pk", "photo_id", "note"):
+            found[key] = Source(pk, photo_id, note)
+    return found
