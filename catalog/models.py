@@ -85,12 +85,16 @@ class PhotoSource(models.Model):
 
     key = models.CharField(max_length=32, unique=True)
     address = models.TextField()
+    host = models.CharField(max_length=limits.NAME_LENGTH, blank=True)
     photo = models.ForeignKey(Photo, models.PROTECT, null=True, blank=True, related_name="sources")
     note = models.TextField(blank=True, help_text="Why there is no photo.")
     attempts = models.PositiveSmallIntegerField(default=0)
     due_at = models.DateTimeField(
         null=True, blank=True, db_index=True, help_text="When to fetch it. Empty once settled."
     )
+
+    class Meta:
+        indexes = (models.Index(fields=("host", "due_at"), name="photos_due_by_host"),)
 
     def __str__(self) -> str:
         return self.address

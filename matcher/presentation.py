@@ -35,7 +35,7 @@ class Fact:
 def present_pair(item: ReviewItem) -> dict[str, Any]:
     ids = item.payload["left"], item.payload["right"]
     offers = (
-        Offer.objects.select_related("seller", "category", "product")
+        Offer.objects.select_related("seller", "category", "product", "photo")
         .annotate(product_size=Count("product__offers"))
         .in_bulk(ids)
     )
@@ -47,6 +47,7 @@ def present_pair(item: ReviewItem) -> dict[str, Any]:
         "facts": compare_facts(left, right),
         "prices_differ": bool(left.price and right.price) and not _same_price(left, right),
         "price_verdict": explanation.price if explanation else None,
+        "has_photo": bool(left.photo_id or right.photo_id),
         "has_description": bool(left.description or right.description),
         "blind": item.payload.get("blind", False),
         "probability": explanation.probability if explanation else item.score,

@@ -33,7 +33,8 @@ def load_sample(*, progress: Progress) -> None:
     mark_own(name=sample.OWN_SELLER)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "offers.csv")
-        sample.write_offers(path)
+        progress.stage("Drawing the sample")
+        sample.write_offers(path, photos=True)
         import_offers(path, progress=progress)
 
 

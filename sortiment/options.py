@@ -4,6 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Callable
+from ipaddress import ip_network
 from urllib.parse import SplitResult, urlsplit
 from zoneinfo import ZoneInfo
 
@@ -29,6 +30,19 @@ def public_url() -> SplitResult:
     """The address of the reverse proxy through which others come; empty if there is none."""
     address = re.compile(r"https?://[\w.-]+(:[0-9]+)?/?")
     return urlsplit(_read("SORTIMENT_PUBLIC_URL", address.fullmatch, like="https://shop.example"))
+
+
+def private_hosts() -> list[str]:
+    """Names, addresses and networks that outbound requests may reach although they are private."""
+
+    def entries(text: str) -> list[str]:
+        return text.lower().replace(",", " ").split()
+
+    def is_valid(text: str) -> bool:
+        name = re.compile(r"([a-z0-9_-]+\.)*[a-z][a-z0-9_-]*")
+        return all(name.fullmatch(entry) or ip_network(entry) for entry in entries(text))
+
+    return entries(_read("SORTIMENT_PRIVATE_HOSTS", is_valid, like="images.internal,10.2.0.0/16"))
 
 
 def _read(name: str, is_valid: Callable[[str], object], *, like: str) -> str:

@@ -106,6 +106,8 @@ if _public.hostname:
         SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
         SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 
+PRIVATE_HOSTS = options.private_hosts()
+
 # Cookies ignore the port, so a demo beside a real installation would otherwise sign its users out.
 SESSION_COOKIE_NAME = "sortiment_demo_session" if SYNTHETIC_SAMPLE else "sortiment_session"
 
@@ -151,6 +153,7 @@ LOGGING = {
     "loggers": {
         "axes": {"level": "ERROR"},
         "django": {"level": "ERROR"},
+        "requests_hardened": {"level": "ERROR"},  # a refused address is noted on its offer
         # A request under an unknown host name is answered with 400, and is no fault of ours.
         "django.security.DisallowedHost": {"level": "CRITICAL"},
     },

@@ -4,6 +4,7 @@ import pytest
 from django.core.cache import cache
 
 from tests.support.installation import Installation, scratch_database
+from tests.support.web import SealedNetwork
 
 PASSWORD = "correct horse battery"
 
@@ -22,6 +23,21 @@ def curator(django_user_model):
 @pytest.fixture
 def admin(django_user_model):
     return django_user_model.objects.create_user("admin", password=PASSWORD, role="admin")
+
+
+@pytest.fixture
+def network(monkeypatch):
+    """Keeps every packet on this machine, and notes what was dialled."""
+    sealed = SealedNetwork(monkeypatch)
+    yield sealed
+    sealed.close()
+
+
+@pytest.fixture
+def server(network, settings):
+    """A seller's web server, which may be fetched from although it is on loopback."""
+    settings.PRIVATE_HOSTS = ["127.0.0.1"]
+    return network.serve()
 
 
 @pytest.fixture

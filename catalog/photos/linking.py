@@ -12,10 +12,13 @@ from django.utils import timezone
 from catalog import products, topics
 from catalog.bulk import batches, insert_rows, update_rows
 from catalog.models import Offer, OfferPhoto, PhotoSource
+from catalog.photos.addresses import host_of
 from catalog.photos.files import photo_ids
 from catalog.photos.local import LocalPhoto
+from catalog.photos.work import JOB
 from jobs import outbox
 from jobs.locks import lock
+from jobs.services import request_job
 
 IMPORT_LOCK = "catalog.import"
 
@@ -37,8 +40,12 @@ def find_sources(addresses: Iterable[str], *, local: Mapping[str, LocalPhoto]) -
     rows = []
     for key, address in new.items():
         sha256, note = local.get(address, LocalPhoto())
-        rows.append((key, address, photos.get(sha256), note, 0, None if address in local else now))
-    insert_rows(PhotoSource, ("key", "address", "photo_id", "note", "attempts", "due_at"), rows)
+        due_at = None if address in local else now
+        rows.append((key, address, host_of(address), photos.get(sha256), note, 0, due_at))
+    fields = ("key", "address", "host", "photo_id", "note", "attempts", "due_at")
+    insert_rows(PhotoSource, fields, rows)
+    if any(address not in local for address in new.values()):
+        request_job(kind=JOB)
     found.update(_stored_sources(new))
     return {address: found[key] for key, address in keys.items()}
 

@@ -9,6 +9,7 @@ from sortiment.sample.books import book_family
 from sortiment.sample.electronics import device_family
 from sortiment.sample.goods import Good
 from sortiment.sample.listings import listing
+from sortiment.sample.photos import PHOTO_COLUMNS, write_photos
 from sortiment.sample.shops import OWN_SELLER, SHOPS, Shop
 
 SEED = 1
@@ -29,26 +30,37 @@ class Marketplace:
     offers: list[dict[str, str]]
     # The true product of each offer, by seller and id.
     truth: dict[tuple[str, str], str]
+    # What each offer sells, by seller and id.
+    goods: dict[tuple[str, str], Good]
 
 
 def marketplace(*, seed: int = SEED, size: int = SIZE) -> Marketplace:
     """Exactly `size` offers, the same for the same seed. Small samples have matches too."""
     random = Random(seed)
     listed: Counter[str] = Counter()
-    offers, truth = [], {}
+    offers, truth, goods = [], {}, {}
     for (product, good, shop), _ in zip(_stock(random), range(size), strict=False):
         listed[shop.name] += 1
         row = dict.fromkeys(COLUMNS, "") | listing(good, shop, listed[shop.name], random)
         offers.append(row)
         truth[row["seller"], row["id"]] = f"true-{product:04}"
+        goods[row["seller"], row["id"]] = good
     # The order of the rows must not give the products away.
     random.shuffle(offers)
-    return Marketplace(offers, truth)
+    return Marketplace(offers, truth, goods)
 
 
-def write_offers(path: Path, *, seed: int = SEED, size: int = SIZE) -> Marketplace:
+def write_offers(
+    path: Path, *, seed: int = SEED, size: int = SIZE, photos: bool = False
+) -> Marketplace:
+    """With `photos`, they are drawn into a folder beside the file, and the rows name them."""
     market = marketplace(seed=seed, size=size)
-    write_table(path, COLUMNS, ([row[column] for column in COLUMNS] for row in market.offers))
+    columns = (*COLUMNS, *PHOTO_COLUMNS) if photos else COLUMNS
+    if photos:
+        cells = write_photos(path.parent, market.goods, seed=seed)
+        for row in market.offers:
+            row.update(cells[row["seller"], row["id"]])
+    write_table(path, columns, ([row[column] for column in columns] for row in market.offers))
     return market
 
 

@@ -3,9 +3,11 @@
 import pytest
 from django.urls import get_resolver, reverse
 
+from catalog.photos import store_photo
 from reviews import registry
 from reviews.services import record_decision
 from tests.support.toy_queue import ToyQueue, open_items
+from tests.support.web import picture
 
 SIGN_IN = "sent to sign in"
 # (URL name, method): what a visitor, a curator and an admin get.
@@ -17,6 +19,7 @@ ACCESS = {
     ("activity", "get"): (SIGN_IN, 200, 200),
     ("catalog", "get"): (SIGN_IN, 200, 200),
     ("product", "get"): (SIGN_IN, 200, 200),
+    ("photo", "get"): (SIGN_IN, 200, 200),
     ("policies", "get"): (SIGN_IN, 200, 200),
     ("policies", "post"): (SIGN_IN, 403, 302),
     ("queue", "get"): (SIGN_IN, 200, 200),
@@ -37,6 +40,7 @@ def url_of(stock, curator, monkeypatch):
     decision = record_decision(item_id=plum.pk, curator=curator, verdict="ripe")
     arguments = dict.fromkeys(["decide", "skip", "undo-skip"], ("toy", fig.pk))
     arguments |= {"queue": ("toy",), "undo": ("toy", decision.pk)}
+    arguments["photo"] = (store_photo(picture()).sha256, "small")
     return lambda name: reverse(name, args=arguments.get(name), query={"id": offer.product})
 
 

@@ -1,0 +1,78 @@
+import time
+from http.client import HTTPException
+from urllib.parse import urljoin
+
+from urllib3 import BaseHTTPResponse, Retry, make_headers
+from urllib3.exceptions import HTTPError
+from urllib3.util import parse_url
+
+from access.outbound.connections import connect
+from access.outbound.errors import RequestFailed
+
+MOST_REDIRECTS = 5
+_CHUNK_BYTES = 64 * 1024
+_PASSING_STATUSES = {408, 425, 429}
+
+
+def download(address: str, *, accept: str, most_bytes: int, seconds: float) -> bytes:
+    """The body at an address, or RequestFailed. The limits cover all redirects together."""
+    deadline = time.monotonic() + seconds
+    for hop in range(MOST_REDIRECTS + 1):
+        try:
+            answer = _get(address, accept, most_bytes, deadline)
+        except RequestFailed as failure:
+            # A server that redirects is itself in order.
+            failure.host_wide &= hop == 0
+            raise
+        if isinstance(answer, bytes):
+            return answer
+        address = answer
+    raise RequestFailed(f"The address redirects more than {MOST_REDIRECTS} times.")
+
+
+def _get(address: str, accept: str, most_bytes: int, deadline: float) -> bytes | str:
+    """The body, or the address that the server redirects to."""
+    try:
+        url = parse_url(address)
+        headers = make_headers(user_agent="Sortiment", basic_auth=url.auth)
+        headers |= {"Accept": accept, "Connection": "close"}
+        with connect(url, deadline=deadline) as connection:
+            connection.request("GET", url.request_uri, headers=headers, preload_content=False)
+            with connection.getresponse() as response:
+                if location := response.get_redirect_location():
+                    # Headers are read as Latin-1, but servers write addresses in UTF-8.
+                    return urljoin(address, location.encode("latin-1").decode(errors="replace"))
+                _require_success(response)
+                return _body(response, most_bytes)
+    except ValueError:
+        raise RequestFailed("The address is malformed.") from None
+    except TimeoutError:
+        raise RequestFailed("The server took too long.", passing=True) from None
+    except (OSError, HTTPError, HTTPException):
+        raise RequestFailed("The server's answer broke off.", passing=True) from None
+
+
+def _require_success(response: BaseHTTPResponse) -> None:
+    if response.status in (200, 203):
+        return
+    passing = response.status in _PASSING_STATUSES or response.status >= 500
+    try:
+        retry_after = Retry().get_retry_after(response) if passing else None
+    except (HTTPError, OverflowError, ValueError):
+        retry_after = None
+    raise RequestFailed(
+        f"The server answered {response.status}.", passing=passing, retry_after=retry_after
+    )
+
+
+def _body(response: BaseHTTPResponse, most_bytes: int) -> bytes:
+    too_large = RequestFailed(f"The file is larger than {most_bytes / 2**20:g} MB.")
+    if (response.length_remaining or 0) > most_bytes:
+        raise too_large
+    body = bytearray()
+    # Counted after unpacking, which urllib3 does no further than it is asked to read.
+    while chunk := response.read(_CHUNK_BYTES, decode_content=True):
+        body += chunk
+        if len(body) > most_bytes:
+            raise too_large
+    return bytes(body)
