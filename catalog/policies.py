@@ -12,6 +12,7 @@ from catalog.categories import find_category
 from catalog.models import Category, Policy
 from catalog.policy_definitions import AUTO, DEFINITIONS, Definition, definition_of, format_value
 from jobs import outbox
+from jobs.errors import Refused
 from jobs.locks import lock
 
 __all__ = [
@@ -50,13 +51,24 @@ class PolicyBook:
         # What is merely set to its default for the whole catalog changes nothing.
         effective = {(name, None): each.default for name, each in DEFINITIONS.items()} | {**values}
         entries = sorted(
-            (name, place or 0, format_value(value)) for (name, place), value in effective.items()
+            (name, place or 0, format_value(value))
+            for (name, place), value in effective.items()
+            if DEFINITIONS[name].bears_on_matching
         )
         self.fingerprint = hashlib.sha256(json.dumps(entries).encode()).hexdigest()
 
     def value(self, name: str, category_id: int | None = None) -> Any:
         """The value set nearest above the category, or else the default."""
         return self._values.get((name, self.source(name, category_id)), DEFINITIONS[name].default)
+
+    def overridden(self, written: Mapping[str, str]) -> "PolicyBook":
+        """As if these values were set for the whole catalog, and no category set its own."""
+        values = dict(self._values)
+        for name, text in written.items():
+            definition = definition_of(name)
+            values = {key: value for key, value in values.items() if key[0] != definition.name}
+            values[definition.name, None] = definition.parse(text)
+        return PolicyBook(values=values, parents=self._parents)
 
     def source(self, name: str, category_id: int | None) -> int | None:
         """The category whose setting holds here; None for the whole catalog's."""
@@ -96,6 +108,8 @@ def set_policies(*, values: Mapping[str, str], category: Category | str | None =
     wanted = {}
     for name, text in values.items():
         definition = definition_of(name)
+        if definition.whole_catalog_only and category is not None:
+            raise Refused(f"{definition.name} is set for the whole catalog, not for a category.")
         wanted[definition.name] = format_value(definition.parse(text))
     lock(_LOCK)
     place = _place(category)

@@ -11,6 +11,7 @@ from jobs.errors import Refused
 
 AUTO = "auto"
 NONE = "none"
+HEAVIEST_WEIGHT = 100
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Definition:
     parser: Callable[[str], Any]
     # For a policy with few values, all of them as they are written.
     choices: tuple[str, ...] = ()
+    whole_catalog_only: bool = False
+    bears_on_matching: bool = True
 
     def parse(self, text: str) -> Any:
         try:
@@ -61,6 +64,13 @@ def _positive_share(text: str) -> float:
     if share := _share(text):
         return share
     raise ValueError(text)
+
+
+def _weight(text: str) -> float:
+    weight = float(text.replace(",", "."))
+    if not 0 <= weight <= HEAVIEST_WEIGHT:
+        raise ValueError(text)
+    return weight
 
 
 def _threshold(text: str) -> float | str:
@@ -124,6 +134,7 @@ DEFINITIONS = {
             "They measure the precision, and stop automation that misses its target.",
             accepts="a number from 0 to 1",
             parser=_share,
+            whole_catalog_only=True,
         ),
         Definition(
             name="decide_by",
@@ -161,6 +172,44 @@ DEFINITIONS = {
             "author,publisher.",
             accepts="none, or attribute names separated by commas",
             parser=_attribute_names,
+        ),
+        Definition(
+            name="append_to_title",
+            label="Attributes added to the title",
+            default=(),
+            help="The matcher reads these attributes as part of the title, as in "
+            "author,publisher. The stored title stays as it is.",
+            accepts="none, or attribute names separated by commas",
+            parser=_attribute_names,
+        ),
+        Definition(
+            name="price_weight",
+            label="Best offer: weight of the price",
+            default=1.0,
+            help="The offer with the lowest weighted cost is the best. Its price counts this "
+            "many times.",
+            accepts=f"a number from 0 to {HEAVIEST_WEIGHT}",
+            parser=_weight,
+            bears_on_matching=False,
+        ),
+        Definition(
+            name="shipping_weight",
+            label="Best offer: weight of shipping",
+            default=1.0,
+            help="The shipping price counts this many times: 0 ignores it.",
+            accepts=f"a number from 0 to {HEAVIEST_WEIGHT}",
+            parser=_weight,
+            bears_on_matching=False,
+        ),
+        Definition(
+            name="delivery_weight",
+            label="Best offer: cost of a day’s wait",
+            default=0.005,
+            help="Each day until delivery adds this share of the lowest price: with 0.005, "
+            "arriving ten days sooner is worth 5%.",
+            accepts="a number from 0 to 1",
+            parser=_share,
+            bears_on_matching=False,
         ),
     )
 }

@@ -1,20 +1,19 @@
-from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from catalog import limits
 from catalog.bulk import batches, rows_matching
 from catalog.categories import SEPARATOR
-from catalog.models import Category, Condition, Offer, Product, Seller
+from catalog.models import Category, Offer, Product, Seller
 from catalog.text import searchable
 
 OfferName = tuple[str, str]
 
 _NAME_FIELDS = ("seller_id", "external_id")
 _MOST_SEARCH_WORDS = 12
-_CONDITION_RANK = {"": 0} | {value: rank for rank, value in enumerate(Condition.values)}
 
 
 def offer_ids_by_name(names: Iterable[OfferName]) -> dict[OfferName, int]:
@@ -51,27 +50,6 @@ def product_offers(product: Product) -> list[Offer]:
     return list(offers.order_by("-seller__is_own", "pk"))
 
 
-def best_offer(offers: Iterable[Offer]) -> Offer | None:
-    """The offer to show a shopper, among those that are available and have a price.
-
-    Only offers in the currency that most of them use compete. New comes before used; then the
-    lower price with shipping wins, then the earlier delivery.
-    """
-    buyable = sorted((o for o in offers if o.available and o.price), key=lambda offer: offer.pk)
-    if not buyable:
-        return None
-    currencies = Counter(offer.currency for offer in buyable)
-    currency = max(currencies, key=lambda code: (currencies[code], bool(code)))
-    return min(
-        (offer for offer in buyable if offer.currency == currency),
-        key=lambda offer: (
-            _CONDITION_RANK[offer.condition],
-            (offer.price or 0) + (offer.shipping_price or 0),
-            limits.DELIVERY_DAYS + 1 if offer.delivery_days is None else offer.delivery_days,
-        ),
-    )
-
-
 def search_products(
     query: str = "", *, category: Category | None = None, seller: Seller | None = None
 ) -> QuerySet[Product]:
@@ -84,8 +62,9 @@ def search_products(
     query = query.replace("\0", " ").strip()[: limits.TITLE_LENGTH]
     words = searchable(query).split()[:_MOST_SEARCH_WORDS]
     wanted = Q(*(Q(search_text__contains=word) for word in words))
-    if query and (named := resolve_product(query)):
-        wanted |= Q(product=named)
+    if query:
+        named = Product.objects.filter(public_id__iexact=query)
+        wanted |= Q(product__in=list(named.values_list(Coalesce("redirect_to", "pk"), flat=True)))
     if category:
         wanted &= Q(category=category) | Q(category__path__startswith=category.path + SEPARATOR)
     if seller:

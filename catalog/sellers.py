@@ -3,7 +3,7 @@ from collections.abc import Collection
 from catalog import limits
 from catalog.bulk import batches
 from catalog.models import Seller
-from catalog.text import one_line, quoted
+from catalog.text import fold, one_line, quoted
 from jobs.errors import Refused
 
 
@@ -21,6 +21,13 @@ def clean_seller_name(name: str) -> str:
 def get_or_create_seller(name: str) -> Seller:
     seller, _ = Seller.objects.get_or_create(name=clean_seller_name(name))
     return seller
+
+
+def sellers_named_like(name: str) -> list[str]:
+    """The names that equal this one but for case, accents and spacing."""
+    wanted = fold(one_line(name))
+    names = Seller.objects.values_list("name", flat=True)
+    return [each for each in names if fold(one_line(each)) == wanted]
 
 
 def mark_own(*, name: str, is_own: bool = True) -> Seller:

@@ -56,10 +56,13 @@ class PolicyField(forms.CharField):
 
 
 class PoliciesForm(forms.Form):
-    def __init__(self, *args: Any, inherited: dict[str, str], **kwargs: Any) -> None:
+    def __init__(
+        self, *args: Any, inherited: dict[str, str], for_category: bool, **kwargs: Any
+    ) -> None:
         super().__init__(*args, **kwargs)
         for name, definition in DEFINITIONS.items():
-            self.fields[name] = PolicyField(definition, inherited=inherited[name])
+            if not (for_category and definition.whole_catalog_only):
+                self.fields[name] = PolicyField(definition, inherited=inherited[name])
 
     def changes(self) -> dict[str, str]:
         return {name: self.cleaned_data[name] for name in self.changed_data}

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from django.db.models import Count
 
-from catalog.models import Offer, Product
-from catalog.selectors import best_offer
+from catalog.best_offers import best_offer
+from catalog.models import Offer, Photo, Product
+from catalog.photos.selectors import cover_photo
+from catalog.policies import load_policies
 from matcher.selectors import Link, product_links
 
 
@@ -24,6 +26,7 @@ class SearchResult:
     product: Product
     category: str
     best: Offer | None
+    photo: Photo | None
 
 
 @dataclass(frozen=True)
@@ -47,13 +50,19 @@ def catalog_figures() -> CatalogFigures:
 
 
 def search_results(products: Sequence[Product]) -> list[SearchResult]:
+    policies = load_policies()
     offers = defaultdict(list)
-    listed = Offer.objects.filter(product__in=products).select_related("category")
+    listed = Offer.objects.filter(product__in=products).select_related("category", "photo")
     light = listed.defer("description", "sent", "attributes", "search_text")
     for offer in light.order_by("-seller__is_own", "pk"):
         offers[offer.product_id].append(offer)
     return [
-        SearchResult(product, category_path(offers[product.pk]), best_offer(offers[product.pk]))
+        SearchResult(
+            product,
+            category_path(offers[product.pk]),
+            best_offer(offers[product.pk], policies),
+            cover_photo(offers[product.pk]),
+        )
         for product in products
     ]
 

@@ -8,9 +8,12 @@ def active_jobs() -> QuerySet[Job]:
     return Job.objects.filter(status__in=[Job.Status.RUNNING, Job.Status.WAITING]).order_by("pk")
 
 
-def recent_jobs(limit: int = 10) -> QuerySet[Job]:
-    """What has ended, newest first."""
-    return Job.objects.filter(finished_at__isnull=False).order_by("-finished_at", "-pk")[:limit]
+def recent_jobs(limit: int = 10, *, except_noted: str | None = None) -> QuerySet[Job]:
+    """What has ended, newest first, optionally without what was done and left that note."""
+    ended = Job.objects.filter(finished_at__isnull=False)
+    if except_noted:
+        ended = ended.exclude(status=Job.Status.DONE, note=except_noted)
+    return ended.order_by("-finished_at", "-pk")[:limit]
 
 
 def failed_jobs() -> QuerySet[Job]:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from encoders.core.text import fold, parts
 
-_WORD = re.compile(r"[^\W_]+(?:(?:(?<=\d)[.,](?=\d)|['’])[^\W_]+)*")
+_WORD = re.compile(r"[^\W_]+(?:(?:(?<=\d)[.,](?=\d)|['’])[^\W_]+)*(?:\+\+|[+#](?!\w))?")
+# A sign that ends a word is part of it: "S21+" is "S21 Plus" and not "S21".
+_SIGNS = str.maketrans({"+": "plus", "#": "sharp"})
 # A code is spaced and hyphenated freely: "WH-1000 XM4" is five runs of letters or digits.
 LONGEST_CODE = 6
 
@@ -34,15 +36,21 @@ def mark_differences(text: str, other: str) -> list[Span]:
 
 
 def _shared_positions(words: list[str], other: str) -> set[int]:
-    other_parts = parts(fold(other))
+    other_parts = [part for word in _WORD.findall(other) for part in _parts(word)]
     spellings = {_spell(other_parts[start:end]) for start, end in _windows(len(other_parts))}
-    word_parts = [parts(fold(word)) for word in words]
+    word_parts = [_parts(word) for word in words]
     shared: set[int] = set()
     for start, end in _windows(len(words)):
         if _spell([part for word in word_parts[start:end] for part in word]) in spellings:
             shared.update(range(start, end))
     other_words = {fold(word) for word in _WORD.findall(other)}
     return shared | {position for position, word in enumerate(words) if fold(word) in other_words}
+
+
+def _parts(word: str) -> list[str]:
+    stem = word.rstrip("+#")
+    *first, last = parts(fold(stem)) or [""]
+    return [*first, last + word[len(stem) :].translate(_SIGNS)]
 
 
 def _spell(runs: list[str]) -> str:

@@ -24,8 +24,10 @@ _VERDICTS = {
 }
 
 
-def import_labels(source: Source, *, progress: Progress) -> Report:
-    report = Report()
+def read_labels(
+    source: Source, *, report: Report, progress: Progress
+) -> list[tuple[NamedPair, bool]]:
+    """The usable rows with their verdicts. The others are rejected in the report."""
     progress.stage("Reading labels")
     labelled = []
     for pair in read_pairs(source, also=("match",)):
@@ -40,6 +42,12 @@ def import_labels(source: Source, *, progress: Progress) -> Report:
             _reject(report, pair, "The row pairs an offer with itself.")
         else:
             labelled.append((pair, same))
+    return labelled
+
+
+def import_labels(source: Source, *, progress: Progress) -> Report:
+    report = Report()
+    labelled = read_labels(source, report=report, progress=progress)
     progress.stage("Storing decisions")
     _record(labelled, report)
     return report
@@ -75,4 +83,5 @@ def _record(labelled: list[tuple[NamedPair, bool]], report: Report) -> None:
 
 def _reject(report: Report, pair: NamedPair, reason: str) -> None:
     values = pair.row.values
-    report.reject(pair.row.number, f"{values['left_id']} / {values['right_id']}", reason)
+    sides = (f"{values[f'{side}_seller']}: {values[f'{side}_id']}" for side in ("left", "right"))
+    report.reject(pair.row.number, ", ".join(sides), reason)

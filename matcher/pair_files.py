@@ -19,7 +19,7 @@ class NamedPair(NamedTuple):
 
 
 def offer_name(seller: str, external_id: str) -> str:
-    return f"{quoted(external_id)} of {quoted(seller)}"
+    return f"offer {quoted(external_id)} from seller {quoted(seller)}"
 
 
 def read_pairs(source: Source, *, also: Sequence[str] = ()) -> Iterator[NamedPair]:
@@ -27,7 +27,7 @@ def read_pairs(source: Source, *, also: Sequence[str] = ()) -> Iterator[NamedPai
         ids = offer_ids_by_name(name for row in rows for name in _names(row))
         for row in rows:
             unknown = [
-                f"There is no offer {offer_name(*name)}." for name in _names(row) if name not in ids
+                f"There is no {offer_name(*name)}." for name in _names(row) if name not in ids
             ]
             left, right = (ids.get(name, 0) for name in _names(row))
             yield NamedPair(row, left, right, row.fault or " ".join(unknown) or None)

@@ -30,7 +30,7 @@ def import_groups(source: Source, *, progress: Progress = SILENT) -> Report:
     """
     report = Report()
     progress.stage("Reading products")
-    wanted = _read(source, report, progress)
+    wanted = read_groups(source, report, progress)
     progress.stage("Taking over products")
     file_name = source.name if isinstance(source, Path) else "groups"
     reference = "".join(filter(str.isprintable, file_name))
@@ -51,7 +51,7 @@ def import_groups(source: Source, *, progress: Progress = SILENT) -> Report:
     return report
 
 
-def _read(source: Source, report: Report, progress: Progress) -> dict[int, str]:
+def read_groups(source: Source, report: Report, progress: Progress) -> dict[int, str]:
     """The public id that the file gives to each offer."""
     wanted: dict[int, str] = {}
     for rows in batches(read_rows(source, required=COLUMNS)):

@@ -88,7 +88,7 @@ def _clean_rows(
     first_rows: dict[str, dict[str, int]] = defaultdict(dict)
     known = set(Seller.objects.values_list("name", flat=True))
     spellings = {fold(name): name for name in known}
-    for number, values, fault in table.rows():
+    for number, values, fault, doubt in table.rows():
         name = values["id"]
         if fault:
             report.reject(number, name, fault)
@@ -98,6 +98,8 @@ def _clean_rows(
         except Refused as refusal:
             report.reject(number, name, str(refusal))
             continue
+        if doubt:
+            row.warnings.append(doubt)
         if row.seller not in known:
             known.add(row.seller)
             twin = spellings.setdefault(fold(row.seller), row.seller)

@@ -6,6 +6,7 @@ from catalog import limits
 from catalog.tables.formulas import restore
 from catalog.tables.header import Header, find_header
 from catalog.tables.records import Record, read_records
+from catalog.tables.stray_quotes import find_swallowed_rows
 from catalog.tables.unpacking import Source, open_text
 from jobs.errors import Refused
 
@@ -20,6 +21,8 @@ class Row(NamedTuple):
     values: dict[str, str]
     # Why the row's values cannot be trusted.
     fault: str | None
+    # What may be wrong with it, and may as well be meant.
+    doubt: str | None = None
 
 
 class Table:
@@ -46,6 +49,8 @@ class Table:
         names = self._header.names
         cells = [cell.strip() for cell in record.cells]
         fault = None
+        several_lines = "\n" in content or "\r" in content
+        swallowed = find_swallowed_rows(record, self._header) if several_lines else None
         if "\0" in content:
             cells = [cell.replace("\0", "\ufffd") for cell in cells]
             fault = "The row holds a NUL character."
@@ -56,12 +61,14 @@ class Table:
             )
         elif len(cells) < len(names) and not record.ends_with_line_break:
             fault = "The file ends in the middle of this row."
+        if swallowed and (swallowed.certain or fault):
+            fault, swallowed = swallowed.message, None
         if "'" in content or '="' in content:
             cells = [restore(cell) for cell in cells]
         cells += [""] * (len(names) - len(cells))
         values = dict(zip(names, cells, strict=False))
         values.pop("", None)
-        return Row(record.number, values, fault)
+        return Row(record.number, values, fault, swallowed.message if swallowed else None)
 
 
 @contextmanager
@@ -76,6 +83,10 @@ def open_table(
 def read_rows(
     source: Source, *, required: Sequence[str], optional: Sequence[str] = ()
 ) -> Iterator[Row]:
-    """The rows of a file. Refused may come after some rows, so store them in a transaction."""
+    """The rows of a file. Refused may come after some rows, so store them in a transaction.
+
+    A doubt is a fault here: only files of offers hold prose.
+    """
     with open_table(source, required=required, optional=optional) as table:
-        yield from table.rows()
+        for row in table.rows():
+            yield row._replace(fault=row.fault or row.doubt) if row.doubt else row

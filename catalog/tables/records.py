@@ -19,6 +19,7 @@ class Record(NamedTuple):
     number: int
     cells: list[str]
     ends_with_line_break: bool
+    first_line: str
 
 
 def read_records(text: TextIO, separator: str) -> Iterator[Record]:
@@ -30,7 +31,8 @@ def read_records(text: TextIO, separator: str) -> Iterator[Record]:
             # Within one line a stray quote does no harm. Beyond it, it swallows other rows.
             if len(lines.of_record) > 1 or lines.exhausted:
                 _check_quotes(lines.of_record, separator)
-            yield Record(number, cells, lines.of_record[-1].endswith(("\n", "\r")))
+            ended = lines.of_record[-1].endswith(("\n", "\r"))
+            yield Record(number, cells, ended, lines.of_record[0])
             lines.start_record()
             number += 1
     except csv.Error:

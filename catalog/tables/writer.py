@@ -1,12 +1,13 @@
+import codecs
 import csv
 import gzip
 import json
-import secrets
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
+from catalog.tables.destinations import open_destination
 from catalog.tables.formulas import neutralise
 from jobs.errors import Refused
 
@@ -14,34 +15,26 @@ from jobs.errors import Refused
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> int:
     """Write CSV, or JSON Lines to a name ending in .jsonl, and return the number of rows.
 
-    A further .gz compresses it. The file appears whole or not at all.
+    A further .gz compresses it. A file appears whole or not at all; "-" is standard output.
     """
     name = path.name.lower()
     write = _write_json_lines if name.removesuffix(".gz").endswith(".jsonl") else _write_csv
-    opener = gzip.open if name.endswith(".gz") else open
     try:
-        with _draft_of(path) as draft, opener(draft, "wt", encoding="utf-8", newline="") as file:
-            return write(file, columns, rows)
+        with ExitStack() as stack:
+            stream: Any = stack.enter_context(open_destination(path))
+            if name.endswith(".gz"):
+                stream = stack.enter_context(gzip.GzipFile(path.name, "wb", fileobj=stream))
+            return write(codecs.getwriter("utf-8")(stream), columns, rows)
+    except BrokenPipeError:
+        # The reader has seen enough, as `head` does: that needs no message.
+        raise
     except OSError as error:
         raise Refused(f"Cannot write {path}: {error.strerror}.") from None
 
 
-@contextmanager
-def _draft_of(path: Path) -> Iterator[Path]:
-    if path.exists() and not path.is_file():
-        # A pipe or a terminal is written to, never replaced.
-        yield path
-        return
-    target = path.resolve()
-    draft = target.with_name(f".{secrets.token_hex(8)}.part")
-    try:
-        yield draft
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def _write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> int:
+def _write_csv(
+    file: codecs.StreamWriter, columns: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> int:
     writer = csv.writer(file)
     writer.writerow(columns)
     count = 0
@@ -51,7 +44,9 @@ def _write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Sequence[Any
     return count
 
 
-def _write_json_lines(file: TextIO, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> int:
+def _write_json_lines(
+    file: codecs.StreamWriter, columns: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> int:
     count = 0
     for row in rows:
         record = dict(zip(columns, row, strict=True))

@@ -4,10 +4,14 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET
 
+from catalog.best_offers import best_offers
 from catalog.models import Offer, Product
-from catalog.selectors import best_offer, product_offers, resolve_product, search_products
+from catalog.photos.selectors import cover_photo, load_photos
+from catalog.policies import load_policies
+from catalog.selectors import product_offers, resolve_product, search_products
 from console.forms import SearchForm
 from console.selectors import category_path, members, search_results
+from matcher.variants import read_attributes, siblings_of
 
 PRODUCTS_PER_PAGE = 40
 OFFERS_PER_PAGE = 100
@@ -24,10 +28,12 @@ def search(request: HttpRequest) -> HttpResponse:
             wanted["q"], category=wanted["category"], seller=wanted["seller"]
         )
     page = Paginator(products, PRODUCTS_PER_PAGE).get_page(request.GET.get("page"))
+    results = search_results(list(page))
     context = {
         "form": form,
         "page": page,
-        "results": search_results(list(page)),
+        "results": results,
+        "has_photos": any(result.photo for result in results),
         "catalog_is_empty": not Offer.objects.exists(),
     }
     return render(request, "console/search.html", context)
@@ -46,6 +52,9 @@ def product(request: HttpRequest) -> HttpResponse:
     if not offers:
         raise Http404
     former_ids = found.redirects.order_by("pk").values_list("public_id", flat=True)
+    contests = best_offers(offers, load_policies())
+    page = Paginator(members(offers), OFFERS_PER_PAGE).get_page(request.GET.get("page"))
+    load_photos([member.offer for member in page])
     came_from = request.GET.get("from", "")
     context = {
         "product": found,
@@ -54,9 +63,13 @@ def product(request: HttpRequest) -> HttpResponse:
         "attributes": [
             (name.replace("_", " "), text) for name, text in offers[0].attributes.items()
         ],
-        "best": best_offer(offers),
+        "read_attributes": list(read_attributes(offers).items()),
+        "siblings": siblings_of(offers),
+        "contests": contests,
+        "winners": [contest.winner for contest in contests],
         "seller_count": len({offer.seller_id for offer in offers}),
-        "page": Paginator(members(offers), OFFERS_PER_PAGE).get_page(request.GET.get("page")),
+        "page": page,
+        "cover": cover_photo(offers),
         "former_ids": former_ids[:FORMER_IDS_SHOWN],
         "former_id_count": former_ids.count(),
         "came_from": came_from if came_from and resolve_product(came_from) == found else "",

@@ -8,6 +8,7 @@ from django_htmx.http import retarget
 from catalog.policies import AUTO, load_policies
 from console.selectors import catalog_figures
 from jobs.selectors import active_jobs, failed_jobs, recent_jobs
+from matcher.earned_automation import earned_automation
 from matcher.selectors import automatic_threshold, unscored_offers
 from modelstore.selectors import active_version, is_held, versions
 from reviews.selectors import open_items, verdict_counts
@@ -15,6 +16,7 @@ from reviews.selectors import open_items, verdict_counts
 MATCH_QUEUE = "match"
 DECISION_MODEL = "match-decision"
 ROWS_SHOWN = 6
+IDLE_NOTE = "Nothing to match."
 
 
 @require_GET
@@ -32,7 +34,9 @@ def activity(request: HttpRequest) -> HttpResponse:
 
 
 def _activity() -> dict[str, Any]:
-    ended = list(recent_jobs(limit=ROWS_SHOWN))
+    # A run that found nothing to do is news only while it is the latest.
+    eventful = recent_jobs(limit=ROWS_SHOWN, except_noted=IDLE_NOTE)
+    ended = list(dict.fromkeys([*recent_jobs(limit=1), *eventful]))[:ROWS_SHOWN]
     active = active_jobs()
     return {
         "active_jobs": active.order_by("status", "pk")[:ROWS_SHOWN],  # running before waiting
@@ -60,4 +64,6 @@ def _state() -> dict[str, Any]:
         "review_at": policies.value("review_at"),
         "target_precision": policies.value("target_precision"),
         "auto_threshold": automatic_threshold(),
+        "earned": earned_automation(),
+        "audit_share": policies.value("audit_share"),
     }

@@ -6,6 +6,7 @@ from django.views import View
 
 from access.decorators import admin_required
 from catalog.models import Category
+from catalog.policy_warnings import policy_warnings
 from console.forms import PoliciesForm, PolicyScopeForm
 from console.policy_sheet import PolicySheet, read_sheet, save_sheet
 from matcher.selectors import automatic_threshold
@@ -17,7 +18,7 @@ class PoliciesPage(View):
     def get(self, request: HttpRequest) -> HttpResponse:
         category = _chosen_category(request)
         sheet = read_sheet(category)
-        return _page(request, category, sheet, _form(sheet))
+        return _page(request, category, sheet, _form(sheet, category))
 
     @method_decorator(admin_required)
     def post(self, request: HttpRequest) -> HttpResponse:
@@ -26,12 +27,15 @@ class PoliciesPage(View):
         entered = request.POST.copy()
         if cleared := entered.get("clear"):
             entered[cleared] = ""
-        form = _form(sheet, entered)
+        form = _form(sheet, category, entered)
         if not form.is_valid():
             return _page(request, category, sheet, form)
         if changed := save_sheet(category=category, changes=form.changes()):
             names = ", ".join(changed)
             messages.success(request, f"Saved {names}. The worker now applies the change.")
+            written = {name: value for name, value in form.changes().items() if value}
+            for warning in policy_warnings(written):
+                messages.warning(request, warning)
         else:
             messages.success(request, "Nothing needed changing.")
         return redirect(request.get_full_path())
@@ -44,9 +48,13 @@ def _chosen_category(request: HttpRequest) -> Category | None:
     return scope.cleaned_data["category"]
 
 
-def _form(sheet: PolicySheet, entered: QueryDict | None = None) -> PoliciesForm:
+def _form(
+    sheet: PolicySheet, category: Category | None, entered: QueryDict | None = None
+) -> PoliciesForm:
     inherited = {name: setting.value for name, setting in sheet.inherited.items()}
-    return PoliciesForm(entered, initial=sheet.own, inherited=inherited)
+    return PoliciesForm(
+        entered, initial=sheet.own, inherited=inherited, for_category=category is not None
+    )
 
 
 def _page(

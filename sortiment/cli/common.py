@@ -10,6 +10,7 @@ import click
 from jobs.errors import Refused
 from jobs.progress import TerminalProgress
 from sortiment.cli.failures import BriefFormatter
+from sortiment.home import home_path
 
 # Click would call a missing file wrong usage; it is a refusal, and the reader words it.
 FILE = click.Path(path_type=Path, readable=False)
@@ -20,7 +21,7 @@ output_option = click.option(
     type=FILE,
     required=True,
     metavar="OUT",
-    help="The file to write: CSV, or JSON Lines if it ends in .jsonl.",
+    help="The file to write: CSV, or JSON Lines if it ends in .jsonl. - is standard output.",
 )
 
 
@@ -50,6 +51,18 @@ def pass_on_changes() -> None:
 
 def require_writable(path: Path, *, source: Path | None = None) -> None:
     """Refuse an output before the work is done, rather than after."""
+    # Imported late, to keep `--help` quick.
+    from catalog.tables.destinations import STANDARD_OUTPUT, descriptor_of
+
+    if path == STANDARD_OUTPUT:
+        return
+    home = home_path()
+    if any(_same(folder, home) for folder in Path(os.path.realpath(path)).parents):
+        raise Refused(
+            f"Cannot write {path}: it is inside {home}, where Sortiment keeps its own files."
+        )
+    if descriptor_of(path) is not None and not path.exists():
+        raise Refused(f"Cannot write {path}: it is not open.")
     if path.is_dir():
         raise Refused(f"Cannot write {path}: it is a folder.")
     if not path.parent.is_dir():
@@ -58,6 +71,14 @@ def require_writable(path: Path, *, source: Path | None = None) -> None:
         raise Refused(f"Cannot write {path}: permission denied.")
     if source and source.is_file() and path.is_file() and path.samefile(source):
         raise Refused(f"Cannot write {path}: it is the file being read.")
+
+
+def _same(folder: Path, other: Path) -> bool:
+    return folder.exists() and other.exists() and folder.samefile(other)
+
+
+def destination_name(path: Path) -> str:
+    return "standard output" if str(path) == "-" else str(path)
 
 
 def say(message: str) -> None:

@@ -5,6 +5,7 @@ import click
 from sortiment.cli.common import (
     FILE,
     counted,
+    destination_name,
     open_installation,
     output_option,
     pass_on_changes,
@@ -17,15 +18,22 @@ ENGINES = ("match",)
 
 
 @click.command()
-@click.argument("engine", type=click.Choice(ENGINES), required=False)
+@click.argument("engine", metavar=f"[{'|'.join(ENGINES)}]", required=False)
 def run(engine: str | None) -> None:
-    """Train what is behind, then score what changed.
+    """Fetch photos, train what is behind, then score what changed.
 
     Runs in the foreground, the same code that a worker runs. With no argument, every engine.
     """
+    if engine is not None and engine not in ENGINES:
+        raise click.UsageError(
+            f"This version has no engine named {engine!r}. It can run: {', '.join(ENGINES)}."
+        )
     progress = open_installation()
+    from catalog.photos import work as photos
     from jobs.services import run_now
 
+    if photos.has_due_photos():
+        run_now(kind=photos.JOB, progress=progress, payload={"foreground": True})
     pass_on_changes()
     for kind in [engine] if engine else ENGINES:
         run_now(kind=kind, progress=progress)
@@ -42,10 +50,9 @@ def score(file: Path, output: Path) -> None:
     """
     require_writable(output, source=file)
     progress = open_installation()
-    from matcher.pair_scoring import score_file
-
     from catalog.tables import write_table
+    from matcher.pair_scoring import score_file
 
     written = write_table(output, *score_file(file, progress=progress))
     progress.close()
-    say(f"Wrote {counted(written, 'pair')} to {output}.")
+    say(f"Wrote {counted(written, 'pair')} to {destination_name(output)}.")

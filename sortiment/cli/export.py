@@ -4,7 +4,14 @@ from typing import Any
 
 import click
 
-from sortiment.cli.common import counted, open_installation, output_option, require_writable, say
+from sortiment.cli.common import (
+    counted,
+    destination_name,
+    open_installation,
+    output_option,
+    require_writable,
+    say,
+)
 
 LARGEST_LIMIT = 10**9
 
@@ -56,4 +63,5 @@ def _write(output: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]) 
     from catalog.tables import write_table
 
     require_writable(output)
-    say(f"Wrote {counted(write_table(output, columns, rows), 'row')} to {output}.")
+    written = write_table(output, columns, rows)
+    say(f"Wrote {counted(written, 'row')} to {destination_name(output)}.")

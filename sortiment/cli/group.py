@@ -6,7 +6,17 @@ should neither wait for that nor create a home.
 
 import click
 
-from sortiment.cli import engines, export, ingest, models, people, policies, serving
+from sortiment.cli import (
+    engines,
+    evaluate,
+    export,
+    ingest,
+    models,
+    people,
+    photos,
+    policies,
+    serving,
+)
 
 
 @click.group(
@@ -16,8 +26,10 @@ from sortiment.cli import engines, export, ingest, models, people, policies, ser
         serving.serve,
         serving.worker,
         ingest.ingest,
+        photos.fetch_photos,
         engines.run,
         engines.score,
+        evaluate.evaluate,
         export.export,
         policies.policy,
         models.model,

@@ -92,8 +92,8 @@ def _conclude(
 ) -> None:
     progress.close()
     outcome = report.as_dict()
-    _list_rows("Warning", outcome["warnings"])
-    _list_rows("Refused", outcome["rejected"])
+    list_rows("Warning", outcome["warnings"])
+    list_rows("Refused", outcome["rejected"])
     say(
         ("Dry run, nothing stored: " if dry_run else "")
         + f"{report.created:,} created, {report.updated:,} updated, "
@@ -108,17 +108,20 @@ def _conclude(
 
 
 def _write_report(path: Path, outcome: dict[str, Any]) -> None:
+    from catalog.tables.destinations import open_destination
+
     try:
-        path.write_text(json.dumps(outcome, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+        with open_destination(path) as stream:
+            stream.write(f"{json.dumps(outcome, indent=2, ensure_ascii=False)}\n".encode())
     except OSError as error:
         raise Refused(
             f"The counts above stand, but {path} is not written: {error.strerror}."
         ) from None
 
 
-def _list_rows(heading: str, entries: list["Entry"]) -> None:
+def list_rows(heading: str, entries: list["Entry"], *, see_all: str = "--report FILE") -> None:
     for entry in entries[:ROWS_SHOWN]:
         name = f" ({entry['id']})" if entry["id"] else ""
         say(printable(f"{heading}: row {entry['row']}{name}: {entry['reason']}"))
     if len(entries) > ROWS_SHOWN:
-        say(f"... and {len(entries) - ROWS_SHOWN:,} more. --report FILE lists them all.")
+        say(f"... and {len(entries) - ROWS_SHOWN:,} more. {see_all} lists them all.")

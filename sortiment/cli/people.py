@@ -21,12 +21,18 @@ def key(seller: str, replace: bool) -> None:
     from django.db import transaction
 
     from access.keys import issue_key, revoke_keys
-    from catalog.sellers import get_or_create_seller
+    from catalog.sellers import get_or_create_seller, sellers_named_like
 
     with transaction.atomic():
+        namesakes = sellers_named_like(seller)
         seller_id = get_or_create_seller(seller).pk
         revoked = revoke_keys(seller_id=seller_id) if replace else 0
         new_key = issue_key(seller_id=seller_id)
+    if (name := seller.strip()) not in namesakes:
+        say(f"Created the seller {name!r}.")
+        if namesakes:
+            others = " and ".join(map(repr, namesakes))
+            say(f"Warning: it is a separate seller from {others}. Names count letter for letter.")
     if revoked:
         say(f"Revoked {counted(revoked, 'earlier key')}.")
     click.echo(new_key)

@@ -38,17 +38,14 @@ def show() -> None:
 @category_option
 def set_values(assignments: tuple[str, ...], category: str | None) -> None:
     """Set policies, all or none. The next run applies them."""
-    values: dict[str, str] = {}
-    for assignment in assignments:
-        name, equals, value = assignment.partition("=")
-        if not equals:
-            raise click.UsageError(f"Write NAME=VALUE without spaces, not {assignment!r}.")
-        if values.setdefault(name, value) != value:
-            raise click.UsageError(f"{name!r} is given two values.")
+    values = read_assignments(assignments)
     open_installation()
     from catalog.policies import set_policies
+    from catalog.policy_warnings import policy_warnings
 
     _conclude("Set", set_policies(values=values, category=category))
+    for warning in policy_warnings(values):
+        say(f"Warning: {warning}")
 
 
 @policy.command()
@@ -60,6 +57,17 @@ def clear(names: tuple[str, ...], category: str | None) -> None:
     from catalog.policies import clear_policies
 
     _conclude("Cleared", clear_policies(names=names, category=category))
+
+
+def read_assignments(assignments: tuple[str, ...]) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for assignment in assignments:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise click.UsageError(f"Write NAME=VALUE without spaces, not {assignment!r}.")
+        if values.setdefault(name, value) != value:
+            raise click.UsageError(f"{name!r} is given two values.")
+    return values
 
 
 def _conclude(verb: str, changed: list[str]) -> None:

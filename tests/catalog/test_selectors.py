@@ -2,29 +2,8 @@ import pytest
 
 from catalog.models import Category, Offer
 from catalog.products import Cause, apply_groups
-from catalog.selectors import best_offer, offer_ids_by_name, search_products
+from catalog.selectors import offer_ids_by_name, search_products
 from catalog.sellers import mark_own
-
-TERMS = "id,title,price,currency,shipping_price,delivery_days,condition,availability\n"
-RIVALS = {
-    "shipping counts": "rival,t,10,USD,5\nbest,t,12,USD,1\n",
-    "sooner at one price": "rival,t,10,USD,0,\nother,t,9,USD,1,5\nbest,t,10,USD,0,2\n",
-    "new before used": "rival,t,1,USD,,,used\nbest,t,20,USD\n",
-    "available": "rival,t,1,USD,,,,out_of_stock\nbest,t,20,USD\n",
-    "zero is no price": "rival,t,0,USD\nbest,t,20,USD\n",
-    "one currency": "rival,t,5,EUR\nbest,t,30,BRL\nother,t,40,BRL\n",
-}
-
-
-@pytest.mark.parametrize("rule", RIVALS)
-def test_best_offer(ingest, rule):
-    ingest(TERMS + RIVALS[rule])
-
-    assert best_offer(Offer.objects.all()).external_id == "best"
-
-
-def test_no_offer_is_best_when_none_has_a_price(offers):
-    assert best_offer(Offer.objects.all()) is None
 
 
 @pytest.fixture
@@ -69,3 +48,9 @@ def test_offer_is_named_by_seller_and_id_together(stocked):
     found = offer_ids_by_name([("own", "2"), ("own", "1"), ("partner", "3"), ("own", "\0")])
 
     assert found.keys() == {("own", "2"), ("partner", "3")}
+
+
+def test_search_finds_a_product_id_in_any_case(stocked):
+    product = Offer.objects.get(external_id="3").product
+
+    assert list(search_products(product.public_id.lower())) == [product]

@@ -1,4 +1,5 @@
 import pytest
+from scipy.special import logit
 
 from matcher.core.conflicts import Conflict
 
@@ -144,3 +145,51 @@ def test_the_published_rule_needs_the_network_the_price_and_the_attributes(marke
     market.set(decide_by="siamese", price_veto="true", must_agree="author,publisher", merge_at=0.99)
 
     assert outcome(market)[0] == ["ab", *"cdefgh"]
+
+
+@pytest.fixture
+def published(market):
+    market.set(decide_by="siamese", price_veto="true", must_agree="author,publisher", merge_at=0.99)
+    return market
+
+
+@pytest.mark.parametrize(
+    ("offer", "score", "merged"),
+    [
+        ({}, 0.9901, True),
+        ({}, 0.9899, False),
+        ({"price": "70"}, 0.999, True),
+        ({"price": "69.99"}, 0.999, False),
+        ({"price": "0"}, 0.999, False),
+        ({"currency": "USD"}, 0.999, False),
+        ({"author": "Another"}, 0.999, False),
+        ({"author": ""}, 0.999, True),
+    ],
+)
+def test_the_published_rule_at_its_edges(published, offer, score, merged):
+    book = {"price": "100", "currency": "BRL", "author": "One"}
+    published.add("a", **book)
+    published.add("b", **book | offer)
+    published.compare("ab", 0.5, text=logit(score))
+
+    assert outcome(published)[0] == (["ab"] if merged else ["a", "b"])
+
+
+def test_the_published_rule_counts_the_price_of_a_cancelled_offer(published):
+    published.add("a", price="100", availability="out_of_stock")
+    published.add("b", price="110")
+    published.compare("ab", 0.5, text=SURE)
+
+    assert outcome(published)[0] == ["ab"]
+
+
+@pytest.mark.parametrize(("price", "merged"), [(70, True), (69, False), (143, True), (900, False)])
+def test_the_published_rule_widens_the_range_of_prices_without_outliers(published, price, merged):
+    for name, known in zip("abcd", (100, 105, 110, 900), strict=True):
+        published.add(name, price=str(known))
+    published.adopt(**dict.fromkeys("abcd", "book"))
+    published.add("e", price=str(price))
+    for name in "abcd":
+        published.compare(f"{name}e", 0.5, text=SURE)
+
+    assert outcome(published)[0] == (["abcde"] if merged else ["abcd", "e"])

@@ -74,4 +74,14 @@ def test_merged_product_redirects_and_shows_only_the_sellers_own_offers(rival):
         "offer_count": 2,
         "your_offers": ["secret"],
         "best_offer_is_yours": True,
+        "your_best_offers": {"new": "secret"},
     }
+
+
+def test_a_product_without_the_sellers_offers_shows_only_its_summary(partner):
+    product = Offer.objects.get(external_id="secret").product
+
+    shown = partner.get(f"/api/v1/products/{product.public_id}").json()
+
+    assert (shown["offer_count"], shown["your_offers"], shown["your_best_offers"]) == (1, [], {})
+    assert shown["best_offer_is_yours"] is False

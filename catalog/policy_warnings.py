@@ -1,0 +1,44 @@
+"""Policies that are valid, but probably not what the admin meant."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+
+from django.db.models import TextField
+
+from catalog.models import Offer
+from catalog.policy_definitions import definition_of
+from catalog.text import quoted
+
+_COLUMNS = {"title", "gtin", "currency", "condition"} | {
+    field.name for field in Offer._meta.fields if isinstance(field, TextField)
+} - {"search_text", "image_link", "item_group_id"}
+_OFFERS_SEARCHED_FOR_A_HINT = 2000
+
+
+def policy_warnings(values: Mapping[str, str]) -> list[str]:
+    """One for each attribute that these written values name and no offer has."""
+    warnings = []
+    for name, text in values.items():
+        definition = definition_of(name)
+        attributes = definition.parse(text)
+        if isinstance(attributes, tuple):
+            warnings += [
+                f"No offer has the attribute {quoted(attribute)}, so {definition.name} does "
+                f"nothing with it yet.{_hint(attribute)}"
+                for attribute in attributes
+                if not _is_stated(attribute)
+            ]
+    return warnings
+
+
+def _is_stated(attribute: str) -> bool:
+    if attribute in _COLUMNS:
+        return Offer.objects.exclude(**{attribute: ""}).exists()
+    return Offer.objects.filter(attributes__has_key=attribute).exists()
+
+
+def _hint(attribute: str) -> str:
+    latest = Offer.objects.order_by("-pk").values_list("attributes", flat=True)
+    names = {name for attributes in latest[:_OFFERS_SEARCHED_FOR_A_HINT] for name in attributes}
+    close = get_close_matches(attribute, names, n=1)
+    return f" Did you mean {quoted(close[0])}?" if close else ""

@@ -1,0 +1,111 @@
+"""The models and the policy, against labelled pairs."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from catalog.reports import Report
+from jobs.errors import Refused
+from jobs.progress import Progress
+from matcher import names
+from matcher.core.graph import split_keys
+from matcher.core.listing import Flags, Floats, Ints
+from matcher.core.quality import Tally, recall_at_precision
+from matcher.evaluation.results import Evaluation, Mistake, Options, nothing_to_measure
+from matcher.labels import read_labels
+from matcher.listings import Offers, keys_of
+from matcher.pair_scoring import score_keys
+from matcher.pair_table import SCORES, PairTable
+from matcher.rules import AppliedRules, Rules
+from modelstore.arrays import read_arrays
+from modelstore.selectors import active_version
+
+EVEN_ODDS = 0.5
+HIGH_PRECISION = 0.99
+IN_FORCE = "policy in force"
+NETWORKS = ("text", "photo")
+
+
+def evaluate_pairs(path: Path, options: Options, report: Report, progress: Progress) -> Evaluation:
+    policies = {IN_FORCE: Rules(), **options.trials()}
+    keys, truth = _read(path, report, progress)
+    around, _ = score_keys(keys, progress=progress)
+    offers = Offers.load(around.offers())
+    graph = offers.graph(keys)
+    known = ~np.isnan(offers.knowledge().labels(graph.left, graph.right))
+    if options.leave_out_known:
+        keys, truth, known = keys[~known], truth[~known], known[~known]
+        if not len(keys):
+            raise Refused("Decisions or imported products settle every pair in the file.")
+    table = around.select(np.searchsorted(around.keys, keys))
+
+    scores = {"probability": table.rows["probability"].astype(float)}
+    scores |= {name: expit(table.rows[name].astype(float)) for name in NETWORKS if name in SCORES}
+    results = [
+        _result(name, values[has], values[has] >= EVEN_ODDS, truth[has])
+        for name, values in scores.items()
+        if (has := ~np.isnan(values)).any()
+    ]
+    merges = {}
+    for name, rules in policies.items():
+        checked, merges[name] = _under_policy(table, rules)
+        results.append(_result(name, checked, merges[name], truth))
+    figures = {
+        "kind": "labels",
+        "pairs": len(keys),
+        "true_pairs": int(truth.sum()),
+        "trained_on": int(np.isin(keys, _training_keys()).sum()),
+        "known": int(known.sum()),
+        "results": results,
+    }
+    return Evaluation(figures, _mistakes(keys, truth, merges))
+
+
+def _read(path: Path, report: Report, progress: Progress) -> tuple[Ints, Flags]:
+    """Each pair once, in the order of the keys."""
+    labels: dict[tuple[int, ...], bool] = {}
+    for pair, same in read_labels(path, report=report, progress=progress):
+        if labels.setdefault(tuple(sorted((pair.left, pair.right))), same) != same:
+            report.reject(pair.row.number, None, "An earlier row says the opposite of this pair.")
+    if not labels:
+        raise nothing_to_measure(report)
+    keys = keys_of(list(labels))
+    order = np.argsort(keys)
+    return keys[order], np.array(list(labels.values()))[order]
+
+
+def _under_policy(table: PairTable, rules: Rules) -> tuple[Floats, Flags]:
+    """The scores, NaN where a check bars the merge, and which pairs would merge on their own."""
+    offers = Offers.load(table.offers())
+    graph = offers.graph(table.keys)
+    applied = AppliedRules(rules, offers, graph, table)
+    scores = np.where(applied.merge_scores > 0, applied.merge_scores, np.nan)
+    if may_join := applied.may_join:
+        pairs = zip(graph.left.tolist(), graph.right.tolist(), strict=True)
+        scores[[not may_join([one], [other]) for one, other in pairs]] = np.nan
+    thresholds = np.maximum(applied.thresholds[graph.left], applied.thresholds[graph.right])
+    return scores, scores >= thresholds
+
+
+def _result(name: str, scores: Floats, claimed: Flags, truth: Flags) -> dict[str, Any]:
+    return {
+        "name": name,
+        "pairs": len(truth),
+        **Tally.of(claimed, truth).figures(),
+        "recall_at_99": recall_at_precision(scores, truth, HIGH_PRECISION),
+    }
+
+
+def _training_keys() -> Ints:
+    version = active_version(names.DECISION_MODEL)
+    return read_arrays(version, "known.npz")["keys"] if version else keys_of([])
+
+
+def _mistakes(keys: Ints, truth: Flags, merges: dict[str, Flags]) -> Iterator[Mistake]:
+    left, right = split_keys(keys)
+    for name, merged in merges.items():
+        for at in np.flatnonzero(merged != truth):
+            yield Mistake(int(left[at]), int(right[at]), bool(truth[at]), name)

@@ -1,0 +1,90 @@
+"""A product's siblings: the other variants of its model, by the sellers' item groups."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from catalog.models import Offer
+from catalog.text import fold
+from matcher.core.listing import Listing
+from matcher.differences import mark_differences
+from matcher.listings import id_array, load_listings
+from matcher.spec_wording import MODEL_CODE, product_specs, worded_specs
+
+MOST_OFFERS_READ = 200
+
+
+@dataclass(frozen=True)
+class Difference:
+    label: str
+    theirs: str
+    ours: str
+
+
+@dataclass(frozen=True)
+class Sibling:
+    offer: Offer
+    differences: list[Difference]
+
+
+def read_attributes(offers: Sequence[Offer]) -> dict[str, str]:
+    """What a product's offers say of it in their titles, descriptions and columns."""
+    offers = offers[:MOST_OFFERS_READ]
+    listings = _listings(offers)
+    return product_specs(listings[offer.pk] for offer in offers)
+
+
+def siblings_of(offers: Sequence[Offer]) -> list[Sibling]:
+    """One for each other product, compared with the same seller's offer in this one."""
+    own: dict[tuple[int, str], Offer] = {}
+    for offer in offers:
+        if offer.item_group_id and len(own) < MOST_OFFERS_READ:
+            own.setdefault((offer.seller_id, offer.item_group_id), offer)
+    if not own:
+        return []
+    grouped = Q(*(Q(seller=seller, item_group_id=group) for seller, group in own), _connector=Q.OR)
+    others = Offer.objects.filter(grouped).exclude(product=offers[0].product_id)
+    variants: dict[int, Offer] = {}
+    for offer in others.select_related("product").order_by("pk")[:MOST_OFFERS_READ]:
+        variants.setdefault(offer.product_id, offer)
+    listings = _listings([*own.values(), *variants.values()])
+    return [
+        Sibling(
+            offer,
+            _differences(
+                listings[offer.pk], listings[own[offer.seller_id, offer.item_group_id].pk]
+            ),
+        )
+        for offer in variants.values()
+    ]
+
+
+def _listings(offers: Sequence[Offer]) -> dict[int, Listing]:
+    ids = id_array(offer.pk for offer in offers)
+    return dict(zip(ids.tolist(), load_listings(ids), strict=True))
+
+
+def _differences(theirs: Listing, ours: Listing) -> list[Difference]:
+    """By what was read; failing that by the seller's columns, or else by the titles' words."""
+    read = _differing(worded_specs(theirs), worded_specs(ours))
+    return (
+        [each for each in read if each.label != MODEL_CODE]
+        or _differing(_columns(theirs), _columns(ours))
+        or _differing(_own_words(theirs, ours), _own_words(ours, theirs))
+        or read
+    )
+
+
+def _differing(theirs: dict[str, str], ours: dict[str, str]) -> list[Difference]:
+    both = (Difference(name, theirs.get(name, ""), ours.get(name, "")) for name in theirs | ours)
+    return [each for each in both if fold(each.theirs) != fold(each.ours)]
+
+
+def _columns(listing: Listing) -> dict[str, str]:
+    return {name.replace("_", " ").capitalize(): text for name, text in listing.attributes.items()}
+
+
+def _own_words(listing: Listing, other: Listing) -> dict[str, str]:
+    spans = mark_differences(listing.title, other.title)
+    return {"Title": " ".join(span.text for span in spans if span.differs)}

@@ -1,0 +1,131 @@
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sortiment.cli.common import (
+    FILE,
+    counted,
+    destination_name,
+    open_installation,
+    print_table,
+    require_writable,
+    say,
+)
+from sortiment.cli.ingest import list_rows
+from sortiment.cli.policies import read_assignments
+
+_SHARES = {"precision": "PRECISION", "recall": "RECALL", "f1": "F1"}
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@click.option(
+    "--merge-at", multiple=True, metavar="P", help="Also measure with this threshold. Repeatable."
+)
+@click.option(
+    "--policy",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="Also measure with this policy. Several are tried together.",
+)
+@click.option("--same-seller", is_flag=True, help="For products: count a seller's own pairs too.")
+@click.option(
+    "--leave-out-known",
+    is_flag=True,
+    help="Skip pairs that decisions or imported groups gave away.",
+)
+@click.option("--mistakes", type=FILE, metavar="OUT", help="Write the wrong and the missed pairs.")
+@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+def evaluate(
+    *,
+    file: Path,
+    merge_at: tuple[str, ...],
+    policy: tuple[str, ...],
+    same_seller: bool,
+    leave_out_known: bool,
+    mistakes: Path | None,
+    as_json: bool,
+) -> None:
+    """Measure the matching against your own truth.
+
+    FILE holds true products (seller, id, product) or labelled pairs (left_seller, left_id,
+    right_seller, right_id, match). Changes nothing.
+    """
+    policies = read_assignments(policy)
+    if mistakes:
+        require_writable(mistakes, source=file)
+    progress = open_installation()
+    from catalog.reports import Report
+    from catalog.tables import write_table
+    from matcher.evaluation.files import evaluate_file
+    from matcher.evaluation.results import Options
+    from matcher.selectors import unscored_offers
+
+    report = Report()
+    options = Options(merge_at, policies, same_seller, leave_out_known)
+    evaluation = evaluate_file(file, options=options, report=report, progress=progress)
+    progress.close()
+    left_out = report.as_dict()["rejected"]
+    list_rows("Left out", left_out, see_all="--json")
+    if waiting := unscored_offers():
+        say(f"Warning: {counted(waiting, 'offer')} not matched yet. Run `sortiment run` first.")
+    if mistakes:
+        written = write_table(mistakes, *evaluation.mistake_table())
+        say(f"Wrote {counted(written, 'pair')} to {destination_name(mistakes)}.")
+    if as_json:
+        click.echo(json.dumps(evaluation.figures | {"left_out": left_out}, indent=2))
+        return
+    if tried := " ".join(f"{name}={text}" for name, text in policies.items()):
+        click.echo(f"Trial: {tried}")
+        for result in evaluation.figures["results"]:
+            result["name"] = result["name"].replace(tried, "trial")
+    if evaluation.figures["kind"] == "groups":
+        _print_groups(evaluation.figures, same_seller=same_seller, unknown_only=leave_out_known)
+    else:
+        _print_labels(evaluation.figures)
+
+
+def _print_groups(figures: dict[str, Any], *, same_seller: bool, unknown_only: bool) -> None:
+    click.echo(
+        f"{counted(figures['offers'], 'offer')} in "
+        f"{counted(figures['true_products'], 'true product')}, "
+        f"the largest with {figures['largest_true']:,}.\n"
+        f"{counted(figures['true_pairs'], 'true pair')}"
+        f"{'' if same_seller else ' of different sellers'}"
+        f"{', beyond those already known' if unknown_only else ''}.\n"
+    )
+    _print_results("PRODUCTS", figures, _SHARES, ("wrong", "missed", "largest"))
+
+
+def _print_labels(figures: dict[str, Any]) -> None:
+    click.echo(
+        f"{counted(figures['pairs'], 'pair')}, {figures['true_pairs']:,} of one product. "
+        f"The model was trained on {figures['trained_on']:,} of them."
+    )
+    if figures["known"]:
+        click.echo(
+            f"Decisions or imported groups settle {figures['known']:,}, which flatters the "
+            "figures: --leave-out-known skips those."
+        )
+    click.echo()
+    shares = _SHARES | {"recall_at_99": "RECALL AT 99%"}
+    _print_results("JUDGED BY", figures, shares, ("wrong", "missed", "pairs"))
+    click.echo("\nA score says “same” from 0.5; a policy from its threshold, if its checks pass.")
+
+
+def _print_results(
+    heading: str, figures: dict[str, Any], shares: dict[str, str], counts: tuple[str, ...]
+) -> None:
+    print_table(
+        [heading, *shares.values(), *map(str.upper, counts)],
+        (
+            [
+                result["name"],
+                *("-" if result[name] is None else f"{result[name]:.4f}" for name in shares),
+                *(f"{result[name]:,}" for name in counts),
+            ]
+            for result in figures["results"]
+        ),
+    )
