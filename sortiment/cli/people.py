@@ -28,11 +28,9 @@ def key(seller: str, replace: bool) -> None:
         seller_id = get_or_create_seller(seller).pk
         revoked = revoke_keys(seller_id=seller_id) if replace else 0
         new_key = issue_key(seller_id=seller_id)
-    if (name := seller.strip()) not in namesakes:
-        say(f"Created the seller {name!r}.")
-        if namesakes:
-            others = " and ".join(map(repr, namesakes))
-            say(f"Warning: it is a separate seller from {others}. Names count letter for letter.")
+    if namesakes and (name := seller.strip()) not in namesakes:
+        others = " and ".join(map(repr, namesakes))
+        say(f"Warning: created {name!r}, a separate seller from {others}.")
     if revoked:
         say(f"Revoked {counted(revoked, 'earlier key')}.")
     click.echo(new_key)
