@@ -8,8 +8,8 @@ from django.db.models import Count
 
 from catalog.best_offers import best_offer
 from catalog.models import Offer, Photo, Product
-from catalog.photos.selectors import cover_photo
 from catalog.policies import load_policies
+from encoders.models import PhotoPrint
 from matcher.selectors import Link, product_links
 
 
@@ -56,15 +56,27 @@ def search_results(products: Sequence[Product]) -> list[SearchResult]:
     light = listed.defer("description", "sent", "attributes", "search_text")
     for offer in light.order_by("-seller__is_own", "pk"):
         offers[offer.product_id].append(offer)
+    placeholders = placeholders_among([offer for each in offers.values() for offer in each])
     return [
         SearchResult(
             product,
             category_path(offers[product.pk]),
             best_offer(offers[product.pk], policies),
-            cover_photo(offers[product.pk]),
+            cover_photo(offers[product.pk], placeholders),
         )
         for product in products
     ]
+
+
+def placeholders_among(offers: Sequence[Offer]) -> set[int]:
+    photos = {offer.photo_id for offer in offers if offer.photo_id}
+    prints = PhotoPrint.objects.filter(photo__in=photos, placeholder=True)
+    return set(prints.values_list("photo", flat=True))
+
+
+def cover_photo(offers: Sequence[Offer], placeholders: set[int]) -> Photo | None:
+    """The photo that stands for a product: that of the first of its offers to have a real one."""
+    return next((o.photo for o in offers if o.photo_id and o.photo_id not in placeholders), None)
 
 
 def category_path(offers: Sequence[Offer]) -> str:

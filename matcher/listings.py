@@ -5,11 +5,12 @@ from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
 import numpy as np
-from django.db.models import F, FloatField, IntegerField, Q, QuerySet, Value
+from django.db.models import Case, F, FloatField, IntegerField, Q, QuerySet, Value, When
 from django.db.models.functions import Cast, Coalesce, Left, NullIf
 
 from catalog.bulk import batches
 from catalog.models import Offer
+from catalog.policies import load_policies
 from matcher.core.graph import Graph, Knowledge, pair_keys, positions, split_keys
 from matcher.core.listing import NO_CATEGORY, Ints, Listing
 from matcher.core.reading import DESCRIPTION_CHARACTERS
@@ -24,18 +25,27 @@ def id_array(ids: Iterable[int]) -> Ints:
 
 def stream_listings(offer_ids: Ints) -> Iterator[Listing]:
     """In the order of the sorted ids."""
-    columns = {
+    columns: dict[str, Any] = {
         "seller": F("seller"),
         "description": Left("description", DESCRIPTION_CHARACTERS),
         "price": NullIf(Cast("price", FloatField()), 0.0),
         "category": Coalesce("category", NO_CATEGORY, output_field=IntegerField()),
         "item_group": F("item_group_id"),
+        "photo": Case(
+            When(photo__print__placeholder=False, then="photo"),
+            default=0,
+            output_field=IntegerField(),
+        ),
         "product_type": Coalesce("category__path", Value("")),
     }
+    policies = load_policies()
     values = [columns.get(field.name, field.name) for field in fields(Listing)]
     for batch in batches(offer_ids.tolist()):
         rows = Offer.objects.filter(pk__in=batch).order_by("pk").values_list(*values)
-        yield from (Listing(*row) for row in rows)
+        for row in rows:
+            listing = Listing(*row)
+            appended = policies.value("append_to_title", listing.category)
+            yield listing.with_title_extended(appended) if appended else listing
 
 
 def load_listings(offer_ids: Ints) -> list[Listing]:

@@ -19,9 +19,14 @@ class OfferPair(models.Model):
 
 
 class Pair(OfferPair):
-    """A compared pair and its scores. All but the probability are log odds."""
+    """A compared pair and its scores. Those of the networks and the model are log odds."""
 
     text = models.FloatField()
+    # Empty unless both offers have a photo.
+    photo = models.FloatField(null=True)
+    photo_cosine = models.FloatField(null=True)
+    inliers = models.FloatField(null=True)
+    joint = models.FloatField(null=True)
     evidence = models.FloatField()
     correction = models.FloatField()
     rivalry = models.FloatField()
@@ -67,6 +72,7 @@ class CatalogState(models.Model):
 
     networks = models.PositiveBigIntegerField(null=True)
     scored_under = models.CharField(max_length=64, blank=True)
+    titles_under = models.JSONField(default=list)
     grouped_under = models.CharField(max_length=64, blank=True)
     # Kept here so that a curator's decision can regroup without opening a model.
     relisting = models.JSONField(default=dict)

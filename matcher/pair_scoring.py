@@ -9,7 +9,8 @@ from catalog.tables import Source
 from jobs.errors import Refused
 from jobs.progress import Progress
 from matcher.core.graph import pair_keys, split_keys
-from matcher.core.listing import Ints
+from matcher.core.listing import Floats, Ints
+from matcher.core.photo_evidence import photo_logits
 from matcher.listings import Offers, id_array
 from matcher.models import CatalogState
 from matcher.pair_files import COLUMNS, read_pairs
@@ -30,12 +31,23 @@ def score_file(source: Source, *, progress: Progress) -> ExportTable:
     )
     table, probabilities = score_keys(keys, progress=progress)
     at = np.searchsorted(table.keys, keys)
-    scores = zip(probabilities[at].tolist(), expit(table.rows["text"][at]).tolist(), strict=True)
+    outputs = network_probabilities(table.select(at))
+    scores = np.column_stack([probabilities[at], *outputs.values()]).tolist()
     rows = (
-        (*(pair.row.values[name] for name in COLUMNS), *(round(score, 6) for score in both), None)
-        for pair, both in zip(listed, scores, strict=True)
+        (*(pair.row.values[name] for name in COLUMNS), *map(_written, row))
+        for pair, row in zip(listed, scores, strict=True)
     )
-    return (*COLUMNS, "probability", "text", "photo"), rows
+    return (*COLUMNS, "probability", *outputs), rows
+
+
+def network_probabilities(table: PairTable) -> dict[str, Floats]:
+    """What the titles alone and the photos alone say; NaN without two photos."""
+    by_photo = photo_logits(table.rows["photo_cosine"], table.rows["inliers"])
+    return {"text": expit(table.rows["text"].astype(float)), "photo": expit(by_photo.astype(float))}
+
+
+def _written(probability: float) -> float | None:
+    return None if np.isnan(probability) else round(probability, 8)
 
 
 def score_keys(keys: Ints, *, progress: Progress) -> tuple[PairTable, np.ndarray]:

@@ -12,7 +12,8 @@ from matcher.core.graph import pair_keys, split_keys
 from matcher.core.listing import Flags, Ints
 from matcher.models import Pair
 
-SCORES = ("text", "evidence", "correction", "rivalry", "conflict", "probability")
+OUTPUTS = ("text", "photo", "photo_cosine", "inliers", "joint")
+SCORES = (*OUTPUTS, "evidence", "correction", "rivalry", "conflict", "probability")
 _ROW = np.dtype(
     [("id", np.int64), *((name, np.int8 if name == "conflict" else np.float32) for name in SCORES)]
 )
@@ -21,7 +22,10 @@ _STORED = np.dtype([("left", np.int64), ("right", np.int64), *_ROW.descr])
 
 @dataclass
 class PairTable:
-    """A row's id is 0 until it is stored, and a score is NaN until it is computed."""
+    """A row's id is 0 until it is stored, and a score is NaN until it is computed.
+
+    The networks' outputs are made together, so `text` tells whether a row has them.
+    """
 
     keys: Ints
     rows: NDArray[Any]

@@ -71,7 +71,8 @@ class Rules:
 
 
 def siamese_mean(pairs: PairTable) -> Floats:
-    return np.asarray(expit(pairs.rows["text"]))
+    """Without two photos, the mean is the text network's score."""
+    return np.asarray(np.nanmean([expit(pairs.rows[name]) for name in ("text", "photo")], axis=0))
 
 
 class AppliedRules:

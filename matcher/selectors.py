@@ -11,10 +11,12 @@ from catalog.policies import load_policies
 from matcher import names
 from matcher.core.automation import Automation
 from matcher.core.checks import PriceVerdict, check_listing_price
-from matcher.core.features import Comparer, with_network_outputs
+from matcher.core.features import Comparer
+from matcher.core.network_features import network_features
 from matcher.core.reasons import Reason, give_reasons
 from matcher.listings import id_array, load_listings
 from matcher.models import CatalogState, Judgement, Pair
+from matcher.pair_table import OUTPUTS
 from matcher.stored_models import Models
 from matcher.work import unscored
 from modelstore.models import ModelVersion
@@ -66,7 +68,7 @@ def explain_pair(left_id: int, right_id: int) -> Explanation | None:
     models = _opened(version, version.folder)
     left, right = listings = load_listings(offer_ids)
     features = Comparer(listings, models.networks.corpus).compare(np.array([0]), np.array([1]))
-    features = with_network_outputs(features, text=np.array([pair.text]))
+    features |= network_features({name: np.array([getattr(pair, name)], float) for name in OUTPUTS})
     reasons = give_reasons(
         left,
         right,

@@ -11,13 +11,16 @@ from modelstore.models import ModelVersion
 from modelstore.selectors import active_version
 
 if TYPE_CHECKING:
+    from encoders.photo_vectors import PhotoVectors
+    from matcher.nets.joint_network import JointNetwork
     from matcher.nets.text_siamese import TextSiamese
 
+JOINT_FILE, KNOWN_FILE = "joint.npz", "known.npz"
 CORPUS_FILE, SIAMESE_FILE, DECISION_FILE = "corpus.npz", "siamese.npz", "decision.npz"
 
 
 class Networks:
-    """The slowly trained part: catalog statistics, word vectors and the siamese network."""
+    """The slowly trained part: catalog statistics, word vectors and the networks."""
 
     def __init__(self, version: ModelVersion) -> None:
         self.version = version
@@ -34,6 +37,21 @@ class Networks:
 
         vectors = load_word_vectors(self.version.pins.get(kind=WORD_VECTORS))
         return TextSiamese.from_arrays(vectors, read_arrays(self.version, SIAMESE_FILE))
+
+    @cached_property
+    def photos(self) -> "PhotoVectors | None":
+        from encoders.photo_vectors import PhotoVectors
+
+        version = self.version.pins.filter(kind=names.PHOTO_MODEL).first()
+        return PhotoVectors(version) if version else None
+
+    @cached_property
+    def joint(self) -> "JointNetwork | None":
+        from matcher.nets.joint_network import JointNetwork
+
+        if JOINT_FILE not in self.version.checksums:
+            return None
+        return JointNetwork.from_arrays(self.text, read_arrays(self.version, JOINT_FILE))
 
 
 class Models:

@@ -53,3 +53,13 @@ def _read(name: str, is_valid: Callable[[str], object], *, like: str) -> str:
     except (KeyError, OSError, ValueError):
         pass
     raise ImproperlyConfigured(f"{name} must look like {like}, not {text!r}.")
+
+
+def photo_training_budget() -> int:
+    """How many photos a photo network is fine-tuned on. The default suits a CPU."""
+    text = _read(
+        "SORTIMENT_PHOTO_TRAINING_BUDGET",
+        lambda text: int(text) >= 10,
+        like="2000, and at least 10",
+    )
+    return int(text or 160)

@@ -108,6 +108,9 @@ if _public.hostname:
 
 PRIVATE_HOSTS = options.private_hosts()
 
+PHOTO_BACKBONE = env.str("SORTIMENT_PHOTO_BACKBONE", "").strip() or "timm/efficientnet_b0.ra_in1k"
+PHOTO_TRAINING_BUDGET = options.photo_training_budget()
+
 # Cookies ignore the port, so a demo beside a real installation would otherwise sign its users out.
 SESSION_COOKIE_NAME = "sortiment_demo_session" if SYNTHETIC_SAMPLE else "sortiment_session"
 

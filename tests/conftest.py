@@ -91,3 +91,11 @@ def _without_skipping_in_ci(report):
         report.outcome = "failed"
         report.longrepr = f"Nothing may be skipped in CI. {report.longrepr[-1]}"
     return report
+
+
+@pytest.fixture(scope="session")
+def tiny_backbone(tmp_path_factory):
+    """A local folder with an untrained image network."""
+    from tests.support.pictures import save_tiny_backbone
+
+    return save_tiny_backbone(tmp_path_factory.mktemp("backbone"))

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 from django.db.models import Prefetch, prefetch_related_objects
 
-from catalog.models import Offer, OfferPhoto, Photo
+from catalog.models import Offer, OfferPhoto
 from catalog.photos.addresses import is_web_address, photo_addresses
 
 
@@ -19,8 +19,3 @@ def load_photos(offers: Sequence[Offer]) -> None:
     """Load the offers' `photo`, and their `photo_links` with what came of each."""
     links = OfferPhoto.objects.select_related("source__photo")
     prefetch_related_objects(list(offers), "photo", Prefetch("photo_links", links))
-
-
-def cover_photo(offers: Sequence[Offer]) -> Photo | None:
-    """The photo that stands for a product: that of the first of its offers to have one."""
-    return next((offer.photo for offer in offers if offer.photo_id), None)

@@ -6,11 +6,17 @@ from django.views.decorators.http import require_GET
 
 from catalog.best_offers import best_offers
 from catalog.models import Offer, Product
-from catalog.photos.selectors import cover_photo, load_photos
+from catalog.photos.selectors import load_photos
 from catalog.policies import load_policies
 from catalog.selectors import product_offers, resolve_product, search_products
 from console.forms import SearchForm
-from console.selectors import category_path, members, search_results
+from console.selectors import (
+    category_path,
+    cover_photo,
+    members,
+    placeholders_among,
+    search_results,
+)
 from matcher.variants import read_attributes, siblings_of
 
 PRODUCTS_PER_PAGE = 40
@@ -69,7 +75,7 @@ def product(request: HttpRequest) -> HttpResponse:
         "winners": [contest.winner for contest in contests],
         "seller_count": len({offer.seller_id for offer in offers}),
         "page": page,
-        "cover": cover_photo(offers),
+        "cover": cover_photo(offers, placeholders_among(offers)),
         "former_ids": former_ids[:FORMER_IDS_SHOWN],
         "former_id_count": former_ids.count(),
         "came_from": came_from if came_from and resolve_product(came_from) == found else "",

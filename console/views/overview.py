@@ -8,15 +8,13 @@ from django_htmx.http import retarget
 from catalog.policies import AUTO, load_policies
 from console.selectors import catalog_figures
 from jobs.selectors import active_jobs, failed_jobs, recent_jobs
+from matcher import names
 from matcher.earned_automation import earned_automation
 from matcher.selectors import automatic_threshold, unscored_offers
 from modelstore.selectors import active_version, is_held, versions
 from reviews.selectors import open_items, verdict_counts
 
-MATCH_QUEUE = "match"
-DECISION_MODEL = "match-decision"
 ROWS_SHOWN = 6
-IDLE_NOTE = "Nothing to match."
 
 
 @require_GET
@@ -35,7 +33,7 @@ def activity(request: HttpRequest) -> HttpResponse:
 
 def _activity() -> dict[str, Any]:
     # A run that found nothing to do is news only while it is the latest.
-    eventful = recent_jobs(limit=ROWS_SHOWN, except_noted=IDLE_NOTE)
+    eventful = recent_jobs(limit=ROWS_SHOWN, except_noted=names.NOTHING_TO_DO)
     ended = list(dict.fromkeys([*recent_jobs(limit=1), *eventful]))[:ROWS_SHOWN]
     active = active_jobs()
     return {
@@ -49,16 +47,16 @@ def _activity() -> dict[str, Any]:
 
 def _state() -> dict[str, Any]:
     policies = load_policies()
-    verdicts = verdict_counts(MATCH_QUEUE)
+    verdicts = verdict_counts(names.QUEUE)
     return {
         "catalog": catalog_figures(),
         "unscored": unscored_offers(),
-        "open_count": open_items(MATCH_QUEUE).count(),
+        "open_count": open_items(names.QUEUE).count(),
         "verdicts": verdicts,
         "decision_count": sum(verdicts.values()),
-        "model": active_version(DECISION_MODEL),
-        "model_is_held": is_held(DECISION_MODEL),
-        "versions": versions(DECISION_MODEL)[:ROWS_SHOWN],
+        "model": active_version(names.DECISION_MODEL),
+        "model_is_held": is_held(names.DECISION_MODEL),
+        "versions": versions(names.DECISION_MODEL)[:ROWS_SHOWN],
         "merge_is_auto": policies.value("merge_at") == AUTO,
         "merge_at": policies.value("merge_at"),
         "review_at": policies.value("review_at"),

@@ -14,7 +14,9 @@ _DECIMAL = re.compile(r"\d+\.\d+[a-z]*")
 _JOINER = re.compile(r"[-/.]")
 _DIGIT = re.compile(r"\d")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
-_PLUS = re.compile(r"(?<=[a-z]\d)\+|(?<=[a-z]\d\d)\+")
+# "S21+", "C++" and "C#" are other things than "S21" and "C".
+_PLUS = re.compile(r"(?<=[^\W_])\++(?![\w+])")
+_SHARP = re.compile(r"(?<=\b[a-z])#(?!\w)")
 
 
 def fold(text: str) -> str:
@@ -22,7 +24,7 @@ def fold(text: str) -> str:
     text = _MARKS.sub("", text)
     if not text.isascii():
         text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
-    text = _PLUS.sub(" plus ", text.casefold())
+    text = _SHARP.sub(" sharp", _PLUS.sub(" plus", text.casefold()))
     text = _DECIMAL_COMMA.sub(".", _THOUSANDS.sub(r"\1\2", text))
     return _TRAILING_ZEROS.sub(lambda number: number[1] + (number[2] or ""), text)
 

@@ -21,6 +21,7 @@ VARIANT_CONFLICTS = (
 _DOUBTS = (
     "generation_conflict",
     "tier_conflict",
+    "swap_conflict",
     "colour_conflict",
     "weight_conflict",
     "length_conflict",

@@ -10,12 +10,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from encoders.core.text import parts
-from matcher.core.listing import Arrays, Listing
+from matcher.core.listing import Arrays, Ints, Listing
 from matcher.core.reading import read
 from matcher.core.telling import Telling
-from matcher.core.terms import Bags, Rarity
+from matcher.core.terms import Bags, Rarity, codes_of
 
 MOST_ATTRIBUTES = 12
+MOST_COUNTED_OF_ONE_PRODUCT = 4
 _TABLES = ("parts", "grams", "codes", "designations", "descriptions")
 
 
@@ -30,16 +31,28 @@ class Corpus:
     telling: Telling = field(default_factory=Telling)
 
     @classmethod
-    def describe(cls, listings: Sequence[Listing]) -> "Corpus":
+    def describe(cls, listings: Sequence[Listing], groups: Ints | None = None) -> "Corpus":
+        """`groups` are the likely products, where there is a guess at them already."""
         readings = [read(listing) for listing in listings]
+        if groups is None:
+            groups = codes_of([" ".join(sorted(reading.parts)) for reading in readings])
+        # A popular product must not make its own name common.
+        shares = np.minimum(MOST_COUNTED_OF_ONE_PRODUCT / np.bincount(groups)[groups], 1)
+        titles = Bags(reading.parts for reading in readings)
+        codes = Bags(reading.codes for reading in readings)
+        # Nor its code: a standard's name stands beside many other numbers, a model's beside few.
+        numbers = Bags(filter(str.isdigit, reading.parts) for reading in readings)
+        company = (codes.matrix.T @ numbers.matrix).getnnz(axis=1)
+
+        def rarity(bags: Bags) -> Rarity:
+            return Rarity.count(bags, shares=shares)
+
         return cls(
-            parts=Rarity.count(Bags(reading.parts for reading in readings)),
-            grams=Rarity.count(Bags(reading.words for reading in readings).grams()),
-            codes=Rarity.count(Bags(reading.codes for reading in readings)),
-            designations=Rarity.count(Bags(reading.designations for reading in readings)),
-            descriptions=Rarity.count(
-                Bags(reading.parts + parts(reading.description) for reading in readings)
-            ),
+            parts=rarity(titles),
+            grams=rarity(Bags(reading.words for reading in readings).grams()),
+            codes=Rarity.count(codes, shares=shares, at_most=company),
+            designations=rarity(Bags(reading.designations for reading in readings)),
+            descriptions=rarity(Bags(each.parts + parts(each.description) for each in readings)),
             attributes=shared_attributes(listings),
         )
 

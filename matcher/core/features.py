@@ -20,7 +20,6 @@ from matcher.core.terms import Bags, codes_of, row_dots, row_maxima, row_sums, u
 ATTRIBUTE_PREFIX = "attribute:"
 SAME_BRAND_RATIO = 80
 PAIRS_AT_ONCE = 20_000
-SUREST_NETWORK = 8
 # Shared words that weigh less than this could be said of many products. One rare word is enough.
 SPECIFIC_ENOUGH = 1.6
 
@@ -34,11 +33,6 @@ def _agreement(codes: Ints, left: Ints, right: Ints) -> tuple[Floats, Floats]:
 
 def _sides(name: str, one: Floats, other: Floats) -> Features:
     return {f"{name}_low": np.minimum(one, other), f"{name}_high": np.maximum(one, other)}
-
-
-def with_network_outputs(features: Features, *, text: Floats) -> Features:
-    """The networks' log odds, brought to the size of the other features."""
-    return features | {"text": text.clip(-SUREST_NETWORK, SUREST_NETWORK).astype(np.float32) / 4}
 
 
 class Comparer:
@@ -123,6 +117,10 @@ class Comparer:
             },
         }
         features |= self._barcode(left, right, features)
+        # Where a model's code is shared, other wording is just another
+        # seller's, or another language.
+        coded = features["code_equal"] * ~contradicted(features)
+        features["code_despite_wording"] = coded * (1 - features["char_cosine"])
         return {name: np.asarray(values, np.float32) for name, values in features.items()}
 
     def _spelling(self, left: Ints, right: Ints) -> Features:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from matcher.core.graph import Graph, Knowledge, components, members_of, split_keys
+from matcher.core.habits import MOST_WITNESSES
 from matcher.core.listing import Floats, Ints
 
 # Between two groups, this many compared pairs are a fair sample. Short of it,
@@ -117,11 +118,11 @@ class _Groups:
             sellers = len(a.relisting) + len(b.relisting) - len(shared)
             if len(a.members) + len(b.members) > MOST_OFFERS_PER_SELLER * sellers:
                 return None
-            for seller in sorted(shared):
+            # Each repeat within the groups shows that this is a product which gets relisted.
+            repeats = len(a.members) + len(b.members) - len(a.relisting) - len(b.relisting)
+            for rate in sorted(a.relisting[seller] for seller in shared)[:MOST_WITNESSES][repeats:]:
                 # That seller would be listing one product twice.
-                score = (
-                    score * a.relisting[seller] / (score * a.relisting[seller] + 1 - score + 1e-9)
-                )
+                score = score * rate / (score * rate + 1 - score + 1e-9)
         return score if score >= threshold else None
 
     def agglomerate(self, may_join: MayJoin | None) -> None:

@@ -14,6 +14,8 @@ OWN_TWIN_EVIDENCE, OTHER_TWIN_EVIDENCE = 3, 1
 PRIOR_OFFERS = 10
 USUAL_RELISTING = 0.3
 MOST_OVERLAP = 0.9
+# Sellers tend to relist the same popular products, so a crowd of them proves no more than a few.
+MOST_WITNESSES = 3
 
 
 def _no_values() -> Floats:
@@ -94,4 +96,6 @@ def listed_twice(graph: Graph, groups: Ints, group_pairs: Ints, habits: Habits) 
         return _no_values()
     sellers, seller_of = np.unique(graph.sellers, return_inverse=True)
     sells = sparse.csr_matrix((np.ones(len(seller_of)), (groups, seller_of))).sign()
-    return np.asarray(sells[one].multiply(sells[other]) @ np.log(habits.relisting_of(sellers)))
+    both = sells[one].multiply(sells[other]).tocsr()
+    heard = MOST_WITNESSES / both.getnnz(axis=1).clip(min=MOST_WITNESSES)
+    return np.asarray(both @ np.log(habits.relisting_of(sellers)) * heard)

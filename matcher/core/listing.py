@@ -1,7 +1,7 @@
 """An offer as the algorithms see it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ Features = dict[str, Floats]
 Arrays = dict[str, NDArray[Any]]
 
 NO_CATEGORY = -1
+LONGEST_TITLE = 1500
 _COMPARABLE_COLUMNS = {
     "title",
     "description",
@@ -43,7 +44,14 @@ class Listing:
     product_type: str = ""  # the category's path
     product_kind: str = ""
     condition: str = ""
+    photo: int = 0  # none, or only a placeholder
 
     def value_of(self, name: str) -> str:
         """An attribute by the name that a policy uses for it, the fixed columns included."""
         return getattr(self, name) if name in _COMPARABLE_COLUMNS else self.attributes.get(name, "")
+
+    def with_title_extended(self, names: Iterable[str]) -> "Listing":
+        """The named attributes go after the title, unless it has them already."""
+        values = (self.value_of(name) for name in names)
+        extras = [value for value in values if value.casefold() not in self.title.casefold()]
+        return replace(self, title=" ".join([self.title, *extras])[:LONGEST_TITLE])

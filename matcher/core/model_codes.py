@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from rapidfuzz import fuzz
 
-from encoders.core.text import squash, words
+from encoders.core.text import squash
 from matcher.core.listing import Floats, Ints
 from matcher.core.reading import Reading, is_code
 from matcher.core.terms import Bags, Rarity
@@ -30,12 +31,26 @@ class _Codes:
     weights: dict[str, float]
     title: str
     description: str
-    described: frozenset[str]
 
 
 class ModelCodes:
     def __init__(self, readings: Sequence[Reading], rarity: Rarity) -> None:
-        bags = Bags(reading.codes for reading in readings)
+        # "KSL 3130" is a model code too, in a catalog where others write "KSL3130".
+        spaced = [
+            [
+                a + b
+                for a, b in pairwise(reading.words)
+                if a.isalpha() and b.isdigit() and is_code(a + b)
+            ]
+            for reading in readings
+        ]
+        joined = Bags(spaced)
+        known = {code for code, seen in zip(joined.terms, rarity.has(joined), strict=False) if seen}
+        codes = [
+            reading.codes + [code for code in found if code in known]
+            for reading, found in zip(readings, spaced, strict=True)
+        ]
+        bags = Bags(codes)
         # A code that is short, or that half a department carries, names a
         # standard rather than a model.
         weight = {
@@ -44,12 +59,11 @@ class ModelCodes:
         }
         self._offers = [
             _Codes(
-                {code: weight[code] for code in reading.codes},
+                {code: weight[code] for code in own},
                 squash(reading.title),
                 squash(reading.description),
-                frozenset(filter(is_code, words(reading.description))),
             )
-            for reading in readings
+            for reading, own in zip(readings, codes, strict=True)
         ]
 
     def compare(self, left: Ints, right: Ints) -> dict[str, Floats]:

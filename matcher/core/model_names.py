@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+from rapidfuzz import fuzz
 
 from encoders.core.text import parts
 from matcher.core.listing import Features, Ints
@@ -12,12 +13,15 @@ from matcher.core.specs import without_measures
 
 # What makers of all kinds of goods put after a name to sell a second version of it.
 TIERS = frozenset({"plus", "pro", "max", "mini", "ultra", "lite", "xl"})
+TOWARDS = frozenset({"to", "para"})
+SHORT_WORD = 4
+TYPING_SLIP_RATIO = 75
 # Longer numbers are part numbers, which sellers split in different places.
 LONGEST_NUMBER = 4
 
 
 class _Name:
-    __slots__ = ("numbers", "runs", "text", "tiers")
+    __slots__ = ("directions", "numbers", "runs", "text", "tiers")
 
     def __init__(self, reading: Reading) -> None:
         runs = parts(without_measures(reading.title))
@@ -26,6 +30,10 @@ class _Name:
             if number.isdigit() and len(number) <= LONGEST_NUMBER and word.isalpha():
                 self.numbers.setdefault(word, number)
         self.runs = frozenset(reading.parts)
+        triples = zip(runs, runs[1:], runs[2:], strict=False)
+        self.directions = {
+            (start, end) for start, word, end in triples if word in TOWARDS and start != end
+        }
         self.tiers = {tier: name for name, tier in pairwise(runs) if tier in TIERS}
         self.text = f" {' '.join([*runs, *parts(reading.description)])}"
 
@@ -42,6 +50,7 @@ class ModelNames:
         ]
         return {
             "generation_conflict": np.array([_other_generation(*pair) for pair in pairs], float),
+            "swap_conflict": np.array([_swapped(*pair) for pair in pairs], float),
             "tier_conflict": np.array([_other_tier(*pair) for pair in pairs], float),
         }
 
@@ -60,3 +69,19 @@ def _other_tier(one: _Name, other: _Name) -> bool:
         for mine, theirs in ((one, other), (other, one))
         for tier, name in mine.tiers.items()
     )
+
+
+def _swapped(one: _Name, other: _Name) -> bool:
+    """Titles equal but for one word, as "AA" and "AAA", or a direction, as "HDMI to VGA" and back."""
+    if (
+        one.directions
+        and {(end, start) for start, end in one.directions - other.directions} & other.directions
+    ):
+        return True
+    if len(one.runs) != len(other.runs) or len(differing := one.runs ^ other.runs) != 2:
+        return False
+    shorter, longer = sorted(differing, key=len)
+    if shorter.isalpha() and len(longer) > SHORT_WORD:
+        # Nothing is swapped by a slip of the finger or an abbreviation.
+        return fuzz.ratio(shorter, longer) < TYPING_SLIP_RATIO and not longer.startswith(shorter)
+    return True

@@ -35,6 +35,7 @@ WEIGHTS = {
     "barcode_conflict": -4,
     "code_found": 3.5,
     "code_equal": 1,
+    "code_despite_wording": 5,
     "code_described": 3,
     "code_near": 1,
     "code_variant": -1.5,
@@ -43,6 +44,7 @@ WEIGHTS = {
     "siblings": -8,
     "generation_conflict": -3,
     "tier_conflict": -2.5,
+    "swap_conflict": -1,
     "voltage_conflict": -5,
     "volume_conflict": -5,
     "capacity_conflict": -4,
@@ -56,6 +58,9 @@ WEIGHTS = {
     "length_conflict": -2,
     "power_conflict": -2,
     "speed_conflict": -2,
+    # Variants often share one picture, and one thing is often photographed twice.
+    "photos_alike": 1.5,
+    "photos_unlike": -0.5,
     # Circumstances.
     "brand_equal": 0.5,
     "brand_conflict": -2,

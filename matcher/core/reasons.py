@@ -27,6 +27,7 @@ _CONFLICTS = {
     "role_conflict": "Only one of them is a refill, a kit or a cover.",
     "generation_conflict": "The same name is followed by different numbers.",
     "tier_conflict": "Only one of them names a tier such as Pro, Plus or Mini.",
+    "swap_conflict": "The titles are the same but for one word, or a direction.",
     "brand_conflict": "The brands differ.",
     "barcode_conflict": "The barcodes differ.",
     "category_conflict": "They are filed in different categories.",
@@ -101,12 +102,12 @@ def _identifiers(
         effect = _effect(weights, "code_found", "code_equal", "code_described")
         yield f"Both name the model code {max(shared, key=len).upper()}.", True, effect
     if values["code_conflict"]:
-        codes = (next(c for c in side.codes if c not in shared).upper() for side in (one, other))
-        yield (
-            "The model codes differ: {} and {}.".format(*codes),
-            False,
-            1 + _effect(weights, "code_conflict", "code_variant"),
-        )
+        codes = [
+            next((c.upper() for c in side.codes if c not in shared), "") for side in (one, other)
+        ]
+        named = ": {} and {}".format(*codes) if all(codes) else ""
+        effect = 1 + _effect(weights, "code_conflict", "code_variant")
+        yield f"The model codes differ{named}.", False, effect
 
 
 def _titles(
@@ -152,6 +153,10 @@ def _titles(
 
 
 def _particulars(values: Mapping[str, float], weights: Mapping[str, float]) -> Iterator[_Weighed]:
+    if values["photos_alike"]:
+        yield "The photos show the same thing.", True, _effect(weights, "photo")
+    elif values["photos_unlike"] > 0.5:
+        yield "The photos look different.", False, _effect(weights, "photo")
     if values["brand_equal"]:
         yield "The brand is the same.", True, abs(weights["brand_equal"])
     gap = values["price_gap"]

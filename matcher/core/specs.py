@@ -130,6 +130,7 @@ _ROLE_WORD = re.compile(
     rf"\b(?:(?P<cover>(?:{_COVERS})(?! (?:dura|comum|mole)))"
     r"|(?P<kit>combo|set|conjunto)|(?P<refill>recarga))\b"
 )
+HIGHEST_VOLTAGE = 440
 _MOBILE_NETWORKS = {"2", "3", "4", "5"}
 
 # Attribute columns whose bare value needs its name in front to be read as a spec.
@@ -171,6 +172,8 @@ KINDS = (
 )
 # Saying nothing of these means "one" and "the thing itself"; of the other kinds it means nothing.
 IMPLIED_KINDS = ("pack", "role")
+_SINGLE_VALUED = ("voltage", "size", "volume", "edition", "pack")
+UNCLEAR = "unclear"
 
 
 def _measure(amount: str, unit: int) -> Spec | None:
@@ -178,6 +181,8 @@ def _measure(amount: str, unit: int) -> Spec | None:
     value = float(amount) * abs(size)
     if kind == "weight" and size == 1 and amount in _MOBILE_NETWORKS:
         return None
+    if kind == "voltage" and value > HIGHEST_VOLTAGE:
+        return None  # the end of a model code
     if kind == "voltage" and 100 <= value <= 250:
         return kind, "110" if value < 150 else "220"
     # Two digits make 1 TB equal 1024 GB, and 32 inches equal 81 cm.
@@ -222,7 +227,12 @@ def listing_specs(listing: Listing, folded_title: str, folded_description: str) 
         if name in _NAMED_COLUMNS or name in _PLAIN_COLUMNS
     )
     known = {kind for kind, _ in specs}
-    specs |= {spec for spec in read_specs(stated) if spec[0] not in known} if stated else set()
+    for kind, value in sorted(read_specs(stated)):
+        if kind not in known:
+            specs.add((kind, value))
+        elif kind in _SINGLE_VALUED and (kind, value) not in specs:
+            # Title and column disagree, so this offer agrees with no other on it.
+            specs = {spec for spec in specs if spec[0] != kind} | {(kind, UNCLEAR)}
     if folded_description:
         # Descriptions also list what is in the box and what else is on sale:
         # only a lone value is the offer's own.

@@ -20,6 +20,8 @@ from matcher.core.terms import codes_of
 
 # A guess teaches only when it is at least this far from even odds.
 SURE = 0.3
+# Nor is a pair taught as different that shares a code of this weight, and has no conflict.
+SPECIFIC_CODE = 0.7
 GUESS_WEIGHT = 0.3
 MOST_NETWORK_EXAMPLES = 16_000
 
@@ -42,15 +44,18 @@ def guess_groups(graph: Graph, features: Features, known: Knowledge) -> Guess:
 
 def study_catalog(
     listings: Sequence[Listing], graph: Graph, known: Knowledge
-) -> tuple[Corpus, Graph]:
-    """The catalog's statistics, and its graph with the pairs added that compare whole groups."""
+) -> tuple[Corpus, Graph, Ints]:
+    """The catalog's statistics, its graph with the pairs that compare whole groups, and
+    those groups.
+    """
     corpus = Corpus.describe(listings)
     features = Comparer(listings, corpus).compare(graph.left, graph.right)
     guess = guess_groups(graph, features, known)
     wider = np.union1d(graph.keys, missing_pairs(graph, guess.probabilities, guess.groups))
-    return replace(corpus, telling=Telling.learn(listings, guess.groups)), replace(
-        graph, keys=wider
+    corpus = replace(
+        Corpus.describe(listings, guess.groups), telling=Telling.learn(listings, guess.groups)
     )
+    return corpus, replace(graph, keys=wider), guess.groups
 
 
 def guess_labels(graph: Graph, features: Features, known: Knowledge) -> Floats:
@@ -64,6 +69,8 @@ def guess_labels(graph: Graph, features: Features, known: Knowledge) -> Floats:
     belief = np.where(one == other, np.where(sizes[one] > 2, 1, means), apart)[key_of]
     # A seller's own offers share a style, which would be learned as a sign of different goods.
     teaches = (np.abs(belief - 0.5) > SURE) & ~graph.same_seller
+    identified = (features["code_equal"] > SPECIFIC_CODE) | (features["barcode_equal"] > 0)
+    teaches &= (belief > 0.5) | ~identified | (conflict_levels(features, ()) != Conflict.NONE)
     return np.where(teaches, belief > 0.5, np.nan)
 
 

@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 from scipy import sparse
 
-from matcher.core.listing import Floats, Ints
+from matcher.core.listing import Flags, Floats, Ints
 
 BUCKETS = 1 << 22
 # Rarity is judged as if the catalog held this many more offers, so that a
@@ -59,12 +59,17 @@ class Rarity:
     counts: Ints
 
     @classmethod
-    def count(cls, bags: Bags) -> "Rarity":
+    def count(cls, bags: Bags, *, shares: Floats, at_most: Floats | None = None) -> "Rarity":
+        """Each document counts for its share, and each term at most as `at_most` says."""
+        uses = np.minimum(bags.matrix.T @ shares, np.inf if at_most is None else at_most)
         counts = np.zeros(BUCKETS, np.int64)
-        np.add.at(counts, bags.buckets(), bags.matrix.getnnz(axis=0))
+        np.add.at(counts, bags.buckets(), np.ceil(uses.round(3)).astype(np.int64))
         counts[0] += 1  # never empty, so that any bucket can be looked up
         used = np.flatnonzero(counts)
-        return cls(bags.matrix.shape[0], used, counts[used])
+        return cls(round(shares.sum()), used, counts[used])
+
+    def has(self, bags: Bags) -> Flags:
+        return np.isin(bags.buckets(), self.buckets)
 
     def weights(self, bags: Bags) -> Floats:
         """Inverse document frequency per column, scaled so that a term of one or two

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
 from catalog.reports import Report
 from jobs.errors import Refused
@@ -17,16 +16,16 @@ from matcher.core.quality import Tally, recall_at_precision
 from matcher.evaluation.results import Evaluation, Mistake, Options, nothing_to_measure
 from matcher.labels import read_labels
 from matcher.listings import Offers, keys_of
-from matcher.pair_scoring import score_keys
-from matcher.pair_table import SCORES, PairTable
+from matcher.pair_scoring import network_probabilities, score_keys
+from matcher.pair_table import PairTable
 from matcher.rules import AppliedRules, Rules
+from matcher.stored_models import KNOWN_FILE
 from modelstore.arrays import read_arrays
 from modelstore.selectors import active_version
 
 EVEN_ODDS = 0.5
 HIGH_PRECISION = 0.99
 IN_FORCE = "policy in force"
-NETWORKS = ("text", "photo")
 
 
 def evaluate_pairs(path: Path, options: Options, report: Report, progress: Progress) -> Evaluation:
@@ -43,7 +42,7 @@ def evaluate_pairs(path: Path, options: Options, report: Report, progress: Progr
     table = around.select(np.searchsorted(around.keys, keys))
 
     scores = {"probability": table.rows["probability"].astype(float)}
-    scores |= {name: expit(table.rows[name].astype(float)) for name in NETWORKS if name in SCORES}
+    scores |= network_probabilities(table)
     results = [
         _result(name, values[has], values[has] >= EVEN_ODDS, truth[has])
         for name, values in scores.items()
@@ -101,7 +100,7 @@ def _result(name: str, scores: Floats, claimed: Flags, truth: Flags) -> dict[str
 
 def _training_keys() -> Ints:
     version = active_version(names.DECISION_MODEL)
-    return read_arrays(version, "known.npz")["keys"] if version else keys_of([])
+    return read_arrays(version, KNOWN_FILE)["keys"] if version else keys_of([])
 
 
 def _mistakes(keys: Ints, truth: Flags, merges: dict[str, Flags]) -> Iterator[Mistake]:

@@ -1,7 +1,3 @@
-"""The networks. Importing this package loads TensorFlow, which only workers and commands may do."""
+"""The networks. Importing them loads TensorFlow, which only workers and commands may do."""
 
-import os
-
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-# oneDNN's results depend on the order of its threads, and it says so at every start.
-os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+import encoders.nets  # noqa: F401 (sets TensorFlow up before anything imports it)

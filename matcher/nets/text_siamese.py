@@ -7,20 +7,14 @@ from typing import Any
 import keras
 import numpy as np
 from keras import layers, ops
-from numpy.typing import NDArray
 
 from encoders.core.word_vectors import DIMENSIONS, WordVectors
 from matcher.core.listing import Arrays, Floats, Ints
 from matcher.core.title_pairs import Title, TitlePairs
+from matcher.nets import pairwise
 
 TITLE_WORDS = 21
 WIDTH = 24
-PATIENCE = 5
-MOST_EPOCHS = 30
-# Training ends after this many examples even if it is still improving, to keep a first run short.
-EXAMPLES_BUDGET = 250_000
-TRAINING_BATCH, SCORING_BATCH = 128, 1024
-STEPS_AT_ONCE = 16
 # The likenesses at which a word's best counterpart is told apart: exact, nearly, ... unrelated.
 LIKENESS_LEVELS = (1.0, 0.9, 0.75, 0.6, 0.4, 0.2)
 
@@ -55,36 +49,22 @@ def build_network() -> keras.Model:
     return keras.Model(titles, layers.Dense(1)(layers.Dense(2 * WIDTH, "relu")(both)))
 
 
-class _Titles:
-    """Titles as rows of a table of word vectors, whose row 0 is the padding."""
-
-    def __init__(self, titles: Sequence[Title], encode: Callable[[list[str]], Floats]) -> None:
-        rows: dict[str, int] = {}
-        self.words = np.zeros((len(titles), TITLE_WORDS), np.int32)
-        for at, title in enumerate(titles):
-            kept = [rows.setdefault(word, len(rows) + 1) for word in title[:TITLE_WORDS]]
-            self.words[at, : len(kept)] = kept
-        self.table = np.vstack([np.zeros(DIMENSIONS), encode(list(rows))]).astype(np.float32)
-
-    def __getitem__(self, titles: Ints) -> Floats:
-        return self.table[self.words[titles]]
-
-    def in_front_of(self, network: keras.Model) -> keras.Model:
-        """The network fed by word numbers, which are 128 times less to copy than their vectors."""
-        lookup = layers.Embedding(*self.table.shape, weights=[self.table], trainable=False)
-        titles = [keras.Input((TITLE_WORDS,), dtype="int32") for _ in range(2)]
-        return keras.Model(titles, network([lookup(title) for title in titles]))
-
-
 class TextSiamese:
     def __init__(self, vectors: WordVectors, *, centre: Floats, whitening: Floats) -> None:
         self._vectors, self._centre, self._whitening = vectors, centre, whitening
         self.network = build_network()
         self.validation_losses: list[float] = []
 
-    def _encode(self, words: list[str]) -> Floats:
-        white = (self._vectors.vectors(words) - self._centre) @ self._whitening
-        return np.asarray(white / np.linalg.norm(white, axis=1, keepdims=True).clip(min=1e-9))
+    def look_up(self, titles: Sequence[Title]) -> pairwise.Lookup:
+        """Each title's first words as rows of a table of their vectors, whose row 0 is the padding."""
+        numbers: dict[str, int] = {}
+        rows = np.zeros((len(titles), TITLE_WORDS), np.int32)
+        for at, title in enumerate(titles):
+            kept = [numbers.setdefault(word, len(numbers) + 1) for word in title[:TITLE_WORDS]]
+            rows[at, : len(kept)] = kept
+        white = (self._vectors.vectors(list(numbers)) - self._centre) @ self._whitening
+        white /= np.linalg.norm(white, axis=1, keepdims=True).clip(min=1e-9)
+        return pairwise.Lookup(rows, np.vstack([np.zeros(DIMENSIONS), white]).astype(np.float32))
 
     @classmethod
     def train(
@@ -99,59 +79,30 @@ class TextSiamese:
         whitening = axes / np.sqrt(variances.clip(min=0) + 1e-5 * variances.mean() + 1e-12)
         siamese = cls(vectors, centre=centre, whitening=whitening)
         if len(pairs.labels):
-            siamese._fit(pairs, on_epoch)
+            examples = pairwise.Examples(
+                pairs.left, pairs.right, pairs.labels, pairs.weights, pairs.validation
+            )
+            siamese.validation_losses = pairwise.fit(
+                siamese.network,
+                [siamese.look_up(pairs.titles)],
+                examples,
+                rate=4e-3,
+                on_epoch=on_epoch,
+            )
         return siamese
 
-    def _fit(self, pairs: TitlePairs, on_epoch: Callable[[], object]) -> None:
-        held = pairs.validation
-        if held.all() or not held.any():
-            held = np.arange(len(held)) % 5 == 0
-        titles = _Titles(pairs.titles, self._encode)
-
-        def examples(rows: Ints) -> tuple[list[NDArray[np.int32]], Floats, Floats]:
-            both = [titles.words[side[rows]] for side in (pairs.left, pairs.right)]
-            return both, pairs.labels[rows], pairs.weights[rows]
-
-        inputs, labels, weights = examples(np.flatnonzero(~held))
-        trainer = titles.in_front_of(self.network)
-        trainer.compile(
-            keras.optimizers.Adam(4e-3),
-            keras.losses.BinaryCrossentropy(from_logits=True),
-            steps_per_execution=STEPS_AT_ONCE,
-        )
-        history = trainer.fit(
-            inputs,
-            labels,
-            sample_weight=weights,
-            batch_size=TRAINING_BATCH,
-            validation_data=examples(np.flatnonzero(held)),
-            validation_batch_size=SCORING_BATCH,
-            epochs=int(np.clip(EXAMPLES_BUDGET // len(held), PATIENCE + 1, MOST_EPOCHS)),
-            callbacks=[
-                keras.callbacks.EarlyStopping(patience=PATIENCE, restore_best_weights=True),
-                keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: on_epoch()),
-            ],
-            verbose=0,
-        )
-        self.validation_losses = history.history["val_loss"]
-
     def logits(self, titles: Sequence[Title], left: Ints, right: Ints) -> Floats:
-        encoded = _Titles(titles, self._encode)
-        result = np.zeros(len(left), np.float32)
-        for start in range(0, len(left), SCORING_BATCH):
-            # Every batch has one shape, so that the network is compiled once.
-            rows = np.arange(start, start + SCORING_BATCH).clip(max=len(left) - 1)
-            batch = [encoded[left[rows]], encoded[right[rows]]]
-            result[rows] = self.network.predict_on_batch(batch)[:, 0]
-        return result
+        return pairwise.predict(self.network, [self.look_up(titles)], left, right)
 
     def to_arrays(self) -> Arrays:
-        weights = {f"weights.{at}": array for at, array in enumerate(self.network.get_weights())}
-        return {"centre": self._centre, "whitening": self._whitening, **weights}
+        return {
+            "centre": self._centre,
+            "whitening": self._whitening,
+            **pairwise.weights_of(self.network),
+        }
 
     @classmethod
     def from_arrays(cls, vectors: WordVectors, arrays: Arrays) -> "TextSiamese":
         siamese = cls(vectors, centre=arrays["centre"], whitening=arrays["whitening"])
-        network = siamese.network
-        network.set_weights([arrays[f"weights.{at}"] for at in range(len(network.weights))])
+        pairwise.restore_weights(siamese.network, arrays)
         return siamese

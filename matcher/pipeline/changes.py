@@ -7,9 +7,10 @@ import numpy as np
 from django.db import transaction
 
 from catalog import products
-from catalog.bulk import BATCH_SIZE, batches, insert_rows, update_rows
-from catalog.models import Offer
+from catalog.bulk import batches, insert_rows, update_rows
+from catalog.models import Offer, Policy
 from catalog.products import Cause
+from encoders.prints import mark_placeholders, take_prints
 from jobs.locks import lock
 from jobs.progress import Progress
 from matcher.core.candidates import QUERY_BATCH, CandidateIndex
@@ -18,7 +19,9 @@ from matcher.core.graph import distinct_keys, no_pairs, positions
 from matcher.core.listing import Ints
 from matcher.judgements import reconsider_reused_ids
 from matcher.listings import id_array, stream_listings
-from matcher.models import OfferState
+from matcher.models import CatalogState, OfferState
+from matcher.pipeline.photos import find_by_photo
+from matcher.stored_models import Models
 from matcher.work import unscored
 
 
@@ -42,36 +45,58 @@ class Changes:
         return cls(no_pairs(), no_pairs(), [])
 
 
-def notice_changes(cause: Cause) -> Changes:
-    rows = unscored(Offer.objects.all()).values_list(
-        "pk",
+def notice_changes(cause: Cause, progress: Progress) -> Changes:
+    take_prints(progress)
+    _expire_states()
+    columns = (
         "revision",
         "match_state__id",
         "match_state__text_digest",
         "match_state__goods",
         "title",
         "gtin",
-        "brand",
-        "mpn",
-        "description",
     )
+    rows = list(unscored(Offer.objects.order_by("pk")).values_list("pk", *columns))
     details, reworded, replaced = [], [], []
-    for offer, revision, state, old_digest, old_goods, *texts in rows.iterator(BATCH_SIZE):
-        digest = hashlib.blake2b("\0".join(texts).encode(), digest_size=16).hexdigest()
-        details.append(_Change(state, offer, revision, digest, texts[:2]))
+    for row, listing in zip(rows, stream_listings(id_array(row[0] for row in rows)), strict=True):
+        offer, revision, state, old_digest, old_goods, *goods = row
+        read = (
+            listing.title,
+            listing.gtin,
+            listing.brand,
+            listing.mpn,
+            listing.description,
+            listing.photo,
+        )
+        digest = hashlib.blake2b(repr(read).encode(), digest_size=16).hexdigest()
+        details.append(_Change(state, offer, revision, digest, goods))
         if digest != old_digest:
             reworded.append(offer)
-            if old_goods and other_goods(old_goods, texts[:2]):
+            if old_goods and other_goods(old_goods, goods):
                 replaced.append(offer)
     if reworded:
         with transaction.atomic():
             lock(products.LOCK)
-            goods = {change.offer: change.goods for change in details}
-            reconsider_reused_ids(goods=goods, replaced=replaced, cause=cause)
+            named = {change.offer: change.goods for change in details}
+            reconsider_reused_ids(goods=named, replaced=replaced, cause=cause)
     return Changes(id_array(change.offer for change in details), id_array(reworded), details)
 
 
-def find_candidates(offer_ids: Ints, progress: Progress) -> Ints:
+@transaction.atomic
+def _expire_states() -> None:
+    """Have the offers looked at again that read differently now, though no seller changed them."""
+    for photos in batches(mark_placeholders(unscored(Offer.objects.all()))):
+        OfferState.objects.filter(offer__photo__in=photos).update(revision=0)
+    state = CatalogState.load()
+    appended = Policy.objects.filter(name="append_to_title").order_by("category")
+    titles_under = [list(row) for row in appended.values_list("category", "value")]
+    if titles_under != state.titles_under:
+        OfferState.objects.update(revision=0)
+        state.titles_under = titles_under
+        state.save()
+
+
+def find_candidates(offer_ids: Ints, models: Models | None, progress: Progress) -> Ints:
     if not len(offer_ids):
         return no_pairs()
     progress.stage("Finding candidates", len(offer_ids))
@@ -81,7 +106,8 @@ def find_candidates(offer_ids: Ints, progress: Progress) -> Ints:
     for asked, candidates in index.search(positions(catalog, offer_ids)):
         found.append((catalog[asked], catalog[candidates]))
         progress.advance(QUERY_BATCH)
-    return distinct_keys(found)
+    by_photo = find_by_photo(models.networks.photos if models else None, offer_ids, progress)
+    return np.union1d(distinct_keys(found), by_photo)
 
 
 @transaction.atomic

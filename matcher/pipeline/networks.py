@@ -1,18 +1,30 @@
-"""Trains the slow part of the matcher: catalog statistics, word vectors and the siamese network."""
+"""Trains the slow part of the matcher: catalog statistics, word vectors and the networks."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from encoders.core.text import title_words
+from encoders.photo_vectors import PhotoVectors
+from encoders.weights import NoWeights
 from jobs.progress import Progress
 from matcher import names
 from matcher.core.features import Comparer
 from matcher.core.graph import Graph, Knowledge
 from matcher.core.listing import Listing
 from matcher.core.teaching import network_examples, study_catalog
-from matcher.core.title_pairs import title_pairs
-from matcher.stored_models import CORPUS_FILE, SIAMESE_FILE, Networks
+from matcher.core.title_pairs import TitlePairs, title_pairs
+from matcher.pipeline.photos import fitting_photo_network, photo_lookup
+from matcher.stored_models import CORPUS_FILE, JOINT_FILE, SIAMESE_FILE, Networks
 from modelstore.arrays import pack_arrays
 from modelstore.services import save_version
+
+if TYPE_CHECKING:
+    from matcher.nets.joint_network import JointNetwork
+    from matcher.nets.text_siamese import TextSiamese
+
+FEWEST_OF_EACH_FOR_JOINT = 10
 
 
 def train_networks(
@@ -20,7 +32,7 @@ def train_networks(
     graph: Graph,
     known: Knowledge,
     *,
-    sizes: dict[str, int],
+    statistics: dict[str, Any],
     fingerprint: str,
     progress: Progress,
 ) -> tuple[Networks, Graph]:
@@ -28,16 +40,9 @@ def train_networks(
     from encoders.store import load_word_vectors, train_word_vectors
 
     progress.stage("Studying the catalog")
-    corpus, graph = study_catalog(listings, graph, known)
+    corpus, graph, groups = study_catalog(listings, graph, known)
     features = Comparer(listings, corpus).compare(graph.left, graph.right)
     chosen, labels, weights = network_examples(listings, graph, features, known)
-
-    progress.stage("Training word vectors")
-    vectors = train_word_vectors([listing.title for listing in listings])
-
-    progress.stage("Training the text network")
-    from matcher.nets.text_siamese import TextSiamese
-
     titles = [title_words(listing.title) for listing in listings]
     pairs = title_pairs(
         titles,
@@ -45,24 +50,73 @@ def train_networks(
         graph.right[chosen],
         labels=labels,
         weights=weights,
-        groups=known.groups,
+        groups=groups,
     )
-    siamese = TextSiamese.train(load_word_vectors(vectors), pairs, on_epoch=progress.advance)
+
+    progress.stage("Training word vectors")
+    vectors = train_word_vectors([listing.title for listing in listings])
+
+    progress.stage("Training the text network")
+    from matcher.nets.text_siamese import TextSiamese
+
+    text = TextSiamese.train(load_word_vectors(vectors), pairs, on_epoch=progress.advance)
+    files = {
+        CORPUS_FILE: pack_arrays(corpus.to_arrays()),
+        SIAMESE_FILE: pack_arrays(text.to_arrays()),
+    }
+
+    photos = joint = None
+    if statistics["backbone"]:
+        try:
+            photos = fitting_photo_network(
+                listings, groups, photos=statistics["photos"], progress=progress
+            )
+        except NoWeights as error:
+            progress.note(f"{error} {names.TEXT_ALONE}")
+    if photos and (joint := _train_joint(text, photos, listings, pairs, progress)):
+        files[JOINT_FILE] = pack_arrays(joint.to_arrays())
+
     version = save_version(
         kind=names.TEXT_MODEL,
         file_format="text-siamese/1",
-        files={
-            CORPUS_FILE: pack_arrays(corpus.to_arrays()),
-            SIAMESE_FILE: pack_arrays(siamese.to_arrays()),
-        },
+        files=files,
         fingerprint=fingerprint,
-        statistics={**sizes, "pairs": len(pairs.labels)},
+        statistics={**statistics, "pairs": len(pairs.labels)},
         figures={
-            "validation_loss": min(siamese.validation_losses, default=None),
-            "epochs": len(siamese.validation_losses),
+            "validation_loss": min(text.validation_losses, default=None),
+            "epochs": len(text.validation_losses),
+            "joint_validation_loss": min(joint.validation_losses) if joint else None,
         },
-        pins=[vectors],
+        pins=[vectors, *([photos.version] if photos else [])],
     )
     networks = Networks(version)
-    networks.text = siamese
+    networks.text, networks.photos, networks.joint = text, photos, joint
     return networks, graph
+
+
+def _train_joint(
+    text: "TextSiamese",
+    photos: PhotoVectors,
+    listings: Sequence[Listing],
+    pairs: TitlePairs,
+    progress: Progress,
+) -> "JointNetwork | None":
+    """On the text network's pairs that have two photos, if enough do."""
+    from matcher.nets.joint_network import JointNetwork
+    from matcher.nets.pairwise import Examples
+
+    pictured = np.zeros(len(pairs.titles), bool)
+    pictured[: len(listings)] = [bool(listing.photo) for listing in listings]
+    both = pictured[pairs.left] & pictured[pairs.right]
+    if min(pairs.labels[both].sum(), (1 - pairs.labels[both]).sum()) < FEWEST_OF_EACH_FOR_JOINT:
+        return None
+    lookup = photo_lookup(photos, listings, progress)
+    progress.stage("Training the network over text and photo")
+    examples = Examples(
+        pairs.left[both],
+        pairs.right[both],
+        pairs.labels[both],
+        pairs.weights[both],
+        pairs.validation[both],
+    )
+    return JointNetwork.train(text, pairs.titles, lookup, examples, on_epoch=progress.advance)

@@ -11,6 +11,7 @@ from catalog.bulk import batches
 from catalog.models import Offer
 from catalog.products import Cause
 from jobs.progress import Progress
+from matcher import names
 from matcher.audits import audit_results, draw_audits
 from matcher.core.automation import Automation
 from matcher.core.conflicts import Conflict
@@ -19,9 +20,10 @@ from matcher.listings import Offers, id_array, keys_of
 from matcher.models import CatalogState, Judgement, OfferState
 from matcher.pair_table import PairTable
 from matcher.pipeline.changes import Changes, find_candidates, notice_changes, record_scored
+from matcher.pipeline.material import Material, is_behind
 from matcher.pipeline.scoring import compare_groups, score_pairs
 from matcher.pipeline.storing import store_pairs
-from matcher.pipeline.training import Material, is_behind, train
+from matcher.pipeline.training import train
 from matcher.regrouping import regroup
 from matcher.rules import Rules
 from matcher.stored_models import Models
@@ -31,8 +33,8 @@ REGROUPED_AT_ONCE = 20_000
 
 def run(*, progress: Progress) -> None:
     cause = Cause("run", timezone.now().isoformat(timespec="seconds"))
-    changes = notice_changes(cause)
-    material = Material.survey()
+    changes = notice_changes(cause, progress)
+    material = Material.survey(progress)
     models = Models.active()
     behind = is_behind(material)
     outdated = models is not None and CatalogState.load().scored_under != _grounds(models, material)
@@ -45,7 +47,7 @@ def run(*, progress: Progress) -> None:
     if models:
         cause = replace(cause, reference=f"{cause.reference}, {models.version}")
     if not _regroup(cause, progress):
-        progress.note("Nothing to match.")
+        progress.note(names.NOTHING_TO_DO)
 
 
 def _grounds(models: Models, material: Material) -> str:
@@ -60,7 +62,7 @@ def _with_changes(stored: PairTable, changes: Changes, found: np.ndarray) -> Pai
 
 
 def _score_neighbourhoods(changes: Changes, models: Models, progress: Progress) -> None:
-    found = find_candidates(changes.reworded, progress)
+    found = find_candidates(changes.reworded, models, progress)
     stored = PairTable.around(np.union1d(changes.offer_ids, np.r_[split_keys(found)]))
     table = _with_changes(stored, changes, found)
     near = [pairs.select(pairs.touches(changes.offer_ids)).offers() for pairs in (stored, table)]
@@ -84,7 +86,7 @@ def _score_catalog(
 ) -> Models:
     state = CatalogState.load()
     stored = PairTable.everything()
-    table = _with_changes(stored, changes, find_candidates(changes.reworded, progress))
+    table = _with_changes(stored, changes, find_candidates(changes.reworded, models, progress))
     table.add(keys_of(Judgement.objects.values_list("left", "right")))
     if models is None or state.networks != models.networks.version.pk:
         table.rows["text"] = np.nan

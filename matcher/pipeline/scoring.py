@@ -9,11 +9,13 @@ from jobs.progress import Progress
 from matcher.core.closure import likely_groups, missing_pairs
 from matcher.core.conflicts import Conflict, conflict_levels
 from matcher.core.context import with_known_probabilities
-from matcher.core.features import Comparer, with_network_outputs
+from matcher.core.features import Comparer
 from matcher.core.graph import positions, split_keys
 from matcher.core.listing import Features, Ints, Listing
+from matcher.core.network_features import network_features
 from matcher.listings import Offers, load_listings
-from matcher.pair_table import PairTable
+from matcher.pair_table import OUTPUTS, PairTable
+from matcher.pipeline.photos import compare_photos, photo_lookup
 from matcher.stored_models import Models, Networks
 
 PAIRS_AT_ONCE = 250_000
@@ -21,16 +23,43 @@ GROUP_PASSES = 2
 
 
 def describe_pairs(
-    table: PairTable, rows: Ints, networks: Networks, *, offer_ids: Ints, listings: list[Listing]
+    table: PairTable,
+    rows: Ints,
+    networks: Networks,
+    *,
+    offer_ids: Ints,
+    listings: list[Listing],
+    progress: Progress,
 ) -> Features:
     """The features of some rows, running the networks for those that lack their outputs."""
     left, right = (positions(offer_ids, side) for side in split_keys(table.keys[rows]))
     unread = np.isnan(table.rows["text"][rows])
     if unread.any():
-        titles = [title_words(listing.title) for listing in listings]
-        table.rows["text"][rows[unread]] = networks.text.logits(titles, left[unread], right[unread])
+        outputs = _run_networks(networks, listings, left[unread], right[unread], progress)
+        for name, values in outputs.items():
+            table.rows[name][rows[unread]] = values
     features = Comparer(listings, networks.corpus).compare(left, right)
-    return with_network_outputs(features, text=table.rows["text"][rows])
+    return features | network_features({name: table.rows[name][rows] for name in OUTPUTS})
+
+
+def _run_networks(
+    networks: Networks, listings: list[Listing], left: Ints, right: Ints, progress: Progress
+) -> Features:
+    outputs: Features = {name: np.full(len(left), np.nan) for name in OUTPUTS}
+    titles = [title_words(listing.title) for listing in listings]
+    outputs["text"] = networks.text.logits(titles, left, right)
+    photos = np.array([listing.photo for listing in listings])
+    both = (photos[left] > 0) & (photos[right] > 0)
+    if both.any() and networks.photos:
+        left, right = left[both], right[both]
+        for name, values in compare_photos(
+            networks.photos, photos[left], photos[right], progress
+        ).items():
+            outputs[name][both] = values
+        if networks.joint:
+            lookup = photo_lookup(networks.photos, listings, progress)
+            outputs["joint"][both] = networks.joint.logits(titles, lookup, left, right)
+    return outputs
 
 
 def score_pairs(table: PairTable, models: Models, progress: Progress) -> None:
@@ -40,7 +69,12 @@ def score_pairs(table: PairTable, models: Models, progress: Progress) -> None:
     for rows in _batches(waiting):
         offer_ids = table.select(rows).offers()
         features = describe_pairs(
-            table, rows, models.networks, offer_ids=offer_ids, listings=load_listings(offer_ids)
+            table,
+            rows,
+            models.networks,
+            offer_ids=offer_ids,
+            listings=load_listings(offer_ids),
+            progress=progress,
         )
         table.rows["evidence"][rows], table.rows["correction"][rows] = model.weigh(features)
         table.rows["conflict"][rows] = conflict_levels(features, model.vetoes)

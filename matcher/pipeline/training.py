@@ -1,14 +1,8 @@
-"""When to train, on what, and whether the result may replace the active model."""
-
-import hashlib
-import math
-from dataclasses import dataclass
+"""Trains the next version, and lets it replace the active one if it passes the gate."""
 
 import numpy as np
-from django.db.models import Count
 from scipy.special import logit
 
-from catalog.bulk import BATCH_SIZE
 from catalog.models import Offer
 from jobs.progress import Progress
 from matcher import names
@@ -20,80 +14,16 @@ from matcher.core.teaching import guess_labels
 from matcher.listings import Offers, id_array, load_listings
 from matcher.models import Judgement
 from matcher.pair_table import PairTable
+from matcher.pipeline.material import Material
 from matcher.pipeline.networks import train_networks
+from matcher.pipeline.photos import find_by_photo
 from matcher.pipeline.scoring import describe_pairs
-from matcher.stored_models import DECISION_FILE, Models, Networks
+from matcher.stored_models import DECISION_FILE, KNOWN_FILE, Models, Networks
 from modelstore import gate, selectors, services
 from modelstore.arrays import pack_arrays, read_arrays
 from modelstore.models import ModelVersion
 
 MOST_TRAINING_OFFERS = 30_000
-# Fewer labels than this teach a network nothing, so they count as this
-# many when asking what has doubled.
-FEWEST_LABELS = 250
-# The decision model also learns sellers' habits, so it is refitted each
-# time the catalog grows by this factor.
-GROWTH_STEP = 1.25
-_KNOWN_FILE = "known.npz"
-
-
-@dataclass(frozen=True)
-class Material:
-    """What there is to learn from."""
-
-    sizes: dict[str, int]
-    answers: int
-    knowledge: str  # a digest of the decisions and the imported products
-
-    @classmethod
-    def survey(cls) -> "Material":
-        digest, counts = hashlib.sha256(), []
-        for rows in (
-            Judgement.objects.order_by("left", "right").values_list("left", "right", "same"),
-            Offer.objects.exclude(imported_product=None)
-            .order_by("pk")
-            .values_list("pk", "imported_product"),
-        ):
-            values = np.fromiter((v for row in rows.iterator(BATCH_SIZE) for v in row), np.int64)
-            digest.update(values.tobytes() + b"|")
-            counts.append(rows.count())
-        by_seller = list(
-            Offer.objects.values("seller").annotate(n=Count("pk")).values_list("n", flat=True)
-        )
-        sizes = {
-            "offers": sum(by_seller),
-            # A second seller's first file changes what can be learned, however
-            # small it is beside the first's.
-            "offers_beyond_largest_seller": sum(by_seller) - max(by_seller, default=0),
-            "labels": max(sum(counts), FEWEST_LABELS),
-        }
-        return cls(sizes, counts[0], digest.hexdigest())
-
-    def fitting_networks(self) -> ModelVersion | None:
-        """The latest networks, unless the catalog or the labels have doubled since."""
-        latest = selectors.versions(names.TEXT_MODEL).first()
-        if latest and all(
-            size < max(2 * latest.statistics[name], 1) for name, size in self.sizes.items()
-        ):
-            return latest
-        return None
-
-    def fingerprint(self, *grounds: object) -> str:
-        steps = [int(math.log(size + 1, GROWTH_STEP)) for size in self.sizes.values()]
-        return hashlib.sha256(repr((self.knowledge, steps, grounds)).encode()).hexdigest()
-
-
-def is_behind(material: Material) -> bool:
-    if material.sizes["offers"] < 2 or selectors.is_held(names.DECISION_MODEL):
-        return False
-    networks = material.fitting_networks()
-    known = networks and selectors.version_with_fingerprint(
-        names.DECISION_MODEL, material.fingerprint(networks.pk)
-    )
-    return not known or known.status not in (
-        ModelVersion.Status.ACTIVE,
-        ModelVersion.Status.REFUSED,
-    )
 
 
 def train(
@@ -112,20 +42,23 @@ def train(
             listings,
             offers.graph(table.keys),
             known,
-            sizes=material.sizes,
-            fingerprint=material.fingerprint(),
+            statistics={**material.sizes, "backbone": material.backbone},
+            fingerprint=material.fingerprint(material.backbone),
             progress=progress,
         )
         trial.add(offers.stored(graph.keys))
     if not active or active.networks.version != networks.version:
+        trial.add(find_by_photo(networks.photos, None, progress))
         trial.rows["text"] = np.nan
 
     fingerprint = material.fingerprint(networks.version.pk)
     candidate = selectors.version_with_fingerprint(names.DECISION_MODEL, fingerprint)
     if candidate is None:
-        progress.stage("Training the decision model")
         rows, graph = np.flatnonzero(offers.hold_both(trial.keys)), offers.graph(trial.keys)
-        features = describe_pairs(trial, rows, networks, offer_ids=offers.ids, listings=listings)
+        features = describe_pairs(
+            trial, rows, networks, offer_ids=offers.ids, listings=listings, progress=progress
+        )
+        progress.stage("Training the decision model")
         fit = fit_decision_model(graph, features, known, guess_labels(graph, features, known))
         taught = trial.select(rows[fit.pairs])
         verdict = _judge(fit, taught, active)
@@ -134,7 +67,7 @@ def train(
             file_format="decision/1",
             files={
                 DECISION_FILE: pack_arrays(fit.model.to_arrays()),
-                _KNOWN_FILE: pack_arrays({"keys": taught.keys}),
+                KNOWN_FILE: pack_arrays({"keys": taught.keys}),
             },
             fingerprint=fingerprint,
             feature_names=fit.model.names,
@@ -154,7 +87,11 @@ def train(
         return active, table
     if not services.activate(candidate) and active:
         return active, table
-    progress.note(f"{candidate} is active, trained on {material.answers:,} answers.")
+    adopted = f" and {material.imported:,} imported offers" if material.imported else ""
+    progress.note(
+        f"Version {candidate.number} of the model is active, "
+        f"trained on {material.answers:,} answers{adopted}."
+    )
     return Models(candidate, networks), trial
 
 
@@ -163,7 +100,7 @@ def _judge(fit: Fit, taught: PairTable, active: Models | None) -> gate.GateResul
     it never saw.
     """
     incumbent: Floats = logit(taught.rows["probability"].astype(float).clip(1e-6, 1 - 1e-6))
-    seen = read_arrays(active.version, _KNOWN_FILE)["keys"] if active else taught.keys
+    seen = read_arrays(active.version, KNOWN_FILE)["keys"] if active else taught.keys
     fresh = ~np.isnan(incumbent) & ~np.isin(taught.keys, seen)
     return gate.judge(
         candidate_losses=fit.losses[fresh],

@@ -33,7 +33,7 @@ def _first_run(sample, django_db_setup, django_db_blocker, tmp_path_factory):
     files = tmp_path_factory.mktemp("trained")
     tables = [
         table
-        for app in ("catalog", "modelstore", "reviews", "matcher")
+        for app in ("catalog", "modelstore", "reviews", "encoders", "matcher")
         for table in apps.get_app_config(app).get_models(include_auto_created=True)
     ]
     with django_db_blocker.unblock(), override_settings(MEDIA_ROOT=files), transaction.atomic():

@@ -1,0 +1,7 @@
+"""The networks. Importing this package loads TensorFlow, which only workers and commands may do."""
+
+import os
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+# oneDNN's results depend on the order of its threads, and it says so at every start.
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")

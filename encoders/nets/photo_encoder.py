@@ -1,0 +1,146 @@
+"""A backbone fine-tuned as one branch of a siamese network, and kept as a Keras file."""
+
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+from keras import layers, ops
+from numpy.typing import NDArray
+
+from encoders.nets.backbones import Backbone
+
+PATIENCE = 5
+ENCODING_BATCH, TRAINING_BATCH = 16, 32
+TUNING_RATE = 1e-4
+
+Pixels = NDArray[np.uint8]
+Vectors = NDArray[np.float32]
+Head = Callable[[Any, Any], Any]
+
+
+@dataclass(frozen=True)
+class PhotoPairs:
+    """Rows of the pictures' early features, with 1 where two show the same thing."""
+
+    left: NDArray[np.int64]
+    right: NDArray[np.int64]
+    labels: NDArray[np.float32]
+    validation: NDArray[np.bool_]
+
+
+def run_network(network: keras.Model, pictures: Iterable[Pixels]) -> Iterable[Vectors]:
+    """In batches of one shape, so that the network is compiled once and few photos are in memory."""
+    remaining = iter(pictures)
+    while batch := list(islice(remaining, ENCODING_BATCH)):
+        padded = np.stack([*batch, *[batch[-1]] * (ENCODING_BATCH - len(batch))]).astype(np.float32)
+        yield from network.predict_on_batch(padded)[: len(batch)]
+
+
+class PhotoEncoder:
+    """Pixels in, a vector of length 1 out."""
+
+    def __init__(self, network: keras.Model) -> None:
+        self.network = network
+
+    def encode(self, pictures: Iterable[Pixels]) -> Iterable[Vectors]:
+        return run_network(self.network, pictures)
+
+    @classmethod
+    def fine_tune(
+        cls,
+        backbone: Backbone,
+        early: NDArray[np.float16],
+        pairs: PhotoPairs,
+        *,
+        head: Head,
+        epochs: int,
+        on_epoch: Callable[[], object],
+    ) -> tuple["PhotoEncoder", Sequence[float]]:
+        """Train the last layers and `head` together.
+
+        `early` is what the frozen layers made of each picture.
+        """
+        branch = _branch(backbone, early)
+        inputs = [keras.Input(early.shape[1:]) for _ in range(2)]
+        siamese = keras.Model(inputs, head(*(branch(each) for each in inputs)))
+        siamese.compile(
+            keras.optimizers.Adam(TUNING_RATE), keras.losses.BinaryCrossentropy(from_logits=True)
+        )
+        history = siamese.fit(
+            _Batches(early, pairs, ~pairs.validation),
+            validation_data=_Batches(early, pairs, pairs.validation),
+            epochs=epochs,
+            callbacks=[
+                keras.callbacks.EarlyStopping(patience=PATIENCE, restore_best_weights=True),
+                keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: on_epoch()),
+            ],
+            shuffle=False,
+            verbose=0,
+        )
+        whole = keras.Model(backbone.early.input, branch(backbone.early.output))
+        return cls(whole), history.history["val_loss"]
+
+    def to_bytes(self) -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "encoder.keras")
+            self.network.save(path)
+            return path.read_bytes()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "PhotoEncoder":
+        from keras.src.applications.inception_resnet_v2 import CustomScaleLayer
+
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "encoder.keras")
+            path.write_bytes(content)
+            with zipfile.ZipFile(path) as archive:
+                if b"keras_hub" in archive.read("config.json"):
+                    import keras_hub  # noqa: F401 (registers its layers, and takes seconds)
+            return cls(
+                keras.saving.load_model(path, {"CustomScaleLayer": CustomScaleLayer}, compile=False)
+            )
+
+
+def _branch(backbone: Backbone, early: NDArray[np.float16]) -> keras.Model:
+    """The last layers, pooled, centred on the catalog's average photo, and scaled to length 1."""
+    backbone.last.trainable = True
+    for layer in backbone.last.layers:
+        # Small batches would spoil the statistics that the pretrained layers rely on.
+        layer.trainable = not isinstance(layer, layers.BatchNormalization)
+    features = keras.Input(early.shape[1:])
+    maps = backbone.last(features)
+    pooled = ops.mean(maps, axis=tuple(range(1, len(maps.shape) - 1)))
+    usual = np.array(list(run_network(keras.Model(features, pooled), early)))
+    centred = layers.Normalization(
+        mean=usual.mean(axis=0), variance=usual.var(axis=0) + usual.var() / 2 + 1e-6
+    )
+    return keras.Model(features, layers.UnitNormalization()(centred(pooled)))
+
+
+class _Batches(keras.utils.PyDataset):
+    def __init__(
+        self, early: NDArray[np.float16], pairs: PhotoPairs, chosen: NDArray[np.bool_]
+    ) -> None:
+        super().__init__()
+        self._early, self._pairs, self._rng = early, pairs, np.random.default_rng(0)
+        self._rows = self._rng.permutation(np.flatnonzero(chosen))
+
+    def __len__(self) -> int:
+        return -(-len(self._rows) // TRAINING_BATCH)
+
+    def __getitem__(self, batch: int) -> tuple[tuple[Vectors, Vectors], Vectors]:
+        rows = self._rows[batch * TRAINING_BATCH :][:TRAINING_BATCH]
+        left, right = (
+            self._early[side[rows]].astype(np.float32)
+            for side in (self._pairs.left, self._pairs.right)
+        )
+        return (left, right), self._pairs.labels[rows]
+
+    def on_epoch_end(self) -> None:
+        self._rows = self._rng.permutation(self._rows)

@@ -1,0 +1,77 @@
+"""Reads each photo once for its look and keypoints, and notices placeholders."""
+
+from collections.abc import Collection, Iterable
+
+from django.db.models import Count, QuerySet
+
+from catalog.bulk import batches
+from catalog.models import Offer, Photo
+from catalog.photos import open_photo
+from encoders.core.local_features import Keypoints
+from encoders.core.pictures import look
+from encoders.core.placeholders import MANY_PRODUCTS, names_many_products
+from encoders.models import PhotoPrint
+from jobs.progress import Progress
+
+PRINTS_AT_ONCE = 100
+TITLES_READ = 500
+
+
+def take_prints(progress: Progress) -> None:
+    unread = Photo.objects.filter(print=None, offers__isnull=False).distinct().order_by("pk")
+    photos = list(unread.values_list("pk", "sha256"))
+    if photos:
+        progress.stage("Reading photos", len(photos))
+    for batch in batches(photos, PRINTS_AT_ONCE):
+        PhotoPrint.objects.bulk_create(
+            [_print_of(*photo) for photo in batch], ignore_conflicts=True
+        )
+        progress.advance(len(batch))
+
+
+def _print_of(photo_id: int, sha256: str) -> PhotoPrint:
+    picture = open_photo(sha256)
+    seen = look(picture)
+    return PhotoPrint(
+        photo_id=photo_id, look=seen, keypoints=Keypoints.of(picture).content, placeholder=not seen
+    )
+
+
+def mark_placeholders(offers: QuerySet[Offer]) -> list[int]:
+    """Look at the pictures that these offers show. Returns the photos that are newly placeholders.
+
+    A picture stays one even after sellers replace it, since it has shown what it is.
+    """
+    looks = offers.filter(photo__print__placeholder=False).values("photo__print__look")
+    showing = Offer.objects.filter(photo__print__look__in=looks)
+    shared = (
+        showing.values("photo__print__look")
+        .annotate(uses=Count("pk"))
+        .filter(uses__gte=MANY_PRODUCTS)
+    )
+    titles = Offer.objects.order_by("pk").values_list("title", flat=True)
+    found = [
+        seen
+        for seen in shared.values_list("photo__print__look", flat=True)
+        if names_many_products(titles.filter(photo__print__look=seen)[:TITLES_READ])
+    ]
+    marked: list[int] = []
+    for batch in batches(found):
+        prints = PhotoPrint.objects.filter(look__in=batch, placeholder=False)
+        marked += prints.values_list("photo", flat=True)
+        prints.update(placeholder=True)
+    return marked
+
+
+def load_keypoints(photo_ids: Iterable[int]) -> dict[int, Keypoints]:
+    rows = PhotoPrint.objects.values_list("photo", "keypoints")
+    return {
+        photo: Keypoints(bytes(content))
+        for batch in batches(photo_ids)
+        for photo, content in rows.filter(photo__in=batch)
+    }
+
+
+def photo_hashes(photo_ids: Collection[int]) -> dict[int, str]:
+    rows = Photo.objects.values_list("pk", "sha256")
+    return {pk: name for batch in batches(photo_ids) for pk, name in rows.filter(pk__in=batch)}

@@ -1,0 +1,90 @@
+"""What there is to learn from, and whether the models are behind it."""
+
+import hashlib
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models import Count
+
+from catalog.bulk import BATCH_SIZE
+from catalog.models import Offer
+from jobs.progress import Progress
+from matcher import names
+from matcher.models import Judgement
+from matcher.pipeline.photos import pictured_offers, usable_backbone
+from modelstore import selectors
+from modelstore.models import ModelVersion
+
+# Fewer than this teach a network nothing, so they count as this
+# many when asking what has doubled.
+FEWEST_LABELS, FEWEST_PHOTOS = 250, 25
+# The decision model also learns sellers' habits, so it is refitted each
+# time the catalog grows by this factor.
+GROWTH_STEP = 1.25
+
+
+@dataclass(frozen=True)
+class Material:
+    """What there is to learn from."""
+
+    sizes: dict[str, int]
+    answers: int
+    imported: int
+    backbone: str  # empty where photos are not used
+    knowledge: str  # a digest of the decisions and the imported products
+
+    @classmethod
+    def survey(cls, progress: Progress) -> "Material":
+        digest, counts = hashlib.sha256(), []
+        for rows in (
+            Judgement.objects.order_by("left", "right").values_list("left", "right", "same"),
+            Offer.objects.exclude(imported_product=None)
+            .order_by("pk")
+            .values_list("pk", "imported_product"),
+        ):
+            values = np.fromiter((v for row in rows.iterator(BATCH_SIZE) for v in row), np.int64)
+            digest.update(values.tobytes() + b"|")
+            counts.append(rows.count())
+        by_seller = list(
+            Offer.objects.values("seller").annotate(n=Count("pk")).values_list("n", flat=True)
+        )
+        photos = pictured_offers().values("photo").distinct().count()
+        backbone = usable_backbone(progress) if photos > 1 else ""
+        sizes = {
+            "photos": max(photos, FEWEST_PHOTOS) if backbone else 0,
+            "offers": sum(by_seller),
+            # A second seller's first file changes what can be learned, however
+            # small it is beside the first's.
+            "offers_beyond_largest_seller": sum(by_seller) - max(by_seller, default=0),
+            "labels": max(sum(counts), FEWEST_LABELS),
+        }
+        return cls(sizes, counts[0], counts[1], backbone, digest.hexdigest())
+
+    def fitting_networks(self) -> ModelVersion | None:
+        """The latest networks, unless the offers, photos or labels have doubled since."""
+        latest = selectors.versions(names.TEXT_MODEL).first()
+        if (
+            latest
+            and latest.statistics["backbone"] == self.backbone
+            and all(size < max(2 * latest.statistics[name], 1) for name, size in self.sizes.items())
+        ):
+            return latest
+        return None
+
+    def fingerprint(self, *grounds: object) -> str:
+        steps = [int(math.log(size + 1, GROWTH_STEP)) for size in self.sizes.values()]
+        return hashlib.sha256(repr((self.knowledge, steps, grounds)).encode()).hexdigest()
+
+
+def is_behind(material: Material) -> bool:
+    if material.sizes["offers"] < 2 or selectors.is_held(names.DECISION_MODEL):
+        return False
+    networks = material.fitting_networks()
+    known = networks and selectors.version_with_fingerprint(
+        names.DECISION_MODEL, material.fingerprint(networks.pk)
+    )
+    return not known or known.status not in (
+        ModelVersion.Status.ACTIVE,
+        ModelVersion.Status.REFUSED,
+    )

@@ -1,0 +1,154 @@
+"""The photo side of a run: training its siamese, finding candidates by photo, comparing photos."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from django.conf import settings
+from django.db.models import QuerySet
+
+from catalog.bulk import batches
+from catalog.models import Offer
+from catalog.photos import open_photo
+from encoders.core.local_features import count_inliers
+from encoders.photo_vectors import ENCODER_FILE, PhotoVectors
+from encoders.prints import load_keypoints, photo_hashes
+from encoders.weights import NoWeights, locate_backbone
+from jobs.progress import Progress
+from matcher import names
+from matcher.core.graph import distinct_keys, no_pairs, pair_keys, positions, split_keys
+from matcher.core.listing import Floats, Ints, Listing
+from matcher.core.photo_evidence import nearest_photos, sketch
+from matcher.core.photo_pairs import choose_training_photos
+from modelstore.selectors import versions
+from modelstore.services import save_version
+
+if TYPE_CHECKING:
+    from matcher.nets.pairwise import Lookup
+
+PAIRS_AT_ONCE = 1000
+
+
+def pictured_offers() -> QuerySet[Offer]:
+    return Offer.objects.filter(photo__print__placeholder=False)
+
+
+def usable_backbone(progress: Progress) -> str:
+    """The backbone's name, or "" where its weights cannot be had."""
+    backbone: str = settings.PHOTO_BACKBONE
+    if not versions(names.PHOTO_MODEL).filter(statistics__backbone=backbone).exists():
+        try:
+            locate_backbone(backbone)
+        except NoWeights as error:
+            progress.note(f"{error} {names.TEXT_ALONE}")
+            return ""
+    return backbone
+
+
+def fitting_photo_network(
+    listings: Sequence[Listing], groups: Ints, *, photos: int, progress: Progress
+) -> PhotoVectors | None:
+    """The latest photo siamese, or a new one if the backbone is another or the photos have doubled.
+
+    Raises NoWeights. None where no two photos are known to show different things.
+    """
+    backbone = settings.PHOTO_BACKBONE
+    latest = versions(names.PHOTO_MODEL).first()
+    if (
+        latest
+        and latest.statistics["backbone"] == backbone
+        and photos < 2 * latest.statistics["photos"]
+    ):
+        return PhotoVectors(latest)
+    location = locate_backbone(backbone)
+    chosen, unlike = choose_training_photos(listings, groups, most=settings.PHOTO_TRAINING_BUDGET)
+    if not len(chosen):
+        return None
+
+    from encoders.nets.backbones import load_backbone
+    from matcher.nets.photo_siamese import train_photo_siamese
+
+    hashes = photo_hashes(chosen.tolist())
+    files = [hashes[photo] for photo in chosen.tolist()]
+    siamese = train_photo_siamese(
+        load_backbone(location),
+        lambda number: open_photo(files[number]),
+        unlike=unlike,
+        progress=progress,
+    )
+    losses = siamese.validation_losses
+    version = save_version(
+        kind=names.PHOTO_MODEL,
+        file_format="photo-siamese/1",
+        files={ENCODER_FILE: siamese.encoder.to_bytes()},
+        fingerprint=hashlib.sha256(
+            repr((backbone, photos, files, unlike.tolist())).encode()
+        ).hexdigest(),
+        statistics={
+            "backbone": backbone,
+            "photos": photos,
+            "slope": siamese.slope,
+            "bias": siamese.bias,
+        },
+        figures={"trained_on": len(files), "validation_loss": min(losses), "epochs": len(losses)},
+    )
+    return PhotoVectors(version)
+
+
+def find_by_photo(vectors: PhotoVectors | None, offer_ids: Ints | None, progress: Progress) -> Ints:
+    """Keys of the pairs with like photos, for these offers or else for all."""
+    rows = pictured_offers().order_by("pk").values_list("pk", "photo") if vectors else []
+    offers, photos = np.array(rows, np.int64).reshape(-1, 2).T
+    asked = (
+        np.arange(len(offers)) if offer_ids is None else np.flatnonzero(np.isin(offers, offer_ids))
+    )
+    if vectors is None or not len(asked):
+        return no_pairs()
+    vectors.encode_missing(photos.tolist(), progress)
+    found = nearest_photos(sketch(vectors.stream(photos.tolist())), asked)
+    return distinct_keys((offers[one], offers[other]) for one, other in found)
+
+
+def photo_lookup(
+    vectors: PhotoVectors, listings: Sequence[Listing], progress: Progress
+) -> "Lookup":
+    from matcher.nets.pairwise import Lookup
+
+    shown = np.array([listing.photo for listing in listings])
+    photos = np.unique(shown[shown > 0])
+    vectors.encode_missing(photos.tolist(), progress)
+    return Lookup(
+        positions(photos, shown).clip(min=0).astype(np.int32), vectors.load(photos.tolist())
+    )
+
+
+def compare_photos(
+    vectors: PhotoVectors, left: Ints, right: Ints, progress: Progress
+) -> dict[str, Floats]:
+    """For pairs of photo ids: the siamese's cosine and log odds, and the matching keypoints."""
+    keys, key_of = np.unique(pair_keys(left, right), return_inverse=True)
+    vectors.encode_missing(np.union1d(left, right).tolist(), progress)
+    progress.stage("Comparing photos", len(keys))
+    cosines, inliers = [], []
+    for batch in batches(keys.tolist(), PAIRS_AT_ONCE):
+        one, other = split_keys(np.array(batch))
+        photos = np.union1d(one, other)
+        table, keypoints = (
+            vectors.load(photos.tolist()).astype(np.float32),
+            load_keypoints(photos.tolist()),
+        )
+        cosines.append(
+            np.einsum("ij,ij->i", table[positions(photos, one)], table[positions(photos, other)])
+        )
+        inliers += [
+            count_inliers(keypoints[a], keypoints[b])
+            for a, b in zip(one.tolist(), other.tolist(), strict=True)
+        ]
+        progress.advance(len(batch))
+    cosine, head = np.concatenate(cosines)[key_of], vectors.version.statistics
+    return {
+        "photo_cosine": cosine,
+        "photo": head["slope"] * cosine + head["bias"],
+        "inliers": np.array(inliers)[key_of],
+    }

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+
+from encoders.core.pictures import pixels
+from jobs.progress import SILENT
+from matcher.core.listing import Listing
+from matcher.core.photo_evidence import nearest_photos, sketch
+from matcher.core.photo_pairs import choose_training_photos
+from tests.support.pictures import picture
+
+PHOTOS = 20
+
+
+@pytest.fixture(scope="module")
+def training(tiny_backbone):
+    """The backbone's weights before, the backbone after, and the siamese."""
+    from encoders.nets.backbones import load_backbone
+    from matcher.nets.photo_siamese import train_photo_siamese
+
+    backbone = load_backbone(tiny_backbone)
+    before = backbone.early.get_weights(), backbone.last.get_weights()
+    unlike = np.roll(np.arange(PHOTOS), 1)
+    return before, backbone, train_photo_siamese(backbone, picture, unlike=unlike, progress=SILENT)
+
+
+def test_last_layers_are_fine_tuned_and_early_ones_frozen(training):
+    (early, last), backbone, _ = training
+
+    assert all(map(np.array_equal, early, backbone.early.get_weights()))
+    assert not all(map(np.array_equal, last, backbone.last.get_weights()))
+
+
+def test_stored_encoder_takes_an_unseen_photo_for_its_darker_copy(training):
+    from encoders.nets.photo_encoder import PhotoEncoder
+
+    encoder = PhotoEncoder.from_bytes(training[2].encoder.to_bytes())
+    photos = [picture(seed) for seed in range(100, 110)]
+    darker = [photo.point(lambda value: value * 0.9).rotate(3) for photo in photos]
+    vectors = np.array(list(encoder.encode(map(pixels, photos + darker))))
+
+    np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, rtol=1e-4)
+    assert ((vectors[:10] @ vectors[10:].T).argmax(axis=1) == np.arange(10)).mean() >= 0.8
+
+
+def test_negative_is_of_the_same_category_with_another_barcode_and_product():
+    listings = [Listing(0, "", category=at % 2, gtin=str(at % 6), photo=at + 1) for at in range(24)]
+    groups = np.arange(24) // 4
+
+    photos, unlike = choose_training_photos(listings, groups, most=16)
+
+    assert len(photos) == 16
+    for one, other in zip(photos - 1, photos[unlike] - 1, strict=True):
+        assert listings[one].category == listings[other].category
+        assert listings[one].gtin != listings[other].gtin
+        assert groups[one] != groups[other]
+
+
+def test_photos_of_one_product_teach_nothing():
+    listings = [Listing(0, "", photo=1), Listing(1, "", photo=2)]
+
+    assert not len(choose_training_photos(listings, np.zeros(2, int), most=10)[0])
+
+
+def test_like_photos_are_found_across_the_cells_of_a_large_catalog():
+    rng = np.random.default_rng(0)
+    originals = rng.standard_normal((9000, 64))
+    vectors = np.vstack([originals, originals[:200] + 0.2 * rng.standard_normal((200, 64))])
+
+    batches = nearest_photos(sketch([vectors]), np.arange(9000, 9200))
+    found = {pair for one, other in batches for pair in zip(one, other, strict=True)}
+
+    assert {(9000 + at, at) for at in range(200)} <= found
