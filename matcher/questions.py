@@ -5,7 +5,7 @@ from zlib import crc32
 
 import numpy as np
 
-from catalog.bulk import batches
+from catalog.bulk import batches, insert_rows
 from matcher import names
 from matcher.core.asking import choose_questions
 from matcher.core.graph import pair_keys, positions, split_keys
@@ -85,12 +85,8 @@ def refresh_questions(*, offer_ids: Ints, pairs: PairTable, rules: Rules) -> Non
         ],
     )
     ordinary = {row[:2]: row[2] for row in asked if not row[3] and row[4] is None}
-    new = [
-        Question(left_id=one, right_id=other)
-        for one, other in wanted
-        if ordinary.pop((one, other), None) is None
-    ]
-    Question.objects.bulk_create(new, batch_size=2000)
+    new = [(*pair, False, False) for pair in wanted if ordinary.pop(pair, None) is None]
+    insert_rows(Question, ["left_id", "right_id", "reopened", "held"], new)
     drop_questions([(*pair, pk) for pair, pk in ordinary.items()])
 
 

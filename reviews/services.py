@@ -4,13 +4,15 @@ Each takes the queue's lock first. That settles races on both databases, and a w
 write cannot deadlock with a curator's decision.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
 
 from access.models import User
+from catalog.bulk import BATCH_SIZE, batches, insert_rows, update_rows
 from jobs.errors import Refused
 from jobs.locks import lock
 from jobs.outbox import publish
@@ -20,9 +22,7 @@ from reviews.registry import Queue, queue_for, verdict_label
 from reviews.selectors import open_items, standing_decisions
 
 DECIDED_TOPIC = "review.decided"
-BATCH_SIZE = 2000
-
-T = TypeVar("T")
+_PROPOSED = ("status", "priority", "score", "category_id", "payload")
 
 
 @dataclass(frozen=True)
@@ -43,22 +43,32 @@ def propose(*, kind: str, proposals: Iterable[Proposal]) -> None:
     """Open the items or bring them up to date. Decided items stay as they are."""
     _lock_queue(kind)
     by_key = {proposal.key: proposal for proposal in proposals}
-    for keys in _batches(by_key):
-        known = _items_by_key(kind, keys)
-        changed = [by_key[key] for key in keys if _changes(by_key[key], known.get(key))]
-        ReviewItem.objects.bulk_create(
-            [_new_item(kind, proposal) for proposal in changed],
-            update_conflicts=True,
-            unique_fields=["kind", "key"],
-            update_fields=["status", "priority", "score", "category", "payload"],
-        )
+    for keys in batches(by_key):
+        items = ReviewItem.objects.filter(kind=kind, key__in=keys)
+        known = {row[0]: row[1:] for row in items.values_list("key", "pk", *_PROPOSED)}
+        new, changed, now = [], [], timezone.now()
+        for key in keys:
+            proposal = by_key[key]
+            values = (
+                Status.OPEN.value,
+                proposal.priority,
+                proposal.score,
+                proposal.category_id,
+                proposal.payload,
+            )
+            if key not in known:
+                new.append((kind, key, now, *values))
+            elif known[key][1] != Status.DECIDED and known[key][1:] != values:
+                changed.append((known[key][0], *values))
+        insert_rows(ReviewItem, ["kind", "key", "created_at", *_PROPOSED], new)
+        update_rows(ReviewItem, _PROPOSED, changed)
 
 
 @transaction.atomic
 def withdraw(*, kind: str, keys: Iterable[str]) -> None:
     """Stop asking about these items, where they are still open."""
     _lock_queue(kind)
-    for batch in _batches(keys):
+    for batch in batches(keys):
         items = open_items(kind).filter(key__in=batch)
         items.update(status=Status.WITHDRAWN, leased_to=None, leased_until=None)
 
@@ -89,7 +99,7 @@ def record_decisions(
     queue = _lock_queue(kind)
     decisions = []
     verdicts: dict[str, str] = {}
-    for batch in _batches(answers):
+    for batch in batches(answers):
         items = _get_or_create_items(kind, [proposal for proposal, _ in batch])
         earlier = standing_decisions(kind).filter(item__in=items.values())
         verdicts.update(earlier.values_list("item__key", "verdict"))
@@ -124,7 +134,7 @@ def reopen(*, kind: str, keys: Iterable[str]) -> None:
     """Send decided items back to review, because what they were about has changed."""
     queue = _lock_queue(kind)
     standing = standing_decisions(kind).select_related("item")
-    for batch in _batches(keys):
+    for batch in batches(keys):
         if decisions := list(standing.filter(item__key__in=batch)):
             _supersede(queue, decisions, curator=None, source=Source.SYSTEM)
 
@@ -154,7 +164,7 @@ def _supersede(
 def _set_status(items: list[ReviewItem], status: Status) -> None:
     for item in items:
         item.status = status
-    for ids in _batches(item.pk for item in items):
+    for ids in batches(item.pk for item in items):
         ReviewItem.objects.filter(pk__in=ids).update(
             status=status, leased_to=None, leased_until=None
         )
@@ -179,13 +189,6 @@ def _author(decision: Decision, reader: User) -> str:
     return "You" if decision.curator == reader else decision.curator.get_username()
 
 
-def _changes(proposal: Proposal, item: ReviewItem | None) -> bool:
-    if item is None or item.status == Status.WITHDRAWN:
-        return True
-    stored = Proposal(item.key, item.priority, item.score, item.category_id, item.payload)
-    return item.status == Status.OPEN and stored != proposal
-
-
 def _new_item(kind: str, proposal: Proposal) -> ReviewItem:
     return ReviewItem(kind=kind, **vars(proposal))
 
@@ -199,9 +202,3 @@ def _get_or_create_items(kind: str, proposals: list[Proposal]) -> dict[str, Revi
     missing = {new.key: _new_item(kind, new) for new in proposals if new.key not in items}
     ReviewItem.objects.bulk_create(missing.values())
     return items | missing
-
-
-def _batches(values: Iterable[T]) -> Iterator[list[T]]:
-    everything = list(values)
-    for start in range(0, len(everything), BATCH_SIZE):
-        yield everything[start : start + BATCH_SIZE]

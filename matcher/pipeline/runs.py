@@ -90,9 +90,9 @@ def _score_catalog(
     table.add(keys_of(Judgement.objects.values_list("left", "right")))
     if models is None or state.networks != models.networks.version.pk:
         table.rows["text"] = np.nan
+    table.rows["evidence"] = np.nan
     if retrain or models is None:
         models, table = train(material, table, models, progress)
-    table.rows["evidence"] = np.nan
     score_pairs(table, models, progress)
     if len(changes.reworded) or state.networks != models.networks.version.pk:
         compare_groups(table, models, progress)

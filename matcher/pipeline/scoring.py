@@ -1,7 +1,5 @@
 """Fills in the scores of a table of pairs, a batch of offers at a time."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from encoders.core.text import title_words
@@ -9,6 +7,7 @@ from jobs.progress import Progress
 from matcher.core.closure import likely_groups, missing_pairs
 from matcher.core.conflicts import Conflict, conflict_levels
 from matcher.core.context import with_known_probabilities
+from matcher.core.decision import DecisionModel
 from matcher.core.features import Comparer
 from matcher.core.graph import positions, split_keys
 from matcher.core.listing import Features, Ints, Listing
@@ -62,11 +61,19 @@ def _run_networks(
     return outputs
 
 
+def weigh_pairs(table: PairTable, rows: Ints, features: Features, model: DecisionModel) -> None:
+    table.rows["evidence"][rows], table.rows["correction"][rows] = model.weigh(features)
+    table.rows["conflict"][rows] = conflict_levels(features, model.vetoes)
+
+
 def score_pairs(table: PairTable, models: Models, progress: Progress) -> None:
     """Weigh the pairs that have no evidence yet, then renew every pair's context."""
     model, waiting = models.decision, np.flatnonzero(np.isnan(table.rows["evidence"]))
-    progress.stage("Scoring pairs", len(waiting))
-    for rows in _batches(waiting):
+    for start in range(0, len(waiting), PAIRS_AT_ONCE):
+        # Photos have stages of their own, so each batch announces itself anew.
+        progress.stage("Scoring pairs", len(waiting))
+        progress.advance(start)
+        rows = waiting[start : start + PAIRS_AT_ONCE]
         offer_ids = table.select(rows).offers()
         features = describe_pairs(
             table,
@@ -76,8 +83,7 @@ def score_pairs(table: PairTable, models: Models, progress: Progress) -> None:
             listings=load_listings(offer_ids),
             progress=progress,
         )
-        table.rows["evidence"][rows], table.rows["correction"][rows] = model.weigh(features)
-        table.rows["conflict"][rows] = conflict_levels(features, model.vetoes)
+        weigh_pairs(table, rows, features, model)
         progress.advance(len(rows))
 
     offers = Offers.load(table.offers())
@@ -108,8 +114,3 @@ def compare_groups(
             return
         table.add(missing)
         score_pairs(table, models, progress)
-
-
-def _batches(rows: Ints) -> Iterator[Ints]:
-    for start in range(0, len(rows), PAIRS_AT_ONCE):
-        yield rows[start : start + PAIRS_AT_ONCE]

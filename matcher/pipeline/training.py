@@ -17,7 +17,7 @@ from matcher.pair_table import PairTable
 from matcher.pipeline.material import Material
 from matcher.pipeline.networks import train_networks
 from matcher.pipeline.photos import find_by_photo
-from matcher.pipeline.scoring import describe_pairs
+from matcher.pipeline.scoring import describe_pairs, weigh_pairs
 from matcher.stored_models import DECISION_FILE, KNOWN_FILE, Models, Networks
 from modelstore import gate, selectors, services
 from modelstore.arrays import pack_arrays, read_arrays
@@ -60,6 +60,7 @@ def train(
         )
         progress.stage("Training the decision model")
         fit = fit_decision_model(graph, features, known, guess_labels(graph, features, known))
+        weigh_pairs(trial, rows, features, fit.model)
         taught = trial.select(rows[fit.pairs])
         verdict = _judge(fit, taught, active)
         candidate = services.save_version(
