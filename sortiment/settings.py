@@ -36,6 +36,7 @@ INSTALLED_APPS = [
     "modelstore",
     "reviews",
     "encoders",
+    "anomalies",
     "matcher",
     "console",
     "partners",

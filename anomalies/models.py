@@ -1,0 +1,56 @@
+from django.db import models
+
+from catalog.models import Category, Offer
+
+
+class Reason(models.TextChoices):
+    CATEGORY = "category", "Wrong category"
+    PHOTO = "photo", "Photo and title disagree"
+    PRICE = "price", "Price off by a factor"
+    UNFILED = "unfiled", "No category"
+
+
+class Assessment(models.Model):
+    """What the models made of one revision of an offer."""
+
+    offer = models.OneToOneField(Offer, models.CASCADE, related_name="assessment")
+    revision = models.PositiveIntegerField()
+    # The models' versions, so that the work left to do is a query.
+    scored_under = models.CharField(max_length=64)
+    suspicion = models.FloatField(db_index=True)
+    reason = models.CharField(max_length=10, choices=Reason)
+    ensemble = models.FloatField()
+    # How well it fits its own category, for choosing typical and untypical members.
+    typicality = models.FloatField()
+    # The likeliest other categories, best first, as [category id, likelihood].
+    suggestions = models.JSONField()
+    # The named numbers that were weighed into the suspicion.
+    evidence = models.JSONField()
+    # Its price over the usual one, which is its product's or else its category's.
+    price_factor = models.FloatField(null=True)
+    price_against_product = models.BooleanField()
+
+    def __str__(self) -> str:
+        return f"offer {self.offer_id}: suspicion {self.suspicion:.2f}"
+
+
+class Finding(models.TextChoices):
+    BELONGS = "belongs"
+    REFERENCE = "reference"  # it belongs, and is a model member of its category
+    MOVE = "move"
+    WRONG_PHOTO = "wrong_photo"
+    WRONG_PRICE = "wrong_price"
+
+
+class Ruling(models.Model):
+    """A decision in force. Its history is in `reviews`."""
+
+    offer = models.ForeignKey(Offer, models.CASCADE, related_name="rulings")
+    finding = models.CharField(max_length=12, choices=Finding)
+    # Where the curator left the offer.
+    category = models.ForeignKey(Category, models.PROTECT, null=True, related_name="+")
+    # The assessment's evidence when it was judged, from which the weighing learns.
+    evidence = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"offer {self.offer_id}: {self.finding}"
