@@ -54,6 +54,10 @@ class Decision(models.Model):
         settings.AUTH_USER_MODEL, null=True, on_delete=models.PROTECT, related_name="decisions"
     )
     verdict = models.CharField(max_length=40)
+    # What the verdict alone does not say, such as where to. Only the item's queue can read it.
+    detail = models.JSONField(default=dict)
+    # Shared by the decisions that were given as one answer, and so are undone as one.
+    batch = models.UUIDField(null=True, db_index=True)
     source = models.CharField(max_length=10, choices=Source, default=Source.CURATOR)
     supersedes = models.OneToOneField(
         "self", null=True, on_delete=models.PROTECT, related_name="superseded_by"

@@ -42,6 +42,12 @@ def standing_decisions(kind: str) -> QuerySet[Decision]:
     return Decision.objects.filter(item__kind=kind, superseded_by=None).exclude(verdict=UNDONE)
 
 
+def given_with(decision: Decision) -> QuerySet[Decision]:
+    """The decision and the rest of its batch, in the order in which they were given."""
+    together = Q(batch=decision.batch) if decision.batch else Q(pk=decision.pk)
+    return Decision.objects.filter(together).order_by("pk")
+
+
 def last_step(kind: str, curator: User) -> Decision | Skip | None:
     """What undo would take back."""
     decision = standing_decisions(kind).filter(curator=curator).order_by("pk").last()

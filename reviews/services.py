@@ -7,6 +7,7 @@ write cannot deadlock with a curator's decision.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+from uuid import uuid4
 
 from django.db import transaction
 from django.utils import timezone
@@ -19,7 +20,7 @@ from jobs.outbox import publish
 from reviews.leases import bring_back
 from reviews.models import UNDONE, Decision, ReviewItem, Skip, Source, Status
 from reviews.registry import Queue, queue_for, verdict_label
-from reviews.selectors import open_items, standing_decisions
+from reviews.selectors import given_with, open_items, standing_decisions
 
 DECIDED_TOPIC = "review.decided"
 _PROPOSED = ("status", "priority", "score", "category_id", "payload")
@@ -74,20 +75,44 @@ def withdraw(*, kind: str, keys: Iterable[str]) -> None:
 
 
 @transaction.atomic
-def record_decision(*, item_id: int, curator: User, verdict: str) -> Decision:
+def record_decision(
+    *, item_id: int, curator: User, verdict: str, detail: dict[str, Any] | None = None
+) -> Decision:
     """Record and carry out an answer. Sent twice, it is recorded once."""
-    item = ReviewItem.objects.get(pk=item_id)
-    queue = _lock_queue(item.kind)
+    return record_batch(item_ids=[item_id], curator=curator, verdict=verdict, detail=detail)[0]
+
+
+@transaction.atomic
+def record_batch(
+    *, item_ids: Sequence[int], curator: User, verdict: str, detail: dict[str, Any] | None = None
+) -> list[Decision]:
+    """Give items of one queue the same answer, to be undone as one.
+
+    An item that was answered meanwhile keeps that answer, and is not among those returned.
+    Sent twice, the batch is recorded once.
+    """
+    detail = detail or {}
+    items = ReviewItem.objects.filter(pk__in=item_ids)
+    kinds = set(items.values_list("kind", flat=True))
+    if len(kinds) != 1:
+        raise Refused("Choose one or more items of one queue.")
+    queue = _lock_queue(kinds.pop())
     _check_verdict(queue, verdict)
-    earlier = standing_decisions(item.kind).filter(item=item).first()
-    if earlier is None:
-        item.refresh_from_db()
-        return _settle(queue, [Decision(item=item, curator=curator, verdict=verdict)])[0]
-    if earlier.curator_id == curator.pk and earlier.verdict == verdict:
-        return earlier
+    earlier = list(standing_decisions(queue.kind).filter(item__in=item_ids).order_by("pk"))
+    unanswered = items.exclude(pk__in=[decision.item_id for decision in earlier]).in_bulk()
+    batch = uuid4() if len(unanswered) > 1 else None
+    if decisions := [
+        Decision(item=unanswered[pk], curator=curator, verdict=verdict, detail=detail, batch=batch)
+        for pk in dict.fromkeys(item_ids)
+        if pk in unanswered
+    ]:
+        return _settle(queue, decisions)
+    answer = (curator.pk, verdict, detail)
+    if repeated := [old for old in earlier if (old.curator_id, old.verdict, old.detail) == answer]:
+        return repeated
     raise AlreadyDecided(
-        f"{_author(earlier, curator)} had already answered "
-        f"“{verdict_label(queue, earlier.verdict)}”. That answer stands."
+        f"{_author(earlier[0], curator)} had already answered "
+        f"“{verdict_label(queue, earlier[0].verdict)}”. That answer stands."
     )
 
 
@@ -116,17 +141,20 @@ def record_decisions(
 
 @transaction.atomic
 def undo_decision(*, decision_id: int, curator: User) -> Decision:
-    """Take back the curator's own decision and hand them its item. Returns the superseding one."""
+    """Take back the curator's own decision, with the rest of its batch, and hand them its item.
+
+    Returns the superseding decision.
+    """
     own = Decision.objects.filter(pk=decision_id, curator=curator).exclude(verdict=UNDONE)
     decision = own.select_related("item").first()
     if decision is None:
         raise Refused("You can undo only your own decisions.")
     queue = _lock_queue(decision.item.kind)
-    undo = Decision.objects.filter(supersedes=decision).first()
-    if undo is None:
-        [undo] = _supersede(queue, [decision], curator=curator, source=Source.CURATOR)
-    bring_back(item=decision.item, curator=curator)
-    return undo
+    given = given_with(decision).select_related("item")
+    if standing := list(given.filter(superseded_by=None)):
+        _supersede(queue, standing, curator=curator, source=Source.CURATOR)
+    bring_back(item=given[0].item, curator=curator)
+    return Decision.objects.get(supersedes=decision)
 
 
 @transaction.atomic

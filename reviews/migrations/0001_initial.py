@@ -35,6 +35,8 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('verdict', models.CharField(max_length=40)),
+                ('detail', models.JSONField(default=dict)),
+                ('batch', models.UUIDField(db_index=True, null=True)),
                 ('source', models.CharField(choices=[('curator', 'Curator'), ('file', 'File'), ('system', 'System')], default='curator', max_length=10)),
                 ('created_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
                 ('curator', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='decisions', to=settings.AUTH_USER_MODEL)),
