@@ -23,10 +23,10 @@ class WordVectors:
         self._model = model
 
     @classmethod
-    def train(cls, titles: Sequence[str]) -> "WordVectors":
+    def train(cls, titles: Sequence[str], *, words_budget: int = WORDS_BUDGET) -> "WordVectors":
         cleaned = [title_words(title) for title in titles]
         distinct = len({word for title in cleaned for word in title})
-        epochs = WORDS_BUDGET // max(sum(map(len, cleaned)), 1)
+        epochs = words_budget // max(sum(map(len, cleaned)), 1)
         with tempfile.TemporaryDirectory() as folder:
             corpus = Path(folder, "titles.txt")
             corpus.write_text("".join(" ".join(title) + "\n" for title in cleaned), "utf-8")
@@ -49,6 +49,19 @@ class WordVectors:
         """One row per word. A word never seen gets its vector from its character n-grams."""
         rows = [self._model.get_word_vector(word) for word in wanted]
         return np.array(rows, np.float32).reshape(len(wanted), DIMENSIONS)
+
+    def sentence_vectors(self, titles: Sequence[str]) -> NDArray[np.float32]:
+        """One row per title: the mean of its words' directions, or zeros if it has no words."""
+        rows = np.zeros((len(titles), DIMENSIONS), np.float32)
+        for row, title in zip(rows, titles, strict=True):
+            row[:] = self._model.get_sentence_vector(" ".join(title_words(title)))
+        return rows
+
+    def commonest_words(self, most: int) -> dict[str, int]:
+        """With the number of times that each was seen in training."""
+        found, counts = self._model.get_words(include_freq=True)
+        counted = zip(found[:most], counts[:most], strict=True)
+        return {word: int(count) for word, count in counted if word != fasttext.EOS}
 
     def to_bytes(self) -> bytes:
         with tempfile.TemporaryDirectory() as folder:

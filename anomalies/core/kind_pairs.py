@@ -1,0 +1,71 @@
+"""The photos, and the pairs of them, from which the network learns what one kind of thing is."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Ints = NDArray[np.int64]
+
+# With many kinds, a few photos of some teach more than one photo of each.
+PHOTOS_PER_KIND = 4
+PARTNERS = 2
+HELD_BACK_EVERY = 4
+
+
+@dataclass(frozen=True)
+class KindPairs:
+    left: Ints
+    right: Ints
+    same: NDArray[np.bool_]
+    validation: NDArray[np.bool_]
+
+
+def choose_kind_photos(
+    photos: ArrayLike, kinds: ArrayLike, *, most: int
+) -> tuple[NDArray[Any], Ints]:
+    """An even draw from the largest kinds; nothing if there is too little to learn from.
+
+    A negative kind is unknown. A photo shown under several kinds teaches nothing, and is left out.
+    """
+    all_kinds = np.asarray(kinds, np.int64)
+    known = all_kinds >= 0
+    ids, numbers = np.unique(np.asarray(photos)[known], return_inverse=True)
+    shown = np.unique(np.c_[numbers, all_kinds[known]], axis=0)
+    shown = shown[np.bincount(shown[:, 0])[shown[:, 0]] == 1]
+    number, kind = np.random.default_rng(0).permutation(shown).T
+    names, sizes = np.unique(kind, return_counts=True)
+    largest = np.argsort(-sizes, kind="stable")[: most // PHOTOS_PER_KIND]
+    wanted = np.isin(kind, names[largest[sizes[largest] > 1]])
+    number, kind = number[wanted], kind[wanted]
+    chosen = np.argsort(_places(kind), kind="stable")[:most]
+    _, counts = np.unique(kind[chosen], return_counts=True)
+    if len(counts) < 2 or counts.max() < HELD_BACK_EVERY:
+        chosen = chosen[:0]
+    return ids[number[chosen]], kind[chosen]
+
+
+def pair_kinds(kinds: Ints) -> KindPairs:
+    """As many pairs of one kind as of two. No photo held back for validation is trained on."""
+    rng = np.random.default_rng(0)
+    held_back = _places(kinds) % HELD_BACK_EVERY == HELD_BACK_EVERY - 1
+    pairs = []
+    for photo, kind in enumerate(kinds):
+        usable = ~held_back & (np.arange(len(kinds)) != photo)
+        alike, unlike = (
+            rng.permutation(np.flatnonzero(usable & side))[:PARTNERS]
+            for side in (kinds == kind, kinds != kind)
+        )
+        for partners in zip(alike, unlike, strict=False):
+            pairs += [rng.permutation([photo, partner]) for partner in partners]
+    left, right = np.array(pairs, np.int64).reshape(-1, 2).T
+    return KindPairs(left, right, kinds[left] == kinds[right], held_back[left] | held_back[right])
+
+
+def _places(kinds: Ints) -> Ints:
+    """How many earlier photos each photo's kind has."""
+    order = np.argsort(kinds, kind="stable")
+    places = np.empty(len(kinds), np.int64)
+    places[order] = np.arange(len(kinds)) - np.searchsorted(kinds[order], kinds[order])
+    return places

@@ -1,0 +1,77 @@
+"""The kind siamese: whether two photos show the same kind of thing."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import keras
+import numpy as np
+from keras import layers
+from PIL import Image
+
+from anomalies.core.kind_head import KindHead
+from anomalies.core.kind_pairs import Ints, pair_kinds
+from encoders.core.pictures import pixels
+from encoders.nets.backbones import Backbone
+from encoders.nets.photo_encoder import PATIENCE, PhotoEncoder, PhotoPairs, Pixels, run_network
+from jobs.progress import Progress
+
+HIDDEN_UNITS = 32
+# Vectors are centred, so unrelated photos have a cosine near 0. Even odds start just above it.
+STARTING_SLOPE, STARTING_EVEN_COSINE = 10.0, 0.1
+MOST_EPOCHS = 20
+PASSES_BUDGET = 4000
+
+
+@dataclass(frozen=True)
+class KindSiamese:
+    encoder: PhotoEncoder
+    head: KindHead
+    validation_losses: Sequence[float]
+
+
+def train_kind_siamese(
+    backbone: Backbone, open_photo: Callable[[int], Image.Image], *, kinds: Ints, progress: Progress
+) -> KindSiamese:
+    """Photo n shows a thing of `kinds[n]`, as `choose_kind_photos` chose them."""
+    keras.utils.set_random_seed(0)
+    pairs = pair_kinds(np.asarray(kinds))
+    if not pairs.validation.any():
+        raise ValueError("There are too few photos of too few kinds to learn from.")
+
+    def pictures() -> Iterator[Pixels]:
+        for number in range(len(kinds)):
+            yield pixels(open_photo(number))
+            progress.advance()
+
+    progress.stage("Preparing photos for training", len(kinds))
+    early = np.stack([each.astype(np.float16) for each in run_network(backbone.early, pictures())])
+    hidden, output = layers.Dense(HIDDEN_UNITS, activation="relu"), layers.Dense(1)
+
+    def head(left: Any, right: Any) -> Any:
+        joined = layers.Concatenate()([left, right, layers.Dot(axes=1)([left, right])])
+        log_odds = output(hidden(joined))
+        _start_as_likeness(hidden, output)
+        return log_odds
+
+    epochs = int(np.clip(PASSES_BUDGET // len(pairs.same), PATIENCE + 1, MOST_EPOCHS))
+    progress.stage("Learning kinds of things from photos", epochs)
+    encoder, losses = PhotoEncoder.fine_tune(
+        backbone,
+        early,
+        PhotoPairs(pairs.left, pairs.right, pairs.same.astype(np.float32), pairs.validation),
+        head=head,
+        epochs=epochs,
+        on_epoch=progress.advance,
+    )
+    return KindSiamese(encoder, KindHead(*hidden.get_weights(), *output.get_weights()), losses)
+
+
+def _start_as_likeness(hidden: layers.Dense, output: layers.Dense) -> None:
+    """A few photos cannot teach dense layers to compare, so one unit starts as 1 + the cosine."""
+    kernel, bias = hidden.get_weights()
+    kernel[:, 0], kernel[-1, 0], bias[0] = 0, 1, 1
+    hidden.set_weights([kernel, bias])
+    kernel, bias = output.get_weights()
+    kernel[0], bias[0] = STARTING_SLOPE, -STARTING_SLOPE * (1 + STARTING_EVEN_COSINE)
+    output.set_weights([kernel, bias])
