@@ -1,6 +1,24 @@
 from django.apps import AppConfig
 
+from anomalies import names
+from jobs.registry import register_job
+
 
 class AnomaliesConfig(AppConfig):
     name = "anomalies"
     default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        from anomalies import triggers
+        from anomalies.review import AnomalyQueue
+        from jobs import outbox
+        from reviews.registry import register
+
+        register_job(
+            names.JOB,
+            handler="anomalies.pipeline.run",
+            label="Finding anomalies",
+            pending=triggers.has_work,
+        )
+        outbox.subscribe("anomalies", triggers.TOPICS, triggers.hear)
+        register(AnomalyQueue())

@@ -1,6 +1,8 @@
 from django.db import models
 
-from catalog.models import Category, Offer
+from catalog import limits
+from catalog.models import Category, Offer, Photo
+from reviews.models import Decision
 
 
 class Reason(models.TextChoices):
@@ -51,6 +53,19 @@ class Ruling(models.Model):
     category = models.ForeignKey(Category, models.PROTECT, null=True, related_name="+")
     # The assessment's evidence when it was judged, from which the weighing learns.
     evidence = models.JSONField()
+    # What it was asked about, if anything.
+    reason = models.CharField(max_length=10, choices=Reason, blank=True)
+
+    # The offer as the curator saw it. The ruling speaks of nothing else.
+    title = models.CharField(max_length=limits.TITLE_LENGTH)
+    photo = models.ForeignKey(Photo, models.PROTECT, null=True, related_name="+")
+    price = models.DecimalField(
+        max_digits=limits.PRICE_DIGITS, decimal_places=limits.PRICE_DECIMALS, null=True
+    )
+
+    decision = models.OneToOneField(Decision, models.PROTECT, null=True, related_name="+")
+    # What an undo puts back: the offer's earlier correction or mark, and its assessment.
+    before = models.JSONField(default=dict)
 
     def __str__(self) -> str:
         return f"offer {self.offer_id}: {self.finding}"

@@ -84,7 +84,7 @@ def best_offers(offers: Iterable[Offer], policies: PolicyBook) -> list[Contest]:
     )
     buyable = defaultdict(list)
     for offer in sorted(offers, key=lambda offer: offer.pk):
-        if offer.available and offer.price:
+        if offer.available and offer.trusted_price:
             buyable[offer.condition or Condition.NEW.value].append(offer)
     return [
         Contest(condition, _ranked(_in_main_currency(buyable[condition]), weights))

@@ -1,4 +1,5 @@
 import secrets
+from decimal import Decimal
 from typing import Any
 
 from django.db import models
@@ -115,6 +116,7 @@ class Offer(models.Model):
         max_digits=limits.PRICE_DIGITS, decimal_places=limits.PRICE_DECIMALS, null=True, blank=True
     )
     currency = models.CharField(max_length=3, blank=True)
+    # The one in force: a curator's correction, else what the sent name is mapped to, else as sent.
     category = models.ForeignKey(
         Category, models.PROTECT, null=True, blank=True, related_name="offers"
     )
@@ -142,6 +144,20 @@ class Offer(models.Model):
     photo = models.ForeignKey(Photo, models.PROTECT, null=True, blank=True, related_name="offers")
     photo_note = models.TextField(blank=True)
 
+    sent_category = models.ForeignKey(
+        Category, models.PROTECT, null=True, blank=True, related_name="+"
+    )
+    corrected_category = models.ForeignKey(
+        Category, models.PROTECT, null=True, blank=True, related_name="+"
+    )
+    # A curator's marks, which hold until the seller sends another photo or price.
+    photo_is_wrong = models.BooleanField(default=False, db_default=False)
+    price_is_wrong = models.BooleanField(default=False, db_default=False)
+    # Remembered, because the same picture under a new address is no correction.
+    rejected_photo = models.ForeignKey(
+        Photo, models.PROTECT, null=True, blank=True, related_name="+"
+    )
+
     product = models.ForeignKey(Product, models.PROTECT, related_name="offers")
     imported_product = models.ForeignKey(
         Product, models.PROTECT, null=True, blank=True, related_name="imported_offers"
@@ -158,6 +174,30 @@ class Offer(models.Model):
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.search_text = searchable(self.title, self.brand, self.mpn, self.gtin, self.external_id)
         super().save(*args, **kwargs)
+
+    @property
+    def trusted_price(self) -> Decimal | None:
+        return None if self.price_is_wrong else self.price
+
+    @property
+    def trusted_photo(self) -> Photo | None:
+        return None if self.photo_is_wrong else self.photo
+
+
+class CategoryName(models.Model):
+    """What one seller means by a category that it sends. Mapped to itself, it is a real one."""
+
+    seller = models.ForeignKey(Seller, models.CASCADE, related_name="category_names")
+    sent_category = models.ForeignKey(Category, models.PROTECT, related_name="+")
+    category = models.ForeignKey(Category, models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=("seller", "sent_category"), name="name_mapped_once"),
+        )
+
+    def __str__(self) -> str:
+        return f"seller {self.seller_id}: category {self.sent_category_id} is {self.category_id}"
 
 
 class OfferPhoto(models.Model):

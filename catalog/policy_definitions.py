@@ -183,6 +183,16 @@ DEFINITIONS = {
             parser=_attribute_names,
         ),
         Definition(
+            name="flag_at",
+            label="Flag an offer from",
+            default=0.5,
+            help="Offers at least this suspicious of a wrong category, photo or price go to a "
+            "curator.",
+            accepts="a number above 0 and at most 1",
+            parser=_positive_share,
+            bears_on_matching=False,
+        ),
+        Definition(
             name="price_weight",
             label="Best offer: weight of the price",
             default=1.0,

@@ -28,11 +28,11 @@ def stream_listings(offer_ids: Ints) -> Iterator[Listing]:
     columns: dict[str, Any] = {
         "seller": F("seller"),
         "description": Left("description", DESCRIPTION_CHARACTERS),
-        "price": NullIf(Cast("price", FloatField()), 0.0),
+        "price": Case(When(price_is_wrong=False, then=NullIf(Cast("price", FloatField()), 0.0))),
         "category": Coalesce("category", NO_CATEGORY, output_field=IntegerField()),
         "item_group": F("item_group_id"),
         "photo": Case(
-            When(photo__print__placeholder=False, then="photo"),
+            When(photo__print__placeholder=False, photo_is_wrong=False, then="photo"),
             default=0,
             output_field=IntegerField(),
         ),

@@ -36,9 +36,10 @@ def hear(events: list[Event]) -> None:
         regroup(offer_ids=imported, cause=Cause("import", "decisions kept"))
 
     ours = (None, names.QUEUE, names.DECISION_MODEL)
-    heard = {event.topic for event in events if event.payload.get("kind") in ours}
+    heard = [event for event in events if event.payload.get("kind") in ours]
     if heard:
-        delay = SECONDS_FOR_MORE_ANSWERS if heard == {DECIDED_TOPIC} else 0
+        answers = all(e.topic == DECIDED_TOPIC or "by_curator" in e.payload for e in heard)
+        delay = SECONDS_FOR_MORE_ANSWERS if answers else 0
         request_job(kind=names.JOB, delay_seconds=delay)
 
 

@@ -9,6 +9,8 @@ from django.utils import timezone
 from catalog import products, topics
 from catalog.bulk import insert_rows, update_rows
 from catalog.categories import CategoryTree
+from catalog.category_names import load_mappings
+from catalog.corrections import Marks, surviving_marks
 from catalog.importing.offer_rows import CleanRow, OfferValues
 from catalog.models import Offer, Product
 from catalog.photos.linking import Source, find_sources, link_offers
@@ -22,14 +24,17 @@ from jobs.locks import lock
 
 _FIELDS = (
     *OfferValues._fields,
-    *("digest", "revision", "category_id", "search_text", "updated_at", "photo_id", "photo_note"),
+    *("digest", "revision", "search_text", "updated_at", "photo_id", "photo_note"),
+    *("sent_category_id", "category_id", *Marks._fields),
 )
 
 
 class _Change(NamedTuple):
     row: CleanRow
     digest: str
-    revision: int
+    revision: int = 1
+    # The offer as it is stored, if a curator has corrected or marked it.
+    curated: Offer | None = None
 
 
 class OfferStore:
@@ -41,22 +46,23 @@ class OfferStore:
         self._report = report
         self._dry_run = dry_run
         self._categories = CategoryTree()
+        self._mappings = load_mappings()
         self._local_photos = local_photos
         self._sources: dict[str, Source] = {}
 
     def store(self, rows: Sequence[CleanRow]) -> None:
         names = [(row.seller, row.offer.external_id) for row in rows]
-        known = offer_values_by_name(names, "pk", "digest", "revision")
+        known = offer_values_by_name(names, "pk", "digest")
         new: list[_Change] = []
         changed: dict[int, _Change] = {}
         for name, row in zip(names, rows, strict=True):
             digest = self._digest(row)
             if name not in known:
-                new.append(_Change(row, digest, revision=1))
+                new.append(_Change(row, digest))
                 continue
-            pk, stored_digest, revision = known[name]
+            pk, stored_digest = known[name]
             if digest != stored_digest:
-                changed[pk] = _Change(row, digest, revision + 1)
+                changed[pk] = _Change(row, digest)
 
         self._report.created += len(new)
         self._report.updated += len(changed)
@@ -84,7 +90,15 @@ class OfferStore:
         if changed:
             # Regrouping writes the same rows in another order; together they would deadlock.
             lock(products.LOCK)
-            rows = zip(changed, self._values(list(changed.values())), strict=True)
+            # Read under the lock, so that no curator's answer falls between reading and writing.
+            stored = Offer.objects.filter(pk__in=list(changed))
+            revisions = dict(stored.values_list("pk", "revision"))
+            curated = {offer.pk: offer for offer in stored.exclude(**Marks()._asdict())}
+            changes = [
+                change._replace(revision=revisions[pk] + 1, curated=curated.get(pk))
+                for pk, change in changed.items()
+            ]
+            rows = zip(changed, self._values(changes), strict=True)
             update_rows(Offer, _FIELDS, [(pk, *values) for pk, values in rows])
 
     def _create(self, new: Sequence[_Change]) -> dict[int, _Change]:
@@ -106,10 +120,16 @@ class OfferStore:
     def _values(self, changes: Sequence[_Change]) -> list[tuple[Any, ...]]:
         now = timezone.now()
         rows = []
-        for (_, offer, photos, _), digest, revision in changes:
+        for (seller, offer, photos, _), digest, revision, curated in changes:
             category = self._categories.get(offer.product_type)
+            sent = category.pk if category else None
+            filed = self._mappings.get((seller, sent), sent)
             words = searchable(offer.title, offer.brand, offer.mpn, offer.gtin, offer.external_id)
             main = self._sources[photos[0]] if photos else None
             photo = (main.photo_id, main.note) if main else (None, "")
-            rows.append((*offer, digest, revision, category and category.pk, words, now, *photo))
+            marks = Marks()
+            if curated:
+                marks = surviving_marks(curated, offer, category_id=sent, photo_id=photo[0])
+            filed = marks.corrected_category_id or filed
+            rows.append((*offer, digest, revision, words, now, *photo, sent, filed, *marks))
         return rows

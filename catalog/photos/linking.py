@@ -67,17 +67,24 @@ def link_offers(sources: Mapping[int, Sequence[Source]], *, replacing: Collectio
 def pass_to_offers(source_ids: Collection[int]) -> None:
     """Copy what became of these sources to the offers whose main photo they are."""
     links = OfferPhoto.objects.filter(source_id__in=source_ids, position=0).values_list(
-        "offer_id", "source__photo_id", "source__note", "offer__revision", "offer__photo_id"
+        "offer_id",
+        *("source__photo_id", "source__note"),
+        *("offer__revision", "offer__photo_id", "offer__rejected_photo_id"),
     )
+    if not links.exists():
+        return
+    # Regrouping writes the same rows in another order; together they would deadlock.
+    lock(products.LOCK)
     for batch in batches(list(links)):
-        # Regrouping writes the same rows in another order; together they would deadlock.
-        lock(products.LOCK)
         update_rows(
             Offer,
-            ("photo_id", "photo_note", "revision"),
-            [(pk, new, note, revision + (new != old)) for pk, new, note, revision, old in batch],
+            ("photo_id", "photo_note", "revision", "photo_is_wrong"),
+            [
+                (pk, new, note, revision + (new != old), new is not None and new == rejected)
+                for pk, new, note, revision, old, rejected in batch
+            ],
         )
-        if changed := [pk for pk, new, _, _, old in batch if new != old]:
+        if changed := [pk for pk, new, _, _, old, _ in batch if new != old]:
             outbox.publish(topics.OFFERS_STORED, {"offer_ids": changed})
 
 

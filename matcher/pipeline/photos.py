@@ -31,7 +31,7 @@ PAIRS_AT_ONCE = 1000
 
 
 def pictured_offers() -> QuerySet[Offer]:
-    return Offer.objects.filter(photo__print__placeholder=False)
+    return Offer.objects.filter(photo__print__placeholder=False, photo_is_wrong=False)
 
 
 def usable_backbone(progress: Progress) -> str:

@@ -14,7 +14,7 @@ from sortiment.cli.common import (
 )
 
 # Job kinds, in the order in which they run.
-ENGINES = ("match",)
+ENGINES = ("match", "anomalies")
 
 
 @click.command()

@@ -18,7 +18,7 @@ LARGEST_LIMIT = 10**9
 
 @click.group()
 def export() -> None:
-    """Write offers, products or the review queue to a file."""
+    """Write offers, products, anomalies or a review queue to a file."""
 
 
 @export.command()
@@ -42,21 +42,34 @@ def products(output: Path) -> None:
 
 
 @export.command()
-@click.option("--kind", type=click.Choice(["match"]), default="match", help="Which queue.")
+@output_option
+def anomalies(output: Path) -> None:
+    """Every offer, with its suspicion and the likeliest other category."""
+    open_installation()
+    from anomalies.exports import anomaly_table
+
+    _write(output, *anomaly_table())
+
+
+@export.command()
+@click.option(
+    "--kind", type=click.Choice(["match", "anomalies"]), default="match", help="Which queue."
+)
 @click.option(
     "--limit",
     type=click.IntRange(0, LARGEST_LIMIT),
     default=LARGEST_LIMIT,
     metavar="N",
-    help="At most this many pairs. Default: all.",
+    help="At most this many rows. Default: all.",
 )
 @output_option
 def queue(kind: str, limit: int, output: Path) -> None:
-    """Open pairs, in the order in which a curator gets them."""
+    """Open pairs or offers, in the order in which a curator gets them."""
     open_installation()
-    from matcher.exports import queue_table
+    from anomalies.exports import queue_table as open_offers
+    from matcher.exports import queue_table as open_pairs
 
-    _write(output, *queue_table(limit))
+    _write(output, *(open_pairs if kind == "match" else open_offers)(limit))
 
 
 def _write(output: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

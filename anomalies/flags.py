@@ -1,0 +1,121 @@
+"""Keeps the queue in step with the assessments, the rulings and `flag_at`."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from itertools import count
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import F, Q
+
+from anomalies import names
+from anomalies.models import Assessment, Finding, Reason
+from anomalies.selectors import FLAG_PRIORITY, own_category_ids, standing_rulings
+from catalog import products
+from catalog.bulk import BATCH_SIZE, batches
+from catalog.models import Category
+from catalog.policies import load_policies
+from jobs.locks import lock
+from reviews.models import ReviewItem, Status
+from reviews.services import Proposal, propose, withdraw
+
+
+class _Doubt(NamedTuple):
+    offer: int
+    category: int | None
+    reason: str
+    suspicion: float
+    suggestions: list[list[float]]
+    is_current: bool
+
+
+def key_of(offer: int, asked_before: int) -> str:
+    return f"{offer}:{asked_before}" if asked_before else str(offer)
+
+
+class Keys:
+    """An offer can be asked about many times, each under a key of its own, but one at a time."""
+
+    def __init__(self) -> None:
+        items = ReviewItem.objects.filter(kind=names.QUEUE).exclude(status=Status.WITHDRAWN)
+        self._decided: set[str] = set()
+        self.open: dict[str, int] = {}
+        for key, status in items.values_list("key", "status").iterator(BATCH_SIZE):
+            if status == Status.DECIDED:
+                self._decided.add(key)
+            else:
+                self.open[key] = int(key.partition(":")[0])
+
+    def next_for(self, offer: int) -> str:
+        keys = (key_of(offer, asked) for asked in count())
+        return next(key for key in keys if key not in self._decided)
+
+
+@transaction.atomic
+def refresh_flags(offer_ids: Iterable[int] | None = None) -> None:
+    """Open, update and withdraw the questions about these offers, or about all."""
+    lock(products.LOCK)
+    wanted = None if offer_ids is None else {int(pk) for pk in offer_ids}
+    policies, own, settled, keys = load_policies(), own_category_ids(), _settled(), Keys()
+    categories = [None, *Category.objects.values_list("pk", flat=True)]
+    flag_at = {category: policies.value("flag_at", category) for category in categories}
+
+    proposals, kept = [], set()
+    for doubt in _doubts(wanted, least=min(flag_at.values())):
+        if doubt.category in own or doubt.reason in settled.get(doubt.offer, ()):
+            continue
+        key = keys.next_for(doubt.offer)
+        if not doubt.is_current:
+            # The offer changed after it was assessed. The next run says what becomes of it.
+            kept.add(key)
+        elif (priority := _priority(doubt, flag_at[doubt.category])) is not None:
+            kept.add(key)
+            payload = {"offer": doubt.offer}
+            proposals.append(Proposal(key, priority, doubt.suspicion, doubt.category, payload))
+    propose(kind=names.QUEUE, proposals=proposals)
+    asked = (key for key, offer in keys.open.items() if wanted is None or offer in wanted)
+    withdraw(kind=names.QUEUE, keys=[key for key in asked if key not in kept])
+
+
+def _priority(doubt: _Doubt, flag_at: float) -> float | None:
+    if doubt.reason != Reason.UNFILED:
+        return doubt.suspicion if doubt.suspicion >= flag_at else None
+    if doubt.category is None and doubt.suggestions:
+        # After every flag, the surest suggestion first.
+        return FLAG_PRIORITY - 2 + doubt.suggestions[0][1]
+    return None
+
+
+def _doubts(offer_ids: Collection[int] | None, *, least: float) -> Iterator[_Doubt]:
+    rows = (
+        Assessment.objects.filter(Q(suspicion__gte=least) | Q(reason=Reason.UNFILED))
+        .exclude(reason=Reason.PHOTO, offer__photo_is_wrong=True)
+        .exclude(reason=Reason.PRICE, offer__price_is_wrong=True)
+        .annotate(is_current=Q(revision=F("offer__revision")))
+        .order_by("offer")
+        .values_list("offer", "offer__category", "reason", "suspicion", "suggestions", "is_current")
+    )
+    parts = (
+        [rows]
+        if offer_ids is None
+        else (rows.filter(offer__in=b) for b in batches(sorted(offer_ids)))
+    )
+    for part in parts:
+        yield from map(_Doubt._make, part.iterator(BATCH_SIZE))
+
+
+def _settled() -> dict[int, set[str]]:
+    """For each offer, the reasons for which it is not to be asked about again."""
+    settled: dict[int, set[str]] = defaultdict(set)
+    filings = standing_rulings().exclude(finding__in=(Finding.WRONG_PHOTO, Finding.WRONG_PRICE))
+    for offer, finding, photo, photo_now, price, price_now in filings.values_list(
+        "offer", "finding", "photo", "offer__photo", "price", "offer__price"
+    ):
+        settled[offer] |= {Reason.CATEGORY, Reason.UNFILED}
+        # Whoever moves an offer has said nothing of its photo and price.
+        if finding != Finding.MOVE:
+            if photo == photo_now:
+                settled[offer].add(Reason.PHOTO)
+            if price == price_now:
+                settled[offer].add(Reason.PRICE)
+    return settled

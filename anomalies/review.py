@@ -1,0 +1,36 @@
+"""The queue of suspicious offers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from anomalies import names, rulings
+from anomalies.models import Finding
+from catalog import products
+from reviews.models import Decision, ReviewItem
+from reviews.registry import Verdict
+
+
+class AnomalyQueue:
+    kind = names.QUEUE
+    title = "Does it belong?"
+    verdicts = (
+        Verdict(Finding.BELONGS.value, "Belongs here", "b"),
+        Verdict(Finding.MOVE.value, "Move", ""),
+        Verdict(Finding.WRONG_PHOTO.value, "Wrong photo", "f"),
+        Verdict(Finding.WRONG_PRICE.value, "Wrong price", "p"),
+        Verdict(Finding.REFERENCE.value, "Make it a reference", "e"),
+    )
+    template = "anomalies/offer.html"
+    # Answers write to offers, as regrouping and imports do.
+    lock = products.LOCK
+
+    def present(self, item: ReviewItem) -> dict[str, Any]:
+        from anomalies.presentation import present_offer
+
+        return present_offer(item)
+
+    def apply(self, decisions: Sequence[Decision]) -> None:
+        rulings.apply_decisions(decisions)
+
+    def revert(self, decision: Decision) -> None:
+        rulings.revert_decision(decision)

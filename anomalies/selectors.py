@@ -1,0 +1,120 @@
+"""What the engine, its pages and its exports read about flags and rulings."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from django.db.models import F, IntegerField, Q, QuerySet
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
+
+from anomalies import names
+from anomalies.models import Assessment, Finding, Reason, Ruling
+from catalog.bulk import BATCH_SIZE
+from catalog.category_names import own_category_ids
+from catalog.models import Category, Offer, Seller
+from reviews.models import ReviewItem
+from reviews.selectors import open_items
+
+__all__ = [
+    "UnmappedName",
+    "flagged",
+    "flood_of",
+    "own_category_ids",
+    "reference_offer_ids",
+    "standing_rulings",
+    "unassessed",
+    "unmapped_names",
+]
+
+SMALLEST_FLOOD = 6
+PROPOSED_CATEGORIES = 3
+# Unfiled offers wait behind every flag: their priority lies below this, and a flag's above.
+FLAG_PRIORITY = 0.0
+
+
+class UnmappedName(NamedTuple):
+    seller: Seller
+    name: str
+    count: int  # type: ignore[assignment]
+    proposed: list[Category]
+
+
+def _unchanged(field: str) -> Q:
+    return Q(**{field: F(f"offer__{field}")}) | Q(**{field: None, f"offer__{field}": None})
+
+
+def standing_rulings() -> QuerySet[Ruling]:
+    """Those still about the offer as it is now, oldest first."""
+    filed_as_seen = Q(title=F("offer__title")) & _unchanged("category")
+    # A photo that was still on its way when the curator answered is no change.
+    photo_as_seen = _unchanged("photo") | Q(photo=None)
+    return Ruling.objects.filter(
+        Q(filed_as_seen, finding__in=(Finding.BELONGS, Finding.MOVE))
+        | Q(filed_as_seen, photo_as_seen, finding=Finding.REFERENCE)
+        | Q(_unchanged("photo"), finding=Finding.WRONG_PHOTO, offer__photo_is_wrong=True)
+        | Q(_unchanged("price"), finding=Finding.WRONG_PRICE, offer__price_is_wrong=True)
+    ).order_by("pk")
+
+
+def reference_offer_ids() -> list[int]:
+    references = standing_rulings().filter(finding=Finding.REFERENCE, offer__photo_is_wrong=False)
+    return list(dict.fromkeys(references.values_list("offer", flat=True)))
+
+
+def unassessed(offers: QuerySet[Offer]) -> QuerySet[Offer]:
+    return offers.filter(Q(assessment=None) | Q(assessment__revision__lt=F("revision")))
+
+
+def flagged(offers: QuerySet[Offer]) -> QuerySet[Offer]:
+    """Those that wait for a curator under suspicion. Having no category is none."""
+    return offers.filter(pk__in=_asked_about(_open_flags()))
+
+
+def unmapped_names() -> list[UnmappedName]:
+    """Sellers' own names, the most used first, each with where its offers seem to belong."""
+    own = own_category_ids()
+    offers = Offer.objects.filter(category__in=own)
+    counts: Counter[tuple[int, int]] = Counter()
+    votes: dict[tuple[int, int], dict[int, float]] = defaultdict(lambda: defaultdict(float))
+    rows = offers.values_list("seller", "category", "assessment__suggestions")
+    for seller, name, suggestions in rows.iterator(BATCH_SIZE):
+        counts[seller, name] += 1
+        for category, likelihood in suggestions or ():
+            if category not in own:
+                votes[seller, name][category] += likelihood
+    if not counts:
+        return []
+
+    sellers, categories = Seller.objects.in_bulk(), Category.objects.in_bulk()
+    found = []
+    for (seller, name), count in counts.items():
+        tally = votes[seller, name]
+        best = sorted(tally, key=tally.__getitem__, reverse=True)[:PROPOSED_CATEGORIES]
+        proposed = [categories[pk] for pk in best]
+        found.append(UnmappedName(sellers[seller], categories[name].path, count, proposed))
+    return sorted(found, key=lambda each: (-each.count, each.seller.name, each.name))
+
+
+def flood_of(item: ReviewItem) -> list[ReviewItem]:
+    """The open flags of its category that point where this one does, itself among them.
+
+    Empty unless they are many.
+    """
+    misfiled = Assessment.objects.filter(reason=Reason.CATEGORY, offer__category=item.category_id)
+    own = misfiled.filter(offer=item.payload["offer"]).values_list("suggestions", flat=True).first()
+    if not own:
+        return []
+    items = _open_flags().filter(category=item.category_id)
+    rows = misfiled.filter(offer__in=_asked_about(items)).values_list("offer", "suggestions")
+    alike = {offer for offer, suggested in rows if suggested and suggested[0][0] == own[0][0]}
+    if len(alike) < SMALLEST_FLOOD or item.payload["offer"] not in alike:
+        return []
+    return [each for each in items if each.payload["offer"] in alike]
+
+
+def _open_flags() -> QuerySet[ReviewItem]:
+    return open_items(names.QUEUE).filter(priority__gte=FLAG_PRIORITY)
+
+
+def _asked_about(items: QuerySet[ReviewItem]) -> QuerySet[ReviewItem, dict[str, int]]:
+    return items.order_by().values(offer=Cast(KT("payload__offer"), IntegerField()))

@@ -1,0 +1,99 @@
+"""What curators put right on an offer, kept beside what its seller sent.
+
+Whoever writes holds `products.LOCK`, as does an import that changes offers.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import NamedTuple, Protocol
+
+from catalog import topics
+from catalog.bulk import batches, update_rows
+from catalog.models import CategoryName, Offer
+from catalog.text import fold
+from jobs import outbox
+
+# Titles that have less than this share of the shorter one in common name other goods.
+SAME_GOODS_SHARE = 0.4
+_WORD = re.compile(r"\w+")
+
+
+class Marks(NamedTuple):
+    """Named as the fields of Offer. The defaults are those of an offer that nobody corrected."""
+
+    corrected_category_id: int | None = None
+    photo_is_wrong: bool = False
+    rejected_photo_id: int | None = None
+    price_is_wrong: bool = False
+
+    @classmethod
+    def of(cls, offer: Offer) -> "Marks":
+        return cls(*(getattr(offer, name) for name in cls._fields))
+
+
+class Sent(Protocol):
+    @property
+    def title(self) -> str: ...
+    @property
+    def gtin(self) -> str: ...
+    @property
+    def price(self) -> Decimal | None: ...
+    @property
+    def currency(self) -> str: ...
+
+
+def save_marks(offers: Sequence[Offer]) -> None:
+    """Store these offers' marks as a new revision, with the category that follows from them."""
+    names = CategoryName.objects.values_list("seller", "sent_category", "category")
+    mapped: dict[tuple[int, int | None], int] = {row[:2]: row[2] for row in names}
+    for offer in offers:
+        filed = mapped.get((offer.seller_id, offer.sent_category_id), offer.sent_category_id)
+        offer.category_id = offer.corrected_category_id or filed
+        offer.revision += 1
+    update_rows(
+        Offer,
+        ("category_id", "revision", *Marks._fields),
+        [(offer.pk, offer.category_id, offer.revision, *Marks.of(offer)) for offer in offers],
+    )
+    announce(offer.pk for offer in offers)
+
+
+def announce(offer_ids: Iterable[int]) -> None:
+    for batch in batches(offer_ids):
+        outbox.publish(topics.OFFERS_STORED, {"offer_ids": batch, "by_curator": True})
+
+
+def surviving_marks(
+    stored: Offer, sent: Sent, *, category_id: int | None, photo_id: int | None
+) -> Marks:
+    """What is left of the marks once the seller sends the offer anew, with this category and photo.
+
+    A correction gives way only when the seller agrees with it, or sells something else.
+    """
+    if _other_goods(stored, sent):
+        return Marks()
+    corrected = stored.corrected_category_id
+    rejected = stored.photo_id if stored.photo_is_wrong else stored.rejected_photo_id
+    same_price = (sent.price, sent.currency) == (stored.price, stored.currency)
+    agrees = category_id == corrected != stored.sent_category_id
+    return Marks(
+        corrected_category_id=None if agrees else corrected,
+        photo_is_wrong=photo_id is not None and photo_id == rejected,
+        rejected_photo_id=rejected,
+        price_is_wrong=stored.price_is_wrong and same_price,
+    )
+
+
+def _other_goods(stored: Offer, sent: Sent) -> bool:
+    """Quite other goods: the next model of a phone is still a phone."""
+    if stored.gtin and stored.gtin == sent.gtin:
+        return False
+    old, new = _letter_triples(stored.title), _letter_triples(sent.title)
+    return len(old & new) < SAME_GOODS_SHARE * min(len(old), len(new))
+
+
+def _letter_triples(title: str) -> set[str]:
+    # Unlike words, they outlast a respelling and need no spaces.
+    words = _WORD.findall(fold(title))
+    return {word[at : at + 3] for word in words for at in range(max(1, len(word) - 2))}
