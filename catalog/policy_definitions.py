@@ -11,6 +11,25 @@ from jobs.errors import Refused
 
 AUTO = "auto"
 NONE = "none"
+# What `append_to_title` can name even where no column has it, and what the matcher calls it.
+READ_ATTRIBUTES = {
+    **{
+        name: name.capitalize()
+        for name in (
+            "capacity",
+            "colour",
+            "contents",
+            "edition",
+            "pack",
+            "size",
+            "voltage",
+            "volume",
+            "weight",
+        )
+    },
+    "color": "Colour",
+    "model_code": "Model code",
+}
 HEAVIEST_WEIGHT = 100
 
 

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from django.db.models import TextField
 
 from catalog.models import Offer
-from catalog.policy_definitions import definition_of
+from catalog.policy_definitions import READ_ATTRIBUTES, definition_of
 from catalog.text import quoted
 
 _COLUMNS = {"title", "gtin", "currency", "condition"} | {
@@ -27,6 +27,7 @@ def policy_warnings(values: Mapping[str, str]) -> list[str]:
                 f"nothing with it yet.{_hint(attribute)}"
                 for attribute in attributes
                 if not _is_stated(attribute)
+                and not (definition.name == "append_to_title" and attribute in READ_ATTRIBUTES)
             ]
     return warnings
 

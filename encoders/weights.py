@@ -1,11 +1,14 @@
 """Where a backbone's pretrained weights are, found out without loading TensorFlow."""
 
 import logging
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from jobs.errors import Refused
 
 INCEPTION = "InceptionResNetV2"
+WEIGHT_FILES = ("*.safetensors", "*.weights.h5")
 
 
 class NoWeights(Refused):
@@ -25,14 +28,18 @@ def locate_backbone(name: str) -> str:
 
     disable_progress_bars()
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    download = partial(
+        snapshot_download, name.removeprefix("hf://"), allow_patterns=["*.json", *WEIGHT_FILES]
+    )
+    # Weights that are here already should not depend on the hub being up.
+    with suppress(OSError, ValueError):
+        cached = Path(download(local_files_only=True))
+        if any(any(cached.glob(pattern)) for pattern in WEIGHT_FILES):
+            return str(cached)
     try:
-        return str(
-            snapshot_download(
-                name.removeprefix("hf://"),
-                allow_patterns=["*.json", "*.safetensors", "*.weights.h5"],
-            )
-        )
+        return str(download())
     except Exception as error:  # its errors and its HTTP library's have no common base
         raise NoWeights(
-            f"{name} could not be had from huggingface.co ({type(error).__name__})."
+            f"{name} could not be had from huggingface.co ({type(error).__name__}); "
+            "SORTIMENT_PHOTO_BACKBONE can name a local folder."
         ) from error

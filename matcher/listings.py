@@ -15,6 +15,7 @@ from matcher.core.graph import Graph, Knowledge, pair_keys, positions, split_key
 from matcher.core.listing import NO_CATEGORY, Ints, Listing
 from matcher.core.reading import DESCRIPTION_CHARACTERS
 from matcher.models import Judgement, OfferPair
+from matcher.spec_wording import with_title_extended
 
 PairRow = TypeVar("PairRow", bound=OfferPair)
 
@@ -45,7 +46,7 @@ def stream_listings(offer_ids: Ints) -> Iterator[Listing]:
         for row in rows:
             listing = Listing(*row)
             appended = policies.value("append_to_title", listing.category)
-            yield listing.with_title_extended(appended) if appended else listing
+            yield with_title_extended(listing, appended) if appended else listing
 
 
 def load_listings(offer_ids: Ints) -> list[Listing]:

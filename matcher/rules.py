@@ -129,7 +129,8 @@ class AppliedRules:
         """The scores, with 0 for a pair whose conflict only a curator may overrule."""
         automatic = self._either("merge_at", lambda value: value == AUTO)
         barred = self._pairs.rows["conflict"] >= np.where(automatic, Conflict.DOUBT, Conflict.VETO)
-        return np.where(barred & ~self._by_siamese, 0, self.scores)
+        siblings = self._pairs.rows["conflict"] == Conflict.SIBLINGS
+        return np.where(barred & ~self._by_siamese | siblings, 0, self.scores)
 
     @property
     def may_join(self) -> MayJoin | None:

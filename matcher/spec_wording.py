@@ -3,13 +3,16 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
+from catalog.policy_definitions import READ_ATTRIBUTES
 from encoders.core.text import fold, squash
 from matcher.core.listing import Listing
 from matcher.core.reading import read
 from matcher.core.specs import Spec, listing_specs, read_specs
 
 MODEL_CODE = "Model code"
+LONGEST_TITLE = 1500
 _LABELS = {"role": "Sold as", "length": "Dimensions"}
 _PHRASES = {("voltage", "dual"): "Dual voltage", ("role", "cover"): "Cover or case"}
 _SYMBOLS = (
@@ -73,3 +76,14 @@ def _phrase(spec: Spec) -> str:
     if kind == "pack":
         return f"{value} units"
     return _PHRASES.get(spec) or (value.upper() if kind == "size" else value.capitalize())
+
+
+def with_title_extended(listing: Listing, names: Iterable[str]) -> Listing:
+    """The named attributes after the title: from their columns, or else as read from the text."""
+    extras = []
+    for name in names:
+        label = READ_ATTRIBUTES.get(name)
+        value = listing.value_of(name) or (worded_specs(listing).get(label, "") if label else "")
+        if squash(fold(value)) not in squash(fold(listing.title)):
+            extras.append(value)
+    return replace(listing, title=" ".join([listing.title, *extras])[:LONGEST_TITLE])

@@ -16,6 +16,8 @@ VARIANT_CONFLICTS = (
     "size_conflict",
     "pack_conflict",
     "role_conflict",
+    "accessory_conflict",
+    "number_conflict",
     "siblings",
 )
 _DOUBTS = (
@@ -30,12 +32,15 @@ _DOUBTS = (
 # Below even odds, so that no sensible threshold merges the pair, and near
 # them, so that a curator is asked early.
 VETOED_PROBABILITY = 0.4
+# Prices this many times apart suggest an accessory or a multipack, whatever the titles say.
+DOUBTFUL_PRICE_RATIO = 2.5
 
 
 class Conflict(IntEnum):
     NONE = 0
     DOUBT = 1  # `merge_at=auto` leaves the pair to a curator
     VETO = 2  # the probability is capped
+    SIBLINGS = 3  # likewise, and no policy merges the pair
 
 
 def _any(features: Features, names: Iterable[str]) -> Flags:
@@ -53,6 +58,6 @@ def contradicted(features: Features) -> Flags:
 
 def conflict_levels(features: Features, vetoes: Iterable[str]) -> Ints:
     doubted = contradicted(features) | _any(features, (*_DOUBTS, "barcode_conflict"))
-    return np.where(
-        _any(features, vetoes), Conflict.VETO, np.where(doubted, Conflict.DOUBT, Conflict.NONE)
-    )
+    doubted |= features["price_gap"] > np.log(DOUBTFUL_PRICE_RATIO)
+    levels = Conflict.SIBLINGS, Conflict.VETO, Conflict.DOUBT
+    return np.select([features["siblings"] > 0, _any(features, vetoes), doubted], levels)

@@ -66,7 +66,7 @@ class DecisionModel:
         """Each pair's probability, and the log odds that it lost to rivals."""
         context = context_inputs(graph, evidence, known, self.habits)
         probabilities = expit(context @ self.context_weights + correction)
-        ceiling = np.where(conflicts == Conflict.VETO, VETOED_PROBABILITY, 1)
+        ceiling = np.where(conflicts >= Conflict.VETO, VETOED_PROBABILITY, 1)
         return np.minimum(probabilities, ceiling), context[:, 1 + CONTEXT.index("rivalry")]
 
     def contributions(self, features: Features) -> dict[str, float]:

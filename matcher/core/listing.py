@@ -1,7 +1,7 @@
 """An offer as the algorithms see it."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,6 @@ Features = dict[str, Floats]
 Arrays = dict[str, NDArray[Any]]
 
 NO_CATEGORY = -1
-LONGEST_TITLE = 1500
 _COMPARABLE_COLUMNS = {
     "title",
     "description",
@@ -49,9 +48,3 @@ class Listing:
     def value_of(self, name: str) -> str:
         """An attribute by the name that a policy uses for it, the fixed columns included."""
         return getattr(self, name) if name in _COMPARABLE_COLUMNS else self.attributes.get(name, "")
-
-    def with_title_extended(self, names: Iterable[str]) -> "Listing":
-        """The named attributes go after the title, unless it has them already."""
-        values = (self.value_of(name) for name in names)
-        extras = [value for value in values if value.casefold() not in self.title.casefold()]
-        return replace(self, title=" ".join([self.title, *extras])[:LONGEST_TITLE])

@@ -45,6 +45,8 @@ WEIGHTS = {
     "generation_conflict": -3,
     "tier_conflict": -2.5,
     "swap_conflict": -1,
+    "number_conflict": -3,
+    "accessory_conflict": -3,
     "voltage_conflict": -5,
     "volume_conflict": -5,
     "capacity_conflict": -4,

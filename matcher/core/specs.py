@@ -62,7 +62,7 @@ _NUMBER_WORDS = {
     for number, spellings in enumerate(
         (
             "i one first um primeira primeiro",
-            "ii two second dois duas segunda segundo",
+            "ii two twin second dois duas segunda segundo",
             "iii three third tres terceira terceiro",
             "iv four fourth quatro quarta quarto",
             "v five fifth cinco quinta quinto",
@@ -95,7 +95,9 @@ _NUMBERED = {
         rf" (?:of |com |de |c/ ?){_COUNT}{_NOT_A_MEASURE}"
         rf"|(?:^kit|\bpack|\bleve) ?(\d\d?){_NOT_A_MEASURE}"
         rf"|(?<![\w.])(?<![a-z]-)(\d{{1,3}})[ -]?(?:{_COUNTED})\b(?! of \d)"
-        r"|\b(two|three|four|five|six|ten|twelve)[ -]pack\b"
+        r"|\b(two|three|four|five|six|ten|twelve|twin)[ -]pack\b"
+        rf"|^([2-9]|[1-4]\d)(?: ?x)?{_NOT_A_MEASURE} (?!(?:in|em|a|to|x)\b)(?=[a-z])"
+        r"|(?:(?<=ml )|(?<=\dg )|(?<=\dl )|(?<=kg )|(?<=oz ))x ?(\d\d?)\b"
         r"|(?<![\w.])(\d\d?) ?x ?\d+(?:\.\d+)? ?(?:ml|l|g|kg|oz)\b"
     ),
     "volume": re.compile(
@@ -119,16 +121,20 @@ _SIZE_NAMES = {
     "medium": "m",
     "large": "l",
 }
-_COVERS = "capa|capinha|case|cover|pelicula|protector|sleeve|estojo"
+_COVER = (
+    r"(?:capa|capinha|case|cover|pelicula|screen protector|estojo)\b"
+    r"(?! (?:dura|comum|mole|flexivel|of \w+|de \d))"
+)
+# What merely comes with the goods, and a book's binding, is not what is on offer.
+_INCLUDED = re.compile(rf"(?:\b(?:with|and|com|e|plus|hard|soft|[wc]/) ?|[+&] ?)(?:\w+ )?{_COVER}")
 _ROLE = re.compile(
     r"\b(?:(?P<refill>refil|refis|refills?)"
     r"|(?P<kit>kit|bundle)\b(?! (?:of |com |de |c/ ?)?\d+\b)"
-    rf"|(?P<cover>(?:{_COVERS})"
-    r"(?: (?!dura|comum|mole)\w+){0,2} (?:para|p/|for)))(?!\w)"
+    rf"|(?P<cover>{_COVER}))(?!\w)"
 )
 _ROLE_WORD = re.compile(
-    rf"\b(?:(?P<cover>(?:{_COVERS})(?! (?:dura|comum|mole)))"
-    r"|(?P<kit>combo|set|conjunto)|(?P<refill>recarga))\b"
+    rf"\b(?:(?P<cover>{_COVER}|sleeve|protector)"
+    r"|(?P<kit>combo|set|conjunto|kit\w*)|(?P<refill>recarga))\b"
 )
 HIGHEST_VOLTAGE = 440
 _MOBILE_NETWORKS = {"2", "3", "4", "5"}
@@ -199,7 +205,9 @@ def _stated(folded: str) -> Iterator[Spec]:
             yield kind, _NUMBER_WORDS.get(number) or str(int(number))
     yield from (("colour", str(found.lastgroup)) for found in _COLOUR.finditer(folded))
     yield from (("size", _SIZE_NAMES.get(size, size)) for size in _SIZE.findall(folded))
-    yield from (("role", str(found.lastgroup)) for found in _ROLE.finditer(folded))
+    yield from (
+        ("role", str(found.lastgroup)) for found in _ROLE.finditer(_INCLUDED.sub("", folded))
+    )
     if "bivolt" in folded:
         yield "voltage", "dual"
 
@@ -211,6 +219,11 @@ def read_specs(folded: str) -> frozenset[Spec]:
 
 def without_measures(folded: str) -> str:
     return _MEASURE.sub(" ", folded)
+
+
+def size_named(word: str) -> str | None:
+    """The size that a word would be, if it is known to be one."""
+    return _SIZE_NAMES.get(word, word) if _SIZE.fullmatch(f"size {word}") else None
 
 
 def is_measure(word: str) -> bool:
@@ -248,8 +261,6 @@ def hinted_specs(folded_title: str, folded_description: str) -> set[Spec]:
     be taken for a single thing.
     """
     hinted = {("role", str(found.lastgroup)) for found in _ROLE_WORD.finditer(folded_title)}
-    return hinted | {
-        spec
-        for spec in read_specs(folded_description)
-        if spec[0] == "pack" or spec == ("role", "kit")
-    }
+    # A title's first number may be a count or part of a name; if both have it, neither matters.
+    hinted |= {("pack", number) for number in re.findall(r"(?<![\w.])\d\d?(?![\w.])", folded_title)}
+    return hinted | {spec for spec in read_specs(folded_description) if spec[0] in IMPLIED_KINDS}

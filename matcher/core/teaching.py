@@ -37,7 +37,7 @@ def guess_groups(graph: Graph, features: Features, known: Knowledge) -> Guess:
     evidence, labels = prior_evidence(features), known.labels(graph.left, graph.right)
     habits = estimate_habits(graph, evidence, labels)
     logits = contextual_logits(graph, evidence, labels, habits)
-    vetoed = conflict_levels(features, VARIANT_CONFLICTS) == Conflict.VETO
+    vetoed = conflict_levels(features, VARIANT_CONFLICTS) >= Conflict.VETO
     probabilities = expit(with_labels(np.where(vetoed, np.minimum(logits, -1), logits), labels))
     return Guess(likely_groups(graph, probabilities, known, habits), probabilities, habits)
 

@@ -64,6 +64,7 @@ def fitting_photo_network(
     location = locate_backbone(backbone)
     chosen, unlike = choose_training_photos(listings, groups, most=settings.PHOTO_TRAINING_BUDGET)
     if not len(chosen):
+        progress.note(f"The photos do not show two different products yet. {names.TEXT_ALONE}")
         return None
 
     from encoders.nets.backbones import load_backbone

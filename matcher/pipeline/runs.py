@@ -16,6 +16,7 @@ from matcher.audits import audit_results, draw_audits
 from matcher.core.automation import Automation
 from matcher.core.conflicts import Conflict
 from matcher.core.graph import split_keys
+from matcher.earned_automation import earned_automation
 from matcher.listings import Offers, id_array, keys_of
 from matcher.models import CatalogState, Judgement, OfferState
 from matcher.pair_table import PairTable
@@ -143,6 +144,8 @@ def _regroup(cause: Cause, progress: Progress) -> bool:
                 OfferState.objects.filter(offer__in=batch, grouped=False).update(grouped=True)
         progress.advance(len(remaining) - len(remaining := np.setdiff1d(remaining, done)))
     draw_audits(rules)
+    if earned_automation().backed_off:
+        progress.note("Audits contradict target_precision, so merge_at=auto has backed off.")
     state = CatalogState.load()
     state.grouped_under = rules.fingerprint
     state.save()

@@ -104,7 +104,7 @@ def compare_groups(
     for _ in range(GROUP_PASSES):
         offers = Offers.load(table.offers())
         graph, known = offers.graph(table.keys), offers.knowledge()
-        scores = np.where(table.rows["conflict"] == Conflict.VETO, 0, table.rows["probability"])
+        scores = np.where(table.rows["conflict"] >= Conflict.VETO, 0, table.rows["probability"])
         scores = with_known_probabilities(scores, known.labels(graph.left, graph.right))
         groups = likely_groups(graph, scores, known, models.decision.habits)
         missing = offers.stored(missing_pairs(graph, scores, groups))

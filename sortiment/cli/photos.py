@@ -1,6 +1,6 @@
 import click
 
-from sortiment.cli.common import open_installation, pass_on_changes, say
+from sortiment.cli.common import open_installation, pass_on_changes, printable, say
 
 
 @click.command("fetch-photos")
@@ -11,6 +11,7 @@ def fetch_photos(retry: bool) -> None:
     Workers and `sortiment run` fetch photos too, but `run` moves on when none arrive.
     """
     progress = open_installation()
+    from catalog.photos.selectors import commonest_failures
     from catalog.photos.sources import retry_failed
     from catalog.photos.work import JOB, has_due_photos
     from jobs.services import run_now
@@ -22,3 +23,5 @@ def fetch_photos(retry: bool) -> None:
         return
     run_now(kind=JOB, progress=progress, payload={"foreground": True, "patient": True})
     pass_on_changes()
+    for note, links in commonest_failures():
+        say(printable(f"{links:,} not fetched: {note}"))

@@ -72,4 +72,8 @@ def read_assignments(assignments: tuple[str, ...]) -> dict[str, str]:
 
 def _conclude(verb: str, changed: list[str]) -> None:
     pass_on_changes()
-    say(f"{verb} {', '.join(changed)}. The next run applies this." if changed else "No change.")
+    from catalog.policies import DEFINITIONS
+
+    awaits_run = any(DEFINITIONS[name].bears_on_matching for name in changed)
+    later = " The next run applies this." if awaits_run else ""
+    say(f"{verb} {', '.join(changed)}.{later}" if changed else "No change.")

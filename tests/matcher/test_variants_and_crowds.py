@@ -3,7 +3,9 @@
 import random
 from collections import Counter
 
+from matcher.core.listing import Listing
 from matcher.models import OfferState
+from matcher.spec_wording import with_title_extended
 
 DIFFERENT = [
     ("Smartphone Tervo Nix 12 64 GB", "Smartphone Tervo Nix 12 128GB"),
@@ -13,8 +15,18 @@ DIFFERENT = [
     ("Purificador Aqualis PA-31", "Refil Purificador Aqualis PA-31"),
     ("Furadeira Torq FD-771", "Kit Furadeira Torq FD-771"),
     ("Tablet Lumex Vega TX-900", "Capa para Tablet Lumex Vega TX-900"),
+    ("Celular Nuvia Rex 11 Dual NV-4471", "Capinha Celular Nuvia Rex 11 Dual NV-4471"),
+    ("Fonix Luma G42 Purple FX-2290", "Fonix Luma G42 Purple FX-2290 Case"),
+    ("Dorval Pixa 7 DP-7310", "Carregador para Dorval Pixa 7 DP-7310"),
+    ("Refrigerante Borbulha Lata 350ml", "6x Refrigerante Borbulha Lata 350ml"),
+    ("Cerveja Montesa Lager 330ml", "Cerveja Montesa Lager 330ml x6"),
+    ("Brightcell Maxo AAA Battery", "Brightcell Maxo AAA Battery twin pack"),
+    ("Denimor 501 Jeans W32 L32", "Denimor 501 Jeans W34 L32"),
+    ("Fralda Sonhinho Confort M 70 unidades", "Fralda Sonhinho Confort G 70 unidades"),
+    ("Kaimaru Gold 1", "Kaimaru Gold 2"),
 ]
 DOUBTFUL = [
+    ("Secador Ventura VT1640 110v", "Secador Ventura VT1640 220"),
     ("Phone Quasar Orbit S21 5G", "Phone Quasar Orbit S21+ 5G"),
     ("Gentle Recipes for Programming in C++", "Gentle Recipes for Programming in C#"),
     ("Pilha Voltaica Alcalina AA pack 4", "Pilha Voltaica Alcalina AAA pack 4"),
@@ -41,6 +53,15 @@ def test_variants_stay_apart_and_a_used_copy_does_not(trained):
         *offers(DOUBTFUL, "q"),
         {**guitar, "seller": "left", "id": "new", "condition": "new", "price": "900"},
         {**guitar, "seller": "right", "id": "used", "condition": "used", "price": "500"},
+        {"seller": "left", "id": "dear", "title": "Relogio Tempus TP-8812", "price": "1800"},
+        {
+            "seller": "right",
+            "id": "cheap",
+            "title": "Pulseira Relogio Tempus TP-8812",
+            "price": "25",
+        },
+        {"seller": "left", "id": "spaced", "title": "Doceria Kit Crok Chocolate 41g"},
+        {"seller": "right", "id": "joined", "title": "Doceria KitCrok Chocolate 41g"},
         {**shirt, "id": "small"},
         {**shirt, "id": "large"},
     )
@@ -48,11 +69,18 @@ def test_variants_stay_apart_and_a_used_copy_does_not(trained):
 
     assert merged(trained, DOUBTFUL, "q") == []
     assert trained.together("new", "used")
+    assert not trained.together("dear", "cheap")
 
     trained.set(merge_at=0.5)
     trained.run()
 
     assert merged(trained, DIFFERENT, "d") == []
+    assert not trained.together("small", "large")
+    assert trained.together("spaced", "joined")
+
+    trained.set(decide_by="siamese")
+    trained.run()
+
     assert not trained.together("small", "large")
 
 
@@ -97,3 +125,9 @@ def test_appended_attributes_are_read_as_part_of_the_title(trained):
     assert trained.together("a", "b")
     assert trained.offer("a").title == "Poems"
     assert not OfferState.objects.filter(revision=0).exists()
+
+
+def test_attribute_that_only_the_description_states_can_be_appended():
+    kettle = Listing(0, "Chaleira Ferva", description="Tensão: 220 V. Cor preta.")
+
+    assert with_title_extended(kettle, ["voltage", "author"]).title == "Chaleira Ferva 220 V"

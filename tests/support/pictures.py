@@ -35,10 +35,10 @@ def save_tiny_backbone(folder):
     keras.utils.set_random_seed(0)
     keras_hub.models.ResNetBackbone(
         input_conv_filters=[64],
-        input_conv_kernel_sizes=[7],
+        input_conv_kernel_sizes=[3],
         stackwise_num_filters=[64, 32, 48],
         stackwise_num_blocks=[1, 1, 1],
-        stackwise_num_strides=[2, 2, 2],
+        stackwise_num_strides=[1, 2, 2],
         block_type="basic_block",
     ).save_to_preset(str(folder))
     return str(folder)
