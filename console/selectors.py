@@ -76,7 +76,8 @@ def placeholders_among(offers: Sequence[Offer]) -> set[int]:
 
 def cover_photo(offers: Sequence[Offer], placeholders: set[int]) -> Photo | None:
     """The photo that stands for a product: that of the first of its offers to have a real one."""
-    return next((o.photo for o in offers if o.photo_id and o.photo_id not in placeholders), None)
+    shown = (offer.trusted_photo for offer in offers if offer.photo_id not in placeholders)
+    return next(filter(None, shown), None)
 
 
 def category_path(offers: Sequence[Offer]) -> str:

@@ -45,7 +45,8 @@ def present_pair(item: ReviewItem) -> dict[str, Any]:
     return {
         "sides": [_side(left, right, left.product_size), _side(right, left, right.product_size)],
         "facts": compare_facts(left, right),
-        "prices_differ": bool(left.price and right.price) and not _same_price(left, right),
+        "prices_differ": bool(left.trusted_price and right.trusted_price)
+        and not _same_price(left, right),
         "price_verdict": explanation.price if explanation else None,
         "has_photo": bool(left.photo_id or right.photo_id),
         "has_description": bool(left.description or right.description),
@@ -97,6 +98,7 @@ def _same_price(left: Offer, right: Offer) -> bool:
 
 
 def _dearer_by(offer: Offer, other: Offer) -> Decimal | None:
-    if not (offer.price and other.price and comparable(offer.currency, other.currency)):
+    price, other_price = offer.trusted_price, other.trusted_price
+    if not (price and other_price and comparable(offer.currency, other.currency)):
         return None
-    return offer.price / other.price - 1 if offer.price > other.price else None
+    return price / other_price - 1 if price > other_price else None

@@ -34,7 +34,7 @@ def load_sample(*, progress: Progress) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "offers.csv")
         progress.stage("Drawing the sample")
-        sample.write_offers(path, photos=True)
+        sample.write_offers(path, photos=True, faults=True)
         import_offers(path, progress=progress)
 
 

@@ -3,7 +3,15 @@
 Every seller, brand, author, book and barcode is made up by this code from a seed.
 """
 
+from sortiment.sample.faults import OWN_NAMES_SELLER
 from sortiment.sample.market import COLUMNS, Marketplace, marketplace, write_offers
 from sortiment.sample.shops import OWN_SELLER
 
-__all__ = ["COLUMNS", "OWN_SELLER", "Marketplace", "marketplace", "write_offers"]
+__all__ = [
+    "COLUMNS",
+    "OWN_NAMES_SELLER",
+    "OWN_SELLER",
+    "Marketplace",
+    "marketplace",
+    "write_offers",
+]

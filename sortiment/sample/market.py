@@ -7,6 +7,7 @@ from random import Random
 from catalog.tables import write_table
 from sortiment.sample.books import book_family
 from sortiment.sample.electronics import device_family
+from sortiment.sample.faults import Faults, Saboteur
 from sortiment.sample.goods import Good
 from sortiment.sample.listings import listing
 from sortiment.sample.photos import PHOTO_COLUMNS, write_photos
@@ -32,10 +33,15 @@ class Marketplace:
     truth: dict[tuple[str, str], str]
     # What each offer sells, by seller and id.
     goods: dict[tuple[str, str], Good]
+    faults: Faults
 
 
-def marketplace(*, seed: int = SEED, size: int = SIZE) -> Marketplace:
-    """Exactly `size` offers, the same for the same seed. Small samples have matches too."""
+def marketplace(*, seed: int = SEED, size: int = SIZE, faults: bool = False) -> Marketplace:
+    """Exactly `size` offers, the same for the same seed. Small samples have matches too.
+
+    With `faults`, some are misfiled, unfiled or mispriced, and one partner names its own
+    categories.
+    """
     random = Random(seed)
     listed: Counter[str] = Counter()
     offers, truth, goods = [], {}, {}
@@ -47,19 +53,27 @@ def marketplace(*, seed: int = SEED, size: int = SIZE) -> Marketplace:
         goods[row["seller"], row["id"]] = good
     # The order of the rows must not give the products away.
     random.shuffle(offers)
-    return Marketplace(offers, truth, goods)
+    market = Marketplace(offers, truth, goods, Faults())
+    if faults:
+        Saboteur(offers, goods, market.faults, seed).spoil_listings()
+    return market
 
 
 def write_offers(
-    path: Path, *, seed: int = SEED, size: int = SIZE, photos: bool = False
+    path: Path, *, seed: int = SEED, size: int = SIZE, photos: bool = False, faults: bool = False
 ) -> Marketplace:
-    """With `photos`, they are drawn into a folder beside the file, and the rows name them."""
-    market = marketplace(seed=seed, size=size)
+    """With `photos`, they are drawn into a folder beside the file, and the rows name them.
+
+    With `faults` too, some are swapped.
+    """
+    market = marketplace(seed=seed, size=size, faults=faults)
     columns = (*COLUMNS, *PHOTO_COLUMNS) if photos else COLUMNS
     if photos:
         cells = write_photos(path.parent, market.goods, seed=seed)
         for row in market.offers:
             row.update(cells[row["seller"], row["id"]])
+        if faults:
+            Saboteur(market.offers, market.goods, market.faults, seed).swap_photos()
     write_table(path, columns, ([row[column] for column in columns] for row in market.offers))
     return market
 

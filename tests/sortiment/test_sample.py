@@ -2,9 +2,11 @@ from collections import defaultdict
 
 from django.db.models import Count
 
+from anomalies.selectors import unmapped_names
 from catalog.importing import import_offers
 from catalog.models import Category, Offer, Photo, Seller
-from sortiment.sample import OWN_SELLER, marketplace, write_offers
+from catalog.sellers import mark_own
+from sortiment.sample import OWN_NAMES_SELLER, OWN_SELLER, marketplace, write_offers
 
 
 def test_seed_decides_the_marketplace():
@@ -65,3 +67,40 @@ def test_seed_decides_the_photos_and_they_change_no_other_cell(tmp_path):
     assert first == second
     for row, plain in zip(market.offers, marketplace(size=20).offers, strict=True):
         assert plain.items() < row.items()
+
+
+def test_faults_are_exactly_those_that_are_noted_down(tmp_path):
+    def rows(name, **options):
+        (tmp_path / name).mkdir()
+        market = write_offers(tmp_path / name / "offers.csv", size=200, photos=True, **options)
+        return market, {(row["seller"], row["id"]): row for row in market.offers}
+
+    (_, clean), (market, faulty) = rows("clean"), rows("faulty", faults=True)
+
+    def changed(column):
+        return {name for name in clean if clean[name][column] != faulty[name][column]}
+
+    faults = market.faults
+    renamed = {name for name in clean if name[0] == OWN_NAMES_SELLER}
+    assert all(vars(faults).values())
+    assert changed("product_type") == faults.misfiled | faults.unfiled | renamed
+    assert changed("price") == set(faults.mispriced)
+    assert changed("image_link") == faults.swapped_photos
+
+
+def test_faulty_sample_has_a_flood_and_one_partner_with_names_of_its_own(db, tmp_path):
+    market = write_offers(tmp_path / "offers.csv", faults=True)
+    mark_own(name=OWN_SELLER)
+
+    report = import_offers(tmp_path / "offers.csv")
+
+    assert (report.rejected, report.warnings) == ([], [])
+    rows = {(row["seller"], row["id"]): row for row in market.offers}
+    flood = [(market.goods[name].kind, rows[name]["product_type"]) for name in market.faults.flood]
+    assert (len(flood), len(set(flood))) == (12, 1)
+    assert {(each.seller.name, each.name) for each in unmapped_names()} == {
+        (OWN_NAMES_SELLER, name) for name in market.faults.own_names
+    }
+    for name, row in rows.items():
+        if name[0] == OWN_NAMES_SELLER:
+            assert market.faults.own_names[row["product_type"]] == market.goods[name].category
