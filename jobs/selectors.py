@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from django.db.models import Exists, OuterRef, QuerySet
 
 from jobs.models import Job
@@ -8,11 +10,11 @@ def active_jobs() -> QuerySet[Job]:
     return Job.objects.filter(status__in=[Job.Status.RUNNING, Job.Status.WAITING]).order_by("pk")
 
 
-def recent_jobs(limit: int = 10, *, except_noted: str | None = None) -> QuerySet[Job]:
-    """What has ended, newest first, optionally without what was done and left that note."""
+def recent_jobs(limit: int = 10, *, except_noted: Sequence[str] = ()) -> QuerySet[Job]:
+    """What has ended, newest first, optionally without what was done and left such a note."""
     ended = Job.objects.filter(finished_at__isnull=False)
     if except_noted:
-        ended = ended.exclude(status=Job.Status.DONE, note=except_noted)
+        ended = ended.exclude(status=Job.Status.DONE, note__in=except_noted)
     return ended.order_by("-finished_at", "-pk")[:limit]
 
 

@@ -9,7 +9,10 @@ from reviews.models import Decision, ReviewItem
 
 @dataclass(frozen=True)
 class Verdict:
-    """A possible answer. The keys k (skip), u (undo) and r (retry) belong to the page."""
+    """A possible answer. The keys k (skip), u (undo) and r (retry) belong to the page.
+
+    One without a key gets no button in the bar: the item's template offers it, with a detail.
+    """
 
     name: str
     label: str
@@ -36,7 +39,11 @@ class Queue(Protocol):
         """The named lock taken before anything else by whatever changes this queue."""
 
     def present(self, item: ReviewItem) -> dict[str, Any]:
-        """The context of the template."""
+        """The context of the template, for the curator to whom the item is leased.
+
+        Under "ruled_out" it may name verdicts that make no sense for this item, and under
+        "together" list the items that are on screen to be answered with it.
+        """
 
     def apply(self, decisions: Sequence[Decision]) -> None:
         """Carry the decisions out, in their transaction. `Refused` rolls them all back."""

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -35,6 +36,23 @@ def next_item(kind: str, curator: User) -> ReviewItem | None:
         or available.filter(~Exists(skipped)).first()
         or available.filter(skips__curator=curator).order_by("skips__pk").first()
     )
+
+
+def offered_with(item: ReviewItem, others: Sequence[ReviewItem]) -> list[ReviewItem]:
+    """Those of the others that the item's curator may be shown with it.
+
+    Not what someone else holds; nor what they have skipped, until they are back among their skips.
+    """
+    now, holder = timezone.now(), item.leased_to_id
+    skips = Skip.objects.filter(curator=holder, item__kind=item.kind)
+    skipped = set(skips.values_list("item", flat=True))
+    left_out = {item.pk} if item.pk in skipped else {item.pk, *skipped}
+    return [
+        other
+        for other in others
+        if other.pk not in left_out
+        and (other.leased_to_id in (None, holder) or (other.leased_until or now) <= now)
+    ]
 
 
 def standing_decisions(kind: str) -> QuerySet[Decision]:

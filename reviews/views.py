@@ -11,7 +11,7 @@ from django.views.decorators.http import require_GET, require_POST
 from access.models import User
 from jobs.errors import Refused
 from jobs.selectors import active_jobs
-from reviews import leases, selectors, services
+from reviews import answers, leases, selectors, services
 from reviews.models import Decision, ReviewItem
 from reviews.registry import Queue, queue_for, verdict_label
 
@@ -34,20 +34,34 @@ def decide(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
     item = get_object_or_404(ReviewItem, kind=kind, pk=item_id)
     verdict = request.POST.get("verdict", "")
     try:
-        services.record_decision(item_id=item.pk, curator=_curator(request), verdict=verdict)
+        item_ids = answers.chosen_ids(request.POST, item)
+        decisions = services.record_batch(
+            item_ids=item_ids,
+            curator=_curator(request),
+            verdict=verdict,
+            detail=answers.detail(request.POST),
+        )
     except services.AlreadyDecided as refusal:
         notice = Notice(f"Your last answer was not saved. {refusal}", is_warning=True)
         return _desk(request, queue, notice)
     except Refused as refusal:
         return _refusal(refusal)
-    return _desk(request, queue, Notice(f"Saved: {verdict_label(queue, verdict)}"))
+    saved = f"Saved: {_worded(queue, verdict, len(decisions))}"
+    if lost := len(item_ids) - len(decisions):
+        notice = Notice(f"{saved}. {lost} had been answered meanwhile.", is_warning=True)
+        return _desk(request, queue, notice)
+    return _desk(request, queue, Notice(saved))
 
 
 @require_POST
 def skip(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
     queue = _queue_or_404(kind)
     item = get_object_or_404(ReviewItem, kind=kind, pk=item_id)
-    leases.skip_item(item=item, curator=_curator(request))
+    try:
+        together = answers.shown_ids(request.POST)
+    except Refused as refusal:
+        return _refusal(refusal)
+    leases.skip_item(item=item, curator=_curator(request), together=together)
     return _desk(request, queue, Notice("Skipped. It comes back when the rest is done."))
 
 
@@ -69,7 +83,13 @@ def undo(request: HttpRequest, kind: str, decision_id: int) -> HttpResponse:
         services.undo_decision(decision_id=decision.pk, curator=_curator(request))
     except Refused as refusal:
         return _refusal(refusal)
-    return _desk(request, queue, Notice(f"Undone: {verdict_label(queue, decision.verdict)}"))
+    undone = _worded(queue, decision.verdict, selectors.given_with(decision).count())
+    return _desk(request, queue, Notice(f"Undone: {undone}"))
+
+
+def _worded(queue: Queue, verdict: str, count: int) -> str:
+    label = verdict_label(queue, verdict)
+    return f"{label} ({count} at once)" if count > 1 else label
 
 
 def _desk(request: HttpRequest, queue: Queue, notice: Notice | None = None) -> HttpResponse:
@@ -84,6 +104,8 @@ def _desk(request: HttpRequest, queue: Queue, notice: Notice | None = None) -> H
         "tally": selectors.tally(queue.kind, curator),
         "notice": notice,
     }
+    if together := context.get("together"):
+        leases.lease_together(kind=queue.kind, items=together, curator=curator)
     context["last_decision" if isinstance(last_step, Decision) else "last_skip"] = last_step
     in_place = "HX-Request" in request.headers
     return render(request, "reviews/desk.html" if in_place else "reviews/queue.html", context)

@@ -6,7 +6,9 @@ from django import template
 from django.conf import settings
 from django.urls import reverse
 
-from catalog.models import Product
+from catalog.categories import SEPARATOR
+from catalog.models import Category, Product
+from matcher.names import QUEUE as MATCH_QUEUE
 from reviews.registry import queues
 
 register = template.Library()
@@ -27,9 +29,10 @@ def sections(context: template.RequestContext) -> list[Section]:
         ("Overview", home),
         *(
             (queue.title if several else "Review", reverse("queue", args=[queue.kind]))
-            for queue in queues()
+            for queue in sorted(queues(), key=lambda queue: queue.kind != MATCH_QUEUE)
         ),
         ("Catalog", reverse("catalog")),
+        ("Categories", reverse("categories")),
         ("Policies", reverse("policies")),
     ]
     path = context.request.path
@@ -52,3 +55,9 @@ def csrf_cookie_name() -> str:
 @register.filter
 def product_url(product: Product) -> str:
     return reverse("product", query={"id": product.public_id})
+
+
+@register.filter
+def ancestry(category: Category) -> str:
+    """Its path without its own name."""
+    return category.path.rpartition(SEPARATOR)[0]

@@ -5,6 +5,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET
 from django_htmx.http import retarget
 
+from anomalies import names as anomaly_names
 from catalog.policies import AUTO, load_policies
 from console.selectors import catalog_figures
 from jobs.selectors import active_jobs, failed_jobs, recent_jobs
@@ -15,6 +16,7 @@ from modelstore.selectors import active_version, is_held, versions
 from reviews.selectors import open_items, verdict_counts
 
 ROWS_SHOWN = 6
+IDLE_NOTES = (names.NOTHING_TO_DO, anomaly_names.NOTHING_TO_DO)
 
 
 @require_GET
@@ -33,7 +35,7 @@ def activity(request: HttpRequest) -> HttpResponse:
 
 def _activity() -> dict[str, Any]:
     # A run that found nothing to do is news only while it is the latest.
-    eventful = recent_jobs(limit=ROWS_SHOWN, except_noted=names.NOTHING_TO_DO)
+    eventful = recent_jobs(limit=ROWS_SHOWN, except_noted=IDLE_NOTES)
     ended = list(dict.fromkeys([*recent_jobs(limit=1), *eventful]))[:ROWS_SHOWN]
     active = active_jobs()
     return {
@@ -52,6 +54,7 @@ def _state() -> dict[str, Any]:
         "catalog": catalog_figures(),
         "unscored": unscored_offers(),
         "open_count": open_items(names.QUEUE).count(),
+        "flagged_count": open_items(anomaly_names.QUEUE).count(),
         "verdicts": verdicts,
         "decision_count": sum(verdicts.values()),
         "model": active_version(names.DECISION_MODEL),

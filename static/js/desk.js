@@ -45,9 +45,20 @@ function request(url, options = {}) {
   });
 }
 
+// A search begun during a save goes on, or the rest of its letters would be taken for answers.
+function resumeSearch(typed) {
+  const box = desk.querySelector("[data-search]");
+  if (!box) return;
+  box.value = typed;
+  box.focus();
+  box.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
 function show(html) {
   const focusedKey = document.activeElement?.dataset.key;
+  const typed = document.activeElement?.matches("[data-search]") && document.activeElement.value;
   desk.innerHTML = html;
+  if (typed !== false) resumeSearch(typed);
   if (focusedKey) buttonFor(focusedKey)?.focus();
   announcer.textContent = [...desk.querySelectorAll("[data-announce]")]
     .map((element) => element.textContent.trim())
@@ -66,6 +77,19 @@ function fail(button, reason, { signedOut = false, canRetry = true } = {}) {
   setState("ready");
 }
 
+// A button's own answer, with the boxes that are ticked on screen.
+function answerOf(button) {
+  const body = new URLSearchParams(button.name ? { [button.name]: button.value } : {});
+  for (const [name, id] of Object.entries(JSON.parse(button.dataset.detail ?? "{}"))) {
+    body.append(`detail-${name}`, id);
+  }
+  for (const box of desk.querySelectorAll("[data-grid] input")) {
+    body.append("shown", box.value);
+    if (box.checked) body.append("ticked", box.value);
+  }
+  return body;
+}
+
 // Safe to repeat: the server records once an answer that reaches it twice.
 async function send(button) {
   latestRequest += 1;
@@ -73,8 +97,7 @@ async function send(button) {
   button.classList.add("is-sending");
   let response, text;
   try {
-    const body = new URLSearchParams(button.name ? { [button.name]: button.value } : {});
-    response = await request(button.dataset.url, { method: "POST", body });
+    response = await request(button.dataset.url, { method: "POST", body: answerOf(button) });
     text = await response.text();
   } catch {
     return fail(button, "The server could not be reached. Check your connection.");
@@ -116,7 +139,7 @@ function buttonFor(key) {
 }
 
 desk.addEventListener("click", (event) => {
-  const button = event.target.closest("[data-key]");
+  const button = event.target.closest("button[data-url]");
   // The second half of a double click would land on the next item.
   if (button && event.detail < 2) press(button);
 });
@@ -124,7 +147,8 @@ desk.addEventListener("click", (event) => {
 retry.addEventListener("click", () => press(failedButton));
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input")) return;
+  const isTyping = event.target.matches("input:not([type=checkbox])");
+  if (event.ctrlKey || event.metaKey || event.altKey || isTyping) return;
   if (event.repeat) {
     // A held Enter would otherwise keep clicking the focused button.
     if (event.key === "Enter") event.preventDefault();

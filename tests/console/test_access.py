@@ -22,6 +22,13 @@ ACCESS = {
     ("photo", "get"): (SIGN_IN, 200, 200),
     ("policies", "get"): (SIGN_IN, 200, 200),
     ("policies", "post"): (SIGN_IN, 403, 302),
+    ("categories", "get"): (SIGN_IN, 200, 200),
+    ("category", "get"): (SIGN_IN, 200, 200),
+    ("category-search", "get"): (SIGN_IN, 200, 200),
+    ("category-reference", "post"): (SIGN_IN, 302, 302),
+    ("category-reference", "get"): (SIGN_IN, 405, 405),
+    ("category-names", "get"): (SIGN_IN, 200, 200),
+    ("category-names", "post"): (SIGN_IN, 302, 302),
     ("queue", "get"): (SIGN_IN, 200, 200),
     ("decide", "post"): (SIGN_IN, 200, 200),
     ("skip", "post"): (SIGN_IN, 200, 200),
@@ -35,11 +42,12 @@ ACCESS = {
 @pytest.fixture
 def url_of(stock, curator, monkeypatch):
     monkeypatch.setitem(registry._queues, "toy", ToyQueue())
-    [offer] = stock({"title": "Kettle"})
+    [offer] = stock({"title": "Kettle", "product_type": "Home"})
     fig, plum = open_items("fig", "plum")
     decision = record_decision(item_id=plum.pk, curator=curator, verdict="ripe")
     arguments = dict.fromkeys(["decide", "skip", "undo-skip"], ("toy", fig.pk))
     arguments |= {"queue": ("toy",), "undo": ("toy", decision.pk)}
+    arguments |= dict.fromkeys(["category", "category-reference"], (offer.category_id,))
     arguments["photo"] = (store_photo(picture()).sha256, "small")
     return lambda name: reverse(name, args=arguments.get(name), query={"id": offer.product})
 

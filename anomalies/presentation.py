@@ -1,0 +1,114 @@
+"""A flagged offer, or a flood of them, as a curator sees it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from anomalies import browsing
+from anomalies.models import Assessment, Finding, Reason
+from anomalies.selectors import flood_of
+from catalog.models import Category, Offer
+from reviews.models import ReviewItem
+from reviews.selectors import offered_with
+
+MEMBERS_SHOWN = 4
+GRID_SIZE = 36
+SUGGESTIONS_SHOWN = 3
+ATTRIBUTES_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    category: Category
+    likelihood: float
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """What a category usually holds."""
+
+    heading: str
+    category: Category
+    members: list[Offer]
+    reference_ids: set[int]
+
+    @property
+    def has_photos(self) -> bool:
+        return any(member.trusted_photo for member in self.members)
+
+
+def present_offer(item: ReviewItem) -> dict[str, Any]:
+    offers = Offer.objects.select_related("seller", "category", "product", "photo", "assessment")
+    offer = offers.get(pk=item.payload["offer"])
+    assessment: Assessment | None = getattr(offer, "assessment", None)
+    is_unfiled = offer.category is None
+    suggestions = _suggestions(offer, assessment)
+    flood = _flood(item)
+    places = [("Filed under", offer.category)] if offer.category else []
+    doubts_filing = not assessment or assessment.reason in (Reason.CATEGORY, Reason.UNFILED)
+    heading = "Suggested" if doubts_filing else "Likeliest other category"
+    places += [(heading, each.category) for each in suggestions[: 2 - len(places)]]
+    grid = _grid(flood[:GRID_SIZE])
+    on_screen = [offer.pk, *(member.pk for _, member in grid)]
+    attributes = list(offer.attributes.items())[:ATTRIBUTES_SHOWN]
+    return {
+        "offer": offer,
+        "attributes": [(name.replace("_", " "), text) for name, text in attributes],
+        "assessment": assessment,
+        "is_unfiled": is_unfiled,
+        "price_gap": price_gap(assessment),
+        "suggestions": suggestions,
+        "shelves": [_shelf(*place, without=on_screen) for place in places],
+        "together": flood[:GRID_SIZE],
+        "grid": grid,
+        "grid_has_photos": any(member.trusted_photo for _, member in grid),
+        "flood_size": len(flood),
+        "ruled_out": _ruled_out(offer, is_unfiled=is_unfiled, in_grid=bool(flood)),
+    }
+
+
+def price_gap(assessment: Assessment | None) -> str:
+    """Such as "12 times the usual price of its product"."""
+    if not (assessment and assessment.price_factor):
+        return ""
+    factor = assessment.price_factor
+    times = max(factor, 1 / factor)
+    number = f"{float(f'{times:.2g}'):,.10g}"
+    gap = f"{number} times" if factor >= 1 else f"1/{number} of"
+    among = "of its product" if assessment.price_against_product else "in its category"
+    return f"{gap} the usual price {among}"
+
+
+def _suggestions(offer: Offer, assessment: Assessment | None) -> list[Suggestion]:
+    ranked = assessment.suggestions if assessment else []
+    categories = Category.objects.in_bulk([pk for pk, _ in ranked if pk != offer.category_id])
+    known = [Suggestion(categories[pk], share) for pk, share in ranked if pk in categories]
+    return known[:SUGGESTIONS_SHOWN]
+
+
+def _flood(item: ReviewItem) -> list[ReviewItem]:
+    """With the item first; empty when nothing else can be shown with it."""
+    others = offered_with(item, flood_of(item))
+    return [item, *others] if others else []
+
+
+def _grid(items: list[ReviewItem]) -> list[tuple[ReviewItem, Offer]]:
+    ids = [item.payload["offer"] for item in items]
+    offers = browsing.for_tiles(Offer.objects.all()).in_bulk(ids)
+    return [(item, offers[pk]) for item, pk in zip(items, ids, strict=True)]
+
+
+def _shelf(heading: str, category: Category, *, without: list[int]) -> Shelf:
+    references = list(browsing.references(category).exclude(pk__in=without)[:MEMBERS_SHOWN])
+    typical = browsing.most_typical(category).exclude(pk__in=without)
+    members = browsing.showcase(typical, MEMBERS_SHOWN, first=references)
+    return Shelf(heading, category, members, {offer.pk for offer in references})
+
+
+def _ruled_out(offer: Offer, *, is_unfiled: bool, in_grid: bool) -> set[str]:
+    applies = {
+        Finding.BELONGS: not is_unfiled,
+        Finding.REFERENCE: not (is_unfiled or in_grid or offer.photo_is_wrong),
+        Finding.WRONG_PHOTO: offer.trusted_photo and not (is_unfiled or in_grid),
+        Finding.WRONG_PRICE: offer.trusted_price and not (is_unfiled or in_grid),
+    }
+    return {finding.value for finding, does in applies.items() if not does}
