@@ -1,7 +1,7 @@
 """What the engine, its pages and its exports read about flags and rulings."""
 
 from collections import Counter, defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import F, IntegerField, Q, QuerySet
 from django.db.models.fields.json import KT
@@ -116,5 +116,5 @@ def _open_flags() -> QuerySet[ReviewItem]:
     return open_items(names.QUEUE).filter(priority__gte=FLAG_PRIORITY)
 
 
-def _asked_about(items: QuerySet[ReviewItem]) -> QuerySet[ReviewItem, dict[str, int]]:
+def _asked_about(items: QuerySet[ReviewItem]) -> QuerySet[ReviewItem, Any]:
     return items.order_by().values(offer=Cast(KT("payload__offer"), IntegerField()))
