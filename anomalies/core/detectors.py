@@ -24,8 +24,8 @@ Rows = NDArray[np.floating]
 Arrays = dict[str, NDArray[Any]]
 
 STAND_INS, MOST_REFERENCES = 5, 50
-# Of two offers, neither is the more typical.
-FEWEST_FOR_STAND_INS = 3
+# In a smaller category, "the most typical" would be most of its offers.
+FEWEST_FOR_STAND_INS = 2 * STAND_INS
 ROWS_AT_ONCE = 2048
 DETECTORS = 3
 
@@ -53,7 +53,7 @@ class ViewDetectors:
         trusted = np.concatenate([vectors[references[present]], others])
         if cosine and not len(trusted) and len(vectors) >= FEWEST_FOR_STAND_INS:
             most_typical = np.argsort(-cosine.score(vectors, members), kind="stable")
-            trusted = vectors[most_typical[: min(STAND_INS, (len(vectors) + 1) // 2)]]
+            trusted = vectors[most_typical[:STAND_INS]]
         trusted = trusted[seeded_sample(len(trusted), MOST_REFERENCES if similarity else 0)]
         unscaled = cls(
             cosine,

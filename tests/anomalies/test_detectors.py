@@ -145,3 +145,9 @@ def test_stored_detectors_give_the_same_scores(count):
     stored = CategoryDetectors.from_arrays(np.load(io.BytesIO(file.getvalue())))
     changed = cloud(30, 2), cloud(30, 3)
     assert np.array_equal(score(stored, *changed, False), score(detectors, *changed, False))
+
+
+@pytest.mark.parametrize(("count", "stand_ins"), [(9, 0), (10, 5)])
+def test_the_most_typical_stand_in_only_where_they_are_at_most_half(count, stand_ins):
+    vectors = rows((B, 2), (A, count - 2))
+    assert fit(vectors, vectors).photos.reference.references.tolist() == [list(A)] * stand_ins
