@@ -2,28 +2,45 @@
 
 from anomalies import names
 from anomalies.flags import refresh_flags
+from anomalies.models import Assessment
 from anomalies.selectors import unassessed
 from catalog import topics
+from catalog.bulk import batches
 from catalog.models import Offer
 from jobs.models import Event
 from jobs.services import request_job
 from reviews.services import DECIDED_TOPIC
 
 MODEL_TOPICS = ("model.activated", "model.resumed")
-TOPICS = (topics.OFFERS_STORED, topics.POLICY_CHANGED, DECIDED_TOPIC, *MODEL_TOPICS)
-KINDS = (names.QUEUE, names.CLASSIFIER, names.KIND_MODEL, names.WEIGHING_MODEL)
+TOPICS = (
+    topics.OFFERS_STORED,
+    topics.PRODUCTS_CHANGED,
+    topics.POLICY_CHANGED,
+    DECIDED_TOPIC,
+    *MODEL_TOPICS,
+)
+KINDS = (names.QUEUE, names.CLASSIFIER)
 # Answers come every few seconds; one run takes in all that this wait collects.
 SECONDS_FOR_MORE_ANSWERS = 15
 
 
 def hear(events: list[Event]) -> None:
     ours = [event for event in events if _concerns_us(event)]
+    regrouped = [pk for event in events for pk in event.payload.get("product_ids", ())]
+    if sum(_expire_prices(batch) for batch in batches(regrouped)):
+        request_job(kind=names.JOB, delay_seconds=SECONDS_FOR_MORE_ANSWERS)
     if any(event.topic == topics.POLICY_CHANGED for event in ours):
         # The scores stand, so the queue need not wait for a run.
         refresh_flags()
     if ours:
         delay = SECONDS_FOR_MORE_ANSWERS if all(map(_is_answer, ours)) else 0
         request_job(kind=names.JOB, delay_seconds=delay)
+
+
+def _expire_prices(product_ids: list[int]) -> int:
+    """A price is judged against its product's, so it is judged again when the product changes."""
+    priced = Assessment.objects.filter(offer__product__in=product_ids, offer__price__gt=0)
+    return priced.update(scored_under="")
 
 
 def has_work() -> bool:

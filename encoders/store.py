@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 
-from encoders.core.word_vectors import WordVectors
+from encoders.core.word_vectors import WORDS_BUDGET, WordVectors
 from modelstore.models import ModelVersion
 from modelstore.selectors import read_file, version_with_fingerprint
 from modelstore.services import save_version
@@ -12,13 +12,15 @@ WORD_VECTORS = "word-vectors"
 _FILE = "vectors.bin"
 
 
-def train_word_vectors(titles: Sequence[str]) -> ModelVersion:
+def train_word_vectors(
+    titles: Sequence[str], *, kind: str = WORD_VECTORS, words_budget: int = WORDS_BUDGET
+) -> ModelVersion:
     """The version trained on exactly these titles, which may exist already."""
     fingerprint = hashlib.sha256("\0".join(titles).encode()).hexdigest()
-    return version_with_fingerprint(WORD_VECTORS, fingerprint) or save_version(
-        kind=WORD_VECTORS,
+    return version_with_fingerprint(kind, fingerprint) or save_version(
+        kind=kind,
         file_format="fasttext/1",
-        files={_FILE: WordVectors.train(titles).to_bytes()},
+        files={_FILE: WordVectors.train(titles, words_budget=words_budget).to_bytes()},
         fingerprint=fingerprint,
         statistics={"offers": len(titles)},
     )

@@ -14,10 +14,6 @@ WHITENING_WORDS = 10_000
 VARIANCE_FLOOR = 0.01
 
 
-def train_title_words(titles: Sequence[str]) -> WordVectors:
-    return WordVectors.train(titles, words_budget=WORDS_BUDGET)
-
-
 def title_vectors(vectors: WordVectors, titles: Sequence[str]) -> Vectors:
     """Of length 1, or zeros for a title without words.
 

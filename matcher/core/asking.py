@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from encoders.core.bags import ranks_within
 from matcher.core.graph import pair_keys
 from matcher.core.listing import Flags, Floats, Ints
-from matcher.core.terms import ranks_within
 
 # An answer about a product often settles the other questions about it, so those can wait.
 REPEAT_DISCOUNT = 0.3

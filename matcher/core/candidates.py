@@ -6,10 +6,11 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
+from encoders.core.bags import Bags, ranks_within, unit_rows, weighted
 from encoders.core.text import parts, words
 from matcher.core.listing import Floats, Ints, Listing
 from matcher.core.reading import is_code, read
-from matcher.core.terms import Bags, codes_of, ranks_within, row_dots, unit_rows, weighted
+from matcher.core.terms import codes_of, row_dots
 
 POSTINGS_BUDGET = 3000
 SHORTLIST = 60

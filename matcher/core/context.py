@@ -4,10 +4,11 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
+from encoders.core.bags import ranks_within
 from matcher.core.graph import Graph, Knowledge, pair_keys, split_keys
 from matcher.core.habits import Habits, estimate_overlaps, estimate_relisting, listed_twice
 from matcher.core.listing import Features, Floats, Ints
-from matcher.core.terms import ranks_within, row_dots
+from matcher.core.terms import row_dots
 
 RIVALS = 4
 ROUNDS = 5

@@ -9,11 +9,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from encoders.core.bags import Bags
 from encoders.core.text import parts
 from matcher.core.listing import Arrays, Ints, Listing
 from matcher.core.reading import read
 from matcher.core.telling import Telling
-from matcher.core.terms import Bags, Rarity, codes_of
+from matcher.core.terms import Rarity, codes_of
 
 MOST_ATTRIBUTES = 12
 MOST_COUNTED_OF_ONE_PRODUCT = 4

@@ -6,6 +6,7 @@ import numpy as np
 from rapidfuzz import fuzz, process
 from scipy import sparse
 
+from encoders.core.bags import Bags, row_sums, unit_rows, weighted
 from encoders.core.text import parts, squash
 from matcher.core import specs
 from matcher.core.attributes import AttributeColumn
@@ -15,7 +16,7 @@ from matcher.core.listing import Features, Floats, Ints, Listing
 from matcher.core.model_codes import ModelCodes
 from matcher.core.model_names import ModelNames
 from matcher.core.reading import read
-from matcher.core.terms import Bags, codes_of, row_dots, row_maxima, row_sums, unit_rows, weighted
+from matcher.core.terms import codes_of, row_dots, row_maxima
 
 ATTRIBUTE_PREFIX = "attribute:"
 SAME_BRAND_RATIO = 80

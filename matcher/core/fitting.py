@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from encoders.core.ridge import fit_correction, log_losses
 from matcher.core.conflicts import VARIANT_CONFLICTS
 from matcher.core.context import ADDITIVE, CONTEXT, estimate_habits
 from matcher.core.decision import DecisionModel, PairModel, context_inputs
@@ -12,7 +13,6 @@ from matcher.core.graph import Graph, Knowledge
 from matcher.core.habits import Habits
 from matcher.core.listing import Features, Floats, Ints
 from matcher.core.prior import linear_inputs, prior_weights
-from matcher.core.ridge import fit_correction, log_losses
 from matcher.core.teaching import balanced_sample
 from matcher.core.trees import Trees
 

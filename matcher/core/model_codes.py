@@ -7,10 +7,11 @@ from itertools import pairwise
 import numpy as np
 from rapidfuzz import fuzz
 
+from encoders.core.bags import Bags
 from encoders.core.text import squash
 from matcher.core.listing import Floats, Ints
 from matcher.core.reading import Reading, is_code
-from matcher.core.terms import Bags, Rarity
+from matcher.core.terms import Rarity
 
 FEATURES = (
     "code_equal",

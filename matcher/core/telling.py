@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
+from encoders.core.bags import Bags
 from matcher.core.graph import no_pairs, positions
 from matcher.core.listing import Floats, Ints, Listing
 from matcher.core.reading import read
-from matcher.core.terms import Bags
 
 # A word is judged only once several products use it, so that no
 # pair's score rests on that pair alone.

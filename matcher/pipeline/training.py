@@ -4,12 +4,12 @@ import numpy as np
 from scipy.special import logit
 
 from catalog.models import Offer
+from encoders.core.ridge import log_losses
 from jobs.progress import Progress
 from matcher import names
 from matcher.core.fitting import Fit, fit_decision_model
 from matcher.core.graph import split_keys
 from matcher.core.listing import Floats
-from matcher.core.ridge import log_losses
 from matcher.core.teaching import guess_labels
 from matcher.listings import Offers, id_array, load_listings
 from matcher.models import Judgement

@@ -4,8 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from encoders.core.ridge import log_losses
 from encoders.core.word_vectors import WordVectors
-from matcher.core.ridge import log_losses
 from matcher.core.title_pairs import title_pairs
 from matcher.nets.text_siamese import TextSiamese
 

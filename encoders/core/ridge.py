@@ -1,9 +1,10 @@
 """Logistic regression that starts from existing scores and moves only as far as the labels demand."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
-from matcher.core.listing import Floats
+Floats = NDArray[np.floating]
 
 MOST_STEPS = 30
 SETTLED = 1e-3

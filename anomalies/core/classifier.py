@@ -1,0 +1,151 @@
+"""The category classifier, and the evidence that it gives against an offer's category,
+photo and price.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from anomalies.core.filing import Filing, Tree, strength
+from anomalies.core.goods import UNFILED, Arrays, Floats, Goods, Ints, places, prefixed, under
+from anomalies.core.kernel import Fits, Regression
+from anomalies.core.prices import UsualPrices, price_evidence
+from anomalies.core.wording import Wording
+
+PHOTO_SHARE = 0.25
+_SPARSE_PARTS = ("data", "indices", "indptr")
+
+
+@dataclass(frozen=True)
+class PhotoModel:
+    examples: Floats  # zeros for an example without a photo
+    fits: Fits
+    expected: Regression  # the photo that a title calls for
+
+
+@dataclass(frozen=True)
+class Findings:
+    filing: Filing
+    evidence: dict[str, Floats]
+    price_gaps: Floats
+
+
+def blend(by_title: Floats, by_photo: Floats, pictured: Floats) -> Floats:
+    share = PHOTO_SHARE * pictured[:, None]
+    return np.asarray((1 - share) * by_title + share * by_photo)
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """Its examples are offers, in the order of their ids, and then the categories' names."""
+
+    example_ids: Ints
+    wording: Wording
+    examples: sparse.csr_matrix
+    tree: Tree
+    fits: Fits
+    usual_prices: UsualPrices
+    expected_prices: Regression
+    photos: PhotoModel | None
+
+    @cached_property
+    def _postings(self) -> sparse.csr_matrix:
+        return self.examples.T.tocsr()
+
+    def examine(
+        self, goods: Sequence[Goods], photos: Floats | None, *, product_gaps: Floats
+    ) -> Findings:
+        """`photos` has a row for each offer, of zeros where it has none."""
+        own = places(self.example_ids, np.array([each.id for each in goods], np.int64))
+        classes = places(
+            self.tree.categories, np.array([each.category for each in goods], np.int64)
+        )
+        likeness = (self.wording.rows(goods) @ self._postings).toarray()
+        by_title, regressed = self.fits.predict(likeness, own)
+        evidence: dict[str, Floats] = dict.fromkeys(
+            ("photo_unexpected", "photo_elsewhere"), np.zeros(len(goods))
+        )
+        if self.photos is None or photos is None:
+            filing = self.tree.judge(by_title, regressed, classes)
+        else:
+            pictured = photos.any(axis=1).astype(np.float32)
+            by_photo, photo_regressed = self.photos.fits.predict(
+                photos @ self.photos.examples.T, own
+            )
+            filing = self.tree.judge(
+                blend(by_title, by_photo, pictured),
+                blend(regressed, photo_regressed, pictured),
+                classes,
+            )
+            expected = self.photos.expected.predict(likeness, own)
+            sureness = np.linalg.norm(expected, axis=1)
+            agreement = (expected * photos).sum(axis=1) / sureness.clip(min=1e-6)
+            # The photo of a merely misfiled offer fits the category that its title points to.
+            rows = np.arange(len(goods))
+            at_home = np.maximum(by_photo[rows, classes], by_photo[rows, by_title.argmax(axis=1)])
+            evidence = {
+                "photo_unexpected": (strength(sureness) - strength(agreement))
+                * filing.trust
+                * pictured,
+                "photo_elsewhere": (strength(by_photo.max(axis=1)) - strength(at_home))
+                * filing.trust
+                * pictured,
+            }
+        gaps, spreads = self.usual_prices.gaps(goods)
+        evidence["price_off"] = price_evidence(
+            in_product=product_gaps,
+            in_category=gaps,
+            spreads=spreads,
+            expected=self.expected_prices.predict(likeness, own)[:, 0],
+        )
+        return Findings(
+            filing, filing.evidence | evidence, np.where(np.isnan(product_gaps), gaps, product_gaps)
+        )
+
+    def classify(self, goods: Sequence[Goods], photos: Floats | None) -> Ints:
+        """The likeliest category of each, whichever it is in now."""
+        unfiled = [replace(each, category=UNFILED) for each in goods]
+        findings = self.examine(unfiled, photos, product_gaps=np.full(len(goods), np.nan))
+        return self.tree.categories[findings.filing.suggestions[:, 0]]
+
+    def to_arrays(self) -> Arrays:
+        arrays = {
+            "example_ids": self.example_ids,
+            "rarities": self.wording.rarities,
+            "shape": np.array(self.examples.shape),
+            **{part: getattr(self.examples, part) for part in _SPARSE_PARTS},
+            **prefixed("tree", self.tree.to_arrays()),
+            **prefixed("fits", self.fits.to_arrays()),
+            **prefixed("usual_prices", self.usual_prices.to_arrays()),
+            **prefixed("expected_prices", self.expected_prices.to_arrays()),
+        }
+        if self.photos:
+            arrays["photos"] = self.photos.examples.astype(np.float16)
+            arrays |= prefixed("photo_fits", self.photos.fits.to_arrays())
+            arrays |= prefixed("expected_photos", self.photos.expected.to_arrays())
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Classifier":
+        photos = None
+        if "photos" in arrays:
+            photos = PhotoModel(
+                arrays["photos"].astype(np.float32),
+                Fits.from_arrays(under("photo_fits", arrays)),
+                Regression(**under("expected_photos", arrays)),
+            )
+        return cls(
+            arrays["example_ids"],
+            Wording(arrays["rarities"]),
+            sparse.csr_matrix(
+                tuple(arrays[part] for part in _SPARSE_PARTS), tuple(arrays["shape"])
+            ),
+            Tree(**under("tree", arrays)),
+            Fits.from_arrays(under("fits", arrays)),
+            UsualPrices.from_arrays(under("usual_prices", arrays)),
+            Regression(**under("expected_prices", arrays)),
+            photos,
+        )

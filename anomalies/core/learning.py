@@ -1,0 +1,107 @@
+"""Fits the classifier to a catalog whose categories are partly wrong."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from anomalies.core.classifier import Classifier, PhotoModel, blend
+from anomalies.core.filing import Tree
+from anomalies.core.goods import Flags, Floats, Goods, Ints, places
+from anomalies.core.kernel import Solver
+from anomalies.core.prices import UsualPrices
+from anomalies.core.weighing import Weighing
+from anomalies.core.wording import Wording
+from encoders.core.bags import ranks_within
+
+# Time and memory grow with the square of this, and not at all with the rest of the catalog.
+MOST_EXAMPLES = 7000
+# A flood of one wrong kind vouches for itself, and gives way only a little with each refit.
+REFITS = 6
+DOUBTED_FROM, DOUBTED_FULLY = 0.3, 0.6
+RULED_WEIGHT = 1.5
+NAME_WEIGHT = 0.7
+ROWS_AT_ONCE = 1000
+
+
+def choose_examples(ids: Ints, categories: Ints, *, ruled: Collection[int]) -> Ints:
+    """Sorted ids: what curators ruled on, then a seeded draw that favours small categories."""
+    turn = ranks_within(categories, np.random.default_rng(0).random(len(ids))) + 1
+    _, category_of, sizes = np.unique(categories, return_inverse=True, return_counts=True)
+    order = np.where(np.isin(ids, list(ruled)), 0, turn / np.sqrt(sizes[category_of]))
+    return np.sort(ids[np.argsort(order, kind="stable")[:MOST_EXAMPLES]])
+
+
+def fit_classifier(
+    goods: Sequence[Goods],
+    photos: Floats | None,
+    *,
+    paths: Mapping[int, Sequence[str]],
+    ruled: Collection[int],
+    weighing: Weighing,
+) -> tuple[Classifier, Flags]:
+    """The classifier, and which offers it left out as suspects.
+
+    `goods` are filed, and sorted by id.
+    """
+    ids = np.array([each.id for each in goods], np.int64)
+    categories = np.array(sorted(paths), np.int64)
+    filed = places(categories, np.array([each.category for each in goods], np.int64))
+    count, offers = len(categories), len(goods)
+    classes, own = np.r_[filed, np.arange(count)], np.arange(offers)
+    departments = np.unique([paths[each][0] for each in categories.tolist()], return_inverse=True)[
+        1
+    ]
+    tree = Tree(categories, departments, np.bincount(filed, minlength=count), np.zeros(count))
+
+    # A category's name is one more example of it, and the only one that cannot be misfiled.
+    wording, rows = Wording.fit(
+        [*goods, *(Goods(0, paths[each][-1]) for each in categories.tolist())]
+    )
+    postings = rows.T.tocsr()
+    blocks = [
+        (rows[at : at + ROWS_AT_ONCE] @ postings).toarray()
+        for at in range(0, len(classes), ROWS_AT_ONCE)
+    ]
+    titles = Solver(np.vstack(blocks))
+    if photos is not None:
+        photos = np.vstack([photos, np.zeros((count, photos.shape[1]))]).astype(np.float32)
+        pictures, pictured = Solver(photos @ photos.T), photos.any(axis=1).astype(np.float32)
+
+    trusted, suspects = np.isin(ids, list(ruled)), np.zeros(offers, bool)
+    doubt = np.zeros(offers)
+    for refit in range(REFITS + 1):
+        weights = np.r_[
+            np.where(trusted, RULED_WEIGHT, ~suspects * (1 - doubt)), np.full(count, NAME_WEIGHT)
+        ].astype(np.float32)
+        fits = titles.classify(classes, weights, count)
+        predicted = fits.predict(titles.kernel[:offers], own)
+        if photos is not None:
+            photo_fits = pictures.classify(classes, weights * pictured, count)
+            by_photo = photo_fits.predict(pictures.kernel[:offers], own)
+            predicted = (
+                blend(predicted[0], by_photo[0], pictured[own]),
+                blend(predicted[1], by_photo[1], pictured[own]),
+            )
+        tree = replace(tree, usual_fits=_medians(predicted[0][own, filed], filed, count))
+        if refit < REFITS:
+            filing = tree.judge(*predicted, filed)
+            rival = predicted[0][own, filing.suggestions[:, 0]]
+            gap = rival + tree.usual_fits[filed] - 2 * filing.own
+            doubt = np.interp(gap, (DOUBTED_FROM, DOUBTED_FULLY), (0, 1))
+            suspects = (weighing.log_odds(filing.evidence, "category") >= 0) & ~trusted
+
+    usual_prices = UsualPrices.fit(goods)
+    gaps = np.r_[np.nan_to_num(usual_prices.gaps(goods)[0]), np.zeros(count)].astype(np.float32)
+    photo_model = None if photos is None else PhotoModel(photos, photo_fits, titles.regress(photos))
+    classifier = Classifier(
+        ids, wording, rows, tree, fits, usual_prices, titles.regress(gaps[:, None]), photo_model
+    )
+    return classifier, suspects
+
+
+def _medians(values: Floats, classes: Ints, count: int) -> Floats:
+    ordered = values[np.lexsort((values, classes))]
+    sizes = np.bincount(classes, minlength=count)
+    middle = (np.cumsum(sizes) - sizes + sizes // 2).clip(max=len(values) - 1)
+    return np.where(sizes > 0, ordered[middle], 0)

@@ -1,0 +1,70 @@
+"""Turns named evidence into a suspicion and its reason: by written weights, corrected by answers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from anomalies.core.goods import Floats, Ints
+from encoders.core.ridge import fit_correction
+
+# Log odds, for each reason.
+PRIOR = {
+    "category": {
+        "bias": -4.2,
+        "fits_elsewhere": 7,
+        "untypical": 7,
+        "other_department": 2,
+        "ensemble": -0.3,
+    },
+    "photo": {"bias": -4.2, "photo_unexpected": 5.5, "photo_elsewhere": 5.5, "ensemble": -0.3},
+    "price": {"bias": -7, "price_off": 6},
+}
+REASONS = tuple(PRIOR)
+PENALTY = 0.5
+
+Evidence = Mapping[str, Floats]
+
+
+def _inputs(evidence: Evidence, names: Sequence[str]) -> Floats:
+    ones = np.ones(len(evidence["fits_elsewhere"]))
+    return np.column_stack([evidence.get(name, ones * (name == "bias")) for name in names])
+
+
+@dataclass(frozen=True)
+class Weighing:
+    weights: Mapping[str, Mapping[str, float]]
+
+    @classmethod
+    def written(cls) -> "Weighing":
+        return cls(PRIOR)
+
+    def log_odds(self, evidence: Evidence, reason: str) -> Floats:
+        weights = self.weights[reason]
+        return _inputs(evidence, list(weights)) @ np.array(list(weights.values()), float)
+
+    def suspicion(self, evidence: Evidence) -> tuple[Floats, Ints]:
+        """From 0 to 1, and which of REASONS is the strongest."""
+        log_odds = np.array([self.log_odds(evidence, reason) for reason in REASONS])
+        return expit(log_odds.max(axis=0)), log_odds.argmax(axis=0)
+
+    @classmethod
+    def learn(cls, evidence: Evidence, faults: Mapping[str, Floats]) -> "Weighing":
+        """`faults` holds, per reason, 1 where curators found that fault, 0 where not, else NaN."""
+        learned = {}
+        for reason, prior in PRIOR.items():
+            judged = ~np.isnan(faults[reason])
+            inputs, start = (
+                _inputs(evidence, list(prior))[judged],
+                np.array(list(prior.values()), float),
+            )
+            change = fit_correction(
+                inputs,
+                faults[reason][judged],
+                start=inputs @ start,
+                penalty=PENALTY,
+                weights=np.ones(len(inputs)),
+            )
+            learned[reason] = dict(zip(prior, (start + change).tolist(), strict=True))
+        return cls(learned)

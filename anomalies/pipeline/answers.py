@@ -1,0 +1,49 @@
+"""What curators' rulings teach."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from anomalies.core.weighing import PRIOR, REASONS, Weighing
+from anomalies.models import Finding, Reason, Ruling
+from anomalies.selectors import reference_offer_ids, standing_rulings
+
+_FILINGS = (Finding.BELONGS, Finding.REFERENCE, Finding.MOVE)
+_FAULT_FOUND = {
+    Finding.MOVE: Reason.CATEGORY,
+    Finding.WRONG_PHOTO: Reason.PHOTO,
+    Finding.WRONG_PRICE: Reason.PRICE,
+}
+
+
+@dataclass(frozen=True)
+class Answers:
+    rulings: list[int]
+    ruled: set[int]  # offers whose category a curator chose or confirmed
+    references: set[int]
+
+    @classmethod
+    def load(cls) -> "Answers":
+        filings = standing_rulings().filter(finding__in=_FILINGS)
+        return cls(
+            list(Ruling.objects.order_by("pk").values_list("pk", flat=True)),
+            set(filings.values_list("offer", flat=True)),
+            set(reference_offer_ids()),
+        )
+
+
+def learn_weighing() -> Weighing:
+    """From the evidence as it stood at each answer.
+
+    An answer speaks of the reason asked and the fault found.
+    """
+    answered = Ruling.objects.filter(reason__in=REASONS).order_by("pk")
+    rows = list(answered.values_list("evidence", "reason", "finding"))
+    named = {name for weights in PRIOR.values() for name in weights} - {"bias"}
+    evidence = {name: np.array([row[0].get(name, 0) for row in rows], float) for name in named}
+    faults = {reason: np.full(len(rows), np.nan) for reason in REASONS}
+    for at, (_, asked, finding) in enumerate(rows):
+        faults[asked][at] = 0
+        if found := _FAULT_FOUND.get(Finding(finding)):
+            faults[found][at] = 1
+    return Weighing.learn(evidence, faults)

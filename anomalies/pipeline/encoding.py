@@ -1,0 +1,98 @@
+"""The title vectors and the kind siamese, trained again only when their material has doubled."""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+from django.conf import settings
+from django.db.models import QuerySet
+
+from anomalies import names
+from anomalies.core.kind_pairs import choose_kind_photos
+from anomalies.core.title_vectors import WORDS_BUDGET
+from anomalies.pipeline.reading import pictured
+from anomalies.stored_models import HEAD_FILE, Encoders
+from catalog.models import Offer
+from catalog.photos import open_photo
+from encoders.photo_vectors import ENCODER_FILE
+from encoders.prints import photo_hashes
+from encoders.store import train_word_vectors
+from encoders.weights import NoWeights, locate_backbone
+from jobs.progress import Progress
+from modelstore.arrays import pack_arrays
+from modelstore.models import ModelVersion
+from modelstore.selectors import versions
+from modelstore.services import save_version
+
+MOST_TITLES = 50_000
+
+
+def fitting_encoders(filed: QuerySet[Offer], progress: Progress) -> Encoders:
+    titles, count = versions(names.TITLE_MODEL).first(), filed.count()
+    if titles is None or min(count, MOST_TITLES) >= 2 * titles.statistics["offers"]:
+        progress.stage("Training word vectors")
+        every = list(filed.order_by("pk").values_list("title", flat=True))
+        drawn = np.sort(np.random.default_rng(0).permutation(len(every))[:MOST_TITLES])
+        titles = train_word_vectors(
+            [every[at] for at in drawn], kind=names.TITLE_MODEL, words_budget=WORDS_BUDGET
+        )
+    try:
+        kinds = _fitting_kind_siamese(pictured(filed), progress)
+    except NoWeights as error:
+        progress.note(f"{error} The search for anomalies goes on without photos.")
+        kinds = None
+    return Encoders(titles, kinds)
+
+
+def _fitting_kind_siamese(offers: QuerySet[Offer], progress: Progress) -> ModelVersion | None:
+    backbone, count = settings.PHOTO_BACKBONE, offers.count()
+    latest = versions(names.KIND_MODEL).filter(statistics__backbone=backbone).first()
+    if not count or (latest and count < 2 * latest.statistics["photos"]):
+        return latest
+    # An offer that a curator has yet to clear would teach the wrong kind.
+    sound = offers.exclude(assessment__suspicion__gte=0.5).order_by("pk")
+    rows = list(sound.values_list("photo", "product_kind", "category"))
+    numbers: dict[object, int] = {}
+    kinds = [
+        numbers.setdefault(kind.casefold() or category, len(numbers)) for _, kind, category in rows
+    ]
+    if len(numbers) < 2:
+        return latest
+    photos, chosen = choose_kind_photos(
+        [row[0] for row in rows], kinds, most=settings.PHOTO_TRAINING_BUDGET
+    )
+    return (
+        _train(photos.tolist(), chosen, count=count, progress=progress) if len(photos) else latest
+    )
+
+
+def _train(
+    photos: Sequence[int], kinds: np.ndarray, *, count: int, progress: Progress
+) -> ModelVersion:
+    backbone = settings.PHOTO_BACKBONE
+    location = locate_backbone(backbone)
+    from anomalies.nets.kind_siamese import train_kind_siamese
+    from encoders.nets.backbones import load_backbone
+
+    hashes = photo_hashes(photos)
+    files = [hashes[photo] for photo in photos]
+    siamese = train_kind_siamese(
+        load_backbone(location),
+        lambda number: open_photo(files[number]),
+        kinds=kinds,
+        progress=progress,
+    )
+    losses = siamese.validation_losses
+    return save_version(
+        kind=names.KIND_MODEL,
+        file_format="kind-siamese/1",
+        files={
+            ENCODER_FILE: siamese.encoder.to_bytes(),
+            HEAD_FILE: pack_arrays(siamese.head.to_arrays()),
+        },
+        fingerprint=hashlib.sha256(
+            repr((backbone, count, files, kinds.tolist())).encode()
+        ).hexdigest(),
+        statistics={"backbone": backbone, "photos": count},
+        figures={"trained_on": len(files), "validation_loss": min(losses), "epochs": len(losses)},
+    )

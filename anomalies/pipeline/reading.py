@@ -1,0 +1,82 @@
+"""Reads offers in the plain form that the algorithms take, without what curators marked wrong."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from django.db.models import Case, FloatField, IntegerField, QuerySet, When
+from django.db.models.functions import Cast, Left
+
+from anomalies.core.goods import UNFILED, Floats, Goods
+from anomalies.core.prices import product_gap
+from anomalies.core.wording import DESCRIPTION_CHARACTERS
+from catalog.bulk import batches
+from catalog.models import Offer
+from encoders.photo_vectors import PhotoVectors
+
+_PRICE = Case(When(price_is_wrong=False, price__gt=0, then=Cast("price", FloatField())))
+_PHOTO = Case(
+    When(photo__print__placeholder=False, photo_is_wrong=False, then="photo"),
+    default=0,
+    output_field=IntegerField(),
+)
+
+
+def filed_offers(outside_tree: Collection[int]) -> QuerySet[Offer]:
+    return Offer.objects.exclude(category=None).exclude(category__in=outside_tree)
+
+
+def pictured(offers: QuerySet[Offer]) -> QuerySet[Offer]:
+    return offers.filter(photo__print__placeholder=False, photo_is_wrong=False)
+
+
+def load_goods(offer_ids: Sequence[int], outside_tree: Collection[int]) -> list[Goods]:
+    """In the order of the sorted ids. A seller's own name for a category counts as none."""
+    columns = Offer.objects.order_by("pk").values_list(
+        "pk",
+        "title",
+        "category",
+        Left("description", DESCRIPTION_CHARACTERS),
+        _PRICE,
+        "currency",
+        _PHOTO,
+    )
+    return [
+        Goods(
+            pk, title, UNFILED if category is None or category in outside_tree else category, *rest
+        )
+        for batch in batches(sorted(offer_ids))
+        for pk, title, category, *rest in columns.filter(pk__in=batch)
+    ]
+
+
+def photo_rows(goods: Sequence[Goods], vectors: PhotoVectors | None) -> Floats | None:
+    """A row for each offer, of zeros where it has no photo; None if none has."""
+    shown = np.array([each.photo for each in goods])
+    if vectors is None or not shown.any():
+        return None
+    known = vectors.load(shown[shown > 0].tolist())
+    rows = np.zeros((len(goods), known.shape[1]), np.float32)
+    rows[shown > 0] = known
+    return rows
+
+
+def product_gaps(goods: Sequence[Goods]) -> Floats:
+    """Each price against its product's other prices in the same currency and condition."""
+    priced = Offer.objects.filter(pk__in=[each.id for each in goods if each.price])
+    peers = Offer.objects.filter(product__in=priced.values("product"))
+    prices: dict[tuple[object, ...], dict[int, float]] = defaultdict(dict)
+    for pk, price, product, currency, condition in peers.values_list(
+        "pk", _PRICE, "product", "currency", "condition"
+    ):
+        if price:
+            prices[product, currency, condition or "new"][pk] = price
+    alike = {pk: group for group in prices.values() for pk in group}
+    return np.array(
+        [
+            product_gap(
+                each.price, [price for pk, price in alike.get(each.id, {}).items() if pk != each.id]
+            )
+            for each in goods
+        ]
+    )

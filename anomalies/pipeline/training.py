@@ -1,0 +1,196 @@
+"""Trains the classifier and the ensemble when they are behind, and passes them through the gate."""
+
+import hashlib
+import math
+from collections import defaultdict
+from collections.abc import Collection
+
+import numpy as np
+from django.db.models import Count
+
+from anomalies import names
+from anomalies.core.classifier import Classifier
+from anomalies.core.detectors import CategoryDetectors
+from anomalies.core.goods import Arrays, Ints, prefixed
+from anomalies.core.learning import choose_examples, fit_classifier
+from anomalies.core.title_vectors import title_vectors
+from anomalies.pipeline.answers import Answers, learn_weighing
+from anomalies.pipeline.encoding import fitting_encoders
+from anomalies.pipeline.reading import filed_offers, load_goods, photo_rows, pictured
+from anomalies.stored_models import CLASSIFIER_FILE, DETECTORS_FILE, MEMBERS, Encoders, Models
+from catalog.bulk import batches
+from catalog.models import Category
+from jobs.progress import Progress
+from modelstore import gate, selectors, services
+from modelstore.arrays import pack_arrays
+from modelstore.models import ModelVersion
+
+GROWTH_STEP = 1.25
+# A new category is learned as soon as it has this many offers, whatever the catalog's growth.
+WORTH_LEARNING = 5
+MOST_FITTED_PER_CATEGORY = 10_000
+MOST_GATE_EXAMPLES = 1000
+
+
+def current_models(outside_tree: Collection[int], progress: Progress) -> Models | None:
+    """The active models, after training those that are missing or behind."""
+    version = selectors.active_version(names.CLASSIFIER)
+    active = Models(version) if version else None
+    filed = filed_offers(outside_tree)
+    sizes = dict(filed.values_list("category").annotate(size=Count("pk")).order_by("category"))
+    if not sizes or selectors.is_held(names.CLASSIFIER):
+        return active
+
+    encoders, answers = fitting_encoders(filed, progress), Answers.load()
+    grounds = (
+        [each.pk for each in encoders.versions],
+        answers.rulings,
+        sorted(outside_tree),
+        [category for category, size in sizes.items() if size >= WORTH_LEARNING],
+        [
+            int(math.log(n + 1, GROWTH_STEP))
+            for n in (sum(sizes.values()), len(sizes), pictured(filed).count())
+        ],
+    )
+    fingerprint = hashlib.sha256(repr(grounds).encode()).hexdigest()
+    candidate = selectors.version_with_fingerprint(names.CLASSIFIER, fingerprint) or _train(
+        fingerprint, encoders, answers, active, outside_tree, progress
+    )
+    if (
+        candidate == version
+        or candidate.status == ModelVersion.Status.REFUSED
+        or not services.activate(candidate)
+    ):
+        return active
+    progress.note(
+        f"Version {candidate.number} of the category classifier is active, "
+        f"trained on {len(answers.rulings):,} answers."
+    )
+    return Models(candidate, encoders)
+
+
+def _train(
+    fingerprint: str,
+    encoders: Encoders,
+    answers: Answers,
+    active: Models | None,
+    outside_tree: Collection[int],
+    progress: Progress,
+) -> ModelVersion:
+    filed = filed_offers(outside_tree).order_by("pk")
+    ids, categories = np.array(filed.values_list("pk", "category"), np.int64).T
+    if encoders.photos:
+        encoders.photos.encode_missing(
+            list(pictured(filed).values_list("photo", flat=True)), progress
+        )
+
+    progress.stage("Training the category classifier")
+    examples = load_goods(
+        choose_examples(ids, categories, ruled=answers.ruled).tolist(), outside_tree
+    )
+    examples = [each for each in examples if each.category]
+    used = {each.category for each in examples}
+    paths = {
+        pk: path.split(" > ")
+        for pk, path in Category.objects.values_list("pk", "path")
+        if pk in used
+    }
+    weighing = learn_weighing()
+    classifier, suspects = fit_classifier(
+        examples,
+        photo_rows(examples, encoders.photos),
+        paths=paths,
+        ruled=answers.ruled,
+        weighing=weighing,
+    )
+    verdict = _judge(classifier, encoders, active, answers, outside_tree)
+    detectors = _fit_detectors(ids, categories, encoders, answers, outside_tree, progress)
+    version = services.save_version(
+        kind=names.CLASSIFIER,
+        file_format="category-classifier/1",
+        files={
+            CLASSIFIER_FILE: pack_arrays(classifier.to_arrays()),
+            DETECTORS_FILE: pack_arrays(detectors),
+        },
+        fingerprint=fingerprint,
+        feature_names=sorted({name for weights in weighing.weights.values() for name in weights}),
+        statistics={
+            "offers": len(ids),
+            "answers": len(answers.rulings),
+            "weighing": weighing.weights,
+        },
+        figures={
+            "examples": len(examples),
+            "left_out": int(suspects.sum()),
+            "gate": verdict.reason,
+        },
+        pins=encoders.versions,
+    )
+    if not verdict.passed:
+        services.refuse(version, reason=verdict.reason)
+        progress.note(f"{version} was refused. {verdict.reason}")
+        version.refresh_from_db()
+    return version
+
+
+def _fit_detectors(
+    ids: Ints,
+    categories: Ints,
+    encoders: Encoders,
+    answers: Answers,
+    outside_tree: Collection[int],
+    progress: Progress,
+) -> Arrays:
+    members = defaultdict(list)
+    for at in np.random.default_rng(0).permutation(len(ids)).tolist():
+        offer, fitted = int(ids[at]), members[int(categories[at])]
+        if len(fitted) < MOST_FITTED_PER_CATEGORY or offer in answers.references:
+            fitted.append(offer)
+    progress.stage("Fitting each category's detectors", len(members))
+    arrays: Arrays = {}
+    # Small categories are read and encoded many at a time.
+    for batch in batches(
+        sorted(members), max(1, MOST_FITTED_PER_CATEGORY * len(members) // len(ids))
+    ):
+        goods = load_goods(
+            [offer for category in batch for offer in members[category]], outside_tree
+        )
+        text = title_vectors(encoders.words, [each.title for each in goods])
+        filed_in = np.array([each.category for each in goods])
+        for category in batch:
+            rows = np.flatnonzero(filed_in == category)
+            inside = [goods[row] for row in rows]
+            detectors = CategoryDetectors.fit(
+                text=text[rows],
+                photos=photo_rows(inside, encoders.photos),
+                references=np.array([each.id in answers.references for each in inside], bool),
+                similarity=encoders.kind_head,
+            )
+            fitted_ids = np.array([each.id for each in inside], np.int64)
+            arrays |= prefixed(str(category), detectors.to_arrays() | {MEMBERS: fitted_ids})
+            progress.advance()
+    return arrays
+
+
+def _judge(
+    candidate: Classifier,
+    encoders: Encoders,
+    active: Models | None,
+    answers: Answers,
+    outside_tree: Collection[int],
+) -> gate.GateResult:
+    """On offers that curators filed, each predicted without itself: was their category
+    the first choice?
+    """
+    goods = load_goods(sorted(answers.ruled)[-MOST_GATE_EXAMPLES:], outside_tree)
+    if active is None or not goods:
+        return gate.judge(candidate_losses=[], incumbent_losses=[], groups=[])
+    truth = np.array([each.category for each in goods])
+    return gate.judge(
+        candidate_losses=candidate.classify(goods, photo_rows(goods, encoders.photos)) != truth,
+        incumbent_losses=active.classifier.classify(
+            goods, photo_rows(goods, active.encoders.photos)
+        )
+        != truth,
+        groups=[each.id for each in goods],
+    )

@@ -1,0 +1,73 @@
+"""Bags of terms as sparse rows."""
+
+from collections.abc import Iterable
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+BUCKETS = 1 << 22
+GRAM_SIZES = (3, 4)
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.floating]
+
+
+class Bags:
+    """One row of ones per document, over the terms that these documents use."""
+
+    def __init__(self, documents: Iterable[Iterable[str]]) -> None:
+        columns: dict[str, int] = {}
+        indices: list[int] = []
+        ends = [0]
+        for document in documents:
+            indices.extend({columns.setdefault(term, len(columns)) for term in document})
+            ends.append(len(indices))
+        self.terms = list(columns)
+        shape = len(ends) - 1, max(len(columns), 1)
+        self.matrix = sparse.csr_matrix(
+            (np.ones(len(indices), np.float32), indices, ends), shape=shape
+        )
+        self.matrix.sort_indices()
+
+    def buckets(self) -> Ints:
+        return np.array(
+            [crc32(term.encode()) % BUCKETS for term in self.terms] or [0], dtype=np.int64
+        )
+
+    def grams(self) -> "Bags":
+        """The same documents by character n-grams, each distinct term cut up only once."""
+        padded = [f" {term} " for term in self.terms] or [""]
+        grams = Bags(
+            [word[at : at + n] for n in GRAM_SIZES for at in range(len(word) - n + 1)]
+            for word in padded
+        )
+        grams.matrix = (self.matrix @ grams.matrix).sign()
+        grams.matrix.sort_indices()
+        return grams
+
+
+def weighted(matrix: sparse.csr_matrix, weights: Floats) -> sparse.csr_matrix:
+    return sparse.csr_matrix(
+        (matrix.data * weights[matrix.indices], matrix.indices, matrix.indptr), matrix.shape
+    )
+
+
+def unit_rows(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
+    lengths = np.sqrt(row_sums(matrix.multiply(matrix)))
+    data = matrix.data / np.repeat(lengths, np.diff(matrix.indptr))
+    return sparse.csr_matrix((data, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def row_sums(matrix: sparse.csr_matrix) -> Floats:
+    return np.asarray(matrix @ np.ones(matrix.shape[1], np.float32))
+
+
+def ranks_within(groups: Ints, scores: Floats) -> Ints:
+    """Each entry's place in its group, from 0 for the highest score; ties keep their order."""
+    order = np.lexsort((-scores, groups))
+    ordered = groups[order]
+    ranks = np.empty(len(order), np.int64)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(ordered, ordered)
+    return ranks
