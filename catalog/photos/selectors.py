@@ -24,4 +24,4 @@ def load_photos(offers: Sequence[Offer]) -> None:
 def commonest_failures(most: int = 5) -> list[tuple[str, int]]:
     """Why links have no photo, and how many for each reason."""
     failed = PhotoSource.objects.filter(photo=None).exclude(note="").values_list("note")
-    return list(failed.annotate(links=Count("pk")).order_by("-links", "note")[:most])
+    return list(failed.annotate(total=Count("pk")).order_by("-total", "note")[:most])

@@ -5,3 +5,5 @@ import os
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # oneDNN's results depend on the order of its threads, and it says so at every start.
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+# On a busy machine, handing small operations between threads takes longer than running them.
+os.environ.setdefault("TF_NUM_INTEROP_THREADS", "1")

@@ -23,6 +23,8 @@ SURE = 0.3
 # Nor is a pair taught as different that shares a code of this weight, and has no conflict.
 SPECIFIC_CODE = 0.7
 GUESS_WEIGHT = 0.3
+# Most candidates are no match, which would teach a network to say "different" when in doubt.
+MATCH_WEIGHT = 2
 MOST_NETWORK_EXAMPLES = 16_000
 
 
@@ -97,4 +99,5 @@ def network_examples(
     labels = np.where(guessed, guesses, answers)
     hardness = np.where(guessed, expit(prior_evidence(features) + 3), 1)
     chosen, _ = balanced_sample(labels, hardness, MOST_NETWORK_EXAMPLES)
-    return chosen, labels[chosen], np.where(guessed[chosen], GUESS_WEIGHT, 1)
+    weights = np.where(guessed[chosen], GUESS_WEIGHT, 1) * np.where(labels[chosen], MATCH_WEIGHT, 1)
+    return chosen, labels[chosen], weights

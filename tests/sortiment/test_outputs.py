@@ -71,8 +71,8 @@ def test_a_key_for_a_name_in_another_case_says_that_the_seller_is_new(cli):
 def test_an_attribute_that_no_offer_has_is_set_with_a_warning(cli, policy):
     assert "Warning" not in cli("policy", "set", f"{policy}=Color,title").stderr
 
-    assert "Did you mean 'color'?" in cli("policy", "set", f"{policy}=colour").stderr
-    assert load_policies().value(policy) == ("colour",)
+    assert "Did you mean 'color'?" in cli("policy", "set", f"{policy}=colr").stderr
+    assert load_policies().value(policy) == ("colr",)
 
 
 def test_audit_share_is_refused_for_a_category(cli):
