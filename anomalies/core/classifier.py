@@ -47,6 +47,7 @@ class Classifier:
     examples: sparse.csr_matrix
     tree: Tree
     fits: Fits
+    departments: Regression
     usual_prices: UsualPrices
     expected_prices: Regression
     photos: PhotoModel | None
@@ -64,20 +65,19 @@ class Classifier:
             self.tree.categories, np.array([each.category for each in goods], np.int64)
         )
         likeness = (self.wording.rows(goods) @ self._postings).toarray()
-        by_title, regressed = self.fits.predict(likeness, own)
+        by_title = self.fits.predict(likeness, own)
+        by_department = self.departments.predict(likeness, own)
         evidence: dict[str, Floats] = dict.fromkeys(
             ("photo_unexpected", "photo_elsewhere"), np.zeros(len(goods))
         )
         if self.photos is None or photos is None:
-            filing = self.tree.judge(by_title, regressed, classes)
+            filing = self.tree.judge(by_title, by_department, classes)
         else:
             pictured = photos.any(axis=1).astype(np.float32)
-            by_photo, photo_regressed = self.photos.fits.predict(
-                photos @ self.photos.examples.T, own
-            )
+            by_photo = self.photos.fits.predict(photos @ self.photos.examples.T, own)
             filing = self.tree.judge(
                 blend(by_title, by_photo, pictured),
-                blend(regressed, photo_regressed, pictured),
+                by_department,
                 classes,
             )
             expected = self.photos.expected.predict(likeness, own)
@@ -119,6 +119,7 @@ class Classifier:
             **{part: getattr(self.examples, part) for part in _SPARSE_PARTS},
             **prefixed("tree", self.tree.to_arrays()),
             **prefixed("fits", self.fits.to_arrays()),
+            **prefixed("departments", self.departments.to_arrays()),
             **prefixed("usual_prices", self.usual_prices.to_arrays()),
             **prefixed("expected_prices", self.expected_prices.to_arrays()),
         }
@@ -145,6 +146,7 @@ class Classifier:
             ),
             Tree(**under("tree", arrays)),
             Fits.from_arrays(under("fits", arrays)),
+            Regression(**under("departments", arrays)),
             UsualPrices.from_arrays(under("usual_prices", arrays)),
             Regression(**under("expected_prices", arrays)),
             photos,

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 from scipy.special import softmax
 
 from anomalies.core.goods import Arrays, Floats, Ints
@@ -39,13 +38,10 @@ class Tree:
     sizes: Ints
     usual_fits: Floats
 
-    def judge(self, fits: Floats, regressed: Floats, classes: Ints) -> Filing:
+    def judge(self, fits: Floats, by_department: Floats, classes: Ints) -> Filing:
         """A class of -1 is an offer without a known category, against which there is no evidence."""
         rows, filed = np.arange(len(classes)), classes >= 0
         count = len(self.categories)
-        by_department = regressed @ sparse.csr_matrix(
-            (np.ones(count), (np.arange(count), self.departments))
-        )
         home = np.where(filed, self.departments[classes], -1)
         appeal = (
             fits

@@ -23,6 +23,7 @@ class Goods:
     price: float | None = None
     currency: str = ""
     photo: int = 0
+    brand: str = ""
 
 
 def prefixed(prefix: str, arrays: Arrays) -> Arrays:

@@ -68,6 +68,11 @@ def fit_classifier(
         photos = np.vstack([photos, np.zeros((count, photos.shape[1]))]).astype(np.float32)
         pictures, pictured = Solver(photos @ photos.T), photos.any(axis=1).astype(np.float32)
 
+    # Most misfiled offers are still in the right department, so suspects count for that.
+    in_department = titles.regress(
+        np.eye(departments.max() + 1, dtype=np.float32)[departments[classes]]
+    )
+    by_department = in_department.predict(titles.kernel[:offers], own)
     trusted, suspects = np.isin(ids, list(ruled)), np.zeros(offers, bool)
     doubt = np.zeros(offers)
     for refit in range(REFITS + 1):
@@ -79,14 +84,11 @@ def fit_classifier(
         if photos is not None:
             photo_fits = pictures.classify(classes, weights * pictured, count)
             by_photo = photo_fits.predict(pictures.kernel[:offers], own)
-            predicted = (
-                blend(predicted[0], by_photo[0], pictured[own]),
-                blend(predicted[1], by_photo[1], pictured[own]),
-            )
-        tree = replace(tree, usual_fits=_medians(predicted[0][own, filed], filed, count))
+            predicted = blend(predicted, by_photo, pictured[own])
+        tree = replace(tree, usual_fits=_medians(predicted[own, filed], filed, count))
         if refit < REFITS:
-            filing = tree.judge(*predicted, filed)
-            rival = predicted[0][own, filing.suggestions[:, 0]]
+            filing = tree.judge(predicted, by_department, filed)
+            rival = predicted[own, filing.suggestions[:, 0]]
             gap = rival + tree.usual_fits[filed] - 2 * filing.own
             doubt = np.interp(gap, (DOUBTED_FROM, DOUBTED_FULLY), (0, 1))
             suspects = (weighing.log_odds(filing.evidence, "category") >= 0) & ~trusted
@@ -95,7 +97,15 @@ def fit_classifier(
     gaps = np.r_[np.nan_to_num(usual_prices.gaps(goods)[0]), np.zeros(count)].astype(np.float32)
     photo_model = None if photos is None else PhotoModel(photos, photo_fits, titles.regress(photos))
     classifier = Classifier(
-        ids, wording, rows, tree, fits, usual_prices, titles.regress(gaps[:, None]), photo_model
+        ids,
+        wording,
+        rows,
+        tree,
+        fits,
+        in_department,
+        usual_prices,
+        titles.regress(gaps[:, None]),
+        photo_model,
     )
     return classifier, suspects
 

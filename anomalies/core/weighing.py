@@ -16,9 +16,9 @@ PRIOR = {
         "fits_elsewhere": 7,
         "untypical": 7,
         "other_department": 2,
-        "ensemble": -0.3,
+        "ensemble": -3,
     },
-    "photo": {"bias": -4.2, "photo_unexpected": 5.5, "photo_elsewhere": 5.5, "ensemble": -0.3},
+    "photo": {"bias": -4.2, "photo_unexpected": 5.5, "photo_elsewhere": 5.5, "ensemble": -1},
     "price": {"bias": -7, "price_off": 6},
 }
 REASONS = tuple(PRIOR)

@@ -15,8 +15,8 @@ COLUMNS = 1 << 18
 DESCRIPTION_CHARACTERS = 600
 # Titles tend to name the kind of thing first, or else last.
 POSITION_DECAY = 0.6
-# Leading words, the whole title, its last word, its pairs of words, the description.
-SHARES = (1.5, 1.0, 0.3, 0.3, 0.6)
+# Leading words, the whole title, its last word, its pairs of words, the description, the brand.
+SHARES = (1.5, 1.0, 0.3, 0.3, 0.6, 0.2)
 
 
 def _hashed(bags: Bags) -> sparse.csr_matrix:
@@ -40,6 +40,7 @@ class _Terms:
                 Bags(name[-1:] for name in self.names).grams(),
                 Bags(map(" ".join, pairwise(name)) for name in self.names),
                 Bags(filter(str.isalpha, words) for words in described),
+                Bags([each.brand.casefold()] if each.brand else [] for each in goods),
             )
         ]
 

@@ -40,6 +40,7 @@ def load_goods(offer_ids: Sequence[int], outside_tree: Collection[int]) -> list[
         _PRICE,
         "currency",
         _PHOTO,
+        "brand",
     )
     return [
         Goods(
