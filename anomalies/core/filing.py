@@ -37,6 +37,9 @@ class Tree:
     departments: Ints
     sizes: Ints
     usual_fits: Floats
+    # The class that most members fit better, or -1. The two overlap,
+    # which is no fault of any member.
+    twins: Ints
 
     def judge(self, fits: Floats, by_department: Floats, classes: Ints) -> Filing:
         """A class of -1 is an offer without a known category, against which there is no evidence."""
@@ -64,6 +67,8 @@ class Tree:
             "untypical": strength(self.usual_fits[classes]) - strength(own),
             "other_department": by_department.max(axis=1) - by_department[rows, home],
         }
+        for name in "fits_elsewhere", "other_department":
+            evidence[name] *= best[:, 0] != self.twins[classes]
         # With no other category to go to, an odd offer is merely odd.
         evidence = {name: values * trust * (count > 1) for name, values in evidence.items()}
         return Filing(own * filed, trust, evidence, best, np.take_along_axis(chances, best, 1))

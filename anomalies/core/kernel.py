@@ -69,7 +69,7 @@ class Fits:
     lengths: Floats
     lengths_without: Floats  # of each example's class, were the example left out
 
-    def predict(self, likeness: Floats, own: Ints) -> Floats:
+    def predict(self, likeness: Floats, own: Ints, *, by_centre: float = CENTROID_SHARE) -> Floats:
         totals = (_members(self.classes, self.weights, len(self.lengths)).T @ likeness.T).T
         cosines = totals / self.lengths
         rows = np.flatnonzero(own >= 0)
@@ -77,7 +77,7 @@ class Fits:
         others = totals[rows, self.classes[mine]] - self.weights[mine] * likeness[rows, mine]
         cosines[rows, self.classes[mine]] = others / self.lengths_without[mine]
         regressed = self.regression.predict(likeness, own)
-        return CENTROID_SHARE * cosines.clip(-1, 1) + (1 - CENTROID_SHARE) * regressed
+        return by_centre * cosines.clip(-1, 1) + (1 - by_centre) * regressed
 
     def to_arrays(self) -> Arrays:
         own = {name: array for name, array in vars(self).items() if name != "regression"}

@@ -8,7 +8,7 @@ import numpy as np
 from anomalies.core.classifier import Classifier, PhotoModel, blend
 from anomalies.core.filing import Tree
 from anomalies.core.goods import Flags, Floats, Goods, Ints, places
-from anomalies.core.kernel import Solver
+from anomalies.core.kernel import CENTROID_SHARE, Solver
 from anomalies.core.prices import UsualPrices
 from anomalies.core.weighing import Weighing
 from anomalies.core.wording import Wording
@@ -52,7 +52,13 @@ def fit_classifier(
     departments = np.unique([paths[each][0] for each in categories.tolist()], return_inverse=True)[
         1
     ]
-    tree = Tree(categories, departments, np.bincount(filed, minlength=count), np.zeros(count))
+    tree = Tree(
+        categories,
+        departments,
+        np.bincount(filed, minlength=count),
+        np.zeros(count),
+        np.full(count, -1),
+    )
 
     # A category's name is one more example of it, and the only one that cannot be misfiled.
     wording, rows = Wording.fit(
@@ -80,15 +86,21 @@ def fit_classifier(
             np.where(trusted, RULED_WEIGHT, ~suspects * (1 - doubt)), np.full(count, NAME_WEIGHT)
         ].astype(np.float32)
         fits = titles.classify(classes, weights, count)
-        predicted = fits.predict(titles.kernel[:offers], own)
+        # Regression follows a flood's own members. The category's
+        # centre does not, so it goes first.
+        share = CENTROID_SHARE if refit else 1
+        predicted = fits.predict(titles.kernel[:offers], own, by_centre=share)
         if photos is not None:
             photo_fits = pictures.classify(classes, weights * pictured, count)
             by_photo = photo_fits.predict(pictures.kernel[:offers], own)
             predicted = blend(predicted, by_photo, pictured[own])
         tree = replace(tree, usual_fits=_medians(predicted[own, filed], filed, count))
+        rivals = tree.judge(predicted, by_department, filed).suggestions[:, 0]
+        drawn_away = predicted[own, rivals] > predicted[own, filed]
+        tree = replace(tree, twins=_majorities(np.where(drawn_away, rivals, -1), filed, count))
         if refit < REFITS:
             filing = tree.judge(predicted, by_department, filed)
-            rival = predicted[own, filing.suggestions[:, 0]]
+            rival = predicted[own, rivals]
             gap = rival + tree.usual_fits[filed] - 2 * filing.own
             doubt = np.interp(gap, (DOUBTED_FROM, DOUBTED_FULLY), (0, 1))
             suspects = (weighing.log_odds(filing.evidence, "category") >= 0) & ~trusted
@@ -115,3 +127,12 @@ def _medians(values: Floats, classes: Ints, count: int) -> Floats:
     sizes = np.bincount(classes, minlength=count)
     middle = (np.cumsum(sizes) - sizes + sizes // 2).clip(max=len(values) - 1)
     return np.where(sizes > 0, ordered[middle], 0)
+
+
+def _majorities(choices: Ints, classes: Ints, count: int) -> Ints:
+    """Per class, the choice of more than half of its members, or -1."""
+    (voters, chosen), votes = np.unique([classes, choices], axis=1, return_counts=True)
+    won = 2 * votes > np.bincount(classes, minlength=count)[voters]
+    majorities = np.full(count, -1)
+    majorities[voters[won]] = chosen[won]
+    return majorities

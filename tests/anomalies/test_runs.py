@@ -1,0 +1,125 @@
+"""Whole runs, from offers to flags."""
+
+import math
+
+import pytest
+
+from anomalies import names
+from anomalies.exports import anomaly_table
+from anomalies.models import Assessment
+from anomalies.pipeline import run
+from catalog.categories import find_category
+from catalog.models import Offer
+from jobs.progress import SILENT
+from modelstore.selectors import active_version, versions
+from modelstore.services import roll_back
+from reviews.selectors import open_items
+from reviews.services import record_batch
+from tests.support.matching import Market
+
+KETTLES, TOASTERS, BOOTS = "Home > Kettles", "Home > Toasters", "Wear > Boots"
+MAKERS = ["Ferva", "Brava", "Torq", "Lumex", "Nuvia"]
+
+
+def offers(name, path, count, start=0):
+    return [
+        {
+            "seller": "shop",
+            "id": f"{name}-{at}",
+            "title": f"{name} {MAKERS[at % 5]} {at}",
+            "product_type": path,
+            "price": "50",
+        }
+        for at in range(start, start + count)
+    ]
+
+
+def checked(*rows):
+    """Uploads the rows, runs, and returns the export by id."""
+    if rows:
+        Market().upload(*rows)
+    run(progress=SILENT)
+    columns, exported = anomaly_table()
+    return {row[1]: dict(zip(columns, row, strict=True)) for row in exported}
+
+
+def flags(exported):
+    return {name for name, row in exported.items() if int(row["flagged"])}
+
+
+def move(curator, ids, path):
+    keys = list(Offer.objects.filter(external_id__in=ids).values_list("pk", flat=True))
+    items = [item.pk for item in open_items(names.QUEUE) if item.payload["offer"] in keys]
+    assert len(items) == len(ids)
+    detail = {"category": find_category(path).pk}
+    record_batch(item_ids=items, curator=curator, verdict="move", detail=detail)
+
+
+@pytest.fixture
+def stocked(db):
+    stock = {"kettle": KETTLES, "toaster": TOASTERS, "boots": BOOTS}
+    Market().upload(*(row for name, path in stock.items() for row in offers(name, path, 25)))
+
+
+def test_misfiled_offer_is_flagged_with_its_category_suggested_and_stays_put(stocked):
+    exported = checked(*offers("boots", KETTLES, 1, start=90), *offers("toaster", "", 1, start=90))
+
+    assert flags(exported) == {"boots-90"}
+    assert exported["boots-90"]["suggested_product_type"] == BOOTS
+    assert float(exported["boots-90"]["ensemble"]) < 0
+    assert exported["toaster-90"]["suggested_product_type"] == TOASTERS
+    assert Offer.objects.get(external_id="boots-90").category.path == KETTLES
+    assert Offer.objects.get(external_id="toaster-90").category is None
+
+
+def test_changed_offer_is_scored_by_the_stored_models_and_no_other_is_touched(stocked):
+    assert flags(checked()) == set()
+    Assessment.objects.update(typicality=-7)
+
+    exported = checked({**offers("kettle", KETTLES, 1)[0], "title": "boots Torq leather"})
+
+    assert flags(exported) == {"kettle-0"}
+    assert Assessment.objects.exclude(typicality=-7).count() == 1
+    assert versions(names.CLASSIFIER).count() == 1
+
+
+def test_corrections_make_the_classifier_better_on_offers_that_curators_never_saw(stocked, curator):
+    # "Chaleira" is a kettle, but all that the catalog knows of the word is wrong.
+    misfiled = offers("chaleira", BOOTS, 1) + offers("chaleira", TOASTERS, 1, start=1)
+    unfiled = offers("chaleira", "", 16, start=10)
+    seen, unseen = [row["id"] for row in unfiled[:6]], [row["id"] for row in unfiled[6:]]
+
+    def right(exported):
+        return sum(exported[name]["suggested_product_type"] == KETTLES for name in unseen)
+
+    before = right(checked(*misfiled, *unfiled))
+    move(curator, seen, KETTLES)
+    after = right(checked())
+
+    assert (before, after) == (0, len(unseen))
+    assert active_version(names.CLASSIFIER).statistics["answers"] == len(seen)
+
+    roll_back(kind=names.CLASSIFIER)
+    assert right(checked()) == 0
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [],
+        offers("kettle", KETTLES, 1),
+        offers("kettle", KETTLES, 120),
+        offers("kettle", "", 20),
+        [{**row, "product_type": f"Shelf {row['id']}"} for row in offers("kettle", "", 20)],
+        [{**row, "title": "Item"} for row in offers("a", KETTLES, 120) + offers("b", BOOTS, 15)],
+        [{**row, "title": "?"} for row in offers("a", KETTLES, 9) + offers("b", BOOTS, 9)],
+    ],
+    ids=["empty", "one", "one category", "unfiled", "singletons", "identical", "wordless"],
+)
+def test_odd_catalogs_give_numbers_and_no_flags(db, rows):
+    exported = checked(*rows)
+
+    assert len(exported) == len(rows)
+    assert all(0 <= float(row["suspicion"]) <= 1 for row in exported.values())
+    assert all(math.isfinite(float(row["ensemble"])) for row in exported.values())
+    assert not open_items(names.QUEUE).exists()
