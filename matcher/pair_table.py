@@ -53,7 +53,7 @@ class PairTable:
 
     @classmethod
     def around(cls, offer_ids: Ints) -> "PairTable":
-        """The offers' pairs, their candidates' pairs, and the pairs that give those their context."""
+        """The offers' pairs, their candidates' pairs, and those that make their context."""
         table, seen = cls.of([]), offer_ids[:0]
         for _ in range(3):
             table.merge(cls.touching(offer_ids))

@@ -1,4 +1,4 @@
-"""The one way in which products follow from imported groups, decisions, stored scores and policy."""
+"""How products follow from imported groups, decisions, stored scores and policy."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

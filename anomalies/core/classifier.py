@@ -73,7 +73,7 @@ class Classifier:
         if self.photos is None or photos is None:
             filing = self.tree.judge(by_title, by_department, classes)
         else:
-            pictured = photos.any(axis=1).astype(np.float32)
+            pictured = np.asarray(photos.any(axis=1), np.float32)
             by_photo = self.photos.fits.predict(photos @ self.photos.examples.T, own)
             filing = self.tree.judge(
                 blend(by_title, by_photo, pictured),

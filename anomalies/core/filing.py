@@ -42,7 +42,7 @@ class Tree:
     twins: Ints
 
     def judge(self, fits: Floats, by_department: Floats, classes: Ints) -> Filing:
-        """A class of -1 is an offer without a known category, against which there is no evidence."""
+        """A class of -1 is an unknown category, against which there is no evidence."""
         rows, filed = np.arange(len(classes)), classes >= 0
         count = len(self.categories)
         home = np.where(filed, self.departments[classes], -1)

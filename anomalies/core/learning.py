@@ -72,7 +72,7 @@ def fit_classifier(
     titles = Solver(np.vstack(blocks))
     if photos is not None:
         photos = np.vstack([photos, np.zeros((count, photos.shape[1]))]).astype(np.float32)
-        pictures, pictured = Solver(photos @ photos.T), photos.any(axis=1).astype(np.float32)
+        pictures, pictured = Solver(photos @ photos.T), np.asarray(photos.any(axis=1), np.float32)
 
     # Most misfiled offers are still in the right department, so suspects count for that.
     in_department = titles.regress(

@@ -1,4 +1,4 @@
-"""Turns named evidence into a suspicion and its reason: by written weights, corrected by answers."""
+"""Turns evidence into a suspicion and its reason: by written weights, corrected by answers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from anomalies.core.goods import Floats, Ints
 from encoders.core.ridge import fit_correction
 
 # Log odds, for each reason.
-PRIOR = {
+PRIOR: dict[str, dict[str, float]] = {
     "category": {
         "bias": -4.2,
         "fits_elsewhere": 7,

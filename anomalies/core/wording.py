@@ -1,4 +1,4 @@
-"""Titles and descriptions as sparse rows whose dot products say how alike two kinds of goods are."""
+"""Offers' text as sparse rows, whose dot products say how alike two kinds of goods are."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -68,7 +68,7 @@ def _ensemble(goods: Sequence[Goods], photos: Floats | None, models: Models) -> 
         scores[rows] = detectors.score(
             text=text[rows],
             photos=None if photos is None else photos[rows],
-            members=np.array([goods[row].id in fitted for row in rows]),
+            members=np.array([goods[row].id in fitted for row in rows.tolist()]),
             similarity=models.encoders.kind_head,
         )
     return scores

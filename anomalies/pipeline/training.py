@@ -141,7 +141,7 @@ def _fit_detectors(
     outside_tree: Collection[int],
     progress: Progress,
 ) -> Arrays:
-    members = defaultdict(list)
+    members: dict[int, list[int]] = defaultdict(list)
     for at in np.random.default_rng(0).permutation(len(ids)).tolist():
         offer, fitted = int(ids[at]), members[int(categories[at])]
         if len(fitted) < MOST_FITTED_PER_CATEGORY or offer in answers.references:

@@ -1,4 +1,4 @@
-"""Logistic regression that starts from existing scores and moves only as far as the labels demand."""
+"""Logistic regression that starts from existing scores, and moves only as the labels demand."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -35,7 +35,7 @@ class PhotoPairs:
 
 
 def run_network(network: keras.Model, pictures: Iterable[Pixels]) -> Iterable[Vectors]:
-    """In batches of one shape, so that the network is compiled once and few photos are in memory."""
+    """In batches of one shape, so that the network is compiled once and memory is bounded."""
     remaining = iter(pictures)
     while batch := list(islice(remaining, ENCODING_BATCH)):
         padded = np.stack([*batch, *[batch[-1]] * (ENCODING_BATCH - len(batch))]).astype(np.float32)

@@ -38,7 +38,7 @@ def without_outliers(prices: Sequence[float]) -> list[float]:
 def check_price(
     price: float | None, others: Iterable[float | None], *, band: float
 ) -> PriceVerdict | None:
-    """Whether an offer's price fits a product's prices; None when either side has none above zero."""
+    """Whether an offer's price fits a product's prices; None if a side has none above zero."""
     counted = [other for other in others if other and other > 0]
     if not price or price <= 0 or not counted:
         return None
@@ -49,7 +49,7 @@ def check_price(
 
 
 def comparable(currency: str, other: str) -> bool:
-    """A price that names no currency is taken to be in the marketplace's, and so compares with any."""
+    """A price that names no currency is in the marketplace's, and so compares with any."""
     return currency == other or not currency or not other
 
 

@@ -1,4 +1,4 @@
-"""What the rest of the catalog says about a pair: rivals for the same place, and friends in common."""
+"""What the rest of the catalog says about a pair: rivals for its place, friends in common."""
 
 import numpy as np
 from scipy import sparse

@@ -1,4 +1,4 @@
-"""Fits the decision model to whatever there is: the prior, the catalog's own regularities, answers."""
+"""Fits the decision model to what there is: the prior, the catalog's regularities, answers."""
 
 from dataclasses import dataclass
 

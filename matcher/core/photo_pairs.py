@@ -1,4 +1,4 @@
-"""Chooses the photos that the photo siamese learns from, each with one that shows something else."""
+"""Chooses the photo siamese's training photos, each with one that shows something else."""
 
 import random
 from collections.abc import Sequence

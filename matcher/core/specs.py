@@ -231,7 +231,7 @@ def is_measure(word: str) -> bool:
 
 
 def listing_specs(listing: Listing, folded_title: str, folded_description: str) -> set[Spec]:
-    """The title's specs; columns, then the description, fill in the kinds of which it says nothing."""
+    """The title's specs; columns, then the description, fill in the kinds that it omits."""
     specs = set(read_specs(folded_title))
     columns = ((fold(name), value) for name, value in listing.attributes.items())
     stated = " ; ".join(

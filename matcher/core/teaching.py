@@ -77,7 +77,7 @@ def guess_labels(graph: Graph, features: Features, known: Knowledge) -> Floats:
 
 
 def balanced_sample(labels: Floats, hardness: Floats, most: int) -> tuple[Ints, Floats]:
-    """About `most` labelled positions, the hard ones for choice, and weights that undo the choice."""
+    """About `most` labelled positions, mostly hard ones, and weights that undo that bias."""
     labelled = np.flatnonzero(~np.isnan(labels))
     appeal = np.where(labels[labelled] == 1, 1, hardness[labelled].clip(0.05, 1))
     chances = (

@@ -1,4 +1,4 @@
-"""Gradient-boosted trees: fitted by scikit-learn, kept as plain arrays that outlive its versions."""
+"""Gradient-boosted trees: fitted by scikit-learn, kept as arrays that outlive its versions."""
 
 from dataclasses import asdict, dataclass
 

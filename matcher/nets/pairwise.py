@@ -43,7 +43,7 @@ def fit(
     rate: float,
     on_epoch: Callable[[], object],
 ) -> list[float]:
-    """Leaves the network with its best epoch's weights, and returns each epoch's validation loss."""
+    """Keeps the best epoch's weights, and returns each epoch's validation loss."""
     held = examples.validation
     if held.all() or not held.any():
         held = np.arange(len(held)) % 5 == 0

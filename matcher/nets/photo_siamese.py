@@ -24,7 +24,7 @@ PASSES_BUDGET = 4000
 
 @dataclass(frozen=True)
 class PhotoSiamese:
-    """The head is one neuron on the branches' cosine, so scoring stored vectors needs no network."""
+    """The head is one neuron on the branches' cosine, so stored vectors are enough to score."""
 
     encoder: PhotoEncoder
     slope: float

@@ -56,7 +56,7 @@ class TextSiamese:
         self.validation_losses: list[float] = []
 
     def look_up(self, titles: Sequence[Title]) -> pairwise.Lookup:
-        """Each title's first words as rows of a table of their vectors, whose row 0 is the padding."""
+        """Each title's first words as rows of a table of vectors, whose row 0 is padding."""
         numbers: dict[str, int] = {}
         rows = np.zeros((len(titles), TITLE_WORDS), np.int32)
         for at, title in enumerate(titles):
