@@ -1,6 +1,6 @@
 """The published ensemble for one category: its detectors, scaled and averaged."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -63,7 +63,7 @@ class ViewDetectors:
         )
         # Dividing by the largest size leaves zero where it is, as scaling by the range would not.
         largest = np.nan_to_num(np.abs(unscaled.each(rows, members=present, similarity=similarity)))
-        return replace(unscaled, scales=np.where(largest.any(axis=1), largest.max(axis=1), 1))
+        return replace(unscaled, scales=largest.max(axis=1))
 
     def each(self, rows: Rows, *, members: Flags, similarity: Similarity | None) -> Scores:
         """Cosine, density and reference scores, a row of each. NaN where there is no input."""
@@ -77,7 +77,7 @@ class ViewDetectors:
             scores[1, part] = self.density.score(vectors)
             scores[2, part] = self.reference.score(vectors, members[part], similarity)
         scores[np.abs(scores) < ROUNDING] = 0
-        return np.clip(scores / self.scales[:, None], -1, 1)
+        return np.clip(scores / np.where(self.scales, self.scales, 1)[:, None], -1, 1)
 
     def to_arrays(self, name: str) -> Arrays:
         arrays: Arrays = {
@@ -151,6 +151,20 @@ class CategoryDetectors:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "CategoryDetectors":
         return cls(*(ViewDetectors.from_arrays(arrays, name) for name in ("text", "photos")))
+
+
+def with_common_scales(fitted: Sequence[CategoryDetectors]) -> list[CategoryDetectors]:
+    """Scaled by the whole catalog, so that the least typical of a uniform category stays near 0."""
+
+    def rescaled(views: list[ViewDetectors | None]) -> list[ViewDetectors | None]:
+        scales = np.max([np.zeros(DETECTORS), *(view.scales for view in views if view)], axis=0)
+        return [view and replace(view, scales=scales) for view in views]
+
+    text, photos = (
+        rescaled([each.text for each in fitted]),
+        rescaled([each.photos for each in fitted]),
+    )
+    return [CategoryDetectors(*views) for views in zip(text, photos, strict=True)]
 
 
 def _present(rows: Rows) -> Flags:

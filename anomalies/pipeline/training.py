@@ -10,7 +10,7 @@ from django.db.models import Count
 
 from anomalies import names
 from anomalies.core.classifier import Classifier
-from anomalies.core.detectors import CategoryDetectors
+from anomalies.core.detectors import CategoryDetectors, with_common_scales
 from anomalies.core.goods import Arrays, Ints, prefixed
 from anomalies.core.learning import choose_examples, fit_classifier
 from anomalies.core.title_vectors import title_vectors
@@ -147,7 +147,7 @@ def _fit_detectors(
         if len(fitted) < MOST_FITTED_PER_CATEGORY or offer in answers.references:
             fitted.append(offer)
     progress.stage("Fitting each category's detectors", len(members))
-    arrays: Arrays = {}
+    detectors = {}
     # Small categories are read and encoded many at a time.
     for batch in batches(
         sorted(members), max(1, MOST_FITTED_PER_CATEGORY * len(members) // len(ids))
@@ -160,15 +160,18 @@ def _fit_detectors(
         for category in batch:
             rows = np.flatnonzero(filed_in == category)
             inside = [goods[row] for row in rows]
-            detectors = CategoryDetectors.fit(
+            detectors[category] = CategoryDetectors.fit(
                 text=text[rows],
                 photos=photo_rows(inside, encoders.photos),
                 references=np.array([each.id in answers.references for each in inside], bool),
                 similarity=encoders.kind_head,
             )
-            fitted_ids = np.array([each.id for each in inside], np.int64)
-            arrays |= prefixed(str(category), detectors.to_arrays() | {MEMBERS: fitted_ids})
             progress.advance()
+    arrays: Arrays = {}
+    for category, scaled in zip(detectors, with_common_scales([*detectors.values()]), strict=True):
+        arrays |= prefixed(
+            str(category), scaled.to_arrays() | {MEMBERS: np.array(members[category])}
+        )
     return arrays
 
 

@@ -57,12 +57,6 @@ class WordVectors:
             row[:] = self._model.get_sentence_vector(" ".join(title_words(title)))
         return rows
 
-    def commonest_words(self, most: int) -> dict[str, int]:
-        """With the number of times that each was seen in training."""
-        found, counts = self._model.get_words(include_freq=True)
-        counted = zip(found[:most], counts[:most], strict=True)
-        return {word: int(count) for word, count in counted if word != fasttext.EOS}
-
     def to_bytes(self) -> bytes:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "vectors.bin")

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from anomalies.core.detectors import CategoryDetectors, with_common_scales
 from anomalies.core.goods import Goods
 from anomalies.core.kernel import PENALTY, Solver
 from anomalies.core.learning import MOST_EXAMPLES, choose_examples, fit_classifier
@@ -96,3 +97,23 @@ def test_large_catalog_gives_its_rulings_and_small_categories_a_place_among_the_
 
     assert len(chosen) == MOST_EXAMPLES
     assert {0, 1, 2, 3, 4, 49_999} <= set(chosen)
+
+
+def test_slightly_odd_member_of_a_uniform_category_scores_far_above_a_real_stranger():
+    def category(odd):
+        return np.array([[1, 0]] * 19 + [[np.cos(odd), np.sin(odd)]], np.float32)
+
+    members, unchosen = np.ones(20, bool), np.zeros(20, bool)
+    vectors = category(0.2), category(1.5)
+    fitted = [
+        CategoryDetectors.fit(text=each, photos=None, references=unchosen, similarity=None)
+        for each in vectors
+    ]
+
+    slight, stranger = (
+        detectors.score(text=each, photos=None, members=members, similarity=None)[-1]
+        for detectors, each in zip(with_common_scales(fitted), vectors, strict=True)
+    )
+
+    assert stranger == pytest.approx(-0.5)
+    assert -0.05 < slight < 0

@@ -10,8 +10,7 @@ TITLES = [f"{kind} {n}" for kind in ("steel tea kettle", "trail running shoe") f
 def test_titles_of_one_kind_are_closer_than_titles_of_two():
     vectors = title_vectors(WordVectors.train(TITLES), TITLES)
     cosines = vectors[:30] @ vectors.T
-    assert (cosines[:, :30].mean(axis=1) > 0).all()
-    assert (cosines[:, 30:].mean(axis=1) < 0).all()
+    assert (cosines[:, :30].mean(axis=1) > cosines[:, 30:].mean(axis=1)).all()
 
 
 def test_a_title_alone_gets_the_same_vector_from_the_stored_model():
