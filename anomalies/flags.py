@@ -1,6 +1,5 @@
 """Keeps the queue in step with the assessments, the rulings and `flag_at`."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import count
 from typing import NamedTuple
@@ -9,8 +8,8 @@ from django.db import transaction
 from django.db.models import F, Q
 
 from anomalies import names
-from anomalies.models import Assessment, Finding, Reason
-from anomalies.selectors import FLAG_PRIORITY, own_category_ids, standing_rulings
+from anomalies.models import Assessment, Reason
+from anomalies.selectors import FLAG_PRIORITY, own_category_ids, settled_reasons
 from catalog import products
 from catalog.bulk import BATCH_SIZE, batches
 from catalog.models import Category
@@ -56,7 +55,7 @@ def refresh_flags(offer_ids: Iterable[int] | None = None) -> None:
     """Open, update and withdraw the questions about these offers, or about all."""
     lock(products.LOCK)
     wanted = None if offer_ids is None else {int(pk) for pk in offer_ids}
-    policies, own, settled, keys = load_policies(), own_category_ids(), _settled(), Keys()
+    policies, own, settled, keys = load_policies(), own_category_ids(), settled_reasons(), Keys()
     categories = [None, *Category.objects.values_list("pk", flat=True)]
     flag_at = {category: policies.value("flag_at", category) for category in categories}
 
@@ -102,20 +101,3 @@ def _doubts(offer_ids: Collection[int] | None, *, least: float) -> Iterator[_Dou
     )
     for part in parts:
         yield from map(_Doubt._make, part.iterator(BATCH_SIZE))
-
-
-def _settled() -> dict[int, set[str]]:
-    """For each offer, the reasons for which it is not to be asked about again."""
-    settled: dict[int, set[str]] = defaultdict(set)
-    filings = standing_rulings().exclude(finding__in=(Finding.WRONG_PHOTO, Finding.WRONG_PRICE))
-    for offer, finding, photo, photo_now, price, price_now in filings.values_list(
-        "offer", "finding", "photo", "offer__photo", "price", "offer__price"
-    ):
-        settled[offer] |= {Reason.CATEGORY, Reason.UNFILED}
-        # Whoever moves an offer has said nothing of its photo and price.
-        if finding != Finding.MOVE:
-            if photo == photo_now:
-                settled[offer].add(Reason.PHOTO)
-            if price == price_now:
-                settled[offer].add(Reason.PRICE)
-    return settled

@@ -12,6 +12,7 @@ from reviews.selectors import offered_with
 
 MEMBERS_SHOWN = 4
 GRID_SIZE = 36
+FAR_FETCHED_BELOW = 0.01
 SUGGESTIONS_SHOWN = 3
 ATTRIBUTES_SHOWN = 6
 
@@ -82,6 +83,9 @@ def _suggestions(offer: Offer, assessment: Assessment | None) -> list[Suggestion
     ranked = assessment.suggestions if assessment else []
     categories = Category.objects.in_bulk([pk for pk, _ in ranked if pk != offer.category_id])
     known = [Suggestion(categories[pk], share) for pk, share in ranked if pk in categories]
+    if assessment and assessment.reason in (Reason.PHOTO, Reason.PRICE):
+        # Its category is not in doubt, so a far-fetched move must not be one key away.
+        known = [each for each in known if each.likelihood >= FAR_FETCHED_BELOW]
     return known[:SUGGESTIONS_SHOWN]
 
 

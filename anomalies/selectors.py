@@ -21,6 +21,7 @@ __all__ = [
     "flood_of",
     "own_category_ids",
     "reference_offer_ids",
+    "settled_reasons",
     "standing_rulings",
     "unassessed",
     "unmapped_names",
@@ -118,3 +119,20 @@ def _open_flags() -> QuerySet[ReviewItem]:
 
 def _asked_about(items: QuerySet[ReviewItem]) -> QuerySet[ReviewItem, Any]:
     return items.order_by().values(offer=Cast(KT("payload__offer"), IntegerField()))
+
+
+def settled_reasons() -> dict[int, set[str]]:
+    """For each offer, the reasons for which it is not to be asked about again."""
+    settled: dict[int, set[str]] = defaultdict(set)
+    filings = standing_rulings().exclude(finding__in=(Finding.WRONG_PHOTO, Finding.WRONG_PRICE))
+    for offer, finding, photo, photo_now, price, price_now in filings.values_list(
+        "offer", "finding", "photo", "offer__photo", "price", "offer__price"
+    ):
+        settled[offer] |= {Reason.CATEGORY, Reason.UNFILED}
+        # Whoever moves an offer has said nothing of its photo and price.
+        if finding != Finding.MOVE:
+            if photo == photo_now:
+                settled[offer].add(Reason.PHOTO)
+            if price == price_now:
+                settled[offer].add(Reason.PRICE)
+    return settled

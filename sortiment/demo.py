@@ -18,10 +18,12 @@ def enter_demo_home() -> Path:
     for name in REAL_INSTALLATION:
         os.environ.pop(name, None)
     os.environ.update(SORTIMENT_HOME=str(home), SORTIMENT_SYNTHETIC_SAMPLE="true")
+    # Drawn pictures teach little, and a visitor is waiting.
+    os.environ.setdefault("SORTIMENT_PHOTO_TRAINING_BUDGET", "40")
     return home
 
 
-def load_sample(*, progress: Progress) -> None:
+def load_sample(*, size: int, progress: Progress) -> None:
     """On the first start only: what a visitor has uploaded or decided since is kept."""
     from catalog.importing import import_offers
     from catalog.models import Offer
@@ -34,7 +36,7 @@ def load_sample(*, progress: Progress) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "offers.csv")
         progress.stage("Drawing the sample")
-        sample.write_offers(path, photos=True, faults=True)
+        sample.write_offers(path, size=size, photos=True, faults=True)
         import_offers(path, progress=progress)
 
 

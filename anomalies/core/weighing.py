@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from anomalies.core.goods import Floats, Ints
+from anomalies.core.goods import Flags, Floats, Ints
 from encoders.core.ridge import fit_correction
 
 # Log odds, for each reason.
@@ -44,9 +44,15 @@ class Weighing:
         weights = self.weights[reason]
         return _inputs(evidence, list(weights)) @ np.array(list(weights.values()), float)
 
-    def suspicion(self, evidence: Evidence) -> tuple[Floats, Ints]:
-        """From 0 to 1, and which of REASONS is the strongest."""
+    def suspicion(
+        self, evidence: Evidence, *, settled: Flags | bool = False
+    ) -> tuple[Floats, Ints]:
+        """From 0 to 1, and which of REASONS is the strongest.
+
+        `settled` marks, per reason and offer, what a curator has ruled out, lest it hide another.
+        """
         log_odds = np.array([self.log_odds(evidence, reason) for reason in REASONS])
+        log_odds = np.where(settled, -np.inf, log_odds)
         return expit(log_odds.max(axis=0)), log_odds.argmax(axis=0)
 
     @classmethod

@@ -1,6 +1,6 @@
 """Scores a batch of offers against the stored models."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,9 @@ FIELDS = (
 _UNJUDGED: tuple[Any, ...] = 0.0, Reason.UNFILED.value, 0.0, 0.0, [], {}, None, False
 
 
-def assess(goods: Sequence[Goods], models: Models | None) -> list[tuple[Any, ...]]:
+def assess(
+    goods: Sequence[Goods], models: Models | None, settled: Mapping[int, set[str]]
+) -> list[tuple[Any, ...]]:
     """The values of FIELDS for each offer."""
     if models is None:
         return [_UNJUDGED] * len(goods)
@@ -33,9 +35,10 @@ def assess(goods: Sequence[Goods], models: Models | None) -> list[tuple[Any, ...
     findings = models.classifier.examine(goods, photos, product_gaps=in_product)
     filing, ensemble = findings.filing, _ensemble(goods, photos, models)
     evidence = findings.evidence | {"ensemble": ensemble}
-    suspicions, reasons = models.weighing.suspicion(evidence)
+    ruled_out = np.array([[name in settled.get(each.id, ()) for each in goods] for name in REASONS])
+    suspicions, reasons = models.weighing.suspicion(evidence, settled=ruled_out)
     suggested = models.classifier.tree.categories[filing.suggestions].tolist()
-    likelihoods = filing.likelihoods.astype(float).round(4).tolist()
+    likelihoods = filing.likelihoods.astype(float).round(4).clip(0.0001, 0.9999).tolist()
     factors = np.exp(findings.price_gaps).tolist()
     return [
         (

@@ -11,7 +11,7 @@ from anomalies.models import Assessment
 from anomalies.pipeline.assessing import FIELDS, assess
 from anomalies.pipeline.reading import load_goods, pictured
 from anomalies.pipeline.training import current_models
-from anomalies.selectors import own_category_ids, unassessed
+from anomalies.selectors import own_category_ids, settled_reasons, unassessed
 from catalog import products
 from catalog.bulk import batches, insert_rows, update_rows
 from catalog.models import Offer
@@ -42,11 +42,12 @@ def run(*, progress: Progress) -> None:
         models.encoders.photos.encode_missing(
             list(pictured(behind).values_list("photo", flat=True)), progress
         )
+    settled = settled_reasons()
     progress.stage("Assessing offers", len(waiting))
     for batch in batches(waiting, OFFERS_AT_ONCE):
         revisions = dict(batch)
         goods = load_goods(list(revisions), outside_tree)
-        assessed = zip(goods, assess(goods, models), strict=True)
+        assessed = zip(goods, assess(goods, models, settled), strict=True)
         _store({each.id: (revisions[each.id], scored_under, *values) for each, values in assessed})
         progress.advance(len(batch))
     refresh_flags()

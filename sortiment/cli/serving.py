@@ -40,7 +40,14 @@ def serve(port: int) -> None:
 
 @click.command()
 @port_option
-def demo(port: int) -> None:
+@click.option(
+    "--offers",
+    type=click.IntRange(100, 5000),
+    default=1500,
+    show_default=True,
+    help="About how many, on the first start.",
+)
+def demo(port: int, offers: int) -> None:
     """Serve a synthetic sample marketplace.
 
     It lives in a home of its own, and never touches SORTIMENT_HOME, DATABASE_URL or REDIS_URL.
@@ -48,7 +55,7 @@ def demo(port: int) -> None:
     require_free_port(port)
     home = enter_demo_home()
     progress = open_installation()
-    load_sample(progress=progress)
+    load_sample(size=offers, progress=progress)
     progress.close()
     _serve(
         port,

@@ -19,6 +19,12 @@ from tests.support.matching import Market
 
 KETTLES, TOASTERS, BOOTS = "Home > Kettles", "Home > Toasters", "Wear > Boots"
 MAKERS = ["Ferva", "Brava", "Torq", "Lumex", "Nuvia"]
+# Word vectors know a word by its company, so each kind needs words of its own.
+WORDING = {
+    "kettle": "electric cordless water boiler with limescale filter",
+    "toaster": "two slice bread browning slots and crumb tray",
+    "boots": "waterproof leather hiking ankle shoes for men",
+}
 
 
 def offers(name, path, count, start=0):
@@ -26,7 +32,7 @@ def offers(name, path, count, start=0):
         {
             "seller": "shop",
             "id": f"{name}-{at}",
-            "title": f"{name} {MAKERS[at % 5]} {at}",
+            "title": f"{name} {MAKERS[at % 5]} {WORDING.get(name, '')} {at}",
             "product_type": path,
             "price": "50",
         }
@@ -76,7 +82,7 @@ def test_changed_offer_is_scored_by_the_stored_models_and_no_other_is_touched(st
     assert flags(checked()) == set()
     Assessment.objects.update(typicality=-7)
 
-    exported = checked({**offers("kettle", KETTLES, 1)[0], "title": "boots Torq leather"})
+    exported = checked({**offers("kettle", KETTLES, 1)[0], "title": f"boots Torq {WORDING['boots']}"})
 
     assert flags(exported) == {"kettle-0"}
     assert Assessment.objects.exclude(typicality=-7).count() == 1
@@ -96,11 +102,12 @@ def test_corrections_make_the_classifier_better_on_offers_that_curators_never_sa
     move(curator, seen, KETTLES)
     after = right(checked())
 
-    assert (before, after) == (0, len(unseen))
+    assert before < len(unseen) / 2
+    assert after == len(unseen)
     assert active_version(names.CLASSIFIER).statistics["answers"] == len(seen)
 
     roll_back(kind=names.CLASSIFIER)
-    assert right(checked()) == 0
+    assert right(checked()) == before
 
 
 @pytest.mark.parametrize(
@@ -123,3 +130,14 @@ def test_odd_catalogs_give_numbers_and_no_flags(db, rows):
     assert all(0 <= float(row["suspicion"]) <= 1 for row in exported.values())
     assert all(math.isfinite(float(row["ensemble"])) for row in exported.values())
     assert not open_items(names.QUEUE).exists()
+
+
+def test_offer_cleared_of_its_category_is_still_flagged_for_a_later_price(stocked, curator):
+    [odd] = offers("boots", KETTLES, 1, start=90)
+    checked(odd)
+    item = open_items(names.QUEUE).get()
+    record_batch(item_ids=[item.pk], curator=curator, verdict="belongs", detail={})
+    assert float(checked()["boots-90"]["suspicion"]) < 0.5
+
+    assert flags(checked({**odd, "price": "50000"})) == {"boots-90"}
+    assert Assessment.objects.get(offer__external_id="boots-90").reason == "price"

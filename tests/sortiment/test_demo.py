@@ -41,7 +41,7 @@ if failed_jobs() or (open_items("match").exists() and not active_jobs()):
 def demo(tmp_path_factory):
     """The demo, started by someone whose environment names a real installation."""
     demo = Installation(tmp_path_factory.mktemp("demo"), database_url="real", redis_url="real")
-    demo.serve("demo")
+    demo.serve("demo", "--offers", 150)
     yield demo
     demo.stop()
 

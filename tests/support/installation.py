@@ -78,12 +78,14 @@ class Installation:
         assert "Traceback" not in done.stderr, done.stderr
         return done
 
-    def serve(self, command="serve", *, stderr=None):
+    def serve(self, command="serve", *options, stderr=None):
         """Start `serve` or `demo`, and return when it has printed its address."""
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         with self._log.open("w") as log:
-            self.server = self.start(command, "--port", self.port, stdout=log, stderr=stderr or log)
+            self.server = self.start(
+                command, *options, "--port", self.port, stdout=log, stderr=stderr or log
+            )
         self.wait_until(lambda: "Ctrl-C" in self.log or self.server.poll() is not None)
         assert self.server.poll() is None, self.log
         self.passwords = dict(re.findall(r"Sign in as (\S+) with the password (\S+)", self.log))
