@@ -2,15 +2,20 @@
 
 from collections.abc import Collection, Iterable
 
-from django.db.models import Count, QuerySet
+from django.db import transaction
+from django.db.models import Count, F, QuerySet
 
+from catalog import products, topics
 from catalog.bulk import batches
 from catalog.models import Offer, Photo
 from catalog.photos import open_photo
+from catalog.photos.linking import IMPORT_LOCK
 from encoders.core.local_features import Keypoints
 from encoders.core.pictures import look
 from encoders.core.placeholders import MANY_PRODUCTS, names_many_products
 from encoders.models import PhotoPrint
+from jobs import outbox
+from jobs.locks import lock
 from jobs.progress import Progress
 
 PRINTS_AT_ONCE = 100
@@ -37,8 +42,8 @@ def _print_of(photo_id: int, sha256: str) -> PhotoPrint:
     )
 
 
-def mark_placeholders(offers: QuerySet[Offer]) -> list[int]:
-    """Look at the pictures that these offers show. Returns the photos that are newly placeholders.
+def mark_placeholders(offers: QuerySet[Offer]) -> None:
+    """Look at the pictures that these offers show, and have every engine reread a placeholder's.
 
     A picture stays one even after sellers replace it, since it has shown what it is.
     """
@@ -55,12 +60,16 @@ def mark_placeholders(offers: QuerySet[Offer]) -> list[int]:
         for seen in shared.values_list("photo__print__look", flat=True)
         if names_many_products(titles.filter(photo__print__look=seen)[:TITLES_READ])
     ]
-    marked: list[int] = []
     for batch in batches(found):
-        prints = PhotoPrint.objects.filter(look__in=batch, placeholder=False)
-        marked += prints.values_list("photo", flat=True)
-        prints.update(placeholder=True)
-    return marked
+        with transaction.atomic():
+            lock(IMPORT_LOCK)
+            lock(products.LOCK)
+            prints = PhotoPrint.objects.filter(look__in=batch, placeholder=False)
+            changed = Offer.objects.filter(photo__in=prints.values("photo"))
+            for offer_ids in batches(changed.values_list("pk", flat=True)):
+                outbox.publish(topics.OFFERS_STORED, {"offer_ids": offer_ids})
+            changed.update(revision=F("revision") + 1)
+            prints.update(placeholder=True)
 
 
 def load_keypoints(photo_ids: Iterable[int]) -> dict[int, Keypoints]:

@@ -47,6 +47,7 @@ class Changes:
 
 def notice_changes(cause: Cause, progress: Progress) -> Changes:
     take_prints(progress)
+    mark_placeholders(unscored(Offer.objects.all()))
     _expire_states()
     columns = (
         "revision",
@@ -84,9 +85,7 @@ def notice_changes(cause: Cause, progress: Progress) -> Changes:
 
 @transaction.atomic
 def _expire_states() -> None:
-    """Have the offers looked at again that read differently now, though no seller changed them."""
-    for photos in batches(mark_placeholders(unscored(Offer.objects.all()))):
-        OfferState.objects.filter(offer__photo__in=photos).update(revision=0)
+    """Titles read differently under another `append_to_title`, though no seller changed them."""
     state = CatalogState.load()
     appended = Policy.objects.filter(name="append_to_title").order_by("category")
     titles_under = [list(row) for row in appended.values_list("category", "value")]

@@ -82,7 +82,9 @@ def test_changed_offer_is_scored_by_the_stored_models_and_no_other_is_touched(st
     assert flags(checked()) == set()
     Assessment.objects.update(typicality=-7)
 
-    exported = checked({**offers("kettle", KETTLES, 1)[0], "title": f"boots Torq {WORDING['boots']}"})
+    exported = checked(
+        {**offers("kettle", KETTLES, 1)[0], "title": f"boots Torq {WORDING['boots']}"}
+    )
 
     assert flags(exported) == {"kettle-0"}
     assert Assessment.objects.exclude(typicality=-7).count() == 1
