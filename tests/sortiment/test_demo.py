@@ -23,8 +23,9 @@ while links:
     if link not in pages and visits[view] < 3:
         visits[view] += 1
         response = client.get(link, follow=True)
-        pages[link] = [response.status_code, response.text]
-        links += map(html.unescape, re.findall('<a [^>]*href="(/[^"#]*)"', response.text))
+        text = "" if response.streaming else response.text
+        pages[link] = [response.status_code, text]
+        links += map(html.unescape, re.findall('<a [^>]*href="(/[^"#]*)"', text))
 print(json.dumps({"pages": pages, "views": list(visits), "modules": list(sys.modules)}))
 """
 
