@@ -69,7 +69,7 @@ def train_networks(
     if statistics["backbone"]:
         try:
             photos = fitting_photo_network(
-                listings, groups, photos=statistics["photos"], progress=progress
+                listings, groups, known, photos=statistics["photos"], progress=progress
             )
         except NoWeights as error:
             progress.note(f"{error} {names.TEXT_ALONE}")

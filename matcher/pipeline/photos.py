@@ -17,7 +17,7 @@ from encoders.prints import load_keypoints, photo_hashes
 from encoders.weights import NoWeights, locate_backbone
 from jobs.progress import Progress
 from matcher import names
-from matcher.core.graph import distinct_keys, no_pairs, pair_keys, positions, split_keys
+from matcher.core.graph import Knowledge, distinct_keys, no_pairs, pair_keys, positions, split_keys
 from matcher.core.listing import Floats, Ints, Listing
 from matcher.core.photo_evidence import nearest_photos, sketch
 from matcher.core.photo_pairs import choose_training_photos
@@ -47,7 +47,7 @@ def usable_backbone(progress: Progress) -> str:
 
 
 def fitting_photo_network(
-    listings: Sequence[Listing], groups: Ints, *, photos: int, progress: Progress
+    listings: Sequence[Listing], groups: Ints, known: Knowledge, *, photos: int, progress: Progress
 ) -> PhotoVectors | None:
     """The latest photo siamese, or a new one if the backbone is another or the photos have doubled.
 
@@ -62,7 +62,13 @@ def fitting_photo_network(
     ):
         return PhotoVectors(latest)
     location = locate_backbone(backbone)
-    chosen, unlike = choose_training_photos(listings, groups, most=settings.PHOTO_TRAINING_BUDGET)
+    chosen, unlike = choose_training_photos(
+        listings,
+        groups,
+        known.groups,
+        count_matches=_count_matches,
+        most=settings.PHOTO_TRAINING_BUDGET,
+    )
     if not len(chosen):
         progress.note(f"The photos do not show two different products yet. {names.TEXT_ALONE}")
         return None
@@ -95,6 +101,11 @@ def fitting_photo_network(
         figures={"trained_on": len(files), "validation_loss": min(losses), "epochs": len(losses)},
     )
     return PhotoVectors(version)
+
+
+def _count_matches(one: int, other: int) -> int:
+    keypoints = load_keypoints([one, other])
+    return count_inliers(keypoints[one], keypoints[other])
 
 
 def find_by_photo(vectors: PhotoVectors | None, offer_ids: Ints | None, progress: Progress) -> Ints:

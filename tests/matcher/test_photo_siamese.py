@@ -46,7 +46,9 @@ def test_negative_is_of_the_same_category_with_another_barcode_and_product():
     listings = [Listing(0, "", category=at % 2, gtin=str(at % 6), photo=at + 1) for at in range(24)]
     groups = np.arange(24) // 4
 
-    photos, unlike = choose_training_photos(listings, groups, most=16)
+    photos, unlike = choose_training_photos(
+        listings, groups, np.arange(24), count_matches=None, most=16
+    )
 
     assert len(photos) == 16
     for one, other in zip(photos - 1, photos[unlike] - 1, strict=True):
@@ -56,9 +58,25 @@ def test_negative_is_of_the_same_category_with_another_barcode_and_product():
 
 
 def test_photos_of_one_product_teach_nothing():
-    listings = [Listing(0, "", photo=1), Listing(1, "", photo=2)]
+    listings = [Listing(at, "", photo=at + 1) for at in range(12)]
+    one = np.zeros(12, int)
 
-    assert not len(choose_training_photos(listings, np.zeros(2, int), most=10)[0])
+    assert not len(choose_training_photos(listings, one, one, count_matches=None, most=16)[0])
+
+
+def test_keypoints_tell_photos_apart_where_every_title_is_the_same():
+    listings = [Listing(at, "Box", photo=at + 1) for at in range(24)]
+
+    photos, unlike = choose_training_photos(
+        listings,
+        np.zeros(24, int),
+        np.arange(24),
+        count_matches=lambda one, other: 50 * (one % 3 == other % 3),
+        most=16,
+    )
+
+    assert len(photos) == 16
+    assert (photos % 3 != photos[unlike] % 3).all()
 
 
 def test_like_photos_are_found_across_the_cells_of_a_large_catalog():
