@@ -212,6 +212,16 @@ DEFINITIONS = {
             bears_on_matching=False,
         ),
         Definition(
+            name="edge_at",
+            label="Relate two tags from",
+            default=0.2,
+            help="Weaker edges of the tag network are pruned, unless a curator confirmed them.",
+            accepts="a number from 0 to 1",
+            parser=_share,
+            whole_catalog_only=True,
+            bears_on_matching=False,
+        ),
+        Definition(
             name="price_weight",
             label="Best offer: weight of the price",
             default=1.0,

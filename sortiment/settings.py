@@ -38,6 +38,7 @@ INSTALLED_APPS = [
     "encoders",
     "anomalies",
     "matcher",
+    "recall",
     "console",
     "partners",
     "sortiment",

@@ -14,7 +14,7 @@ from sortiment.cli.common import (
 )
 
 # Job kinds, in the order in which they run.
-ENGINES = ("match", "anomalies")
+ENGINES = ("match", "anomalies", "recall")
 
 
 @click.command()

@@ -1,0 +1,24 @@
+from django.apps import AppConfig
+
+from jobs.registry import register_job
+from recall import names
+
+
+class RecallConfig(AppConfig):
+    name = "recall"
+    default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        from jobs import outbox
+        from recall import review, triggers
+        from reviews.registry import register
+
+        register_job(
+            names.JOB,
+            handler="recall.pipeline.run",
+            label="Building the tag network",
+            pending=triggers.has_work,
+        )
+        outbox.subscribe("recall", triggers.TOPICS, triggers.hear)
+        for queue in review.QUEUES:
+            register(queue)

@@ -1,0 +1,62 @@
+"""Storing the index, and reading it back."""
+
+import hashlib
+import io
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.utils import timezone
+
+from jobs.errors import Refused
+from jobs.locks import lock
+from recall import names
+from recall.models import Build
+
+if TYPE_CHECKING:
+    from recall.core.index import Index
+
+FOLDER = "recall"
+
+
+class NotBuilt(Refused):
+    """There is no index to answer from."""
+
+
+def restamp() -> None:
+    """Have every process read curators' answers and the policy again."""
+    Build.objects.update(stamp=uuid4())
+
+
+def save_index(index: "Index", *, catalog: str, grounds: str, figures: dict[str, Any]) -> None:
+    from modelstore.arrays import pack_arrays
+
+    content = pack_arrays(index.to_arrays())
+    file = default_storage.save(f"{FOLDER}/{uuid4().hex}.npz", ContentFile(content))
+    values = {"file": file, "checksum": hashlib.sha256(content).hexdigest(), "stamp": uuid4()}
+    values |= {"catalog": catalog, "grounds": grounds, "figures": figures}
+    with transaction.atomic():
+        lock(names.LOCK)
+        Build.objects.update_or_create(pk=1, defaults={**values, "built_at": timezone.now()})
+    # Earlier files hold the profiles of shoppers who may have been erased since.
+    for name in default_storage.listdir(FOLDER)[1]:
+        if f"{FOLDER}/{name}" != file:
+            default_storage.delete(f"{FOLDER}/{name}")
+
+
+def read_index(build: Build) -> "Index | None":
+    """None if the file is gone or damaged."""
+    import numpy as np
+
+    from recall.core.index import Index
+
+    content = b""
+    with suppress(FileNotFoundError), default_storage.open(build.file) as file:
+        content = file.read()
+    if hashlib.sha256(content).hexdigest() != build.checksum:
+        return None
+    with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
+        return Index.from_arrays(dict(arrays))

@@ -1,0 +1,92 @@
+"""Everything that answering a storefront takes, as arrays."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recall.core.edges import Edges
+from recall.core.space import Space, differing_tags
+from recall.core.sparse import Arrays, Floats, Ints, pack_matrix, unpack_matrix
+from recall.core.vocabulary import Vocabulary
+
+ABSENT = -1
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The products as they were when the index was built, one to a row."""
+
+    # For each row: the offer that titles the product, and its category (0 for none).
+    leads: Ints
+    categories: Ints
+    # Every offer, in order, and its row.
+    offers: Ints
+    rows: Ints
+
+    def __len__(self) -> int:
+        return len(self.leads)
+
+    def of_offers(self, offers: Ints) -> Ints:
+        """ABSENT for an offer that came after the build."""
+        if not len(self.offers):
+            return np.full(len(offers), ABSENT)
+        places = np.minimum(np.searchsorted(self.offers, offers), len(self.offers) - 1)
+        return np.where(self.offers[places] == offers, self.rows[places], ABSENT)
+
+
+@dataclass(frozen=True)
+class Index:
+    rows: Rows
+    vocabulary: Vocabulary
+    edges: Edges
+    products: Space
+    companions: csr_array
+    popularity: Floats
+    # Shoppers are here by their keys alone, which name nobody once they are erased.
+    shopper_keys: Ints
+    shoppers: Space
+    newest_event: float
+
+    def under(self, kernel: csr_array) -> "Index":
+        """With the lengths that hold for this kernel."""
+        changed = differing_tags(self.products.kernel, kernel)
+        products, shoppers = (
+            each.under(kernel, changed) for each in (self.products, self.shoppers)
+        )
+        return replace(self, products=products, shoppers=shoppers)
+
+    def to_arrays(self) -> Arrays:
+        return {
+            **{f"rows.{name}": column for name, column in vars(self.rows).items()},
+            **self.vocabulary.to_arrays(),
+            **self.edges.to_arrays(),
+            **pack_matrix("kernel", self.products.kernel),
+            **pack_matrix("products", self.products.rows),
+            **pack_matrix("shoppers", self.shoppers.rows),
+            **pack_matrix("companions", self.companions),
+            "products.lengths": self.products.lengths,
+            "shoppers.lengths": self.shoppers.lengths,
+            "popularity": self.popularity,
+            "shopper_keys": self.shopper_keys,
+            "newest_event": np.array(self.newest_event),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Index":
+        kernel = unpack_matrix("kernel", arrays)
+        products, shoppers = (
+            Space(unpack_matrix(name, arrays), kernel, arrays[f"{name}.lengths"])
+            for name in ("products", "shoppers")
+        )
+        return cls(
+            Rows(*(arrays[f"rows.{name}"] for name in Rows.__dataclass_fields__)),
+            Vocabulary.from_arrays(arrays),
+            Edges.from_arrays(arrays),
+            products,
+            unpack_matrix("companions", arrays),
+            arrays["popularity"],
+            arrays["shopper_keys"],
+            shoppers,
+            float(arrays["newest_event"]),
+        )

@@ -1,0 +1,36 @@
+"""A shopper's tags: those of the products in their history, weighted by how recent each is."""
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array, vstack
+
+from recall.core.histories import Histories, interest
+from recall.core.space import Space
+from recall.core.sparse import Floats, Ints, best, keep_largest, matrix, weighted_sum
+
+PROFILE_TAGS = 200
+# Stored for every shopper, to find similar ones, and so kept shorter.
+STORED_PROFILE_TAGS = 40
+RECENT_PRODUCTS = 200
+SHOPPERS_AT_ONCE = 5_000
+
+
+def profile(products: Space, history: Ints, interests: Floats) -> tuple[Ints, Floats]:
+    """The highest tags and their scores. Each product counts as a vector one long."""
+    scores = weighted_sum(products.rows, history, interests / products.lengths[history])
+    held = np.flatnonzero(scores)
+    tags = held[best(scores[held], PROFILE_TAGS)]
+    return tags, scores[tags]
+
+
+def all_profiles(products: Space, histories: Histories, shoppers: int, now: float) -> csr_array:
+    ranks = histories.ranks
+    weights = interest(histories.seconds, ranks, histories.strengths, now)
+    weights[ranks >= RECENT_PRODUCTS] = 0
+    met = matrix(weights, histories.shoppers, histories.products, (shoppers, len(products.lengths)))
+    met.eliminate_zeros()
+    units = diags_array(1 / products.lengths) @ products.rows
+    blocks = [
+        keep_largest(met[start : start + SHOPPERS_AT_ONCE] @ units, STORED_PROFILE_TAGS)
+        for start in range(0, max(shoppers, 1), SHOPPERS_AT_ONCE)
+    ]
+    return vstack(blocks, format="csr")

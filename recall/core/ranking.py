@@ -1,0 +1,181 @@
+"""Scores for every product: for a history, a product or a query."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recall.core.histories import interest
+from recall.core.index import ABSENT, Index
+from recall.core.network import BANNED, Network
+from recall.core.profiles import RECENT_PRODUCTS, profile
+from recall.core.sparse import Floats, Ints, Mask, entries, weighted_sum
+from recall.core.words import name_key, read_terms
+
+T = TypeVar("T")
+
+POPULARITY_WEIGHT = 0.5
+# The blend buries products that nobody has met, so every tenth place is theirs.
+PLACES_PER_NEW_PRODUCT = 10
+# Orders what has no other score, and lets a list be filled.
+TIE_BREAK = 1e-5
+QUERY_TERMS = 40
+
+
+@dataclass(frozen=True)
+class History:
+    """A shopper's products as rows, the newest first."""
+
+    rows: Ints
+    seconds: Floats
+    strengths: Floats
+
+    def select(self, chosen: Mask) -> "History":
+        return History(self.rows[chosen], self.seconds[chosen], self.strengths[chosen])
+
+
+@dataclass(frozen=True)
+class Taste:
+    """A vector of tags, and its dot product with every tag."""
+
+    tags: Ints
+    weights: Floats
+    spread: Floats
+
+
+@dataclass(frozen=True)
+class Scores:
+    taste: Taste
+    total: Floats
+    network: Floats
+    together: Floats | None = None
+
+
+class Ranker:
+    def __init__(
+        self, index: Index, network: Network, pair_answers: Iterable[tuple[int, int, bool]] = ()
+    ) -> None:
+        self.index, self.network = index.under(network.kernel), network
+        # For a row, the rows that curators called similar to it, or not.
+        self.judged: dict[int, dict[int, bool]] = {}
+        answers = np.array(list(pair_answers), np.int64).reshape(-1, 3)
+        rows = [index.rows.of_offers(offers).tolist() for offers in answers.T[:2]]
+        for one, other, similar in zip(*rows, answers[:, 2].astype(bool).tolist(), strict=True):
+            if ABSENT not in (one, other) and one != other:
+                self.judged.setdefault(one, {})[other] = similar
+                self.judged.setdefault(other, {})[one] = similar
+
+    @cached_property
+    def by_tag(self) -> csr_array:
+        return csr_array(self.index.products.rows.T)
+
+    @cached_property
+    def popular(self) -> Floats:
+        """Above 0 for every product. Without shoppers, what more sellers offer leads."""
+        offers = np.bincount(self.index.rows.rows, minlength=len(self.index.rows))
+        return (self.index.popularity + 1e-4 * offers / (offers + 1)).astype(np.float32)
+
+    @cached_property
+    def is_new(self) -> Floats:
+        return (self.index.popularity == 0).astype(np.float32)
+
+    def taste(self, tags: Ints, weights: Floats) -> Taste:
+        live = self.network.heads[tags] != BANNED
+        return Taste(tags[live], weights[live], self.index.products.spread(tags, weights))
+
+    def interests(self, history: History) -> Floats:
+        """Of the history's first RECENT_PRODUCTS."""
+        recent = slice(RECENT_PRODUCTS)
+        now = history.seconds.max(initial=self.index.newest_event)
+        ranks = np.arange(len(history.rows[recent]))
+        return interest(history.seconds[recent], ranks, history.strengths[recent], now)
+
+    def taste_of_history(self, history: History) -> Taste:
+        recent = history.rows[:RECENT_PRODUCTS]
+        return self.taste(*profile(self.index.products, recent, self.interests(history)))
+
+    def taste_of_product(self, row: int) -> Taste:
+        return self.taste(*entries(self.index.products.rows, row))
+
+    def taste_of_text(self, *texts: str) -> Taste:
+        """The tags that the texts name, each weighted by its rarity."""
+        vocabulary, found = self.index.vocabulary, set()
+        for text in texts:
+            terms = [term for term, _ in zip(read_terms(text), range(QUERY_TERMS), strict=False)]
+            named = {
+                self.network.find_key(key) for key in (name_key(text), *(t.key for t in terms))
+            }
+            found |= named - {None}
+            for term in terms:
+                if not term.parts and self.network.find_key(term.key) is None:
+                    found.update(vocabulary.phrases_with(term.key)[:QUERY_TERMS])
+        tags = np.array(sorted(tag for tag in found if tag is not None), np.int32)
+        return self.taste(tags, vocabulary.rarity[tags])
+
+    def for_history(self, history: History, *, blend: bool) -> Scores:
+        taste = self.taste_of_history(history)
+        network = _scaled(self.index.products.cosines(taste.spread), history.rows)
+        together = None
+        if blend:
+            recent = history.rows[:RECENT_PRODUCTS]
+            weights = history_weights(history)
+            together = _scaled(weighted_sum(self.index.companions, recent, weights), history.rows)
+            total = network + together + POPULARITY_WEIGHT * self.popular
+        else:
+            total = network + TIE_BREAK * self.popular
+        total[history.rows] = 0
+        return Scores(taste, total, network, together)
+
+    def for_product(self, taste: Taste, rows: Sequence[int]) -> Scores:
+        """`rows` are the product's own. What curators confirmed comes first."""
+        network = self.index.products.cosines(taste.spread)
+        total = network * (1 + TIE_BREAK * self.popular)
+        for other, similar in self.judged_with(rows).items():
+            total[other] = total[other] + 1 if similar else 0
+        total[list(rows)] = 0
+        return Scores(taste, total, network)
+
+    def for_query(self, taste: Taste) -> Scores:
+        """The share of the query that a product has, and then its cosine, which widens it."""
+        network = self.index.products.cosines(taste.spread)
+        total = network * (1 + TIE_BREAK * self.popular)
+        shares = (taste.weights / taste.weights.sum(initial=1e-9)).tolist()
+        for tag, share in zip(taste.tags.tolist(), shares, strict=True):
+            total[self.products_with(tag)] += 2 * share
+        return Scores(taste, total, network)
+
+    def judged_with(self, rows: Sequence[int]) -> dict[int, bool]:
+        return {other: said for row in rows for other, said in self.judged.get(row, {}).items()}
+
+    def products_with(self, tag: int) -> Ints:
+        """The rows that have the tag or one that means the same."""
+        same = [tag, *self.network.synonyms(tag).tolist()]
+        return np.unique(np.concatenate([entries(self.by_tag, each)[0] for each in same]))
+
+
+def history_weights(history: History) -> Floats:
+    strengths = history.strengths[:RECENT_PRODUCTS]
+    return strengths / np.arange(1, len(strengths) + 1)
+
+
+def keep_places(ranked: Sequence[T], new: Sequence[T], limit: int) -> list[T]:
+    """The ranking, with a new product in every tenth place unless enough have come already."""
+    chosen: dict[T, None] = {}
+    for place in range(1, limit + 1):
+        owed = place % PLACES_PER_NEW_PRODUCT == 0 and (
+            sum(each in chosen for each in new) < place // PLACES_PER_NEW_PRODUCT
+        )
+        options = [*new, *ranked] if owed else ranked
+        following = next((each for each in options if each not in chosen), None)
+        if following is not None:
+            chosen[following] = None
+    return list(chosen)
+
+
+def _scaled(scores: Floats, left_out: Ints) -> Floats:
+    scores[left_out] = 0
+    scores /= scores.max(initial=1e-12)
+    return scores

@@ -1,0 +1,91 @@
+"""The few operations on sparse rows that SciPy lacks, or does too slowly for one request."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+Arrays = dict[str, NDArray[Any]]
+
+
+def matrix(values: ArrayLike, rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> Any:
+    """Values at the same place are added."""
+    places = np.asarray(rows, np.int32), np.asarray(columns, np.int32)
+    return csr_array((np.asarray(values, np.float32), places), shape=shape)
+
+
+def row_of_each(rows: csr_array) -> Ints:
+    return np.repeat(np.arange(rows.shape[0], dtype=np.int32), np.diff(rows.indptr))
+
+
+def places_in_groups(groups: Ints, values: Floats) -> Ints:
+    """For each value, how many of its group are ahead of it. Of equals, the earlier leads."""
+    order = np.lexsort((-values, groups))
+    ordered = groups[order]
+    places = np.empty(len(order), np.int64)
+    places[order] = np.arange(len(order)) - np.searchsorted(ordered, ordered)
+    return places
+
+
+def keep_largest(rows: csr_array, count: int) -> csr_array:
+    """Each row's largest positive values."""
+    kept = rows.copy()
+    kept.data[kept.data < 0] = 0
+    kept.eliminate_zeros()
+    for row in np.flatnonzero(np.diff(kept.indptr) > count):
+        values = kept.data[kept.indptr[row] : kept.indptr[row + 1]]
+        values[np.argpartition(-values, count)[count:]] = 0
+    kept.eliminate_zeros()
+    kept.sort_indices()
+    return kept
+
+
+def entries(rows: csr_array, row: int) -> tuple[Ints, Floats]:
+    span = slice(rows.indptr[row], rows.indptr[row + 1])
+    return rows.indices[span], rows.data[span]
+
+
+def gather(rows: csr_array, wanted: Ints, weights: Floats) -> tuple[Ints, Ints, Floats]:
+    """The entries of the wanted rows, each times its weight: place in `wanted`, column, value."""
+    starts = rows.indptr[wanted]
+    lengths = rows.indptr[wanted + 1] - starts
+    owners = np.repeat(np.arange(len(wanted)), lengths)
+    places = np.arange(len(owners)) + (starts - np.cumsum(lengths) + lengths)[owners]
+    return owners, rows.indices[places], rows.data[places] * weights[owners]
+
+
+def weighted_sum(rows: csr_array, wanted: Ints, weights: Floats) -> Floats:
+    _, columns, values = gather(rows, wanted, weights)
+    return np.bincount(columns, values, rows.shape[1]).astype(np.float32)
+
+
+def best(scores: Floats, count: int) -> Ints:
+    """Where the highest positive scores are, best first. Of equals, the earlier leads."""
+    floor = np.partition(scores, -count)[-count] if 0 < count < len(scores) else 0
+    found = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
+    return found[np.argsort(-scores[found], kind="stable")[:count]]
+
+
+def pack_matrix(name: str, rows: csr_array) -> Arrays:
+    parts = {"data": rows.data, "indices": rows.indices, "indptr": rows.indptr}
+    return {f"{name}.{part}": array for part, array in parts.items()} | {
+        f"{name}.shape": np.array(rows.shape)
+    }
+
+
+def unpack_matrix(name: str, arrays: Arrays) -> csr_array:
+    parts = tuple(arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr"))
+    return csr_array(parts, shape=tuple(arrays[f"{name}.shape"]))
+
+
+def pack_lines(lines: list[str]) -> NDArray[np.uint8]:
+    """NumPy's own strings would all take the room of the longest."""
+    return np.frombuffer("".join(f"{line}\n" for line in lines).encode(), np.uint8)
+
+
+def unpack_lines(array: NDArray[np.uint8]) -> list[str]:
+    return array.tobytes().decode().split("\n")[:-1]

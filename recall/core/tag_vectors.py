@@ -1,0 +1,97 @@
+"""word2vec over tags, by fastText: each product's tags are a sentence."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import fasttext
+import numpy as np
+from scipy.sparse import csr_array
+
+from recall.core.sparse import Arrays, Floats, Ints, entries, pack_lines, unpack_lines
+from recall.core.vocabulary import Vocabulary
+
+DIMENSIONS = 48
+WINDOW = 8
+# A rarer tag's vector is mostly noise.
+FEWEST_PRODUCTS = 4
+# Finding neighbours compares every two vectors, so their number is bounded.
+MOST_TAGS = 20_000
+WORDS_BUDGET = 2_500_000
+MOST_EPOCHS = 40
+NEIGHBOURS = 5
+TAGS_AT_ONCE = 500
+
+
+def frequent_tags(vocabulary: Vocabulary) -> Ints:
+    counts = vocabulary.product_counts
+    commonest = np.argsort(-counts, kind="stable")[:MOST_TAGS]
+    return np.sort(commonest[counts[commonest] >= FEWEST_PRODUCTS])
+
+
+@dataclass(frozen=True)
+class TagVectors:
+    """Unit vectors by key, and for each the positions of its nearest others."""
+
+    keys: list[str]
+    vectors: Floats
+    nearest: Ints
+
+    @classmethod
+    def train(cls, vocabulary: Vocabulary, products: csr_array) -> "TagVectors":
+        tags = frequent_tags(vocabulary)
+        vectors = _skipgram(csr_array(products[:, tags])) if len(tags) > 1 else None
+        if vectors is None:
+            return cls([], np.empty((0, DIMENSIONS), np.float32), np.empty((0, 0), np.int32))
+        # Left as they are, the vectors of a small catalog all point much the same way.
+        vectors -= vectors.mean(axis=0)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
+        return cls([vocabulary.keys[tag] for tag in tags], vectors, _nearest(vectors))
+
+    def tags_in(self, vocabulary: Vocabulary) -> Ints:
+        """The tag that each vector stands for; -1 where the catalog no longer has it."""
+        return np.array([vocabulary.positions.get(key, -1) for key in self.keys], np.int32)
+
+    def to_arrays(self) -> Arrays:
+        return {"keys": pack_lines(self.keys), "vectors": self.vectors, "nearest": self.nearest}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "TagVectors":
+        return cls(unpack_lines(arrays["keys"]), arrays["vectors"], arrays["nearest"])
+
+
+def _skipgram(sentences: csr_array) -> Floats | None:
+    rows = np.flatnonzero(np.diff(sentences.indptr) > 1)
+    if not len(rows):
+        return None
+    rng = np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as folder:
+        corpus = Path(folder, "tags.txt")
+        with corpus.open("w") as file:
+            for row in rng.permutation(rows):
+                # Tags have no order, and the window should not follow the alphabet.
+                print(*rng.permutation(entries(sentences, row)[0]).tolist(), file=file)
+        model = fasttext.train_unsupervised(
+            str(corpus),
+            model="skipgram",
+            dim=DIMENSIONS,
+            ws=WINDOW,
+            minCount=1,
+            maxn=0,
+            bucket=0,
+            epoch=int(np.clip(WORDS_BUDGET // sentences.nnz, 1, MOST_EPOCHS)),
+            t=1e-3,
+            thread=1,  # only one thread repeats exactly
+            verbose=0,
+        )
+    return np.array([model.get_word_vector(str(tag)) for tag in range(sentences.shape[1])])
+
+
+def _nearest(vectors: Floats) -> Ints:
+    count = min(NEIGHBOURS, len(vectors) - 1)
+    found = []
+    for start in range(0, len(vectors), TAGS_AT_ONCE):
+        distances = -vectors[start : start + TAGS_AT_ONCE] @ vectors.T
+        np.fill_diagonal(distances[:, start:], np.inf)
+        found.append(np.argpartition(distances, count - 1)[:, :count].astype(np.int32))
+    return np.concatenate(found)

@@ -1,0 +1,143 @@
+"""Text as the words that could be tags, in Chinese, Portuguese and English."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from recall.core.stop_words import LINKS, STOP_WORDS, UNITS
+
+LONGEST_NAME = 80
+# A model code or a measure says less about what a thing is than a word does.
+CODE_WEIGHT = 0.5
+# By the start of the tagger's code: names, nouns, verbal nouns, set phrases, abbreviations, places.
+PARTS_OF_SPEECH = {"n": 1.0, "vn": 0.8, "an": 0.6, "l": 0.6, "i": 0.4, "j": 1.0, "s": 0.5, "x": 0.7}
+VERB_OR_ADJECTIVE = 0.35
+
+_HAN = "\u3400-\u9fff"
+_LETTER = rf"[^\W_{_HAN}]"
+_TOKEN = re.compile(
+    rf"([{_HAN}]+)|({_LETTER}+(?:(?:['’&]|(?<=\d)[.,](?=\d)){_LETTER}+)*\+*(?!\w)|{_LETTER}+)"
+    r"|(\s-|-\s|[^\s-])"
+)
+_NUMBER = re.compile(r"[\d.,]+")
+_YEAR = re.compile(r"(19|20)\d\d")
+_IGNORED = re.compile("[\u0300-\u036f]|['’]s$|['’]")
+_HAS_HAN = re.compile(f"[{_HAN}]")
+_MARKS = re.compile("[™®©]")
+_PLURALS = (
+    *(("s", ""), ("es", ""), ("ies", "y")),
+    *(("oes", "ao"), ("aes", "ao"), ("ais", "al"), ("eis", "el"), ("ois", "ol"), ("ns", "m")),
+)
+
+
+class Term(NamedTuple):
+    key: str
+    label: str
+    weight: float
+    # For a phrase, the keys of its first and last word.
+    parts: tuple[str, str] | None = None
+
+
+def read_terms(text: str) -> Iterator[Term]:
+    """The words that name something, and each two neighbours among them as a possible phrase."""
+    previous: Term | None = None
+    link = ""
+    for word in _words(text):
+        if word is None:
+            previous, link = None, ""
+        elif word.key in LINKS and previous and not link:
+            link = word.key
+        elif not word.weight:
+            previous, link = None, ""
+        else:
+            yield word
+            if previous and previous.key != word.key:
+                yield _phrase(previous, link, word)
+            previous, link = word, ""
+
+
+@lru_cache(maxsize=50_000)
+def name_key(name: str) -> str:
+    """The key of a whole name, such as a brand, so that it meets the same words in a title."""
+    tokens = _TOKEN.findall(_plain(name[:LONGEST_NAME]))
+    return _joined([han or _fold(word) for han, word, _ in tokens if han or word])
+
+
+def singulars(word: str) -> list[str]:
+    """What the word would be if it were a plural. Only the catalog can tell whether it is."""
+    if len(word) < 4 or not word.endswith("s") or word.endswith("ss") or not word.isalpha():
+        return []
+    stems = (word.removesuffix(ending) + new for ending, new in _PLURALS if word.endswith(ending))
+    return [stem for stem in stems if len(stem) >= 3]
+
+
+def plurals(word: str) -> list[str]:
+    return [word.removesuffix(new) + ending for ending, new in _PLURALS if word.endswith(new)]
+
+
+def _phrase(first: Term, link: str, last: Term) -> Term:
+    middle = [link] if link else []
+    return Term(
+        _joined([first.key, *middle, last.key]),
+        _joined([first.label, *middle, last.label]),
+        min(first.weight, last.weight),
+        (first.key, last.key),
+    )
+
+
+def _joined(words: list[str]) -> str:
+    text = " ".join(words)
+    return text.replace(" ", "") if not text.isascii() and _HAS_HAN.search(text) else text
+
+
+def _plain(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFKC", _MARKS.sub(" ", text))
+
+
+def _words(text: str) -> Iterator[Term | None]:
+    """None stands for punctuation, which no phrase crosses."""
+    tokens = _TOKEN.findall(_plain(text))
+    after_number = False
+    for place, (han, word, _) in enumerate(tokens):
+        if han:
+            yield from _chinese_words(han)
+        elif not word or (after_number and _fold(word) in UNITS):
+            yield None
+            continue
+        elif _NUMBER.fullmatch(word):
+            unit = _fold(tokens[place + 1][1]) if place + 1 < len(tokens) else ""
+            yield _word(word + UNITS.get(unit, ""))
+        else:
+            yield _word(word)
+        after_number = word[:1].isdigit()
+
+
+@lru_cache(maxsize=200_000)
+def _word(word: str) -> Term:
+    key = _fold(word)
+    if _YEAR.fullmatch(key):
+        weight = 1.0
+    elif key in STOP_WORDS or _NUMBER.fullmatch(key) or not 1 < len(key) <= LONGEST_NAME // 2:
+        weight = 0.0
+    else:
+        weight = CODE_WEIGHT if any(map(str.isdigit, key)) else 1.0
+    return Term(key, word.lower(), weight)
+
+
+def _fold(word: str) -> str:
+    return _IGNORED.sub("", unicodedata.normalize("NFKD", word).casefold()).replace(",", ".")
+
+
+def _chinese_words(text: str) -> Iterator[Term]:
+    import rjieba  # its dictionary loads on import
+
+    for word, part in rjieba.tag(text):
+        weight = PARTS_OF_SPEECH.get(part) or PARTS_OF_SPEECH.get(part[0], 0.0)
+        if part in ("v", "a", "b"):
+            weight = VERB_OR_ADJECTIVE
+        # One character is rarely a word of its own, unless it is a noun: 鞋, 茶.
+        if len(word) == 1:
+            weight = VERB_OR_ADJECTIVE if part == "n" else 0.0
+        yield Term(word, word, weight)

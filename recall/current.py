@@ -1,0 +1,50 @@
+"""The index as this process holds it, with curators' latest answers laid over it."""
+
+import threading
+
+from django.db import connection
+
+from catalog.policies import load_policies
+from recall.answers import load_curation, load_pair_answers
+from recall.builds import NotBuilt, read_index
+from recall.core.index import Index
+from recall.core.network import Network
+from recall.core.ranking import Ranker
+from recall.models import Build
+from recall.triggers import request_build
+
+_loading = threading.Lock()
+_held: tuple[object, str, Ranker] | None = None
+
+
+def current_ranker() -> Ranker:
+    """One small query, unless something has changed. Raises NotBuilt."""
+    global _held
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT stamp FROM recall_build")
+        stamp = cursor.fetchone()
+    if stamp is None:
+        raise NotBuilt("The tag network is not built yet. A worker, or `sortiment run`, builds it.")
+    if (held := _held) is None or held[0] != stamp:
+        with _loading:
+            if (held := _held) is None or held[0] != stamp:
+                held = _held = (stamp, *_load(held))
+    return held[2]
+
+
+def curated(index: Index) -> Ranker:
+    edge_at = load_policies().value("edge_at")
+    network = Network(index.vocabulary, index.edges, load_curation(), edge_at=edge_at)
+    return Ranker(index, network, load_pair_answers())
+
+
+def _load(held: tuple[object, str, Ranker] | None) -> tuple[str, Ranker]:
+    tried = None
+    # A newer build may take the file away between the query and the reading.
+    while (build := Build.objects.get()).file != tried:
+        index = held[2].index if held and held[1] == build.file else read_index(build)
+        if index is not None:
+            return build.file, curated(index)
+        tried = build.file
+    request_build(delay_seconds=0)
+    raise NotBuilt("The tag network's file is damaged. A worker, or `sortiment run`, rebuilds it.")

@@ -1,0 +1,53 @@
+"""What a build depends on, as digests, so that the work left is a query."""
+
+import hashlib
+from typing import NamedTuple
+
+from django.db.models import Count, F, Max, Sum
+
+from catalog.models import Category, Move, Offer, Seller
+from catalog.policies import load_policies
+from modelstore.models import Hold, ModelVersion
+from recall import names
+from recall.models import Relation, ShopperEvent
+from reviews.models import Decision
+
+MODELS = (names.VECTOR_MODEL, names.WEIGHTING_MODEL)
+
+
+class Grounds(NamedTuple):
+    catalog: str
+    data: str
+    models: str
+
+    @property
+    def all(self) -> str:
+        return digest(*self)
+
+    @classmethod
+    def read(cls) -> "Grounds":
+        # Counted as well, because a transaction can commit after one with higher keys.
+        rows = {"count": Count("pk"), "last": Max("pk")}
+        catalog = digest(
+            Offer.objects.aggregate(**rows, revisions=Sum("revision")),
+            Move.objects.aggregate(**rows),
+            list(Category.objects.order_by("pk").values_list("path")),
+            list(Seller.objects.filter(is_own=True).values_list("pk")),
+        )
+        data = digest(
+            ShopperEvent.objects.aggregate(**rows),
+            Relation.objects.aggregate(**rows, weights=Sum(F("weight") * F("pk"))),
+            Decision.objects.filter(item__kind__in=names.QUEUES).aggregate(**rows),
+            load_policies().value("edge_at"),
+        )
+        return cls(catalog, data, models_digest())
+
+
+def models_digest() -> str:
+    active = ModelVersion.objects.filter(kind__in=MODELS, status=ModelVersion.Status.ACTIVE)
+    held = Hold.objects.filter(kind__in=MODELS).order_by("kind")
+    return digest(list(active.order_by("pk").values_list("pk")), list(held.values_list("kind")))
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()

@@ -1,0 +1,177 @@
+"""The questions that a storefront asks. Each raises NotBuilt until there is an index."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import Q
+
+from catalog.categories import SEPARATOR
+from catalog.models import Category, Offer
+from recall import wording
+from recall.core import reasons
+from recall.core.index import ABSENT
+from recall.core.network import BANNED
+from recall.core.ranking import PLACES_PER_NEW_PRODUCT, Ranker, Scores, keep_places
+from recall.core.reasons import Kind, Reason
+from recall.core.sparse import Mask, best
+from recall.current import current_ranker
+from recall.models import Shopper
+from recall.shelf import SPARE, Card, Shelf
+from recall.visits import Trail, trail_of_shopper, trail_of_views
+from recall.wording import Why, worded
+
+Visible = Mask | None
+
+
+class Result(NamedTuple):
+    card: Card
+    score: float
+    why: Why
+
+
+class SimilarShopper(NamedTuple):
+    name: str
+    score: float
+    why: Why
+
+
+def recommend_for_shopper(
+    name: str, *, limit: int, category: Category | None = None, blend: bool = True
+) -> list[Result]:
+    """Popular products for a name without events."""
+    ranker = current_ranker()
+    return _recommend(ranker, trail_of_shopper(name, ranker.index.rows), limit, category, blend)
+
+
+def recommend_for_views(
+    product_keys: Sequence[int], *, limit: int, category: Category | None = None, blend: bool = True
+) -> list[Result]:
+    """The products are in the order in which they were viewed."""
+    ranker = current_ranker()
+    trail = trail_of_views(product_keys, ranker.index.rows, at=ranker.index.newest_event)
+    return _recommend(ranker, trail, limit, category, blend)
+
+
+def similar_products(
+    product_key: int, *, limit: int, category: Category | None = None
+) -> list[Result]:
+    ranker = current_ranker()
+    offers = Offer.objects.filter(product=product_key).order_by("-seller__is_own", "pk")
+    found = ranker.index.rows.of_offers(np.array(offers.values_list("pk", flat=True), np.int64))
+    own = list(dict.fromkeys(found[found != ABSENT].tolist()))
+    if own:
+        taste = ranker.taste_of_product(own[0])
+    else:
+        texts = offers.values_list("title", "brand", "category__name").first() or ()
+        taste = ranker.taste_of_text(*filter(None, texts))
+    scores, shelf = ranker.for_product(taste, own), Shelf(ranker.index.rows)
+    judged = ranker.judged_with(own)
+    # A rejected product may have been merged with another row since the build.
+    shelf.look_up(rejected := [row for row, similar in judged.items() if not similar])
+    left_out = {product_key, *(card.product_key for row in rejected if (card := shelf.cards[row]))}
+    total = _within(scores.total, category_rows(ranker, category))
+    [rows] = shelf.pick([(total, limit)], left_out=left_out)
+    causes = reasons.by_tags(ranker, taste, ranker.index.products.rows, rows)
+    return [
+        Result(
+            shelf.card(row),
+            float(scores.total[row]),
+            worded(
+                Reason(Kind.CONFIRMED) if row in judged else cause,
+                wording.FOR_PRODUCT,
+                ranker.network,
+            ),
+        )
+        for row, cause in zip(rows, causes, strict=True)
+    ]
+
+
+def search(query: str, *, limit: int, category: Category | None = None) -> list[Result]:
+    ranker = current_ranker()
+    scores, shelf = ranker.for_query(ranker.taste_of_text(query)), Shelf(ranker.index.rows)
+    [rows] = shelf.pick([(_within(scores.total, category_rows(ranker, category)), limit)])
+    causes = reasons.by_tags(ranker, scores.taste, ranker.index.products.rows, rows)
+    whys = (worded(cause, wording.FOR_QUERY, ranker.network) for cause in causes)
+    return list(map(Result, map(shelf.card, rows), scores.total[rows].tolist(), whys))
+
+
+def similar_shoppers(
+    name: str, *, limit: int, category: Category | None = None
+) -> list[SimilarShopper]:
+    """The shopper as they are now, against the others as they were at the last build.
+
+    A category limits the history that is compared.
+    """
+    ranker = current_ranker()
+    index, history = ranker.index, trail_of_shopper(name, ranker.index.rows).history
+    if (visible := category_rows(ranker, category)) is not None:
+        history = history.select(visible[history.rows])
+    taste = ranker.taste_of_history(history)
+    scores = index.shoppers.cosines(taste.spread)
+    candidates = best(scores, 2 * limit + SPARE)
+    keys = index.shopper_keys[candidates].tolist()
+    known = dict(Shopper.objects.filter(pk__in=keys).values_list("pk", "name"))
+    named = zip(candidates.tolist(), map(known.get, keys), strict=True)
+    found = [(row, other) for row, other in named if other and other != name][:limit]
+    causes = reasons.by_tags(ranker, taste, index.shoppers.rows, [row for row, _ in found])
+    return [
+        SimilarShopper(
+            other, float(scores[row]), worded(cause, wording.FOR_SHOPPER, ranker.network)
+        )
+        for (row, other), cause in zip(found, causes, strict=True)
+    ]
+
+
+def shopper_profile(name: str, *, limit: int) -> list[tuple[str, float]]:
+    """The highest tags by name, each with its share of the highest one's score."""
+    ranker = current_ranker()
+    taste = ranker.taste_of_history(trail_of_shopper(name, ranker.index.rows).history)
+    heads = ranker.network.heads
+    scores = np.bincount(heads[taste.tags], taste.weights, len(heads))
+    return [
+        (ranker.network.label(tag), float(scores[tag] / scores.max()))
+        for tag in best(scores, limit).tolist()
+        if heads[tag] != BANNED
+    ]
+
+
+def choose(
+    ranker: Ranker, trail: Trail, shelf: Shelf, *, limit: int, visible: Visible, blend: bool
+) -> tuple[list[int], Scores]:
+    """The rows to recommend, in order."""
+    scores = ranker.for_history(trail.history, blend=blend)
+    wanted = [(_within(scores.total, visible), limit)]
+    if blend and (places := limit // PLACES_PER_NEW_PRODUCT):
+        wanted.append((_within(scores.network * ranker.is_new, visible), places))
+    ranked, *new = shelf.pick(wanted, left_out=trail.seen)
+    return keep_places(ranked, new[0], limit) if new else ranked, scores
+
+
+def category_rows(ranker: Ranker, category: Category | None) -> Visible:
+    if category is None:
+        return None
+    within = Q(pk=category.pk) | Q(path__startswith=category.path + SEPARATOR)
+    keys = list(Category.objects.filter(within).values_list("pk", flat=True))
+    return np.isin(ranker.index.rows.categories, keys)
+
+
+def _recommend(
+    ranker: Ranker, trail: Trail, limit: int, category: Category | None, blend: bool
+) -> list[Result]:
+    shelf, visible = Shelf(ranker.index.rows), category_rows(ranker, category)
+    rows, scores = choose(ranker, trail, shelf, limit=limit, visible=visible, blend=blend)
+    whys = (
+        worded(
+            cause,
+            wording.FOR_HISTORY,
+            ranker.network,
+            None if cause.source is None else trail.visits[cause.source],
+        )
+        for cause in reasons.for_history(ranker, trail.history, scores, rows)
+    )
+    return list(map(Result, map(shelf.card, rows), scores.total[rows].tolist(), whys))
+
+
+def _within(scores: np.ndarray, visible: Visible) -> np.ndarray:
+    return scores if visible is None else scores * visible

@@ -1,0 +1,10 @@
+"""What the recall engine is called in the other packages' tables."""
+
+JOB = "recall"
+LOCK = "recall"
+EDGE_QUEUE, TAG_QUEUE, PAIR_QUEUE = QUEUES = ("edges", "tags", "similar")
+CONFIRM, REJECT, SAME = "confirm", "reject", "same"
+KEEP, BAN, RENAME = "keep", "ban", "rename"
+VECTOR_MODEL = "tag-vectors"
+WEIGHTING_MODEL = "edge-weighting"
+NOTHING_TO_DO = "The tag network is up to date."

@@ -1,0 +1,90 @@
+"""One run: tag the products, relate the tags, learn from histories, and refill the queues."""
+
+from dataclasses import replace
+
+from scipy.sparse import csr_array
+
+from catalog.policies import load_policies
+from jobs.progress import Progress
+from recall import names
+from recall.answers import load_curation
+from recall.builds import read_index, save_index
+from recall.core import histories as behaviour
+from recall.core.edges import find_edges
+from recall.core.index import Index, Rows
+from recall.core.network import Network
+from recall.core.profiles import all_profiles
+from recall.core.space import Space
+from recall.core.vocabulary import Vocabulary
+from recall.core.weighting import edge_weights
+from recall.current import curated
+from recall.grounds import Grounds, models_digest
+from recall.models import Build, Relation
+from recall.pipeline.reading import load_histories, tag_catalog, tree_relations
+from recall.pipeline.training import current_correction, current_vectors
+from recall.questions import refresh_queues
+
+
+def run(*, progress: Progress) -> None:
+    # Read first: whatever changes during the build is then work for the next.
+    grounds, build = Grounds.read(), Build.objects.first()
+    earlier = read_index(build) if build and build.catalog == grounds.catalog else None
+    if build and earlier and build.grounds == grounds.all:
+        progress.note(names.NOTHING_TO_DO)
+        return
+    if earlier:
+        index = _build(earlier.rows, earlier.vocabulary, earlier.products.rows, progress)
+    else:
+        index = _build(*tag_catalog(progress), progress)
+    figures = {
+        "products": len(index.rows),
+        "tags": len(index.vocabulary),
+        "edges": int((index.edges.weights >= load_policies().value("edge_at")).sum()),
+        "shoppers": len(index.shopper_keys),
+    }
+    progress.stage("Choosing what to ask")
+    ranker = curated(index)
+    built_on = grounds._replace(models=models_digest()).all
+    # Unfinished until the queues are filled, which needs the index that their pages will show.
+    save_index(ranker.index, catalog=grounds.catalog, grounds="", figures=figures)
+    refresh_queues(ranker)
+    Build.objects.update(grounds=built_on)
+    progress.note(
+        "The network has {tags:,} tags and {edges:,} edges, "
+        "from {products:,} products and {shoppers:,} shoppers.".format(**figures)
+    )
+
+
+def _build(rows: Rows, vocabulary: Vocabulary, weights: csr_array, progress: Progress) -> Index:
+    vectors = current_vectors(vocabulary, weights, progress)
+    correction = current_correction(progress)
+
+    progress.stage("Relating tags")
+    shopper_keys, histories = load_histories(rows)
+    now = float(histories.seconds.max(initial=0))
+    sequels = behaviour.sequels(histories, len(rows))
+    edges = find_edges(
+        vocabulary,
+        weights,
+        sequels=sequels,
+        vectors=vectors,
+        relations=Relation.objects.values_list("head", "tail", "weight").iterator(),
+        tree=tree_relations(),
+    )
+    edges = replace(edges, weights=edge_weights(edges.evidence, correction)).strongest()
+    edge_at = load_policies().value("edge_at")
+    kernel = Network(vocabulary, edges, load_curation(), edge_at=edge_at).kernel
+
+    progress.stage("Profiling shoppers")
+    products = Space.of(weights, kernel)
+    return Index(
+        rows,
+        vocabulary,
+        edges,
+        products,
+        behaviour.companions(sequels, histories),
+        behaviour.popularity(histories, len(rows), now),
+        shopper_keys,
+        Space.of(all_profiles(products, histories, len(shopper_keys), now), kernel),
+        now,
+    )

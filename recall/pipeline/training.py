@@ -1,0 +1,77 @@
+"""The engine's two models: the tags' vectors, and the weighting that curators' answers teach."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from jobs.progress import Progress
+from modelstore import gate
+from modelstore.arrays import pack_arrays, read_arrays
+from modelstore.models import ModelVersion
+from modelstore.selectors import active_version, is_held
+from modelstore.services import activate, refuse, save_version
+from recall import names
+from recall.answers import load_lessons
+from recall.core import weighting
+from recall.core.sparse import Floats
+from recall.core.tag_vectors import TagVectors, frequent_tags
+from recall.core.vocabulary import Vocabulary
+from recall.grounds import digest
+
+VECTORS_FILE = "vectors.npz"
+# Vectors are trained again when they lack this share of the tags that should have one.
+STALE_FROM = 0.1
+
+
+def current_vectors(vocabulary: Vocabulary, products: csr_array, progress: Progress) -> TagVectors:
+    wanted = [vocabulary.keys[tag] for tag in frequent_tags(vocabulary)]
+    if active := active_version(names.VECTOR_MODEL):
+        vectors = TagVectors.from_arrays(read_arrays(active, VECTORS_FILE))
+        fresh = len(set(wanted).difference(vectors.keys)) <= STALE_FROM * len(wanted)
+        doubled = products.shape[0] >= 2 * active.statistics["products"]
+        if (fresh and not doubled) or is_held(names.VECTOR_MODEL):
+            return vectors
+    progress.stage("Training tag vectors")
+    vectors = TagVectors.train(vocabulary, products)
+    if vectors.keys:
+        version = save_version(
+            kind=names.VECTOR_MODEL,
+            file_format="tag-vectors/1",
+            files={VECTORS_FILE: pack_arrays(vectors.to_arrays())},
+            fingerprint=digest(wanted, products.shape, products.nnz),
+            statistics={"products": products.shape[0], "tags": len(wanted)},
+        )
+        activate(version)
+    return vectors
+
+
+def current_correction(progress: Progress) -> Floats:
+    """Learns from any new answers first."""
+    lessons, active = load_lessons(), active_version(names.WEIGHTING_MODEL)
+    answers = np.unique(lessons.answers).tolist()
+    known = active.statistics["answers"] if active else []
+    if answers != known and not is_held(names.WEIGHTING_MODEL):
+        verdict = gate.judge(
+            candidate_losses=weighting.held_out_losses(lessons),
+            incumbent_losses=weighting.held_out_losses(lessons, np.array(known)),
+            groups=lessons.answers,
+        )
+        version = save_version(
+            kind=names.WEIGHTING_MODEL,
+            file_format="edge-weighting/1",
+            files={},
+            fingerprint=digest(answers),
+            feature_names=weighting.FEATURES,
+            statistics={"correction": weighting.learn(lessons), "answers": answers},
+            figures={"answers": len(answers), "held_out_loss": verdict.candidate_loss},
+        )
+        if version.status != ModelVersion.Status.REFUSED:
+            # What was learnt from an answer that has been undone must not stay in force.
+            if verdict.passed or not set(known) <= set(answers):
+                activate(version)
+                active = version
+                progress.note(f"The weighting of edges has learnt from {len(answers):,} answers.")
+            else:
+                refuse(version, reason=verdict.reason)
+    return (
+        np.array(active.statistics["correction"]) if active else np.zeros(len(weighting.FEATURES))
+    )

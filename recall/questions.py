@@ -1,0 +1,69 @@
+"""Keeps the three queues in step with the network."""
+
+from collections.abc import Callable, Iterable
+from heapq import nlargest
+
+from django.db import transaction
+
+from recall import names
+from recall.answers import edge_key, pair_key
+from recall.core import doubts
+from recall.core.doubts import Doubt
+from recall.core.ranking import Ranker
+from reviews.selectors import open_items, standing_decisions
+from reviews.services import Proposal, propose, withdraw
+
+# Each build tops a queue up to this many. The rest of a network is too slight to be worth asking.
+OPEN_ITEMS = 300
+
+
+def edge_proposal(ranker: Ranker, doubt: Doubt) -> Proposal:
+    key = edge_key(*(ranker.index.vocabulary.keys[tag] for tag in doubt.subject))
+    return _proposal(key, doubt, doubts.edge_lessons(ranker, *doubt.subject))
+
+
+def tag_proposal(ranker: Ranker, doubt: Doubt) -> Proposal:
+    [tag] = doubt.subject
+    return _proposal(ranker.index.vocabulary.keys[tag], doubt, doubts.tag_lessons(ranker, tag))
+
+
+def pair_proposal(ranker: Ranker, doubt: Doubt) -> Proposal:
+    rows = ranker.index.rows
+    key = pair_key(*rows.leads[list(doubt.subject)].tolist())
+    category = int(rows.categories[doubt.subject[0]]) or None
+    return _proposal(key, doubt, doubts.pair_lessons(ranker, *doubt.subject), category)
+
+
+def refresh_queues(ranker: Ranker) -> None:
+    for kind, find, as_proposal in (
+        (names.EDGE_QUEUE, doubts.doubtful_edges, edge_proposal),
+        (names.TAG_QUEUE, doubts.doubtful_tags, tag_proposal),
+        (names.PAIR_QUEUE, doubts.doubtful_pairs, pair_proposal),
+    ):
+        _refresh(kind, ranker, find, as_proposal)
+
+
+def _refresh(
+    kind: str,
+    ranker: Ranker,
+    find: Callable[[Ranker, int], Iterable[Doubt]],
+    as_proposal: Callable[[Ranker, Doubt], Proposal],
+) -> None:
+    answered = set(standing_decisions(kind).values_list("item__key", flat=True))
+    count = OPEN_ITEMS + len(answered)
+    wanted: dict[str, Proposal] = {}
+    for doubt in nlargest(count, find(ranker, count), key=lambda doubt: doubt.priority):
+        proposal = as_proposal(ranker, doubt)
+        if proposal.key not in answered and len(wanted) < OPEN_ITEMS:
+            wanted.setdefault(proposal.key, proposal)
+    with transaction.atomic():
+        propose(kind=kind, proposals=wanted.values())
+        # What is on a curator's screen stays until they have dealt with it.
+        idle = open_items(kind).filter(leased_to=None).values_list("key", flat=True)
+        withdraw(kind=kind, keys=set(idle) - wanted.keys())
+
+
+def _proposal(
+    key: str, doubt: Doubt, lessons: list[list[float]], category: int | None = None
+) -> Proposal:
+    return Proposal(key, doubt.priority, doubt.belief, category, {"lessons": lessons})

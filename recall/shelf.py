@@ -1,0 +1,87 @@
+"""From rows of the index to products as they are now: merged, split or out of stock since.
+
+The queries are plain SQL, because the ORM would take longer than the rest of a recommendation.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from django.db import connection
+
+from catalog.bulk import batches
+from recall.core.index import Rows
+from recall.core.sparse import Floats, best
+
+# Asked for beyond the need, so that one query is usually enough.
+SPARE = 6
+
+_CARDS = """
+SELECT lead.id, product.id, product.public_id, lead.title, seller.name, lead.external_id
+FROM catalog_offer AS lead
+JOIN catalog_product AS product ON product.id = lead.product_id
+JOIN catalog_seller AS seller ON seller.id = lead.seller_id
+WHERE lead.id IN ({}) AND (lead.available OR EXISTS (
+    SELECT 1 FROM catalog_offer AS other WHERE other.product_id = product.id AND other.available
+))
+"""
+
+
+class Card(NamedTuple):
+    """An available product, with the offer that titles it."""
+
+    offer_key: int
+    product_key: int
+    public_id: str
+    title: str
+    seller: str
+    offer_id: str
+
+
+class Shelf:
+    """Remembers what it has looked up, so it serves one request or one export."""
+
+    def __init__(self, rows: Rows) -> None:
+        self._rows = rows
+        self.cards: dict[int, Card | None] = {}
+
+    def look_up(self, rows: Iterable[int]) -> None:
+        for batch in batches(row for row in rows if row not in self.cards):
+            leads = self._rows.leads[batch].tolist()
+            with connection.cursor() as cursor:
+                cursor.execute(_CARDS.format(", ".join(map(str, leads))))
+                found = {values[0]: Card(*values) for values in cursor.fetchall()}
+            self.cards.update(zip(batch, map(found.get, leads), strict=True))
+
+    def card(self, row: int) -> Card:
+        card = self.cards[row]
+        assert card is not None
+        return card
+
+    def pick(
+        self, wanted: Sequence[tuple[Floats, int]], *, left_out: Collection[int] = ()
+    ) -> list[list[int]]:
+        """For each scoring, that many of its best rows: available, and one for each product."""
+        chosen: list[list[int]] = []
+        # Merged rows must be the same row in every list.
+        row_of: dict[int, int] = {}
+        first = [best(scores, count + SPARE).tolist() for scores, count in wanted]
+        self.look_up(row for rows in first for row in rows)
+        for (scores, count), rows in zip(wanted, first, strict=True):
+            asked = count + SPARE
+            while len(kept := self._usable(rows, left_out, row_of)) < count and len(rows) == asked:
+                asked *= 4
+                rows = best(scores, asked).tolist()
+                self.look_up(rows)
+            chosen.append(kept[:count])
+        return chosen
+
+    def _usable(
+        self, rows: list[int], left_out: Collection[int], row_of: dict[int, int]
+    ) -> list[int]:
+        cards = ((row, self.cards[row]) for row in rows)
+        usable = (
+            row_of.setdefault(card.product_key, row)
+            for row, card in cards
+            if card and card.product_key not in left_out
+        )
+        return list(dict.fromkeys(usable))

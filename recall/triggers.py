@@ -1,0 +1,47 @@
+"""What starts a build of the tag network."""
+
+from catalog import topics
+from catalog.models import Offer
+from jobs.models import Event
+from jobs.services import request_job
+from recall import names
+from recall.builds import restamp
+from recall.models import Build
+from reviews.services import DECIDED_TOPIC
+
+TOPICS = (
+    topics.OFFERS_STORED,
+    topics.PRODUCTS_CHANGED,
+    topics.POLICY_CHANGED,
+    DECIDED_TOPIC,
+    "model.activated",
+    "model.resumed",
+)
+KINDS = (*names.QUEUES, names.VECTOR_MODEL, names.WEIGHTING_MODEL)
+# Answers, merges, stock and a shopper's own events count at once, so a build can wait for more.
+SECONDS_FOR_CHANGES = 60
+SECONDS_FOR_EVENTS = 600
+
+
+def hear(events: list[Event]) -> None:
+    ours = [event for event in events if _concerns_us(event)]
+    if any(event.topic == topics.POLICY_CHANGED for event in ours):
+        restamp()
+    if ours:
+        request_build()
+
+
+def request_build(delay_seconds: float = SECONDS_FOR_CHANGES) -> None:
+    request_job(kind=names.JOB, delay_seconds=delay_seconds if Build.objects.exists() else 0)
+
+
+def has_work() -> bool:
+    from recall.grounds import Grounds
+
+    return Offer.objects.exists() and not Build.objects.filter(grounds=Grounds.read().all).exists()
+
+
+def _concerns_us(event: Event) -> bool:
+    if event.topic == topics.POLICY_CHANGED:
+        return bool(event.payload["name"] == "edge_at")
+    return event.payload.get("kind", names.TAG_QUEUE) in KINDS
