@@ -1,0 +1,89 @@
+"""A small shop whose tag network is built in this process. Offers are named by their ids."""
+
+import csv
+
+from catalog.importing import import_offers
+from catalog.models import Offer
+from catalog.products import Cause, apply_groups
+from jobs.progress import SILENT
+from recall import lookups
+from recall.models import MICROSECONDS, Shopper, ShopperEvent
+from recall.pipeline import run
+
+DAY = 86_400
+START = 1_700_000_000
+BRANDS = ("Arvo", "Belmar", "Corvin", "Dunay", "Elvar", "Fenn")
+KINDS = {
+    "tent": ("Camping tent waterproof", "Outdoors > Shelter"),
+    "stove": ("Gas stove portable burner", "Outdoors > Cooking"),
+    "kettle": ("Electric kettle steel", "Home > Kitchen"),
+    "mug": ("Ceramic mug glazed", "Home > Tableware"),
+}
+
+
+class Storefront:
+    """`stock()` gives it six of each kind, one of each brand: "tent0" to "mug5"."""
+
+    def __init__(self, folder):
+        self.folder, self.rows, self.clock = folder, {}, START
+
+    def stock(self):
+        for kind, (title, path) in KINDS.items():
+            for number, brand in enumerate(BRANDS):
+                row = {"title": f"{brand} {title}", "brand": brand, "product_type": path}
+                self.rows[f"{kind}{number}"] = row
+        self.send(*self.rows)
+        return self
+
+    def send(self, *ids, **changes):
+        """Upload the offers, as they were last sent but for the changes."""
+        for name in ids:
+            self.rows[name] = {"id": name, "seller": "shop"} | self.rows.get(name, {}) | changes
+        columns = {column: None for name in ids for column in self.rows[name]}
+        with (self.folder / "offers.csv").open("w", newline="", encoding="utf-8") as file:
+            writer = csv.DictWriter(file, columns)
+            writer.writeheader()
+            writer.writerows(self.rows[name] for name in ids)
+        assert not import_offers(self.folder / "offers.csv").rejected
+
+    def build(self):
+        run(progress=SILENT)
+        return self
+
+    def offer(self, name):
+        return Offer.objects.select_related("product").get(external_id=name)
+
+    def visit(self, user, *ids, action="view", days_later=0):
+        """One event for each offer, a second apart."""
+        shopper, _ = Shopper.objects.get_or_create(name=user)
+        self.clock += days_later * DAY
+        for name in ids:
+            self.clock += 1
+            ShopperEvent.objects.create(
+                shopper=shopper, offer=self.offer(name), action=action, at=self.clock * MICROSECONDS
+            )
+
+    def campers(self, count=40):
+        """Shoppers who go from a tent to a stove, and as many from a kettle to a mug."""
+        for number in range(count):
+            self.visit(f"camper{number}", f"tent{number % 5}", f"stove{(number // 5) % 5}")
+            self.visit(f"cook{number}", f"kettle{number % 5}", f"mug{(number // 5) % 5}")
+        return self
+
+    def group(self, *groups):
+        """Make each list of offers one product."""
+        keys = [[self.offer(name).pk for name in group] for group in groups]
+        apply_groups(groups=keys, cause=Cause("decision", "test"))
+
+    def recommended(self, user, limit=5, **options):
+        return ids_of(lookups.recommend_for_shopper(user, limit=limit, **options))
+
+    def similar(self, name, limit=5, **options):
+        return ids_of(lookups.similar_products(self.offer(name).product_id, limit=limit, **options))
+
+    def found(self, query, limit=10, **options):
+        return ids_of(lookups.search(query, limit=limit, **options))
+
+
+def ids_of(results):
+    return [result.card.offer_id for result in results]
