@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, islice
 from typing import TypeVar
 
 import numpy as np
@@ -13,6 +14,8 @@ from recall.core.index import ABSENT, Index
 from recall.core.network import BANNED, Network
 from recall.core.profiles import RECENT_PRODUCTS, profile
 from recall.core.sparse import Floats, Ints, Mask, entries, weighted_sum
+from recall.core.tagging import BRAND_WEIGHT
+from recall.core.vocabulary import Origin
 from recall.core.words import name_key, read_terms
 
 T = TypeVar("T")
@@ -98,13 +101,16 @@ class Ranker:
         return self.taste(*profile(self.index.products, recent, self.interests(history)))
 
     def taste_of_product(self, row: int) -> Taste:
-        return self.taste(*entries(self.index.products.rows, row))
+        """A brand draws shoppers back, but does not make two things more alike than a word does."""
+        tags, weights = entries(self.index.products.rows, row)
+        is_brand = self.index.vocabulary.origins[tags] == Origin.BRAND
+        return self.taste(tags, np.where(is_brand, weights / BRAND_WEIGHT**2, weights))
 
     def taste_of_text(self, *texts: str) -> Taste:
         """The tags that the texts name, each weighted by its rarity."""
         vocabulary, found = self.index.vocabulary, set()
         for text in texts:
-            terms = [term for term, _ in zip(read_terms(text), range(QUERY_TERMS), strict=False)]
+            terms = list(islice(read_terms(text), QUERY_TERMS))
             named = {
                 self.network.find_key(key) for key in (name_key(text), *(t.key for t in terms))
             }
@@ -164,14 +170,15 @@ def history_weights(history: History) -> Floats:
 def keep_places(ranked: Sequence[T], new: Sequence[T], limit: int) -> list[T]:
     """The ranking, with a new product in every tenth place unless enough have come already."""
     chosen: dict[T, None] = {}
-    for place in range(1, limit + 1):
-        owed = place % PLACES_PER_NEW_PRODUCT == 0 and (
-            sum(each in chosen for each in new) < place // PLACES_PER_NEW_PRODUCT
-        )
-        options = [*new, *ranked] if owed else ranked
-        following = next((each for each in options if each not in chosen), None)
-        if following is not None:
-            chosen[following] = None
+    newcomers, placed = set(new), 0
+    best, best_new = ((each for each in source if each not in chosen) for source in (ranked, new))
+    while len(chosen) < limit:
+        owed = placed < (len(chosen) + 1) // PLACES_PER_NEW_PRODUCT
+        following = next(chain(best_new, best) if owed else best, None)
+        if following is None:
+            break
+        chosen[following] = None
+        placed += following in newcomers
     return list(chosen)
 
 

@@ -38,11 +38,12 @@ def by_tags(ranker: Ranker, taste: Taste, vectors: csr_array, rows: Sequence[int
     own = _strongest(vectors, np.array(rows, int), taste.spread)
     held = np.zeros(len(taste.spread), np.float32)
     held[taste.tags] = taste.weights
-    sources = _strongest(ranker.network.kernel, own.clip(min=0), held)
+    sources = np.full(len(own), -1)
+    sources[own >= 0] = _strongest(ranker.network.kernel, own[own >= 0], held)
     heads = ranker.network.heads
     return [
         Reason(Kind.SAME_TAG if heads[source] == heads[tag] else Kind.RELATED_TAG, source, tag)
-        if tag >= 0 and source >= 0
+        if source >= 0
         else Reason(Kind.POPULAR)
         for source, tag in zip(sources.tolist(), own.tolist(), strict=True)
     ]

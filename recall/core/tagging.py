@@ -21,8 +21,9 @@ DESCRIPTION_WEIGHT = 0.2
 # Two words are a phrase when they stand together this often, and this far above chance (NPMI).
 PHRASE_PRODUCTS = 4
 PHRASE_COHESION = 0.5
-# Two words that this rarely part are no tags of their own: "wi" and "fi".
+# Two short words that this rarely part are no tags of their own: "wi" and "fi".
 INSEPARABLE_FROM = 0.9
+SHORT_WORD = 3
 # Shoppers keep to a brand more than to any word.
 BRAND_WEIGHT = 1.5
 # A tag of one product relates it to nothing. It is kept so that a search finds the product.
@@ -153,7 +154,8 @@ class _Terms:
         real[phrases[cohesive >= PHRASE_COHESION]] = True
         bound = phrases[counts[phrases] >= INSEPARABLE_FROM * np.maximum(*alone)]
         halves = np.r_[firsts[bound[real[bound]]], lasts[bound[real[bound]]]]
-        real[halves[origins[halves] == Origin.WORD]] = False
+        short = np.array([len(self.labels[half]) <= SHORT_WORD for half in halves], bool)
+        real[halves[short & (origins[halves] == Origin.WORD)]] = False
         return real
 
     def _singular(self, key: str) -> str:
