@@ -4,7 +4,9 @@ from typing import Any
 
 import click
 
+from jobs.errors import Refused
 from sortiment.cli.common import (
+    FILE,
     counted,
     destination_name,
     open_installation,
@@ -12,13 +14,24 @@ from sortiment.cli.common import (
     require_writable,
     say,
 )
+from sortiment.cli.ingest import list_rows
 
 LARGEST_LIMIT = 10**9
+LONGEST_LIST = 1_000
+
+length_option = click.option(
+    "--limit",
+    type=click.IntRange(1, LONGEST_LIST),
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="How many products each list has.",
+)
 
 
 @click.group()
 def export() -> None:
-    """Write offers, products, anomalies or a review queue to a file."""
+    """Write the catalog, an engine's results or a review queue to a file."""
 
 
 @export.command()
@@ -52,6 +65,27 @@ def anomalies(output: Path) -> None:
 
 
 @export.command()
+@length_option
+@click.option("--among", type=FILE, metavar="FILE", help="Choose among these offers (seller, id).")
+@click.option(
+    "--method",
+    type=click.Choice(["blend", "network"], case_sensitive=False),
+    default="blend",
+    show_default=True,
+    help="The tag network with shoppers' paths and popularity, or the network alone.",
+)
+@output_option
+def recommendations(limit: int, among: Path | None, method: str, output: Path) -> None:
+    """For every user with events, the best products that they have not met."""
+    require_writable(output, source=among)
+    open_installation()
+    from recall.recommendations import recommendation_table
+
+    offer_keys = _listed_offers(among) if among else None
+    _write(output, *recommendation_table(limit=limit, among=offer_keys, blend=method == "blend"))
+
+
+@export.command()
 @click.option(
     "--kind", type=click.Choice(["match", "anomalies"]), default="match", help="Which queue."
 )
@@ -70,6 +104,16 @@ def queue(kind: str, limit: int, output: Path) -> None:
     from matcher.exports import queue_table as open_pairs
 
     _write(output, *(open_pairs if kind == "match" else open_offers)(limit))
+
+
+def _listed_offers(path: Path) -> set[int]:
+    from recall.offer_lists import read_offer_list
+
+    keys, report = read_offer_list(path)
+    list_rows("Left out", report.rejected, see_all=None)
+    if not keys:
+        raise Refused(f"{path} names no offer of this catalog.")
+    return keys
 
 
 def _write(output: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -33,7 +33,7 @@ report_option = click.option(
 
 @click.group()
 def ingest() -> None:
-    """Store a file of offers, existing products or decisions."""
+    """Store a file of offers, existing products, decisions, events or relations."""
 
 
 @ingest.command()
@@ -81,6 +81,35 @@ def labels(file: Path, report_path: Path | None) -> None:
     _conclude(import_labels(file, progress=progress), report_path, progress)
 
 
+@ingest.command()
+@click.argument("file", type=FILE)
+@report_option
+def events(file: Path, report_path: Path | None) -> None:
+    """Store what shoppers viewed, clicked, put in the cart or bought.
+
+    FILE needs the columns user, seller, id, event (view, click, cart or purchase) and timestamp.
+    """
+    progress = _begin(file, report_path)
+    from recall.events import import_events
+
+    _conclude(import_events(file, progress=progress), report_path, progress)
+
+
+@ingest.command()
+@click.argument("file", type=FILE)
+@report_option
+def relations(file: Path, report_path: Path | None) -> None:
+    """Store a knowledge graph's relations between tags.
+
+    FILE needs the columns head, relation and tail, and may have weight (0 to 1; 0 switches a
+    relation off).
+    """
+    progress = _begin(file, report_path)
+    from recall.relations import import_relations
+
+    _conclude(import_relations(file, progress=progress), report_path, progress)
+
+
 def _begin(file: Path, report_path: Path | None) -> "TerminalProgress":
     if report_path:
         require_writable(report_path, source=file)
@@ -119,9 +148,12 @@ def _write_report(path: Path, outcome: dict[str, Any]) -> None:
         ) from None
 
 
-def list_rows(heading: str, entries: list["Entry"], *, see_all: str = "--report FILE") -> None:
+def list_rows(
+    heading: str, entries: list["Entry"], *, see_all: str | None = "--report FILE"
+) -> None:
     for entry in entries[:ROWS_SHOWN]:
         name = f" ({entry['id']})" if entry["id"] else ""
         say(printable(f"{heading}: row {entry['row']}{name}: {entry['reason']}"))
     if len(entries) > ROWS_SHOWN:
-        say(f"... and {len(entries) - ROWS_SHOWN:,} more. {see_all} lists them all.")
+        advice = f" {see_all} lists them all." if see_all else ""
+        say(f"... and {len(entries) - ROWS_SHOWN:,} more.{advice}")
