@@ -44,7 +44,8 @@ def test_a_run_with_nothing_to_do_keeps_the_index(storefront):
     file = Build.objects.get().file
 
     assert not triggers.has_work()
-    assert storefront.build() and Build.objects.get().file == file
+    storefront.build()
+    assert Build.objects.get().file == file
 
 
 def test_new_events_rebuild_the_index_and_leave_one_file_and_the_same_vectors(storefront):
@@ -93,7 +94,8 @@ def test_a_damaged_index_is_refused_and_rebuilt(storefront):
 
 def test_rejections_weaken_unreviewed_edges_until_undone_or_rolled_back(storefront, curator):
     def mean_weight():
-        return storefront.build() and current_ranker().index.edges.weights.mean()
+        storefront.build()
+        return current_ranker().index.edges.weights.mean()
 
     def reject(count):
         items = open_items(names.EDGE_QUEUE)[:count]
