@@ -1,12 +1,14 @@
 import hashlib
 import secrets
 
+from django.db import connection
 from django.utils import timezone
 
-from access.models import ApiKey
+from access.models import ApiKey, StorefrontKey
 
 # Lets people and secret scanners recognise a key, and keeps it from starting with a dash.
 PREFIX = "srt_"
+STOREFRONT_PREFIX = "srf_"
 
 
 def issue_key(*, seller_id: int) -> str:
@@ -16,13 +18,32 @@ def issue_key(*, seller_id: int) -> str:
     return key
 
 
-def find_key(key: str) -> ApiKey | None:
-    return ApiKey.objects.filter(digest=_digest(key), revoked_at=None).first()
+def issue_storefront_key() -> str:
+    key = STOREFRONT_PREFIX + secrets.token_urlsafe(32)
+    StorefrontKey.objects.create(digest=_digest(key))
+    return key
+
+
+def find_key(key: str) -> ApiKey | StorefrontKey | None:
+    digest = _digest(key)
+    if not key.startswith(STOREFRONT_PREFIX):
+        return ApiKey.objects.filter(digest=digest, revoked_at=None).first()
+    # Plain SQL: a storefront asks on every page view, and the ORM is slower than the query.
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT id FROM access_storefrontkey WHERE digest = %s AND revoked_at IS NULL", [digest]
+        )
+        found = cursor.fetchone()
+    return StorefrontKey(pk=found[0], digest=digest) if found else None
 
 
 def revoke_keys(*, seller_id: int) -> int:
     standing = ApiKey.objects.filter(seller_id=seller_id, revoked_at=None)
     return standing.update(revoked_at=timezone.now())
+
+
+def revoke_storefront_keys() -> int:
+    return StorefrontKey.objects.filter(revoked_at=None).update(revoked_at=timezone.now())
 
 
 def _digest(key: str) -> str:

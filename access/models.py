@@ -38,14 +38,29 @@ class User(AbstractBaseUser):
         return self.role == Role.ADMIN
 
 
-class ApiKey(models.Model):
-    """A seller's key to the API. Only its hash is kept."""
+class Key(models.Model):
+    """A key to an API. Only its hash is kept."""
 
-    # Not a foreign key: sellers belong to the catalog, which lies above this package.
-    seller_id = models.BigIntegerField(db_index=True)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(default=timezone.now)
     revoked_at = models.DateTimeField(null=True)
 
+    class Meta:
+        abstract = True
+
+
+class ApiKey(Key):
+    """A seller's."""
+
+    # Not a foreign key: sellers belong to the catalog, which lies above this package.
+    seller_id = models.BigIntegerField(db_index=True)
+
     def __str__(self) -> str:
         return f"Key {self.pk} of seller {self.seller_id}"
+
+
+class StorefrontKey(Key):
+    """The shop's own site's. It reaches every shopper's data, and no seller's."""
+
+    def __str__(self) -> str:
+        return f"Storefront key {self.pk}"

@@ -30,12 +30,16 @@ def as_problem(error: Exception, context: dict[str, Any]) -> Response:
         "status": response.status_code,
     }
     if isinstance(error, ValidationError):
-        problem |= {"detail": " ".join(_sentences(response.data)), "errors": response.data}
+        problem |= {"detail": in_words(response.data), "errors": response.data}
     else:
         problem["detail"] = response.data["detail"]
     response.data = problem
     response.content_type = PROBLEM_JSON
     return response
+
+
+def in_words(errors: Any) -> str:
+    return " ".join(_sentences(errors))
 
 
 def _our_fault(error: Exception) -> Response:
@@ -48,7 +52,9 @@ def _our_fault(error: Exception) -> Response:
 def _sentences(errors: Any, field: str = "") -> Iterator[str]:
     if isinstance(errors, dict):
         for name, nested in errors.items():
-            yield from _sentences(nested, field if name == "non_field_errors" else name)
+            # A list's errors are keyed by place.
+            named = isinstance(name, str) and name != "non_field_errors"
+            yield from _sentences(nested, name if named else field)
     elif isinstance(errors, list):
         for nested in errors:
             yield from _sentences(nested, field)

@@ -22,8 +22,16 @@ def log_level() -> str:
 
 
 def api_rate() -> str:
+    return _rate("SORTIMENT_API_RATE") or "1200/minute"
+
+
+def storefront_rate() -> str:
+    return _rate("SORTIMENT_STOREFRONT_RATE") or "60000/minute"
+
+
+def _rate(name: str) -> str:
     rate = re.compile(r"[1-9][0-9]*/(second|minute|hour|day)")
-    return _read("SORTIMENT_API_RATE", rate.fullmatch, like="600/minute") or "1200/minute"
+    return _read(name, rate.fullmatch, like="600/minute")
 
 
 def public_url() -> SplitResult:

@@ -142,9 +142,9 @@ AXES_LOCKOUT_CALLABLE = "access.views.locked_out"
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["access.api.BearerKeyAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["access.api.HasKey"],
+    "DEFAULT_PERMISSION_CLASSES": ["access.api.HasSellerKey"],
     "DEFAULT_THROTTLE_CLASSES": ["access.api.KeyRateThrottle"],
-    "DEFAULT_THROTTLE_RATES": {"key": options.api_rate()},
+    "DEFAULT_THROTTLE_RATES": {"key": options.api_rate(), "storefront": options.storefront_rate()},
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "EXCEPTION_HANDLER": "sortiment.problems.handle_exception",
 }

@@ -22,7 +22,8 @@ ENGINES = ("match", "anomalies", "recall")
 def run(engine: str | None) -> None:
     """Fetch photos, train what is behind, then score what changed.
 
-    Runs in the foreground, the same code that a worker runs. With no argument, every engine.
+    match groups offers into products, anomalies flags wrong ones, and recall builds the tag
+    network. With no argument, all three. Runs in the foreground, the same code that a worker runs.
     """
     if engine is not None and engine not in ENGINES:
         raise click.UsageError(

@@ -18,6 +18,7 @@ from sortiment.cli.ingest import list_rows
 
 LARGEST_LIMIT = 10**9
 LONGEST_LIST = 1_000
+QUEUES = ("match", "anomalies", "edges", "tags", "similar")
 
 length_option = click.option(
     "--limit",
@@ -86,9 +87,38 @@ def recommendations(limit: int, among: Path | None, method: str, output: Path) -
 
 
 @export.command()
-@click.option(
-    "--kind", type=click.Choice(["match", "anomalies"]), default="match", help="Which queue."
-)
+@output_option
+def tags(output: Path) -> None:
+    """Every product's tags, as curators have left them."""
+    open_installation()
+    from recall.exports import tag_table
+
+    _write(output, *tag_table())
+
+
+@export.command()
+@output_option
+def synonyms(output: Path) -> None:
+    """The tags that curators renamed, or said to mean the same."""
+    open_installation()
+    from recall.exports import synonym_table
+
+    _write(output, *synonym_table())
+
+
+@export.command()
+@length_option
+@output_option
+def similar(limit: int, output: Path) -> None:
+    """For every product, the most similar ones that are available."""
+    progress = open_installation()
+    from recall.exports import similar_table
+
+    _write(output, *similar_table(limit=limit, progress=progress))
+
+
+@export.command()
+@click.option("--kind", type=click.Choice(QUEUES), default="match", help="Which queue.")
 @click.option(
     "--limit",
     type=click.IntRange(0, LARGEST_LIMIT),
@@ -98,12 +128,14 @@ def recommendations(limit: int, among: Path | None, method: str, output: Path) -
 )
 @output_option
 def queue(kind: str, limit: int, output: Path) -> None:
-    """Open pairs or offers, in the order in which a curator gets them."""
+    """A queue's open items, in the order in which a curator gets them."""
     open_installation()
     from anomalies.exports import queue_table as open_offers
     from matcher.exports import queue_table as open_pairs
+    from recall.queue_exports import QUEUE_TABLES
 
-    _write(output, *(open_pairs if kind == "match" else open_offers)(limit))
+    tables = {"match": open_pairs, "anomalies": open_offers, **QUEUE_TABLES}
+    _write(output, *tables[kind](limit))
 
 
 def _listed_offers(path: Path) -> set[int]:

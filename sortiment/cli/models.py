@@ -46,7 +46,7 @@ def list_versions(kind: str | None) -> None:
 def rollback(kind: str) -> None:
     """Return to the previous version, and hold it there.
 
-    KIND is match-decision unless given. The networks that the version pins return with it.
+    KIND is match-decision unless given. The models that the version pins return with it.
     """
     open_installation()
     from modelstore.services import roll_back

@@ -10,30 +10,46 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("seller")
-@click.option("--replace", is_flag=True, help="Revoke the seller's earlier keys.")
-def key(seller: str, replace: bool) -> None:
-    """Print a new API key for a seller.
+@click.argument("seller", required=False)
+@click.option("--storefront", is_flag=True, help="A key to the storefront API, not a seller's.")
+@click.option("--replace", is_flag=True, help="Revoke the seller's or storefront's earlier keys.")
+def key(seller: str | None, storefront: bool, replace: bool) -> None:
+    """Print a new API key for a seller, or for the storefront.
 
     Creates the seller if need be. The key cannot be shown again.
     """
+    if storefront == (seller is not None):
+        raise click.UsageError("Give either a SELLER or --storefront.")
     open_installation()
     from django.db import transaction
 
-    from access.keys import issue_key, revoke_keys
-    from catalog.sellers import get_or_create_seller, sellers_named_like
-
     with transaction.atomic():
-        namesakes = sellers_named_like(seller)
-        seller_id = get_or_create_seller(seller).pk
-        revoked = revoke_keys(seller_id=seller_id) if replace else 0
-        new_key = issue_key(seller_id=seller_id)
-    if namesakes and (name := seller.strip()) not in namesakes:
-        others = " and ".join(map(repr, namesakes))
-        say(f"Warning: created {name!r}, a separate seller from {others}.")
+        new_key, revoked = (
+            _storefront_key(replace) if seller is None else _seller_key(seller, replace)
+        )
     if revoked:
         say(f"Revoked {counted(revoked, 'earlier key')}.")
     click.echo(new_key)
+
+
+def _storefront_key(replace: bool) -> tuple[str, int]:
+    from access.keys import issue_storefront_key, revoke_storefront_keys
+
+    revoked = revoke_storefront_keys() if replace else 0
+    return issue_storefront_key(), revoked
+
+
+def _seller_key(seller: str, replace: bool) -> tuple[str, int]:
+    from access.keys import issue_key, revoke_keys
+    from catalog.sellers import get_or_create_seller, sellers_named_like
+
+    namesakes = sellers_named_like(seller)
+    seller_id = get_or_create_seller(seller).pk
+    if namesakes and (name := seller.strip()) not in namesakes:
+        others = " and ".join(map(repr, namesakes))
+        say(f"Warning: created {name!r}, a separate seller from {others}.")
+    revoked = revoke_keys(seller_id=seller_id) if replace else 0
+    return issue_key(seller_id=seller_id), revoked
 
 
 @click.group()

@@ -12,6 +12,7 @@ from tests.support.web import picture
 SIGN_IN = "sent to sign in"
 # (URL name, method): what a visitor, a curator and an admin get.
 ACCESS = {
+    ("health", "get"): (200, 200, 200),
     ("sign-in", "get"): (200, 302, 302),
     ("sign-out", "post"): (SIGN_IN, 302, 302),
     ("change-password", "get"): (SIGN_IN, 200, 200),

@@ -1,0 +1,1 @@
+"""The storefront's API. docs/storefront.md is its guide."""

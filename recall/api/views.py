@@ -1,0 +1,152 @@
+"""Answers are plain dictionaries: a serializer for each result would cost more than finding it."""
+
+from collections.abc import Iterable
+from http import HTTPStatus
+from typing import Any
+
+from rest_framework.exceptions import NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from access.api import HasStorefrontKey, StorefrontRateThrottle
+from catalog.selectors import resolve_product
+from recall import lookups
+from recall.api import selectors, serializers
+from recall.api.parsing import BoundedJSONParser, LengthRequired
+from recall.api.serializers import Values
+from recall.api.services import store_batch
+from recall.core.reasons import Kind
+from recall.events import erase_shopper
+from recall.tags import Neighbour, Tag, find_tag
+from recall.wording import Why
+
+DECIMALS = 6
+
+
+class StorefrontView(APIView):
+    permission_classes = (HasStorefrontKey,)
+    throttle_classes = (StorefrontRateThrottle,)
+    parser_classes = (BoundedJSONParser,)
+    query_class: type[serializers.Query]
+
+    def query(self) -> Values:
+        return dict(self.query_class().run_validation(self.request.query_params))
+
+
+class EventsView(StorefrontView):
+    def post(self, request: Request) -> Response:
+        if "Transfer-Encoding" in request.headers:
+            raise LengthRequired  # Django would take the body for empty.
+        batch = serializers.BatchSerializer(data=request.data)
+        batch.is_valid(raise_exception=True)
+        report = store_batch(batch.validated_data["events"])
+        rejected = [{"index": each["row"], "reason": each["reason"]} for each in report.rejected]
+        return Response(
+            {"created": report.created, "unchanged": report.unchanged, "rejected": rejected}
+        )
+
+
+class RecommendationsView(StorefrontView):
+    query_class = serializers.RecommendationsQuery
+
+    def get(self, request: Request) -> Response:
+        query = self.query()
+        options = _scope(query) | {"blend": query["method"] == "blend"}
+        if "user" in query:
+            return _products(lookups.recommend_for_shopper(query["user"], **options))
+        viewed = query.get("viewed", [])
+        keys = selectors.product_keys(viewed)
+        return _products(
+            lookups.recommend_for_views([keys[each] for each in viewed if each in keys], **options),
+            unknown=[each for each in viewed if each not in keys],
+        )
+
+
+class SimilarProductsView(StorefrontView):
+    query_class = serializers.SimilarProductsQuery
+
+    def get(self, request: Request) -> Response:
+        query = self.query()
+        if query.get("product"):
+            product = resolve_product(query["product"])
+        else:
+            product = selectors.product_of_offer(query["seller"], query["id"])
+        if product is None:
+            raise NotFound("There is no such product.")
+        results = lookups.similar_products(product.pk, **_scope(query))
+        return _products(results, product=product.public_id)
+
+
+class SearchView(StorefrontView):
+    query_class = serializers.SearchQuery
+
+    def get(self, request: Request) -> Response:
+        query = self.query()
+        return _products(lookups.search(query["q"], **_scope(query)))
+
+
+class SimilarUsersView(StorefrontView):
+    query_class = serializers.SimilarUsersQuery
+
+    def get(self, request: Request) -> Response:
+        query = self.query()
+        results = [
+            {"user": name, "score": round(score, DECIMALS), "why": why._asdict()}
+            for name, score, why in lookups.similar_shoppers(query["user"], **_scope(query))
+        ]
+        return Response({"results": results})
+
+
+class RelatedTagsView(StorefrontView):
+    query_class = serializers.RelatedTagsQuery
+
+    def get(self, request: Request) -> Response:
+        query = self.query()
+        found = find_tag(query["tag"])
+        if found is None or found.is_banned:
+            raise NotFound("There is no such tag.")
+        tag = found.head
+        return Response(
+            {
+                "tag": tag.name,
+                "synonyms": sorted({each.name for each in tag.synonyms()} - {tag.name}),
+                "results": [_related(tag, each) for each in tag.neighbours(**_scope(query))],
+            }
+        )
+
+
+class UsersView(StorefrontView):
+    query_class = serializers.UserQuery
+
+    def delete(self, request: Request) -> Response:
+        erase_shopper(self.query()["user"])
+        return Response(status=HTTPStatus.NO_CONTENT)
+
+
+def _scope(query: Values) -> Values:
+    return {"limit": query["limit"], "category": query["category"]}
+
+
+def _products(results: Iterable[lookups.Result], **about: Any) -> Response:
+    described = [
+        {
+            "product": card.public_id,
+            "title": card.title,
+            "seller": card.seller,
+            "id": card.offer_id,
+            "score": round(score, DECIMALS),
+            "why": why._asdict(),
+        }
+        for card, score, why in results
+    ]
+    return Response({**about, "results": described})
+
+
+def _related(tag: Tag, neighbour: Neighbour) -> Values:
+    why = Why(Kind.RELATED_TAG.value, neighbour.why, tag.name, neighbour.tag.name)
+    return {
+        "tag": neighbour.tag.name,
+        "score": round(neighbour.weight, DECIMALS),
+        "why": why._asdict(),
+    }
