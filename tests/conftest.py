@@ -3,7 +3,7 @@ import os
 import pytest
 from django.core.cache import cache
 
-from tests.support.installation import Installation, scratch_database
+from tests.support.installation import Installation, own_redis_url, scratch_database
 from tests.support.web import SealedNetwork
 
 PASSWORD = "correct horse battery"
@@ -63,7 +63,7 @@ def fresh_installation(tmp_path):
         installation = Installation(
             tmp_path / "installation",
             database_url=database_url,
-            redis_url=os.environ.get("REDIS_URL", ""),
+            redis_url=own_redis_url(),
         )
         yield installation
         installation.stop()

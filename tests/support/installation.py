@@ -48,6 +48,13 @@ def scratch_database():
             server.cursor().execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
+def own_redis_url():
+    """REDIS_URL, with a database number of its own for each process of a parallel test run."""
+    url = os.environ.get("REDIS_URL", "")
+    worker = os.environ.get("PYTEST_XDIST_WORKER", "").removeprefix("gw")
+    return urlsplit(url)._replace(path=f"/{worker}").geturl() if url and worker else url
+
+
 class Installation:
     def __init__(self, folder, *, database_url="", redis_url=""):
         self.folder = folder
