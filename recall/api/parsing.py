@@ -1,10 +1,13 @@
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from http import HTTPStatus
 from typing import IO, Any
 
 from rest_framework.exceptions import APIException, ParseError
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import BaseParser
+from rest_framework.renderers import BaseRenderer
+from rest_framework.request import Request
 
 from catalog.limits import MEGABYTE
 from recall.api import limits
@@ -21,6 +24,16 @@ class TooLarge(APIException):
 class LengthRequired(APIException):
     status_code = HTTPStatus.LENGTH_REQUIRED
     default_detail = "Send the batch with a Content-Length header, not in chunks."
+
+
+class AlwaysJSON(DefaultContentNegotiation):
+    """There is one format, so no time goes into reading `Accept`."""
+
+    def select_renderer(
+        self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
+    ) -> tuple[BaseRenderer, str]:
+        renderer = next(iter(renderers))
+        return renderer, renderer.media_type
 
 
 class BoundedJSONParser(BaseParser):

@@ -13,7 +13,7 @@ from access.api import HasStorefrontKey, StorefrontRateThrottle
 from catalog.selectors import resolve_product
 from recall import lookups
 from recall.api import selectors, serializers
-from recall.api.parsing import BoundedJSONParser, LengthRequired
+from recall.api.parsing import AlwaysJSON, BoundedJSONParser, LengthRequired
 from recall.api.serializers import Values
 from recall.api.services import store_batch
 from recall.core.reasons import Kind
@@ -28,10 +28,12 @@ class StorefrontView(APIView):
     permission_classes = (HasStorefrontKey,)
     throttle_classes = (StorefrontRateThrottle,)
     parser_classes = (BoundedJSONParser,)
-    query_class: type[serializers.Query]
+    content_negotiation_class = AlwaysJSON
+    # One for all requests: validating keeps no state, and copying the fields is slow.
+    query_serializer: serializers.Query
 
     def query(self) -> Values:
-        return dict(self.query_class().run_validation(self.request.query_params))
+        return dict(self.query_serializer.run_validation(self.request.query_params))
 
 
 class EventsView(StorefrontView):
@@ -48,7 +50,7 @@ class EventsView(StorefrontView):
 
 
 class RecommendationsView(StorefrontView):
-    query_class = serializers.RecommendationsQuery
+    query_serializer = serializers.RecommendationsQuery()
 
     def get(self, request: Request) -> Response:
         query = self.query()
@@ -64,7 +66,7 @@ class RecommendationsView(StorefrontView):
 
 
 class SimilarProductsView(StorefrontView):
-    query_class = serializers.SimilarProductsQuery
+    query_serializer = serializers.SimilarProductsQuery()
 
     def get(self, request: Request) -> Response:
         query = self.query()
@@ -79,7 +81,7 @@ class SimilarProductsView(StorefrontView):
 
 
 class SearchView(StorefrontView):
-    query_class = serializers.SearchQuery
+    query_serializer = serializers.SearchQuery()
 
     def get(self, request: Request) -> Response:
         query = self.query()
@@ -87,7 +89,7 @@ class SearchView(StorefrontView):
 
 
 class SimilarUsersView(StorefrontView):
-    query_class = serializers.SimilarUsersQuery
+    query_serializer = serializers.SimilarUsersQuery()
 
     def get(self, request: Request) -> Response:
         query = self.query()
@@ -99,7 +101,7 @@ class SimilarUsersView(StorefrontView):
 
 
 class RelatedTagsView(StorefrontView):
-    query_class = serializers.RelatedTagsQuery
+    query_serializer = serializers.RelatedTagsQuery()
 
     def get(self, request: Request) -> Response:
         query = self.query()
@@ -117,7 +119,7 @@ class RelatedTagsView(StorefrontView):
 
 
 class UsersView(StorefrontView):
-    query_class = serializers.UserQuery
+    query_serializer = serializers.UserQuery()
 
     def delete(self, request: Request) -> Response:
         erase_shopper(self.query()["user"])

@@ -6,8 +6,8 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from access.api import KeyRateThrottle
-from access.keys import issue_key, revoke_keys
+from access.api import KeyRateThrottle, StorefrontRateThrottle
+from access.keys import issue_key, issue_storefront_key, revoke_keys
 from access.models import ApiKey
 from jobs.errors import Refused
 
@@ -64,6 +64,25 @@ def test_each_key_has_a_rate_limit_of_its_own(call, monkeypatch):
 
     assert [response.status_code for response in responses] == [200, 200, 429, 200]
     assert "Retry-After" in responses[2].headers
+
+
+def test_view_admits_only_sellers_unless_it_says_otherwise(call):
+    assert call(f"Bearer {issue_storefront_key()}").status_code == 403
+    assert call("Bearer srf_wrong").status_code == 401
+
+
+def test_storefront_key_has_its_own_limit_for_each_period(client, monkeypatch):
+    monkeypatch.setattr(StorefrontRateThrottle, "THROTTLE_RATES", {"storefront": "2/minute"})
+    busy, quiet = issue_storefront_key(), issue_storefront_key()
+
+    def erase(key, second):
+        monkeypatch.setattr(StorefrontRateThrottle, "timer", lambda _: second)
+        return client.delete("/api/v1/users?user=ana", headers={"Authorization": f"Bearer {key}"})
+
+    responses = [erase(busy, 0), erase(busy, 1), erase(busy, 45), erase(quiet, 46), erase(busy, 60)]
+
+    assert [response.status_code for response in responses] == [204, 204, 429, 204, 204]
+    assert responses[2].headers["Retry-After"] == "15"
 
 
 @pytest.mark.parametrize(

@@ -32,14 +32,14 @@ def routes(patterns, prefix=""):
             yield prefix + str(each.pattern), each.callback
 
 
-def test_only_the_sign_in_page_and_the_api_are_open_without_a_session():
+def test_only_sign_in_health_and_the_api_are_open_without_a_session():
     open_routes = {
         route
         for route, view in routes(get_resolver().url_patterns)
         if not getattr(view, "login_required", True)
     }
 
-    assert {route for route in open_routes if "api/" not in route} == {"sign-in"}
+    assert {route for route in open_routes if "api/" not in route} == {"sign-in", "health"}
 
 
 def test_visitor_is_sent_to_sign_in_and_then_back(client, user):
