@@ -44,13 +44,14 @@ class Vocabulary:
         known = self.positions
         if key in known:
             return known[key]
+        if not key:  # its plural would be "es"
+            return None
         *first, last = map(self._known_form, key.split(" "))
         forms = (" ".join([*first, form]) for form in (last, *singulars(last), *plurals(last)))
         return next((known[form] for form in forms if form in known), None)
 
     def find(self, name: str) -> int | None:
-        key = name_key(name)
-        return self.find_key(key) if key else None
+        return self.find_key(name_key(name))
 
     def phrases_with(self, word: str) -> list[int]:
         """For a word that is no tag of its own."""
