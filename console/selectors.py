@@ -9,7 +9,7 @@ from django.db.models import Count
 from catalog.best_offers import best_offer
 from catalog.models import Offer, Photo, Product
 from catalog.policies import load_policies
-from encoders.models import PhotoPrint
+from encoders.covers import cover_photo, placeholders_among
 from matcher.selectors import Link, product_links
 
 
@@ -66,18 +66,6 @@ def search_results(products: Sequence[Product]) -> list[SearchResult]:
         )
         for product in products
     ]
-
-
-def placeholders_among(offers: Sequence[Offer]) -> set[int]:
-    photos = {offer.photo_id for offer in offers if offer.photo_id}
-    prints = PhotoPrint.objects.filter(photo__in=photos, placeholder=True)
-    return set(prints.values_list("photo", flat=True))
-
-
-def cover_photo(offers: Sequence[Offer], placeholders: set[int]) -> Photo | None:
-    """The photo that stands for a product: that of the first of its offers to have a real one."""
-    shown = (offer.trusted_photo for offer in offers if offer.photo_id not in placeholders)
-    return next(filter(None, shown), None)
 
 
 def category_path(offers: Sequence[Offer]) -> str:

@@ -48,6 +48,11 @@ class Tag:
         return self.ranker.network.label(self.position)
 
     @property
+    def own_name(self) -> str:
+        """As the catalog spells it, whatever a curator has called it."""
+        return self.ranker.index.vocabulary.labels[self.position]
+
+    @property
     def origin(self) -> str:
         """word, phrase, given, brand or category."""
         return Origin(self.ranker.index.vocabulary.origins[self.position]).name.lower()

@@ -1,11 +1,13 @@
-"""What the desk sends with a verdict. Everything in it is the key of a row."""
+"""What the desk sends with a verdict. All is keys of rows, but for a typed detail."""
 
 import re
 
 from django.http import QueryDict
 
+from catalog.text import has_control_character, one_line
 from jobs.errors import Refused
 from reviews.models import ReviewItem
+from reviews.registry import Queue
 
 _KEY = re.compile(r"[0-9]{1,18}")
 _DETAIL = re.compile(r"detail-([a-z_]{1,40})")
@@ -27,9 +29,18 @@ def chosen_ids(sent: QueryDict, item: ReviewItem) -> list[int]:
     return [pk for pk in dict.fromkeys(ticked) if pk in known]
 
 
-def detail(sent: QueryDict) -> dict[str, int]:
+def detail(sent: QueryDict, queue: Queue, verdict: str) -> dict[str, int | str]:
+    typed = {known.typed for known in queue.verdicts if known.name == verdict}
     fields = filter(None, map(_DETAIL.fullmatch, sent))
-    return {field[1]: _key(sent.getlist(field[0])[0]) for field in fields}
+    texts = {field[1]: sent.getlist(field[0])[0] for field in fields}
+    return {name: _line(text) if name in typed else _key(text) for name, text in texts.items()}
+
+
+def _line(text: str) -> str:
+    # No database stores a null character.
+    if has_control_character(line := one_line(text)):
+        raise Refused("The text holds an invisible control character. Type it again.")
+    return line
 
 
 def _key(text: str) -> int:

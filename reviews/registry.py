@@ -12,11 +12,17 @@ class Verdict:
     """A possible answer. The keys k (skip), u (undo) and r (retry) belong to the page.
 
     One without a key gets no button in the bar: the item's template offers it, with a detail.
+    Details are keys of rows, except the one named by `typed`, which is a line of text.
     """
 
     name: str
     label: str
     key: str
+    typed: str = ""
+
+
+class Moot(Exception):
+    """Nothing is left to ask about the item."""
 
 
 class Queue(Protocol):
@@ -42,7 +48,8 @@ class Queue(Protocol):
         """The context of the template, for the curator to whom the item is leased.
 
         Under "ruled_out" it may name verdicts that make no sense for this item, and under
-        "together" list the items that are on screen to be answered with it.
+        "together" list the items that are on screen to be answered with it. On `Moot` the
+        desk withdraws the item; on `Refused` it gives the reason, and waits.
         """
 
     def apply(self, decisions: Sequence[Decision]) -> None:

@@ -20,6 +20,12 @@ def open_items(kind: str) -> QuerySet[ReviewItem]:
     return ReviewItem.objects.filter(kind=kind, status=Status.OPEN).order_by("-priority", "pk")
 
 
+def open_counts() -> dict[str, int]:
+    """By kind. A clear queue is left out."""
+    items = ReviewItem.objects.filter(status=Status.OPEN)
+    return dict(items.values_list("kind").annotate(total=Count("pk")).order_by())
+
+
 def available_items(kind: str, curator: User) -> QuerySet[ReviewItem]:
     """The open items that no other curator holds."""
     return open_items(kind).filter(

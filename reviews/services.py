@@ -158,6 +158,31 @@ def undo_decision(*, decision_id: int, curator: User) -> Decision:
 
 
 @transaction.atomic
+def take_up(*, kind: str, proposal: Proposal, curator: User) -> None:
+    """Put a question of the curator's own choosing on their desk."""
+    queue = _lock_queue(kind)
+    if earlier := standing_decisions(kind).filter(item__key=proposal.key).first():
+        raise AlreadyDecided(
+            f"{_author(earlier, curator)} had already answered "
+            f"“{verdict_label(queue, earlier.verdict)}”. Take that answer back to give another."
+        )
+    if not open_items(kind).filter(key=proposal.key).exists():
+        propose(kind=kind, proposals=[proposal])
+    if not bring_back(item=open_items(kind).get(key=proposal.key), curator=curator):
+        raise Refused("Another curator has this question on their screen just now.")
+
+
+@transaction.atomic
+def take_back(*, decision: Decision, curator: User) -> None:
+    """Set anyone's answer aside, as this curator's act, and put its question on their desk."""
+    queue = _lock_queue(decision.item.kind)
+    if standing_decisions(queue.kind).filter(pk=decision.pk).exists():
+        _supersede(queue, [decision], curator=curator, source=Source.CURATOR)
+    if not bring_back(item=decision.item, curator=curator):
+        raise Refused("That answer had already been taken back.")
+
+
+@transaction.atomic
 def reopen(*, kind: str, keys: Iterable[str]) -> None:
     """Send decided items back to review, because what they were about has changed."""
     queue = _lock_queue(kind)

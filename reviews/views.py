@@ -13,7 +13,7 @@ from jobs.errors import Refused
 from jobs.selectors import active_jobs
 from reviews import answers, leases, selectors, services
 from reviews.models import Decision, ReviewItem
-from reviews.registry import Queue, queue_for, verdict_label
+from reviews.registry import Moot, Queue, queue_for, verdict_label
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def decide(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
             item_ids=item_ids,
             curator=_curator(request),
             verdict=verdict,
-            detail=answers.detail(request.POST),
+            detail=answers.detail(request.POST, queue, verdict),
         )
     except services.AlreadyDecided as refusal:
         notice = Notice(f"Your last answer was not saved. {refusal}", is_warning=True)
@@ -94,10 +94,10 @@ def _worded(queue: Queue, verdict: str, count: int) -> str:
 
 def _desk(request: HttpRequest, queue: Queue, notice: Notice | None = None) -> HttpResponse:
     curator = _curator(request)
-    item = leases.lease_next(kind=queue.kind, curator=curator)
+    item, shown = _next_question(queue, curator)
     last_step = selectors.last_step(queue.kind, curator)
     context: dict[str, Any] = {
-        **(queue.present(item) if item else {"worker_is_busy": active_jobs().exists()}),
+        **shown,
         "queue": queue,
         "item": item,
         "was_skipped": item is not None and selectors.has_skipped(item, curator),
@@ -109,6 +109,17 @@ def _desk(request: HttpRequest, queue: Queue, notice: Notice | None = None) -> H
     context["last_decision" if isinstance(last_step, Decision) else "last_skip"] = last_step
     in_place = "HX-Request" in request.headers
     return render(request, "reviews/desk.html" if in_place else "reviews/queue.html", context)
+
+
+def _next_question(queue: Queue, curator: User) -> tuple[ReviewItem | None, dict[str, Any]]:
+    while item := leases.lease_next(kind=queue.kind, curator=curator):
+        try:
+            return item, queue.present(item)
+        except Moot:
+            services.withdraw(kind=queue.kind, keys=[item.key])
+        except Refused as refusal:
+            return None, {"hindrance": str(refusal)}
+    return None, {"worker_is_busy": active_jobs().exists()}
 
 
 def _refusal(refusal: Refused) -> HttpResponse:

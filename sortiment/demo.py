@@ -25,19 +25,29 @@ def enter_demo_home() -> Path:
 
 def load_sample(*, size: int, progress: Progress) -> None:
     """On the first start only: what a visitor has uploaded or decided since is kept."""
+    from django.utils import timezone
+
     from catalog.importing import import_offers
     from catalog.models import Offer
     from catalog.sellers import mark_own
+    from recall.events import import_events
+    from recall.relations import import_relations
     from sortiment import sample
 
     if Offer.objects.exists():
         return
     mark_own(name=sample.OWN_SELLER)
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "offers.csv")
+        offers, events, relations = (
+            Path(folder, f"{name}.csv") for name in ("offers", "events", "relations")
+        )
         progress.stage("Drawing the sample")
-        sample.write_offers(path, size=size, photos=True, faults=True)
-        import_offers(path, progress=progress)
+        market = sample.write_offers(offers, size=size, photos=True, faults=True)
+        sample.write_events(events, market, now=timezone.now())
+        sample.write_relations(relations)
+        import_offers(offers, progress=progress)
+        import_events(events, progress=progress)
+        import_relations(relations, progress=progress)
 
 
 def sign_ins(home: Path) -> list[tuple[str, str]]:

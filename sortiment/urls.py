@@ -4,12 +4,14 @@ from access.api import unknown_endpoint
 from sortiment.health import health
 
 urlpatterns = [
+    # Tried in order, so what is asked most comes first.
+    path("health", health, name="health"),
+    path("api/v1/", include("recall.api.urls")),
     path("", include("access.urls")),
     path("", include("console.urls")),
     path("", include("anomalies.urls")),
+    path("", include("recall.urls")),
     path("", include("reviews.urls")),
     path("api/v1/", include("partners.urls")),
-    path("api/v1/", include("recall.api.urls")),
-    path("health", health, name="health"),
     re_path(r"^api/", unknown_endpoint),
 ]

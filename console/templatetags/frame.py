@@ -9,7 +9,8 @@ from django.urls import reverse
 from catalog.categories import SEPARATOR
 from catalog.models import Category, Product
 from matcher.names import QUEUE as MATCH_QUEUE
-from reviews.registry import queues
+from reviews.registry import Queue, queues
+from reviews.selectors import open_counts
 
 register = template.Library()
 
@@ -23,23 +24,26 @@ class Section:
 
 @register.simple_tag(takes_context=True)
 def sections(context: template.RequestContext) -> list[Section]:
-    home = reverse("overview")
-    several = len(queues()) > 1
+    home, review = reverse("overview"), reverse("queue", args=[MATCH_QUEUE])
     links = [
         ("Overview", home),
-        *(
-            (queue.title if several else "Review", reverse("queue", args=[queue.kind]))
-            for queue in sorted(queues(), key=lambda queue: queue.kind != MATCH_QUEUE)
-        ),
+        ("Review", review),
         ("Catalog", reverse("catalog")),
         ("Categories", reverse("categories")),
+        ("Tags", reverse("tags")),
+        ("Shoppers", reverse("shoppers")),
         ("Policies", reverse("policies")),
     ]
-    path = context.request.path
-    return [
-        Section(label, url, is_current=path == url or (url != home and path.startswith(url)))
-        for label, url in links
-    ]
+    here = _first_step(context.request.path)
+    return [Section(label, url, is_current=_first_step(url) == here) for label, url in links]
+
+
+@register.simple_tag
+def queue_tabs() -> list[tuple[Queue, int]]:
+    """Every queue with its number of open items, that of pairs first."""
+    counts = open_counts()
+    in_order = sorted(queues(), key=lambda queue: queue.kind != MATCH_QUEUE)
+    return [(queue, counts.get(queue.kind, 0)) for queue in in_order]
 
 
 @register.simple_tag
@@ -58,6 +62,20 @@ def product_url(product: Product) -> str:
 
 
 @register.filter
+def tag_url(key: str) -> str:
+    return reverse("tag", query={"key": key})
+
+
+@register.filter
+def shopper_url(name: str) -> str:
+    return reverse("shopper", query={"name": name})
+
+
+@register.filter
 def ancestry(category: Category) -> str:
     """Its path without its own name."""
     return category.path.rpartition(SEPARATOR)[0]
+
+
+def _first_step(path: str) -> str:
+    return path.split("/")[1]

@@ -10,14 +10,10 @@ from catalog.photos.selectors import load_photos
 from catalog.policies import load_policies
 from catalog.selectors import product_offers, resolve_product, search_products
 from console.forms import SearchForm
-from console.selectors import (
-    category_path,
-    cover_photo,
-    members,
-    placeholders_among,
-    search_results,
-)
+from console.selectors import category_path, members, search_results
+from encoders.covers import cover_photo, placeholders_among
 from matcher.variants import read_attributes, siblings_of
+from recall.browsing.products import product_in_network
 
 PRODUCTS_PER_PAGE = 40
 OFFERS_PER_PAGE = 100
@@ -71,6 +67,7 @@ def product(request: HttpRequest) -> HttpResponse:
         ],
         "read_attributes": list(read_attributes(offers).items()),
         "siblings": siblings_of(offers),
+        "network": product_in_network(offers),
         "contests": contests,
         "winners": [contest.winner for contest in contests],
         "seller_count": len({offer.seller_id for offer in offers}),

@@ -13,10 +13,12 @@ from matcher import names
 from matcher.earned_automation import earned_automation
 from matcher.selectors import automatic_threshold, unscored_offers
 from modelstore.selectors import active_version, is_held, versions
-from reviews.selectors import open_items, verdict_counts
+from recall import names as recall_names
+from recall.models import Build, Shopper
+from reviews.selectors import open_counts, verdict_counts
 
 ROWS_SHOWN = 6
-IDLE_NOTES = (names.NOTHING_TO_DO, anomaly_names.NOTHING_TO_DO)
+IDLE_NOTES = (names.NOTHING_TO_DO, anomaly_names.NOTHING_TO_DO, recall_names.NOTHING_TO_DO)
 
 
 @require_GET
@@ -53,8 +55,9 @@ def _state() -> dict[str, Any]:
     return {
         "catalog": catalog_figures(),
         "unscored": unscored_offers(),
-        "open_count": open_items(names.QUEUE).count(),
-        "flagged_count": open_items(anomaly_names.QUEUE).count(),
+        "open": open_counts(),
+        "network": Build.objects.values_list("figures", flat=True).first(),
+        "shopper_count": Shopper.objects.count(),
         "verdicts": verdicts,
         "decision_count": sum(verdicts.values()),
         "model": active_version(names.DECISION_MODEL),

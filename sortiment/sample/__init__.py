@@ -1,10 +1,11 @@
 """A synthetic marketplace for the demo and the tests.
 
-Every seller, brand, author, book and barcode is made up by this code from a seed.
+Every seller, brand, author, book, barcode and shopper is made up by this code from a seed.
 """
 
 from sortiment.sample.faults import OWN_NAMES_SELLER
 from sortiment.sample.market import COLUMNS, Marketplace, marketplace, write_offers
+from sortiment.sample.shoppers import write_events, write_relations
 from sortiment.sample.shops import OWN_SELLER
 
 __all__ = [
@@ -13,5 +14,7 @@ __all__ = [
     "OWN_SELLER",
     "Marketplace",
     "marketplace",
+    "write_events",
     "write_offers",
+    "write_relations",
 ]

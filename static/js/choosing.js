@@ -77,7 +77,7 @@ function tickAllOrNone() {
 
 desk.addEventListener("input", ({ target }) => {
   if (target === searchBox()) latestSearch = search(target);
-  else countTicks();
+  else if (boxes().includes(target)) countTicks();
 });
 
 desk.addEventListener("click", ({ target }) => {

@@ -4,6 +4,7 @@
 const GLANCE_MS = 250;
 const TIMEOUT_MS = 20000;
 const POLL_MS = 3000;
+const TEXT_BOX = "[data-search], [data-typed]";
 
 const desk = document.getElementById("desk");
 const announcer = document.getElementById("announcer");
@@ -45,9 +46,9 @@ function request(url, options = {}) {
   });
 }
 
-// A search begun during a save goes on, or the rest of its letters would be taken for answers.
-function resumeSearch(typed) {
-  const box = desk.querySelector("[data-search]");
+// Typing begun during a save goes on, or the rest of its letters would be taken for answers.
+function resumeTyping(typed) {
+  const box = desk.querySelector(TEXT_BOX);
   if (!box) return;
   box.value = typed;
   box.focus();
@@ -56,9 +57,11 @@ function resumeSearch(typed) {
 
 function show(html) {
   const focusedKey = document.activeElement?.dataset.key;
-  const typed = document.activeElement?.matches("[data-search]") && document.activeElement.value;
+  const typed = document.activeElement?.matches(TEXT_BOX) && document.activeElement.value;
   desk.innerHTML = html;
-  if (typed !== false) resumeSearch(typed);
+  // What the page came with was about the item before.
+  for (const message of document.querySelectorAll("main > .notice")) message.remove();
+  if (typed !== false) resumeTyping(typed);
   if (focusedKey) buttonFor(focusedKey)?.focus();
   announcer.textContent = [...desk.querySelectorAll("[data-announce]")]
     .map((element) => element.textContent.trim())
@@ -77,12 +80,16 @@ function fail(button, reason, { signedOut = false, canRetry = true } = {}) {
   setState("ready");
 }
 
-// A button's own answer, with the boxes that are ticked on screen.
+const boxOf = (button) => button.closest("[data-typing]")?.querySelector("[data-typed]");
+
+// A button's own answer, with what is typed beside it and the boxes that are ticked on screen.
 function answerOf(button) {
   const body = new URLSearchParams(button.name ? { [button.name]: button.value } : {});
   for (const [name, id] of Object.entries(JSON.parse(button.dataset.detail ?? "{}"))) {
     body.append(`detail-${name}`, id);
   }
+  const typed = boxOf(button);
+  if (typed) body.append(`detail-${typed.dataset.typed}`, typed.value);
   for (const box of desk.querySelectorAll("[data-grid] input")) {
     body.append("shown", box.value);
     if (box.checked) body.append("ticked", box.value);
@@ -107,6 +114,7 @@ async function send(button) {
     show(text);
   } else if (response.status === 409) {
     fail(button, text, { canRetry: false });
+    boxOf(button)?.focus();
   } else if (response.status === 401 || response.status === 403) {
     fail(button, "Your sign-in has expired. Sign in again, then retry here.", { signedOut: true });
   } else {

@@ -8,7 +8,7 @@ from catalog.exports import offer_table
 from catalog.models import Offer, PhotoSource
 from catalog.photos.linking import pass_to_offers
 from catalog.policies import load_policies
-from console.selectors import cover_photo
+from encoders.covers import cover_photo
 from encoders.prints import take_prints
 from jobs.errors import Refused
 from jobs.progress import SILENT

@@ -30,6 +30,16 @@ ACCESS = {
     ("category-reference", "get"): (SIGN_IN, 405, 405),
     ("category-names", "get"): (SIGN_IN, 200, 200),
     ("category-names", "post"): (SIGN_IN, 302, 302),
+    ("tags", "get"): (SIGN_IN, 200, 200),
+    ("tag", "get"): (SIGN_IN, 200, 200),
+    ("shoppers", "get"): (SIGN_IN, 200, 200),
+    ("shopper", "get"): (SIGN_IN, 200, 200),
+    ("ask-tag", "post"): (SIGN_IN, 302, 302),
+    ("ask-tag", "get"): (SIGN_IN, 405, 405),
+    ("ask-pair", "post"): (SIGN_IN, 302, 302),
+    ("ask-pair", "get"): (SIGN_IN, 405, 405),
+    ("take-back", "post"): (SIGN_IN, 404, 404),  # the decision is of another queue
+    ("take-back", "get"): (SIGN_IN, 405, 405),
     ("queue", "get"): (SIGN_IN, 200, 200),
     ("decide", "post"): (SIGN_IN, 200, 200),
     ("skip", "post"): (SIGN_IN, 200, 200),
@@ -47,7 +57,7 @@ def url_of(stock, curator, monkeypatch):
     fig, plum = open_items("fig", "plum")
     decision = record_decision(item_id=plum.pk, curator=curator, verdict="ripe")
     arguments = dict.fromkeys(["decide", "skip", "undo-skip"], ("toy", fig.pk))
-    arguments |= {"queue": ("toy",), "undo": ("toy", decision.pk)}
+    arguments |= {"queue": ("toy",), "undo": ("toy", decision.pk), "take-back": (decision.pk,)}
     arguments |= dict.fromkeys(["category", "category-reference"], (offer.category_id,))
     arguments["photo"] = (store_photo(picture()).sha256, "small")
     return lambda name: reverse(name, args=arguments.get(name), query={"id": offer.product})

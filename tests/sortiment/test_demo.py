@@ -75,6 +75,7 @@ def test_demo_leaves_the_real_home_alone(demo):
 
 def test_demo_serves_its_pages_and_calls_the_sample_synthetic(visit):
     assert {"overview", "catalog", "product", "queue", "policies"} <= set(visit["views"])
+    assert {"tags", "tag", "shoppers", "shopper"} <= set(visit["views"])
     assert [link for link, (status, _) in visit["pages"].items() if status != 200] == []
     assert "synthetic" in visit["pages"]["/"][1].lower()
 

@@ -1,12 +1,26 @@
 from collections import defaultdict
 
 from django.db.models import Count
+from django.utils import timezone
 
 from anomalies.selectors import unmapped_names
 from catalog.importing import import_offers
 from catalog.models import Category, Offer, Photo, Seller
 from catalog.sellers import mark_own
-from sortiment.sample import OWN_NAMES_SELLER, OWN_SELLER, marketplace, write_offers
+from jobs.progress import SILENT
+from recall import lookups, pipeline
+from recall.events import import_events
+from recall.models import Shopper
+from recall.relations import import_relations
+from sortiment.sample import (
+    OWN_NAMES_SELLER,
+    OWN_SELLER,
+    marketplace,
+    write_events,
+    write_offers,
+    write_relations,
+)
+from sortiment.sample.shoppers import SHOPPERS, TASTES
 
 
 def test_seed_decides_the_marketplace():
@@ -104,3 +118,26 @@ def test_faulty_sample_has_a_flood_and_one_partner_with_names_of_its_own(db, tmp
     for name, row in rows.items():
         if name[0] == OWN_NAMES_SELLER:
             assert market.faults.own_names[row["product_type"]] == market.goods[name].category
+
+
+def test_shoppers_import_without_complaint_and_are_recommended_their_taste(db, tmp_path):
+    market = write_offers(tmp_path / "offers.csv", size=300)
+    now = timezone.now()
+    for name in ("events.csv", "again.csv"):
+        write_events(tmp_path / name, market, now=now)
+    write_relations(tmp_path / "relations.csv")
+    import_offers(tmp_path / "offers.csv")
+
+    reports = import_events(tmp_path / "events.csv"), import_relations(tmp_path / "relations.csv")
+    pipeline.run(progress=SILENT)
+
+    assert (tmp_path / "events.csv").read_bytes() == (tmp_path / "again.csv").read_bytes()
+    assert [(report.rejected, report.warnings) for report in reports] == [([], [])] * 2
+    assert Shopper.objects.count() == SHOPPERS
+    to_taste = [
+        market.goods[result.card.seller, result.card.offer_id].category.endswith(shelves)
+        for taste, shelves in TASTES.items()
+        for number in range(1, 6)
+        for result in lookups.recommend_for_shopper(f"{taste}-{number:02}", limit=5)
+    ]
+    assert sum(to_taste) > 0.7 * len(to_taste)

@@ -1,0 +1,1 @@
+"""What the curators' pages show of the network."""

@@ -1,0 +1,33 @@
+"""A product's place in the network."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from catalog.models import Offer
+from recall.browsing.record import Answer, answers_on_product
+from recall.browsing.summaries import Listing
+from recall.builds import NotBuilt
+from recall.lookups import similar_products
+from recall.tags import Tag, tags_of_offer
+
+SIMILAR_SHOWN = 8
+TAGS_SHOWN = 30
+
+
+@dataclass(frozen=True)
+class Place:
+    tags: list[Tag]
+    similar: Listing
+    answers: list[Answer]
+
+
+def product_in_network(offers: Sequence[Offer]) -> Place | None:
+    """From one product's offers. None until the network is built."""
+    try:
+        # The oldest offer is the likeliest to have been there at the last build.
+        tags = tags_of_offer(min(offer.pk for offer in offers))
+        similar = similar_products(offers[0].product_id, limit=SIMILAR_SHOWN)
+    except NotBuilt:
+        return None
+    answers = answers_on_product({offer.pk for offer in offers})
+    return Place(tags[:TAGS_SHOWN], Listing.of_results(similar), answers)

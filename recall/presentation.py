@@ -1,0 +1,85 @@
+"""What the desk shows of an edge, a tag and a pair of products."""
+
+from typing import Any
+
+from catalog.models import Offer
+from recall.answers import edge_tags, pair_offers
+from recall.browsing.summaries import Listing, summaries
+from recall.core.words import LONGEST_NAME
+from recall.tags import EVIDENCE_WORDS, MENTIONED_FROM, Tag, tag_with_key, tags_of_offer
+from reviews.models import ReviewItem
+from reviews.registry import Moot
+
+EDGE_EXAMPLES = 4
+SHARED_EXAMPLES = 3
+TAG_EXAMPLES = 7
+NEIGHBOURS_SHOWN = 8
+TAGS_SHOWN = 16
+BRIDGES_SHOWN = 3
+
+
+def present_edge(item: ReviewItem) -> dict[str, Any]:
+    one, other = map(_live_tag, edge_tags(item.key))
+    if one.head == other.head:
+        raise Moot
+    evidence = sorted(one.evidence(other).items(), key=lambda found: -found[1])
+    return {
+        "sides": [(tag, Listing.of_cards(tag.products(EDGE_EXAMPLES))) for tag in (one, other)],
+        "both": Listing.of_cards(one.products(SHARED_EXAMPLES, also=other)),
+        "weight": _weight(one, other),
+        "evidence": [
+            (EVIDENCE_WORDS[name], strength)
+            for name, strength in evidence
+            if strength >= MENTIONED_FROM
+        ],
+    }
+
+
+def present_tag(item: ReviewItem) -> dict[str, Any]:
+    tag = _live_tag(item.key)
+    return {
+        "tag": tag,
+        "examples": Listing.of_cards(tag.products(TAG_EXAMPLES)),
+        "neighbours": [neighbour.tag for neighbour in tag.neighbours(NEIGHBOURS_SHOWN)],
+        "synonyms": tag.synonyms(),
+        "longest_name": LONGEST_NAME,
+    }
+
+
+def present_pair(item: ReviewItem) -> dict[str, Any]:
+    offers = pair_offers(item.key)
+    products = dict(Offer.objects.filter(pk__in=offers).values_list("pk", "product"))
+    found = summaries(products.values())
+    if len(found) < 2:
+        raise Moot
+    sides = [found[products[offer]] for offer in offers]
+    left, right = map(tags_of_offer, offers)
+    shared = [tag for tag in left if tag in right]
+    own = [[tag for tag in tags if tag not in shared] for tags in (left, right)]
+    return {
+        "sides": sides,
+        "has_photo": any(side.photo for side in sides),
+        "has_price": any(side.best for side in sides),
+        "shared": shared[:TAGS_SHOWN],
+        "shared_count": len(shared),
+        "own_tags": [tags[: max(TAGS_SHOWN - len(shared), TAGS_SHOWN // 2)] for tags in own],
+        "bridges": _bridges(*own),
+    }
+
+
+def _live_tag(key: str) -> Tag:
+    tag = tag_with_key(key)
+    if tag is None or tag.is_banned:
+        raise Moot
+    return tag
+
+
+def _weight(one: Tag, other: Tag) -> float:
+    return float(one.ranker.network.weights[one.head.position, other.head.position])
+
+
+def _bridges(left: list[Tag], right: list[Tag]) -> list[tuple[Tag, Tag]]:
+    """The strongest edges from the one product's main tags to the other's."""
+    pairs = [(one, other) for one in left[:TAGS_SHOWN] for other in right[:TAGS_SHOWN]]
+    weighted = sorted(((_weight(*pair), pair) for pair in pairs), key=lambda each: -each[0])
+    return [pair for weight, pair in weighted[:BRIDGES_SHOWN] if weight]

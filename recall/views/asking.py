@@ -1,0 +1,71 @@
+"""From a page to the curator's desk, or back to the page with the reason why not."""
+
+from collections.abc import Callable
+from typing import cast
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from access.models import User
+from catalog import limits
+from jobs.errors import Refused
+from recall import asking, names
+from reviews import services
+from reviews.models import UNDONE, Decision
+
+
+@require_POST
+def tag(request: HttpRequest) -> HttpResponse:
+    """The tag or, with `other`, its edge to that one."""
+    key, other = request.POST.get("key", ""), request.POST.get("other", "")
+    curator, back = _curator(request), reverse("tag", query={"key": key[: limits.NAME_LENGTH]})
+    if other:
+        return _to_desk(
+            request,
+            names.EDGE_QUEUE,
+            lambda: asking.ask_about_edge(key=key, other_key=other, curator=curator),
+            back,
+        )
+    return _to_desk(
+        request, names.TAG_QUEUE, lambda: asking.ask_about_tag(key=key, curator=curator), back
+    )
+
+
+@require_POST
+def pair(request: HttpRequest) -> HttpResponse:
+    one, other = request.POST.get("id", ""), request.POST.get("other", "")
+    return _to_desk(
+        request,
+        names.PAIR_QUEUE,
+        lambda: asking.ask_about_pair(public_id=one, other_id=other, curator=_curator(request)),
+        reverse("product", query={"id": one[: limits.NAME_LENGTH]}),
+    )
+
+
+@require_POST
+def take_back(request: HttpRequest, decision_id: int) -> HttpResponse:
+    answers = Decision.objects.filter(item__kind__in=names.QUEUES).exclude(verdict=UNDONE)
+    decision = get_object_or_404(answers.select_related("item"), pk=decision_id)
+    try:
+        services.take_back(decision=decision, curator=_curator(request))
+    except Refused as refusal:
+        messages.warning(request, str(refusal))
+    else:
+        messages.success(request, "The answer is taken back, and its question is open again.")
+    return redirect("queue", decision.item.kind)
+
+
+def _to_desk(request: HttpRequest, kind: str, ask: Callable[[], None], back: str) -> HttpResponse:
+    try:
+        ask()
+    except Refused as refusal:
+        messages.warning(request, str(refusal))
+        return redirect(back)
+    return redirect("queue", kind)
+
+
+def _curator(request: HttpRequest) -> User:
+    return cast("User", request.user)  # the middleware lets no one else this far
