@@ -6,11 +6,12 @@ from catalog.models import Offer
 from recall.answers import edge_tags, pair_offers
 from recall.browsing.summaries import Listing, summaries
 from recall.core.words import LONGEST_NAME
+from recall.shelf import Card
 from recall.tags import EVIDENCE_WORDS, MENTIONED_FROM, Tag, tag_with_key, tags_of_offer
 from reviews.models import ReviewItem
 from reviews.registry import Moot
 
-EDGE_EXAMPLES = 4
+EDGE_EXAMPLES = 3
 SHARED_EXAMPLES = 3
 TAG_EXAMPLES = 7
 NEIGHBOURS_SHOWN = 8
@@ -23,9 +24,10 @@ def present_edge(item: ReviewItem) -> dict[str, Any]:
     if one.head == other.head:
         raise Moot
     evidence = sorted(one.evidence(other).items(), key=lambda found: -found[1])
+    both = one.products(SHARED_EXAMPLES, also=other)
     return {
-        "sides": [(tag, Listing.of_cards(tag.products(EDGE_EXAMPLES))) for tag in (one, other)],
-        "both": Listing.of_cards(one.products(SHARED_EXAMPLES, also=other)),
+        "sides": [(tag, _examples(tag, shown=both)) for tag in (one, other)],
+        "both": Listing.of_cards(both),
         "weight": _weight(one, other),
         "evidence": [
             (EVIDENCE_WORDS[name], strength)
@@ -72,6 +74,12 @@ def _live_tag(key: str) -> Tag:
     if tag is None or tag.is_banned:
         raise Moot
     return tag
+
+
+def _examples(tag: Tag, *, shown: list[Card]) -> Listing:
+    """Other products than those already shown, as far as it has others."""
+    cards = sorted(tag.products(EDGE_EXAMPLES + len(shown)), key=shown.__contains__)
+    return Listing.of_cards(cards[:EDGE_EXAMPLES])
 
 
 def _weight(one: Tag, other: Tag) -> float:

@@ -137,4 +137,4 @@ def _chord(one: Node, other: Node, weight: float) -> Chord:
 
 
 def _thickness(weight: float) -> str:
-    return f"{0.5 + 5 * weight:.1f}"
+    return f"{0.6 + 6 * weight**2:.1f}"

@@ -122,6 +122,6 @@ def test_overview_counts_flags_and_hides_idle_runs(as_curator):
 
     page = as_curator.get("/")
 
-    assert page.context["flagged_count"] == 1
+    assert page.context["open"]["anomalies"] == 1
     assert page.text.count(names.NOTHING_TO_DO) == 1
     assert "Stored 7." in page.text

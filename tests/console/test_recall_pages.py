@@ -59,13 +59,13 @@ def test_before_the_first_build_each_page_says_what_to_do(as_curator, stock):
 
 def test_tags_are_found_by_part_of_either_name_and_by_state(as_curator, curator, shop):
     judge_tag(as_curator, curator, "arvo", "ban")
-    judge_tag(as_curator, curator, "mug", "rename", name="Xícara")
+    judge_tag(as_curator, curator, "kettle", "rename", name="Chaleira Elétrica")
     judge_tag(as_curator, curator, "belmar", "rename", name="Corvin")
 
     assert listed_tags(as_curator, q="TENTS")[0] == "tent"
-    assert "kettle" in listed_tags(as_curator, q="kett")
-    assert listed_tags(as_curator, q="xica") == ["Xícara"]
-    assert listed_tags(as_curator, q="mug", state="renamed") == ["Xícara"]
+    assert "waterproof" in listed_tags(as_curator, q="proo")
+    assert listed_tags(as_curator, q="eletr") == ["Chaleira Elétrica"]
+    assert listed_tags(as_curator, q="kettle", state="renamed") == ["Chaleira Elétrica"]
     assert [name.lower() for name in listed_tags(as_curator, state="banned")] == ["arvo"]
     assert [name.lower() for name in listed_tags(as_curator, state="synonyms")] == ["corvin"] * 2
     assert "No tag matches" in as_curator.get("/tags", {"q": "\0?", "page": "x"}).text

@@ -70,13 +70,13 @@ def test_build_fills_all_three_queues_and_the_desk_shows_them(shop, desk):
 
 
 def test_confirmed_edge_widens_a_search(shop, curator):
-    item = edge_item(curator, "tent", "mug")
+    item = edge_item(curator, "tent", "kettle")
     check_answer(
         shop,
         curator,
         item,
         names.CONFIRM,
-        lambda: weight("tent", "mug") == 1 and "mug0" in shop.found("tent", limit=24),
+        lambda: weight("tent", "kettle") == 1 and "kettle0" in shop.found("tent", limit=24),
     )
 
 
@@ -86,13 +86,13 @@ def test_rejected_edge_is_gone(shop, curator):
     check_answer(shop, curator, item, names.REJECT, lambda: not weight("tent", other))
 
 
-def finds_mugs(shop, query):
-    return {"mug0", "mug5"} <= set(shop.found(query, limit=12))
+def finds_kettles(shop, query):
+    return {"kettle0", "kettle5"} <= set(shop.found(query, limit=12))
 
 
 def test_tags_that_mean_the_same_find_each_others_products(shop, curator):
-    item = edge_item(curator, "tent", "mug")
-    check_answer(shop, curator, item, names.SAME, lambda: finds_mugs(shop, "tent"))
+    item = edge_item(curator, "tent", "kettle")
+    check_answer(shop, curator, item, names.SAME, lambda: finds_kettles(shop, "tent"))
 
 
 def test_banned_tag_finds_nothing(shop, curator):
@@ -110,15 +110,22 @@ def test_kept_tag_stays_and_is_not_asked_about_again(shop, curator):
 
 
 def test_renamed_tag_is_found_by_its_new_name(shop, curator):
-    item = tag_item(curator, "mug")
+    item = tag_item(curator, "kettle")
     check_answer(
-        shop, curator, item, names.RENAME, lambda: finds_mugs(shop, "xicara"), name="Xícara"
+        shop,
+        curator,
+        item,
+        names.RENAME,
+        lambda: finds_kettles(shop, "chaleira eletrica"),
+        name="Chaleira Elétrica",
     )
 
 
 def test_tag_that_takes_anothers_name_means_the_same(shop, curator):
-    item = tag_item(curator, "mug")
-    check_answer(shop, curator, item, names.RENAME, lambda: finds_mugs(shop, "tent"), name="Tent")
+    item = tag_item(curator, "kettle")
+    check_answer(
+        shop, curator, item, names.RENAME, lambda: finds_kettles(shop, "tent"), name="Tent"
+    )
 
 
 def test_confirmed_pair_comes_first_on_both_pages(shop, curator):
@@ -147,7 +154,7 @@ def test_pair_with_a_product_newer_than_the_build_counts_from_the_next(shop, cur
 
 
 def test_typed_name_is_checked_and_tidied(shop, curator, desk):
-    item = tag_item(curator, "mug")
+    item = tag_item(curator, "kettle")
     url = f"/review/tags/items/{item.pk}/decide"
 
     for name in ([], "", "  ", "?!", "a\0b", "x" * (LONGEST_NAME + 1)):
@@ -155,16 +162,16 @@ def test_typed_name_is_checked_and_tidied(shop, curator, desk):
     assert desk.post(url, {"verdict": "keep", "detail-name": "cup"}).status_code == 409
     assert not Decision.objects.exists()
 
-    desk.post(url, {"verdict": "rename", "detail-name": " Tea \n cup "})
-    assert find_tag("mug").name == "Tea cup"
+    desk.post(url, {"verdict": "rename", "detail-name": " Tea \n urn "})
+    assert find_tag("kettle").name == "Tea urn"
 
 
 def test_desk_passes_over_what_has_become_moot(shop, curator, desk):
     merged = pair_item(curator, shop, "tent0", "tent1")
     shop.group(["tent0", "tent1"])
     answer(tag_item(curator, "arvo"), curator, names.BAN)
-    answer(edge_item(curator, "mug", "tent"), curator, names.SAME)
-    answer(edge_item(curator, "mug", "stove"), curator, names.SAME)
+    answer(edge_item(curator, "kettle", "tent"), curator, names.SAME)
+    answer(edge_item(curator, "kettle", "stove"), curator, names.SAME)
     moot = {
         names.TAG_QUEUE: ["vanished"],
         names.EDGE_QUEUE: ["tent|vanished", "arvo|tent", "stove|tent"],
@@ -201,9 +208,9 @@ def test_anothers_ban_is_taken_back_in_ones_own_name(shop, curator, admin):
 
 def test_asking_neither_overturns_an_answer_nor_takes_anothers_item(shop, curator, admin):
     answer(tag_item(admin, "arvo"), admin, names.KEEP)
-    tag_item(admin, "mug")
+    tag_item(admin, "kettle")
 
     with pytest.raises(Refused, match="admin had already answered “Keep”"):
         tag_item(curator, "arvo")
     with pytest.raises(Refused, match="Another curator"):
-        tag_item(curator, "mug")
+        tag_item(curator, "kettle")
