@@ -17,11 +17,14 @@ from recall.core.reasons import Kind, Reason
 from recall.core.sparse import Mask, best
 from recall.current import current_ranker
 from recall.models import Shopper
-from recall.shelf import SPARE, Card, Shelf
+from recall.shelf import Card, Shelf
 from recall.visits import Trail, trail_of_shopper, trail_of_views
 from recall.wording import Why, worded
 
 Visible = Mask | None
+
+# Room for the shopper themselves, and for those erased since the build.
+ERASED_SPARE = 10
 
 
 class Result(NamedTuple):
@@ -109,7 +112,7 @@ def similar_shoppers(
         history = history.select(visible[history.rows])
     taste = ranker.taste_of_history(history)
     scores = index.shoppers.cosines(taste.spread)
-    candidates = best(scores, 2 * limit + SPARE)
+    candidates = best(scores, 2 * limit + ERASED_SPARE)
     keys = index.shopper_keys[candidates].tolist()
     known = dict(Shopper.objects.filter(pk__in=keys).values_list("pk", "name"))
     named = zip(candidates.tolist(), map(known.get, keys), strict=True)
@@ -128,7 +131,7 @@ def shopper_profile(name: str, *, limit: int) -> list[tuple[str, float]]:
     ranker = current_ranker()
     taste = ranker.taste_of_history(trail_of_shopper(name, ranker.index.rows).history)
     heads = ranker.network.heads
-    scores = np.bincount(heads[taste.tags], taste.weights, len(heads))
+    scores = np.bincount(heads[taste.tags], taste.weights, len(heads)).astype(float)
     return [
         (ranker.network.label(tag), float(scores[tag] / scores.max()))
         for tag in best(scores, limit).tolist()

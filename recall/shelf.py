@@ -13,7 +13,7 @@ from recall.core.index import Rows
 from recall.core.sparse import Floats, best
 
 # Asked for beyond the need, so that one query is usually enough.
-SPARE = 6
+SPARE = 2
 
 _CARDS = """
 SELECT lead.id, product.id, product.public_id, lead.title, seller.name, lead.external_id
@@ -48,7 +48,7 @@ class Shelf:
         for batch in batches(row for row in rows if row not in self.cards):
             leads = self._rows.leads[batch].tolist()
             with connection.cursor() as cursor:
-                cursor.execute(_CARDS.format(", ".join(map(str, leads))))
+                cursor.execute(_CARDS.format(", ".join(["%s"] * len(leads))), leads)
                 found = {values[0]: Card(*values) for values in cursor.fetchall()}
             self.cards.update(zip(batch, map(found.get, leads), strict=True))
 

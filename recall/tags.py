@@ -9,7 +9,7 @@ from catalog.models import Category
 from recall.core.edges import EVIDENCE
 from recall.core.network import BANNED
 from recall.core.ranking import Ranker
-from recall.core.sparse import entries
+from recall.core.sparse import entries, weighted_sum
 from recall.core.vocabulary import Origin
 from recall.current import current_ranker
 from recall.lookups import category_rows
@@ -97,12 +97,11 @@ class Tag:
         return {} if found is None else dict(zip(EVIDENCE, found.tolist(), strict=True))
 
     def products(self, limit: int, also: "Tag | None" = None) -> list[Card]:
-        """Available products, those that it describes best first; with `also`, that have both."""
-        index = self.ranker.index
-        rows, weights = entries(self.ranker.by_tag, self.position)
+        """Available products, the most typical of them first; with `also`, that have both."""
+        index, rows = self.ranker.index, self.ranker.products_with(self.position)
+        usual = weighted_sum(index.products.rows, rows, 1 / index.products.lengths[rows])
         scores = np.zeros(len(index.rows), np.float32)
-        scores[self.ranker.products_with(self.position)] = 1e-6
-        scores[rows] += weights / index.products.lengths[rows] + self.ranker.popular[rows]
+        scores[rows] = 1 + index.products.rows[rows] @ usual / index.products.lengths[rows]
         if also is not None:
             scores *= np.isin(np.arange(len(scores)), self.ranker.products_with(also.position))
         shelf = Shelf(index.rows)

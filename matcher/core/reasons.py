@@ -171,7 +171,11 @@ def _particulars(values: Mapping[str, float], weights: Mapping[str, float]) -> I
             abs(weights["price_gap"]),
         )
     attributes = {
-        name: likeness for name, likeness in values.items() if name.startswith(ATTRIBUTE_PREFIX)
+        name: likeness
+        for name, likeness in values.items()
+        if name.startswith(ATTRIBUTE_PREFIX)
+        # A conflict of that name has been mentioned already.
+        and not values.get(f"{name.removeprefix(ATTRIBUTE_PREFIX)}_conflict", 0) > 0
     }
     for verb, supports, names in (
         ("agree on", True, [name for name, likeness in attributes.items() if likeness == 1]),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
+from recall.core.edges import EVIDENCE
 from recall.core.network import BANNED
 from recall.core.ranking import Ranker
 from recall.core.sparse import Floats, best, entries, gather
@@ -13,6 +14,7 @@ from recall.core.vocabulary import Origin
 
 # How likely a tag from each origin is to be noise, beside a plain word. Categories are curated.
 DOUBT_BY_ORIGIN = {Origin.WORD: 1.0, Origin.PHRASE: 1.0, Origin.GIVEN: 0.5, Origin.BRAND: 0.25}
+WRITTEN_TRUST = 0.9
 TAGS_AT_ONCE = 200
 SIMILAR_SHOWN = 5
 LESSONS = 5
@@ -35,7 +37,9 @@ def doubtful_edges(ranker: Ranker, count: int) -> Iterator[Doubt]:
     heads = network.heads[edges.left], network.heads[edges.right]
     cosines = network.kernel[edges.left, edges.right] * (heads[0] != heads[1])
     influence = cosines * np.sqrt(reach[edges.left] * reach[edges.right])
-    priorities = influence * _doubt(edges.weights)
+    # People wrote the relations and the tree.
+    written = edges.evidence[:, [EVIDENCE.index("relation"), EVIDENCE.index("tree")]].max(axis=1)
+    priorities = influence * _doubt(edges.weights) * (1 - WRITTEN_TRUST * written)
     keys = ranker.index.vocabulary.keys
     for edge in best(priorities, 2 * count).tolist():
         one, other = int(edges.left[edge]), int(edges.right[edge])

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array, triu, vstack
+from scipy.sparse import csr_array, diags_array, triu, vstack
 
 from recall.core.sparse import (
     Arrays,
@@ -18,6 +18,7 @@ from recall.core.sparse import (
 )
 from recall.core.tag_vectors import TagVectors
 from recall.core.vocabulary import Vocabulary
+from recall.core.words import is_measure
 
 # Each from 0 to 1: shoppers go from one tag to the other; word2vec's cosine; an imported relation;
 # parent and child in the category tree; products have both.
@@ -57,7 +58,7 @@ class Edges:
     def strongest(self) -> "Edges":
         """Those among the strongest of either tag. No threshold suits every catalog alone."""
         places = places_in_groups(np.r_[self.left, self.right], np.tile(self.weights, 2))
-        return self.select((places.reshape(2, -1) < STRONGEST_EDGES).any(axis=0))
+        return self.select(places.reshape(2, -1).min(axis=0) < STRONGEST_EDGES)
 
     def to_arrays(self) -> Arrays:
         return {f"edges.{name}": column for name, column in vars(self).items()}
@@ -78,8 +79,11 @@ def find_edges(
 ) -> Edges:
     """Every candidate, weighted as it is before any curator has answered."""
     has = csr_array((products > 0).astype(np.float32))
+    # What "12oz" has to do with a tag is left to relations and curators.
+    named = np.array([not is_measure(key) for key in vocabulary.keys], np.float32)
     vector_tags = vectors.tags_in(vocabulary)
-    behaviour = _behaviour(has, sequels)
+    vector_tags[np.isin(vector_tags, np.flatnonzero(named == 0))] = -1
+    behaviour = _behaviour(csr_array(has @ diags_array(named)), sequels)
     graphs = _named(vocabulary, relations), _named(vocabulary, tree)
     candidates = behaviour + graphs[0] + graphs[1] + _nearest(vectors, vector_tags, len(vocabulary))
     upper = triu(candidates + candidates.T, k=1, format="csr").sorted_indices()

@@ -85,7 +85,8 @@ class Network:
             )
         same = np.r_[self._tags(curation.synonyms), np.array(namesakes, int).reshape(-1, 2)]
         same = same[~banned[same].any(axis=1)]
-        _, groups = connected_components(matrix(np.ones(len(same)), *same.T, (size, size)))
+        links = matrix(np.ones(len(same)), same[:, 0], same[:, 1], (size, size))
+        _, groups = connected_components(links)
         # A curator's name leads, and else the commonest tag.
         order = np.lexsort((-self.vocabulary.product_counts, ~np.isin(range(size), [*self._names])))
         leaders = order[np.unique(groups[order], return_index=True)[1]]

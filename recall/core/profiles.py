@@ -17,8 +17,7 @@ SHOPPERS_AT_ONCE = 5_000
 def profile(products: Space, history: Ints, interests: Floats) -> tuple[Ints, Floats]:
     """The highest tags and their scores. Each product counts as a vector one long."""
     scores = weighted_sum(products.rows, history, interests / products.lengths[history])
-    held = np.flatnonzero(scores)
-    tags = held[best(scores[held], PROFILE_TAGS)]
+    tags = best(scores, PROFILE_TAGS)
     return tags, scores[tags]
 
 

@@ -52,7 +52,7 @@ class Space:
     def spread(self, tags: Ints, weights: Floats) -> Floats:
         """Every tag's dot product with this vector, made one long."""
         reached = weighted_sum(self.kernel, tags, weights)
-        return reached / np.float32(np.sqrt(max(reached[tags] @ weights, 1e-12)))
+        return reached / max(float(reached[tags] @ weights), 1e-12) ** 0.5
 
     def cosines(self, spread: Floats) -> Floats:
         return np.asarray(self.rows @ spread / self.lengths)
@@ -68,9 +68,18 @@ def differing_tags(one: csr_array, other: csr_array) -> Ints:
 
 
 def _lengths(rows: csr_array, kernel: csr_array) -> Floats:
-    squares = np.zeros(rows.shape[0], kernel.dtype)
+    squares, half = np.zeros(rows.shape[0], kernel.dtype), _folded(kernel)
     for start in range(0, rows.shape[0], ROWS_AT_ONCE):
         block = rows[start : start + ROWS_AT_ONCE]
-        squares[start : start + ROWS_AT_ONCE] = (block @ kernel * block).sum(axis=1)
+        squares[start : start + ROWS_AT_ONCE] = (block @ half * block).sum(axis=1)
     # A row without tags then has a cosine of 0 to everything.
     return np.sqrt(np.where(squares > 1e-12, squares, np.inf))
+
+
+def _folded(kernel: csr_array) -> csr_array:
+    """Each edge once, doubled, in the row of the tag with fewer. No row is then long."""
+    places = np.argsort(np.argsort(np.diff(kernel.indptr), kind="stable"))
+    half = kernel.copy()
+    half.data *= 1 + np.sign(places[kernel.indices] - places[row_of_each(kernel)])
+    half.eliminate_zeros()
+    return half

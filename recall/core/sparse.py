@@ -53,9 +53,9 @@ def gather(rows: csr_array, wanted: Ints, weights: Floats) -> tuple[Ints, Ints, 
     """The entries of the wanted rows, each times its weight: place in `wanted`, column, value."""
     starts = rows.indptr[wanted]
     lengths = rows.indptr[wanted + 1] - starts
-    owners = np.repeat(np.arange(len(wanted)), lengths)
-    places = np.arange(len(owners)) + (starts - np.cumsum(lengths) + lengths)[owners]
-    return owners, rows.indices[places], rows.data[places] * weights[owners]
+    owners = np.arange(len(wanted)).repeat(lengths)
+    places = np.arange(len(owners)) + (starts - lengths.cumsum() + lengths).repeat(lengths)
+    return owners, rows.indices.take(places), rows.data.take(places) * weights.repeat(lengths)
 
 
 def weighted_sum(rows: csr_array, wanted: Ints, weights: Floats) -> Floats:
@@ -65,13 +65,19 @@ def weighted_sum(rows: csr_array, wanted: Ints, weights: Floats) -> Floats:
 
 def best(scores: Floats, count: int) -> Ints:
     """Where the highest positive scores are, best first. Of equals, the earlier leads."""
-    floor = np.partition(scores, -count)[-count] if 0 < count < len(scores) else 0
+    # The highest of each column are distinct scores, so they give a floor without a full sort.
+    columns = 8 * max(count, 16)
+    table = scores[: len(scores) // columns * columns].reshape(-1, columns)
+    floor = np.sort(table.max(axis=0, initial=0))[-count]
     found = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
     return found[np.argsort(-scores[found], kind="stable")[:count]]
 
 
 def pack_matrix(name: str, rows: csr_array) -> Arrays:
-    parts = {"data": rows.data, "indices": rows.indices, "indptr": rows.indptr}
+    # Narrow indices halve what each request has to read from memory.
+    width = np.int32 if rows.nnz < 2**31 else np.int64
+    indices, indptr = rows.indices.astype(width), rows.indptr.astype(width)
+    parts = {"data": rows.data, "indices": indices, "indptr": indptr}
     return {f"{name}.{part}": array for part, array in parts.items()} | {
         f"{name}.shape": np.array(rows.shape)
     }

@@ -26,6 +26,8 @@ INSEPARABLE_FROM = 0.9
 SHORT_WORD = 3
 # Shoppers keep to a brand more than to any word.
 BRAND_WEIGHT = 1.5
+# A name is a brand only if this share of the products that have it give it as theirs.
+BRAND_FROM = 0.2
 # A tag of one product relates it to nothing. It is kept so that a search finds the product.
 LONE_WEIGHT = 0.1
 
@@ -91,6 +93,7 @@ class _Terms:
         self.labels: list[str] = []
         self.origins = array("b")
         self.votes = array("i")
+        self.brand_uses: Counter[int] = Counter()
         # For a possible phrase, its two words; -1 otherwise.
         self.firsts, self.lasts = array("i"), array("i")
         self.columns, self.weights, self.ends = array("i"), array("f"), array("q", [0])
@@ -102,6 +105,8 @@ class _Terms:
             for term, origin in offer_terms(offer):
                 column = self._column(term, origin)
                 own[column] = max(own.get(column, 0), term.weight)
+                if origin == Origin.BRAND:
+                    self.brand_uses[column] += 1
             # So that one seller's "free shipping" weighs little beside what all of them say.
             for column, weight in own.items():
                 total[column] = total.get(column, 0) + weight / len(offers)
@@ -133,6 +138,9 @@ class _Terms:
         weights = csr_array(parts, shape=shape)
         counts = np.bincount(weights.indices, minlength=shape[1])
         origins = np.array(self.origins)
+        for term, uses in self.brand_uses.items():
+            if origins[term] == Origin.BRAND and uses < BRAND_FROM * counts[term]:
+                origins[term] = Origin.GIVEN
         kept = np.flatnonzero(self._real_terms(counts, origins, shape[0]))
         # The one that lends a merged term its label comes first.
         kept = kept[np.lexsort((-counts[kept], -origins[kept]))]
@@ -153,9 +161,10 @@ class _Terms:
         cohesive = cohesion(counts[phrases], *alone, products)
         real[phrases[cohesive >= PHRASE_COHESION]] = True
         bound = phrases[counts[phrases] >= INSEPARABLE_FROM * np.maximum(*alone)]
-        halves = np.r_[firsts[bound[real[bound]]], lasts[bound[real[bound]]]]
-        short = np.array([len(self.labels[half]) <= SHORT_WORD for half in halves], bool)
-        real[halves[short & (origins[halves] == Origin.WORD)]] = False
+        for phrase in bound[real[bound]]:
+            halves = np.array([firsts[phrase], lasts[phrase]])
+            if all(len(self.labels[half]) <= SHORT_WORD for half in halves):
+                real[halves[origins[halves] == Origin.WORD]] = False
         return real
 
     def _singular(self, key: str) -> str:

@@ -65,6 +65,10 @@ def name_key(name: str) -> str:
     return _joined([han or _fold(word) for han, word, _ in tokens if han or word])
 
 
+def is_measure(key: str) -> bool:
+    return key[0].isdigit() and key.split(" ")[0].lstrip("0123456789.") in UNITS
+
+
 def singulars(word: str) -> list[str]:
     """What the word would be if it were a plural. Only the catalog can tell whether it is."""
     if len(word) < 4 or not word.endswith("s") or word.endswith("ss") or not word.isalpha():
