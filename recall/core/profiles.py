@@ -1,6 +1,5 @@
 """A shopper's tags: those of the products in their history, weighted by how recent each is."""
 
-import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 
 from recall.core.histories import Histories, interest
