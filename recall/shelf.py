@@ -16,18 +16,19 @@ from recall.core.sparse import Floats, best
 SPARE = 2
 
 _CARDS = """
-SELECT lead.id, product.id, product.public_id, lead.title, seller.name, lead.external_id
+SELECT lead.id, product.id, product.public_id, lead.title, seller.name, sold.external_id
 FROM catalog_offer AS lead
 JOIN catalog_product AS product ON product.id = lead.product_id
-JOIN catalog_seller AS seller ON seller.id = lead.seller_id
-WHERE lead.id IN ({}) AND (lead.available OR EXISTS (
-    SELECT 1 FROM catalog_offer AS other WHERE other.product_id = product.id AND other.available
-))
+JOIN catalog_offer AS sold ON sold.id = CASE WHEN lead.available THEN lead.id ELSE (
+    SELECT MIN(id) FROM catalog_offer WHERE product_id = lead.product_id AND available
+) END
+JOIN catalog_seller AS seller ON seller.id = sold.seller_id
+WHERE lead.id IN ({})
 """
 
 
 class Card(NamedTuple):
-    """An available product, with the offer that titles it."""
+    """A product. `offer_key` titles it; `seller` and `offer_id` name an available offer."""
 
     offer_key: int
     product_key: int

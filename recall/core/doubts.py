@@ -13,7 +13,7 @@ from recall.core.sparse import Floats, best, entries, gather
 from recall.core.vocabulary import Origin
 
 # How likely a tag from each origin is to be noise, beside a plain word. Categories are curated.
-DOUBT_BY_ORIGIN = {Origin.WORD: 1.0, Origin.PHRASE: 1.0, Origin.GIVEN: 0.5, Origin.BRAND: 0.25}
+DOUBT_BY_ORIGIN = {Origin.WORD: 1.0, Origin.PHRASE: 1.0, Origin.GIVEN: 0.1, Origin.BRAND: 0.05}
 WRITTEN_TRUST = 0.9
 TAGS_AT_ONCE = 200
 SIMILAR_SHOWN = 5
@@ -65,7 +65,7 @@ def doubtful_tags(ranker: Ranker, count: int) -> Iterator[Doubt]:
         besides = shared.sum(axis=1) - shared[np.arange(len(tags)), tags]
         likeness = (besides / (sizes * (sizes - 1))).clip(0, 1)
         belief = np.sqrt(likeness)
-        priorities = np.sqrt(stakes[tags]) * (1 - belief) ** 4
+        priorities = np.sqrt(stakes[tags] * by_origin[vocabulary.origins[tags]]) * (1 - belief) ** 4
         yield from map(Doubt, zip(tags.tolist()), priorities.tolist(), belief.tolist())
 
 

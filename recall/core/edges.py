@@ -24,12 +24,14 @@ from recall.core.words import is_measure
 # parent and child in the category tree; products have both.
 EVIDENCE = ("behaviour", "meaning", "relation", "tree", "together")
 BEHAVIOUR_EDGES = 20
+# What shoppers do around a rarer tag is about its few products, and not about the tag.
+BEHAVIOUR_PRODUCTS = 4
 # Added to both the seen and the expected count, so that a few coincidences make no edge.
 SMOOTHING = 10
 # Word2vec and the graph say less about what a shopper wants next than behaviour does.
 CATALOG_WEIGHT = 0.5
 # The cosine of a tag with this few products counts half, unless the two tags share those.
-DOUBTED_PRODUCTS = 3
+DOUBTED_PRODUCTS = 6
 STRONGEST_EDGES = 20
 ENTRIES_AT_ONCE = 5_000_000
 
@@ -83,7 +85,8 @@ def find_edges(
     named = np.array([not is_measure(key) for key in vocabulary.keys], np.float32)
     vector_tags = vectors.tags_in(vocabulary)
     vector_tags[np.isin(vector_tags, np.flatnonzero(named == 0))] = -1
-    behaviour = _behaviour(csr_array(has @ diags_array(named)), sequels)
+    general = named * (vocabulary.product_counts >= BEHAVIOUR_PRODUCTS)
+    behaviour = _behaviour(csr_array(has @ diags_array(general)), sequels)
     graphs = _named(vocabulary, relations), _named(vocabulary, tree)
     candidates = behaviour + graphs[0] + graphs[1] + _nearest(vectors, vector_tags, len(vocabulary))
     upper = triu(candidates + candidates.T, k=1, format="csr").sorted_indices()

@@ -58,6 +58,9 @@ class Network:
     def find_key(self, key: str) -> int | None:
         return self._renamed[key] if key in self._renamed else self.vocabulary.find_key(key)
 
+    def is_new_name(self, key: str) -> bool:
+        return key in self._renamed
+
     def synonyms(self, tag: int) -> Ints:
         """The other tags that mean the same."""
         group = np.flatnonzero((self.heads == self.heads[tag]) & (self.heads != BANNED))

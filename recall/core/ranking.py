@@ -16,7 +16,7 @@ from recall.core.profiles import RECENT_PRODUCTS, profile
 from recall.core.sparse import Floats, Ints, Mask, entries, weighted_sum
 from recall.core.tagging import BRAND_WEIGHT
 from recall.core.vocabulary import Origin
-from recall.core.words import name_key, read_terms
+from recall.core.words import is_year, name_key, read_terms
 
 T = TypeVar("T")
 
@@ -26,6 +26,8 @@ PLACES_PER_NEW_PRODUCT = 10
 # Orders what has no other score, and lets a list be filled.
 TIE_BREAK = 1e-5
 QUERY_TERMS = 40
+# So that any product that has the query outranks one that is only related to it.
+QUERY_WEIGHT = 4
 
 
 @dataclass(frozen=True)
@@ -101,16 +103,26 @@ class Ranker:
         return self.taste(*profile(self.index.products, recent, self.interests(history)))
 
     def taste_of_product(self, row: int) -> Taste:
-        """A brand draws shoppers back, but does not make two things more alike than a word does."""
         tags, weights = entries(self.index.products.rows, row)
-        is_brand = self.index.vocabulary.origins[tags] == Origin.BRAND
-        return self.taste(tags, np.where(is_brand, weights / BRAND_WEIGHT**2, weights))
+        return self.taste(tags, weights * self._likeness[tags])
+
+    @cached_property
+    def _likeness(self) -> Floats:
+        """A brand or a year draws shoppers, but says less about what a thing is."""
+        vocabulary = self.index.vocabulary
+        years = np.array(list(map(is_year, vocabulary.keys)), bool)
+        return np.where(years | (vocabulary.origins == Origin.BRAND), BRAND_WEIGHT**-2, 1)
 
     def taste_of_text(self, *texts: str) -> Taste:
         """The tags that the texts name, each weighted by its rarity."""
         vocabulary, found = self.index.vocabulary, set()
         for text in texts:
             terms = list(islice(read_terms(text), QUERY_TERMS))
+            # The words of a curator's name need not be those of its products.
+            if self.network.is_new_name(name_key(text)):
+                terms = []
+            apart = {w for t in terms if self.network.is_new_name(t.key) for w in t.parts or ()}
+            terms = [term for term in terms if term.key not in apart]
             named = {
                 self.network.find_key(key) for key in (name_key(text), *(t.key for t in terms))
             }
@@ -150,7 +162,14 @@ class Ranker:
         total = network * (1 + TIE_BREAK * self.popular)
         shares = (taste.weights / taste.weights.sum(initial=1e-9)).tolist()
         for tag, share in zip(taste.tags.tolist(), shares, strict=True):
-            total[self.products_with(tag)] += 2 * share
+            has = np.zeros(len(total), np.float32)
+            for each in (tag, *self.network.synonyms(tag).tolist()):
+                rows, weights = entries(self.by_tag, each)
+                # A lone tag weighs little only because it relates its product to no other.
+                lone = len(rows) == 1
+                emphasis = 1 if lone else (weights / self.index.vocabulary.rarity[each]).clip(max=1)
+                has[rows] = np.maximum(has[rows], (1 + emphasis) / 2)
+            total += QUERY_WEIGHT * share * has
         return Scores(taste, total, network)
 
     def judged_with(self, rows: Sequence[int]) -> dict[int, bool]:

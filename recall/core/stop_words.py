@@ -31,6 +31,8 @@ STOP_WORDS = frozenset((_ENGLISH + _PORTUGUESE).split())
 # They join two words into one name: "fone de ouvido", "eau de toilette", "bill of rights".
 LINKS = frozenset({"de", "da", "do", "das", "dos", "of", "sem"})
 
+PURPOSES = frozenset({"for", "para", "pra"})
+
 _UNITS = """
 mg g=gr=grs=gram=grams=grama=gramas kg oz=fl=ounce=ounces lb=lbs ml mm cm m km ft
 l=lt=lts=liter=liters=litre=litres=litro=litros in=inch=inches=pol=polegadas kb mb gb tb mp

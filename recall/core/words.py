@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from recall.core.stop_words import LINKS, STOP_WORDS, UNITS
+from recall.core.stop_words import LINKS, PURPOSES, STOP_WORDS, UNITS
 
 LONGEST_NAME = 80
 # A model code or a measure says less about what a thing is than a word does.
 CODE_WEIGHT = 0.5
+# A "case for phones" is a case, and much less a phone.
+PURPOSE_WEIGHT = 0.6
 # By the start of the tagger's code: names, nouns, verbal nouns, set phrases, abbreviations, places.
 PARTS_OF_SPEECH = {"n": 1.0, "vn": 0.8, "an": 0.6, "l": 0.6, "i": 0.4, "j": 1.0, "s": 0.5, "x": 0.7}
 VERB_OR_ADJECTIVE = 0.35
@@ -22,6 +24,7 @@ _TOKEN = re.compile(
     r"|(\s-|-\s|[^\s-])"
 )
 _NUMBER = re.compile(r"[\d.,]+")
+_COUNT = re.compile(r"[0-9]{1,2}")
 _YEAR = re.compile(r"(19|20)\d\d")
 _IGNORED = re.compile("[\u0300-\u036f]|['’]s$|['’]")
 _HAS_HAN = re.compile(f"[{_HAN}]")
@@ -43,19 +46,24 @@ class Term(NamedTuple):
 def read_terms(text: str) -> Iterator[Term]:
     """The words that name something, and each two neighbours among them as a possible phrase."""
     previous: Term | None = None
-    link = ""
+    link, count, emphasis = "", "", 1.0
     for word in _words(text):
         if word is None:
-            previous, link = None, ""
+            previous, link, emphasis = None, "", 1.0
         elif word.key in LINKS and previous and not link:
             link = word.key
         elif not word.weight:
             previous, link = None, ""
+            emphasis = PURPOSE_WEIGHT if word.key in PURPOSES else emphasis
         else:
+            word = word if emphasis == 1 else word._replace(weight=word.weight * emphasis)
             yield word
             if previous and previous.key != word.key:
                 yield _phrase(previous, link, word)
+            if count and word.key.isascii() and word.key.isalpha():
+                yield Term(f"{count} {word.key}", f"{count} {word.label}", CODE_WEIGHT)
             previous, link = word, ""
+        count = word.key if word and _COUNT.fullmatch(word.key) else ""
 
 
 @lru_cache(maxsize=50_000)
@@ -66,7 +74,15 @@ def name_key(name: str) -> str:
 
 
 def is_measure(key: str) -> bool:
-    return key[0].isdigit() and key.split(" ")[0].lstrip("0123456789.") in UNITS
+    """As "12oz" and "4 bocas" are."""
+    first = key.split(" ")[0]
+    return bool(_COUNT.fullmatch(first)) or (
+        first[0].isdigit() and first.lstrip("0123456789.") in UNITS
+    )
+
+
+def is_year(key: str) -> bool:
+    return bool(_YEAR.fullmatch(key))
 
 
 def singulars(word: str) -> list[str]:
@@ -121,7 +137,7 @@ def _words(text: str) -> Iterator[Term | None]:
 @lru_cache(maxsize=200_000)
 def _word(word: str) -> Term:
     key = _fold(word)
-    if _YEAR.fullmatch(key):
+    if is_year(key):
         weight = 1.0
     elif key in STOP_WORDS or _NUMBER.fullmatch(key) or not 1 < len(key) <= LONGEST_NAME // 2:
         weight = 0.0

@@ -2,10 +2,12 @@ import pytest
 
 from catalog.categories import find_category
 from catalog.models import Offer
-from recall import lookups
+from recall import lookups, names
 from recall.builds import NotBuilt
 from recall.models import Shopper
 from recall.tags import find_tag
+from reviews.selectors import open_items
+from reviews.services import Proposal, propose, record_decision
 from tests.support.recalling import ids_of
 
 
@@ -130,9 +132,7 @@ def test_a_product_is_left_out_while_none_of_its_offers_is_available(shop):
     shop.group(["mug0", "mug1"])
     Offer.objects.exclude(external_id__in=["mug1", "tent5"]).update(available=False)
 
-    products = [result.card.product_key for result in lookups.recommend_for_shopper("x", limit=2)]
-
-    assert products == [shop.offer("mug1").product_id, shop.offer("tent5").product_id]
+    assert shop.recommended("stranger") == ["mug1", "tent5"]
     assert shop.found("stove", category=find_category("Outdoors > Cooking")) == []
 
 
@@ -149,6 +149,27 @@ def test_a_search_finds_its_words_first_and_then_what_is_related(shop):
     assert kinds(ids_of(results[6:])) == {"stove"}
     assert shop.found("belmar tent")[0] == "tent1"
     assert shop.found("zeppelin") == shop.found("") == []
+
+
+def test_a_search_puts_the_thing_before_what_is_for_it(storefront):
+    storefront.send("case", title="Capa para celular")
+    storefront.send("phone", title="Celular Orbit X2 dual chip tela grande")
+    storefront.send("two", title="Fogão 2 bocas")
+    storefront.send("four", title="Fogão de piso inox 4 bocas com forno")
+    storefront.build()
+
+    assert storefront.found("celular") == ["phone", "case"]
+    assert storefront.found("fogao 4 bocas") == ["four", "two"]
+
+
+def test_a_search_for_a_curators_name_is_not_led_astray_by_its_words(shop, curator):
+    propose(kind=names.TAG_QUEUE, proposals=[Proposal("shelter", 0, 0)])
+    item = open_items(names.TAG_QUEUE).get(key="shelter")
+    record_decision(
+        item_id=item.pk, curator=curator, verdict=names.RENAME, detail={"name": "Steel home"}
+    )
+
+    assert kinds(shop.found("steel home", limit=6)) == {"tent"}
 
 
 def test_similar_users_share_a_taste_and_exclude_the_erased(shop):

@@ -53,7 +53,7 @@ def test_relations_and_the_tree_link_only_tags():
 def test_behaviour_links_tags_of_different_products_beyond_chance():
     visits = [(shopper, 2 * (shopper % 2) + step) for shopper in range(80) for step in (0, 1)]
 
-    edges = edges_of([["tent", "green"], ["stove"], ["kettle"], ["mug"]], visits)
+    edges = edges_of([["tent", "green"], ["stove"], ["kettle"], ["mug"]] * 4, visits)
 
     assert set(edges) == {("stove", "tent"), ("green", "stove"), ("kettle", "mug")}
     # Seen 40 times; expected 40 * 40 / 240; and 10 is added to both.
