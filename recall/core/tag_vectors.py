@@ -44,7 +44,9 @@ class TagVectors:
         if vectors is None:
             return cls([], np.empty((0, DIMENSIONS), np.float32), np.empty((0, 0), np.int32))
         # Left as they are, the vectors of a small catalog all point much the same way.
-        vectors -= vectors.mean(axis=0)
+        # A tag that stands in no sentence has zeros, and keeps them.
+        trained = vectors.any(axis=1)
+        vectors[trained] -= vectors[trained].mean(axis=0)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
         return cls([vocabulary.keys[tag] for tag in tags], vectors, _nearest(vectors))
 
