@@ -16,12 +16,13 @@ from recall.core.sparse import (
     places_in_groups,
     row_of_each,
 )
-from recall.core.tag_vectors import TagVectors
+from recall.core.tag_vectors import NEIGHBOURS, TagVectors
+from recall.core.tagging import cohesion
 from recall.core.vocabulary import Vocabulary
 from recall.core.words import is_measure
 
 # Each from 0 to 1: shoppers go from one tag to the other; word2vec's cosine; an imported relation;
-# parent and child in the category tree; products have both.
+# parent and child in the category tree; products have both, beyond chance.
 EVIDENCE = ("behaviour", "meaning", "relation", "tree", "together")
 BEHAVIOUR_EDGES = 20
 # What shoppers do around a rarer tag is about its few products, and not about the tag.
@@ -31,7 +32,8 @@ SMOOTHING = 10
 # Word2vec and the graph say less about what a shopper wants next than behaviour does.
 CATALOG_WEIGHT = 0.5
 # The cosine of a tag with this few products counts half, unless the two tags share those.
-DOUBTED_PRODUCTS = 6
+DOUBTED_PRODUCTS = 5
+SHARED_PRODUCTS = 3
 STRONGEST_EDGES = 20
 ENTRIES_AT_ONCE = 5_000_000
 
@@ -88,18 +90,20 @@ def find_edges(
     general = named * (vocabulary.product_counts >= BEHAVIOUR_PRODUCTS)
     behaviour = _behaviour(csr_array(has @ diags_array(general)), sequels)
     graphs = _named(vocabulary, relations), _named(vocabulary, tree)
-    candidates = behaviour + graphs[0] + graphs[1] + _nearest(vectors, vector_tags, len(vocabulary))
+    together = _together(csr_array(has @ diags_array(named)), vocabulary.product_counts)
+    nearest = _nearest(vectors, vector_tags, len(vocabulary))
+    candidates = behaviour + graphs[0] + graphs[1] + nearest + together
     upper = triu(candidates + candidates.T, k=1, format="csr").sorted_indices()
     left, right = row_of_each(upper), upper.indices.astype(np.int32)
-    together = _overlap(csr_array(has.T), left, right)
     rarer = np.minimum(vocabulary.product_counts[left], vocabulary.product_counts[right])
-    trust = 1 - (1 - together) * DOUBTED_PRODUCTS / (DOUBTED_PRODUCTS + rarer)
+    apart = 1 - _shared(has, left, right) / rarer
+    trust = 1 - apart * DOUBTED_PRODUCTS / (DOUBTED_PRODUCTS + rarer)
     evidence = np.column_stack(
         [
             _values(behaviour, left, right),
             trust * _cosines(vectors, vector_tags, left, right, len(vocabulary)),
             *(_values(graph, left, right) for graph in graphs),
-            together,
+            _values(together, left, right),
         ]
     ).astype(np.float32)
     edges = Edges(left, right, evidence, prior_weights(evidence))
@@ -108,8 +112,10 @@ def find_edges(
 
 def prior_weights(evidence: Floats) -> Floats:
     """Cosine plus relation, as published, at half weight; behaviour closes the gap to 1."""
-    behaviour, meaning, relation, tree, _ = evidence.T
-    catalog = np.minimum(CATALOG_WEIGHT * (meaning + np.maximum(relation, tree)), 1)
+    behaviour, meaning, relation, tree, together = evidence.T
+    catalog = np.minimum(
+        CATALOG_WEIGHT * (np.maximum(meaning, together) + np.maximum(relation, tree)), 1
+    )
     return np.asarray(1 - (1 - catalog) * (1 - behaviour))
 
 
@@ -171,13 +177,26 @@ def _cosines(vectors: TagVectors, tags: Ints, left: Ints, right: Ints, size: int
     return cosines.clip(0, 1)
 
 
-def _overlap(by_tag: csr_array, left: Ints, right: Ints) -> Floats:
-    """The share of the rarer tag's products that also have the other."""
-    counts = np.diff(by_tag.indptr)
-    shared = np.zeros(len(left))
-    has = csr_array(by_tag.T)
+def _sharing(has: csr_array) -> Iterator[tuple[slice, csr_array]]:
+    """For a run of tags at a time, how many products each shares with every other."""
+    by_tag = csr_array(has.T)
     for block in _blocks(by_tag @ np.diff(has.indptr)):
+        yield block, by_tag[block] @ has
+
+
+def _shared(has: csr_array, left: Ints, right: Ints) -> Floats:
+    shared = np.zeros(len(left))
+    for block, counts in _sharing(has):
         if len(edges := np.flatnonzero((left >= block.start) & (left < block.stop))):
-            both = (by_tag[block] @ has).sorted_indices()
-            shared[edges] = both[left[edges] - block.start, right[edges]]
-    return shared / np.minimum(counts[left], counts[right])
+            shared[edges] = counts.sorted_indices()[left[edges] - block.start, right[edges]]
+    return shared
+
+
+def _together(has: csr_array, counts: Ints) -> csr_array:
+    blocks = [csr_array((0, has.shape[1]), dtype=np.float32)]
+    for block, shared in _sharing(has):
+        tags = row_of_each(shared) + block.start
+        beyond_chance = cohesion(shared.data, counts[tags], counts[shared.indices], has.shape[0])
+        shared.data = beyond_chance * ((shared.data >= SHARED_PRODUCTS) & (tags != shared.indices))
+        blocks.append(keep_largest(shared, NEIGHBOURS))
+    return vstack(blocks, format="csr")

@@ -55,7 +55,9 @@ def test_behaviour_links_tags_of_different_products_beyond_chance():
 
     edges = edges_of([["tent", "green"], ["stove"], ["kettle"], ["mug"]] * 4, visits)
 
-    assert set(edges) == {("stove", "tent"), ("green", "stove"), ("kettle", "mug")}
+    linked = {tags for tags, edge in edges.items() if edge["behaviour"]}
+    assert linked == {("stove", "tent"), ("green", "stove"), ("kettle", "mug")}
+    assert edges["green", "tent"]["together"] == pytest.approx(1)
     # Seen 40 times; expected 40 * 40 / 240; and 10 is added to both.
     assert edges["kettle", "mug"]["behaviour"] == pytest.approx(1 - (40 * 40 / 240 + 10) / 50)
 
