@@ -1,7 +1,10 @@
 import hashlib
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
 
-from django.db import connection
+from django.db import OperationalError, connection
 from django.utils import timezone
 
 from access.models import ApiKey, StorefrontKey
@@ -11,10 +14,10 @@ PREFIX = "srt_"
 STOREFRONT_PREFIX = "srf_"
 
 
-def issue_key(*, seller_id: int) -> str:
+def issue_key(*, seller_id: int, name: str = "Issued by an admin") -> str:
     """A new key for the seller. It cannot be read again."""
     key = PREFIX + secrets.token_urlsafe(32)
-    ApiKey.objects.create(seller_id=seller_id, digest=_digest(key))
+    ApiKey.objects.create(seller_id=seller_id, digest=_digest(key), name=name, hint=key[-4:])
     return key
 
 
@@ -35,6 +38,29 @@ def find_key(key: str) -> ApiKey | StorefrontKey | None:
         )
         found = cursor.fetchone()
     return StorefrontKey(pk=found[0], digest=digest) if found else None
+
+
+def note_use(key: ApiKey) -> None:
+    """To the minute, and only if that takes no waiting."""
+    now = timezone.now()
+    if key.last_used_at is None or now - key.last_used_at >= timedelta(minutes=1):
+        with suppress(OperationalError), _without_waiting():
+            ApiKey.objects.filter(pk=key.pk).update(last_used_at=now)
+
+
+@contextmanager
+def _without_waiting() -> Iterator[None]:
+    # SQLite has one writer, and asking how an import goes must not wait for that import.
+    if connection.vendor != "sqlite":
+        yield
+        return
+    with connection.cursor() as cursor:
+        (patience,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute("PRAGMA busy_timeout = 0")
+        try:
+            yield
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {patience:d}")
 
 
 def revoke_keys(*, seller_id: int) -> int:

@@ -1,3 +1,5 @@
+import uuid
+
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
@@ -54,6 +56,10 @@ class ApiKey(Key):
 
     # Not a foreign key: sellers belong to the catalog, which lies above this package.
     seller_id = models.BigIntegerField(db_index=True)
+    public_id = models.UUIDField(default=uuid.uuid4, db_index=True)
+    name = models.CharField(max_length=100, blank=True)
+    hint = models.CharField(max_length=4, blank=True, help_text="The key's last characters.")
+    last_used_at = models.DateTimeField(null=True, blank=True)
 
     def __str__(self) -> str:
         return f"Key {self.pk} of seller {self.seller_id}"

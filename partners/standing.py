@@ -1,0 +1,209 @@
+"""What became of an offer, as its seller may see it.
+
+The engines' own reasons are for curators, and quote other offers. The sentences here are fixed:
+they quote nothing but the shop's categories, and rest only on offers that shoppers can see.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from django.db.models import Count, F, Q, QuerySet
+from rapidfuzz import fuzz, utils
+
+from anomalies.models import Assessment, Reason
+from anomalies.selectors import flagged
+from catalog.category_names import own_category_ids
+from catalog.models import Category, Offer
+from catalog.text import searchable
+from matcher.models import Judgement, Pair
+from matcher.work import is_matched
+
+_PEER_FIELDS = ("title", "gtin", "brand", "mpn")
+
+
+class Basis(StrEnum):
+    PENDING = "pending"
+    ALONE = "alone"
+    AUTOMATIC = "automatic"
+    CURATOR = "curator"
+    IMPORTED = "imported"
+
+
+_BASES = {
+    Basis.PENDING: "It has not been compared with other offers yet.",
+    Basis.ALONE: "No other offer on sale is known to be the same product.",
+    Basis.AUTOMATIC: "It was matched automatically with other offers of this product.",
+    Basis.CURATOR: "A curator confirmed that it is the same as another offer of this product.",
+    Basis.IMPORTED: "The marketplace's own catalog lists it under this product.",
+}
+
+
+@dataclass(frozen=True)
+class Flag:
+    kind: str  # category, photo or price
+    reason: str
+    # Whether a curator has agreed. Until then it is a suspicion, and changes nothing.
+    confirmed: bool
+    suggested_category: str | None = None
+
+
+@dataclass(frozen=True)
+class Standing:
+    product: str
+    matched: bool
+    basis: Basis
+    reasons: list[str]
+    other_offers: int
+    category: str | None
+    category_reason: str
+    flags: list[Flag]
+
+
+class _Peer(NamedTuple):
+    """The likeliest of the listed offers that were compared with one, in its product."""
+
+    photo: float | None
+    title: str
+    gtin: str
+    brand: str
+    mpn: str
+
+
+def standings(offers: Iterable[Offer]) -> dict[int, Standing]:
+    """For a page of offers, by their keys."""
+    keys = [offer.pk for offer in offers]
+    fresh = Offer.objects.filter(pk__in=keys).defer("description", "sent", "search_text")
+    loaded = list(fresh.select_related("product", "category", "match_state"))
+    listed = Offer.objects.filter(
+        product__in={each.product_id for each in loaded}, withdrawn_at=None
+    )
+    sizes = dict(listed.values_list("product").annotate(Count("pk")))
+    peers, confirmed, doubts = _closest_peers(keys), _confirmed(keys), _doubts(keys)
+
+    found = {}
+    for offer in loaded:
+        others = sizes.get(offer.product_id, 0) - (offer.withdrawn_at is None)
+        basis = _basis(offer, has_company=others > 0, is_confirmed=offer.pk in confirmed)
+        found[offer.pk] = Standing(
+            product=offer.product.public_id,
+            matched=is_matched(offer),
+            basis=basis,
+            reasons=[_BASES[basis], *_likenesses(offer, peers.get(offer.pk))],
+            other_offers=others,
+            category=offer.category.path if offer.category else None,
+            category_reason=_category_reason(offer),
+            flags=[*_marks(offer), *doubts[offer.pk]],
+        )
+    return found
+
+
+def with_flags(offers: QuerySet[Offer], *, wanted: bool = True) -> QuerySet[Offer]:
+    """Those whose standing has a flag, or those whose standing has none."""
+    suspected = flagged(Offer.objects.exclude(assessment=None)).values("pk")
+    has_flag = Q(pk__in=suspected) | Q(photo_is_wrong=True) | Q(price_is_wrong=True)
+    return offers.filter(has_flag if wanted else ~has_flag)
+
+
+def _basis(offer: Offer, *, has_company: bool, is_confirmed: bool) -> Basis:
+    if offer.imported_product_id == offer.product_id:
+        return Basis.IMPORTED
+    if has_company:
+        return Basis.CURATOR if is_confirmed else Basis.AUTOMATIC
+    return Basis.ALONE if is_matched(offer) else Basis.PENDING
+
+
+def _inside_product(keys: Collection[int]) -> Iterator[tuple[str, str, Q]]:
+    for own, other in (("left", "right"), ("right", "left")):
+        wanted = {f"{own}__in": keys, f"{other}__withdrawn_at": None}
+        yield own, other, Q(left__product=F("right__product"), **wanted)
+
+
+def _closest_peers(keys: Collection[int]) -> dict[int, _Peer]:
+    rows = [
+        row
+        for own, other, inside in _inside_product(keys)
+        for row in Pair.objects.filter(inside).values_list(
+            own, "probability", "photo", *(f"{other}__{name}" for name in _PEER_FIELDS)
+        )
+    ]
+    return {row[0]: _Peer(*row[2:]) for row in sorted(rows, key=lambda row: row[1])}
+
+
+def _confirmed(keys: Collection[int]) -> set[int]:
+    # An audited match goes on reading as automatic, or a seller could tell which were sampled.
+    answers = Judgement.objects.filter(same=True, audited_probability=None)
+    return {
+        key
+        for own, _, inside in _inside_product(keys)
+        for key in answers.filter(inside).values_list(own, flat=True)
+    }
+
+
+def _likenesses(offer: Offer, peer: _Peer | None) -> Iterator[str]:
+    if peer is None:
+        return
+    if offer.gtin and offer.gtin == peer.gtin:
+        yield "The barcode is the same."
+    if offer.mpn and searchable(offer.mpn) == searchable(peer.mpn):
+        yield "The part number is the same."
+    if offer.brand and searchable(offer.brand) == searchable(peer.brand):
+        yield "The brand is the same."
+    titles = [utils.default_process(searchable(each.title)) for each in (offer, peer)]
+    if fuzz.token_sort_ratio(*titles) >= 90:
+        yield "The titles are nearly the same."
+    elif fuzz.token_set_ratio(*titles) >= 70:
+        yield "The titles have much in common."
+    if peer.photo is not None and peer.photo > 0:
+        yield "The photos look alike."
+
+
+def _category_reason(offer: Offer) -> str:
+    if offer.category_id is None:
+        return "It has no category. Send one as its product_type."
+    if offer.corrected_category_id == offer.category_id:
+        return "A curator filed it here."
+    if offer.sent_category_id not in (None, offer.category_id):
+        return "This is the marketplace's name for the category that you sent."
+    return "It is filed as you sent it."
+
+
+def _marks(offer: Offer) -> Iterator[Flag]:
+    if offer.photo_is_wrong:
+        reason = "A curator found that the photo shows something else. Send another photo."
+        yield Flag(Reason.PHOTO.value, reason, confirmed=True)
+    if offer.price_is_wrong:
+        reason = "A curator found the price to be a mistake. Send another price."
+        yield Flag(Reason.PRICE.value, reason, confirmed=True)
+
+
+def _doubts(keys: Collection[int]) -> dict[int, list[Flag]]:
+    suspected = Assessment.objects.filter(offer__in=flagged(Offer.objects.filter(pk__in=keys)))
+    assessments = list(suspected)
+    suggested = {category for each in assessments for category, _ in each.suggestions}
+    # A seller's own names for categories are not the shop's, and no shopper sees them.
+    shown = Category.objects.filter(pk__in=suggested - set(own_category_ids()) if suggested else ())
+    paths = dict(shown.values_list("pk", "path"))
+    doubts = defaultdict(list)
+    for each in assessments:
+        likeliest = next((paths[pk] for pk, _ in each.suggestions if pk in paths), None)
+        doubts[each.offer_id].append(_doubt(each, likeliest))
+    return doubts
+
+
+def _doubt(assessment: Assessment, likeliest: str | None) -> Flag:
+    if assessment.reason == Reason.PHOTO:
+        reason = "The photo does not seem to show what the title describes."
+        return Flag(Reason.PHOTO.value, reason, confirmed=False)
+    if assessment.reason == Reason.PRICE:
+        # Without the factor, from which another seller's price could be worked out.
+        side = "above" if (assessment.price_factor or 1) >= 1 else "below"
+        among = "for this product" if assessment.price_against_product else "in its category"
+        reason = f"The price is far {side} the usual one {among}."
+        return Flag(Reason.PRICE.value, reason, confirmed=False)
+    reason = "It is unlike the other offers in its category."
+    if likeliest:
+        reason += f" It may belong in “{likeliest}”."
+    return Flag(Reason.CATEGORY.value, reason, confirmed=False, suggested_category=likeliest)
