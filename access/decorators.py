@@ -1,11 +1,31 @@
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 
-from access.models import User
+from access.models import Role, User
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+
+def open_to_sellers(view: View) -> View:
+    """For everyone who is signed in. Without this mark, a seller's user is refused."""
+    return _for_roles(view, *Role)
+
+
+def sellers_only(view: View) -> View:
+    return _for_roles(view, Role.SELLER)
+
+
+def roles_of(view: Callable[..., HttpResponseBase]) -> tuple[Role, ...]:
+    return getattr(view, "roles", (Role.CURATOR, Role.ADMIN))
+
+
+def _for_roles(view: View, *roles: Role) -> View:
+    view.roles = roles  # type: ignore[attr-defined]
+    return view
 
 
 def admin_required(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:

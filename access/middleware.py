@@ -2,7 +2,11 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from access.decorators import roles_of
 
 POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
@@ -22,6 +26,20 @@ def content_security_policy(get_response: View) -> View:
 
 
 class SignInRequiredMiddleware(LoginRequiredMiddleware):
+    """Lets in only the roles that a view is for: curators and admins, unless it names others."""
+
+    def process_view(self, request: HttpRequest, view_func: Any, *arguments: Any) -> Any:
+        if not getattr(view_func, "login_required", True):
+            return None
+        if not request.user.is_authenticated:
+            return self.handle_no_permission(request, view_func)
+        if request.user.role in roles_of(view_func):
+            return None
+        # The front door, where signing in and the logo lead.
+        if request.user.is_seller and request.path_info == "/":
+            return redirect("portal")
+        raise PermissionDenied
+
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
         # A script would follow a redirect, and take the sign-in page for a successful save.
         by_script = (

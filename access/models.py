@@ -9,25 +9,36 @@ from django.utils import timezone
 class Role(models.TextChoices):
     CURATOR = "curator"
     ADMIN = "admin"
+    SELLER = "seller"
 
 
 class UserManager(BaseUserManager["User"]):
     def create_user(
-        self, username: str, password: str | None = None, role: str = Role.CURATOR
+        self,
+        username: str,
+        password: str | None = None,
+        role: str = Role.CURATOR,
+        seller_id: int | None = None,
     ) -> "User":
-        user = self.model(username=self.model.normalize_username(username), role=role)
+        username = self.model.normalize_username(username)
+        user = self.model(username=username, role=role, seller_id=seller_id)
         user.set_password(password)
         user.save()
         return user
 
 
 class User(AbstractBaseUser):
-    """Someone who signs in. Curators review; admins also set policies and manage models."""
+    """Someone who signs in.
+
+    Curators review; admins also set policies and manage models. A seller's user has the portal.
+    """
 
     username = models.CharField(
         max_length=150, unique=True, validators=[UnicodeUsernameValidator()]
     )
     role = models.CharField(max_length=10, choices=Role, default=Role.CURATOR)
+    # Not a foreign key: sellers belong to the catalog, which lies above this package.
+    seller_id = models.BigIntegerField(null=True, blank=True)
     is_active = models.BooleanField(default=True)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -35,9 +46,23 @@ class User(AbstractBaseUser):
 
     USERNAME_FIELD = "username"
 
+    class Meta:
+        constraints = (
+            models.CheckConstraint(
+                condition=models.Q(role=Role.SELLER, seller_id__isnull=False)
+                | ~models.Q(role=Role.SELLER) & models.Q(seller_id__isnull=True),
+                name="only_sellers_users_have_a_seller",
+                violation_error_message="A seller's user needs a seller, and no other has one.",
+            ),
+        )
+
     @property
     def is_admin(self) -> bool:
         return self.role == Role.ADMIN
+
+    @property
+    def is_seller(self) -> bool:
+        return self.role == Role.SELLER
 
 
 class Key(models.Model):

@@ -17,14 +17,14 @@ def random_password() -> str:
     return "".join(secrets.choice(PASSWORD_LETTERS) for _ in range(PASSWORD_LENGTH))
 
 
-def add_user(*, username: str, role: str, password: str) -> User:
+def add_user(*, username: str, role: str, password: str, seller_id: int | None = None) -> User:
     """Raises ValidationError for a name that is taken or malformed, or a weak password."""
-    user = User(username=username, role=role)
+    user = User(username=username, role=role, seller_id=seller_id)
     if User.objects.filter(username__iexact=username).exists():
         raise ValidationError(f"There is already a user named '{username}'.")
     user.full_clean(exclude=["password"])
     validate_password(password, user)
-    return User.objects.create_user(username, password, role)
+    return User.objects.create_user(username, password, role, seller_id)
 
 
 def reset_password(*, user: User, password: str) -> None:

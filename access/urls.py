@@ -2,9 +2,10 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from access import views
+from access.decorators import open_to_sellers
 
 urlpatterns = [
     path("sign-in", views.SignIn.as_view(), name="sign-in"),
-    path("sign-out", LogoutView.as_view(), name="sign-out"),
-    path("password", views.ChangePassword.as_view(), name="change-password"),
+    path("sign-out", open_to_sellers(LogoutView.as_view()), name="sign-out"),
+    path("password", open_to_sellers(views.ChangePassword.as_view()), name="change-password"),
 ]

@@ -51,14 +51,19 @@ def load_sample(*, size: int, progress: Progress) -> None:
 
 
 def sign_ins(home: Path) -> list[tuple[str, str]]:
-    """An admin and a curator, with passwords that work and are the same at every start."""
+    """One user of each role, with passwords that work and are the same at every start."""
     from access.models import Role, User
     from access.services import random_password, reset_password
+    from catalog.sellers import get_or_create_seller
+    from sortiment.sample.shops import PORTAL_SELLER
 
     accounts = []
-    for role in (Role.ADMIN.value, Role.CURATOR.value):
+    for role in (Role.ADMIN.value, Role.CURATOR.value, Role.SELLER.value):
         password = kept_secret(home / f"{role}-password", make=random_password)
-        user, _ = User.objects.get_or_create(username=role, defaults={"role": role})
+        seller_id = get_or_create_seller(PORTAL_SELLER).pk if role == Role.SELLER else None
+        user, _ = User.objects.get_or_create(
+            username=role, defaults={"role": role, "seller_id": seller_id}
+        )
         if not user.check_password(password):
             reset_password(user=user, password=password)
         accounts.append((role, password))

@@ -6,8 +6,9 @@ from django import template
 from django.conf import settings
 from django.urls import reverse
 
+from access.models import User
 from catalog.categories import SEPARATOR
-from catalog.models import Category, Product
+from catalog.models import Category, Product, Seller
 from matcher.names import QUEUE as MATCH_QUEUE
 from reviews.registry import Queue, queues
 from reviews.selectors import open_counts
@@ -24,6 +25,8 @@ class Section:
 
 @register.simple_tag(takes_context=True)
 def sections(context: template.RequestContext) -> list[Section]:
+    if context["user"].is_seller:
+        return _portal_sections(context.request.path)
     home, review = reverse("overview"), reverse("queue", args=[MATCH_QUEUE])
     links = [
         ("Overview", home),
@@ -36,6 +39,11 @@ def sections(context: template.RequestContext) -> list[Section]:
     ]
     here = _first_step(context.request.path)
     return [Section(label, url, is_current=_first_step(url) == here) for label, url in links]
+
+
+@register.filter
+def seller_name(user: User) -> str:
+    return Seller.objects.get(pk=user.seller_id or 0).name
 
 
 @register.simple_tag
@@ -75,6 +83,18 @@ def shopper_url(name: str) -> str:
 def ancestry(category: Category) -> str:
     """Its path without its own name."""
     return category.path.rpartition(SEPARATOR)[0]
+
+
+def _portal_sections(path: str) -> list[Section]:
+    links = [
+        ("Uploads", reverse("portal")),
+        ("Offers", reverse("portal-offers")),
+        ("Appeals", reverse("portal-appeals")),
+        ("Keys", reverse("portal-keys")),
+        ("Webhooks", reverse("portal-webhooks")),
+    ]
+    here = max((url for _, url in links if path.startswith(url)), key=len, default=None)
+    return [Section(label, url, is_current=url == here) for label, url in links]
 
 
 def _first_step(path: str) -> str:

@@ -41,6 +41,13 @@ def _storefront_key(replace: bool) -> tuple[str, int]:
 
 def _seller_key(seller: str, replace: bool) -> tuple[str, int]:
     from access.keys import issue_key, revoke_keys
+
+    seller_id = _seller_id(seller)
+    revoked = revoke_keys(seller_id=seller_id) if replace else 0
+    return issue_key(seller_id=seller_id), revoked
+
+
+def _seller_id(seller: str) -> int:
     from catalog.sellers import get_or_create_seller, sellers_named_like
 
     namesakes = sellers_named_like(seller)
@@ -48,8 +55,7 @@ def _seller_key(seller: str, replace: bool) -> tuple[str, int]:
     if namesakes and (name := seller.strip()) not in namesakes:
         others = " and ".join(map(repr, namesakes))
         say(f"Warning: created {name!r}, a separate seller from {others}.")
-    revoked = revoke_keys(seller_id=seller_id) if replace else 0
-    return issue_key(seller_id=seller_id), revoked
+    return seller_id
 
 
 @click.group()
@@ -94,7 +100,7 @@ def partner(name: str) -> None:
 
 @click.group()
 def user() -> None:
-    """Add curators and admins, and reset their passwords."""
+    """Add curators, admins and sellers' users, and reset their passwords."""
 
 
 @user.command("list")
@@ -102,11 +108,20 @@ def list_users() -> None:
     """List everyone who has an account."""
     open_installation()
     from access.models import User
+    from catalog.models import Seller
 
-    users = User.objects.order_by("username")
+    sellers: dict[int | None, str] = dict(Seller.objects.values_list("pk", "name"))
     print_table(
-        ["USER", "ROLE", "STATUS"],
-        ([each.username, each.role, "active" if each.is_active else "disabled"] for each in users),
+        ["USER", "ROLE", "STATUS", "SELLER"],
+        (
+            [
+                each.username,
+                each.role,
+                "active" if each.is_active else "disabled",
+                sellers.get(each.seller_id, ""),
+            ]
+            for each in User.objects.order_by("username")
+        ),
     )
 
 
@@ -114,18 +129,26 @@ def list_users() -> None:
 @click.argument("name")
 @click.option(
     "--role",
-    type=click.Choice(["curator", "admin"], case_sensitive=False),
-    default="curator",
-    show_default=True,
+    type=click.Choice(["curator", "admin", "seller"], case_sensitive=False),
+    help="Default: curator, or seller with --seller.",
 )
-def add(name: str, role: str) -> None:
+@click.option("--seller", metavar="SELLER", help="Whose portal they use. Created if need be.")
+def add(name: str, role: str | None, seller: str | None) -> None:
     """Add a user, and print their random password."""
+    role = role or ("curator" if seller is None else "seller")
+    if (role == "seller") != (seller is not None):
+        raise click.UsageError("A seller's user needs --seller, and no other role takes it.")
     open_installation()
+    from django.db import transaction
+
     from access.services import add_user, random_password
 
     password = random_password()
-    add_user(username=name, role=role, password=password)
-    say(f"Added {name} as {role}. The password is shown only now:")
+    with transaction.atomic():
+        seller_id = None if seller is None else _seller_id(seller)
+        add_user(username=name, role=role, password=password, seller_id=seller_id)
+    what = role if seller is None else f"a user of the seller {seller.strip()}"
+    say(f"Added {name} as {what}. The password is shown only now:")
     click.echo(password)
 
 

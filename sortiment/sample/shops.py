@@ -3,6 +3,8 @@
 from typing import Literal, NamedTuple
 
 OWN_SELLER = "Sample Shop"
+# Whose portal the demo shows: a careless seller has the most to see there.
+PORTAL_SELLER = "Placeholder Outlet"
 
 
 class Shop(NamedTuple):
@@ -23,7 +25,7 @@ SHOPS = (
     Shop(OWN_SELLER, "SS", "en", "both", 0.0, markup=1.03, delivery_days=2),
     Shop("Demo Gadget Depot", "DGD", "en", "electronics", 0.3, shipping=4.9),
     Shop("Mockingbyte", "MB", "en", "electronics", 0.7, "lower", 0.94, 7.5, 6),
-    Shop("Placeholder Outlet", "PO", "en", "both", 0.9, "upper", 0.9, 9.0, 8, used_share=0.2),
+    Shop(PORTAL_SELLER, "PO", "en", "both", 0.9, "upper", 0.9, 9.0, 8, used_share=0.2),
     Shop("Make-Believe Books", "MBB", "en", "books", 0.2, shipping=3.5, delivery_days=4),
     Shop("Pretend Pages", "PP", "en", "books", 0.7, "title", 0.92, 2.9, 7, used_share=0.5),
     Shop("Imaginary Emporium", "IE", "en", "both", 0.5, "title", 1.08, 0.0, 3),

@@ -91,5 +91,5 @@ def test_second_start_prints_the_same_sign_ins(demo):
     assert demo.stop() == 0
     demo.serve("demo")
 
-    assert set(first) == {"admin", "curator"}
+    assert set(first) == {"admin", "curator", "seller"}
     assert demo.passwords == first
