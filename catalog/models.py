@@ -137,8 +137,17 @@ class Offer(models.Model):
     # Of everything above, so that an import knows an unchanged row without loading it.
     digest = models.CharField(max_length=32, blank=True)
     search_text = models.TextField(blank=True)
+    # Rises with every change but one of stock, shipping or delivery alone.
     revision = models.PositiveIntegerField(default=1)
+    # How many of those rises came of a new price alone: the rest changed the content.
+    repricings = models.PositiveIntegerField(default=0, db_default=0)
     updated_at = models.DateTimeField(default=timezone.now)
+    # A withdrawn offer is not available, stays in its product, and is listed again when sent again.
+    withdrawn_at = models.DateTimeField(null=True, blank=True)
+    # When the request arrived that last sent or withdrew the whole offer and, in Unix seconds by
+    # column, those that changed a part since. An earlier request that is applied late yields.
+    set_at = models.DateTimeField(null=True, blank=True)
+    patched_at = models.JSONField(null=True, blank=True)
 
     # What came of the first of its photos, which is the one that matching uses.
     photo = models.ForeignKey(Photo, models.PROTECT, null=True, blank=True, related_name="offers")

@@ -22,10 +22,10 @@ class Report:
     warnings: list[Entry] = field(default_factory=list)
 
     def reject(self, row: int, id: str | None, reason: str) -> None:
-        self.rejected.append(_entry(row, id, reason))
+        self.rejected.append(entry_for(row, id, reason))
 
     def warn(self, row: int, id: str | None, reason: str) -> None:
-        self.warnings.append(_entry(row, id, reason))
+        self.warnings.append(entry_for(row, id, reason))
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -37,7 +37,7 @@ class Report:
         }
 
 
-def _entry(row: int, name: str | None, reason: str) -> Entry:
+def entry_for(row: int, name: str | None, reason: str) -> Entry:
     # The id may be the very thing that is wrong, and the report must still be storable.
     shown = name[: limits.NAME_LENGTH].replace("\0", "\ufffd") if name else None
     return {"row": row, "id": shown, "reason": reason.replace("\0", "\ufffd")}

@@ -5,16 +5,21 @@ from jobs.registry import register_job
 UPLOADS_JOB = "uploads"
 
 
+def _has_upload_work() -> bool:
+    # Loads every feed reader, which most commands have no use for.
+    from partners.uploads.selectors import has_upload_work
+
+    return has_upload_work()
+
+
 class PartnersConfig(AppConfig):
     name = "partners"
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from partners.selectors import has_unfinished_uploads
-
         register_job(
             UPLOADS_JOB,
-            handler="partners.services.import_uploads",
+            handler="partners.uploads.worker.import_uploads",
             label="Importing uploads",
-            pending=has_unfinished_uploads,
+            pending=_has_upload_work,
         )

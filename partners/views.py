@@ -16,9 +16,8 @@ from access.models import ApiKey
 from catalog import limits
 from catalog.models import Offer
 from catalog.selectors import resolve_product
-from partners import selectors
 from partners.serializers import OfferSerializer, UploadSerializer, describe_product
-from partners.services import receive_upload
+from partners.uploads import receive_upload, uploads_of
 
 # Room for the multipart headers around a file of the greatest size.
 _ENVELOPE_BYTES = 16 * 1024
@@ -64,7 +63,7 @@ class UploadsView(APIView):
 
 class UploadView(APIView):
     def get(self, request: Request, public_id: UUID) -> Response:
-        upload = selectors.uploads_of(_seller_id(request)).filter(public_id=public_id).first()
+        upload = uploads_of(_seller_id(request)).filter(public_id=public_id).first()
         if upload is None:
             raise NotFound("You have no upload with this id.")
         return Response(UploadSerializer(upload).data)
@@ -88,7 +87,7 @@ class OwnOffersView(generics.GenericAPIView[Offer]):
     serializer_class = OfferSerializer
 
     def get_queryset(self) -> QuerySet[Offer]:
-        return selectors.offers_of(_seller_id(self.request))
+        return Offer.objects.filter(seller_id=_seller_id(self.request)).select_related("product", "category", "match_state")
 
 
 class OffersView(OwnOffersView, generics.ListAPIView[Offer]):

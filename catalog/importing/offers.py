@@ -114,3 +114,7 @@ def _clean_rows(
         for warning in row.warnings:
             report.warn(number, name, warning)
         yield row
+
+
+def import_rows(rows, *, seller, mode, dry_run):
+    raise NotImplementedError

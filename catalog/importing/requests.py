@@ -1,0 +1,23 @@
+"""What a request asks of a seller's offers, and where it stands among the others."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Mode(StrEnum):
+    MERGE = "merge"  # a row is the whole offer
+    UPDATE = "update"  # a row changes only the columns that it fills
+    REPLACE = "replace"  # as MERGE, and offers without a row are withdrawn
+
+    @property
+    def required(self) -> tuple[str, ...]:
+        return ("id",) if self is Mode.UPDATE else ("id", "title")
+
+
+class Turn(NamedTuple):
+    """A request leaves alone what one that arrived after it has set."""
+
+    arrival: datetime
+    # An earlier request may yet be applied, so even an unchanged offer must remember this one.
+    overtakes: bool = False

@@ -1,0 +1,70 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+from catalog import limits
+from catalog.models import Seller
+
+
+def stored_name(upload: "Upload", sent_name: str) -> str:
+    # The name that the seller chose never reaches the file system.
+    return f"uploads/{upload.public_id}"
+
+
+class Upload(models.Model):
+    """A file of offers from one seller, and what became of it."""
+
+    class Mode(models.TextChoices):
+        MERGE = "merge"
+        UPDATE = "update"
+        REPLACE = "replace"
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        IMPORTING = "importing"
+        DONE = "done"
+        CHECKED = "checked"
+        HELD = "held"
+        REFUSED = "refused"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    UNFINISHED = (Status.WAITING, Status.IMPORTING)
+    CONFIRMABLE = (Status.CHECKED, Status.HELD)
+
+    public_id = models.UUIDField(default=uuid.uuid4, unique=True)
+    seller = models.ForeignKey(Seller, models.PROTECT, related_name="uploads")
+    file_name = models.CharField(max_length=limits.NAME_LENGTH)
+    # Deleted once nothing more can come of it: each offer keeps the row that it came from.
+    file = models.FileField(upload_to=stored_name, blank=True)
+    mode = models.CharField(max_length=10, choices=Mode, default=Mode.MERGE)
+    dry_run = models.BooleanField(default=False)
+    # The seller's mapping when the file was first read, so that what is confirmed is what was seen.
+    mapping = models.JSONField(null=True, blank=True)
+    withdrawals_confirmed = models.BooleanField(default=False)
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING, db_index=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    report = models.JSONField(null=True, blank=True)
+    # Only where `report` is too short to list every refused row and warning.
+    long_report = models.FileField(blank=True)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    # Its place among the seller's requests. A dry run arrives anew when it is confirmed.
+    arrived_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True, blank=True)
+    # When the files that a finished upload keeps are deleted.
+    expires_at = models.DateTimeField(null=True, blank=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"{self.file_name} ({self.status})"
+
+
+class ColumnMapping(models.Model):
+    """What a seller means by headings of its own."""
+
+    seller = models.OneToOneField(Seller, models.CASCADE, related_name="column_mapping")
+    fields = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return f"the columns of seller {self.seller_id}"

@@ -1,0 +1,39 @@
+"""A seller's own headings, and how a kept file reads under them."""
+
+from collections.abc import Mapping
+from typing import BinaryIO, cast
+
+from catalog.importing import Mode
+from jobs.errors import Refused
+from partners.models import ColumnMapping, Upload
+
+
+def load_mapping(seller_id: int) -> dict[str, str]:
+    saved = ColumnMapping.objects.filter(seller_id=seller_id).first()
+    return saved.fields if saved else {}
+
+
+def save_mapping(*, seller_id: int, mapping: Mapping[str, str]) -> dict[str, str]:
+    """Put this mapping in the place of the seller's present one."""
+    from catalog import feeds
+
+    fields = feeds.check_mapping(mapping)
+    ColumnMapping.objects.update_or_create(seller_id=seller_id, defaults={"fields": fields})
+    return fields
+
+
+def preview_upload(upload: Upload) -> "feeds.Preview":
+    from catalog import feeds
+
+    gone = Refused("The file is no longer kept. Send it again.")
+    if not upload.file.name:
+        raise gone
+    try:
+        with upload.file.storage.open(upload.file.name, "rb") as file:
+            return feeds.preview_feed(
+                cast("BinaryIO", file),
+                mapping=load_mapping(upload.seller_id),
+                required=Mode(upload.mode).required,
+            )
+    except FileNotFoundError:
+        raise gone from None

@@ -1,0 +1,64 @@
+"""How far a running upload is.
+
+The import is one transaction, so no row that it writes can be seen until it ends. The count goes
+into a small file beside the upload's own, which the web process can read.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from django.core.files.storage import default_storage
+
+from catalog.tables.destinations import open_destination
+from jobs.progress import Progress
+from partners.models import Upload
+
+
+def upload_progress(upload: Upload) -> tuple[int, int] | None:
+    """The rows done and the rows in all, once a running import has counted them."""
+    if upload.status != Upload.Status.IMPORTING:
+        return None
+    try:
+        done, total = map(int, _path(upload).read_text().split())
+    except (OSError, ValueError):
+        return None
+    return done, total
+
+
+@contextmanager
+def shared_progress(upload: Upload, *, echo: Progress) -> Iterator[Progress]:
+    path = _path(upload)
+    try:
+        yield _SharedProgress(path, echo)
+    finally:
+        path.unlink(missing_ok=True)
+
+
+class _SharedProgress:
+    def __init__(self, path: Path, echo: Progress) -> None:
+        self._path = path
+        self._echo = echo
+        self._done = self._total = 0
+
+    def stage(self, name: str, total: int | None = None) -> None:
+        self._echo.stage(name, total)
+        self._done, self._total = 0, total or 0
+        self._write()
+
+    def advance(self, amount: int = 1) -> None:
+        self._done += amount
+        self._write()
+        self._echo.advance(amount)
+
+    def note(self, message: str) -> None:
+        self._echo.note(message)
+
+    def _write(self) -> None:
+        if self._total:
+            with suppress(OSError), open_destination(self._path) as stream:
+                stream.write(f"{self._done} {self._total}".encode())
+
+
+def _path(upload: Upload) -> Path:
+    return Path(default_storage.path(f"uploads/{upload.public_id}.progress"))

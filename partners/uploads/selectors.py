@@ -1,0 +1,30 @@
+from datetime import datetime
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from partners.models import Upload
+
+
+def uploads_of(seller_id: int) -> QuerySet[Upload]:
+    return Upload.objects.filter(seller_id=seller_id)
+
+
+def unfinished_uploads() -> QuerySet[Upload]:
+    """In the order of arrival."""
+    return Upload.objects.filter(status__in=Upload.UNFINISHED).order_by("arrived_at", "pk")
+
+
+def overtaken_uploads(arrival: datetime) -> QuerySet[Upload]:
+    """Those that came before a request, and may yet be applied after it."""
+    return Upload.objects.filter(
+        status__in=(*Upload.UNFINISHED, Upload.Status.HELD), dry_run=False, arrived_at__lt=arrival
+    )
+
+
+def expired_uploads() -> QuerySet[Upload]:
+    return Upload.objects.filter(expires_at__lte=timezone.now())
+
+
+def has_upload_work() -> bool:
+    return unfinished_uploads().exists() or expired_uploads().exists()

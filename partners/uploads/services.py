@@ -1,0 +1,164 @@
+"""An upload's steps from one status to the next. The importing itself is the worker's."""
+
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from catalog import limits
+from catalog.text import quoted
+from jobs import outbox
+from jobs.errors import Refused
+from jobs.services import request_job
+from partners.apps import UPLOADS_JOB
+from partners.models import Upload
+from partners.uploads.selectors import (
+    expired_uploads,
+    overtaken_uploads,
+    unfinished_uploads,
+    uploads_of,
+)
+
+UPLOAD_FINISHED = "upload.finished"  # {"upload_id": ...}
+
+# docs/files.md states these.
+KEEP_FILES = timedelta(days=7)
+MOST_UNFINISHED = 100
+MOST_KEPT = 20
+
+Status = Upload.Status
+
+
+class TooManyUploads(Refused):
+    """The same request will succeed once the worker has caught up."""
+
+
+def receive_upload(
+    *, seller_id: int, file: UploadedFile, mode: str = "merge", dry_run: bool = False
+) -> Upload:
+    _check_mode(mode)
+    if unfinished_uploads().filter(seller_id=seller_id).count() >= MOST_UNFINISHED:
+        raise TooManyUploads(
+            f"You have {MOST_UNFINISHED} uploads waiting. Send this one when they are imported."
+        )
+    name = "".join(filter(str.isprintable, file.name or ""))[: limits.NAME_LENGTH]
+    upload = Upload(seller_id=seller_id, file_name=name, mode=mode, dry_run=dry_run)
+    # Before the transaction, which must not last as long as copying a large file does.
+    upload.file.save(name, file, save=False)
+    try:
+        with transaction.atomic():
+            upload.save()
+            request_job(kind=UPLOADS_JOB)
+    except BaseException:
+        upload.file.delete(save=False)
+        raise
+    return upload
+
+
+@transaction.atomic
+def confirm_upload(upload: Upload) -> Upload:
+    """Import a checked file, or let a held one withdraw what it would."""
+    _lock(upload)
+    if upload.status == Status.HELD:
+        _queue(upload, withdrawals_confirmed=True)
+    elif upload.status == Status.CHECKED:
+        _queue(upload, dry_run=False, arrived_at=timezone.now())
+    else:
+        raise Refused(
+            f"Only a checked or held upload can be confirmed. This one is {upload.status}."
+        )
+    return upload
+
+
+@transaction.atomic
+def recheck_upload(upload: Upload, *, mode: str) -> Upload:
+    """Check a kept file again, in this mode and with the seller's present mapping."""
+    _check_mode(mode)
+    _lock(upload)
+    if upload.status == Status.IMPORTING:
+        raise Refused("The file is being read. Try again when that is done.")
+    if not upload.file or not (upload.dry_run or upload.status == Status.HELD):
+        raise Refused(f"This upload is {upload.status}, and cannot be checked. Send it again.")
+    _queue(upload, mode=mode, dry_run=True, mapping=None, arrived_at=timezone.now())
+    return upload
+
+
+@transaction.atomic
+def cancel_upload(upload: Upload, *, reason: str = "") -> Upload:
+    _lock(upload)
+    if upload.status == Status.IMPORTING or not (upload.file or upload.status == Status.CANCELLED):
+        raise Refused(f"This upload is {upload.status}, and can no longer be cancelled.")
+    if upload.status != Status.CANCELLED:
+        finish_upload(upload, Status.CANCELLED, error=reason)
+    return upload
+
+
+def cancel_replaced(*, seller_id: int, arrival: datetime) -> None:
+    """A full replacement makes the earlier ones that still wait for their seller pointless."""
+    earlier = overtaken_uploads(arrival).filter(seller_id=seller_id, mode=Upload.Mode.REPLACE)
+    with transaction.atomic():
+        for upload in earlier.exclude(status=Status.IMPORTING).select_for_update():
+            finish_upload(upload, Status.CANCELLED, error="A later full replacement took its place.")
+
+
+def finish_upload(upload: Upload, status: str, *, error: str = "") -> None:
+    """Record an outcome and announce it, in the transaction that brought it about."""
+    # A dry run that was refused may succeed under another mapping or mode.
+    if not (status in Upload.CONFIRMABLE or (status == Status.REFUSED and upload.dry_run)):
+        _discard(upload, "file")
+    upload.status, upload.error, upload.finished_at = status, error, timezone.now()
+    keeps_files = upload.file or upload.long_report
+    upload.expires_at = upload.finished_at + KEEP_FILES if keeps_files else None
+    upload.save()
+    outbox.publish(UPLOAD_FINISHED, {"upload_id": upload.pk})
+
+
+def discard_expired() -> None:
+    _discard_kept(expired_uploads(), f"It was not confirmed within {KEEP_FILES.days} days.")
+
+
+def discard_surplus(seller_id: int) -> None:
+    kept = uploads_of(seller_id).exclude(expires_at=None).exclude(status=Status.HELD)
+    oldest = list(kept.order_by("-expires_at", "-pk").values_list("pk", flat=True)[MOST_KEPT:])
+    _discard_kept(kept.filter(pk__in=oldest), f"Only your last {MOST_KEPT} files are kept.")
+
+
+@transaction.atomic
+def _discard_kept(uploads: QuerySet[Upload], reason: str) -> None:
+    for upload in uploads.select_for_update():
+        _discard(upload, "file", "long_report")
+        if upload.status in Upload.CONFIRMABLE:
+            finish_upload(upload, Status.CANCELLED, error=reason)
+        else:
+            upload.expires_at = None
+            upload.save()
+
+
+def _check_mode(mode: str) -> None:
+    if mode not in Upload.Mode.values:
+        raise Refused(f"The mode {quoted(mode)} is not merge, update or replace.")
+
+
+def _lock(upload: Upload) -> None:
+    upload.refresh_from_db(from_queryset=Upload.objects.select_for_update())
+
+
+def _queue(upload: Upload, **changes: Any) -> None:
+    _discard(upload, "long_report")
+    fresh = {"attempts": 0, "report": None, "error": "", "finished_at": None, "expires_at": None}
+    for name, value in {"status": Status.WAITING, **fresh, **changes}.items():
+        setattr(upload, name, value)
+    upload.save()
+    request_job(kind=UPLOADS_JOB)
+
+
+def _discard(upload: Upload, *fields: str) -> None:
+    for field in fields:
+        if name := getattr(upload, field).name:
+            transaction.on_commit(partial(default_storage.delete, name), robust=True)
+            setattr(upload, field, "")
