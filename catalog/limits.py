@@ -8,6 +8,11 @@ ROWS = 2_000_000
 COLUMNS = 500
 ROWS_ABOVE_HEADER = 50
 ROW_LENGTH = 1_000_000
+NESTING = 32
+XML_NAMES = 10_000
+WORKBOOK_PARTS = 10_000
+WORKBOOK_STYLES = 100_000
+WORKBOOK_TEXTS = 20_000_000
 
 # Indexed text stays short enough for PostgreSQL's index even at four bytes a character.
 NAME_LENGTH = 200

@@ -11,7 +11,7 @@ from catalog.tables.unpacking import SAVE_AS_CSV
 from catalog.text import column_name, quoted
 from jobs.errors import Refused
 
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 _OTHER_FORMATS = {"<": "XML or HTML", "[": "JSON", "{": "JSON"}
 
 
@@ -27,7 +27,7 @@ def find_header(text: TextIO, *, required: Sequence[str], optional: Sequence[str
     known = {name.replace("_", ""): name for name in (*required, *optional)}
     rows: list[Header] = []
     damage: Refused | None = None
-    for separator in _SEPARATORS:
+    for separator in SEPARATORS:
         try:
             for record in islice(read_records(text, separator), limits.ROWS_ABOVE_HEADER + 1):
                 names = _names(record.cells, known)

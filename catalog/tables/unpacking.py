@@ -17,10 +17,12 @@ from jobs.errors import Refused
 
 Source = Path | BinaryIO
 
+ZIP_MARK = b"PK\x03\x04"
+_START = 4 * limits.MEGABYTE
 _GZIP_MARK = b"\x1f\x8b"
 _OTHER_FORMATS = {
-    b"PK\x03\x04": "an Excel workbook or a zip archive",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook",
+    ZIP_MARK: "an Excel workbook or a zip archive",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook of the old kind (.xls) or with a password",
     b"%PDF-": "a PDF document",
     _GZIP_MARK: "compressed twice",
 }
@@ -35,21 +37,35 @@ SAVE_AS_CSV = "Save it as CSV in UTF-8 and send it again."
 @contextmanager
 def open_text(source: Source) -> Iterator[io.TextIOWrapper]:
     """A private, unpacked copy of the file, which can be read twice and cannot change meanwhile."""
+    with open_unpacked(source) as copy:
+        yield as_text(copy)
+
+
+@contextmanager
+def open_unpacked(source: Source, *, start_only: bool = False) -> Iterator[IO[bytes]]:
+    """With `start_only` the copy ends after a few megabytes, unless it is a zip archive."""
     with TemporaryFile() as copy:
-        _unpack(source, copy)
-        yield io.TextIOWrapper(copy, encoding=_encoding(copy), newline="")
+        _unpack(source, copy, start_only)
+        yield copy
 
 
-def _unpack(source: Source, copy: IO[bytes]) -> None:
+def as_text(copy: IO[bytes], *, encoding: str | None = None) -> io.TextIOWrapper:
+    for mark, kind in _OTHER_FORMATS.items():
+        if begins_with(copy, mark):
+            raise Refused(f"The file is {kind}, not delimited text. {SAVE_AS_CSV}")
+    return io.TextIOWrapper(copy, encoding=encoding or _encoding(copy), newline="")
+
+
+def _unpack(source: Source, copy: IO[bytes], start_only: bool) -> None:
     with ExitStack() as stack:
         try:
             stream = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
-            _copy(stream, copy, limit=limits.FILE_BYTES, size="is larger than")
-            if _begins_with(copy, _GZIP_MARK):
+            _copy(stream, copy, limits.FILE_BYTES, "is larger than", start_only)
+            if begins_with(copy, _GZIP_MARK):
                 packed = stack.enter_context(TemporaryFile())
-                _copy(copy, packed, limit=limits.FILE_BYTES, size="is larger than")
+                _copy(copy, packed, limits.FILE_BYTES, "is larger than", start_only)
                 with gzip.open(packed) as unpacked:
-                    _copy(unpacked, copy, limit=limits.UNPACKED_BYTES, size="unpacks to more than")
+                    _copy(unpacked, copy, limits.UNPACKED_BYTES, "unpacks to more than", start_only)
         except EOFError:
             raise Refused("The compressed file is cut short. Send it again, whole.") from None
         except (gzip.BadGzipFile, zlib.error) as error:
@@ -58,22 +74,29 @@ def _unpack(source: Source, copy: IO[bytes]) -> None:
             raise Refused(
                 f"Cannot read {error.filename or 'the file'}: {error.strerror}."
             ) from None
-    for mark, kind in _OTHER_FORMATS.items():
-        if _begins_with(copy, mark):
-            raise Refused(f"The file is {kind}, not delimited text. {SAVE_AS_CSV}")
 
 
-def _copy(source: io.BufferedIOBase | IO[bytes], target: IO[bytes], limit: int, size: str) -> None:
+def _copy(
+    source: io.BufferedIOBase | IO[bytes],
+    target: IO[bytes],
+    limit: int,
+    size: str,
+    start_only: bool,
+) -> None:
     target.seek(0)
     while block := source.read(limits.MEGABYTE):
         if target.tell() + len(block) > limit:
             raise Refused(f"The file {size} {limit // limits.MEGABYTE:,} MB. Send it in parts.")
+        if not target.tell() and block.startswith((ZIP_MARK, _GZIP_MARK)):
+            start_only = False
         target.write(block)
+        if start_only and target.tell() >= _START:
+            break
     target.truncate()
     target.seek(0)
 
 
-def _begins_with(file: IO[bytes], mark: bytes) -> bool:
+def begins_with(file: IO[bytes], mark: bytes) -> bool:
     beginning = file.read(len(mark))
     file.seek(0)
     return beginning == mark

@@ -9,11 +9,23 @@ from catalog.values import UnreadableError
 _MARKS_FOR_NONE = {
     *("", "na", "nan", "no", "none", "null", "nil", "false", "unknown", "doesnotapply"),
     *("notapplicable", "notavailable", "nogtin", "noean", "nobarcode", "semgtin", "semean"),
-    *("semcodigo", "naotem", "naopossui", "naoseaplica", "isento"),
+    *(
+        "semcodigo",
+        "naotem",
+        "naopossui",
+        "naoseaplica",
+        "isento",
+        "semcodigodebarras",
+        "naoinformado",
+    ),
 }
-_SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+)?e\+?[0-9]+")
+_SCIENTIFIC = re.compile(r"([0-9])(?:[.,]([0-9]+))?e\+?([0-9]{1,3})")
+_FIRST_OF_SEVERAL = re.compile(r"((?:[a-z]+:)?[0-9]{8,14})(?:\s*[,;|/]\s*|\s+)(?:[a-z]+:)?[0-9]{8}")
+# What is left of 7.89123E+12 when a spreadsheet writes it out again.
+_ROUNDED = re.compile(r"0*[1-9][0-9]{5}0{6,}")
+_LOST_DIGITS = "has lost digits to a spreadsheet: format the column as text"
 _DECORATION = re.compile(
-    r"^'|^(?:isbn|ean|gtin|upc)(?:-?1[03]\b)?:?|[.,]0{1,2}$|[\s.,\-\u2010-\u2015]"
+    r"^['\u2019]|^(?:isbn|ean|gtin|upc)(?:-?1[03]\b)?:?|[.,]0{1,2}$|[\s.,\-\u200b-\u2015\u202a-\u202e]"
 )
 _ISBN_10 = re.compile(r"[0-9]{9}[0-9x]")
 # GS1 leaves these prefixes of the 13-digit form to each company for its own use.
@@ -36,13 +48,19 @@ def read_barcode(text: str) -> Barcode:
     folded = fold(text)
     if re.sub(r"\W", "", folded) in _MARKS_FOR_NONE:
         return Barcode("")
-    if _SCIENTIFIC.fullmatch(folded):
-        raise UnreadableError("has lost digits to a spreadsheet: format the column as text")
+    if scientific := _SCIENTIFIC.fullmatch(folded):
+        folded = scientific[1] + (scientific[2] or "")
+        if len(folded) != int(scientific[3]) + 1:
+            raise UnreadableError(_LOST_DIGITS)
+    elif several := _FIRST_OF_SEVERAL.match(folded):
+        folded = several[1]
     digits = _DECORATION.sub("", folded)
     if not (digits.isascii() and digits.isdigit()) and not _ISBN_10.fullmatch(digits):
         raise UnreadableError("is not a barcode")
     if _is_placeholder(digits):
         raise UnreadableError("is a placeholder")
+    if _ROUNDED.fullmatch(digits):
+        raise UnreadableError(_LOST_DIGITS)
     if _is_isbn_10(digits):
         return Barcode(_from_isbn_10(digits))
     if len(digits) in _FULL_LENGTHS:

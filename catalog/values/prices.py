@@ -7,7 +7,7 @@ from typing import NamedTuple
 from babel.numbers import list_currencies
 
 from catalog import limits
-from catalog.values import UnreadableError
+from catalog.values import TypedNumber, UnreadableError
 
 _NO_PRICE = {"", "-", "\u2013", "\u2014", "n/a", "null", "none"}
 # "" where several currencies share the sign.
@@ -15,7 +15,7 @@ _SIGNS = {
     **{"R$": "BRL", "US$": "USD", "U$": "USD", "A$": "AUD", "AU$": "AUD", "C$": "CAD"},
     **{"CA$": "CAD", "NZ$": "NZD", "HK$": "HKD", "S$": "SGD", "MX$": "MXN", "€": "EUR"},
     **{"EURO": "EUR", "EUROS": "EUR", "REAIS": "BRL", "£": "GBP", "₹": "INR", "₩": "KRW"},
-    **{"ZŁ": "PLN", "元": "CNY", "円": "JPY", "$": "", "¥": "", "KR": "", "RS": ""},
+    **{"ZŁ": "PLN", "REAL": "BRL", "元": "CNY", "円": "JPY", "$": "", "¥": "", "KR": "", "RS": ""},
 }
 _PLAIN = re.compile(r"[0-9]{1,9}(?:\.[0-9]{1,2})?")
 _SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]{1,20})?[eE][+-]?[0-9]{1,2}")
@@ -67,6 +67,8 @@ def read_price(text: str, *, decimal_marks: Collection[str] = ()) -> Price:
 
 def decimal_mark(text: str) -> str | None:
     """The decimal mark that this price proves its writer uses, if it proves one."""
+    if isinstance(text, TypedNumber):
+        return None
     if _PLAIN.fullmatch(text):
         return "." if "." in text else None
     try:

@@ -8,10 +8,10 @@ from catalog.values import UnreadableError
 
 _AVAILABILITY = {
     True: "instock available limitedavailability limitedstock lowstock onlineonly yes y true "
-    "emestoque emstock disponivel prontaentrega sim",
+    "emestoque emstock disponivel prontaentrega sim s verdadeiro",
     False: "outofstock soldout unavailable notavailable discontinued preorder presale backorder "
     "onbackorder no n false esgotado indisponivel semestoque foradeestoque prevenda "
-    "sobencomenda nao",
+    "sobencomenda nao falso buildtoorder availablefororder",
 }
 _CONDITIONS = {
     "new": "new brandnew sealed novo nova lacrado",
@@ -27,15 +27,17 @@ _DAYS = re.compile(
     r"(?:[0-9]{1,3} ?(?:-|\u2013|to|a) ?)?([0-9]{1,9})(?:[.,]0+)? ?"
     r"(?:(?:business |working )?days?|dias?(?: uteis| util)?|d)?"
 )
-_STOCK_COUNT = re.compile(r"-?[0-9]{1,9}")
+_STOCK_COUNT = re.compile(
+    r"(-?)([0-9][0-9.,]{0,14})\+?(?: ?(?:un|und|unid|unidades?|units?|pcs)\.?)?", re.I
+)
 
 
 def read_availability(text: str) -> bool:
     """Whether the offer can be bought now. A number is the count in stock."""
     if not text:
         return True
-    if _STOCK_COUNT.fullmatch(text):
-        return int(text) > 0
+    if count := _STOCK_COUNT.fullmatch(text):
+        return not count[1] and bool(count[2].strip("0.,"))
     if (word := _word(text)) in _IS_AVAILABLE:
         return _IS_AVAILABLE[word]
     raise UnreadableError("is neither in_stock nor out_of_stock")

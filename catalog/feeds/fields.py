@@ -1,0 +1,133 @@
+"""What a column can hold, and the headings that sellers give it."""
+
+import re
+
+from catalog.text import column_name, fold
+
+IGNORE = "ignore"
+ATTRIBUTE = "attribute"
+
+FIELDS = {
+    "id": "Id (SKU)",
+    "title": "Title",
+    "description": "Description",
+    "price": "Price",
+    "currency": "Currency",
+    "sale_price": "Sale price",
+    "sale_price_effective_date": "Sale period",
+    "sale_start": "Sale start",
+    "sale_end": "Sale end",
+    "availability": "Availability",
+    "stock": "Number in stock",
+    "gtin": "Barcode",
+    "brand": "Brand",
+    "mpn": "Part number",
+    "product_type": "Category",
+    "product_kind": "Kind of product",
+    "condition": "Condition",
+    "image_link": "Main photo",
+    "additional_image_link": "Further photos",
+    "shipping_price": "Shipping price",
+    "delivery_days": "Days to deliver",
+    "item_group_id": "Group of variants",
+    "tags": "Tags",
+    "seller": "Seller",
+}
+
+# Names in capitals stand for columns that are worked into a field. No heading gives such a name.
+WORKED_INTO = {
+    "CATEGORIES": "product_type",
+    "PHOTOS": "image_link",
+    "SHIPPING": "shipping_price",
+}
+
+# Of two headings that want one name, the earlier here gets it. A field's own name comes first.
+_HEADINGS = {
+    "id": "sku, offer id, seller sku, variant sku, item sku, product sku, codigo sku, "
+    "sku do produto, product id, item id, product code, item code, item number, item no, "
+    "article number, stock code, codigo, cod, codigo do produto, codigo produto, cod produto, "
+    "id do produto, id produto, codigo interno, code, referencia, reference, ref, handle",
+    "title": "product title, product name, item title, item name, titulo, titulo do produto, "
+    "nome do produto, nome produto, name, nome, product, produto, designacao",
+    "description": "product description, long description, descricao, descricao do produto, "
+    "descricao completa, descricao longa, descricao complementar, body html, short description, "
+    "descricao curta",
+    "price": "regular price, variant price, selling price, unit price, retail price, preco, "
+    "preco de venda, preco venda, preco normal, preco regular, preco unitario, valor, "
+    "valor de venda, valor unitario, preco de, preco cheio, list price, preco de tabela, pvp",
+    "currency": "currency code, price currency, moeda",
+    "sale_price": "special price, promo price, promotional price, discount price, "
+    "discounted price, preco promocional, preco de promocao, preco promocao, preco de oferta, "
+    "preco com desconto, valor promocional, preco por",
+    "sale_price_effective_date": "sale period, periodo da promocao, "
+    "data de vigencia do preco promocional",
+    "sale_start": "date sale price starts, sale start date, sale starts, sale price start date, "
+    "special price from date, inicio da promocao, inicio promocao, data de inicio da promocao, "
+    "data de preco promocional comeca em, data de inicio do preco promocional",
+    "sale_end": "date sale price ends, sale end date, sale ends, sale price end date, "
+    "special price to date, fim da promocao, fim promocao, data de fim da promocao, "
+    "data de preco promocional termina em, data de fim do preco promocional",
+    "availability": "stock status, in stock, available, disponibilidade, disponivel, em estoque, "
+    "em stock",
+    "stock": "stock quantity, stock qty, quantity in stock, inventory, inventory quantity, "
+    "variant inventory qty, estoque, quantidade em estoque, qtd estoque, estoque atual, "
+    "quantity, qty, quantidade, qtd, qtde",
+    "gtin": "gtins, gtin 13, gtin 14, gtin 12, gtin ean, ean gtin, ean, ean 13, ean code, "
+    "codigo ean, ean upc, upc ean, upc, upc code, barcode, barcodes, variant barcode, "
+    "variant barcodes, codigo de barras, codigo barras, cod barras, cod de barras, "
+    "gtin upc ean or isbn, gtin upc ean ou isbn, gtin upc ean isbn, isbn 13, isbn, isbn 10",
+    "brand": "brand name, brands, marca, marcas, manufacturer, fabricante",
+    "mpn": "manufacturer part number, part number, codigo do fabricante, referencia do fabricante",
+    "product_type": "product types, category, product category, category path, categoria, "
+    "categoria do produto, tipo de produto, tipo do produto, department, departamento",
+    "CATEGORIES": "categories, categorias",
+    "condition": "item condition, condicao, estado do produto",
+    "image_link": "image url, main image, main image url, image, image src, product image url, "
+    "photo, photo url, picture, link da imagem, url da imagem, imagem principal, imagem, foto, "
+    "url da foto",
+    "PHOTOS": "images, image urls, photos, pictures, imagens, fotos, url imagens externas",
+    "additional_image_link": "additional image links, additional images, imagens adicionais, "
+    "link de imagem adicional",
+    "shipping_price": "shipping cost, shipping fee, delivery cost, valor do frete, preco do frete",
+    "SHIPPING": "shipping, frete, portes",
+    "delivery_days": "delivery time, prazo de entrega, dias para entrega",
+    "item_group_id": "group id, parent sku, parent id, codigo pai, sku pai, id do grupo de itens",
+    "tags": "etiquetas",
+    # What a seller pays is not for shoppers, and a former price says nothing of the goods.
+    IGNORE: "cost, cost price, cost per item, cost of goods sold, custo, preco de custo, "
+    "compare at price, variant compare at price",
+}
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+
+# For a heading's key, the name that it wants and its precedence, the lowest first.
+Vocabulary = dict[str, tuple[str, int]]
+
+
+def heading_key(heading: str) -> str:
+    """A heading without case, accents, spacing or punctuation."""
+    return _NOT_A_LETTER.sub("", fold(heading)) or heading.strip()
+
+
+def vocabulary(headings: dict[str, str], *, first_rank: int) -> Vocabulary:
+    return {
+        heading_key(heading): (name, rank)
+        for name, listed in headings.items()
+        for rank, heading in enumerate(listed.split(","), first_rank)
+    }
+
+
+COMMON = vocabulary(_HEADINGS, first_rank=1) | {heading_key(name): (name, 0) for name in FIELDS}
+
+
+def attribute_name(heading: str) -> str:
+    name = column_name(heading)
+    return f"other_{name}" if name in FIELDS else name
+
+
+def add_attribute(values: dict[str, str], name: str, text: str) -> None:
+    """Add an attribute that a row names itself. Shops keep brands and barcodes that way too."""
+    field = COMMON.get(heading_key(name), ("", 0))[0]
+    if field in ("brand", "gtin", "mpn", "condition") and not values.get(field):
+        values[field] = text
+    elif name := attribute_name(name):
+        values.setdefault(name, text)
