@@ -6,6 +6,7 @@ what the database does. The statements here run unchanged on SQLite and PostgreS
 
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -91,7 +92,8 @@ def _adapter(field: "models.Field[Any, Any]") -> Callable[[Any], Any] | None:
     if isinstance(field, models.JSONField):
         return json.dumps
     if isinstance(field, models.DateTimeField):
-        return connection.ops.adapt_datetimefield_value
+        # A batch's rows mostly share one moment.
+        return lru_cache(maxsize=1)(connection.ops.adapt_datetimefield_value)
     return None
 
 

@@ -5,6 +5,7 @@ tree is worked out here.
 """
 
 from collections import defaultdict
+from collections.abc import Collection
 from collections.abc import Iterable, Mapping
 
 from django.db import transaction
@@ -12,7 +13,7 @@ from django.db.models import F
 
 from catalog import products
 from catalog.categories import find_category
-from catalog.corrections import announce
+from catalog.corrections import announce, announce_refiling
 from catalog.models import Category, CategoryName, Offer, Seller
 from catalog.photos.linking import IMPORT_LOCK
 from catalog.text import quoted
@@ -20,10 +21,11 @@ from jobs.errors import Refused
 from jobs.locks import lock
 
 
-def load_mappings() -> dict[tuple[str, int | None], int]:
+def load_mappings(sent_ids: Collection[int]) -> dict[tuple[str, int | None], int]:
     """The category meant, by the seller's name and the category that it sends."""
-    names = CategoryName.objects.values_list("seller__name", "sent_category", "category")
-    return {row[:2]: row[2] for row in names}
+    names = CategoryName.objects.filter(sent_category__in=sent_ids)
+    rows = names.values_list("seller__name", "sent_category", "category")
+    return {row[:2]: row[2] for row in rows}
 
 
 def own_category_ids() -> set[int]:
@@ -107,7 +109,9 @@ def _lock_name(name: Category | str) -> Category:
 
 def _refile(seller: Seller, sent: Category, category: Category) -> int:
     offers = Offer.objects.filter(seller=seller, sent_category=sent, corrected_category=None)
-    announce(list(offers.values_list("pk", flat=True)))
+    was_in = dict(offers.values_list("pk", "category"))
+    announce(was_in)
+    announce_refiling((offer, old, category.pk) for offer, old in was_in.items())
     return offers.update(category=category, revision=F("revision") + 1)
 
 

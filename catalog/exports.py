@@ -12,11 +12,20 @@ ExportTable = tuple[Sequence[str], Iterator[Sequence[Any]]]
 
 
 def offer_table() -> ExportTable:
-    columns = ("seller", "id", "title", "price", "currency", "gtin", "product_type")
-    stored = _offers("title", "price", "currency", "gtin", "category__path")
+    columns = (
+        *("seller", "id", "title", "price", "currency", "gtin", "product_type"),
+        *("availability", "withdrawn_at"),
+    )
+    stored = _offers(
+        "title", "price", "currency", "gtin", "category__path", "available", "withdrawn_at"
+    )
     rows = (
-        (seller, name, title, _shown(price), currency or None, gtin or None, path)
-        for seller, name, title, price, currency, gtin, path in stored
+        (
+            *(seller, name, title, _shown(price), currency or None, gtin or None, path),
+            "in_stock" if available else "out_of_stock",
+            withdrawn_at.isoformat(timespec="seconds") if withdrawn_at else None,
+        )
+        for seller, name, title, price, currency, gtin, path, available, withdrawn_at in stored
     )
     return columns, rows
 

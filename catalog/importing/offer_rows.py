@@ -73,11 +73,13 @@ class FileRules:
     local_images: bool
     # For each column of prices, the decimal marks that it uses.
     decimal_marks: Mapping[str, Collection[str]]
+    # A row changes only the columns that it fills, so it needs no title.
+    partial: bool = False
 
 
 def clean_row(values: Mapping[str, str], rules: FileRules) -> CleanRow:
     """Raises Refused for a row that cannot be an offer. Lesser faults become warnings."""
-    cells = _Cells(values)
+    cells = _Cells(values, partial=rules.partial)
     seller = _seller(cells["seller"], rules)
     price, currency = _price(cells, rules)
     offer = OfferValues(
@@ -119,15 +121,17 @@ def clean_row(values: Mapping[str, str], rules: FileRules) -> CleanRow:
 class _Cells:
     """A row's cells, within the limits, and the warnings that reading them gave."""
 
-    def __init__(self, values: Mapping[str, str]) -> None:
+    def __init__(self, values: Mapping[str, str], *, partial: bool) -> None:
         self._values = values
+        self._partial = partial
         # Neither the order of the columns nor the way of naming the seller is part of an offer.
         self.sent = {name: text for name, text in sorted(values.items()) if text}
         self.sent.pop("seller", None)
         self.warnings: list[str] = []
-        for name in REQUIRED:
-            if name not in self.sent:
-                raise Refused(f"The row has no {name}.")
+        if "id" not in self.sent:
+            raise Refused("The row has no id.")
+        if "title" not in self.sent and not partial:
+            raise Refused("The row has no title.")
         for name, text in self.sent.items():
             if len(text) > (limit := _LENGTHS.get(name, limits.VALUE_LENGTH)):
                 raise Refused(f"The {name} is longer than {limit:,} characters.")
@@ -135,13 +139,13 @@ class _Cells:
     def __getitem__(self, name: str) -> str:
         return self._values.get(name, "")
 
-    def read(
-        self, name: str, reader: Callable[[str], T], otherwise: T, outcome: str = "It is left out."
-    ) -> T:
+    def read(self, name: str, reader: Callable[[str], T], otherwise: T, outcome: str = "") -> T:
         try:
             return reader(self[name])
         except UnreadableError as error:
-            self.warn(name, str(error), outcome)
+            self.warn(name, str(error), outcome or "It is left out.")
+            if self._partial and not outcome:
+                self.sent.pop(name, None)
             return otherwise
 
     def warn(self, name: str, finding: str, outcome: str = "") -> None:

@@ -1,25 +1,31 @@
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import nullcontext
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from django.db import transaction
+from django.utils import timezone
 
-from catalog.bulk import batches
-from catalog.importing.offer_rows import OPTIONAL, REQUIRED, CleanRow, FileRules, clean_row
-from catalog.importing.offer_store import OfferStore
-from catalog.models import Seller
-from catalog.photos.addresses import is_web_address, photo_addresses
+from catalog.importing.intake import Intake
+from catalog.importing.offer_rows import OPTIONAL, REQUIRED, FileRules
+from catalog.importing.report import OfferReport
+from catalog.importing.requests import Mode, Turn
+from catalog.importing.survey import Survey, survey_rows
+from catalog.importing.withdrawals import find_missing, withdraw
 from catalog.photos.linking import IMPORT_LOCK
-from catalog.photos.local import LocalPhoto, copy_photos
-from catalog.reports import Report
+from catalog.photos.local import copy_photos
 from catalog.sellers import clean_seller_name
-from catalog.tables import Source, Table, open_table
-from catalog.text import fold, quoted
-from catalog.values.prices import decimal_mark
+from catalog.tables import Row, Source, open_table
+from catalog.tables import Table as Feed
+from catalog.text import quoted
 from jobs.errors import Refused
 from jobs.locks import lock
 from jobs.progress import SILENT, Progress
+
+_TRY_UPDATE = "To change only some columns of stored offers, such as prices, use the mode update."
+
+
+def open_feed(source, mapping, required):
+    return open_table(source, required=required, optional=(*OPTIONAL, *REQUIRED))
 
 
 def import_offers(
@@ -28,93 +34,102 @@ def import_offers(
     seller: str | None = None,
     dry_run: bool = False,
     only_seller: bool = False,
+    mode: Mode = Mode.MERGE,
+    confirmed: bool = False,
+    mapping: Mapping[str, str] | None = None,
+    turn: Turn | None = None,
+    report: OfferReport | None = None,
     progress: Progress = SILENT,
-) -> Report:
+) -> OfferReport:
     """Store a file's good rows in one transaction, each new offer as a product of its own.
 
     `seller` is for rows that name none. With `only_seller` the file comes from that seller, who
-    can neither name another nor point at pictures on this machine.
+    can neither name another nor point at pictures on this machine. A replacement whose report has
+    a `hold` stored nothing, and needs `confirmed`.
     """
     seller = None if seller is None else clean_seller_name(seller)
     if only_seller and seller is None:
         raise ValueError("only_seller needs a seller.")
+    mode, turn, report = Mode(mode), turn or Turn(timezone.now()), report or OfferReport()
+    folder = source.parent if isinstance(source, Path) and not only_seller else None
     progress.stage("Checking the file")
-    with open_table(source, required=REQUIRED, optional=OPTIONAL) as table:
-        if seller is None and "seller" not in table.columns:
+    with _open(source, mapping, mode) as feed:
+        if seller is None and "seller" not in feed.columns:
             raise Refused("The file has no seller column. Add one, or give --seller NAME.")
-        row_count, decimal_marks, paths = _survey(table)
-        folder = source.parent if isinstance(source, Path) and not only_seller else None
-        rules = FileRules(seller, only_seller, folder is not None, decimal_marks)
+        survey = survey_rows(feed.rows(), paths=folder is not None, ids=mode is Mode.REPLACE)
+        replaced = None
+        if mode is Mode.REPLACE:
+            replaced = seller if only_seller else _sole_seller(seller, survey)
+        rules = FileRules(
+            seller, only_seller, folder is not None, survey.decimal_marks, mode is Mode.UPDATE
+        )
         # Before the transaction, which on SQLite keeps every other writer waiting.
+        paths = sorted(survey.photo_paths)
         photos = (
             copy_photos(paths, folder=folder, dry_run=dry_run, progress=progress) if folder else {}
         )
 
-        report = Report()
-        progress.stage("Comparing offers" if dry_run else "Storing offers", total=row_count)
-        with nullcontext() if dry_run else transaction.atomic():
+        progress.stage("Comparing offers" if dry_run else "Storing offers", total=survey.row_count)
+        with _writing(dry_run):
+            missing: Sequence[int] = ()
+            if replaced:
+                missing, report.withdrawn_examples, hold = find_missing(
+                    replaced, named=survey.ids, unclear=survey.unclear, arrival=turn.arrival
+                )
+                survey.ids.clear()
+                report.replaced_seller = replaced
+                report.withdrawn, report.hold = len(missing), "" if confirmed else hold
+            dry_run = dry_run or bool(report.hold)
+            Intake(rules, photos, report, turn, dry_run=dry_run).take(feed.rows(), progress)
             if not dry_run:
-                lock(IMPORT_LOCK)
-            store = OfferStore(report=report, dry_run=dry_run, local_photos=photos)
-            done = 0
-            for batch in batches(_clean_rows(table, rules, photos, report)):
-                store.store(batch)
-                done += len(batch)
-                progress.advance(len(batch))
-            progress.advance(row_count - done)
+                withdraw(missing, turn.arrival)
     return report
 
 
-def _survey(table: Table) -> tuple[int, dict[str, set[str]], list[str]]:
-    """The count of rows, how prices are written, and the paths of photos.
-
-    Damage shows here, before any write.
-    """
-    marks: dict[str, set[str]] = {"price": set(), "shipping_price": set()}
-    count = 0
-    paths: set[str] = set()
-    for row in table.rows():
-        count += 1
-        paths.update(a for a in photo_addresses(row.values) if not is_web_address(a))
-        for column, found in marks.items():
-            if (text := row.values.get(column)) and not row.fault and (mark := decimal_mark(text)):
-                found.add(mark)
-    return count, marks, sorted(paths)
+def import_rows(
+    rows: Sequence[Row], *, seller: str, partial: bool = False, dry_run: bool = False
+) -> OfferReport:
+    """Store one seller's rows at once, ahead of any file of theirs that is waiting."""
+    turn, report = Turn(timezone.now(), overtakes=frozenset([seller])), OfferReport()
+    rules = FileRules(seller, True, False, survey_rows(rows).decimal_marks, partial)
+    with _writing(dry_run):
+        Intake(rules, {}, report, turn, dry_run=dry_run).take(rows, SILENT)
+    return report
 
 
-def _clean_rows(
-    table: Table, rules: FileRules, photos: Mapping[str, LocalPhoto], report: Report
-) -> Iterator[CleanRow]:
-    first_rows: dict[str, dict[str, int]] = defaultdict(dict)
-    known = set(Seller.objects.values_list("name", flat=True))
-    spellings = {fold(name): name for name in known}
-    for number, values, fault, doubt in table.rows():
-        name = values["id"]
-        if fault:
-            report.reject(number, name, fault)
-            continue
+@contextmanager
+def _open(source: Source, mapping: Mapping[str, str] | None, mode: Mode) -> Iterator[Feed]:
+    with ExitStack() as stack:
         try:
-            row = clean_row(values, rules)
+            feed = stack.enter_context(open_feed(source, mapping=mapping, required=mode.required))
         except Refused as refusal:
-            report.reject(number, name, str(refusal))
-            continue
-        if doubt:
-            row.warnings.append(doubt)
-        if row.seller not in known:
-            known.add(row.seller)
-            twin = spellings.setdefault(fold(row.seller), row.seller)
-            if twin != row.seller:
-                row.warnings.append(f"{quoted(row.seller)} is a new seller, not {quoted(twin)}.")
-        if (first := first_rows[row.seller].setdefault(name, number)) != number:
-            report.reject(number, name, f"Row {first} already has this id.")
-            continue
-        for path in row.photos:
-            if path in photos and (note := photos[path].note):
-                row.warnings.append(f"The photo {quoted(path)} is left out. {note}")
-        for warning in row.warnings:
-            report.warn(number, name, warning)
-        yield row
+            if mode is not Mode.UPDATE and _lacks_only_titles(source, mapping):
+                raise Refused(f"{refusal} {_TRY_UPDATE}") from None
+            raise
+        yield feed
 
 
-def import_rows(rows, *, seller, mode, dry_run):
-    raise NotImplementedError
+def _lacks_only_titles(source: Source, mapping: Mapping[str, str] | None) -> bool:
+    # A pipe cannot be read again.
+    if not isinstance(source, Path) or source.is_file():
+        with suppress(Refused), open_feed(source, mapping=mapping, required=("id",)) as feed:
+            return "title" not in feed.columns
+    return False
+
+
+@contextmanager
+def _writing(dry_run: bool) -> Iterator[None]:
+    if dry_run:
+        yield
+        return
+    with transaction.atomic():
+        lock(IMPORT_LOCK)
+        yield
+
+
+def _sole_seller(given: str | None, survey: Survey) -> str:
+    sellers = sorted(survey.sellers | ({given} if given else set()))
+    if len(sellers) != 1:
+        found = f"names {' and '.join(map(quoted, sellers[:2]))}" if sellers else "names none"
+        raise Refused(f"A replacement is of one seller's offers, and this one {found}.")
+    return sellers[0]

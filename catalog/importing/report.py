@@ -17,6 +17,7 @@ class OfferReport(Report):
     withdrawn_examples: list[str] = field(default_factory=list)
     # Why the withdrawals need confirming. Then nothing was stored, and the counts are a forecast.
     hold: str = ""
+    replaced_seller: str = ""
     rejected_count: int = 0
     warning_count: int = 0
     spool: IO[str] | None = None
@@ -51,6 +52,21 @@ class OfferReport(Report):
             "withdrawn_examples": self.withdrawn_examples,
             "hold": self.hold,
         }
+
+    def as_json(self) -> Iterator[str]:
+        """A spooled report with every entry, in pieces, so that it is never whole in memory."""
+        separator = "{"
+        for name, value in self.as_dict().items():
+            yield f'{separator}\n  "{name}": '
+            separator = ","
+            if value and name in ("rejected", "warnings"):
+                entries = (entry for kind, entry in self.entries() if kind == name)
+                for place, entry in enumerate(entries):
+                    yield f"{',' if place else '['}\n    {json.dumps(entry, ensure_ascii=False)}"
+                yield "\n  ]"
+            else:
+                yield json.dumps(value, ensure_ascii=False)
+        yield "\n}\n"
 
     def _add(self, kind: str, listed: list[Entry], entry: Entry) -> None:
         if self.spool:

@@ -19,5 +19,6 @@ class Turn(NamedTuple):
     """A request leaves alone what one that arrived after it has set."""
 
     arrival: datetime
-    # An earlier request may yet be applied, so even an unchanged offer must remember this one.
-    overtakes: bool = False
+    # The sellers with an earlier request that may yet be applied. Even their unchanged offers must
+    # remember this one.
+    overtakes: frozenset[str] = frozenset()

@@ -1,11 +1,20 @@
 """Requests that apply at once, ahead of the seller's waiting uploads."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
+from django.utils import timezone
+
 from catalog import importing
-from catalog.importing import Mode, OfferReport
+from catalog.importing import Mode, OfferReport, Turn
 from catalog.models import Seller
+from catalog.sellers import clean_seller_name
+from catalog.text import column_name, fold
+from jobs.progress import Progress
+from partners.uploads.mappings import load_mapping
+from partners.uploads.selectors import overtaken_uploads
+from partners.uploads.services import cancel_replaced
 
 
 def put_offers(
@@ -17,7 +26,7 @@ def put_offers(
     return importing.import_rows(
         list(rows_of_objects(objects)),
         seller=Seller.objects.get(pk=seller_id).name,
-        mode=Mode.UPDATE if partial else Mode.MERGE,
+        partial=partial,
         dry_run=dry_run,
     )
 
@@ -25,3 +34,38 @@ def put_offers(
 def withdraw_offers(*, seller_id: int, ids: Iterable[str]) -> list[str]:
     """Withdraw these of the seller's offers, and return the ids that name none."""
     return importing.withdraw_offers(seller_id=seller_id, ids=ids)
+
+
+def import_file(
+    path: Path,
+    *,
+    seller: str | None,
+    mode: Mode,
+    dry_run: bool,
+    confirmed: bool,
+    mapping: Mapping[str, str],
+    report: OfferReport,
+    progress: Progress,
+) -> None:
+    """Import an admin's file. `mapping` is laid over the one that the seller has saved."""
+    arrival = timezone.now()
+    overtaken = overtaken_uploads(arrival)
+    known = (
+        None if seller is None else Seller.objects.filter(name=clean_seller_name(seller)).first()
+    )
+    saved = load_mapping(known.pk) if known else {}
+    given = {fold(column_name(heading)) for heading in mapping}
+    saved = {name: field for name, field in saved.items() if fold(column_name(name)) not in given}
+    importing.import_offers(
+        path,
+        seller=seller,
+        mode=mode,
+        dry_run=dry_run,
+        confirmed=confirmed,
+        mapping={**saved, **mapping},
+        turn=Turn(arrival, frozenset(overtaken.values_list("seller__name", flat=True))),
+        report=report,
+        progress=progress,
+    )
+    if report.replaced_seller and not (dry_run or report.hold):
+        cancel_replaced(seller=report.replaced_seller, arrival=arrival)

@@ -98,12 +98,12 @@ def cancel_upload(upload: Upload, *, reason: str = "") -> Upload:
     return upload
 
 
-def cancel_replaced(*, seller_id: int, arrival: datetime) -> None:
+def cancel_replaced(*, seller: str, arrival: datetime) -> None:
     """A full replacement makes the earlier ones that still wait for their seller pointless."""
-    earlier = overtaken_uploads(arrival).filter(seller_id=seller_id, mode=Upload.Mode.REPLACE)
+    earlier = overtaken_uploads(arrival).filter(seller__name=seller, mode=Upload.Mode.REPLACE)
     with transaction.atomic():
-        for upload in earlier.exclude(status=Status.IMPORTING).select_for_update():
-            finish_upload(upload, Status.CANCELLED, error="A later full replacement took its place.")
+        for upload in earlier.exclude(status=Status.IMPORTING).select_for_update(of=["self"]):
+            finish_upload(upload, Status.CANCELLED, error="A later replacement took its place.")
 
 
 def finish_upload(upload: Upload, status: str, *, error: str = "") -> None:

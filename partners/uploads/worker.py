@@ -57,7 +57,7 @@ def _attempt(upload: Upload, progress: Progress) -> None:
         with transaction.atomic():
             services.finish_upload(upload, status, error=error)
             if upload.mode == Upload.Mode.REPLACE and status in (Status.DONE, Status.HELD):
-                services.cancel_replaced(seller_id=upload.seller_id, arrival=upload.arrived_at)
+                services.cancel_replaced(seller=upload.seller.name, arrival=upload.arrived_at)
     if had_file and not upload.file:
         upload.file.storage.delete(had_file)
     services.discard_surplus(upload.seller_id)
@@ -71,7 +71,8 @@ def _outcome(upload: Upload, progress: Progress) -> tuple[str, str]:
         )
     if upload.mapping is None:
         upload.mapping = load_mapping(upload.seller_id)
-    overtakes = overtaken_uploads(upload.arrived_at).filter(seller_id=upload.seller_id).exists()
+    overtaken = overtaken_uploads(upload.arrived_at).filter(seller_id=upload.seller_id)
+    overtakes = frozenset(overtaken.values_list("seller__name", flat=True))
     with (
         closing(OfferReport.spooled()) as report,
         shared_progress(upload, echo=progress) as shared,

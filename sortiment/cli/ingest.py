@@ -1,7 +1,9 @@
 import json
 import sys
+from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -16,6 +18,7 @@ from sortiment.cli.common import (
 )
 
 if TYPE_CHECKING:
+    from catalog.importing import OfferReport
     from catalog.reports import Entry, Report
     from jobs.progress import TerminalProgress
 
@@ -39,18 +42,58 @@ def ingest() -> None:
 @ingest.command()
 @click.argument("file", type=FILE)
 @click.option("--seller", metavar="NAME", help="The seller of the rows that name none.")
+@click.option(
+    "--mode",
+    type=click.Choice(["merge", "update", "replace"], case_sensitive=False),
+    default="merge",
+    show_default=True,
+    help="merge: each row is a whole offer. update: only the filled cells change, for known ids. "
+    "replace: also withdraw the seller's offers that the file lacks.",
+)
+@click.option("--yes", is_flag=True, help="Let a replacement withdraw even most of the offers.")
+@click.option(
+    "--map",
+    "mapped",
+    multiple=True,
+    metavar="HEADING=FIELD",
+    help="Read a column as this field. Repeatable; adds to the mapping that --seller has saved.",
+)
 @click.option("--dry-run", is_flag=True, help="Check the file and store nothing.")
 @report_option
-def offers(file: Path, seller: str | None, dry_run: bool, report_path: Path | None) -> None:
+def offers(
+    *,
+    file: Path,
+    seller: str | None,
+    mode: str,
+    yes: bool,
+    mapped: tuple[str, ...],
+    dry_run: bool,
+    report_path: Path | None,
+) -> None:
     """Store offers, each new one as a product of its own.
 
-    FILE needs the columns id and title. `sortiment run` then groups the offers.
+    FILE needs the columns id and title; for an update, id. `sortiment run` then groups the offers.
     """
+    pairs = [text.rpartition("=") for text in mapped]
+    if not all(heading.strip() and field.strip() for heading, _, field in pairs):
+        raise click.BadParameter("Write it as HEADING=FIELD.", param_hint="--map")
     progress = _begin(file, report_path)
-    from catalog.importing import import_offers
+    from catalog.importing import Mode, OfferReport
+    from partners.uploads.direct import import_file
 
-    report = import_offers(file, seller=seller, dry_run=dry_run, progress=progress)
-    _conclude(report, report_path, progress, dry_run=dry_run)
+    with closing(OfferReport.spooled()) as report:
+        import_file(
+            file,
+            seller=seller,
+            mode=Mode(mode),
+            dry_run=dry_run,
+            confirmed=yes,
+            mapping={heading: field for heading, _, field in pairs},
+            report=report,
+            progress=progress,
+        )
+        progress.close()
+        _conclude_offers(report, report_path, dry_run=dry_run, replacing=mode == Mode.REPLACE)
 
 
 @ingest.command()
@@ -116,32 +159,57 @@ def _begin(file: Path, report_path: Path | None) -> "TerminalProgress":
     return open_installation()
 
 
-def _conclude(
-    report: "Report", path: Path | None, progress: "TerminalProgress", *, dry_run: bool = False
-) -> None:
+def _conclude(report: "Report", path: Path | None, progress: "TerminalProgress") -> None:
     progress.close()
     outcome = report.as_dict()
     list_rows("Warning", outcome["warnings"])
     list_rows("Refused", outcome["rejected"])
-    say(
-        ("Dry run, nothing stored: " if dry_run else "")
-        + f"{report.created:,} created, {report.updated:,} updated, "
-        + f"{report.unchanged:,} unchanged, {len(report.rejected):,} refused."
-    )
-    if not dry_run:
-        pass_on_changes()
+    say(f"{_counts(report)}, {len(report.rejected):,} refused.")
+    pass_on_changes()
     if path:
-        _write_report(path, outcome)
+        _write_report(path, [json.dumps(outcome, indent=2, ensure_ascii=False), "\n"])
     if report.rejected:
         sys.exit(SOME_ROWS_REFUSED)
 
 
-def _write_report(path: Path, outcome: dict[str, Any]) -> None:
+def _conclude_offers(
+    report: "OfferReport", path: Path | None, *, dry_run: bool, replacing: bool
+) -> None:
+    list_rows("Warning", report.warnings, count=report.warning_count)
+    list_rows("Refused", report.rejected, count=report.rejected_count)
+    unstored = "Dry run" if dry_run else "Held" if report.hold else ""
+    say(
+        (f"{unstored}, nothing stored: " if unstored else "")
+        + _counts(report)
+        + (f", {report.withdrawn:,} withdrawn" if replacing else "")
+        + f", {report.rejected_count:,} refused."
+    )
+    if not unstored:
+        pass_on_changes()
+    if path:
+        _write_report(path, report.as_json())
+    if report.hold:
+        examples = ", ".join(report.withdrawn_examples)
+        advice = printable(f"{report.hold} It lacks {examples}")
+        advice += " and more." if report.withdrawn > len(report.withdrawn_examples) else "."
+        advice += " Add --yes if that is meant."
+        if not dry_run:
+            raise Refused(advice)
+        say(advice)
+    if report.rejected_count:
+        sys.exit(SOME_ROWS_REFUSED)
+
+
+def _counts(report: "Report") -> str:
+    return f"{report.created:,} created, {report.updated:,} updated, {report.unchanged:,} unchanged"
+
+
+def _write_report(path: Path, pieces: Iterable[str]) -> None:
     from catalog.tables.destinations import open_destination
 
     try:
         with open_destination(path) as stream:
-            stream.write(f"{json.dumps(outcome, indent=2, ensure_ascii=False)}\n".encode())
+            stream.writelines(piece.encode() for piece in pieces)
     except OSError as error:
         raise Refused(
             f"The counts above stand, but {path} is not written: {error.strerror}."
@@ -149,11 +217,15 @@ def _write_report(path: Path, outcome: dict[str, Any]) -> None:
 
 
 def list_rows(
-    heading: str, entries: list["Entry"], *, see_all: str | None = "--report FILE"
+    heading: str,
+    entries: list["Entry"],
+    *,
+    count: int | None = None,
+    see_all: str | None = "--report FILE",
 ) -> None:
     for entry in entries[:ROWS_SHOWN]:
         name = f" ({entry['id']})" if entry["id"] else ""
         say(printable(f"{heading}: row {entry['row']}{name}: {entry['reason']}"))
-    if len(entries) > ROWS_SHOWN:
+    if (more := (count or len(entries)) - ROWS_SHOWN) > 0:
         advice = f" {see_all} lists them all." if see_all else ""
-        say(f"... and {len(entries) - ROWS_SHOWN:,} more.{advice}")
+        say(f"... and {more:,} more.{advice}")

@@ -1,0 +1,56 @@
+"""A first reading of all the rows, in which damage shows before anything is written."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from catalog.photos.addresses import COLUMNS, is_web_address, photo_addresses
+from catalog.tables import Row
+from catalog.values.prices import decimal_mark
+
+_MOST_UNCLEAR = 10_000
+
+
+@dataclass
+class Survey:
+    row_count: int = 0
+    # For each column of prices, the decimal marks that it uses.
+    decimal_marks: dict[str, set[str]] = field(
+        default_factory=lambda: {"price": set(), "shipping_price": set()}
+    )
+    photo_paths: set[str] = field(default_factory=set)
+    # These three are filled for a full replacement only.
+    sellers: set[str] = field(default_factory=set)
+    ids: set[str] = field(default_factory=set)
+    # Rows that may stand for an offer whose id they do not show, with the id that they do.
+    unclear: list[tuple[int, str]] = field(default_factory=list)
+
+
+def survey_rows(rows: Iterable[Row], *, paths: bool = False, ids: bool = False) -> Survey:
+    survey = Survey()
+    for row in rows:
+        survey.row_count += 1
+        values = row.values
+        if paths and any(map(values.get, COLUMNS)):
+            survey.photo_paths.update(a for a in photo_addresses(values) if not is_web_address(a))
+        for column, found in survey.decimal_marks.items():
+            if (text := values.get(column)) and not row.fault and (mark := decimal_mark(text)):
+                found.add(mark)
+        if ids:
+            _note_id(survey, row)
+    return survey
+
+
+def _note_id(survey: Survey, row: Row) -> None:
+    name = row.values.get("id", "")
+    survey.ids.add(name)
+    if not row.fault and (seller := row.values.get("seller")):
+        survey.sellers.add(seller)
+    if row.fault or row.doubt or not name:
+        # Stray quotation marks make one cell of several rows, and hide their ids.
+        hides_rows = any("\n" in text or "\r" in text for text in row.values.values())
+        if len(survey.unclear) == _MOST_UNCLEAR:
+            survey.unclear[-1] = (row.number, "")
+        elif hides_rows or not name:
+            survey.unclear.append((row.number, ""))
+        elif row.fault:
+            survey.unclear.append((row.number, name))
