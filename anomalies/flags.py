@@ -15,6 +15,7 @@ from catalog.bulk import BATCH_SIZE, batches
 from catalog.models import Category
 from catalog.policies import load_policies
 from jobs.locks import lock
+from jobs.outbox import publish
 from reviews.models import ReviewItem, Status
 from reviews.services import Proposal, propose, withdraw
 
@@ -59,7 +60,7 @@ def refresh_flags(offer_ids: Iterable[int] | None = None) -> None:
     categories = [None, *Category.objects.values_list("pk", flat=True)]
     flag_at = {category: policies.value("flag_at", category) for category in categories}
 
-    proposals, kept = [], set()
+    proposals, kept, new_flags = [], set(), []
     for doubt in _doubts(wanted, least=min(flag_at.values())):
         if doubt.category in own or doubt.reason in settled.get(doubt.offer, ()):
             continue
@@ -71,7 +72,11 @@ def refresh_flags(offer_ids: Iterable[int] | None = None) -> None:
             kept.add(key)
             payload = {"offer": doubt.offer}
             proposals.append(Proposal(key, priority, doubt.suspicion, doubt.category, payload))
+            if key not in keys.open and doubt.reason != Reason.UNFILED:
+                new_flags.append((doubt.offer, doubt.reason))
     propose(kind=names.QUEUE, proposals=proposals)
+    for batch in batches(new_flags):
+        publish(names.FLAGGED_TOPIC, {"flags": batch})
     asked = (key for key, offer in keys.open.items() if wanted is None or offer in wanted)
     withdraw(kind=names.QUEUE, keys=[key for key in asked if key not in kept])
 
@@ -88,6 +93,7 @@ def _priority(doubt: _Doubt, flag_at: float) -> float | None:
 def _doubts(offer_ids: Collection[int] | None, *, least: float) -> Iterator[_Doubt]:
     rows = (
         Assessment.objects.filter(Q(suspicion__gte=least) | Q(reason=Reason.UNFILED))
+        .filter(offer__withdrawn_at=None)
         .exclude(reason=Reason.PHOTO, offer__photo_is_wrong=True)
         .exclude(reason=Reason.PRICE, offer__price_is_wrong=True)
         .annotate(is_current=Q(revision=F("offer__revision")))

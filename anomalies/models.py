@@ -17,6 +17,8 @@ class Assessment(models.Model):
 
     offer = models.OneToOneField(Offer, models.CASCADE, related_name="assessment")
     revision = models.PositiveIntegerField()
+    # Without the repricings. While it stands, only the price has to be judged again.
+    content_revision = models.PositiveIntegerField(default=0)
     # The models' versions, so that the work left to do is a query.
     scored_under = models.CharField(max_length=64)
     suspicion = models.FloatField(db_index=True)
@@ -31,6 +33,8 @@ class Assessment(models.Model):
     # Its price over the usual one, which is its product's or else its category's.
     price_factor = models.FloatField(null=True)
     price_against_product = models.BooleanField()
+    # How far from its category's log price its title leads one to expect it.
+    expected_price_gap = models.FloatField(default=0)
 
     def __str__(self) -> str:
         return f"offer {self.offer_id}: suspicion {self.suspicion:.2f}"
@@ -40,8 +44,13 @@ class Finding(models.TextChoices):
     BELONGS = "belongs"
     REFERENCE = "reference"  # it belongs, and is a model member of its category
     MOVE = "move"
+    STAYS = "stays"  # it is held in its category, against its seller's wish
     WRONG_PHOTO = "wrong_photo"
     WRONG_PRICE = "wrong_price"
+
+
+# The findings that choose or confirm a category.
+FILINGS = (Finding.BELONGS, Finding.REFERENCE, Finding.MOVE, Finding.STAYS)
 
 
 class Ruling(models.Model):

@@ -2,6 +2,7 @@
 
 JOB = "anomalies"
 QUEUE = "anomalies"
+FLAGGED_TOPIC = "offers.flagged"  # {"flags": [[offer id, reason], ...]}, newly sent to review
 CLASSIFIER = "category-classifier"
 KIND_MODEL = "photo-kinds"
 TITLE_MODEL = "title-kinds"

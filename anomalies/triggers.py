@@ -14,6 +14,7 @@ from reviews.services import DECIDED_TOPIC
 MODEL_TOPICS = ("model.activated", "model.resumed")
 TOPICS = (
     topics.OFFERS_STORED,
+    topics.OFFERS_RESTOCKED,
     topics.PRODUCTS_CHANGED,
     topics.POLICY_CHANGED,
     DECIDED_TOPIC,
@@ -32,6 +33,9 @@ def hear(events: list[Event]) -> None:
     if any(event.topic == topics.POLICY_CHANGED for event in ours):
         # The scores stand, so the queue need not wait for a run.
         refresh_flags()
+    elif restocked := _restocked(events):
+        # They may have been withdrawn, or listed again.
+        refresh_flags(restocked)
     if ours:
         delay = SECONDS_FOR_MORE_ANSWERS if all(map(_is_answer, ours)) else 0
         request_job(kind=names.JOB, delay_seconds=delay)
@@ -41,6 +45,11 @@ def _expire_prices(product_ids: list[int]) -> int:
     """A price is judged against its product's, so it is judged again when the product changes."""
     priced = Assessment.objects.filter(offer__product__in=product_ids, offer__price__gt=0)
     return priced.update(scored_under="")
+
+
+def _restocked(events: list[Event]) -> list[int]:
+    restocked = (e.payload["offer_ids"] for e in events if e.topic == topics.OFFERS_RESTOCKED)
+    return [pk for offers in restocked for pk in offers]
 
 
 def has_work() -> bool:

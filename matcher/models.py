@@ -62,6 +62,8 @@ class OfferState(models.Model):
     text_digest = models.CharField(max_length=32)
     goods = models.JSONField()
     grouped = models.BooleanField(db_index=True)
+    # As the queue last heard. Nobody is asked about a withdrawn offer.
+    withdrawn = models.BooleanField(default=False, db_default=False)
 
     def __str__(self) -> str:
         return f"offer {self.offer_id} at revision {self.revision}"

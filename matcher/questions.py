@@ -6,6 +6,7 @@ from zlib import crc32
 import numpy as np
 
 from catalog.bulk import batches, insert_rows
+from catalog.models import Offer
 from matcher import names
 from matcher.core.asking import choose_questions
 from matcher.core.graph import pair_keys, positions, split_keys
@@ -61,10 +62,13 @@ def refresh_questions(*, offer_ids: Ints, pairs: PairTable, rules: Rules) -> Non
         *(offers.products[positions(offers.ids, side)] for side in split_keys(closed))
     )
     imported = np.unique(offers.products[offers.imported > 0])
+    withdrawn = np.isin(offers.ids, _withdrawn(offers.ids.tolist()))
     askable = ~(
         np.isin(pair_keys(left, right), closed_products)
         | (np.isin(left, imported) & np.isin(right, imported))
         | applied.discarded
+        | withdrawn[graph.left]
+        | withdrawn[graph.right]
     )
     chosen = choose_questions(
         left, right, applied.scores, floors=applied.review_floors, askable=askable
@@ -88,6 +92,11 @@ def refresh_questions(*, offer_ids: Ints, pairs: PairTable, rules: Rules) -> Non
     new = [(*pair, False, False) for pair in wanted if ordinary.pop(pair, None) is None]
     insert_rows(Question, ["left_id", "right_id", "reopened", "held"], new)
     drop_questions([(*pair, pk) for pair, pk in ordinary.items()])
+
+
+def _withdrawn(offer_ids: list[int]) -> list[int]:
+    withdrawn = Offer.objects.exclude(withdrawn_at=None).values_list("pk", flat=True)
+    return [pk for batch in batches(offer_ids) for pk in withdrawn.filter(pk__in=batch)]
 
 
 def drop_questions(rows: Collection[tuple[int, ...]]) -> None:

@@ -13,6 +13,7 @@ from reviews.services import DECIDED_TOPIC
 MODEL_TOPICS = ("model.activated", "model.resumed")
 TOPICS = (
     topics.OFFERS_STORED,
+    topics.OFFERS_RESTOCKED,
     topics.GROUPS_IMPORTED,
     topics.POLICY_CHANGED,
     DECIDED_TOPIC,
@@ -36,11 +37,26 @@ def hear(events: list[Event]) -> None:
         regroup(offer_ids=imported, cause=Cause("import", "decisions kept"))
 
     ours = (None, names.QUEUE, names.DECISION_MODEL)
-    heard = [event for event in events if event.payload.get("kind") in ours]
+    heard = [
+        event
+        for event in events
+        if event.payload.get("kind") in ours
+        and (
+            event.topic != topics.OFFERS_RESTOCKED or _note_withdrawals(event.payload["offer_ids"])
+        )
+    ]
     if heard:
         answers = all(e.topic == DECIDED_TOPIC or "by_curator" in e.payload for e in heard)
         delay = SECONDS_FOR_MORE_ANSWERS if answers else 0
         request_job(kind=names.JOB, delay_seconds=delay)
+
+
+def _note_withdrawals(offer_ids: list[int]) -> int:
+    """How many were withdrawn or listed again. Their questions change, and their scores do not."""
+    states = OfferState.objects.filter(offer__in=offer_ids)
+    gone = states.filter(withdrawn=False, offer__withdrawn_at__isnull=False)
+    back = states.filter(withdrawn=True, offer__withdrawn_at=None)
+    return gone.update(withdrawn=True, grouped=False) + back.update(withdrawn=False, grouped=False)
 
 
 def has_work() -> bool:

@@ -29,7 +29,7 @@ class Grounds(NamedTuple):
         # Counted as well, because a transaction can commit after one with higher keys.
         rows = {"count": Count("pk"), "last": Max("pk")}
         catalog = digest(
-            Offer.objects.aggregate(**rows, revisions=Sum("revision")),
+            Offer.objects.aggregate(**rows, revisions=Sum(F("revision") - F("repricings"))),
             Move.objects.aggregate(**rows),
             list(Category.objects.order_by("pk").values_list("path")),
             list(Seller.objects.filter(is_own=True).values_list("pk")),

@@ -12,7 +12,7 @@ from scipy import sparse
 from anomalies.core.filing import Filing, Tree, strength
 from anomalies.core.goods import UNFILED, Arrays, Floats, Goods, Ints, places, prefixed, under
 from anomalies.core.kernel import Fits, Regression
-from anomalies.core.prices import UsualPrices, price_evidence
+from anomalies.core.prices import UsualPrices
 from anomalies.core.wording import Wording
 
 PHOTO_SHARE = 0.25
@@ -31,6 +31,7 @@ class Findings:
     filing: Filing
     evidence: dict[str, Floats]
     price_gaps: Floats
+    expected_price_gaps: Floats
 
 
 def blend(by_title: Floats, by_photo: Floats, pictured: Floats) -> Floats:
@@ -94,16 +95,11 @@ class Classifier:
                 * filing.trust
                 * pictured,
             }
-        gaps, spreads = self.usual_prices.gaps(goods)
-        evidence["price_off"] = price_evidence(
-            in_product=product_gaps,
-            in_category=gaps,
-            spreads=spreads,
-            expected=self.expected_prices.predict(likeness, own)[:, 0],
+        expected_gaps = self.expected_prices.predict(likeness, own)[:, 0]
+        evidence["price_off"], gaps = self.usual_prices.judge(
+            goods, in_product=product_gaps, expected=expected_gaps
         )
-        return Findings(
-            filing, filing.evidence | evidence, np.where(np.isnan(product_gaps), gaps, product_gaps)
-        )
+        return Findings(filing, filing.evidence | evidence, gaps, expected_gaps)
 
     def classify(self, goods: Sequence[Goods], photos: Floats | None) -> Ints:
         """The likeliest category of each, whichever it is in now."""

@@ -46,6 +46,16 @@ class UsualPrices:
         centres, spreads = np.array(usual).reshape(-1, 2).T
         return np.log([each.price or np.nan for each in goods]) - centres, spreads
 
+    def judge(
+        self, goods: Sequence[Goods], *, in_product: Floats, expected: Floats
+    ) -> tuple[Floats, Floats]:
+        """The evidence against each price, and its gap to its product's or else its category's."""
+        gaps, spreads = self.gaps(goods)
+        evidence = price_evidence(
+            in_product=in_product, in_category=gaps, spreads=spreads, expected=expected
+        )
+        return evidence, np.where(np.isnan(in_product), gaps, in_product)
+
     def to_arrays(self) -> Arrays:
         return {
             "categories": np.array([category for category, _ in self.table], np.int64),

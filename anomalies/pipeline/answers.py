@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from anomalies.core.weighing import PRIOR, REASONS, Weighing
-from anomalies.models import Finding, Reason, Ruling
+from anomalies.models import FILINGS, Finding, Reason, Ruling
 from anomalies.selectors import reference_offer_ids, standing_rulings
 
-_FILINGS = (Finding.BELONGS, Finding.REFERENCE, Finding.MOVE)
 _FAULT_FOUND = {
     Finding.MOVE: Reason.CATEGORY,
     Finding.WRONG_PHOTO: Reason.PHOTO,
@@ -24,7 +23,7 @@ class Answers:
 
     @classmethod
     def load(cls) -> "Answers":
-        filings = standing_rulings().filter(finding__in=_FILINGS)
+        filings = standing_rulings().filter(finding__in=FILINGS)
         return cls(
             list(Ruling.objects.order_by("pk").values_list("pk", flat=True)),
             set(filings.values_list("offer", flat=True)),

@@ -8,25 +8,25 @@ import numpy as np
 from anomalies.core.goods import Floats, Goods
 from anomalies.core.title_vectors import title_vectors
 from anomalies.core.weighing import REASONS
-from anomalies.models import Reason
+from anomalies.models import Assessment, Reason
 from anomalies.pipeline.reading import photo_rows, product_gaps
 from anomalies.stored_models import Models
 
-FIELDS = (
+PRICE_FIELDS: tuple[str, ...] = (
     "suspicion",
     "reason",
-    "ensemble",
-    "typicality",
-    "suggestions",
     "evidence",
     "price_factor",
     "price_against_product",
 )
-_UNJUDGED: tuple[Any, ...] = 0.0, Reason.UNFILED.value, 0.0, 0.0, [], {}, None, False
+FIELDS = (*PRICE_FIELDS, "ensemble", "typicality", "suggestions", "expected_price_gap")
+_UNJUDGED: tuple[Any, ...] = 0.0, Reason.UNFILED.value, {}, None, False, 0.0, 0.0, [], 0.0
+
+Settled = Mapping[int, set[str]]
 
 
 def assess(
-    goods: Sequence[Goods], models: Models | None, settled: Mapping[int, set[str]]
+    goods: Sequence[Goods], models: Models | None, settled: Settled
 ) -> list[tuple[Any, ...]]:
     """The values of FIELDS for each offer."""
     if models is None:
@@ -35,15 +35,12 @@ def assess(
     findings = models.classifier.examine(goods, photos, product_gaps=in_product)
     filing, ensemble = findings.filing, _ensemble(goods, photos, models)
     evidence = findings.evidence | {"ensemble": ensemble}
-    ruled_out = np.array([[name in settled.get(each.id, ()) for each in goods] for name in REASONS])
-    suspicions, reasons = models.weighing.suspicion(evidence, settled=ruled_out)
+    verdicts = _verdicts(goods, models, settled, evidence, findings.price_gaps, in_product)
     suggested = models.classifier.tree.categories[filing.suggestions].tolist()
     likelihoods = filing.likelihoods.astype(float).round(4).clip(0.0001, 0.9999).tolist()
-    factors = np.exp(findings.price_gaps).tolist()
     return [
         (
-            float(suspicions[at]) if each.category else 0.0,
-            REASONS[reasons[at]] if each.category else Reason.UNFILED.value,
+            *verdicts[at],
             float(ensemble[at]),
             float(filing.own[at]),
             [
@@ -51,6 +48,41 @@ def assess(
                 for pk, p in zip(suggested[at], likelihoods[at], strict=True)
                 if pk != each.category
             ],
+            float(findings.expected_price_gaps[at]),
+        )
+        for at, each in enumerate(goods)
+    ]
+
+
+def assess_prices(
+    goods: Sequence[Goods], models: Models, settled: Settled
+) -> list[tuple[Any, ...]]:
+    """The values of PRICE_FIELDS for offers that differ from their assessment only in price."""
+    assessed = Assessment.objects.filter(offer__in=[each.id for each in goods]).order_by("offer")
+    stored, expected = zip(*assessed.values_list("evidence", "expected_price_gap"), strict=True)
+    evidence = {name: np.array([each[name] for each in stored]) for name in stored[0]}
+    in_product = product_gaps(goods)
+    evidence["price_off"], gaps = models.classifier.usual_prices.judge(
+        goods, in_product=in_product, expected=np.array(expected)
+    )
+    return _verdicts(goods, models, settled, evidence, gaps, in_product)
+
+
+def _verdicts(
+    goods: Sequence[Goods],
+    models: Models,
+    settled: Settled,
+    evidence: Mapping[str, Floats],
+    price_gaps: Floats,
+    in_product: Floats,
+) -> list[tuple[Any, ...]]:
+    ruled_out = np.array([[name in settled.get(each.id, ()) for each in goods] for name in REASONS])
+    suspicions, reasons = models.weighing.suspicion(evidence, settled=ruled_out)
+    factors = np.exp(price_gaps).tolist()
+    return [
+        (
+            float(suspicions[at]) if each.category else 0.0,
+            REASONS[reasons[at]] if each.category else Reason.UNFILED.value,
             {name: round(float(values[at]), 4) for name, values in evidence.items()},
             None if np.isnan(factors[at]) else factors[at],
             not np.isnan(in_product[at]),

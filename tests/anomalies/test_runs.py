@@ -10,9 +10,11 @@ from anomalies.models import Assessment
 from anomalies.pipeline import run
 from catalog.categories import find_category
 from catalog.models import Offer
+from jobs import outbox
 from jobs.progress import SILENT
 from modelstore.selectors import active_version, versions
 from modelstore.services import roll_back
+from partners.uploads import withdraw_offers
 from reviews.selectors import open_items
 from reviews.services import record_batch
 from tests.support.matching import Market
@@ -143,3 +145,30 @@ def test_offer_cleared_of_its_category_is_still_flagged_for_a_later_price(stocke
 
     assert flags(checked({**odd, "price": "50000"})) == {"boots-90"}
     assert Assessment.objects.get(offer__external_id="boots-90").reason == "price"
+
+
+def test_a_new_price_is_judged_without_encoding_and_as_a_full_check_would(stocked, monkeypatch):
+    checked()
+    [kettle] = offers("kettle", KETTLES, 1)
+    with monkeypatch.context() as patch:
+        patch.delattr("anomalies.pipeline.assessing.title_vectors")
+        patch.delattr("anomalies.core.classifier.Classifier.examine")
+        quickly = checked({**kettle, "price": "50000"})
+
+    Assessment.objects.update(scored_under="")
+
+    assert flags(quickly) == {"kettle-0"}
+    assert float(quickly["kettle-0"]["suspicion"]) == pytest.approx(
+        float(checked()["kettle-0"]["suspicion"]), abs=1e-3
+    )
+
+
+def test_a_withdrawn_offer_leaves_the_queue_until_it_is_sent_again(stocked):
+    [odd] = offers("boots", KETTLES, 1, start=90)
+    checked(odd)
+
+    withdraw_offers(seller_id=Offer.objects.first().seller_id, ids=[odd["id"]])
+    outbox.drain()
+    assert not open_items(names.QUEUE).exists()
+
+    assert flags(checked(odd)) == {odd["id"]}
