@@ -7,7 +7,7 @@ what the database does. The statements here run unchanged on SQLite and PostgreS
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from django.db import connection, models
@@ -81,7 +81,7 @@ def _execute(
     placeholders = f"({', '.join(['%s'] * len(fields))})"
     adapters = [(place, adapt) for place, field in enumerate(fields) if (adapt := _adapter(field))]
     for batch in batches(rows, _PARAMETERS // len(fields)):
-        values = [value for row in batch for value in row]
+        values = list(chain.from_iterable(batch))
         for place, adapt in adapters:
             values[place :: len(fields)] = map(adapt, values[place :: len(fields)])
         with connection.cursor() as cursor:
@@ -90,11 +90,18 @@ def _execute(
 
 def _adapter(field: "models.Field[Any, Any]") -> Callable[[Any], Any] | None:
     if isinstance(field, models.JSONField):
-        return json.dumps
+        return _as_json
     if isinstance(field, models.DateTimeField):
         # A batch's rows mostly share one moment.
         return lru_cache(maxsize=1)(connection.ops.adapt_datetimefield_value)
     return None
+
+
+def _as_json(value: Any) -> str:
+    # Most offers have no tags and no attributes, and json.dumps is slow to start.
+    if not value and isinstance(value, list | dict):
+        return "[]" if isinstance(value, list) else "{}"
+    return json.dumps(value)
 
 
 def _fields(model: type[models.Model], names: Sequence[str]) -> list["models.Field[Any, Any]"]:

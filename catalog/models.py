@@ -8,13 +8,12 @@ from django.utils import timezone
 from catalog import limits
 from catalog.text import searchable
 
-_ID_ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+_ID_LETTER_OF_BYTE = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ" * 8
 
 
 def new_public_id() -> str:
     """Sixty random bits, so that an id brought from another system cannot meet one by chance."""
-    bits = secrets.randbits(60)
-    return "P-" + "".join([_ID_ALPHABET[bits >> shift & 31] for shift in range(0, 60, 5)])
+    return "P-" + secrets.token_bytes(12).translate(_ID_LETTER_OF_BYTE).decode()
 
 
 class Seller(models.Model):

@@ -1,9 +1,10 @@
 """From one row of an offers file to the values that are stored. No database here."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from catalog import limits
@@ -18,19 +19,24 @@ from jobs.errors import Refused
 
 T = TypeVar("T")
 
-REQUIRED = ("id", "title")
-OPTIONAL = (
-    *("seller", "description", "brand", "gtin", "mpn", "price", "currency", "product_type"),
-    *("image_link", "availability", "condition", "shipping_price", "delivery_days"),
-    *("item_group_id", "product_kind", "tags", "additional_image_link"),
-)
-_NOT_ATTRIBUTES = {*REQUIRED, *OPTIONAL}
+_NOT_ATTRIBUTES = {
+    *("id", "title", "seller", "description", "brand", "gtin", "mpn", "price", "currency"),
+    *("product_type", "image_link", "availability", "condition", "shipping_price"),
+    *("delivery_days", "item_group_id", "product_kind", "tags", "additional_image_link"),
+}
 _LENGTHS = {
     "id": limits.NAME_LENGTH,
     "title": limits.TITLE_LENGTH,
     "description": limits.DESCRIPTION_LENGTH,
 }
 _ID_AS_FLOAT = re.compile(r"[0-9][.,][0-9]+E\+[0-9]{2}")
+
+# Most columns repeat a few values from row to row.
+_remembering = lru_cache(maxsize=4096)
+_availability = _remembering(terms.read_availability)
+_condition = _remembering(terms.read_condition)
+_days = _remembering(terms.read_delivery_days)
+_seller_name = _remembering(clean_seller_name)
 
 
 class OfferValues(NamedTuple):
@@ -72,7 +78,7 @@ class FileRules:
     only_seller: bool
     local_images: bool
     # For each column of prices, the decimal marks that it uses.
-    decimal_marks: Mapping[str, Collection[str]]
+    decimal_marks: Mapping[str, frozenset[str]]
     # A row changes only the columns that it fills, so it needs no title.
     partial: bool = False
 
@@ -80,34 +86,33 @@ class FileRules:
 def clean_row(values: Mapping[str, str], rules: FileRules) -> CleanRow:
     """Raises Refused for a row that cannot be an offer. Lesser faults become warnings."""
     cells = _Cells(values, partial=rules.partial)
-    seller = _seller(cells["seller"], rules)
-    price, currency = _price(cells, rules)
+    seller = _seller(values.get("seller", ""), rules)
+    sent = cells.sent
+    price, currency = _price(cells, rules) if "price" in sent or "currency" in sent else (None, "")
+    # This runs for every row of a large file, so an empty cell costs no call.
     offer = OfferValues(
-        external_id=cells["id"],
-        title=one_line(cells["title"]),
-        description=html_to_text(cells["description"]),
-        brand=one_line(cells["brand"]),
-        gtin=_gtin(cells),
-        mpn=one_line(cells["mpn"]),
+        external_id=sent["id"],
+        title=one_line(sent["title"]) if "title" in sent else "",
+        description=html_to_text(sent["description"]) if "description" in sent else "",
+        brand=one_line(sent["brand"]) if "brand" in sent else "",
+        gtin=_gtin(cells) if "gtin" in sent else "",
+        mpn=one_line(sent["mpn"]) if "mpn" in sent else "",
         price=price,
         currency=currency,
-        product_type=_category_path(cells["product_type"]),
-        image_link=_image_link(cells["image_link"], rules),
-        available=cells.read(
-            "availability", terms.read_availability, False, "It counts as out of stock."
-        ),
-        condition=cells.read("condition", terms.read_condition, "other", "It counts as other."),
-        shipping_price=cells.read(
-            "shipping_price", lambda text: _shipping_price(text, currency, rules), None
-        ),
-        delivery_days=cells.read("delivery_days", terms.read_delivery_days, None),
-        item_group_id=cells["item_group_id"],
-        product_kind=one_line(cells["product_kind"]),
-        tags=list(dict.fromkeys(filter(None, map(one_line, cells["tags"].split("|"))))),
-        attributes={
-            name: one_line(text) for name, text in cells.sent.items() if name not in _NOT_ATTRIBUTES
-        },
-        sent=cells.sent,
+        product_type=_category_path(sent["product_type"]) if "product_type" in sent else "",
+        image_link=_image_link(sent["image_link"], rules) if "image_link" in sent else "",
+        available="availability" not in sent
+        or cells.read("availability", _availability, False, "It counts as out of stock."),
+        condition=cells.read("condition", _condition, "other", "It counts as other.")
+        if "condition" in sent
+        else "",
+        shipping_price=_shipping(cells, currency, rules) if "shipping_price" in sent else None,
+        delivery_days=cells.read("delivery_days", _days, None) if "delivery_days" in sent else None,
+        item_group_id=sent.get("item_group_id", ""),
+        product_kind=one_line(sent["product_kind"]) if "product_kind" in sent else "",
+        tags=_tags(sent["tags"]) if "tags" in sent else [],
+        attributes={name: one_line(sent[name]) for name in sent if name not in _NOT_ATTRIBUTES},
+        sent=sent,
     )
     if has_control_character(offer.external_id):
         raise Refused("The id holds a line break or another control character.")
@@ -115,7 +120,8 @@ def clean_row(values: Mapping[str, str], rules: FileRules) -> CleanRow:
         raise Refused(f"The title is longer than {limits.TITLE_LENGTH:,} characters.")
     if _ID_AS_FLOAT.fullmatch(offer.external_id):
         cells.warn("id", "looks like a long number that a spreadsheet rounded")
-    return CleanRow(seller, offer, _photos(cells, rules), cells.warnings)
+    has_photos = "image_link" in sent or "additional_image_link" in sent
+    return CleanRow(seller, offer, _photos(cells, rules) if has_photos else [], cells.warnings)
 
 
 class _Cells:
@@ -125,7 +131,7 @@ class _Cells:
         self._values = values
         self._partial = partial
         # Neither the order of the columns nor the way of naming the seller is part of an offer.
-        self.sent = {name: text for name, text in sorted(values.items()) if text}
+        self.sent = {name: text for name in sorted(values) if (text := values[name])}
         self.sent.pop("seller", None)
         self.warnings: list[str] = []
         if "id" not in self.sent:
@@ -144,6 +150,7 @@ class _Cells:
             return reader(self[name])
         except UnreadableError as error:
             self.warn(name, str(error), outcome or "It is left out.")
+            # In an update, what is left out leaves the stored value as it is.
             if self._partial and not outcome:
                 self.sent.pop(name, None)
             return otherwise
@@ -161,39 +168,51 @@ def _seller(named: str, rules: FileRules) -> str:
         raise Refused(f"The row names the seller {quoted(named)}, not {quoted(rules.seller)}.")
     if not named:
         raise Refused("The row has no seller.")
-    return clean_seller_name(named)
+    return _seller_name(named)
 
 
 def _price(cells: _Cells, rules: FileRules) -> tuple[Decimal | None, str]:
     try:
-        amount, written = read_price(cells["price"], decimal_marks=rules.decimal_marks["price"])
+        amount, written = _amount(cells["price"], rules.decimal_marks["price"])
     except UnreadableError as error:
         raise Refused(f"The price {quoted(cells['price'])} {error}.") from None
-    currency = cells.read("currency", read_currency, "")
+    currency = cells.read("currency", read_currency, "") if cells["currency"] else ""
     if written and currency and written != currency:
         raise Refused(f"The price is in {written}, but the currency column says {currency}.")
-    return None if amount is None else tidy_amount(amount), written or currency
+    return amount, written or currency
 
 
-def _shipping_price(text: str, currency: str, rules: FileRules) -> Decimal | None:
-    if not text:
-        return None
+@_remembering
+def _amount(text: str, marks: frozenset[str]) -> tuple[Decimal | None, str]:
+    amount, currency = read_price(text, decimal_marks=marks)
+    return None if amount is None else tidy_amount(amount), currency
+
+
+def _shipping(cells: _Cells, currency: str, rules: FileRules) -> Decimal | None:
     marks = rules.decimal_marks["shipping_price"] or rules.decimal_marks["price"]
-    amount, written = read_price("0" if terms.is_free(text) else text, decimal_marks=marks)
+    return cells.read("shipping_price", lambda text: _shipping_price(text, currency, marks), None)
+
+
+@_remembering
+def _shipping_price(text: str, currency: str, marks: frozenset[str]) -> Decimal | None:
+    amount, written = _amount("0" if terms.is_free(text) else text, marks)
     if written and currency and written != currency:
         raise UnreadableError(f"is not in {currency}, as the price is")
-    return None if amount is None else tidy_amount(amount)
+    return amount
+
+
+def _tags(text: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(one_line, text.split("|")))))
 
 
 def _gtin(cells: _Cells) -> str:
-    if not cells["gtin"]:
-        return ""
     barcode = cells.read("gtin", read_barcode, Barcode(""))
     if barcode.repair:
         cells.warn("gtin", barcode.repair)
     return barcode.gtin
 
 
+@_remembering
 def _category_path(text: str) -> str:
     path = tidy_path(text)
     if path.count(SEPARATOR) >= limits.CATEGORY_DEPTH:
@@ -214,6 +233,6 @@ def _photos(cells: _Cells, rules: FileRules) -> list[str]:
 
 
 def _image_link(text: str, rules: FileRules) -> str:
-    if text and not rules.local_images and not is_web_address(text):
+    if not rules.local_images and not is_web_address(text):
         raise Refused(f"The image_link {quoted(text)} is not an http or https address.")
     return text

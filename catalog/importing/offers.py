@@ -5,8 +5,9 @@ from pathlib import Path
 from django.db import transaction
 from django.utils import timezone
 
+from catalog.feeds import Feed, open_feed
 from catalog.importing.intake import Intake
-from catalog.importing.offer_rows import OPTIONAL, REQUIRED, FileRules
+from catalog.importing.offer_rows import FileRules
 from catalog.importing.report import OfferReport
 from catalog.importing.requests import Mode, Turn
 from catalog.importing.survey import Survey, survey_rows
@@ -14,18 +15,13 @@ from catalog.importing.withdrawals import find_missing, withdraw
 from catalog.photos.linking import IMPORT_LOCK
 from catalog.photos.local import copy_photos
 from catalog.sellers import clean_seller_name
-from catalog.tables import Row, Source, open_table
-from catalog.tables import Table as Feed
+from catalog.tables import Row, Source
 from catalog.text import quoted
 from jobs.errors import Refused
 from jobs.locks import lock
 from jobs.progress import SILENT, Progress
 
 _TRY_UPDATE = "To change only some columns of stored offers, such as prices, use the mode update."
-
-
-def open_feed(source, mapping, required):
-    return open_table(source, required=required, optional=(*OPTIONAL, *REQUIRED))
 
 
 def import_offers(

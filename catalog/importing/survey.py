@@ -1,5 +1,6 @@
 """A first reading of all the rows, in which damage shows before anything is written."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -7,6 +8,7 @@ from catalog.photos.addresses import COLUMNS, is_web_address, photo_addresses
 from catalog.tables import Row
 from catalog.values.prices import decimal_mark
 
+_ENDS_IN_CENTS = re.compile(r"([.,])[0-9]{1,2}[^0-9]*$")
 _MOST_UNCLEAR = 10_000
 
 
@@ -14,8 +16,8 @@ _MOST_UNCLEAR = 10_000
 class Survey:
     row_count: int = 0
     # For each column of prices, the decimal marks that it uses.
-    decimal_marks: dict[str, set[str]] = field(
-        default_factory=lambda: {"price": set(), "shipping_price": set()}
+    decimal_marks: dict[str, frozenset[str]] = field(
+        default_factory=lambda: {"price": frozenset(), "shipping_price": frozenset()}
     )
     photo_paths: set[str] = field(default_factory=set)
     # These three are filled for a full replacement only.
@@ -33,11 +35,19 @@ def survey_rows(rows: Iterable[Row], *, paths: bool = False, ids: bool = False) 
         if paths and any(map(values.get, COLUMNS)):
             survey.photo_paths.update(a for a in photo_addresses(values) if not is_web_address(a))
         for column, found in survey.decimal_marks.items():
-            if (text := values.get(column)) and not row.fault and (mark := decimal_mark(text)):
-                found.add(mark)
+            if (text := values.get(column)) and not row.fault and _may_add_mark(text, found):
+                survey.decimal_marks[column] |= set(decimal_mark(text) or "")
         if ids:
             _note_id(survey, row)
     return survey
+
+
+def _may_add_mark(text: str, found: frozenset[str]) -> bool:
+    """False for the bulk of a file's prices, which then need no reading."""
+    if not found:
+        return "." in text or "," in text or not text.isascii()
+    plain = _ENDS_IN_CENTS.search(text)
+    return len(found) == 1 and not (plain and plain[1] in found)
 
 
 def _note_id(survey: Survey, row: Row) -> None:

@@ -7,10 +7,11 @@ from typing import Any
 from django.utils import timezone
 
 from catalog import importing
+from catalog.feeds import rows_of_objects
+from catalog.feeds.fields import heading_key
 from catalog.importing import Mode, OfferReport, Turn
 from catalog.models import Seller
 from catalog.sellers import clean_seller_name
-from catalog.text import column_name, fold
 from jobs.progress import Progress
 from partners.uploads.mappings import load_mapping
 from partners.uploads.selectors import overtaken_uploads
@@ -21,8 +22,6 @@ def put_offers(
     *, seller_id: int, objects: Iterable[Any], partial: bool = False, dry_run: bool = False
 ) -> OfferReport:
     """Store JSON objects as offers or, if `partial`, change only what they name."""
-    from catalog.feeds import rows_of_objects
-
     return importing.import_rows(
         list(rows_of_objects(objects)),
         seller=Seller.objects.get(pk=seller_id).name,
@@ -54,8 +53,8 @@ def import_file(
         None if seller is None else Seller.objects.filter(name=clean_seller_name(seller)).first()
     )
     saved = load_mapping(known.pk) if known else {}
-    given = {fold(column_name(heading)) for heading in mapping}
-    saved = {name: field for name, field in saved.items() if fold(column_name(name)) not in given}
+    given = {heading_key(heading) for heading in mapping}
+    saved = {name: field for name, field in saved.items() if heading_key(name) not in given}
     importing.import_offers(
         path,
         seller=seller,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import BinaryIO, cast
 
+from catalog import feeds
 from catalog.importing import Mode
 from jobs.errors import Refused
 from partners.models import ColumnMapping, Upload
@@ -15,16 +16,12 @@ def load_mapping(seller_id: int) -> dict[str, str]:
 
 def save_mapping(*, seller_id: int, mapping: Mapping[str, str]) -> dict[str, str]:
     """Put this mapping in the place of the seller's present one."""
-    from catalog import feeds
-
     fields = feeds.check_mapping(mapping)
     ColumnMapping.objects.update_or_create(seller_id=seller_id, defaults={"fields": fields})
     return fields
 
 
-def preview_upload(upload: Upload) -> "feeds.Preview":
-    from catalog import feeds
-
+def preview_upload(upload: Upload) -> feeds.Preview:
     gone = Refused("The file is no longer kept. Send it again.")
     if not upload.file.name:
         raise gone
