@@ -1,6 +1,7 @@
-"""What every API view shares: a key of the right kind, and a rate limit for each key."""
+"""What every API view shares: a key of the right kind, and a rate limit."""
 
-from typing import TYPE_CHECKING, cast
+from http import HTTPStatus
+from typing import TYPE_CHECKING, Any, cast
 
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import AnonymousUser
@@ -12,7 +13,7 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.throttling import SimpleRateThrottle
 
-from access.keys import find_key
+from access.keys import find_key, note_use
 from access.models import ApiKey, Key, StorefrontKey
 
 if TYPE_CHECKING:  # importing the views loads the classes below
@@ -21,17 +22,23 @@ if TYPE_CHECKING:  # importing the views loads the classes below
 PROBLEM_JSON = "application/problem+json"
 
 
+def key_in(request: HttpRequest | Request) -> Key:
+    scheme, _, text = request.headers.get("Authorization", "").strip().partition(" ")
+    if scheme.lower() != "bearer":
+        raise AuthenticationFailed("Send your key in the header 'Authorization: Bearer KEY'.")
+    key = find_key(text.strip())
+    if key is None:
+        raise AuthenticationFailed("This key is unknown or has been revoked.")
+    if isinstance(key, ApiKey):
+        note_use(key)
+    return key
+
+
 class BearerKeyAuthentication(BaseAuthentication):
     """Reads `Authorization: Bearer KEY`, so that a view finds the key in `request.auth`."""
 
     def authenticate(self, request: Request) -> tuple[AnonymousUser, Key]:
-        scheme, _, text = request.headers.get("Authorization", "").strip().partition(" ")
-        if scheme.lower() != "bearer":
-            raise AuthenticationFailed("Send your key in the header 'Authorization: Bearer KEY'.")
-        key = find_key(text.strip())
-        if key is None:
-            raise AuthenticationFailed("This key is unknown or has been revoked.")
-        return AnonymousUser(), key
+        return AnonymousUser(), key_in(request)
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
@@ -51,23 +58,18 @@ class HasStorefrontKey(BasePermission):
         return isinstance(request.auth, StorefrontKey)
 
 
-class KeyRateThrottle(SimpleRateThrottle):
-    scope = "key"
-
-    def get_cache_key(self, request: Request, view: "APIView") -> str | None:
-        return f"api-rate-{request.auth.pk}" if isinstance(request.auth, ApiKey) else None
-
-
-class StorefrontRateThrottle(SimpleRateThrottle):
+class CountingThrottle(SimpleRateThrottle):
     """One counter for each period: the inherited list of every request's time is too slow."""
 
-    scope = "storefront"
     num_requests: int
     duration: int
 
+    def caller(self, request: Request) -> int:
+        raise NotImplementedError
+
     def allow_request(self, request: Request, view: "APIView") -> bool:
         period, self.elapsed = divmod(self.timer(), self.duration)
-        counter = f"storefront-rate-{cast('Key', request.auth).pk}-{period:.0f}"
+        counter = f"{self.scope}-rate-{self.caller(request)}-{period:.0f}"
         try:
             return self.cache.incr(counter) <= self.num_requests
         except ValueError:  # the period's first request
@@ -77,13 +79,33 @@ class StorefrontRateThrottle(SimpleRateThrottle):
         return self.duration - self.elapsed
 
 
+class SellerRateThrottle(CountingThrottle):
+    """For all of a seller's keys together, since it can make more."""
+
+    scope = "seller"
+
+    def caller(self, request: Request) -> int:
+        return cast("ApiKey", request.auth).seller_id
+
+
+class StorefrontRateThrottle(CountingThrottle):
+    scope = "storefront"
+
+    def caller(self, request: Request) -> int:
+        return cast("Key", request.auth).pk
+
+
+def problem(status: int, detail: str) -> dict[str, Any]:
+    title = HTTPStatus(status).phrase
+    return {"type": "about:blank", "title": title, "status": int(status), "detail": detail}
+
+
+def problem_response(status: int, detail: str, headers: dict[str, str]) -> JsonResponse:
+    body = problem(status, detail)
+    return JsonResponse(body, status=status, content_type=PROBLEM_JSON, headers=headers)
+
+
 @csrf_exempt
 @login_not_required
 def unknown_endpoint(request: HttpRequest) -> JsonResponse:
-    problem = {
-        "type": "about:blank",
-        "title": "Not Found",
-        "status": 404,
-        "detail": "The API has no such address.",
-    }
-    return JsonResponse(problem, status=404, content_type=PROBLEM_JSON)
+    return problem_response(404, "The API has no such address.", {})

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from http import HTTPStatus
 from typing import Any
 
 from django.core.exceptions import SuspiciousOperation
@@ -11,7 +10,7 @@ from rest_framework.exceptions import ParseError, ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from access.api import PROBLEM_JSON
+from access.api import PROBLEM_JSON, problem
 
 logger = logging.getLogger(__name__)
 
@@ -24,16 +23,11 @@ def as_problem(error: Exception, context: dict[str, Any]) -> Response:
         logger.error("An API request failed", exc_info=error)
         response = _our_fault(error)
 
-    problem = {
-        "type": "about:blank",
-        "title": HTTPStatus(response.status_code).phrase,
-        "status": response.status_code,
-    }
     if isinstance(error, ValidationError):
-        problem |= {"detail": in_words(response.data), "errors": response.data}
+        errors = response.data
+        response.data = problem(response.status_code, in_words(errors)) | {"errors": errors}
     else:
-        problem["detail"] = response.data["detail"]
-    response.data = problem
+        response.data = problem(response.status_code, response.data["detail"])
     response.content_type = PROBLEM_JSON
     return response
 

@@ -30,6 +30,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "axes",
     "django_htmx",
+    "drf_spectacular_sidecar",
     "jobs",
     "access",
     "catalog",
@@ -109,6 +110,7 @@ if _public.hostname:
         SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 
 PRIVATE_HOSTS = options.private_hosts()
+WEBHOOK_PRIVATE_HOSTS = options.private_hosts("SORTIMENT_WEBHOOK_PRIVATE_HOSTS")
 
 PHOTO_BACKBONE = env.str("SORTIMENT_PHOTO_BACKBONE", "").strip() or "timm/efficientnet_b0.ra_in1k"
 PHOTO_TRAINING_BUDGET = options.photo_training_budget()
@@ -143,10 +145,27 @@ AXES_LOCKOUT_CALLABLE = "access.views.locked_out"
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["access.api.BearerKeyAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["access.api.HasSellerKey"],
-    "DEFAULT_THROTTLE_CLASSES": ["access.api.KeyRateThrottle"],
-    "DEFAULT_THROTTLE_RATES": {"key": options.api_rate(), "storefront": options.storefront_rate()},
+    "DEFAULT_THROTTLE_CLASSES": ["access.api.SellerRateThrottle"],
+    "DEFAULT_THROTTLE_RATES": {"seller": options.api_rate(), "storefront": options.storefront_rate()},
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "EXCEPTION_HANDLER": "sortiment.problems.handle_exception",
+    "DEFAULT_SCHEMA_CLASS": "access.openapi.OperationSchema",
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Sortiment API",
+    "DESCRIPTION": "Sellers send offers and see what became of them. "
+    "The storefront posts events and asks what to show. Each has its own kind of key.",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "COMPONENT_SPLIT_PATCH": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],
+    "SORT_OPERATIONS": False,
+    "TAGS": [
+        {"name": name}
+        for name in ("Uploads", "Offers", "Products", "Appeals", "Webhooks", "Storefront")
+    ],
 }
 
 LOGGING = {

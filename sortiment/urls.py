@@ -1,5 +1,6 @@
 from django.urls import include, path, re_path
 
+from access import api_reference
 from access.api import unknown_endpoint
 from sortiment.health import health
 
@@ -12,6 +13,9 @@ urlpatterns = [
     path("", include("anomalies.urls")),
     path("", include("recall.urls")),
     path("", include("reviews.urls")),
-    path("api/v1/", include("partners.urls")),
+    path("", include("partners.portal.urls")),
+    path("api/v1/", include("partners.api.urls")),
+    path("api/v1/openapi.json", api_reference.schema, name="api-schema"),
+    path("api/v1/docs", api_reference.page, name="api-reference"),
     re_path(r"^api/", unknown_endpoint),
 ]

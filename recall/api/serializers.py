@@ -5,28 +5,17 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 
+from access.parsing import Query, TooLarge
 from catalog.limits import CATEGORY_PATH_LENGTH, NAME_LENGTH
 from catalog.models import Category
 from catalog.text import quoted
 from recall.api import limits, selectors
-from recall.api.parsing import TooLarge
 
 Values = dict[str, Any]
 
 
 def _name(**options: Any) -> serializers.CharField:
     return serializers.CharField(max_length=NAME_LENGTH, **options)
-
-
-class Query(serializers.Serializer[Any]):
-    def to_internal_value(self, data: Any) -> Any:
-        # A misspelt `user` would otherwise get popular products, and nobody would notice.
-        for name in data:
-            if name not in self.fields:
-                known = ", ".join(self.fields)
-                message = f"There is no parameter {quoted(name)}. There are: {known}."
-                raise ValidationError({"non_field_errors": [message]})
-        return super().to_internal_value(data)
 
 
 class ListQuery(Query):
@@ -98,7 +87,7 @@ class EventList(serializers.ListField):
 
     def run_child_validation(self, data: Any) -> list[Values | ValidationError]:
         if len(data) > limits.EVENTS:
-            raise TooLarge
+            raise TooLarge(f"A batch may have at most {limits.EVENTS:,} events. Send it in parts.")
         checked: list[Values | ValidationError] = []
         for event in data:
             try:

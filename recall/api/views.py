@@ -10,10 +10,12 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from access.api import HasStorefrontKey, StorefrontRateThrottle
+from access.operations import Operation
+from access.parsing import Query, require_length
 from catalog.selectors import resolve_product
 from recall import lookups
-from recall.api import selectors, serializers
-from recall.api.parsing import AlwaysJSON, BoundedJSONParser, LengthRequired
+from recall.api import selectors, serializers, shapes
+from recall.api.parsing import AlwaysJSON, EventsParser
 from recall.api.serializers import Values
 from recall.api.services import store_batch
 from recall.core.reasons import Kind
@@ -25,21 +27,23 @@ DECIMALS = 6
 
 
 class StorefrontView(APIView):
+    topic = "Storefront"
     permission_classes = (HasStorefrontKey,)
     throttle_classes = (StorefrontRateThrottle,)
-    parser_classes = (BoundedJSONParser,)
+    parser_classes = (EventsParser,)
     content_negotiation_class = AlwaysJSON
     # One for all requests: validating keeps no state, and copying the fields is slow.
-    query_serializer: serializers.Query
+    query_serializer: Query
 
     def query(self) -> Values:
         return dict(self.query_serializer.run_validation(self.request.query_params))
 
 
 class EventsView(StorefrontView):
+    @Operation("Post events", {200: shapes.EventReport}, body=shapes.EventBatch)
     def post(self, request: Request) -> Response:
-        if "Transfer-Encoding" in request.headers:
-            raise LengthRequired  # Django would take the body for empty.
+        """A faulty event is listed in `rejected`, and the others are stored."""
+        require_length(request)
         batch = serializers.BatchSerializer(data=request.data)
         batch.is_valid(raise_exception=True)
         report = store_batch(batch.validated_data["events"])
@@ -52,6 +56,7 @@ class EventsView(StorefrontView):
 class RecommendationsView(StorefrontView):
     query_serializer = serializers.RecommendationsQuery()
 
+    @Operation("Recommend products", {200: shapes.Recommendations})
     def get(self, request: Request) -> Response:
         query = self.query()
         options = _scope(query) | {"blend": query["method"] == "blend"}
@@ -68,6 +73,7 @@ class RecommendationsView(StorefrontView):
 class SimilarProductsView(StorefrontView):
     query_serializer = serializers.SimilarProductsQuery()
 
+    @Operation("Find similar products", {200: shapes.SimilarProducts}, errors=[404])
     def get(self, request: Request) -> Response:
         query = self.query()
         if query.get("product"):
@@ -83,6 +89,7 @@ class SimilarProductsView(StorefrontView):
 class SearchView(StorefrontView):
     query_serializer = serializers.SearchQuery()
 
+    @Operation("Search products", {200: shapes.FoundProducts})
     def get(self, request: Request) -> Response:
         query = self.query()
         return _products(lookups.search(query["q"], **_scope(query)))
@@ -91,6 +98,7 @@ class SearchView(StorefrontView):
 class SimilarUsersView(StorefrontView):
     query_serializer = serializers.SimilarUsersQuery()
 
+    @Operation("Find similar users", {200: shapes.SimilarUsers})
     def get(self, request: Request) -> Response:
         query = self.query()
         results = [
@@ -103,6 +111,7 @@ class SimilarUsersView(StorefrontView):
 class RelatedTagsView(StorefrontView):
     query_serializer = serializers.RelatedTagsQuery()
 
+    @Operation("Find related tags", {200: shapes.RelatedTags}, errors=[404])
     def get(self, request: Request) -> Response:
         query = self.query()
         found = find_tag(query["tag"])
@@ -121,6 +130,7 @@ class RelatedTagsView(StorefrontView):
 class UsersView(StorefrontView):
     query_serializer = serializers.UserQuery()
 
+    @Operation("Erase a user", {204: None})
     def delete(self, request: Request) -> Response:
         erase_shopper(self.query()["user"])
         return Response(status=HTTPStatus.NO_CONTENT)

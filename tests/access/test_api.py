@@ -6,7 +6,7 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from access.api import KeyRateThrottle, StorefrontRateThrottle
+from access.api import SellerRateThrottle, StorefrontRateThrottle
 from access.keys import issue_key, issue_storefront_key, revoke_keys
 from access.models import ApiKey
 from jobs.errors import Refused
@@ -56,11 +56,11 @@ def test_revoking_ends_one_sellers_keys(call):
     assert [call(f"Bearer {key}").status_code for key in (revoked, kept)] == [401, 200]
 
 
-def test_each_key_has_a_rate_limit_of_its_own(call, monkeypatch):
-    monkeypatch.setattr(KeyRateThrottle, "THROTTLE_RATES", {"key": "2/day"})
-    busy, quiet = issue_key(seller_id=7), issue_key(seller_id=8)
+def test_each_seller_has_one_rate_limit_for_all_its_keys(call, monkeypatch):
+    monkeypatch.setattr(SellerRateThrottle, "THROTTLE_RATES", {"seller": "2/day"})
+    monkeypatch.setattr(SellerRateThrottle, "timer", lambda _: 0)
 
-    responses = [call(f"Bearer {key}") for key in (busy, busy, busy, quiet)]
+    responses = [call(f"Bearer {issue_key(seller_id=seller)}") for seller in (7, 7, 7, 8)]
 
     assert [response.status_code for response in responses] == [200, 200, 429, 200]
     assert "Retry-After" in responses[2].headers

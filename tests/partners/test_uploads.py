@@ -3,9 +3,9 @@ import pytest
 from catalog import limits
 from catalog.models import Offer, Seller
 from jobs.progress import SILENT
-from partners import services
 from partners.models import Upload
-from partners.selectors import has_unfinished_uploads
+from partners.uploads import worker
+from partners.uploads.selectors import has_upload_work
 
 
 def test_upload_is_accepted_then_imported_and_reported(partner, import_waiting, settings):
@@ -23,7 +23,7 @@ def test_upload_is_accepted_then_imported_and_reported(partner, import_waiting, 
     assert list((settings.MEDIA_ROOT / "uploads").iterdir()) == []
 
 
-@pytest.mark.parametrize(("text", "cause"), [("", "empty"), ("sku,name\n1,Bell\n", "no column")])
+@pytest.mark.parametrize(("text", "cause"), [("", "empty"), ("foo,bar\n1,Bell\n", "no column")])
 def test_unreadable_upload_is_refused_with_the_cause(partner, import_waiting, text, cause):
     address = partner.upload(text)["Location"]
     import_waiting()
@@ -49,7 +49,7 @@ def test_uploads_apply_in_order_and_only_once(partner, import_waiting):
         partner.upload(f"id,title\nA,{title}\n")
 
     import_waiting()
-    services.import_uploads(progress=SILENT)
+    worker.import_uploads(progress=SILENT)
 
     assert list(Offer.objects.values_list("title", "revision")) == [("Third", 3)]
 
@@ -57,12 +57,12 @@ def test_uploads_apply_in_order_and_only_once(partner, import_waiting):
 def test_upload_whose_worker_died_is_taken_up_again(partner):
     partner.upload("id,title\nA,Bell\n")
     Upload.objects.update(status=Upload.Status.IMPORTING, attempts=1)
-    assert has_unfinished_uploads()
+    assert has_upload_work()
 
-    services.import_uploads(progress=SILENT)
+    worker.import_uploads(progress=SILENT)
 
     assert Upload.objects.get().report["created"] == 1
-    assert not has_unfinished_uploads()
+    assert not has_upload_work()
 
 
 def test_broken_upload_holds_up_only_its_own_seller_and_not_for_ever(partner, rival):
@@ -72,11 +72,11 @@ def test_broken_upload_holds_up_only_its_own_seller_and_not_for_ever(partner, ri
     partner.upload("id,title\nA,Later\n")
     rival.upload("id,title\nA,Rival\n")
 
-    for _ in range(services.MAX_ATTEMPTS):
+    for _ in range(worker.MAX_ATTEMPTS):
         with pytest.raises(FileNotFoundError):
-            services.import_uploads(progress=SILENT)
+            worker.import_uploads(progress=SILENT)
         assert [offer.title for offer in Offer.objects.all()] == ["Rival"]
-    services.import_uploads(progress=SILENT)
+    worker.import_uploads(progress=SILENT)
 
     assert partner.get(broken).json()["status"] == "failed"
     assert Offer.objects.filter(title="Later").exists()

@@ -1,0 +1,1 @@
+"""The sellers' API. docs/api.md is its guide."""

@@ -1,0 +1,122 @@
+"""What the sellers' views share."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from functools import partial
+from http import HTTPStatus
+from typing import Any, TypeVar, cast
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Model, QuerySet
+from rest_framework.exceptions import APIException, NotFound, ParseError
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from access.models import ApiKey
+from access.operations import Operation, operation_of
+from access.parsing import BoundedJSONParser, Query, require_length
+from jobs.errors import Refused
+from partners.api import idempotency, limits
+
+M = TypeVar("M", bound=Model)
+
+
+class Unprocessable(APIException):
+    status_code = HTTPStatus.UNPROCESSABLE_ENTITY
+
+
+class Conflict(APIException):
+    status_code = HTTPStatus.CONFLICT
+
+
+class SellerJSONParser(BoundedJSONParser):
+    most_bytes = limits.BODY_BYTES
+    read_fraction = Decimal  # a price keeps its digits
+
+    def parse(self, *args: Any, **kwargs: Any) -> Any:
+        data = super().parse(*args, **kwargs)
+        try:
+            json.dumps(data, ensure_ascii=False, default=str).encode()
+        except UnicodeEncodeError:
+            raise ParseError("The body holds half of a Unicode surrogate pair.") from None
+        if not isinstance(data, dict):
+            raise ParseError("The body must be a JSON object.")
+        return data
+
+
+class SellerView(APIView):
+    """Checks the query against the method's `Operation`, and honours `Idempotency-Key`."""
+
+    topic: str
+    parser_classes: Any = (SellerJSONParser,)
+    query: dict[str, Any]
+
+    @property
+    def seller_id(self) -> int:
+        return cast("ApiKey", self.request.auth).seller_id
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        method = str(request.method).lower()
+        if method not in self.http_method_names or not (operation := operation_of(self, method)):
+            return
+        self.operation: Operation = operation
+        self.query = (operation.query or Query)().run_validation(request.query_params)
+        if operation.body:
+            self.check_length(request)
+        if request.method not in SAFE_METHODS and (key := idempotency.key_of(request)):
+            setattr(self, method, partial(self._answer_once, key, getattr(self, method)))
+
+    def check_length(self, request: Request) -> None:
+        require_length(request)
+        if request.stream is None:
+            raise ParseError("The request has no body.")
+
+    def body(self) -> dict[str, Any]:
+        assert self.operation.body
+        return self.operation.body().run_validation(self.request.data)
+
+    def handle_exception(self, exc: Exception) -> Response:
+        return super().handle_exception(
+            Unprocessable(str(exc)) if isinstance(exc, Refused) else exc
+        )
+
+    def kept_for_replay(self, answer: Any) -> Any:
+        return answer
+
+    def replayed(self, kept: Any) -> Any:
+        return kept
+
+    def _answer_once(
+        self, key: str, handler: Callable[..., Response], request: Request, **names: Any
+    ) -> Response:
+        asked = idempotency.fingerprint(request, with_body=bool(self.operation.body))
+        with idempotency.record_of(seller_id=self.seller_id, key=key, fingerprint=asked) as record:
+            if record.pk:
+                return idempotency.replay(record, self.replayed)
+            try:
+                with transaction.atomic():
+                    response = handler(request, **names)
+            except (APIException, Refused) as error:
+                response = self.handle_exception(error)
+            idempotency.keep(record, response, self.kept_for_replay)
+            return response
+
+
+def one_of(owned: QuerySet[M], public_id: UUID) -> M:
+    if (found := owned.filter(public_id=public_id).first()) is None:
+        raise NotFound(f"You have no {owned.model._meta.verbose_name} with this id.")
+    return found
+
+
+@contextmanager
+def refusal_as_conflict() -> Iterator[None]:
+    try:
+        yield
+    except Refused as refusal:
+        raise Conflict(str(refusal)) from None

@@ -1,0 +1,123 @@
+"""An offer as its own seller sees it."""
+
+from decimal import Decimal
+from typing import Any
+
+from rest_framework import serializers as fields
+
+from catalog.models import Offer
+from catalog.photos.addresses import photo_addresses
+from catalog.photos.selectors import photo_status
+from catalog.values.prices import tidy_amount
+from partners.standing import Basis, standings
+
+Shape = fields.Serializer[Any]
+LISTED, WITHDRAWN = "listed", "withdrawn"
+
+
+class AmountField(fields.CharField):
+    """Money as text, so that no client rounds it."""
+
+    def to_representation(self, value: Any) -> str:
+        return str(tidy_amount(Decimal(value)))
+
+
+class FurtherPhotosField(fields.ListField):
+    child = fields.CharField()
+
+    def get_attribute(self, instance: Offer) -> list[str]:
+        return [each for each in photo_addresses(instance.sent) if each != instance.image_link]
+
+
+class OfferValuesSerializer(Shape):
+    """What its seller can change, cleaned."""
+
+    id = fields.CharField(source="external_id")
+    title = fields.CharField()
+    description = fields.CharField()
+    brand = fields.CharField()
+    gtin = fields.CharField()
+    mpn = fields.CharField()
+    price = AmountField(allow_null=True)
+    currency = fields.CharField()
+    product_type = fields.CharField()
+    image_link = fields.CharField()
+    additional_image_link = FurtherPhotosField()
+    available = fields.BooleanField()
+    condition = fields.CharField()
+    shipping_price = AmountField(allow_null=True)
+    delivery_days = fields.IntegerField(allow_null=True)
+    item_group_id = fields.CharField()
+    product_kind = fields.CharField()
+    tags = fields.ListField(child=fields.CharField())
+    attributes = fields.DictField(child=fields.CharField())
+
+
+class MatchSerializer(Shape):
+    basis = fields.ChoiceField([basis.value for basis in Basis])
+    other_offers = fields.IntegerField(help_text="How many others are listed in its product.")
+    reasons = fields.ListField(child=fields.CharField())
+
+
+class FilingSerializer(Shape):
+    path = fields.CharField(source="category", allow_null=True)
+    reason = fields.CharField(source="category_reason")
+
+
+class FlagSerializer(Shape):
+    kind = fields.ChoiceField(["category", "photo", "price"])
+    reason = fields.CharField()
+    confirmed = fields.BooleanField(help_text="Whether a curator has agreed.")
+    suggested_category = fields.CharField(allow_null=True)
+
+
+class PhotoSerializer(Shape):
+    status = fields.ChoiceField(["none", "pending", "stored", "failed"])
+    note = fields.CharField()
+
+
+class OutcomeSerializer(Shape):
+    """What became of it."""
+
+    status = fields.ChoiceField([LISTED, WITHDRAWN])
+    product = fields.CharField(help_text="The id of the product that it is in now.")
+    matching = fields.ChoiceField(["pending", "done"])
+    match = MatchSerializer()
+    category = FilingSerializer()
+    flags = FlagSerializer(many=True)
+    photo = PhotoSerializer()
+    sent = fields.DictField(child=fields.CharField(), help_text="Your text, before cleaning.")
+    updated_at = fields.DateTimeField()
+
+
+def describe_offers(offers: list[Offer]) -> list[dict[str, Any]]:
+    found, values, outcome = standings(offers), OfferValuesSerializer(), OutcomeSerializer()
+
+    def outcome_of(offer: Offer) -> dict[str, Any]:
+        standing = found[offer.pk]
+        return {
+            "status": WITHDRAWN if offer.withdrawn_at else LISTED,
+            "product": standing.product,
+            "matching": "done" if standing.matched else "pending",
+            "match": standing,
+            "category": standing,
+            "flags": standing.flags,
+            "photo": {"status": photo_status(offer), "note": offer.photo_note},
+            "sent": offer.sent,
+            "updated_at": offer.updated_at,
+        }
+
+    return [
+        values.to_representation(offer) | outcome.to_representation(outcome_of(offer))
+        for offer in offers
+    ]
+
+
+class OfferSerializer(OfferValuesSerializer, OutcomeSerializer):
+    """An offer's cleaned values, and what became of it."""
+
+
+class StoredOfferSerializer(OfferSerializer):
+    """The offer as it was stored."""
+
+    warnings = fields.ListField(child=fields.CharField(), help_text="What was mended or left out.")

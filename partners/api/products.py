@@ -1,0 +1,67 @@
+from http import HTTPStatus
+from typing import Any
+
+from django.urls import reverse
+from rest_framework import serializers as fields
+from rest_framework.exceptions import NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from access.operations import Operation
+from catalog.best_offers import best_offers
+from catalog.models import Product
+from catalog.policies import load_policies
+from catalog.selectors import product_offers, resolve_product
+from partners.api.base import SellerView
+
+
+class ProductSerializer(fields.Serializer[Any]):
+    id = fields.CharField()
+    title = fields.CharField(
+        allow_null=True, help_text="Null if only others' withdrawn offers are in it."
+    )
+    offer_count = fields.IntegerField(help_text="Without those withdrawn.")
+    your_offers = fields.ListField(child=fields.CharField())
+    best_offer_is_yours = fields.BooleanField(help_text="In the best condition that is on sale.")
+    your_best_offers = fields.DictField(child=fields.CharField(), help_text="By condition.")
+
+
+class MergedProductSerializer(fields.Serializer[Any]):
+    id = fields.CharField()
+    merged_into = fields.CharField()
+
+
+class ProductView(SellerView):
+    topic = "Products"
+
+    @Operation("Get a product", {200: ProductSerializer, 307: MergedProductSerializer})
+    def get(self, request: Request, id: str) -> Response:
+        """A merged product redirects to the surviving one."""
+        product = resolve_product(id)
+        if product is None:
+            raise NotFound("There is no product with this id.")
+        if product.public_id == id:
+            return Response(describe_product(product, seller_id=self.seller_id))
+        # Temporary, because a merge can be undone and clients remember a permanent redirect.
+        return Response(
+            {"id": id, "merged_into": product.public_id},
+            status=HTTPStatus.TEMPORARY_REDIRECT,
+            headers={"Location": reverse("api-product", args=[product.public_id])},
+        )
+
+
+def describe_product(product: Product, *, seller_id: int) -> dict[str, Any]:
+    """What a product's page would tell any shopper, and which of its offers are the seller's."""
+    offers = product_offers(product)
+    listed = [offer for offer in offers if offer.withdrawn_at is None]
+    own = [offer for offer in offers if offer.seller_id == seller_id]
+    contests = best_offers(listed, load_policies())
+    won = [contest for contest in contests if contest.winner.seller_id == seller_id]
+    return {
+        "id": product.public_id,
+        "title": next((offer.title for offer in listed or own), None),
+        "offer_count": len(listed),
+        "your_offers": [offer.external_id for offer in own],
+        "best_offer_is_yours": bool(won) and won[0] is contests[0],
+        "your_best_offers": {contest.condition: contest.winner.external_id for contest in won},
+    }

@@ -1,0 +1,167 @@
+from http import HTTPStatus
+from typing import Any
+from uuid import UUID
+
+from django.http import FileResponse
+from django.urls import reverse
+from rest_framework import serializers as fields
+from rest_framework.exceptions import ParseError, Throttled
+from rest_framework.parsers import MultiPartParser
+from rest_framework.renderers import JSONRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from access.operations import CSV, Operation
+from access.parsing import Query, TooLarge, require_length
+from catalog import limits
+from partners import uploads
+from partners.api.base import Conflict, SellerView, one_of, refusal_as_conflict
+from partners.api.paging import PageQuery, newest_first, page_of
+from partners.api.reports import UploadReportSerializer
+from partners.models import Upload
+
+Shape = fields.Serializer[Any]
+
+# Room for the multipart headers around a file of the greatest size.
+_ENVELOPE_BYTES = 16 * 1024
+_BACKLOG_WAIT_SECONDS = 30
+
+
+class ProgressSerializer(Shape):
+    done = fields.IntegerField()
+    total = fields.IntegerField()
+
+    def get_attribute(self, instance: Upload) -> dict[str, int] | None:
+        rows = uploads.upload_progress(instance)
+        return {"done": rows[0], "total": rows[1]} if rows else None
+
+
+class UploadSerializer(Shape):
+    id = fields.UUIDField(source="public_id")
+    file_name = fields.CharField()
+    mode = fields.ChoiceField(Upload.Mode.values)
+    dry_run = fields.BooleanField()
+    status = fields.ChoiceField(Upload.Status.values)
+    progress = ProgressSerializer(allow_null=True, help_text="In rows, while it is importing.")
+    created_at = fields.DateTimeField()
+    finished_at = fields.DateTimeField(allow_null=True)
+    error = fields.CharField(help_text="Why it was refused, held or cancelled.")
+    report = UploadReportSerializer(allow_null=True)
+
+
+# Strict, because a misspelt `dry_run` would otherwise import the file.
+class NewUploadSerializer(Query):
+    """A file of offers, in any of the feed formats."""
+
+    file = fields.FileField(allow_empty_file=True)
+    mode = fields.ChoiceField(Upload.Mode.values, default=Upload.Mode.MERGE.value)
+    dry_run = fields.BooleanField(default=False)
+
+
+class ColumnSerializer(Shape):
+    heading = fields.CharField()
+    field = fields.CharField(help_text="What it is read as.")
+    samples = fields.ListField(child=fields.CharField())
+
+
+class PreviewSerializer(Shape):
+    format = fields.CharField()
+    columns = ColumnSerializer(many=True)
+    missing = fields.ListField(child=fields.CharField(), help_text="Needed, but not found.")
+
+
+class UploadsView(SellerView):
+    topic = "Uploads"
+    parser_classes = (MultiPartParser,)
+
+    @Operation("List uploads", {200: page_of(UploadSerializer)}, query=PageQuery, errors=[404])
+    def get(self, request: Request) -> Response:
+        """The newest first."""
+        return newest_first(self, uploads.uploads_of(self.seller_id), UploadSerializer)
+
+    @Operation("Upload a file", {202: UploadSerializer}, body=NewUploadSerializer)
+    def post(self, request: Request) -> Response:
+        """A worker imports it. Ask at `Location` until it is neither waiting nor importing."""
+        if len(request.FILES.getlist("file")) != 1:
+            raise ParseError("Send one file, as the multipart field 'file'.")
+        try:
+            return _accepted(uploads.receive_upload(seller_id=self.seller_id, **self.body()))
+        except uploads.TooManyUploads as refusal:
+            raise Throttled(_BACKLOG_WAIT_SECONDS, str(refusal)) from None
+
+    def check_length(self, request: Request) -> None:
+        require_length(request)
+        # Before the body is read, so that an oversized one never reaches the disk.
+        length = request.headers.get("Content-Length", "")
+        if length.isdecimal() and int(length) > limits.FILE_BYTES + _ENVELOPE_BYTES:
+            raise TooLarge(
+                f"A file may have at most {limits.FILE_BYTES // limits.MEGABYTE:,} MB. "
+                "Compress it with gzip, or send it in parts."
+            )
+
+
+class OwnUploadView(SellerView):
+    topic = "Uploads"
+
+    def upload(self, public_id: UUID) -> Upload:
+        return one_of(uploads.uploads_of(self.seller_id), public_id)
+
+
+class UploadView(OwnUploadView):
+    @Operation("Get an upload", {200: UploadSerializer})
+    def get(self, request: Request, id: UUID) -> Response:
+        return Response(UploadSerializer(self.upload(id)).data)
+
+
+class PreviewView(OwnUploadView):
+    @Operation("Preview an upload", {200: PreviewSerializer}, errors=[409])
+    def get(self, request: Request, id: UUID) -> Response:
+        """How its columns read under your present mapping, for as long as its file is kept."""
+        with refusal_as_conflict():
+            return Response(PreviewSerializer(uploads.preview_upload(self.upload(id))).data)
+
+
+class _AcceptsCSV(JSONRenderer):
+    """Lets a request ask for CSV. Only errors are rendered, and they stay JSON."""
+
+    media_type = CSV
+
+
+class ReportView(OwnUploadView):
+    renderer_classes = (_AcceptsCSV, JSONRenderer)
+
+    @Operation("Download the report", {200: CSV}, errors=[409])
+    def get(self, request: Request, id: UUID) -> FileResponse:
+        """Every refused row and warning."""
+        upload = self.upload(id)
+        if upload.report is None:
+            raise Conflict(f"This upload has no report: its status is {upload.status}.")
+        return FileResponse(
+            uploads.report_file(upload),
+            as_attachment=True,
+            filename=f"report-{upload.public_id}.csv",
+            content_type=f"{CSV}; charset=utf-8",
+        )
+
+
+class ConfirmView(OwnUploadView):
+    @Operation("Confirm an upload", {202: UploadSerializer}, errors=[409])
+    def post(self, request: Request, id: UUID) -> Response:
+        """Imports a checked file, or lets a held one withdraw what it would."""
+        with refusal_as_conflict():
+            return _accepted(uploads.confirm_upload(self.upload(id)))
+
+
+class CancelView(OwnUploadView):
+    @Operation("Cancel an upload", {200: UploadSerializer}, errors=[409])
+    def post(self, request: Request, id: UUID) -> Response:
+        """One that is waiting, checked or held."""
+        with refusal_as_conflict():
+            return Response(UploadSerializer(uploads.cancel_upload(self.upload(id))).data)
+
+
+def _accepted(upload: Upload) -> Response:
+    address = reverse("api-upload", args=[upload.public_id])
+    return Response(
+        UploadSerializer(upload).data, HTTPStatus.ACCEPTED, headers={"Location": address}
+    )

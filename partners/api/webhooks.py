@@ -1,0 +1,116 @@
+from http import HTTPStatus
+from typing import Any
+from uuid import UUID
+
+from django.urls import reverse
+from rest_framework import serializers as fields
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from access.operations import Operation
+from access.parsing import Query
+from partners import webhooks
+from partners.api.base import SellerView, one_of
+from partners.api.paging import PageQuery, newest_first, page_of
+from partners.api.strict import Text
+from partners.models import Webhook, WebhookDelivery
+
+Shape = fields.Serializer[Any]
+
+
+class WebhookSerializer(Shape):
+    id = fields.UUIDField(source="public_id")
+    url = fields.CharField()
+    events = fields.ListField(child=fields.ChoiceField(webhooks.EVENT_TYPES))
+    active = fields.BooleanField()
+    disabled_reason = fields.CharField()
+    created_at = fields.DateTimeField()
+
+
+class CreatedWebhookSerializer(WebhookSerializer):
+    secret = fields.CharField(
+        allow_null=True,
+        help_text="Signs its messages, and is shown only now. "
+        "Null in a replay, once the webhook is deleted.",
+    )
+
+
+class NewWebhookSerializer(Query):
+    """Where to send which events."""
+
+    url = Text()
+    events = fields.ListField(
+        child=fields.ChoiceField(webhooks.EVENT_TYPES), required=False, help_text="Default: all."
+    )
+
+
+class DeliverySerializer(Shape):
+    id = fields.UUIDField(source="public_id", help_text="Sent as `webhook-id`.")
+    event = fields.CharField(source="event_type")
+    status = fields.ChoiceField(WebhookDelivery.Status.values)
+    attempts = fields.IntegerField()
+    last_status_code = fields.IntegerField(allow_null=True)
+    last_error = fields.CharField()
+    created_at = fields.DateTimeField()
+    last_attempt_at = fields.DateTimeField(allow_null=True)
+    next_attempt_at = fields.DateTimeField(allow_null=True)
+
+
+class OwnWebhooksView(SellerView):
+    topic = "Webhooks"
+
+    def webhook(self, public_id: UUID) -> Webhook:
+        return one_of(webhooks.webhooks_of(self.seller_id), public_id)
+
+
+class WebhooksView(OwnWebhooksView):
+    @Operation("List webhooks", {200: page_of(WebhookSerializer)}, query=PageQuery, errors=[404])
+    def get(self, request: Request) -> Response:
+        return newest_first(self, webhooks.webhooks_of(self.seller_id), WebhookSerializer)
+
+    @Operation(
+        "Create a webhook",
+        {201: CreatedWebhookSerializer},
+        body=NewWebhookSerializer,
+        example={"url": "https://shop.example/hooks", "events": ["upload.finished"]},
+    )
+    def post(self, request: Request) -> Response:
+        webhook = webhooks.create_webhook(seller_id=self.seller_id, **self.body())
+        headers = {"Location": reverse("api-webhook", args=[webhook.public_id])}
+        return Response(CreatedWebhookSerializer(webhook).data, HTTPStatus.CREATED, headers=headers)
+
+    # The secret is kept in one place only, and goes when its webhook does.
+    def kept_for_replay(self, answer: Any) -> Any:
+        return {**answer, "secret": None}
+
+    def replayed(self, kept: Any) -> Any:
+        webhook = webhooks.webhooks_of(self.seller_id).filter(public_id=kept["id"]).first()
+        return {**kept, "secret": webhook and webhook.secret}
+
+
+class WebhookView(OwnWebhooksView):
+    @Operation("Get a webhook", {200: WebhookSerializer})
+    def get(self, request: Request, id: UUID) -> Response:
+        return Response(WebhookSerializer(self.webhook(id)).data)
+
+    @Operation("Delete a webhook", {204: None})
+    def delete(self, request: Request, id: UUID) -> Response:
+        webhooks.delete_webhook(self.webhook(id))
+        return Response(status=HTTPStatus.NO_CONTENT)
+
+
+class DeliveriesView(OwnWebhooksView):
+    @Operation("List deliveries", {200: page_of(DeliverySerializer)}, query=PageQuery)
+    def get(self, request: Request, id: UUID) -> Response:
+        """The newest first."""
+        deliveries = webhooks.deliveries_of(self.webhook(id)).prefetch_related(None)
+        return newest_first(self, deliveries, DeliverySerializer)
+
+
+class TestView(OwnWebhooksView):
+    @Operation("Test a webhook", {202: DeliverySerializer})
+    def post(self, request: Request, id: UUID) -> Response:
+        """Queues a test message. If it arrives, a webhook that was switched off is on again."""
+        delivery = webhooks.send_test(self.webhook(id))
+        headers = {"Location": reverse("api-webhook-deliveries", args=[id])}
+        return Response(DeliverySerializer(delivery).data, HTTPStatus.ACCEPTED, headers=headers)
