@@ -1,0 +1,1 @@
+"""The pages on which sellers work, in a browser."""

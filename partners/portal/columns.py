@@ -1,0 +1,72 @@
+"""How a kept file's columns are read, and what its seller chooses instead."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import BinaryIO, cast
+
+from catalog import feeds
+from catalog.feeds.fields import heading_key
+from catalog.importing import Mode
+from jobs.errors import Refused
+from partners.models import Upload
+from partners.uploads import load_mapping, preview_upload
+
+FIRST_ROWS = 5
+_SHOWN = ("id", "title", "price", "currency", "availability", "brand", "gtin", "product_type")
+_TARGETS = {**feeds.FIELDS, feeds.ATTRIBUTE: "Keep as a detail", feeds.IGNORE: "Leave out"}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    preview: feeds.Preview
+    missing: list[str]
+    targets: dict[str, str]
+    has_saved_choices: bool
+    headings: list[str]
+    first_rows: list[list[str]]
+
+
+def sheet_of(upload: Upload) -> Sheet | None:
+    """None if the file has no columns to choose for. The upload's error then says why."""
+    try:
+        preview = preview_upload(upload)
+    except Refused:
+        return None
+    rows = [] if preview.missing else _first_rows(upload)
+    filled = [name for name in _SHOWN if any(row.get(name) for row in rows)]
+    return Sheet(
+        preview=preview,
+        missing=[feeds.FIELDS.get(name, name) for name in preview.missing],
+        targets=_TARGETS,
+        has_saved_choices=bool(load_mapping(upload.seller_id)),
+        headings=[feeds.FIELDS[name] for name in filled],
+        first_rows=[[row.get(name, "") for name in filled] for row in rows],
+    )
+
+
+def chosen_mapping(upload: Upload, form: Mapping[str, object]) -> dict[str, str]:
+    """The saved mapping, with what the form changes. What we recognised is not pinned down."""
+    if "forget" in form:
+        return {}
+    changed = {
+        column.heading: str(choice)
+        for place, column in enumerate(preview_upload(upload).columns)
+        if (choice := form.get(f"column-{place}")) and choice != column.field
+    }
+    # An earlier file may have spelt the same heading another way.
+    keys = set(map(heading_key, changed))
+    saved = load_mapping(upload.seller_id).items()
+    return {heading: to for heading, to in saved if heading_key(heading) not in keys} | changed
+
+
+def _first_rows(upload: Upload) -> list[dict[str, str]]:
+    required = Mode(upload.mode).required
+    with (
+        suppress(Refused, FileNotFoundError),
+        upload.file.open("rb") as file,
+        feeds.open_feed(cast("BinaryIO", file), mapping=upload.mapping, required=required) as feed,
+    ):
+        return [dict(row.values) for row in islice(feed.rows(), FIRST_ROWS)]
+    return []

@@ -1,0 +1,134 @@
+from typing import Any
+
+from django.contrib import messages
+from django.core.files.storage import default_storage
+from django.db.models import Q, QuerySet
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.cache import patch_cache_control
+from django.views.decorators.http import require_POST, require_safe
+
+from catalog import limits
+from catalog.category_names import own_category_ids
+from catalog.models import Category, Offer
+from catalog.photos.files import file_name
+from catalog.photos.selectors import photo_status
+from catalog.text import searchable
+from jobs.errors import Refused
+from partners.appeals import NOTE_LENGTH, appeals_of, file_appeal
+from partners.portal.common import page_of, seller_of, telling_refusals
+from partners.standing import standings, with_flags
+from partners.uploads import withdraw_offers
+
+FILTERS = {"": "All offers", "listed": "Listed", "flagged": "Flagged", "withdrawn": "Withdrawn"}
+MOST_SEARCH_WORDS = 12
+A_DAY = 24 * 3600
+
+
+@require_safe
+def listing(request: HttpRequest) -> HttpResponse:
+    own = Offer.objects.filter(seller_id=seller_of(request))
+    query, show = request.GET.get("q", ""), request.GET.get("show", "")
+    found = _filtered(_matching(own, query), show).select_related("photo")
+    page = page_of(request, found.defer("description", "sent").order_by("external_id"))
+    standing = standings(page)
+    context = {
+        "page": page,
+        "rows": [(offer, standing[offer.pk]) for offer in page],
+        "query": query,
+        "show": show,
+        "filters": FILTERS,
+        "has_offers": own.exists(),
+        "has_photos": any(offer.photo_id for offer in page),
+    }
+    return render(request, "partners/portal/offers.html", context)
+
+
+@require_safe
+def detail(request: HttpRequest) -> HttpResponse:
+    return _offer_page(request, _named_offer(request))
+
+
+@require_POST
+def withdraw(request: HttpRequest) -> HttpResponse:
+    offer = _named_offer(request)
+    with telling_refusals(request):
+        withdraw_offers(seller_id=offer.seller_id, ids=[offer.external_id])
+    return _back_to(offer)
+
+
+@require_POST
+def appeal(request: HttpRequest) -> HttpResponse:
+    offer, form = _named_offer(request), request.POST
+    try:
+        file_appeal(
+            offer=offer,
+            kind=form.get("kind", ""),
+            note=form.get("note", ""),
+            product=form.get("product", "").strip() or None,
+            category=form.get("category", "").strip() or None,
+        )
+    except Refused as refusal:
+        return _offer_page(request, offer, status=400, error=str(refusal), typed=form.dict())
+    messages.success(request, "Your appeal is with the curators. Its outcome will be shown here.")
+    return _back_to(offer)
+
+
+@require_safe
+def photo(request: HttpRequest, sha256: str, size: str) -> FileResponse:
+    if not Offer.objects.filter(seller_id=seller_of(request), photo__sha256=sha256).exists():
+        raise Http404
+    try:
+        file = default_storage.open(file_name(sha256, size))
+    except FileNotFoundError:
+        raise Http404 from None
+    response = FileResponse(file, content_type="image/jpeg")
+    patch_cache_control(response, private=True, immutable=True, max_age=A_DAY)
+    return response
+
+
+def _named_offer(request: HttpRequest) -> Offer:
+    name = request.GET.get("id", "")
+    if "\0" in name:
+        raise Http404
+    return get_object_or_404(Offer, seller_id=seller_of(request), external_id=name)
+
+
+def _back_to(offer: Offer) -> HttpResponse:
+    return redirect(reverse("portal-offer", query={"id": offer.external_id}))
+
+
+def _offer_page(request: HttpRequest, offer: Offer, status: int = 200, **more: Any) -> HttpResponse:
+    appeals = list(appeals_of(offer.seller_id).filter(offer=offer))
+    hidden = own_category_ids() | {offer.category_id}
+    context = {
+        "offer": offer,
+        "standing": standings([offer])[offer.pk],
+        "photo_status": photo_status(offer),
+        "details": [(name.replace("_", " "), text) for name, text in offer.attributes.items()],
+        "note_length": NOTE_LENGTH,
+        "appeals": appeals,
+        "under_appeal": {each.kind for each in appeals if each.status == "open"},
+        "tree": [
+            path for pk, path in Category.objects.values_list("pk", "path") if pk not in hidden
+        ],
+    }
+    return render(request, "partners/portal/offer.html", context | more, status=status)
+
+
+def _matching(offers: QuerySet[Offer], query: str) -> QuerySet[Offer]:
+    query = query.replace("\0", " ").strip()[: limits.TITLE_LENGTH]
+    words = searchable(query).split()[:MOST_SEARCH_WORDS]
+    if not words:
+        return offers
+    has_words = Q(*(Q(search_text__contains=word) for word in words))
+    return offers.filter(has_words | Q(product__public_id=query))
+
+
+def _filtered(offers: QuerySet[Offer], show: str) -> QuerySet[Offer]:
+    if show == "flagged":
+        return with_flags(offers)
+    if show in ("listed", "withdrawn"):
+        return offers.filter(withdrawn_at__isnull=show == "listed")
+    return offers

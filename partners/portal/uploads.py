@@ -1,0 +1,170 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
+
+from catalog import limits
+from jobs.errors import Refused
+from partners import uploads
+from partners.models import Upload
+from partners.portal import columns, wording
+from partners.portal.common import page_of, seller_of, telling_refusals
+
+UPLOADS_PER_PAGE = 20
+PROBLEMS_PER_PAGE = 25
+# What a form sends beside the file itself.
+FORM_BYTES = 64 * 1024
+TEMPLATE = """\
+id,title,price,currency,availability,brand,gtin,product_type,image_link,description
+EXAMPLE-1,Electric kettle 1.7 l steel,29.90,USD,in stock,Example,,Home > Kitchen,,Boils quickly
+"""
+
+
+@require_safe
+def listing(request: HttpRequest) -> HttpResponse:
+    page = page_of(request, uploads.uploads_of(seller_of(request)).order_by("-pk"), UPLOADS_PER_PAGE)
+    context = {
+        "page": page,
+        "rows": [(upload, wording.state_of(upload), wording.mode_of(upload)) for upload in page],
+        "modes": wording.MODES,
+        "mode": Upload.Mode.MERGE,
+        "most_bytes": limits.FILE_BYTES,
+        "too_large": _too_large(),
+    }
+    return render(request, "partners/portal/uploads.html", context)
+
+
+@require_safe
+def template(request: HttpRequest) -> HttpResponse:
+    saved_as = {"Content-Disposition": 'attachment; filename="offers.csv"'}
+    return HttpResponse(TEMPLATE, content_type="text/csv; charset=utf-8", headers=saved_as)
+
+
+@csrf_exempt  # checking the token reads the whole file, so the size comes first
+@require_POST
+def receive(request: HttpRequest) -> HttpResponse:
+    length = request.headers.get("Content-Length", "")
+    if length.isdecimal() and int(length) > limits.FILE_BYTES + FORM_BYTES:
+        return _turn_away(request, _too_large(), status=413)
+    return _store(request)
+
+
+@never_cache
+@require_safe
+def detail(request: HttpRequest, upload_id: UUID) -> HttpResponse:
+    upload = _own_upload(request, upload_id)
+    is_open = bool(upload.file) and upload.status not in Upload.UNFINISHED
+    context = {
+        "upload": upload,
+        "state": wording.state_of(upload),
+        "mode_label": wording.mode_of(upload),
+        "modes": wording.MODES,
+        "mode": upload.mode,
+        "step": _step(upload),
+        "progress": uploads.upload_progress(upload),
+        "counts": wording.counts_of(upload),
+        "changes_nothing": not wording.takes_effect(upload),
+        "page": page_of(request, wording.problems_of(upload), PROBLEMS_PER_PAGE),
+        "problem_count": wording.problem_count(upload),
+        "is_open": is_open,
+        "sheet": columns.sheet_of(upload) if is_open and upload.dry_run else None,
+    }
+    return render(request, "partners/portal/upload.html", context)
+
+
+@require_safe
+def progress(request: HttpRequest, upload_id: UUID) -> HttpResponse:
+    upload = _own_upload(request, upload_id)
+    if upload.status not in Upload.UNFINISHED:
+        return HttpResponseClientRefresh()
+    context = {
+        "upload": upload,
+        "state": wording.state_of(upload),
+        "progress": uploads.upload_progress(upload),
+    }
+    return render(request, "partners/portal/progress.html", context)
+
+
+@require_POST
+def check_again(request: HttpRequest, upload_id: UUID) -> HttpResponse:
+    upload = _own_upload(request, upload_id)
+    with telling_refusals(request):
+        mapping = columns.chosen_mapping(upload, request.POST)
+        with transaction.atomic():
+            uploads.save_mapping(seller_id=upload.seller_id, mapping=mapping)
+            uploads.recheck_upload(upload, mode=request.POST.get("mode", upload.mode))
+    return redirect("portal-upload", upload_id)
+
+
+@require_POST
+def confirm(request: HttpRequest, upload_id: UUID) -> HttpResponse:
+    with telling_refusals(request), transaction.atomic():
+        own = uploads.uploads_of(seller_of(request)).select_for_update()
+        upload = get_object_or_404(own, public_id=upload_id)
+        # A second click must not answer a question that the first one raised.
+        if request.POST.get("step") == _step(upload):
+            uploads.confirm_upload(upload)
+        elif upload.status in Upload.CONFIRMABLE:
+            raise Refused("This upload has changed since you saw it. Look again before you confirm.")
+    return redirect("portal-upload", upload_id)
+
+
+@require_POST
+def cancel(request: HttpRequest, upload_id: UUID) -> HttpResponse:
+    with telling_refusals(request):
+        uploads.cancel_upload(_own_upload(request, upload_id))
+    return redirect("portal-upload", upload_id)
+
+
+@require_safe
+def report(request: HttpRequest, upload_id: UUID) -> FileResponse:
+    file = uploads.report_file(_own_upload(request, upload_id))
+    return FileResponse(
+        file, as_attachment=True, filename="problems.csv", content_type="text/csv; charset=utf-8"
+    )
+
+
+@csrf_protect
+def _store(request: HttpRequest) -> HttpResponse:
+    try:
+        if "file" not in request.FILES:
+            raise Refused("Choose a file first.")
+        [*_, file] = request.FILES.getlist("file")
+        if (file.size or 0) > limits.FILE_BYTES:
+            return _turn_away(request, _too_large(), status=413)
+        mode = request.POST.get("mode", Upload.Mode.MERGE)
+        upload = uploads.receive_upload(
+            seller_id=seller_of(request), file=file, mode=mode, dry_run=True
+        )
+    except Refused as refusal:
+        return _turn_away(request, str(refusal), status=400)
+    url = reverse("portal-upload", args=[upload.public_id])
+    return redirect(url) if request.accepts("text/html") else JsonResponse({"url": url})
+
+
+def _turn_away(request: HttpRequest, reason: str, *, status: int) -> HttpResponse:
+    if not request.accepts("text/html"):
+        return JsonResponse({"error": reason}, status=status)
+    messages.warning(request, reason)
+    return redirect("portal")
+
+
+def _too_large() -> str:
+    most = limits.FILE_BYTES // limits.MEGABYTE
+    return f"A file may have at most {most:,} MB. Split yours, or compress it with gzip."
+
+
+def _own_upload(request: HttpRequest, upload_id: UUID) -> Upload:
+    return get_object_or_404(uploads.uploads_of(seller_of(request)), public_id=upload_id)
+
+
+def _step(upload: Upload) -> str:
+    """Names the outcome that a page showed."""
+    return upload.finished_at.isoformat() if upload.finished_at else upload.status

@@ -1,0 +1,85 @@
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from jobs.errors import Refused
+from partners import webhooks
+from partners.models import Webhook
+from partners.portal.common import page_of, seller_of, telling_refusals
+
+DELIVERIES_PER_PAGE = 25
+EVENTS = {
+    "upload.finished": "An upload has finished",
+    "offer.matched": "An offer was matched",
+    "offer.moved": "An offer moved to another product",
+    "offer.flagged": "An offer was flagged",
+    "appeal.decided": "An appeal was decided",
+}
+
+
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def listing(request: HttpRequest) -> HttpResponse:
+    context: dict[str, Any] = {
+        "webhooks": webhooks.webhooks_of(seller_of(request)),
+        "events": {name: EVENTS.get(name, name) for name in webhooks.EVENT_TYPES},
+        "chosen": webhooks.EVENT_TYPES,
+    }
+    if request.method == "POST":
+        url, events = request.POST.get("url", ""), request.POST.getlist("events")
+        try:
+            context["added"] = _create_once(seller_of(request), url, events)
+        except Refused as refusal:
+            context |= {"error": str(refusal), "url": url, "chosen": events}
+    status = 400 if "error" in context else 200
+    return render(request, "partners/portal/webhooks.html", context, status=status)
+
+
+@require_safe
+def detail(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
+    webhook = _own_webhook(request, webhook_id)
+    page = page_of(request, webhooks.deliveries_of(webhook), DELIVERIES_PER_PAGE)
+    context = {
+        "webhook": webhook,
+        "page": page,
+        "is_sending": any(each.status == "pending" for each in page),
+    }
+    return render(request, "partners/portal/webhook.html", context)
+
+
+@require_POST
+def test(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
+    with telling_refusals(request):
+        webhooks.send_test(_own_webhook(request, webhook_id))
+    return redirect("portal-webhook", webhook_id)
+
+
+@require_POST
+def retry(request: HttpRequest, webhook_id: UUID, delivery_id: UUID) -> HttpResponse:
+    deliveries = webhooks.deliveries_of(_own_webhook(request, webhook_id))
+    with telling_refusals(request):
+        webhooks.retry_delivery(get_object_or_404(deliveries, public_id=delivery_id))
+    return redirect("portal-webhook", webhook_id)
+
+
+@require_POST
+def delete(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
+    webhooks.delete_webhook(_own_webhook(request, webhook_id))
+    messages.success(request, "The webhook is deleted.")
+    return redirect("portal-webhooks")
+
+
+def _own_webhook(request: HttpRequest, webhook_id: UUID) -> Webhook:
+    return get_object_or_404(webhooks.webhooks_of(seller_of(request)), public_id=webhook_id)
+
+
+def _create_once(seller_id: int, url: str, events: list[str]) -> Webhook:
+    """Addresses differ, so that reloading the page adds no second webhook."""
+    if url.strip() in webhooks.webhooks_of(seller_id).values_list("url", flat=True):
+        raise Refused("You already have a webhook for this address. Delete it to start afresh.")
+    return webhooks.create_webhook(seller_id=seller_id, url=url, events=events)

@@ -1,0 +1,102 @@
+"""Uploads in a seller's words."""
+
+from typing import Any, NamedTuple
+
+from partners.models import Upload
+
+Mode, Status = Upload.Mode, Upload.Status
+
+MODES = {
+    Mode.MERGE.value: (
+        "Add and change offers",
+        "Each row is a whole offer. Offers that are not in the file stay as they are.",
+    ),
+    Mode.UPDATE.value: (
+        "Update prices and stock only",
+        "For offers you have sent before. Give the id, and just the columns to change.",
+    ),
+    Mode.REPLACE.value: (
+        "Replace my whole list",
+        "Offers that are not in the file are withdrawn.",
+    ),
+}
+
+
+class State(NamedTuple):
+    label: str
+    tone: str
+
+
+class Count(NamedTuple):
+    label: str
+    number: int
+    tone: str = ""
+
+
+_STATES: dict[str, State] = {
+    Status.WAITING: State("Waiting its turn", "accent"),
+    Status.IMPORTING: State("Importing", "accent"),
+    Status.DONE: State("Imported", "good"),
+    Status.CHECKED: State("Ready to import", "warn"),
+    Status.HELD: State("Needs your answer", "warn"),
+    Status.REFUSED: State("Could not be read", "bad"),
+    Status.FAILED: State("Failed", "bad"),
+    Status.CANCELLED: State("Cancelled", "plain"),
+}
+
+
+def mode_of(upload: Upload) -> str:
+    return MODES[upload.mode][0]
+
+
+def state_of(upload: Upload) -> State:
+    if upload.dry_run and upload.status in Upload.UNFINISHED:
+        return State("Checking", "accent")
+    if upload.status in (Status.CHECKED, Status.DONE) and not takes_effect(upload):
+        return State("No usable rows", "bad")
+    if upload.status == Status.REFUSED and upload.file:
+        return State("Needs attention", "warn")
+    return _STATES[upload.status]
+
+
+def takes_effect(upload: Upload) -> bool:
+    report = upload.report or {}
+    return any(report.get(name) for name in ("created", "updated", "unchanged", "withdrawn"))
+
+
+def counts_of(upload: Upload) -> list[Count]:
+    report = upload.report
+    if not report or upload.status == Status.CANCELLED:
+        return []
+    counts = [
+        Count("New", report["created"]),
+        Count("Changed", report["updated"]),
+        Count("Unchanged", report["unchanged"]),
+    ]
+    if upload.mode == Mode.REPLACE:
+        label = "Withdrawn" if upload.status == Status.DONE else "To withdraw"
+        counts.append(Count(label, report.get("withdrawn", 0), "warn"))
+    refused, warnings = _problem_counts(report)
+    return [*counts, Count("Rows left out", refused, "bad"), Count("Warnings", warnings, "warn")]
+
+
+def problems_of(upload: Upload) -> list[dict[str, Any]]:
+    """Rows that were left out come first: they matter most."""
+    report = upload.report or {}
+    return [
+        entry | {"left_out": kind == "rejected"}
+        for kind in ("rejected", "warnings")
+        for entry in report.get(kind, ())
+    ]
+
+
+def problem_count(upload: Upload) -> int:
+    """More than are listed, where the report is long."""
+    return sum(_problem_counts(upload.report)) if upload.report else 0
+
+
+def _problem_counts(report: dict[str, Any]) -> tuple[int, int]:
+    return (
+        report.get("rejected_count", len(report["rejected"])),
+        report.get("warning_count", len(report["warnings"])),
+    )

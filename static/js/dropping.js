@@ -1,0 +1,70 @@
+// Takes a file that is dropped anywhere on the page, and shows how much of it has been sent.
+const form = document.getElementById("new-upload");
+const { file: chooser, send } = form.elements;
+const [zone, chosen, problem, bar] = [".dropzone", "#chosen", "#problem", "progress"].map((part) => form.querySelector(part));
+
+function complain(text) {
+  problem.textContent = text;
+  problem.hidden = !text;
+}
+
+function sizeOf({ size }) {
+  return size < 2 ** 20 ? `${Math.ceil(size / 1024)} KB` : `${(size / 2 ** 20).toFixed(1)} MB`;
+}
+
+function showChoice() {
+  const [file] = chooser.files;
+  const tooLarge = file?.size > Number(form.dataset.mostBytes);
+  chosen.textContent = file ? `${file.name} · ${sizeOf(file)}` : "Drop your file here";
+  zone.classList.toggle("is-filled", Boolean(file) && !tooLarge);
+  send.disabled = tooLarge;
+  complain(tooLarge ? form.dataset.tooLarge : "");
+}
+
+function showSending(sending) {
+  form.ariaBusy = sending ? "true" : null;
+  bar.hidden = !sending;
+  bar.value = 0;
+  send.disabled = chooser.disabled = sending;
+}
+
+chooser.addEventListener("change", showChoice);
+addEventListener("pageshow", () => {
+  showSending(false);
+  showChoice();
+});
+
+document.addEventListener("dragover", (event) => {
+  event.preventDefault();
+  zone.classList.add("is-over");
+});
+document.addEventListener("dragleave", () => zone.classList.remove("is-over"));
+document.addEventListener("drop", (event) => {
+  event.preventDefault();
+  zone.classList.remove("is-over");
+  const { files } = event.dataTransfer;
+  if (form.ariaBusy || !files.length) return;
+  if (files.length > 1) return complain("Drop one file at a time.");
+  chooser.files = files;
+  showChoice();
+});
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const body = new FormData(form);
+  const request = new XMLHttpRequest(); // fetch does not say how much it has sent
+  request.open("POST", form.action);
+  request.setRequestHeader("Accept", "application/json");
+  request.responseType = "json";
+  request.upload.addEventListener("progress", ({ loaded, total }) => (bar.value = loaded / total));
+  request.addEventListener("loadend", () => {
+    if (request.response?.url) return location.assign(request.response.url);
+    if (request.status === 401) return location.reload();
+    showSending(false);
+    const fallback = request.status === 413 ? "The server takes no file this large." : "The file did not arrive. Check your connection, and try again.";
+    complain(request.response?.error ?? fallback);
+  });
+  complain("");
+  showSending(true);
+  request.send(body);
+});
