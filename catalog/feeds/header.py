@@ -38,7 +38,12 @@ def choose_header(
                 return found
             words = sum(any(map(str.isalpha, cell)) for cell in cells[: limits.COLUMNS])
             usual = words > 1 and 2 * widths[len(cells)] >= max(widths.values())
-            score = (complete, known if usual or known > 1 else 0, usual, words)
+            score = (
+                complete,
+                known if usual or known > 1 else 0,
+                usual * widths[len(cells)],
+                words,
+            )
             if best is None or score > best[0]:
                 best = score, found
     return best[1] if best else None

@@ -111,6 +111,8 @@ def _claim(heading: str, platform: Platform | None) -> _Claim:
         # "Price %" yields to "price".
         return _Claim(name, 2 * rank + (attribute_name(heading) != f"other_{name}"))
     if (noted := _WITH_NOTE.fullmatch(heading)) and (known := COMMON.get(heading_key(noted[1]))):
+        if known[0] == "SHIPPING" and noted[2]:
+            return _Claim("SHIPPING", 2 * known[1] + 1)
         if known[0] in ("price", "sale_price", "shipping_price", "SHIPPING"):
             with suppress(UnreadableError):
                 return _Claim(known[0], currency=read_currency(noted[2] or noted[3] or ""))

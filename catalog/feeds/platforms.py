@@ -9,7 +9,7 @@ from catalog.tables import Row
 
 
 class Products:
-    """What a first reading learnt of each product. On disk, as a product's rows may lie anywhere."""
+    """What a first reading learnt of each product. On disk, as its rows may lie anywhere."""
 
     def __init__(self) -> None:
         # Without a name, SQLite makes a temporary file.

@@ -13,6 +13,7 @@ from catalog.feeds.header import lacking
 from catalog.feeds.mapping import check_mapping
 from catalog.feeds.objects import ObjectReader
 from catalog.feeds.platforms import Products
+from catalog.feeds.replay import Replay
 from catalog.tables import Row, Source
 from catalog.tables.unpacking import open_unpacked
 from catalog.text import one_line
@@ -55,9 +56,11 @@ def open_feed(
     with open_unpacked(source) as file, ExitStack() as stack:
         contents = read_contents(file, stack, by_key, required)
         if isinstance(contents, Tabular):
-            yield _feed_of_table(contents, required, stack)
+            feed = _feed_of_table(contents, required, stack)
+            is_slow = contents.holds_typed_numbers or bool(contents.header.layout.platform)
         else:
-            yield _feed_of_items(contents, required, ObjectReader(by_key))
+            feed, is_slow = _feed_of_items(contents, required, ObjectReader(by_key)), True
+        yield feed._replace(rows=Replay(feed.rows, stack).rows) if is_slow else feed
 
 
 def preview_feed(

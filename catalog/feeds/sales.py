@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime, time
+from datetime import date, datetime, time
 from functools import lru_cache
 
 from dateutil import parser
@@ -73,7 +73,7 @@ def _moment(text: str, otherwise: time, day_first: bool) -> datetime:
     if not _WHOLE_DATE.match(text):
         raise ValueError(text)
     year_first = bool(_YEAR_FIRST.match(text))
-    default = datetime.combine(datetime.min, time.min if ":" in text else otherwise)
+    default = datetime.combine(date.min, time.min if ":" in text else otherwise)
     moment = parser.parse(
         text.replace("T24:00", "T23:59"),
         default=default,

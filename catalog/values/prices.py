@@ -4,7 +4,7 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
-from babel.numbers import list_currencies
+from babel.numbers import get_currency_precision, list_currencies
 
 from catalog import limits
 from catalog.values import TypedNumber, UnreadableError
@@ -31,6 +31,7 @@ _NUMBER = {
     )
     for mark, group in ((".", ","), (",", "."))
 }
+_SIGN_AND_THOUSANDS = re.compile(r"R\$\s*[0-9]+\.|(?:US\$|[$£¥￥₹])\s*[0-9]+,")
 _LONGEST = 60
 _SMALLEST_STEP = Decimal(10) ** -limits.PRICE_DECIMALS
 _TOO_LARGE = Decimal(10) ** (limits.PRICE_DIGITS - limits.PRICE_DECIMALS)
@@ -55,6 +56,8 @@ def read_price(text: str, *, decimal_marks: Collection[str] = ()) -> Price:
     number, currency = _split(text)
     readings = _readings(number)
     if len(set(readings.values())) > 1:
+        if not decimal_marks and _has_usual_thousands(text, currency):
+            return Price(_bounded(max(readings.values())), currency)
         readings = {mark: amount for mark, amount in readings.items() if mark in decimal_marks}
         if len(readings) != 1:
             whole = re.sub("[.,]", "", number)
@@ -100,6 +103,13 @@ def tidy_amount(amount: Decimal) -> Decimal:
 @cache
 def _codes() -> set[str]:
     return list_currencies()
+
+
+def _has_usual_thousands(text: str, currency: str) -> bool:
+    """Whether the currency settles what `1.234` means: by its sign, or by having no cents."""
+    return bool(
+        _SIGN_AND_THOUSANDS.match(text) or (currency and not get_currency_precision(currency))
+    )
 
 
 def _bounded(amount: Decimal) -> Decimal:

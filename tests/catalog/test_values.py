@@ -1,7 +1,8 @@
+from contextlib import suppress
 from decimal import Decimal
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from catalog.text import html_to_text
@@ -20,6 +21,9 @@ from catalog.values.prices import read_price
         ("CHF 1'299.-", "1299", "CHF"),
         ("₹1,29,999.00", "129999", "INR"),
         ("1.299.000 clp", "1299000", "CLP"),
+        ("R$ 3.450", "3450", "BRL"),
+        ("$1,299", "1299", ""),
+        ("1,980 JPY", "1980", "JPY"),
         ("0,125", "0.125", ""),
         (".5", "0.5", ""),
         ("19.989999999999998", "19.99", ""),
@@ -76,6 +80,7 @@ def test_barcode_becomes_fourteen_digits(text, gtin, repaired):
     ("text", "reason"),
     [
         ("4,00638E+12", "lost digits"),
+        ("4006380000000", "lost digits"),
         ("4006381333932", "check digit"),
         ("0000000000000", "placeholder"),
         ("1234567890128", "placeholder"),
@@ -96,6 +101,8 @@ def test_barcode_that_identifies_nothing_is_unreadable(text, reason):
         (terms.read_availability, "https://schema.org/InStock", True),
         (terms.read_availability, "Indisponível", False),
         (terms.read_availability, "0", False),
+        (terms.read_availability, "0,00", False),
+        (terms.read_availability, "1.200 un", True),
         (terms.read_condition, "Used - Like New", "used"),
         (terms.read_condition, "Like new", "used"),
         (terms.read_delivery_days, "2 a 4 dias úteis", 4),
@@ -116,3 +123,30 @@ def test_terms_are_read_in_sellers_words(reader, text, value):
 )
 def test_description_becomes_text(source, text):
     assert html_to_text(source) == text
+
+
+@settings(derandomize=True)
+@given(
+    body=st.integers(300_000_000_000, 969_999_999_999).map(str),
+    form=st.sampled_from(["{}", "'{}", "{}.0", "EAN: {}", "0{}", "{}; upc:036000291452", "{e}"]),
+    slip=st.integers(1, 9),
+)
+def test_any_barcode_survives_usual_notations_but_not_a_wrong_digit(body, form, slip):
+    assume(len(set(body)) > 1 and body[6:].strip("0") and body not in "01234567890123")
+    check = -sum(int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(body)) % 10
+
+    def written(last):
+        return form.format(f"{body}{last}", e=f"{body[0]}.{body[1:]}{last}E+12")
+
+    assert read_barcode(written(check)).gtin == f"0{body}{check}"
+    with pytest.raises(UnreadableError, match="check digit"):
+        read_barcode(written((check + slip) % 10))
+
+
+@settings(derandomize=True, max_examples=300)
+@given(st.text() | st.text("0123456789.,-+eEx R$'"))
+def test_any_text_is_a_value_or_unreadable(text):
+    with suppress(UnreadableError):
+        assert (read_price(text).amount or 0) >= 0
+    with suppress(UnreadableError):
+        assert len(read_barcode(text).gtin) in (0, 14)
