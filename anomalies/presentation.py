@@ -58,7 +58,7 @@ def present_offer(item: ReviewItem) -> dict[str, Any]:
         "is_unfiled": is_unfiled,
         "price_gap": price_gap(assessment),
         "suggestions": suggestions,
-        "shelves": [_shelf(*place, without=on_screen) for place in places],
+        "shelves": [shelf_of(*place, without=on_screen) for place in places],
         "together": flood[:GRID_SIZE],
         "grid": grid,
         "grid_has_photos": any(member.trusted_photo for _, member in grid),
@@ -101,7 +101,7 @@ def _grid(items: list[ReviewItem]) -> list[tuple[ReviewItem, Offer]]:
     return [(item, offers[pk]) for item, pk in zip(items, ids, strict=True)]
 
 
-def _shelf(heading: str, category: Category, *, without: list[int]) -> Shelf:
+def shelf_of(heading: str, category: Category, *, without: list[int]) -> Shelf:
     references = list(browsing.references(category).exclude(pk__in=without)[:MEMBERS_SHOWN])
     typical = browsing.most_typical(category).exclude(pk__in=without)
     members = browsing.showcase(typical, MEMBERS_SHOWN, first=references)

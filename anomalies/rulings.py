@@ -23,6 +23,7 @@ from reviews.models import Decision
 from reviews.selectors import given_with, open_items
 from reviews.services import Proposal, propose, record_decision, reopen, withdraw
 
+_CORRECTIONS = (Finding.MOVE, Finding.STAYS)
 _ASSESSED = [field.attname for field in Assessment._meta.concrete_fields if not field.primary_key]
 
 
@@ -72,7 +73,8 @@ def _revert(rulings: Sequence[Ruling]) -> None:
     for ruling in rulings:
         offer, marks = ruling.offer, Marks.of(ruling.offer)
         later = [other for other in others[offer.pk] if other.pk > ruling.pk]
-        _unmark(offer, ruling, later=[other for other in later if other.finding == ruling.finding])
+        alike = _CORRECTIONS if ruling.finding in _CORRECTIONS else (ruling.finding,)
+        _unmark(offer, ruling, later=[other for other in later if other.finding in alike])
         if Marks.of(offer) != marks:
             changed.append(offer)
             # The question comes back as it was asked. Its old revision has it assessed anew.
@@ -126,6 +128,8 @@ def _mark(offer: Offer, decision: Decision) -> None:
             # It may be there already: its seller can have moved it while it was on the screen.
             if offer.category_id != decision.detail["category"]:
                 offer.category_id = offer.corrected_category_id = decision.detail["category"]
+        case Finding.STAYS:
+            offer.corrected_category_id = offer.category_id
         case Finding.WRONG_PHOTO:
             if offer.photo_id is None:
                 raise Refused(f"{named} has no photo.")
@@ -139,13 +143,13 @@ def _mark(offer: Offer, decision: Decision) -> None:
 
 
 def _unmark(offer: Offer, ruling: Ruling, *, later: Sequence[Ruling]) -> None:
-    """`later` are the offer's later rulings of the same finding, which outrank this one."""
+    """`later` are the offer's later rulings on the same mark, which outrank this one."""
     before = Marks(**ruling.before["marks"])
     if later:
         # Undoing the next one must now lead back to before this one.
         later[0].before["marks"] = ruling.before["marks"]
         later[0].save(update_fields=["before"])
-    elif ruling.finding == Finding.MOVE and offer.corrected_category_id == ruling.category_id:
+    elif ruling.finding in _CORRECTIONS and offer.corrected_category_id == ruling.category_id:
         offer.corrected_category_id = before.corrected_category_id
     elif ruling.finding == Finding.WRONG_PHOTO and offer.rejected_photo_id == ruling.photo_id:
         offer.rejected_photo_id = before.rejected_photo_id

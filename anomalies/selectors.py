@@ -50,7 +50,7 @@ def standing_rulings() -> QuerySet[Ruling]:
     # A photo that was still on its way when the curator answered is no change.
     photo_as_seen = _unchanged("photo") | Q(photo=None)
     return Ruling.objects.filter(
-        Q(filed_as_seen, finding__in=(Finding.BELONGS, Finding.MOVE))
+        Q(filed_as_seen, finding__in=(Finding.BELONGS, Finding.MOVE, Finding.STAYS))
         | Q(filed_as_seen, photo_as_seen, finding=Finding.REFERENCE)
         | Q(_unchanged("photo"), finding=Finding.WRONG_PHOTO, offer__photo_is_wrong=True)
         | Q(_unchanged("price"), finding=Finding.WRONG_PRICE, offer__price_is_wrong=True)
@@ -129,8 +129,8 @@ def settled_reasons() -> dict[int, set[str]]:
         "offer", "finding", "photo", "offer__photo", "price", "offer__price"
     ):
         settled[offer] |= {Reason.CATEGORY, Reason.UNFILED}
-        # Whoever moves an offer has said nothing of its photo and price.
-        if finding != Finding.MOVE:
+        # Whoever moves or holds an offer has said nothing of its photo and price.
+        if finding not in (Finding.MOVE, Finding.STAYS):
             if photo == photo_now:
                 settled[offer].add(Reason.PHOTO)
             if price == price_now:

@@ -5,8 +5,7 @@ tree is worked out here.
 """
 
 from collections import defaultdict
-from collections.abc import Collection
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from django.db import transaction
 from django.db.models import F

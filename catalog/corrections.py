@@ -51,6 +51,10 @@ def save_marks(offers: Sequence[Offer]) -> None:
         filed = mapped.get((offer.seller_id, offer.sent_category_id), offer.sent_category_id)
         offer.category_id = offer.corrected_category_id or filed
         offer.revision += 1
+    for batch in batches(offers):
+        stored = Offer.objects.filter(pk__in=[offer.pk for offer in batch])
+        was_in = dict(stored.values_list("pk", "category"))
+        announce_refiling((offer.pk, was_in[offer.pk], offer.category_id) for offer in batch)
     update_rows(
         Offer,
         ("category_id", "revision", *Marks._fields),
@@ -62,6 +66,12 @@ def save_marks(offers: Sequence[Offer]) -> None:
 def announce(offer_ids: Iterable[int]) -> None:
     for batch in batches(offer_ids):
         outbox.publish(topics.OFFERS_STORED, {"offer_ids": batch, "by_curator": True})
+
+
+def announce_refiling(moves: Iterable[tuple[int, int | None, int | None]]) -> None:
+    """Each is an offer, the category that it was in, and the one that it is in now."""
+    for batch in batches(move for move in moves if move[1] != move[2]):
+        outbox.publish(topics.OFFERS_REFILED, {"moves": batch})
 
 
 def surviving_marks(

@@ -219,3 +219,4 @@ def _record(moves: Sequence[tuple[int, int, int]], cause: Cause) -> None:
         )
         changed = sorted({product for move in batch for product in move[1:]})
         outbox.publish(topics.PRODUCTS_CHANGED, {"product_ids": changed})
+        outbox.publish(topics.OFFERS_REGROUPED, {"moves": batch})

@@ -17,6 +17,9 @@ class PartnersConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
+        from partners import triggers
+
+        triggers.connect()
         register_job(
             UPLOADS_JOB,
             handler="partners.uploads.worker.import_uploads",

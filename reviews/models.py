@@ -16,6 +16,7 @@ class Source(models.TextChoices):
     CURATOR = "curator"
     FILE = "file"
     SYSTEM = "system"
+    APPEAL = "appeal"  # by a curator, who decided one
 
 
 class ReviewItem(models.Model):

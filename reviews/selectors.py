@@ -6,7 +6,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from access.models import User
-from reviews.models import UNDONE, Decision, ReviewItem, Skip, Status
+from reviews.models import UNDONE, Decision, ReviewItem, Skip, Source, Status
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def given_with(decision: Decision) -> QuerySet[Decision]:
 
 def last_step(kind: str, curator: User) -> Decision | Skip | None:
     """What undo would take back."""
-    decision = standing_decisions(kind).filter(curator=curator).order_by("pk").last()
+    decision = _given_at_desk(kind, curator).order_by("created_at", "pk").last()
     skips = Skip.objects.filter(curator=curator, item__kind=kind, item__status=Status.OPEN)
     skip = skips.order_by("pk").last()
     if skip and (decision is None or skip.created_at > decision.created_at):
@@ -87,13 +87,17 @@ def has_skipped(item: ReviewItem, curator: User) -> bool:
 
 
 def tally(kind: str, curator: User) -> Tally:
-    today = standing_decisions(kind).filter(curator=curator, created_at__gte=_start_of_today())
+    today = _given_at_desk(kind, curator).filter(created_at__gte=_start_of_today())
     return Tally(open=open_items(kind).count(), decided_today=today.count())
 
 
 def verdict_counts(kind: str) -> dict[str, int]:
     counts = standing_decisions(kind).values_list("verdict").annotate(total=Count("pk"))
     return dict(counts.order_by())
+
+
+def _given_at_desk(kind: str, curator: User) -> QuerySet[Decision]:
+    return standing_decisions(kind).filter(curator=curator).exclude(source=Source.APPEAL)
 
 
 def _start_of_today() -> datetime:

@@ -42,7 +42,7 @@ class AlreadyDecided(Refused):
 @transaction.atomic
 def propose(*, kind: str, proposals: Iterable[Proposal]) -> None:
     """Open the items or bring them up to date. Decided items stay as they are."""
-    _lock_queue(kind)
+    lock_queue(kind)
     by_key = {proposal.key: proposal for proposal in proposals}
     for keys in batches(by_key):
         items = ReviewItem.objects.filter(kind=kind, key__in=keys)
@@ -68,7 +68,7 @@ def propose(*, kind: str, proposals: Iterable[Proposal]) -> None:
 @transaction.atomic
 def withdraw(*, kind: str, keys: Iterable[str]) -> None:
     """Stop asking about these items, where they are still open."""
-    _lock_queue(kind)
+    lock_queue(kind)
     for batch in batches(keys):
         items = open_items(kind).filter(key__in=batch)
         items.update(status=Status.WITHDRAWN, leased_to=None, leased_until=None)
@@ -96,7 +96,7 @@ def record_batch(
     kinds = set(items.values_list("kind", flat=True))
     if len(kinds) != 1:
         raise Refused("Choose one or more items of one queue.")
-    queue = _lock_queue(kinds.pop())
+    queue = lock_queue(kinds.pop())
     _check_verdict(queue, verdict)
     earlier = list(standing_decisions(queue.kind).filter(item__in=item_ids).order_by("pk"))
     unanswered = items.exclude(pk__in=[decision.item_id for decision in earlier]).in_bulk()
@@ -106,7 +106,7 @@ def record_batch(
         for pk in dict.fromkeys(item_ids)
         if pk in unanswered
     ]:
-        return _settle(queue, decisions)
+        return settle(queue, decisions)
     answer = (curator.pk, verdict, detail)
     if repeated := [old for old in earlier if (old.curator_id, old.verdict, old.detail) == answer]:
         return repeated
@@ -121,11 +121,11 @@ def record_decisions(
     *, kind: str, answers: Sequence[tuple[Proposal, str]], source: str
 ) -> list[Decision]:
     """Record many answers as one, creating missing items. Returns those that were new."""
-    queue = _lock_queue(kind)
+    queue = lock_queue(kind)
     decisions = []
     verdicts: dict[str, str] = {}
     for batch in batches(answers):
-        items = _get_or_create_items(kind, [proposal for proposal, _ in batch])
+        items = get_or_create_items(kind, [proposal for proposal, _ in batch])
         earlier = standing_decisions(kind).filter(item__in=items.values())
         verdicts.update(earlier.values_list("item__key", "verdict"))
         for proposal, verdict in batch:
@@ -136,7 +136,7 @@ def record_decisions(
             elif verdicts[proposal.key] != verdict:
                 label = verdict_label(queue, verdicts[proposal.key])
                 raise AlreadyDecided(f"{proposal.key} was already answered “{label}”.")
-    return _settle(queue, decisions) if decisions else []
+    return settle(queue, decisions) if decisions else []
 
 
 @transaction.atomic
@@ -149,7 +149,9 @@ def undo_decision(*, decision_id: int, curator: User) -> Decision:
     decision = own.select_related("item").first()
     if decision is None:
         raise Refused("You can undo only your own decisions.")
-    queue = _lock_queue(decision.item.kind)
+    if decision.source == Source.APPEAL:
+        raise Refused("That answer came from an appeal. Undo it among the appeals.")
+    queue = lock_queue(decision.item.kind)
     given = given_with(decision).select_related("item")
     if standing := list(given.filter(superseded_by=None)):
         _supersede(queue, standing, curator=curator, source=Source.CURATOR)
@@ -160,7 +162,7 @@ def undo_decision(*, decision_id: int, curator: User) -> Decision:
 @transaction.atomic
 def take_up(*, kind: str, proposal: Proposal, curator: User) -> None:
     """Put a question of the curator's own choosing on their desk."""
-    queue = _lock_queue(kind)
+    queue = lock_queue(kind)
     if earlier := standing_decisions(kind).filter(item__key=proposal.key).first():
         raise AlreadyDecided(
             f"{_author(earlier, curator)} had already answered "
@@ -175,7 +177,7 @@ def take_up(*, kind: str, proposal: Proposal, curator: User) -> None:
 @transaction.atomic
 def take_back(*, decision: Decision, curator: User) -> None:
     """Set anyone's answer aside, as this curator's act, and put its question on their desk."""
-    queue = _lock_queue(decision.item.kind)
+    queue = lock_queue(decision.item.kind)
     if standing_decisions(queue.kind).filter(pk=decision.pk).exists():
         _supersede(queue, [decision], curator=curator, source=Source.CURATOR)
     if not bring_back(item=decision.item, curator=curator):
@@ -185,18 +187,22 @@ def take_back(*, decision: Decision, curator: User) -> None:
 @transaction.atomic
 def reopen(*, kind: str, keys: Iterable[str]) -> None:
     """Send decided items back to review, because what they were about has changed."""
-    queue = _lock_queue(kind)
+    queue = lock_queue(kind)
     standing = standing_decisions(kind).select_related("item")
     for batch in batches(keys):
         if decisions := list(standing.filter(item__key__in=batch)):
             _supersede(queue, decisions, curator=None, source=Source.SYSTEM)
 
 
-def _settle(queue: Queue, decisions: list[Decision]) -> list[Decision]:
+def announce(kind: str) -> None:
+    publish(DECIDED_TOPIC, {"kind": kind})
+
+
+def settle(queue: Queue, decisions: list[Decision]) -> list[Decision]:
     Decision.objects.bulk_create(decisions, batch_size=BATCH_SIZE)
-    _set_status([decision.item for decision in decisions], Status.DECIDED)
+    set_status([decision.item for decision in decisions], Status.DECIDED)
     queue.apply(decisions)
-    publish(DECIDED_TOPIC, {"kind": queue.kind})
+    announce(queue.kind)
     return decisions
 
 
@@ -207,14 +213,14 @@ def _supersede(
         Decision(item=old.item, curator=curator, verdict=UNDONE, source=source, supersedes=old)
         for old in decisions
     )
-    _set_status([decision.item for decision in decisions], Status.OPEN)
+    set_status([decision.item for decision in decisions], Status.OPEN)
     for decision in decisions:
         queue.revert(decision)
-    publish(DECIDED_TOPIC, {"kind": queue.kind})
+    announce(queue.kind)
     return undos
 
 
-def _set_status(items: list[ReviewItem], status: Status) -> None:
+def set_status(items: list[ReviewItem], status: Status) -> None:
     for item in items:
         item.status = status
     for ids in batches(item.pk for item in items):
@@ -224,7 +230,7 @@ def _set_status(items: list[ReviewItem], status: Status) -> None:
         Skip.objects.filter(item__in=ids).delete()
 
 
-def _lock_queue(kind: str) -> Queue:
+def lock_queue(kind: str) -> Queue:
     queue = queue_for(kind)
     lock(queue.lock)
     return queue
@@ -250,7 +256,7 @@ def _items_by_key(kind: str, keys: list[str]) -> dict[str, ReviewItem]:
     return {item.key: item for item in ReviewItem.objects.filter(kind=kind, key__in=keys)}
 
 
-def _get_or_create_items(kind: str, proposals: list[Proposal]) -> dict[str, ReviewItem]:
+def get_or_create_items(kind: str, proposals: list[Proposal]) -> dict[str, ReviewItem]:
     items = _items_by_key(kind, [proposal.key for proposal in proposals])
     missing = {new.key: _new_item(kind, new) for new in proposals if new.key not in items}
     ReviewItem.objects.bulk_create(missing.values())

@@ -40,7 +40,7 @@ def public_url() -> SplitResult:
     return urlsplit(_read("SORTIMENT_PUBLIC_URL", address.fullmatch, like="https://shop.example"))
 
 
-def private_hosts() -> list[str]:
+def private_hosts(variable: str = "SORTIMENT_PRIVATE_HOSTS") -> list[str]:
     """Names, addresses and networks that outbound requests may reach although they are private."""
 
     def entries(text: str) -> list[str]:
@@ -50,7 +50,7 @@ def private_hosts() -> list[str]:
         name = re.compile(r"([a-z0-9_-]+\.)*[a-z][a-z0-9_-]*")
         return all(name.fullmatch(entry) or ip_network(entry) for entry in entries(text))
 
-    return entries(_read("SORTIMENT_PRIVATE_HOSTS", is_valid, like="images.internal,10.2.0.0/16"))
+    return entries(_read(variable, is_valid, like="images.internal,10.2.0.0/16"))
 
 
 def _read(name: str, is_valid: Callable[[str], object], *, like: str) -> str:

@@ -2,5 +2,6 @@
 
 from access.outbound.downloads import download
 from access.outbound.errors import RequestFailed
+from access.outbound.posts import check_address, post
 
-__all__ = ["RequestFailed", "download"]
+__all__ = ["RequestFailed", "check_address", "download", "post"]

@@ -7,7 +7,7 @@ import socket
 import ssl
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 
@@ -23,16 +23,20 @@ SILENCE_SECONDS = 10
 _KINDS: dict[str, type[HTTPConnection]] = {"http": HTTPConnection, "https": HTTPSConnection}
 
 
-@contextmanager
-def connect(url: Url, *, deadline: float) -> Iterator[HTTPConnection]:
-    """`deadline` is a reading of time.monotonic(). Raises TimeoutError once it has passed."""
+def destination(url: Url) -> tuple[str, int]:
     host = (url.host or "").strip("[]")
     if url.scheme not in _KINDS or not host:
         raise RequestFailed("The address is not an http or https address.")
-    kind = _KINDS[url.scheme]
-    port = url.port or kind.default_port
+    return host, url.port or _KINDS[url.scheme].default_port
+
+
+@contextmanager
+def connect(url: Url, *, deadline: float, private_hosts: Sequence[str]) -> Iterator[HTTPConnection]:
+    """`deadline` is a reading of time.monotonic(). Raises TimeoutError once it has passed."""
+    host, port = destination(url)
+    kind = _KINDS[str(url.scheme)]
     with (
-        _open_socket(host, port, deadline) as plain,
+        _open_socket(permitted_addresses(host, port, private_hosts), port, deadline) as plain,
         _cut_at(deadline, plain),
         closing(kind(host, port, timeout=SILENCE_SECONDS)) as connection,
     ):
@@ -42,9 +46,9 @@ def connect(url: Url, *, deadline: float) -> Iterator[HTTPConnection]:
         yield connection
 
 
-def _open_socket(host: str, port: int, deadline: float) -> socket.socket:
+def _open_socket(permitted: list[str], port: int, deadline: float) -> socket.socket:
     # IPv4 first: many machines have an IPv6 address that leads nowhere.
-    addresses = sorted(permitted_addresses(host, port), key=lambda address: ":" in address)
+    addresses = sorted(permitted, key=lambda address: ":" in address)
     for address in dict.fromkeys([addresses[0], addresses[-1]]):
         if (left := deadline - time.monotonic()) > 0:
             with suppress(OSError):

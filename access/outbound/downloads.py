@@ -1,7 +1,10 @@
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from http.client import HTTPException
 from urllib.parse import urljoin
 
+from django.conf import settings
 from urllib3 import BaseHTTPResponse, Retry, make_headers
 from urllib3.exceptions import HTTPError
 from urllib3.util import parse_url
@@ -32,11 +35,11 @@ def download(address: str, *, accept: str, most_bytes: int, seconds: float) -> b
 
 def _get(address: str, accept: str, most_bytes: int, deadline: float) -> bytes | str:
     """The body, or the address that the server redirects to."""
-    try:
+    with explained_failures():
         url = parse_url(address)
         headers = make_headers(user_agent="Sortiment", basic_auth=url.auth)
         headers |= {"Accept": accept, "Connection": "close"}
-        with connect(url, deadline=deadline) as connection:
+        with connect(url, deadline=deadline, private_hosts=settings.PRIVATE_HOSTS) as connection:
             connection.request("GET", url.request_uri, headers=headers, preload_content=False)
             with connection.getresponse() as response:
                 if location := response.get_redirect_location():
@@ -44,6 +47,12 @@ def _get(address: str, accept: str, most_bytes: int, deadline: float) -> bytes |
                     return urljoin(address, location.encode("latin-1").decode(errors="replace"))
                 _require_success(response)
                 return _body(response, most_bytes)
+
+
+@contextmanager
+def explained_failures() -> Iterator[None]:
+    try:
+        yield
     except ValueError:
         raise RequestFailed("The address is malformed.") from None
     except TimeoutError:
@@ -52,14 +61,18 @@ def _get(address: str, accept: str, most_bytes: int, deadline: float) -> bytes |
         raise RequestFailed("The server's answer broke off.", passing=True) from None
 
 
+def seconds_to_wait(response: BaseHTTPResponse) -> float | None:
+    try:
+        return Retry().get_retry_after(response)
+    except (HTTPError, OverflowError, ValueError):
+        return None
+
+
 def _require_success(response: BaseHTTPResponse) -> None:
     if response.status in (200, 203):
         return
     passing = response.status in _PASSING_STATUSES or response.status >= 500
-    try:
-        retry_after = Retry().get_retry_after(response) if passing else None
-    except (HTTPError, OverflowError, ValueError):
-        retry_after = None
+    retry_after = seconds_to_wait(response) if passing else None
     raise RequestFailed(
         f"The server answered {response.status}.", passing=passing, retry_after=retry_after
     )

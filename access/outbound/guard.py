@@ -1,17 +1,17 @@
 """Which addresses may be connected to."""
 
 import socket
+from collections.abc import Sequence
 from contextlib import suppress
 from ipaddress import IPv6Address, ip_address, ip_network
 
-from django.conf import settings
 from requests_hardened.ip_filter import InvalidIPAddress, get_ip_address
 from urllib3.util.connection import allowed_gai_family
 
 from access.outbound.errors import RequestFailed
 
 
-def permitted_addresses(host: str, port: int) -> list[str]:
+def permitted_addresses(host: str, port: int, private_hosts: Sequence[str]) -> list[str]:
     """The host's IP addresses. Connect to these: asked again, the name may give others."""
     try:
         records = socket.getaddrinfo(host, port, allowed_gai_family(), socket.SOCK_STREAM)
@@ -20,7 +20,7 @@ def permitted_addresses(host: str, port: int) -> list[str]:
             "The server's name was not found.", passing=True, host_wide=True
         ) from None
     addresses = list(dict.fromkeys(str(record[4][0]) for record in records))
-    if not all(_is_excepted(host, address) or _is_public(address) for address in addresses):
+    if not all(_is_excepted(host, each, private_hosts) or _is_public(each) for each in addresses):
         raise RequestFailed("The address is in a private network.", host_wide=True)
     return addresses
 
@@ -34,8 +34,8 @@ def _is_public(address: str) -> bool:
     return not (ip.is_reserved or (isinstance(ip, IPv6Address) and ip.is_site_local))
 
 
-def _is_excepted(host: str, address: str) -> bool:
-    for entry in settings.PRIVATE_HOSTS:
+def _is_excepted(host: str, address: str, private_hosts: Sequence[str]) -> bool:
+    for entry in private_hosts:
         if entry == host.removesuffix("."):
             return True
         with suppress(ValueError):  # the entry is a name

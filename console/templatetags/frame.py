@@ -15,6 +15,8 @@ from reviews.selectors import open_counts
 
 register = template.Library()
 
+APPEALS_QUEUE = "appeals"
+
 
 @dataclass(frozen=True)
 class Section:
@@ -48,9 +50,10 @@ def seller_name(user: User) -> str:
 
 @register.simple_tag
 def queue_tabs() -> list[tuple[Queue, int]]:
-    """Every queue with its number of open items, that of pairs first."""
+    """Every queue with its number of open items. Sellers who wait come first, and then pairs."""
     counts = open_counts()
-    in_order = sorted(queues(), key=lambda queue: queue.kind != MATCH_QUEUE)
+    places = {APPEALS_QUEUE: -2 if APPEALS_QUEUE in counts else 1, MATCH_QUEUE: -1}
+    in_order = sorted(queues(), key=lambda queue: places.get(queue.kind, 0))
     return [(queue, counts.get(queue.kind, 0)) for queue in in_order]
 
 

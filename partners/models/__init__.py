@@ -1,4 +1,15 @@
+from partners.models.appeals import Appeal
 from partners.models.idempotency import IdempotencyRecord
 from partners.models.uploads import ColumnMapping, Upload, stored_name
+from partners.models.webhooks import Webhook, WebhookAttempt, WebhookDelivery
 
-__all__ = ["ColumnMapping", "IdempotencyRecord", "Upload", "stored_name"]
+__all__ = [
+    "Appeal",
+    "ColumnMapping",
+    "IdempotencyRecord",
+    "Upload",
+    "Webhook",
+    "WebhookAttempt",
+    "WebhookDelivery",
+    "stored_name",
+]

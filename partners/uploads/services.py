@@ -17,14 +17,13 @@ from jobs.errors import Refused
 from jobs.services import request_job
 from partners.apps import UPLOADS_JOB
 from partners.models import Upload
+from partners.topics import UPLOAD_FINISHED
 from partners.uploads.selectors import (
     expired_uploads,
     overtaken_uploads,
     unfinished_uploads,
     uploads_of,
 )
-
-UPLOAD_FINISHED = "upload.finished"  # {"upload_id": ...}
 
 # docs/files.md states these.
 KEEP_FILES = timedelta(days=7)

@@ -1,0 +1,62 @@
+"""How an appeal ends or opens again, and the news of it. Whoever calls holds `products.LOCK`."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from catalog import products, topics
+from jobs.locks import lock
+from jobs.models import Event
+from jobs.outbox import publish
+from partners.appeals import cases
+from partners.models import Appeal
+from partners.topics import APPEAL_DECIDED
+from reviews.services import withdraw
+
+TOPICS = (topics.OFFERS_STORED, topics.OFFERS_RESTOCKED, topics.PRODUCTS_CHANGED)
+
+
+def set_status(appeal: Appeal, status: Appeal.Status, outcome: str) -> None:
+    appeal.status, appeal.outcome = status, outcome
+    appeal.decided_at = None if status == Appeal.Status.OPEN else timezone.now()
+    appeal.save()
+
+
+def close_undecided(appeal: Appeal, reason: str) -> None:
+    set_status(appeal, Appeal.Status.WITHDRAWN, reason)
+    withdraw(kind=cases.QUEUE, keys=[str(appeal.pk)])
+
+
+def announce(appeal: Appeal) -> None:
+    told = {
+        "id": str(appeal.public_id),
+        "offer": appeal.offer.external_id,
+        "kind": appeal.kind,
+        "status": appeal.status,
+        "outcome": appeal.outcome or None,
+    }
+    publish(APPEAL_DECIDED, {"seller_id": appeal.seller_id, "appeal": told})
+
+
+@transaction.atomic
+def close_if_moot(appeal_id: int) -> None:
+    lock(products.LOCK)
+    appeal = cases.with_subjects(Appeal.objects.all()).get(pk=appeal_id)
+    if appeal.status == Appeal.Status.OPEN and (reason := cases.why_moot(appeal)):
+        close_undecided(appeal, reason)
+        announce(appeal)
+
+
+def hear(events: list[Event]) -> None:
+    """Close what a change has made moot, so that the queue's count is of real work."""
+    offer_ids = {pk for event in events for pk in event.payload.get("offer_ids", ())}
+    product_ids = {pk for event in events for pk in event.payload.get("product_ids", ())}
+    waiting = Appeal.objects.filter(status=Appeal.Status.OPEN)
+    touched = [
+        pk
+        for pk, offer, product in waiting.values_list("pk", "offer", "offer__product")
+        if offer in offer_ids or product in product_ids
+    ]
+    for appeal in cases.with_subjects(waiting.filter(pk__in=touched)):
+        # Looked at first without the lock, which a long import may hold.
+        if cases.why_moot(appeal):
+            close_if_moot(appeal.pk)

@@ -1,0 +1,42 @@
+"""The queue of appeals. Every process registers it, so it imports the engines late."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from catalog import products
+from partners.appeals.cases import QUEUE
+from reviews.models import Decision, ReviewItem
+from reviews.registry import Verdict
+
+UPHOLD, DENY, JOIN, NEITHER, MOVE = "uphold", "deny", "join", "neither", "move"
+
+
+class AppealQueue:
+    kind = QUEUE
+    title = "Appeals"
+    verdicts = (
+        Verdict(UPHOLD, "Uphold", "y"),
+        Verdict(DENY, "Deny", "n"),
+        Verdict(JOIN, "Both are one product", ""),
+        Verdict(NEITHER, "It is neither", ""),
+        Verdict(MOVE, "Move", ""),
+    )
+    template = "partners/appeal_item.html"
+    when_clear = "When a seller disputes a match or a category, it will appear here."
+    lock = products.LOCK
+
+    def present(self, item: ReviewItem) -> dict[str, Any]:
+        from partners.appeals.presentation import present_appeal
+
+        return present_appeal(item)
+
+    def apply(self, decisions: Sequence[Decision]) -> None:
+        from partners.appeals.verdicts import apply_decision
+
+        for decision in decisions:
+            apply_decision(decision)
+
+    def revert(self, decision: Decision) -> None:
+        from partners.appeals.verdicts import revert_decision
+
+        revert_decision(decision)

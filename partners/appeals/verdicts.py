@@ -1,0 +1,85 @@
+"""What a curator's answer to an appeal does, and how it is taken back."""
+
+from typing import cast
+
+from access.models import User
+from anomalies import placing as categories
+from jobs.errors import Refused
+from matcher import placing as matches
+from matcher.placing import Placement
+from partners.appeals import cases, outcomes
+from partners.appeals.review import DENY, JOIN, MOVE, NEITHER, UPHOLD
+from partners.models import Appeal
+from reviews.models import Decision, ReviewItem
+from reviews.services import AlreadyDecided
+
+_OUTCOMES = {
+    UPHOLD: "A curator agreed, and moved the offer.",
+    DENY: "A curator found that the offer is where it belongs.",
+    JOIN: "A curator found that the two products are one, and merged them.",
+    NEITHER: "A curator took the offer out of its product, but found that it is not the other.",
+    MOVE: "A curator moved the offer, to another category than the one you named.",
+}
+
+
+def appeal_of(item: ReviewItem) -> Appeal:
+    return cases.with_subjects(Appeal.objects.all()).get(pk=int(item.key))
+
+
+def placements(appeal: Appeal) -> dict[str, Placement]:
+    """Of a match appeal: each answer that it can have, with what that says of the offer."""
+    offer, wanted = appeal.offer_id, cases.wanted_product(appeal)
+    here = list(cases.companions(appeal.offer).values_list("pk", flat=True))
+    there = list(cases.members(wanted.pk).values_list("pk", flat=True)) if wanted else []
+    possible = {UPHOLD: Placement(offer, [there], here), DENY: Placement(offer, [here], there)}
+    if here and there:
+        possible[JOIN] = Placement(offer, [here, there])
+        possible[NEITHER] = Placement(offer, [], here + there)
+    return possible
+
+
+def apply_decision(decision: Decision) -> None:
+    appeal, verdict = appeal_of(decision.item), decision.verdict
+    curator = cast("User", decision.curator)
+    if appeal.status != Appeal.Status.OPEN:
+        raise AlreadyDecided("The appeal had been withdrawn meanwhile.")
+    if reason := cases.why_moot(appeal):
+        raise AlreadyDecided(reason)
+
+    if appeal.kind == Appeal.Kind.MATCH:
+        possible = placements(appeal)
+        if verdict not in possible:
+            raise Refused("That is no answer to this appeal. Reload the page.")
+        appeal.receipt = matches.place(possible[verdict], curator=curator)
+    else:
+        category = _chosen_category(appeal, decision)
+        # A search can end at either of the two that are on screen.
+        known = {appeal.category_id: UPHOLD, appeal.offer.category_id: DENY}
+        verdict = known.get(category, MOVE)
+        appeal.receipt = categories.place(appeal.offer, category_id=category, curator=curator)
+    appeal.offer.refresh_from_db()
+    appeal.grounds = cases.grounds(appeal.offer, appeal.kind)
+    status = Appeal.Status.DENIED if verdict == DENY else Appeal.Status.UPHELD
+    outcomes.set_status(appeal, status, _OUTCOMES[verdict])
+    outcomes.announce(appeal)
+
+
+def revert_decision(decision: Decision) -> None:
+    appeal = appeal_of(decision.item)
+    unplace = matches.unplace if appeal.kind == Appeal.Kind.MATCH else categories.unplace
+    unplace(appeal.receipt, curator=cast("User", decision.superseded_by.curator))
+    appeal.receipt, appeal.grounds = {}, ""
+    if appeal.offer.appeals.filter(kind=appeal.kind, status=Appeal.Status.OPEN).exists():
+        outcomes.close_undecided(appeal, "The answer was taken back. Your later appeal stands.")
+    else:
+        outcomes.set_status(appeal, Appeal.Status.OPEN, "")
+    outcomes.announce(appeal)
+
+
+def _chosen_category(appeal: Appeal, decision: Decision) -> int | None:
+    chosen = {UPHOLD: appeal.category_id, DENY: appeal.offer.category_id}
+    if "category" in decision.detail:
+        chosen[MOVE] = decision.detail["category"]
+    if decision.verdict not in chosen:
+        raise Refused("That is no answer to this appeal. Reload the page.")
+    return chosen[decision.verdict]

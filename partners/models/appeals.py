@@ -1,0 +1,51 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+from catalog.models import Category, Offer, Product, Seller
+
+
+class Appeal(models.Model):
+    """A seller's dispute of the product or the category of one of its offers."""
+
+    class Kind(models.TextChoices):
+        MATCH = "match"
+        CATEGORY = "category"
+
+    class Status(models.TextChoices):
+        OPEN = "open"
+        UPHELD = "upheld"
+        DENIED = "denied"
+        WITHDRAWN = "withdrawn"
+
+    public_id = models.UUIDField(default=uuid.uuid4, unique=True)
+    seller = models.ForeignKey(Seller, models.PROTECT, related_name="appeals")
+    offer = models.ForeignKey(Offer, models.CASCADE, related_name="appeals")
+    kind = models.CharField(max_length=10, choices=Kind)
+    note = models.TextField()
+    # Where the seller wants the offer. A match appeal without a product only wants it taken out.
+    product = models.ForeignKey(Product, models.PROTECT, null=True, blank=True, related_name="+")
+    category = models.ForeignKey(Category, models.PROTECT, null=True, blank=True, related_name="+")
+    status = models.CharField(max_length=10, choices=Status, default=Status.OPEN, db_index=True)
+    # How it ended, in a sentence for the seller.
+    outcome = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    decided_at = models.DateTimeField(null=True, blank=True)
+
+    # The other offers of its product when it was filed. A product's id can stay with either part.
+    companion_ids = models.JSONField(default=list)
+    # A digest of the offer as it was when decided, to tell a repeat from a new case.
+    grounds = models.CharField(max_length=64, blank=True)
+    # What the engine needs to take the outcome back.
+    receipt = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(
+                fields=("offer", "kind"), condition=models.Q(status="open"), name="one_open_appeal"
+            ),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.kind} appeal for offer {self.offer_id} ({self.status})"

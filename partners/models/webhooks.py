@@ -1,0 +1,77 @@
+import base64
+import secrets
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+from catalog.models import Seller
+
+
+def new_secret() -> str:
+    return "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
+
+
+class Webhook(models.Model):
+    """An address at which a seller wants to be told of these types of event."""
+
+    public_id = models.UUIDField(default=uuid.uuid4, unique=True)
+    seller = models.ForeignKey(Seller, models.CASCADE, related_name="webhooks")
+    url = models.TextField()
+    events = models.JSONField(default=list)
+    # Unlike a key it cannot be hashed: every message is signed with it.
+    secret = models.CharField(max_length=64, default=new_secret)
+    active = models.BooleanField(default=True)
+    disabled_reason = models.TextField(blank=True)
+    failing_since = models.DateTimeField(null=True, blank=True)
+    # While its server is down, or has asked for a pause, none of its messages is tried.
+    paused_until = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.url
+
+
+class WebhookDelivery(models.Model):
+    """One message for one webhook. Its public id is the `webhook-id` of every attempt."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        DELIVERED = "delivered"
+        FAILED = "failed"
+
+    public_id = models.UUIDField(default=uuid.uuid4, unique=True)
+    webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries")
+    event_type = models.CharField(max_length=40)
+    body = models.TextField()
+    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
+    attempts = models.PositiveIntegerField(default=0)
+    last_status_code = models.PositiveSmallIntegerField(null=True, blank=True)
+    last_error = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    last_attempt_at = models.DateTimeField(null=True, blank=True)
+    # Empty unless it is pending.
+    next_attempt_at = models.DateTimeField(
+        null=True, blank=True, default=timezone.now, db_index=True
+    )
+
+    class Meta:
+        verbose_name_plural = "webhook deliveries"
+
+    def __str__(self) -> str:
+        return f"{self.event_type} ({self.status})"
+
+
+class WebhookAttempt(models.Model):
+    """One request and how it ended. The body of the answer is never read."""
+
+    delivery = models.ForeignKey(WebhookDelivery, models.CASCADE, related_name="log")
+    status_code = models.PositiveSmallIntegerField(null=True, blank=True)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ("pk",)
+
+    def __str__(self) -> str:
+        return self.error or str(self.status_code)

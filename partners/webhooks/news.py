@@ -1,0 +1,132 @@
+"""Turns the outbox's events into messages for the sellers whom they concern."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any
+
+from anomalies.names import FLAGGED_TOPIC
+from catalog import topics
+from catalog.bulk import batches
+from catalog.models import Category, Offer, Product
+from jobs.locks import lock
+from jobs.models import Event
+from jobs.services import request_job
+from partners.models import Upload, Webhook, WebhookDelivery
+from partners.topics import APPEAL_DECIDED, UPLOAD_FINISHED
+from partners.triggers import WEBHOOKS_JOB
+from partners.webhooks import messages
+from partners.webhooks.services import LOCK
+
+OFFERS_PER_MESSAGE = 500
+
+Data = dict[str, Any]
+# A seller's key, and the data of one message for it.
+News = Iterator[tuple[int, Data]]
+
+
+def hear(events: list[Event]) -> None:
+    lock(LOCK)
+    webhooks = list(Webhook.objects.filter(active=True))
+    for topic, (event_type, read) in _READERS.items():
+        heard = [event for event in events if event.topic == topic]
+        listeners = defaultdict(list)
+        for webhook in webhooks:
+            if event_type in webhook.events:
+                listeners[webhook.seller_id].append(webhook)
+        if not (heard and listeners):
+            continue
+        deliveries = (
+            messages.compose(webhook, event_type, data, heard[-1].created_at)
+            for seller, data in read([event.payload for event in heard], set(listeners))
+            for webhook in listeners[seller]
+        )
+        for batch in batches(deliveries, 50):
+            WebhookDelivery.objects.bulk_create(batch)
+            request_job(kind=WEBHOOKS_JOB)
+
+
+def _uploads(payloads: list[Data], sellers: set[int]) -> News:
+    ids = [payload["upload_id"] for payload in payloads]
+    for upload in Upload.objects.filter(pk__in=ids, seller__in=sellers).order_by("pk"):
+        data = {
+            "id": upload.public_id,
+            "file_name": upload.file_name,
+            "mode": upload.mode,
+            "dry_run": upload.dry_run,
+            "status": upload.status,
+            "error": upload.error or None,
+        }
+        yield upload.seller_id, data
+
+
+def _appeals(payloads: list[Data], sellers: set[int]) -> News:
+    return (
+        (each["seller_id"], each["appeal"]) for each in payloads if each["seller_id"] in sellers
+    )
+
+
+def _matches(payloads: list[Data], sellers: set[int]) -> News:
+    def ids(keys: Collection[int | None]) -> Mapping[Any, str]:
+        return dict(Product.objects.filter(pk__in=keys).values_list("pk", "public_id"))
+
+    return _moves(payloads, sellers, "product", ids)
+
+
+def _refilings(payloads: list[Data], sellers: set[int]) -> News:
+    def paths(keys: Collection[int | None]) -> Mapping[Any, str]:
+        return dict(Category.objects.filter(pk__in=keys).values_list("pk", "path"))
+
+    return _moves(payloads, sellers, "category", paths)
+
+
+def _moves(
+    payloads: list[Data],
+    sellers: set[int],
+    field: str,
+    name: Callable[[Collection[int | None]], Mapping[Any, str]],
+) -> News:
+    """Steps of one offer count as one, and a step there and back as none."""
+    steps: dict[int, tuple[int | None, int | None]] = {}
+    for offer, old, new in (move for payload in payloads for move in payload["moves"]):
+        steps[offer] = steps[offer][0] if offer in steps else old, new
+    moved = [offer for offer, (old, new) in steps.items() if old != new]
+    for seller, offers in _in_messages(moved, sellers):
+        names = name({key for pk, _ in offers for key in steps[pk]})
+        entries = [
+            {
+                "id": external_id,
+                field: names.get(steps[pk][1]),
+                f"previous_{field}": names.get(steps[pk][0]),
+            }
+            for pk, external_id in offers
+        ]
+        yield seller, {"offers": entries}
+
+
+def _flags(payloads: list[Data], sellers: set[int]) -> News:
+    reasons = dict(flag for payload in payloads for flag in payload["flags"])
+    for seller, offers in _in_messages(reasons, sellers):
+        yield seller, {"offers": [{"id": name, "reason": reasons[pk]} for pk, name in offers]}
+
+
+def _in_messages(
+    offer_ids: Collection[int], sellers: set[int]
+) -> Iterator[tuple[int, list[tuple[int, str]]]]:
+    """The listed offers of these sellers, by key and own id, a message's worth at a time."""
+    found = defaultdict(list)
+    for batch in batches(sorted(offer_ids)):
+        offers = Offer.objects.filter(pk__in=batch, seller__in=sellers, withdrawn_at=None)
+        for seller, pk, name in offers.order_by("pk").values_list("seller", "pk", "external_id"):
+            found[seller].append((pk, name))
+    for seller, named in found.items():
+        for part in batches(named, OFFERS_PER_MESSAGE):
+            yield seller, part
+
+
+_READERS = {
+    UPLOAD_FINISHED: (messages.UPLOAD_FINISHED, _uploads),
+    topics.OFFERS_REGROUPED: (messages.OFFER_MATCHED, _matches),
+    topics.OFFERS_REFILED: (messages.OFFER_MOVED, _refilings),
+    FLAGGED_TOPIC: (messages.OFFER_FLAGGED, _flags),
+    APPEAL_DECIDED: (messages.APPEAL_DECIDED, _appeals),
+}
