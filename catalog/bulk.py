@@ -51,7 +51,7 @@ def insert_rows(
     """Insert rows of values for the named fields. Other fields must be nullable."""
     fields = _fields(model, names)
     columns = ", ".join(_column(field) for field in fields)
-    _execute(f"INSERT INTO {_table(model)} ({columns}) VALUES {{}}", fields, rows)
+    _execute(f"INSERT INTO {_table(model)} ({columns}) VALUES {{}}", fields, rows, repeatable=True)
 
 
 def update_rows(
@@ -76,16 +76,26 @@ def update_rows(
 
 
 def _execute(
-    statement: str, fields: Sequence["models.Field[Any, Any]"], rows: Iterable[Sequence[Any]]
+    statement: str,
+    fields: Sequence["models.Field[Any, Any]"],
+    rows: Iterable[Sequence[Any]],
+    *,
+    repeatable: bool = False,
 ) -> None:
     placeholders = f"({', '.join(['%s'] * len(fields))})"
     adapters = [(place, adapt) for place, field in enumerate(fields) if (adapt := _adapter(field))]
-    for batch in batches(rows, _PARAMETERS // len(fields)):
+    width = len(fields)
+    for batch in batches(rows, _PARAMETERS // width):
         values = list(chain.from_iterable(batch))
         for place, adapt in adapters:
-            values[place :: len(fields)] = map(adapt, values[place :: len(fields)])
+            values[place::width] = map(adapt, values[place::width])
         with connection.cursor() as cursor:
-            cursor.execute(statement.format(", ".join([placeholders] * len(batch))), values)
+            if repeatable and connection.vendor == "sqlite":
+                # With no server to wait for, a short statement run often beats a long one.
+                each = [values[start : start + width] for start in range(0, len(values), width)]
+                cursor.executemany(statement.format(placeholders), each)
+            else:
+                cursor.execute(statement.format(", ".join([placeholders] * len(batch))), values)
 
 
 def _adapter(field: "models.Field[Any, Any]") -> Callable[[Any], Any] | None:

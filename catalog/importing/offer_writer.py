@@ -100,7 +100,9 @@ class OfferWriter:
                 for product, (row, digest) in founded.items()
             ],
         )
-        created = dict(Offer.objects.filter(product__in=founded).values_list("product", "pk"))
+        # Django takes longer to spell out a list of keys than the database takes over their range.
+        nearby = Offer.objects.filter(product__gte=min(founded), product__lte=max(founded))
+        created = {p: pk for p, pk in nearby.values_list("product", "pk") if p in founded}
         update_rows(Product, ["founder_id"], created.items())
         return {created[product]: row for product, (row, _) in founded.items()}
 

@@ -1,3 +1,4 @@
+import gc
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -5,7 +6,7 @@ from pathlib import Path
 from django.db import transaction
 from django.utils import timezone
 
-from catalog.feeds import Feed, open_feed
+from catalog.feeds import Feed, open_feed, preview_feed
 from catalog.importing.intake import Intake
 from catalog.importing.offer_rows import FileRules
 from catalog.importing.report import OfferReport
@@ -66,7 +67,7 @@ def import_offers(
         )
 
         progress.stage("Comparing offers" if dry_run else "Storing offers", total=survey.row_count)
-        with _writing(dry_run):
+        with _writing(dry_run), _collecting_seldom():
             missing: Sequence[int] = ()
             if replaced:
                 missing, report.withdrawn_examples, hold = find_missing(
@@ -107,9 +108,12 @@ def _open(source: Source, mapping: Mapping[str, str] | None, mode: Mode) -> Iter
 
 def _lacks_only_titles(source: Source, mapping: Mapping[str, str] | None) -> bool:
     # A pipe cannot be read again.
-    if not isinstance(source, Path) or source.is_file():
-        with suppress(Refused), open_feed(source, mapping=mapping, required=("id",)) as feed:
-            return "title" not in feed.columns
+    if not (source.is_file() if isinstance(source, Path) else source.seekable()):
+        return False
+    if not isinstance(source, Path):
+        source.seek(0)
+    with suppress(Refused):
+        return preview_feed(source, mapping=mapping).missing == ["title"]
     return False
 
 
@@ -121,6 +125,17 @@ def _writing(dry_run: bool) -> Iterator[None]:
     with transaction.atomic():
         lock(IMPORT_LOCK)
         yield
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    # Rows hold no cycles, and searching each batch for some takes an eighth of an import's time.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _sole_seller(given: str | None, survey: Survey) -> str:
