@@ -63,7 +63,11 @@ def _is_parent(values: dict[str, str]) -> bool:
 
 
 def _id(values: dict[str, str]) -> str:
-    return unmarked(values.get("id", "")) or values.get("POST_ID", "")
+    return unmarked(values.get("id", "")) or _post_id(values)
+
+
+def _post_id(values: dict[str, str]) -> str:
+    return values.get("POST_ID", "").removesuffix(".0")
 
 
 def _survey(rows: Iterator[Row], products: Products) -> None:
@@ -72,7 +76,7 @@ def _survey(rows: Iterator[Row], products: Products) -> None:
             facts = {name: text for name, text in row.values.items() if text}
             products.put(_id(facts), facts)
             if "POST_ID" in facts:
-                products.put(f"id:{facts['POST_ID']}", facts)
+                products.put(f"id:{_post_id(facts)}", facts)
 
 
 def _offers(rows: Iterator[Row], products: Products) -> Iterator[Row]:

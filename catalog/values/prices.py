@@ -83,7 +83,7 @@ def decimal_mark(text: str) -> str | None:
 
 def read_currency(text: str) -> str:
     """The ISO 4217 code for a code or a sign; "" for none, or a sign that several share."""
-    name = text.strip().upper().removesuffix(".")
+    name = text.translate(_FULL_WIDTH).strip().upper().removesuffix(".")
     if name in _SIGNS:
         return _SIGNS[name]
     if not name or name in _codes():

@@ -28,7 +28,7 @@ _DAYS = re.compile(
     r"(?:(?:business |working )?days?|dias?(?: uteis| util)?|d)?"
 )
 _STOCK_COUNT = re.compile(
-    r"(-?)([0-9][0-9.,]{0,14})\+?(?: ?(?:un|und|unid|unidades?|units?|pcs)\.?)?", re.I
+    r"(-?)([0-9][0-9.,]{0,14})(?:e\+?[0-9]+)?\+?(?: ?(?:un|und|unid|unidades?|units?|pcs)\.?)?"
 )
 
 
@@ -36,7 +36,7 @@ def read_availability(text: str) -> bool:
     """Whether the offer can be bought now. A number is the count in stock."""
     if not text:
         return True
-    if count := _STOCK_COUNT.fullmatch(text):
+    if count := _STOCK_COUNT.fullmatch(fold(text)):
         return not count[1] and bool(count[2].strip("0.,"))
     if (word := _word(text)) in _IS_AVAILABLE:
         return _IS_AVAILABLE[word]

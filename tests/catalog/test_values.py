@@ -101,6 +101,7 @@ def test_barcode_that_identifies_nothing_is_unreadable(text, reason):
         (terms.read_availability, "https://schema.org/InStock", True),
         (terms.read_availability, "Indisponível", False),
         (terms.read_availability, "0", False),
+        (terms.read_availability, "7E+00", True),
         (terms.read_availability, "0,00", False),
         (terms.read_availability, "1.200 un", True),
         (terms.read_condition, "Used - Like New", "used"),
