@@ -22,6 +22,7 @@ _TARGETS = {**feeds.FIELDS, feeds.ATTRIBUTE: "Keep as a detail", feeds.IGNORE: "
 class Sheet:
     preview: feeds.Preview
     missing: list[str]
+    outdone: list[str]
     targets: dict[str, str]
     has_saved_choices: bool
     headings: list[str]
@@ -34,13 +35,15 @@ def sheet_of(upload: Upload) -> Sheet | None:
         preview = preview_upload(upload)
     except Refused:
         return None
+    saved = load_mapping(upload.seller_id)
     rows = [] if preview.missing else _first_rows(upload)
     filled = [name for name in _SHOWN if any(row.get(name) for row in rows)]
     return Sheet(
         preview=preview,
+        outdone=_outdone_headings(preview, saved),
         missing=[feeds.FIELDS.get(name, name) for name in preview.missing],
         targets=_TARGETS,
-        has_saved_choices=bool(load_mapping(upload.seller_id)),
+        has_saved_choices=bool(saved),
         headings=[feeds.FIELDS[name] for name in filled],
         first_rows=[[row.get(name, "") for name in filled] for row in rows],
     )
@@ -59,6 +62,16 @@ def chosen_mapping(upload: Upload, form: Mapping[str, object]) -> dict[str, str]
     keys = set(map(heading_key, changed))
     saved = load_mapping(upload.seller_id).items()
     return {heading: to for heading, to in saved if heading_key(heading) not in keys} | changed
+
+
+def _outdone_headings(preview: feeds.Preview, saved: Mapping[str, str]) -> list[str]:
+    """Those whose saved choice has no effect, because another column gives that field."""
+    chosen = {heading_key(heading): to for heading, to in saved.items()}
+    return [
+        column.heading
+        for column in preview.columns
+        if chosen.get(heading_key(column.heading), column.field) != column.field
+    ]
 
 
 def _first_rows(upload: Upload) -> list[dict[str, str]]:

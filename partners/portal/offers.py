@@ -16,6 +16,7 @@ from catalog.photos.files import file_name
 from catalog.photos.selectors import photo_status
 from catalog.text import searchable
 from jobs.errors import Refused
+from partners.api.products import describe_product
 from partners.appeals import NOTE_LENGTH, appeals_of, file_appeal
 from partners.portal.common import page_of, seller_of, telling_refusals
 from partners.standing import standings, with_flags
@@ -105,6 +106,7 @@ def _offer_page(request: HttpRequest, offer: Offer, status: int = 200, **more: A
     context = {
         "offer": offer,
         "standing": standings([offer])[offer.pk],
+        "product": describe_product(offer.product, seller_id=offer.seller_id),
         "photo_status": photo_status(offer),
         "details": [(name.replace("_", " "), text) for name, text in offer.attributes.items()],
         "note_length": NOTE_LENGTH,

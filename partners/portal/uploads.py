@@ -29,7 +29,9 @@ EXAMPLE-1,Electric kettle 1.7 l steel,29.90,USD,in stock,Example,,Home > Kitchen
 
 @require_safe
 def listing(request: HttpRequest) -> HttpResponse:
-    page = page_of(request, uploads.uploads_of(seller_of(request)).order_by("-pk"), UPLOADS_PER_PAGE)
+    page = page_of(
+        request, uploads.uploads_of(seller_of(request)).order_by("-pk"), UPLOADS_PER_PAGE
+    )
     context = {
         "page": page,
         "rows": [(upload, wording.state_of(upload), wording.mode_of(upload)) for upload in page],
@@ -112,7 +114,9 @@ def confirm(request: HttpRequest, upload_id: UUID) -> HttpResponse:
         if request.POST.get("step") == _step(upload):
             uploads.confirm_upload(upload)
         elif upload.status in Upload.CONFIRMABLE:
-            raise Refused("This upload has changed since you saw it. Look again before you confirm.")
+            raise Refused(
+                "This upload has changed since you saw it. Look again before you confirm."
+            )
     return redirect("portal-upload", upload_id)
 
 

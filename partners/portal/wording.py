@@ -13,7 +13,7 @@ MODES = {
     ),
     Mode.UPDATE.value: (
         "Update prices and stock only",
-        "For offers you have sent before. Give the id, and just the columns to change.",
+        "For offers you have sent before. Each column in the file changes; the rest stay.",
     ),
     Mode.REPLACE.value: (
         "Replace my whole list",

@@ -27,6 +27,8 @@ choices?.addEventListener("change", () => {
   const changed = [...choices.elements].some((field) =>
     field.options ? !field.selectedOptions[0].defaultSelected : field.checked !== field.defaultChecked,
   );
+  choices.classList.toggle("is-changed", changed);
+  choices.elements.save.classList.add("primary");
   for (const button of document.querySelectorAll("[data-needs-check]")) button.disabled = changed;
   for (const hint of document.querySelectorAll("[data-unchecked]")) hint.hidden = !changed;
 });

@@ -171,6 +171,16 @@ def test_printed_password_signs_in_until_it_is_reset(cli, rf):
     assert signed_in(second)
 
 
+def test_sellers_user_is_added_with_its_seller_or_not_at_all(cli):
+    cli("user", "add", "pat", "--seller", "acme")
+    cli("user", "add", "pat", "--seller", "other", status=1)
+    cli("user", "add", "sam", "--role", "seller", status=2)
+    cli("user", "add", "sam", "--role", "admin", "--seller", "acme", status=2)
+
+    assert cli("user", "list").stdout.split()[4:] == ["pat", "seller", "active", "acme"]
+    assert Seller.objects.get().name == "acme"
+
+
 def test_model_is_rolled_back_and_resumed(cli):
     for data in "ab":
         activate(save_version(kind="trees", file_format="test", files={}, fingerprint=data))

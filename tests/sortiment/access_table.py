@@ -1,0 +1,138 @@
+"""Who gets what at every address. `test_access_table.py` holds the project to it."""
+
+SIGN_IN = "sent to sign in"
+PORTAL = "sent to the portal"
+STAFF = ("curator", "admin")
+SELLERS = ("owner", "rival")
+KEYS = ("owner's key", "rival's key", "revoked key", "storefront key")
+ROLES = ("anonymous", *STAFF, *SELLERS, *KEYS)
+
+
+def each(roles, outcome):
+    return dict.fromkeys(roles, outcome)
+
+
+def everyone(status):
+    return each(ROLES, status)
+
+
+def signed_in(status):
+    return everyone(SIGN_IN) | each(STAFF + SELLERS, status)
+
+
+def staff(status):
+    return signed_in(403) | each(STAFF, status)
+
+
+def sellers(status):
+    """Each seller has a page of its own here."""
+    return signed_in(403) | each(SELLERS, status)
+
+
+def owner(status):
+    return sellers(404) | {"owner": status}
+
+
+def sellers_keys(status):
+    return everyone(401) | {"storefront key": 403, "owner's key": status, "rival's key": status}
+
+
+def owners_key(status):
+    return sellers_keys(404) | {"owner's key": status}
+
+
+def storefront(status):
+    return sellers_keys(403) | {"storefront key": status}
+
+
+DOCUMENTATION = everyone(200) | {"anonymous": 401, "revoked key": 401}
+
+ACCESS = {
+    "health": {"get": everyone(200)},
+    "sign-in": {"get": signed_in(302) | each(("anonymous", *KEYS), 200), "post": everyone(302)},
+    "sign-out": {"post": signed_in(302)},
+    "change-password": {"get": signed_in(200), "post": signed_in(302)},
+    # The console
+    "overview": {"get": staff(200) | each(SELLERS, PORTAL)},
+    "activity": {"get": staff(200)},
+    "catalog": {"get": staff(200)},
+    "product": {"get": staff(200)},
+    "photo": {"get": staff(200)},
+    "policies": {"get": staff(200), "post": staff(403) | {"admin": 302}},
+    "categories": {"get": staff(200)},
+    "category": {"get": staff(200)},
+    "category-search": {"get": staff(200)},
+    "category-reference": {"post": staff(302)},
+    "category-names": {"get": staff(200), "post": staff(302)},
+    "tags": {"get": staff(200)},
+    "tag": {"get": staff(200)},
+    "shoppers": {"get": staff(200)},
+    "shopper": {"get": staff(200)},
+    "ask-tag": {"post": staff(302)},
+    "ask-pair": {"post": staff(302)},
+    "take-back": {"post": staff(302)},
+    "queue": {"get": staff(200)},
+    "decide": {"post": staff(200)},
+    "skip": {"post": staff(200)},
+    "undo-skip": {"post": staff(200)},
+    "undo": {"post": staff(200) | {"admin": 409}},  # the decision is the curator's
+    # The portal
+    "portal": {"get": sellers(200)},
+    "portal-template": {"get": sellers(200)},
+    "portal-receive": {"post": sellers(302)},
+    "portal-upload": {"get": owner(200)},
+    "portal-progress": {"get": owner(200)},
+    "portal-check": {"post": owner(302)},
+    "portal-confirm": {"post": owner(302)},
+    "portal-cancel": {"post": owner(302)},
+    "portal-report": {"get": owner(200)},
+    "portal-offers": {"get": sellers(200)},
+    "portal-offer": {"get": owner(200)},
+    "portal-withdraw": {"post": owner(302)},
+    "portal-appeal": {"post": owner(302)},
+    "portal-photo": {"get": owner(200)},
+    "portal-appeals": {"get": sellers(200)},
+    "portal-take-back": {"post": owner(302)},
+    "portal-keys": {"get": sellers(200), "post": sellers(200)},
+    "portal-revoke": {"post": owner(302)},
+    "portal-webhooks": {"get": sellers(200), "post": sellers(200)},
+    "portal-webhook": {"get": owner(200)},
+    "portal-webhook-test": {"post": owner(302)},
+    "portal-webhook-delete": {"post": owner(302)},
+    "portal-retry": {"post": owner(302)},
+    # The sellers' API
+    "api-uploads": {"get": sellers_keys(200), "post": sellers_keys(202)},
+    "api-upload": {"get": owners_key(200)},
+    "api-upload-preview": {"get": owners_key(200)},
+    "api-upload-report": {"get": owners_key(200)},
+    "api-upload-confirm": {"post": owners_key(202)},
+    "api-upload-cancel": {"post": owners_key(200)},
+    "api-mapping": {"get": sellers_keys(200), "put": sellers_keys(200)},
+    "api-offers": {"get": sellers_keys(200), "put": sellers_keys(200), "patch": sellers_keys(200)},
+    "api-offer": {
+        "get": owners_key(200),
+        "put": sellers_keys(201) | {"owner's key": 200},  # the rival gets an offer of its own
+        "patch": owners_key(200),
+        "delete": owners_key(204),
+    },
+    "api-withdrawals": {"post": sellers_keys(200)},
+    "api-product": {"get": sellers_keys(200)},
+    "api-appeals": {"get": sellers_keys(200), "post": owners_key(201)},
+    "api-appeal": {"get": owners_key(200)},
+    "api-appeal-withdraw": {"post": owners_key(200)},
+    "api-webhooks": {"get": sellers_keys(200), "post": sellers_keys(201)},
+    "api-webhook": {"get": owners_key(200), "delete": owners_key(204)},
+    "api-webhook-deliveries": {"get": owners_key(200)},
+    "api-webhook-test": {"post": owners_key(202)},
+    # The storefront's API
+    "api-events": {"post": storefront(200)},
+    "api-recommendations": {"get": storefront(200)},
+    "api-similar-products": {"get": storefront(200)},
+    "api-similar-users": {"get": storefront(200)},
+    "api-related-tags": {"get": storefront(200)},
+    "api-search": {"get": storefront(200)},
+    "api-users": {"delete": storefront(204)},
+    "api-schema": {"get": DOCUMENTATION},
+    "api-reference": {"get": DOCUMENTATION | {"anonymous": SIGN_IN}},
+    "^api/": each(("get", "post", "put", "patch", "delete"), everyone(404)),
+}

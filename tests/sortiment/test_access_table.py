@@ -1,0 +1,226 @@
+"""Every address, with every method, against every role."""
+
+import re
+from copy import deepcopy
+from functools import partial
+from typing import NamedTuple
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection, transaction
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.urls import get_resolver, reverse
+
+from access.keys import issue_key, issue_storefront_key
+from access.models import ApiKey
+from catalog.models import Offer
+from catalog.photos import store_photo
+from partners.appeals import file_appeal
+from partners.keys import create_key, revoke_key
+from partners.models import Appeal, ColumnMapping, Upload, Webhook
+from partners.uploads import save_mapping
+from partners.webhooks import create_webhook, send_test
+from recall.asking import ask_about_tag
+from reviews import registry
+from reviews.selectors import open_items
+from reviews.services import record_decision
+from tests.conftest import PASSWORD
+from tests.sortiment.access_table import ACCESS, PORTAL, ROLES, SIGN_IN
+from tests.support import toy_queue
+from tests.support.recalling import Storefront
+from tests.support.selling import Portal
+from tests.support.web import picture
+
+METHODS = ("get", "post", "put", "patch", "delete")
+REFUSALS = (SIGN_IN, PORTAL, 401, 403, 404, 405, 409)
+# In everything of the owner's that no shopper sees.
+PRIVATE = "confidential"
+WRITE = re.compile(r"\s*(INSERT|UPDATE|DELETE)\b", re.IGNORECASE)
+BOOKKEEPING = re.compile(r'"django_session"|SET "last_used_at"')
+
+
+class Call(NamedTuple):
+    args: tuple = ()
+    query: dict | None = None
+    body: dict | None = None
+
+
+class World:
+    """A shop, a seller that has one of everything, and a rival that has nothing."""
+
+    def __init__(self, folder, curator, admin, hook_url):
+        self.folder, self.hook_url = folder, hook_url
+        self.shop = Storefront(folder).stock().campers(10).build()
+        owner, rival = Portal("owner"), Portal("rival")
+        self.seller_id = owner.seller_id
+        revoked, revoked_text = create_key(seller_id=owner.seller_id, name="Old")
+        revoke_key(revoked)
+        self.key, text = create_key(seller_id=owner.seller_id, name=PRIVATE)
+        keys = {
+            "owner's key": text,
+            "rival's key": issue_key(seller_id=rival.seller_id),
+            "revoked key": revoked_text,
+            "storefront key": issue_storefront_key(),
+        }
+        self.headers = {role: {"Authorization": f"Bearer {key}"} for role, key in keys.items()}
+        self.cookies = {"owner": owner.cookies, "rival": rival.cookies}
+        for user in (curator, admin):
+            client = Client()
+            client.force_login(user)
+            self.cookies[user.role] = client.cookies
+        self.calls = self._sellers_calls(owner) | self._shops_calls(curator)
+
+    def _sellers_calls(self, owner):
+        offer, appealed = owner.stock("K1", PRIVATE, product_type="Home > Kitchen")
+        photo = store_photo(picture())
+        Offer.objects.filter(pk=offer.pk).update(photo=photo)
+        save_mapping(seller_id=owner.seller_id, mapping={PRIVATE: "brand"})
+        step = owner.drop("id,title\nK2,Kettle\n", name=f"{PRIVATE}.csv").context["step"]
+        upload = (owner.last_upload().public_id,)
+        dispute = {"kind": "category", "category": "Home > Tableware", "note": PRIVATE}
+        appeal = (file_appeal(offer=appealed, **dispute).public_id,)
+        webhook = create_webhook(seller_id=owner.seller_id, url=f"{self.hook_url}/{PRIVATE}")
+        hook, new_hook = (webhook.public_id,), {"url": self.hook_url, "events": ["offer.moved"]}
+        calls = {name: Call(upload) for name in ACCESS if name.startswith("api-upload-")}
+        for names, call in (
+            ("api-upload portal-upload portal-progress portal-report", Call(upload)),
+            ("portal-check portal-confirm portal-cancel", Call(upload, body={"step": step})),
+            ("portal-offer portal-withdraw portal-appeal", Call((), {"id": "K1"}, dispute)),
+            ("photo portal-photo", Call((photo.sha256, "small"))),
+            ("portal-take-back api-appeal api-appeal-withdraw", Call(appeal)),
+            ("portal-webhooks api-webhooks", Call(body=new_hook)),
+            ("portal-webhook portal-webhook-test portal-webhook-delete", Call(hook)),
+            ("api-webhook api-webhook-test api-webhook-deliveries", Call(hook)),
+            ("portal-retry", Call((*hook, send_test(webhook).public_id))),
+            ("portal-keys", Call(body={"name": "New"})),
+            ("portal-revoke", Call((self.key.public_id,))),
+            ("api-mapping", Call(body={"columns": {"Ware": "title"}})),
+            ("api-offers", Call(body={"offers": [{"id": "K1", "title": "Mug"}]})),
+            ("api-offer", Call(("K1",), body={"title": "Mug"})),
+            ("api-withdrawals", Call(body={"ids": ["K1"]})),
+            ("api-product", Call((offer.product.public_id,))),
+            ("api-appeals", Call(body=dispute | {"offer": "K1"})),
+        ):
+            calls |= dict.fromkeys(names.split(), call)
+        return calls
+
+    def _shops_calls(self, curator):
+        tent, stove = self.shop.offer("tent0"), self.shop.offer("stove0")
+        fig, plum = toy_queue.open_items("fig", "plum")
+        decision = record_decision(item_id=plum.pk, curator=curator, verdict="ripe")
+        ask_about_tag(key="mug", curator=curator)
+        item = open_items("tags").get(key="mug")
+        ban = record_decision(item_id=item.pk, curator=curator, verdict="ban")
+        new_password = dict.fromkeys(("new_password1", "new_password2"), "a longer phrase")
+        event = {"user": "ann", "seller": "shop", "id": "tent0", "event": "view"}
+        products = {"id": tent.product.public_id, "other": stove.product.public_id}
+        return {
+            "sign-in": Call(body={"username": "curator", "password": PASSWORD}),
+            "change-password": Call(body=new_password | {"old_password": PASSWORD}),
+            "product": Call(query={"id": tent.product.public_id}),
+            "category": Call((tent.category_id,)),
+            "category-reference": Call((tent.category_id,), body={"add": tent.pk}),
+            "tag": Call(query={"key": "tent"}),
+            "shopper": Call(query={"name": "camper0"}),
+            "ask-tag": Call(body={"key": "tent"}),
+            "ask-pair": Call(body=products),
+            "take-back": Call((ban.pk,)),
+            "queue": Call(("toy",)),
+            **dict.fromkeys(
+                ("decide", "skip", "undo-skip"), Call(("toy", fig.pk), body={"verdict": "ripe"})
+            ),
+            "undo": Call(("toy", decision.pk)),
+            "api-events": Call(body={"events": [event]}),
+            **dict.fromkeys(
+                ("api-recommendations", "api-similar-users", "api-users"),
+                Call(query={"user": "camper0"}),
+            ),
+            "api-similar-products": Call(query={"product": tent.product.public_id}),
+            "api-related-tags": Call(query={"tag": "tent"}),
+            "api-search": Call(query={"q": "tent"}),
+        }
+
+    def request(self, client, role, name, method):
+        args, query, body = self.calls.get(name, Call())
+        url = "/api/v0" if name == "^api/" else reverse(name, args=args, query=query)
+        client.cookies = deepcopy(self.cookies.get(role, Client().cookies))
+        send = partial(getattr(client, method), url, headers=self.headers.get(role))
+        if method in ("get", "delete"):
+            return send()
+        if method == "post" and name in ("api-uploads", "portal-receive"):
+            return send({"file": SimpleUploadedFile("offers.csv", b"id,title\nK1,Mug\n")})
+        if name.startswith("api-"):
+            return send(body or "", content_type="application/json")
+        return send(body or {})
+
+    def owners_things(self):
+        models = (Offer, Upload, ColumnMapping, Appeal, Webhook, ApiKey)
+        own = (model.objects.filter(seller_id=self.seller_id) for model in models)
+        return [list(things.order_by("pk").values()) for things in own]
+
+    def files(self):
+        return set((self.folder / "files").rglob("*"))
+
+
+@pytest.fixture
+def world(db, tmp_path, curator, admin, network, settings, monkeypatch):
+    monkeypatch.setitem(registry._queues, "toy", toy_queue.ToyQueue())
+    settings.WEBHOOK_PRIVATE_HOSTS = ["127.0.0.1"]
+    return World(tmp_path, curator, admin, network.serve().url)
+
+
+def addresses(patterns):
+    for pattern in patterns:
+        if included := getattr(pattern, "url_patterns", None):
+            yield from addresses(included)
+        else:
+            yield pattern.name or str(pattern.pattern)
+
+
+def outcome_of(response):
+    place = response.get("Location", "").partition("=")[0]
+    return {"/sign-in?next": SIGN_IN, "/portal": PORTAL}.get(place, response.status_code)
+
+
+def faults_of(world, client, role, name, method, expected):
+    """What is wrong with one request, which is then rolled back."""
+    is_rival = role.startswith("rival") and expected not in REFUSALS
+    things, files = is_rival and world.owners_things(), world.files()
+    with transaction.atomic():
+        with CaptureQueriesContext(connection) as queries:
+            response = world.request(client, role, name, method)
+        writes = [each["sql"] for each in queries if WRITE.match(each["sql"])]
+        writes = [sql for sql in writes if not BOOKKEEPING.search(sql)]
+        changed_owners = is_rival and world.owners_things() != things
+        transaction.set_rollback(True)
+    content = response.getvalue()
+    if outcome_of(response) != expected:
+        yield f"got {outcome_of(response)}, not {expected}"
+    elif expected in REFUSALS and (writes or world.files() != files):
+        yield f"was refused, yet changed something: {writes}"
+    if changed_owners:
+        yield "changed what is the owner's"
+    if role not in ("owner", "owner's key", "curator", "admin") and PRIVATE.encode() in content:
+        yield "saw what is the owner's"
+
+
+def test_table_lists_every_address():
+    assert sorted(addresses(get_resolver().url_patterns)) == sorted(ACCESS)
+
+
+def test_each_role_gets_what_the_table_says(world):
+    client, strict = Client(), Client(enforce_csrf_checks=True)
+    checks = []
+    for name, methods in ACCESS.items():
+        for method, outcomes in methods.items():
+            checks += [(client, role, name, method, outcomes[role]) for role in ROLES]
+        outcomes = next(iter(methods.values()))
+        let_in = next((role for role in ROLES if outcomes[role] not in REFUSALS), "curator")
+        # Django's own forms take PUT for POST.
+        taken = {*methods, "put"} if name in ("sign-in", "change-password") else methods
+        checks += [(client, let_in, name, method, 405) for method in METHODS if method not in taken]
+        if "post" in methods and "api" not in name:
+            checks.append((strict, let_in, name, "post", 403))  # a form without its CSRF token
+
+    assert [(*check[1:4], fault) for check in checks for fault in faults_of(world, *check)] == []
