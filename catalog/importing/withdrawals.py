@@ -63,7 +63,9 @@ def find_missing(
     listed = Offer.objects.filter(seller__name=seller, withdrawn_at=None).order_by("pk")
     rows = listed.values_list("pk", "external_id", "set_at", "patched_at")
     doubted = {name for _, name in unclear}
-    missing, examples, count = [], [], 0
+    missing: list[int] = []
+    examples: list[str] = []
+    count = 0
     for pk, name, set_at, patched_at in rows.iterator(chunk_size=BATCH_SIZE):
         count += 1
         doubted.discard(name)

@@ -53,7 +53,7 @@ def _unlisted(upload: Upload) -> int:
 
 def _write(stream: IO[bytes], entries: Iterable[tuple[str, Entry]], *, note: str = "") -> None:
     # Without the byte-order mark, Excel misreads accents.
-    writer = csv.writer(codecs.getwriter("utf-8-sig")(stream, errors="replace"))
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(stream, "replace"))
     writer.writerow(("row", "id", "outcome", "reason"))
     writer.writerows(
         (entry["row"], neutralise(entry["id"] or ""), _KINDS[kind], neutralise(entry["reason"]))

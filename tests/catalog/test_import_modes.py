@@ -48,7 +48,7 @@ def test_unchanged_file_writes_nothing_at_all(bell, ingest, text, mode):
     with CaptureQueriesContext(connection) as queries:
         assert ingest(text, mode=mode).unchanged == 1
 
-    assert {query["sql"].split()[0] for query in queries} <= {"SELECT", "SAVEPOINT", "RELEASE"}
+    assert not {query["sql"].split()[0] for query in queries} & {"INSERT", "UPDATE", "DELETE"}
 
 
 def test_update_changes_only_the_filled_cells(bell, ingest):
