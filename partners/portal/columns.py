@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
-from typing import BinaryIO, cast
+from typing import IO, BinaryIO, cast
 
 from catalog import feeds
 from catalog.feeds.fields import heading_key
 from catalog.importing import Mode
+from catalog.tables.unpacking import open_unpacked
 from jobs.errors import Refused
 from partners.models import Upload
 from partners.uploads import load_mapping, preview_upload
@@ -79,7 +80,14 @@ def _first_rows(upload: Upload) -> list[dict[str, str]]:
     with (
         suppress(Refused, FileNotFoundError),
         upload.file.open("rb") as file,
-        feeds.open_feed(cast("BinaryIO", file), mapping=upload.mapping, required=required) as feed,
+        # A feed unpacks its whole file first, and a page cannot wait for that.
+        open_unpacked(cast("BinaryIO", file), start_only=True) as start,
+        feeds.open_feed(_rewound(start), mapping=upload.mapping, required=required) as feed,
     ):
         return [dict(row.values) for row in islice(feed.rows(), FIRST_ROWS)]
     return []
+
+
+def _rewound(file: IO[bytes]) -> BinaryIO:
+    file.seek(0)
+    return cast("BinaryIO", file)
