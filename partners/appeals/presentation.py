@@ -30,6 +30,10 @@ class Side:
     offers: list[tuple[Offer, list[Span]]]
     unshown: int
 
+    @property
+    def has_photos(self) -> bool:
+        return any(offer.trusted_photo for offer, _ in self.offers)
+
 
 @dataclass(frozen=True)
 class Overruled:

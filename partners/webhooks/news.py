@@ -35,9 +35,12 @@ def hear(events: list[Event]) -> None:
                 listeners[webhook.seller_id].append(webhook)
         if not (heard and listeners):
             continue
+        # News of offers is pooled. That of an upload or appeal keeps its own time.
+        pools = batches(heard, 1 if topic in (UPLOAD_FINISHED, APPEAL_DECIDED) else len(heard))
         deliveries = (
-            messages.compose(webhook, event_type, data, heard[-1].created_at)
-            for seller, data in read([event.payload for event in heard], set(listeners))
+            messages.compose(webhook, event_type, data, pool[-1].created_at)
+            for pool in pools
+            for seller, data in read([event.payload for event in pool], set(listeners))
             for webhook in listeners[seller]
         )
         for batch in batches(deliveries, 50):
@@ -66,14 +69,14 @@ def _appeals(payloads: list[Data], sellers: set[int]) -> News:
 
 
 def _matches(payloads: list[Data], sellers: set[int]) -> News:
-    def ids(keys: Collection[int | None]) -> Mapping[Any, str]:
+    def ids(keys: Collection[int]) -> Mapping[Any, str]:
         return dict(Product.objects.filter(pk__in=keys).values_list("pk", "public_id"))
 
     return _moves(payloads, sellers, "product", ids)
 
 
 def _refilings(payloads: list[Data], sellers: set[int]) -> News:
-    def paths(keys: Collection[int | None]) -> Mapping[Any, str]:
+    def paths(keys: Collection[int]) -> Mapping[Any, str]:
         return dict(Category.objects.filter(pk__in=keys).values_list("pk", "path"))
 
     return _moves(payloads, sellers, "category", paths)
@@ -83,7 +86,7 @@ def _moves(
     payloads: list[Data],
     sellers: set[int],
     field: str,
-    name: Callable[[Collection[int | None]], Mapping[Any, str]],
+    name: Callable[[Collection[int]], Mapping[Any, str]],
 ) -> News:
     """Steps of one offer count as one, and a step there and back as none."""
     steps: dict[int, tuple[int | None, int | None]] = {}
@@ -91,7 +94,7 @@ def _moves(
         steps[offer] = steps[offer][0] if offer in steps else old, new
     moved = [offer for offer, (old, new) in steps.items() if old != new]
     for seller, offers in _in_messages(moved, sellers):
-        names = name({key for pk, _ in offers for key in steps[pk]})
+        names = name({key for pk, _ in offers for key in steps[pk] if key})
         entries = [
             {
                 "id": external_id,

@@ -63,6 +63,10 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(OSError):
             (page if callable(page) else answer(body=page))(self)
 
+    def do_POST(self):
+        self.body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.do_GET()
+
     def log_message(self, *_):
         pass
 
