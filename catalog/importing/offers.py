@@ -1,4 +1,3 @@
-import gc
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from catalog.importing.offer_rows import FileRules
 from catalog.importing.report import OfferReport
 from catalog.importing.requests import Mode, Turn
 from catalog.importing.survey import Survey, survey_rows
+from catalog.importing.tuning import tuned_for_many_rows
 from catalog.importing.withdrawals import find_missing, withdraw
 from catalog.photos.linking import IMPORT_LOCK
 from catalog.photos.local import copy_photos
@@ -67,7 +67,7 @@ def import_offers(
         )
 
         progress.stage("Comparing offers" if dry_run else "Storing offers", total=survey.row_count)
-        with _writing(dry_run), _collecting_seldom():
+        with tuned_for_many_rows(), _writing(dry_run):
             missing: Sequence[int] = ()
             if replaced:
                 missing, report.withdrawn_examples, hold = find_missing(
@@ -125,17 +125,6 @@ def _writing(dry_run: bool) -> Iterator[None]:
     with transaction.atomic():
         lock(IMPORT_LOCK)
         yield
-
-
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    # Rows hold no cycles, and searching each batch for some takes an eighth of an import's time.
-    thresholds = gc.get_threshold()
-    gc.set_threshold(100_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def _sole_seller(given: str | None, survey: Survey) -> str:
