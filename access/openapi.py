@@ -67,11 +67,11 @@ class OperationSchema(AutoSchema):
     def get_summary(self) -> str:
         return self.operation.summary
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         return " ".join((getattr(self.view, self.method.lower()).__doc__ or "").split())
 
     def get_tags(self) -> list[str]:
-        return [self.view.topic]
+        return [cast("Any", self.view).topic]
 
     def get_request_serializer(self) -> Any:
         return self.operation.body
@@ -99,7 +99,7 @@ class OperationSchema(AutoSchema):
             ]
         return parameters
 
-    def get_response_serializers(self) -> dict[Any, OpenApiResponse]:
+    def get_response_serializers(self) -> Any:
         responses: dict[Any, OpenApiResponse] = {}
         for status, shape in self.operation.answers.items():
             phrase = HTTPStatus(status).phrase
@@ -119,9 +119,20 @@ class OperationSchema(AutoSchema):
             errors.add(404)
         if self.operation.body:
             errors |= {411, 413, 415}
-        if self.takes_idempotency_key:
+        if self.takes_idempotency_key or self.operation.query:
             errors.add(422)
         return errors
+
+    def _get_parameters(self) -> list[dict[str, Any]]:
+        parameters = super()._get_parameters()
+        for each in parameters:
+            if (
+                each["in"] == "query"
+                and not each.get("required")
+                and _is_for_storefronts(self.view)
+            ):
+                each["allowEmptyValue"] = True  # it counts as absent
+        return parameters
 
     def _is_list_view(self, serializer: Any = None) -> bool:
         return False  # each page has a shape of its own

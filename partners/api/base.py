@@ -11,6 +11,7 @@ from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Model, QuerySet
+from django.http import QueryDict
 from rest_framework.exceptions import APIException, NotFound, ParseError
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
@@ -20,6 +21,7 @@ from rest_framework.views import APIView
 from access.models import ApiKey
 from access.operations import Operation, operation_of
 from access.parsing import BoundedJSONParser, Query, require_length
+from catalog.text import quoted
 from jobs.errors import Refused
 from partners.api import idempotency, limits
 
@@ -66,6 +68,7 @@ class SellerView(APIView):
         if method not in self.http_method_names or not (operation := operation_of(self, method)):
             return
         self.operation: Operation = operation
+        refuse_blanks(request.query_params)
         self.query = (operation.query or Query)().run_validation(request.query_params)
         if operation.body:
             self.check_length(request)
@@ -106,6 +109,13 @@ class SellerView(APIView):
                 response = self.handle_exception(error)
             idempotency.keep(record, response, self.kept_for_replay)
             return response
+
+
+def refuse_blanks(values: QueryDict) -> None:
+    """`dry_run=$UNSET` must not count as false."""
+    for name, given in values.lists():
+        if "" in given and name != "cursor":
+            raise ParseError(f"The parameter {quoted(name)} is empty.")
 
 
 def one_of(owned: QuerySet[M], public_id: UUID) -> M:

@@ -20,12 +20,13 @@ from partners.api.offer_shapes import (
     LISTED,
     WITHDRAWN,
     OfferSerializer,
+    OfferValuesSerializer,
     StoredOfferSerializer,
     describe_offers,
 )
 from partners.api.paging import PageQuery, Pages, page_of
 from partners.api.reports import BatchReportSerializer
-from partners.api.strict import Text
+from partners.api.strict import Text, TrueOrFalse
 from partners.standing import with_flags
 from partners.uploads import withdraw_offers
 
@@ -43,21 +44,21 @@ _RESTOCK = {"price": "11.90", "available": True}
 
 class OffersQuery(PageQuery):
     status = fields.ChoiceField([LISTED, WITHDRAWN], required=False)
-    flagged = fields.BooleanField(allow_null=True, default=None)
-    id = fields.ListField(
-        child=fields.CharField(), required=False, max_length=100, help_text="Only these."
-    )
+    flagged = TrueOrFalse(allow_null=True, default=None)
+    id = fields.ListField(child=Text(), required=False, max_length=100, help_text="Only these.")
 
 
 class DryRunQuery(Query):
-    dry_run = fields.BooleanField(default=False, help_text="Report, and store nothing.")
+    dry_run = TrueOrFalse(default=False, help_text="Report, and store nothing.")
 
 
 class SentOfferSerializer(Shape):
     """An offer's fields, as read or as in a JSON feed. Any other key is an attribute."""
 
-    id = fields.JSONField(required=False, allow_null=True)
-    title = fields.JSONField(required=False, allow_null=True)
+    def get_fields(self) -> dict[str, Any]:
+        # Without types: a price may be text, a number or an object, as in a feed.
+        names = OfferValuesSerializer().get_fields()
+        return {name: fields.JSONField(required=False) for name in names}
 
     def to_internal_value(self, data: Any) -> Any:
         return data if isinstance(data, dict) else super().to_internal_value(data)

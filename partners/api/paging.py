@@ -16,15 +16,14 @@ from access.operations import Shape
 from access.parsing import Query
 from partners.api import limits
 from partners.api.base import SellerView
+from partners.api.strict import Text
 
 Describe = Callable[[list[Any]], Any]
 
 
 class PageQuery(Query):
     limit = serializers.IntegerField(min_value=1, max_value=limits.PAGE, default=100)
-    cursor = serializers.CharField(
-        required=False, allow_blank=True, help_text="As in `next` or `previous`."
-    )
+    cursor = Text(required=False, allow_blank=True, help_text="As in `next` or `previous`.")
 
 
 class Pages(CursorPagination):

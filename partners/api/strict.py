@@ -1,15 +1,26 @@
+"""Fields that take just what the schema says. DRF's own convert and trim."""
+
 from typing import Any
 
 from rest_framework import serializers
 
+from jobs.errors import Refused
+
 
 class Text(serializers.CharField):
-    """A JSON string, letter for letter. DRF's own field trims it, and takes a number too."""
-
     def __init__(self, **options: Any) -> None:
         super().__init__(trim_whitespace=False, **options)
 
     def to_internal_value(self, data: Any) -> str:
         if not isinstance(data, str):
             self.fail("invalid")
+        if "\0" in data:
+            raise Refused("Text cannot hold a NUL character.")
         return data
+
+
+class TrueOrFalse(serializers.BooleanField):
+    def to_internal_value(self, data: Any) -> bool:
+        if (word := str(data).lower()) not in ("true", "false"):
+            raise serializers.ValidationError("Write true or false.")
+        return word == "true"

@@ -15,9 +15,10 @@ from access.operations import CSV, Operation
 from access.parsing import Query, TooLarge, require_length
 from catalog import limits
 from partners import uploads
-from partners.api.base import Conflict, SellerView, one_of, refusal_as_conflict
+from partners.api.base import Conflict, SellerView, one_of, refusal_as_conflict, refuse_blanks
 from partners.api.paging import PageQuery, newest_first, page_of
 from partners.api.reports import UploadReportSerializer
+from partners.api.strict import TrueOrFalse
 from partners.models import Upload
 
 Shape = fields.Serializer[Any]
@@ -54,8 +55,13 @@ class NewUploadSerializer(Query):
     """A file of offers, in any of the feed formats."""
 
     file = fields.FileField(allow_empty_file=True)
-    mode = fields.ChoiceField(Upload.Mode.values, default=Upload.Mode.MERGE.value)
-    dry_run = fields.BooleanField(default=False)
+    mode = fields.ChoiceField(
+        Upload.Mode.values,
+        default=Upload.Mode.MERGE.value,
+        help_text="`merge` stores each row. `update` changes only the file's columns. "
+        "`replace` also withdraws the offers that the file lacks.",
+    )
+    dry_run = TrueOrFalse(default=False, help_text="Check it, to be confirmed later.")
 
 
 class ColumnSerializer(Shape):
@@ -84,6 +90,7 @@ class UploadsView(SellerView):
         """A worker imports it. Ask at `Location` until it is neither waiting nor importing."""
         if len(request.FILES.getlist("file")) != 1:
             raise ParseError("Send one file, as the multipart field 'file'.")
+        refuse_blanks(request.POST)
         try:
             return _accepted(uploads.receive_upload(seller_id=self.seller_id, **self.body()))
         except uploads.TooManyUploads as refusal:

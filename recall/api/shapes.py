@@ -13,7 +13,6 @@ Shape = fields.Serializer[Any]
 class EventBatch(Shape):
     events = fields.ListField(
         child=fields.JSONField(
-            allow_null=True,
             help_text="An object with `user`, `event` (view, click, cart or purchase), "
             "`timestamp`, and either `product` or `seller` and `id`.",
         ),

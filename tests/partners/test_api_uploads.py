@@ -33,7 +33,7 @@ def test_replacement_that_would_withdraw_most_is_held_and_can_be_cancelled(partn
     assert partner.read("offers?status=withdrawn")["results"] == []
 
 
-@pytest.mark.parametrize("fields", [{"dryrun": "true"}, {"dry_run": "perhaps"}, {"mode": "all"}])
+@pytest.mark.parametrize("fields", [{"dryrun": "true"}, {"dry_run": ""}, {"mode": "all"}])
 def test_misspelt_option_imports_nothing(partner, fields):
     assert partner.upload(FILE, **fields).status_code == 400
     assert not Upload.objects.exists()

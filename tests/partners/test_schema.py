@@ -1,10 +1,13 @@
-"""Schemathesis against the API, in this process. SCHEMA_EXAMPLES=200 makes a deeper search."""
+"""Schemathesis against a live server. SCHEMA_EXAMPLES=100 makes a deeper search."""
 
 import os
+from copy import deepcopy
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 import schemathesis
-from django.core.wsgi import get_wsgi_application
+from django.test.testcases import QuietWSGIRequestHandler
 from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.validation import validate_schema
 from schemathesis.engine import events, from_schema
@@ -17,7 +20,8 @@ from tests.support.recalling import Storefront
 EXAMPLES = int(os.environ.get("SCHEMA_EXAMPLES", "3"))
 # A schema cannot say which values the catalog accepts. Such a refusal is a 422 for a seller; for
 # the storefront, whose parameters also depend on each other, it is a 400.
-ACCEPTED = ["2xx", "3xx", "404", "409", "422"]
+ACCEPTED = ["2xx", "3xx", "404", "409", "422", "429"]
+REJECTED = ["400", "401", "404", "409", "413", "415", "422"]
 
 
 def test_schema_is_valid_and_made_without_guessing():
@@ -35,11 +39,24 @@ def test_reference_needs_a_key_or_a_sign_in(client, partner, curator, address):
     assert b"/api/v1/recommendations" in client.get(address).content
 
 
-def search_for_faults(key, *, storefront, known, accepted):
+@pytest.fixture
+def search(live_server, network, monkeypatch):
+    """Whatever addresses are generated, nothing but the live server can be reached."""
+    address = live_server.thread.httpd.server_address
+    network.servers.append(SimpleNamespace(server_address=address, shutdown=int, server_close=int))
+    monkeypatch.setenv("no_proxy", "*")
+    # Otherwise each answer waits 40 ms between its headers and its body.
+    monkeypatch.setattr(QuietWSGIRequestHandler, "disable_nagle_algorithm", True)
+    yield partial(search_for_faults, "http://{}:{}".format(*address))
+    assert set(network.dialled) == {address[0]}
+
+
+def search_for_faults(url, key, *, storefront, known, accepted):
     """`known` gives some operations parameters that name real things, to reach their answers."""
     config = schemathesis.Config.from_dict(
         {
             "seed": 1,
+            "base-url": url,
             "headers": {"Authorization": f"Bearer {key}"},
             "cache": {"enabled": False},
             "suppress-health-check": ["all"],
@@ -48,15 +65,25 @@ def search_for_faults(key, *, storefront, known, accepted):
                 "coverage": {"enabled": EXAMPLES > 3},
                 "stateful": {"enabled": EXAMPLES > 3},
             },
-            "checks": {"positive_data_acceptance": {"expected-statuses": accepted}},
+            "checks": {
+                "positive_data_acceptance": {"expected-statuses": accepted},
+                "negative_data_rejection": {"expected-statuses": REJECTED},
+            },
             "operations": [
-                {"include-path-regex": path, "parameters": values} for path, values in known.items()
+                # A withdrawn offer is meant to stay readable.
+                {"include-path-regex": "offers/", "checks": {"use_after_free": {"enabled": False}}},
+                *({"include-path-regex": path, "parameters": known[path]} for path in known),
             ],
         }
     )
-    schema = schemathesis.openapi.from_dict(build_schema(), config=config)
-    schema.app, schema.location = get_wsgi_application(), "/api/v1/openapi.json"
-    chosen = schema.include(tag="Storefront") if storefront else schema.exclude(tag="Storefront")
+    paths = {
+        path: methods
+        for path, methods in build_schema()["paths"].items()
+        if storefront == any(each["tags"] == ["Storefront"] for each in methods.values())
+    }
+    chosen = schemathesis.openapi.from_dict(
+        deepcopy(build_schema() | {"paths": paths}), config=config
+    )
 
     faults, answered = set(), set()
     for event in from_schema(chosen).execute():
@@ -65,17 +92,18 @@ def search_for_faults(key, *, storefront, known, accepted):
         elif isinstance(event, events.ScenarioFinished):
             record = event.recorder
             for case, checks in record.checks.items():
-                if record.interactions[case].response.status_code < 300:
+                response = record.interactions[case].response
+                if response.status_code < 300:
                     answered.add(record.cases[case].value.operation.label)
                 for failed in filter(None, (check.failure_info for check in checks)):
-                    faults.add(f"{failed.failure}\n{failed.code_sample}")
+                    faults.add(
+                        f"{failed.failure}\n{response.content[:300]}\n{failed.code_sample[:500]}"
+                    )
     assert not faults, "\n\n".join(sorted(faults))
     return answered
 
 
-def test_sellers_api_keeps_to_its_schema(
-    transactional_db, partner, import_waiting, network, monkeypatch
-):
+def test_sellers_api_keeps_to_its_schema(search, partner, import_waiting, network, monkeypatch):
     monkeypatch.setattr(SellerRateThrottle, "THROTTLE_RATES", {"seller": "1000000/day"})
     network.names["shop.example"] = ["93.184.216.34"]
     text = "id,title,price,product_type,gtin\nA-1,Bell,5,Bells,1\nA-2,Pump,,Pumps,\nA-3,,,,\n"
@@ -92,14 +120,12 @@ def test_sellers_api_keeps_to_its_schema(
         "products/": {"path.id": partner.read("offers/A-1")["product"]},
     }
 
-    answered = search_for_faults(partner.key, storefront=False, known=known, accepted=ACCEPTED)
+    answered = search(partner.key, storefront=False, known=known, accepted=ACCEPTED)
 
-    print(len(answered), sorted(answered))
-    assert len(answered) >= 18
-    assert network.dialled == []
+    assert len(answered) >= 20
 
 
-def test_storefronts_api_keeps_to_its_schema(transactional_db, tmp_path):
+def test_storefronts_api_keeps_to_its_schema(search, tmp_path):
     shop = Storefront(tmp_path).stock().campers(10).build()
     known = {
         "similar-users": {"query.user": "camper1"},
@@ -107,7 +133,7 @@ def test_storefronts_api_keeps_to_its_schema(transactional_db, tmp_path):
         "related-tags": {"query.tag": "tent"},
     }
 
-    answered = search_for_faults(
+    answered = search(
         issue_storefront_key(), storefront=True, known=known, accepted=[*ACCEPTED, "400"]
     )
 

@@ -83,7 +83,7 @@ def test_broken_upload_holds_up_only_its_own_seller_and_not_for_ever(partner, ri
 
 
 def test_long_report_is_shortened_but_counted_in_full(partner, import_waiting, monkeypatch):
-    monkeypatch.setattr(services, "LISTED_ROWS", 2)
+    monkeypatch.setattr("catalog.importing.report.LISTED_ROWS", 2)
     partner.upload("id,title\n" + "A,\n" * 5)
     import_waiting()
 
