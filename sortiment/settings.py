@@ -146,7 +146,10 @@ REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["access.api.BearerKeyAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["access.api.HasSellerKey"],
     "DEFAULT_THROTTLE_CLASSES": ["access.api.SellerRateThrottle"],
-    "DEFAULT_THROTTLE_RATES": {"seller": options.api_rate(), "storefront": options.storefront_rate()},
+    "DEFAULT_THROTTLE_RATES": {
+        "seller": options.api_rate(),
+        "storefront": options.storefront_rate(),
+    },
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "EXCEPTION_HANDLER": "sortiment.problems.handle_exception",
     "DEFAULT_SCHEMA_CLASS": "access.openapi.OperationSchema",

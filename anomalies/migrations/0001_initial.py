@@ -17,6 +17,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('revision', models.PositiveIntegerField()),
+                ('content_revision', models.PositiveIntegerField(default=0)),
                 ('scored_under', models.CharField(max_length=64)),
                 ('suspicion', models.FloatField(db_index=True)),
                 ('reason', models.CharField(choices=[('category', 'Wrong category'), ('photo', 'Photo and title disagree'), ('price', 'Price off by a factor'), ('unfiled', 'No category')], max_length=10)),
@@ -26,6 +27,7 @@ class Migration(migrations.Migration):
                 ('evidence', models.JSONField()),
                 ('price_factor', models.FloatField(null=True)),
                 ('price_against_product', models.BooleanField()),
+                ('expected_price_gap', models.FloatField(default=0)),
                 ('offer', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='assessment', to='catalog.offer')),
             ],
         ),
@@ -33,7 +35,7 @@ class Migration(migrations.Migration):
             name='Ruling',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('finding', models.CharField(choices=[('belongs', 'Belongs'), ('reference', 'Reference'), ('move', 'Move'), ('wrong_photo', 'Wrong Photo'), ('wrong_price', 'Wrong Price')], max_length=12)),
+                ('finding', models.CharField(choices=[('belongs', 'Belongs'), ('reference', 'Reference'), ('move', 'Move'), ('stays', 'Stays'), ('wrong_photo', 'Wrong Photo'), ('wrong_price', 'Wrong Price')], max_length=12)),
                 ('evidence', models.JSONField()),
                 ('reason', models.CharField(blank=True, choices=[('category', 'Wrong category'), ('photo', 'Photo and title disagree'), ('price', 'Price off by a factor'), ('unfiled', 'No category')], max_length=10)),
                 ('title', models.CharField(max_length=1000)),

@@ -37,7 +37,7 @@ class Migration(migrations.Migration):
                 ('verdict', models.CharField(max_length=40)),
                 ('detail', models.JSONField(default=dict)),
                 ('batch', models.UUIDField(db_index=True, null=True)),
-                ('source', models.CharField(choices=[('curator', 'Curator'), ('file', 'File'), ('system', 'System')], default='curator', max_length=10)),
+                ('source', models.CharField(choices=[('curator', 'Curator'), ('file', 'File'), ('system', 'System'), ('appeal', 'Appeal')], default='curator', max_length=10)),
                 ('created_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
                 ('curator', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='decisions', to=settings.AUTH_USER_MODEL)),
                 ('supersedes', models.OneToOneField(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='superseded_by', to='reviews.decision')),

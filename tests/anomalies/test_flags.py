@@ -164,7 +164,7 @@ def test_neither_engine_is_started_by_what_concerns_only_the_other(shop):
 
     shop.send("a")
     shop.assess("a")
-    assert started() == {"match", "anomalies"}
+    assert started() == {"match", "anomalies", "recall"}
 
     shop.answer("belongs", "a")
     assert started() == {"anomalies"}

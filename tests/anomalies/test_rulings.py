@@ -41,7 +41,7 @@ def test_move_lies_beside_what_was_sent_and_survives_uploads(shop):
     shop.send("a", price="80", title="Orbit X3 Smartphone, 256GB, black", product_type=TOYS)
 
     assert (shop.filed("a"), shop.offer("a").product_type) == (PHONES, TOYS)
-    assert {row[1]: row[-1] for row in offer_table()[1]}["a"] == PHONES
+    assert {row[1]: row[6] for row in offer_table()[1]}["a"] == PHONES
 
 
 def test_moved_offer_stays_settled_through_our_own_revisions_and_a_new_price(shop):
