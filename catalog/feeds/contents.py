@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import islice, takewhile
 from typing import IO, NamedTuple, TextIO
 
 from catalog import limits
-from catalog.feeds import json_files, syndication
+from catalog.feeds import json_files, shopify_json, syndication
 from catalog.feeds.header import Found, Start, choose_header
 from catalog.feeds.objects import Item
 from catalog.feeds.workbook import Workbook, open_workbook
@@ -16,6 +16,7 @@ from catalog.tables import Row, Table
 from catalog.tables.header import SEPARATORS, Header
 from catalog.tables.records import read_records
 from catalog.tables.unpacking import SAVE_AS_CSV, ZIP_MARK, as_text, begins_with
+from catalog.text import quoted
 from jobs.errors import Refused
 
 # Narrow enough to leave a title such as "[May] prices" above a header.
@@ -46,10 +47,12 @@ def read_contents(
     if _XML.match(start):
         return Itemised(syndication.xml_format(text), partial(syndication.xml_items, text))
     if start.startswith("{") and json_files.is_json_lines(text):
-        return Itemised("JSON Lines", partial(json_files.line_items, text))
+        return Itemised("JSON Lines", lambda: shopify_json.by_variant(json_files.line_items(text)))
     if _JSON.match(start):
         offers = json_files.find_offers(text)
-        return Itemised("JSON", partial(json_files.document_items, text, offers))
+        return Itemised(
+            "JSON", lambda: shopify_json.by_variant(json_files.document_items(text, offers))
+        )
     table = _delimited(text, mapping, required)
     if table.header.layout.missing(required):
         if "\0" in start:
@@ -88,14 +91,31 @@ def _sheet(workbook: Workbook, mapping: Mapping[str, str], required: Sequence[st
     found = choose_header(map(start, dict.fromkeys(workbook.sheets)), mapping, required)
     if found is None:
         raise Refused("The file is empty.")
-    return Tabular("Excel workbook", found, partial(_sheet_rows, workbook, found), True)
+    sheets = list(dict.fromkeys(workbook.sheets))
+    unread = []
+    for sheet in sheets[sheets.index(found.where) + 1 :]:
+        # A limit that a sheet of notes passes is no reason to refuse the offers.
+        with suppress(Refused):
+            other = choose_header([start(sheet)], mapping, required)
+            if other and not other.layout.missing(required):
+                unread.append(quoted(workbook.sheet_names[sheet]))
+    warning = unread and (
+        f"Only the sheet {quoted(workbook.sheet_names[found.where])} was read. "
+        f"Send the offers in {', '.join(unread)} as files of their own."
+    )
+    return Tabular(
+        "Excel workbook", found, partial(_sheet_rows, workbook, found, warning or None), True
+    )
 
 
-def _sheet_rows(workbook: Workbook, header: Found, names: list[str]) -> Iterator[Row]:
+def _sheet_rows(
+    workbook: Workbook, header: Found, warning: str | None, names: list[str]
+) -> Iterator[Row]:
     for number, cells in workbook.rows(header.where):
         if number <= header.number or not cells or cells == header.cells:
             continue
         fault = "The row has more cells than the header." if len(cells) > len(names) else None
         values = dict(zip(names, cells + [""] * (len(names) - len(cells)), strict=False))
         values.pop("", None)
-        yield Row(number, values, fault)
+        yield Row(number, values, fault, warning)
+        warning = warning if fault else None

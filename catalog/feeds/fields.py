@@ -39,6 +39,8 @@ WORKED_INTO = {
     "CATEGORIES": "product_type",
     "PHOTOS": "image_link",
     "SHIPPING": "shipping_price",
+    "LISTED": "availability",
+    "SPARE_ID": "id",
 }
 
 # Of two headings that want one name, the earlier here gets it. A field's own name comes first.
@@ -69,6 +71,10 @@ _HEADINGS = {
     "data de preco promocional termina em, data de fim do preco promocional",
     "availability": "stock status, in stock, available, disponibilidade, disponivel, em estoque, "
     "em stock",
+    "LISTED": "active, is active, enabled, is enabled, published, is published, visible, "
+    "is visible, visibility, status, product status, listing status, show in store, ativo, ativa, "
+    "activo, produto ativo, habilitado, publicado, publicada, visivel, visibilidade, situacao, "
+    "situacao do produto, status do produto, exibir na loja, mostrar na loja, exibir no site",
     "stock": "stock quantity, stock qty, quantity in stock, inventory, inventory quantity, "
     "variant inventory qty, estoque, quantidade em estoque, qtd estoque, estoque atual, "
     "quantity, qty, quantidade, qtd, qtde",
@@ -94,10 +100,13 @@ _HEADINGS = {
     "item_group_id": "group id, parent sku, parent id, codigo pai, sku pai, id do grupo de itens",
     "tags": "etiquetas",
     # What a seller pays is not for shoppers, and a former price says nothing of the goods.
-    IGNORE: "cost, cost price, cost per item, cost of goods sold, custo, preco de custo, "
+    IGNORE: "cost price, unit cost, cost per item, cost of goods sold, preco de custo, "
     "compare at price, variant compare at price",
 }
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[0-9_]")
+_COST = re.compile(r"\b(?:costs?|custos?|cogs|cmv|margins?|marge(?:m|ns)|markup|profit|lucro)\b")
+_CARRIAGE = re.compile(r"\b(?:shipping|delivery|freight|postage|frete|envio|entrega|portes)\b")
 
 # For a heading's key, the name that it wants and its precedence, the lowest first.
 Vocabulary = dict[str, tuple[str, int]]
@@ -119,6 +128,12 @@ def vocabulary(headings: dict[str, str], *, first_rank: int) -> Vocabulary:
 COMMON = vocabulary(_HEADINGS, first_rank=1) | {heading_key(name): (name, 0) for name in FIELDS}
 
 
+def names_a_cost(heading: str) -> bool:
+    """Whether it tells what the seller pays or earns, which is not for shoppers."""
+    words = fold(_WORD_BREAK.sub(" ", heading))
+    return bool(_COST.search(words)) and not _CARRIAGE.search(words)
+
+
 def attribute_name(heading: str) -> str:
     name = column_name(heading)
     return f"other_{name}" if name in FIELDS else name
@@ -129,5 +144,5 @@ def add_attribute(values: dict[str, str], name: str, text: str) -> None:
     field = COMMON.get(heading_key(name), ("", 0))[0]
     if field in ("brand", "gtin", "mpn", "condition") and not values.get(field):
         values[field] = text
-    elif name := attribute_name(name):
+    elif not names_a_cost(name) and (name := attribute_name(name)):
         values.setdefault(name, text)

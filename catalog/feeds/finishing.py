@@ -9,8 +9,10 @@ from catalog.feeds.lists import first_google_category, first_shipping_rate, spli
 from catalog.photos.addresses import photo_addresses
 from catalog.tables import Row
 from catalog.values import TypedNumber
+from catalog.values.terms import is_inactive
 
 _GOOGLE_CATEGORY = "google_product_category"
+_NO_CATEGORY = {"uncategorized", "uncategorised", "sem categoria"}
 _WORKED = {*sales.COLUMNS, "stock", _GOOGLE_CATEGORY}
 _LOOKS_LIKE_THOUSANDS = re.compile(r"[0-9]{1,3}\.[0-9]{3}")
 _BECOMES = {"stock": "availability", **dict.fromkeys(sales.COLUMNS, "price")}
@@ -41,6 +43,12 @@ def finish(row: Row, now: datetime, *, currency: str = "", google_text: bool = F
         _fill(values, "currency", currency)
     if "stock" in values:
         _fill(values, "availability", values.pop("stock"))
+    if "SPARE_ID" in values:
+        _fill(values, "id", values.pop("SPARE_ID"))
+    if "LISTED" in values:
+        switches = [values.pop(name) for name in list(values) if name.startswith("LISTED")]
+        if any(map(is_inactive, switches)):
+            values["availability"] = "out_of_stock"
     if "SHIPPING" in values:
         price, days = first_shipping_rate(values.pop("SHIPPING"))
         _fill(values, "shipping_price", price)
@@ -63,7 +71,8 @@ def _finish_category(values: dict[str, str], google_text: bool) -> None:
     if google_text and "," in values.get("product_type", ""):
         values["product_type"] = first_google_category(values["product_type"])
     if "CATEGORIES" in values:
-        _fill(values, "product_type", next(iter(split_list(values.pop("CATEGORIES"))), ""))
+        named = (c for c in split_list(values.pop("CATEGORIES")) if c.lower() not in _NO_CATEGORY)
+        _fill(values, "product_type", next(named, ""))
     # Google's category may also be a number from its list, which names nothing here.
     if (text := values.get(_GOOGLE_CATEGORY)) and not text.isdigit() and "title" in values:
         _fill(values, "product_type", text)

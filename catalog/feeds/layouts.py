@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from catalog import limits
-from catalog.feeds import shopify, woocommerce
+from catalog.feeds import nuvemshop, shopify, shopify_inventory, woocommerce
 from catalog.feeds.fields import (
     ATTRIBUTE,
     COMMON,
@@ -15,6 +15,7 @@ from catalog.feeds.fields import (
     WORKED_INTO,
     attribute_name,
     heading_key,
+    names_a_cost,
 )
 from catalog.feeds.mapping import check_heading
 from catalog.feeds.platforms import Platform
@@ -23,12 +24,18 @@ from catalog.values import UnreadableError
 from catalog.values.prices import read_currency
 from jobs.errors import Refused
 
-_PLATFORMS = (shopify.PLATFORM, woocommerce.PLATFORM)
+_PLATFORMS = (
+    shopify_inventory.PLATFORM,
+    shopify.PLATFORM,
+    woocommerce.PLATFORM,
+    nuvemshop.PLATFORM,
+)
 _MAPPED, _GUESSED = -1000, 1000
 _PREFIX = re.compile(r"^[gc]:", re.IGNORECASE)
 # As in "Price (USD)", "Preço R$" and "shipping(country:price)".
 _WITH_NOTE = re.compile(r"(.+?)(?:\s*[(\[]([^()\[\]]*)[)\]]|[\s_]+(\S{1,3}))\s*\*?")
 _NUMBERED_PHOTO = re.compile(r"(.+?)0?([1-9][0-9]?)(?:url)?")
+_SKU = re.compile(r"sku|^cod|code$|^item(?:number|no)$|^articlenumber$")
 _MAY_REPEAT = {"product_type", "gtin", "SHIPPING", "additional_image_link"}
 
 
@@ -93,6 +100,8 @@ def lay_out(
             claims[place] = claims[place]._replace(rank=_MAPPED + claims[place].rank // 100)
         elif target:
             claims[place] = _Claim(target, 2 * _MAPPED, claims[place].currency)
+    if not platform:
+        _let_sku_be_id(claims, keys, mapping)
     if needs_title and not platform:
         _let_description_be_title(claims, keys)
     names = _settle(claims, headings)
@@ -110,6 +119,8 @@ def _claim(heading: str, platform: Platform | None) -> _Claim:
         name, rank = COMMON[key]
         # "Price %" yields to "price".
         return _Claim(name, 2 * rank + (attribute_name(heading) != f"other_{name}"))
+    if names_a_cost(heading):
+        return _Claim(IGNORE)
     if (noted := _WITH_NOTE.fullmatch(heading)) and (known := COMMON.get(heading_key(noted[1]))):
         if known[0] == "SHIPPING" and noted[2]:
             return _Claim("SHIPPING", 2 * known[1] + 1)
@@ -123,6 +134,15 @@ def _claim(heading: str, platform: Platform | None) -> _Claim:
         if name in ("image_link", "additional_image_link"):
             return _Claim(name if numbered[2] == "1" else "additional_image_link")
     return _Claim(ATTRIBUTE)
+
+
+def _let_sku_be_id(claims: list[_Claim], keys: list[str], mapping: Mapping[str, str]) -> None:
+    """Beside a SKU, `ID` is a shop's own row number, unless the columns are ours."""
+    if "id" not in keys or "title" in keys or claims[place := keys.index("id")].name != "id":
+        return
+    skus = [key for key, c in zip(keys, claims, strict=True) if c.name == "id" and _SKU.search(key)]
+    if skus and ("id" not in mapping or any(key in mapping for key in skus)):
+        claims[place] = _Claim("SPARE_ID")
 
 
 def _let_description_be_title(claims: list[_Claim], keys: list[str]) -> None:
@@ -141,6 +161,8 @@ def _settle(claims: Sequence[_Claim], headings: Sequence[str]) -> list[str]:
         name = claims[place].name
         if name in taken and name == "additional_image_link":
             name = f"PHOTO_{place:03}"
+        elif name in taken and name == "LISTED":
+            name = f"LISTED_{place:03}"
         elif name == IGNORE or (name in taken and name in ("SHIPPING", "stock", "sale_price")):
             continue
         elif name == ATTRIBUTE or name in taken:
@@ -156,4 +178,6 @@ def _target(name: str, platform: Platform | None) -> str:
         return name or IGNORE
     if name.startswith("PHOTO_"):
         return "additional_image_link"
+    if name.startswith("LISTED_"):
+        return "availability"
     return WORKED_INTO.get(name) or (platform and platform.worked_into.get(name)) or ATTRIBUTE

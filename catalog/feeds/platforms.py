@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from catalog.tables import Row
+from catalog.values.terms import is_inactive
 
 
 class Products:
@@ -37,10 +38,12 @@ class Platform(NamedTuple):
     worked_into: Mapping[str, str]
     survey: Callable[[Iterator[Row], Products], None]
     offers: Callable[[Iterator[Row], Products], Iterator[Row]]
+    # Why a file of this kind cannot give whole offers, if it cannot.
+    only_updates: str = ""
 
 
 def is_off(text: str) -> bool:
-    return text.lower() in ("false", "falso", "no", "0", "-1", "draft", "archived", "private")
+    return is_inactive(text)
 
 
 def unmarked(text: str) -> str:

@@ -89,6 +89,8 @@ def _format(table: Tabular) -> str:
 
 def _feed_of_table(table: Tabular, required: Sequence[str], stack: ExitStack) -> Feed:
     layout = table.header.layout
+    if layout.platform and layout.platform.only_updates and "title" in required:
+        raise Refused(layout.platform.only_updates)
     if missing := layout.missing(required):
         raise lacking(missing, required, layout.headings, row=table.header.number)
     layout.check()

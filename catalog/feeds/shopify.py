@@ -40,7 +40,7 @@ _SHOP_SETTINGS = re.compile(
 )
 _OF_THE_PRODUCT = {
     *("title", "description", "brand", "product_type", "tags", "condition", "currency", "seller"),
-    *("STANDARD_CATEGORY", "PUBLISHED", "STATUS", *(name for name, _ in _OPTIONS)),
+    *("CATEGORIES", "STANDARD_CATEGORY", "PUBLISHED", "STATUS", *(name for name, _ in _OPTIONS)),
 }
 _OF_A_VARIANT = ("id", "price", "gtin", "stock", "OPTION_1_VALUE")
 
@@ -96,6 +96,14 @@ def _offers(rows: Iterator[Row], products: Products) -> Iterator[Row]:
             is_alone = row.values.get("title") and not product["variants"]
             if row.fault or is_alone or _is_variant(row.values):
                 yield row._replace(values=_offer(row.values, product))
+
+
+def offers_of_product(rows: list[dict[str, str]]) -> list[dict[str, str]]:
+    """The offers in all the rows of one product."""
+    product = _new_product()
+    for values in rows:
+        _learn(product, values)
+    return [_offer(values, product) for values in rows if _is_variant(values)]
 
 
 def _offer(own: dict[str, str], product: dict[str, Any]) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """WooCommerce's product export: variations point at a parent, which is itself no offer."""
 
+import html
 import re
 from collections.abc import Iterator
 
@@ -42,6 +43,7 @@ _INHERITED = (
     *("description", "SUMMARY", "brand", "product_type", "CATEGORIES", "tags", "PHOTOS"),
     "image_link",
 )
+_ENTITY = re.compile(r"&#?\w{1,8};")
 _LINE_BREAK = re.compile(r"(?<!\\)\\n")
 
 
@@ -99,6 +101,10 @@ def _offer(own: dict[str, str], parent: dict[str, str]) -> dict[str, str]:
     if "title" in parent and not cells["title"]:
         variation = ", ".join(attributes.values())
         cells["title"] = " - ".join(filter(None, (parent["title"], variation)))
+    # WordPress keeps these as HTML.
+    for name in ("title", "brand", "CATEGORIES", "tags"):
+        if name in cells:
+            cells[name] = _ENTITY.sub(lambda found: html.unescape(found[0]), cells[name])
     if "SUMMARY" in cells or "description" in cells:
         description = cells.get("description") or cells.get("SUMMARY", "")
         cells["description"] = _LINE_BREAK.sub("\n", description).replace("\\\\n", "\\n")

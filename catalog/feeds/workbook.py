@@ -88,12 +88,14 @@ class Workbook:
         self._epoch = WINDOWS_EPOCH
         # The parts that hold the visible sheets, in their order.
         self.sheets: list[str] = []
+        self.sheet_names: dict[str, str] = {}
         for node in self._few("xl/workbook.xml", {"sheet", "workbookpr"}):
             if node.attributes.get("date1904") in ("1", "true"):
                 self._epoch = MAC_EPOCH
             if node.name == "sheet" and node.attributes.get("state", "visible") == "visible":
                 link = next((text for key, text in node.attributes.items() if ":id" in key), "")
                 self.sheets.append(parts[link])
+                self.sheet_names[parts[link]] = node.attributes.get("name", "")
         self._formats = self._number_formats(kinds.get("styles"))
         self._texts, self._ends = texts, array("I", [0])
         self._unread_texts = self._nodes(kinds.get("sharedStrings"), {"si"})

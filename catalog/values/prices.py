@@ -51,6 +51,8 @@ def read_price(text: str, *, decimal_marks: Collection[str] = ()) -> Price:
         return Price(Decimal(text), "")
     if text.lower() in _NO_PRICE:
         return Price(None, "")
+    if _is_accounting_zero(text):
+        return Price(None, "")
     if _SCIENTIFIC.fullmatch(text):
         return Price(_bounded(Decimal(text.replace(",", "."))), "")
     number, currency = _split(text)
@@ -103,6 +105,14 @@ def tidy_amount(amount: Decimal) -> Decimal:
 @cache
 def _codes() -> set[str]:
     return list_currencies()
+
+
+def _is_accounting_zero(text: str) -> bool:
+    """Excel's accounting format shows zero as a dash beside the currency: `R$ -`."""
+    if text.count("-") != 1:
+        return False
+    sign = text.replace("-", "").strip().upper()
+    return sign in _SIGNS or sign in _codes()
 
 
 def _has_usual_thousands(text: str, currency: str) -> bool:

@@ -22,6 +22,12 @@ _CONDITIONS = {
 }
 _IS_AVAILABLE = {word: state for state, words in _AVAILABILITY.items() for word in words.split()}
 _CONDITION = {word: state for state, words in _CONDITIONS.items() for word in words.split()}
+_INACTIVE = {
+    *("inactive", "disabled", "draft", "archived", "private", "hidden", "unpublished", "paused"),
+    *("deleted", "off", "notvisible", "notpublished", "notactive", "inativo", "inativa"),
+    *("inactivo", "desativado", "desativada", "desabilitado", "rascunho", "arquivado", "privado"),
+    *("oculto", "oculta", "pausado", "pausada", "excluido", "descontinuado", "naopublicado"),
+}
 _FREE = {"free", "freeshipping", "gratis", "fretegratis", "gratuito"}
 _DAYS = re.compile(
     r"(?:[0-9]{1,3} ?(?:-|\u2013|to|a) ?)?([0-9]{1,9})(?:[.,]0+)? ?"
@@ -41,6 +47,14 @@ def read_availability(text: str) -> bool:
     if (word := _word(text)) in _IS_AVAILABLE:
         return _IS_AVAILABLE[word]
     raise UnreadableError("is neither in_stock nor out_of_stock")
+
+
+def is_inactive(text: str) -> bool:
+    """Whether a status, or the answer to "active?", clearly keeps the offer from sale."""
+    try:
+        return not read_availability(text)
+    except UnreadableError:
+        return _word(text) in _INACTIVE
 
 
 def read_condition(text: str) -> str:

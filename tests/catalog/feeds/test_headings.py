@@ -20,7 +20,10 @@ BELL = {"id": "A", "title": "Bell"}
         ("sku,name,id,title\nS,N,A,Bell\n", {"sku": "S", "name": "N"}),
         ("id,title,isbn,ean\nA,Bell,1,2\n", {"gtin": "2", "isbn": "1"}),
         ("id,title,qty,availability\nA,Bell,3,preorder\n", {"availability": "preorder"}),
-        ("id,title,type,published\nA,Bell,variable,0\n", {"type": "variable", "published": "0"}),
+        (
+            "id,title,type,published\nA,Bell,variable,0\n",
+            {"type": "variable", "availability": "out_of_stock"},
+        ),
         ('id,title,product_type\nA,Bell,"Bed,Bath > X"\n', {"product_type": "Bed,Bath > X"}),
         (
             "id,title,Foto 1,Foto 2,Foto 3\nA,Bell,a.jpg,b.jpg,c.jpg\n",
