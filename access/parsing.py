@@ -66,7 +66,9 @@ class Query(serializers.Serializer[Any]):
         for name in data:
             if name not in self.fields:
                 known = (
-                    f"There are: {', '.join(self.fields)}." if self.fields else "There are none."
+                    f"There are: {', '.join(self.fields)}."
+                    if self.fields
+                    else "This address takes none; a form's fields go in the body."
                 )
                 message = f"There is no parameter {name[:40]!r}. {known}"
                 raise ValidationError({"non_field_errors": [message]})

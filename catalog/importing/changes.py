@@ -12,6 +12,7 @@ from catalog.importing.patches import overlay
 from catalog.models import Offer
 from catalog.photos.addresses import COLUMNS, is_web_address, photo_addresses
 from catalog.photos.local import LocalPhoto
+from catalog.text import quoted
 from catalog.values.prices import tidy_amount
 
 PRICE_FIELDS = ("price", "currency")
@@ -27,6 +28,10 @@ _STORED_FIELDS = (
 # A digest ends with this many characters for the photos, and begins with those for the values.
 _PHOTO_PART = 12
 _NO_PHOTOS = "0" * _PHOTO_PART
+_UNKNOWN_COLUMNS = (
+    "Left out, because the offer has no such column: {}. "
+    "Rename or map it; to add an attribute, send the offer whole."
+)
 _OVERTAKEN = "A later request has set this offer, so the row is left out."
 
 
@@ -83,6 +88,10 @@ def plan_change(
     old = _as_row(row.seller, stored)
     if partial:
         columns = [column for column in row.offer.sent if column not in later and column != "id"]
+        # Such a column is far more often a price or stock under a heading that we do not know.
+        if unknown := [name for name in row.offer.attributes if name not in stored.attributes]:
+            columns = [column for column in columns if column not in unknown]
+            row.warnings.append(_UNKNOWN_COLUMNS.format(", ".join(map(quoted, unknown[:5]))))
         # An amount and its currency are one value, whichever columns they came in.
         if later.keys() & PRICE_FIELDS and row.offer.currency not in ("", stored.currency):
             columns = [column for column in columns if column not in PRICE_FIELDS]

@@ -61,17 +61,15 @@ def find_missing(
 ) -> Missing:
     """`named` has the ids of all rows, good or bad; `unclear`, rows whose id may be misread."""
     listed = Offer.objects.filter(seller__name=seller, withdrawn_at=None).order_by("pk")
-    rows = listed.values_list("pk", "external_id", "set_at", "patched_at")
+    rows = listed.values_list("pk", "external_id", "set_at")
     doubted = {name for _, name in unclear}
     missing: list[int] = []
     examples: list[str] = []
     count = 0
-    for pk, name, set_at, patched_at in rows.iterator(chunk_size=BATCH_SIZE):
+    for pk, name, set_at in rows.iterator(chunk_size=BATCH_SIZE):
         count += 1
         doubted.discard(name)
         if name in named or (set_at and set_at > arrival):
-            continue
-        if patched_at and max(patched_at.values()) > arrival.timestamp():
             continue
         missing.append(pk)
         if len(examples) < EXAMPLES:

@@ -21,5 +21,6 @@ class BatchReportSerializer(Shape):
 
 class UploadReportSerializer(BatchReportSerializer):
     withdrawn = fields.IntegerField(default=0)
+    withdrawn_examples = fields.ListField(child=fields.CharField(), default=list)
     rejected_count = fields.IntegerField()
     warning_count = fields.IntegerField()

@@ -1,20 +1,27 @@
 """How a kept file's columns are read, and what its seller chooses instead."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import IO, BinaryIO, cast
 
+from django.utils.formats import number_format
+
 from catalog import feeds
 from catalog.feeds.fields import heading_key
 from catalog.importing import Mode
+from catalog.importing.offer_rows import FileRules, clean_row
+from catalog.importing.survey import survey_rows
+from catalog.tables import Row
 from catalog.tables.unpacking import open_unpacked
 from jobs.errors import Refused
 from partners.models import Upload
 from partners.uploads import load_mapping, preview_upload
 
 FIRST_ROWS = 5
+# Enough to tell how the file writes its prices.
+SURVEYED_ROWS = 200
 _SHOWN = ("id", "title", "price", "currency", "availability", "brand", "gtin", "product_type")
 _TARGETS = {**feeds.FIELDS, feeds.ATTRIBUTE: "Keep as a detail", feeds.IGNORE: "Leave out"}
 
@@ -37,7 +44,7 @@ def sheet_of(upload: Upload) -> Sheet | None:
     except Refused:
         return None
     saved = load_mapping(upload.seller_id)
-    rows = [] if preview.missing else _first_rows(upload)
+    rows = [] if preview.missing else _as_read(_first_rows(upload), upload)
     filled = [name for name in _SHOWN if any(row.get(name) for row in rows)]
     return Sheet(
         preview=preview,
@@ -75,7 +82,31 @@ def _outdone_headings(preview: feeds.Preview, saved: Mapping[str, str]) -> list[
     ]
 
 
-def _first_rows(upload: Upload) -> list[dict[str, str]]:
+def _as_read(rows: Sequence[Row], upload: Upload) -> list[dict[str, str]]:
+    """The values that would be stored. A row that would be refused is shown as it was sent."""
+    partial = upload.mode == Mode.UPDATE
+    rules = FileRules(upload.seller.name, True, False, survey_rows(rows).decimal_marks, partial)
+    shown = []
+    for row in rows[:FIRST_ROWS]:
+        try:
+            offer = clean_row(row.values, rules).offer
+        except Refused:
+            shown.append(row.values | {"id": f"{row.values.get('id', '')} (refused)".strip()})
+            continue
+        stock = "In stock" if offer.available else "Out of stock"
+        shown.append(
+            {name: getattr(offer, name) for name in ("title", "currency", "brand", "product_type")}
+            | {
+                "id": offer.external_id,
+                "price": "" if offer.price is None else number_format(offer.price),
+                "availability": stock if row.values.get("availability") else "",
+                "gtin": offer.gtin.removeprefix("0"),
+            }
+        )
+    return shown
+
+
+def _first_rows(upload: Upload) -> list[Row]:
     required = Mode(upload.mode).required
     with (
         suppress(Refused, FileNotFoundError),
@@ -84,7 +115,7 @@ def _first_rows(upload: Upload) -> list[dict[str, str]]:
         open_unpacked(cast("BinaryIO", file), start_only=True) as start,
         feeds.open_feed(_rewound(start), mapping=upload.mapping, required=required) as feed,
     ):
-        return [dict(row.values) for row in islice(feed.rows(), FIRST_ROWS)]
+        return list(islice(feed.rows(), SURVEYED_ROWS))
     return []
 
 

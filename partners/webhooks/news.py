@@ -57,7 +57,7 @@ def _uploads(payloads: list[Data], sellers: set[int]) -> News:
             "mode": upload.mode,
             "dry_run": upload.dry_run,
             "status": upload.status,
-            "error": upload.error or None,
+            "error": upload.error,
         }
         yield upload.seller_id, data
 

@@ -52,13 +52,14 @@ def test_unchanged_file_writes_nothing_at_all(bell, ingest, text, mode):
 
 
 def test_update_changes_only_the_filled_cells(bell, ingest):
-    report = ingest("id,title,price,size,color\nA,,39.90,L,\nB,Pump,5,,\n", mode="update")
+    report = ingest("id,title,price,size,color\nA,,39.90,L,blue\nB,Pump,5,,\n", mode="update")
 
     offer = Offer.objects.get()
     assert (offer.title, offer.price, offer.currency) == ("Brass bell", Decimal("39.90"), "USD")
     assert (offer.gtin, offer.category) == (bell.gtin, bell.category)
-    assert offer.attributes == {"color": "red", "size": "L"}
-    assert offer.sent == bell.sent | {"price": "39.90", "size": "L"}
+    assert offer.attributes == {"color": "blue"}
+    assert offer.sent == bell.sent | {"price": "39.90", "color": "blue"}
+    assert "no such column: 'size'" in report.warnings[0]["reason"]
     assert [(entry["row"], entry["id"]) for entry in report.rejected] == [(3, "B")]
 
 

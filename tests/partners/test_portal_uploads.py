@@ -27,7 +27,7 @@ def test_first_visit_says_what_to_do_and_its_template_imports_cleanly(portal):
 def test_nothing_is_stored_until_the_seller_confirms(portal):
     page = portal.drop("id,title,price\nA1,Kettle,10\nA2,,4\n")
     assert counts(page) == {"New": 1, "Rows left out": 1}
-    assert page.context["sheet"].first_rows[0] == ["A1", "Kettle", "10"]
+    assert page.context["sheet"].first_rows[0] == ["A1", "Kettle", "10.00"]
     assert not portal.offers()
 
     assert "Imported" in portal.confirm().text

@@ -126,6 +126,14 @@ def test_held_upload_blocks_nothing_and_undoes_no_later_upload(shop):
     assert (done.report["withdrawn"], shop.listed()) == (2, {"a": "Old", "b": "Old"})
 
 
+def test_a_later_price_does_not_save_an_offer_from_a_confirmed_replacement(shop):
+    shop.load(titled("abcd"))
+    held = shop.load(titled("a"), mode="replace")
+    shop.put({"id": "b", "price": 7}, partial=True)
+
+    assert worked(uploads.confirm_upload(held)).report["withdrawn"] == 3
+
+
 def test_confirming_a_dry_run_does_not_waive_the_hold(shop):
     shop.load(titled("abc"))
     checked = shop.load(titled("a"), mode="replace", dry_run=True)
