@@ -4,7 +4,7 @@ PORT ?= 8000
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check
 
-.PHONY: demo install test lint format requirements
+.PHONY: demo install test lint format requirements translations
 
 demo: install
 	@exec $(BIN)/sortiment demo --port $(PORT)
@@ -31,6 +31,12 @@ COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --universal --no-header 
 requirements: .venv/.installed-dev
 	$(COMPILE) -o requirements.txt
 	$(COMPILE) --extra dev -c requirements.txt -o requirements-dev.txt
+
+# After changing a text: lists it in the .po file, and compiles that. Needs GNU gettext.
+DJANGO := $(BIN)/django-admin
+translations: .venv/.installed-dev
+	$(DJANGO) makemessages --locale pt_BR --ignore tests --no-location --no-obsolete --settings tests.settings --pythonpath .
+	cd sortiment && ../$(DJANGO) compilemessages
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name one: make PYTHON=python3.12")'

@@ -3,9 +3,11 @@ from django.urls import path
 
 from access import views
 from access.decorators import open_to_sellers
+from access.preferences import set_preferences
 
 urlpatterns = [
     path("sign-in", views.SignIn.as_view(), name="sign-in"),
     path("sign-out", open_to_sellers(LogoutView.as_view()), name="sign-out"),
     path("password", open_to_sellers(views.ChangePassword.as_view()), name="change-password"),
+    path("preferences", set_preferences, name="preferences"),
 ]

@@ -50,6 +50,7 @@ MIDDLEWARE = [
     "access.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "access.preferences.PageLanguageMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -62,7 +63,10 @@ MIDDLEWARE = [
 
 ROOT_URLCONF = "sortiment.urls"
 TIME_ZONE = options.time_zone()
-USE_I18N = False
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("pt-br", "Português")]
+LANGUAGE_COOKIE_NAME = "sortiment_language"
+LOCALE_PATHS = [_PACKAGE / "locale"]
 
 # Data
 

@@ -1,19 +1,27 @@
-"""Numbers as the pages write them."""
+"""Numbers as the pages write them, in the reader's language."""
 
 from decimal import Decimal
 
+from babel import numbers
 from django import template
+from django.utils.translation import get_language, to_locale
 
 register = template.Library()
 
-CENT = Decimal("0.01")
+
+@register.filter
+def number(value: float | Decimal, decimals: int = 0) -> str:
+    return numbers.format_decimal(
+        value, "#,##0." + "0" * decimals if decimals else "#,##0", _locale()
+    )
 
 
 @register.filter
 def money(amount: Decimal, currency: str) -> str:
-    """Two decimals, or more where the price has them."""
-    number = f"{amount:,.2f}" if amount == amount.quantize(CENT) else f"{amount.normalize():,f}"
-    return f"{currency}\N{NO-BREAK SPACE}{number}".strip()
+    """The currency's usual decimals, or more where the price has them."""
+    if not currency:
+        return numbers.format_decimal(amount, "#,##0.00##", _locale())
+    return numbers.format_currency(amount, currency, locale=_locale(), decimal_quantization=False)
 
 
 @register.filter
@@ -24,16 +32,20 @@ def percent(share: float | Decimal) -> str:
         return "<1%"
     if share < 1 and rounded == 100:
         return ">99%"
-    return f"{rounded:,}%"
+    return f"{number(rounded)}%"
 
 
 @register.filter
 def threshold(share: float) -> str:
     """A percentage with the decimals that tell 99.5% from 99.95%."""
-    return f"{share * 100:.4g}%"
+    return f"{share * 100:.4g}%".replace(".", numbers.get_decimal_symbol(_locale()))
 
 
 @register.filter
 def barcode(gtin: str) -> str:
     """The 13 digits on the pack, without the zero that pads them to 14."""
     return gtin.removeprefix("0")
+
+
+def _locale() -> str:
+    return to_locale(get_language() or "en")

@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 from django import template
 from django.conf import settings
-from django.urls import reverse
+from django.http import HttpRequest
+from django.urls import get_resolver, reverse
+from django.utils.translation import gettext as _
 
 from access.models import User
+from access.preferences import THEMES, chosen_theme
 from catalog.categories import SEPARATOR
 from catalog.models import Category, Product, Seller
 from matcher.names import QUEUE as MATCH_QUEUE
@@ -29,18 +32,40 @@ class Section:
 def sections(context: template.RequestContext) -> list[Section]:
     if context["user"].is_seller:
         return _portal_sections(context.request.path)
-    home, review = reverse("overview"), reverse("queue", args=[MATCH_QUEUE])
     links = [
-        ("Overview", home),
-        ("Review", review),
-        ("Catalog", reverse("catalog")),
-        ("Categories", reverse("categories")),
-        ("Tags", reverse("tags")),
-        ("Shoppers", reverse("shoppers")),
-        ("Policies", reverse("policies")),
+        (_("Overview"), reverse("overview")),
+        (_("Review"), reverse("queue", args=[MATCH_QUEUE])),
+        *_existing((_("My decisions"), "my-decisions")),
+        (_("Catalog"), reverse("catalog")),
+        (_("Categories"), reverse("categories")),
+        (_("Tags"), reverse("tags")),
+        (_("Shoppers"), reverse("shoppers")),
     ]
-    here = _first_step(context.request.path)
-    return [Section(label, url, is_current=_first_step(url) == here) for label, url in links]
+    found = _marked(links, context.request.path)
+    if context["user"].is_admin:
+        inside = bool(administration(context))
+        return [*found, Section(_("Admin"), _admin_links()[0][1], is_current=inside)]
+    return found + _marked([(_("Policies"), reverse("policies"))], context.request.path)
+
+
+@register.simple_tag(takes_context=True)
+def administration(context: template.RequestContext) -> list[Section]:
+    """The admins' pages, while one of them is shown."""
+    if not getattr(context.get("user"), "is_admin", False):
+        return []
+    links = _marked(_admin_links(), context.request.path)
+    return links if any(link.is_current for link in links) else []
+
+
+@register.filter
+def theme(request: HttpRequest | str) -> str:
+    """The page for a server's error has no request."""
+    return chosen_theme(request) if isinstance(request, HttpRequest) else ""
+
+
+@register.simple_tag
+def themes() -> list[tuple[str, str]]:
+    return [(code, str(name)) for code, name in THEMES.items()]
 
 
 @register.filter
@@ -88,13 +113,33 @@ def ancestry(category: Category) -> str:
     return category.path.rpartition(SEPARATOR)[0]
 
 
+def _admin_links() -> list[tuple[str, str]]:
+    return _existing(
+        (_("Thresholds"), "thresholds"),
+        (_("Policies"), "policies"),
+        (_("Models"), "models"),
+        (_("Jobs"), "jobs"),
+        (_("People"), "people"),
+        (_("Disagreements"), "disagreements"),
+        (_("Passed on"), "referrals"),
+    )
+
+
+def _existing(*named: tuple[str, str]) -> list[tuple[str, str]]:
+    return [(label, reverse(name)) for label, name in named if name in get_resolver().reverse_dict]
+
+
+def _marked(links: list[tuple[str, str]], path: str) -> list[Section]:
+    return [Section(label, url, _first_step(url) == _first_step(path)) for label, url in links]
+
+
 def _portal_sections(path: str) -> list[Section]:
     links = [
-        ("Uploads", reverse("portal")),
-        ("Offers", reverse("portal-offers")),
-        ("Appeals", reverse("portal-appeals")),
-        ("Keys", reverse("portal-keys")),
-        ("Webhooks", reverse("portal-webhooks")),
+        (_("Uploads"), reverse("portal")),
+        (_("Offers"), reverse("portal-offers")),
+        (_("Appeals"), reverse("portal-appeals")),
+        (_("Keys"), reverse("portal-keys")),
+        (_("Webhooks"), reverse("portal-webhooks")),
     ]
     here = max((url for _, url in links if path.startswith(url)), key=len, default=None)
     return [Section(label, url, is_current=url == here) for label, url in links]

@@ -39,7 +39,8 @@ def test_only_sign_in_health_and_the_api_are_open_without_a_session():
         if not getattr(view, "login_required", True)
     }
 
-    assert {route for route in open_routes if "api/" not in route} == {"sign-in", "health"}
+    pages = {route for route in open_routes if "api/" not in route}
+    assert pages == {"sign-in", "preferences", "health"}
 
 
 def test_visitor_is_sent_to_sign_in_and_then_back(client, user):

@@ -58,7 +58,7 @@ def test_probability_is_never_rounded_to_certainty(share, written):
 
 
 def test_price_keeps_the_decimals_that_it_has():
-    assert money(Decimal("1299.9000"), "BRL") == "BRL\xa01,299.90"
+    assert money(Decimal("1299.9000"), "BRL") == "R$1,299.90"
     assert money(Decimal("0.0450"), "") == "0.045"
 
 

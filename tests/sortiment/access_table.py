@@ -52,6 +52,7 @@ ACCESS = {
     "sign-in": {"get": signed_in(302) | each(("anonymous", *KEYS), 200), "post": everyone(302)},
     "sign-out": {"post": signed_in(302)},
     "change-password": {"get": signed_in(200), "post": signed_in(302)},
+    "preferences": {"post": everyone(302)},
     # The console
     "overview": {"get": staff(200) | each(SELLERS, PORTAL)},
     "activity": {"get": staff(200)},
