@@ -39,6 +39,8 @@ class User(AbstractBaseUser):
     role = models.CharField(max_length=10, choices=Role, default=Role.CURATOR)
     # Not a foreign key: sellers belong to the catalog, which lies above this package.
     seller_id = models.BigIntegerField(null=True, blank=True)
+    # Keys of the categories whose items they review, each with all below it. Empty means all.
+    departments = models.JSONField(default=list, blank=True)
     is_active = models.BooleanField(default=True)
     created_at = models.DateTimeField(default=timezone.now)
 
