@@ -8,6 +8,7 @@ from anomalies.models import Finding
 from catalog import products
 from reviews.models import Decision, ReviewItem
 from reviews.registry import Verdict
+from reviews.summaries import Summary
 
 
 class AnomalyQueue:
@@ -28,6 +29,11 @@ class AnomalyQueue:
         from anomalies.presentation import present_offer
 
         return present_offer(item)
+
+    def summarise(self, items: Sequence[ReviewItem]) -> dict[int, Summary]:
+        from anomalies.item_summaries import summarise_offers
+
+        return summarise_offers(items)
 
     def apply(self, decisions: Sequence[Decision]) -> None:
         rulings.apply_decisions(decisions)

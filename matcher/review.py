@@ -7,6 +7,7 @@ from catalog import products
 from matcher import names
 from reviews.models import Decision, ReviewItem
 from reviews.registry import Verdict
+from reviews.summaries import Summary, summarise_pairs
 
 
 class MatchQueue:
@@ -20,6 +21,9 @@ class MatchQueue:
         from matcher.presentation import present_pair
 
         return present_pair(item)
+
+    def summarise(self, items: Sequence[ReviewItem]) -> dict[int, Summary]:
+        return summarise_pairs({i.pk: (i.payload["left"], i.payload["right"]) for i in items})
 
     def apply(self, decisions: Sequence[Decision]) -> None:
         from matcher.judgements import apply_decisions

@@ -8,6 +8,7 @@ from jobs.errors import Refused
 from recall import builds, names
 from reviews.models import Decision, ReviewItem
 from reviews.registry import Verdict
+from reviews.summaries import Summary
 
 
 class _NetworkQueue:
@@ -35,6 +36,11 @@ class EdgeQueue(_NetworkQueue):
 
         return present_edge(item)
 
+    def summarise(self, items: Sequence[ReviewItem]) -> dict[int, Summary]:
+        from recall.item_summaries import summarise_edges
+
+        return summarise_edges(items)
+
 
 class TagQueue(_NetworkQueue):
     kind = names.TAG_QUEUE
@@ -50,6 +56,11 @@ class TagQueue(_NetworkQueue):
         from recall.presentation import present_tag
 
         return present_tag(item)
+
+    def summarise(self, items: Sequence[ReviewItem]) -> dict[int, Summary]:
+        from recall.item_summaries import summarise_tags
+
+        return summarise_tags(items)
 
     def apply(self, decisions: Sequence[Decision]) -> None:
         for decision in decisions:
@@ -68,6 +79,11 @@ class PairQueue(_NetworkQueue):
         from recall.presentation import present_pair
 
         return present_pair(item)
+
+    def summarise(self, items: Sequence[ReviewItem]) -> dict[int, Summary]:
+        from recall.item_summaries import summarise_products
+
+        return summarise_products(items)
 
 
 def _check_name(name: object) -> None:

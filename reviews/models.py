@@ -35,6 +35,8 @@ class ReviewItem(models.Model):
         settings.AUTH_USER_MODEL, null=True, on_delete=models.SET_NULL, related_name="+"
     )
     leased_until = models.DateTimeField(null=True)
+    # It waits for an admin, and is served to no one. Its latest referral says why.
+    is_passed_on = models.BooleanField(default=False, db_default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -83,3 +85,23 @@ class Skip(models.Model):
 
     def __str__(self) -> str:
         return f"skip of item {self.item_id}"
+
+
+class Referral(models.Model):
+    """An item was passed to the admins, with a note."""
+
+    item = models.ForeignKey(ReviewItem, on_delete=models.CASCADE, related_name="referrals")
+    curator = models.ForeignKey(
+        settings.AUTH_USER_MODEL, on_delete=models.PROTECT, related_name="+"
+    )
+    note = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+    # An admin who sends it back to the curators may say how to answer it.
+    returned_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, null=True, on_delete=models.PROTECT, related_name="+"
+    )
+    returned_at = models.DateTimeField(null=True)
+    reply = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"referral of item {self.item_id}"

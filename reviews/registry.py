@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from reviews.models import Decision, ReviewItem
+from reviews.summaries import Summary
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,9 @@ class Queue(Protocol):
         "together" list the items that are on screen to be answered with it. On `Moot` the
         desk withdraws the item; on `Refused` it gives the reason, and waits.
         """
+
+    def summarise(self, items: Sequence[ReviewItem]) -> dict[int, Summary]:
+        """Each item in a few words, by its key, in a fixed number of queries."""
 
     def apply(self, decisions: Sequence[Decision]) -> None:
         """Carry the decisions out, in their transaction. `Refused` rolls them all back."""

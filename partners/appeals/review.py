@@ -7,6 +7,7 @@ from catalog import products
 from partners.appeals.cases import QUEUE
 from reviews.models import Decision, ReviewItem
 from reviews.registry import Verdict
+from reviews.summaries import Summary
 
 UPHOLD, DENY, JOIN, NEITHER, MOVE = "uphold", "deny", "join", "neither", "move"
 
@@ -29,6 +30,11 @@ class AppealQueue:
         from partners.appeals.presentation import present_appeal
 
         return present_appeal(item)
+
+    def summarise(self, items: Sequence[ReviewItem]) -> dict[int, Summary]:
+        from partners.appeals.item_summaries import summarise_appeals
+
+        return summarise_appeals(items)
 
     def apply(self, decisions: Sequence[Decision]) -> None:
         from partners.appeals.verdicts import apply_decision

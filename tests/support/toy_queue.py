@@ -4,6 +4,7 @@ from jobs.errors import Refused
 from reviews import registry
 from reviews.models import ReviewItem
 from reviews.services import Proposal, propose
+from reviews.summaries import Subject, Summary
 
 
 class ToyQueue:
@@ -21,6 +22,9 @@ class ToyQueue:
 
     def present(self, item):
         return {"fruit": item.key}
+
+    def summarise(self, items):
+        return {item.pk: Summary((Subject(item.key),)) for item in items}
 
     def apply(self, decisions):
         if any(decision.item.key == "stone" for decision in decisions):

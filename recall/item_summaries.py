@@ -1,0 +1,45 @@
+"""Tags, edges and pairs of products in a few words."""
+
+from collections.abc import Sequence
+
+from django.urls import reverse
+from django.utils.translation import ngettext
+
+from recall.answers import edge_tags, pair_offers
+from recall.builds import NotBuilt
+from recall.current import current_ranker
+from recall.tags import Tag
+from reviews.models import ReviewItem
+from reviews.summaries import Subject, Summary, summarise_pairs
+
+
+def summarise_edges(items: Sequence[ReviewItem]) -> dict[int, Summary]:
+    return _summarise({item.pk: edge_tags(item.key) for item in items})
+
+
+def summarise_tags(items: Sequence[ReviewItem]) -> dict[int, Summary]:
+    return _summarise({item.pk: (item.key,) for item in items})
+
+
+def summarise_products(items: Sequence[ReviewItem]) -> dict[int, Summary]:
+    return summarise_pairs({item.pk: pair_offers(item.key) for item in items})
+
+
+def _summarise(keys: dict[int, tuple[str, ...]]) -> dict[int, Summary]:
+    """A tag that no build has is known by its key alone."""
+    try:
+        ranker = current_ranker()
+    except NotBuilt:
+        return {item: Summary(tuple(map(Subject, own))) for item, own in keys.items()}
+
+    def subject(key: str) -> Subject:
+        position = ranker.index.vocabulary.find_key(key)
+        return Subject(key) if position is None else _tag_subject(Tag(ranker, position))
+
+    return {item: Summary(tuple(map(subject, own))) for item, own in keys.items()}
+
+
+def _tag_subject(tag: Tag) -> Subject:
+    count = tag.product_count
+    note = ngettext("%(count)s product", "%(count)s products", count) % {"count": count}
+    return Subject(tag.name, reverse("tag", query={"key": tag.key}), note)

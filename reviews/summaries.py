@@ -1,0 +1,71 @@
+"""An item in a few words, for lists and grids."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+
+from django.urls import reverse
+
+from catalog.models import Offer
+
+
+@dataclass(frozen=True)
+class Subject:
+    """An offer, a product or a tag that an item asks about."""
+
+    text: str
+    url: str = ""
+    note: str = ""
+    photo: str = ""  # its hash
+    price: Decimal | None = None
+    currency: str = ""
+    # Rises when the subject changes, so that an answer to the old one can be told.
+    revision: int = 0
+
+
+@dataclass(frozen=True)
+class Summary:
+    subjects: tuple[Subject, ...]
+    # What is in doubt, where the queue's title does not say.
+    remark: str = ""
+    # Verdicts that make no sense for this item.
+    ruled_out: frozenset[str] = frozenset()
+
+    @property
+    def text(self) -> str:
+        return " ↔ ".join(subject.text for subject in self.subjects)
+
+    @property
+    def url(self) -> str:
+        return self.subjects[0].url
+
+    @property
+    def photos(self) -> list[str]:
+        return [subject.photo for subject in self.subjects if subject.photo]
+
+
+def load_offers(ids: Iterable[int]) -> dict[int, Offer]:
+    """With what `offer_subject` reads."""
+    offers = Offer.objects.select_related("seller", "product", "category", "photo")
+    return offers.defer("description", "sent", "attributes", "search_text").in_bulk(set(ids))
+
+
+def offer_subject(offer: Offer) -> Subject:
+    return Subject(
+        text=offer.title,
+        url=reverse("product", query={"id": offer.product.public_id}),
+        note=offer.seller.name,
+        photo=offer.photo.sha256 if offer.photo else "",
+        price=offer.price,
+        currency=offer.currency,
+        revision=offer.revision,
+    )
+
+
+def summarise_pairs(pairs: dict[int, tuple[int, int]]) -> dict[int, Summary]:
+    """From the two offers of each item."""
+    offers = load_offers(offer for pair in pairs.values() for offer in pair)
+    return {
+        item: Summary(tuple(offer_subject(offers[offer]) for offer in pair))
+        for item, pair in pairs.items()
+    }
