@@ -76,6 +76,12 @@ def installation(fresh_installation):
     return fresh_installation
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The longest first, so that a parallel run does not end with one process at work."""
+    items.sort(key=lambda item: item.path.name not in ("test_journey.py", "test_demo.py"))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     return _without_skipping_in_ci((yield))

@@ -12,6 +12,8 @@ from sortiment.serving.supervisor import GRACE_SECONDS, HOST
 
 WEB_THREADS = 8
 
+_orphaned = threading.Event()
+
 
 def run_web(port: str) -> None:
     from granian import Granian
@@ -54,6 +56,7 @@ def _load_application(target: str) -> Any:
 def _end_with_supervisor() -> None:
     # Standard input is a pipe that closes however the supervisor ends, even by kill -9.
     os.read(0, 1)
+    _orphaned.set()
     os.killpg(os.getpid(), signal.SIGTERM)
     time.sleep(GRACE_SECONDS)
     os.killpg(os.getpid(), signal.SIGKILL)
@@ -62,4 +65,9 @@ def _end_with_supervisor() -> None:
 if __name__ == "__main__":
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
     role, argument = sys.argv[1:]
-    {"web": run_web, "worker": run_worker}[role](argument)
+    try:
+        {"web": run_web, "worker": run_worker}[role](argument)
+    finally:
+        # A process forked just after the signal missed it, and nobody else is left to end it.
+        if _orphaned.is_set():
+            os.killpg(os.getpid(), signal.SIGKILL)

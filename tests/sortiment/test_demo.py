@@ -39,9 +39,10 @@ if failed_jobs() or (open_items("match").exists() and not active_jobs()):
 
 
 @pytest.fixture(scope="module")
-def demo(tmp_path_factory):
+def demo(tmp_path_factory, tiny_backbone):
     """The demo, started by someone whose environment names a real installation."""
     demo = Installation(tmp_path_factory.mktemp("demo"), database_url="real", redis_url="real")
+    demo.env["SORTIMENT_PHOTO_BACKBONE"] = str(tiny_backbone)
     demo.serve("demo", "--offers", 150)
     yield demo
     demo.stop()

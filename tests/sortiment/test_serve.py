@@ -5,8 +5,6 @@ import signal
 import pytest
 import requests
 
-pytestmark = pytest.mark.journey
-
 UPLOAD_WITHOUT_A_MESSAGE = """
 from unittest.mock import patch
 from django.core.files.base import ContentFile
@@ -60,6 +58,7 @@ def test_no_process_outlives_serve(fresh_installation, how):
                 break
 
 
+@pytest.mark.journey
 def test_worker_finds_an_upload_whose_message_was_never_sent(fresh_installation):
     installation = fresh_installation
     installation.cli("key", "acme")
