@@ -4,6 +4,7 @@ from typing import Any, TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
+from django.utils.translation import gettext as _
 
 from access.models import Role, User
 
@@ -32,7 +33,7 @@ def admin_required(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpR
     @wraps(view)
     def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if not (isinstance(request.user, User) and request.user.is_admin):
-            raise PermissionDenied("Only an admin can do this.")
+            raise PermissionDenied(_("Only an admin can do this."))
         return view(request, *args, **kwargs)
 
     return guarded

@@ -4,12 +4,13 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 
 class Role(models.TextChoices):
-    CURATOR = "curator"
-    ADMIN = "admin"
-    SELLER = "seller"
+    CURATOR = "curator", _("Curator")
+    ADMIN = "admin", _("Admin")
+    SELLER = "seller", _("Seller")
 
 
 class UserManager(BaseUserManager["User"]):

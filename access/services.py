@@ -1,11 +1,16 @@
 import secrets
+from collections.abc import Iterable
 
-from axes.utils import reset as forget_failed_sign_ins
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.password_validation import validate_password
+from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from access.models import Role, User
+from access.throttling import unlock
 
 FIRST_ADMIN = "admin"
 # Nothing that is misread when copied from a terminal, and nothing that a double click splits.
@@ -20,11 +25,16 @@ def random_password() -> str:
 def add_user(*, username: str, role: str, password: str, seller_id: int | None = None) -> User:
     """Raises ValidationError for a name that is taken or malformed, or a weak password."""
     user = User(username=username, role=role, seller_id=seller_id)
+    taken = ValidationError(_("There is already a user named '%(name)s'.") % {"name": username})
     if User.objects.filter(username__iexact=username).exists():
-        raise ValidationError(f"There is already a user named '{username}'.")
+        raise taken
     user.full_clean(exclude=["password"])
     validate_password(password, user)
-    return User.objects.create_user(username, password, role, seller_id)
+    try:
+        with transaction.atomic():
+            return User.objects.create_user(username, password, role, seller_id)
+    except IntegrityError:
+        raise taken from None
 
 
 def reset_password(*, user: User, password: str) -> None:
@@ -33,13 +43,56 @@ def reset_password(*, user: User, password: str) -> None:
     user.set_password(password)
     user.is_active = True
     user.save(update_fields=["password", "is_active"])
-    forget_failed_sign_ins(username=user.username)
+    unlock(user=user)
 
 
+@transaction.atomic
 def disable_user(*, user: User) -> None:
     """The account stays, because decisions name it."""
+    _keep_an_admin(without=user)
     user.is_active = False
     user.save(update_fields=["is_active"])
+    _end_sessions(user)
+
+
+def enable_user(*, user: User) -> None:
+    user.is_active = True
+    user.save(update_fields=["is_active"])
+
+
+@transaction.atomic
+def set_role(*, user: User, role: str, seller_id: int | None = None) -> None:
+    if (role == Role.SELLER) != (seller_id is not None):
+        raise ValidationError(_("A seller’s user needs a seller, and no other role has one."))
+    if role != Role.ADMIN:
+        _keep_an_admin(without=user)
+    user.role, user.seller_id = role, seller_id
+    user.save(update_fields=["role", "seller_id"])
+
+
+def set_departments(*, user: User, category_ids: Iterable[int]) -> None:
+    departments = sorted(set(category_ids))
+    if departments and user.is_seller:
+        raise ValidationError(_("A seller’s user has no departments."))
+    user.departments = departments
+    user.save(update_fields=["departments"])
+
+
+def _keep_an_admin(*, without: User) -> None:
+    # The row locks make two admins who remove each other take turns.
+    admins = User.objects.filter(role=Role.ADMIN, is_active=True).order_by("pk")
+    if list(admins.select_for_update(no_key=True).values_list("pk", flat=True)) == [without.pk]:
+        raise ValidationError(
+            _("%(name)s is the last active admin. Make someone else an admin first.")
+            % {"name": without.username}
+        )
+
+
+def _end_sessions(user: User) -> None:
+    """Or else they would work again once the account is enabled."""
+    live = Session.objects.filter(expire_date__gt=timezone.now())
+    own = [each.pk for each in live if each.get_decoded().get(SESSION_KEY) == str(user.pk)]
+    Session.objects.filter(pk__in=own).delete()
 
 
 @transaction.atomic

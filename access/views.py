@@ -7,6 +7,7 @@ from django.contrib.messages.views import SuccessMessageMixin
 from django.core.exceptions import NON_FIELD_ERRORS
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext, gettext_lazy
 
 SIGN_IN_TEMPLATE = "access/sign_in.html"
 
@@ -19,7 +20,7 @@ class SignIn(views.LoginView):
 class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):
     template_name = "access/change_password.html"
     success_url = "/"
-    success_message = "Your password is changed."
+    success_message = gettext_lazy("Your password is changed.")
 
 
 def locked_out(request: HttpRequest, *_: Any) -> HttpResponse:
@@ -28,8 +29,7 @@ def locked_out(request: HttpRequest, *_: Any) -> HttpResponse:
     assert cool_off is not None
     minutes = round(cool_off.total_seconds() / 60)
     form = AuthenticationForm(request, initial={"username": request.POST.get("username", "")})
-    form.errors[NON_FIELD_ERRORS] = form.error_class(
-        [f"Too many wrong passwords. Try again in {minutes} minutes."]
-    )
+    reason = gettext("Too many wrong passwords. Try again in %(minutes)s minutes.")
+    form.errors[NON_FIELD_ERRORS] = form.error_class([reason % {"minutes": minutes}])
     context = {"form": form, "next": request.POST.get("next", "")}
     return render(request, SIGN_IN_TEMPLATE, context, status=429)

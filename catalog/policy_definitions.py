@@ -222,6 +222,17 @@ DEFINITIONS = {
             bears_on_matching=False,
         ),
         Definition(
+            name="second_review_share",
+            label="Share reviewed twice",
+            default=0.0,
+            help="This share of decisions goes to a second curator, who does not see the first "
+            "answer. It needs at least two people who review.",
+            accepts="a number from 0 to 1",
+            parser=_share,
+            whole_catalog_only=True,
+            bears_on_matching=False,
+        ),
+        Definition(
             name="price_weight",
             label="Best offer: weight of the price",
             default=1.0,

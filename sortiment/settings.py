@@ -105,6 +105,7 @@ WHITENOISE_USE_FINDERS = True  # serves the files where they lie, with no collec
 # Access
 
 _public = options.public_url()
+BEHIND_PROXY = bool(_public.hostname)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 if _public.hostname:
     ALLOWED_HOSTS.append(_public.hostname)
@@ -142,6 +143,7 @@ LOGIN_REDIRECT_URL = "/"
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = 0.25  # hours
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "access.throttling.client_address"
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_CALLABLE = "access.views.locked_out"

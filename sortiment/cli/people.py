@@ -100,7 +100,7 @@ def partner(name: str) -> None:
 
 @click.group()
 def user() -> None:
-    """Add curators, admins and sellers' users, and reset their passwords."""
+    """Add curators, admins and sellers' users, and change their accounts."""
 
 
 @user.command("list")
@@ -108,17 +108,22 @@ def list_users() -> None:
     """List everyone who has an account."""
     open_installation()
     from access.models import User
-    from catalog.models import Seller
+    from access.throttling import locked_out_names
+    from catalog.models import Category, Seller
 
+    locked, paths = locked_out_names(), dict(Category.objects.values_list("pk", "path"))
     sellers: dict[int | None, str] = dict(Seller.objects.values_list("pk", "name"))
     print_table(
-        ["USER", "ROLE", "STATUS", "SELLER"],
+        ["USER", "ROLE", "STATUS", "SELLER", "DEPARTMENTS"],
         (
             [
                 each.username,
                 each.role,
-                "active" if each.is_active else "disabled",
+                ("locked" if each.username in locked else "active")
+                if each.is_active
+                else "disabled",
                 sellers.get(each.seller_id, ""),
+                "; ".join(paths[pk] for pk in each.departments if pk in paths),
             ]
             for each in User.objects.order_by("username")
         ),
@@ -170,10 +175,71 @@ def reset(name: str) -> None:
 def disable(name: str) -> None:
     """Sign a user out and keep them out. Their decisions stay."""
     open_installation()
-    from access.services import disable_user
+    from reviews.staffing import dismiss
 
-    disable_user(user=_named(name))
+    dismiss(user=_named(name))
     say(f"{name} can no longer sign in.")
+
+
+@user.command()
+@click.argument("name")
+def enable(name: str) -> None:
+    """Let a disabled user back in, with the password that they had."""
+    open_installation()
+    from access.services import enable_user
+
+    enable_user(user=_named(name))
+    say(f"{name} can sign in again.")
+
+
+@user.command()
+@click.argument("name")
+def unlock(name: str) -> None:
+    """End a lockout after too many wrong passwords."""
+    open_installation()
+    from access import throttling
+
+    throttling.unlock(user=_named(name))
+    say(f"The wrong passwords of {name} are forgotten.")
+
+
+@user.command("role")
+@click.argument("name")
+@click.argument("role", type=click.Choice(["curator", "admin", "seller"], case_sensitive=False))
+@click.option("--seller", metavar="SELLER", help="Whose portal they use. Created if need be.")
+def change_role(name: str, role: str, seller: str | None) -> None:
+    """Give a user another role."""
+    if (role == "seller") != (seller is not None):
+        raise click.UsageError("A seller's user needs --seller, and no other role takes it.")
+    open_installation()
+    from django.db import transaction
+
+    from reviews.staffing import assign
+
+    with transaction.atomic():
+        person = _named(name)
+        seller_id = None if seller is None else _seller_id(seller)
+        kept = person.departments if seller is None else []
+        assign(user=person, role=role, seller_id=seller_id, departments=kept)
+    say(f"{name} now has the role {role}.")
+
+
+@user.command()
+@click.argument("name")
+@click.argument("categories", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="The whole catalog, as at first.")
+def departments(name: str, categories: tuple[str, ...], everything: bool) -> None:
+    """Limit what a user reviews to these categories."""
+    if everything == bool(categories):
+        raise click.UsageError("Give either CATEGORIES or --all.")
+    open_installation()
+    from catalog.categories import find_category
+    from reviews.staffing import assign
+
+    person, found = _named(name), [find_category(path) for path in categories]
+    keys = [category.pk for category in found]
+    assign(user=person, role=person.role, seller_id=person.seller_id, departments=keys)
+    say(f"{name} reviews {'; '.join(each.path for each in found) or 'the whole catalog'}.")
 
 
 def _named(name: str) -> "User":
