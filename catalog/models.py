@@ -260,3 +260,25 @@ class Policy(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name}={self.value}"
+
+
+class PolicyChange(models.Model):
+    """One policy being set or cleared in one place. An empty value means that it is not set."""
+
+    class Origin(models.TextChoices):
+        THRESHOLDS = "thresholds"
+        POLICIES = "policies"
+        COMMAND = "command"
+        REVERT = "revert"
+
+    name = models.CharField(max_length=50)
+    category = models.ForeignKey(Category, models.CASCADE, null=True, related_name="+")
+    before = models.TextField(blank=True)
+    after = models.TextField(blank=True)
+    # A user's name, or for a command the system account's.
+    author = models.TextField(blank=True)
+    origin = models.CharField(max_length=10, choices=Origin)
+    made_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.before} to {self.after}"

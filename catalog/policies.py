@@ -1,5 +1,6 @@
 """Setting policies, and reading them as they are inherited down the category tree."""
 
+import getpass
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
@@ -9,7 +10,7 @@ from django.db import transaction
 
 from catalog import topics
 from catalog.categories import find_category
-from catalog.models import Category, Policy
+from catalog.models import Category, Policy, PolicyChange
 from catalog.policy_definitions import AUTO, DEFINITIONS, Definition, definition_of, format_value
 from jobs import outbox
 from jobs.errors import Refused
@@ -18,6 +19,8 @@ from jobs.locks import lock
 __all__ = [
     "AUTO",
     "DEFINITIONS",
+    "LOCK",
+    "Author",
     "Definition",
     "PolicyBook",
     "Setting",
@@ -25,10 +28,18 @@ __all__ = [
     "format_value",
     "list_settings",
     "load_policies",
+    "policies_if_set",
     "set_policies",
 ]
 
-_LOCK = "catalog.policies"
+LOCK = "catalog.policies"
+
+
+class Author(NamedTuple):
+    """Who changes a policy, and from where."""
+
+    name: str
+    origin: PolicyChange.Origin
 
 
 class Setting(NamedTuple):
@@ -61,6 +72,11 @@ class PolicyBook:
         """The value set nearest above the category, or else the default."""
         return self._values.get((name, self.source(name, category_id)), DEFINITIONS[name].default)
 
+    @property
+    def places(self) -> set[int | None]:
+        """The whole catalog, and the categories that set something."""
+        return {None, *(place for _, place in self._values)}
+
     def overridden(self, written: Mapping[str, str]) -> "PolicyBook":
         """As if these values were set for the whole catalog, and no category set its own."""
         values = dict(self._values)
@@ -78,10 +94,15 @@ class PolicyBook:
 
 
 def load_policies() -> PolicyBook:
+    return policies_if_set({}, category=None)
+
+
+def policies_if_set(written: Mapping[str, str], *, category: Category | None) -> PolicyBook:
+    """As they would be with these values set in one place. An empty value clears the policy."""
     stored = Policy.objects.filter(name__in=DEFINITIONS).values_list("name", "category_id", "value")
-    values: dict[tuple[str, int | None], Any] = {
-        (name, place): DEFINITIONS[name].parse(text) for name, place, text in stored
-    }
+    texts: dict[tuple[str, int | None], str] = {(name, place): text for name, place, text in stored}
+    texts |= {(name, category.pk if category else None): text for name, text in written.items()}
+    values = {key: DEFINITIONS[key[0]].parse(text) for key, text in texts.items() if text}
     by_category = any(place is not None for _, place in values)
     parents = dict(Category.objects.values_list("pk", "parent_id")) if by_category else {}
     return PolicyBook(values=values, parents=parents)
@@ -103,35 +124,60 @@ def list_settings() -> list[Setting]:
 
 
 @transaction.atomic
-def set_policies(*, values: Mapping[str, str], category: Category | str | None = None) -> list[str]:
-    """Set policies from their written values, all or none. Returns the names that changed."""
+def set_policies(
+    *, values: Mapping[str, str], category: Category | str | None = None, by: Author | None = None
+) -> list[str]:
+    """Set policies from their written values, all or none. Returns the names that changed.
+
+    Without an author, the change is recorded as the command line's.
+    """
     wanted = {}
     for name, text in values.items():
         definition = definition_of(name)
         if definition.whole_catalog_only and category is not None:
             raise Refused(f"{definition.name} is set for the whole catalog, not for a category.")
         wanted[definition.name] = format_value(definition.parse(text))
-    lock(_LOCK)
+    lock(LOCK)
     place = _place(category)
     current = dict(Policy.objects.filter(category=place).values_list("name", "value"))
     changed = [name for name, value in wanted.items() if current.get(name) != value]
     for name in changed:
         Policy.objects.update_or_create(name=name, category=place, defaults={"value": wanted[name]})
-        outbox.publish(topics.POLICY_CHANGED, {"name": name})
+        _record(name, place, before=current.get(name, ""), after=wanted[name], by=by)
     return changed
 
 
 @transaction.atomic
-def clear_policies(*, names: Iterable[str], category: Category | str | None = None) -> list[str]:
+def clear_policies(
+    *, names: Iterable[str], category: Category | str | None = None, by: Author | None = None
+) -> list[str]:
     """Go back to the inherited values, or the defaults. Returns the names that had been set."""
     wanted = [definition_of(name).name for name in names]
-    lock(_LOCK)
-    overrides = Policy.objects.filter(name__in=wanted, category=_place(category))
-    cleared = list(overrides.values_list("name", flat=True))
+    lock(LOCK)
+    place = _place(category)
+    overrides = Policy.objects.filter(name__in=wanted, category=place)
+    cleared = dict(overrides.values_list("name", "value"))
     overrides.delete()
-    for name in cleared:
-        outbox.publish(topics.POLICY_CHANGED, {"name": name})
-    return cleared
+    for name, value in cleared.items():
+        _record(name, place, before=value, after="", by=by)
+    return list(cleared)
+
+
+def _record(
+    name: str, place: Category | None, *, before: str, after: str, by: Author | None
+) -> None:
+    author, origin = by or Author(_system_account(), PolicyChange.Origin.COMMAND)
+    PolicyChange.objects.create(
+        name=name, category=place, before=before, after=after, author=author, origin=origin
+    )
+    outbox.publish(topics.POLICY_CHANGED, {"name": name})
+
+
+def _system_account() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container may run under a bare number.
+        return ""
 
 
 def _place(category: Category | str | None) -> Category | None:

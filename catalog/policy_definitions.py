@@ -30,7 +30,15 @@ READ_ATTRIBUTES = {
     "color": "Colour",
     "model_code": "Model code",
 }
+
+
+def gettext_noop(text: str) -> str:
+    """Marks a text for the pages to translate. The command line shows it as it is."""
+    return text
+
+
 HEAVIEST_WEIGHT = 100
+_WEIGHTS = gettext_noop("a number from 0 to 100")
 
 
 @dataclass(frozen=True)
@@ -122,142 +130,166 @@ DEFINITIONS = {
     for definition in (
         Definition(
             name="merge_at",
-            label="Merge without review from",
+            label=gettext_noop("Merge without review from"),
             default=AUTO,
-            help="Offers at least this likely to be the same are grouped without a curator. "
-            "With auto, the threshold follows the target precision.",
-            accepts="auto, or a number above 0 and at most 1",
+            help=gettext_noop(
+                "Offers at least this likely to be the same are grouped without a curator. "
+                "With auto, the threshold follows the target precision."
+            ),
+            accepts=gettext_noop("auto, or a number above 0 and at most 1"),
             parser=_threshold,
         ),
         Definition(
             name="target_precision",
-            label="Target precision",
+            label=gettext_noop("Target precision"),
             default=0.99,
-            help="How many of the automatic merges have to be right, as a share.",
-            accepts="a number above 0 and at most 1",
+            help=gettext_noop("How many of the automatic merges have to be right, as a share."),
+            accepts=gettext_noop("a number above 0 and at most 1"),
             parser=_positive_share,
         ),
         Definition(
             name="review_at",
-            label="Ask a curator from",
+            label=gettext_noop("Ask a curator from"),
             default=0.05,
-            help="Pairs at least this likely that are not merged go to the review queue.",
-            accepts="a number from 0 to 1",
+            help=gettext_noop(
+                "Pairs at least this likely that are not merged go to the review queue."
+            ),
+            accepts=gettext_noop("a number from 0 to 1"),
             parser=_share,
         ),
         Definition(
             name="audit_share",
-            label="Share of audits in the queue",
+            label=gettext_noop("Share of audits in the queue"),
             default=0.2,
-            help="How much of the review queue is random checks of automatic merges. "
-            "They measure the precision, and stop automation that misses its target.",
-            accepts="a number from 0 to 1",
+            help=gettext_noop(
+                "How much of the review queue is random checks of automatic merges. "
+                "They measure the precision, and stop automation that misses its target."
+            ),
+            accepts=gettext_noop("a number from 0 to 1"),
             parser=_share,
             whole_catalog_only=True,
         ),
         Definition(
             name="decide_by",
-            label="Decide by",
+            label=gettext_noop("Decide by"),
             default="model",
-            help="Whose probability counts: the decision model's, which weighs all the evidence, "
-            "or that of the siamese networks alone.",
-            accepts="model or siamese",
+            help=gettext_noop(
+                "Whose probability counts: the decision model's, which weighs all the evidence, "
+                "or that of the siamese networks alone."
+            ),
+            accepts=gettext_noop("model or siamese"),
             parser=_decider,
             choices=("model", "siamese"),
         ),
         Definition(
             name="price_band",
-            label="Price band",
+            label=gettext_noop("Price band"),
             default=0.3,
-            help="How far a price may lie from the others before it is suspect: 0.3 is 30%.",
-            accepts="a number from 0 to 1",
+            help=gettext_noop(
+                "How far a price may lie from the others before it is suspect: 0.3 is 30%."
+            ),
+            accepts=gettext_noop("a number from 0 to 1"),
             parser=_share,
         ),
         Definition(
             name="price_veto",
-            label="Price veto",
+            label=gettext_noop("Price veto"),
             default=False,
-            help="When true, offers with a suspect or missing price are never merged "
-            "automatically.",
-            accepts="true or false",
+            help=gettext_noop(
+                "When true, offers with a suspect or missing price are never merged automatically."
+            ),
+            accepts=gettext_noop("true or false"),
             parser=_switch,
             choices=("false", "true"),
         ),
         Definition(
             name="must_agree",
-            label="Attributes that must agree",
+            label=gettext_noop("Attributes that must agree"),
             default=(),
-            help="A pair that differs in any of these attributes is dropped, as in "
-            "author,publisher.",
-            accepts="none, or attribute names separated by commas",
+            help=gettext_noop(
+                "A pair that differs in any of these attributes is dropped, as in author,publisher."
+            ),
+            accepts=gettext_noop("none, or attribute names separated by commas"),
             parser=_attribute_names,
         ),
         Definition(
             name="append_to_title",
-            label="Attributes added to the title",
+            label=gettext_noop("Attributes added to the title"),
             default=(),
-            help="The matcher reads these attributes as part of the title, as in "
-            "author,publisher. The stored title stays as it is.",
-            accepts="none, or attribute names separated by commas",
+            help=gettext_noop(
+                "The matcher reads these attributes as part of the title, as in "
+                "author,publisher. The stored title stays as it is."
+            ),
+            accepts=gettext_noop("none, or attribute names separated by commas"),
             parser=_attribute_names,
         ),
         Definition(
             name="flag_at",
-            label="Flag an offer from",
+            label=gettext_noop("Flag an offer from"),
             default=0.5,
-            help="Offers at least this suspicious of a wrong category, photo or price go to a "
-            "curator.",
-            accepts="a number above 0 and at most 1",
+            help=gettext_noop(
+                "Offers at least this suspicious of a wrong category, photo or price go to a "
+                "curator."
+            ),
+            accepts=gettext_noop("a number above 0 and at most 1"),
             parser=_positive_share,
             bears_on_matching=False,
         ),
         Definition(
             name="edge_at",
-            label="Relate two tags from",
+            label=gettext_noop("Relate two tags from"),
             default=0.2,
-            help="Weaker edges of the tag network are pruned, unless a curator confirmed them.",
-            accepts="a number from 0 to 1",
+            help=gettext_noop(
+                "Weaker edges of the tag network are pruned, unless a curator confirmed them."
+            ),
+            accepts=gettext_noop("a number from 0 to 1"),
             parser=_share,
             whole_catalog_only=True,
             bears_on_matching=False,
         ),
         Definition(
             name="second_review_share",
-            label="Share reviewed twice",
+            label=gettext_noop("Share reviewed twice"),
             default=0.0,
-            help="This share of decisions goes to a second curator, who does not see the first "
-            "answer. It needs at least two people who review.",
-            accepts="a number from 0 to 1",
+            help=gettext_noop(
+                "This share of decisions goes to a second curator, who does not see the first "
+                "answer. It needs at least two people who review."
+            ),
+            accepts=gettext_noop("a number from 0 to 1"),
             parser=_share,
             whole_catalog_only=True,
             bears_on_matching=False,
         ),
         Definition(
             name="price_weight",
-            label="Best offer: weight of the price",
+            label=gettext_noop("Best offer: weight of the price"),
             default=1.0,
-            help="The offer with the lowest weighted cost is the best. Its price counts this "
-            "many times.",
-            accepts=f"a number from 0 to {HEAVIEST_WEIGHT}",
+            help=gettext_noop(
+                "The offer with the lowest weighted cost is the best. Its price counts this "
+                "many times."
+            ),
+            accepts=_WEIGHTS,
             parser=_weight,
             bears_on_matching=False,
         ),
         Definition(
             name="shipping_weight",
-            label="Best offer: weight of shipping",
+            label=gettext_noop("Best offer: weight of shipping"),
             default=1.0,
-            help="The shipping price counts this many times: 0 ignores it.",
-            accepts=f"a number from 0 to {HEAVIEST_WEIGHT}",
+            help=gettext_noop("The shipping price counts this many times: 0 ignores it."),
+            accepts=_WEIGHTS,
             parser=_weight,
             bears_on_matching=False,
         ),
         Definition(
             name="delivery_weight",
-            label="Best offer: cost of a day’s wait",
+            label=gettext_noop("Best offer: cost of a day’s wait"),
             default=0.005,
-            help="Each day until delivery adds this share of the lowest price: with 0.005, "
-            "arriving ten days sooner is worth 5%.",
-            accepts="a number from 0 to 1",
+            help=gettext_noop(
+                "Each day until delivery adds this share of the lowest price: with 0.005, "
+                "arriving ten days sooner is worth 5%."
+            ),
+            accepts=gettext_noop("a number from 0 to 1"),
             parser=_share,
             bears_on_matching=False,
         ),

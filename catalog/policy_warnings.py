@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 
 from django.db.models import TextField
+from django.utils.translation import gettext as _
 
 from catalog.models import Offer
 from catalog.policy_definitions import READ_ATTRIBUTES, definition_of
@@ -23,8 +24,11 @@ def policy_warnings(values: Mapping[str, str]) -> list[str]:
         attributes = definition.parse(text)
         if isinstance(attributes, tuple):
             warnings += [
-                f"No offer has the attribute {quoted(attribute)}, so {definition.name} does "
-                f"nothing with it yet.{_hint(attribute)}"
+                _(
+                    "No offer has the attribute %(attribute)s, so %(policy)s does nothing with it yet."
+                )
+                % {"attribute": quoted(attribute), "policy": definition.name}
+                + _hint(attribute)
                 for attribute in attributes
                 if not _is_stated(attribute)
                 and not (definition.name == "append_to_title" and attribute in READ_ATTRIBUTES)
@@ -42,4 +46,4 @@ def _hint(attribute: str) -> str:
     latest = Offer.objects.order_by("-pk").values_list("attributes", flat=True)
     names = {name for attributes in latest[:_OFFERS_SEARCHED_FOR_A_HINT] for name in attributes}
     close = get_close_matches(attribute, names, n=1)
-    return f" Did you mean {quoted(close[0])}?" if close else ""
+    return " " + _("Did you mean %(name)s?") % {"name": quoted(close[0])} if close else ""

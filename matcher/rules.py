@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from catalog.models import Category
-from catalog.policies import AUTO, load_policies
+from catalog.policies import AUTO, PolicyBook, load_policies
 from matcher.core.automation import Automation
 from matcher.core.checks import PriceVerdict, check_listing_price, disagreeing_attributes
 from matcher.core.conflicts import Conflict
@@ -29,8 +28,8 @@ PUBLISHED_THRESHOLD = 0.99
 class Rules:
     """Where a pair's two categories have different policies, the stricter holds."""
 
-    def __init__(self) -> None:
-        self.policies = load_policies()
+    def __init__(self, policies: PolicyBook | None = None) -> None:
+        self.policies = policies or load_policies()
         self._state = CatalogState.load()
         self.automation = Automation(**self._state.automation)
         self._thresholds: dict[tuple[Any, ...], float] = {}
@@ -52,15 +51,16 @@ class Rules:
             self._thresholds[setting] = max(earned, PUBLISHED_THRESHOLD * (decide_by == "siamese"))
         return self._thresholds[setting]
 
-    @cached_property
-    def _places(self) -> list[int | None]:
-        return [None, *Category.objects.filter(policies__isnull=False).values_list("pk", flat=True)]
+    @property
+    def uses_siamese(self) -> bool:
+        places = self.policies.places
+        return any(self.policies.value("decide_by", place) == "siamese" for place in places)
 
     def may_merge(self, pairs: PairTable) -> Flags:
         """The pairs that score high enough to merge under the policy of some category."""
-        lowest = min(map(self.threshold, self._places))
+        lowest = min(map(self.threshold, self.policies.places))
         found = pairs.rows["probability"] >= np.float32(lowest)
-        if any(self.policies.value("decide_by", place) == "siamese" for place in self._places):
+        if self.uses_siamese:
             found |= siamese_mean(pairs) >= np.float32(lowest)
         return np.asarray(found)
 

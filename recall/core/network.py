@@ -42,7 +42,7 @@ class Network:
         }
         self.heads = self._choose_heads(curation)
         self._renamed = {name_key(name): tag for tag, name in self._names.items()}
-        self.weights = self._weigh(edges.select(edges.weights >= edge_at), curation)
+        self.weights = self.weigh(edges, curation, edge_at=edge_at)
         live = np.flatnonzero(self.heads != BANNED)
         to_head = matrix(np.ones(len(live)), live, self.heads[live], self.weights.shape)
         kernel = to_head @ unit_diagonal(dot_products(self.weights)) @ to_head.T
@@ -95,7 +95,9 @@ class Network:
         leaders = order[np.unique(groups[order], return_index=True)[1]]
         return np.where(banned, BANNED, leaders[groups])
 
-    def _weigh(self, edges: Edges, curation: Curation) -> csr_array:
+    def weigh(self, edges: Edges, curation: Curation, *, edge_at: float) -> csr_array:
+        """The weights between heads that this threshold and the curators leave."""
+        edges = edges.select(edges.weights >= edge_at)
         size = len(self.vocabulary)
         confirmed = self._pair_codes(self._tags(curation.confirmed))
         rejected = self._pair_codes(self._tags(curation.rejected))
