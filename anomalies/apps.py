@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
 
 from anomalies import names
 from jobs.registry import register_job
@@ -17,7 +18,7 @@ class AnomaliesConfig(AppConfig):
         register_job(
             names.JOB,
             handler="anomalies.pipeline.run",
-            label="Finding anomalies",
+            label=_("Finding anomalies"),
             pending=triggers.has_work,
         )
         outbox.subscribe("anomalies", triggers.TOPICS, triggers.hear)

@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
 
 from jobs.registry import register_job
 
@@ -13,6 +14,6 @@ class CatalogConfig(AppConfig):
         register_job(
             JOB,
             handler="catalog.photos.fetching.fetch_photos",
-            label="Fetching photos",
+            label=_("Fetching photos"),
             pending=has_due_photos,
         )

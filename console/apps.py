@@ -1,5 +1,19 @@
 from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+from jobs.registry import register_job
 
 
 class ConsoleConfig(AppConfig):
     name = "console"
+    default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        from console import offer_files
+
+        register_job(
+            offer_files.JOB,
+            handler="console.offer_files.import_files",
+            label=_("Importing an admin’s file"),
+            pending=offer_files.has_work,
+        )

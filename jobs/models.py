@@ -1,5 +1,6 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import pgettext_lazy
 
 from jobs.registry import KINDS
 
@@ -8,10 +9,10 @@ class Job(models.Model):
     """One run of background work. This row is the truth; a message only wakes a worker."""
 
     class Status(models.TextChoices):
-        WAITING = "waiting"
-        RUNNING = "running"
-        DONE = "done"
-        FAILED = "failed"
+        WAITING = "waiting", pgettext_lazy("job", "Waiting")
+        RUNNING = "running", pgettext_lazy("job", "Running")
+        DONE = "done", pgettext_lazy("job", "Done")
+        FAILED = "failed", pgettext_lazy("job", "Failed")
 
     kind = models.CharField(max_length=50)
     payload = models.JSONField(default=dict)
@@ -35,7 +36,7 @@ class Job(models.Model):
 
     @property
     def label(self) -> str:
-        return KINDS[self.kind].label if self.kind in KINDS else self.kind
+        return str(KINDS[self.kind].label) if self.kind in KINDS else self.kind
 
     @property
     def percent(self) -> int | None:

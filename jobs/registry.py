@@ -2,13 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
 
 @dataclass(frozen=True)
 class JobKind:
     name: str
     handler: str
-    label: str
+    label: "StrOrPromise"
     queue: str
     pending: Callable[[], bool] | None
 
@@ -19,7 +23,7 @@ KINDS: dict[str, JobKind] = {}
 def register_job(
     kind: str,
     handler: str,
-    label: str,
+    label: "StrOrPromise",
     queue: str = "cpu",
     pending: Callable[[], bool] | None = None,
 ) -> None:

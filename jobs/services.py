@@ -5,10 +5,14 @@ from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from jobs import runner
+from jobs.errors import Refused
 from jobs.models import Job
 from jobs.progress import Progress
+from jobs.registry import KINDS
+from jobs.selectors import failed_jobs
 from jobs.wakeups import wake_job_worker
 
 
@@ -35,6 +39,14 @@ def request_job(
         return job
     wake_job_worker(kind, delay_seconds=delay_seconds)
     return job
+
+
+def retry_job(*, job_id: int) -> Job:
+    """Ask for a failed job again. Its own row stays as it ended."""
+    failed = failed_jobs().filter(pk=job_id, kind__in=KINDS).first()
+    if failed is None:
+        raise Refused(_("That job has run again since, or is no longer known."))
+    return request_job(kind=failed.kind, payload=failed.payload)
 
 
 def run_now(*, kind: str, progress: Progress, payload: Mapping[str, Any] | None = None) -> Any:

@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
 
 from jobs.registry import register_job
 from matcher import names
@@ -15,7 +16,10 @@ class MatcherConfig(AppConfig):
         from reviews.registry import register
 
         register_job(
-            names.JOB, handler="matcher.pipeline.run", label="Matching", pending=triggers.has_work
+            names.JOB,
+            handler="matcher.pipeline.run",
+            label=_("Matching"),
+            pending=triggers.has_work,
         )
         outbox.subscribe("matcher", triggers.TOPICS, triggers.hear)
         register(MatchQueue())

@@ -3,17 +3,18 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import pgettext_lazy
 
 
 class ModelVersion(models.Model):
     """A trained model, and all that is needed to use and trust it. Only its standing changes."""
 
     class Status(models.TextChoices):
-        CANDIDATE = "candidate"
-        ACTIVE = "active"
-        RETIRED = "retired"
-        REFUSED = "refused"
-        ROLLED_BACK = "rolled back"
+        CANDIDATE = "candidate", pgettext_lazy("model version", "Candidate")
+        ACTIVE = "active", pgettext_lazy("model version", "Active")
+        RETIRED = "retired", pgettext_lazy("model version", "Retired")
+        REFUSED = "refused", pgettext_lazy("model version", "Refused")
+        ROLLED_BACK = "rolled back", pgettext_lazy("model version", "Rolled back")
 
     kind = models.CharField(max_length=50)
     number = models.PositiveIntegerField()
@@ -56,7 +57,7 @@ class ModelVersion(models.Model):
 
 
 class Hold(models.Model):
-    """After a rollback, no other version of the kind becomes active until this is lifted."""
+    """An admin chose the active version: no other of the kind follows until this is lifted."""
 
     kind = models.CharField(max_length=50, unique=True)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")

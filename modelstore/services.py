@@ -9,6 +9,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from access.models import User
 from jobs import outbox
@@ -107,18 +108,37 @@ def roll_back(*, kind: str, user: User | None = None) -> ModelVersion:
     _switch_to(previous, _inactive(selectors.with_pins([previous])))
     current.status = Status.ROLLED_BACK
     current.save(update_fields=["status"])
-    Hold.objects.update_or_create(kind=kind, defaults={"user": user, "created_at": timezone.now()})
+    _hold(kind, user)
     return previous
+
+
+@transaction.atomic
+def choose(version: ModelVersion, *, user: User | None = None) -> None:
+    """Make the version active with its pins, whatever is held, and hold it there."""
+    lock(LOCK)
+    version.refresh_from_db()
+    if version.status == Status.REFUSED:
+        raise Refused(_("The gate refused this version, so it cannot become active."))
+    if ModelVersion.objects.filter(pins__kind=version.kind).exists():
+        raise Refused(_("This model is part of another, and changes only with it."))
+    Hold.objects.filter(kind=version.kind).delete()
+    if not activate(version):
+        raise Refused(_("A hold on another model keeps a part of this version from changing."))
+    _hold(version.kind, user)
 
 
 @transaction.atomic
 def lift_hold(*, kind: str) -> bool:
     """Let new versions become active again. False if nothing was held."""
     lock(LOCK)
-    lifted, _ = Hold.objects.filter(kind=kind).delete()
+    lifted = Hold.objects.filter(kind=kind).delete()[0]
     if lifted:
         outbox.publish("model.resumed", {"kind": kind})
     return bool(lifted)
+
+
+def _hold(kind: str, user: User | None) -> None:
+    Hold.objects.update_or_create(kind=kind, defaults={"user": user, "created_at": timezone.now()})
 
 
 def _switch_to(version: ModelVersion, incoming: set[ModelVersion]) -> None:
@@ -147,4 +167,4 @@ def _inactive(versions: set[ModelVersion]) -> set[ModelVersion]:
 def _as_json(values: Mapping[str, Any] | None) -> Any:
     """NumPy's numbers as plain ones, and NaN, which neither database stores, as null."""
     text = json.dumps(dict(values or {}), default=lambda number: number.tolist())
-    return json.loads(text, parse_constant=lambda _: None)
+    return json.loads(text, parse_constant=lambda name: None)

@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
 
 from jobs.registry import register_job
 
@@ -23,6 +24,6 @@ class PartnersConfig(AppConfig):
         register_job(
             UPLOADS_JOB,
             handler="partners.uploads.worker.import_uploads",
-            label="Importing uploads",
+            label=_("Importing uploads"),
             pending=_has_upload_work,
         )

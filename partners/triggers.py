@@ -1,5 +1,7 @@
 """Connects webhooks and appeals at start-up, without loading what sends requests."""
 
+from django.utils.translation import gettext_lazy as _
+
 from anomalies.names import FLAGGED_TOPIC
 from catalog import topics
 from jobs import outbox
@@ -27,7 +29,7 @@ def connect() -> None:
     register_job(
         WEBHOOKS_JOB,
         handler="partners.webhooks.sending.send_due",
-        label="Sending webhooks",
+        label=_("Sending webhooks"),
         pending=_has_webhook_work,
     )
 

@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
 
 from jobs.registry import register_job
 from recall import names
@@ -16,7 +17,7 @@ class RecallConfig(AppConfig):
         register_job(
             names.JOB,
             handler="recall.pipeline.run",
-            label="Building the tag network",
+            label=_("Building the tag network"),
             pending=triggers.has_work,
         )
         outbox.subscribe("recall", triggers.TOPICS, triggers.hear)

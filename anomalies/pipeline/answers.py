@@ -1,13 +1,17 @@
 """What curators' rulings teach."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from anomalies.core.goods import Floats
 from anomalies.core.weighing import PRIOR, REASONS, Weighing
 from anomalies.models import FILINGS, Finding, Reason, Ruling
 from anomalies.selectors import reference_offer_ids, standing_rulings
+from modelstore.curves import curve_figures
 
+FOLDS = 5
 _FAULT_FOUND = {
     Finding.MOVE: Reason.CATEGORY,
     Finding.WRONG_PHOTO: Reason.PHOTO,
@@ -32,7 +36,27 @@ class Answers:
 
 
 def learn_weighing() -> Weighing:
-    """From the evidence as it stood at each answer.
+    return Weighing.learn(*_lessons())
+
+
+def held_out_figures() -> dict[str, Any]:
+    """How well suspicion tells the faults that curators found, by weighings that never saw them."""
+    evidence, faults = _lessons()
+    folds = np.arange(len(faults[REASONS[0]])) % FOLDS
+    scores: list[float] = []
+    truth: list[float] = []
+    for fold in np.unique(folds):
+        taught = {reason: np.where(folds == fold, np.nan, faults[reason]) for reason in REASONS}
+        weighing = Weighing.learn(evidence, taught)
+        for reason in REASONS:
+            held = (folds == fold) & ~np.isnan(faults[reason])
+            scores.extend(weighing.log_odds(evidence, reason)[held])
+            truth.extend(faults[reason][held])
+    return curve_figures(scores=scores, truth=truth)
+
+
+def _lessons() -> tuple[dict[str, Floats], dict[str, Floats]]:
+    """The evidence as it stood at each answer, and the faults.
 
     An answer speaks of the reason asked and the fault found.
     """
@@ -45,4 +69,4 @@ def learn_weighing() -> Weighing:
         faults[asked][at] = 0
         if found := _FAULT_FOUND.get(Finding(finding)):
             faults[found][at] = 1
-    return Weighing.learn(evidence, faults)
+    return evidence, faults

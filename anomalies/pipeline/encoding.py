@@ -27,9 +27,11 @@ from modelstore.services import save_version
 MOST_TITLES = 50_000
 
 
-def fitting_encoders(filed: QuerySet[Offer], progress: Progress) -> Encoders:
+def fitting_encoders(
+    filed: QuerySet[Offer], progress: Progress, *, afresh: bool = False
+) -> Encoders:
     titles, count = versions(names.TITLE_MODEL).first(), filed.count()
-    if titles is None or min(count, MOST_TITLES) >= 2 * titles.statistics["offers"]:
+    if afresh or titles is None or min(count, MOST_TITLES) >= 2 * titles.statistics["offers"]:
         progress.stage("Training word vectors")
         every = list(filed.order_by("pk").values_list("title", flat=True))
         drawn = np.sort(np.random.default_rng(0).permutation(len(every))[:MOST_TITLES])
@@ -37,17 +39,20 @@ def fitting_encoders(filed: QuerySet[Offer], progress: Progress) -> Encoders:
             [every[at] for at in drawn], kind=names.TITLE_MODEL, words_budget=WORDS_BUDGET
         )
     try:
-        kinds = _fitting_kind_siamese(pictured(filed), progress)
+        kinds = _fitting_kind_siamese(pictured(filed), progress, afresh=afresh)
     except NoWeights as error:
         progress.note(f"{error} The search for anomalies goes on without photos.")
         kinds = None
     return Encoders(titles, kinds)
 
 
-def _fitting_kind_siamese(offers: QuerySet[Offer], progress: Progress) -> ModelVersion | None:
+def _fitting_kind_siamese(
+    offers: QuerySet[Offer], progress: Progress, *, afresh: bool
+) -> ModelVersion | None:
     backbone, count = settings.PHOTO_BACKBONE, offers.count()
     latest = versions(names.KIND_MODEL).filter(statistics__backbone=backbone).first()
-    if not count or (latest and count < 2 * latest.statistics["photos"]):
+    trained_on = latest.statistics["photos"] if latest else 0
+    if not count or count == trained_on or (count < 2 * trained_on and not afresh):
         return latest
     # An offer that a curator has yet to clear would teach the wrong kind.
     sound = offers.exclude(assessment__suspicion__gte=0.5).order_by("pk")

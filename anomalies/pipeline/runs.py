@@ -19,15 +19,17 @@ from catalog.models import Offer
 from encoders.prints import mark_placeholders, take_prints
 from jobs.locks import lock
 from jobs.progress import Progress
+from modelstore.training_requests import reports_training
 
 OFFERS_AT_ONCE = 2000
 
 
-def run(*, progress: Progress) -> None:
+@reports_training(names.CLASSIFIER)
+def run(*, progress: Progress, afresh: bool = False) -> None:
     take_prints(progress)
     mark_placeholders(unassessed(Offer.objects.all()))
     outside_tree = own_category_ids()
-    models = current_models(outside_tree, progress)
+    models = current_models(outside_tree, progress, afresh=afresh)
     grounds = models and models.version.pk, sorted(outside_tree)
     scored_under = hashlib.sha256(repr(grounds).encode()).hexdigest()
 

@@ -14,7 +14,7 @@ from anomalies.core.detectors import CategoryDetectors, with_common_scales
 from anomalies.core.goods import Arrays, Ints, prefixed
 from anomalies.core.learning import choose_examples, fit_classifier
 from anomalies.core.title_vectors import title_vectors
-from anomalies.pipeline.answers import Answers, learn_weighing
+from anomalies.pipeline.answers import Answers, held_out_figures, learn_weighing
 from anomalies.pipeline.encoding import fitting_encoders
 from anomalies.pipeline.reading import filed_offers, load_goods, photo_rows, pictured
 from anomalies.stored_models import CLASSIFIER_FILE, DETECTORS_FILE, MEMBERS, Encoders, Models
@@ -32,16 +32,18 @@ MOST_FITTED_PER_CATEGORY = 10_000
 MOST_GATE_EXAMPLES = 1000
 
 
-def current_models(outside_tree: Collection[int], progress: Progress) -> Models | None:
+def current_models(
+    outside_tree: Collection[int], progress: Progress, *, afresh: bool = False
+) -> Models | None:
     """The active models, after training those that are missing or behind."""
     version = selectors.active_version(names.CLASSIFIER)
     active = Models(version) if version else None
     filed = filed_offers(outside_tree)
     sizes = dict(filed.values_list("category").annotate(size=Count("pk")).order_by("category"))
-    if not sizes or selectors.is_held(names.CLASSIFIER):
+    if not sizes or (selectors.is_held(names.CLASSIFIER) and not afresh):
         return active
 
-    encoders, answers = fitting_encoders(filed, progress), Answers.load()
+    encoders, answers = fitting_encoders(filed, progress, afresh=afresh), Answers.load()
     grounds = (
         [each.pk for each in encoders.versions],
         answers.rulings,
@@ -122,6 +124,7 @@ def _train(
         figures={
             "examples": len(examples),
             "left_out": int(suspects.sum()),
+            **held_out_figures(),
             "gate": verdict.reason,
         },
         pins=encoders.versions,

@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from django.db.models import Count
+from django.db.models import Count, F, Sum
 
 from catalog.bulk import BATCH_SIZE
 from catalog.models import Offer
@@ -33,9 +33,11 @@ class Material:
     imported: int
     backbone: str  # empty where photos are not used
     knowledge: str  # a digest of the decisions and the imported products
+    data: str = ""  # a digest of that knowledge, and of the offers and photos
+    afresh: bool = False  # an admin asked for training, so any change is enough
 
     @classmethod
-    def survey(cls, progress: Progress) -> "Material":
+    def survey(cls, progress: Progress, *, afresh: bool = False) -> "Material":
         digest, counts = hashlib.sha256(), []
         for rows in (
             Judgement.objects.order_by("left", "right").values_list("left", "right", "same"),
@@ -59,7 +61,10 @@ class Material:
             "offers_beyond_largest_seller": sum(by_seller) - max(by_seller, default=0),
             "labels": max(sum(counts), FEWEST_LABELS),
         }
-        return cls(sizes, counts[0], counts[1], backbone, digest.hexdigest())
+        knowledge = digest.hexdigest()
+        contents = Offer.objects.aggregate(revisions=Sum(F("revision") - F("repricings")))
+        digest.update(repr((sizes, photos, contents)).encode())
+        return cls(sizes, counts[0], counts[1], backbone, knowledge, digest.hexdigest(), afresh)
 
     def fitting_networks(self) -> ModelVersion | None:
         """The latest networks, unless the offers, photos or labels have doubled since."""
@@ -67,10 +72,17 @@ class Material:
         if (
             latest
             and latest.statistics["backbone"] == self.backbone
+            and (not self.afresh or latest.statistics.get("data") == self.data)
             and all(size < max(2 * latest.statistics[name], 1) for name, size in self.sizes.items())
         ):
             return latest
         return None
+
+    def networks_fingerprint(self) -> str:
+        """Networks that were asked for become the latest, even where older ones fit as well."""
+        if not self.afresh:
+            return self.fingerprint(self.backbone)
+        return self.fingerprint(self.backbone, selectors.versions(names.TEXT_MODEL).count())
 
     def fingerprint(self, *grounds: object) -> str:
         steps = [int(math.log(size + 1, GROWTH_STEP)) for size in self.sizes.values()]
@@ -78,7 +90,8 @@ class Material:
 
 
 def is_behind(material: Material) -> bool:
-    if material.sizes["offers"] < 2 or selectors.is_held(names.DECISION_MODEL):
+    held = selectors.is_held(names.DECISION_MODEL) and not material.afresh
+    if material.sizes["offers"] < 2 or held:
         return False
     networks = material.fitting_networks()
     known = networks and selectors.version_with_fingerprint(

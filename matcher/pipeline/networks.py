@@ -35,6 +35,7 @@ def train_networks(
     statistics: dict[str, Any],
     fingerprint: str,
     progress: Progress,
+    afresh: bool = False,
 ) -> tuple[Networks, Graph]:
     """The networks, and the graph with the pairs that studying the catalog added."""
     from encoders.store import load_word_vectors, train_word_vectors
@@ -69,7 +70,12 @@ def train_networks(
     if statistics["backbone"]:
         try:
             photos = fitting_photo_network(
-                listings, groups, known, photos=statistics["photos"], progress=progress
+                listings,
+                groups,
+                known,
+                photos=statistics["photos"],
+                progress=progress,
+                afresh=afresh,
             )
         except NoWeights as error:
             progress.note(f"{error} {names.TEXT_ALONE}")

@@ -47,7 +47,13 @@ def usable_backbone(progress: Progress) -> str:
 
 
 def fitting_photo_network(
-    listings: Sequence[Listing], groups: Ints, known: Knowledge, *, photos: int, progress: Progress
+    listings: Sequence[Listing],
+    groups: Ints,
+    known: Knowledge,
+    *,
+    photos: int,
+    progress: Progress,
+    afresh: bool = False,
 ) -> PhotoVectors | None:
     """The latest photo siamese, or a new one if the backbone is another or the photos have doubled.
 
@@ -59,6 +65,7 @@ def fitting_photo_network(
         latest
         and latest.statistics["backbone"] == backbone
         and photos < 2 * latest.statistics["photos"]
+        and (not afresh or photos == latest.statistics["photos"])
     ):
         return PhotoVectors(latest)
     location = locate_backbone(backbone)

@@ -28,14 +28,16 @@ from matcher.pipeline.training import train
 from matcher.regrouping import regroup
 from matcher.rules import Rules
 from matcher.stored_models import Models
+from modelstore.training_requests import reports_training
 
 REGROUPED_AT_ONCE = 20_000
 
 
-def run(*, progress: Progress) -> None:
+@reports_training(names.DECISION_MODEL)
+def run(*, progress: Progress, afresh: bool = False) -> None:
     cause = Cause("run", timezone.now().isoformat(timespec="seconds"))
     changes = notice_changes(cause, progress)
-    material = Material.survey(progress)
+    material = Material.survey(progress, afresh=afresh)
     models = Models.active()
     behind = is_behind(material)
     outdated = models is not None and CatalogState.load().scored_under != _grounds(models, material)

@@ -21,6 +21,7 @@ from matcher.pipeline.scoring import describe_pairs, weigh_pairs
 from matcher.stored_models import DECISION_FILE, KNOWN_FILE, Models, Networks
 from modelstore import gate, selectors, services
 from modelstore.arrays import pack_arrays, read_arrays
+from modelstore.curves import curve_figures
 from modelstore.models import ModelVersion
 
 MOST_TRAINING_OFFERS = 30_000
@@ -42,8 +43,9 @@ def train(
             listings,
             offers.graph(table.keys),
             known,
-            statistics={**material.sizes, "backbone": material.backbone},
-            fingerprint=material.fingerprint(material.backbone),
+            statistics={**material.sizes, "backbone": material.backbone, "data": material.data},
+            fingerprint=material.networks_fingerprint(),
+            afresh=material.afresh,
             progress=progress,
         )
         trial.add(offers.stored(graph.keys))
@@ -77,7 +79,11 @@ def train(
                 "offers": material.sizes["offers"],
                 "calibrated_on": fit.calibrated_on,
             },
-            figures={**fit.figures(), "gate": verdict.reason},
+            figures={
+                **fit.figures(),
+                **curve_figures(scores=fit.held_out, truth=fit.labels),
+                "gate": verdict.reason,
+            },
             pins=[networks.version],
         )
         if not verdict.passed and active:

@@ -36,7 +36,7 @@ class Migration(migrations.Migration):
                 ('folder', models.CharField(max_length=200)),
                 ('checksums', models.JSONField(default=dict, help_text='SHA-256 by file name.')),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('status', models.CharField(choices=[('candidate', 'Candidate'), ('active', 'Active'), ('retired', 'Retired'), ('refused', 'Refused'), ('rolled back', 'Rolled Back')], default='candidate', max_length=20)),
+                ('status', models.CharField(choices=[('candidate', 'Candidate'), ('active', 'Active'), ('retired', 'Retired'), ('refused', 'Refused'), ('rolled back', 'Rolled back')], default='candidate', max_length=20)),
                 ('refusal', models.TextField(blank=True)),
                 ('activated_at', models.DateTimeField(null=True)),
                 ('pins', models.ManyToManyField(related_name='pinned_by', to='modelstore.modelversion')),

@@ -34,8 +34,7 @@ def edge_weights(evidence: Floats, correction: Floats) -> Floats:
 
 
 def losses(lessons: Lessons, correction: Floats) -> Floats:
-    odds = _log_odds(lessons.evidence, correction)
-    return np.asarray(lessons.weights * (np.logaddexp(0, odds) - lessons.right * odds))
+    return _losses_at(lessons, _log_odds(lessons.evidence, correction))
 
 
 def learn(lessons: Lessons) -> Floats:
@@ -46,14 +45,22 @@ def learn(lessons: Lessons) -> Floats:
 
 
 def held_out_losses(lessons: Lessons, taught_by: Ints | None = None) -> Floats:
-    """Each lesson's loss under a correction from other folds; from these answers, if given."""
+    return _losses_at(lessons, held_out_odds(lessons, taught_by))
+
+
+def held_out_odds(lessons: Lessons, taught_by: Ints | None = None) -> Floats:
+    """Each lesson's log odds under a correction from other folds; from these answers, if given."""
     result = np.zeros(len(lessons.right))
     usable = np.isin(lessons.answers, lessons.answers if taught_by is None else taught_by)
     for fold in range(FOLDS):
         held = lessons.answers % FOLDS == fold
         correction = learn(lessons.select(np.flatnonzero(usable & ~held)))
-        result[held] = losses(lessons, correction)[held]
+        result[held] = _log_odds(lessons.evidence, correction)[held]
     return result
+
+
+def _losses_at(lessons: Lessons, odds: Floats) -> Floats:
+    return np.asarray(lessons.weights * (np.logaddexp(0, odds) - lessons.right * odds))
 
 
 def _log_odds(evidence: Floats, correction: Floats) -> Floats:

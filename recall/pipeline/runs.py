@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 
 from catalog.policies import load_policies
 from jobs.progress import Progress
+from modelstore.training_requests import reports_training
 from recall import names
 from recall.answers import load_curation
 from recall.builds import read_index, save_index
@@ -21,21 +22,25 @@ from recall.current import curated
 from recall.grounds import Grounds, models_digest
 from recall.models import Build, Relation
 from recall.pipeline.reading import load_histories, tag_catalog, tree_relations
+from recall.pipeline.traffic import write_traffic
 from recall.pipeline.training import current_correction, current_vectors
 from recall.questions import refresh_queues
 
 
-def run(*, progress: Progress) -> None:
+@reports_training(names.VECTOR_MODEL, names.WEIGHTING_MODEL)
+def run(*, progress: Progress, afresh: bool = False) -> None:
     # Read first: whatever changes during the build is then work for the next.
     grounds, build = Grounds.read(), Build.objects.first()
     earlier = read_index(build) if build and build.catalog == grounds.catalog else None
-    if build and earlier and build.grounds == grounds.all:
+    if build and earlier and build.grounds == grounds.all and not afresh:
         progress.note(names.NOTHING_TO_DO)
         return
     if earlier:
-        index = _build(earlier.rows, earlier.vocabulary, earlier.products.rows, progress)
+        index = _build(
+            earlier.rows, earlier.vocabulary, earlier.products.rows, progress, afresh=afresh
+        )
     else:
-        index = _build(*tag_catalog(progress), progress)
+        index = _build(*tag_catalog(progress), progress, afresh=afresh)
     figures = {
         "products": len(index.rows),
         "tags": len(index.vocabulary),
@@ -47,6 +52,7 @@ def run(*, progress: Progress) -> None:
     built_on = grounds._replace(models=models_digest()).all
     # Unfinished until the queues are filled, which needs the index that their pages will show.
     save_index(ranker.index, catalog=grounds.catalog, grounds="", figures=figures)
+    write_traffic()
     refresh_queues(ranker)
     Build.objects.update(grounds=built_on)
     progress.note(
@@ -55,9 +61,11 @@ def run(*, progress: Progress) -> None:
     )
 
 
-def _build(rows: Rows, vocabulary: Vocabulary, weights: csr_array, progress: Progress) -> Index:
-    vectors = current_vectors(vocabulary, weights, progress)
-    correction = current_correction(progress)
+def _build(
+    rows: Rows, vocabulary: Vocabulary, weights: csr_array, progress: Progress, *, afresh: bool
+) -> Index:
+    vectors = current_vectors(vocabulary, weights, progress, afresh=afresh)
+    correction = current_correction(progress, afresh=afresh)
 
     progress.stage("Relating tags")
     shopper_keys, histories = load_histories(rows)

@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 from jobs.progress import Progress
 from modelstore import gate
 from modelstore.arrays import pack_arrays, read_arrays
+from modelstore.curves import curve_figures
 from modelstore.models import ModelVersion
 from modelstore.selectors import active_version, is_held
 from modelstore.services import activate, refuse, save_version
@@ -22,13 +23,15 @@ VECTORS_FILE = "vectors.npz"
 STALE_FROM = 0.1
 
 
-def current_vectors(vocabulary: Vocabulary, products: csr_array, progress: Progress) -> TagVectors:
+def current_vectors(
+    vocabulary: Vocabulary, products: csr_array, progress: Progress, *, afresh: bool = False
+) -> TagVectors:
     wanted = [vocabulary.keys[tag] for tag in frequent_tags(vocabulary)]
     if active := active_version(names.VECTOR_MODEL):
         vectors = TagVectors.from_arrays(read_arrays(active, VECTORS_FILE))
         fresh = len(set(wanted).difference(vectors.keys)) <= STALE_FROM * len(wanted)
         doubled = products.shape[0] >= 2 * active.statistics["products"]
-        if (fresh and not doubled) or is_held(names.VECTOR_MODEL):
+        if not afresh and ((fresh and not doubled) or is_held(names.VECTOR_MODEL)):
             return vectors
     progress.stage("Training tag vectors")
     vectors = TagVectors.train(vocabulary, products)
@@ -40,16 +43,17 @@ def current_vectors(vocabulary: Vocabulary, products: csr_array, progress: Progr
             fingerprint=digest(wanted, products.shape, products.nnz),
             statistics={"products": products.shape[0], "tags": len(wanted)},
         )
-        activate(version)
+        if not activate(version) and active:
+            return TagVectors.from_arrays(read_arrays(active, VECTORS_FILE))
     return vectors
 
 
-def current_correction(progress: Progress) -> Floats:
+def current_correction(progress: Progress, *, afresh: bool = False) -> Floats:
     """Learns from any new answers first."""
     lessons, active = load_lessons(), active_version(names.WEIGHTING_MODEL)
     answers = np.unique(lessons.answers).tolist()
     known = active.statistics["answers"] if active else []
-    if answers != known and not is_held(names.WEIGHTING_MODEL):
+    if answers != known and (afresh or not is_held(names.WEIGHTING_MODEL)):
         verdict = gate.judge(
             candidate_losses=weighting.held_out_losses(lessons),
             incumbent_losses=weighting.held_out_losses(lessons, np.array(known)),
@@ -62,16 +66,23 @@ def current_correction(progress: Progress) -> Floats:
             fingerprint=digest(answers),
             feature_names=weighting.FEATURES,
             statistics={"correction": weighting.learn(lessons), "answers": answers},
-            figures={"answers": len(answers), "held_out_loss": verdict.candidate_loss},
+            figures={
+                "answers": len(answers),
+                "held_out_loss": verdict.candidate_loss,
+                **curve_figures(
+                    scores=weighting.held_out_odds(lessons),
+                    truth=lessons.right,
+                    weights=lessons.weights,
+                ),
+            },
         )
         if version.status != ModelVersion.Status.REFUSED:
             # What was learnt from an answer that has been undone must not stay in force.
-            if verdict.passed or not set(known) <= set(answers):
-                activate(version)
+            if not verdict.passed and set(known) <= set(answers):
+                refuse(version, reason=verdict.reason)
+            elif activate(version):
                 active = version
                 progress.note(f"The weighting of edges has learnt from {len(answers):,} answers.")
-            else:
-                refuse(version, reason=verdict.reason)
     return (
         np.array(active.statistics["correction"]) if active else np.zeros(len(weighting.FEATURES))
     )
