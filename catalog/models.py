@@ -2,6 +2,7 @@ import secrets
 from decimal import Decimal
 from typing import Any
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
@@ -223,6 +224,29 @@ class OfferPhoto(models.Model):
 
     def __str__(self) -> str:
         return f"offer {self.offer_id}: photo {self.position}"
+
+
+class Choice(models.Model):
+    """A curator's title or photo for a product. An offer carries it through merges and splits.
+
+    Of those that a product's offers carry and that have not ended, the newest counts.
+    """
+
+    offer = models.ForeignKey(Offer, models.CASCADE, related_name="choices")
+    # Either a title or a photo.
+    title = models.CharField(max_length=limits.TITLE_LENGTH, blank=True)
+    search_text = models.TextField(blank=True)
+    photo = models.ForeignKey(Photo, models.PROTECT, null=True, blank=True, related_name="+")
+    curator = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    # Ended by nobody, it was about goods that the offer's id no longer names.
+    ended_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+"
+    )
+    ended_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.title or f"photo {self.photo_id}"
 
 
 class Move(models.Model):

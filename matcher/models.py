@@ -42,6 +42,23 @@ class Judgement(OfferPair):
     goods = models.JSONField()
     were_together = models.BooleanField()
     audited_probability = models.FloatField(null=True)
+    # The decisions and questions that gave way to it, which an undo brings back.
+    displaced = models.JSONField(null=True)
+
+
+class Bystanders(models.Model):
+    """Two offers from either side of a "different" between whole products.
+
+    While that judgement stands, the model may not merge them. They are no label.
+    """
+
+    left = models.ForeignKey(Offer, models.CASCADE, related_name="+")
+    right = models.ForeignKey(Offer, models.CASCADE, related_name="+")
+    judged_left = models.ForeignKey(Offer, models.CASCADE, related_name="+")
+    judged_right = models.ForeignKey(Offer, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"offers {self.left_id} and {self.right_id}"
 
 
 class Question(OfferPair):
