@@ -70,8 +70,8 @@ def refresh_flags(offer_ids: Iterable[int] | None = None) -> None:
             kept.add(key)
         elif (priority := _priority(doubt, flag_at[doubt.category])) is not None:
             kept.add(key)
-            payload = {"offer": doubt.offer}
-            proposals.append(Proposal(key, priority, doubt.suspicion, doubt.category, payload))
+            about = ({"offer": doubt.offer}, (doubt.offer,), doubt.reason)
+            proposals.append(Proposal(key, priority, doubt.suspicion, doubt.category, *about))
             if key not in keys.open and doubt.reason != Reason.UNFILED:
                 new_flags.append((doubt.offer, doubt.reason))
     propose(kind=names.QUEUE, proposals=proposals)

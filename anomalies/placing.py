@@ -26,7 +26,7 @@ def place(offer: Offer, *, category_id: int | None, curator: User) -> dict[str, 
         return {}
     keys, batch = Keys(), uuid4()
     key = keys.next_for(offer.pk)
-    question = Proposal(key, 0, 0, offer.category_id, {"offer": offer.pk})
+    question = Proposal(key, 0, 0, offer.category_id, {"offer": offer.pk}, (offer.pk,))
     verdict = Finding.STAYS if stays else Finding.MOVE
     answer = (question, verdict.value, {"category": category_id})
     [decision] = amendments.give(kind=names.QUEUE, answers=[answer], curator=curator, batch=batch)
@@ -47,5 +47,4 @@ def unplace(receipt: dict[str, Any], *, curator: User) -> None:
 
 
 def _ask_again(item: ReviewItem) -> None:
-    asked = Proposal(item.key, item.priority, item.score, item.category_id, item.payload)
-    propose(kind=names.QUEUE, proposals=[asked])
+    propose(kind=names.QUEUE, proposals=[Proposal.of(item)])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
+from django.utils.translation import gettext
 
 from access.models import User
 from anomalies import names
@@ -40,7 +41,7 @@ def apply_decisions(decisions: Sequence[Decision]) -> None:
         for decision, pk in zip(batch, ids, strict=True):
             offer, before = offers[pk], Marks.of(offers[pk])
             if decision.verdict == Finding.REFERENCE and offer.category_id in unfiled:
-                raise Refused("An offer needs a category before it can be a reference.")
+                raise Refused(gettext("An offer needs a category before it can be a reference."))
             _mark(offer, decision)
             if Marks.of(offer) != before:
                 changed[pk] = offer
@@ -95,7 +96,7 @@ def set_reference(*, offer_id: int, curator: User, on: bool) -> None:
     lock(products.LOCK)
     offer = Offer.objects.select_related("assessment").filter(pk=offer_id).first()
     if offer is None:
-        raise Refused("There is no such offer.")
+        raise Refused(gettext("There is no such offer."))
     if not on:
         references = standing_rulings().filter(offer=offer, finding=Finding.REFERENCE)
         reopen(
@@ -105,7 +106,9 @@ def set_reference(*, offer_id: int, curator: User, on: bool) -> None:
     elif offer_id not in reference_offer_ids():
         key = Keys().next_for(offer_id)
         suspicion = offer.assessment.suspicion if hasattr(offer, "assessment") else 0.0
-        proposal = Proposal(key, suspicion, suspicion, offer.category_id, {"offer": offer_id})
+        proposal = Proposal(
+            key, suspicion, suspicion, offer.category_id, {"offer": offer_id}, (offer_id,)
+        )
         propose(kind=names.QUEUE, proposals=[proposal])
         item = open_items(names.QUEUE).get(key=key)
         record_decision(item_id=item.pk, curator=curator, verdict=Finding.REFERENCE.value)
@@ -117,7 +120,7 @@ def _check_destinations(moves: Sequence[Decision]) -> None:
     known = set(Category.objects.values_list("pk", flat=True))
     chosen = [move.detail.get("category") for move in moves]
     if not all(type(category) is int and category in known for category in chosen):
-        raise Refused("Choose the category to move it to.")
+        raise Refused(gettext("Choose the category to move it to."))
     require_in_tree(chosen)
 
 
@@ -132,14 +135,17 @@ def _mark(offer: Offer, decision: Decision) -> None:
             offer.corrected_category_id = offer.category_id
         case Finding.WRONG_PHOTO:
             if offer.photo_id is None:
-                raise Refused(f"{named} has no photo.")
+                raise Refused(gettext("%(title)s has no photo.") % {"title": named})
             offer.photo_is_wrong, offer.rejected_photo_id = True, offer.photo_id
         case Finding.WRONG_PRICE:
             if offer.price is None:
-                raise Refused(f"{named} has no price.")
+                raise Refused(gettext("%(title)s has no price.") % {"title": named})
             offer.price_is_wrong = True
         case Finding.REFERENCE if offer.photo_is_wrong:
-            raise Refused(f"{named} cannot be a reference while its photo is wrong.")
+            raise Refused(
+                gettext("%(title)s cannot be a reference while its photo is wrong.")
+                % {"title": named}
+            )
 
 
 def _unmark(offer: Offer, ruling: Ruling, *, later: Sequence[Ruling]) -> None:

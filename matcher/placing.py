@@ -157,5 +157,5 @@ def _ask_again(rows: list[Any]) -> None:
         Question.objects.update_or_create(left_id=left, right_id=right, defaults=defaults)
     keys = [item_key(*row[:2]) for row in rows]
     items = ReviewItem.objects.filter(kind=names.QUEUE, key__in=keys)
-    proposals = [Proposal(i.key, i.priority, i.score, i.category_id, i.payload) for i in items]
+    proposals = [Proposal.of(item) for item in items]
     propose(kind=names.QUEUE, proposals=proposals)

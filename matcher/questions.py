@@ -40,7 +40,9 @@ def proposal_for(
         "right": right,
         "blind": audit or crc32(key.encode()) % ONE_BLIND_IN == 0,
     }
-    return Proposal(key, round(priority, 5), round(score, 5), category or None, payload)
+    return Proposal(
+        key, round(priority, 5), round(score, 5), category or None, payload, (left, right)
+    )
 
 
 def refresh_questions(*, offer_ids: Ints, pairs: PairTable, rules: Rules) -> None:

@@ -1,6 +1,7 @@
 """Questions that a curator picks from a page, and sends to their own desk."""
 
 import numpy as np
+from django.utils.translation import gettext
 
 from access.models import User
 from catalog.selectors import product_offers, resolve_product
@@ -27,7 +28,7 @@ def ask_about_tag(*, key: str, curator: User) -> None:
 def ask_about_edge(*, key: str, other_key: str, curator: User) -> None:
     one, other = _live_tag(key), _live_tag(other_key)
     if one.head == other.head:
-        raise Refused("The two tags already mean the same.")
+        raise Refused(gettext("The two tags already mean the same."))
     doubt = Doubt((one.position, other.position), PRIORITY, UNSURE)
     proposal = questions.edge_proposal(one.ranker, doubt)
     take_up(kind=names.EDGE_QUEUE, proposal=proposal, curator=curator)
@@ -36,11 +37,11 @@ def ask_about_edge(*, key: str, other_key: str, curator: User) -> None:
 def ask_about_pair(*, public_id: str, other_id: str, curator: User) -> None:
     ranker, leads = current_ranker(), (_lead_offer(public_id), _lead_offer(other_id))
     if leads[0] == leads[1]:
-        raise Refused("The two are one product now.")
+        raise Refused(gettext("The two are one product now."))
     rows = tuple(ranker.index.rows.of_offers(np.array(leads)).tolist())
     if ABSENT in rows or rows[0] == rows[1]:
         # Newer than the build, or split since: the answer counts from the next.
-        proposal = Proposal(pair_key(*leads), PRIORITY, UNSURE)
+        proposal = Proposal(pair_key(*leads), PRIORITY, UNSURE, offers=leads)
     else:
         proposal = questions.pair_proposal(ranker, Doubt(rows, PRIORITY, UNSURE))
     take_up(kind=names.PAIR_QUEUE, proposal=proposal, curator=curator)
@@ -49,14 +50,17 @@ def ask_about_pair(*, public_id: str, other_id: str, curator: User) -> None:
 def _live_tag(key: str) -> Tag:
     tag = tag_with_key(key)
     if tag is None:
-        raise Refused("That tag is no longer in the catalog.")
+        raise Refused(gettext("That tag is no longer in the catalog."))
     if tag.is_banned:
-        raise Refused(f"“{tag.name}” is banned. Take the ban back on its page first.")
+        raise Refused(
+            gettext("“%(name)s” is banned. Take the ban back on its page first.")
+            % {"name": tag.name}
+        )
     return tag
 
 
 def _lead_offer(public_id: str) -> int:
     product = resolve_product(public_id)
     if product is None or not (offers := product_offers(product)):
-        raise Refused("That product is no longer in the catalog.")
+        raise Refused(gettext("That product is no longer in the catalog."))
     return offers[0].pk

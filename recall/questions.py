@@ -29,9 +29,10 @@ def tag_proposal(ranker: Ranker, doubt: Doubt) -> Proposal:
 
 def pair_proposal(ranker: Ranker, doubt: Doubt) -> Proposal:
     rows = ranker.index.rows
-    key = pair_key(*rows.leads[list(doubt.subject)].tolist())
+    leads = tuple(rows.leads[list(doubt.subject)].tolist())
     category = int(rows.categories[doubt.subject[0]]) or None
-    return _proposal(key, doubt, doubts.pair_lessons(ranker, *doubt.subject), category)
+    lessons = doubts.pair_lessons(ranker, *doubt.subject)
+    return _proposal(pair_key(*leads), doubt, lessons, category, leads)
 
 
 def refresh_queues(ranker: Ranker) -> None:
@@ -64,6 +65,10 @@ def _refresh(
 
 
 def _proposal(
-    key: str, doubt: Doubt, lessons: list[list[float]], category: int | None = None
+    key: str,
+    doubt: Doubt,
+    lessons: list[list[float]],
+    category: int | None = None,
+    offers: tuple[int, ...] = (),
 ) -> Proposal:
-    return Proposal(key, doubt.priority, doubt.belief, category, {"lessons": lessons})
+    return Proposal(key, doubt.priority, doubt.belief, category, {"lessons": lessons}, offers)

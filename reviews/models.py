@@ -4,6 +4,7 @@ from django.utils import timezone
 
 # The verdict of a decision that only takes back the one it supersedes.
 UNDONE = "undone"
+ANY_FILTERS = "*"
 
 
 class Status(models.TextChoices):
@@ -30,11 +31,26 @@ class ReviewItem(models.Model):
     category = models.ForeignKey(
         "catalog.Category", null=True, on_delete=models.SET_NULL, related_name="+"
     )
+    # The offers that it is about, if any.
+    first_offer = models.ForeignKey(
+        "catalog.Offer", null=True, on_delete=models.SET_NULL, related_name="+"
+    )
+    second_offer = models.ForeignKey(
+        "catalog.Offer", null=True, on_delete=models.SET_NULL, related_name="+"
+    )
+    # One of its queue's `reasons`. Curators filter by it, so it must not give an audit away.
+    reason = models.CharField(max_length=40, default="", db_default="")
+    traffic = models.BigIntegerField(default=0, db_default=0)
+    # Only the queue reads it, but for "blind": the item is shown without its score.
     payload = models.JSONField(default=dict)
     leased_to = models.ForeignKey(
         settings.AUTH_USER_MODEL, null=True, on_delete=models.SET_NULL, related_name="+"
     )
     leased_until = models.DateTimeField(null=True)
+    # The filters of the tab that holds it, or ANY_FILTERS.
+    leased_for = models.TextField(default=ANY_FILTERS, db_default=ANY_FILTERS)
+    # Loaded in advance, and not yet on screen.
+    leased_ahead = models.BooleanField(default=False, db_default=False)
     # It waits for an admin, and is served to no one. Its latest referral says why.
     is_passed_on = models.BooleanField(default=False, db_default=False)
     created_at = models.DateTimeField(default=timezone.now)
@@ -43,10 +59,34 @@ class ReviewItem(models.Model):
         constraints = (models.UniqueConstraint(fields=["kind", "key"], name="review_item_key"),)
         indexes = (
             models.Index(fields=["kind", "status", "-priority", "id"], name="review_item_order"),
+            models.Index(
+                fields=["kind", "-traffic", "-priority", "id"],
+                condition=models.Q(status="open"),
+                name="open_items_by_traffic",
+            ),
+            models.Index(
+                fields=["kind", "created_at", "id"],
+                condition=models.Q(status="open"),
+                name="open_items_by_age",
+            ),
         )
 
     def __str__(self) -> str:
         return f"{self.kind} {self.key}"
+
+    @property
+    def offers(self) -> tuple[int, ...]:
+        return tuple(pk for pk in (self.first_offer_id, self.second_offer_id) if pk)
+
+
+class OfferTraffic(models.Model):
+    """Shoppers' recent events on an offer's product. An item's traffic is that of its offers."""
+
+    offer = models.OneToOneField("catalog.Offer", models.CASCADE, related_name="+")
+    events = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return f"{self.events} events for offer {self.offer_id}"
 
 
 class Decision(models.Model):
@@ -66,6 +106,9 @@ class Decision(models.Model):
         "self", null=True, on_delete=models.PROTECT, related_name="superseded_by"
     )
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        indexes = (models.Index(fields=["curator", "created_at"], name="decisions_by_curator"),)
 
     def __str__(self) -> str:
         return f"{self.verdict} for item {self.item_id}"

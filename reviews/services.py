@@ -21,9 +21,20 @@ from reviews.leases import bring_back
 from reviews.models import UNDONE, Decision, ReviewItem, Skip, Source, Status
 from reviews.registry import Queue, queue_for, verdict_label
 from reviews.selectors import given_with, open_items, standing_decisions
+from reviews.traffic import traffic_of
 
 DECIDED_TOPIC = "review.decided"
-_PROPOSED = ("status", "priority", "score", "category_id", "payload")
+_PROPOSED = (
+    "status",
+    "priority",
+    "score",
+    "category_id",
+    "payload",
+    "reason",
+    "first_offer_id",
+    "second_offer_id",
+    "traffic",
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +44,13 @@ class Proposal:
     score: float
     category_id: int | None = None
     payload: dict[str, Any] = field(default_factory=dict)
+    offers: tuple[int, ...] = ()  # at most two
+    reason: str = ""
+
+    @classmethod
+    def of(cls, item: ReviewItem) -> "Proposal":
+        values = (item.priority, item.score, item.category_id, item.payload)
+        return cls(item.key, *values, offers=item.offers, reason=item.reason)
 
 
 class AlreadyDecided(Refused):
@@ -47,6 +65,7 @@ def propose(*, kind: str, proposals: Iterable[Proposal]) -> None:
     for keys in batches(by_key):
         items = ReviewItem.objects.filter(kind=kind, key__in=keys)
         known = {row[0]: row[1:] for row in items.values_list("key", "pk", *_PROPOSED)}
+        traffic = traffic_of(offer for key in keys for offer in by_key[key].offers)
         new, changed, now = [], [], timezone.now()
         for key in keys:
             proposal = by_key[key]
@@ -56,6 +75,9 @@ def propose(*, kind: str, proposals: Iterable[Proposal]) -> None:
                 proposal.score,
                 proposal.category_id,
                 proposal.payload,
+                proposal.reason,
+                *(*proposal.offers, None, None)[:2],
+                sum(traffic.get(offer, 0) for offer in proposal.offers),
             )
             if key not in known:
                 new.append((kind, key, now, *values))
@@ -249,7 +271,9 @@ def _author(decision: Decision, reader: User) -> str:
 
 
 def _new_item(kind: str, proposal: Proposal) -> ReviewItem:
-    return ReviewItem(kind=kind, **vars(proposal))
+    values = dict(vars(proposal))
+    first, second = (*values.pop("offers"), None, None)[:2]
+    return ReviewItem(kind=kind, first_offer_id=first, second_offer_id=second, **values)
 
 
 def _items_by_key(kind: str, keys: list[str]) -> dict[str, ReviewItem]:

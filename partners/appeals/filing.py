@@ -54,7 +54,9 @@ def file_appeal(
     _require_standing(appeal)
     appeal.save()
     # Items of equal priority are served oldest first.
-    proposal = Proposal(str(appeal.pk), 0, 0, offer.category_id)
+    proposal = Proposal(
+        str(appeal.pk), 0, 0, offer.category_id, offers=(offer.pk,), reason=appeal.kind
+    )
     propose(kind=cases.QUEUE, proposals=[proposal])
     return appeal
 
