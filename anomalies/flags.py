@@ -37,7 +37,9 @@ class Keys:
     """An offer can be asked about many times, each under a key of its own, but one at a time."""
 
     def __init__(self) -> None:
-        items = ReviewItem.objects.filter(kind=names.QUEUE).exclude(status=Status.WITHDRAWN)
+        items = ReviewItem.objects.filter(kind=names.QUEUE, first_answer=None).exclude(
+            status=Status.WITHDRAWN
+        )
         self._decided: set[str] = set()
         self.open: dict[str, int] = {}
         for key, status in items.values_list("key", "status").iterator(BATCH_SIZE):

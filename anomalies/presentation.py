@@ -1,10 +1,14 @@
 """A flagged offer, or a flood of them, as a curator sees it."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
+from django.utils.formats import number_format
+from django.utils.translation import gettext, gettext_lazy
+
 from anomalies import browsing
-from anomalies.models import Assessment, Finding, Reason
+from anomalies.models import Assessment, Finding, Reason, Ruling
 from anomalies.selectors import flood_of
 from catalog.models import Category, Offer
 from reviews.models import ReviewItem
@@ -15,6 +19,13 @@ GRID_SIZE = 36
 FAR_FETCHED_BELOW = 0.01
 SUGGESTIONS_SHOWN = 3
 ATTRIBUTES_SHOWN = 6
+# By whether it is dearer, and whether it was compared within its product.
+_PRICE_GAPS = {
+    (True, True): gettext_lazy("%(number)s times the usual price of its product"),
+    (True, False): gettext_lazy("%(number)s times the usual price in its category"),
+    (False, True): gettext_lazy("1/%(number)s of the usual price of its product"),
+    (False, False): gettext_lazy("1/%(number)s of the usual price in its category"),
+}
 
 
 @dataclass(frozen=True)
@@ -41,12 +52,14 @@ def present_offer(item: ReviewItem) -> dict[str, Any]:
     offers = Offer.objects.select_related("seller", "category", "product", "photo", "assessment")
     offer = offers.get(pk=item.payload["offer"])
     assessment: Assessment | None = getattr(offer, "assessment", None)
+    if item.first_answer_id:
+        assessment = _as_first_asked(offer, item) or assessment
     is_unfiled = offer.category is None
     suggestions = _suggestions(offer, assessment)
-    flood = _flood(item)
-    places = [("Filed under", offer.category)] if offer.category else []
+    flood = [] if item.first_answer_id else _flood(item)
+    places = [(gettext("Filed under"), offer.category)] if offer.category else []
     doubts_filing = not assessment or assessment.reason in (Reason.CATEGORY, Reason.UNFILED)
-    heading = "Suggested" if doubts_filing else "Likeliest other category"
+    heading = gettext("Suggested") if doubts_filing else gettext("Likeliest other category")
     places += [(heading, each.category) for each in suggestions[: 2 - len(places)]]
     grid = _grid(flood[:GRID_SIZE])
     on_screen = [offer.pk, *(member.pk for _, member in grid)]
@@ -73,10 +86,19 @@ def price_gap(assessment: Assessment | None) -> str:
         return ""
     factor = assessment.price_factor
     times = max(factor, 1 / factor)
-    number = f"{float(f'{times:.2g}'):,.10g}"
-    gap = f"{number} times" if factor >= 1 else f"1/{number} of"
-    among = "of its product" if assessment.price_against_product else "in its category"
-    return f"{gap} the usual price {among}"
+    number = number_format(Decimal(f"{times:.2g}"), force_grouping=True)
+    return _PRICE_GAPS[factor >= 1, assessment.price_against_product] % {"number": number}
+
+
+def _as_first_asked(offer: Offer, twin: ReviewItem) -> Assessment | None:
+    """Hide what the first answer did to the offer, in memory. Returns its assessment then."""
+    ruling = Ruling.objects.filter(decision=twin.first_answer_id).first()
+    if ruling is None:
+        return None
+    for name, value in ruling.before["marks"].items():
+        setattr(offer, name, value)
+    offer.category = twin.category
+    return Assessment(**ruling.before["assessment"]) if ruling.before["assessment"] else None
 
 
 def _suggestions(offer: Offer, assessment: Assessment | None) -> list[Suggestion]:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.utils.translation import gettext_lazy
+
 from anomalies import names, rulings
 from anomalies.models import Finding
 from catalog import products
@@ -13,15 +15,17 @@ from reviews.summaries import Summary
 
 class AnomalyQueue:
     kind = names.QUEUE
-    title = "Does it belong?"
+    title = gettext_lazy("Does it belong?")
     verdicts = (
-        Verdict(Finding.BELONGS.value, "Belongs here", "b"),
-        Verdict(Finding.MOVE.value, "Move", ""),
-        Verdict(Finding.WRONG_PHOTO.value, "Wrong photo", "f"),
-        Verdict(Finding.WRONG_PRICE.value, "Wrong price", "p"),
-        Verdict(Finding.REFERENCE.value, "Make it a reference", "e"),
+        Verdict(Finding.BELONGS.value, gettext_lazy("Belongs here"), "b"),
+        Verdict(Finding.MOVE.value, gettext_lazy("Move"), ""),
+        Verdict(Finding.WRONG_PHOTO.value, gettext_lazy("Wrong photo"), "f"),
+        Verdict(Finding.WRONG_PRICE.value, gettext_lazy("Wrong price"), "p"),
+        Verdict(Finding.REFERENCE.value, gettext_lazy("Make it a reference"), "e"),
     )
     template = "anomalies/offer.html"
+    # Choosing an example is a matter of taste.
+    answered_once = (Finding.REFERENCE.value,)
     # Answers write to offers, as regrouping and imports do.
     lock = products.LOCK
 

@@ -30,6 +30,7 @@ __all__ = [
     "load_policies",
     "policies_if_set",
     "set_policies",
+    "whole_catalog_value",
 ]
 
 LOCK = "catalog.policies"
@@ -106,6 +107,12 @@ def policies_if_set(written: Mapping[str, str], *, category: Category | None) ->
     by_category = any(place is not None for _, place in values)
     parents = dict(Category.objects.values_list("pk", "parent_id")) if by_category else {}
     return PolicyBook(values=values, parents=parents)
+
+
+def whole_catalog_value(name: str) -> Any:
+    """One policy in one small query, for code that runs with every decision."""
+    text = Policy.objects.filter(name=name, category=None).values_list("value", flat=True).first()
+    return DEFINITIONS[name].default if text is None else DEFINITIONS[name].parse(text)
 
 
 def list_settings() -> list[Setting]:

@@ -156,6 +156,6 @@ def _ask_again(rows: list[Any]) -> None:
         defaults = dict(zip(_ASKED, values, strict=True))
         Question.objects.update_or_create(left_id=left, right_id=right, defaults=defaults)
     keys = [item_key(*row[:2]) for row in rows]
-    items = ReviewItem.objects.filter(kind=names.QUEUE, key__in=keys)
+    items = ReviewItem.objects.filter(kind=names.QUEUE, key__in=keys, first_answer=None)
     proposals = [Proposal.of(item) for item in items]
     propose(kind=names.QUEUE, proposals=proposals)

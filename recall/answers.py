@@ -33,8 +33,9 @@ def pair_offers(key: str) -> tuple[int, int]:
     return int(one), int(other)
 
 
-def load_curation() -> Curation:
-    tags, edges = list(_answers(names.TAG_QUEUE)), list(_answers(names.EDGE_QUEUE))
+def load_curation(*, without: int | None = None) -> Curation:
+    """`without` is the key of a decision to leave out."""
+    tags, edges = (list(_answers(kind, without)) for kind in (names.TAG_QUEUE, names.EDGE_QUEUE))
 
     def edges_with(verdict: str) -> frozenset[tuple[str, str]]:
         return frozenset(edge_tags(key) for key, given, _ in edges if given == verdict)
@@ -68,7 +69,6 @@ def load_lessons() -> Lessons:
     return Lessons(table[:, 3:], table[:, 1], table[:, 2], table[:, 0].astype(int))
 
 
-def _answers(kind: str) -> Iterator[tuple[str, str, dict[str, str]]]:
-    return iter(
-        standing_decisions(kind).order_by("pk").values_list("item__key", "verdict", "detail")
-    )
+def _answers(kind: str, without: int | None = None) -> Iterator[tuple[str, str, dict[str, str]]]:
+    decisions = standing_decisions(kind).exclude(pk=without).order_by("pk")
+    return iter(decisions.values_list("item__key", "verdict", "detail"))

@@ -32,9 +32,15 @@ def current_ranker() -> Ranker:
     return held[2]
 
 
-def curated(index: Index) -> Ranker:
+def ranker_without(decision_id: int) -> Ranker:
+    """As if that answer on a tag or an edge had not been given."""
+    return curated(current_ranker().index, without=decision_id)
+
+
+def curated(index: Index, *, without: int | None = None) -> Ranker:
     edge_at = load_policies().value("edge_at")
-    network = Network(index.vocabulary, index.edges, load_curation(), edge_at=edge_at)
+    curation = load_curation(without=without)
+    network = Network(index.vocabulary, index.edges, curation, edge_at=edge_at)
     return Ranker(index, network, load_pair_answers())
 
 

@@ -5,7 +5,9 @@ from typing import Any
 from catalog.models import Offer
 from recall.answers import edge_tags, pair_offers
 from recall.browsing.summaries import Listing, summaries
+from recall.core.ranking import Ranker
 from recall.core.words import LONGEST_NAME
+from recall.current import current_ranker, ranker_without
 from recall.shelf import Card
 from recall.tags import EVIDENCE_WORDS, MENTIONED_FROM, Tag, tag_with_key, tags_of_offer
 from reviews.models import ReviewItem
@@ -20,7 +22,8 @@ BRIDGES_SHOWN = 3
 
 
 def present_edge(item: ReviewItem) -> dict[str, Any]:
-    one, other = map(_live_tag, edge_tags(item.key))
+    ranker = _ranker_for(item)
+    one, other = (_live_tag(key, ranker) for key in edge_tags(item.key))
     if one.head == other.head:
         raise Moot
     evidence = sorted(one.evidence(other).items(), key=lambda found: -found[1])
@@ -38,7 +41,7 @@ def present_edge(item: ReviewItem) -> dict[str, Any]:
 
 
 def present_tag(item: ReviewItem) -> dict[str, Any]:
-    tag = _live_tag(item.key)
+    tag = _live_tag(item.key, _ranker_for(item))
     return {
         "tag": tag,
         "examples": Listing.of_cards(tag.products(TAG_EXAMPLES)),
@@ -69,8 +72,13 @@ def present_pair(item: ReviewItem) -> dict[str, Any]:
     }
 
 
-def _live_tag(key: str) -> Tag:
-    tag = tag_with_key(key)
+def _ranker_for(item: ReviewItem) -> Ranker:
+    """A second review must not show what the first answer did."""
+    return ranker_without(item.first_answer_id) if item.first_answer_id else current_ranker()
+
+
+def _live_tag(key: str, ranker: Ranker) -> Tag:
+    tag = tag_with_key(key, ranker)
     if tag is None or tag.is_banned:
         raise Moot
     return tag

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from django.utils.translation import gettext, gettext_lazy
 
 from catalog.models import Category
 from recall.core.edges import EVIDENCE
@@ -16,11 +17,11 @@ from recall.lookups import category_rows
 from recall.shelf import Card, Shelf
 
 EVIDENCE_WORDS = {
-    "behaviour": "shoppers go from one to the other",
-    "meaning": "they stand among the same other tags",
-    "relation": "an imported relation links them",
-    "tree": "one is a category within the other",
-    "together": "products have both",
+    "behaviour": gettext_lazy("shoppers go from one to the other"),
+    "meaning": gettext_lazy("they stand among the same other tags"),
+    "relation": gettext_lazy("an imported relation links them"),
+    "tree": gettext_lazy("one is a category within the other"),
+    "together": gettext_lazy("products have both"),
 }
 # Weaker evidence is not worth a mention.
 MENTIONED_FROM = 0.1
@@ -112,8 +113,8 @@ class Tag:
             return "A curator confirmed it."
         evidence = self.evidence(other)
         ranked = sorted(evidence, key=evidence.__getitem__, reverse=True)
-        said = [EVIDENCE_WORDS[name] for name in ranked if evidence[name] >= MENTIONED_FROM]
-        return "; ".join(said or ["they are related through a synonym"]).capitalize() + "."
+        said = [str(EVIDENCE_WORDS[name]) for name in ranked if evidence[name] >= MENTIONED_FROM]
+        return "; ".join(said or [gettext("they are related through a synonym")]).capitalize() + "."
 
 
 def find_tag(name: str) -> Tag | None:
@@ -123,8 +124,8 @@ def find_tag(name: str) -> Tag | None:
     return None if position is None else Tag(ranker, position)
 
 
-def tag_with_key(key: str) -> Tag | None:
-    ranker = current_ranker()
+def tag_with_key(key: str, ranker: Ranker | None = None) -> Tag | None:
+    ranker = ranker or current_ranker()
     position = ranker.index.vocabulary.find_key(key)
     return None if position is None else Tag(ranker, position)
 

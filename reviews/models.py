@@ -18,6 +18,7 @@ class Source(models.TextChoices):
     FILE = "file"
     SYSTEM = "system"
     APPEAL = "appeal"  # by a curator, who decided one
+    SECOND = "second"  # a blind second answer, which is never carried out
 
 
 class ReviewItem(models.Model):
@@ -53,11 +54,29 @@ class ReviewItem(models.Model):
     leased_ahead = models.BooleanField(default=False, db_default=False)
     # It waits for an admin, and is served to no one. Its latest referral says why.
     is_passed_on = models.BooleanField(default=False, db_default=False)
+    # Set on a twin: a copy of a decided item, for a second review by anyone but `barred`.
+    first_answer = models.OneToOneField(
+        "Decision", null=True, on_delete=models.PROTECT, related_name="twin"
+    )
+    barred = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        null=True,
+        on_delete=models.PROTECT,
+        related_name="+",
+        db_index=False,
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = (models.UniqueConstraint(fields=["kind", "key"], name="review_item_key"),)
+        constraints = (
+            models.UniqueConstraint(
+                fields=["kind", "key"],
+                condition=models.Q(first_answer=None),
+                name="review_item_key",
+            ),
+        )
         indexes = (
+            models.Index(fields=["kind", "key"], name="review_item_by_key"),
             models.Index(fields=["kind", "status", "-priority", "id"], name="review_item_order"),
             models.Index(
                 fields=["kind", "-traffic", "-priority", "id"],
@@ -148,3 +167,36 @@ class Referral(models.Model):
 
     def __str__(self) -> str:
         return f"referral of item {self.item_id}"
+
+
+class Resolution(models.Model):
+    """An admin's choice between a first and a second answer that differ."""
+
+    first = models.OneToOneField(Decision, on_delete=models.PROTECT, related_name="ruled_on")
+    second = models.OneToOneField(Decision, on_delete=models.PROTECT, related_name="resolution")
+    admin = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.PROTECT, related_name="+")
+    kept_first = models.BooleanField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"resolution of decisions {self.first_id} and {self.second_id}"
+
+
+class Retraction(models.Model):
+    """An admin's order to withdraw a person's decisions, and what came of it."""
+
+    person = models.ForeignKey(
+        settings.AUTH_USER_MODEL, on_delete=models.PROTECT, related_name="retractions"
+    )
+    admin = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.PROTECT, related_name="+")
+    since = models.DateTimeField()
+    up_to = models.BigIntegerField()  # the key of the newest decision that it covers
+    total = models.PositiveIntegerField()
+    withdrawn = models.PositiveIntegerField(default=0)
+    left_standing = models.PositiveIntegerField(default=0)
+    hindrance = models.TextField(blank=True)  # why the oldest of those was left
+    created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"retraction of user {self.person_id}'s decisions since {self.since}"

@@ -27,7 +27,10 @@ class Moot(Exception):
 
 
 class Queue(Protocol):
-    """How one kind of item is shown, and what deciding it does."""
+    """How one kind of item is shown, and what deciding it does.
+
+    In `answered_once` a queue may name the verdicts that get no second review.
+    """
 
     @property
     def kind(self) -> str: ...

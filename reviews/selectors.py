@@ -63,6 +63,11 @@ def offered_with(item: ReviewItem, others: Sequence[ReviewItem]) -> list[ReviewI
 
 def standing_decisions(kind: str) -> QuerySet[Decision]:
     """The decisions in force: one for each decided item."""
+    return standing_answers(kind).exclude(source=Source.SECOND)
+
+
+def standing_answers(kind: str) -> QuerySet[Decision]:
+    """The decisions in force, and the second answers that were not undone."""
     return Decision.objects.filter(item__kind=kind, superseded_by=None).exclude(verdict=UNDONE)
 
 
@@ -97,7 +102,7 @@ def verdict_counts(kind: str) -> dict[str, int]:
 
 
 def _given_at_desk(kind: str, curator: User) -> QuerySet[Decision]:
-    return standing_decisions(kind).filter(curator=curator).exclude(source=Source.APPEAL)
+    return standing_answers(kind).filter(curator=curator).exclude(source=Source.APPEAL)
 
 
 def _start_of_today() -> datetime:

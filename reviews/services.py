@@ -17,10 +17,11 @@ from catalog.bulk import BATCH_SIZE, batches, insert_rows, update_rows
 from jobs.errors import Refused
 from jobs.locks import lock
 from jobs.outbox import publish
+from reviews import opinions
 from reviews.leases import bring_back
 from reviews.models import UNDONE, Decision, ReviewItem, Skip, Source, Status
 from reviews.registry import Queue, queue_for, verdict_label
-from reviews.selectors import given_with, open_items, standing_decisions
+from reviews.selectors import given_with, open_items, standing_answers, standing_decisions
 from reviews.traffic import traffic_of
 
 DECIDED_TOPIC = "review.decided"
@@ -63,7 +64,7 @@ def propose(*, kind: str, proposals: Iterable[Proposal]) -> None:
     lock_queue(kind)
     by_key = {proposal.key: proposal for proposal in proposals}
     for keys in batches(by_key):
-        items = ReviewItem.objects.filter(kind=kind, key__in=keys)
+        items = ReviewItem.objects.filter(kind=kind, key__in=keys, first_answer=None)
         known = {row[0]: row[1:] for row in items.values_list("key", "pk", *_PROPOSED)}
         traffic = traffic_of(offer for key in keys for offer in by_key[key].offers)
         new, changed, now = [], [], timezone.now()
@@ -120,7 +121,7 @@ def record_batch(
         raise Refused("Choose one or more items of one queue.")
     queue = lock_queue(kinds.pop())
     _check_verdict(queue, verdict)
-    earlier = list(standing_decisions(queue.kind).filter(item__in=item_ids).order_by("pk"))
+    earlier = list(standing_answers(queue.kind).filter(item__in=item_ids).order_by("pk"))
     unanswered = items.exclude(pk__in=[decision.item_id for decision in earlier]).in_bulk()
     batch = uuid4() if len(unanswered) > 1 else None
     if decisions := [
@@ -200,7 +201,7 @@ def take_up(*, kind: str, proposal: Proposal, curator: User) -> None:
 def take_back(*, decision: Decision, curator: User) -> None:
     """Set anyone's answer aside, as this curator's act, and put its question on their desk."""
     queue = lock_queue(decision.item.kind)
-    if standing_decisions(queue.kind).filter(pk=decision.pk).exists():
+    if standing_answers(queue.kind).filter(pk=decision.pk).exists():
         _supersede(queue, [decision], curator=curator, source=Source.CURATOR)
     if not bring_back(item=decision.item, curator=curator):
         raise Refused("That answer had already been taken back.")
@@ -220,11 +221,21 @@ def announce(kind: str) -> None:
     publish(DECIDED_TOPIC, {"kind": kind})
 
 
-def settle(queue: Queue, decisions: list[Decision]) -> list[Decision]:
+def overrule(queue: Queue, decision: Decision, *, admin: User) -> None:
+    """Take back a standing answer, and leave its item to anyone. The caller holds the lock."""
+    _supersede(queue, [decision], curator=admin, source=Source.CURATOR)
+
+
+def settle(queue: Queue, decisions: list[Decision], *, is_final: bool = False) -> list[Decision]:
+    """Final decisions get no second review."""
+    firsts = opinions.set_seconds_apart(queue, decisions)
     Decision.objects.bulk_create(decisions, batch_size=BATCH_SIZE)
     set_status([decision.item for decision in decisions], Status.DECIDED)
-    queue.apply(decisions)
-    announce(queue.kind)
+    if firsts:
+        queue.apply(firsts)
+        announce(queue.kind)
+    if not is_final:
+        opinions.ask_again(queue, firsts)
     return decisions
 
 
@@ -237,7 +248,8 @@ def _supersede(
     )
     set_status([decision.item for decision in decisions], Status.OPEN)
     for decision in decisions:
-        queue.revert(decision)
+        if decision.source != Source.SECOND:
+            queue.revert(decision)
     announce(queue.kind)
     return undos
 
@@ -250,6 +262,8 @@ def set_status(items: list[ReviewItem], status: Status) -> None:
             status=status, leased_to=None, leased_until=None
         )
         Skip.objects.filter(item__in=ids).delete()
+    if status != Status.DECIDED:
+        opinions.lapse(items)
 
 
 def lock_queue(kind: str) -> Queue:
@@ -277,7 +291,8 @@ def _new_item(kind: str, proposal: Proposal) -> ReviewItem:
 
 
 def _items_by_key(kind: str, keys: list[str]) -> dict[str, ReviewItem]:
-    return {item.key: item for item in ReviewItem.objects.filter(kind=kind, key__in=keys)}
+    items = ReviewItem.objects.filter(kind=kind, key__in=keys, first_answer=None)
+    return {item.key: item for item in items}
 
 
 def get_or_create_items(kind: str, proposals: list[Proposal]) -> dict[str, ReviewItem]:

@@ -24,6 +24,8 @@ class AppealQueue:
     )
     template = "partners/appeal_item.html"
     when_clear = "When a seller disputes a match or a category, it will appear here."
+    # The seller has been told the outcome.
+    answered_once = (UPHOLD, DENY, JOIN, NEITHER, MOVE)
     lock = products.LOCK
 
     def present(self, item: ReviewItem) -> dict[str, Any]:

@@ -6,66 +6,90 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('catalog', '0003_choice'),
-        ('reviews', '0002_reviewitem_is_passed_on_referral'),
+        ("catalog", "0003_choice"),
+        ("reviews", "0002_reviewitem_is_passed_on_referral"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='OfferTraffic',
+            name="OfferTraffic",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('events', models.BigIntegerField()),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("events", models.BigIntegerField()),
             ],
         ),
         migrations.AddField(
-            model_name='reviewitem',
-            name='first_offer',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='catalog.offer'),
+            model_name="reviewitem",
+            name="first_offer",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="catalog.offer",
+            ),
         ),
         migrations.AddField(
-            model_name='reviewitem',
-            name='leased_ahead',
+            model_name="reviewitem",
+            name="leased_ahead",
             field=models.BooleanField(db_default=False, default=False),
         ),
         migrations.AddField(
-            model_name='reviewitem',
-            name='leased_for',
-            field=models.TextField(db_default='*', default='*'),
+            model_name="reviewitem",
+            name="leased_for",
+            field=models.TextField(db_default="*", default="*"),
         ),
         migrations.AddField(
-            model_name='reviewitem',
-            name='reason',
-            field=models.CharField(db_default='', default='', max_length=40),
+            model_name="reviewitem",
+            name="reason",
+            field=models.CharField(db_default="", default="", max_length=40),
         ),
         migrations.AddField(
-            model_name='reviewitem',
-            name='second_offer',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='catalog.offer'),
+            model_name="reviewitem",
+            name="second_offer",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="catalog.offer",
+            ),
         ),
         migrations.AddField(
-            model_name='reviewitem',
-            name='traffic',
+            model_name="reviewitem",
+            name="traffic",
             field=models.BigIntegerField(db_default=0, default=0),
         ),
         migrations.AddIndex(
-            model_name='decision',
-            index=models.Index(fields=['curator', 'created_at'], name='decisions_by_curator'),
+            model_name="decision",
+            index=models.Index(fields=["curator", "created_at"], name="decisions_by_curator"),
         ),
         migrations.AddIndex(
-            model_name='reviewitem',
-            index=models.Index(condition=models.Q(('status', 'open')), fields=['kind', '-traffic', '-priority', 'id'], name='open_items_by_traffic'),
+            model_name="reviewitem",
+            index=models.Index(
+                condition=models.Q(("status", "open")),
+                fields=["kind", "-traffic", "-priority", "id"],
+                name="open_items_by_traffic",
+            ),
         ),
         migrations.AddIndex(
-            model_name='reviewitem',
-            index=models.Index(condition=models.Q(('status', 'open')), fields=['kind', 'created_at', 'id'], name='open_items_by_age'),
+            model_name="reviewitem",
+            index=models.Index(
+                condition=models.Q(("status", "open")),
+                fields=["kind", "created_at", "id"],
+                name="open_items_by_age",
+            ),
         ),
         migrations.AddField(
-            model_name='offertraffic',
-            name='offer',
-            field=models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='catalog.offer'),
+            model_name="offertraffic",
+            name="offer",
+            field=models.OneToOneField(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="catalog.offer"
+            ),
         ),
     ]

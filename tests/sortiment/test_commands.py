@@ -163,6 +163,7 @@ def test_printed_password_signs_in_until_it_is_reset(cli, rf):
     first = cli("user", "add", "lead", "--role", "admin").stdout.strip()
     assert signed_in(first).is_admin
 
+    cli("user", "add", "deputy", "--role", "admin")
     cli("user", "disable", "lead")
     assert "disabled" in cli("user", "list").stdout
     second = cli("user", "reset", "lead").stdout.strip()

@@ -1,0 +1,66 @@
+"""Blind second reviews.
+
+A sampled decision gets a twin of its item, with the same key, for anyone but its author. The
+answer to a twin is recorded like any other, and is never carried out.
+"""
+
+from collections.abc import Sequence
+from random import Random
+
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from catalog.bulk import BATCH_SIZE, batches
+from catalog.policies import whole_catalog_value
+from jobs.errors import Refused
+from reviews.models import Decision, ReviewItem, Source, Status
+from reviews.registry import Queue
+
+SHARE_POLICY = "second_review_share"
+_NOT_COPIED = {"id", "status", "leased_to_id", "leased_until", "is_passed_on", "created_at"}
+
+
+def set_seconds_apart(queue: Queue, decisions: Sequence[Decision]) -> list[Decision]:
+    """Mark the unsaved answers to twins as second ones, and return the others."""
+    with_detail = {verdict.name for verdict in queue.verdicts if not verdict.key}
+    for decision in decisions:
+        if decision.item.first_answer_id is None:
+            continue
+        if decision.curator_id == decision.item.barred_id:
+            raise Refused(_("You gave the first answer, so the second is for someone else."))
+        if decision.verdict in with_detail and not any(decision.detail.values()):
+            raise Refused(_("The answer is incomplete. Choose or type what it needs."))
+        decision.source = Source.SECOND
+    return [decision for decision in decisions if decision.source != Source.SECOND]
+
+
+def ask_again(queue: Queue, decisions: Sequence[Decision]) -> None:
+    """Open twins for the chosen share of these new decisions."""
+    once_only = getattr(queue, "answered_once", ())
+    given = [
+        decision
+        for decision in decisions
+        if decision.source == Source.CURATOR and decision.verdict not in once_only
+    ]
+    if given and (share := whole_catalog_value(SHARE_POLICY)):
+        drawn = (decision for decision in given if Random(decision.pk).random() < share)
+        ReviewItem.objects.bulk_create(map(_twin, drawn), batch_size=BATCH_SIZE)
+
+
+def lapse(items: Sequence[ReviewItem]) -> None:
+    """These items lost their answers. Close their twins, and the twins that are moot."""
+    undone = Q(first_answer__superseded_by__isnull=False) | Q(first_answer__ruled_on__isnull=False)
+    for ids in batches(item.pk for item in items):
+        answers = Decision.objects.filter(item__in=ids)
+        for twins in (Q(first_answer__in=answers), Q(pk__in=ids)):
+            ReviewItem.objects.filter(twins, undone).update(
+                status=Status.WITHDRAWN, leased_to=None, leased_until=None
+            )
+
+
+def _twin(decision: Decision) -> ReviewItem:
+    names = {field.attname for field in ReviewItem._meta.concrete_fields} - _NOT_COPIED
+    twin = ReviewItem(**{name: getattr(decision.item, name) for name in names})
+    twin.first_answer, twin.barred_id = decision, decision.curator_id
+    twin.payload = twin.payload | {"blind": True}
+    return twin

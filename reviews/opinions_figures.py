@@ -1,0 +1,105 @@
+"""How often a first and a second answer agree."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from math import sqrt
+from typing import Any
+
+from django.db.models import Count, F, Q, QuerySet
+
+from reviews.models import UNDONE, Decision, Source
+
+Z_95 = 1.96
+
+
+@dataclass
+class Agreement:
+    """Counts of pairs of answers, by queue."""
+
+    pairs: dict[str, Counter[tuple[str, str]]] = field(default_factory=lambda: defaultdict(Counter))
+
+    @property
+    def total(self) -> int:
+        return sum(counts.total() for counts in self.pairs.values())
+
+    @property
+    def share(self) -> float:
+        counted = (pair for counts in self.pairs.values() for pair in counts.items())
+        return sum(count for (one, other), count in counted if one == other) / self.total
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's, at 95%."""
+        total, share = self.total, self.share
+        centre = share + Z_95**2 / (2 * total)
+        reach = Z_95 * sqrt(share * (1 - share) / total + Z_95**2 / (4 * total**2))
+        scale = 1 + Z_95**2 / total
+        low = 0.0 if share == 0 else (centre - reach) / scale
+        return low, 1.0 if share == 1 else (centre + reach) / scale
+
+    @property
+    def kappa(self) -> float | None:
+        """Cohen's; None while everyone has given one and the same answer.
+
+        Chance is reckoned within each queue: nobody earns credit for being in the same queue.
+        """
+        by_chance = 0.0
+        for counts in self.pairs.values():
+            firsts, seconds = Counter[str](), Counter[str]()
+            for (one, other), count in counts.items():
+                firsts[one] += count
+                seconds[other] += count
+            by_chance += sum(firsts[answer] * seconds[answer] for answer in firsts) / counts.total()
+        chance = by_chance / self.total
+        return None if chance == 1 else (self.share - chance) / (1 - chance)
+
+
+@dataclass(frozen=True)
+class Agreements:
+    overall: Agreement
+    by_queue: dict[str, Agreement]
+    # Each person's answers against the other's, whoever came first.
+    by_person: dict[int, Agreement]
+
+
+def agreements() -> Agreements:
+    """Of the pairs that stand, and those that an admin has ruled on."""
+    ruled_on = Decision.objects.filter(resolution__isnull=False)
+    rows = (
+        (_standing_seconds() | ruled_on)
+        .values_list(
+            "item__kind",
+            *(f"item__first_answer__{name}" for name in ("curator", "verdict", "detail")),
+            "curator",
+            "verdict",
+            "detail",
+        )
+        .annotate(count=Count("pk"))
+        .order_by()
+    )
+    overall = Agreement()
+    by_queue: dict[str, Agreement] = defaultdict(Agreement)
+    by_person: dict[int, Agreement] = defaultdict(Agreement)
+    for kind, author, verdict, detail, checker, second_verdict, second_detail, count in rows:
+        first, second = _answer(verdict, detail), _answer(second_verdict, second_detail)
+        for agreement in (overall, by_queue[kind], by_person[author]):
+            agreement.pairs[kind][first, second] += count
+        by_person[checker].pairs[kind][second, first] += count
+    return Agreements(overall, dict(by_queue), dict(by_person))
+
+
+def disagreements() -> QuerySet[Decision]:
+    """The second answers that differ from the first and wait for an admin, oldest first."""
+    alike = Q(verdict=F("item__first_answer__verdict"), detail=F("item__first_answer__detail"))
+    return _standing_seconds().filter(~alike, item__first_answer__ruled_on=None).order_by("pk")
+
+
+def _standing_seconds() -> QuerySet[Decision]:
+    return Decision.objects.filter(
+        source=Source.SECOND, superseded_by=None, item__first_answer__superseded_by=None
+    ).exclude(verdict=UNDONE)
+
+
+def _answer(verdict: str, detail: dict[str, Any]) -> str:
+    """Two moves to different places are different answers."""
+    return repr((verdict, sorted(detail.items())))
