@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from console.views import catalog, overview, photos, policies
+from console.views import catalog, history, overview, photos, policies
 
 urlpatterns = [
     path("", overview.overview, name="overview"),
@@ -8,6 +8,8 @@ urlpatterns = [
     path("catalog", catalog.search, name="catalog"),
     # The id is in the query: an imported one is any text, and a path would not survive "a/../b".
     path("catalog/product", catalog.product, name="product"),
+    path("catalog/product/history", history.product, name="product-history"),
+    path("catalog/offer/history", history.offer, name="offer-history"),
     re_path(
         r"^photos/(?P<sha256>[0-9a-f]{64})-(?P<size>large|small)\.jpg$", photos.photo, name="photo"
     ),

@@ -1,0 +1,41 @@
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_GET
+
+from catalog.models import Offer
+from catalog.selectors import product_offers, resolve_product
+from catalog.text import has_control_character
+from console import history
+
+EVENTS_PER_PAGE = 50
+
+
+@require_GET
+def product(request: HttpRequest) -> HttpResponse:
+    found = resolve_product(request.GET.get("id", ""))
+    if found is None or not (offers := product_offers(found)):
+        raise Http404
+    return _page(request, history.product_history(found), {"product": found, "lead": offers[0]})
+
+
+@require_GET
+def offer(request: HttpRequest) -> HttpResponse:
+    seller, external_id = request.GET.get("seller", ""), request.GET.get("id", "")
+    if has_control_character(seller + external_id):
+        raise Http404
+    offers = Offer.objects.select_related("seller", "product")
+    found = get_object_or_404(offers, seller__name=seller, external_id=external_id)
+    context = {"product": found.product, "lead": found, "offer": found}
+    return _page(request, history.offer_history(found), context)
+
+
+def _page(
+    request: HttpRequest, rows: "QuerySet[Any, history.Row]", context: dict[str, Any]
+) -> HttpResponse:
+    page = Paginator(rows, EVENTS_PER_PAGE).get_page(request.GET.get("page"))
+    events = history.events(list(page))
+    return render(request, "history/timeline.html", context | {"page": page, "events": events})
