@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils.translation import gettext_lazy
 
 from catalog import limits
 from catalog.models import Category, Offer, Photo
@@ -6,10 +7,10 @@ from reviews.models import Decision
 
 
 class Reason(models.TextChoices):
-    CATEGORY = "category", "Wrong category"
-    PHOTO = "photo", "Photo and title disagree"
-    PRICE = "price", "Price off by a factor"
-    UNFILED = "unfiled", "No category"
+    CATEGORY = "category", gettext_lazy("Wrong category")
+    PHOTO = "photo", gettext_lazy("Photo and title disagree")
+    PRICE = "price", gettext_lazy("Price off by a factor")
+    UNFILED = "unfiled", gettext_lazy("No category")
 
 
 class Assessment(models.Model):

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.utils.translation import gettext_lazy
+
 from catalog import products
 from matcher import names
 from reviews.models import Decision, ReviewItem
@@ -12,8 +14,11 @@ from reviews.summaries import Summary, summarise_pairs
 
 class MatchQueue:
     kind = names.QUEUE
-    title = "Same product?"
-    verdicts = (Verdict(names.SAME, "Same", "s"), Verdict(names.DIFFERENT, "Different", "d"))
+    title = gettext_lazy("Same product?")
+    verdicts = (
+        Verdict(names.SAME, gettext_lazy("Same"), "s"),
+        Verdict(names.DIFFERENT, gettext_lazy("Different"), "d"),
+    )
     template = "matcher/pair.html"
     lock = products.LOCK
 

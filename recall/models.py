@@ -1,6 +1,7 @@
 from uuid import uuid4
 
 from django.db import models
+from django.utils.translation import gettext_lazy
 
 from catalog import limits
 from catalog.models import Offer
@@ -18,10 +19,10 @@ class Shopper(models.Model):
 
 
 class Action(models.TextChoices):
-    VIEW = "view", "viewed"
-    CLICK = "click", "clicked"
-    CART = "cart", "put in the cart"
-    PURCHASE = "purchase", "bought"
+    VIEW = "view", gettext_lazy("viewed")
+    CLICK = "click", gettext_lazy("clicked")
+    CART = "cart", gettext_lazy("put in the cart")
+    PURCHASE = "purchase", gettext_lazy("bought")
 
 
 class ShopperEvent(models.Model):

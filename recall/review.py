@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.utils.formats import number_format
+from django.utils.translation import gettext, gettext_lazy
+
 from catalog.text import has_control_character
 from jobs.errors import Refused
 from recall import builds, names
@@ -23,11 +26,11 @@ class _NetworkQueue:
 
 class EdgeQueue(_NetworkQueue):
     kind = names.EDGE_QUEUE
-    title = "Related tags?"
+    title = gettext_lazy("Related tags?")
     verdicts = (
-        Verdict(names.CONFIRM, "Confirm", "y"),
-        Verdict(names.REJECT, "Reject", "n"),
-        Verdict(names.SAME, "Same meaning", "s"),
+        Verdict(names.CONFIRM, gettext_lazy("Confirm"), "y"),
+        Verdict(names.REJECT, gettext_lazy("Reject"), "n"),
+        Verdict(names.SAME, gettext_lazy("Same meaning"), "s"),
     )
     template = "recall/edge_item.html"
 
@@ -44,11 +47,11 @@ class EdgeQueue(_NetworkQueue):
 
 class TagQueue(_NetworkQueue):
     kind = names.TAG_QUEUE
-    title = "A useful tag?"
+    title = gettext_lazy("A useful tag?")
     verdicts = (
-        Verdict(names.KEEP, "Keep", "y"),
-        Verdict(names.BAN, "Ban", "n"),
-        Verdict(names.RENAME, "Rename", "", typed="name"),
+        Verdict(names.KEEP, gettext_lazy("Keep"), "y"),
+        Verdict(names.BAN, gettext_lazy("Ban"), "n"),
+        Verdict(names.RENAME, gettext_lazy("Rename"), "", typed="name"),
     )
     template = "recall/tag_item.html"
 
@@ -71,8 +74,11 @@ class TagQueue(_NetworkQueue):
 
 class PairQueue(_NetworkQueue):
     kind = names.PAIR_QUEUE
-    title = "Similar products?"
-    verdicts = (Verdict(names.CONFIRM, "Confirm", "y"), Verdict(names.REJECT, "Reject", "n"))
+    title = gettext_lazy("Similar products?")
+    verdicts = (
+        Verdict(names.CONFIRM, gettext_lazy("Confirm"), "y"),
+        Verdict(names.REJECT, gettext_lazy("Reject"), "n"),
+    )
     template = "recall/pair_item.html"
 
     def present(self, item: ReviewItem) -> dict[str, Any]:
@@ -90,11 +96,14 @@ def _check_name(name: object) -> None:
     from recall.core.words import LONGEST_NAME, name_key
 
     if not isinstance(name, str) or not name.strip():
-        raise Refused("Type the tag’s new name.")
+        raise Refused(gettext("Type the tag’s new name."))
     if len(name) > LONGEST_NAME:
-        raise Refused(f"A name may have {LONGEST_NAME} characters; this one has {len(name):,}.")
+        raise Refused(
+            gettext("A name may have %(most)s characters; this one has %(length)s.")
+            % {"most": LONGEST_NAME, "length": number_format(len(name), force_grouping=True)}
+        )
     if has_control_character(name) or not name_key(name):
-        raise Refused("A name is one line, with a letter or a digit in it.")
+        raise Refused(gettext("A name is one line, with a letter or a digit in it."))
 
 
 QUEUES = (EdgeQueue(), TagQueue(), PairQueue())

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from django.utils.translation import gettext, gettext_noop
+
 from recall.core.network import Network
 from recall.core.reasons import Kind, Reason
 from recall.models import Action
@@ -20,32 +22,34 @@ class Why(NamedTuple):
 
 
 _DONE = {
-    Action.VIEW.value: "You viewed {}",
-    Action.CLICK.value: "You clicked {}",
-    Action.CART.value: "You put {} in your cart",
-    Action.PURCHASE.value: "You bought {}",
+    Action.VIEW.value: gettext_noop("You viewed “%(title)s”"),
+    Action.CLICK.value: gettext_noop("You clicked “%(title)s”"),
+    Action.CART.value: gettext_noop("You put “%(title)s” in your cart"),
+    Action.PURCHASE.value: gettext_noop("You bought “%(title)s”"),
 }
 _PLAIN = {
-    Kind.CONFIRMED: "A curator confirmed that they are similar.",
-    Kind.POPULAR: "Popular with shoppers.",
-    Kind.NEW: "New to shoppers.",
+    Kind.CONFIRMED: gettext_noop("A curator confirmed that they are similar."),
+    Kind.POPULAR: gettext_noop("Popular with shoppers."),
+    Kind.NEW: gettext_noop("New to shoppers."),
 }
 FOR_HISTORY = {
-    Kind.SAME_TAG: "{done}, which is also tagged “{tag}”.",
-    Kind.RELATED_TAG: "{done}, and its tag “{source}” is related to “{tag}”.",
-    Kind.TOGETHER: "{done}, and shoppers who chose it also chose this.",
+    Kind.SAME_TAG: gettext_noop("%(done)s, which is also tagged “%(tag)s”."),
+    Kind.RELATED_TAG: gettext_noop("%(done)s, and its tag “%(source)s” is related to “%(tag)s”."),
+    Kind.TOGETHER: gettext_noop("%(done)s, and shoppers who chose it also chose this."),
 }
 FOR_PRODUCT = {
-    Kind.SAME_TAG: "Both are tagged “{tag}”.",
-    Kind.RELATED_TAG: "Its tag “{tag}” is related to “{source}”.",
+    Kind.SAME_TAG: gettext_noop("Both are tagged “%(tag)s”."),
+    Kind.RELATED_TAG: gettext_noop("Its tag “%(tag)s” is related to “%(source)s”."),
 }
 FOR_QUERY = {
-    Kind.SAME_TAG: "It is tagged “{tag}”.",
-    Kind.RELATED_TAG: "You searched for “{source}”, which is related to its tag “{tag}”.",
+    Kind.SAME_TAG: gettext_noop("It is tagged “%(tag)s”."),
+    Kind.RELATED_TAG: gettext_noop(
+        "You searched for “%(source)s”, which is related to its tag “%(tag)s”."
+    ),
 }
 FOR_SHOPPER = {
-    Kind.SAME_TAG: "Both are interested in “{tag}”.",
-    Kind.RELATED_TAG: "Their interest in “{tag}” is related to “{source}”.",
+    Kind.SAME_TAG: gettext_noop("Both are interested in “%(tag)s”."),
+    Kind.RELATED_TAG: gettext_noop("Their interest in “%(tag)s” is related to “%(source)s”."),
 }
 
 
@@ -56,8 +60,8 @@ def worded(
         None if each is None else network.label(network.heads[each])
         for each in (reason.source_tag, reason.tag)
     )
-    done = _DONE[visit.action].format(f"“{visit.title}”") if visit else ""
+    done = gettext(_DONE[visit.action]) % {"title": visit.title} if visit else ""
     sentence = sentences.get(reason.kind) or _PLAIN[reason.kind]
-    text = sentence.format(done=done, source=source, tag=tag)
+    text = gettext(sentence) % {"done": done, "source": source, "tag": tag}
     origin = (visit.public_id, visit.action) if visit else ()
     return Why(reason.kind.value, text, source, tag, *origin)

@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext
 from django.views.decorators.http import require_GET, require_POST
 
 from access.models import User
@@ -86,12 +87,15 @@ def refer(request: HttpRequest, category_id: int) -> HttpResponse:
         offer = member.clean(request.POST.get("add" if adding else "remove"))
         set_reference(offer_id=offer.pk, curator=cast("User", request.user), on=adding)
     except forms.ValidationError:
-        messages.warning(request, "That offer is no longer in this category.")
+        messages.warning(request, gettext("That offer is no longer in this category."))
     except Refused as refusal:
         messages.warning(request, str(refusal))
     else:
-        state = "now" if adding else "no longer"
-        messages.success(request, f"{quoted(offer.title, 80)} is {state} a reference.")
+        if adding:
+            done = gettext("%(title)s is now a reference.")
+        else:
+            done = gettext("%(title)s is no longer a reference.")
+        messages.success(request, done % {"title": quoted(offer.title, 80)})
     return redirect("category", category.pk)
 
 

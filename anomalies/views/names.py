@@ -5,7 +5,8 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
+from django.utils.formats import number_format
+from django.utils.translation import gettext, gettext_lazy, ngettext
 from django.views import View
 
 from anomalies import browsing
@@ -21,9 +22,15 @@ NAMES_PER_PAGE = 30
 
 
 class NameForm(forms.Form):
-    seller = forms.ModelChoiceField(Seller.objects.all(), empty_label="Choose a seller")
-    name = forms.CharField(max_length=limits.CATEGORY_PATH_LENGTH)
-    category = forms.CharField(max_length=limits.CATEGORY_PATH_LENGTH, required=False)
+    seller = forms.ModelChoiceField(
+        Seller.objects.all(),
+        label=gettext_lazy("Seller"),
+        empty_label=gettext_lazy("Choose a seller"),
+    )
+    name = forms.CharField(label=gettext_lazy("Name"), max_length=limits.CATEGORY_PATH_LENGTH)
+    category = forms.CharField(
+        label=gettext_lazy("Category"), max_length=limits.CATEGORY_PATH_LENGTH, required=False
+    )
     step = forms.ChoiceField(choices=[(step, step) for step in ("map", "accept", "unmap")])
 
 
@@ -48,20 +55,35 @@ class NamesPage(View):
             try:
                 messages.success(request, _carry_out(**form.cleaned_data))
             except Refused as refusal:
-                messages.warning(request, f"Nothing was changed. {refusal}")
+                messages.warning(request, _unchanged(str(refusal)))
         for field, errors in form.errors.items():
-            messages.warning(request, f"Nothing was changed. {field.capitalize()}: {errors[0]}")
+            messages.warning(request, _unchanged(f"{form[field].label}: {errors[0]}"))
         return redirect(request.get_full_path())
 
 
 def _carry_out(*, step: str, seller: Seller, name: str, category: str) -> str:
-    named = f"{seller.name}’s {quoted(name, 200)}"
+    named = {"seller": seller.name, "name": quoted(name, 200)}
     if step == "accept":
         accept_name(seller=seller, name=name)
-        return f"{named} is now a category of the tree."
+        return gettext("%(seller)s’s %(name)s is now a category of the tree.") % named
     if step == "unmap":
         count = unmap_name(seller=seller, name=name)
-        return f"{named} is no longer mapped. {count:,} offer{pluralize(count)} went back to it."
-    target = find_category(category)
-    count = map_name(seller=seller, name=name, category=target)
-    return f"{named} now means {target.path}. {count:,} offer{pluralize(count)} moved there."
+        done = ngettext(
+            "%(seller)s’s %(name)s is no longer mapped. %(number)s offer went back to it.",
+            "%(seller)s’s %(name)s is no longer mapped. %(number)s offers went back to it.",
+            count,
+        )
+    else:
+        target = find_category(category)
+        count = map_name(seller=seller, name=name, category=target)
+        named["category"] = target.path
+        done = ngettext(
+            "%(seller)s’s %(name)s now means %(category)s. %(number)s offer moved there.",
+            "%(seller)s’s %(name)s now means %(category)s. %(number)s offers moved there.",
+            count,
+        )
+    return done % {**named, "number": number_format(count, force_grouping=True)}
+
+
+def _unchanged(reason: str) -> str:
+    return gettext("Nothing was changed. %(reason)s") % {"reason": reason}

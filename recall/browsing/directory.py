@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from django.db.models import Case, Count, Max, QuerySet, When
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from recall.answers import load_curation
 from recall.browsing.summaries import Listing
@@ -14,7 +15,12 @@ from recall.core.ranking import Ranker
 from recall.core.words import name_key
 from recall.models import MICROSECONDS, Action, Shopper, ShopperEvent
 
-STATES = {"": "All tags", "banned": "Banned", "renamed": "Renamed", "synonyms": "With synonyms"}
+STATES = {
+    "": gettext_lazy("All tags"),
+    "banned": pgettext_lazy("tags", "Banned"),
+    "renamed": pgettext_lazy("tags", "Renamed"),
+    "synonyms": gettext_lazy("With synonyms"),
+}
 
 
 class Activity(NamedTuple):
@@ -78,7 +84,9 @@ def shopper_events(name: str) -> QuerySet[ShopperEvent, tuple[int, str, int]]:
 
 
 def history(events: Sequence[tuple[int, str, int]]) -> Listing:
-    return Listing.of([(key, Act(Action(action).label, _moment(at))) for key, action, at in events])
+    return Listing.of(
+        [(key, Act(str(Action(action).label), _moment(at))) for key, action, at in events]
+    )
 
 
 def _moment(microseconds: int) -> datetime:

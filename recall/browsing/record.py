@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from django.utils.translation import gettext_lazy
+
 from catalog.models import Offer
 from recall import names
 from recall.answers import edge_tags, pair_offers
@@ -12,12 +14,12 @@ from reviews.selectors import standing_decisions
 
 MOST_SHOWN = 200
 _WORDS = {
-    names.KEEP: "Kept",
-    names.BAN: "Banned",
-    names.RENAME: "Renamed",
-    names.CONFIRM: "Confirmed",
-    names.REJECT: "Rejected",
-    names.SAME: "Same meaning",
+    names.KEEP: gettext_lazy("Kept"),
+    names.BAN: gettext_lazy("Banned"),
+    names.RENAME: gettext_lazy("Renamed"),
+    names.CONFIRM: gettext_lazy("Confirmed"),
+    names.REJECT: gettext_lazy("Rejected"),
+    names.SAME: gettext_lazy("Same meaning"),
 }
 
 
@@ -28,7 +30,7 @@ class Answer(NamedTuple):
 
     @property
     def word(self) -> str:
-        return _WORDS[self.decision.verdict]
+        return str(_WORDS[self.decision.verdict])
 
     @property
     def is_against(self) -> bool:

@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from access.models import User
@@ -54,7 +55,9 @@ def take_back(request: HttpRequest, decision_id: int) -> HttpResponse:
     except Refused as refusal:
         messages.warning(request, str(refusal))
     else:
-        messages.success(request, "The answer is taken back, and its question is open again.")
+        messages.success(
+            request, gettext("The answer is taken back, and its question is open again.")
+        )
     return redirect("queue", decision.item.kind)
 
 
