@@ -43,7 +43,7 @@ def healths(category: Category | None = None) -> list[Health]:
 def flags_by_reason(category: Category) -> list[tuple[str, int]]:
     offers = flagged(category.offers.all()).order_by()
     counts = dict(offers.values_list("assessment__reason").annotate(Count("pk")))
-    return [(label, counts[reason]) for reason, label in Reason.choices if reason in counts]
+    return [(str(label), counts[reason]) for reason, label in Reason.choices if reason in counts]
 
 
 def for_tiles(offers: QuerySet[Offer]) -> QuerySet[Offer]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from django.utils.translation import gettext
+
 from catalog.models import Category
 from catalog.text import one_line, quoted
 from jobs.errors import Refused
@@ -16,7 +18,10 @@ def tidy_path(text: str) -> str:
 def find_category(path: str) -> Category:
     category = CategoryTree().get(tidy_path(path))
     if category is None:
-        raise Refused(f"There is no category {quoted(path, 200)}. Give its whole path, as A > B.")
+        raise Refused(
+            gettext("There is no category %(path)s. Give its whole path, as A > B.")
+            % {"path": quoted(path, 200)}
+        )
     return category
 
 

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from django.db import transaction
 from django.db.models import F
+from django.utils.translation import gettext
 
 from catalog import products
 from catalog.categories import find_category
@@ -68,7 +69,10 @@ def map_name(*, seller: Seller, name: Category | str, category: Category) -> int
     if names.filter(category=category).exists():
         return 0
     if not (names.exists() or Offer.objects.filter(seller=seller, sent_category=sent).exists()):
-        raise Refused(f"{seller.name} has no offers under {quoted(sent.path, 200)}.")
+        raise Refused(
+            gettext("%(seller)s has no offers under %(name)s.")
+            % {"seller": seller.name, "name": quoted(sent.path, 200)}
+        )
     if category != sent:
         require_in_tree([category.pk])
     CategoryName.objects.update_or_create(
@@ -95,7 +99,8 @@ def require_in_tree(category_ids: Iterable[int]) -> None:
     if own := own_category_ids().intersection(category_ids):
         path = Category.objects.get(pk=min(own)).path
         raise Refused(
-            f"{quoted(path, 200)} is only a seller’s own name. Accept it as a category first."
+            gettext("%(path)s is only a seller’s own name. Accept it as a category first.")
+            % {"path": quoted(path, 200)}
         )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import pgettext_lazy
 
 from catalog import limits
 from catalog.text import searchable
@@ -64,10 +65,10 @@ class Product(models.Model):
 class Condition(models.TextChoices):
     """From best to worst. An offer that states none counts as new."""
 
-    NEW = "new"
-    REFURBISHED = "refurbished"
-    USED = "used"
-    OTHER = "other"
+    NEW = "new", pgettext_lazy("condition", "New")
+    REFURBISHED = "refurbished", pgettext_lazy("condition", "Refurbished")
+    USED = "used", pgettext_lazy("condition", "Used")
+    OTHER = "other", pgettext_lazy("condition", "Other")
 
 
 class Photo(models.Model):

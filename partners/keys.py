@@ -5,6 +5,7 @@ from typing import cast
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from access.keys import find_key, issue_key
 from access.models import ApiKey
@@ -26,12 +27,17 @@ def create_key(*, seller_id: int, name: str) -> tuple[ApiKey, str]:
     """The key's record, and its text, which cannot be read again."""
     name = one_line(name)
     if not name or not name.isprintable():
-        raise Refused("Give the key a name that says what will use it.")
+        raise Refused(gettext("Give the key a name that says what will use it."))
     if len(name) > NAME_LENGTH:
-        raise Refused(f"A key's name may have at most {NAME_LENGTH} characters.")
+        raise Refused(
+            gettext("A key's name may have at most %(most)s characters.") % {"most": NAME_LENGTH}
+        )
     lock(f"partners.keys.{seller_id}")
     if keys_of(seller_id).count() >= MOST_KEYS:
-        raise Refused(f"You have {MOST_KEYS} keys, which is the most. Revoke one first.")
+        raise Refused(
+            gettext("You have %(most)s keys, which is the most. Revoke one first.")
+            % {"most": MOST_KEYS}
+        )
     text = issue_key(seller_id=seller_id, name=name)
     return cast("ApiKey", find_key(text)), text
 

@@ -11,6 +11,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from django.db.models import Count, F, Q, QuerySet
+from django.utils.translation import gettext, gettext_lazy
 from rapidfuzz import fuzz, utils
 
 from anomalies.models import Assessment, Reason
@@ -33,11 +34,29 @@ class Basis(StrEnum):
 
 
 _BASES = {
-    Basis.PENDING: "It has not been compared with other offers yet.",
-    Basis.ALONE: "No other offer on sale is known to be the same product.",
-    Basis.AUTOMATIC: "It was matched automatically with other offers of this product.",
-    Basis.CURATOR: "A curator confirmed that it is the same as another offer of this product.",
-    Basis.IMPORTED: "The marketplace's own catalog lists it under this product.",
+    Basis.PENDING: gettext_lazy("It has not been compared with other offers yet."),
+    Basis.ALONE: gettext_lazy("No other offer on sale is known to be the same product."),
+    Basis.AUTOMATIC: gettext_lazy(
+        "It was matched automatically with other offers of this product."
+    ),
+    Basis.CURATOR: gettext_lazy(
+        "A curator confirmed that it is the same as another offer of this product."
+    ),
+    Basis.IMPORTED: gettext_lazy("The marketplace's own catalog lists it under this product."),
+}
+# By whether it is dearer, and whether it was compared within its product.
+_PRICE_DOUBTS = {
+    (True, True): gettext_lazy("The price is far above the usual one for this product."),
+    (True, False): gettext_lazy("The price is far above the usual one in its category."),
+    (False, True): gettext_lazy("The price is far below the usual one for this product."),
+    (False, False): gettext_lazy("The price is far below the usual one in its category."),
+}
+_FLAG_LABELS = {
+    (Reason.CATEGORY.value, False): gettext_lazy("Category in doubt"),
+    (Reason.PHOTO.value, False): gettext_lazy("Photo in doubt"),
+    (Reason.PRICE.value, False): gettext_lazy("Price in doubt"),
+    (Reason.PHOTO.value, True): gettext_lazy("Photo is wrong"),
+    (Reason.PRICE.value, True): gettext_lazy("Price is wrong"),
 }
 
 
@@ -48,6 +67,10 @@ class Flag:
     # Whether a curator has agreed. Until then it is a suspicion, and changes nothing.
     confirmed: bool
     suggested_category: str | None = None
+
+    @property
+    def label(self) -> str:
+        return str(_FLAG_LABELS[self.kind, self.confirmed])
 
 
 @dataclass(frozen=True)
@@ -91,7 +114,7 @@ def standings(offers: Iterable[Offer]) -> dict[int, Standing]:
             product=offer.product.public_id,
             matched=is_matched(offer),
             basis=basis,
-            reasons=[_BASES[basis], *_likenesses(offer, peers.get(offer.pk))],
+            reasons=[str(_BASES[basis]), *_likenesses(offer, peers.get(offer.pk))],
             other_offers=others,
             category=offer.category.path if offer.category else None,
             category_reason=_category_reason(offer),
@@ -146,36 +169,36 @@ def _likenesses(offer: Offer, peer: _Peer | None) -> Iterator[str]:
     if peer is None:
         return
     if offer.gtin and offer.gtin == peer.gtin:
-        yield "The barcode is the same."
+        yield gettext("The barcode is the same.")
     if offer.mpn and searchable(offer.mpn) == searchable(peer.mpn):
-        yield "The part number is the same."
+        yield gettext("The part number is the same.")
     if offer.brand and searchable(offer.brand) == searchable(peer.brand):
-        yield "The brand is the same."
+        yield gettext("The brand is the same.")
     titles = [utils.default_process(searchable(each.title)) for each in (offer, peer)]
     if fuzz.token_sort_ratio(*titles) >= 90:
-        yield "The titles are nearly the same."
+        yield gettext("The titles are nearly the same.")
     elif fuzz.token_set_ratio(*titles) >= 70:
-        yield "The titles have much in common."
+        yield gettext("The titles have much in common.")
     if peer.photo is not None and peer.photo > 0:
-        yield "The photos look alike."
+        yield gettext("The photos look alike.")
 
 
 def _category_reason(offer: Offer) -> str:
     if offer.category_id is None:
-        return "It has no category. Send one as its product_type."
+        return gettext("It has no category. Send one as its product_type.")
     if offer.corrected_category_id == offer.category_id:
-        return "A curator filed it here."
+        return gettext("A curator filed it here.")
     if offer.sent_category_id not in (None, offer.category_id):
-        return "This is the marketplace's name for the category that you sent."
-    return "It is filed as you sent it."
+        return gettext("This is the marketplace's name for the category that you sent.")
+    return gettext("It is filed as you sent it.")
 
 
 def _marks(offer: Offer) -> Iterator[Flag]:
     if offer.photo_is_wrong:
-        reason = "A curator found that the photo shows something else. Send another photo."
+        reason = gettext("A curator found that the photo shows something else. Send another photo.")
         yield Flag(Reason.PHOTO.value, reason, confirmed=True)
     if offer.price_is_wrong:
-        reason = "A curator found the price to be a mistake. Send another price."
+        reason = gettext("A curator found the price to be a mistake. Send another price.")
         yield Flag(Reason.PRICE.value, reason, confirmed=True)
 
 
@@ -195,15 +218,14 @@ def _doubts(keys: Collection[int]) -> dict[int, list[Flag]]:
 
 def _doubt(assessment: Assessment, likeliest: str | None) -> Flag:
     if assessment.reason == Reason.PHOTO:
-        reason = "The photo does not seem to show what the title describes."
+        reason = gettext("The photo does not seem to show what the title describes.")
         return Flag(Reason.PHOTO.value, reason, confirmed=False)
     if assessment.reason == Reason.PRICE:
         # Without the factor, from which another seller's price could be worked out.
-        side = "above" if (assessment.price_factor or 1) >= 1 else "below"
-        among = "for this product" if assessment.price_against_product else "in its category"
-        reason = f"The price is far {side} the usual one {among}."
+        is_dearer = (assessment.price_factor or 1) >= 1
+        reason = str(_PRICE_DOUBTS[is_dearer, assessment.price_against_product])
         return Flag(Reason.PRICE.value, reason, confirmed=False)
-    reason = "It is unlike the other offers in its category."
+    reason = gettext("It is unlike the other offers in its category.")
     if likeliest:
-        reason += f" It may belong in “{likeliest}”."
+        reason += " " + gettext("It may belong in “%(category)s”.") % {"category": likeliest}
     return Flag(Reason.CATEGORY.value, reason, confirmed=False, suggested_category=likeliest)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from django.utils.functional import Promise
+
 from reviews.models import Decision, ReviewItem
 from reviews.summaries import Summary
 
@@ -17,7 +19,7 @@ class Verdict:
     """
 
     name: str
-    label: str
+    label: str | Promise
     key: str
     typed: str = ""
 
@@ -36,7 +38,7 @@ class Queue(Protocol):
     def kind(self) -> str: ...
 
     @property
-    def title(self) -> str: ...
+    def title(self) -> str | Promise: ...
 
     @property
     def verdicts(self) -> Sequence[Verdict]: ...
@@ -82,4 +84,4 @@ def queues() -> list[Queue]:
 
 
 def verdict_label(queue: Queue, name: str) -> str:
-    return next((verdict.label for verdict in queue.verdicts if verdict.name == name), name)
+    return str(next((each.label for each in queue.verdicts if each.name == name), name))

@@ -2,36 +2,38 @@
 
 import re
 
+from django.utils.translation import gettext_lazy
+
 from catalog.text import column_name, fold
 
 IGNORE = "ignore"
 ATTRIBUTE = "attribute"
 
 FIELDS = {
-    "id": "Id (SKU)",
-    "title": "Title",
-    "description": "Description",
-    "price": "Price",
-    "currency": "Currency",
-    "sale_price": "Sale price",
-    "sale_price_effective_date": "Sale period",
-    "sale_start": "Sale start",
-    "sale_end": "Sale end",
-    "availability": "Availability",
-    "stock": "Number in stock",
-    "gtin": "Barcode",
-    "brand": "Brand",
-    "mpn": "Part number",
-    "product_type": "Category",
-    "product_kind": "Kind of product",
-    "condition": "Condition",
-    "image_link": "Main photo",
-    "additional_image_link": "Further photos",
-    "shipping_price": "Shipping price",
-    "delivery_days": "Days to deliver",
-    "item_group_id": "Group of variants",
-    "tags": "Tags",
-    "seller": "Seller",
+    "id": gettext_lazy("Id (SKU)"),
+    "title": gettext_lazy("Title"),
+    "description": gettext_lazy("Description"),
+    "price": gettext_lazy("Price"),
+    "currency": gettext_lazy("Currency"),
+    "sale_price": gettext_lazy("Sale price"),
+    "sale_price_effective_date": gettext_lazy("Sale period"),
+    "sale_start": gettext_lazy("Sale start"),
+    "sale_end": gettext_lazy("Sale end"),
+    "availability": gettext_lazy("Availability"),
+    "stock": gettext_lazy("Number in stock"),
+    "gtin": gettext_lazy("Barcode"),
+    "brand": gettext_lazy("Brand"),
+    "mpn": gettext_lazy("Part number"),
+    "product_type": gettext_lazy("Category"),
+    "product_kind": gettext_lazy("Kind of product"),
+    "condition": gettext_lazy("Condition"),
+    "image_link": gettext_lazy("Main photo"),
+    "additional_image_link": gettext_lazy("Further photos"),
+    "shipping_price": gettext_lazy("Shipping price"),
+    "delivery_days": gettext_lazy("Days to deliver"),
+    "item_group_id": gettext_lazy("Group of variants"),
+    "tags": gettext_lazy("Tags"),
+    "seller": gettext_lazy("Seller"),
 }
 
 # Names in capitals stand for columns that are worked into a field. No heading gives such a name.

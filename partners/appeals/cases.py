@@ -4,6 +4,7 @@ import hashlib
 import json
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext_noop
 
 from catalog.models import Offer, Product
 from partners.models import Appeal
@@ -42,10 +43,14 @@ def why_moot(appeal: Appeal) -> str:
     """Empty while there is something to decide."""
     offer, wanted = appeal.offer, wanted_product(appeal)
     if offer.withdrawn_at:
-        return "The offer was withdrawn."
+        return gettext_noop("The offer was withdrawn.")
     if appeal.kind == Appeal.Kind.CATEGORY:
-        return "The offer is in that category now." if offer.category == appeal.category else ""
+        return (
+            gettext_noop("The offer is in that category now.")
+            if offer.category == appeal.category
+            else ""
+        )
     if wanted:
-        return "The offer is in that product now." if offer.product == wanted else ""
+        return gettext_noop("The offer is in that product now.") if offer.product == wanted else ""
     still_together = companions(offer).filter(pk__in=appeal.companion_ids).exists()
-    return "" if still_together else "The offer is no longer with those offers."
+    return "" if still_together else gettext_noop("The offer is no longer with those offers.")

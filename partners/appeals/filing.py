@@ -4,6 +4,8 @@ import re
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.formats import number_format
+from django.utils.translation import gettext, gettext_noop
 
 from catalog import products
 from catalog.categories import CategoryTree, tidy_path
@@ -33,23 +35,29 @@ def file_appeal(
 ) -> Appeal:
     """`product` is a public id and `category` a path: where the seller wants the offer."""
     if kind not in Appeal.Kind.values:
-        raise Refused("An appeal is about the offer’s match or its category.")
+        raise Refused(gettext("An appeal is about the offer’s match or its category."))
     note, product, category = _checked_note(note), _trimmed(product), _trimmed(category)
     lock(products.LOCK)
     offer = Offer.objects.get(pk=offer.pk)
     if offer.withdrawn_at:
-        raise Refused("This offer is withdrawn. Send it again before you appeal.")
+        raise Refused(gettext("This offer is withdrawn. Send it again before you appeal."))
     appeal = Appeal(seller_id=offer.seller_id, offer=offer, kind=kind, note=note)
     if kind == Appeal.Kind.MATCH:
         if category:
-            raise Refused("A match appeal names no category. Appeal the category by itself.")
+            raise Refused(
+                gettext("A match appeal names no category. Appeal the category by itself.")
+            )
         appeal.companion_ids = list(cases.companions(offer).values_list("pk", flat=True))
         appeal.product = _wanted_product(offer, product) if product else None
         if not (appeal.product or appeal.companion_ids):
-            raise Refused("This offer is alone in its product. Name the product it belongs in.")
+            raise Refused(
+                gettext("This offer is alone in its product. Name the product it belongs in.")
+            )
     else:
         if product:
-            raise Refused("A category appeal names no product. Appeal the match by itself.")
+            raise Refused(
+                gettext("A category appeal names no product. Appeal the match by itself.")
+            )
         appeal.category = _wanted_category(offer, category)
     _require_standing(appeal)
     appeal.save()
@@ -66,9 +74,12 @@ def withdraw_appeal(appeal: Appeal) -> Appeal:
     lock(products.LOCK)
     appeal.refresh_from_db()
     if appeal.status == Appeal.Status.OPEN:
-        outcomes.close_undecided(appeal, "You withdrew it.")
+        outcomes.close_undecided(appeal, gettext_noop("You withdrew it."))
     elif appeal.status != Appeal.Status.WITHDRAWN:
-        raise Refused(f"This appeal has already been {appeal.status}.")
+        raise Refused(
+            gettext("This appeal has already been %(status)s.")
+            % {"status": appeal.get_status_display().lower()}
+        )
     return appeal
 
 
@@ -79,46 +90,59 @@ def _trimmed(text: str | None) -> str:
 def _checked_note(note: str) -> str:
     note = note.replace("\r\n", "\n").strip()
     if not note:
-        raise Refused("Say in a note what is wrong, so that a curator can judge it.")
+        raise Refused(gettext("Say in a note what is wrong, so that a curator can judge it."))
     if len(note) > NOTE_LENGTH:
-        raise Refused(f"The note is longer than {NOTE_LENGTH:,} characters.")
+        raise Refused(
+            gettext("The note is longer than %(most)s characters.")
+            % {"most": number_format(NOTE_LENGTH, force_grouping=True)}
+        )
     if _UNSTORABLE.search(note):
-        raise Refused("The note holds an invisible control character. Type it again.")
+        raise Refused(gettext("The note holds an invisible control character. Type it again."))
     return note
 
 
 def _wanted_product(offer: Offer, public_id: str) -> Product:
     product = resolve_product(public_id) or resolve_product(public_id.upper())
     if product is None:
-        raise Refused(f"There is no product {quoted(public_id)}.")
+        raise Refused(gettext("There is no product %(id)s.") % {"id": quoted(public_id)})
     if product.pk == offer.product_id:
-        raise Refused("The offer is in that product already.")
+        raise Refused(gettext("The offer is in that product already."))
     return product
 
 
 def _wanted_category(offer: Offer, path: str) -> Category:
     if not path:
-        raise Refused("Name the category that the offer belongs in.")
+        raise Refused(gettext("Name the category that the offer belongs in."))
     category = CategoryTree().get(tidy_path(path))
     # Another seller's own name for a category is not this seller's to know of.
     if category is None or category.pk in own_category_ids():
-        raise Refused(f"There is no category {quoted(path, 200)}. Give its whole path, as A > B.")
+        raise Refused(
+            gettext("There is no category %(path)s. Give its whole path, as A > B.")
+            % {"path": quoted(path, 200)}
+        )
     if category.pk == offer.category_id:
-        raise Refused("The offer is in that category already.")
+        raise Refused(gettext("The offer is in that category already."))
     return category
 
 
 def _require_standing(appeal: Appeal) -> None:
     earlier = Appeal.objects.filter(offer=appeal.offer, kind=appeal.kind)
     if earlier.filter(status=Appeal.Status.OPEN).exists():
-        raise Refused(f"This offer already has an open {appeal.kind} appeal.")
+        if appeal.kind == Appeal.Kind.MATCH:
+            raise Refused(gettext("This offer already has an open match appeal."))
+        raise Refused(gettext("This offer already has an open category appeal."))
     unchanged = cases.grounds(appeal.offer, appeal.kind)
     denied = cases.with_subjects(earlier.filter(status=Appeal.Status.DENIED, grounds=unchanged))
     # That the offer is not one product says nothing of another.
     if any(appeal.product in (None, cases.wanted_product(each)) for each in denied):
         raise Refused(
-            "A curator has denied this appeal. It can be filed again once the offer’s title, "
-            "description, identifiers, attributes or photo have changed."
+            gettext(
+                "A curator has denied this appeal. It can be filed again once the offer’s "
+                "title, description, identifiers, attributes or photo have changed."
+            )
         )
     if appeals_of(appeal.seller_id).filter(status=Appeal.Status.OPEN).count() >= MOST_OPEN:
-        raise Refused(f"A seller can have {MOST_OPEN} open appeals. Wait for an answer to some.")
+        raise Refused(
+            gettext("A seller can have %(most)s open appeals. Wait for an answer to some.")
+            % {"most": MOST_OPEN}
+        )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext
 
 from anomalies.models import FILINGS
 from anomalies.presentation import ATTRIBUTES_SHOWN, shelf_of
@@ -60,9 +61,9 @@ def present_appeal(item: ReviewItem) -> dict[str, Any]:
 
 def _match(appeal: Appeal) -> dict[str, Any]:
     offer, wanted, possible = appeal.offer, cases.wanted_product(appeal), placements(appeal)
-    sides = [_side("Now in", offer.product, cases.companions(offer), offer)]
+    sides = [_side(gettext("Now in"), offer.product, cases.companions(offer), offer)]
     if wanted:
-        sides.append(_side("Wanted in", wanted, cases.members(wanted.pk), offer))
+        sides.append(_side(gettext("Wanted in"), wanted, cases.members(wanted.pk), offer))
     answers: dict[Decision, list[str]] = {}
     for verdict, placement in possible.items():
         for decision in contradicted(placement):
@@ -88,7 +89,7 @@ def _side(heading: str, product: Product, others: QuerySet[Offer], offer: Offer)
 
 def _category(appeal: Appeal) -> dict[str, Any]:
     offer = appeal.offer
-    places = (("Filed under", offer.category), ("Wanted in", appeal.category))
+    places = ((gettext("Filed under"), offer.category), (gettext("Wanted in"), appeal.category))
     earlier = standing_rulings().filter(offer=offer, finding__in=FILINGS)
     return {
         "shelves": [shelf_of(name, place, without=[offer.pk]) for name, place in places if place],

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.utils.translation import gettext_lazy
+
 from catalog import products
 from partners.appeals.cases import QUEUE
 from reviews.models import Decision, ReviewItem
@@ -14,16 +16,16 @@ UPHOLD, DENY, JOIN, NEITHER, MOVE = "uphold", "deny", "join", "neither", "move"
 
 class AppealQueue:
     kind = QUEUE
-    title = "Appeals"
+    title = gettext_lazy("Appeals")
     verdicts = (
-        Verdict(UPHOLD, "Uphold", "y"),
-        Verdict(DENY, "Deny", "n"),
-        Verdict(JOIN, "Both are one product", ""),
-        Verdict(NEITHER, "It is neither", ""),
-        Verdict(MOVE, "Move", ""),
+        Verdict(UPHOLD, gettext_lazy("Uphold"), "y"),
+        Verdict(DENY, gettext_lazy("Deny"), "n"),
+        Verdict(JOIN, gettext_lazy("Both are one product"), ""),
+        Verdict(NEITHER, gettext_lazy("It is neither"), ""),
+        Verdict(MOVE, gettext_lazy("Move"), ""),
     )
     template = "partners/appeal_item.html"
-    when_clear = "When a seller disputes a match or a category, it will appear here."
+    when_clear = gettext_lazy("When a seller disputes a match or a category, it will appear here.")
     # The seller has been told the outcome.
     answered_once = (UPHOLD, DENY, JOIN, NEITHER, MOVE)
     lock = products.LOCK

@@ -2,6 +2,8 @@
 
 from typing import cast
 
+from django.utils.translation import gettext, gettext_noop
+
 from access.models import User
 from anomalies import placing as categories
 from jobs.errors import Refused
@@ -13,12 +15,15 @@ from partners.models import Appeal
 from reviews.models import Decision, ReviewItem
 from reviews.services import AlreadyDecided
 
+# Stored in English, as the API gives them. The portal translates them.
 _OUTCOMES = {
-    UPHOLD: "A curator agreed, and moved the offer.",
-    DENY: "A curator found that the offer is where it belongs.",
-    JOIN: "A curator found that the two products are one, and merged them.",
-    NEITHER: "A curator took the offer out of its product, but found that it is not the other.",
-    MOVE: "A curator moved the offer, to another category than the one you named.",
+    UPHOLD: gettext_noop("A curator agreed, and moved the offer."),
+    DENY: gettext_noop("A curator found that the offer is where it belongs."),
+    JOIN: gettext_noop("A curator found that the two products are one, and merged them."),
+    NEITHER: gettext_noop(
+        "A curator took the offer out of its product, but found that it is not the other."
+    ),
+    MOVE: gettext_noop("A curator moved the offer, to another category than the one you named."),
 }
 
 
@@ -42,14 +47,14 @@ def apply_decision(decision: Decision) -> None:
     appeal, verdict = appeal_of(decision.item), decision.verdict
     curator = cast("User", decision.curator)
     if appeal.status != Appeal.Status.OPEN:
-        raise AlreadyDecided("The appeal had been withdrawn meanwhile.")
+        raise AlreadyDecided(gettext("The appeal had been withdrawn meanwhile."))
     if reason := cases.why_moot(appeal):
-        raise AlreadyDecided(reason)
+        raise AlreadyDecided(gettext(reason))
 
     if appeal.kind == Appeal.Kind.MATCH:
         possible = placements(appeal)
         if verdict not in possible:
-            raise Refused("That is no answer to this appeal. Reload the page.")
+            raise Refused(gettext("That is no answer to this appeal. Reload the page."))
         appeal.receipt = matches.place(possible[verdict], curator=curator)
     else:
         category = _chosen_category(appeal, decision)
@@ -70,7 +75,9 @@ def revert_decision(decision: Decision) -> None:
     unplace(appeal.receipt, curator=cast("User", decision.superseded_by.curator))
     appeal.receipt, appeal.grounds = {}, ""
     if appeal.offer.appeals.filter(kind=appeal.kind, status=Appeal.Status.OPEN).exists():
-        outcomes.close_undecided(appeal, "The answer was taken back. Your later appeal stands.")
+        outcomes.close_undecided(
+            appeal, gettext_noop("The answer was taken back. Your later appeal stands.")
+        )
     else:
         outcomes.set_status(appeal, Appeal.Status.OPEN, "")
     outcomes.announce(appeal)
@@ -81,5 +88,5 @@ def _chosen_category(appeal: Appeal, decision: Decision) -> int | None:
     if "category" in decision.detail:
         chosen[MOVE] = decision.detail["category"]
     if decision.verdict not in chosen:
-        raise Refused("That is no answer to this appeal. Reload the page.")
+        raise Refused(gettext("That is no answer to this appeal. Reload the page."))
     return chosen[decision.verdict]

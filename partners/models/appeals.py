@@ -2,6 +2,7 @@ import uuid
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import pgettext_lazy
 
 from catalog.models import Category, Offer, Product, Seller
 
@@ -14,10 +15,10 @@ class Appeal(models.Model):
         CATEGORY = "category"
 
     class Status(models.TextChoices):
-        OPEN = "open"
-        UPHELD = "upheld"
-        DENIED = "denied"
-        WITHDRAWN = "withdrawn"
+        OPEN = "open", pgettext_lazy("appeal", "Open")
+        UPHELD = "upheld", pgettext_lazy("appeal", "Upheld")
+        DENIED = "denied", pgettext_lazy("appeal", "Denied")
+        WITHDRAWN = "withdrawn", pgettext_lazy("appeal", "Withdrawn")
 
     public_id = models.UUIDField(default=uuid.uuid4, unique=True)
     seller = models.ForeignKey(Seller, models.PROTECT, related_name="appeals")

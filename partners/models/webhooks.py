@@ -4,6 +4,7 @@ import uuid
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import pgettext_lazy
 
 from catalog.models import Seller
 
@@ -36,9 +37,9 @@ class WebhookDelivery(models.Model):
     """One message for one webhook. Its public id is the `webhook-id` of every attempt."""
 
     class Status(models.TextChoices):
-        PENDING = "pending"
-        DELIVERED = "delivered"
-        FAILED = "failed"
+        PENDING = "pending", pgettext_lazy("delivery", "Pending")
+        DELIVERED = "delivered", pgettext_lazy("delivery", "Delivered")
+        FAILED = "failed", pgettext_lazy("delivery", "Failed")
 
     public_id = models.UUIDField(default=uuid.uuid4, unique=True)
     webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries")

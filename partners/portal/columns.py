@@ -7,6 +7,7 @@ from itertools import islice
 from typing import IO, BinaryIO, cast
 
 from django.utils.formats import number_format
+from django.utils.translation import gettext, gettext_lazy
 
 from catalog import feeds
 from catalog.feeds.fields import heading_key
@@ -23,7 +24,11 @@ FIRST_ROWS = 5
 # Enough to tell how the file writes its prices.
 SURVEYED_ROWS = 200
 _SHOWN = ("id", "title", "price", "currency", "availability", "brand", "gtin", "product_type")
-_TARGETS = {**feeds.FIELDS, feeds.ATTRIBUTE: "Keep as a detail", feeds.IGNORE: "Leave out"}
+_TARGETS = {
+    **feeds.FIELDS,
+    feeds.ATTRIBUTE: gettext_lazy("Keep as a detail"),
+    feeds.IGNORE: gettext_lazy("Leave out"),
+}
 
 
 @dataclass(frozen=True)
@@ -49,10 +54,10 @@ def sheet_of(upload: Upload) -> Sheet | None:
     return Sheet(
         preview=preview,
         outdone=_outdone_headings(preview, saved),
-        missing=[feeds.FIELDS.get(name, name) for name in preview.missing],
-        targets=_TARGETS,
+        missing=[str(feeds.FIELDS.get(name, name)) for name in preview.missing],
+        targets={name: str(label) for name, label in _TARGETS.items()},
         has_saved_choices=bool(saved),
-        headings=[feeds.FIELDS[name] for name in filled],
+        headings=[str(feeds.FIELDS[name]) for name in filled],
         first_rows=[[row.get(name, "") for name in filled] for row in rows],
     )
 
@@ -91,9 +96,10 @@ def _as_read(rows: Sequence[Row], upload: Upload) -> list[dict[str, str]]:
         try:
             offer = clean_row(row.values, rules).offer
         except Refused:
-            shown.append(row.values | {"id": f"{row.values.get('id', '')} (refused)".strip()})
+            refused = gettext("%(id)s (refused)") % {"id": row.values.get("id", "")}
+            shown.append(row.values | {"id": refused.strip()})
             continue
-        stock = "In stock" if offer.available else "Out of stock"
+        stock = gettext("In stock") if offer.available else gettext("Out of stock")
         shown.append(
             {name: getattr(offer, name) for name in ("title", "currency", "brand", "product_type")}
             | {

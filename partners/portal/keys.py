@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
@@ -36,7 +37,7 @@ def listing(request: HttpRequest) -> HttpResponse:
 @require_POST
 def revoke(request: HttpRequest, key_id: UUID) -> HttpResponse:
     revoke_key(get_object_or_404(ApiKey, seller_id=seller_of(request), public_id=key_id))
-    messages.success(request, "The key is revoked, and no longer works.")
+    messages.success(request, gettext("The key is revoked, and no longer works."))
     return redirect("portal-keys")
 
 
@@ -46,6 +47,9 @@ def _create_once(seller_id: int, name: str) -> str:
     _, text = create_key(seller_id=seller_id, name=name)
     if keys_of(seller_id).filter(name=one_line(name)).count() > 1:
         raise Refused(
-            f"You already have a key named {quoted(name)}. Choose another name, or revoke it first."
+            gettext(
+                "You already have a key named %(name)s. Choose another name, or revoke it first."
+            )
+            % {"name": quoted(name)}
         )
     return text

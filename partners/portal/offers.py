@@ -7,6 +7,7 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.cache import patch_cache_control
+from django.utils.translation import gettext, gettext_lazy, pgettext_lazy
 from django.views.decorators.http import require_POST, require_safe
 
 from catalog import limits
@@ -22,7 +23,12 @@ from partners.portal.common import page_of, seller_of, telling_refusals
 from partners.standing import standings, with_flags
 from partners.uploads import withdraw_offers
 
-FILTERS = {"": "All offers", "listed": "Listed", "flagged": "Flagged", "withdrawn": "Withdrawn"}
+FILTERS = {
+    "": gettext_lazy("All offers"),
+    "listed": pgettext_lazy("offers", "Listed"),
+    "flagged": pgettext_lazy("offers", "Flagged"),
+    "withdrawn": pgettext_lazy("offers", "Withdrawn"),
+}
 MOST_SEARCH_WORDS = 12
 A_DAY = 24 * 3600
 
@@ -72,7 +78,9 @@ def appeal(request: HttpRequest) -> HttpResponse:
         )
     except Refused as refusal:
         return _offer_page(request, offer, status=400, error=str(refusal), typed=form.dict())
-    messages.success(request, "Your appeal is with the curators. Its outcome will be shown here.")
+    messages.success(
+        request, gettext("Your appeal is with the curators. Its outcome will be shown here.")
+    )
     return _back_to(offer)
 
 

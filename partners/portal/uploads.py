@@ -5,6 +5,8 @@ from django.db import transaction
 from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.formats import number_format
+from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_POST, require_safe
@@ -115,7 +117,7 @@ def confirm(request: HttpRequest, upload_id: UUID) -> HttpResponse:
             uploads.confirm_upload(upload)
         elif upload.status in Upload.CONFIRMABLE:
             raise Refused(
-                "This upload has changed since you saw it. Look again before you confirm."
+                gettext("This upload has changed since you saw it. Look again before you confirm.")
             )
     return redirect("portal-upload", upload_id)
 
@@ -139,7 +141,7 @@ def report(request: HttpRequest, upload_id: UUID) -> FileResponse:
 def _store(request: HttpRequest) -> HttpResponse:
     try:
         if "file" not in request.FILES:
-            raise Refused("Choose a file first.")
+            raise Refused(gettext("Choose a file first."))
         [*_, file] = request.FILES.getlist("file")
         if (file.size or 0) > limits.FILE_BYTES:
             return _turn_away(request, _too_large(), status=413)
@@ -162,7 +164,9 @@ def _turn_away(request: HttpRequest, reason: str, *, status: int) -> HttpRespons
 
 def _too_large() -> str:
     most = limits.FILE_BYTES // limits.MEGABYTE
-    return f"A file may have at most {most:,} MB. Split yours, or compress it with gzip."
+    return gettext(
+        "A file may have at most %(most)s MB. Split yours, or compress it with gzip."
+    ) % {"most": number_format(most, force_grouping=True)}
 
 
 def _own_upload(request: HttpRequest, upload_id: UUID) -> Upload:

@@ -4,6 +4,7 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -14,11 +15,11 @@ from partners.portal.common import page_of, seller_of, telling_refusals
 
 DELIVERIES_PER_PAGE = 25
 EVENTS = {
-    "upload.finished": "An upload has finished",
-    "offer.matched": "An offer was matched",
-    "offer.moved": "An offer moved to another product",
-    "offer.flagged": "An offer was flagged",
-    "appeal.decided": "An appeal was decided",
+    "upload.finished": gettext_lazy("An upload has finished"),
+    "offer.matched": gettext_lazy("An offer was matched"),
+    "offer.moved": gettext_lazy("An offer moved to another product"),
+    "offer.flagged": gettext_lazy("An offer was flagged"),
+    "appeal.decided": gettext_lazy("An appeal was decided"),
 }
 
 
@@ -70,7 +71,7 @@ def retry(request: HttpRequest, webhook_id: UUID, delivery_id: UUID) -> HttpResp
 @require_POST
 def delete(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
     webhooks.delete_webhook(_own_webhook(request, webhook_id))
-    messages.success(request, "The webhook is deleted.")
+    messages.success(request, gettext("The webhook is deleted."))
     return redirect("portal-webhooks")
 
 
@@ -81,5 +82,7 @@ def _own_webhook(request: HttpRequest, webhook_id: UUID) -> Webhook:
 def _create_once(seller_id: int, url: str, events: list[str]) -> Webhook:
     """Addresses differ, so that reloading the page adds no second webhook."""
     if url.strip() in webhooks.webhooks_of(seller_id).values_list("url", flat=True):
-        raise Refused("You already have a webhook for this address. Delete it to start afresh.")
+        raise Refused(
+            gettext("You already have a webhook for this address. Delete it to start afresh.")
+        )
     return webhooks.create_webhook(seller_id=seller_id, url=url, events=events)

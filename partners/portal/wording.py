@@ -2,60 +2,67 @@
 
 from typing import Any, NamedTuple
 
+from django.utils.functional import Promise
+from django.utils.translation import gettext, gettext_lazy, pgettext, pgettext_lazy
+
 from partners.models import Upload
 
 Mode, Status = Upload.Mode, Upload.Status
 
 MODES = {
     Mode.MERGE.value: (
-        "Add and change offers",
-        "Each row is a whole offer. Offers that are not in the file stay as they are.",
+        gettext_lazy("Add and change offers"),
+        gettext_lazy(
+            "Each row is a whole offer. Offers that are not in the file stay as they are."
+        ),
     ),
     Mode.UPDATE.value: (
-        "Update prices and stock only",
-        "For offers you have sent before. Each column in the file changes; the rest stay.",
+        gettext_lazy("Update prices and stock only"),
+        gettext_lazy(
+            "For offers you have sent before. Each column in the file changes; the rest stay."
+        ),
     ),
     Mode.REPLACE.value: (
-        "Replace my whole list",
-        "Offers that are not in the file are withdrawn.",
+        gettext_lazy("Replace my whole list"),
+        gettext_lazy("Offers that are not in the file are withdrawn."),
     ),
 }
 
 
 class State(NamedTuple):
-    label: str
+    label: str | Promise
     tone: str
 
 
 class Count(NamedTuple):
-    label: str
+    label: str | Promise
     number: int
     tone: str = ""
 
 
 _STATES: dict[str, State] = {
-    Status.WAITING: State("Waiting its turn", "accent"),
-    Status.IMPORTING: State("Importing", "accent"),
-    Status.DONE: State("Imported", "good"),
-    Status.CHECKED: State("Ready to import", "warn"),
-    Status.HELD: State("Needs your answer", "warn"),
-    Status.REFUSED: State("Could not be read", "bad"),
-    Status.FAILED: State("Failed", "bad"),
-    Status.CANCELLED: State("Cancelled", "plain"),
+    Status.WAITING: State(gettext_lazy("Waiting its turn"), "accent"),
+    Status.IMPORTING: State(gettext_lazy("Importing"), "accent"),
+    Status.DONE: State(gettext_lazy("Imported"), "good"),
+    Status.CHECKED: State(gettext_lazy("Ready to import"), "warn"),
+    Status.HELD: State(gettext_lazy("Needs your answer"), "warn"),
+    Status.REFUSED: State(gettext_lazy("Could not be read"), "bad"),
+    Status.FAILED: State(gettext_lazy("Failed"), "bad"),
+    Status.CANCELLED: State(pgettext_lazy("upload", "Cancelled"), "plain"),
 }
 
 
 def mode_of(upload: Upload) -> str:
-    return MODES[upload.mode][0]
+    return str(MODES[upload.mode][0])
 
 
 def state_of(upload: Upload) -> State:
     if upload.dry_run and upload.status in Upload.UNFINISHED:
-        return State("Checking", "accent")
+        return State(gettext("Checking"), "accent")
     if upload.status in (Status.CHECKED, Status.DONE) and not takes_effect(upload):
-        return State("No usable rows", "bad")
+        return State(gettext("No usable rows"), "bad")
     if upload.status == Status.REFUSED and upload.file:
-        return State("Needs attention", "warn")
+        return State(gettext("Needs attention"), "warn")
     return _STATES[upload.status]
 
 
@@ -69,15 +76,23 @@ def counts_of(upload: Upload) -> list[Count]:
     if not report or upload.status == Status.CANCELLED:
         return []
     counts = [
-        Count("New", report["created"]),
-        Count("Changed", report["updated"]),
-        Count("Unchanged", report["unchanged"]),
+        Count(pgettext("offers", "New"), report["created"]),
+        Count(pgettext("offers", "Changed"), report["updated"]),
+        Count(pgettext("offers", "Unchanged"), report["unchanged"]),
     ]
     if upload.mode == Mode.REPLACE:
-        label = "Withdrawn" if upload.status == Status.DONE else "To withdraw"
+        label = (
+            pgettext("offers", "Withdrawn")
+            if upload.status == Status.DONE
+            else gettext("To withdraw")
+        )
         counts.append(Count(label, report.get("withdrawn", 0), "warn"))
     refused, warnings = _problem_counts(report)
-    return [*counts, Count("Rows left out", refused, "bad"), Count("Warnings", warnings, "warn")]
+    return [
+        *counts,
+        Count(gettext("Rows left out"), refused, "bad"),
+        Count(gettext("Warnings"), warnings, "warn"),
+    ]
 
 
 def problems_of(upload: Upload) -> list[dict[str, Any]]:

@@ -9,6 +9,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from catalog import limits
 from catalog.text import quoted
@@ -43,7 +44,8 @@ def receive_upload(
     _check_mode(mode)
     if unfinished_uploads().filter(seller_id=seller_id).count() >= MOST_UNFINISHED:
         raise TooManyUploads(
-            f"You have {MOST_UNFINISHED} uploads waiting. Send this one when they are imported."
+            gettext("You have %(most)s uploads waiting. Send this one when they are imported.")
+            % {"most": MOST_UNFINISHED}
         )
     name = "".join(filter(str.isprintable, file.name or ""))[: limits.NAME_LENGTH]
     upload = Upload(seller_id=seller_id, file_name=name, mode=mode, dry_run=dry_run)
@@ -69,7 +71,8 @@ def confirm_upload(upload: Upload) -> Upload:
         _queue(upload, dry_run=False, arrived_at=timezone.now())
     else:
         raise Refused(
-            f"Only a checked or held upload can be confirmed. This one is {upload.status}."
+            gettext("Only a checked or held upload can be confirmed. This one is %(status)s.")
+            % {"status": upload.status}
         )
     return upload
 
@@ -80,9 +83,12 @@ def recheck_upload(upload: Upload, *, mode: str) -> Upload:
     _check_mode(mode)
     _lock(upload)
     if upload.status == Status.IMPORTING:
-        raise Refused("The file is being read. Try again when that is done.")
+        raise Refused(gettext("The file is being read. Try again when that is done."))
     if not upload.file or not (upload.dry_run or upload.status == Status.HELD):
-        raise Refused(f"This upload is {upload.status}, and cannot be checked. Send it again.")
+        raise Refused(
+            gettext("This upload is %(status)s, and cannot be checked. Send it again.")
+            % {"status": upload.status}
+        )
     _queue(upload, mode=mode, dry_run=True, mapping=None, arrived_at=timezone.now())
     return upload
 
@@ -91,7 +97,10 @@ def recheck_upload(upload: Upload, *, mode: str) -> Upload:
 def cancel_upload(upload: Upload, *, reason: str = "") -> Upload:
     _lock(upload)
     if upload.status == Status.IMPORTING or not (upload.file or upload.status == Status.CANCELLED):
-        raise Refused(f"This upload is {upload.status}, and can no longer be cancelled.")
+        raise Refused(
+            gettext("This upload is %(status)s, and can no longer be cancelled.")
+            % {"status": upload.status}
+        )
     if upload.status != Status.CANCELLED:
         finish_upload(upload, Status.CANCELLED, error=reason)
     return upload

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
+from django.utils.formats import number_format
+from django.utils.translation import gettext
 
 from access.outbound import RequestFailed, check_address
 from catalog.text import quoted
@@ -28,7 +30,10 @@ def create_webhook(*, seller_id: int, url: str, events: Iterable[str] | None = N
     with transaction.atomic():
         lock(LOCK)
         if webhooks_of(seller_id).count() >= MOST_WEBHOOKS:
-            raise Refused(f"A seller can have {MOST_WEBHOOKS} webhooks. Delete one first.")
+            raise Refused(
+                gettext("A seller can have %(most)s webhooks. Delete one first.")
+                % {"most": MOST_WEBHOOKS}
+            )
         return Webhook.objects.create(seller_id=seller_id, url=url, events=chosen)
 
 
@@ -55,7 +60,9 @@ def retry_delivery(delivery: WebhookDelivery) -> WebhookDelivery:
     """Have the message sent now, under the id that it had."""
     _end_pause(delivery.webhook_id)
     if not Webhook.objects.filter(pk=delivery.webhook_id, active=True).exists():
-        raise Refused("This webhook is switched off. Send it a test to switch it on again.")
+        raise Refused(
+            gettext("This webhook is switched off. Send it a test to switch it on again.")
+        )
     delivery.status, delivery.next_attempt_at = WebhookDelivery.Status.PENDING, timezone.now()
     delivery.save(update_fields=["status", "next_attempt_at"])
     request_job(kind=WEBHOOKS_JOB)
@@ -65,15 +72,18 @@ def retry_delivery(delivery: WebhookDelivery) -> WebhookDelivery:
 def _end_pause(webhook_id: int) -> None:
     lock(LOCK)
     if not Webhook.objects.filter(pk=webhook_id).update(paused_until=timezone.now()):
-        raise Refused("This webhook has been deleted.")
+        raise Refused(gettext("This webhook has been deleted."))
 
 
 def _checked_url(url: str) -> str:
     url = url.strip()
     if len(url) > URL_LENGTH:
-        raise Refused(f"The address is longer than {URL_LENGTH:,} characters.")
+        raise Refused(
+            gettext("The address is longer than %(most)s characters.")
+            % {"most": number_format(URL_LENGTH, force_grouping=True)}
+        )
     if " " in url or not url.isprintable():
-        raise Refused("The address holds a space or an invisible character.")
+        raise Refused(gettext("The address holds a space or an invisible character."))
     try:
         check_address(url, private_hosts=settings.WEBHOOK_PRIVATE_HOSTS)
     except RequestFailed as failure:
@@ -85,7 +95,10 @@ def _checked_events(events: Iterable[str] | None) -> list[str]:
     chosen = set(EVENT_TYPES if events is None else events)
     known = ", ".join(EVENT_TYPES)
     if unknown := chosen.difference(EVENT_TYPES):
-        raise Refused(f"There is no event {quoted(min(unknown))}. Choose from {known}.")
+        raise Refused(
+            gettext("There is no event %(name)s. Choose from %(known)s.")
+            % {"name": quoted(min(unknown)), "known": known}
+        )
     if not chosen:
-        raise Refused(f"Choose at least one event of {known}.")
+        raise Refused(gettext("Choose at least one event of %(known)s.") % {"known": known})
     return [name for name in EVENT_TYPES if name in chosen]

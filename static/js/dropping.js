@@ -9,13 +9,14 @@ function complain(text) {
 }
 
 function sizeOf({ size }) {
-  return size < 2 ** 20 ? `${Math.ceil(size / 1024)} KB` : `${(size / 2 ** 20).toFixed(1)} MB`;
+  const megabytes = (size / 2 ** 20).toLocaleString(document.documentElement.lang, { minimumFractionDigits: 1, maximumFractionDigits: 1 });
+  return size < 2 ** 20 ? `${Math.ceil(size / 1024)} KB` : `${megabytes} MB`;
 }
 
 function showChoice() {
   const [file] = chooser.files;
   const tooLarge = file?.size > Number(form.dataset.mostBytes);
-  chosen.textContent = file ? `${file.name} · ${sizeOf(file)}` : "Drop your file here";
+  chosen.textContent = file ? `${file.name} · ${sizeOf(file)}` : form.dataset.prompt;
   zone.classList.toggle("is-filled", Boolean(file) && !tooLarge);
   send.disabled = tooLarge;
   complain(tooLarge ? form.dataset.tooLarge : "");
@@ -44,7 +45,7 @@ document.addEventListener("drop", (event) => {
   zone.classList.remove("is-over");
   const { files } = event.dataTransfer;
   if (form.ariaBusy || !files.length) return;
-  if (files.length > 1) return complain("Drop one file at a time.");
+  if (files.length > 1) return complain(form.dataset.several);
   chooser.files = files;
   showChoice();
 });
@@ -61,7 +62,7 @@ form.addEventListener("submit", (event) => {
     if (request.response?.url) return location.assign(request.response.url);
     if (request.status === 401) return location.reload();
     showSending(false);
-    const fallback = request.status === 413 ? "The server takes no file this large." : "The file did not arrive. Check your connection, and try again.";
+    const fallback = request.status === 413 ? form.dataset.turnedAway : form.dataset.lost;
     complain(request.response?.error ?? fallback);
   });
   complain("");
