@@ -10,6 +10,7 @@ urlpatterns = [
     path("api/v1/", include("recall.api.urls")),
     path("", include("access.urls")),
     path("", include("console.urls")),
+    path("", include("console.people_urls")),
     path("", include("anomalies.urls")),
     path("", include("recall.urls")),
     path("", include("reviews.urls")),

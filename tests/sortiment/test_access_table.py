@@ -131,6 +131,12 @@ class World:
                 ("decide", "skip", "undo-skip"), Call(("toy", fig.pk), body={"verdict": "ripe"})
             ),
             "undo": Call(("toy", decision.pk)),
+            "people": Call(body={"username": "nina", "role": "curator"}),
+            **dict.fromkeys(
+                ("person", "person-access", "withdraw-decisions"),
+                Call((curator.pk,), body={"role": "admin", "action": "disable"}),
+            ),
+            "resolve-disagreement": Call((decision.pk,), body={"keep": "first"}),
             "api-events": Call(body={"events": [event]}),
             **dict.fromkeys(
                 ("api-recommendations", "api-similar-users", "api-users"),

@@ -1,0 +1,12 @@
+from django.urls import path
+
+from console.views import disagreements, people, retractions
+
+urlpatterns = [
+    path("people", people.people, name="people"),
+    path("people/<int:user_id>", people.person, name="person"),
+    path("people/<int:user_id>/access", people.change_access, name="person-access"),
+    path("people/<int:user_id>/withdraw", retractions.withdraw, name="withdraw-decisions"),
+    path("disagreements", disagreements.listing, name="disagreements"),
+    path("disagreements/<int:decision_id>", disagreements.rule, name="resolve-disagreement"),
+]
