@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.translation import gettext_lazy
 
 from anomalies import names, rulings
-from anomalies.models import Finding
+from anomalies.models import Finding, Reason
 from catalog import products
 from reviews.models import Decision, ReviewItem
 from reviews.registry import Verdict
@@ -23,6 +23,7 @@ class AnomalyQueue:
         Verdict(Finding.WRONG_PRICE.value, gettext_lazy("Wrong price"), "p"),
         Verdict(Finding.REFERENCE.value, gettext_lazy("Make it a reference"), "e"),
     )
+    reasons = Reason.choices
     template = "anomalies/offer.html"
     # Choosing an example is a matter of taste.
     answered_once = (Finding.REFERENCE.value,)

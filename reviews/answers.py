@@ -3,11 +3,13 @@
 import re
 
 from django.http import QueryDict
+from django.utils.translation import gettext as _
 
 from catalog.text import has_control_character, one_line
 from jobs.errors import Refused
 from reviews.models import ReviewItem
 from reviews.registry import Queue
+from reviews.stamps import Stamp
 
 _KEY = re.compile(r"[0-9]{1,18}")
 _DETAIL = re.compile(r"detail-([a-z_]{1,40})")
@@ -25,8 +27,14 @@ def chosen_ids(sent: QueryDict, item: ReviewItem) -> list[int]:
     ticked = [_key(text) for text in sent.getlist("ticked")]
     known = ReviewItem.objects.filter(kind=item.kind).only("pk").in_bulk(ticked)
     if not known:
-        raise Refused("Nothing is ticked. Tick those that the answer is for, or skip them all.")
+        raise Refused(_("Nothing is ticked. Tick those that the answer is for, or skip them all."))
     return [pk for pk in dict.fromkeys(ticked) if pk in known]
+
+
+def seen(sent: QueryDict) -> dict[int, Stamp]:
+    """The stamps with which the items on screen went out."""
+    parts = ([*text.split(":"), "", ""] for text in sent.get("seen", "").split())
+    return {_key(each[0]): Stamp(_key(each[1]), _key(each[2])) for each in parts}
 
 
 def detail(sent: QueryDict, queue: Queue, verdict: str) -> dict[str, int | str]:
@@ -39,11 +47,11 @@ def detail(sent: QueryDict, queue: Queue, verdict: str) -> dict[str, int | str]:
 def _line(text: str) -> str:
     # No database stores a null character.
     if has_control_character(line := one_line(text)):
-        raise Refused("The text holds an invisible control character. Type it again.")
+        raise Refused(_("The text holds an invisible control character. Type it again."))
     return line
 
 
 def _key(text: str) -> int:
     if not _KEY.fullmatch(text):
-        raise Refused("The answer could not be read. Reload the page.")
+        raise Refused(_("The answer could not be read. Reload the page."))
     return int(text)

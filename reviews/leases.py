@@ -4,34 +4,73 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from access.models import User
 from reviews import selectors
-from reviews.models import ReviewItem, Skip
+from reviews.filters import UNFILTERED, Filters
+from reviews.models import ANY_FILTERS, ReviewItem, Skip
 
-LEASE_TIME = timedelta(minutes=10)
+# An open tab renews its leases every minute.
+LEASE_TIME = timedelta(minutes=5)
 
 
-def lease_next(*, kind: str, curator: User) -> ReviewItem | None:
-    """The curator's next item, now held for them; None when no open item is free."""
-    while item := selectors.next_item(kind, curator):
-        # Two curators can pick the same item; only one update finds it still available.
-        if _lease_if_available(item, curator):
-            item.leased_to = curator
+def lease_next(
+    *, kind: str, curator: User, filters: Filters = UNFILTERED, after: Sequence[int] = ()
+) -> ReviewItem | None:
+    """The curator's next item, now held for them; None when no open item is free.
+
+    With `after`, the items on their screen, it is the one to load in advance.
+    """
+    while item := selectors.next_item(kind, curator, filters, without=after):
+        is_held = item.leased_to_id == curator.pk
+        # What another of their tabs shows, or what they asked for, keeps its place.
+        ahead = bool(after) and (item.leased_ahead or not is_held)
+        asked_for = is_held and item.leased_for == ANY_FILTERS
+        # Two curators can pick the same item; only one update finds it still free.
+        if _hold(
+            _free(kind, [item.pk], curator),
+            curator,
+            ANY_FILTERS if asked_for else filters.query,
+            ahead,
+        ):
+            item.leased_to, item.leased_ahead = curator, ahead
             return item
     return None
 
 
-def lease_together(*, kind: str, items: Sequence[ReviewItem], curator: User) -> None:
-    """Hold these too, because they are on screen with the curator's item."""
-    free = selectors.available_items(kind, curator).filter(pk__in=[item.pk for item in items])
-    free.update(leased_to=curator, leased_until=timezone.now() + LEASE_TIME)
+def lease_together(
+    *,
+    kind: str,
+    items: Sequence[ReviewItem],
+    curator: User,
+    filters: Filters = UNFILTERED,
+    ahead: bool = False,
+) -> bool:
+    """Hold these too, because they are shown with the curator's item. False if any was taken."""
+    ids = {item.pk for item in items}
+    return _hold(_free(kind, list(ids), curator), curator, filters.query, ahead) == len(ids)
+
+
+def renew(*, kind: str, item_ids: Sequence[int], curator: User) -> bool:
+    """Go on holding what a tab has loaded. False when its first item was taken or settled."""
+    until = timezone.now() + LEASE_TIME
+    _free(kind, item_ids, curator).update(leased_to=curator, leased_until=until)
+    return selectors.open_items(kind).filter(pk__in=item_ids[:1], leased_to=curator).exists()
+
+
+def release_others(*, kind: str, curator: User, filters: Filters) -> None:
+    """Free what the curator held under other filters or in another order."""
+    held = ReviewItem.objects.filter(kind=kind, leased_to=curator)
+    held.exclude(leased_for__in=(filters.query, ANY_FILTERS)).update(
+        leased_to=None, leased_until=None
+    )
 
 
 def bring_back(*, item: ReviewItem, curator: User) -> bool:
     """Put the item on the curator's screen in place of the one they hold, if it is free."""
-    if not _lease_if_available(item, curator):
+    if not _hold(_free(item.kind, [item.pk], curator), curator, ANY_FILTERS, ahead=False):
         return False
     others = ReviewItem.objects.filter(kind=item.kind, leased_to=curator).exclude(pk=item.pk)
     others.update(leased_to=None, leased_until=None)
@@ -58,6 +97,10 @@ def undo_skip(*, item: ReviewItem, curator: User) -> bool:
     return bring_back(item=item, curator=curator)
 
 
-def _lease_if_available(item: ReviewItem, curator: User) -> bool:
-    available = selectors.available_items(item.kind, curator).filter(pk=item.pk)
-    return bool(available.update(leased_to=curator, leased_until=timezone.now() + LEASE_TIME))
+def _free(kind: str, item_ids: Sequence[int], curator: User) -> QuerySet[ReviewItem]:
+    return selectors.free_items(kind, curator).filter(pk__in=item_ids)
+
+
+def _hold(items: QuerySet[ReviewItem], curator: User, query: str, ahead: bool) -> int:
+    until = timezone.now() + LEASE_TIME
+    return items.update(leased_to=curator, leased_until=until, leased_for=query, leased_ahead=ahead)

@@ -1,18 +1,15 @@
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from access.models import User
-from reviews.models import UNDONE, Decision, ReviewItem, Skip, Source, Status
+from reviews.filters import ORDERS, UNFILTERED, Filters, with_those_below
+from reviews.models import ANY_FILTERS, UNDONE, Decision, ReviewItem, Skip, Source, Status
 
-
-@dataclass(frozen=True)
-class Tally:
-    open: int
-    decided_today: int
+# Counting stops here, so that a long queue makes no answer slower.
+MOST_COUNTED = 999
 
 
 def open_items(kind: str) -> QuerySet[ReviewItem]:
@@ -26,22 +23,49 @@ def open_counts() -> dict[str, int]:
     return dict(items.values_list("kind").annotate(total=Count("pk")).order_by())
 
 
-def available_items(kind: str, curator: User) -> QuerySet[ReviewItem]:
-    """The open items that no other curator holds."""
-    return open_items(kind).filter(
+def free_items(kind: str, curator: User) -> QuerySet[ReviewItem]:
+    """The open items that the curator may answer and no other holds, in any department."""
+    return _answerable(kind, curator).filter(
         Q(leased_to=None) | Q(leased_to=curator) | Q(leased_until__lte=timezone.now())
     )
 
 
-def next_item(kind: str, curator: User) -> ReviewItem | None:
-    """What the curator holds, else the most useful item, else the one they skipped longest ago."""
-    available = available_items(kind, curator)
+def available_items(kind: str, curator: User) -> QuerySet[ReviewItem]:
+    """The free items of the curator's departments."""
+    return free_items(kind, curator).filter(_in_departments(curator))
+
+
+def next_item(
+    kind: str, curator: User, filters: Filters = UNFILTERED, without: Sequence[int] = ()
+) -> ReviewItem | None:
+    """What the curator holds, else the first in order, else the one they skipped longest ago."""
+    held = free_items(kind, curator).filter(
+        leased_to=curator, leased_for__in=(filters.query, ANY_FILTERS)
+    )
+    held = held.exclude(pk__in=without).order_by("leased_ahead", *ORDERS[filters.order])
+    available = filters.apply(available_items(kind, curator)).exclude(pk__in=without)
     skipped = Skip.objects.filter(item=OuterRef("pk"), curator=curator)
     return (
-        open_items(kind).filter(leased_to=curator).first()
+        held.first()
         or available.filter(~Exists(skipped)).first()
         or available.filter(skips__curator=curator).order_by("skips__pk").first()
     )
+
+
+def waiting_for(kind: str, curator: User, filters: Filters = UNFILTERED) -> QuerySet[ReviewItem]:
+    """The open items that could come to this curator, whoever holds them now."""
+    return filters.apply(_answerable(kind, curator).filter(_in_departments(curator)))
+
+
+def backlog(kind: str, curator: User, filters: Filters = UNFILTERED) -> str:
+    """How many wait for the curator, as "12" or "999+"."""
+    count = waiting_for(kind, curator, filters).values("pk")[: MOST_COUNTED + 1].count()
+    return f"{MOST_COUNTED}+" if count > MOST_COUNTED else str(count)
+
+
+def held_by_others(kind: str, curator: User, filters: Filters) -> int:
+    held = waiting_for(kind, curator, filters).filter(leased_to__isnull=False)
+    return held.exclude(leased_to=curator).count()
 
 
 def offered_with(item: ReviewItem, others: Sequence[ReviewItem]) -> list[ReviewItem]:
@@ -91,14 +115,24 @@ def has_skipped(item: ReviewItem, curator: User) -> bool:
     return item.skips.filter(curator=curator).exists()
 
 
-def tally(kind: str, curator: User) -> Tally:
-    today = _given_at_desk(kind, curator).filter(created_at__gte=_start_of_today())
-    return Tally(open=open_items(kind).count(), decided_today=today.count())
+def decided_today(kind: str, curator: User) -> int:
+    return _given_at_desk(kind, curator).filter(created_at__gte=_start_of_today()).count()
 
 
 def verdict_counts(kind: str) -> dict[str, int]:
     counts = standing_decisions(kind).values_list("verdict").annotate(total=Count("pk"))
     return dict(counts.order_by())
+
+
+def _answerable(kind: str, curator: User) -> QuerySet[ReviewItem]:
+    items = ReviewItem.objects.filter(kind=kind, status=Status.OPEN, is_passed_on=False)
+    return items.exclude(barred=curator).order_by(*ORDERS[""])
+
+
+def _in_departments(curator: User) -> Q:
+    if not curator.departments:
+        return Q()
+    return Q(category=None) | Q(category__in=with_those_below(curator.departments))
 
 
 def _given_at_desk(kind: str, curator: User) -> QuerySet[Decision]:

@@ -5,21 +5,31 @@ from typing import Any, cast
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
 from access.models import User
 from jobs.errors import Refused
-from jobs.selectors import active_jobs
-from reviews import answers, leases, selectors, services
+from reviews import answers, leases, selectors, services, stamps
+from reviews.filter_form import filter_bar, read_filters
+from reviews.filters import Filters
 from reviews.models import Decision, ReviewItem
-from reviews.registry import Moot, Queue, queue_for, verdict_label
+from reviews.registry import Queue, queue_for, verdict_label
+from reviews.serving import next_question
 
 
 @dataclass(frozen=True)
 class Notice:
     text: str
     is_warning: bool = False
+
+
+def desk_url(kind: str, **filters: Any) -> str:
+    """Takes the fields of `Filters`."""
+    return reverse("queue", args=[kind], query=Filters(**filters).parameters)
 
 
 @require_GET
@@ -30,27 +40,38 @@ def queue_page(request: HttpRequest, kind: str) -> HttpResponse:
 
 @require_POST
 def decide(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
-    queue = _queue_or_404(kind)
+    queue, curator = _queue_or_404(kind), _curator(request)
     item = get_object_or_404(ReviewItem, kind=kind, pk=item_id)
+    # Someone else may have signed in, in another tab, since the answer was given.
+    if request.POST.get("curator", str(curator.pk)) != str(curator.pk):
+        return HttpResponse(status=401)
     verdict = request.POST.get("verdict", "")
     try:
         item_ids = answers.chosen_ids(request.POST, item)
-        decisions = services.record_batch(
+        decisions = stamps.record_if_unchanged(
+            kind=kind,
             item_ids=item_ids,
-            curator=_curator(request),
+            seen=answers.seen(request.POST),
+            curator=curator,
             verdict=verdict,
             detail=answers.detail(request.POST, queue, verdict),
         )
+    except stamps.Outdated as refusal:
+        is_back = leases.bring_back(item=item, curator=curator)
+        return _desk(request, queue, _not_saved(refusal, is_back=is_back))
     except services.AlreadyDecided as refusal:
-        notice = Notice(f"Your last answer was not saved. {refusal}", is_warning=True)
-        return _desk(request, queue, notice)
+        return _desk(request, queue, _not_saved(refusal, is_back=False))
     except Refused as refusal:
         return _refusal(refusal)
-    saved = f"Saved: {_worded(queue, verdict, len(decisions))}"
+    answer = _worded(queue, verdict, len(decisions))
     if lost := len(item_ids) - len(decisions):
-        notice = Notice(f"{saved}. {lost} had been answered meanwhile.", is_warning=True)
-        return _desk(request, queue, notice)
-    return _desk(request, queue, Notice(saved))
+        text = ngettext(
+            "Saved: %(answer)s. %(count)d had been answered meanwhile.",
+            "Saved: %(answer)s. %(count)d had been answered meanwhile.",
+            lost,
+        ) % {"answer": answer, "count": lost}
+        return _desk(request, queue, Notice(text, is_warning=True))
+    return _desk(request, queue, Notice(_("Saved: %(answer)s") % {"answer": answer}))
 
 
 @require_POST
@@ -62,7 +83,7 @@ def skip(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
     except Refused as refusal:
         return _refusal(refusal)
     leases.skip_item(item=item, curator=_curator(request), together=together)
-    return _desk(request, queue, Notice("Skipped. It comes back when the rest is done."))
+    return _desk(request, queue, Notice(_("Skipped. It comes back when the rest is done.")))
 
 
 @require_POST
@@ -70,8 +91,8 @@ def undo_skip(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
     queue = _queue_or_404(kind)
     item = get_object_or_404(ReviewItem, kind=kind, pk=item_id)
     if leases.undo_skip(item=item, curator=_curator(request)):
-        return _desk(request, queue, Notice("Undone: Skip"))
-    notice = Notice("The one you skipped has since been taken or settled.", is_warning=True)
+        return _desk(request, queue, Notice(_("Undone: %(answer)s") % {"answer": _("Skip")}))
+    notice = Notice(_("The one you skipped has since been taken or settled."), is_warning=True)
     return _desk(request, queue, notice)
 
 
@@ -84,42 +105,72 @@ def undo(request: HttpRequest, kind: str, decision_id: int) -> HttpResponse:
     except Refused as refusal:
         return _refusal(refusal)
     undone = _worded(queue, decision.verdict, selectors.given_with(decision).count())
-    return _desk(request, queue, Notice(f"Undone: {undone}"))
+    return _desk(request, queue, Notice(_("Undone: %(answer)s") % {"answer": undone}))
+
+
+@require_POST
+def look_ahead(request: HttpRequest, kind: str) -> HttpResponse:
+    """The item that follows those on screen, held for the curator. Empty if there is none."""
+    queue = _queue_or_404(kind)
+    try:
+        on_screen = answers.shown_ids(request.POST)
+    except Refused as refusal:
+        return _refusal(refusal)
+    filters = read_filters(queue, request.GET)
+    context = next_question(queue, _curator(request), filters, after=on_screen)
+    if context["item"] is None:
+        return HttpResponse()
+    return render(request, "reviews/item.html", {**context, "queue": queue, "filters": filters})
+
+
+@require_POST
+def renew(request: HttpRequest, kind: str) -> HttpResponse:
+    """Empty while the item on screen is still the curator's, and else a warning."""
+    _queue_or_404(kind)
+    try:
+        loaded = answers.shown_ids(request.POST)
+    except Refused as refusal:
+        return _refusal(refusal)
+    is_held = leases.renew(kind=kind, item_ids=loaded, curator=_curator(request))
+    warning = _("This question has been answered, or taken by someone else. Skip it to go on.")
+    return HttpResponse("" if is_held else warning, content_type="text/plain; charset=utf-8")
+
+
+def _not_saved(refusal: Refused, *, is_back: bool) -> Notice:
+    if is_back:
+        text = _("Your last answer was not saved. %(reason)s Look at it again.")
+    else:
+        text = _("Your last answer was not saved. %(reason)s")
+    return Notice(text % {"reason": refusal}, is_warning=True)
 
 
 def _worded(queue: Queue, verdict: str, count: int) -> str:
     label = verdict_label(queue, verdict)
-    return f"{label} ({count} at once)" if count > 1 else label
+    if count == 1:
+        return str(label)
+    return _("%(answer)s (%(count)d at once)") % {"answer": label, "count": count}
 
 
 def _desk(request: HttpRequest, queue: Queue, notice: Notice | None = None) -> HttpResponse:
-    curator = _curator(request)
-    item, shown = _next_question(queue, curator)
-    last_step = selectors.last_step(queue.kind, curator)
-    context: dict[str, Any] = {
-        **shown,
-        "queue": queue,
-        "item": item,
-        "was_skipped": item is not None and selectors.has_skipped(item, curator),
-        "tally": selectors.tally(queue.kind, curator),
-        "notice": notice,
-    }
-    if together := context.get("together"):
-        leases.lease_together(kind=queue.kind, items=together, curator=curator)
-    context["last_decision" if isinstance(last_step, Decision) else "last_skip"] = last_step
+    curator, filters = _curator(request), read_filters(queue, request.GET)
     in_place = "HX-Request" in request.headers
-    return render(request, "reviews/desk.html" if in_place else "reviews/queue.html", context)
-
-
-def _next_question(queue: Queue, curator: User) -> tuple[ReviewItem | None, dict[str, Any]]:
-    while item := leases.lease_next(kind=queue.kind, curator=curator):
-        try:
-            return item, queue.present(item)
-        except Moot:
-            services.withdraw(kind=queue.kind, keys=[item.key])
-        except Refused as refusal:
-            return None, {"hindrance": str(refusal)}
-    return None, {"worker_is_busy": active_jobs().exists()}
+    if not in_place:
+        leases.release_others(kind=queue.kind, curator=curator, filters=filters)
+    context = next_question(queue, curator, filters)
+    item, last_step = context["item"], selectors.last_step(queue.kind, curator)
+    context |= {
+        "queue": queue,
+        "filters": filters,
+        "was_skipped": item is not None and selectors.has_skipped(item, curator),
+        "decided_today": selectors.decided_today(queue.kind, curator),
+        "notice": notice,
+        "last_decision" if isinstance(last_step, Decision) else "last_skip": last_step,
+    }
+    if filters.narrows:
+        context["matching"] = selectors.backlog(queue.kind, curator, filters)
+    if in_place:
+        return render(request, "reviews/desk.html", context)
+    return render(request, "reviews/queue.html", context | {"bar": filter_bar(queue, filters)})
 
 
 def _refusal(refusal: Refused) -> HttpResponse:

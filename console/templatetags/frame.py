@@ -14,7 +14,7 @@ from catalog.categories import SEPARATOR
 from catalog.models import Category, Product, Seller
 from matcher.names import QUEUE as MATCH_QUEUE
 from reviews.registry import Queue, queues
-from reviews.selectors import open_counts
+from reviews.selectors import available_items, backlog
 
 register = template.Library()
 
@@ -34,7 +34,7 @@ def sections(context: template.RequestContext) -> list[Section]:
         return _portal_sections(context.request.path)
     links = [
         (_("Overview"), reverse("overview")),
-        (_("Review"), reverse("queue", args=[MATCH_QUEUE])),
+        (_("Review"), appeals_url(context) or reverse("queue", args=[MATCH_QUEUE])),
         *_existing((_("My decisions"), "my-decisions")),
         (_("Catalog"), reverse("catalog")),
         (_("Categories"), reverse("categories")),
@@ -73,13 +73,20 @@ def seller_name(user: User) -> str:
     return Seller.objects.get(pk=user.seller_id or 0).name
 
 
-@register.simple_tag
-def queue_tabs() -> list[tuple[Queue, int]]:
-    """Every queue with its number of open items. Sellers who wait come first, and then pairs."""
-    counts = open_counts()
-    places = {APPEALS_QUEUE: -2 if APPEALS_QUEUE in counts else 1, MATCH_QUEUE: -1}
+@register.simple_tag(takes_context=True)
+def queue_tabs(context: template.RequestContext) -> list[tuple[Queue, str]]:
+    """Every queue with the curator's backlog. Sellers who wait come first, and then pairs."""
+    counts = {queue.kind: backlog(queue.kind, context["user"]) for queue in queues()}
+    places = {APPEALS_QUEUE: 1 if counts[APPEALS_QUEUE] == "0" else -2, MATCH_QUEUE: -1}
     in_order = sorted(queues(), key=lambda queue: places.get(queue.kind, 0))
-    return [(queue, counts.get(queue.kind, 0)) for queue in in_order]
+    return [(queue, counts[queue.kind]) for queue in in_order]
+
+
+@register.simple_tag(takes_context=True)
+def appeals_url(context: template.RequestContext) -> str:
+    """Empty unless an appeal is free for this curator."""
+    is_waiting = available_items(APPEALS_QUEUE, context["user"]).exists()
+    return reverse("queue", args=[APPEALS_QUEUE]) if is_waiting else ""
 
 
 @register.simple_tag

@@ -24,6 +24,10 @@ class AppealQueue:
         Verdict(NEITHER, gettext_lazy("It is neither"), ""),
         Verdict(MOVE, gettext_lazy("Move"), ""),
     )
+    reasons = (
+        ("match", gettext_lazy("Disputes a match")),
+        ("category", gettext_lazy("Disputes a category")),
+    )
     template = "partners/appeal_item.html"
     when_clear = gettext_lazy("When a seller disputes a match or a category, it will appear here.")
     # The seller has been told the outcome.

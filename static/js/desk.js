@@ -1,9 +1,11 @@
 // The review page: keys, saving without a page load, and what happens when a save fails.
 
+import * as server from "./desk-server.js";
+
 // Less than anyone needs to read an item: an answer this early was meant for the one before.
 const GLANCE_MS = 250;
-const TIMEOUT_MS = 20000;
 const POLL_MS = 3000;
+const RENEW_MS = 60000;
 const TEXT_BOX = "[data-search], [data-typed]";
 
 const desk = document.getElementById("desk");
@@ -12,10 +14,15 @@ const failure = document.getElementById("failure");
 const failureReason = document.getElementById("failure-reason");
 const signIn = document.getElementById("sign-in-again");
 const retry = document.getElementById("retry");
+const filterBar = document.getElementById("filters");
+const texts = failure.dataset;
+const onScreen = () => server.itemIn(desk);
 
 let timer;
-let failedButton = null;
+let sendAgain = null;
 let latestRequest = 0;
+// While an answer is being saved: the item shown in advance, and the one that it displaced.
+let early = null;
 
 function setState(state) {
   clearTimeout(timer);
@@ -25,25 +32,14 @@ function setState(state) {
   }
 }
 
-function waitForGlance() {
+function waitForGlance(alreadyMs = 0) {
   setState("fresh");
-  timer = setTimeout(becomeReady, GLANCE_MS);
+  timer = setTimeout(becomeReady, GLANCE_MS - alreadyMs);
 }
 
 function becomeReady() {
   setState("ready");
-  if (!desk.querySelector("[data-item]")) timer = setTimeout(lookForWork, POLL_MS);
-}
-
-function request(url, options = {}) {
-  // Read each time, because signing in again in another tab replaces the token.
-  const token = document.cookie.match(new RegExp(`(?:^|; )${desk.dataset.csrfCookie}=([^;]*)`));
-  return fetch(url, {
-    ...options,
-    headers: { "HX-Request": "true", "X-CSRFToken": token?.[1] ?? "" },
-    redirect: "error",
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  });
+  if (!onScreen()) timer = setTimeout(lookForWork, POLL_MS);
 }
 
 // Typing begun during a save goes on, or the rest of its letters would be taken for answers.
@@ -55,29 +51,62 @@ function resumeTyping(typed) {
   box.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
+function warn(text) {
+  desk.querySelector("[data-warning]")?.remove();
+  const warning = document.createElement("p");
+  warning.className = "notice tone-warn";
+  warning.dataset.warning = warning.dataset.announce = "";
+  warning.textContent = announcer.textContent = text;
+  desk.querySelector("[data-item], [data-empty]").before(warning);
+}
+
+const tellShown = () => desk.dispatchEvent(new CustomEvent("desk:shown", { bubbles: true }));
+
+// It takes no answer until the server has saved the last, and said that this one still stands.
+function showEarly(item) {
+  early = { item, displaced: onScreen(), text: item.textContent, since: performance.now() };
+  early.displaced.replaceWith(item);
+  window.scrollTo(0, 0);
+  tellShown();
+}
+
 function show(html) {
-  const focusedKey = document.activeElement?.dataset.key;
-  const typed = document.activeElement?.matches(TEXT_BOX) && document.activeElement.value;
-  desk.innerHTML = html;
+  const focused = document.activeElement;
+  const typed = focused?.matches(TEXT_BOX) && focused.value;
+  server.takeAhead();
+  desk.replaceChildren(server.parse(html));
+  document.getElementById("filters").replaceWith(filterBar);
   // What the page came with was about the item before.
   for (const message of document.querySelectorAll("main > .notice")) message.remove();
+  const isOther = early && early.item.dataset.item !== onScreen()?.dataset.item;
+  const isWarned = desk.querySelector("[data-warning]");
+  const isSame = early && !isOther && !isWarned && early.text === onScreen().textContent;
+  if (isOther && !isWarned) warn(texts.moot);
   if (typed !== false) resumeTyping(typed);
-  if (focusedKey) buttonFor(focusedKey)?.focus();
+  if (focused?.dataset.key) buttonFor(focused.dataset.key)?.focus();
+  if (filterBar.contains(focused)) focused.focus();
   announcer.textContent = [...desk.querySelectorAll("[data-announce]")]
     .map((element) => element.textContent.trim())
     .join(" ");
-  window.scrollTo(0, 0);
-  waitForGlance();
+  if (!isSame) window.scrollTo(0, 0);
+  waitForGlance(isSame ? performance.now() - early.since : 0);
+  early = null;
+  tellShown();
 }
 
-function fail(button, reason, { signedOut = false, canRetry = true } = {}) {
-  failedButton = button;
+function fail(reason, { signedOut = false, canRetry = true } = {}) {
   failureReason.textContent = reason;
   signIn.hidden = !signedOut;
   retry.hidden = !canRetry;
   failure.hidden = false;
-  button.classList.remove("is-sending");
-  setState("ready");
+  desk.querySelector("#notice").textContent = "";
+  early?.item.replaceWith(early.displaced);
+  desk.querySelector(".is-sending")?.classList.remove("is-sending");
+  if (!early) return becomeReady();
+  // A key that was meant for the item shown in advance must not answer this one.
+  early = null;
+  waitForGlance();
+  tellShown();
 }
 
 const boxOf = (button) => button.closest("[data-typing]")?.querySelector("[data-typed]");
@@ -85,6 +114,8 @@ const boxOf = (button) => button.closest("[data-typing]")?.querySelector("[data-
 // A button's own answer, with what is typed beside it and the boxes that are ticked on screen.
 function answerOf(button) {
   const body = new URLSearchParams(button.name ? { [button.name]: button.value } : {});
+  body.append("curator", desk.dataset.curator);
+  body.append("seen", onScreen()?.dataset.seen ?? "");
   for (const [name, id] of Object.entries(JSON.parse(button.dataset.detail ?? "{}"))) {
     body.append(`detail-${name}`, id);
   }
@@ -94,52 +125,77 @@ function answerOf(button) {
     body.append("shown", box.value);
     if (box.checked) body.append("ticked", box.value);
   }
-  return body;
+  return { item: onScreen()?.dataset.item, url: button.dataset.url, body };
 }
 
-// Safe to repeat: the server records once an answer that reaches it twice.
-async function send(button) {
+// Safe to repeat: the server records once an answer that reaches it twice. True if it got there.
+async function send(answer) {
   latestRequest += 1;
   setState("saving");
-  button.classList.add("is-sending");
   let response, text;
   try {
-    response = await request(button.dataset.url, { method: "POST", body: answerOf(button) });
+    response = await server.request(answer.url, answer.body);
     text = await response.text();
   } catch {
-    return fail(button, "The server could not be reached. Check your connection.");
+    return fail(texts.unreachable);
   }
-  if (response.ok) {
-    failure.hidden = true;
-    show(text);
-  } else if (response.status === 409) {
-    fail(button, text, { canRetry: false });
-    boxOf(button)?.focus();
-  } else if (response.status === 401 || response.status === 403) {
-    fail(button, "Your sign-in has expired. Sign in again, then retry here.", { signedOut: true });
-  } else {
-    fail(button, `The server failed (error ${response.status}).`);
-  }
+  const { ok, status } = response;
+  if (status === 401 || status === 403) return fail(texts.signedOut, { signedOut: true });
+  const failed = texts.failed.replace("{status}", status);
+  if (!ok && status !== 404 && status !== 409) return fail(failed);
+  server.forget(answer);
+  if (!ok) return fail(status === 409 ? text : failed, { canRetry: false });
+  failure.hidden = true;
+  show(text);
+  return true;
+}
+
+async function press(button, { isRetry = false } = {}) {
+  if (button.disabled) return;
+  if (desk.dataset.state === "saving") return early && (early.since = performance.now());
+  // Each early press starts the wait again, so a run of keys never gets through.
+  const isInstant = isRetry || "instant" in button.dataset;
+  if (desk.dataset.state === "fresh" && !isInstant) return waitForGlance();
+  const answer = answerOf(button);
+  const isVerdict = answer.body.has("verdict");
+  if (isVerdict) server.keep(answer);
+  sendAgain = () => press(button, { isRetry: true });
+  button.classList.add("is-sending");
+  const next = server.takeAhead();
+  if (next && (isVerdict || button.dataset.key === "k")) showEarly(next);
+  if (await send(answer)) preload();
+  else if (retry.hidden) boxOf(button)?.focus();
+}
+
+// What is left unticked in a grid comes next, so nothing can be loaded in advance of one.
+function preload() {
+  if (onScreen() && !desk.querySelector("[data-grid]")) server.lookAhead();
+}
+
+async function sendUnsent() {
+  if (desk.dataset.state === "saving") return;
+  sendAgain = sendUnsent;
+  for (const answer of server.unsent()) if (!(await send(answer))) return;
+  preload();
 }
 
 async function lookForWork() {
   const thisRequest = ++latestRequest;
-  const response = await request(desk.dataset.url).catch(() => null);
+  const response = await server.request(desk.dataset.url).catch(() => null);
   const html = response?.ok ? await response.text().catch(() => null) : null;
   if (thisRequest !== latestRequest) return;
   if (response?.status === 401) return location.reload();
-  const template = document.createElement("template");
-  template.innerHTML = html ?? "";
   const emptyReason = (root) => root.querySelector("[data-empty]")?.dataset.empty;
-  if (html && emptyReason(template.content) !== emptyReason(desk)) show(html);
-  else becomeReady();
+  if (!html || emptyReason(server.parse(html)) === emptyReason(desk)) return becomeReady();
+  show(html);
+  preload();
 }
 
-function press(button) {
-  if (button.disabled || desk.dataset.state === "saving") return;
-  // Each early press starts the wait again, so a run of keys never gets through.
-  if (desk.dataset.state === "fresh" && !("instant" in button.dataset)) return waitForGlance();
-  send(button);
+async function renew() {
+  if (!onScreen() || desk.dataset.state === "saving" || !failure.hidden) return;
+  const thisRequest = latestRequest;
+  const warning = await server.renewLeases();
+  if (warning && thisRequest === latestRequest) warn(warning);
 }
 
 function buttonFor(key) {
@@ -152,21 +208,31 @@ desk.addEventListener("click", (event) => {
   if (button && event.detail < 2) press(button);
 });
 
-retry.addEventListener("click", () => press(failedButton));
+retry.addEventListener("click", () => sendAgain());
 
 document.addEventListener("keydown", (event) => {
-  const isTyping = event.target.matches("input:not([type=checkbox])");
+  const isTyping = event.target.matches("input:not([type=checkbox]), textarea, select");
   if (event.ctrlKey || event.metaKey || event.altKey || isTyping) return;
+  if (document.querySelector("dialog[open]")) return;
   if (event.repeat) {
     // A held Enter would otherwise keep clicking the focused button.
     if (event.key === "Enter") event.preventDefault();
     return;
   }
   const key = event.key.toLowerCase();
-  const button = key === "r" && !failure.hidden && !retry.hidden ? failedButton : buttonFor(key);
-  if (!button) return;
+  const isRetry = key === "r" && !failure.hidden && !retry.hidden;
+  const button = buttonFor(key);
+  if (!isRetry && !button) return;
   event.preventDefault();
-  press(button);
+  if (isRetry) sendAgain();
+  else press(button);
 });
 
-becomeReady();
+setInterval(renew, RENEW_MS);
+document.addEventListener("visibilitychange", () => document.hidden || renew());
+// By then the page's other scripts are listening.
+document.addEventListener("DOMContentLoaded", () => {
+  becomeReady();
+  tellShown();
+  sendUnsent();
+});

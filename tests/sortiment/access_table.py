@@ -66,6 +66,10 @@ ACCESS = {
     "withdraw-decisions": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 302}},
     "disagreements": {"get": staff(403) | {"admin": 200}},
     "resolve-disagreement": {"post": staff(403) | {"admin": 302}},
+    "policy-history": {"get": staff(403) | {"admin": 200}},
+    "policy-revert": {"post": staff(403) | {"admin": 404}},  # it names no change
+    "thresholds": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 302}},
+    "threshold-preview": {"get": staff(403) | {"admin": 200}},
     "categories": {"get": staff(200)},
     "category": {"get": staff(200)},
     "category-search": {"get": staff(200)},
@@ -80,6 +84,8 @@ ACCESS = {
     "take-back": {"post": staff(302)},
     "queue": {"get": staff(200)},
     "decide": {"post": staff(200)},
+    "look-ahead": {"post": staff(200)},
+    "renew": {"post": staff(200)},
     "skip": {"post": staff(200)},
     "undo-skip": {"post": staff(200)},
     "undo": {"post": staff(200) | {"admin": 409}},  # the decision is the curator's

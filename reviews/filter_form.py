@@ -1,0 +1,72 @@
+"""The desk's filter bar, and reading it back from the URL."""
+
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from catalog.models import Category, Seller
+from reviews.filters import Filters
+from reviews.registry import Queue
+from reviews.selectors import open_items
+
+ORDER_NAMES = (
+    ("", _("Teaches most first")),
+    ("traffic", _("Most traffic first")),
+    ("oldest", _("Oldest first")),
+)
+
+
+def _percentage(label: Any, placeholder: str) -> forms.IntegerField:
+    widget = forms.NumberInput({"placeholder": placeholder})
+    return forms.IntegerField(
+        label=label, required=False, min_value=0, max_value=100, widget=widget
+    )
+
+
+class FilterForm(forms.Form):
+    order = forms.ChoiceField(label=_("Order"), required=False, choices=ORDER_NAMES)
+    category = forms.ModelChoiceField(
+        Category.objects.all(), label=_("Category"), required=False, empty_label=_("All categories")
+    )
+    seller = forms.ModelChoiceField(
+        Seller.objects.all(), label=_("Seller"), required=False, empty_label=_("All sellers")
+    )
+    reason = forms.ChoiceField(label=_("Reason"), required=False)
+    min_score = _percentage(_("Lowest score"), "0")
+    max_score = _percentage(_("Highest score"), "100")
+
+    def __init__(self, queue: Queue, data: Any) -> None:
+        super().__init__(data, auto_id="filter-%s")
+        reasons = [("", _("All reasons")), *getattr(queue, "reasons", ())]
+        self.fields["reason"] = forms.ChoiceField(
+            label=_("Reason"), required=False, choices=reasons
+        )
+
+
+def read_filters(queue: Queue, sent: QueryDict) -> Filters:
+    """What cannot be read is left out, and named among the faults."""
+    form = FilterForm(queue, sent)
+    faults = tuple(str(form.fields[name].label) for name in form.errors)
+    values = {name: getattr(value, "pk", value) for name, value in form.cleaned_data.items()}
+    low, high = values.get("min_score"), values.get("max_score")
+    if low is not None and high is not None and low > high:
+        values |= {"min_score": high, "max_score": low}
+    return Filters(**values, faults=faults)
+
+
+def filter_bar(queue: Queue, filters: Filters) -> FilterForm:
+    """With only the fields that are in use or can tell this queue's items apart."""
+    form, items = FilterForm(queue, filters.parameters), open_items(queue.kind)
+    useful = {
+        ("category",): items.exclude(category=None).exists(),
+        ("seller",): items.exclude(first_offer=None).exists(),
+        ("reason",): hasattr(queue, "reasons"),
+        ("min_score", "max_score"): items.exclude(score=0).exists(),
+    }
+    for names, is_useful in useful.items():
+        if not (is_useful or filters.parameters.keys() & names):
+            for name in names:
+                del form.fields[name]
+    return form
