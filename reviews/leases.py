@@ -47,17 +47,16 @@ def lease_together(
     curator: User,
     filters: Filters = UNFILTERED,
     ahead: bool = False,
-) -> bool:
-    """Hold these too, because they are shown with the curator's item. False if any was taken."""
-    ids = {item.pk for item in items}
-    return _hold(_free(kind, list(ids), curator), curator, filters.query, ahead) == len(ids)
+) -> None:
+    """Hold these too, because they are shown with the curator's item."""
+    _hold(_free(kind, [item.pk for item in items], curator), curator, filters.query, ahead)
 
 
 def renew(*, kind: str, item_ids: Sequence[int], curator: User) -> bool:
     """Go on holding what a tab has loaded. False when its first item was taken or settled."""
     until = timezone.now() + LEASE_TIME
     _free(kind, item_ids, curator).update(leased_to=curator, leased_until=until)
-    return selectors.open_items(kind).filter(pk__in=item_ids[:1], leased_to=curator).exists()
+    return _free(kind, item_ids[:1], curator).exists()
 
 
 def release_others(*, kind: str, curator: User, filters: Filters) -> None:

@@ -32,7 +32,7 @@ def free_items(kind: str, curator: User) -> QuerySet[ReviewItem]:
 
 def available_items(kind: str, curator: User) -> QuerySet[ReviewItem]:
     """The free items of the curator's departments."""
-    return free_items(kind, curator).filter(_in_departments(curator))
+    return free_items(kind, curator).filter(_in_departments(curator), is_passed_on=False)
 
 
 def next_item(
@@ -54,7 +54,8 @@ def next_item(
 
 def waiting_for(kind: str, curator: User, filters: Filters = UNFILTERED) -> QuerySet[ReviewItem]:
     """The open items that could come to this curator, whoever holds them now."""
-    return filters.apply(_answerable(kind, curator).filter(_in_departments(curator)))
+    items = _answerable(kind, curator).filter(_in_departments(curator), is_passed_on=False)
+    return filters.apply(items)
 
 
 def backlog(kind: str, curator: User, filters: Filters = UNFILTERED) -> str:
@@ -125,7 +126,9 @@ def verdict_counts(kind: str) -> dict[str, int]:
 
 
 def _answerable(kind: str, curator: User) -> QuerySet[ReviewItem]:
-    items = ReviewItem.objects.filter(kind=kind, status=Status.OPEN, is_passed_on=False)
+    items = ReviewItem.objects.filter(kind=kind, status=Status.OPEN)
+    if not curator.is_admin:
+        items = items.filter(is_passed_on=False)
     return items.exclude(barred=curator).order_by(*ORDERS[""])
 
 
