@@ -17,7 +17,8 @@ from reviews.models import Decision, ReviewItem, Source, Status
 from reviews.registry import Queue
 
 SHARE_POLICY = "second_review_share"
-_NOT_COPIED = {"id", "status", "leased_to_id", "leased_until", "is_passed_on", "created_at"}
+_ABOUT = ("category_id", "first_offer_id", "second_offer_id")
+_COPIED = ("kind", "key", "priority", "score", "reason", "traffic", *_ABOUT)
 
 
 def set_seconds_apart(queue: Queue, decisions: Sequence[Decision]) -> list[Decision]:
@@ -59,8 +60,9 @@ def lapse(items: Sequence[ReviewItem]) -> None:
 
 
 def _twin(decision: Decision) -> ReviewItem:
-    names = {field.attname for field in ReviewItem._meta.concrete_fields} - _NOT_COPIED
-    twin = ReviewItem(**{name: getattr(decision.item, name) for name in names})
-    twin.first_answer, twin.barred_id = decision, decision.curator_id
-    twin.payload = twin.payload | {"blind": True}
-    return twin
+    return ReviewItem(
+        first_answer=decision,
+        barred_id=decision.curator_id,
+        payload=decision.item.payload | {"blind": True},
+        **{name: getattr(decision.item, name) for name in _COPIED},
+    )

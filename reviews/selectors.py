@@ -13,8 +13,9 @@ MOST_COUNTED = 999
 
 
 def open_items(kind: str) -> QuerySet[ReviewItem]:
-    """In the order in which a curator gets them."""
-    return ReviewItem.objects.filter(kind=kind, status=Status.OPEN).order_by("-priority", "pk")
+    """In the order in which a curator gets them. Second reviews are no concern of an engine's."""
+    items = ReviewItem.objects.filter(kind=kind, status=Status.OPEN, first_answer=None)
+    return items.order_by("-priority", "pk")
 
 
 def open_counts() -> dict[str, int]:

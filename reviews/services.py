@@ -98,6 +98,14 @@ def withdraw(*, kind: str, keys: Iterable[str]) -> None:
 
 
 @transaction.atomic
+def withdraw_item(item: ReviewItem) -> None:
+    """Like `withdraw`, but it reaches a second review too, which shares its key."""
+    lock_queue(item.kind)
+    still_open = ReviewItem.objects.filter(pk=item.pk, status=Status.OPEN)
+    still_open.update(status=Status.WITHDRAWN, leased_to=None, leased_until=None)
+
+
+@transaction.atomic
 def record_decision(
     *, item_id: int, curator: User, verdict: str, detail: dict[str, Any] | None = None
 ) -> Decision:

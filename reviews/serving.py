@@ -22,7 +22,7 @@ def next_question(
         try:
             shown = queue.present(item)
         except Moot:
-            services.withdraw(kind=kind, keys=[item.key])
+            services.withdraw_item(item)
             continue
         except Refused as refusal:
             return {"item": None, "hindrance": str(refusal)}
