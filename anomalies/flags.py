@@ -13,7 +13,7 @@ from anomalies.selectors import FLAG_PRIORITY, own_category_ids, settled_reasons
 from catalog import products
 from catalog.bulk import BATCH_SIZE, batches
 from catalog.models import Category
-from catalog.policies import load_policies
+from catalog.policies import PolicyBook, load_policies
 from jobs.locks import lock
 from jobs.outbox import publish
 from reviews.models import ReviewItem, Status
@@ -27,6 +27,12 @@ class _Doubt(NamedTuple):
     suspicion: float
     suggestions: list[list[float]]
     is_current: bool
+
+
+class FlagPlan(NamedTuple):
+    proposals: list[Proposal]
+    new_flags: list[tuple[int, str]]  # offer, reason
+    ended: dict[str, int]  # the key of an open item, and its offer
 
 
 def key_of(offer: int, asked_before: int) -> str:
@@ -58,7 +64,15 @@ def refresh_flags(offer_ids: Iterable[int] | None = None) -> None:
     """Open, update and withdraw the questions about these offers, or about all."""
     lock(products.LOCK)
     wanted = None if offer_ids is None else {int(pk) for pk in offer_ids}
-    policies, own, settled, keys = load_policies(), own_category_ids(), settled_reasons(), Keys()
+    proposals, new_flags, ended = plan_flags(load_policies(), wanted)
+    propose(kind=names.QUEUE, proposals=proposals)
+    for batch in batches(new_flags):
+        publish(names.FLAGGED_TOPIC, {"flags": batch})
+    withdraw(kind=names.QUEUE, keys=ended)
+
+
+def plan_flags(policies: PolicyBook, wanted: Collection[int] | None = None) -> FlagPlan:
+    own, settled, keys = own_category_ids(), settled_reasons(), Keys()
     categories = [None, *Category.objects.values_list("pk", flat=True)]
     flag_at = {category: policies.value("flag_at", category) for category in categories}
 
@@ -76,11 +90,12 @@ def refresh_flags(offer_ids: Iterable[int] | None = None) -> None:
             proposals.append(Proposal(key, priority, doubt.suspicion, doubt.category, *about))
             if key not in keys.open and doubt.reason != Reason.UNFILED:
                 new_flags.append((doubt.offer, doubt.reason))
-    propose(kind=names.QUEUE, proposals=proposals)
-    for batch in batches(new_flags):
-        publish(names.FLAGGED_TOPIC, {"flags": batch})
-    asked = (key for key, offer in keys.open.items() if wanted is None or offer in wanted)
-    withdraw(kind=names.QUEUE, keys=[key for key in asked if key not in kept])
+    ended = {
+        key: offer
+        for key, offer in keys.open.items()
+        if key not in kept and (wanted is None or offer in wanted)
+    }
+    return FlagPlan(proposals, new_flags, ended)
 
 
 def _priority(doubt: _Doubt, flag_at: float) -> float | None:

@@ -25,7 +25,8 @@ def policy_warnings(values: Mapping[str, str]) -> list[str]:
         if isinstance(attributes, tuple):
             warnings += [
                 _(
-                    "No offer has the attribute %(attribute)s, so %(policy)s does nothing with it yet."
+                    "No offer has the attribute %(attribute)s, so %(policy)s does "
+                    "nothing with it yet."
                 )
                 % {"attribute": quoted(attribute), "policy": definition.name}
                 + _hint(attribute)

@@ -1,32 +1,37 @@
+from collections.abc import Collection
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext, gettext_lazy
 
 from catalog import limits
 from catalog.models import Category, Seller
 from catalog.policies import DEFINITIONS, Definition
+from catalog.text import quoted
 from jobs.errors import Refused
 
 
 class SearchForm(forms.Form):
     q = forms.CharField(
-        label="Search",
+        label=gettext_lazy("Search"),
         required=False,
         max_length=limits.TITLE_LENGTH,
         widget=forms.SearchInput(
-            {"placeholder": "Words, barcode, product or offer id", "autofocus": True}
+            {"placeholder": gettext_lazy("Words, barcode, product or offer id"), "autofocus": True}
         ),
     )
     category = forms.ModelChoiceField(
-        Category.objects.all(), required=False, empty_label="All categories"
+        Category.objects.all(), required=False, empty_label=gettext_lazy("All categories")
     )
-    seller = forms.ModelChoiceField(Seller.objects.all(), required=False, empty_label="All sellers")
+    seller = forms.ModelChoiceField(
+        Seller.objects.all(), required=False, empty_label=gettext_lazy("All sellers")
+    )
 
 
 class PolicyScopeForm(forms.Form):
     category = forms.ModelChoiceField(
-        Category.objects.all(), required=False, empty_label="Whole catalog"
+        Category.objects.all(), required=False, empty_label=gettext_lazy("Whole catalog")
     )
 
 
@@ -36,8 +41,8 @@ class PolicyField(forms.CharField):
     def __init__(self, definition: Definition, *, inherited: str) -> None:
         choices = [("", f"({inherited})"), *((value, value) for value in definition.choices)]
         super().__init__(
-            label=definition.label,
-            help_text=definition.help,
+            label=gettext(definition.label),
+            help_text=gettext(definition.help),
             required=False,
             # A form left open must not put back what another admin has changed since.
             show_hidden_initial=True,
@@ -51,17 +56,34 @@ class PolicyField(forms.CharField):
         try:
             if value:
                 self.definition.parse(value)
-        except Refused as refusal:
-            raise ValidationError(str(refusal)) from None
+        except Refused:
+            raise ValidationError(
+                gettext("%(name)s must be %(accepted)s, not %(entered)s."),
+                params={
+                    "name": self.definition.name,
+                    "accepted": gettext(self.definition.accepts),
+                    "entered": quoted(value),
+                },
+            ) from None
+
+
+class RevertForm(forms.Form):
+    change = forms.IntegerField()
+    despite = forms.IntegerField(required=False)
 
 
 class PoliciesForm(forms.Form):
     def __init__(
-        self, *args: Any, inherited: dict[str, str], for_category: bool, **kwargs: Any
+        self,
+        *args: Any,
+        inherited: dict[str, str],
+        for_category: bool,
+        only: Collection[str],
+        **kwargs: Any,
     ) -> None:
         super().__init__(*args, **kwargs)
         for name, definition in DEFINITIONS.items():
-            if not (for_category and definition.whole_catalog_only):
+            if name in only and not (for_category and definition.whole_catalog_only):
                 self.fields[name] = PolicyField(definition, inherited=inherited[name])
 
     def changes(self) -> dict[str, str]:

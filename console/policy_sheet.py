@@ -1,7 +1,7 @@
 """The policies as they stand in one place: the whole catalog, or a category."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -10,12 +10,15 @@ from catalog.categories import SEPARATOR
 from catalog.models import Category
 from catalog.policies import (
     DEFINITIONS,
+    Author,
     Setting,
     clear_policies,
     format_value,
     list_settings,
+    policies_if_set,
     set_policies,
 )
+from reviews.previews import all_places
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,18 @@ def read_sheet(category: Category | None) -> PolicySheet:
 
 
 @transaction.atomic
-def save_sheet(*, category: Category | None, changes: Mapping[str, str]) -> list[str]:
+def save_sheet(*, category: Category | None, changes: Mapping[str, str], by: Author) -> list[str]:
     """An empty value clears the policy. Returns the names that changed."""
     values = {name: value for name, value in changes.items() if value}
-    changed = set_policies(values=values, category=category)
-    return changed + clear_policies(names=changes.keys() - values.keys(), category=category)
+    changed = set_policies(values=values, category=category, by=by)
+    return changed + clear_policies(names=changes.keys() - values.keys(), category=category, by=by)
+
+
+def places_following(category: Category | None, names: Collection[str]) -> list[int | None]:
+    """Where setting any of these thresholds here would take effect."""
+    book = policies_if_set(dict.fromkeys(names, "1"), category=category)
+    here = category.pk if category else None
+    return [p for p in all_places() if any(book.source(name, p) == here for name in names)]
 
 
 def _holds_below(setting: Setting, category: Category | None) -> bool:

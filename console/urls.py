@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from console.views import catalog, history, overview, photos, policies
+from console.views import catalog, history, overview, photos, policies, policy_history, thresholds
 
 urlpatterns = [
     path("", overview.overview, name="overview"),
@@ -14,4 +14,8 @@ urlpatterns = [
         r"^photos/(?P<sha256>[0-9a-f]{64})-(?P<size>large|small)\.jpg$", photos.photo, name="photo"
     ),
     path("policies", policies.PoliciesPage.as_view(), name="policies"),
+    path("policies/history", policy_history.history, name="policy-history"),
+    path("policies/revert", policy_history.revert, name="policy-revert"),
+    path("thresholds", thresholds.ThresholdsPage.as_view(), name="thresholds"),
+    path("thresholds/preview", thresholds.preview, name="threshold-preview"),
 ]

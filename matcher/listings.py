@@ -1,7 +1,7 @@
 """Reads offers and what is known about them, in the plain form that the algorithms take."""
 
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -86,6 +86,14 @@ class Offers:
             for row in Offer.objects.filter(pk__in=batch).order_by("pk").values_list(*columns)
         ]
         return cls(*np.array(rows, np.int64).reshape(-1, len(columns)).T)
+
+    def grouped_as(self, groups: Sequence[list[int]]) -> "Offers":
+        """As if each group of ids were a new product."""
+        members = np.array([offer for group in groups for offer in group], np.int64)
+        numbers = np.repeat(np.arange(len(groups)), np.array([*map(len, groups)], int))
+        at, products = positions(self.ids, members), self.products.copy()
+        products[at[at >= 0]] = products.max(initial=0) + 1 + numbers[at >= 0]
+        return replace(self, products=products)
 
     def hold_both(self, keys: Ints) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
         return np.asarray(np.all([positions(self.ids, side) >= 0 for side in split_keys(keys)], 0))

@@ -1,6 +1,6 @@
 """Keeps the review queue to the pairs that are still worth asking about."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from zlib import crc32
 
 import numpy as np
@@ -8,8 +8,8 @@ import numpy as np
 from catalog.bulk import batches, insert_rows
 from catalog.models import Offer
 from matcher import names
-from matcher.core.asking import choose_questions
-from matcher.core.graph import pair_keys, positions, split_keys
+from matcher.core.asking import Questions, choose_questions
+from matcher.core.graph import Graph, pair_keys, positions, split_keys
 from matcher.core.listing import Ints
 from matcher.listings import Offers, keys_of, rows_touching
 from matcher.models import Judgement, Question
@@ -53,28 +53,7 @@ def refresh_questions(*, offer_ids: Ints, pairs: PairTable, rules: Rules) -> Non
     ids = offer_ids.tolist()
     asked = rows_touching(Question.objects.all(), ids, "id", "reopened", "audited_probability")
     kept = keys_of([row for row in asked if row[3] or row[4] is not None])
-    apart = keys_of(rows_touching(Judgement.objects.filter(same=False), ids))
-    closed = np.r_[kept, apart]
-    offers = Offers.load(np.union1d(pairs.offers(), np.r_[split_keys(closed)]))
-    graph = offers.graph(pairs.keys)
-    applied = AppliedRules(rules, offers, graph, pairs)
-
-    left, right = offers.products[graph.left], offers.products[graph.right]
-    closed_products = pair_keys(
-        *(offers.products[positions(offers.ids, side)] for side in split_keys(closed))
-    )
-    imported = np.unique(offers.products[offers.imported > 0])
-    withdrawn = np.isin(offers.ids, _withdrawn(offers.ids.tolist()))
-    askable = ~(
-        np.isin(pair_keys(left, right), closed_products)
-        | (np.isin(left, imported) & np.isin(right, imported))
-        | applied.discarded
-        | withdrawn[graph.left]
-        | withdrawn[graph.right]
-    )
-    chosen = choose_questions(
-        left, right, applied.scores, floors=applied.review_floors, askable=askable
-    )
+    offers, graph, chosen = plan_questions(ids, pairs, rules, kept=kept)
 
     wanted = list(
         zip(*(side.tolist() for side in split_keys(pairs.keys[chosen.pairs])), strict=True)
@@ -94,6 +73,36 @@ def refresh_questions(*, offer_ids: Ints, pairs: PairTable, rules: Rules) -> Non
     new = [(*pair, False, False) for pair in wanted if ordinary.pop(pair, None) is None]
     insert_rows(Question, ["left_id", "right_id", "reopened", "held"], new)
     drop_questions([(*pair, pk) for pair, pk in ordinary.items()])
+
+
+def plan_questions(
+    ids: list[int], pairs: PairTable, rules: Rules, *, kept: Ints, groups: Sequence[list[int]] = ()
+) -> tuple[Offers, Graph, Questions]:
+    """What to ask beside the `kept` pairs, with `groups` in place of their offers' products."""
+    apart = keys_of(rows_touching(Judgement.objects.filter(same=False), ids))
+    closed = np.r_[kept, apart]
+    offers = Offers.load(np.union1d(pairs.offers(), np.r_[split_keys(closed)]))
+    offers = offers.grouped_as(groups)
+    graph = offers.graph(pairs.keys)
+    applied = AppliedRules(rules, offers, graph, pairs)
+
+    left, right = offers.products[graph.left], offers.products[graph.right]
+    closed_products = pair_keys(
+        *(offers.products[positions(offers.ids, side)] for side in split_keys(closed))
+    )
+    imported = np.unique(offers.products[offers.imported > 0])
+    withdrawn = np.isin(offers.ids, _withdrawn(offers.ids.tolist()))
+    askable = ~(
+        np.isin(pair_keys(left, right), closed_products)
+        | (np.isin(left, imported) & np.isin(right, imported))
+        | applied.discarded
+        | withdrawn[graph.left]
+        | withdrawn[graph.right]
+    )
+    chosen = choose_questions(
+        left, right, applied.scores, floors=applied.review_floors, askable=askable
+    )
+    return offers, graph, chosen
 
 
 def _withdrawn(offer_ids: list[int]) -> list[int]:
