@@ -69,12 +69,10 @@ def _import(received: OfferFile, progress: Progress) -> dict[str, Any]:
     if received.attempts > MAX_ATTEMPTS:
         raise Refused("The import failed, and nothing was stored. The Jobs page has the cause.")
     if not received.seller:
-        with received.file.storage.open(received.file.name or "") as file:
-            with open_feed(cast("BinaryIO", file)) as feed:
-                if "seller" not in feed.columns:
-                    raise Refused(
-                        "The file has no seller column. Send it again with the seller’s name."
-                    )
+        stored = received.file.storage.open(received.file.name or "")
+        with stored, open_feed(cast("BinaryIO", stored)) as feed:
+            if "seller" not in feed.columns:
+                raise Refused("The file has no seller column. Send it again with a seller’s name.")
     with closing(OfferReport.spooled()) as report, received.file.open("rb") as file:
         import_offers(
             cast("BinaryIO", file),

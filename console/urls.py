@@ -1,10 +1,31 @@
 from django.urls import path, re_path
 
-from console.views import catalog, history, overview, photos, policies, policy_history, thresholds
+from console.views import (
+    catalog,
+    history,
+    jobs,
+    labels,
+    model_actions,
+    models,
+    overview,
+    photos,
+    policies,
+    policy_history,
+    thresholds,
+)
 
 urlpatterns = [
     path("", overview.overview, name="overview"),
     path("activity", overview.activity, name="activity"),
+    path("upload-offers", overview.upload_offers, name="upload-offers"),
+    path("jobs", jobs.jobs, name="jobs"),
+    path("jobs/retry", jobs.retry, name="job-retry"),
+    path("models", models.models, name="models"),
+    path("models/train", model_actions.Train.as_view(), name="model-train"),
+    path("models/activate", model_actions.Activate.as_view(), name="model-activate"),
+    path("models/roll-back", model_actions.RollBack.as_view(), name="model-roll-back"),
+    path("models/lift-hold", model_actions.LiftHold.as_view(), name="model-lift-hold"),
+    path("models/labels", labels.download, name="labels"),
     path("catalog", catalog.search, name="catalog"),
     # The id is in the query: an imported one is any text, and a path would not survive "a/../b".
     path("catalog/product", catalog.product, name="product"),

@@ -1,13 +1,20 @@
-from typing import Any
+from typing import Any, cast
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.views.decorators.http import require_GET
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import retarget
 
+from access.decorators import admin_required
+from access.models import User
 from anomalies import names as anomaly_names
 from catalog.policies import AUTO, load_policies
+from console import quality, workload
+from console.first_steps import first_steps
+from console.offer_files import receive_file
 from console.selectors import catalog_figures
+from jobs.errors import Refused
 from jobs.selectors import active_jobs, failed_jobs, recent_jobs
 from matcher import names
 from matcher.earned_automation import earned_automation
@@ -18,12 +25,13 @@ from recall.models import Build, Shopper
 from reviews.selectors import open_counts, verdict_counts
 
 ROWS_SHOWN = 6
+VERSIONS_SHOWN = 3
 IDLE_NOTES = (names.NOTHING_TO_DO, anomaly_names.NOTHING_TO_DO, recall_names.NOTHING_TO_DO)
 
 
 @require_GET
 def overview(request: HttpRequest) -> HttpResponse:
-    return render(request, "console/overview.html", _activity() | _state())
+    return render(request, "console/overview.html", _activity() | _state(request))
 
 
 @require_GET
@@ -31,8 +39,21 @@ def activity(request: HttpRequest) -> HttpResponse:
     """Polled by the overview. The figures cost more, and are read again only after a job ends."""
     context = _activity()
     if request.GET.get("seen") == context["last_ended"]:
-        return render(request, "console/activity.html", context)
-    return retarget(render(request, "console/dashboard.html", context | _state()), "#dashboard")
+        scoring = {"is_polled": True, "is_first_scoring": "scoring" in request.GET}
+        return render(request, "console/activity.html", context | scoring)
+    return retarget(
+        render(request, "console/dashboard.html", context | _state(request)), "#dashboard"
+    )
+
+
+@admin_required
+@require_POST
+def upload_offers(request: HttpRequest) -> HttpResponse:
+    try:
+        receive_file(file=request.FILES.get("file"), seller=request.POST.get("seller", ""))
+    except Refused as refusal:
+        messages.warning(request, str(refusal))
+    return redirect("overview")
 
 
 def _activity() -> dict[str, Any]:
@@ -40,8 +61,10 @@ def _activity() -> dict[str, Any]:
     eventful = recent_jobs(limit=ROWS_SHOWN, except_noted=IDLE_NOTES)
     ended = list(dict.fromkeys([*recent_jobs(limit=1), *eventful]))[:ROWS_SHOWN]
     active = active_jobs()
+    shown = list(active.order_by("status", "pk")[:ROWS_SHOWN])  # running before waiting
     return {
-        "active_jobs": active.order_by("status", "pk")[:ROWS_SHOWN],  # running before waiting
+        "active_jobs": shown,
+        "matching": next((job for job in shown if job.kind == names.JOB), None),
         "active_count": active.count(),
         "failed_jobs": failed_jobs()[:ROWS_SHOWN],
         "ended_jobs": ended,
@@ -49,11 +72,22 @@ def _activity() -> dict[str, Any]:
     }
 
 
-def _state() -> dict[str, Any]:
+def _state(request: HttpRequest) -> dict[str, Any]:
     policies = load_policies()
     verdicts = verdict_counts(names.QUEUE)
+    catalog, steps = catalog_figures(), first_steps(cast("User", request.user))
+    audited, learnt = quality.audited_days(), quality.learning()
     return {
-        "catalog": catalog_figures(),
+        "catalog": catalog,
+        "steps": steps,
+        "is_first_scoring": steps and steps.has_offers and not steps.is_scored,
+        "backlogs": workload.backlogs(),
+        "daily": workload.daily_decisions(),
+        "merges": quality.merges(catalog),
+        "audited_days": audited,
+        "audit_plot": quality.audit_plot(audited, target=policies.value("target_precision")),
+        "learnt": learnt,
+        "learning_plot": quality.learning_plot(learnt),
         "unscored": unscored_offers(),
         "open": open_counts(),
         "network": Build.objects.values_list("figures", flat=True).first(),
@@ -62,7 +96,7 @@ def _state() -> dict[str, Any]:
         "decision_count": sum(verdicts.values()),
         "model": active_version(names.DECISION_MODEL),
         "model_is_held": is_held(names.DECISION_MODEL),
-        "versions": versions(names.DECISION_MODEL)[:ROWS_SHOWN],
+        "versions": versions(names.DECISION_MODEL)[:VERSIONS_SHOWN],
         "merge_is_auto": policies.value("merge_at") == AUTO,
         "merge_at": policies.value("merge_at"),
         "review_at": policies.value("review_at"),

@@ -138,6 +138,19 @@ def queue(kind: str, limit: int, output: Path) -> None:
     _write(output, *tables[kind](limit))
 
 
+@export.command()
+@click.option(
+    "--kind", type=click.Choice([*QUEUES, "appeals"]), default="match", help="Which queue."
+)
+@output_option
+def labels(kind: str, output: Path) -> None:
+    """A queue's decisions in force. Those on pairs are as `ingest labels` reads them."""
+    open_installation()
+    from console.labels import label_table
+
+    _write(output, *label_table(kind))
+
+
 def _listed_offers(path: Path) -> set[int]:
     from recall.offer_lists import read_offer_list
 

@@ -56,6 +56,16 @@ ACCESS = {
     # The console
     "overview": {"get": staff(200) | each(SELLERS, PORTAL)},
     "activity": {"get": staff(200)},
+    "upload-offers": {"post": staff(403) | {"admin": 302}},
+    "jobs": {"get": staff(403) | {"admin": 200}},
+    "job-retry": {"post": staff(403) | {"admin": 302}},
+    "models": {"get": staff(403) | {"admin": 200}},
+    "model-train": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 302}},
+    **each(
+        ("model-activate", "model-roll-back", "model-lift-hold"),
+        each(("get", "post"), staff(403) | {"admin": 302}),
+    ),
+    "labels": {"get": staff(403) | {"admin": 200}},
     "catalog": {"get": staff(200)},
     "product": {"get": staff(200)},
     "photo": {"get": staff(200)},
