@@ -57,6 +57,15 @@ def test_category_shows_its_scores_its_own_threshold_and_its_extremes(as_curator
     assert page.context["reasons"] == [("Wrong category", 1)]
 
 
+def test_threshold_is_drawn_with_a_point_and_written_with_a_comma_in_portuguese(as_curator):
+    set_policies(values={"flag_at": "0.725"}, category=KETTLES)
+
+    page = as_curator.get(page_of(KETTLES), headers={"Accept-Language": "pt-BR"})
+
+    assert '<line class="threshold" x1="72.5%"' in page.text
+    assert "72,5%</text>" in page.text
+
+
 def test_empty_and_unchecked_categories_say_so(as_curator):
     file_offers("Garden", ["Rake"])
 
