@@ -25,6 +25,7 @@ class AnomalyQueue:
     )
     reasons = Reason.choices
     template = "anomalies/offer.html"
+    grid_tools = "anomalies/grid_move.html"
     # Choosing an example is a matter of taste.
     answered_once = (Finding.REFERENCE.value,)
     # Answers write to offers, as regrouping and imports do.

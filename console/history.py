@@ -82,7 +82,7 @@ def _timeline(offers: QuerySet[Offer], moves: Q) -> "QuerySet[Any, Row]":
 
     items = ReviewItem.objects.filter(Q(first_offer__in=offers) | Q(second_offer__in=offers))
     # An item that was made only to hold an answer was never a question.
-    asked = items.filter(Q(decisions=None) | Q(priority__gt=0) | Q(kind="appeals"))
+    asked = items.filter(Q(decisions=None) | ~Q(priority=0) | Q(kind="appeals"), first_answer=None)
     referrals = Referral.objects.filter(item__in=items)
     # A union drops the repeats that the join with decisions makes.
     merged = rows(asked, QUESTION).union(

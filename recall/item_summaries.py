@@ -1,6 +1,7 @@
 """Tags, edges and pairs of products in a few words."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.urls import reverse
 from django.utils.translation import ngettext
@@ -22,7 +23,11 @@ def summarise_tags(items: Sequence[ReviewItem]) -> dict[int, Summary]:
 
 
 def summarise_products(items: Sequence[ReviewItem]) -> dict[int, Summary]:
-    return summarise_pairs({item.pk: pair_offers(item.key) for item in items})
+    pairs = summarise_pairs({item.pk: pair_offers(item.key) for item in items})
+    return {
+        item: replace(pair, is_moot=len({side.url for side in pair.subjects}) < 2)
+        for item, pair in pairs.items()
+    }
 
 
 def _summarise(keys: dict[int, tuple[str, ...]]) -> dict[int, Summary]:
@@ -32,11 +37,14 @@ def _summarise(keys: dict[int, tuple[str, ...]]) -> dict[int, Summary]:
     except NotBuilt:
         return {item: Summary(tuple(map(Subject, own))) for item, own in keys.items()}
 
-    def subject(key: str) -> Subject:
-        position = ranker.index.vocabulary.find_key(key)
-        return Subject(key) if position is None else _tag_subject(Tag(ranker, position))
+    def summary(own: tuple[str, ...]) -> Summary:
+        positions = {key: ranker.index.vocabulary.find_key(key) for key in own}
+        tags = {key: Tag(ranker, at) for key, at in positions.items() if at is not None}
+        meanings = {tag.head.position for tag in tags.values() if not tag.is_banned}
+        subjects = tuple(_tag_subject(tags[key]) if key in tags else Subject(key) for key in own)
+        return Summary(subjects, is_moot=len(meanings) < len(own))
 
-    return {item: Summary(tuple(map(subject, own))) for item, own in keys.items()}
+    return {item: summary(own) for item, own in keys.items()}
 
 
 def _tag_subject(tag: Tag) -> Subject:

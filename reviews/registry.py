@@ -31,7 +31,8 @@ class Moot(Exception):
 class Queue(Protocol):
     """How one kind of item is shown, and what deciding it does.
 
-    In `answered_once` a queue may name the verdicts that get no second review.
+    In `answered_once` a queue may name the verdicts that get no second review. It may
+    set `has_grid` to False, or name in `grid_tools` a template with its answers that have no key.
     """
 
     @property

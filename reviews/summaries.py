@@ -19,8 +19,6 @@ class Subject:
     photo: str = ""  # its hash
     price: Decimal | None = None
     currency: str = ""
-    # Rises when the subject changes, so that an answer to the old one can be told.
-    revision: int = 0
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,8 @@ class Summary:
     remark: str = ""
     # Verdicts that make no sense for this item.
     ruled_out: frozenset[str] = frozenset()
+    # Nothing is left to ask about it.
+    is_moot: bool = False
 
     @property
     def text(self) -> str:
@@ -58,7 +58,6 @@ def offer_subject(offer: Offer) -> Subject:
         photo=offer.photo.sha256 if offer.photo else "",
         price=offer.price,
         currency=offer.currency,
-        revision=offer.revision,
     )
 
 

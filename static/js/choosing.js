@@ -14,7 +14,7 @@ async function search(box) {
   const response = await fetch(url, { redirect: "error" }).catch(() => null);
   const html = response?.ok ? await response.text().catch(() => null) : null;
   if (!box.isConnected || box.value !== query) return;
-  if (html === null) results().textContent = "The search failed. Check your connection and sign-in.";
+  if (html === null) results().textContent = document.getElementById("failure").dataset.unreachable;
   else results().innerHTML = html;
   for (const option of options()) option.dataset.url = box.dataset.answerUrl;
   select(options()[0]);
@@ -87,6 +87,7 @@ desk.addEventListener("click", ({ target }) => {
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.target === searchBox()) return keyInSearch(event);
+  if (event.target.matches("input:not([type=checkbox]), select")) return;
   if (event.key === "/" && searchBox()) {
     event.preventDefault();
     searchBox().focus();

@@ -1,0 +1,152 @@
+"""A queue as a grid. Every action answers with the tiles that are left, or else the next."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import wraps
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.utils.translation import gettext, ngettext
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET, require_POST
+
+from jobs.errors import Refused
+from reviews import answers, grid, grid_answers, leases, selectors, services
+from reviews.filter_form import filter_bar, read_filters
+from reviews.models import Decision, ReviewItem, Skip
+from reviews.registry import Queue
+from reviews.views import _curator, _queue_or_404, _refusal, _worded
+
+
+def _for_grid(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Gives the view its queue, and the page a refusal's reason."""
+
+    @wraps(view)
+    def with_queue(request: HttpRequest, kind: str, **keys: int) -> HttpResponse:
+        if not grid.has_grid(queue := _queue_or_404(kind)):
+            raise Http404
+        # Someone else may have signed in, in another tab, since the tiles were ticked.
+        if request.POST.get("curator") not in (None, str(request.user.pk)):
+            return HttpResponse(status=401)
+        try:
+            return view(request, queue, **keys)
+        except Refused as refusal:
+            return _refusal(refusal)
+
+    return with_queue
+
+
+@require_GET
+@never_cache
+@_for_grid
+def page(request: HttpRequest, queue: Queue) -> HttpResponse:
+    return _grid(request, queue)
+
+
+@require_POST
+@_for_grid
+def decide(request: HttpRequest, queue: Queue) -> HttpResponse:
+    shown, seen = answers.shown_ids(request.POST), answers.seen(request.POST)
+    sent = request.POST.getlist("ticked")
+    if not (ticked := {pk: seen[pk] for pk in shown if str(pk) in sent and pk in seen}):
+        raise Refused(
+            gettext("Nothing is ticked. Tick those that the answer is for, or skip them all.")
+        )
+    verdict = request.POST.get("verdict", "")
+    try:
+        saved = grid_answers.answer(
+            queue=queue,
+            seen=ticked,
+            curator=_curator(request),
+            verdict=verdict,
+            detail=answers.detail(request.POST, queue, verdict),
+        )
+    except grid_answers.TileRefused as refusal:
+        said: dict[str, Any] = {"refusal": refusal, "warning": _naming_tile(queue, refusal)}
+    else:
+        said = _outcome(queue, verdict, saved=saved, left=len(ticked) - saved)
+    changed = grid_answers.changed_since(seen)
+    return _grid(request, queue, shown, ticked=ticked.keys() - changed, changed=changed, **said)
+
+
+@require_POST
+@_for_grid
+def skip(request: HttpRequest, queue: Queue) -> HttpResponse:
+    shown = answers.shown_ids(request.POST)
+    if first := selectors.open_items(queue.kind).filter(pk__in=shown).first():
+        leases.skip_item(item=first, curator=_curator(request), together=shown)
+    return _grid(request, queue, notice=gettext("Skipped. They come back when the rest is done."))
+
+
+@require_POST
+@_for_grid
+def undo_skip(request: HttpRequest, queue: Queue, item_id: int) -> HttpResponse:
+    item = get_object_or_404(ReviewItem, kind=queue.kind, pk=item_id)
+    skips = Skip.objects.filter(curator=_curator(request)).order_by("pk")
+    together = skips.filter(created_at__in=skips.filter(item=item).values("created_at"))
+    skipped = list(together.values_list("item", flat=True))
+    leases.undo_skip(item=item, curator=_curator(request))
+    notice = gettext("Undone: %(answer)s") % {"answer": gettext("Skip all")}
+    return _grid(request, queue, skipped, notice=notice)
+
+
+@require_POST
+@_for_grid
+def undo(request: HttpRequest, queue: Queue, decision_id: int) -> HttpResponse:
+    decision = get_object_or_404(Decision, item__kind=queue.kind, pk=decision_id)
+    shown = answers.shown_ids(request.POST)
+    services.undo_decision(decision_id=decision.pk, curator=_curator(request))
+    undone = list(selectors.given_with(decision).values_list("item", flat=True))
+    beside = shown if len(undone) + len(shown) <= grid.SCREENFUL else []
+    worded = _worded(queue, decision.verdict, len(undone))
+    notice = gettext("Undone: %(answer)s") % {"answer": worded}
+    return _grid(request, queue, [*undone, *beside], ticked=undone, notice=notice)
+
+
+def _naming_tile(queue: Queue, refusal: grid_answers.TileRefused) -> str:
+    item = ReviewItem.objects.get(pk=refusal.item_id)
+    text = gettext("Nothing was saved, because of the marked tile: %(tile)s. Untick it to go on.")
+    return text % {"tile": queue.summarise([item])[item.pk].text}
+
+
+def _outcome(queue: Queue, verdict: str, *, saved: int, left: int) -> dict[str, Any]:
+    notice = gettext("Saved: %(answer)s") % {"answer": _worded(queue, verdict, saved)}
+    warning = ngettext(
+        "%(count)d ticked tile was left out: it had changed or been settled meanwhile.",
+        "%(count)d ticked tiles were left out: they had changed or been settled meanwhile.",
+        left,
+    ) % {"count": left}
+    return {"notice": notice if saved else "", "warning": warning if left else ""}
+
+
+def _grid(
+    request: HttpRequest,
+    queue: Queue,
+    item_ids: Sequence[int] = (),
+    *,
+    ticked: Collection[int] = (),
+    **said: Any,
+) -> HttpResponse:
+    curator, filters = _curator(request), read_filters(queue, request.GET)
+    tiles = grid.hold(queue=queue, curator=curator, filters=filters, item_ids=item_ids)
+    tiles = tiles or grid.hold_next(queue=queue, curator=curator, filters=filters)
+    grid.release_all_but(kind=queue.kind, curator=curator, tiles=tiles)
+    context = said | {
+        "queue": queue,
+        "filters": filters,
+        "tiles": tiles,
+        "ticked": {tile.item.pk for tile in tiles} & set(ticked),
+        "answer_url": reverse("grid-decide", args=[queue.kind]),
+        "undo_url": _undo_url(queue.kind, selectors.last_step(queue.kind, curator)),
+    }
+    if "HX-Request" in request.headers:
+        return render(request, "grid/tiles.html", context)
+    return render(request, "grid/page.html", context | {"bar": filter_bar(queue, filters)})
+
+
+def _undo_url(kind: str, step: object) -> str:
+    """Passing on is undone where it was done, at the desk."""
+    if isinstance(step, Decision):
+        return reverse("grid-undo", args=[kind, step.pk])
+    return reverse("grid-undo-skip", args=[kind, step.item_id]) if isinstance(step, Skip) else ""

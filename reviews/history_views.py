@@ -1,0 +1,74 @@
+"""A person's decisions in all queues."""
+
+from typing import cast
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext, ngettext
+from django.views.decorators.http import require_GET, require_POST
+
+from access.models import User
+from catalog.text import has_control_character
+from jobs.errors import Refused
+from reviews import history
+from reviews.history_undoing import still_share_a_product, undo_answer
+from reviews.models import UNDONE, Decision
+from reviews.registry import queues
+
+ANSWERS_PER_PAGE = 30
+
+
+@require_GET
+def decisions(request: HttpRequest) -> HttpResponse:
+    curator = _whose(request)
+    kind = next((each.kind for each in queues() if each.kind == request.GET.get("queue")), "")
+    paginator = Paginator(history.answers_by(curator, kind), ANSWERS_PER_PAGE)
+    page = paginator.get_page(request.GET.get("page"))
+    theirs = gettext("Decisions by %(name)s") % {"name": curator.get_username()}
+    context = {
+        "heading": gettext("My decisions") if curator == request.user else theirs,
+        "queues": queues(),
+        "kind": kind,
+        "page": page,
+        "answers": history.whole_answers(list(page)),
+    }
+    return render(request, "history/decisions.html", context)
+
+
+@require_POST
+def undo(request: HttpRequest, decision_id: int) -> HttpResponse:
+    decision = get_object_or_404(Decision.objects.exclude(verdict=UNDONE), pk=decision_id)
+    try:
+        count = undo_answer(decision=decision, user=cast("User", request.user))
+    except Refused as refusal:
+        messages.warning(request, gettext("Not undone. %(reason)s") % {"reason": refusal})
+    else:
+        undone = ngettext(
+            "Undone. %(count)s question is open again.",
+            "Undone. %(count)s questions are open again.",
+            count,
+        )
+        messages.success(request, undone % {"count": count})
+        if still_share_a_product(decision.item):
+            still = gettext(
+                "The two offers are in one product all the same, by other decisions or by the "
+                "model. The product’s history says which."
+            )
+            messages.warning(request, still)
+    return redirect(reverse("my-decisions", query=request.GET))
+
+
+def _whose(request: HttpRequest) -> User:
+    user = cast("User", request.user)
+    name = request.GET.get("curator") or user.get_username()
+    if name == user.get_username():
+        return user
+    if not user.is_admin:
+        raise PermissionDenied(gettext("Only an admin can see another person’s decisions."))
+    if has_control_character(name):
+        raise Http404
+    return get_object_or_404(User, username=name)
