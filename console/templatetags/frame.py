@@ -64,6 +64,12 @@ def theme(request: HttpRequest | str) -> str:
 
 
 @register.simple_tag
+def language_names() -> list[tuple[str, str]]:
+    """Each in its own language, where Django's tag would translate them."""
+    return list(settings.LANGUAGES)
+
+
+@register.simple_tag
 def themes() -> list[tuple[str, str]]:
     return [(code, str(name)) for code, name in THEMES.items()]
 
