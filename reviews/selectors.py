@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from access.models import User
 from reviews.filters import ORDERS, UNFILTERED, Filters, with_those_below
-from reviews.models import ANY_FILTERS, UNDONE, Decision, ReviewItem, Skip, Source, Status
+from reviews.models import ANY_FILTERS, UNDONE, Decision, Referral, ReviewItem, Skip, Source, Status
 
 # Counting stops here, so that a long queue makes no answer slower.
 MOST_COUNTED = 999
@@ -83,6 +83,7 @@ def offered_with(item: ReviewItem, others: Sequence[ReviewItem]) -> list[ReviewI
         other
         for other in others
         if other.pk not in left_out
+        and not other.is_passed_on
         and (other.leased_to_id in (None, holder) or (other.leased_until or now) <= now)
     ]
 
@@ -103,14 +104,15 @@ def given_with(decision: Decision) -> QuerySet[Decision]:
     return Decision.objects.filter(together).order_by("pk")
 
 
-def last_step(kind: str, curator: User) -> Decision | Skip | None:
+def last_step(kind: str, curator: User) -> Decision | Skip | Referral | None:
     """What undo would take back."""
     decision = _given_at_desk(kind, curator).order_by("created_at", "pk").last()
     skips = Skip.objects.filter(curator=curator, item__kind=kind, item__status=Status.OPEN)
-    skip = skips.order_by("pk").last()
-    if skip and (decision is None or skip.created_at > decision.created_at):
-        return skip
-    return decision
+    passed = Referral.objects.filter(
+        curator=curator, returned_at=None, item__kind=kind, item__status=Status.OPEN
+    )
+    steps = (decision, skips.order_by("pk").last(), passed.order_by("pk").last())
+    return max(filter(None, steps), key=lambda step: step.created_at, default=None)
 
 
 def has_skipped(item: ReviewItem, curator: User) -> bool:

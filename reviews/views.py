@@ -16,7 +16,7 @@ from jobs.errors import Refused
 from reviews import answers, leases, selectors, services, stamps
 from reviews.filter_form import filter_bar, read_filters
 from reviews.filters import Filters
-from reviews.models import Decision, ReviewItem
+from reviews.models import Decision, Referral, ReviewItem, Skip
 from reviews.registry import Queue, queue_for, verdict_label
 from reviews.serving import next_question
 
@@ -164,7 +164,9 @@ def _desk(request: HttpRequest, queue: Queue, notice: Notice | None = None) -> H
         "was_skipped": item is not None and selectors.has_skipped(item, curator),
         "decided_today": selectors.decided_today(queue.kind, curator),
         "notice": notice,
-        "last_decision" if isinstance(last_step, Decision) else "last_skip": last_step,
+        "last_decision": last_step if isinstance(last_step, Decision) else None,
+        "last_pass": last_step if isinstance(last_step, Referral) else None,
+        "last_skip": last_step if isinstance(last_step, Skip) else None,
     }
     if filters.narrows:
         context["matching"] = selectors.backlog(queue.kind, curator, filters)

@@ -131,6 +131,19 @@ class World:
                 ("decide", "skip", "undo-skip"), Call(("toy", fig.pk), body={"verdict": "ripe"})
             ),
             "undo": Call(("toy", decision.pk)),
+            **dict.fromkeys(
+                ("grid", "grid-decide", "grid-skip"),
+                Call(("toy",), body={"shown": fig.pk, "ticked": fig.pk, "seen": f"{fig.pk}:0:0"}),
+            ),
+            "grid-undo": Call(("toy", decision.pk)),
+            **dict.fromkeys(
+                ("grid-undo-skip", "pass-on", "undo-pass"),
+                Call(("toy", fig.pk), body={"note": "Is it a fruit?"}),
+            ),
+            **dict.fromkeys(("referral-open", "referral-return"), Call((1,))),
+            "undo-answer": Call((decision.pk,)),
+            "product-history": Call(query={"id": tent.product.public_id}),
+            "offer-history": Call(query={"seller": "shop", "id": "tent0"}),
             "people": Call(body={"username": "nina", "role": "curator"}),
             **dict.fromkeys(
                 ("person", "person-access", "withdraw-decisions"),
