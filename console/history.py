@@ -9,14 +9,14 @@ from typing import Any
 from django.db.models import Q, QuerySet, Value
 from django.utils.translation import gettext
 
-from catalog.models import Move, Offer, Product
+from catalog.models import Choice, Move, Offer, Product
 from matcher.models import Pair
 from reviews.history import Told, summarise, tell
 from reviews.models import Decision, Referral, ReviewItem
 from reviews.registry import queue_for
 
 # Among events of one moment, each of these is a cause of the next.
-QUESTION, REFERRAL, DECISION, MOVE, RETURN = range(5)
+QUESTION, REFERRAL, DECISION, MOVE, RETURN, CHOICE, CHOICE_END = range(7)
 
 Row = tuple[datetime, int, int]  # when, the sort of event, and its key
 
@@ -54,6 +54,8 @@ def events(rows: Sequence[Row]) -> list[Event]:
     told = {each.decision.pk: each for each in tell(decisions)}
     referred = Referral.objects.select_related("item", "curator", "returned_by")
     referrals = referred.in_bulk(keys(REFERRAL, RETURN))
+    chosen = Choice.objects.select_related("curator", "ended_by", "photo")
+    choices = chosen.in_bulk(keys(CHOICE, CHOICE_END))
     questions = ReviewItem.objects.in_bulk(keys(QUESTION))
     summaries = summarise([*questions.values(), *(each.item for each in referrals.values())])
     rivals = _closest_pairs([move for move in moved.values() if move.source == "run"])
@@ -66,6 +68,9 @@ def events(rows: Sequence[Row]) -> list[Event]:
             return Event(at, "history/question.html", about(questions[pk]))
         if sort == DECISION:
             return Event(at, "history/decision.html", {"told": told[pk]})
+        if sort in (CHOICE, CHOICE_END):
+            ended = sort == CHOICE_END
+            return Event(at, "history/choice.html", {"choice": choices[pk], "ended": ended})
         if sort == MOVE:
             why = _why(moved[pk], told.get(causes.get(pk, 0)))
             facts = {"move": moved[pk], "why": why, "closest": rivals.get(pk)}
@@ -84,12 +89,15 @@ def _timeline(offers: QuerySet[Offer], moves: Q) -> "QuerySet[Any, Row]":
     # An item that was made only to hold an answer was never a question.
     asked = items.filter(Q(decisions=None) | ~Q(priority=0) | Q(kind="appeals"), first_answer=None)
     referrals = Referral.objects.filter(item__in=items)
+    choices = Choice.objects.filter(offer__in=offers)
     # A union drops the repeats that the join with decisions makes.
     merged = rows(asked, QUESTION).union(
         rows(referrals, REFERRAL),
         rows(referrals.exclude(returned_at=None), RETURN, "returned_at"),
         rows(Decision.objects.filter(item__in=items), DECISION),
         rows(Move.objects.filter(moves), MOVE),
+        rows(choices, CHOICE),
+        rows(choices.exclude(ended_at=None), CHOICE_END, "ended_at"),
     )
     return merged.order_by("-created_at", "-sort", "-id")
 

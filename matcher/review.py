@@ -30,6 +30,11 @@ class MatchQueue:
     def summarise(self, items: Sequence[ReviewItem]) -> dict[int, Summary]:
         return summarise_pairs({i.pk: (i.payload["left"], i.payload["right"]) for i in items})
 
+    def word_answer(self, decision: Decision) -> str:
+        """Empty for an answer that its verdict's label says well enough."""
+        acts = {"merge": gettext_lazy("Merge by hand"), "split": gettext_lazy("Split by hand")}
+        return str(acts.get(decision.detail.get(names.BY_HAND), ""))
+
     def apply(self, decisions: Sequence[Decision]) -> None:
         from matcher.judgements import apply_decisions
 

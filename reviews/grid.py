@@ -35,8 +35,9 @@ def hold(*, queue: Queue, curator: User, filters: Filters, item_ids: Sequence[in
     # Taken first, so that a change while the page is made counts as one after it.
     seen = stamps.stamps_of(items)
     summaries = queue.summarise(list(items.values()))
-    if moot := [items[pk].key for pk, summary in summaries.items() if summary.is_moot]:
-        services.withdraw(kind=queue.kind, keys=moot)
+    for pk, summary in summaries.items():
+        if summary.is_moot:
+            services.withdraw_item(items[pk])
     referrals = Referral.objects.filter(item__in=items).order_by("pk")
     replies = dict(referrals.values_list("item", "reply"))
     return [

@@ -74,7 +74,7 @@ def decide(request: HttpRequest, queue: Queue) -> HttpResponse:
 @_for_grid
 def skip(request: HttpRequest, queue: Queue) -> HttpResponse:
     shown = answers.shown_ids(request.POST)
-    if first := selectors.open_items(queue.kind).filter(pk__in=shown).first():
+    if first := ReviewItem.objects.filter(kind=queue.kind, pk__in=shown).first():
         leases.skip_item(item=first, curator=_curator(request), together=shown)
     return _grid(request, queue, notice=gettext("Skipped. They come back when the rest is done."))
 

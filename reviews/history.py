@@ -13,6 +13,8 @@ from reviews.models import UNDONE, Decision, ReviewItem, Source
 from reviews.registry import Queue, queue_for, verdict_label
 from reviews.summaries import Summary
 
+PARTS_SHOWN = 36
+
 
 @dataclass(frozen=True)
 class Told:
@@ -40,19 +42,15 @@ class Told:
             return gettext("Asked again, because its subject changed")
         if self.undo.source == Source.APPEAL:
             return gettext("Set aside by %(name)s in an appeal") % {"name": author(self.undo)}
-        return gettext("Undone by %(name)s") % {"name": author(self.undo)}
+        return gettext("Taken back by %(name)s") % {"name": author(self.undo)}
 
 
 @dataclass(frozen=True)
 class Answer:
     """What was given with one press: a decision, or a batch."""
 
-    parts: list[Told]
-
-    @property
-    def lead(self) -> Told:
-        """One that is still in force, if any is."""
-        return next((part for part in self.parts if part.undo is None), self.parts[0])
+    parts: list[Told]  # the first few, beginning with those still in force
+    size: int
 
 
 def author(decision: Decision) -> str:
@@ -101,15 +99,21 @@ def whole_answers(firsts: Sequence[Decision]) -> list[Answer]:
     together = Q(pk__in=[first.pk for first in firsts]) | Q(
         batch__in=[first.batch for first in firsts if first.batch]
     )
-    # By item, since a decision that an appeal set aside can have been recorded anew.
-    parts: dict[object, dict[int, Told]] = defaultdict(dict)
-    for told in tell(Decision.objects.filter(together).order_by("pk")):
-        parts[told.decision.batch or told.decision.pk][told.decision.item_id] = told
-    return [Answer(list(parts[first.batch or first.pk].values())) for first in firsts]
+    rows = Decision.objects.filter(together).order_by("pk")
+    # By item, since a decision that was set aside can have been recorded anew.
+    given: dict[object, dict[int, tuple[bool, int]]] = defaultdict(dict)
+    for pk, batch, item, undo in rows.values_list("pk", "batch", "item", "superseded_by"):
+        given[batch or pk][item] = (undo is not None, pk)
+    groups = [sorted(given[first.batch or first.pk].values()) for first in firsts]
+    shown = Decision.objects.filter(pk__in=[pk for each in groups for _, pk in each[:PARTS_SHOWN]])
+    told = {each.decision.pk: each for each in tell(shown)}
+    return [Answer([told[pk] for _, pk in each[:PARTS_SHOWN]], len(each)) for each in groups]
 
 
 def _worded(queue: Queue, answer: Decision, paths: dict[int, str]) -> str:
+    if hasattr(queue, "word_answer") and (own_words := queue.word_answer(answer)):
+        return str(own_words)
     label = verdict_label(queue, answer.verdict)
     typed = next((each.typed for each in queue.verdicts if each.name == answer.verdict), "")
     detail = answer.detail.get(typed) or paths.get(answer.detail.get("category", 0))
-    return f"{label} → {detail}" if detail else str(label)
+    return f"{label} → {detail}" if detail else label

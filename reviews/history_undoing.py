@@ -34,7 +34,7 @@ def undo_answer(*, decision: Decision, user: User) -> int:
     return len(standing)
 
 
-def still_share_a_product(item: ReviewItem) -> bool:
+def share_a_product(item: ReviewItem) -> bool:
     products = Offer.objects.filter(pk__in=item.offers).values("product").distinct()
     return len(item.offers) == 2 and products.count() == 1
 

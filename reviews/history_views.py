@@ -15,7 +15,7 @@ from access.models import User
 from catalog.text import has_control_character
 from jobs.errors import Refused
 from reviews import history
-from reviews.history_undoing import still_share_a_product, undo_answer
+from reviews.history_undoing import share_a_product, undo_answer
 from reviews.models import UNDONE, Decision
 from reviews.registry import queues
 
@@ -42,18 +42,20 @@ def decisions(request: HttpRequest) -> HttpResponse:
 @require_POST
 def undo(request: HttpRequest, decision_id: int) -> HttpResponse:
     decision = get_object_or_404(Decision.objects.exclude(verdict=UNDONE), pk=decision_id)
+    were_together = share_a_product(decision.item)
     try:
         count = undo_answer(decision=decision, user=cast("User", request.user))
     except Refused as refusal:
         messages.warning(request, gettext("Not undone. %(reason)s") % {"reason": refusal})
     else:
+        [told] = history.tell(Decision.objects.filter(pk=decision.pk))
         undone = ngettext(
-            "Undone. %(count)s question is open again.",
-            "Undone. %(count)s questions are open again.",
+            "Undone: %(answer)s, for %(count)d item.",
+            "Undone: %(answer)s, for %(count)d items.",
             count,
         )
-        messages.success(request, undone % {"count": count})
-        if still_share_a_product(decision.item):
+        messages.success(request, undone % {"answer": told.answer, "count": count})
+        if were_together and share_a_product(decision.item):
             still = gettext(
                 "The two offers are in one product all the same, by other decisions or by the "
                 "model. The product’s history says which."

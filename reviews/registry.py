@@ -33,6 +33,7 @@ class Queue(Protocol):
 
     In `answered_once` a queue may name the verdicts that get no second review. It may
     set `has_grid` to False, or name in `grid_tools` a template with its answers that have no key.
+    With `word_answer(decision)` it may say in a history what the verdict alone does not.
     """
 
     @property

@@ -1,9 +1,10 @@
 """An item in a few words, for lists and grids."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from django.db.models import Count
 from django.urls import reverse
 
 from catalog.models import Offer
@@ -19,6 +20,8 @@ class Subject:
     photo: str = ""  # its hash
     price: Decimal | None = None
     currency: str = ""
+    # The other offers in its product, which an answer about a pair takes along.
+    companions: int = 0
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,10 @@ def offer_subject(offer: Offer) -> Subject:
 def summarise_pairs(pairs: dict[int, tuple[int, int]]) -> dict[int, Summary]:
     """From the two offers of each item."""
     offers = load_offers(offer for pair in pairs.values() for offer in pair)
-    return {
-        item: Summary(tuple(offer_subject(offers[offer]) for offer in pair))
-        for item, pair in pairs.items()
+    members = Offer.objects.filter(product__in={offer.product_id for offer in offers.values()})
+    sizes = dict(members.values_list("product").annotate(Count("pk")).order_by())
+    subjects = {
+        pk: replace(offer_subject(offer), companions=sizes.get(offer.product_id, 1) - 1)
+        for pk, offer in offers.items()
     }
+    return {item: Summary((subjects[one], subjects[other])) for item, (one, other) in pairs.items()}
