@@ -1,0 +1,69 @@
+"""An admin's first file, a rollback and a retry."""
+
+import pytest
+from django.utils import timezone
+from playwright.sync_api import expect
+
+from console.offer_files import JOB
+from jobs.models import Job
+from jobs.runner import run_next
+from modelstore.selectors import active_version
+from tests.browser import accessibility
+from tests.browser.steps import sign_in
+from tests.conftest import PASSWORD
+from tests.support.versions import version
+
+
+@pytest.fixture
+def visit(live_server, transactional_db, admin, page):
+    def go(path):
+        page.goto(live_server.url + path)
+        sign_in(page, "admin", PASSWORD)
+
+    return go
+
+
+def test_admin_rolls_a_model_back_by_keyboard(visit, page):
+    first, _ = version(labels=10), version(labels=20)
+    visit("/models")
+    expect(page.locator(".plot polyline")).to_have_count(2)
+
+    page.get_by_role("link", name="Roll back").press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Roll back to version 1?")
+    accessibility.check(page)
+    page.get_by_role("button", name="Roll back").press("Enter")
+
+    expect(page.locator("#hold")).to_contain_text("Held at version 1")
+    expect(page.locator("#version-2")).to_contain_text("Rolled back")
+    assert active_version("match-decision") == first
+    accessibility.check(page)
+
+
+def test_retried_job_leaves_the_failures_once_it_has_run(visit, page):
+    Job.objects.create(kind=JOB, status="failed", error="Disk full", finished_at=timezone.now())
+    visit("/jobs")
+    expect(page.locator("#failed-jobs")).to_contain_text("Disk full")
+
+    page.get_by_role("button", name="Retry").press("Enter")
+    expect(page.locator("#active-jobs")).to_contain_text("Waiting")
+    accessibility.check(page)
+    assert run_next(kind=JOB)
+
+    expect(page.locator("#failed-jobs")).to_have_count(0)
+    expect(page.locator("#job-history")).to_contain_text("Done")
+
+
+def test_overview_follows_the_first_file_into_scoring(visit, page):
+    visit("/")
+    file = {"name": "offers.csv", "mimeType": "text/csv", "buffer": b"id,title\nK1,Kettle\nK2,\n"}
+    page.get_by_label("File", exact=True).set_input_files(file)
+    page.get_by_label("Seller").fill("My shop")
+    page.keyboard.press("Enter")
+    expect(page.locator("#first-steps")).to_contain_text("offers.csv has arrived")
+
+    assert run_next(kind=JOB)
+    expect(page.locator("#first-steps")).to_contain_text("1 row was refused")
+    Job.objects.create(kind="match", status="running", stage="Scoring", done=1, total=4)
+
+    expect(page.locator("#first-scoring progress")).to_have_attribute("value", "1")
+    accessibility.check(page)

@@ -1,0 +1,62 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from catalog.models import Offer
+from console.offer_files import JOB
+from jobs.runner import run_next
+from matcher.models import OfferState
+from reviews import registry
+from reviews.services import record_decision
+from tests.support.toy_queue import ToyQueue, open_items
+
+
+@pytest.fixture
+def upload(as_admin):
+    """Sends a file, lets the worker import it, and returns the overview."""
+
+    def send(content, seller=""):
+        file = SimpleUploadedFile("offers.csv", content)
+        waiting = as_admin.post("/upload-offers", {"file": file, "seller": seller}, follow=True)
+        return as_admin.get("/").text if run_next(kind=JOB) else waiting.text
+
+    return send
+
+
+def test_good_rows_are_stored_and_the_problems_shown(upload, settings):
+    page = upload(b"id;title;seller\nK1;Kettle;\nK2;Pan;Bazar\n<b>;;\n", seller=" My shop ")
+
+    assert set(Offer.objects.values_list("seller__name", flat=True)) == {"My shop", "Bazar"}
+    assert "offers.csv: 2 new" in page
+    assert "1 row was refused" in page
+    assert "&lt;b&gt;" in page
+    assert not list((settings.MEDIA_ROOT / "offer-files").iterdir())
+
+
+@pytest.mark.parametrize(
+    ("content", "seller", "cause"),
+    [
+        (b"id,title\nK1,Kettle\n", "", "Send it again with a seller’s name"),
+        (b"id,title\nK1,Kettle\n", "A\0", "unprintable character"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "Acme", "was not imported"),
+        (b"", "Acme", "Choose a file"),
+    ],
+)
+def test_unusable_upload_names_its_cause(upload, content, seller, cause):
+    assert cause in upload(content, seller)
+    assert not Offer.objects.exists()
+
+
+def test_checklist_ticks_itself_off(as_admin, admin, upload, django_user_model, monkeypatch):
+    def steps():
+        return as_admin.get("/").context["steps"]
+
+    assert steps().done == 0
+    upload(b"id,title\nK1,Kettle\n", "Acme")
+    assert steps().done == 1
+    OfferState.objects.create(offer=Offer.objects.get(), revision=1, goods=[], grouped=True)
+    assert steps().done == 2
+    monkeypatch.setitem(registry._queues, "toy", ToyQueue())
+    record_decision(item_id=open_items("fig")[0].pk, curator=admin, verdict="ripe")
+    assert steps().done == 3
+    django_user_model.objects.create_user("ann", role="curator")
+    assert steps() is None

@@ -1,0 +1,157 @@
+import csv
+import io
+
+import pytest
+from django.utils import timezone
+
+from jobs.models import Job
+from jobs.progress import SILENT
+from jobs.services import request_job
+from matcher.labels import import_labels
+from modelstore.selectors import active_version, is_held
+from modelstore.services import refuse
+from modelstore.training_requests import SAME_DATA
+from recall.asking import ask_about_tag
+from reviews.selectors import open_items
+from reviews.services import record_decision
+from tests.support.flagging import sound_catalog, stray
+from tests.support.recalling import Storefront
+from tests.support.versions import version
+
+KIND = "match-decision"
+
+
+def downloaded(client, queue):
+    text = client.get("/models/labels", {"queue": queue}).getvalue().decode("utf-8-sig")
+    return list(csv.reader(io.StringIO(text)))
+
+
+def test_every_kind_has_a_page_even_without_versions(as_admin):
+    version("home-made")
+    pages = {
+        kind.name: as_admin.get("/models", {"kind": kind.name}).text
+        for kind in as_admin.get("/models").context["kinds"]
+    }
+
+    assert "Version 1" in pages.pop("home-made")
+    assert all("No version yet" in page for page in pages.values())
+    assert as_admin.get("/models?kind=unknown").status_code == 404
+
+
+def test_chosen_versions_are_compared_and_one_without_labels_says_so(as_admin):
+    version(), version(labels=10), version(labels=20)
+    refuse(version(labels=30, active=False), reason="Clearly worse: loss 0.9.")
+
+    response = as_admin.get("/models?compare=1&compare=2&compare=3&compare=x")
+
+    assert [bool(line) for line in response.context["plot"].lines] == [True, True, False]
+    assert "this version has no labels" in response.text
+    assert "Clearly worse: loss 0.9." in response.text
+    assert "version=4" not in response.text
+
+
+def test_second_click_on_roll_back_goes_no_further(as_admin):
+    _, second, _ = version(), version(), version()
+    assert "Roll back to version 2?" in as_admin.get("/models/roll-back").text
+    assert not is_held(KIND)
+
+    for _ in range(2):
+        page = as_admin.post("/models/roll-back", {"active": 3}, follow=True).text
+
+    assert active_version(KIND) == second
+    assert "Nothing was changed" in page
+
+
+def test_activated_version_is_held_until_the_admin_lifts_the_hold(as_admin):
+    first, _ = version(), version()
+
+    as_admin.post("/models/activate?version=1")
+    version()
+    assert active_version(KIND) == first
+
+    as_admin.post("/models/lift-hold")
+    assert version() == active_version(KIND)
+
+
+@pytest.mark.parametrize(
+    "action", ["activate?version=1", "activate?version=²", "roll-back", "train?kind=match-text"]
+)
+def test_what_cannot_be_done_is_explained(as_admin, action):
+    version()
+
+    [message] = as_admin.post(f"/models/{action}", follow=True).context["messages"]
+
+    assert message.level_tag == "warning"
+    assert not is_held(KIND)
+
+
+def test_training_does_not_queue_behind_a_run_that_waits_for_more(as_admin):
+    request_job(kind="recall", delay_seconds=600)
+
+    for _ in range(2):
+        as_admin.post("/models/train?kind=tag-vectors")
+
+    assert Job.objects.filter(run_after__lte=timezone.now()).count() == Job.objects.count() == 2
+
+
+def test_training_on_request_takes_in_a_small_change_and_says_when_there_is_none(
+    as_admin, tmp_path, work_off
+):
+    def train():
+        as_admin.post("/models/train?kind=tag-vectors")
+        work_off()
+        return as_admin.get("/models?kind=tag-vectors").text
+
+    shop = Storefront(tmp_path).stock().build()
+    Job.objects.all().delete()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("jobs.outbox.SUBSCRIPTIONS", {})
+        assert SAME_DATA in train()
+
+        shop.send("tent0", title="Tent stove kettle mug")
+        shop.build()
+        assert active_version("tag-vectors").number == 1
+        assert "tag-vectors version 2 is active." in train()
+
+
+def test_match_labels_are_safe_in_a_spreadsheet_and_can_be_ingested(as_admin, stock):
+    stock({"id": "=1+1", "title": "Kettle"}, {"id": "B", "title": "Pan", "seller": "Bazar"})
+    header = "left_seller,left_id,right_seller,right_id,match"
+    import_labels(io.BytesIO(f"{header}\nAcme,=1+1,Bazar,B,0\n".encode()), progress=SILENT)
+
+    assert downloaded(as_admin, "match") == [
+        header.split(","),
+        ["Acme", "'=1+1", "Bazar", "B", "0"],
+    ]
+    report = import_labels(io.BytesIO(as_admin.get("/models/labels").getvalue()), progress=SILENT)
+    assert (report.unchanged, report.rejected) == (1, [])
+
+
+def test_labels_of_the_tag_network_name_their_subject_and_curator(as_admin, curator, tmp_path):
+    Storefront(tmp_path).stock().campers(10).build()
+    ask_about_tag(key="mug", curator=curator)
+    edge = open_items("edges").first()
+    record_decision(item_id=edge.pk, curator=curator, verdict="confirm")
+    record_decision(item_id=open_items("tags").get(key="mug").pk, curator=curator, verdict="ban")
+
+    assert downloaded(as_admin, "edges")[1][:4] == [*edge.key.split("|"), "confirm", "curator"]
+    assert downloaded(as_admin, "tags")[1][:4] == ["mug", "", "ban", "curator"]
+    assert len(downloaded(as_admin, "appeals")) == 1
+
+
+def test_labels_of_offers_name_the_category_that_they_were_left_in(as_admin, curator):
+    sound_catalog()
+    offer = stray("Phone")
+    record_decision(item_id=open_items("anomalies").get().pk, curator=curator, verdict="belongs")
+
+    [_, row] = downloaded(as_admin, "anomalies")
+
+    assert row[:4] == [offer.seller.name, offer.external_id, offer.category.path, "belongs"]
+
+
+def test_page_takes_few_queries_however_many_versions(as_admin, django_assert_max_num_queries):
+    for _ in range(20):
+        version(labels=10, pins=[version("match-text", active=False)])
+
+    with django_assert_max_num_queries(14):
+        assert "1–15 of 20" in as_admin.get("/models").text

@@ -1,0 +1,24 @@
+"""Hand-made model versions."""
+
+from uuid import uuid4
+
+from modelstore.curves import curve_figures
+from modelstore.services import activate, save_version
+
+
+def version(kind="match-decision", *, labels=0, active=True, **fields):
+    """With labels, it has a curve on which one pair is out of place."""
+    truth = [place >= labels // 2 or place == 0 for place in range(labels)]
+    figures = curve_figures(scores=range(labels), truth=truth)
+    saved = save_version(
+        kind=kind,
+        file_format="toy/1",
+        files={},
+        fingerprint=uuid4().hex,
+        statistics={"answers": labels, "offers": 1200},
+        figures=figures and figures | {"pairs": labels, "f1": 1 - 1 / labels},
+        **fields,
+    )
+    if active:
+        activate(saved)
+    return saved
