@@ -43,7 +43,7 @@ def preview(policies: PolicyBook, category: int | None, places: Places) -> Previ
         offer_ids = touched_offers(saved, tried, most=MOST_OFFERS_PLANNED)
     if offer_ids is None or len(offer_ids) > MOST_OFFERS_PLANNED:
         return Preview(_by_score(saved, tried, category, places), by_score_alone=True)
-    changes = _planned(offer_ids, tried, category)
+    changes = _planned(offer_ids, saved, tried, category)
     return Preview(changes, includes_pending=pending and any(c.count for c in changes.values()))
 
 
@@ -67,7 +67,9 @@ def evidence(policies: PolicyBook, category: int | None, places: Places) -> Evid
     )
 
 
-def _planned(offer_ids: set[int], rules: Rules, category: int | None) -> dict[str, Change]:
+def _planned(
+    offer_ids: set[int], saved: Rules, rules: Rules, category: int | None
+) -> dict[str, Change]:
     plan = plan_products(offer_ids=offer_ids, rules=rules)
     pairs, ids = plan.pairs, plan.offer_ids.tolist()
     if not len(pairs):
@@ -85,7 +87,12 @@ def _planned(offer_ids: set[int], rules: Rules, category: int | None) -> dict[st
     *_, chosen = plan_questions(ids, pairs, rules, kept=reopened, groups=plan.groups)
     is_asked = np.isin(np.arange(len(pairs)), chosen.pairs)
     scores = AppliedRules(rules, offers, graph, pairs).scores
-    merge_at, review_at = rules.threshold(category), rules.policies.value("review_at", category)
+    before, after = (
+        (each.threshold(category), each.policies.value("review_at", category))
+        for each in (saved, rules)
+    )
+    merge_at = after[0]
+    moved = [new for old, new in zip(before, after, strict=True) if new != old] or after
 
     def change(changed: Flags, *thresholds: float) -> Change:
         at = np.flatnonzero(changed)
@@ -98,8 +105,8 @@ def _planned(offer_ids: set[int], rules: Rules, category: int | None) -> dict[st
     return {
         "merged": change(are_together & ~were_together, merge_at),
         "apart": change(were_together & ~are_together, merge_at),
-        "queued": change(is_asked & ~was_asked, merge_at, review_at),
-        "unqueued": change(was_asked & ~is_asked, merge_at, review_at),
+        "queued": change(is_asked & ~was_asked, *moved),
+        "unqueued": change(was_asked & ~is_asked, *moved),
     }
 
 

@@ -45,11 +45,13 @@ def _suspects(saved: Rules, tried: Rules) -> Iterator[QuerySet[Any, Any]]:
     }
     if moved := [place for place in places if len(floors[place]) > 1]:
         ends = [floor for place in moved for floor in floors[place]]
-        both = OuterRef("left__product"), OuterRef("right__product")
-        weaker = Pair.objects.filter(
-            left__product__in=both, right__product__in=both, probability__lt=max(ends) + MARGIN
+        one, other = OuterRef("left__product"), OuterRef("right__product")
+        weak = Pair.objects.filter(probability__lt=max(ends) + MARGIN)
+        yield _apart(moved).filter(
+            Exists(weak.filter(left__product=one, right__product=other))
+            | Exists(weak.filter(left__product=other, right__product=one)),
+            probability__gte=min(ends) - MARGIN,
         )
-        yield _apart(moved).filter(Exists(weaker), probability__gte=min(ends) - MARGIN)
 
 
 def _is_looser(rules: Rules, other: Rules, place: int | None) -> bool:

@@ -1,0 +1,48 @@
+"""What the thresholds page says will happen, and what then happens to the matcher's results."""
+
+import re
+
+from django.db.models import F
+
+from matcher.models import CatalogState, Pair, Question
+from matcher.rules import Rules
+
+
+def preview(client, **query):
+    response = client.get("/thresholds/preview", query)
+    assert response.status_code == 200
+    return response
+
+
+def figures(response):
+    tiles = re.findall(r'<div id="(\w+)" class="card tile.*?<strong>(\d+)<', response.text)
+    return {name: int(count) for name, count in tiles}
+
+
+def save(client, tab="matching", category="", **values):
+    assert client.post(f"/thresholds?tab={tab}&category={category}", values).status_code == 302
+
+
+def apply_policies(market):
+    """As the worker does, which also notes what it has applied."""
+    market.regroup()
+    state = CatalogState.load()
+    state.grouped_under = Rules().fingerprint
+    state.save()
+
+
+def matching_state():
+    """The compared pairs that share a product, and those that are asked about."""
+    together = Pair.objects.filter(left__product=F("right__product"))
+    asked = Question.objects.filter(audited_probability=None)
+    return [set(rows.values_list("left", "right")) for rows in (together, asked)]
+
+
+def matching_changes(before):
+    (were_together, were_asked), (together, asked) = before, matching_state()
+    return {
+        "merged": len(together - were_together),
+        "apart": len(were_together - together),
+        "queued": len(asked - were_asked),
+        "unqueued": len(were_asked - asked),
+    }
