@@ -2,10 +2,14 @@
 
 import pytest
 from django.contrib.sessions.models import Session
+from django.utils import timezone
 from playwright.sync_api import expect
 
+from access.models import User
 from reviews import registry
-from reviews.models import Decision
+from reviews.models import Decision, ReviewItem
+from reviews.services import withdraw
+from tests.browser import accessibility
 from tests.browser.steps import press, sign_in
 from tests.conftest import PASSWORD
 from tests.support.toy_queue import ToyQueue, open_items
@@ -23,8 +27,12 @@ def desk(live_server, transactional_db, curator, toy, page):
     open_items("fig", "plum", "pear")
     page.goto(f"{live_server.url}/review/toy")
     sign_in(page, "curator", PASSWORD)
-    expect(page.locator("#desk[data-state=ready]")).to_be_attached()
+    expect_loaded_ahead(page)
     return page
+
+
+def expect_loaded_ahead(page):
+    expect(page.locator("#desk[data-state=ready][data-ahead]")).to_be_attached()
 
 
 def answers():
@@ -32,7 +40,9 @@ def answers():
 
 
 def expect_on_screen(page, fruit):
-    expect(page.locator("[data-item]")).to_have_text(f"Is the {fruit} ripe?")
+    """With no save under way."""
+    item = page.locator("#desk:not([data-state=saving]) [data-item]")
+    expect(item).to_have_text(f"Is the {fruit} ripe?")
 
 
 def expect_failure(page, reason):
@@ -135,3 +145,81 @@ def test_empty_queue_fills_by_itself_and_a_refusal_gives_its_reason(desk):
 
     expect(desk.get_by_role("alert")).to_contain_text("A stone is no fruit.")
     expect_on_screen(desk, "stone")
+
+
+def hold_back_answer(page):
+    """Answers yes, and returns the request, which has not left the browser."""
+    held = []
+    page.route("**/decide", lambda route: held.append(route), times=1)
+    with page.expect_request("**/decide"):
+        page.keyboard.press("y")
+    expect(page.locator("[data-item]")).to_have_text("Is the plum ripe?")
+    while not held:
+        page.wait_for_timeout(10)
+    return held[0]
+
+
+def test_next_item_shows_before_the_save_and_is_never_decided_blind(desk):
+    save = hold_back_answer(desk)
+    desk.keyboard.press("n")
+    withdraw(kind="toy", keys=["plum"])
+
+    save.continue_()
+
+    expect_on_screen(desk, "pear")
+    expect(desk.locator("[data-warning]")).to_contain_text("settled or taken meanwhile")
+    assert answers() == [("fig", "ripe")]
+
+
+def test_unsent_answer_survives_a_reload_and_is_sent_once(desk):
+    hold_back_answer(desk).abort()
+    expect_failure(desk, "could not be reached")
+    accessibility.check(desk)
+
+    desk.reload()
+    expect_on_screen(desk, "plum")
+    press(desk, "u")
+    desk.reload()
+
+    expect_loaded_ahead(desk)
+    expect_on_screen(desk, "fig")
+    assert answers() == [("fig", "ripe"), ("fig", "undone")]
+
+
+def test_two_curators_share_the_queue_and_an_open_tab_keeps_its_items(desk, live_server):
+    User.objects.create_user("ben", PASSWORD)
+    desk.clock.install()
+    desk.reload()
+    expect_loaded_ahead(desk)
+    ReviewItem.objects.exclude(leased_to=None).update(leased_until=timezone.now())
+    with desk.expect_response("**/renew"):
+        desk.clock.fast_forward(60_000)
+    other = desk.context.browser.new_page()
+    other.goto(f"{live_server.url}/review/toy")
+    sign_in(other, "ben", PASSWORD)
+
+    press(other, "n")
+    expect(other.get_by_role("heading", name="Other curators hold the rest")).to_be_visible()
+    press(desk, "y")
+    press(desk, "y")
+
+    expect(other.get_by_role("heading", name="The queue is clear")).to_be_visible()
+    assert answers() == [("pear", "green"), ("fig", "ripe"), ("plum", "ripe")]
+
+
+def test_filters_are_set_by_keyboard_and_hold_through_answers_skips_and_undo(desk):
+    open_items("kiwi", "pear", "plum", "fig")
+    ReviewItem.objects.filter(key="fig").update(score=0.1)
+
+    desk.keyboard.type("oO\t40")
+    with desk.expect_navigation(url="**/review/toy?order=oldest&min_score=40"):
+        desk.keyboard.press("Enter")
+
+    expect_on_screen(desk, "plum")
+    for key, fruit in [("y", "pear"), ("k", "kiwi"), ("u", "pear"), ("n", "kiwi")]:
+        press(desk, key)
+        expect_on_screen(desk, fruit)
+    expect(desk.get_by_label("Lowest score")).to_have_value("40")
+    press(desk, "y")
+    expect(desk.get_by_text("Nothing is open within these filters").first).to_be_visible()
+    accessibility.check(desk)

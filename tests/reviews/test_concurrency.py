@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 
 from access.models import User
-from reviews import selectors, services
+from reviews import selectors, services, stamps
 from reviews.leases import lease_next, skip_item
 from reviews.models import Decision, Skip
 
@@ -47,6 +47,25 @@ def test_curators_arriving_together_get_different_items(ask, curators):
     leased = together(*(partial(lease_next, kind="toy", curator=each) for each in curators))
 
     assert set(leased) == set(items[: len(curators)])
+
+
+def test_curators_who_load_ahead_and_send_twice_lose_and_double_nothing(ask, curators, toy):
+    ask(*FRUIT)
+
+    def work(curator):
+        answered = []
+        while item := lease_next(kind="toy", curator=curator):
+            answer = {"item_ids": [item.pk], "seen": stamps.stamps_of([item.pk]), "detail": {}}
+            lease_next(kind="toy", curator=curator, after=[item.pk])
+            for _ in range(2):
+                stamps.record_if_unchanged(kind="toy", curator=curator, verdict="ripe", **answer)
+            answered.append((item.key, curator.pk))
+        return answered
+
+    answers = [each for tab in together(*(partial(work, c) for c in curators)) for each in tab]
+
+    assert sorted(Decision.objects.values_list("item__key", "curator")) == sorted(answers)
+    assert len(answers) == len(toy.applied) == len(FRUIT)
 
 
 def test_only_one_of_simultaneous_answers_counts(ask, curators, toy):
