@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
+from django.utils.translation import gettext as _
+
 from catalog.models import Condition, Offer
 from catalog.policies import PolicyBook
 
@@ -42,6 +44,10 @@ class Contest:
     bids: list[Bid]
 
     @property
+    def condition_label(self) -> str:
+        return Condition(self.condition).label
+
+    @property
     def winner(self) -> Offer:
         return self.bids[0].offer
 
@@ -52,23 +58,29 @@ class Contest:
     @property
     def reason(self) -> str:
         if len(self.bids) == 1:
-            return "No other offer competes with it."
+            return _("No other offer competes with it.")
         best, second = self.bids[:2]
         if best.total == second.total:
-            stated = _unstated(best.offer) < _unstated(second.offer)
-            tie_break = "states more of its terms" if stated else "was listed first"
-            return f"Level with the next best, and {tie_break}."
+            if _unstated(best.offer) < _unstated(second.offer):
+                return _("Level with the next best, and states more of its terms.")
+            return _("Level with the next best, and was listed first.")
         leads = {
-            "price": second.price - best.price,
-            "shipping": second.shipping - best.shipping,
-            "delivery time": second.delivery - best.delivery,
+            _("price"): second.price - best.price,
+            _("shipping"): second.shipping - best.shipping,
+            _("delivery time"): second.delivery - best.delivery,
         }
-        ahead = " and ".join(name for name, lead in leads.items() if lead > 0)
-        behind = " and ".join(name for name, lead in leads.items() if lead < 0)
-        ahead = ahead.replace(" and ", ", ", ahead.count(" and ") - 1)
-        return f"Beats the next best on {ahead}" + (
-            f", which outweighs {behind}." if behind else "."
-        )
+        ahead = _listed([name for name, lead in leads.items() if lead > 0])
+        if behind := [name for name, lead in leads.items() if lead < 0]:
+            said = _("Beats the next best on %(ahead)s, which outweighs %(behind)s.")
+            return said % {"ahead": ahead, "behind": _listed(behind)}
+        return _("Beats the next best on %(ahead)s.") % {"ahead": ahead}
+
+
+def _listed(names: list[str]) -> str:
+    *first, last = names
+    return (
+        _("%(first)s and %(last)s") % {"first": ", ".join(first), "last": last} if first else last
+    )
 
 
 def best_offers(offers: Iterable[Offer], policies: PolicyBook) -> list[Contest]:

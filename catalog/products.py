@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from catalog import topics
 from catalog.bulk import batches, insert_rows, update_rows
+from catalog.choices import hand_over
 from catalog.id_choice import Claim, choose_ids
 from catalog.models import Move, Offer, Product, new_public_id
 from jobs import outbox
@@ -65,6 +66,7 @@ def release_offers(*, offer_ids: Iterable[int], cause: Cause) -> int:
         leaving = [offer for offer in offers if offer in asked and offer != staying[0]]
         groups += [staying, *([offer] for offer in leaving)]
         heirs |= dict.fromkeys(leaving, staying[0])
+    hand_over(asked, heirs)
     if not heirs:
         return 0
 

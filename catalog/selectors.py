@@ -7,6 +7,7 @@ from django.db.models.functions import Coalesce
 from catalog import limits
 from catalog.bulk import batches, rows_matching
 from catalog.categories import SEPARATOR
+from catalog.choices import TITLES, in_force
 from catalog.models import Category, Offer, Product, Seller
 from catalog.text import searchable
 
@@ -44,9 +45,9 @@ def resolve_product(public_id: str) -> Product | None:
     return product and (product.redirect_to or product)
 
 
-def product_offers(product: Product) -> list[Offer]:
-    """A product's offers, the one that gives it its title first."""
-    offers = product.offers.select_related("seller", "category")
+def product_offers(product: Product, *related: str) -> list[Offer]:
+    """A product's offers, first the one that titles it unless a curator has."""
+    offers = product.offers.select_related("seller", "category", *related)
     return list(offers.order_by("-seller__is_own", "pk"))
 
 
@@ -62,6 +63,9 @@ def search_products(
     query = query.replace("\0", " ").strip()[: limits.TITLE_LENGTH]
     words = searchable(query).split()[:_MOST_SEARCH_WORDS]
     wanted = Q(*(Q(search_text__contains=word) for word in words))
+    titles = in_force().filter(TITLES)
+    if words:
+        wanted |= Q(pk__in=titles.filter(wanted).values("offer"))
     if query:
         named = Product.objects.filter(public_id__iexact=query)
         wanted |= Q(product__in=list(named.values_list(Coalesce("redirect_to", "pk"), flat=True)))
@@ -77,7 +81,10 @@ def search_products(
         .annotate(
             offer_count=Count("offers"),
             seller_count=Count("offers__seller", distinct=True),
-            title=Subquery(own.order_by("-seller__is_own", "pk").values("title")[:1]),
+            title=Coalesce(
+                Subquery(titles.filter(offer__product=OuterRef("pk")).values("title")[:1]),
+                Subquery(own.order_by("-seller__is_own", "pk").values("title")[:1]),
+            ),
         )
         .order_by("-offer_count", "pk")
     )

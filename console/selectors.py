@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from django.db.models import Count
 
 from catalog.best_offers import best_offer
+from catalog.choices import chosen_for
 from catalog.models import Offer, Photo, Product
 from catalog.policies import load_policies
 from encoders.covers import cover_photo, placeholders_among
@@ -57,12 +58,13 @@ def search_results(products: Sequence[Product]) -> list[SearchResult]:
     for offer in light.order_by("-seller__is_own", "pk"):
         offers[offer.product_id].append(offer)
     placeholders = placeholders_among([offer for each in offers.values() for offer in each])
+    chosen = chosen_for(offers)
     return [
         SearchResult(
             product,
             category_path(offers[product.pk]),
             best_offer(offers[product.pk], policies),
-            cover_photo(offers[product.pk], placeholders),
+            cover_photo(offers[product.pk], placeholders, chosen[product.pk]),
         )
         for product in products
     ]

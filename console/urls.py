@@ -1,7 +1,9 @@
 from django.urls import path, re_path
 
 from console.views import (
+    arranging,
     catalog,
+    choices,
     history,
     jobs,
     labels,
@@ -29,6 +31,10 @@ urlpatterns = [
     path("catalog", catalog.search, name="catalog"),
     # The id is in the query: an imported one is any text, and a path would not survive "a/../b".
     path("catalog/product", catalog.product, name="product"),
+    path("catalog/product/merge", arranging.merge, name="product-merge"),
+    path("catalog/product/split", arranging.split, name="product-split"),
+    path("catalog/product/undo", arranging.undo, name="product-undo"),
+    path("catalog/product/choices", choices.choose, name="product-choices"),
     path("catalog/product/history", history.product, name="product-history"),
     path("catalog/offer/history", history.offer, name="offer-history"),
     re_path(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from catalog.choices import Chosen
 from catalog.models import Offer, Photo
 from encoders.models import PhotoPrint
 
@@ -12,7 +13,9 @@ def placeholders_among(offers: Sequence[Offer]) -> set[int]:
     return set(prints.values_list("photo", flat=True))
 
 
-def cover_photo(offers: Sequence[Offer], placeholders: set[int]) -> Photo | None:
-    """That of the first of its offers to have a real one."""
+def cover_photo(
+    offers: Sequence[Offer], placeholders: set[int], chosen: Chosen | None = None
+) -> Photo | None:
+    """The one that a curator chose, else that of the first of its offers to have a real one."""
     shown = (offer.trusted_photo for offer in offers if offer.photo_id not in placeholders)
-    return next(filter(None, shown), None)
+    return (chosen or Chosen()).photo_or(next(filter(None, shown), None))

@@ -1,22 +1,27 @@
 """What a curator's answer does, and what taking it back does."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
+from typing import Any
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
+from django.utils.translation import gettext as _
 
 from catalog.bulk import batches
 from catalog.models import Offer
-from catalog.products import Cause, release_offers
+from catalog.products import Cause, by_product, offers_of_products, release_offers
 from jobs.errors import Refused
-from matcher import names
+from matcher import bystanders, displacing, names
+from matcher.contradictions import contradiction_of
 from matcher.core.consistency import Ledger
 from matcher.core.goods import other_goods
 from matcher.listings import rows_touching
 from matcher.models import Judgement, Pair, Question
 from matcher.questions import drop_questions, item_key
 from matcher.regrouping import regroup
-from reviews.models import Decision, Source
-from reviews.services import reopen
+from reviews.models import Decision, Source, Status
+from reviews.selectors import given_with
+from reviews.services import reopen, withdraw
 
 RULED_OUT = -20  # log odds
 
@@ -35,12 +40,22 @@ def ledger_around(offer_ids: Collection[int]) -> Ledger:
 
 def explain_contradiction(one: str, other: str, *, same: bool) -> str:
     """Why the verdict `same` cannot stand, given the names of the two offers that rule it out."""
-    earlier = "different products" if same else "one product"
-    return f"This contradicts earlier decisions, by which {one} and {other} are {earlier}."
+    said = (
+        _(
+            "This contradicts earlier decisions, by which %(one)s and %(other)s are "
+            "different products."
+        )
+        if same
+        else _(
+            "This contradicts earlier decisions, by which %(one)s and %(other)s are one product."
+        )
+    )
+    return said % {"one": one, "other": other}
 
 
 def apply_decisions(decisions: Sequence[Decision]) -> None:
     pairs = [_offers_of(decision) for decision in decisions]
+    set_aside = [_replace_earlier(decision) for decision in decisions]
     offer_ids = {offer for pair in pairs for offer in pair}
     ledger = ledger_around(offer_ids)
     offers = {
@@ -48,39 +63,78 @@ def apply_decisions(decisions: Sequence[Decision]) -> None:
         for batch in batches(offer_ids)
         for row in Offer.objects.filter(pk__in=batch).values_list("pk", "product", "title", "gtin")
     }
+    members = offers_of_products({offer[0] for offer in offers.values()})
     asked = {
         row[:2]: row
-        for row in rows_touching(Question.objects.all(), offer_ids, "id", "audited_probability")
+        for row in rows_touching(Question.objects.all(), members, "id", *displacing.ASKED)
     }
-    judgements = []
-    for decision, (left, right) in zip(decisions, pairs, strict=True):
-        same = decision.verdict == names.SAME
+    between = defaultdict(list)
+    for pair, row in asked.items():
+        if all(offer in members for offer in pair):
+            between[frozenset(members[offer].product for offer in pair)].append(row)
+
+    judgements, answered, joined, sides = [], [], set(), by_product(members)
+    for decision, pair, replaced in zip(decisions, pairs, set_aside, strict=True):
+        (left, right), same = pair, decision.verdict == names.SAME
         if clash := ledger.contradiction(left, right, same=same):
             titles = (f"“{Offer.objects.get(pk=offer).title}”" for offer in clash)
             raise Refused(explain_contradiction(*titles, same=same))
         ledger.record(left, right, same=same)
+        one, other = offers[left][0], offers[right][0]
+        # Only on the desk does whoever answers see both products whole.
+        whole = one != other and _is_from_desk(decision)
+        others = [row for row in between[frozenset((one, other))] if whole and row[:2] != pair]
+        answered += others
+        if same and one != other:
+            joined.add(frozenset((one, other)))
+        elif not same and decision.source != Source.FILE:
+            bystanders.keep_apart(pair, *((sides[one], sides[other]) if whole else ([], [])))
+        displaced = {"set_aside": replaced, "questions": displacing.lasting_questions(others)}
         judgements.append(
             Judgement(
                 left_id=left,
                 right_id=right,
                 same=same,
                 goods=[offers[left][1:], offers[right][1:]],
-                were_together=offers[left][0] == offers[right][0],
-                audited_probability=asked[left, right][3] if (left, right) in asked else None,
+                were_together=one == other,
+                audited_probability=asked[pair][5] if pair in asked else None,
+                displaced=displaced if any(displaced.values()) else None,
             )
         )
     Judgement.objects.bulk_create(judgements, batch_size=2000)
-    drop_questions([row for pair, row in asked.items() if ledger.settles(*pair)])
+    bystanders.let_join(joined)
+    drop_questions({*answered, *(row for pair, row in asked.items() if ledger.settles(*pair))})
     regroup(offer_ids=offer_ids, cause=_cause(decisions))
+
+
+def _is_from_desk(decision: Decision) -> bool:
+    return decision.source == Source.CURATOR and names.BY_HAND not in decision.detail
+
+
+def _replace_earlier(decision: Decision) -> list[Any]:
+    """Set aside what the answer contradicts, if the curator was shown just that and asked to."""
+    if names.REPLACE not in decision.detail or decision.curator is None:
+        return []
+    found = contradiction_of(*_offers_of(decision))
+    if found is None or found.verdict != decision.verdict:
+        return []
+    if found.seal != decision.detail[names.REPLACE]:
+        raise Refused(_("The offers or the decisions about them changed meanwhile. Look again."))
+    return displacing.set_aside(
+        found.clashes, found.decisions, curator=decision.curator, source=Source.CURATOR
+    )
 
 
 def revert_decision(decision: Decision) -> None:
     """The pair goes back to how it stood, and waits there for a new answer."""
+    undo = decision.superseded_by
+    goods_changed = undo.source == Source.SYSTEM
+    if names.BY_HAND in decision.detail and not goods_changed:
+        _revert_arrangement(decision)
+        return
     left, right = _offers_of(decision)
     judgement = Judgement.objects.get(left=left, right=right)
     judgement.delete()
-    undo = decision.superseded_by
-    goods_changed = undo.source == Source.SYSTEM
     Question.objects.create(
         left_id=left,
         right_id=right,
@@ -88,7 +142,34 @@ def revert_decision(decision: Decision) -> None:
         reopened=True,
         audited_probability=None if goods_changed else judgement.audited_probability,
     )
-    regroup(offer_ids=(left, right), cause=_cause([undo]))
+    restored = set() if goods_changed else _restore([judgement.displaced])
+    regroup(offer_ids={left, right, *restored}, cause=_cause([undo]))
+
+
+def _revert_arrangement(decision: Decision) -> None:
+    """All of a merge or split that was undone at once. Nobody asked, so no question comes back."""
+    batch = given_with(decision).filter(item__status=Status.OPEN, superseded_by__isnull=False)
+    # An item that was answered again since has a later decision than this one's undoing.
+    later = Decision.objects.filter(item=OuterRef("item"), pk__gt=OuterRef("superseded_by"))
+    undone = batch.filter(~Exists(later))
+    pairs = {
+        (pair["left"], pair["right"]) for pair in undone.values_list("item__payload", flat=True)
+    }
+    offer_ids = {offer for pair in pairs for offer in pair}
+    rows = rows_touching(Judgement.objects.all(), offer_ids, "displaced")
+    if rows := [row for row in rows if row[:2] in pairs]:
+        displacing.forget(rows)
+        withdraw(kind=names.QUEUE, keys=[item_key(*row[:2]) for row in rows])
+        offer_ids |= _restore([row[2] for row in rows])
+        regroup(offer_ids=offer_ids, cause=_cause([decision.superseded_by]))
+
+
+def _restore(receipts: list[Any]) -> set[int]:
+    offer_ids: set[int] = set()
+    for receipt in filter(None, receipts):
+        offer_ids |= displacing.offers_in(receipt)
+        displacing.restore(receipt, ledger_around(offer_ids))
+    return offer_ids
 
 
 def reconsider_reused_ids(
@@ -100,6 +181,7 @@ def reconsider_reused_ids(
     to be other goods.
     """
     release_offers(offer_ids=replaced, cause=cause)
+    bystanders.release(replaced)
     # Until they are scored again, the old goods' scores must not pull them back in.
     for batch in batches(replaced):
         stale = Pair.objects.filter(Q(left__in=batch) | Q(right__in=batch))

@@ -3,6 +3,8 @@
 JOB = "match"
 QUEUE = "match"
 SAME, DIFFERENT = "same", "different"
+# Details of a decision: the merge or split that it is part of; the seal of what it replaces.
+BY_HAND, REPLACE = "by_hand", "replace"
 TEXT_MODEL = "match-text"
 DECISION_MODEL = "match-decision"
 PHOTO_MODEL = "match-photo"

@@ -1,18 +1,25 @@
 """A pair of offers as a curator sees it."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import Count
+from django.utils.formats import number_format
+from django.utils.translation import gettext as _
 
 from catalog.models import Condition, Offer
+from matcher.contradictions import EARLIER_SHOWN, contradiction_of, with_offers
 from matcher.core.checks import comparable
+from matcher.core.reasons import AND, Reason, Value, listed
 from matcher.differences import Span, mark_differences
+from matcher.judgements import ledger_around
+from matcher.listings import rows_touching
+from matcher.models import Judgement, Pair
 from matcher.selectors import explain_pair
 from reviews.models import ReviewItem
 
-COMPANIONS_SHOWN = 2
+COMPANIONS_SHOWN = 6
 # Longer values are prose, where marks would cover nearly every word.
 LONGEST_MARKED_VALUE = 1000
 
@@ -21,8 +28,8 @@ LONGEST_MARKED_VALUE = 1000
 class Side:
     offer: Offer
     title: list[Span]
-    product_size: int
-    companions: list[str]  # titles of other offers in its product
+    companions: list[Offer]  # other offers in its product
+    more: int  # how many of them are not shown
     dearer_by: Decimal | None  # as a share of the other side's price
 
 
@@ -34,16 +41,15 @@ class Fact:
 
 def present_pair(item: ReviewItem) -> dict[str, Any]:
     ids = item.payload["left"], item.payload["right"]
-    offers = (
-        Offer.objects.select_related("seller", "category", "product", "photo")
-        .annotate(product_size=Count("product__offers"))
-        .in_bulk(ids)
-    )
+    offers = Offer.objects.select_related("seller", "category", "product", "photo").in_bulk(ids)
     left, right = offers[ids[0]], offers[ids[1]]
     explanation = explain_pair(left.pk, right.pk)
     reasons = explanation.reasons if explanation else []
+    sides = _sides(left, right)
     return {
-        "sides": [_side(left, right, left.product_size), _side(right, left, right.product_size)],
+        **_contradicted(*ids),
+        "sides": sides,
+        "has_companions": any(side.companions for side in sides),
         "facts": compare_facts(left, right),
         "prices_differ": bool(left.trusted_price and right.trusted_price)
         and not _same_price(left, right),
@@ -52,8 +58,8 @@ def present_pair(item: ReviewItem) -> dict[str, Any]:
         "has_description": bool(left.description or right.description),
         "blind": item.payload.get("blind", False),
         "probability": explanation.probability if explanation else item.score,
-        "reasons_for": [reason.text for reason in reasons if reason.supports],
-        "reasons_against": [reason.text for reason in reasons if not reason.supports],
+        "reasons_for": [_worded(reason) for reason in reasons if reason.supports],
+        "reasons_against": [_worded(reason) for reason in reasons if not reason.supports],
     }
 
 
@@ -61,13 +67,13 @@ def compare_facts(left: Offer, right: Offer) -> list[Fact]:
     """What either offer states; first what both do, since only that can disagree."""
     names = sorted(left.attributes.keys() | right.attributes.keys())
     rows = [
-        ("brand", left.brand, right.brand),
-        ("model code", left.mpn, right.mpn),
-        ("barcode", left.gtin.removeprefix("0"), right.gtin.removeprefix("0")),
+        (_("brand"), left.brand, right.brand),
+        (_("model code"), left.mpn, right.mpn),
+        (_("barcode"), left.gtin.removeprefix("0"), right.gtin.removeprefix("0")),
         *((name, left.attributes.get(name, ""), right.attributes.get(name, "")) for name in names),
     ]
     if {left.condition, right.condition} - {"", Condition.NEW}:
-        rows.append(("condition", left.condition, right.condition))
+        rows.append((_("condition"), left.condition, right.condition))
     rows.sort(key=lambda row: not all(row))
     return [
         Fact(name.replace("_", " "), (_marked(one, other), _marked(other, one)))
@@ -82,15 +88,63 @@ def _marked(value: str, other: str) -> list[Span]:
     return [Span(value, differs=False)] if value else []
 
 
-def _side(offer: Offer, other: Offer, product_size: int) -> Side:
-    companions = offer.product.offers.exclude(pk__in=[offer.pk, other.pk]).order_by("pk")
-    return Side(
-        offer=offer,
-        title=mark_differences(offer.title, other.title),
-        product_size=product_size,
-        companions=list(companions.values_list("title", flat=True)[:COMPANIONS_SHOWN]),
-        dearer_by=_dearer_by(offer, other),
-    )
+def _sides(left: Offer, right: Offer) -> list[Side]:
+    companions = _companions(left, right)
+    wanted = [pk for each in companions for pk in each[:COMPANIONS_SHOWN]]
+    shown = Offer.objects.select_related("seller", "photo").in_bulk(wanted)
+    return [
+        Side(
+            offer=offer,
+            title=mark_differences(offer.title, other.title),
+            companions=[shown[pk] for pk in ids[:COMPANIONS_SHOWN]],
+            more=max(0, len(ids) - COMPANIONS_SHOWN),
+            dearer_by=_dearer_by(offer, other),
+        )
+        for offer, other, ids in zip((left, right), (right, left), companions, strict=True)
+    ]
+
+
+def _companions(left: Offer, right: Offer) -> tuple[list[int], list[int]]:
+    """Each side's other offers. One product is dealt out by likeness, to look like two."""
+    others = Offer.objects.filter(product__in=(left.product_id, right.product_id))
+    members = others.exclude(pk__in=(left.pk, right.pk)).order_by("-available", "pk")
+    product_of = dict(members.values_list("pk", "product"))
+    on_right = {pk for pk, product in product_of.items() if product != left.product_id}
+    if left.product_id == right.product_id and product_of:
+        rows = rows_touching(Pair.objects.all(), (left.pk, right.pk), "probability")
+        scores = defaultdict(float, {frozenset(row[:2]): row[2] for row in rows})
+        on_right = {
+            pk
+            for pk in product_of
+            if scores[frozenset((pk, right.pk))] > scores[frozenset((pk, left.pk))]
+        }
+    return [pk for pk in product_of if pk not in on_right], [
+        pk for pk in product_of if pk in on_right
+    ]
+
+
+def _contradicted(left: int, right: int) -> dict[str, Any]:
+    # A pair that is shown for a second opinion must not tell of the first.
+    if Judgement.objects.filter(left=left, right=right).exists():
+        return {}
+    if (found := contradiction_of(left, right)) is None:
+        return {}
+    impossible = ledger_around((left, right)).settles(left, right)
+    return {
+        "contradiction": found,
+        "earlier": with_offers(found.decisions[:EARLIER_SHOWN]),
+        "earlier_count": len(found.decisions),
+        "ruled_out": [found.verdict] if impossible else [],
+    }
+
+
+def _worded(reason: Reason) -> str:
+    def local(value: Value) -> str:
+        if isinstance(value, float):
+            return number_format(round(value, 1), 1, force_grouping=True)
+        return value if isinstance(value, str) else listed(value, _(AND))
+
+    return _(reason.message) % {name: local(value) for name, value in reason.values.items()}
 
 
 def _same_price(left: Offer, right: Offer) -> bool:

@@ -9,6 +9,7 @@ from django.db import transaction
 from catalog import products
 from catalog.products import Cause
 from jobs.locks import lock
+from matcher.bystanders import kept_apart
 from matcher.core.graph import members_of, split_keys
 from matcher.core.grouping import plan_groups
 from matcher.core.listing import Ints
@@ -33,7 +34,8 @@ def plan_products(*, offer_ids: Iterable[int], rules: Rules) -> Plan:
     pairs = touching.select(offers.hold_both(touching.keys))
     graph = offers.graph(pairs.keys)
     applied = AppliedRules(rules, offers, graph, pairs)
-    held = keys_of(Question.objects.filter(held=True).values_list("left", "right"))
+    waiting = Question.objects.filter(held=True).values_list("left", "right")
+    held = keys_of([*waiting, *kept_apart(region.tolist())])
     groups = plan_groups(
         graph,
         applied.merge_scores,

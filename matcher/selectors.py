@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from django.db.models import F, Q
 
 from catalog.models import Offer
 from catalog.policies import load_policies
@@ -21,6 +22,8 @@ from matcher.stored_models import Models
 from matcher.work import unscored
 from modelstore.models import ModelVersion
 from modelstore.selectors import active_version
+
+PAIRS_PER_PRODUCT = 25
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,15 @@ def product_links(offer_ids: Collection[int]) -> list[Link]:
         Link(*pair, probabilities.get(pair), pair in confirmed)
         for pair in sorted({*probabilities, *confirmed})
     ]
+
+
+def likeliest_products(product_id: int, *, limit: int) -> list[int]:
+    """The other products that the model finds most like this one, the likeliest first."""
+    own = Offer.objects.filter(product=product_id).values("pk")
+    pairs = Pair.objects.filter(Q(left__in=own) | Q(right__in=own)).order_by("-probability")
+    apart = pairs.exclude(left__product=F("right__product"))
+    rows = apart.values_list("left__product", "right__product")[: limit * PAIRS_PER_PRODUCT]
+    return list(dict.fromkeys(pk for two in rows for pk in two if pk != product_id))[:limit]
 
 
 def explain_pair(left_id: int, right_id: int) -> Explanation | None:

@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
+from django.utils.translation import gettext, gettext_noop
+
 from catalog.policy_definitions import READ_ATTRIBUTES
 from encoders.core.text import fold, squash
 from matcher.core.listing import Listing
@@ -21,6 +23,51 @@ _SYMBOLS = (
 )
 _UNIT_LABELS = {"mAh": "Battery", "BTU": "Cooling"}
 _AMOUNT = re.compile(r"(\d+(?:\.\d+)?)[ -]?(fl\.? ?oz|[a-z]+|\"|''|”)")
+# What is read stays English, because titles are extended with it. Pages translate these.
+_TRANSLATED = {
+    gettext_noop("Model code"),
+    gettext_noop("Sold as"),
+    gettext_noop("Dimensions"),
+    gettext_noop("Battery"),
+    gettext_noop("Cooling"),
+    gettext_noop("Capacity"),
+    gettext_noop("Colour"),
+    gettext_noop("Contents"),
+    gettext_noop("Edition"),
+    gettext_noop("Pack"),
+    gettext_noop("Size"),
+    gettext_noop("Voltage"),
+    gettext_noop("Volume"),
+    gettext_noop("Weight"),
+    gettext_noop("Power"),
+    gettext_noop("Speed"),
+    gettext_noop("Title"),
+    gettext_noop("Dual voltage"),
+    gettext_noop("Cover or case"),
+    gettext_noop("Refill"),
+    gettext_noop("Kit"),
+    gettext_noop("Black"),
+    gettext_noop("White"),
+    gettext_noop("Red"),
+    gettext_noop("Blue"),
+    gettext_noop("Green"),
+    gettext_noop("Yellow"),
+    gettext_noop("Pink"),
+    gettext_noop("Purple"),
+    gettext_noop("Orange"),
+    gettext_noop("Brown"),
+    gettext_noop("Grey"),
+    gettext_noop("Silver"),
+    gettext_noop("Gold"),
+    gettext_noop("Beige"),
+}
+
+
+def translated(worded: str) -> str:
+    """A label or a value in the reader's language. A seller's own words stay as they are."""
+    if count := re.fullmatch(r"(\d+) units", worded):
+        return gettext("%(count)s units") % {"count": count[1]}
+    return ", ".join(gettext(part) if part in _TRANSLATED else part for part in worded.split(", "))
 
 
 def worded_specs(listing: Listing) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """A product's siblings: the other variants of its model, by the sellers' item groups."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from django.db.models import Q
 
@@ -10,7 +10,7 @@ from catalog.text import fold
 from matcher.core.listing import Listing
 from matcher.differences import mark_differences
 from matcher.listings import id_array, load_listings
-from matcher.spec_wording import MODEL_CODE, product_specs, worded_specs
+from matcher.spec_wording import MODEL_CODE, product_specs, translated, worded_specs
 
 MOST_OFFERS_READ = 200
 
@@ -32,7 +32,8 @@ def read_attributes(offers: Sequence[Offer]) -> dict[str, str]:
     """What a product's offers say of it in their titles, descriptions and columns."""
     offers = offers[:MOST_OFFERS_READ]
     listings = _listings(offers)
-    return product_specs(listings[offer.pk] for offer in offers)
+    specs = product_specs(listings[offer.pk] for offer in offers)
+    return {translated(label): translated(text) for label, text in specs.items()}
 
 
 def siblings_of(offers: Sequence[Offer]) -> list[Sibling]:
@@ -68,12 +69,13 @@ def _listings(offers: Sequence[Offer]) -> dict[int, Listing]:
 def _differences(theirs: Listing, ours: Listing) -> list[Difference]:
     """By what was read; failing that by the seller's columns, or else by the titles' words."""
     read = _differing(worded_specs(theirs), worded_specs(ours))
-    return (
+    found = (
         [each for each in read if each.label != MODEL_CODE]
         or _differing(_columns(theirs), _columns(ours))
         or _differing(_own_words(theirs, ours), _own_words(ours, theirs))
         or read
     )
+    return [Difference(*map(translated, astuple(each))) for each in found]
 
 
 def _differing(theirs: dict[str, str], ours: dict[str, str]) -> list[Difference]:

@@ -16,7 +16,12 @@ from recall.core.sparse import Floats, best
 SPARE = 2
 
 _CARDS = """
-SELECT lead.id, product.id, product.public_id, lead.title, seller.name, sold.external_id
+SELECT lead.id, product.id, product.public_id, COALESCE((
+    SELECT choice.title FROM catalog_offer AS carrier
+    JOIN catalog_choice AS choice ON choice.offer_id = carrier.id
+    WHERE carrier.product_id = product.id AND choice.photo_id IS NULL AND choice.ended_at IS NULL
+    ORDER BY choice.id DESC LIMIT 1
+), lead.title), seller.name, sold.external_id
 FROM catalog_offer AS lead
 JOIN catalog_product AS product ON product.id = lead.product_id
 JOIN catalog_offer AS sold ON sold.id = CASE WHEN lead.available THEN lead.id ELSE (
@@ -28,7 +33,7 @@ WHERE lead.id IN ({})
 
 
 class Card(NamedTuple):
-    """A product. `offer_key` titles it; `seller` and `offer_id` name an available offer."""
+    """A product. `offer_key` leads it; `seller` and `offer_id` name an available offer."""
 
     offer_key: int
     product_key: int

@@ -1,6 +1,6 @@
-"""Answers that a curator gives in one queue by deciding an appeal in another.
+"""Answers that a curator gives away from a queue's desk, as by deciding an appeal in another.
 
-They are undone with that decision, and never by themselves. Unlike an ordinary undo, setting
+An appeal's are undone with it, and never by themselves. Unlike an ordinary undo, setting
 aside and reinstating ask no question and only keep the record: the engine puts its own state right.
 """
 
@@ -19,7 +19,9 @@ Answer = tuple[Proposal, str, dict[str, Any]]  # the question, the verdict and i
 
 
 @transaction.atomic
-def give(*, kind: str, answers: Sequence[Answer], curator: User, batch: UUID) -> list[Decision]:
+def give(
+    *, kind: str, answers: Sequence[Answer], curator: User, batch: UUID, source: str = Source.APPEAL
+) -> list[Decision]:
     """Record and carry out answers to undecided questions, whether or not they were asked."""
     queue = services.lock_queue(kind)
     items = services.get_or_create_items(kind, [answer[0] for answer in answers])
@@ -30,7 +32,7 @@ def give(*, kind: str, answers: Sequence[Answer], curator: User, batch: UUID) ->
             verdict=verdict,
             detail=detail,
             batch=batch,
-            source=Source.APPEAL,
+            source=source,
         )
         for question, verdict, detail in answers
     ]
@@ -38,12 +40,12 @@ def give(*, kind: str, answers: Sequence[Answer], curator: User, batch: UUID) ->
 
 
 @transaction.atomic
-def set_aside(*, kind: str, decisions: Sequence[Decision], curator: User) -> None:
+def set_aside(
+    *, kind: str, decisions: Sequence[Decision], curator: User, source: str = Source.APPEAL
+) -> None:
     services.lock_queue(kind)
     Decision.objects.bulk_create(
-        Decision(
-            item=old.item, curator=curator, verdict=UNDONE, source=Source.APPEAL, supersedes=old
-        )
+        Decision(item=old.item, curator=curator, verdict=UNDONE, source=source, supersedes=old)
         for old in decisions
     )
     services.set_status([old.item for old in decisions], Status.WITHDRAWN)

@@ -1,5 +1,8 @@
+import re
+from urllib.parse import urlencode
+
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET
@@ -8,12 +11,15 @@ from catalog.best_offers import best_offers
 from catalog.models import Offer, Product
 from catalog.photos.selectors import load_photos
 from catalog.policies import load_policies
-from catalog.selectors import product_offers, resolve_product, search_products
+from catalog.selectors import resolve_product, search_products
 from console.forms import SearchForm
+from console.portraits import portrait
 from console.selectors import category_path, members, search_results
-from encoders.covers import cover_photo, placeholders_among
+from matcher import names
 from matcher.variants import read_attributes, siblings_of
 from recall.browsing.products import product_in_network
+from reviews.models import Decision
+from reviews.selectors import standing_decisions
 
 PRODUCTS_PER_PAGE = 40
 OFFERS_PER_PAGE = 100
@@ -43,16 +49,12 @@ def search(request: HttpRequest) -> HttpResponse:
 
 @require_GET
 def product(request: HttpRequest) -> HttpResponse:
-    public_id = request.GET.get("id", "")
-    found = resolve_product(public_id)
-    if found is None:
-        raise Http404
+    public_id, found = request.GET.get("id", ""), named_product(request)
     if found.public_id != public_id:
         # Not permanent: an undo gives the id its own product back.
         return redirect(reverse("product", query={"id": found.public_id, "from": public_id}))
-    offers = product_offers(found)
-    if not offers:
-        raise Http404
+    whole = portrait(found)
+    offers = whole.offers
     former_ids = found.redirects.order_by("pk").values_list("public_id", flat=True)
     contests = best_offers(offers, load_policies())
     page = Paginator(members(offers), OFFERS_PER_PAGE).get_page(request.GET.get("page"))
@@ -60,6 +62,10 @@ def product(request: HttpRequest) -> HttpResponse:
     came_from = request.GET.get("from", "")
     context = {
         "product": found,
+        "named": "?" + urlencode({"id": public_id}),
+        "title": whole.title,
+        "chosen": whole.chosen,
+        "done": _just_done(request),
         "lead": offers[0],
         "category": category_path(offers),
         "attributes": [
@@ -72,9 +78,25 @@ def product(request: HttpRequest) -> HttpResponse:
         "winners": [contest.winner for contest in contests],
         "seller_count": len({offer.seller_id for offer in offers}),
         "page": page,
-        "cover": cover_photo(offers, placeholders_among(offers)),
+        "cover": whole.cover,
         "former_ids": former_ids[:FORMER_IDS_SHOWN],
         "former_id_count": former_ids.count(),
         "came_from": came_from if came_from and resolve_product(came_from) == found else "",
     }
     return render(request, "console/product.html", context)
+
+
+def named_product(request: HttpRequest) -> Product:
+    if (found := resolve_product(request.GET.get("id", ""))) is None:
+        raise Http404
+    return found
+
+
+def keys_in(sent: QueryDict, name: str) -> list[int]:
+    return [int(text) for text in sent.getlist(name) if re.fullmatch(r"[0-9]{1,18}", text)]
+
+
+def _just_done(request: HttpRequest) -> Decision | None:
+    """The curator's merge or split that led here, while it can be undone."""
+    own = standing_decisions(names.QUEUE).filter(curator=request.user.pk)
+    return own.filter(pk__in=keys_in(request.GET, "done"), detail__has_key=names.BY_HAND).first()

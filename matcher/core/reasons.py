@@ -3,47 +3,72 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from encoders.core.text import squash
 from matcher.core.features import ATTRIBUTE_PREFIX
 from matcher.core.listing import Listing
+from matcher.core.marking import gettext_noop
 from matcher.core.reading import Reading, read
 
 MOST_REASONS = 7
 WORDS_QUOTED = 4
+AND = gettext_noop("%(first)s and %(last)s")
+Value = str | float | list[str]
 _CONFLICTS = {
-    "capacity_conflict": "The capacities differ.",
-    "contents_conflict": "The amounts in the package differ.",
-    "weight_conflict": "The weights differ.",
-    "length_conflict": "The measurements differ.",
-    "power_conflict": "The power ratings differ.",
-    "speed_conflict": "The speeds differ.",
-    "voltage_conflict": "The voltages differ.",
-    "colour_conflict": "The colours differ.",
-    "size_conflict": "The sizes differ.",
-    "volume_conflict": "They are different volumes.",
-    "edition_conflict": "They are different editions.",
-    "pack_conflict": "The number of items in the pack differs.",
-    "role_conflict": "Only one of them is a refill, a kit or a cover.",
-    "generation_conflict": "The same name is followed by different numbers.",
-    "tier_conflict": "Only one of them names a tier such as Pro, Plus or Mini.",
-    "swap_conflict": "The titles are alike, but a word is exchanged for another.",
-    "number_conflict": "The titles differ only in a number or a size.",
-    "accessory_conflict": "One seems to be an accessory for the other.",
-    "brand_conflict": "The brands differ.",
-    "barcode_conflict": "The barcodes differ.",
-    "category_conflict": "They are filed in different categories.",
-    "siblings": "The seller lists them as two variants of one model.",
+    "capacity_conflict": gettext_noop("The capacities differ."),
+    "contents_conflict": gettext_noop("The amounts in the package differ."),
+    "weight_conflict": gettext_noop("The weights differ."),
+    "length_conflict": gettext_noop("The measurements differ."),
+    "power_conflict": gettext_noop("The power ratings differ."),
+    "speed_conflict": gettext_noop("The speeds differ."),
+    "voltage_conflict": gettext_noop("The voltages differ."),
+    "colour_conflict": gettext_noop("The colours differ."),
+    "size_conflict": gettext_noop("The sizes differ."),
+    "volume_conflict": gettext_noop("They are different volumes."),
+    "edition_conflict": gettext_noop("They are different editions."),
+    "pack_conflict": gettext_noop("The number of items in the pack differs."),
+    "role_conflict": gettext_noop("Only one of them is a refill, a kit or a cover."),
+    "generation_conflict": gettext_noop("The same name is followed by different numbers."),
+    "tier_conflict": gettext_noop("Only one of them names a tier such as Pro, Plus or Mini."),
+    "swap_conflict": gettext_noop("The titles are alike, but a word is exchanged for another."),
+    "number_conflict": gettext_noop("The titles differ only in a number or a size."),
+    "accessory_conflict": gettext_noop("One seems to be an accessory for the other."),
+    "brand_conflict": gettext_noop("The brands differ."),
+    "barcode_conflict": gettext_noop("The barcodes differ."),
+    "category_conflict": gettext_noop("They are filed in different categories."),
+    "siblings": gettext_noop("The seller lists them as two variants of one model."),
 }
 
 
 @dataclass(frozen=True)
 class Reason:
-    text: str
+    message: str  # for the pages to translate, and fill in with the values
     supports: bool
+    values: dict[str, Value]
+
+    @property
+    def text(self) -> str:
+        return self.message % {name: _in_english(value) for name, value in self.values.items()}
 
 
-_Weighed = tuple[str, bool, float]
+class _Said(NamedTuple):
+    message: str
+    values: dict[str, Value]
+
+
+_Weighed = tuple[str | _Said, bool, float]
+
+
+def listed(names: list[str], conjunction: str) -> str:
+    *first, last = names
+    return conjunction % {"first": ", ".join(first), "last": last} if first else last
+
+
+def _in_english(value: Value) -> str:
+    if isinstance(value, float):
+        return f"{value:,.1f}"
+    return value if isinstance(value, str) else listed(value, AND)
 
 
 def give_reasons(
@@ -57,7 +82,7 @@ def give_reasons(
     """Each reason is a fact about the pair; `weights`, the features' effect on its
     score, only order them.
     """
-    found = [
+    found: list[_Weighed] = [
         *_identifiers(left, right, values, weights),
         *_titles(read(left), read(right), values, weights),
         *_particulars(values, weights),
@@ -66,15 +91,26 @@ def give_reasons(
     if rivalry < -0.7:
         found.append(
             (
-                "Another offer from one of these sellers fits about as well, or better.",
+                gettext_noop(
+                    "Another offer from one of these sellers fits about as well, or better."
+                ),
                 False,
                 -rivalry,
             )
         )
     if values["same_seller"]:
-        found.append(("Both come from one seller.", False, 1))
+        found.append((gettext_noop("Both come from one seller."), False, 1))
     found.sort(key=lambda reason: -reason[2])
-    return [Reason(text, supports) for text, supports, _ in found[:MOST_REASONS]]
+    return [
+        Reason(said, supports, {})
+        if isinstance(said, str)
+        else Reason(said.message, supports, said.values)
+        for said, supports, _ in found[:MOST_REASONS]
+    ]
+
+
+def _both(one: str, other: str) -> dict[str, Value]:
+    return {"one": one, "other": other}
 
 
 def _quoted(words: list[str]) -> str:
@@ -90,9 +126,13 @@ def _identifiers(
 ) -> Iterator[_Weighed]:
     if left.gtin and left.gtin == right.gtin:
         if values["barcode_equal"]:
-            yield "They have the same barcode.", True, weights["barcode_equal"]
+            yield gettext_noop("They have the same barcode."), True, weights["barcode_equal"]
         else:
-            yield "They share a barcode, but it cannot outweigh what differs.", True, 1
+            yield (
+                gettext_noop("They share a barcode, but it cannot outweigh what differs."),
+                True,
+                1,
+            )
     one, other = read(left), read(right)
     shared = [
         code
@@ -102,14 +142,21 @@ def _identifiers(
     ]
     if shared:
         effect = _effect(weights, "code_found", "code_equal", "code_described")
-        yield f"Both name the model code {max(shared, key=len).upper()}.", True, effect
+        yield (
+            _Said(
+                gettext_noop("Both name the model code %(code)s."),
+                {"code": max(shared, key=len).upper()},
+            ),
+            True,
+            effect,
+        )
     if values["code_conflict"]:
         codes = [
             next((c.upper() for c in side.codes if c not in shared), "") for side in (one, other)
         ]
-        named = ": {} and {}".format(*codes) if all(codes) else ""
+        named = _Said(gettext_noop("The model codes differ: %(one)s and %(other)s."), _both(*codes))
         effect = 1 + _effect(weights, "code_conflict", "code_variant")
-        yield f"The model codes differ{named}.", False, effect
+        yield named if all(codes) else gettext_noop("The model codes differ."), False, effect
 
 
 def _titles(
@@ -117,17 +164,17 @@ def _titles(
 ) -> Iterator[_Weighed]:
     cosine = values["char_cosine"]
     if cosine > 0.85:
-        yield "The titles are nearly the same.", True, 5 * cosine
+        yield gettext_noop("The titles are nearly the same."), True, 5 * cosine
     elif values["words_covered_high"] > 0.9:
-        yield "One title says all that the other does.", True, 5 * cosine
+        yield gettext_noop("One title says all that the other does."), True, 5 * cosine
     elif cosine > 0.5:
-        yield "The titles have much in common.", True, 4 * cosine
+        yield gettext_noop("The titles have much in common."), True, 4 * cosine
     elif shared := [word for word in dict.fromkeys(one.words) if word in other.words]:
-        yield f"Both titles say {_quoted(shared)}.", True, 2
+        yield _Said(gettext_noop("Both titles say %(words)s."), {"words": _quoted(shared)}), True, 2
     if cosine < 0.35:
-        yield "The titles are worded quite differently.", False, 4 * (1 - cosine)
+        yield gettext_noop("The titles are worded quite differently."), False, 4 * (1 - cosine)
     if values["vagueness"] > 0.2:
-        yield "They share only words that many other offers have too.", False, 2
+        yield gettext_noop("They share only words that many other offers have too."), False, 2
     own = [
         [
             word
@@ -141,14 +188,18 @@ def _titles(
             weights, "missing_", "rarest_missing", "numbers_missing", "rarest_number_missing"
         )
         yield (
-            "Each offer has words that the other lacks: {} and {}.".format(*map(_quoted, own)),
+            _Said(
+                gettext_noop("Each offer has words that the other lacks: %(one)s and %(other)s."),
+                _both(*map(_quoted, own)),
+            ),
             False,
             min(effect, 3),
         )
     if abs(values["text"]) > 0.5:
-        reading = "one product" if values["text"] > 0 else "different products"
         yield (
-            f"The text network reads the titles as {reading}.",
+            gettext_noop("The text network reads the titles as one product.")
+            if values["text"] > 0
+            else gettext_noop("The text network reads the titles as different products."),
             values["text"] > 0,
             abs(weights["text"]),
         )
@@ -156,17 +207,19 @@ def _titles(
 
 def _particulars(values: Mapping[str, float], weights: Mapping[str, float]) -> Iterator[_Weighed]:
     if values["photos_alike"]:
-        yield "The photos show the same thing.", True, _effect(weights, "photo")
+        yield gettext_noop("The photos show the same thing."), True, _effect(weights, "photo")
     elif values["photos_unlike"] > 0.5:
-        yield "The photos look different.", False, _effect(weights, "photo")
+        yield gettext_noop("The photos look different."), False, _effect(weights, "photo")
     if values["brand_equal"]:
-        yield "The brand is the same.", True, abs(weights["brand_equal"])
+        yield gettext_noop("The brand is the same."), True, abs(weights["brand_equal"])
     gap = values["price_gap"]
     if gap < 0.15:
-        yield "The prices are close.", True, abs(weights["price_gap"])
+        yield gettext_noop("The prices are close."), True, abs(weights["price_gap"])
     elif gap > 0.4:
         yield (
-            f"One price is {math.exp(gap):,.1f} times the other.",
+            _Said(
+                gettext_noop("One price is %(times)s times the other."), {"times": math.exp(gap)}
+            ),
             False,
             abs(weights["price_gap"]),
         )
@@ -177,16 +230,27 @@ def _particulars(values: Mapping[str, float], weights: Mapping[str, float]) -> I
         # A conflict of that name has been mentioned already.
         and not values.get(f"{name.removeprefix(ATTRIBUTE_PREFIX)}_conflict", 0) > 0
     }
-    for verb, supports, names in (
-        ("agree on", True, [name for name, likeness in attributes.items() if likeness == 1]),
+    for message, supports, names in (
         (
-            "nearly agree on",
+            gettext_noop("They agree on %(names)s."),
+            True,
+            [name for name, likeness in attributes.items() if likeness == 1],
+        ),
+        (
+            gettext_noop("They nearly agree on %(names)s."),
             True,
             [name for name, likeness in attributes.items() if 0.85 < likeness < 1],
         ),
-        ("differ in", False, [name for name, likeness in attributes.items() if likeness < 0.5]),
+        (
+            gettext_noop("They differ in %(names)s."),
+            False,
+            [name for name, likeness in attributes.items() if likeness < 0.5],
+        ),
     ):
         if names:
-            *first, last = (name.removeprefix(ATTRIBUTE_PREFIX).replace("_", " ") for name in names)
-            listed = f"{', '.join(first)} and {last}" if first else last
-            yield f"They {verb} {listed}.", supports, sum(abs(weights[name]) for name in names)
+            spelled = [name.removeprefix(ATTRIBUTE_PREFIX).replace("_", " ") for name in names]
+            yield (
+                _Said(message, {"names": spelled}),
+                supports,
+                sum(abs(weights[name]) for name in names),
+            )

@@ -9,6 +9,7 @@ from rest_framework.response import Response
 
 from access.operations import Operation
 from catalog.best_offers import best_offers
+from catalog.choices import chosen_for
 from catalog.models import Product
 from catalog.policies import load_policies
 from catalog.selectors import product_offers, resolve_product
@@ -57,9 +58,10 @@ def describe_product(product: Product, *, seller_id: int) -> dict[str, Any]:
     own = [offer for offer in offers if offer.seller_id == seller_id]
     contests = best_offers(listed, load_policies())
     won = [contest for contest in contests if contest.winner.seller_id == seller_id]
+    title = next((offer.title for offer in listed or own), None)
     return {
         "id": product.public_id,
-        "title": next((offer.title for offer in listed or own), None),
+        "title": title and chosen_for([product.pk])[product.pk].title_or(title),
         "offer_count": len(listed),
         "your_offers": [offer.external_id for offer in own],
         "best_offer_is_yours": bool(won) and won[0] is contests[0],

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from catalog.best_offers import best_offer
+from catalog.choices import chosen_for
 from catalog.models import Category, Offer, Photo, Product
 from catalog.policies import load_policies
 from encoders.covers import cover_photo, placeholders_among
@@ -16,6 +17,7 @@ from recall.shelf import Card
 class Summary:
     product: Product
     lead: Offer
+    title: str
     category: Category | None
     best: Offer | None
     photo: Photo | None
@@ -57,14 +59,15 @@ def summaries(product_keys: Iterable[int]) -> dict[int, Summary]:
     for offer in light.order_by("-seller__is_own", "pk"):
         offers[offer.product_id].append(offer)
     placeholders = placeholders_among([offer for own in offers.values() for offer in own])
-    policies = load_policies()
+    policies, chosen = load_policies(), chosen_for(offers)
     return {
         key: Summary(
             own[0].product,
             own[0],
+            chosen[key].title_or(own[0].title),
             next((offer.category for offer in own if offer.category), None),
             best_offer(own, policies),
-            cover_photo(own, placeholders),
+            cover_photo(own, placeholders, chosen[key]),
         )
         for key, own in offers.items()
     }

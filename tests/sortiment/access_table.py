@@ -68,6 +68,10 @@ ACCESS = {
     "labels": {"get": staff(403) | {"admin": 200}},
     "catalog": {"get": staff(200)},
     "product": {"get": staff(200)},
+    "product-merge": {"get": staff(200), "post": staff(302)},
+    "product-split": {"get": staff(302), "post": staff(302)},  # nothing is ticked
+    "product-undo": {"post": staff(302)},
+    "product-choices": {"get": staff(200), "post": staff(302)},
     "photo": {"get": staff(200)},
     "policies": {"get": staff(200), "post": staff(403) | {"admin": 302}},
     "people": dict.fromkeys(("get", "post"), staff(403) | {"admin": 200}),
