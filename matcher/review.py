@@ -9,7 +9,7 @@ from catalog import products
 from matcher import names
 from reviews.models import Decision, ReviewItem
 from reviews.registry import Verdict
-from reviews.summaries import Summary, summarise_pairs
+from reviews.summaries import Summary
 
 
 class MatchQueue:
@@ -20,6 +20,7 @@ class MatchQueue:
         Verdict(names.DIFFERENT, gettext_lazy("Different"), "d"),
     )
     template = "matcher/pair.html"
+    grid_size = 8
     lock = products.LOCK
 
     def present(self, item: ReviewItem) -> dict[str, Any]:
@@ -28,7 +29,9 @@ class MatchQueue:
         return present_pair(item)
 
     def summarise(self, items: Sequence[ReviewItem]) -> dict[int, Summary]:
-        return summarise_pairs({i.pk: (i.payload["left"], i.payload["right"]) for i in items})
+        from matcher.item_summaries import summarise_matches
+
+        return summarise_matches(items)
 
     def word_answer(self, decision: Decision) -> str:
         """Empty for an answer that its verdict's label says well enough."""

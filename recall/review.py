@@ -80,6 +80,7 @@ class PairQueue(_NetworkQueue):
         Verdict(names.REJECT, gettext_lazy("Reject"), "n"),
     )
     template = "recall/pair_item.html"
+    grid_size = 8
 
     def present(self, item: ReviewItem) -> dict[str, Any]:
         from recall.presentation import present_pair

@@ -27,6 +27,10 @@ def has_grid(queue: Queue) -> bool:
     return getattr(queue, "has_grid", True)
 
 
+def screenful(queue: Queue) -> int:
+    return getattr(queue, "grid_size", SCREENFUL)
+
+
 def hold(*, queue: Queue, curator: User, filters: Filters, item_ids: Sequence[int]) -> list[Tile]:
     """Lease those of the items that are still free and worth asking, in the order given."""
     free = selectors.free_items(queue.kind, curator).filter(pk__in=item_ids, is_passed_on=False)
@@ -55,7 +59,7 @@ def hold_next(*, queue: Queue, curator: User, filters: Filters) -> list[Tile]:
     tried: list[int] = []
     for candidates in (free.filter(~Exists(skipped)), skipped_longest_ago):
         keys = candidates.values_list("pk", flat=True)
-        while ids := list(keys.exclude(pk__in=tried)[:SCREENFUL]):
+        while ids := list(keys.exclude(pk__in=tried)[: screenful(queue)]):
             if tiles := hold(queue=queue, curator=curator, filters=filters, item_ids=ids):
                 return tiles
             tried += ids

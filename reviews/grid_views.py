@@ -16,7 +16,7 @@ from reviews import answers, grid, grid_answers, leases, selectors, services
 from reviews.filter_form import filter_bar, read_filters
 from reviews.models import Decision, ReviewItem, Skip
 from reviews.registry import Queue
-from reviews.views import _curator, _queue_or_404, _refusal, _worded
+from reviews.views import curator_of, queue_or_404, refusal_response, worded_answer
 
 
 def _for_grid(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -24,7 +24,7 @@ def _for_grid(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
 
     @wraps(view)
     def with_queue(request: HttpRequest, kind: str, **keys: int) -> HttpResponse:
-        if not grid.has_grid(queue := _queue_or_404(kind)):
+        if not grid.has_grid(queue := queue_or_404(kind)):
             raise Http404
         # Someone else may have signed in, in another tab, since the tiles were ticked.
         if request.POST.get("curator") not in (None, str(request.user.pk)):
@@ -32,7 +32,7 @@ def _for_grid(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
         try:
             return view(request, queue, **keys)
         except Refused as refusal:
-            return _refusal(refusal)
+            return refusal_response(refusal)
 
     return with_queue
 
@@ -58,7 +58,7 @@ def decide(request: HttpRequest, queue: Queue) -> HttpResponse:
         saved = grid_answers.answer(
             queue=queue,
             seen=ticked,
-            curator=_curator(request),
+            curator=curator_of(request),
             verdict=verdict,
             detail=answers.detail(request.POST, queue, verdict),
         )
@@ -75,7 +75,7 @@ def decide(request: HttpRequest, queue: Queue) -> HttpResponse:
 def skip(request: HttpRequest, queue: Queue) -> HttpResponse:
     shown = answers.shown_ids(request.POST)
     if first := ReviewItem.objects.filter(kind=queue.kind, pk__in=shown).first():
-        leases.skip_item(item=first, curator=_curator(request), together=shown)
+        leases.skip_item(item=first, curator=curator_of(request), together=shown)
     return _grid(request, queue, notice=gettext("Skipped. They come back when the rest is done."))
 
 
@@ -83,10 +83,10 @@ def skip(request: HttpRequest, queue: Queue) -> HttpResponse:
 @_for_grid
 def undo_skip(request: HttpRequest, queue: Queue, item_id: int) -> HttpResponse:
     item = get_object_or_404(ReviewItem, kind=queue.kind, pk=item_id)
-    skips = Skip.objects.filter(curator=_curator(request)).order_by("pk")
+    skips = Skip.objects.filter(curator=curator_of(request)).order_by("pk")
     together = skips.filter(created_at__in=skips.filter(item=item).values("created_at"))
     skipped = list(together.values_list("item", flat=True))
-    leases.undo_skip(item=item, curator=_curator(request))
+    leases.undo_skip(item=item, curator=curator_of(request))
     notice = gettext("Undone: %(answer)s") % {"answer": gettext("Skip all")}
     return _grid(request, queue, skipped, notice=notice)
 
@@ -96,10 +96,10 @@ def undo_skip(request: HttpRequest, queue: Queue, item_id: int) -> HttpResponse:
 def undo(request: HttpRequest, queue: Queue, decision_id: int) -> HttpResponse:
     decision = get_object_or_404(Decision, item__kind=queue.kind, pk=decision_id)
     shown = answers.shown_ids(request.POST)
-    services.undo_decision(decision_id=decision.pk, curator=_curator(request))
+    services.undo_decision(decision_id=decision.pk, curator=curator_of(request))
     undone = list(selectors.given_with(decision).values_list("item", flat=True))
-    beside = shown if len(undone) + len(shown) <= grid.SCREENFUL else []
-    worded = _worded(queue, decision.verdict, len(undone))
+    beside = shown if len(undone) + len(shown) <= grid.screenful(queue) else []
+    worded = worded_answer(queue, decision.verdict, len(undone))
     notice = gettext("Undone: %(answer)s") % {"answer": worded}
     return _grid(request, queue, [*undone, *beside], ticked=undone, notice=notice)
 
@@ -111,7 +111,7 @@ def _naming_tile(queue: Queue, refusal: grid_answers.TileRefused) -> str:
 
 
 def _outcome(queue: Queue, verdict: str, *, saved: int, left: int) -> dict[str, Any]:
-    notice = gettext("Saved: %(answer)s") % {"answer": _worded(queue, verdict, saved)}
+    notice = gettext("Saved: %(answer)s") % {"answer": worded_answer(queue, verdict, saved)}
     warning = ngettext(
         "%(count)d ticked tile was left out: it had changed or been settled meanwhile.",
         "%(count)d ticked tiles were left out: they had changed or been settled meanwhile.",
@@ -128,7 +128,7 @@ def _grid(
     ticked: Collection[int] = (),
     **said: Any,
 ) -> HttpResponse:
-    curator, filters = _curator(request), read_filters(queue, request.GET)
+    curator, filters = curator_of(request), read_filters(queue, request.GET)
     tiles = grid.hold(queue=queue, curator=curator, filters=filters, item_ids=item_ids)
     tiles = tiles or grid.hold_next(queue=queue, curator=curator, filters=filters)
     grid.release_all_but(kind=queue.kind, curator=curator, tiles=tiles)

@@ -11,34 +11,41 @@ from reviews import history, referrals
 from reviews.models import ReviewItem
 from reviews.registry import queue_for
 from reviews.services import AlreadyDecided
-from reviews.views import Notice, _curator, _desk, _queue_or_404, _refusal, desk_url
+from reviews.views import (
+    Notice,
+    curator_of,
+    desk_response,
+    desk_url,
+    queue_or_404,
+    refusal_response,
+)
 
 REFERRALS_PER_PAGE = 30
 
 
 @require_POST
 def pass_on(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
-    queue = _queue_or_404(kind)
+    queue = queue_or_404(kind)
     item = get_object_or_404(ReviewItem, kind=kind, pk=item_id)
     try:
-        referrals.pass_on(item=item, curator=_curator(request), note=request.POST.get("note", ""))
+        referrals.pass_on(item=item, curator=curator_of(request), note=request.POST.get("note", ""))
     except AlreadyDecided as refusal:
         text = gettext("Not passed on. %(reason)s") % {"reason": refusal}
-        return _desk(request, queue, Notice(text, is_warning=True))
+        return desk_response(request, queue, Notice(text, is_warning=True))
     except Refused as refusal:
-        return _refusal(refusal)
-    return _desk(request, queue, Notice(gettext("Passed to the admins.")))
+        return refusal_response(refusal)
+    return desk_response(request, queue, Notice(gettext("Passed to the admins.")))
 
 
 @require_POST
 def undo(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
-    queue = _queue_or_404(kind)
+    queue = queue_or_404(kind)
     item = get_object_or_404(ReviewItem, kind=kind, pk=item_id)
-    if referrals.take_back(item=item, curator=_curator(request)):
+    if referrals.take_back(item=item, curator=curator_of(request)):
         text = gettext("Undone: %(answer)s") % {"answer": gettext("Pass on")}
-        return _desk(request, queue, Notice(text))
+        return desk_response(request, queue, Notice(text))
     text = gettext("It has been settled or sent back meanwhile.")
-    return _desk(request, queue, Notice(text, is_warning=True))
+    return desk_response(request, queue, Notice(text, is_warning=True))
 
 
 @require_GET
@@ -56,7 +63,7 @@ def listing(request: HttpRequest) -> HttpResponse:
 @admin_required
 def take_up(request: HttpRequest, referral_id: int) -> HttpResponse:
     try:
-        item = referrals.take_up(referral_id=referral_id, admin=_curator(request))
+        item = referrals.take_up(referral_id=referral_id, admin=curator_of(request))
     except Refused as refusal:
         messages.warning(request, str(refusal))
         return redirect("referrals")
@@ -68,7 +75,7 @@ def take_up(request: HttpRequest, referral_id: int) -> HttpResponse:
 def send_back(request: HttpRequest, referral_id: int) -> HttpResponse:
     reply = request.POST.get("reply", "")
     try:
-        referrals.send_back(referral_id=referral_id, admin=_curator(request), reply=reply)
+        referrals.send_back(referral_id=referral_id, admin=curator_of(request), reply=reply)
     except Refused as refusal:
         messages.warning(request, str(refusal))
     else:

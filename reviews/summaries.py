@@ -22,6 +22,8 @@ class Subject:
     currency: str = ""
     # The other offers in its product, which an answer about a pair takes along.
     companions: int = 0
+    # The text in parts, each with whether the other subject lacks it.
+    marked: tuple[tuple[str, bool], ...] = ()
 
 
 @dataclass(frozen=True)

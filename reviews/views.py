@@ -35,12 +35,12 @@ def desk_url(kind: str, **filters: Any) -> str:
 @require_GET
 @never_cache
 def queue_page(request: HttpRequest, kind: str) -> HttpResponse:
-    return _desk(request, _queue_or_404(kind))
+    return desk_response(request, queue_or_404(kind))
 
 
 @require_POST
 def decide(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
-    queue, curator = _queue_or_404(kind), _curator(request)
+    queue, curator = queue_or_404(kind), curator_of(request)
     item = get_object_or_404(ReviewItem, kind=kind, pk=item_id)
     # Someone else may have signed in, in another tab, since the answer was given.
     if request.POST.get("curator", str(curator.pk)) != str(curator.pk):
@@ -58,66 +58,68 @@ def decide(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
         )
     except stamps.Outdated as refusal:
         is_back = leases.bring_back(item=item, curator=curator)
-        return _desk(request, queue, _not_saved(refusal, is_back=is_back))
+        return desk_response(request, queue, _not_saved(refusal, is_back=is_back))
     except services.AlreadyDecided as refusal:
-        return _desk(request, queue, _not_saved(refusal, is_back=False))
+        return desk_response(request, queue, _not_saved(refusal, is_back=False))
     except Refused as refusal:
-        return _refusal(refusal)
-    answer = _worded(queue, verdict, len(decisions))
+        return refusal_response(refusal)
+    answer = worded_answer(queue, verdict, len(decisions))
     if lost := len(item_ids) - len(decisions):
         text = ngettext(
             "Saved: %(answer)s. %(count)d had been answered meanwhile.",
             "Saved: %(answer)s. %(count)d had been answered meanwhile.",
             lost,
         ) % {"answer": answer, "count": lost}
-        return _desk(request, queue, Notice(text, is_warning=True))
-    return _desk(request, queue, Notice(_("Saved: %(answer)s") % {"answer": answer}))
+        return desk_response(request, queue, Notice(text, is_warning=True))
+    return desk_response(request, queue, Notice(_("Saved: %(answer)s") % {"answer": answer}))
 
 
 @require_POST
 def skip(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
-    queue = _queue_or_404(kind)
+    queue = queue_or_404(kind)
     item = get_object_or_404(ReviewItem, kind=kind, pk=item_id)
     try:
         together = answers.shown_ids(request.POST)
     except Refused as refusal:
-        return _refusal(refusal)
-    leases.skip_item(item=item, curator=_curator(request), together=together)
-    return _desk(request, queue, Notice(_("Skipped. It comes back when the rest is done.")))
+        return refusal_response(refusal)
+    leases.skip_item(item=item, curator=curator_of(request), together=together)
+    return desk_response(request, queue, Notice(_("Skipped. It comes back when the rest is done.")))
 
 
 @require_POST
 def undo_skip(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
-    queue = _queue_or_404(kind)
+    queue = queue_or_404(kind)
     item = get_object_or_404(ReviewItem, kind=kind, pk=item_id)
-    if leases.undo_skip(item=item, curator=_curator(request)):
-        return _desk(request, queue, Notice(_("Undone: %(answer)s") % {"answer": _("Skip")}))
+    if leases.undo_skip(item=item, curator=curator_of(request)):
+        return desk_response(
+            request, queue, Notice(_("Undone: %(answer)s") % {"answer": _("Skip")})
+        )
     notice = Notice(_("The one you skipped has since been taken or settled."), is_warning=True)
-    return _desk(request, queue, notice)
+    return desk_response(request, queue, notice)
 
 
 @require_POST
 def undo(request: HttpRequest, kind: str, decision_id: int) -> HttpResponse:
-    queue = _queue_or_404(kind)
+    queue = queue_or_404(kind)
     decision = get_object_or_404(Decision, item__kind=kind, pk=decision_id)
     try:
-        services.undo_decision(decision_id=decision.pk, curator=_curator(request))
+        services.undo_decision(decision_id=decision.pk, curator=curator_of(request))
     except Refused as refusal:
-        return _refusal(refusal)
-    undone = _worded(queue, decision.verdict, selectors.given_with(decision).count())
-    return _desk(request, queue, Notice(_("Undone: %(answer)s") % {"answer": undone}))
+        return refusal_response(refusal)
+    undone = worded_answer(queue, decision.verdict, selectors.given_with(decision).count())
+    return desk_response(request, queue, Notice(_("Undone: %(answer)s") % {"answer": undone}))
 
 
 @require_POST
 def look_ahead(request: HttpRequest, kind: str) -> HttpResponse:
     """The item that follows those on screen, held for the curator. Empty if there is none."""
-    queue = _queue_or_404(kind)
+    queue = queue_or_404(kind)
     try:
         on_screen = answers.shown_ids(request.POST)
     except Refused as refusal:
-        return _refusal(refusal)
+        return refusal_response(refusal)
     filters = read_filters(queue, request.GET)
-    context = next_question(queue, _curator(request), filters, after=on_screen)
+    context = next_question(queue, curator_of(request), filters, after=on_screen)
     if context["item"] is None:
         return HttpResponse()
     return render(request, "reviews/item.html", {**context, "queue": queue, "filters": filters})
@@ -126,12 +128,12 @@ def look_ahead(request: HttpRequest, kind: str) -> HttpResponse:
 @require_POST
 def renew(request: HttpRequest, kind: str) -> HttpResponse:
     """Empty while the item on screen is still the curator's, and else a warning."""
-    _queue_or_404(kind)
+    queue_or_404(kind)
     try:
         loaded = answers.shown_ids(request.POST)
     except Refused as refusal:
-        return _refusal(refusal)
-    is_held = leases.renew(kind=kind, item_ids=loaded, curator=_curator(request))
+        return refusal_response(refusal)
+    is_held = leases.renew(kind=kind, item_ids=loaded, curator=curator_of(request))
     warning = _("This question has been answered, or taken by someone else. Skip it to go on.")
     return HttpResponse("" if is_held else warning, content_type="text/plain; charset=utf-8")
 
@@ -144,15 +146,15 @@ def _not_saved(refusal: Refused, *, is_back: bool) -> Notice:
     return Notice(text % {"reason": refusal}, is_warning=True)
 
 
-def _worded(queue: Queue, verdict: str, count: int) -> str:
+def worded_answer(queue: Queue, verdict: str, count: int) -> str:
     label = verdict_label(queue, verdict)
     if count == 1:
         return str(label)
     return _("%(answer)s (%(count)d at once)") % {"answer": label, "count": count}
 
 
-def _desk(request: HttpRequest, queue: Queue, notice: Notice | None = None) -> HttpResponse:
-    curator, filters = _curator(request), read_filters(queue, request.GET)
+def desk_response(request: HttpRequest, queue: Queue, notice: Notice | None = None) -> HttpResponse:
+    curator, filters = curator_of(request), read_filters(queue, request.GET)
     in_place = "HX-Request" in request.headers
     if not in_place:
         leases.release_others(kind=queue.kind, curator=curator, filters=filters)
@@ -175,17 +177,17 @@ def _desk(request: HttpRequest, queue: Queue, notice: Notice | None = None) -> H
     return render(request, "reviews/queue.html", context | {"bar": filter_bar(queue, filters)})
 
 
-def _refusal(refusal: Refused) -> HttpResponse:
+def refusal_response(refusal: Refused) -> HttpResponse:
     """The page shows the reason and keeps the item on screen."""
     return HttpResponse(str(refusal), status=409, content_type="text/plain; charset=utf-8")
 
 
-def _queue_or_404(kind: str) -> Queue:
+def queue_or_404(kind: str) -> Queue:
     try:
         return queue_for(kind)
     except KeyError:
         raise Http404 from None
 
 
-def _curator(request: HttpRequest) -> User:
+def curator_of(request: HttpRequest) -> User:
     return cast("User", request.user)  # the middleware lets no one else this far

@@ -14,7 +14,7 @@ async function search(box) {
   const response = await fetch(url, { redirect: "error" }).catch(() => null);
   const html = response?.ok ? await response.text().catch(() => null) : null;
   if (!box.isConnected || box.value !== query) return;
-  if (html === null) results().textContent = document.getElementById("failure").dataset.unreachable;
+  if (html === null) results().textContent = document.getElementById("search-failed").content.textContent;
   else results().innerHTML = html;
   for (const option of options()) option.dataset.url = box.dataset.answerUrl;
   select(options()[0]);
