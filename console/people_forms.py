@@ -31,7 +31,7 @@ class RoleForm(forms.Form):
 
 
 class NewPersonForm(RoleForm):
-    username = UsernameField(label=_("User name"), max_length=150)
+    username = UsernameField(label=_("Username"), max_length=150)
     field_order = ("username",)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -48,7 +48,8 @@ class AssignmentForm(RoleForm):
         super().__init__(*args, initial=initial)
         # The two top levels, and whatever was chosen further down on the command line.
         offered = Q(parent=None) | Q(parent__parent=None) | Q(pk__in=initial["departments"])
-        self.fields["departments"].queryset = Category.objects.filter(offered)  # type: ignore[attr-defined]
+        categories = Category.objects.filter(offered).select_related("parent")
+        self.fields["departments"].queryset = categories  # type: ignore[attr-defined]
 
     def department_ids(self) -> list[int]:
         if self.cleaned_data["role"] == Role.SELLER:

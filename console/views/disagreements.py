@@ -36,6 +36,7 @@ class Answer:
 class Case:
     queue: Queue
     summary: Summary | None
+    category: Category | None  # when it was asked: the first answer may have moved the offer
     first: Answer
     second: Answer
 
@@ -43,7 +44,9 @@ class Case:
 @admin_required
 @require_GET
 def listing(request: HttpRequest) -> HttpResponse:
-    waiting = disagreements().select_related("curator", "item__first_answer__curator")
+    waiting = disagreements().select_related(
+        "curator", "item__category", "item__first_answer__curator"
+    )
     page = Paginator(waiting, PAGE_SIZE).get_page(request.GET.get("page"))
     figures = agreements()
     people = User.objects.filter(pk__in=list(figures.by_person)).order_by("username")
@@ -97,5 +100,6 @@ def _cases(seconds: list[Decision]) -> list[Case]:
     cases = []
     for first, second in pairs:
         queue, summary = queue_for(second.item.kind), summaries.get(second.item_id)
-        cases.append(Case(queue, summary, worded(queue, first), worded(queue, second)))
+        answers = worded(queue, first), worded(queue, second)
+        cases.append(Case(queue, summary, second.item.category, *answers))
     return cases

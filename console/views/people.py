@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
-from django.db.models import Count, Q
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -16,7 +16,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from access import services, throttling
 from access.decorators import admin_required
-from access.models import Role, User
+from access.models import User
 from catalog.models import Category, Seller
 from console.people_forms import AssignmentForm, NewPersonForm, SinceForm
 from reviews import staffing
@@ -54,7 +54,7 @@ def people(request: HttpRequest) -> HttpResponse:
             form.add_error("username", error.messages)
         else:
             return _password_page(request, added, password)
-    everyone = User.objects.order_by("-is_active", Q(role=Role.SELLER), "username")
+    everyone = User.objects.order_by("-is_active", "role", "username")
     page = Paginator(everyone, PAGE_SIZE).get_page(request.GET.get("page"))
     context = {"form": form, "page": page, "rows": _rows(list(page))}
     return render(request, "console/people/list.html", context)
