@@ -34,6 +34,8 @@ def screenful(queue: Queue) -> int:
 def hold(*, queue: Queue, curator: User, filters: Filters, item_ids: Sequence[int]) -> list[Tile]:
     """Lease those of the items that are still free and worth asking, in the order given."""
     free = selectors.free_items(queue.kind, curator).filter(pk__in=item_ids, is_passed_on=False)
+    # No second reviews: a tile shows things as they are now, which gives the first answer away.
+    free = free.filter(first_answer=None)
     leases.lease_together(kind=queue.kind, items=list(free), curator=curator, filters=filters)
     items = free.filter(leased_to=curator).in_bulk()
     # Taken first, so that a change while the page is made counts as one after it.
@@ -53,7 +55,7 @@ def hold(*, queue: Queue, curator: User, filters: Filters, item_ids: Sequence[in
 
 def hold_next(*, queue: Queue, curator: User, filters: Filters) -> list[Tile]:
     """The next screenful. What the curator has skipped comes when the rest is done."""
-    free = filters.apply(selectors.available_items(queue.kind, curator))
+    free = filters.apply(selectors.available_items(queue.kind, curator)).filter(first_answer=None)
     skipped = Skip.objects.filter(item=OuterRef("pk"), curator=curator)
     skipped_longest_ago = free.filter(skips__curator=curator).order_by("skips__pk")
     tried: list[int] = []

@@ -3,7 +3,8 @@ from sklearn.metrics import cohen_kappa_score
 
 from catalog.policies import load_policies, set_policies
 from jobs.errors import Refused
-from reviews import selectors, services
+from reviews import grid, selectors, services
+from reviews.filters import UNFILTERED
 from reviews.models import Decision, ReviewItem, Status
 from reviews.opinions_figures import agreements, disagreements
 from reviews.opinions_resolving import resolve
@@ -67,6 +68,15 @@ def test_engines_neither_see_nor_touch_a_twin(ask, ana):
 
     assert not selectors.open_items("toy")
     assert open_twins().get().score == 0.5
+
+
+def test_grid_leaves_second_reviews_to_the_desk(ask, toy, ana, ben):
+    fig, plum = ask("fig", "plum")
+    decide(fig, ana)
+
+    tiles = grid.hold_next(queue=toy, curator=ben, filters=UNFILTERED)
+
+    assert [tile.item for tile in tiles] == [plum]
 
 
 def test_twin_with_nothing_left_to_ask_leaves_the_desk(client, ask, toy, ana, ben):
