@@ -93,7 +93,7 @@ def count_axis(most: float) -> Axis:
 
 def share_axis(least: float = 0) -> Axis:
     """From a round percentage at or below `least` up to 100%."""
-    room = max(1 - least, 0.004)
+    room = min(max(1 - least, 0.004), 1)
     step = _step(room / 5)
     steps = min(math.ceil(room / step - 1e-9), round(1 / step))
     values = [round(1 - n * step, 6) for n in range(steps + 1)]

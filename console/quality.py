@@ -98,13 +98,14 @@ def audit_plot(days: list[AuditedDay], *, target: float) -> Plot | None:
         Axis(
             first - margin, last + margin, [(n, short_date(date.fromordinal(n))) for n in labelled]
         ),
-        share_axis(min(target, *(each.low for each in days))),
+        # The first days' intervals are wide, and would flatten the rest: they run off the axis.
+        share_axis(min(2 * target - 1, days[-1].low, *(each.precision for each in days))),
     )
     plot.target = plot.y(target)
     plot.add_line([(each.day.toordinal(), each.precision) for each in days])
     for day, _audits, precision, low, high in days:
         title = f"{short_date(day)}: {threshold(precision)} ({threshold(low)}–{threshold(high)})"
-        plot.intervals.append(plot.mark(day.toordinal(), high, low))
+        plot.intervals.append(plot.mark(day.toordinal(), high, max(low, plot.up.low)))
         plot.dots.append(plot.mark(day.toordinal(), precision, precision, title))
     return plot
 

@@ -101,7 +101,9 @@ def daily_decisions() -> DailyDecisions:
     counts = dict(recent.values_list(TruncDate("created_at")).annotate(Count("pk")).order_by())
     days = [(day, counts.get(day, 0)) for day in dates]
     ticks = [(at, short_date(dates[at])) for at in range(DAYS_SHOWN - 1, -1, -WEEK.days)]
-    plot = Plot(Axis(-0.5, DAYS_SHOWN - 0.5, ticks), count_axis(max(counts.values(), default=0)))
+    plot = Plot(
+        Axis(-0.5, DAYS_SHOWN - 0.5, ticks), count_axis(max(counts.values(), default=0)), height=230
+    )
     plot.bar_width = round(0.7 * (plot.x(1) - plot.x(0)), 1)
     plot.bars = [
         plot.mark(at - 0.35, count, 0, f"{short_date(day)}: {number(count)}")
