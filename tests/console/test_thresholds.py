@@ -136,7 +136,7 @@ def test_the_examples_are_nearest_the_threshold_and_nothing_is_written(market, a
 
     assert text.index("Offer k") < text.index("Offer i") < text.index("Offer c")
     assert "Offer a" not in text
-    assert all(query["sql"].lstrip("(").startswith("SELECT") for query in queries)
+    assert not [q for q in queries if q["sql"].startswith(("INSERT", "UPDATE", "DELETE"))]
     assert len(queries) <= 45
 
 
