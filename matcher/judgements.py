@@ -160,7 +160,12 @@ def _revert_arrangement(decision: Decision) -> None:
     if rows := [row for row in rows if row[:2] in pairs]:
         displacing.forget(rows)
         withdraw(kind=names.QUEUE, keys=[item_key(*row[:2]) for row in rows])
-        offer_ids |= _restore([row[2] for row in rows])
+        receipts = [row[2] for row in rows if row[2]]
+        # Where a batch is taken back one decision at a time, the last restores what gave way.
+        if receipts and (rest := displacing.in_force().filter(batch=decision.batch).last()):
+            left, right = _offers_of(rest)
+            Judgement.objects.filter(left=left, right=right).update(displaced=receipts.pop())
+        offer_ids |= _restore(receipts)
         regroup(offer_ids=offer_ids, cause=_cause([decision.superseded_by]))
 
 

@@ -19,6 +19,8 @@ class MatchQueue:
         Verdict(names.SAME, gettext_lazy("Same"), "s"),
         Verdict(names.DIFFERENT, gettext_lazy("Different"), "d"),
     )
+    # These answer more than the pair, which is all that a second curator would see.
+    answered_once = (names.BY_HAND, names.REPLACE)
     template = "matcher/pair.html"
     grid_size = 8
     lock = products.LOCK

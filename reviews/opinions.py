@@ -37,11 +37,12 @@ def set_seconds_apart(queue: Queue, decisions: Sequence[Decision]) -> list[Decis
 
 def ask_again(queue: Queue, decisions: Sequence[Decision]) -> None:
     """Open twins for the chosen share of these new decisions."""
-    once_only = getattr(queue, "answered_once", ())
+    once_only = set(getattr(queue, "answered_once", ()))
     given = [
         decision
         for decision in decisions
-        if decision.source == Source.CURATOR and decision.verdict not in once_only
+        if decision.source == Source.CURATOR
+        and once_only.isdisjoint({decision.verdict, *decision.detail})
     ]
     if given and (share := whole_catalog_value(SHARE_POLICY)):
         drawn = (decision for decision in given if Random(decision.pk).random() < share)

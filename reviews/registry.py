@@ -31,7 +31,7 @@ class Moot(Exception):
 class Queue(Protocol):
     """How one kind of item is shown, and what deciding it does.
 
-    In `answered_once` a queue may name the verdicts that get no second review. It may
+    In `answered_once` a queue may name verdicts and details that get no second review. It may
     set `has_grid` to False or a `grid_size`, and name in `grid_tools` a template with its answers
     that have no key.
     With `word_answer(decision)` it may say in a history what the verdict alone does not.
