@@ -122,7 +122,6 @@ def _why(move: Move, cause: Told | None) -> str:
     known = {
         ("decision", "appeal"): gettext("A curator decided a seller’s appeal."),
         ("decision", "appeal undone"): gettext("The decision on a seller’s appeal was undone."),
-        ("import", ""): gettext("It came of an import."),
         ("import", "decisions kept"): gettext("After an import, curators’ decisions were kept."),
     }
     if move.source == "import":

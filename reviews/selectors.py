@@ -111,8 +111,12 @@ def last_step(kind: str, curator: User) -> Decision | Skip | Referral | None:
     passed = Referral.objects.filter(
         curator=curator, returned_at=None, item__kind=kind, item__status=Status.OPEN
     )
-    steps = (decision, skips.order_by("pk").last(), passed.order_by("pk").last())
-    return max(filter(None, steps), key=lambda step: step.created_at, default=None)
+    latest: Decision | Skip | Referral | None = decision
+    if (skip := skips.order_by("pk").last()) and _is_later(skip, latest):
+        latest = skip
+    if (referral := passed.order_by("pk").last()) and _is_later(referral, latest):
+        latest = referral
+    return latest
 
 
 def has_skipped(item: ReviewItem, curator: User) -> bool:
@@ -143,6 +147,10 @@ def _in_departments(curator: User) -> Q:
 
 def _given_at_desk(kind: str, curator: User) -> QuerySet[Decision]:
     return standing_answers(kind).filter(curator=curator).exclude(source=Source.APPEAL)
+
+
+def _is_later(step: Skip | Referral, other: Decision | Skip | Referral | None) -> bool:
+    return other is None or step.created_at > other.created_at
 
 
 def _start_of_today() -> datetime:

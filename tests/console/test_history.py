@@ -141,7 +141,7 @@ def test_move_by_a_run_names_the_model_and_the_pairs_probability(market, as_cura
 def test_move_by_an_import_says_so(market, as_curator):
     market.adopt(a="X1", c="X1")
 
-    assert "It came of an import." in as_curator.get(product_history(market, "a")).text
+    assert "It was imported from" in as_curator.get(product_history(market, "a")).text
 
 
 @pytest.mark.parametrize("name", ["product-history", "offer-history"])
