@@ -78,10 +78,11 @@ function show(html) {
   document.getElementById("filters").replaceWith(filterBar);
   // What the page came with was about the item before.
   for (const message of document.querySelectorAll("main > .notice")) message.remove();
-  const isOther = early && early.item.dataset.item !== onScreen()?.dataset.item;
+  const isShown = (item) => item.dataset.item === onScreen()?.dataset.item;
+  const isOther = early && !isShown(early.item);
   const isWarned = desk.querySelector("[data-warning]");
   const isSame = early && !isOther && !isWarned && early.text === onScreen().textContent;
-  if (isOther && !isWarned) warn(texts.moot);
+  if (isOther && !isWarned && !isShown(early.displaced)) warn(texts.moot);
   if (typed !== false) resumeTyping(typed);
   if (focused?.dataset.key) buttonFor(focused.dataset.key)?.focus();
   if (filterBar.contains(focused)) focused.focus();

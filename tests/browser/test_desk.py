@@ -211,7 +211,8 @@ def test_filters_are_set_by_keyboard_and_hold_through_answers_skips_and_undo(des
     open_items("kiwi", "pear", "plum", "fig")
     ReviewItem.objects.filter(key="fig").update(score=0.1)
 
-    desk.keyboard.type("oO\t40")
+    for key in ("o", "O", "Tab", "4", "0"):
+        desk.keyboard.press(key)
     with desk.expect_navigation(url="**/review/toy?order=oldest&min_score=40"):
         desk.keyboard.press("Enter")
 
