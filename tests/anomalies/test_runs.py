@@ -172,3 +172,15 @@ def test_a_withdrawn_offer_leaves_the_queue_until_it_is_sent_again(stocked):
     assert not open_items(names.QUEUE).exists()
 
     assert flags(checked(odd)) == {odd["id"]}
+
+
+def test_training_on_request_takes_in_one_more_offer_and_its_version_stays(stocked):
+    checked()
+    checked(*offers("kettle", KETTLES, 1, start=90))
+    assert active_version(names.CLASSIFIER).number == 1
+
+    run(progress=SILENT, afresh=True)
+    checked()
+
+    assert active_version(names.CLASSIFIER).number == 2
+    assert active_version(names.TITLE_MODEL).number == 2
