@@ -130,7 +130,7 @@ class World:
             "ask-tag": Call(body={"key": "tent"}),
             "ask-pair": Call(body=products),
             "take-back": Call((ban.pk,)),
-            "queue": Call(("toy",)),
+            **dict.fromkeys(("queue", "look-ahead", "renew"), Call(("toy",))),
             **dict.fromkeys(
                 ("decide", "skip", "undo-skip"), Call(("toy", fig.pk), body={"verdict": "ripe"})
             ),
