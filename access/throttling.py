@@ -34,13 +34,14 @@ def locked_out_names() -> set[str]:
     """The names that are locked from at least one address."""
     cool_off = get_cool_off()
     assert cool_off is not None
-    return set(
+    names = (
         AccessAttempt.objects.filter(attempt_time__gte=timezone.now() - cool_off)
         .values("username", "ip_address")
         .annotate(failures=Sum("failures_since_start"))
         .filter(failures__gte=settings.AXES_FAILURE_LIMIT)
         .values_list("username", flat=True)
     )
+    return set(filter(None, names))
 
 
 def unlock(*, user: User) -> None:

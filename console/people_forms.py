@@ -4,6 +4,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.forms import UsernameField
 from django.db.models import Q
+from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -44,8 +45,8 @@ class AssignmentForm(RoleForm):
         Category.objects.none(), required=False, widget=forms.CheckboxSelectMultiple
     )
 
-    def __init__(self, *args: Any, initial: dict[str, Any]) -> None:
-        super().__init__(*args, initial=initial)
+    def __init__(self, data: QueryDict | None, *, initial: dict[str, Any]) -> None:
+        super().__init__(data, initial=initial)
         # The two top levels, and whatever was chosen further down on the command line.
         offered = Q(parent=None) | Q(parent__parent=None) | Q(pk__in=initial["departments"])
         categories = Category.objects.filter(offered).select_related("parent")
