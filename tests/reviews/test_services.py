@@ -169,7 +169,8 @@ def test_file_that_contradicts_a_decision_stores_nothing(ask):
 
 
 def test_many_answers_take_no_query_each(ask, toy, django_assert_max_num_queries):
-    with django_assert_max_num_queries(120):
+    # SQLite takes 999 values in a statement, so some 50 items.
+    with django_assert_max_num_queries(200):
         answer_from_file(*((str(number), "ripe") for number in range(5000)))
 
     assert [len(call) for call in toy.applied] == [5000]
