@@ -45,7 +45,7 @@ class Contest:
 
     @property
     def condition_label(self) -> str:
-        return Condition(self.condition).label
+        return str(Condition(self.condition).label)
 
     @property
     def winner(self) -> Offer:

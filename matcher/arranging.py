@@ -145,7 +145,7 @@ def _arrange(plan: Arrangement, curator: User, seal: int) -> list[Decision]:
 
 def _partings(plan: Arrangement) -> dict[tuple[int, int], str]:
     """Those that leave are tied to their first offer, which differs from every offer left."""
-    said = {}
+    said: dict[tuple[int, int], str] = {}
     for staying, leaving in combinations(plan.groups, 2):
         said |= {_pair(offer, leaving[0]): names.DIFFERENT for offer in staying}
     for first, *others in plan.groups[1:]:
