@@ -6,6 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_GET
 
+from catalog.choices import chosen_for
 from catalog.models import Offer
 from catalog.selectors import product_offers, resolve_product
 from catalog.text import has_control_character
@@ -19,7 +20,9 @@ def product(request: HttpRequest) -> HttpResponse:
     found = resolve_product(request.GET.get("id", ""))
     if found is None or not (offers := product_offers(found)):
         raise Http404
-    return _page(request, history.product_history(found), {"product": found, "lead": offers[0]})
+    title = chosen_for([found.pk])[found.pk].title_or(offers[0].title)
+    context = {"product": found, "lead": offers[0], "title": title}
+    return _page(request, history.product_history(found), context)
 
 
 @require_GET
@@ -29,7 +32,7 @@ def offer(request: HttpRequest) -> HttpResponse:
         raise Http404
     offers = Offer.objects.select_related("seller", "product")
     found = get_object_or_404(offers, seller__name=seller, external_id=external_id)
-    context = {"product": found.product, "lead": found, "offer": found}
+    context = {"product": found.product, "lead": found, "offer": found, "title": found.title}
     return _page(request, history.offer_history(found), context)
 
 
