@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
 
 from jobs.registry import register_job
 
@@ -10,5 +11,5 @@ class ReviewsConfig(AppConfig):
 
     def ready(self) -> None:
         register_job(
-            RETRACTION_JOB, handler="reviews.retractions.retract", label="Withdrawing decisions"
+            RETRACTION_JOB, handler="reviews.retractions.retract", label=_("Withdrawing decisions")
         )

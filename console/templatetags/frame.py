@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django import template
 from django.conf import settings
 from django.http import HttpRequest
-from django.urls import get_resolver, reverse
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from access.models import User
@@ -35,7 +35,7 @@ def sections(context: template.RequestContext) -> list[Section]:
     links = [
         (_("Overview"), reverse("overview")),
         (_("Review"), appeals_url(context) or reverse("queue", args=[MATCH_QUEUE])),
-        *_existing((_("My decisions"), "my-decisions")),
+        (_("My decisions"), reverse("my-decisions")),
         (_("Catalog"), reverse("catalog")),
         (_("Categories"), reverse("categories")),
         (_("Tags"), reverse("tags")),
@@ -127,19 +127,15 @@ def ancestry(category: Category) -> str:
 
 
 def _admin_links() -> list[tuple[str, str]]:
-    return _existing(
-        (_("Thresholds"), "thresholds"),
-        (_("Policies"), "policies"),
-        (_("Models"), "models"),
-        (_("Jobs"), "jobs"),
-        (_("People"), "people"),
-        (_("Disagreements"), "disagreements"),
-        (_("Passed on"), "referrals"),
-    )
-
-
-def _existing(*named: tuple[str, str]) -> list[tuple[str, str]]:
-    return [(label, reverse(name)) for label, name in named if name in get_resolver().reverse_dict]
+    return [
+        (_("Thresholds"), reverse("thresholds")),
+        (_("Policies"), reverse("policies")),
+        (_("Models"), reverse("models")),
+        (_("Jobs"), reverse("jobs")),
+        (_("People"), reverse("people")),
+        (_("Disagreements"), reverse("disagreements")),
+        (_("Passed on"), reverse("referrals")),
+    ]
 
 
 def _marked(links: list[tuple[str, str]], path: str) -> list[Section]:

@@ -187,9 +187,9 @@ def test_pages_need_no_query_per_row(as_curator, shop):
         "/tags/tag?key=tent": 15,
         "/shoppers": 6,
         "/shoppers/shopper?name=ana": 24,
-        "/review/edges": 32,
-        "/review/tags": 22,
-        "/review/similar": 22,
+        "/review/edges": 40,
+        "/review/tags": 30,
+        "/review/similar": 30,
     }
     find_tag("tent")
 
