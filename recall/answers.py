@@ -70,5 +70,5 @@ def load_lessons() -> Lessons:
 
 
 def _answers(kind: str, without: int | None = None) -> Iterator[tuple[str, str, dict[str, str]]]:
-    decisions = standing_decisions(kind).exclude(pk=without).order_by("pk")
+    decisions = standing_decisions(kind).exclude(pk=without or 0).order_by("pk")
     return iter(decisions.values_list("item__key", "verdict", "detail"))

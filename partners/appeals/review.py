@@ -32,7 +32,7 @@ class AppealQueue:
     when_clear = gettext_lazy("When a seller disputes a match or a category, it will appear here.")
     # The seller has been told the outcome.
     answered_once = (UPHOLD, DENY, JOIN, NEITHER, MOVE)
-    has_grid = False  # each needs its seller’s note read
+    has_grid = False  # each has a note to be read
     lock = products.LOCK
 
     def present(self, item: ReviewItem) -> dict[str, Any]:
