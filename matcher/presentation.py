@@ -73,7 +73,7 @@ def compare_facts(left: Offer, right: Offer) -> list[Fact]:
         *((name, left.attributes.get(name, ""), right.attributes.get(name, "")) for name in names),
     ]
     if {left.condition, right.condition} - {"", Condition.NEW}:
-        rows.append((_("condition"), left.condition, right.condition))
+        rows.append((_("condition"), left.get_condition_display(), right.get_condition_display()))
     rows.sort(key=lambda row: not all(row))
     return [
         Fact(name.replace("_", " "), (_marked(one, other), _marked(other, one)))

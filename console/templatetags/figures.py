@@ -42,6 +42,13 @@ def threshold(share: float) -> str:
 
 
 @register.filter
+def setting(written: str) -> str:
+    """A policy's value, with the reader's decimal mark if it is a number."""
+    is_number = written.replace(".", "", 1).isdecimal()
+    return written.replace(".", numbers.get_decimal_symbol(_locale())) if is_number else written
+
+
+@register.filter
 def barcode(gtin: str) -> str:
     """The 13 digits on the pack, without the zero that pads them to 14."""
     return gtin.removeprefix("0")

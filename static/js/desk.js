@@ -23,6 +23,8 @@ let sendAgain = null;
 let latestRequest = 0;
 // While an answer is being saved: the item shown in advance, and the one that it displaced.
 let early = null;
+// Undo, pressed during a save, is for the answer being saved.
+let undoesNext = false;
 
 function setState(state) {
   clearTimeout(timer);
@@ -58,6 +60,7 @@ function warn(text) {
   warning.dataset.warning = warning.dataset.announce = "";
   warning.textContent = announcer.textContent = text;
   desk.querySelector("[data-item], [data-empty]").before(warning);
+  return warning;
 }
 
 const tellShown = () => desk.dispatchEvent(new CustomEvent("desk:shown", { bubbles: true }));
@@ -82,7 +85,7 @@ function show(html) {
   const isOther = early && !isShown(early.item);
   const isWarned = desk.querySelector("[data-warning]");
   const isSame = early && !isOther && !isWarned && early.text === onScreen().textContent;
-  if (isOther && !isWarned && !isShown(early.displaced)) warn(texts.moot);
+  if (isOther && !isWarned && !isShown(early.displaced)) warn(texts.moot).dataset.moot = "";
   if (typed !== false) resumeTyping(typed);
   if (focused?.dataset.key) buttonFor(focused.dataset.key)?.focus();
   if (filterBar.contains(focused)) focused.focus();
@@ -152,8 +155,11 @@ async function send(answer) {
 }
 
 async function press(button, { isRetry = false } = {}) {
+  const isSaving = desk.dataset.state === "saving";
+  const savesUndo = desk.querySelector(".is-sending")?.dataset.key === "u";
+  if (isSaving && button.dataset.key === "u" && !savesUndo) undoesNext = true;
   if (button.disabled) return;
-  if (desk.dataset.state === "saving") return early && (early.since = performance.now());
+  if (isSaving) return early && (early.since = performance.now());
   // Each early press starts the wait again, so a run of keys never gets through.
   const isInstant = isRetry || "instant" in button.dataset;
   if (desk.dataset.state === "fresh" && !isInstant) return waitForGlance();
@@ -164,7 +170,12 @@ async function press(button, { isRetry = false } = {}) {
   button.classList.add("is-sending");
   const next = server.takeAhead();
   if (next && (isVerdict || button.dataset.key === "k")) showEarly(next);
-  if (await send(answer)) preload();
+  undoesNext = false;
+  const isSaved = await send(answer);
+  // After a warning the answer was not recorded, and undo would take back the one before.
+  if (isSaved && undoesNext && !desk.querySelector("[data-warning]:not([data-moot])")) {
+    press(buttonFor("u"));
+  } else if (isSaved) preload();
   else if (retry.hidden) boxOf(button)?.focus();
 }
 

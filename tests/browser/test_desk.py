@@ -171,6 +171,17 @@ def test_next_item_shows_before_the_save_and_is_never_decided_blind(desk):
     assert answers() == [("fig", "ripe")]
 
 
+def test_undo_pressed_during_a_save_takes_that_answer_back(desk):
+    save = hold_back_answer(desk)
+    desk.keyboard.press("u")
+
+    save.continue_()
+
+    expect(desk.locator("#notice")).to_contain_text("Undone")
+    expect_on_screen(desk, "fig")
+    assert answers() == [("fig", "ripe"), ("fig", "undone")]
+
+
 def test_unsent_answer_survives_a_reload_and_is_sent_once(desk):
     hold_back_answer(desk).abort()
     expect_failure(desk, "could not be reached")
