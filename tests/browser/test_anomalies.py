@@ -22,7 +22,7 @@ def test_keys_move_search_settle_a_flood_and_undo(live_server, transactional_db,
     page.evaluate("""() => ["u", "/"].forEach((key) => document.body.dispatchEvent(
         new KeyboardEvent("keydown", { key, bubbles: true })))""")
     expect(notice).to_have_text("Undone: Move")
-    expect(page.get_by_role("combobox")).to_be_focused()
+    expect(page.get_by_label("Search the categories")).to_be_focused()
     press(page, "Escape")
     expect(subject).to_have_text("Desk light")
     assert filed_under([lamp]) == [KETTLES]

@@ -63,7 +63,7 @@ def is_same(market, pair):
 def skip_to_a_true_match(desk, market):
     """Of two lone offers, so that each product id stands for the offer on screen."""
     for _ in range(int(desk.locator("#open-count").inner_text().rstrip("+"))):
-        both_alone = desk.get_by_text("its only offer").count() == 2
+        both_alone = not desk.locator(".pair-members").count() and len(product_pages(desk)) == 2
         if both_alone and is_same(market, pair_on_screen(desk)):
             return
         press(desk, "k")

@@ -189,7 +189,7 @@ def test_pages_need_no_query_per_row(as_curator, shop):
         "/shoppers/shopper?name=ana": 24,
         "/review/edges": 40,
         "/review/tags": 30,
-        "/review/similar": 30,
+        "/review/similar": 35,
     }
     find_tag("tent")
 

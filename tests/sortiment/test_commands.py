@@ -178,7 +178,7 @@ def test_sellers_user_is_added_with_its_seller_or_not_at_all(cli):
     cli("user", "add", "sam", "--role", "seller", status=2)
     cli("user", "add", "sam", "--role", "admin", "--seller", "acme", status=2)
 
-    assert cli("user", "list").stdout.split()[4:] == ["pat", "seller", "active", "acme"]
+    assert cli("user", "list").stdout.split()[5:] == ["pat", "seller", "active", "acme"]
     assert Seller.objects.get().name == "acme"
 
 
