@@ -98,3 +98,10 @@ class StorefrontKey(Key):
 
     def __str__(self) -> str:
         return f"Storefront key {self.pk}"
+
+
+class PlatformKey(Key):
+    """The marketplace's back end's. It writes every seller's offers, and the products."""
+
+    def __str__(self) -> str:
+        return f"Platform key {self.pk}"

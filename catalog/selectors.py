@@ -17,6 +17,23 @@ _NAME_FIELDS = ("seller_id", "external_id")
 _MOST_SEARCH_WORDS = 12
 
 
+def suspended_sellers() -> QuerySet[Seller, int]:
+    """Their keys, as a subquery: it spares a query of offers the join."""
+    return Seller.objects.exclude(suspended_at=None).order_by().values_list("pk", flat=True)
+
+
+def counted(offers: QuerySet[Offer] | None = None) -> QuerySet[Offer]:
+    """The offers that are evidence: all but suspended sellers'."""
+    return (Offer.objects.all() if offers is None else offers).exclude(
+        seller__in=suspended_sellers()
+    )
+
+
+def shown(offers: QuerySet[Offer] | None = None) -> QuerySet[Offer]:
+    """The offers that a storefront may show: neither withdrawn nor suspended."""
+    return counted(offers).filter(withdrawn_at=None)
+
+
 def offer_ids_by_name(names: Iterable[OfferName]) -> dict[OfferName, int]:
     """The key of each offer, named by seller and id. Unknown names are left out."""
     return {name: values[0] for name, values in offer_values_by_name(names, "pk").items()}

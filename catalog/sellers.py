@@ -1,10 +1,18 @@
 from collections.abc import Collection
 
-from catalog import limits
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext
+
+from access.models import User
+from catalog import limits, topics
 from catalog.bulk import batches
-from catalog.models import Seller
+from catalog.models import Seller, StandingChange
 from catalog.text import fold, one_line, quoted
+from jobs import outbox
 from jobs.errors import Refused
+
+REASON_LENGTH = 500
 
 
 def clean_seller_name(name: str) -> str:
@@ -36,6 +44,36 @@ def mark_own(*, name: str, is_own: bool = True) -> Seller:
     seller.is_own = is_own
     seller.save(update_fields=["is_own"])
     return seller
+
+
+def suspend(*, seller: Seller, reason: str, admin: User | None = None) -> bool:
+    """Hide the seller's offers, and stop counting them as evidence. False if it was so already."""
+    if not reason.strip():
+        raise Refused(gettext("Say why the seller is suspended."))
+    return _set_standing(seller, suspended=True, reason=reason, admin=admin)
+
+
+def reinstate(*, seller: Seller, reason: str = "", admin: User | None = None) -> bool:
+    """End a suspension. False if there was none."""
+    return _set_standing(seller, suspended=False, reason=reason, admin=admin)
+
+
+@transaction.atomic
+def _set_standing(seller: Seller, *, suspended: bool, reason: str, admin: User | None) -> bool:
+    reason = "".join(filter(str.isprintable, " ".join(reason.split())))
+    if len(reason) > REASON_LENGTH:
+        raise Refused(
+            gettext("A reason may have at most %(most)s characters.") % {"most": REASON_LENGTH}
+        )
+    now = timezone.now()
+    otherwise = Seller.objects.filter(pk=seller.pk, suspended_at__isnull=suspended)
+    if changed := otherwise.update(suspended_at=now if suspended else None):
+        StandingChange.objects.create(
+            seller=seller, suspended=suspended, reason=reason, admin=admin, created_at=now
+        )
+        outbox.publish(topics.SELLER_STANDING_CHANGED, {"seller_id": seller.pk})
+    seller.refresh_from_db(fields=["suspended_at"])
+    return bool(changed)
 
 
 def seller_ids(names: Collection[str]) -> dict[str, int]:

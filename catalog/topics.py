@@ -11,3 +11,4 @@ PRODUCTS_CHANGED = "products.changed"  # {"product_ids": [...]}, which gained or
 OFFERS_REGROUPED = "offers.regrouped"
 OFFERS_REFILED = "offers.refiled"
 POLICY_CHANGED = "policy.changed"  # {"name": ...}
+SELLER_STANDING_CHANGED = "seller.standing_changed"  # {"seller_id": ...}, suspended or reinstated

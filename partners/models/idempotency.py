@@ -7,8 +7,10 @@ from catalog.models import Seller
 class IdempotencyRecord(models.Model):
     """The first answer to a request that came with an `Idempotency-Key`."""
 
-    # The unique constraint's index begins with the seller.
-    seller = models.ForeignKey(Seller, models.CASCADE, related_name="+", db_index=False)
+    # The unique constraint's index begins with the seller. None is the platform.
+    seller = models.ForeignKey(
+        Seller, models.CASCADE, null=True, blank=True, related_name="+", db_index=False
+    )
     key = models.CharField(max_length=255)
     fingerprint = models.CharField(max_length=64)
     status = models.PositiveSmallIntegerField()

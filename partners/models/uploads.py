@@ -13,12 +13,16 @@ def stored_name(upload: "Upload", sent_name: str) -> str:
 
 
 class Upload(models.Model):
-    """A file of offers from one seller, and what became of it."""
+    """A file from one seller, or from the platform for all, and what became of it."""
 
     class Mode(models.TextChoices):
         MERGE = "merge"
         UPDATE = "update"
         REPLACE = "replace"
+
+    class Kind(models.TextChoices):
+        OFFERS = "offers"
+        GROUPS = "groups"  # only the platform sends these
 
     class Status(models.TextChoices):
         WAITING = "waiting"
@@ -34,7 +38,11 @@ class Upload(models.Model):
     CONFIRMABLE = (Status.CHECKED, Status.HELD)
 
     public_id = models.UUIDField(default=uuid.uuid4, unique=True)
-    seller = models.ForeignKey(Seller, models.PROTECT, related_name="uploads")
+    # None is the platform.
+    seller = models.ForeignKey(
+        Seller, models.PROTECT, null=True, blank=True, related_name="uploads"
+    )
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.OFFERS)
     file_name = models.CharField(max_length=limits.NAME_LENGTH)
     # Deleted once nothing more can come of it: each offer keeps the row that it came from.
     file = models.FileField(upload_to=stored_name, blank=True)
@@ -58,6 +66,10 @@ class Upload(models.Model):
 
     def __str__(self) -> str:
         return f"{self.file_name} ({self.status})"
+
+    @property
+    def seller_name(self) -> str | None:
+        return self.seller.name if self.seller else None
 
 
 class ColumnMapping(models.Model):
