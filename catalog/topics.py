@@ -10,5 +10,7 @@ PRODUCTS_CHANGED = "products.changed"  # {"product_ids": [...]}, which gained or
 # Both {"moves": [[offer id, from, to], ...]}: between products, and by a curator between categories
 OFFERS_REGROUPED = "offers.regrouped"
 OFFERS_REFILED = "offers.refiled"
+# {"category_ids": [...]}, which are new or retired, or whose path or id changed
+CATEGORIES_CHANGED = "categories.changed"
 POLICY_CHANGED = "policy.changed"  # {"name": ...}
 SELLER_STANDING_CHANGED = "seller.standing_changed"  # {"seller_id": ...}, suspended or reinstated
