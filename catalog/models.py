@@ -211,6 +211,8 @@ class Offer(models.Model):
     tags = models.JSONField(default=list, blank=True)
     attributes = models.JSONField(default=dict, blank=True)
     sent = models.JSONField(default=dict, blank=True)
+    # The start and end of a sale that are yet to come: [[Unix seconds, amount, as written], ...].
+    later_prices = models.JSONField(null=True, blank=True)
 
     # Of everything above, so that an import knows an unchanged row without loading it.
     digest = models.CharField(max_length=32, blank=True)
@@ -222,6 +224,10 @@ class Offer(models.Model):
     updated_at = models.DateTimeField(default=timezone.now)
     # A withdrawn offer is not available, stays in its product, and is listed again when sent again.
     withdrawn_at = models.DateTimeField(null=True, blank=True)
+    # It is withdrawn because the import that created it was reverted, and is no evidence.
+    is_reverted = models.BooleanField(default=False, db_default=False)
+    # When the first of `later_prices` takes effect.
+    price_due_at = models.DateTimeField(null=True, blank=True)
     # When the request arrived that last sent or withdrew the whole offer and, in Unix seconds by
     # column, those that changed a part since. An earlier request that is applied late yields.
     set_at = models.DateTimeField(null=True, blank=True)
@@ -253,6 +259,13 @@ class Offer(models.Model):
     class Meta:
         constraints = (
             models.UniqueConstraint(fields=("seller", "external_id"), name="offer_name_is_unique"),
+        )
+        indexes = (
+            models.Index(
+                fields=("price_due_at",),
+                condition=models.Q(price_due_at__isnull=False),
+                name="offers_with_a_price_due",
+            ),
         )
 
     def __str__(self) -> str:
@@ -339,6 +352,69 @@ class Move(models.Model):
 
     def __str__(self) -> str:
         return f"offer {self.offer_id}: product {self.from_product_id} to {self.to_product_id}"
+
+
+class Import(models.Model):
+    """A file that was stored. Its parts say what it replaced, while it can be reverted."""
+
+    class Kind(models.TextChoices):
+        OFFERS = "offers"
+        GROUPS = "groups"
+
+    class Channel(models.TextChoices):
+        SELLER = "seller"
+        PLATFORM = "platform"
+        CONSOLE = "console"
+        COMMAND = "command"
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    channel = models.CharField(max_length=10, choices=Channel)
+    file_name = models.TextField(blank=True)
+    seller_name = models.TextField(blank=True)
+    # The id of the upload that brought it.
+    reference = models.CharField(max_length=36, blank=True)
+    # Of the file. While a reverted import has one, the same file is refused.
+    fingerprint = models.CharField(max_length=64, blank=True, db_index=True)
+    arrived_at = models.DateTimeField()
+    created_at = models.DateTimeField(default=timezone.now)
+    created = models.PositiveIntegerField(default=0)
+    updated = models.PositiveIntegerField(default=0)
+    withdrawn = models.PositiveIntegerField(default=0)
+    # Its own moves have keys above the first of these, up to the second.
+    moves_after = models.BigIntegerField(default=0)
+    moves_until = models.BigIntegerField(default=0)
+    revert_ordered_at = models.DateTimeField(null=True, blank=True)
+    # Without one, a command ordered it.
+    reverted_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    reverted_at = models.DateTimeField(null=True, blank=True)
+    # How many offers the revert did what to.
+    outcome = models.JSONField(default=dict, blank=True)
+
+    def __str__(self) -> str:
+        return f"import {self.pk}"
+
+
+class ImportPart(models.Model):
+    """What one batch of an import replaced, as JSON. One row a batch keeps imports fast."""
+
+    class Kind(models.TextChoices):
+        CREATED = "created"
+        CHANGED = "changed"
+        WITHDRAWN = "withdrawn"
+        GROUPED = "grouped"
+
+    record = models.ForeignKey(Import, models.CASCADE, related_name="parts")
+    kind = models.CharField(max_length=10, choices=Kind)
+    size = models.PositiveIntegerField()
+    entries = models.TextField()
+    # Set once its offers have their values back: those whose products are to follow.
+    restored = models.JSONField(null=True, blank=True)
+    is_regrouped = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"import {self.record_id}: {self.size} {self.kind}"
 
 
 class Policy(models.Model):

@@ -12,5 +12,6 @@ OFFERS_REGROUPED = "offers.regrouped"
 OFFERS_REFILED = "offers.refiled"
 # {"category_ids": [...]}, which are new or retired, or whose path or id changed
 CATEGORIES_CHANGED = "categories.changed"
+IMPORT_REVERTED = "import.reverted"  # {"import_id": ..., "reference": the id of its upload, or ""}
 POLICY_CHANGED = "policy.changed"  # {"name": ...}
 SELLER_STANDING_CHANGED = "seller.standing_changed"  # {"seller_id": ...}, suspended or reinstated

@@ -33,6 +33,7 @@ class Upload(models.Model):
         REFUSED = "refused"
         FAILED = "failed"
         CANCELLED = "cancelled"
+        REVERTED = "reverted"
 
     UNFINISHED = (Status.WAITING, Status.IMPORTING)
     CONFIRMABLE = (Status.CHECKED, Status.HELD)
