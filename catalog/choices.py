@@ -10,10 +10,11 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from access.models import User
-from catalog import limits
+from catalog import limits, topics
 from catalog.bulk import batches, update_rows
 from catalog.models import Choice, Offer, Photo, Product
 from catalog.text import has_control_character, one_line, searchable
+from jobs import outbox
 from jobs.errors import Refused
 
 TITLES, PHOTOS = Q(photo=None), Q(photo__isnull=False)
@@ -67,6 +68,7 @@ def choose_title(*, product: Product, title: str, curator: User) -> None:
         raise Refused(_("The product was merged into another meanwhile."))
     if chosen_for([product.pk])[product.pk].title_or("") != title:
         carrier.choices.create(title=title, search_text=searchable(title), curator=curator)
+        _announce([carrier.pk])
 
 
 @transaction.atomic
@@ -80,18 +82,22 @@ def choose_photo(*, product: Product, photo_id: int, curator: User) -> None:
     now = chosen_for([product.pk])[product.pk].photo
     if now is None or now.photo_id != photo_id:
         carrier.choices.create(photo_id=photo_id, curator=curator)
+        _announce([carrier.pk])
 
 
+@transaction.atomic
 def reset_choices(*, product: Product, which: Q, curator: User) -> None:
     """Back to what the sellers sent, for TITLES or PHOTOS."""
     choices = in_force().filter(which, offer__product=product)
+    _announce(choices.values_list("offer", flat=True))
     choices.update(ended_at=timezone.now(), ended_by=curator)
 
 
 def leave_typed_titles(*, leaving: Collection[int], heir: int) -> None:
     """A typed title was meant for the product, and not for the offers that are split off."""
     typed = in_force().filter(TITLES, offer__in=leaving).exclude(title=F("offer__title"))
-    Choice.objects.filter(pk__in=list(typed.values_list("pk", flat=True))).update(offer=heir)
+    if Choice.objects.filter(pk__in=list(typed.values_list("pk", flat=True))).update(offer=heir):
+        _announce([*leaving, heir])
 
 
 def hand_over(offer_ids: Iterable[int], heirs: Mapping[int, int]) -> None:
@@ -103,3 +109,9 @@ def hand_over(offer_ids: Iterable[int], heirs: Mapping[int, int]) -> None:
         update_rows(Choice, ["offer_id"], kept.items())
         if ended := [pk for pk, _offer in carried if pk not in kept]:
             Choice.objects.filter(pk__in=ended).update(ended_at=timezone.now())
+        _announce([*(offer for _pk, offer in carried), *kept.values()])
+
+
+def _announce(offer_ids: Iterable[int]) -> None:
+    if changed := sorted(set(offer_ids)):
+        outbox.publish(topics.CHOICES_CHANGED, {"offer_ids": changed})

@@ -177,7 +177,7 @@ def _record(
     PolicyChange.objects.create(
         name=name, category=place, before=before, after=after, author=author, origin=origin
     )
-    outbox.publish(topics.POLICY_CHANGED, {"name": name})
+    outbox.publish(topics.POLICY_CHANGED, {"name": name, "category_id": place and place.pk})
 
 
 def _system_account() -> str:

@@ -261,6 +261,19 @@ DEFINITIONS = {
             bears_on_matching=False,
         ),
         Definition(
+            name="shadow",
+            label=gettext_noop("Shadow mode"),
+            default=False,
+            help=gettext_noop(
+                "When true, offers are scored and reviewed as usual, but nothing about them "
+                "reaches the storefront, not even a new price."
+            ),
+            accepts=gettext_noop("true or false"),
+            parser=_switch,
+            choices=("false", "true"),
+            bears_on_matching=False,
+        ),
+        Definition(
             name="price_weight",
             label=gettext_noop("Best offer: weight of the price"),
             default=1.0,

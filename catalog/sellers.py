@@ -38,11 +38,13 @@ def sellers_named_like(name: str) -> list[str]:
     return [each for each in names if fold(one_line(each)) == wanted]
 
 
+@transaction.atomic
 def mark_own(*, name: str, is_own: bool = True) -> Seller:
     """Say that a seller is the shop itself, or that it no longer is. Creates it if need be."""
     seller = get_or_create_seller(name)
     seller.is_own = is_own
     seller.save(update_fields=["is_own"])
+    outbox.publish(topics.SELLER_OWNERSHIP_CHANGED, {"seller_id": seller.pk})
     return seller
 
 

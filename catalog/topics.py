@@ -13,5 +13,8 @@ OFFERS_REFILED = "offers.refiled"
 # {"category_ids": [...]}, which are new or retired, or whose path or id changed
 CATEGORIES_CHANGED = "categories.changed"
 IMPORT_REVERTED = "import.reverted"  # {"import_id": ..., "reference": the id of its upload, or ""}
-POLICY_CHANGED = "policy.changed"  # {"name": ...}
+# {"offer_ids": [...]}, for whose products a curator chose a title or photo, or reset one
+CHOICES_CHANGED = "choices.changed"
+SELLER_OWNERSHIP_CHANGED = "seller.ownership_changed"  # {"seller_id": ...}: is it the shop itself?
+POLICY_CHANGED = "policy.changed"  # {"name": ..., "category_id": ... or None}
 SELLER_STANDING_CHANGED = "seller.standing_changed"  # {"seller_id": ...}, suspended or reinstated

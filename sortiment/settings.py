@@ -35,6 +35,7 @@ INSTALLED_APPS = [
     "access",
     "catalog",
     "modelstore",
+    "publishing",
     "reviews",
     "encoders",
     "anomalies",

@@ -1,0 +1,1 @@
+"""What a storefront reads to keep its own copy of the catalog."""

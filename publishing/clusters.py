@@ -1,0 +1,159 @@
+"""Products in both their states, gathered into the clusters that must be published together.
+
+Two products are in one cluster if an offer is published in one and now lies in the other, or if
+one redirects, or is published as redirecting, to the other.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
+
+from django.db.models import Exists, OuterRef, Q
+
+from catalog.bulk import batches
+from catalog.choices import chosen_for
+from catalog.models import Category, Offer, Product
+from catalog.policies import PolicyBook
+from catalog.selectors import shown
+from publishing import records
+from publishing.models import PublishedOffer, Version
+from publishing.records import Record
+
+Live = Callable[[int | None], bool]
+
+
+@dataclass
+class Entry:
+    """One product id: what is published under it, and what should be."""
+
+    key: int
+    public_id: str = ""
+    version_key: int | None = None
+    before: Record | None = None
+    after: Record | None = None
+    # The category of each published offer.
+    published: dict[int, int | None] = field(default_factory=dict)
+    offers: list[Offer] = field(default_factory=list)
+    redirect_key: int | None = None
+    links: set[int] = field(default_factory=set)
+
+    @property
+    def category_id(self) -> int | None:
+        now = [offer.category_id for offer in self.offers]
+        return next(filter(None, now or self.published.values()), None)
+
+
+Cluster = list[Entry]
+
+
+def live_clusters(keys: Iterable[int], *, live: Live, policies: PolicyBook) -> list[Cluster]:
+    """The clusters of these products that touch no category in shadow, each in order of key."""
+    entries: dict[int, Entry] = {}
+    unread = set(keys)
+    while unread:
+        for batch in batches(unread):
+            entries |= _read(batch)
+        unread = {link for key in unread for link in entries[key].links} - entries.keys()
+
+    # Only the offers' new categories can say whether what was in a retired one is in shadow.
+    published = {place for each in entries.values() for place in each.published.values()}
+    current = _not_retired(published)
+    clusters = [
+        cluster
+        for cluster in _connected(entries)
+        if all(live(offer.category_id) for each in cluster for offer in each.offers)
+        and all(live(at) for each in cluster for at in each.published.values() if at in current)
+    ]
+    _describe({each.key: each for cluster in clusters for each in cluster}, policies)
+    return clusters
+
+
+def _read(keys: Collection[int]) -> dict[int, Entry]:
+    entries = {key: Entry(key) for key in keys}
+    _read_published(entries)
+    _read_working(entries)
+    return entries
+
+
+def _read_published(entries: dict[int, Entry]) -> None:
+    current = Version.objects.filter(until=None)
+    for version in current.filter(product_key__in=entries):
+        entry = entries[version.product_key]
+        entry.version_key, entry.public_id = version.pk, version.public_id
+        entry.before = version.record
+        if version.redirect_key:
+            entry.links.add(version.redirect_key)
+    redirects = current.filter(redirect_key__in=entries)
+    for target, key in redirects.values_list("redirect_key", "product_key"):
+        entries[target].links.add(key)
+
+    offers = PublishedOffer.objects.filter(product_key__in=entries).order_by("pk")
+    now_in = shown(Offer.objects.filter(pk=OuterRef("pk"))).values("product")
+    for offer, key, category, now in offers.annotate(now=now_in).values_list(
+        "pk", "product_key", "category_key", "now"
+    ):
+        entries[key].published[offer] = category
+        entries[key].links.add(now or key)
+
+
+def _read_working(entries: dict[int, Entry]) -> None:
+    # Every offer founds an id. One that was merged away before anybody saw it needs no redirect.
+    seen = Exists(Version.objects.filter(until=None, product_key=OuterRef("pk")))
+    products = Product.objects.filter(Q(redirect_to=None) | Q(imported=True) | seen)
+    for key, public_id, target in products.filter(pk__in=entries).values_list(
+        "pk", "public_id", "redirect_to"
+    ):
+        entries[key].public_id, entries[key].redirect_key = public_id, target
+        entries[key].links.add(target or key)
+    for target, key in products.filter(redirect_to__in=entries).values_list("redirect_to", "pk"):
+        entries[target].links.add(key)
+
+    was_in = PublishedOffer.objects.filter(pk=OuterRef("pk")).values("product_key")
+    offers = shown(Offer.objects.filter(product__in=entries)).annotate(was_in=was_in)
+    offers = offers.select_related("seller", "category", "photo").only(*records.OFFER_COLUMNS)
+    for offer in offers.order_by("-seller__is_own", "pk"):
+        entries[offer.product_id].offers.append(offer)
+        entries[offer.product_id].links.add(offer.was_in or offer.product_id)
+
+
+def _not_retired(places: Collection[int | None]) -> set[int | None]:
+    categories = Category.objects.filter(is_retired=False).values_list("pk", flat=True)
+    batched = batches(filter(None, places))
+    return {None, *(pk for batch in batched for pk in categories.filter(pk__in=batch))}
+
+
+def _connected(entries: dict[int, Entry]) -> list[Cluster]:
+    """Each link is known at both of its ends."""
+    first_of: dict[int, int] = {}
+    clusters = defaultdict(list)
+    for key in sorted(entries):
+        reached = [] if key in first_of else [key]
+        while reached:
+            if (each := reached.pop()) not in first_of:
+                first_of[each] = key
+                reached += entries[each].links
+        clusters[first_of[key]].append(entries[key])
+    return list(clusters.values())
+
+
+def _describe(entries: dict[int, Entry], policies: PolicyBook) -> None:
+    stocked = [entry for entry in entries.values() if entry.offers]
+    chosen = chosen_for(entry.key for entry in stocked)
+    pictured = (offer for entry in stocked for offer in entry.offers if offer.photo_id)
+    placeholders = {
+        photo
+        for batch in batches(pictured)
+        for find in records.PLACEHOLDER_FINDERS
+        for photo in find(batch)
+    }
+    for entry in entries.values():
+        if entry.offers:
+            entry.after = records.product_record(
+                entry.public_id,
+                entry.offers,
+                chosen=chosen[entry.key],
+                placeholders=placeholders,
+                policies=policies,
+            )
+        elif entry.redirect_key and (target := entries[entry.redirect_key]).offers:
+            entry.after = records.redirect_record(entry.public_id, to=target.public_id)

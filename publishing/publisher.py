@@ -1,0 +1,80 @@
+"""Brings the published catalog up to the working one, and tells the feed."""
+
+from collections.abc import Sequence
+
+from django.db.models import Max
+from django.utils import timezone
+
+from catalog.bulk import batches, insert_rows, update_rows
+from catalog.policies import load_policies
+from jobs import outbox
+from jobs.progress import SILENT, Progress
+from publishing import backlog, upkeep
+from publishing.clusters import Cluster, Entry, live_clusters
+from publishing.differences import differences_in, live_under
+from publishing.isolation import sole_publisher
+from publishing.models import Change, PublishedOffer, Version
+
+
+def publish_waiting(progress: Progress = SILENT) -> None:
+    """Publish all that has happened so far, with or without a worker."""
+    outbox.drain()
+    publish_backlog(progress=progress)
+
+
+def publish_backlog(*, progress: Progress) -> None:
+    upkeep.do_if_due()
+    if not backlog.fits_one_batch():
+        progress.stage("Publishing products")
+    while (compared := publish_batch()) is not None:
+        progress.advance(compared)
+
+
+def publish_batch() -> int | None:
+    """Compare one batch of the backlog, and return its size. None if nothing waits."""
+    with sole_publisher():
+        if (keys := backlog.take_batch()) is None:
+            return None
+        policies = load_policies()
+        clusters = live_clusters(keys, live=live_under(policies), policies=policies)
+        _append(clusters)
+        _place_offers([entry for cluster in clusters for entry in cluster])
+    return len(keys)
+
+
+def _append(clusters: Sequence[Cluster]) -> None:
+    number = Change.objects.aggregate(last=Max("pk"))["last"] or 0
+    now = timezone.now()
+    changes = []
+    begun: dict[int, int] = {}
+    for cluster in clusters:
+        found = differences_in(cluster)
+        for each in found:
+            number += 1
+            version = begun.setdefault(each.product_key, number)
+            changes.append((number, each.type, version, each.details, each is found[-1], now))
+    entries = [entry for cluster in clusters for entry in cluster if entry.key in begun]
+    update_rows(
+        Version, ["until"], [(e.version_key, begun[e.key]) for e in entries if e.version_key]
+    )
+    columns = ["id", "product_key", "public_id"]
+    insert_rows(
+        Version,
+        [*columns, "redirect_key", "record"],
+        [(begun[e.key], e.key, e.public_id, e.redirect_key, e.after) for e in entries if e.after],
+    )
+    insert_rows(
+        Version, columns, [(begun[e.key], e.key, e.public_id) for e in entries if not e.after]
+    )
+    insert_rows(
+        Change, ["id", "type", "version_key", "details", "closes_group", "published_at"], changes
+    )
+
+
+def _place_offers(entries: Sequence[Entry]) -> None:
+    """An offer can change category with no change to its product's record."""
+    before = {(pk, e.key, category) for e in entries for pk, category in e.published.items()}
+    after = {(offer.pk, e.key, offer.category_id) for e in entries for offer in e.offers}
+    for batch in batches(row[0] for row in before - after):
+        PublishedOffer.objects.filter(pk__in=batch).delete()
+    insert_rows(PublishedOffer, ["id", "product_key", "category_key"], sorted(after - before))
