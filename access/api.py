@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.throttling import SimpleRateThrottle
 
 from access.keys import find_key, note_use
-from access.models import ApiKey, Key, StorefrontKey
+from access.models import ApiKey, Key, PlatformKey, StorefrontKey
 
 if TYPE_CHECKING:  # importing the views loads the classes below
     from rest_framework.views import APIView
@@ -58,6 +58,13 @@ class HasStorefrontKey(BasePermission):
         return isinstance(request.auth, StorefrontKey)
 
 
+class HasPlatformKey(BasePermission):
+    message = "This address needs the platform's key, from `sortiment key --platform`."
+
+    def has_permission(self, request: Request, view: "APIView") -> bool:
+        return isinstance(request.auth, PlatformKey)
+
+
 class CountingThrottle(SimpleRateThrottle):
     """One counter for each period: the inherited list of every request's time is too slow."""
 
@@ -93,6 +100,10 @@ class StorefrontRateThrottle(CountingThrottle):
 
     def caller(self, request: Request) -> int:
         return cast("Key", request.auth).pk
+
+
+class PlatformRateThrottle(StorefrontRateThrottle):
+    scope = "platform"
 
 
 def problem(status: int, detail: str) -> dict[str, Any]:

@@ -7,11 +7,12 @@ from datetime import timedelta
 from django.db import OperationalError, connection
 from django.utils import timezone
 
-from access.models import ApiKey, StorefrontKey
+from access.models import ApiKey, PlatformKey, StorefrontKey
 
 # Lets people and secret scanners recognise a key, and keeps it from starting with a dash.
 PREFIX = "srt_"
 STOREFRONT_PREFIX = "srf_"
+PLATFORM_PREFIX = "srp_"
 
 
 def issue_key(*, seller_id: int, name: str = "Issued by an admin") -> str:
@@ -27,8 +28,16 @@ def issue_storefront_key() -> str:
     return key
 
 
-def find_key(key: str) -> ApiKey | StorefrontKey | None:
+def issue_platform_key() -> str:
+    key = PLATFORM_PREFIX + secrets.token_urlsafe(32)
+    PlatformKey.objects.create(digest=_digest(key))
+    return key
+
+
+def find_key(key: str) -> ApiKey | PlatformKey | StorefrontKey | None:
     digest = _digest(key)
+    if key.startswith(PLATFORM_PREFIX):
+        return PlatformKey.objects.filter(digest=digest, revoked_at=None).first()
     if not key.startswith(STOREFRONT_PREFIX):
         return ApiKey.objects.filter(digest=digest, revoked_at=None).first()
     # Plain SQL: a storefront asks on every page view, and the ORM is slower than the query.
@@ -70,6 +79,10 @@ def revoke_keys(*, seller_id: int) -> int:
 
 def revoke_storefront_keys() -> int:
     return StorefrontKey.objects.filter(revoked_at=None).update(revoked_at=timezone.now())
+
+
+def revoke_platform_keys() -> int:
+    return PlatformKey.objects.filter(revoked_at=None).update(revoked_at=timezone.now())
 
 
 def _digest(key: str) -> str:

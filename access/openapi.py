@@ -10,14 +10,14 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiResponse
 from rest_framework import serializers
 
-from access.api import PROBLEM_JSON, BearerKeyAuthentication, HasStorefrontKey
+from access.api import PROBLEM_JSON, BearerKeyAuthentication, HasPlatformKey, HasStorefrontKey
 from access.operations import CSV, Operation, operation_of
 from access.parsing import Query
 
 _CAUSES = {
     400: "A parameter, a header or the body is malformed.",
     401: "The key is missing, unknown or revoked.",
-    403: "The key is of the other kind.",
+    403: "The key is of another kind.",
     404: "There is no such thing, or it is another seller's.",
     406: "The Accept header rules out the answer's format.",
     409: "Its present status does not allow this.",
@@ -42,13 +42,16 @@ class ProblemSerializer(serializers.Serializer[Any]):
 
 class BearerKeys(OpenApiAuthenticationExtension):
     target_class = BearerKeyAuthentication
-    name = ["sellerKey", "storefrontKey"]
+    name = ["sellerKey", "storefrontKey", "platformKey"]
 
     def get_security_definition(self, auto_schema: AutoSchema) -> list[dict[str, Any]]:
         scheme = {"type": "http", "scheme": "bearer"}
-        return [scheme | {"description": f"Begins with {prefix}."} for prefix in ("srt_", "srf_")]
+        prefixes = ("srt_", "srf_", "srp_")
+        return [scheme | {"description": f"Begins with {prefix}."} for prefix in prefixes]
 
     def get_security_requirement(self, auto_schema: AutoSchema) -> dict[str, list[Any]]:
+        if _is_for_the_platform(auto_schema.view):
+            return {"platformKey": []}
         return {"storefrontKey" if _is_for_storefronts(auto_schema.view) else "sellerKey": []}
 
 
@@ -62,7 +65,8 @@ class OperationSchema(AutoSchema):
         return self.method != "GET" and not _is_for_storefronts(self.view)
 
     def get_operation_id(self) -> str:
-        return re.sub(r"\W+", "_", re.sub(r"\b(an?|the) ", "", self.operation.summary.lower()))
+        name = re.sub(r"\W+", "_", re.sub(r"\b(an?|the) ", "", self.operation.summary.lower()))
+        return f"platform_{name}" if _is_for_the_platform(self.view) else name
 
     def get_summary(self) -> str:
         return self.operation.summary
@@ -149,6 +153,10 @@ class OperationSchema(AutoSchema):
 
 def _is_for_storefronts(view: Any) -> bool:
     return HasStorefrontKey in view.permission_classes
+
+
+def _is_for_the_platform(view: Any) -> bool:
+    return HasPlatformKey in view.permission_classes
 
 
 def _header(name: str, description: str, **options: Any) -> OpenApiParameter:

@@ -31,6 +31,13 @@ def get_or_create_seller(name: str) -> Seller:
     return seller
 
 
+def find_seller(name: str) -> Seller:
+    if seller := Seller.objects.filter(name=clean_seller_name(name)).first():
+        return seller
+    hint = "".join(f" Did you mean {quoted(other)}?" for other in sellers_named_like(name)[:1])
+    raise Refused(f"There is no seller named {quoted(name)}.{hint}")
+
+
 def sellers_named_like(name: str) -> list[str]:
     """The names that equal this one but for case, accents and spacing."""
     wanted = fold(one_line(name))

@@ -29,6 +29,10 @@ def storefront_rate() -> str:
     return _rate("SORTIMENT_STOREFRONT_RATE") or "60000/minute"
 
 
+def platform_rate() -> str:
+    return _rate("SORTIMENT_PLATFORM_RATE") or "12000/minute"
+
+
 def _rate(name: str) -> str:
     rate = re.compile(r"[1-9][0-9]*/(second|minute|hour|day)")
     return _read(name, rate.fullmatch, like="600/minute")

@@ -156,6 +156,7 @@ REST_FRAMEWORK = {
     "DEFAULT_THROTTLE_RATES": {
         "seller": options.api_rate(),
         "storefront": options.storefront_rate(),
+        "platform": options.platform_rate(),
     },
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "EXCEPTION_HANDLER": "sortiment.problems.handle_exception",
@@ -165,7 +166,8 @@ REST_FRAMEWORK = {
 SPECTACULAR_SETTINGS = {
     "TITLE": "Sortiment API",
     "DESCRIPTION": "Sellers send offers and see what became of them. "
-    "The storefront posts events and asks what to show. Each has its own kind of key.",
+    "The storefront posts events and asks what to show. "
+    "The platform sends offers and groups for all sellers. Each has its own kind of key.",
     "VERSION": "1",
     "OAS_VERSION": "3.1.0",
     "COMPONENT_SPLIT_PATCH": False,
@@ -175,7 +177,15 @@ SPECTACULAR_SETTINGS = {
     "SORT_OPERATIONS": False,
     "TAGS": [
         {"name": name}
-        for name in ("Uploads", "Offers", "Products", "Appeals", "Webhooks", "Storefront")
+        for name in (
+            "Uploads",
+            "Offers",
+            "Products",
+            "Appeals",
+            "Webhooks",
+            "Platform",
+            "Storefront",
+        )
     ],
 }
 

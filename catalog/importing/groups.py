@@ -22,7 +22,7 @@ from jobs.progress import SILENT, Progress
 COLUMNS = ("seller", "id", "product")
 
 
-def import_groups(source: Source, *, progress: Progress = SILENT) -> Report:
+def import_groups(source: Source | list[Row], *, progress: Progress = SILENT) -> Report:
     """Put each listed offer in the product that the file names, under that very id.
 
     The report counts offers: created, in an imported product for the first time; updated, moved
@@ -51,10 +51,11 @@ def import_groups(source: Source, *, progress: Progress = SILENT) -> Report:
     return report
 
 
-def read_groups(source: Source, report: Report, progress: Progress) -> dict[int, str]:
+def read_groups(source: Source | list[Row], report: Report, progress: Progress) -> dict[int, str]:
     """The public id that the file gives to each offer."""
     wanted: dict[int, str] = {}
-    for rows in batches(read_rows(source, required=COLUMNS)):
+    given = source if isinstance(source, list) else read_rows(source, required=COLUMNS)
+    for rows in batches(given):
         offers = offer_ids_by_name((row.values["seller"], row.values["id"]) for row in rows)
         for row in rows:
             try:

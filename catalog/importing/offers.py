@@ -8,11 +8,13 @@ from django.utils import timezone
 from catalog.feeds import Feed, open_feed, preview_feed
 from catalog.importing.intake import Intake
 from catalog.importing.offer_rows import FileRules
+from catalog.importing.records import Origin, last_move, new_record
 from catalog.importing.report import OfferReport
-from catalog.importing.requests import Mode, Turn
+from catalog.importing.requests import EverySeller, Mode, Turn
 from catalog.importing.survey import Survey, survey_rows
 from catalog.importing.tuning import tuned_for_many_rows
 from catalog.importing.withdrawals import find_missing, withdraw
+from catalog.models import Import
 from catalog.photos.linking import IMPORT_LOCK
 from catalog.photos.local import copy_photos
 from catalog.sellers import clean_seller_name
@@ -22,6 +24,7 @@ from jobs.errors import Refused
 from jobs.locks import lock
 from jobs.progress import SILENT, Progress
 
+_OR_NAME = ", or give --seller NAME"
 _TRY_UPDATE = "To change only some columns of stored offers, such as prices, use the mode update."
 
 
@@ -36,6 +39,7 @@ def import_offers(
     mapping: Mapping[str, str] | None = None,
     turn: Turn | None = None,
     report: OfferReport | None = None,
+    origin: Origin | None = None,
     progress: Progress = SILENT,
 ) -> OfferReport:
     """Store a file's good rows in one transaction, each new offer as a product of its own.
@@ -50,9 +54,10 @@ def import_offers(
     mode, turn, report = Mode(mode), turn or Turn(timezone.now()), report or OfferReport()
     folder = source.parent if isinstance(source, Path) and not only_seller else None
     progress.stage("Checking the file")
+    record = new_record(source, origin, kind=Import.Kind.OFFERS, seller=seller)
     with _open(source, mapping, mode) as feed:
         if seller is None and "seller" not in feed.columns:
-            raise Refused("The file has no seller column. Add one, or give --seller NAME.")
+            raise Refused(f"The file has no seller column. Add one{_OR_NAME if folder else ''}.")
         survey = survey_rows(feed.rows(), paths=folder is not None, ids=mode is Mode.REPLACE)
         replaced = None
         if mode is Mode.REPLACE:
@@ -77,18 +82,26 @@ def import_offers(
                 report.replaced_seller = replaced
                 report.withdrawn, report.hold = len(missing), "" if confirmed else hold
             dry_run = dry_run or bool(report.hold)
-            Intake(rules, photos, report, turn, dry_run=dry_run).take(feed.rows(), progress)
             if not dry_run:
-                withdraw(missing, turn.arrival)
+                record.arrived_at = turn.arrival
+                record.save()
+            intake = Intake(rules, photos, report, turn, dry_run=dry_run, record=record)
+            intake.take(feed.rows(), progress)
+            if not dry_run:
+                withdraw(missing, turn.arrival, record)
+                record.created, record.updated = report.created, report.updated
+                record.withdrawn = report.withdrawn
+                record.moves_after = record.moves_until = last_move()
+                record.save()
     return report
 
 
 def import_rows(
-    rows: Sequence[Row], *, seller: str, partial: bool = False, dry_run: bool = False
+    rows: Sequence[Row], *, seller: str | None, partial: bool = False, dry_run: bool = False
 ) -> OfferReport:
-    """Store one seller's rows at once, ahead of any file of theirs that is waiting."""
-    turn, report = Turn(timezone.now(), overtakes=frozenset([seller])), OfferReport()
-    rules = FileRules(seller, True, False, survey_rows(rows).decimal_marks, partial)
+    """Store rows at once, ahead of any file that is waiting. Without `seller`, each names one."""
+    turn, report = Turn(timezone.now(), overtakes=EverySeller()), OfferReport()
+    rules = FileRules(seller, seller is not None, False, survey_rows(rows).decimal_marks, partial)
     with _writing(dry_run):
         Intake(rules, {}, report, turn, dry_run=dry_run).take(rows, SILENT)
     return report

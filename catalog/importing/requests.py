@@ -1,5 +1,6 @@
 """What a request asks of a seller's offers, and where it stands among the others."""
 
+from collections.abc import Container
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
@@ -15,10 +16,15 @@ class Mode(StrEnum):
         return ("id",) if self is Mode.UPDATE else ("id", "title")
 
 
+class EverySeller:
+    def __contains__(self, name: object) -> bool:
+        return True
+
+
 class Turn(NamedTuple):
     """A request leaves alone what one that arrived after it has set."""
 
     arrival: datetime
     # The sellers with an earlier request that may yet be applied. Even their unchanged offers must
     # remember this one.
-    overtakes: frozenset[str] = frozenset()
+    overtakes: Container[str] = frozenset()

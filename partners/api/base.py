@@ -62,6 +62,11 @@ class SellerView(APIView):
     def seller_id(self) -> int:
         return cast("ApiKey", self.request.auth).seller_id
 
+    @property
+    def sender_id(self) -> int | None:
+        """Whose uploads and idempotency keys these are. None is the platform."""
+        return self.seller_id
+
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         method = str(request.method).lower()
@@ -99,7 +104,7 @@ class SellerView(APIView):
         self, key: str, handler: Callable[..., Response], request: Request, **names: Any
     ) -> Response:
         asked = idempotency.fingerprint(request, with_body=bool(self.operation.body))
-        with idempotency.record_of(seller_id=self.seller_id, key=key, fingerprint=asked) as record:
+        with idempotency.record_of(seller_id=self.sender_id, key=key, fingerprint=asked) as record:
             if record.pk:
                 return idempotency.replay(record, self.replayed)
             try:

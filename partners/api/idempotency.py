@@ -55,7 +55,7 @@ def _content(value: object) -> list[str]:
 
 
 @contextmanager
-def record_of(*, seller_id: int, key: str, fingerprint: str) -> Iterator[IdempotencyRecord]:
+def record_of(*, seller_id: int | None, key: str, fingerprint: str) -> Iterator[IdempotencyRecord]:
     """The key's record, unsaved if the key is new, in a transaction that holds the key."""
     IdempotencyRecord.objects.filter(created_at__lt=timezone.now() - LIFETIME).delete()
     with transaction.atomic():

@@ -40,7 +40,7 @@ def store_offers(
                 report.reject(place, offer.external_id, _WITHDRAWN_IS_FIXED)
                 continue
             values = _as_first_sent(values, shown, offer)
-        objects[place] = _with_our_names(values)
+        objects[place] = with_our_names(values)
     if objects:
         stored = put_offers(
             seller_id=seller_id, objects=objects.values(), partial=partial, dry_run=dry_run
@@ -79,7 +79,7 @@ def _as_first_sent(values: Sent, shown: Sent, offer: Offer) -> Sent:
     return restored
 
 
-def _with_our_names(values: Sent) -> Sent:
+def with_our_names(values: Sent) -> Sent:
     if isinstance(values.get("available"), bool) and "availability" not in values:
         values["availability"] = "in_stock" if values.pop("available") else "out_of_stock"
     return values

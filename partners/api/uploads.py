@@ -76,14 +76,26 @@ class PreviewSerializer(Shape):
     missing = fields.ListField(child=fields.CharField(), help_text="Needed, but not found.")
 
 
-class UploadsView(SellerView):
+class OwnUploadView(SellerView):
     topic = "Uploads"
+    shape: Any = UploadSerializer
+    upload_route = "api-upload"
+
+    def upload(self, public_id: UUID) -> Upload:
+        return one_of(uploads.uploads_of(self.sender_id), public_id)
+
+    def accepted(self, upload: Upload) -> Response:
+        address = reverse(self.upload_route, args=[upload.public_id])
+        return Response(self.shape(upload).data, HTTPStatus.ACCEPTED, headers={"Location": address})
+
+
+class UploadsView(OwnUploadView):
     parser_classes = (MultiPartParser,)
 
     @Operation("List uploads", {200: page_of(UploadSerializer)}, query=PageQuery, errors=[404])
     def get(self, request: Request) -> Response:
         """The newest first."""
-        return newest_first(self, uploads.uploads_of(self.seller_id), UploadSerializer)
+        return newest_first(self, uploads.uploads_of(self.sender_id), self.shape)
 
     @Operation("Upload a file", {202: UploadSerializer}, body=NewUploadSerializer)
     def post(self, request: Request) -> Response:
@@ -92,7 +104,7 @@ class UploadsView(SellerView):
             raise ParseError("Send one file, as the multipart field 'file'.")
         refuse_blanks(request.POST)
         try:
-            return _accepted(uploads.receive_upload(seller_id=self.seller_id, **self.body()))
+            return self.accepted(uploads.receive_upload(seller_id=self.sender_id, **self.body()))
         except uploads.TooManyUploads as refusal:
             raise Throttled(_BACKLOG_WAIT_SECONDS, str(refusal)) from None
 
@@ -107,17 +119,10 @@ class UploadsView(SellerView):
             )
 
 
-class OwnUploadView(SellerView):
-    topic = "Uploads"
-
-    def upload(self, public_id: UUID) -> Upload:
-        return one_of(uploads.uploads_of(self.seller_id), public_id)
-
-
 class UploadView(OwnUploadView):
     @Operation("Get an upload", {200: UploadSerializer})
     def get(self, request: Request, id: UUID) -> Response:
-        return Response(UploadSerializer(self.upload(id)).data)
+        return Response(self.shape(self.upload(id)).data)
 
 
 class PreviewView(OwnUploadView):
@@ -156,7 +161,7 @@ class ConfirmView(OwnUploadView):
     def post(self, request: Request, id: UUID) -> Response:
         """Imports a checked file, or lets a held one withdraw what it would."""
         with refusal_as_conflict():
-            return _accepted(uploads.confirm_upload(self.upload(id)))
+            return self.accepted(uploads.confirm_upload(self.upload(id)))
 
 
 class CancelView(OwnUploadView):
@@ -164,11 +169,4 @@ class CancelView(OwnUploadView):
     def post(self, request: Request, id: UUID) -> Response:
         """One that is waiting, checked or held."""
         with refusal_as_conflict():
-            return Response(UploadSerializer(uploads.cancel_upload(self.upload(id))).data)
-
-
-def _accepted(upload: Upload) -> Response:
-    address = reverse("api-upload", args=[upload.public_id])
-    return Response(
-        UploadSerializer(upload).data, HTTPStatus.ACCEPTED, headers={"Location": address}
-    )
+            return Response(self.shape(uploads.cancel_upload(self.upload(id))).data)

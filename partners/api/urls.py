@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from partners.api import appeals, mapping, offers, products, uploads, webhooks
 
@@ -26,4 +26,5 @@ urlpatterns = [
         name="api-webhook-deliveries",
     ),
     path("webhooks/<uuid:id>/test", webhooks.TestView.as_view(), name="api-webhook-test"),
+    path("platform/", include("partners.api.platform.urls")),
 ]

@@ -90,7 +90,7 @@ def _outdone_headings(preview: feeds.Preview, saved: Mapping[str, str]) -> list[
 def _as_read(rows: Sequence[Row], upload: Upload) -> list[dict[str, str]]:
     """The values that would be stored. A row that would be refused is shown as it was sent."""
     partial = upload.mode == Mode.UPDATE
-    rules = FileRules(upload.seller.name, True, False, survey_rows(rows).decimal_marks, partial)
+    rules = FileRules(upload.seller_name, True, False, survey_rows(rows).decimal_marks, partial)
     shown = []
     for row in rows[:FIRST_ROWS]:
         try:

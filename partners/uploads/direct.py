@@ -14,7 +14,7 @@ from catalog.models import Seller
 from catalog.sellers import clean_seller_name
 from jobs.progress import Progress
 from partners.uploads.mappings import load_mapping
-from partners.uploads.selectors import overtaken_uploads
+from partners.uploads.selectors import overtaken_sellers
 from partners.uploads.services import cancel_replaced
 
 
@@ -48,7 +48,7 @@ def import_file(
 ) -> None:
     """Import an admin's file. `mapping` is laid over the one that the seller has saved."""
     arrival = timezone.now()
-    overtaken = overtaken_uploads(arrival)
+    overtaken = overtaken_sellers(arrival)
     known = (
         None if seller is None else Seller.objects.filter(name=clean_seller_name(seller)).first()
     )
@@ -62,7 +62,7 @@ def import_file(
         dry_run=dry_run,
         confirmed=confirmed,
         mapping={**saved, **mapping},
-        turn=Turn(arrival, frozenset(overtaken.values_list("seller__name", flat=True))),
+        turn=Turn(arrival, overtaken),
         report=report,
         progress=progress,
     )

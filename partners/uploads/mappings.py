@@ -9,7 +9,7 @@ from jobs.errors import Refused
 from partners.models import ColumnMapping, Upload
 
 
-def load_mapping(seller_id: int) -> dict[str, str]:
+def load_mapping(seller_id: int | None) -> dict[str, str]:
     saved = ColumnMapping.objects.filter(seller_id=seller_id).first()
     return saved.fields if saved else {}
 
@@ -23,6 +23,8 @@ def save_mapping(*, seller_id: int, mapping: Mapping[str, str]) -> dict[str, str
 
 def preview_upload(upload: Upload) -> feeds.Preview:
     gone = Refused("The file is no longer kept. Send it again.")
+    if upload.kind == Upload.Kind.GROUPS:
+        raise Refused("Only a file of offers has a preview. Its report shows how it was read.")
     if not upload.file.name:
         raise gone
     try:

@@ -1,12 +1,15 @@
+from collections.abc import Container
 from datetime import datetime
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from catalog.importing.requests import EverySeller
 from partners.models import Upload
 
 
-def uploads_of(seller_id: int) -> QuerySet[Upload]:
+def uploads_of(seller_id: int | None) -> QuerySet[Upload]:
+    """None is the platform."""
     return Upload.objects.filter(seller_id=seller_id)
 
 
@@ -20,6 +23,13 @@ def overtaken_uploads(arrival: datetime) -> QuerySet[Upload]:
     return Upload.objects.filter(
         status__in=(*Upload.UNFINISHED, Upload.Status.HELD), dry_run=False, arrived_at__lt=arrival
     )
+
+
+def overtaken_sellers(arrival: datetime) -> Container[str]:
+    """The sellers of those uploads. One of the platform's may hold any seller's offers."""
+    overtaken = overtaken_uploads(arrival).filter(kind=Upload.Kind.OFFERS)
+    names = frozenset(overtaken.values_list("seller__name", flat=True))
+    return EverySeller() if None in names else names
 
 
 def expired_uploads() -> QuerySet[Upload]:

@@ -39,16 +39,24 @@ class TooManyUploads(Refused):
 
 
 def receive_upload(
-    *, seller_id: int, file: UploadedFile, mode: str = "merge", dry_run: bool = False
+    *,
+    seller_id: int | None,
+    file: UploadedFile,
+    mode: str = "merge",
+    dry_run: bool = False,
+    kind: str = Upload.Kind.OFFERS,
 ) -> Upload:
+    """Without a seller, it is the platform's."""
     _check_mode(mode)
+    if kind == Upload.Kind.GROUPS and mode != Upload.Mode.MERGE:
+        raise Refused("A file of groups has no mode. Leave it out.")
     if unfinished_uploads().filter(seller_id=seller_id).count() >= MOST_UNFINISHED:
         raise TooManyUploads(
             gettext("You have %(most)s uploads waiting. Send this one when they are imported.")
             % {"most": MOST_UNFINISHED}
         )
     name = "".join(filter(str.isprintable, file.name or ""))[: limits.NAME_LENGTH]
-    upload = Upload(seller_id=seller_id, file_name=name, mode=mode, dry_run=dry_run)
+    upload = Upload(seller_id=seller_id, file_name=name, kind=kind, mode=mode, dry_run=dry_run)
     # Before the transaction, which must not last as long as copying a large file does.
     upload.file.save(name, file, save=False)
     try:
@@ -130,7 +138,7 @@ def discard_expired() -> None:
     _discard_kept(expired_uploads(), f"It was not confirmed within {KEEP_FILES.days} days.")
 
 
-def discard_surplus(seller_id: int) -> None:
+def discard_surplus(seller_id: int | None) -> None:
     kept = uploads_of(seller_id).exclude(expires_at=None).exclude(status=Status.HELD)
     oldest = list(kept.order_by("-expires_at", "-pk").values_list("pk", flat=True)[MOST_KEPT:])
     _discard_kept(kept.filter(pk__in=oldest), f"Only your last {MOST_KEPT} files are kept.")

@@ -4,17 +4,18 @@ from contextlib import closing, nullcontext
 from typing import BinaryIO, cast
 
 from django.db import transaction
+from django.db.models import Q
 
 from catalog.importing import Mode, OfferReport, Turn, import_offers
 from jobs.errors import Refused
 from jobs.locks import lock
 from jobs.progress import Progress
 from partners.models import Upload
-from partners.uploads import services
+from partners.uploads import platform, services
 from partners.uploads.mappings import load_mapping
 from partners.uploads.progress import shared_progress
 from partners.uploads.reports import attach_report
-from partners.uploads.selectors import overtaken_uploads, unfinished_uploads
+from partners.uploads.selectors import overtaken_sellers, unfinished_uploads
 
 MAX_ATTEMPTS = 3
 
@@ -27,14 +28,16 @@ def import_uploads(*, progress: Progress) -> None:
     An upload that breaks holds up only its own seller's later ones, until the job is tried again.
     """
     services.discard_expired()
-    errors: dict[int, Exception] = {}
-    while upload := unfinished_uploads().exclude(seller__in=list(errors)).first():
+    errors: list[Exception] = []
+    held_up = Q()
+    while upload := unfinished_uploads().exclude(held_up).first():
         try:
             _attempt(upload, progress)
         except Exception as error:
-            errors[upload.seller_id] = error
+            errors.append(error)
+            held_up |= Q(seller=upload.seller_id)
     if errors:
-        raise next(iter(errors.values()))
+        raise errors[0]
 
 
 def _attempt(upload: Upload, progress: Progress) -> None:
@@ -44,7 +47,7 @@ def _attempt(upload: Upload, progress: Progress) -> None:
     upload.attempts += 1
     if not ours.update(status=Status.IMPORTING, attempts=upload.attempts):
         return
-    progress.stage(f"Importing {upload.file_name} from {upload.seller.name}")
+    progress.stage(f"Importing {upload.file_name} from {upload.seller_name or 'the platform'}")
     had_file = upload.file.name
     # The offers and the report commit together: a second run cannot call new offers unchanged.
     # A dry run writes no offers, and keeps no other writer waiting.
@@ -53,47 +56,51 @@ def _attempt(upload: Upload, progress: Progress) -> None:
             lock("partners.uploads")
         if not ours.exists():
             return
-        status, error = _outcome(upload, progress)
+        status, error, replaced = _outcome(upload, progress)
         with transaction.atomic():
             services.finish_upload(upload, status, error=error)
-            if upload.mode == Upload.Mode.REPLACE and status in (Status.DONE, Status.HELD):
-                services.cancel_replaced(seller=upload.seller.name, arrival=upload.arrived_at)
+            if replaced and status in (Status.DONE, Status.HELD):
+                services.cancel_replaced(seller=replaced, arrival=upload.arrived_at)
     if had_file and not upload.file:
         upload.file.storage.delete(had_file)
     services.discard_surplus(upload.seller_id)
 
 
-def _outcome(upload: Upload, progress: Progress) -> tuple[str, str]:
+def _outcome(upload: Upload, progress: Progress) -> tuple[str, str, str]:
+    """The status, the error, and the seller whose offers the file replaces."""
     if upload.attempts > MAX_ATTEMPTS:
-        return (
-            Status.FAILED,
-            "The import failed on our side, and nothing was stored. Send the file again.",
-        )
+        error = "The import failed on our side, and nothing was stored. Send the file again."
+        return Status.FAILED, error, ""
     if upload.mapping is None:
         upload.mapping = load_mapping(upload.seller_id)
-    overtaken = overtaken_uploads(upload.arrived_at).filter(seller_id=upload.seller_id)
-    overtakes = frozenset(overtaken.values_list("seller__name", flat=True))
     with (
         closing(OfferReport.spooled()) as report,
         shared_progress(upload, echo=progress) as shared,
         upload.file.open("rb") as file,
     ):
         try:
-            import_offers(
-                cast("BinaryIO", file),
-                seller=upload.seller.name,
-                only_seller=True,
-                mode=Mode(upload.mode),
-                dry_run=upload.dry_run,
-                confirmed=upload.withdrawals_confirmed,
-                mapping=upload.mapping,
-                turn=Turn(upload.arrived_at, overtakes),
-                report=report,
-                progress=shared,
-            )
+            _import(upload, cast("BinaryIO", file), report, shared)
         except Refused as refusal:
-            return Status.REFUSED, str(refusal)
+            return Status.REFUSED, str(refusal), ""
         attach_report(upload, report)
     if upload.dry_run:
-        return Status.CHECKED, ""
-    return (Status.HELD, report.hold) if report.hold else (Status.DONE, "")
+        return Status.CHECKED, "", ""
+    return Status.HELD if report.hold else Status.DONE, report.hold, report.replaced_seller
+
+
+def _import(upload: Upload, file: BinaryIO, report: OfferReport, progress: Progress) -> None:
+    if upload.kind == Upload.Kind.GROUPS:
+        platform.import_groups_file(file, dry_run=upload.dry_run, report=report, progress=progress)
+        return
+    import_offers(
+        file,
+        seller=upload.seller_name,
+        only_seller=upload.seller_id is not None,
+        mode=Mode(upload.mode),
+        dry_run=upload.dry_run,
+        confirmed=upload.withdrawals_confirmed,
+        mapping=upload.mapping,
+        turn=Turn(upload.arrived_at, overtaken_sellers(upload.arrived_at)),
+        report=report,
+        progress=progress,
+    )

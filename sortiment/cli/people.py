@@ -12,21 +12,23 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("seller", required=False)
 @click.option("--storefront", is_flag=True, help="A key to the storefront API, not a seller's.")
-@click.option("--replace", is_flag=True, help="Revoke the seller's or storefront's earlier keys.")
-def key(seller: str | None, storefront: bool, replace: bool) -> None:
-    """Print a new API key for a seller, or for the storefront.
+@click.option("--platform", is_flag=True, help="A key that writes for all sellers at once.")
+@click.option("--replace", is_flag=True, help="Revoke the same holder's earlier keys.")
+def key(seller: str | None, storefront: bool, platform: bool, replace: bool) -> None:
+    """Print a new API key for a seller, the storefront or the platform.
 
     Creates the seller if need be. The key cannot be shown again.
     """
-    if storefront == (seller is not None):
-        raise click.UsageError("Give either a SELLER or --storefront.")
+    if storefront + platform + (seller is not None) != 1:
+        raise click.UsageError("Give either a SELLER, --storefront or --platform.")
     open_installation()
     from django.db import transaction
 
     with transaction.atomic():
-        new_key, revoked = (
-            _storefront_key(replace) if seller is None else _seller_key(seller, replace)
-        )
+        if seller is not None:
+            new_key, revoked = _seller_key(seller, replace)
+        else:
+            new_key, revoked = _platform_key(replace) if platform else _storefront_key(replace)
     if revoked:
         say(f"Revoked {counted(revoked, 'earlier key')}.")
     click.echo(new_key)
@@ -37,6 +39,13 @@ def _storefront_key(replace: bool) -> tuple[str, int]:
 
     revoked = revoke_storefront_keys() if replace else 0
     return issue_storefront_key(), revoked
+
+
+def _platform_key(replace: bool) -> tuple[str, int]:
+    from access.keys import issue_platform_key, revoke_platform_keys
+
+    revoked = revoke_platform_keys() if replace else 0
+    return issue_platform_key(), revoked
 
 
 def _seller_key(seller: str, replace: bool) -> tuple[str, int]:
@@ -60,7 +69,7 @@ def _seller_id(seller: str) -> int:
 
 @click.group()
 def seller() -> None:
-    """List sellers, and say which are the shop's own."""
+    """List and suspend sellers, and say which are the shop's own."""
 
 
 @seller.command("list")
@@ -73,9 +82,43 @@ def list_sellers() -> None:
 
     sellers = Seller.objects.annotate(offer_count=Count("offers")).order_by("name")
     print_table(
-        ["SELLER", "KIND", "OFFERS"],
-        ([each.name, "own" if each.is_own else "partner", each.offer_count] for each in sellers),
+        ["SELLER", "KIND", "OFFERS", "STATUS"],
+        (
+            [
+                each.name,
+                "own" if each.is_own else "partner",
+                each.offer_count,
+                "suspended" if each.suspended_at else "active",
+            ]
+            for each in sellers
+        ),
     )
+
+
+@seller.command()
+@click.argument("name")
+@click.option("--reason", required=True, help="Why. Only admins see it.")
+def suspend(name: str, reason: str) -> None:
+    """Hide a seller's offers, and stop counting them as evidence."""
+    open_installation()
+    from catalog import sellers
+
+    found = sellers.find_seller(name)
+    changed = sellers.suspend(seller=found, reason=reason)
+    say(f"{found} is suspended." if changed else f"{found} was suspended already.")
+
+
+@seller.command()
+@click.argument("name")
+@click.option("--reason", default="", help="Why. Only admins see it.")
+def reinstate(name: str, reason: str) -> None:
+    """End a seller's suspension."""
+    open_installation()
+    from catalog import sellers
+
+    found = sellers.find_seller(name)
+    changed = sellers.reinstate(seller=found, reason=reason)
+    say(f"{found} is reinstated." if changed else f"{found} was not suspended.")
 
 
 @seller.command()

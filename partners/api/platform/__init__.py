@@ -1,0 +1,1 @@
+"""The marketplace's own API, which writes for all sellers at once."""

@@ -1,0 +1,63 @@
+"""What the platform sends for any of its sellers, and the groups that only it may send."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, BinaryIO
+
+from django.db import transaction
+from django.utils import timezone
+
+from catalog import importing
+from catalog.feeds import rows_of_objects
+from catalog.importing import OfferReport
+from catalog.importing.withdrawals import withdraw
+from catalog.photos.linking import IMPORT_LOCK
+from catalog.reports import Report
+from catalog.selectors import OfferName, offer_ids_by_name
+from catalog.tables import Row
+from jobs.locks import lock
+from jobs.progress import Progress
+
+
+def put_offers(
+    *, objects: Iterable[Any], partial: bool = False, dry_run: bool = False
+) -> OfferReport:
+    rows = list(rows_of_objects(objects))
+    return importing.import_rows(rows, seller=None, partial=partial, dry_run=dry_run)
+
+
+def withdraw_offers(names: Sequence[OfferName]) -> list[OfferName]:
+    """Withdraw these offers at once, and return the names of those that do not exist."""
+    arrival = timezone.now()
+    with transaction.atomic():
+        lock(IMPORT_LOCK)
+        found = offer_ids_by_name(names)
+        withdraw(sorted(found.values()), arrival)
+    return [name for name in names if name not in found]
+
+
+def put_groups(*, entries: Iterable[Mapping[str, str]], dry_run: bool = False) -> Report:
+    rows = [
+        Row(place, {column: text.strip() for column, text in entry.items()}, None)
+        for place, entry in enumerate(entries, 1)
+    ]
+    with _rolled_back_if(dry_run):
+        return importing.import_groups(rows)
+
+
+def import_groups_file(
+    file: BinaryIO, *, dry_run: bool, report: OfferReport, progress: Progress
+) -> None:
+    with _rolled_back_if(dry_run):
+        found = importing.import_groups(file, progress=progress)
+    report.created, report.updated, report.unchanged = found.created, found.updated, found.unchanged
+    for entry in found.rejected:
+        report.reject(**entry)
+
+
+@contextmanager
+def _rolled_back_if(dry_run: bool) -> Iterator[None]:
+    with transaction.atomic():
+        yield
+        if dry_run:
+            transaction.set_rollback(True)
