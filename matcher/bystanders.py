@@ -21,10 +21,10 @@ def keep_apart(judged: tuple[int, int], one: Sequence[int], other: Sequence[int]
     insert_rows(Bystanders, fields, [(*pair, *judged) for pair in sorted(pairs - {judged})])
 
 
-def kept_apart(offer_ids: Collection[int]) -> list[Any]:
-    """The pairs, by their older offer, whose judgement stands."""
+def kept_apart(offer_ids: Collection[int], **judged_as: bool) -> list[Any]:
+    """The pairs, by their older offer, whose judgement stands and has these values."""
     judged = Judgement.objects.filter(
-        left=OuterRef("judged_left"), right=OuterRef("judged_right"), same=False
+        left=OuterRef("judged_left"), right=OuterRef("judged_right"), same=False, **judged_as
     )
     pairs = Bystanders.objects.filter(Exists(judged)).values_list("left", "right")
     return [pair for batch in batches(offer_ids) for pair in pairs.filter(left__in=batch)]

@@ -15,6 +15,7 @@ from matcher import bystanders, displacing, names
 from matcher.contradictions import contradiction_of
 from matcher.core.consistency import Ledger
 from matcher.core.goods import other_goods
+from matcher.imported_groups import sides_of
 from matcher.listings import rows_touching
 from matcher.models import Judgement, Pair, Question
 from matcher.questions import drop_questions, item_key
@@ -88,7 +89,7 @@ def apply_decisions(decisions: Sequence[Decision]) -> None:
         if same and one != other:
             joined.add(frozenset((one, other)))
         elif not same and decision.source != Source.FILE:
-            bystanders.keep_apart(pair, *((sides[one], sides[other]) if whole else ([], [])))
+            bystanders.keep_apart(pair, *_sides_seen(decision, sides[one], sides[other]))
         displaced = {"set_aside": replaced, "questions": displacing.lasting_questions(others)}
         judgements.append(
             Judgement(
@@ -105,6 +106,15 @@ def apply_decisions(decisions: Sequence[Decision]) -> None:
     bystanders.let_join(joined)
     drop_questions({*answered, *(row for pair, row in asked.items() if ledger.settles(*pair))})
     regroup(offer_ids=offer_ids, cause=_cause(decisions))
+
+
+def _sides_seen(
+    decision: Decision, one: list[int], other: list[int]
+) -> tuple[list[int], list[int]]:
+    """Two whole products, or the two sides of an imported one that seemed mixed."""
+    if not _is_from_desk(decision):
+        return [], []
+    return sides_of(decision.item, set(one)) if one == other else (one, other)
 
 
 def _is_from_desk(decision: Decision) -> bool:

@@ -9,10 +9,12 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
 from catalog.models import Condition, Offer
+from matcher import names
 from matcher.contradictions import EARLIER_SHOWN, contradiction_of, with_offers
 from matcher.core.checks import comparable
 from matcher.core.reasons import AND, Reason, Value, listed
 from matcher.differences import Span, mark_differences
+from matcher.imported_groups import sides_of
 from matcher.judgements import ledger_around
 from matcher.listings import rows_touching
 from matcher.models import Judgement, Pair
@@ -45,9 +47,10 @@ def present_pair(item: ReviewItem) -> dict[str, Any]:
     left, right = offers[ids[0]], offers[ids[1]]
     explanation = explain_pair(left.pk, right.pk)
     reasons = explanation.reasons if explanation else []
-    sides = _sides(left, right)
+    sides = _sides(item, left, right)
     return {
         **_contradicted(*ids),
+        "check": _check(item, left, right),
         "sides": sides,
         "has_companions": any(side.companions for side in sides),
         "facts": compare_facts(left, right),
@@ -63,14 +66,20 @@ def present_pair(item: ReviewItem) -> dict[str, Any]:
     }
 
 
+def _check(item: ReviewItem, left: Offer, right: Offer) -> str:
+    """Why an imported product is asked about, while that is still how the two offers stand."""
+    fitting = names.MIXED if left.product_id == right.product_id else names.DOUBLE
+    return item.reason if item.reason == fitting and not item.payload.get("blind") else ""
+
+
 def compare_facts(left: Offer, right: Offer) -> list[Fact]:
     """What either offer states; first what both do, since only that can disagree."""
-    names = sorted(left.attributes.keys() | right.attributes.keys())
+    stated = sorted(left.attributes.keys() | right.attributes.keys())
     rows = [
         (_("brand"), left.brand, right.brand),
         (_("model code"), left.mpn, right.mpn),
         (_("barcode"), left.gtin.removeprefix("0"), right.gtin.removeprefix("0")),
-        *((name, left.attributes.get(name, ""), right.attributes.get(name, "")) for name in names),
+        *((name, left.attributes.get(name, ""), right.attributes.get(name, "")) for name in stated),
     ]
     if {left.condition, right.condition} - {"", Condition.NEW}:
         rows.append((_("condition"), left.get_condition_display(), right.get_condition_display()))
@@ -88,8 +97,8 @@ def _marked(value: str, other: str) -> list[Span]:
     return [Span(value, differs=False)] if value else []
 
 
-def _sides(left: Offer, right: Offer) -> list[Side]:
-    companions = _companions(left, right)
+def _sides(item: ReviewItem, left: Offer, right: Offer) -> list[Side]:
+    companions = _companions(item, left, right)
     wanted = [pk for each in companions for pk in each[:COMPANIONS_SHOWN]]
     shown = Offer.objects.select_related("seller", "photo").in_bulk(wanted)
     return [
@@ -104,7 +113,7 @@ def _sides(left: Offer, right: Offer) -> list[Side]:
     ]
 
 
-def _companions(left: Offer, right: Offer) -> tuple[list[int], list[int]]:
+def _companions(item: ReviewItem, left: Offer, right: Offer) -> tuple[list[int], list[int]]:
     """Each side's other offers. One product is dealt out by likeness, to look like two."""
     others = Offer.objects.filter(product__in=(left.product_id, right.product_id))
     members = others.exclude(pk__in=(left.pk, right.pk)).order_by("-available", "pk")
@@ -118,6 +127,8 @@ def _companions(left: Offer, right: Offer) -> tuple[list[int], list[int]]:
             for pk in product_of
             if scores[frozenset((pk, right.pk))] > scores[frozenset((pk, left.pk))]
         }
+        put_left, put_right = sides_of(item, product_of)
+        on_right = on_right.difference(put_left).union(put_right)
     return [pk for pk in product_of if pk not in on_right], [
         pk for pk in product_of if pk in on_right
     ]

@@ -83,7 +83,8 @@ def _planned(
     # Audits are left out of account, so that no figure or example gives one away.
     asked = rows_touching(Question.objects.all(), ids, "reopened")
     reopened = keys_of([row for row in asked if row[2]])
-    was_asked = np.isin(pairs.keys, np.setdiff1d(keys_of(asked), reopened)) & ~were_together
+    was_asked = np.isin(pairs.keys, np.setdiff1d(keys_of(asked), reopened))
+    was_asked &= ~were_together | (offers.imported[graph.left] * offers.imported[graph.right] > 0)
     *_, chosen = plan_questions(ids, pairs, rules, kept=reopened, groups=plan.groups)
     is_asked = np.isin(np.arange(len(pairs)), chosen.pairs)
     scores = AppliedRules(rules, offers, graph, pairs).scores

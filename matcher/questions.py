@@ -1,6 +1,7 @@
 """Keeps the review queue to the pairs that are still worth asking about."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from zlib import crc32
 
 import numpy as np
@@ -10,7 +11,9 @@ from catalog.models import Offer
 from matcher import names
 from matcher.core.asking import Questions, choose_questions
 from matcher.core.graph import Graph, pair_keys, positions, split_keys
+from matcher.core.import_checks import Check, with_checks_first
 from matcher.core.listing import Ints
+from matcher.imported_groups import plan_checks
 from matcher.listings import Offers, keys_of, rows_touching
 from matcher.models import Judgement, Question
 from matcher.pair_table import PairTable
@@ -53,7 +56,7 @@ def refresh_questions(*, offer_ids: Ints, pairs: PairTable, rules: Rules) -> Non
     ids = offer_ids.tolist()
     asked = rows_touching(Question.objects.all(), ids, "id", "reopened", "audited_probability")
     kept = keys_of([row for row in asked if row[3] or row[4] is not None])
-    offers, graph, chosen = plan_questions(ids, pairs, rules, kept=kept)
+    offers, graph, checks, chosen = plan_questions(ids, pairs, rules, kept=kept)
 
     wanted = list(
         zip(*(side.tolist() for side in split_keys(pairs.keys[chosen.pairs])), strict=True)
@@ -62,23 +65,34 @@ def refresh_questions(*, offer_ids: Ints, pairs: PairTable, rules: Rules) -> Non
     details = zip(
         wanted, chosen.priorities.tolist(), chosen.scores.tolist(), categories, strict=True
     )
-    propose(
-        kind=names.QUEUE,
-        proposals=[
-            proposal_for(*pair, priority=priority, score=score, category=category)
-            for pair, priority, score, category in details
-        ],
-    )
+    proposals = [
+        proposal_for(*pair, priority=priority, score=score, category=category)
+        for pair, priority, score, category in details
+    ]
+    for at, check in enumerate(checks):
+        proposals[at] = _as_check(proposals[at], check, offers)
+    propose(kind=names.QUEUE, proposals=proposals)
     ordinary = {row[:2]: row[2] for row in asked if not row[3] and row[4] is None}
     new = [(*pair, False, False) for pair in wanted if ordinary.pop(pair, None) is None]
     insert_rows(Question, ["left_id", "right_id", "reopened", "held"], new)
     drop_questions([(*pair, pk) for pair, pk in ordinary.items()])
 
 
+def _as_check(proposal: Proposal, check: Check, offers: Offers) -> Proposal:
+    """Never blind: the curator has to know that the answer changes an imported product."""
+    payload = proposal.payload | {"blind": False}
+    if check.sides:
+        payload[names.SIDES] = [offers.ids[side].tolist() for side in check.sides]
+    return replace(proposal, payload=payload, reason=names.MIXED if check.sides else names.DOUBLE)
+
+
 def plan_questions(
     ids: list[int], pairs: PairTable, rules: Rules, *, kept: Ints, groups: Sequence[list[int]] = ()
-) -> tuple[Offers, Graph, Questions]:
-    """What to ask beside the `kept` pairs, with `groups` in place of their offers' products."""
+) -> tuple[Offers, Graph, list[Check], Questions]:
+    """What to ask beside the `kept` pairs, with `groups` in place of their offers' products.
+
+    The questions begin with those of the checks of imported products.
+    """
     apart = keys_of(rows_touching(Judgement.objects.filter(same=False), ids))
     closed = np.r_[kept, apart]
     offers = Offers.load(np.union1d(pairs.offers(), np.r_[split_keys(closed)]))
@@ -92,17 +106,15 @@ def plan_questions(
     )
     imported = np.unique(offers.products[offers.imported > 0])
     withdrawn = np.isin(offers.ids, _withdrawn(offers.ids.tolist()))
-    askable = ~(
-        np.isin(pair_keys(left, right), closed_products)
-        | (np.isin(left, imported) & np.isin(right, imported))
-        | applied.discarded
-        | withdrawn[graph.left]
-        | withdrawn[graph.right]
+    visible = ~(withdrawn[graph.left] | withdrawn[graph.right])
+    may_be_one = visible & ~(np.isin(pair_keys(left, right), closed_products) | applied.discarded)
+    floors = applied.review_floors
+    askable = may_be_one & ~(np.isin(left, imported) & np.isin(right, imported))
+    chosen = choose_questions(left, right, applied.scores, floors=floors, askable=askable)
+    checks = plan_checks(
+        offers, graph, pairs, floors=floors, visible=visible, may_be_one=may_be_one, waiting=kept
     )
-    chosen = choose_questions(
-        left, right, applied.scores, floors=applied.review_floors, askable=askable
-    )
-    return offers, graph, chosen
+    return offers, graph, checks, with_checks_first(chosen, checks)
 
 
 def _withdrawn(offer_ids: list[int]) -> list[int]:

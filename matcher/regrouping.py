@@ -13,6 +13,7 @@ from matcher.bystanders import kept_apart
 from matcher.core.graph import members_of, split_keys
 from matcher.core.grouping import plan_groups
 from matcher.core.listing import Ints
+from matcher.imported_groups import knowledge_with_partings
 from matcher.listings import Offers, id_array, keys_of, rows_touching
 from matcher.models import Judgement, Question
 from matcher.pair_table import PairTable
@@ -39,7 +40,7 @@ def plan_products(*, offer_ids: Iterable[int], rules: Rules) -> Plan:
     groups = plan_groups(
         graph,
         applied.merge_scores,
-        known=offers.knowledge(),
+        known=knowledge_with_partings(offers),
         thresholds=applied.thresholds,
         relisting=rules.relisting(offers.sellers),
         held=offers.local(held),

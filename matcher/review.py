@@ -19,6 +19,10 @@ class MatchQueue:
         Verdict(names.SAME, gettext_lazy("Same"), "s"),
         Verdict(names.DIFFERENT, gettext_lazy("Different"), "d"),
     )
+    reasons = (
+        (names.MIXED, gettext_lazy("Imported as one, but seem to differ")),
+        (names.DOUBLE, gettext_lazy("Imported as two, but seem the same")),
+    )
     # These answer more than the pair, which is all that a second curator would see.
     answered_once = (names.BY_HAND, names.REPLACE)
     template = "matcher/pair.html"

@@ -63,8 +63,16 @@ class DecisionModel:
         conflicts: Ints,
         known: Knowledge,
     ) -> tuple[Floats, Floats]:
-        """Each pair's probability, and the log odds that it lost to rivals."""
+        """Each pair's probability, and the log odds that it lost to rivals.
+
+        Two imported offers are judged as if nothing had been imported, or the verdict would
+        only repeat the groups that it is to check.
+        """
         context = context_inputs(graph, evidence, known, self.habits)
+        imported = (known.imported[graph.left] > 0) & (known.imported[graph.right] > 0)
+        if imported.any():
+            unaided = context_inputs(graph, evidence, known.without_imports(), self.habits)
+            context[imported] = unaided[imported]
         probabilities = expit(context @ self.context_weights + correction)
         ceiling = np.where(conflicts >= Conflict.VETO, VETOED_PROBABILITY, 1)
         return np.minimum(probabilities, ceiling), context[:, 1 + CONTEXT.index("rivalry")]

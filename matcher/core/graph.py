@@ -105,6 +105,9 @@ class Knowledge:
             len(self.imported), np.r_[left, order[1:][together]], np.r_[right, order[:-1][together]]
         )
 
+    def without_imports(self) -> "Knowledge":
+        return Knowledge(np.zeros_like(self.imported), self.same, self.different)
+
     def labels(self, left: Ints, right: Ints) -> Floats:
         """1 where the pair is known to be one product, 0 where known to be two, else NaN."""
         labels = np.full(len(left), np.nan)

@@ -13,6 +13,7 @@ from matcher import names
 from matcher.core.features import Comparer
 from matcher.core.graph import Graph, Knowledge
 from matcher.core.listing import Listing
+from matcher.core.screening import without_suspects
 from matcher.core.teaching import network_examples, study_catalog
 from matcher.core.title_pairs import TitlePairs, title_pairs
 from matcher.pipeline.photos import fitting_photo_network, photo_lookup
@@ -43,6 +44,7 @@ def train_networks(
     progress.stage("Studying the catalog")
     corpus, graph, groups = study_catalog(listings, graph, known)
     features = Comparer(listings, corpus).compare(graph.left, graph.right)
+    known = without_suspects(graph, features, known)
     chosen, labels, weights = network_examples(listings, graph, features, known)
     titles = [title_words(listing.title) for listing in listings]
     pairs = title_pairs(

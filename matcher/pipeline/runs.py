@@ -17,6 +17,7 @@ from matcher.core.automation import Automation
 from matcher.core.conflicts import Conflict
 from matcher.core.graph import split_keys
 from matcher.earned_automation import earned_automation
+from matcher.imported_groups import keys_inside
 from matcher.listings import Offers, id_array, keys_of
 from matcher.models import CatalogState, Judgement, OfferState
 from matcher.pair_table import PairTable
@@ -66,6 +67,7 @@ def _with_changes(stored: PairTable, changes: Changes, found: np.ndarray) -> Pai
 
 def _score_neighbourhoods(changes: Changes, models: Models, progress: Progress) -> None:
     found = find_candidates(changes.reworded, models, progress)
+    found = np.union1d(found, keys_inside(changes.reworded))
     stored = PairTable.around(np.union1d(changes.offer_ids, np.r_[split_keys(found)]))
     table = _with_changes(stored, changes, found)
     near = [pairs.select(pairs.touches(changes.offer_ids)).offers() for pairs in (stored, table)]
@@ -91,6 +93,7 @@ def _score_catalog(
     stored = PairTable.everything()
     table = _with_changes(stored, changes, find_candidates(changes.reworded, models, progress))
     table.add(keys_of(Judgement.objects.values_list("left", "right")))
+    table.add(keys_inside())
     if models is None or state.networks != models.networks.version.pk:
         table.rows["text"] = np.nan
     table.rows["evidence"] = np.nan

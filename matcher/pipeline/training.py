@@ -10,6 +10,7 @@ from matcher import names
 from matcher.core.fitting import Fit, fit_decision_model
 from matcher.core.graph import split_keys
 from matcher.core.listing import Floats
+from matcher.core.screening import without_suspects
 from matcher.core.teaching import guess_labels
 from matcher.listings import Offers, id_array, load_listings
 from matcher.models import Judgement
@@ -61,6 +62,7 @@ def train(
             trial, rows, networks, offer_ids=offers.ids, listings=listings, progress=progress
         )
         progress.stage("Training the decision model")
+        known = without_suspects(graph, features, known)
         fit = fit_decision_model(graph, features, known, guess_labels(graph, features, known))
         weigh_pairs(trial, rows, features, fit.model)
         taught = trial.select(rows[fit.pairs])

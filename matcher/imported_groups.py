@@ -1,0 +1,106 @@
+"""The questions about imported products, which only a curator may split or merge."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+from django.db.models import Q
+
+from catalog.bulk import BATCH_SIZE, batches
+from catalog.models import Offer
+from matcher import bystanders, names
+from matcher.core.conflicts import Conflict
+from matcher.core.graph import Graph, Knowledge, no_pairs, split_keys
+from matcher.core.import_checks import DISPUTED_FROM, Check, find_doubles, find_mixed, pairs_inside
+from matcher.core.listing import Flags, Floats, Ints
+from matcher.listings import Offers, keys_of
+from matcher.pair_table import PairTable
+from reviews.models import ReviewItem, Source
+from reviews.selectors import standing_decisions
+
+# The model only caps the probability of two variants. Inside one product they are a mistake.
+VARIANTS_AT_MOST = 0.1
+
+
+def keys_inside(offer_ids: Ints | None = None) -> Ints:
+    """The pairs to score within these offers' imported products, or within all."""
+    members = Offer.objects.exclude(imported_product=None).values_list("pk", "imported_product")
+    queries = [members]
+    if offer_ids is not None:
+        queries = [
+            members.filter(imported_product__in=own.values("imported_product"))
+            for own in (Offer.objects.filter(pk__in=ids) for ids in batches(offer_ids.tolist()))
+        ]
+    numbers = (number for query in queries for row in query.iterator(BATCH_SIZE) for number in row)
+    offers, imported = np.fromiter(numbers, np.int64).reshape(-1, 2).T
+    offers, first = np.unique(offers, return_index=True)
+    keys = pairs_inside(offers, imported[first])
+    return keys if offer_ids is None else keys[np.isin(split_keys(keys), offer_ids).any(axis=0)]
+
+
+def plan_checks(
+    offers: Offers,
+    graph: Graph,
+    pairs: PairTable,
+    *,
+    floors: Floats,
+    visible: Flags,
+    may_be_one: Flags,
+    waiting: Ints,
+) -> list[Check]:
+    """`may_be_one` are the pairs whose products nothing keeps apart, and `waiting` the keys of
+    questions that stay open anyway.
+    """
+    askable = visible & (offers.imported[graph.left] > 0) & (offers.imported[graph.right] > 0)
+    if not askable.any():
+        return []
+    # Whatever `decide_by` says: the networks' own outputs are not calibrated.
+    scores = pairs.rows["probability"].astype(float)
+    variants = pairs.rows["conflict"] >= Conflict.VETO
+    scores[variants] = scores[variants].clip(max=VARIANTS_AT_MOST)
+    floors, products = floors.clip(min=DISPUTED_FROM), offers.products
+
+    one, other = split_keys(offers.local(waiting))
+    inside = (products[one] == products[other]) & (
+        offers.imported[one] * offers.imported[other] > 0
+    )
+    unasked = askable & ~np.isin(products[graph.left], products[one[inside]])
+    doubted = unasked & (products[graph.left] == products[graph.right]) & (1 - scores >= floors)
+    tied = _confirmed(offers, np.isin(products, products[graph.left[doubted]]))
+    return [
+        *find_mixed(graph, scores, products, floors=floors, askable=unasked, tied=tied),
+        *find_doubles(graph, scores, products, floors=floors, askable=askable & may_be_one),
+    ]
+
+
+def _confirmed(offers: Offers, wanted: Flags) -> Ints:
+    """Pairs that curators hold to be one product. "Same" on a check goes for all that it showed."""
+    ids = offers.ids[wanted].tolist()
+    if not ids:
+        return no_pairs()
+    tied = []
+    answers = standing_decisions(names.QUEUE).filter(verdict=names.SAME)
+    for batch in batches(ids):
+        about = answers.filter(Q(item__first_offer__in=batch) | Q(item__second_offer__in=batch))
+        for payload, source, detail in about.values_list("item__payload", "source", "detail"):
+            seen = source == Source.CURATOR and names.BY_HAND not in detail
+            others = [pk for side in payload.get(names.SIDES, ()) for pk in side] if seen else []
+            tied += [(payload["left"], other) for other in {payload["right"], *others}]
+    return offers.local(keys_of(tied))
+
+
+def sides_of(item: ReviewItem, members: Collection[int]) -> tuple[list[int], list[int]]:
+    """Those of a mixed product's present `members` that its check puts on the left and right."""
+    left, right = item.payload.get(names.SIDES, ((), ()))
+    return [pk for pk in left if pk in members], [pk for pk in right if pk in members]
+
+
+def knowledge_with_partings(offers: Offers) -> Knowledge:
+    """For grouping: the two sides of a split check stay apart whole, however scores change."""
+    known = offers.knowledge()
+    if not (len(known.different) and known.imported.any()):
+        return known
+    parted = offers.local(keys_of(bystanders.kept_apart(offers.ids.tolist(), were_together=True)))
+    one, other = split_keys(parted)
+    parted = parted[known.confirmed[one] != known.confirmed[other]]
+    return replace(known, different=np.r_[known.different, parted])
