@@ -11,7 +11,7 @@ from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiRespo
 from rest_framework import serializers
 
 from access.api import PROBLEM_JSON, BearerKeyAuthentication, HasPlatformKey, HasStorefrontKey
-from access.operations import CSV, Operation, operation_of
+from access.operations import CSV, JPEG, Operation, operation_of
 from access.parsing import Query
 
 _CAUSES = {
@@ -21,6 +21,7 @@ _CAUSES = {
     404: "There is no such thing, or it is another seller's.",
     406: "The Accept header rules out the answer's format.",
     409: "Its present status does not allow this.",
+    410: "The feed cannot go on from this cursor. Take a new snapshot.",
     411: "The body came without Content-Length.",
     413: "The body is past a limit.",
     415: "The body is not of the media type that this takes.",
@@ -109,6 +110,8 @@ class OperationSchema(AutoSchema):
             phrase = HTTPStatus(status).phrase
             if shape == CSV:
                 responses[status, CSV] = OpenApiResponse(OpenApiTypes.STR, phrase)
+            elif shape == JPEG:
+                responses[status, JPEG] = OpenApiResponse(OpenApiTypes.BINARY, phrase)
             else:
                 responses[status] = OpenApiResponse(shape, phrase)
         for status in sorted(self._errors()):

@@ -12,6 +12,7 @@ from rest_framework.serializers import Serializer
 Method = TypeVar("Method", bound=Callable[..., Any])
 Shape = type[Serializer[Any]]
 CSV = "text/csv"
+JPEG = "image/jpeg"
 
 
 @dataclass(frozen=True)

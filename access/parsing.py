@@ -1,13 +1,15 @@
 """Reading what an API request holds, within limits."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from http import HTTPStatus
 from typing import IO, Any
 
 from rest_framework import serializers
 from rest_framework.exceptions import APIException, ParseError, ValidationError
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import BaseParser
+from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
 NESTING = 20
@@ -26,6 +28,16 @@ class LengthRequired(APIException):
 def require_length(request: Request) -> None:
     if "Transfer-Encoding" in request.headers:
         raise LengthRequired  # Django would take the body for empty.
+
+
+class AlwaysJSON(DefaultContentNegotiation):
+    """There is one format, so no time goes into reading `Accept`."""
+
+    def select_renderer(
+        self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
+    ) -> tuple[BaseRenderer, str]:
+        renderer = next(iter(renderers))
+        return renderer, renderer.media_type
 
 
 class BoundedJSONParser(BaseParser):

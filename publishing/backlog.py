@@ -38,6 +38,9 @@ def take_batch() -> set[int] | None:
     finished = []
     waiting = Backlog.objects.order_by("size", "pk")
     for row in waiting[:BATCH_SIZE].iterator(chunk_size=20):
+        if row.scope == Scope.EVERYTHING and row.position == 0:
+            # It has yet to begin, so it covers those asked for since.
+            waiting.filter(scope=row.scope, pk__gt=row.pk).delete()
         room = BATCH_SIZE - len(offers) - len(products)
         keys = _next_keys(row, room + 1)
         (products if row.scope in (Scope.PRODUCTS, Scope.EVERYTHING) else offers).extend(

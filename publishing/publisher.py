@@ -1,7 +1,9 @@
 """Brings the published catalog up to the working one, and tells the feed."""
 
+import time
 from collections.abc import Sequence
 
+from django.db import connection
 from django.db.models import Max
 from django.utils import timezone
 
@@ -15,6 +17,9 @@ from publishing.differences import differences_in, live_under
 from publishing.isolation import sole_publisher
 from publishing.models import Change, PublishedOffer, Version
 
+# SQLite has one write lock and no queue for it: a waiting curator tries ten times a second.
+_WORK_SECONDS, _REST_SECONDS = 1.0, 0.12
+
 
 def publish_waiting(progress: Progress = SILENT) -> None:
     """Publish all that has happened so far, with or without a worker."""
@@ -26,8 +31,12 @@ def publish_backlog(*, progress: Progress) -> None:
     upkeep.do_if_due()
     if not backlog.fits_one_batch():
         progress.stage("Publishing products")
+    rested_at = time.monotonic()
     while (compared := publish_batch()) is not None:
         progress.advance(compared)
+        if connection.vendor == "sqlite" and time.monotonic() - rested_at > _WORK_SECONDS:
+            time.sleep(_REST_SECONDS)
+            rested_at = time.monotonic()
 
 
 def publish_batch() -> int | None:

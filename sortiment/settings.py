@@ -185,6 +185,7 @@ SPECTACULAR_SETTINGS = {
             "Webhooks",
             "Platform",
             "Storefront",
+            "Change feed",
         )
     ],
 }

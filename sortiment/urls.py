@@ -8,6 +8,7 @@ urlpatterns = [
     # Tried in order, so what is asked most comes first.
     path("health", health, name="health"),
     path("api/v1/", include("recall.api.urls")),
+    path("api/v1/", include("publishing.api.urls")),
     path("", include("access.urls")),
     path("", include("console.urls")),
     path("", include("console.people_urls")),

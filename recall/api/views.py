@@ -11,11 +11,11 @@ from rest_framework.views import APIView
 
 from access.api import HasStorefrontKey, StorefrontRateThrottle
 from access.operations import Operation
-from access.parsing import Query, require_length
+from access.parsing import AlwaysJSON, Query, require_length
 from catalog.selectors import resolve_product
 from recall import lookups
 from recall.api import selectors, serializers, shapes
-from recall.api.parsing import AlwaysJSON, EventsParser
+from recall.api.parsing import EventsParser
 from recall.api.serializers import Values
 from recall.api.services import store_batch
 from recall.core.reasons import Kind

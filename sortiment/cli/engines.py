@@ -32,6 +32,7 @@ def run(engine: str | None) -> None:
     progress = open_installation()
     from catalog.photos import work as photos
     from jobs.services import run_now
+    from publishing.publisher import publish_waiting
 
     if photos.has_due_photos():
         run_now(kind=photos.JOB, progress=progress, payload={"foreground": True})
@@ -39,6 +40,7 @@ def run(engine: str | None) -> None:
     for kind in [engine] if engine else ENGINES:
         run_now(kind=kind, progress=progress)
         pass_on_changes()
+    publish_waiting(progress)
 
 
 @click.command()

@@ -57,6 +57,22 @@ def products(output: Path) -> None:
 
 @export.command()
 @output_option
+def catalog(output: Path) -> None:
+    """The published catalog, as the change feed's snapshot has it."""
+    require_writable(output)
+    progress = open_installation()
+    from publishing import exports, feed, publisher
+
+    publisher.publish_waiting(progress)
+    progress.close()
+    cursor = feed.latest_cursor()
+    nests = output.name.lower().removesuffix(".gz").endswith(".jsonl")
+    _write(output, *(exports.record_table if nests else exports.flat_table)(cursor))
+    say(f"The change feed goes on from the cursor {cursor}")
+
+
+@export.command()
+@output_option
 def anomalies(output: Path) -> None:
     """Every offer, with its suspicion and the likeliest other category."""
     open_installation()

@@ -87,7 +87,7 @@ class World:
             ("api-upload portal-upload portal-progress portal-report", Call(upload)),
             ("portal-check portal-confirm portal-cancel", Call(upload, body={"step": step})),
             ("portal-offer portal-withdraw portal-appeal", Call((), {"id": "K1"}, dispute)),
-            ("photo portal-photo", Call((photo.sha256, "small"))),
+            ("photo portal-photo api-photo", Call((photo.sha256, "small"))),
             ("portal-take-back api-appeal api-appeal-withdraw", Call(appeal)),
             ("portal-webhooks api-webhooks", Call(body=new_hook)),
             ("portal-webhook portal-webhook-test portal-webhook-delete", Call(hook)),
@@ -161,6 +161,7 @@ class World:
             ),
             "api-similar-products": Call(query={"product": tent.product.public_id}),
             "api-related-tags": Call(query={"tag": "tent"}),
+            "api-changes": Call(query={"after": "0"}),
             "api-search": Call(query={"q": "tent"}),
         }
 
