@@ -348,6 +348,8 @@ class Move(models.Model):
     to_product = models.ForeignKey(Product, models.PROTECT, related_name="moves_in")
     source = models.CharField(max_length=16)
     reference = models.TextField(blank=True)
+    # The matcher's record of the run that made the move, or whose revert did.
+    run = models.PositiveBigIntegerField(null=True, blank=True, db_index=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

@@ -93,6 +93,12 @@ def _positive_share(text: str) -> float:
     raise ValueError(text)
 
 
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise ValueError(text)
+    return int(text)
+
+
 def _weight(text: str) -> float:
     weight = float(text.replace(",", "."))
     if not 0 <= weight <= HEAVIEST_WEIGHT:
@@ -222,6 +228,44 @@ DEFINITIONS = {
             ),
             accepts=gettext_noop("none, or attribute names separated by commas"),
             parser=_attribute_names,
+        ),
+        Definition(
+            name="hold_above",
+            label=gettext_noop("Hold a run that changes more than"),
+            default=0.1,
+            help=gettext_noop(
+                "A run that would change more than this share of the published products waits "
+                "for an admin. With 1, none waits."
+            ),
+            accepts=gettext_noop("a number from 0 to 1"),
+            parser=_share,
+            whole_catalog_only=True,
+            bears_on_matching=False,
+        ),
+        Definition(
+            name="hold_from",
+            label=gettext_noop("Fewest products that hold a run"),
+            default=100,
+            help=gettext_noop(
+                "A run that changes fewer published products goes ahead, whatever their share."
+            ),
+            accepts=gettext_noop("a whole number, 0 or more"),
+            parser=_count,
+            whole_catalog_only=True,
+            bears_on_matching=False,
+        ),
+        Definition(
+            name="paused",
+            label=gettext_noop("Automation is paused"),
+            default=False,
+            help=gettext_noop(
+                "When true, no engine trains, scores or regroups. Uploads and decisions go on."
+            ),
+            accepts=gettext_noop("true or false"),
+            parser=_switch,
+            choices=("false", "true"),
+            whole_catalog_only=True,
+            bears_on_matching=False,
         ),
         Definition(
             name="flag_at",

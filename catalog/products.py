@@ -24,8 +24,9 @@ LOCK = "catalog.products"
 class Cause:
     """What moved an offer: the kind of actor, and which run, decision or file it was."""
 
-    source: Literal["run", "decision", "import"]
+    source: Literal["run", "decision", "import", "revert"]
     reference: str
+    run: int | None = None
 
 
 class Membership(NamedTuple):
@@ -211,13 +212,18 @@ def _issued_ids(members: Mapping[int, Membership]) -> tuple[list[Claim], dict[in
 
 
 def _record(moves: Sequence[tuple[int, int, int]], cause: Cause) -> None:
-    now = timezone.now()
+    why = {
+        "source": cause.source,
+        "reference": cause.reference,
+        "run": cause.run,
+        "created_at": timezone.now(),
+    }
     for batch in batches(moves):
         update_rows(Offer, ["product_id"], [(offer, to) for offer, _, to in batch])
         insert_rows(
             Move,
-            ["offer_id", "from_product_id", "to_product_id", "source", "reference", "created_at"],
-            [(*move, cause.source, cause.reference, now) for move in batch],
+            ["offer_id", "from_product_id", "to_product_id", *why],
+            [(*move, *why.values()) for move in batch],
         )
         changed = sorted({product for move in batch for product in move[1:]})
         outbox.publish(topics.PRODUCTS_CHANGED, {"product_ids": changed})

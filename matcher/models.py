@@ -1,6 +1,9 @@
 from django.db import models
+from django.utils import timezone
+from django.utils.translation import pgettext_lazy
 
 from catalog.models import Offer
+from modelstore.models import ModelVersion
 
 
 class OfferPair(models.Model):
@@ -103,3 +106,58 @@ class CatalogState(models.Model):
     @classmethod
     def load(cls) -> "CatalogState":
         return cls.objects.first() or cls(pk=1)
+
+
+class Run(models.Model):
+    """A run's grouping step. One that neither moved an offer nor was held leaves no record."""
+
+    class Status(models.TextChoices):
+        APPLIED = "applied", pgettext_lazy("run", "Applied")
+        HELD = "held", pgettext_lazy("run", "Held")
+        APPROVED = "approved", pgettext_lazy("run", "Approved")
+        DISCARDED = "discarded", pgettext_lazy("run", "Discarded")
+        OVERTAKEN = "overtaken", pgettext_lazy("run", "Overtaken")
+        REVERTING = "reverting", pgettext_lazy("run", "Being reverted")
+        REVERTED = "reverted", pgettext_lazy("run", "Reverted")
+
+    status = models.CharField(max_length=10, choices=Status, db_index=True)
+    version = models.ForeignKey(ModelVersion, models.PROTECT, null=True, related_name="+")
+    # The matching policies that were set, as [name, category path, value].
+    policies = models.JSONField(default=list)
+    policies_fingerprint = models.CharField(max_length=64)
+    # Offers with a higher key arrived after it.
+    newest_offer = models.PositiveBigIntegerField(default=0)
+    started_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+    offers_moved = models.PositiveIntegerField(default=0)
+    products_changed = models.PositiveIntegerField(default=0)
+
+    # Of a run that was held: the published products that it would change, of how many.
+    at_stake = models.PositiveIntegerField(default=0)
+    published = models.PositiveIntegerField(default=0)
+    examples = models.JSONField(default=list)
+    offers_at_stake = models.BinaryField(default=b"", help_text="Their keys, as 64-bit integers.")
+
+    # Who last approved, discarded or reverted it. No name stands for the command line.
+    ruled_by = models.TextField(blank=True)
+    ruled_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"run {self.pk}"
+
+    @property
+    def share_at_stake(self) -> float:
+        return self.at_stake / max(self.published, 1)
+
+
+class Pin(models.Model):
+    """A run was reverted or discarded, so scores leave this offer in its product."""
+
+    offer = models.ForeignKey(Offer, models.CASCADE, related_name="+", db_index=False)
+    run = models.ForeignKey(Run, models.CASCADE, related_name="pins")
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("offer", "run"), name="pinned_once"),)
+
+    def __str__(self) -> str:
+        return f"offer {self.offer_id} after run {self.run_id}"
