@@ -185,7 +185,6 @@ SPECTACULAR_SETTINGS = {
             "Webhooks",
             "Platform",
             "Storefront",
-            "Change feed",
         )
     ],
 }

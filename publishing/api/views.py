@@ -25,7 +25,7 @@ class Gone(APIException):
 
 
 class FeedView(APIView):
-    topic = "Change feed"
+    topic = "Storefront"
     permission_classes = (HasStorefrontKey,)
     throttle_classes = (StorefrontRateThrottle,)
     content_negotiation_class = AlwaysJSON

@@ -15,7 +15,9 @@ from schemathesis.engine import events, from_schema
 from access.api import SellerRateThrottle
 from access.api_reference import build_schema
 from access.keys import issue_storefront_key
+from catalog.photos import store_photo
 from tests.support.recalling import Storefront
+from tests.support.web import picture
 
 EXAMPLES = int(os.environ.get("SCHEMA_EXAMPLES", "3"))
 # A schema cannot say which values the catalog accepts. Such a refusal is a 422 for a seller; for
@@ -131,10 +133,13 @@ def test_storefronts_api_keeps_to_its_schema(search, tmp_path):
         "similar-users": {"query.user": "camper1"},
         "similar-products": {"query.product": shop.offer("tent0").product.public_id},
         "related-tags": {"query.tag": "tent"},
+        "changes": {"query.after": "0"},
+        "catalog": {"query.page": "0.0"},
+        "photos/": {"path.photo": store_photo(picture()).sha256, "path.size": "small"},
     }
 
     answered = search(
         issue_storefront_key(), storefront=True, known=known, accepted=[*ACCEPTED, "400"]
     )
 
-    assert len(answered) == 7
+    assert len(answered) == 10
