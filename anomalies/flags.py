@@ -14,6 +14,7 @@ from catalog import products
 from catalog.bulk import BATCH_SIZE, batches
 from catalog.models import Category
 from catalog.policies import PolicyBook, load_policies
+from catalog.selectors import suspended_sellers
 from jobs.locks import lock
 from jobs.outbox import publish
 from reviews.models import ReviewItem, Status
@@ -73,7 +74,7 @@ def refresh_flags(offer_ids: Iterable[int] | None = None) -> None:
 
 def plan_flags(policies: PolicyBook, wanted: Collection[int] | None = None) -> FlagPlan:
     own, settled, keys = own_category_ids(), settled_reasons(), Keys()
-    categories = [None, *Category.objects.values_list("pk", flat=True)]
+    categories = [None, *Category.with_retired.values_list("pk", flat=True)]
     flag_at = {category: policies.value("flag_at", category) for category in categories}
 
     proposals, kept, new_flags = [], set(), []
@@ -111,6 +112,7 @@ def _doubts(offer_ids: Collection[int] | None, *, least: float) -> Iterator[_Dou
     rows = (
         Assessment.objects.filter(Q(suspicion__gte=least) | Q(reason=Reason.UNFILED))
         .filter(offer__withdrawn_at=None)
+        .exclude(offer__seller__in=suspended_sellers())
         .exclude(reason=Reason.PHOTO, offer__photo_is_wrong=True)
         .exclude(reason=Reason.PRICE, offer__price_is_wrong=True)
         .annotate(is_current=Q(revision=F("offer__revision")))

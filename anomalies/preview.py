@@ -10,6 +10,7 @@ from anomalies.models import Assessment, Finding, Reason
 from anomalies.selectors import FLAG_PRIORITY
 from catalog.bulk import batches
 from catalog.policies import PolicyBook, load_policies
+from catalog.selectors import suspended_sellers
 from reviews import previews
 from reviews.previews import Change, Evidence, Preview, between, in_places, tally
 from reviews.selectors import standing_decisions
@@ -66,4 +67,5 @@ def _change(offer_ids: list[int], *, near: float) -> Change:
 
 def _assessed_in(places: Places) -> QuerySet[Assessment]:
     listed = Assessment.objects.filter(offer__withdrawn_at=None).exclude(reason=Reason.UNFILED)
+    listed = listed.exclude(offer__seller__in=suspended_sellers())
     return listed.filter(in_places("offer__category", places))

@@ -17,6 +17,8 @@ TOPICS = (
     topics.OFFERS_RESTOCKED,
     topics.PRODUCTS_CHANGED,
     topics.POLICY_CHANGED,
+    topics.CATEGORIES_CHANGED,
+    topics.SELLER_STANDING_CHANGED,
     DECIDED_TOPIC,
     *MODEL_TOPICS,
 )
@@ -27,6 +29,9 @@ SECONDS_FOR_MORE_ANSWERS = 15
 
 def hear(events: list[Event]) -> None:
     ours = [event for event in events if _concerns_us(event)]
+    for event in events:
+        if event.topic == topics.SELLER_STANDING_CHANGED:
+            _note_standing(event.payload["seller_id"])
     regrouped = [pk for event in events for pk in event.payload.get("product_ids", ())]
     if sum(_expire_prices(batch) for batch in batches(regrouped)):
         request_job(kind=names.JOB, delay_seconds=SECONDS_FOR_MORE_ANSWERS)
@@ -47,6 +52,15 @@ def _expire_prices(product_ids: list[int]) -> int:
     return priced.update(scored_under="")
 
 
+def _note_standing(seller_id: int) -> None:
+    """Its flags go or come back, and the prices beside its own are judged again."""
+    offers = Offer.objects.filter(seller=seller_id)
+    refresh_flags(offers.values_list("pk", flat=True))
+    for batch in batches(set(offers.values_list("product", flat=True))):
+        _expire_prices(batch)
+    request_job(kind=names.JOB)
+
+
 def _restocked(events: list[Event]) -> list[int]:
     restocked = (e.payload["offer_ids"] for e in events if e.topic == topics.OFFERS_RESTOCKED)
     return [pk for offers in restocked for pk in offers]
@@ -59,7 +73,8 @@ def has_work() -> bool:
 def _concerns_us(event: Event) -> bool:
     if event.topic == topics.POLICY_CHANGED:
         return bool(event.payload["name"] == "flag_at")
-    return event.topic == topics.OFFERS_STORED or event.payload.get("kind") in KINDS
+    changes = (topics.OFFERS_STORED, topics.CATEGORIES_CHANGED)
+    return event.topic in changes or event.payload.get("kind") in KINDS
 
 
 def _is_answer(event: Event) -> bool:

@@ -83,6 +83,11 @@ def _listed(names: list[str]) -> str:
     )
 
 
+def competing(offers: Iterable[Offer]) -> list[Offer]:
+    """Without suspended sellers' offers. Select `seller` with them."""
+    return [offer for offer in offers if offer.seller.suspended_at is None]
+
+
 def best_offers(offers: Iterable[Offer], policies: PolicyBook) -> list[Contest]:
     """One contest for each condition, from new to used.
 

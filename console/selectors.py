@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count
 
-from catalog.best_offers import best_offer
+from catalog.best_offers import best_offer, competing
 from catalog.choices import chosen_for
 from catalog.models import Offer, Photo, Product
 from catalog.policies import load_policies
@@ -53,7 +53,9 @@ def catalog_figures() -> CatalogFigures:
 def search_results(products: Sequence[Product]) -> list[SearchResult]:
     policies = load_policies()
     offers = defaultdict(list)
-    listed = Offer.objects.filter(product__in=products).select_related("category", "photo")
+    listed = Offer.objects.filter(product__in=products).select_related(
+        "seller", "category", "photo"
+    )
     light = listed.defer("description", "sent", "attributes", "search_text")
     for offer in light.order_by("-seller__is_own", "pk"):
         offers[offer.product_id].append(offer)
@@ -63,7 +65,7 @@ def search_results(products: Sequence[Product]) -> list[SearchResult]:
         SearchResult(
             product,
             category_path(offers[product.pk]),
-            best_offer(offers[product.pk], policies),
+            best_offer(competing(offers[product.pk]), policies),
             cover_photo(offers[product.pk], placeholders, chosen[product.pk]),
         )
         for product in products

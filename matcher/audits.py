@@ -7,6 +7,7 @@ from django.db.models import F, Q
 from catalog import products
 from catalog.bulk import BATCH_SIZE
 from catalog.policies import AUTO
+from catalog.selectors import suspended_sellers
 from jobs.locks import lock
 from matcher import names
 from matcher.core.conflicts import Conflict
@@ -96,7 +97,8 @@ def _merges(rules: Rules) -> tuple[Ints, Floats]:
     if rules.policies.value("merge_at") == AUTO and earned != rules.automation.threshold(target):
         merged |= Q(probability__gte=earned, conflict=Conflict.NONE)
     new = Q(left__imported_product=None) | Q(right__imported_product=None)
-    rows = Pair.objects.filter(merged, new).values_list("left", "right", "probability")
+    suspended = Q(left__seller__in=suspended_sellers()) | Q(right__seller__in=suspended_sellers())
+    rows = Pair.objects.filter(merged, new, ~suspended).values_list("left", "right", "probability")
     found = np.fromiter(
         rows.iterator(BATCH_SIZE), [("left", int), ("right", int), ("probability", float)]
     )

@@ -17,6 +17,7 @@ from matcher.imported_groups import plan_checks
 from matcher.listings import Offers, keys_of, rows_touching
 from matcher.models import Judgement, Question
 from matcher.pair_table import PairTable
+from matcher.passengers import passengers_among
 from matcher.rules import AppliedRules, Rules
 from reviews.services import Proposal, propose, withdraw
 
@@ -105,7 +106,7 @@ def plan_questions(
         *(offers.products[positions(offers.ids, side)] for side in split_keys(closed))
     )
     imported = np.unique(offers.products[offers.imported > 0])
-    withdrawn = np.isin(offers.ids, _withdrawn(offers.ids.tolist()))
+    withdrawn = np.isin(offers.ids, _withdrawn(offers.ids.tolist())) | passengers_among(offers)
     visible = ~(withdrawn[graph.left] | withdrawn[graph.right])
     may_be_one = visible & ~(np.isin(pair_keys(left, right), closed_products) | applied.discarded)
     floors = applied.review_floors

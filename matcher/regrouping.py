@@ -11,12 +11,12 @@ from catalog.products import Cause
 from jobs.locks import lock
 from matcher.bystanders import kept_apart
 from matcher.core.graph import members_of, split_keys
-from matcher.core.grouping import plan_groups
 from matcher.core.listing import Ints
 from matcher.imported_groups import knowledge_with_partings
 from matcher.listings import Offers, id_array, keys_of, rows_touching
 from matcher.models import Judgement, Question
 from matcher.pair_table import PairTable
+from matcher.passengers import planner_for
 from matcher.questions import refresh_questions
 from matcher.rules import AppliedRules, Rules
 
@@ -28,15 +28,17 @@ class Plan:
     pairs: PairTable  # all that touch these offers
 
 
-def plan_products(*, offer_ids: Iterable[int], rules: Rules) -> Plan:
+def plan_products(*, offer_ids: Iterable[int], rules: Rules, by_decision: bool = False) -> Plan:
     """The groups that these offers, and all that could share a product with them, should form."""
-    region, touching = _region(id_array(offer_ids), rules)
+    seeds = id_array(offer_ids)
+    region, touching = _region(seeds, rules)
     offers = Offers.load(region)
     pairs = touching.select(offers.hold_both(touching.keys))
     graph = offers.graph(pairs.keys)
     applied = AppliedRules(rules, offers, graph, pairs)
     waiting = Question.objects.filter(held=True).values_list("left", "right")
     held = keys_of([*waiting, *kept_apart(region.tolist())])
+    plan_groups = planner_for(offers, decided=seeds.tolist() if by_decision else ())
     groups = plan_groups(
         graph,
         applied.merge_scores,
@@ -56,7 +58,7 @@ def regroup(*, offer_ids: Iterable[int], cause: Cause, rules: Rules | None = Non
     """Plan, apply the plan, and bring the queue into line with it."""
     lock(products.LOCK)
     rules = rules or Rules()
-    plan = plan_products(offer_ids=offer_ids, rules=rules)
+    plan = plan_products(offer_ids=offer_ids, rules=rules, by_decision=cause.source == "decision")
     products.apply_groups(groups=plan.groups, cause=cause)
     refresh_questions(offer_ids=plan.offer_ids, pairs=plan.pairs, rules=rules)
     return plan

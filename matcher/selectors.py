@@ -9,6 +9,7 @@ from django.db.models import F, Q
 
 from catalog.models import Offer
 from catalog.policies import load_policies
+from catalog.selectors import counted
 from matcher import names
 from matcher.core.automation import Automation
 from matcher.core.checks import PriceVerdict, check_listing_price
@@ -93,7 +94,7 @@ def explain_pair(left_id: int, right_id: int) -> Explanation | None:
 
 def _price_verdict(older: int, newer: int) -> PriceVerdict | None:
     """The newer offer's price against those of the older one's product."""
-    product = Offer.objects.filter(product__offers=older).exclude(pk=newer)
+    product = counted().filter(product__offers=older).exclude(pk=newer)
     [offer] = load_listings(id_array([newer]))
     others = load_listings(id_array(product.values_list("pk", flat=True)))
     return check_listing_price(

@@ -1,14 +1,17 @@
 """What starts a matching run."""
 
+from django.db.models import Q
+
 from catalog import topics
 from catalog.models import Offer
 from catalog.products import Cause
 from jobs.models import Event
 from jobs.services import request_job
 from matcher import names
-from matcher.models import Judgement, OfferState
+from matcher.models import Judgement, OfferState, Question
 from matcher.work import unscored
 from reviews.services import DECIDED_TOPIC
+from reviews.suspensions import follow_standing
 
 MODEL_TOPICS = ("model.activated", "model.resumed")
 TOPICS = (
@@ -16,6 +19,7 @@ TOPICS = (
     topics.OFFERS_RESTOCKED,
     topics.GROUPS_IMPORTED,
     topics.POLICY_CHANGED,
+    topics.SELLER_STANDING_CHANGED,
     DECIDED_TOPIC,
     *MODEL_TOPICS,
 )
@@ -35,6 +39,10 @@ def hear(events: list[Event]) -> None:
 
         # Decisions outrank an imported grouping, and must not wait for the next run to do so.
         regroup(offer_ids=imported, cause=Cause("import", "decisions kept"))
+
+    for event in events:
+        if event.topic == topics.SELLER_STANDING_CHANGED:
+            _note_standing(event.payload["seller_id"])
 
     ours = (None, names.QUEUE, names.DECISION_MODEL)
     heard = [
@@ -57,6 +65,16 @@ def _note_withdrawals(offer_ids: list[int]) -> int:
     gone = states.filter(withdrawn=False, offer__withdrawn_at__isnull=False)
     back = states.filter(withdrawn=True, offer__withdrawn_at=None)
     return gone.update(withdrawn=True, grouped=False) + back.update(withdrawn=False, grouped=False)
+
+
+def _note_standing(seller_id: int) -> None:
+    """The queue follows at once, and the products in the next run."""
+    from matcher.questions import item_key
+
+    theirs = Q(left__seller=seller_id) | Q(right__seller=seller_id)
+    asked = Question.objects.filter(theirs).values_list("left", "right")
+    follow_standing(kind=names.QUEUE, keys=[item_key(*pair) for pair in asked])
+    OfferState.objects.filter(offer__seller=seller_id).update(grouped=False)
 
 
 def has_work() -> bool:

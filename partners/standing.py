@@ -18,6 +18,7 @@ from anomalies.models import Assessment, Reason
 from anomalies.selectors import flagged
 from catalog.category_names import own_category_ids
 from catalog.models import Category, Offer
+from catalog.selectors import shown
 from catalog.text import searchable
 from matcher.models import Judgement, Pair
 from matcher.work import is_matched
@@ -99,16 +100,16 @@ def standings(offers: Iterable[Offer]) -> dict[int, Standing]:
     """For a page of offers, by their keys."""
     keys = [offer.pk for offer in offers]
     fresh = Offer.objects.filter(pk__in=keys).defer("description", "sent", "search_text")
-    loaded = list(fresh.select_related("product", "category", "match_state"))
-    listed = Offer.objects.filter(
-        product__in={each.product_id for each in loaded}, withdrawn_at=None
-    )
+    loaded = list(fresh.select_related("product", "seller", "category", "match_state"))
+    listed = shown().filter(product__in={each.product_id for each in loaded})
     sizes = dict(listed.values_list("product").annotate(Count("pk")))
     peers, confirmed, doubts = _closest_peers(keys), _confirmed(keys), _doubts(keys)
 
     found = {}
     for offer in loaded:
-        others = sizes.get(offer.product_id, 0) - (offer.withdrawn_at is None)
+        others = sizes.get(offer.product_id, 0) - (
+            offer.withdrawn_at is None and offer.seller.suspended_at is None
+        )
         basis = _basis(offer, has_company=others > 0, is_confirmed=offer.pk in confirmed)
         found[offer.pk] = Standing(
             product=offer.product.public_id,
@@ -141,6 +142,7 @@ def _basis(offer: Offer, *, has_company: bool, is_confirmed: bool) -> Basis:
 def _inside_product(keys: Collection[int]) -> Iterator[tuple[str, str, Q]]:
     for own, other in (("left", "right"), ("right", "left")):
         wanted = {f"{own}__in": keys, f"{other}__withdrawn_at": None}
+        wanted[f"{other}__seller__suspended_at"] = None
         yield own, other, Q(left__product=F("right__product"), **wanted)
 
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from catalog.bulk import BATCH_SIZE
 from catalog.exports import ExportTable
-from catalog.models import Offer, Product
+from catalog.models import Product
+from catalog.selectors import counted
 from jobs.progress import SILENT, Progress
 from recall.core.index import ABSENT
 from recall.core.network import BANNED
@@ -83,9 +84,13 @@ def similar_table(*, limit: int, progress: Progress = SILENT) -> ExportTable:
 
 
 def _subjects(ranker: Ranker) -> Iterator[_Subject]:
-    offers = Offer.objects.order_by("product_id", "-seller__is_own", "pk").values_list(
-        *("product", "pk", "product__public_id", "seller__name", "external_id"),
-        *("title", "brand", "category__name"),
+    offers = (
+        counted()
+        .order_by("product_id", "-seller__is_own", "pk")
+        .values_list(
+            *("product", "pk", "product__public_id", "seller__name", "external_id"),
+            *("title", "brand", "category__name"),
+        )
     )
     for key, group in groupby(offers.iterator(BATCH_SIZE), key=itemgetter(0)):
         own = list(group)

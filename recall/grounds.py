@@ -7,6 +7,7 @@ from django.db.models import Count, F, Max, Sum
 
 from catalog.models import Category, Move, Offer, Seller
 from catalog.policies import load_policies
+from catalog.selectors import suspended_sellers
 from modelstore.models import Hold, ModelVersion
 from recall import names
 from recall.models import Relation, ShopperEvent
@@ -33,6 +34,7 @@ class Grounds(NamedTuple):
             Move.objects.aggregate(**rows),
             list(Category.objects.order_by("pk").values_list("path")),
             list(Seller.objects.filter(is_own=True).values_list("pk")),
+            *sorted(suspended_sellers()),
         )
         data = digest(
             ShopperEvent.objects.aggregate(**rows),

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from django.db.models import Q
 
-from catalog.categories import SEPARATOR
-from catalog.models import Category, Offer
+from catalog.categories import keys_within
+from catalog.models import Category
+from catalog.selectors import counted
 from recall import wording
 from recall.core import reasons
 from recall.core.index import ABSENT
@@ -60,7 +61,7 @@ def similar_products(
     product_key: int, *, limit: int, category: Category | None = None
 ) -> list[Result]:
     ranker = current_ranker()
-    offers = Offer.objects.filter(product=product_key).order_by("-seller__is_own", "pk")
+    offers = counted().filter(product=product_key).order_by("-seller__is_own", "pk")
     found = ranker.index.rows.of_offers(np.array(offers.values_list("pk", flat=True), np.int64))
     own = list(dict.fromkeys(found[found != ABSENT].tolist()))
     if own:
@@ -154,9 +155,7 @@ def choose(
 def category_rows(ranker: Ranker, category: Category | None) -> Visible:
     if category is None:
         return None
-    within = Q(pk=category.pk) | Q(path__startswith=category.path + SEPARATOR)
-    keys = list(Category.objects.filter(within).values_list("pk", flat=True))
-    return np.isin(ranker.index.rows.categories, keys)
+    return np.isin(ranker.index.rows.categories, keys_within(category))
 
 
 def _recommend(

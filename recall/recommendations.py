@@ -6,7 +6,7 @@ import numpy as np
 
 from catalog.bulk import batches
 from catalog.exports import ExportTable
-from catalog.models import Offer
+from catalog.selectors import counted
 from recall.core.index import ABSENT
 from recall.current import current_ranker
 from recall.lookups import choose
@@ -26,7 +26,7 @@ def recommendation_table(*, limit: int, among: Collection[int] | None, blend: bo
         found = rows.of_offers(np.array(list(among), np.int64))
         visible = np.isin(np.arange(len(rows)), found[found != ABSENT])
         for batch in batches(sorted(among, reverse=True)):
-            offers = Offer.objects.filter(pk__in=batch).order_by("-pk")
+            offers = counted().filter(pk__in=batch).order_by("-pk")
             for product, *name in offers.values_list("product", "seller__name", "external_id"):
                 listed[product] = name
 

@@ -21,11 +21,16 @@ SELECT lead.id, product.id, product.public_id, COALESCE((
     JOIN catalog_choice AS choice ON choice.offer_id = carrier.id
     WHERE carrier.product_id = product.id AND choice.photo_id IS NULL AND choice.ended_at IS NULL
     ORDER BY choice.id DESC LIMIT 1
-), lead.title), seller.name, sold.external_id
+), CASE WHEN leader.suspended_at IS NULL THEN lead.title ELSE sold.title END),
+seller.name, sold.external_id
 FROM catalog_offer AS lead
 JOIN catalog_product AS product ON product.id = lead.product_id
-JOIN catalog_offer AS sold ON sold.id = CASE WHEN lead.available THEN lead.id ELSE (
-    SELECT MIN(id) FROM catalog_offer WHERE product_id = lead.product_id AND available
+JOIN catalog_seller AS leader ON leader.id = lead.seller_id
+JOIN catalog_offer AS sold ON sold.id = CASE
+WHEN lead.available AND leader.suspended_at IS NULL THEN lead.id ELSE (
+    SELECT MIN(other.id) FROM catalog_offer AS other
+    JOIN catalog_seller AS rival ON rival.id = other.seller_id
+    WHERE other.product_id = lead.product_id AND other.available AND rival.suspended_at IS NULL
 ) END
 JOIN catalog_seller AS seller ON seller.id = sold.seller_id
 WHERE lead.id IN ({})

@@ -13,6 +13,8 @@ TOPICS = (
     topics.OFFERS_STORED,
     topics.PRODUCTS_CHANGED,
     topics.POLICY_CHANGED,
+    topics.CATEGORIES_CHANGED,
+    topics.SELLER_STANDING_CHANGED,
     DECIDED_TOPIC,
     "model.activated",
     "model.resumed",

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db import connection
 
-from catalog.models import Offer
+from catalog.selectors import counted
 from recall.core.histories import STRENGTHS
 from recall.core.index import ABSENT, Rows
 from recall.core.ranking import History
@@ -21,6 +21,7 @@ _EVENTS = f"""
 SELECT event.offer_id, offer.product_id, event.action, event.at, product.public_id, offer.title
 FROM recall_shopperevent AS event
 JOIN catalog_offer AS offer ON offer.id = event.offer_id
+JOIN catalog_seller AS seller ON seller.id = offer.seller_id AND seller.suspended_at IS NULL
 JOIN catalog_product AS product ON product.id = offer.product_id
 WHERE event.shopper_id = (SELECT id FROM recall_shopper WHERE name = %s)
 ORDER BY event.at DESC, event.id DESC LIMIT {MOST_EVENTS}
@@ -72,7 +73,7 @@ def trail_of_shopper(name: str, rows: Rows) -> Trail:
 
 def trail_of_views(product_keys: Sequence[int], rows: Rows, *, at: float) -> Trail:
     """As if a shopper had just viewed these products, in this order."""
-    offers = Offer.objects.filter(product__in=product_keys).order_by("-seller__is_own", "pk")
+    offers = counted().filter(product__in=product_keys).order_by("-seller__is_own", "pk")
     recency = {product: -place for place, product in enumerate(product_keys)}
     views = [
         Visit(offer, product, Action.VIEW.value, int(at * MICROSECONDS), public_id, title)

@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 import numpy as np
-from django.db.models import Case, FloatField, IntegerField, QuerySet, When
+from django.db.models import Case, FloatField, IntegerField, Q, QuerySet, When
 from django.db.models.functions import Cast, Left
 
 from anomalies.core.goods import UNFILED, Floats, Goods
 from anomalies.core.prices import product_gap
 from anomalies.core.wording import DESCRIPTION_CHARACTERS
 from catalog.bulk import batches
-from catalog.models import Offer
+from catalog.models import Category, Offer, SplitRule
+from catalog.selectors import counted
 from encoders.photo_vectors import PhotoVectors
 
 _PRICE = Case(When(price_is_wrong=False, price__gt=0, then=Cast("price", FloatField())))
@@ -23,7 +24,17 @@ _PHOTO = Case(
 
 
 def filed_offers(outside_tree: Collection[int]) -> QuerySet[Offer]:
-    return Offer.objects.exclude(category=None).exclude(category__in=outside_tree)
+    return counted().exclude(category=None).exclude(category__in=outside_tree)
+
+
+def tree_edits() -> list[object]:
+    """The shape that admins gave the tree, without its names. Empty while they gave it none."""
+    untouched = Q(origin=Category.Origin.FEED, is_retired=False)
+    shaped = Category.with_retired.exclude(untouched).order_by("pk")
+    return [
+        *shaped.values_list("pk", "parent", "is_retired"),
+        *SplitRule.objects.values_list("category", "part", "words"),
+    ]
 
 
 def pictured(offers: QuerySet[Offer]) -> QuerySet[Offer]:
@@ -65,7 +76,7 @@ def photo_rows(goods: Sequence[Goods], vectors: PhotoVectors | None) -> Floats |
 def product_gaps(goods: Sequence[Goods]) -> Floats:
     """Each price against its product's other prices in the same currency and condition."""
     priced = Offer.objects.filter(pk__in=[each.id for each in goods if each.price])
-    peers = Offer.objects.filter(product__in=priced.values("product"))
+    peers = counted().filter(product__in=priced.values("product"))
     prices: dict[tuple[object, ...], dict[int, float]] = defaultdict(dict)
     for pk, price, product, currency, condition in peers.values_list(
         "pk", _PRICE, "product", "currency", "condition"

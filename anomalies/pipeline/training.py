@@ -16,10 +16,11 @@ from anomalies.core.learning import choose_examples, fit_classifier
 from anomalies.core.title_vectors import title_vectors
 from anomalies.pipeline.answers import Answers, held_out_figures, learn_weighing
 from anomalies.pipeline.encoding import fitting_encoders
-from anomalies.pipeline.reading import filed_offers, load_goods, photo_rows, pictured
+from anomalies.pipeline.reading import filed_offers, load_goods, photo_rows, pictured, tree_edits
 from anomalies.stored_models import CLASSIFIER_FILE, DETECTORS_FILE, MEMBERS, Encoders, Models
 from catalog.bulk import batches
 from catalog.models import Category
+from catalog.selectors import suspended_sellers
 from jobs.progress import Progress
 from modelstore import gate, selectors, services
 from modelstore.arrays import pack_arrays
@@ -49,10 +50,12 @@ def current_models(
         answers.rulings,
         sorted(outside_tree),
         [category for category, size in sizes.items() if size >= WORTH_LEARNING],
+        *tree_edits(),
         [
             int(math.log(n + 1, GROWTH_STEP))
             for n in (sum(sizes.values()), len(sizes), pictured(filed).count())
         ],
+        *sorted(suspended_sellers()),
     )
     fingerprint = hashlib.sha256(repr(grounds).encode()).hexdigest()
     candidate = selectors.version_with_fingerprint(names.CLASSIFIER, fingerprint) or _train(
@@ -94,7 +97,7 @@ def _train(
     used = {each.category for each in examples}
     paths = {
         pk: path.split(" > ")
-        for pk, path in Category.objects.values_list("pk", "path")
+        for pk, path in Category.with_retired.values_list("pk", "path")
         if pk in used
     }
     weighing = learn_weighing()

@@ -79,6 +79,11 @@ def seller_name(user: User) -> str:
     return Seller.objects.get(pk=user.seller_id or 0).name
 
 
+@register.filter
+def is_suspended(user: User) -> bool:
+    return Seller.objects.filter(pk=user.seller_id or 0, suspended_at__isnull=False).exists()
+
+
 @register.simple_tag(takes_context=True)
 def queue_tabs(context: template.RequestContext) -> list[tuple[Queue, str]]:
     """Every queue with the curator's backlog. Sellers who wait come first, and then pairs."""
@@ -130,8 +135,10 @@ def _admin_links() -> list[tuple[str, str]]:
     return [
         (_("Thresholds"), reverse("thresholds")),
         (_("Policies"), reverse("policies")),
+        (_("Taxonomy"), reverse("taxonomy")),
         (_("Models"), reverse("models")),
         (_("Jobs"), reverse("jobs")),
+        (_("Sellers"), reverse("sellers")),
         (_("People"), reverse("people")),
         (_("Disagreements"), reverse("disagreements")),
         (_("Passed on"), reverse("referrals")),

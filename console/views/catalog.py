@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET
 
-from catalog.best_offers import best_offers
+from catalog.best_offers import best_offers, competing
 from catalog.models import Offer, Product
 from catalog.photos.selectors import load_photos
 from catalog.policies import load_policies
@@ -56,7 +56,7 @@ def product(request: HttpRequest) -> HttpResponse:
     whole = portrait(found)
     offers = whole.offers
     former_ids = found.redirects.order_by("pk").values_list("public_id", flat=True)
-    contests = best_offers(offers, load_policies())
+    contests = best_offers(competing(offers), load_policies())
     page = Paginator(members(offers), OFFERS_PER_PAGE).get_page(request.GET.get("page"))
     load_photos([member.offer for member in page])
     came_from = request.GET.get("from", "")

@@ -9,6 +9,7 @@ from django.db.models import Count, F, Sum
 
 from catalog.bulk import BATCH_SIZE
 from catalog.models import Offer
+from catalog.selectors import counted, suspended_sellers
 from jobs.progress import Progress
 from matcher import names
 from matcher.models import Judgement
@@ -32,7 +33,7 @@ class Material:
     answers: int
     imported: int
     backbone: str  # empty where photos are not used
-    knowledge: str  # a digest of the decisions and the imported products
+    knowledge: str  # a digest of the decisions, the imported products and the suspensions
     data: str = ""  # a digest of that knowledge, and of the offers and photos
     afresh: bool = False  # an admin asked for training, so any change is enough
 
@@ -48,8 +49,9 @@ class Material:
             values = np.fromiter((v for row in rows.iterator(BATCH_SIZE) for v in row), np.int64)
             digest.update(values.tobytes() + b"|")
             counts.append(rows.count())
+        digest.update(np.sort(np.fromiter(suspended_sellers(), np.int64)).tobytes())
         by_seller = list(
-            Offer.objects.values("seller").annotate(n=Count("pk")).values_list("n", flat=True)
+            counted().values("seller").annotate(n=Count("pk")).values_list("n", flat=True)
         )
         photos = pictured_offers().values("photo").distinct().count()
         backbone = usable_backbone(progress) if photos > 1 else ""

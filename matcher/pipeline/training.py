@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import logit
 
-from catalog.models import Offer
+from catalog.selectors import counted
 from encoders.core.ridge import log_losses
 from jobs.progress import Progress
 from matcher import names
@@ -122,7 +122,7 @@ def _training_offers(table: PairTable) -> np.ndarray:
     """Every offer or, in a large catalog, those that were judged and a random choice,
     with their candidates.
     """
-    catalog = id_array(Offer.objects.values_list("pk", flat=True))
+    catalog = id_array(counted().values_list("pk", flat=True))
     if len(catalog) <= MOST_TRAINING_OFFERS:
         return catalog
     rng = np.random.default_rng(0)
@@ -130,7 +130,8 @@ def _training_offers(table: PairTable) -> np.ndarray:
         offer for pair in Judgement.objects.values_list("left", "right") for offer in pair
     )
     turn = rng.random(len(catalog)) - np.isin(catalog, judged)
-    left, right = (np.searchsorted(catalog, side) for side in split_keys(table.keys))
+    keys = table.keys[np.isin(split_keys(table.keys), catalog).all(axis=0)]
+    left, right = (np.searchsorted(catalog, side) for side in split_keys(keys))
     earliest = turn.copy()
     np.minimum.at(earliest, left, turn[right] + 1e-9)
     np.minimum.at(earliest, right, turn[left] + 1e-9)

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from access.operations import Operation
-from catalog.best_offers import best_offers
+from catalog.best_offers import best_offers, competing
 from catalog.choices import chosen_for
 from catalog.models import Product
 from catalog.policies import load_policies
@@ -19,9 +19,9 @@ from partners.api.base import SellerView
 class ProductSerializer(fields.Serializer[Any]):
     id = fields.CharField()
     title = fields.CharField(
-        allow_null=True, help_text="Null if only others' withdrawn offers are in it."
+        allow_null=True, help_text="Null if only others' withdrawn or suspended offers are in it."
     )
-    offer_count = fields.IntegerField(help_text="Without those withdrawn.")
+    offer_count = fields.IntegerField(help_text="Without those withdrawn or suspended.")
     your_offers = fields.ListField(child=fields.CharField())
     best_offer_is_yours = fields.BooleanField(help_text="In the best condition that is on sale.")
     your_best_offers = fields.DictField(child=fields.CharField(), help_text="By condition.")
@@ -54,7 +54,7 @@ class ProductView(SellerView):
 def describe_product(product: Product, *, seller_id: int) -> dict[str, Any]:
     """What a product's page would tell any shopper, and which of its offers are the seller's."""
     offers = product_offers(product)
-    listed = [offer for offer in offers if offer.withdrawn_at is None]
+    listed = [offer for offer in competing(offers) if offer.withdrawn_at is None]
     own = [offer for offer in offers if offer.seller_id == seller_id]
     contests = best_offers(listed, load_policies())
     won = [contest for contest in contests if contest.winner.seller_id == seller_id]

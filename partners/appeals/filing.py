@@ -41,6 +41,8 @@ def file_appeal(
     offer = Offer.objects.get(pk=offer.pk)
     if offer.withdrawn_at:
         raise Refused(gettext("This offer is withdrawn. Send it again before you appeal."))
+    if offer.seller.suspended_at:
+        raise Refused(gettext("You cannot appeal while your account is suspended."))
     appeal = Appeal(seller_id=offer.seller_id, offer=offer, kind=kind, note=note)
     if kind == Appeal.Kind.MATCH:
         if category:

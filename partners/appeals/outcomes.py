@@ -11,8 +11,14 @@ from partners.appeals import cases
 from partners.models import Appeal
 from partners.topics import APPEAL_DECIDED
 from reviews.services import withdraw
+from reviews.suspensions import follow_standing
 
-TOPICS = (topics.OFFERS_STORED, topics.OFFERS_RESTOCKED, topics.PRODUCTS_CHANGED)
+TOPICS = (
+    topics.OFFERS_STORED,
+    topics.OFFERS_RESTOCKED,
+    topics.PRODUCTS_CHANGED,
+    topics.SELLER_STANDING_CHANGED,
+)
 
 
 def set_status(appeal: Appeal, status: Appeal.Status, outcome: str) -> None:
@@ -51,6 +57,9 @@ def hear(events: list[Event]) -> None:
     offer_ids = {pk for event in events for pk in event.payload.get("offer_ids", ())}
     product_ids = {pk for event in events for pk in event.payload.get("product_ids", ())}
     waiting = Appeal.objects.filter(status=Appeal.Status.OPEN)
+    if sellers := {e.payload["seller_id"] for e in events if "seller_id" in e.payload}:
+        theirs = waiting.filter(seller__in=sellers).values_list("pk", flat=True)
+        follow_standing(kind=cases.QUEUE, keys=map(str, theirs))
     touched = [
         pk
         for pk, offer, product in waiting.values_list("pk", "offer", "offer__product")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from catalog.best_offers import best_offer
+from catalog.best_offers import best_offer, competing
 from catalog.choices import chosen_for
 from catalog.models import Category, Offer, Photo, Product
 from catalog.policies import load_policies
@@ -52,7 +52,7 @@ class Listing:
 
 def summaries(product_keys: Iterable[int]) -> dict[int, Summary]:
     listed = Offer.objects.filter(product__in=list(product_keys))
-    light = listed.select_related("product", "category", "photo").defer(
+    light = listed.select_related("product", "seller", "category", "photo").defer(
         "description", "sent", "attributes", "search_text"
     )
     offers = defaultdict(list)
@@ -66,7 +66,7 @@ def summaries(product_keys: Iterable[int]) -> dict[int, Summary]:
             own[0],
             chosen[key].title_or(own[0].title),
             next((offer.category for offer in own if offer.category), None),
-            best_offer(own, policies),
+            best_offer(competing(own), policies),
             cover_photo(own, placeholders, chosen[key]),
         )
         for key, own in offers.items()

@@ -12,7 +12,8 @@ from scipy.sparse import csr_array
 
 from catalog.bulk import batches
 from catalog.categories import SEPARATOR
-from catalog.models import Category, Offer
+from catalog.models import Category
+from catalog.selectors import counted
 from jobs.progress import Progress
 from recall.core.histories import STRENGTHS, Histories
 from recall.core.index import ABSENT, Rows
@@ -27,7 +28,7 @@ EVENTS_AT_ONCE = 50_000
 
 
 def tag_catalog(progress: Progress) -> tuple[Rows, Vocabulary, csr_array]:
-    offers = Offer.objects.annotate(opening=Left("description", DESCRIPTION_LENGTH))
+    offers = counted().annotate(opening=Left("description", DESCRIPTION_LENGTH))
     values = offers.order_by("product_id", "-seller__is_own", "pk").values_list(
         "product", "pk", "category", "category__path", "title", "opening", "brand", "tags"
     )

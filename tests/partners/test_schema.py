@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 import schemathesis
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test.testcases import QuietWSGIRequestHandler
 from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.validation import validate_schema
@@ -14,8 +15,9 @@ from schemathesis.engine import events, from_schema
 
 from access.api import SellerRateThrottle
 from access.api_reference import build_schema
-from access.keys import issue_storefront_key
+from access.keys import issue_platform_key, issue_storefront_key
 from catalog.photos import store_photo
+from partners.uploads import receive_upload
 from tests.support.recalling import Storefront
 from tests.support.web import picture
 
@@ -53,7 +55,7 @@ def search(live_server, network, monkeypatch):
     assert set(network.dialled) == {address[0]}
 
 
-def search_for_faults(url, key, *, storefront, known, accepted):
+def search_for_faults(url, key, *, kind, known, accepted):
     """`known` gives some operations parameters that name real things, to reach their answers."""
     config = schemathesis.Config.from_dict(
         {
@@ -81,7 +83,7 @@ def search_for_faults(url, key, *, storefront, known, accepted):
     paths = {
         path: methods
         for path, methods in build_schema()["paths"].items()
-        if storefront == any(each["tags"] == ["Storefront"] for each in methods.values())
+        if any(each["security"] == [{f"{kind}Key": []}] for each in methods.values())
     }
     chosen = schemathesis.openapi.from_dict(
         deepcopy(build_schema() | {"paths": paths}), config=config
@@ -122,9 +124,20 @@ def test_sellers_api_keeps_to_its_schema(search, partner, import_waiting, networ
         "products/": {"path.id": partner.read("offers/A-1")["product"]},
     }
 
-    answered = search(partner.key, storefront=False, known=known, accepted=ACCEPTED)
+    answered = search(partner.key, kind="seller", known=known, accepted=ACCEPTED)
 
     assert len(answered) >= 20
+
+
+def test_platforms_api_keeps_to_its_schema(search, import_waiting):
+    file = SimpleUploadedFile("all.csv", b"seller,id,title\nacme,A-1,Bell\n")
+    upload = receive_upload(seller_id=None, file=file, dry_run=True)
+    import_waiting()
+    known = {"uploads/": {"path.id": str(upload.public_id)}}
+
+    answered = search(issue_platform_key(), kind="platform", known=known, accepted=ACCEPTED)
+
+    assert len(answered) >= 9
 
 
 def test_storefronts_api_keeps_to_its_schema(search, tmp_path):
@@ -139,7 +152,7 @@ def test_storefronts_api_keeps_to_its_schema(search, tmp_path):
     }
 
     answered = search(
-        issue_storefront_key(), storefront=True, known=known, accepted=[*ACCEPTED, "400"]
+        issue_storefront_key(), kind="storefront", known=known, accepted=[*ACCEPTED, "400"]
     )
 
     assert len(answered) == 10

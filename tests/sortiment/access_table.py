@@ -4,7 +4,7 @@ SIGN_IN = "sent to sign in"
 PORTAL = "sent to the portal"
 STAFF = ("curator", "admin")
 SELLERS = ("owner", "rival")
-KEYS = ("owner's key", "rival's key", "revoked key", "storefront key")
+KEYS = ("owner's key", "rival's key", "revoked key", "storefront key", "platform key")
 ROLES = ("anonymous", *STAFF, *SELLERS, *KEYS)
 
 
@@ -34,7 +34,8 @@ def owner(status):
 
 
 def sellers_keys(status):
-    return everyone(401) | {"storefront key": 403, "owner's key": status, "rival's key": status}
+    others = each(("storefront key", "platform key"), 403)
+    return everyone(401) | others | {"owner's key": status, "rival's key": status}
 
 
 def owners_key(status):
@@ -43,6 +44,10 @@ def owners_key(status):
 
 def storefront(status):
     return sellers_keys(403) | {"storefront key": status}
+
+
+def platform(status):
+    return sellers_keys(403) | {"platform key": status}
 
 
 DOCUMENTATION = everyone(200) | {"anonymous": 401, "revoked key": 401}
@@ -75,6 +80,8 @@ ACCESS = {
     "photo": {"get": staff(200)},
     "policies": {"get": staff(200), "post": staff(403) | {"admin": 302}},
     "people": dict.fromkeys(("get", "post"), staff(403) | {"admin": 200}),
+    "sellers": {"get": staff(403) | {"admin": 200}},
+    "seller": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 302}},
     "person": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 302}},
     "person-access": {"post": staff(403) | {"admin": 302}},
     "withdraw-decisions": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 302}},
@@ -84,6 +91,10 @@ ACCESS = {
     "policy-revert": {"post": staff(403) | {"admin": 404}},  # it names no change
     "thresholds": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 302}},
     "threshold-preview": {"get": staff(403) | {"admin": 200}},
+    "taxonomy": {"get": staff(403) | {"admin": 200}},
+    "taxonomy-category": {"get": staff(403) | {"admin": 200}},
+    "taxonomy-change": {"post": staff(403) | {"admin": 404}},  # it names no step
+    "taxonomy-export": {"get": staff(403) | {"admin": 200}},
     "categories": {"get": staff(200)},
     "category": {"get": staff(200)},
     "category-search": {"get": staff(200)},
@@ -165,6 +176,16 @@ ACCESS = {
     "api-webhook": {"get": owners_key(200), "delete": owners_key(204)},
     "api-webhook-deliveries": {"get": owners_key(200)},
     "api-webhook-test": {"post": owners_key(202)},
+    # The platform's API
+    "api-platform-uploads": {"get": platform(200), "post": platform(202)},
+    "api-platform-upload": {"get": platform(404)},  # the upload is the owner's
+    "api-platform-upload-preview": {"get": platform(404)},
+    "api-platform-upload-report": {"get": platform(404)},
+    "api-platform-upload-confirm": {"post": platform(404)},
+    "api-platform-upload-cancel": {"post": platform(404)},
+    "api-platform-offers": {"put": platform(200), "patch": platform(200)},
+    "api-platform-withdrawals": {"post": platform(200)},
+    "api-platform-groups": {"put": platform(200)},
     # The storefront's API
     "api-events": {"post": storefront(200)},
     "api-recommendations": {"get": storefront(200)},

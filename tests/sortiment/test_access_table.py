@@ -12,7 +12,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver, reverse
 
-from access.keys import issue_key, issue_storefront_key
+from access.keys import issue_key, issue_platform_key, issue_storefront_key
 from access.models import ApiKey
 from catalog.models import Offer
 from catalog.photos import store_photo
@@ -62,6 +62,7 @@ class World:
             "rival's key": issue_key(seller_id=rival.seller_id),
             "revoked key": revoked_text,
             "storefront key": issue_storefront_key(),
+            "platform key": issue_platform_key(),
         }
         self.headers = {role: {"Authorization": f"Bearer {key}"} for role, key in keys.items()}
         self.cookies = {"owner": owner.cookies, "rival": rival.cookies}
@@ -82,7 +83,8 @@ class World:
         appeal = (file_appeal(offer=appealed, **dispute).public_id,)
         webhook = create_webhook(seller_id=owner.seller_id, url=f"{self.hook_url}/{PRIVATE}")
         hook, new_hook = (webhook.public_id,), {"url": self.hook_url, "events": ["offer.moved"]}
-        calls = {name: Call(upload) for name in ACCESS if name.startswith("api-upload-")}
+        named = {"seller": "owner", "id": "K1"}
+        calls = {name: Call(upload) for name in ACCESS if re.match("api-(platform-)?upload(-|$)", name)}
         for names, call in (
             ("api-upload portal-upload portal-progress portal-report", Call(upload)),
             ("portal-check portal-confirm portal-cancel", Call(upload, body={"step": step})),
@@ -99,6 +101,9 @@ class World:
             ("api-offers", Call(body={"offers": [{"id": "K1", "title": "Mug"}]})),
             ("api-offer", Call(("K1",), body={"title": "Mug"})),
             ("api-withdrawals", Call(body={"ids": ["K1"]})),
+            ("api-platform-offers api-platform-withdrawals", Call(body={"offers": [named]})),
+            ("api-platform-groups", Call(body={"groups": [named | {"product": "SKU-1"}]})),
+            ("seller", Call((owner.seller_id,), body={"action": "suspend", "reason": "Fakes"})),
             ("api-product", Call((offer.product.public_id,))),
             ("api-appeals", Call(body=dispute | {"offer": "K1"})),
         ):
@@ -172,7 +177,7 @@ class World:
         send = partial(getattr(client, method), url, headers=self.headers.get(role))
         if method in ("get", "delete"):
             return send()
-        if method == "post" and name in ("api-uploads", "portal-receive"):
+        if method == "post" and name in ("api-uploads", "api-platform-uploads", "portal-receive"):
             return send({"file": SimpleUploadedFile("offers.csv", b"id,title\nK1,Mug\n")})
         if name.startswith("api-"):
             return send(body or "", content_type="application/json")
@@ -240,7 +245,8 @@ def test_each_role_gets_what_the_table_says(world):
         for method, outcomes in methods.items():
             checks += [(client, role, name, method, outcomes[role]) for role in ROLES]
         outcomes = next(iter(methods.values()))
-        let_in = next((role for role in ROLES if outcomes[role] not in REFUSALS), "curator")
+        usual = "platform key" if name.startswith("api-platform") else "curator"
+        let_in = next((role for role in ROLES if outcomes[role] not in REFUSALS), usual)
         # Django's own forms take PUT for POST.
         taken = {*methods, "put"} if name in ("sign-in", "change-password") else methods
         checks += [(client, let_in, name, method, 405) for method in METHODS if method not in taken]

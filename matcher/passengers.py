@@ -1,0 +1,37 @@
+"""Which offers are passengers: they stay with their product, and their scores link nothing."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+
+import numpy as np
+
+from catalog.selectors import suspended_sellers
+from matcher.core.listing import Flags, Ints
+from matcher.core.passengers import plan_with_passengers
+from matcher.listings import Offers
+
+
+def _of_suspended_sellers(offers: Offers) -> Flags:
+    return np.isin(offers.sellers, list(suspended_sellers()))
+
+
+# Each names some of the offers given. Another reason to be a passenger is one more function here.
+REASONS: tuple[Callable[[Offers], Flags], ...] = (_of_suspended_sellers,)
+
+
+def passengers_among(offers: Offers) -> Flags:
+    return np.asarray(np.any([reason(offers) for reason in REASONS], axis=0))
+
+
+def planner_for(offers: Offers, *, decided: Collection[int] = ()) -> Callable[..., Ints]:
+    """What stands in for `plan_groups` with these offers.
+
+    `decided` are the offers that a decision or its undoing names. If a passenger is among them, the
+    passengers of its product go by their scores this once, or an undo could not put them back.
+    """
+    passengers = passengers_among(offers)
+    named = passengers & np.isin(offers.ids, list(decided))
+    unseated = passengers & np.isin(offers.products, offers.products[named])
+    return partial(
+        plan_with_passengers, passengers=passengers, unseated=unseated, products=offers.products
+    )
