@@ -55,8 +55,10 @@ def plant(
     return joins, partings
 
 
-def queue_after_import(offers: Path, products: dict[str, list[Name]], home: Path) -> list[Sides]:
-    groups, queue = home / "groups.csv", home / "queue.csv"
+def queue_after_import(
+    offers: Path, products: dict[str, list[Name]], *, scratch: Path, home: Path
+) -> list[set[Name]]:
+    groups, queue = scratch / "groups.csv", scratch / "queue.csv"
     with groups.open("w", newline="", encoding="utf-8") as file:
         rows = [(*offer, product) for product in products for offer in products[product]]
         csv.writer(file).writerows([("seller", "id", "product"), *rows])
@@ -74,14 +76,13 @@ def queue_after_import(offers: Path, products: dict[str, list[Name]], home: Path
             check=True,
         )
     return [
-        ([(row["left_seller"], row["left_id"])], [(row["right_seller"], row["right_id"])])
+        {(row["left_seller"], row["left_id"]), (row["right_seller"], row["right_id"])}
         for row in read_rows(queue)
     ]
 
 
-def count_found(errors: list[Sides], items: list[Sides]) -> int:
-    asked = {frozenset((*left, *right)) for left, right in items}
-    return sum(any({a, b} in asked for a in one for b in other) for one, other in errors)
+def count_found(errors: list[Sides], items: list[set[Name]]) -> int:
+    return sum(any({a, b} in items for a in one for b in other) for one, other in errors)
 
 
 def main() -> None:
@@ -103,7 +104,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         home = options.home or Path(scratch, "home")
         home.mkdir()
-        queue = queue_after_import(options.offers, products, home)
+        queue = queue_after_import(options.offers, products, scratch=Path(scratch), home=home)
     first = queue[: options.first]
     print(f"The queue has {len(queue)} items. Among the first {options.first}:")
     print(f"{count_found(joins, first)} of {len(joins)} wrong joins")

@@ -11,7 +11,14 @@ from catalog.models import Offer
 from matcher import bystanders, names
 from matcher.core.conflicts import Conflict
 from matcher.core.graph import Graph, Knowledge, no_pairs, split_keys
-from matcher.core.import_checks import DISPUTED_FROM, Check, find_doubles, find_mixed, pairs_inside
+from matcher.core.import_checks import (
+    DISPUTED_FROM,
+    Check,
+    find_doubles,
+    find_mixed,
+    mixed_first,
+    pairs_inside,
+)
 from matcher.core.listing import Flags, Floats, Ints
 from matcher.listings import Offers, keys_of
 from matcher.pair_table import PairTable
@@ -67,10 +74,9 @@ def plan_checks(
     unasked = askable & ~np.isin(products[graph.left], products[one[inside]])
     doubted = unasked & (products[graph.left] == products[graph.right]) & (1 - scores >= floors)
     tied = _confirmed(offers, np.isin(products, products[graph.left[doubted]]))
-    return [
-        *find_mixed(graph, scores, products, floors=floors, askable=unasked, tied=tied),
-        *find_doubles(graph, scores, products, floors=floors, askable=askable & may_be_one),
-    ]
+    mixed = find_mixed(graph, scores, products, floors=floors, askable=unasked, tied=tied)
+    doubles = find_doubles(graph, scores, products, floors=floors, askable=askable & may_be_one)
+    return mixed_first(graph, products, mixed=mixed, doubles=doubles)
 
 
 def _confirmed(offers: Offers, wanted: Flags) -> Ints:

@@ -1,6 +1,6 @@
 """Where the scores contradict imported products: one holds different goods, or two are one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit, logit
@@ -14,20 +14,34 @@ from matcher.core.listing import Flags, Floats, Ints
 DISPUTED_FROM = 0.8
 # Each offer is compared with this many that follow it, which covers a product of 11 in full.
 PARTNERS_INSIDE = 5
+JUST_BELOW = 0.999
 
 
 @dataclass(frozen=True)
 class Check:
     pair: int  # the position of the pair that stands for it
     score: float  # how likely its two sides are one product
+    priority: float
     # For a product that seems mixed: its offers on the side of the pair's left, and of its right.
     sides: tuple[list[int], list[int]] | None = None
 
-    @property
-    def priority(self) -> float:
-        """Above 1, and so before any ordinary question, where the model is all but certain."""
-        against = 1 - self.score if self.sides else self.score
-        return float(2 * expit(logit(against) - 2 * logit(DISPUTED_FROM)))
+
+def _priority(mistaken: float) -> float:
+    """Above 1, and so before any ordinary question, where a mistake is all but certain."""
+    return float(2 * expit(logit(mistaken) - 2 * logit(DISPUTED_FROM)))
+
+
+def mixed_first(
+    graph: Graph, products: Ints, *, mixed: list[Check], doubles: list[Check]
+) -> list[Check]:
+    """A product is sorted out before it is merged, or its strangers would be merged too."""
+    ceilings = {products[graph.left[check.pair]]: JUST_BELOW * check.priority for check in mixed}
+
+    def lowered(check: Check) -> Check:
+        two = products[[graph.left[check.pair], graph.right[check.pair]]]
+        return replace(check, priority=min(check.priority, *(ceilings.get(p, np.inf) for p in two)))
+
+    return [*mixed, *map(lowered, doubles)]
 
 
 def with_checks_first(questions: Questions, checks: list[Check]) -> Questions:
@@ -56,7 +70,8 @@ def find_doubles(
     found = choose_questions(
         products[graph.left], products[graph.right], scores, floors=floors, askable=askable
     )
-    return list(map(Check, found.pairs.tolist(), found.scores.tolist()))
+    scored = zip(found.pairs.tolist(), found.scores.tolist(), strict=True)
+    return [Check(pair, score, _priority(score)) for pair, score in scored]
 
 
 def find_mixed(
@@ -112,4 +127,4 @@ def _weakest_cut(graph: Graph, scores: Floats, pairs: Ints, parts: Ints) -> Chec
     apart = parts[offers] == names[weakest]
     on_left = apart == (parts[graph.left[typical]] == names[weakest])
     sides = offers[on_left].tolist(), offers[~on_left].tolist()
-    return Check(typical, float(means[weakest]), sides)
+    return Check(typical, float(means[weakest]), _priority(1 - means[weakest]), sides)

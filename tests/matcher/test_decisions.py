@@ -156,7 +156,7 @@ def test_scores_neither_split_nor_merge_imported_products(market):
     market.regroup()
 
     assert market.product_ids() == {"a": "P1", "b": "P1", "c": "P2", "d": "P2"}
-    assert market.asked() == []
+    assert market.asked() == ["ab", "ac"]
 
 
 def test_a_curator_splits_an_imported_product_and_the_larger_part_keeps_its_id(market):

@@ -1,0 +1,76 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from matcher.core.corpus import Corpus
+from matcher.core.features import Comparer
+from matcher.core.fitting import fit_decision_model
+from matcher.core.graph import Graph, Knowledge, components, members_of, pair_keys, split_keys
+from matcher.core.import_checks import PARTNERS_INSIDE, pairs_inside
+from matcher.core.listing import Listing
+from matcher.core.screening import without_suspects
+from matcher.core.teaching import guess_labels
+from sortiment.sample import marketplace
+
+
+@pytest.fixture(scope="module")
+def planted():
+    """The sample with its true groups, but for one wrong join and one wrong parting."""
+    made = marketplace(size=60)
+    sellers = np.unique([row["seller"] for row in made.offers], return_inverse=True)[1]
+    truth = [made.truth[row["seller"], row["id"]] for row in made.offers]
+    groups = np.unique(truth, return_inverse=True)[1] + 1
+    texts = "title", "description", "brand", "gtin", "mpn"
+    listings = [
+        Listing(seller, *(row[name] for name in texts), 10)
+        for seller, row in zip(sellers.tolist(), made.offers, strict=True)
+    ]
+    graph = Graph(sellers, pair_keys(*np.triu_indices(len(listings), 1)))
+    features = Comparer(listings, Corpus.describe(listings)).compare(graph.left, graph.right)
+    first, second, *_, smallest = sorted(members_of(groups).values(), key=len, reverse=True)
+    groups[smallest], groups[second[0]] = groups[first[0]], groups.max() + 1
+    joined, parted = np.array([[first[0], smallest[0]], second[:2]])
+    return graph, features, Knowledge(groups), joined, parted
+
+
+def test_planted_mistakes_teach_nothing_and_the_rest_still_does(planted):
+    graph, features, known, joined, parted = planted
+
+    trusted = without_suspects(graph, features, known)
+
+    assert np.isnan(trusted.labels(*np.array([joined, parted]).T)).all()
+    assert (trusted.imported > 0).mean() > 0.9
+
+
+def test_what_a_curator_confirmed_is_learned_however_unlikely(planted):
+    graph, features, known, joined, _ = planted
+    known = replace(known, same=pair_keys(joined[:1], joined[1:]))
+
+    assert without_suspects(graph, features, known).imported[joined].all()
+
+
+def test_the_verdict_on_imported_offers_does_not_depend_on_how_they_were_grouped(planted):
+    graph, features, known, joined, parted = planted
+    trusted = without_suspects(graph, features, known)
+    model = fit_decision_model(
+        graph, features, trusted, guess_labels(graph, features, trusted)
+    ).model
+    evidence, correction = model.weigh(features)
+    scores = {"evidence": evidence, "correction": correction, "conflicts": np.zeros(len(evidence))}
+
+    found, _ = model.verdicts(graph, known=known, **scores)
+    as_one, _ = model.verdicts(graph, known=Knowledge(np.ones_like(known.imported)), **scores)
+
+    assert np.array_equal(found, as_one)
+    stranger, twin = found[graph.find(*np.array([joined, parted]).T)]
+    assert stranger < 0.2 < 0.8 < twin
+
+
+def test_a_huge_product_is_connected_by_a_few_pairs_for_each_offer():
+    offers = np.arange(5000)
+
+    keys = pairs_inside(offers, offers % 2)
+
+    assert len(keys) == PARTNERS_INSIDE * len(offers)
+    assert np.array_equal(components(len(offers), *split_keys(keys)), offers % 2)
