@@ -17,11 +17,18 @@ _OFFERS_SEARCHED_FOR_A_HINT = 2000
 
 
 def policy_warnings(values: Mapping[str, str]) -> list[str]:
-    """One for each attribute that these written values name and no offer has."""
+    """For shadow mode, and for each attribute that these written values name and no offer has."""
     warnings = []
     for name, text in values.items():
         definition = definition_of(name)
         attributes = definition.parse(text)
+        if definition.name == "shadow" and attributes and Offer.objects.exists():
+            warnings.append(
+                _(
+                    "In shadow mode the storefront keeps what was published as it is: new prices, "
+                    "stock and withdrawals do not reach it until you go live."
+                )
+            )
         if isinstance(attributes, tuple):
             warnings += [
                 _(

@@ -10,10 +10,16 @@ class ConsoleConfig(AppConfig):
 
     def ready(self) -> None:
         from console import offer_files
+        from console.going_live import names
 
         register_job(
             offer_files.JOB,
             handler="console.offer_files.import_files",
             label=_("Importing an admin’s file"),
             pending=offer_files.has_work,
+        )
+        register_job(
+            names.JOB,
+            handler="console.going_live.report.make_report",
+            label=_("Comparing with what is published"),
         )

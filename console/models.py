@@ -3,6 +3,8 @@ from uuid import uuid4
 from django.db import models
 from django.utils import timezone
 
+from catalog.models import Category
+
 
 def _storage_name(instance: models.Model, given: str) -> str:
     return f"offer-files/{uuid4().hex}"
@@ -22,3 +24,16 @@ class OfferFile(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class ShadowReport(models.Model):
+    """What going live would publish in a category, or without one in the whole catalog."""
+
+    category = models.ForeignKey(Category, models.CASCADE, null=True, related_name="+")
+    figures = models.JSONField()
+    # Every difference, as gzipped CSV.
+    file = models.FileField()
+    begun_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.category or 'the whole catalog'} at {self.begun_at}"

@@ -4,7 +4,9 @@ from console.views import (
     arranging,
     catalog,
     choices,
+    going_live,
     history,
+    imports,
     jobs,
     labels,
     model_actions,
@@ -13,6 +15,7 @@ from console.views import (
     photos,
     policies,
     policy_history,
+    taxonomy,
     thresholds,
 )
 
@@ -20,6 +23,8 @@ urlpatterns = [
     path("", overview.overview, name="overview"),
     path("activity", overview.activity, name="activity"),
     path("upload-offers", overview.upload_offers, name="upload-offers"),
+    path("imports", imports.imports, name="imports"),
+    path("imports/<int:import_id>", imports.one_import, name="import"),
     path("jobs", jobs.jobs, name="jobs"),
     path("jobs/retry", jobs.retry, name="job-retry"),
     path("models", models.models, name="models"),
@@ -40,9 +45,17 @@ urlpatterns = [
     re_path(
         r"^photos/(?P<sha256>[0-9a-f]{64})-(?P<size>large|small)\.jpg$", photos.photo, name="photo"
     ),
+    path("going-live", going_live.listing, name="going-live"),
+    path("going-live/department", going_live.department, name="going-live-department"),
+    path("going-live/switch", going_live.switch, name="going-live-switch"),
+    path("going-live/differences", going_live.download, name="going-live-export"),
     path("policies", policies.PoliciesPage.as_view(), name="policies"),
     path("policies/history", policy_history.history, name="policy-history"),
     path("policies/revert", policy_history.revert, name="policy-revert"),
+    path("taxonomy", taxonomy.tree, name="taxonomy"),
+    path("taxonomy/<int:key>", taxonomy.tree, name="taxonomy-category"),
+    path("taxonomy/change", taxonomy.change, name="taxonomy-change"),
+    path("taxonomy/export", taxonomy.download, name="taxonomy-export"),
     path("thresholds", thresholds.ThresholdsPage.as_view(), name="thresholds"),
     path("thresholds/preview", thresholds.preview, name="threshold-preview"),
 ]

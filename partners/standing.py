@@ -22,6 +22,8 @@ from catalog.selectors import shown
 from catalog.text import searchable
 from matcher.models import Judgement, Pair
 from matcher.work import is_matched
+from partners.unpublished import Known, last_known
+from publishing.withheld import Shadow
 
 _PEER_FIELDS = ("title", "gtin", "brand", "mpn")
 
@@ -32,6 +34,7 @@ class Basis(StrEnum):
     AUTOMATIC = "automatic"
     CURATOR = "curator"
     IMPORTED = "imported"
+    UNPUBLISHED = "unpublished"
 
 
 _BASES = {
@@ -44,6 +47,7 @@ _BASES = {
         "A curator confirmed that it is the same as another offer of this product."
     ),
     Basis.IMPORTED: gettext_lazy("The marketplace's own catalog lists it under this product."),
+    Basis.UNPUBLISHED: gettext_lazy("The marketplace is not publishing matches here for now."),
 }
 # By whether it is dearer, and whether it was compared within its product.
 _PRICE_DOUBTS = {
@@ -76,7 +80,7 @@ class Flag:
 
 @dataclass(frozen=True)
 class Standing:
-    product: str
+    product: str | None
     matched: bool
     basis: Basis
     reasons: list[str]
@@ -121,14 +125,30 @@ def standings(offers: Iterable[Offer]) -> dict[int, Standing]:
             category_reason=_category_reason(offer),
             flags=[*_marks(offer), *doubts[offer.pk]],
         )
-    return found
+    return found | {pk: _unpublished(known) for pk, known in last_known(keys).items()}
 
 
 def with_flags(offers: QuerySet[Offer], *, wanted: bool = True) -> QuerySet[Offer]:
     """Those whose standing has a flag, or those whose standing has none."""
     suspected = flagged(Offer.objects.exclude(assessment=None)).values("pk")
     has_flag = Q(pk__in=suspected) | Q(photo_is_wrong=True) | Q(price_is_wrong=True)
+    if shadow := Shadow():
+        has_flag &= ~Q(category__in=shadow.category_ids)
+        has_flag &= ~Q(pk__in=shadow.offers(offers.filter(has_flag).values_list("pk", flat=True)))
     return offers.filter(has_flag if wanted else ~has_flag)
+
+
+def _unpublished(known: Known) -> Standing:
+    return Standing(
+        product=known.product,
+        matched=False,
+        basis=Basis.UNPUBLISHED,
+        reasons=[str(_BASES[Basis.UNPUBLISHED])],
+        other_offers=known.other_offers,
+        category=known.category,
+        category_reason=gettext("The marketplace is not publishing categories here for now."),
+        flags=[],
+    )
 
 
 def _basis(offer: Offer, *, has_company: bool, is_confirmed: bool) -> Basis:

@@ -7,12 +7,25 @@ from catalog import topics
 from jobs import outbox
 from jobs.models import Event
 from jobs.registry import register_job
+from jobs.services import request_job
 from partners.appeals import outcomes
 from partners.appeals.review import AppealQueue
+from partners.models import Appeal, WithheldNews
 from partners.topics import APPEAL_DECIDED, UPLOAD_FINISHED
 from reviews.registry import register
 
 WEBHOOKS_JOB = "webhooks"
+WITHHELD_JOB = "withheld-news"
+# Going live is told at once. An offer that leaves shadow by itself can wait for others.
+SECONDS_BETWEEN_RELEASES = 60
+_WAYS_OUT_OF_SHADOW = (
+    topics.POLICY_CHANGED,
+    topics.CATEGORIES_CHANGED,
+    topics.OFFERS_STORED,
+    topics.OFFERS_RESTOCKED,
+    topics.PRODUCTS_CHANGED,
+    topics.SELLER_STANDING_CHANGED,
+)
 _NEWS = (
     UPLOAD_FINISHED,
     topics.OFFERS_REGROUPED,
@@ -25,6 +38,7 @@ _NEWS = (
 def connect() -> None:
     register(AppealQueue())
     outbox.subscribe("appeals", outcomes.TOPICS, outcomes.hear)
+    outbox.subscribe("uploads", [topics.IMPORT_REVERTED], _hear_reverts)
     outbox.subscribe("webhooks", _NEWS, _hear_news)
     register_job(
         WEBHOOKS_JOB,
@@ -32,12 +46,32 @@ def connect() -> None:
         label=_("Sending webhooks"),
         pending=_has_webhook_work,
     )
+    outbox.subscribe(WITHHELD_JOB, _WAYS_OUT_OF_SHADOW, _request_release)
+    register_job(
+        WITHHELD_JOB,
+        handler="partners.webhooks.withholding.release",
+        label=_("Telling sellers what went live"),
+    )
+
+
+def _request_release(events: list[Event]) -> None:
+    if WithheldNews.objects.exists() or Appeal.objects.filter(is_withheld=True).exists():
+        is_switch = any(event.topic == topics.POLICY_CHANGED for event in events)
+        request_job(kind=WITHHELD_JOB, delay_seconds=0 if is_switch else SECONDS_BETWEEN_RELEASES)
 
 
 def _hear_news(events: list[Event]) -> None:
     from partners.webhooks.news import hear
 
     hear(events)
+
+
+def _hear_reverts(events: list[Event]) -> None:
+    from partners.uploads.services import note_reverted
+
+    for event in events:
+        if event.payload["reference"]:
+            note_reverted(event.payload["reference"])
 
 
 def _has_webhook_work() -> bool:

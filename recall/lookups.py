@@ -1,14 +1,17 @@
-"""The questions that a storefront asks. Each raises NotBuilt until there is an index."""
+"""The questions that a storefront asks. Each raises NotBuilt until there is an index.
+
+With a `shadow`, the answers leave out what shadow mode keeps back. Curators' pages give none.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Q
 
 from catalog.categories import keys_within
 from catalog.models import Category
 from catalog.selectors import counted
+from publishing.withheld import Shadow
 from recall import wording
 from recall.core import reasons
 from recall.core.index import ABSENT
@@ -41,24 +44,35 @@ class SimilarShopper(NamedTuple):
 
 
 def recommend_for_shopper(
-    name: str, *, limit: int, category: Category | None = None, blend: bool = True
+    name: str,
+    *,
+    limit: int,
+    category: Category | None = None,
+    blend: bool = True,
+    shadow: Shadow | None = None,
 ) -> list[Result]:
     """Popular products for a name without events."""
     ranker = current_ranker()
-    return _recommend(ranker, trail_of_shopper(name, ranker.index.rows), limit, category, blend)
+    trail = trail_of_shopper(name, ranker.index.rows)
+    return _recommend(ranker, trail, limit, category, blend, shadow)
 
 
 def recommend_for_views(
-    product_keys: Sequence[int], *, limit: int, category: Category | None = None, blend: bool = True
+    product_keys: Sequence[int],
+    *,
+    limit: int,
+    category: Category | None = None,
+    blend: bool = True,
+    shadow: Shadow | None = None,
 ) -> list[Result]:
     """The products are in the order in which they were viewed."""
     ranker = current_ranker()
     trail = trail_of_views(product_keys, ranker.index.rows, at=ranker.index.newest_event)
-    return _recommend(ranker, trail, limit, category, blend)
+    return _recommend(ranker, trail, limit, category, blend, shadow)
 
 
 def similar_products(
-    product_key: int, *, limit: int, category: Category | None = None
+    product_key: int, *, limit: int, category: Category | None = None, shadow: Shadow | None = None
 ) -> list[Result]:
     ranker = current_ranker()
     offers = counted().filter(product=product_key).order_by("-seller__is_own", "pk")
@@ -69,7 +83,7 @@ def similar_products(
     else:
         texts = offers.values_list("title", "brand", "category__name").first() or ()
         taste = ranker.taste_of_text(*filter(None, texts))
-    scores, shelf = ranker.for_product(taste, own), Shelf(ranker.index.rows)
+    scores, shelf = ranker.for_product(taste, own), Shelf(ranker.index.rows, shadow)
     judged = ranker.judged_with(own)
     # A rejected product may have been merged with another row since the build.
     shelf.look_up(rejected := [row for row, similar in judged.items() if not similar])
@@ -91,9 +105,12 @@ def similar_products(
     ]
 
 
-def search(query: str, *, limit: int, category: Category | None = None) -> list[Result]:
+def search(
+    query: str, *, limit: int, category: Category | None = None, shadow: Shadow | None = None
+) -> list[Result]:
     ranker = current_ranker()
-    scores, shelf = ranker.for_query(ranker.taste_of_text(query)), Shelf(ranker.index.rows)
+    scores = ranker.for_query(ranker.taste_of_text(query))
+    shelf = Shelf(ranker.index.rows, shadow)
     [rows] = shelf.pick([(_within(scores.total, category_rows(ranker, category)), limit)])
     causes = reasons.by_tags(ranker, scores.taste, ranker.index.products.rows, rows)
     whys = (worded(cause, wording.FOR_QUERY, ranker.network) for cause in causes)
@@ -159,19 +176,23 @@ def category_rows(ranker: Ranker, category: Category | None) -> Visible:
 
 
 def _recommend(
-    ranker: Ranker, trail: Trail, limit: int, category: Category | None, blend: bool
+    ranker: Ranker,
+    trail: Trail,
+    limit: int,
+    category: Category | None,
+    blend: bool,
+    shadow: Shadow | None,
 ) -> list[Result]:
-    shelf, visible = Shelf(ranker.index.rows), category_rows(ranker, category)
+    shelf, visible = Shelf(ranker.index.rows, shadow), category_rows(ranker, category)
     rows, scores = choose(ranker, trail, shelf, limit=limit, visible=visible, blend=blend)
-    whys = (
-        worded(
-            cause,
-            wording.FOR_HISTORY,
-            ranker.network,
-            None if cause.source is None else trail.visits[cause.source],
-        )
-        for cause in reasons.for_history(ranker, trail.history, scores, rows)
-    )
+    causes = list(reasons.for_history(ranker, trail.history, scores, rows))
+    visits = [None if cause.source is None else trail.visits[cause.source] for cause in causes]
+    held = shadow.products(visit.product_key for visit in visits if visit) if shadow else set()
+    whys = []
+    for cause, visit in zip(causes, visits, strict=True):
+        why = worded(cause, wording.FOR_HISTORY, ranker.network, visit)
+        is_held = visit and visit.product_key in held
+        whys.append(why._replace(source_product=None) if is_held else why)
     return list(map(Result, map(shelf.card, rows), scores.total[rows].tolist(), whys))
 
 

@@ -6,9 +6,11 @@ The queries are plain SQL, because the ORM would take longer than the rest of a 
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
 from django.db import connection
 
 from catalog.bulk import batches
+from publishing.withheld import Shadow
 from recall.core.index import Rows
 from recall.core.sparse import Floats, best
 
@@ -49,10 +51,13 @@ class Card(NamedTuple):
 
 
 class Shelf:
-    """Remembers what it has looked up, so it serves one request or one export."""
+    """Remembers what it has looked up, so it serves one request or one export.
 
-    def __init__(self, rows: Rows) -> None:
-        self._rows = rows
+    Given a `shadow`, it has nothing that shadow mode keeps back.
+    """
+
+    def __init__(self, rows: Rows, shadow: Shadow | None = None) -> None:
+        self._rows, self._shadow = rows, shadow
         self.cards: dict[int, Card | None] = {}
 
     def look_up(self, rows: Iterable[int]) -> None:
@@ -61,6 +66,9 @@ class Shelf:
             with connection.cursor() as cursor:
                 cursor.execute(_CARDS.format(", ".join(["%s"] * len(leads))), leads)
                 found = {values[0]: Card(*values) for values in cursor.fetchall()}
+            if self._shadow:
+                held = self._shadow.products(card.product_key for card in found.values())
+                found = {key: card for key, card in found.items() if card.product_key not in held}
             self.cards.update(zip(batch, map(found.get, leads), strict=True))
 
     def card(self, row: int) -> Card:
@@ -72,6 +80,11 @@ class Shelf:
         self, wanted: Sequence[tuple[Floats, int]], *, left_out: Collection[int] = ()
     ) -> list[list[int]]:
         """For each scoring, that many of its best rows: available, and one for each product."""
+        if self._shadow:
+            # Or a department in shadow would be looked up product by product.
+            hidden = self._shadow.category_ids + [0] * self._shadow.covers(None)
+            live = np.isin(self._rows.categories, hidden, invert=True)
+            wanted = [(scores * live, count) for scores, count in wanted]
         chosen: list[list[int]] = []
         # Merged rows must be the same row in every list.
         row_of: dict[int, int] = {}

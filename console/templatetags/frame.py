@@ -136,6 +136,7 @@ def _admin_links() -> list[tuple[str, str]]:
         (_("Thresholds"), reverse("thresholds")),
         (_("Policies"), reverse("policies")),
         (_("Taxonomy"), reverse("taxonomy")),
+        (_("Going live"), reverse("going-live")),
         (_("Models"), reverse("models")),
         (_("Jobs"), reverse("jobs")),
         (_("Sellers"), reverse("sellers")),

@@ -29,6 +29,9 @@ class AppealSerializer(fields.Serializer[Any]):
     created_at = fields.DateTimeField()
     decided_at = fields.DateTimeField(allow_null=True)
 
+    def to_representation(self, instance: Appeal) -> dict[str, Any]:
+        return super().to_representation(instance.as_told())
+
 
 class NewAppealSerializer(Query):
     """A dispute of an offer's product or category."""
@@ -52,7 +55,9 @@ class AppealsView(SellerView):
         """The newest first."""
         appeals = appeals_of(self.seller_id)
         if status := self.query.get("status"):
-            appeals = appeals.filter(status=status)
+            told = appeals.filter(status=status, is_withheld=False)
+            is_open = status == Appeal.Status.OPEN
+            appeals = told | appeals.filter(is_withheld=True) if is_open else told
         return newest_first(self, appeals, AppealSerializer)
 
     @Operation(

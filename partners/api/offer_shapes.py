@@ -80,7 +80,9 @@ class OutcomeSerializer(Shape):
     """What became of it."""
 
     status = fields.ChoiceField([LISTED, WITHDRAWN])
-    product = fields.CharField(help_text="The id of the product that it is in now.")
+    product = fields.CharField(
+        allow_null=True, help_text="The product that it is in now. Null if none is published."
+    )
     matching = fields.ChoiceField(["pending", "done"])
     match = MatchSerializer()
     category = FilingSerializer()

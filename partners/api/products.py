@@ -14,6 +14,7 @@ from catalog.models import Product
 from catalog.policies import load_policies
 from catalog.selectors import product_offers, resolve_product
 from partners.api.base import SellerView
+from partners.unpublished import is_withheld, last_known_product
 
 
 class ProductSerializer(fields.Serializer[Any]):
@@ -38,17 +39,25 @@ class ProductView(SellerView):
     @Operation("Get a product", {200: ProductSerializer, 307: MergedProductSerializer})
     def get(self, request: Request, id: str) -> Response:
         """A merged product redirects to the surviving one."""
-        product = resolve_product(id)
-        if product is None:
+        if (found := self._find(id)) is None:
             raise NotFound("There is no product with this id.")
-        if product.public_id == id:
-            return Response(describe_product(product, seller_id=self.seller_id))
+        if "merged_into" not in found:
+            return Response(found)
         # Temporary, because a merge can be undone and clients remember a permanent redirect.
         return Response(
-            {"id": id, "merged_into": product.public_id},
+            found,
             status=HTTPStatus.TEMPORARY_REDIRECT,
-            headers={"Location": reverse("api-product", args=[product.public_id])},
+            headers={"Location": reverse("api-product", args=[found["merged_into"]])},
         )
+
+    def _find(self, public_id: str) -> dict[str, Any] | None:
+        if is_withheld(public_id):
+            return last_known_product(public_id, seller_id=self.seller_id)
+        if (product := resolve_product(public_id)) is None:
+            return None
+        if product.public_id == public_id:
+            return describe_product(product, seller_id=self.seller_id)
+        return {"id": public_id, "merged_into": product.public_id}
 
 
 def describe_product(product: Product, *, seller_id: int) -> dict[str, Any]:

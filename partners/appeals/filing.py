@@ -17,6 +17,8 @@ from jobs.errors import Refused
 from jobs.locks import lock
 from partners.appeals import cases, outcomes
 from partners.models import Appeal
+from partners.unpublished import is_withheld
+from publishing.withheld import Shadow
 from reviews.services import Proposal, propose
 
 NOTE_LENGTH = 2_000
@@ -43,6 +45,8 @@ def file_appeal(
         raise Refused(gettext("This offer is withdrawn. Send it again before you appeal."))
     if offer.seller.suspended_at:
         raise Refused(gettext("You cannot appeal while your account is suspended."))
+    if Shadow().offers([offer.pk]):
+        raise Refused(gettext("Nothing is published about this offer yet. Appeal once it is."))
     appeal = Appeal(seller_id=offer.seller_id, offer=offer, kind=kind, note=note)
     if kind == Appeal.Kind.MATCH:
         if category:
@@ -75,6 +79,8 @@ def file_appeal(
 def withdraw_appeal(appeal: Appeal) -> Appeal:
     lock(products.LOCK)
     appeal.refresh_from_db()
+    if appeal.is_withheld:
+        raise Refused(gettext("A curator has this appeal in hand. It cannot be taken back now."))
     if appeal.status == Appeal.Status.OPEN:
         outcomes.close_undecided(appeal, gettext_noop("You withdrew it."))
     elif appeal.status != Appeal.Status.WITHDRAWN:
@@ -105,7 +111,7 @@ def _checked_note(note: str) -> str:
 
 def _wanted_product(offer: Offer, public_id: str) -> Product:
     product = resolve_product(public_id) or resolve_product(public_id.upper())
-    if product is None:
+    if product is None or is_withheld(product.public_id):
         raise Refused(gettext("There is no product %(id)s.") % {"id": quoted(public_id)})
     if product.pk == offer.product_id:
         raise Refused(gettext("The offer is in that product already."))

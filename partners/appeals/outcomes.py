@@ -10,6 +10,7 @@ from jobs.outbox import publish
 from partners.appeals import cases
 from partners.models import Appeal
 from partners.topics import APPEAL_DECIDED
+from publishing.withheld import Shadow
 from reviews.services import withdraw
 from reviews.suspensions import follow_standing
 
@@ -33,6 +34,14 @@ def close_undecided(appeal: Appeal, reason: str) -> None:
 
 
 def announce(appeal: Appeal) -> None:
+    """Tell the seller, now or when the offer goes live."""
+    was_withheld, is_open = appeal.is_withheld, appeal.status == Appeal.Status.OPEN
+    appeal.is_withheld = not is_open and bool(Shadow().offers([appeal.offer_id]))
+    if appeal.is_withheld != was_withheld:
+        appeal.save(update_fields=["is_withheld"])
+    # An answer that nobody heard of is taken back in silence.
+    if appeal.is_withheld or (was_withheld and is_open):
+        return
     told = {
         "id": str(appeal.public_id),
         "offer": appeal.offer.external_id,

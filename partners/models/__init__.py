@@ -1,7 +1,7 @@
 from partners.models.appeals import Appeal
 from partners.models.idempotency import IdempotencyRecord
 from partners.models.uploads import ColumnMapping, Upload, stored_name
-from partners.models.webhooks import Webhook, WebhookAttempt, WebhookDelivery
+from partners.models.webhooks import Webhook, WebhookAttempt, WebhookDelivery, WithheldNews
 
 __all__ = [
     "Appeal",
@@ -11,5 +11,6 @@ __all__ = [
     "Webhook",
     "WebhookAttempt",
     "WebhookDelivery",
+    "WithheldNews",
     "stored_name",
 ]

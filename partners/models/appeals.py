@@ -1,4 +1,5 @@
 import uuid
+from copy import copy
 
 from django.db import models
 from django.utils import timezone
@@ -33,6 +34,8 @@ class Appeal(models.Model):
     outcome = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     decided_at = models.DateTimeField(null=True, blank=True)
+    # It ended while its offer was in shadow, and reads as open until that goes live.
+    is_withheld = models.BooleanField(default=False, db_default=False, db_index=True)
 
     # The other offers of its product when it was filed. A product's id can stay with either part.
     companion_ids = models.JSONField(default=list)
@@ -50,3 +53,10 @@ class Appeal(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} appeal for offer {self.offer_id} ({self.status})"
+
+    def as_told(self) -> "Appeal":
+        """As its seller may see it. Not for saving."""
+        told = copy(self)
+        if self.is_withheld:
+            told.status, told.outcome, told.decided_at = self.Status.OPEN, "", None
+        return told

@@ -6,7 +6,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import pgettext_lazy
 
-from catalog.models import Seller
+from catalog.models import Offer, Seller
 
 
 def new_secret() -> str:
@@ -61,6 +61,22 @@ class WebhookDelivery(models.Model):
 
     def __str__(self) -> str:
         return f"{self.event_type} ({self.status})"
+
+
+class WithheldNews(models.Model):
+    """An offer in shadow was regrouped, refiled or flagged, and its seller has yet to hear."""
+
+    offer = models.ForeignKey(Offer, models.CASCADE, related_name="+", db_index=False)
+    topic = models.CharField(max_length=50)
+    # Of the product or category that it was in before.
+    previous_key = models.BigIntegerField(null=True)
+
+    class Meta:
+        verbose_name_plural = "withheld news"
+        constraints = (models.UniqueConstraint(fields=("offer", "topic"), name="withheld_once"),)
+
+    def __str__(self) -> str:
+        return f"{self.topic} of offer {self.offer_id}"
 
 
 class WebhookAttempt(models.Model):

@@ -20,7 +20,8 @@ from jobs.errors import Refused
 from partners.api.products import describe_product
 from partners.appeals import NOTE_LENGTH, appeals_of, file_appeal
 from partners.portal.common import page_of, seller_of, telling_refusals
-from partners.standing import standings, with_flags
+from partners.standing import Basis, standings, with_flags
+from partners.unpublished import is_withheld, last_known_product
 from partners.uploads import withdraw_offers
 
 FILTERS = {
@@ -109,12 +110,20 @@ def _back_to(offer: Offer) -> HttpResponse:
 
 
 def _offer_page(request: HttpRequest, offer: Offer, status: int = 200, **more: Any) -> HttpResponse:
-    appeals = list(appeals_of(offer.seller_id).filter(offer=offer))
+    appeals = [each.as_told() for each in appeals_of(offer.seller_id).filter(offer=offer)]
     hidden = own_category_ids() | {offer.category_id}
+    standing = standings([offer])[offer.pk]
+    is_published = standing.basis != Basis.UNPUBLISHED
+    if is_published:
+        product = describe_product(offer.product, seller_id=offer.seller_id)
+    else:
+        known = last_known_product(standing.product or "", seller_id=offer.seller_id)
+        product = known or {"title": offer.title}
     context = {
         "offer": offer,
-        "standing": standings([offer])[offer.pk],
-        "product": describe_product(offer.product, seller_id=offer.seller_id),
+        "standing": standing,
+        "product": product,
+        "can_appeal": is_published and not offer.withdrawn_at,
         "photo_status": photo_status(offer),
         "details": [(name.replace("_", " "), text) for name, text in offer.attributes.items()],
         "note_length": NOTE_LENGTH,
@@ -133,7 +142,8 @@ def _matching(offers: QuerySet[Offer], query: str) -> QuerySet[Offer]:
     if not words:
         return offers
     has_words = Q(*(Q(search_text__contains=word) for word in words))
-    return offers.filter(has_words | Q(product__public_id=query))
+    named = "imported_product" if is_withheld(query) else "product"
+    return offers.filter(has_words | Q(**{f"{named}__public_id": query}))
 
 
 def _filtered(offers: QuerySet[Offer], show: str) -> QuerySet[Offer]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
+from datetime import datetime
 from typing import Any
 
 from anomalies.names import FLAGGED_TOPIC
@@ -14,7 +15,7 @@ from jobs.services import request_job
 from partners.models import Upload, Webhook, WebhookDelivery
 from partners.topics import APPEAL_DECIDED, UPLOAD_FINISHED
 from partners.triggers import WEBHOOKS_JOB
-from partners.webhooks import messages
+from partners.webhooks import messages, withholding
 from partners.webhooks.services import LOCK
 
 OFFERS_PER_MESSAGE = 500
@@ -26,26 +27,40 @@ News = Iterator[tuple[int, Data]]
 
 def hear(events: list[Event]) -> None:
     lock(LOCK)
-    webhooks = list(Webhook.objects.filter(active=True))
-    for topic, (event_type, read) in _READERS.items():
+    for topic in _READERS:
         heard = [event for event in events if event.topic == topic]
-        listeners = defaultdict(list)
-        for webhook in webhooks:
-            if event_type in webhook.events:
-                listeners[webhook.seller_id].append(webhook)
-        if not (heard and listeners):
+        if not (heard and (listeners := listeners_of(topic))):
             continue
         # News of offers is pooled. That of an upload or appeal keeps its own time.
         pools = batches(heard, 1 if topic in (UPLOAD_FINISHED, APPEAL_DECIDED) else len(heard))
-        deliveries = (
-            messages.compose(webhook, event_type, data, pool[-1].created_at)
-            for pool in pools
-            for seller, data in read([event.payload for event in pool], set(listeners))
-            for webhook in listeners[seller]
-        )
-        for batch in batches(deliveries, 50):
-            WebhookDelivery.objects.bulk_create(batch)
-            request_job(kind=WEBHOOKS_JOB)
+        for pool in pools:
+            payloads = [event.payload for event in pool]
+            if topic in withholding.LISTS:
+                payloads = withholding.withhold(topic, payloads, set(listeners))
+            tell(topic, payloads, listeners, at=pool[-1].created_at)
+
+
+def listeners_of(topic: str) -> dict[int, list[Webhook]]:
+    """By seller."""
+    listeners = defaultdict(list)
+    for webhook in Webhook.objects.filter(active=True):
+        if _READERS[topic][0] in webhook.events:
+            listeners[webhook.seller_id].append(webhook)
+    return listeners
+
+
+def tell(
+    topic: str, payloads: list[Data], listeners: Mapping[int, list[Webhook]], *, at: datetime
+) -> None:
+    event_type, read = _READERS[topic]
+    deliveries = (
+        messages.compose(webhook, event_type, data, at)
+        for seller, data in read(payloads, set(listeners))
+        for webhook in listeners[seller]
+    )
+    for batch in batches(deliveries, 50):
+        WebhookDelivery.objects.bulk_create(batch)
+        request_job(kind=WEBHOOKS_JOB)
 
 
 def _uploads(payloads: list[Data], sellers: set[int]) -> News:
@@ -77,7 +92,7 @@ def _matches(payloads: list[Data], sellers: set[int]) -> News:
 
 def _refilings(payloads: list[Data], sellers: set[int]) -> News:
     def paths(keys: Collection[int]) -> Mapping[Any, str]:
-        return dict(Category.objects.filter(pk__in=keys).values_list("pk", "path"))
+        return dict(Category.with_retired.filter(pk__in=keys).values_list("pk", "path"))
 
     return _moves(payloads, sellers, "category", paths)
 

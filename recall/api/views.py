@@ -13,6 +13,7 @@ from access.api import HasStorefrontKey, StorefrontRateThrottle
 from access.operations import Operation
 from access.parsing import AlwaysJSON, Query, require_length
 from catalog.selectors import resolve_product
+from publishing.withheld import Shadow
 from recall import lookups
 from recall.api import selectors, serializers, shapes
 from recall.api.parsing import EventsParser
@@ -59,7 +60,7 @@ class RecommendationsView(StorefrontView):
     @Operation("Recommend products", {200: shapes.Recommendations})
     def get(self, request: Request) -> Response:
         query = self.query()
-        options = _scope(query) | {"blend": query["method"] == "blend"}
+        options = _scope(query) | {"blend": query["method"] == "blend", "shadow": Shadow()}
         if "user" in query:
             return _products(lookups.recommend_for_shopper(query["user"], **options))
         viewed = query.get("viewed", [])
@@ -80,9 +81,10 @@ class SimilarProductsView(StorefrontView):
             product = resolve_product(query["product"])
         else:
             product = selectors.product_of_offer(query["seller"], query["id"])
-        if product is None:
+        shadow = Shadow()
+        if product is None or shadow.products([product.pk]):
             raise NotFound("There is no such product.")
-        results = lookups.similar_products(product.pk, **_scope(query))
+        results = lookups.similar_products(product.pk, shadow=shadow, **_scope(query))
         return _products(results, product=product.public_id)
 
 
@@ -92,7 +94,7 @@ class SearchView(StorefrontView):
     @Operation("Search products", {200: shapes.FoundProducts})
     def get(self, request: Request) -> Response:
         query = self.query()
-        return _products(lookups.search(query["q"], **_scope(query)))
+        return _products(lookups.search(query["q"], shadow=Shadow(), **_scope(query)))
 
 
 class SimilarUsersView(StorefrontView):

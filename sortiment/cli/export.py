@@ -15,6 +15,7 @@ from sortiment.cli.common import (
     say,
 )
 from sortiment.cli.ingest import list_rows
+from sortiment.cli.shadow import differences
 
 LARGEST_LIMIT = 10**9
 LONGEST_LIST = 1_000
@@ -30,7 +31,7 @@ length_option = click.option(
 )
 
 
-@click.group()
+@click.group(commands=[differences])
 def export() -> None:
     """Write the catalog, an engine's results or a review queue to a file."""
 
@@ -61,14 +62,26 @@ def catalog(output: Path) -> None:
     """The published catalog, as the change feed's snapshot has it."""
     require_writable(output)
     progress = open_installation()
+    from catalog.importing.later_prices import apply_due_prices
     from publishing import exports, feed, publisher
 
+    apply_due_prices()
     publisher.publish_waiting(progress)
     progress.close()
     cursor = feed.latest_cursor()
     nests = output.name.lower().removesuffix(".gz").endswith(".jsonl")
     _write(output, *(exports.record_table if nests else exports.flat_table)(cursor))
     say(f"The change feed goes on from the cursor {cursor}")
+
+
+@export.command()
+@output_option
+def categories(output: Path) -> None:
+    """The category tree with the marketplace's ids, as `ingest categories` reads it."""
+    open_installation()
+    from catalog.taxonomy.files import tree_table
+
+    _write(output, *tree_table())
 
 
 @export.command()

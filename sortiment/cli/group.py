@@ -7,15 +7,18 @@ should neither wait for that nor create a home.
 import click
 
 from sortiment.cli import (
+    categories,
     engines,
     evaluate,
     export,
+    imports,
     ingest,
     models,
     people,
     photos,
     policies,
     serving,
+    shadow,
 )
 
 
@@ -26,12 +29,15 @@ from sortiment.cli import (
         serving.serve,
         serving.worker,
         ingest.ingest,
+        imports.imports,
         photos.fetch_photos,
         engines.run,
         engines.score,
         evaluate.evaluate,
         export.export,
         policies.policy,
+        shadow.shadow,
+        categories.category,
         models.model,
         people.key,
         people.seller,

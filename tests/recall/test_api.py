@@ -235,9 +235,9 @@ def test_erased_user_is_gone_at_once_and_from_the_next_build(api, shop):
     assert key not in current_ranker().index.shopper_keys
 
 
-def test_recommendation_takes_four_queries(api, shop):
+def test_recommendation_takes_five_queries(api, shop):
     api.get("recommendations", user="camper0")
     with CaptureQueriesContext(connection) as queries:
         api.get("recommendations", user="camper1", limit=20)
 
-    assert len(queries) == 4
+    assert len(queries) == 5

@@ -63,6 +63,8 @@ ACCESS = {
     "activity": {"get": staff(200)},
     "upload-offers": {"post": staff(403) | {"admin": 302}},
     "jobs": {"get": staff(403) | {"admin": 200}},
+    "imports": {"get": staff(403) | {"admin": 200}},
+    "import": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 302}},
     "job-retry": {"post": staff(403) | {"admin": 302}},
     "models": {"get": staff(403) | {"admin": 200}},
     "model-train": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 302}},
@@ -87,6 +89,13 @@ ACCESS = {
     "withdraw-decisions": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 302}},
     "disagreements": {"get": staff(403) | {"admin": 200}},
     "resolve-disagreement": {"post": staff(403) | {"admin": 302}},
+    "going-live": {"get": staff(403) | {"admin": 200}},
+    "going-live-department": {
+        "get": staff(403) | {"admin": 200},
+        "post": staff(403) | {"admin": 302},
+    },
+    "going-live-switch": {"post": staff(403) | {"admin": 302}},
+    "going-live-export": {"get": staff(403) | {"admin": 404}},  # no report was made
     "policy-history": {"get": staff(403) | {"admin": 200}},
     "policy-revert": {"post": staff(403) | {"admin": 404}},  # it names no change
     "thresholds": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 302}},

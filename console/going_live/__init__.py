@@ -1,0 +1,1 @@
+"""Shadow mode for admins: what going live would publish, and the switch."""
