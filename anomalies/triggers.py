@@ -4,7 +4,7 @@ from anomalies import names
 from anomalies.flags import refresh_flags
 from anomalies.models import Assessment
 from anomalies.selectors import unassessed
-from catalog import topics
+from catalog import pause, topics
 from catalog.bulk import batches
 from catalog.models import Offer
 from jobs.models import Event
@@ -67,12 +67,12 @@ def _restocked(events: list[Event]) -> list[int]:
 
 
 def has_work() -> bool:
-    return unassessed(Offer.objects.all()).exists()
+    return not pause.is_paused() and unassessed(Offer.objects.all()).exists()
 
 
 def _concerns_us(event: Event) -> bool:
     if event.topic == topics.POLICY_CHANGED:
-        return bool(event.payload["name"] == "flag_at")
+        return event.payload["name"] in ("flag_at", pause.POLICY)
     changes = (topics.OFFERS_STORED, topics.CATEGORIES_CHANGED)
     return event.topic in changes or event.payload.get("kind") in KINDS
 

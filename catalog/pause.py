@@ -5,7 +5,6 @@ from functools import wraps
 from typing import Any, TypeVar, cast
 
 from catalog.policies import Author, set_policies, whole_catalog_value
-from jobs.models import Event
 from jobs.progress import Progress
 
 POLICY = "paused"
@@ -21,10 +20,6 @@ def is_paused() -> bool:
 def set_paused(*, paused: bool, by: Author | None = None) -> bool:
     """False if the switch stood there already."""
     return paused != is_paused() and bool(set_policies(values={POLICY: str(paused)}, by=by))
-
-
-def was_switched(event: Event) -> bool:
-    return event.payload.get("name") == POLICY
 
 
 def unless_paused(run: Run) -> Run:

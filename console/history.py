@@ -119,6 +119,8 @@ def _why(move: Move, cause: Told | None) -> str:
             text = gettext("Matching did this, with version %(number)s of the model.")
             return text % {"number": version[1]}
         return gettext("Matching did this, because an offer had changed.")
+    if move.source == "revert" and move.run:
+        return gettext("An admin reverted run %(number)s.") % {"number": move.run}
     known = {
         ("decision", "appeal"): gettext("A curator decided a seller’s appeal."),
         ("decision", "appeal undone"): gettext("The decision on a seller’s appeal was undone."),

@@ -10,6 +10,7 @@ class MatcherConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
+        from catalog.revert_followers import register_follower
         from jobs import outbox
         from matcher import triggers
         from matcher.review import MatchQueue
@@ -21,5 +22,12 @@ class MatcherConfig(AppConfig):
             label=_("Matching"),
             pending=triggers.has_work,
         )
+        register_job(
+            names.REVERT_JOB,
+            handler="matcher.reverts.finish_reverts",
+            label=_("Reverting runs"),
+            pending=triggers.has_reverts,
+        )
         outbox.subscribe("matcher", triggers.TOPICS, triggers.hear)
         register(MatchQueue())
+        register_follower("matcher.reverted_imports")

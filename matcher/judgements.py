@@ -11,7 +11,7 @@ from catalog.bulk import batches
 from catalog.models import Offer
 from catalog.products import Cause, by_product, offers_of_products, release_offers
 from jobs.errors import Refused
-from matcher import bystanders, displacing, names
+from matcher import bystanders, displacing, names, pins
 from matcher.contradictions import contradiction_of
 from matcher.core.consistency import Ledger
 from matcher.core.goods import other_goods
@@ -153,7 +153,7 @@ def revert_decision(decision: Decision) -> None:
         audited_probability=None if goods_changed else judgement.audited_probability,
     )
     restored = set() if goods_changed else _restore([judgement.displaced])
-    regroup(offer_ids={left, right, *restored}, cause=_cause([undo]))
+    regroup(offer_ids={left, right, *restored}, cause=_cause([undo]), undone=[decision.pk])
 
 
 def _revert_arrangement(decision: Decision) -> None:
@@ -162,6 +162,7 @@ def _revert_arrangement(decision: Decision) -> None:
     # An item that was answered again since has a later decision than this one's undoing.
     later = Decision.objects.filter(item=OuterRef("item"), pk__gt=OuterRef("superseded_by"))
     undone = batch.filter(~Exists(later))
+    undone_ids = list(undone.values_list("pk", flat=True))
     pairs = {
         (pair["left"], pair["right"]) for pair in undone.values_list("item__payload", flat=True)
     }
@@ -176,7 +177,8 @@ def _revert_arrangement(decision: Decision) -> None:
             left, right = _offers_of(rest)
             Judgement.objects.filter(left=left, right=right).update(displaced=receipts.pop())
         offer_ids |= _restore(receipts)
-        regroup(offer_ids=offer_ids, cause=_cause([decision.superseded_by]))
+        cause = _cause([decision.superseded_by])
+        regroup(offer_ids=offer_ids, cause=cause, undone=undone_ids)
 
 
 def _restore(receipts: list[Any]) -> set[int]:
@@ -197,6 +199,7 @@ def reconsider_reused_ids(
     """
     release_offers(offer_ids=replaced, cause=cause)
     bystanders.release(replaced)
+    pins.release(replaced)
     # Until they are scored again, the old goods' scores must not pull them back in.
     for batch in batches(replaced):
         stale = Pair.objects.filter(Q(left__in=batch) | Q(right__in=batch))

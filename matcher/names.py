@@ -1,12 +1,15 @@
 """What the matcher is called in the other packages' tables."""
 
 JOB = "match"
+REVERT_JOB = "revert-runs"
 QUEUE = "match"
 SAME, DIFFERENT = "same", "different"
 # Details of a decision: the merge or split that it is part of; the seal of what it replaces.
 BY_HAND, REPLACE = "by_hand", "replace"
 # Why an imported product is asked about; and, in the payload of a mixed one, its two sides.
 MIXED, DOUBLE, SIDES = "mixed", "double", "sides"
+# In place of a text digest: the stored scores are for values that a revert took back.
+REVERTED = "reverted"
 TEXT_MODEL = "match-text"
 DECISION_MODEL = "match-decision"
 PHOTO_MODEL = "match-photo"

@@ -87,7 +87,8 @@ def unplace(receipt: dict[str, Any], *, curator: User) -> None:
 
     offer_ids = {*receipt["offers"], *displacing.offers_in(receipt)}
     displacing.restore(receipt, ledger_around(offer_ids))
-    regroup(offer_ids=offer_ids, cause=Cause("decision", "appeal undone"))
+    undone = [each.pk for each in given]
+    regroup(offer_ids=offer_ids, cause=Cause("decision", "appeal undone"), undone=undone)
 
 
 def _clashes(placement: Placement) -> list[Any]:

@@ -39,6 +39,16 @@ class Rules:
         grounds = [self.policies.fingerprint, self._state.scored_under, self._state.automation]
         return hashlib.sha256(json.dumps(grounds, sort_keys=True).encode()).hexdigest()
 
+    @property
+    def are_the_first(self) -> bool:
+        """No run has grouped the catalog yet."""
+        return not self._state.grouped_under
+
+    @property
+    def are_untried(self) -> bool:
+        """The catalog was grouped under other policies or models."""
+        return not self.are_the_first and self._state.grouped_under != self.fingerprint
+
     def threshold(self, category: int | None) -> float:
         names = "merge_at", "target_precision", "decide_by"
         merge_at, target, decide_by = setting = tuple(

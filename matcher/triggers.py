@@ -2,13 +2,14 @@
 
 from django.db.models import Q
 
-from catalog import topics
+from catalog import pause, topics
 from catalog.models import Offer
 from catalog.products import Cause
 from jobs.models import Event
 from jobs.services import request_job
 from matcher import names
-from matcher.models import Judgement, OfferState, Question
+from matcher.models import Judgement, OfferState, Question, Run
+from matcher.withholding import waiting_runs
 from matcher.work import unscored
 from reviews.services import DECIDED_TOPIC
 from reviews.suspensions import follow_standing
@@ -78,6 +79,13 @@ def _note_standing(seller_id: int) -> None:
 
 
 def has_work() -> bool:
-    return (
-        OfferState.objects.filter(grouped=False).exists() or unscored(Offer.objects.all()).exists()
-    )
+    if pause.is_paused():
+        return False
+    waiting = set(waiting_runs().values_list("status", flat=True))
+    if Run.Status.APPROVED in waiting or unscored(Offer.objects.all()).exists():
+        return True
+    return not waiting and OfferState.objects.filter(grouped=False).exists()
+
+
+def has_reverts() -> bool:
+    return Run.objects.filter(status=Run.Status.REVERTING).exists()

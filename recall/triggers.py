@@ -1,6 +1,6 @@
 """What starts a build of the tag network."""
 
-from catalog import topics
+from catalog import pause, topics
 from catalog.models import Offer
 from jobs.models import Event
 from jobs.services import request_job
@@ -40,10 +40,12 @@ def request_build(delay_seconds: float = SECONDS_FOR_CHANGES) -> None:
 def has_work() -> bool:
     from recall.grounds import Grounds
 
+    if pause.is_paused():
+        return False
     return Offer.objects.exists() and not Build.objects.filter(grounds=Grounds.read().all).exists()
 
 
 def _concerns_us(event: Event) -> bool:
     if event.topic == topics.POLICY_CHANGED:
-        return bool(event.payload["name"] == "edge_at")
+        return event.payload["name"] in ("edge_at", pause.POLICY)
     return event.payload.get("kind", names.TAG_QUEUE) in KINDS

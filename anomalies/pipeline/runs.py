@@ -10,12 +10,13 @@ from anomalies import names
 from anomalies.flags import refresh_flags
 from anomalies.models import Assessment
 from anomalies.pipeline.assessing import FIELDS, PRICE_FIELDS, assess, assess_prices
-from anomalies.pipeline.reading import load_goods, pictured
+from anomalies.pipeline.reading import load_goods, pictured, tree_edits
 from anomalies.pipeline.training import current_models
 from anomalies.selectors import own_category_ids, settled_reasons, unassessed
 from catalog import products
 from catalog.bulk import batches, insert_rows, update_rows
 from catalog.models import Offer
+from catalog.pause import unless_paused
 from encoders.prints import mark_placeholders, take_prints
 from jobs.locks import lock
 from jobs.progress import Progress
@@ -24,13 +25,14 @@ from modelstore.training_requests import reports_training
 OFFERS_AT_ONCE = 2000
 
 
+@unless_paused
 @reports_training(names.CLASSIFIER)
 def run(*, progress: Progress, afresh: bool = False) -> None:
     take_prints(progress)
     mark_placeholders(unassessed(Offer.objects.all()))
     outside_tree = own_category_ids()
     models = current_models(outside_tree, progress, afresh=afresh)
-    grounds = models and models.version.pk, sorted(outside_tree)
+    grounds = models and models.version.pk, sorted(outside_tree), *tree_edits()
     scored_under = hashlib.sha256(repr(grounds).encode()).hexdigest()
 
     assessed = Assessment.objects.filter(scored_under=scored_under)

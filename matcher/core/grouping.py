@@ -33,6 +33,7 @@ class _Group:
         default_factory=dict
     )  # other group: sum and count of scores
     apart: set[int] = field(default_factory=set)
+    kept: bool = False
 
 
 class _Groups:
@@ -74,6 +75,7 @@ class _Groups:
             kept.imported or gone.imported,
         )
         kept.relisting |= gone.relisting
+        kept.kept |= gone.kept
         for third in gone.apart:
             self.groups[third].apart.remove(other)
             self.groups[third].apart.add(one)
@@ -110,6 +112,8 @@ class _Groups:
         total, count = a.links[other]
         threshold = max(a.threshold, b.threshold)
         if total < threshold * count or other in a.apart or (a.imported and b.imported):
+            return None
+        if a.kept and b.kept:
             return None
         possible = len(a.members) * len(b.members)
         score = total / (count + UNSCORED_WEIGHT * max(0, min(possible, FAIR_SAMPLE) - count))
@@ -158,22 +162,30 @@ def plan_groups(
     relisting: Floats,
     held: Ints | None = None,
     may_join: MayJoin | None = None,
+    homes: Ints | None = None,
 ) -> Ints:
     """Each offer's group. `thresholds` and `relisting` are per offer; the stricter of
     two thresholds holds.
 
     Two offers judged different never share a group, and two imported products join only
     by a decision.
-    The pairs in `held` are not joined by scores either.
+    The pairs in `held` are not joined by scores either. Offers with a number in `homes` start out
+    with those of the same number, whatever their scores, and no score joins two such groups.
     """
+    homes = np.zeros(len(thresholds), np.int64) if homes is None else homes
     left, right = graph.left, graph.right
     strong = scores >= np.maximum(thresholds[left], thresholds[right])
-    reach = components(len(thresholds), known.groups[left[strong]], known.groups[right[strong]])
+    kept = np.flatnonzero(homes)
+    kept = kept[np.argsort(homes[kept], kind="stable")]
+    housemates = np.c_[kept[:-1], kept[1:]][homes[kept[:-1]] == homes[kept[1:]]]
+    ties = known.groups[np.r_[np.c_[left[strong], right[strong]], housemates]]
+    reach = components(len(thresholds), ties[:, 0], ties[:, 1])
     within = reach[known.groups[left]] == reach[known.groups[right]]
     one, other = split_keys(known.same)
     # "Same" joins two products whole, so it is applied last. Where that would break a rule, it is
     # applied first instead, and the scores sort the products' other offers around it.
     first = (known.imported[one] > 0) & (known.imported[other] > 0)
+    first |= (homes[one] != 0) & (homes[other] != 0)
     while True:
         first = np.isin(known.confirmed[one], known.confirmed[one[first]])
         groups = _Groups(graph, known, thresholds, relisting)
@@ -184,6 +196,8 @@ def plan_groups(
         _join_imported(groups, graph, scores, known.imported)
         if held is not None:
             groups.keep_apart(held)
+        if len(kept):
+            _join_homes(groups, graph, scores, homes)
         groups.agglomerate(may_join)
         barred = np.array(
             [not groups.confirm(*pair) for pair in zip(one, other, strict=True)], bool
@@ -206,3 +220,18 @@ def _join_imported(groups: _Groups, graph: Graph, scores: Floats, imported: Ints
             largest = max(members, key=lambda offer: len(groups.of(offer).members))
             for offer in members:
                 groups.join_unless_apart(largest, offer)
+
+
+def _join_homes(groups: _Groups, graph: Graph, scores: Floats, homes: Ints) -> None:
+    """Where a decision parts a home, its other offers go with the part that they are most like."""
+    left, right = graph.left, graph.right
+    inside = np.flatnonzero((homes[left] != 0) & (homes[left] == homes[right]))
+    for pair in inside[np.argsort(-scores[inside], kind="stable")].tolist():
+        groups.confirm(left[pair], right[pair])
+    for home, members in members_of(homes).items():
+        if home:
+            parts: list[int] = []
+            for offer in sorted(members, key=lambda offer: -len(groups.of(offer).members)):
+                if not any(groups.confirm(part, offer) for part in parts):
+                    parts.append(offer)
+                groups.of(offer).kept = True

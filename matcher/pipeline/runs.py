@@ -7,33 +7,29 @@ import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
-from catalog.bulk import batches
-from catalog.models import Offer
+from catalog.pause import unless_paused
 from catalog.products import Cause
 from jobs.progress import Progress
 from matcher import names
-from matcher.audits import audit_results, draw_audits
+from matcher.audits import audit_results
 from matcher.core.automation import Automation
 from matcher.core.conflicts import Conflict
 from matcher.core.graph import split_keys
-from matcher.earned_automation import earned_automation
 from matcher.imported_groups import keys_inside
-from matcher.listings import Offers, id_array, keys_of
-from matcher.models import CatalogState, Judgement, OfferState
+from matcher.listings import Offers, keys_of
+from matcher.models import CatalogState, Judgement
 from matcher.pair_table import PairTable
 from matcher.pipeline.changes import Changes, find_candidates, notice_changes, record_scored
+from matcher.pipeline.grouping import group_offers
 from matcher.pipeline.material import Material, is_behind
 from matcher.pipeline.scoring import compare_groups, score_pairs
 from matcher.pipeline.storing import store_pairs
 from matcher.pipeline.training import train
-from matcher.regrouping import regroup
-from matcher.rules import Rules
 from matcher.stored_models import Models
 from modelstore.training_requests import reports_training
 
-REGROUPED_AT_ONCE = 20_000
 
-
+@unless_paused
 @reports_training(names.DECISION_MODEL)
 def run(*, progress: Progress, afresh: bool = False) -> None:
     cause = Cause("run", timezone.now().isoformat(timespec="seconds"))
@@ -48,9 +44,7 @@ def run(*, progress: Progress, afresh: bool = False) -> None:
         _score_neighbourhoods(changes, models, progress)
     else:
         record_scored(changes, regroup=changes.offer_ids)
-    if models:
-        cause = replace(cause, reference=f"{cause.reference}, {models.version}")
-    if not _regroup(cause, progress):
+    if not group_offers(version=models.version if models else None, progress=progress):
         progress.note(names.NOTHING_TO_DO)
 
 
@@ -129,29 +123,3 @@ def _estimate_automation(table: PairTable, models: Models) -> Automation:
         probabilities, answers=models.version.statistics["calibrated_on"]
     )
     return replace(estimate, audits=audit_results())
-
-
-def _regroup(cause: Cause, progress: Progress) -> bool:
-    """Regroup what was scored, or everything once the policies or the models have changed."""
-    rules = Rules()
-    waiting = OfferState.objects.filter(grouped=False).values_list("offer", flat=True)
-    everything = CatalogState.load().grouped_under != rules.fingerprint
-    remaining = id_array(Offer.objects.values_list("pk", flat=True) if everything else waiting)
-    if not len(remaining):
-        return False
-    progress.stage("Grouping offers", len(remaining))
-    while len(remaining):
-        with transaction.atomic():
-            done = regroup(
-                offer_ids=remaining[:REGROUPED_AT_ONCE].tolist(), cause=cause, rules=rules
-            ).offer_ids
-            for batch in batches(done.tolist()):
-                OfferState.objects.filter(offer__in=batch, grouped=False).update(grouped=True)
-        progress.advance(len(remaining) - len(remaining := np.setdiff1d(remaining, done)))
-    draw_audits(rules)
-    if earned_automation().backed_off:
-        progress.note("Audits contradict target_precision, so merge_at=auto has backed off.")
-    state = CatalogState.load()
-    state.grouped_under = rules.fingerprint
-    state.save()
-    return True

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from scipy.sparse import csr_array
 
+from catalog.pause import unless_paused
 from catalog.policies import load_policies
 from jobs.progress import Progress
 from modelstore.training_requests import reports_training
@@ -27,6 +28,7 @@ from recall.pipeline.training import current_correction, current_vectors
 from recall.questions import refresh_queues
 
 
+@unless_paused
 @reports_training(names.VECTOR_MODEL, names.WEIGHTING_MODEL)
 def run(*, progress: Progress, afresh: bool = False) -> None:
     # Read first: whatever changes during the build is then work for the next.

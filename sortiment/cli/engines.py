@@ -30,15 +30,23 @@ def run(engine: str | None) -> None:
             f"This version has no engine named {engine!r}. It can run: {', '.join(ENGINES)}."
         )
     progress = open_installation()
+    from catalog import pause
+    from catalog.importing.later_prices import apply_due_prices
     from catalog.photos import work as photos
+    from jobs.errors import Refused
     from jobs.services import run_now
+    from matcher.holds import going_ahead
     from publishing.publisher import publish_waiting
 
+    if pause.is_paused():
+        raise Refused(pause.PAUSED)
+    apply_due_prices()
     if photos.has_due_photos():
         run_now(kind=photos.JOB, progress=progress, payload={"foreground": True})
     pass_on_changes()
     for kind in [engine] if engine else ENGINES:
-        run_now(kind=kind, progress=progress)
+        with going_ahead():
+            run_now(kind=kind, progress=progress)
         pass_on_changes()
     publish_waiting(progress)
 
