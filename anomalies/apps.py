@@ -12,6 +12,7 @@ class AnomaliesConfig(AppConfig):
     def ready(self) -> None:
         from anomalies import triggers
         from anomalies.review import AnomalyQueue
+        from catalog.taxonomy.followers import register_follower
         from jobs import outbox
         from reviews.registry import register
 
@@ -23,3 +24,4 @@ class AnomaliesConfig(AppConfig):
         )
         outbox.subscribe("anomalies", triggers.TOPICS, triggers.hear)
         register(AnomalyQueue())
+        register_follower(self.get_model("Ruling"), offer_field="offer")

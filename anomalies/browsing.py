@@ -35,7 +35,7 @@ def healths(category: Category | None = None) -> list[Health]:
     offers = category.offers.all() if category else Offer.objects.exclude(category=None)
     flags = dict(flagged(offers).order_by().values_list("category").annotate(Count("pk")))
     counts = offers.order_by().values_list("category").annotate(Count("pk"), Count("assessment"))
-    categories = {category.pk: category} if category else Category.objects.in_bulk()
+    categories = {category.pk: category} if category else Category.with_retired.in_bulk()
     found = [Health(categories[pk], size, seen, flags.get(pk, 0)) for pk, size, seen in counts]
     return sorted(found, key=lambda health: (-health.flagged, health.category.path))
 

@@ -16,6 +16,7 @@ from catalog import products
 from catalog.bulk import batches, update_rows
 from catalog.category_names import require_in_tree
 from catalog.corrections import Marks, save_marks
+from catalog.filing import Filing
 from catalog.models import Category, Offer
 from catalog.text import quoted
 from jobs.errors import Refused
@@ -29,7 +30,7 @@ _ASSESSED = [field.attname for field in Assessment._meta.concrete_fields if not 
 
 
 def apply_decisions(decisions: Sequence[Decision]) -> None:
-    _check_destinations([each for each in decisions if each.verdict == Finding.MOVE])
+    destinations = _destinations([each for each in decisions if each.verdict == Finding.MOVE])
     has_references = any(each.verdict == Finding.REFERENCE for each in decisions)
     unfiled = {None, *(own_category_ids() if has_references else ())}
     for batch in batches(decisions):
@@ -42,7 +43,7 @@ def apply_decisions(decisions: Sequence[Decision]) -> None:
             offer, before = offers[pk], Marks.of(offers[pk])
             if decision.verdict == Finding.REFERENCE and offer.category_id in unfiled:
                 raise Refused(gettext("An offer needs a category before it can be a reference."))
-            _mark(offer, decision)
+            _mark(offer, decision, destinations)
             if Marks.of(offer) != before:
                 changed[pk] = offer
             rulings.append(_ruling(offer, decision, before, assessments.get(pk, {})))
@@ -114,23 +115,27 @@ def set_reference(*, offer_id: int, curator: User, on: bool) -> None:
         record_decision(item_id=item.pk, curator=curator, verdict=Finding.REFERENCE.value)
 
 
-def _check_destinations(moves: Sequence[Decision]) -> None:
+def _destinations(moves: Sequence[Decision]) -> dict[int, int]:
+    """For each category itself or, if it has been merged meanwhile, its successor."""
     if not moves:
-        return
-    known = set(Category.objects.values_list("pk", flat=True))
+        return {}
+    rows = list(Category.with_retired.values_list("pk", "parent", "is_retired"))
+    filing = Filing({pk: parent for pk, parent, is_retired in rows if is_retired})
+    known = {pk: heir for pk, _, _ in rows if (heir := filing.current(pk))}
     chosen = [move.detail.get("category") for move in moves]
     if not all(type(category) is int and category in known for category in chosen):
         raise Refused(gettext("Choose the category to move it to."))
-    require_in_tree(chosen)
+    require_in_tree(known[category] for category in chosen)
+    return known
 
 
-def _mark(offer: Offer, decision: Decision) -> None:
+def _mark(offer: Offer, decision: Decision, destinations: dict[int, int]) -> None:
     named = quoted(offer.title)
     match decision.verdict:
         case Finding.MOVE:
             # It may be there already: its seller can have moved it while it was on the screen.
-            if offer.category_id != decision.detail["category"]:
-                offer.category_id = offer.corrected_category_id = decision.detail["category"]
+            if offer.category_id != (chosen := destinations[decision.detail["category"]]):
+                offer.category_id = offer.corrected_category_id = chosen
         case Finding.STAYS:
             offer.corrected_category_id = offer.category_id
         case Finding.WRONG_PHOTO:

@@ -90,8 +90,8 @@ def unmapped_names() -> list[UnmappedName]:
     found = []
     for (seller, name), count in counts.items():
         tally = votes[seller, name]
-        best = sorted(tally, key=tally.__getitem__, reverse=True)[:PROPOSED_CATEGORIES]
-        proposed = [categories[pk] for pk in best]
+        best = sorted(filter(categories.__contains__, tally), key=tally.__getitem__, reverse=True)
+        proposed = [categories[pk] for pk in best[:PROPOSED_CATEGORIES]]
         found.append(UnmappedName(sellers[seller], categories[name].path, count, proposed))
     return sorted(found, key=lambda each: (-each.count, each.seller.name, each.name))
 

@@ -8,12 +8,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from django.db import transaction
-from django.db.models import F
 from django.utils.translation import gettext
 
 from catalog import products
+from catalog.bulk import update_rows
 from catalog.categories import find_category
 from catalog.corrections import announce, announce_refiling
+from catalog.filing import Filing
 from catalog.models import Category, CategoryName, Offer, Seller
 from catalog.photos.linking import IMPORT_LOCK
 from catalog.text import quoted
@@ -31,15 +32,25 @@ def load_mappings(sent_ids: Collection[int]) -> dict[tuple[str, int | None], int
 def own_category_ids() -> set[int]:
     """The categories that are only a partner's name for something, and no part of the tree.
 
-    One partner alone sends it, while the shop files its own offers elsewhere; or all who send it
-    have had it mapped away. What a curator chose is in the tree, and so is all above it.
+    One partner alone sends it, while the shop files its own offers elsewhere or has imported its
+    tree; or all who send it have had it mapped away. What a curator or an admin chose is in the
+    tree, and so is all above it.
     """
     names = list(CategoryName.objects.values_list("seller", "sent_category", "category"))
     filed = Offer.objects.exclude(sent_category=None).order_by()
-    shop_has_tree = filed.filter(seller__is_own=True).exists()
+    imported = Category.objects.filter(origin=Category.Origin.FILE).order_by()
+    shop_has_tree = (
+        filed.filter(seller__is_own=True)
+        .values("pk")
+        .union(imported.values("pk"), all=True)
+        .exists()
+    )
     if not (shop_has_tree or names):
         return set()
 
+    rows = list(Category.with_retired.values_list("pk", "parent", "origin", "is_retired"))
+    parents = {pk: parent for pk, parent, _, _ in rows}
+    retired = {pk for pk, _, _, is_retired in rows if is_retired}
     mapped = {(seller, sent) for seller, sent, _ in names}
     senders: dict[int, list[bool]] = defaultdict(list)
     for seller, is_own, sent in filed.values_list(
@@ -52,10 +63,11 @@ def own_category_ids() -> set[int]:
         *(sent for sent, who in senders.items() if not shop_has_tree or len(who) > 1 or any(who)),
         *(category for _, _, category in names),
         *corrected.values_list("corrected_category", flat=True).distinct(),
+        *(pk for pk, _, origin, _ in rows if origin != Category.Origin.FEED),
     }
-    parents = dict(Category.objects.values_list("pk", "parent"))
+    # A retired category's parent is its successor, which so inherits its standing.
     in_use = {*senders, *(sent for _, sent in mapped)}
-    return _with_ancestors(in_use, parents) - _with_ancestors(tree, parents)
+    return _with_ancestors(in_use, parents) - _with_ancestors(tree, parents) - retired
 
 
 @transaction.atomic
@@ -108,15 +120,20 @@ def _lock_name(name: Category | str) -> Category:
     # In an import's order. An import reads the mappings once, when it starts.
     lock(IMPORT_LOCK)
     lock(products.LOCK)
-    return find_category(name) if isinstance(name, str) else name
+    return find_category(name, or_retired=True) if isinstance(name, str) else name
 
 
 def _refile(seller: Seller, sent: Category, category: Category) -> int:
     offers = Offer.objects.filter(seller=seller, sent_category=sent, corrected_category=None)
-    was_in = dict(offers.values_list("pk", "category"))
-    announce(was_in)
-    announce_refiling((offer, old, category.pk) for offer, old in was_in.items())
-    return offers.update(category=category, revision=F("revision") + 1)
+    filing = Filing.load()
+    rows = [
+        (pk, old, filing.place(category.pk, title), revision + 1)
+        for pk, old, title, revision in offers.values_list("pk", "category", "title", "revision")
+    ]
+    announce(row[0] for row in rows)
+    announce_refiling(row[:3] for row in rows)
+    update_rows(Offer, ("category_id", "revision"), [(row[0], *row[2:]) for row in rows])
+    return len(rows)
 
 
 def _with_ancestors(category_ids: Iterable[int], parents: Mapping[int, int | None]) -> set[int]:

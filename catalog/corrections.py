@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 
 from catalog import topics
 from catalog.bulk import batches, update_rows
+from catalog.filing import Filing
 from catalog.models import CategoryName, Offer
 from catalog.text import fold
 from jobs import outbox
@@ -47,9 +48,12 @@ def save_marks(offers: Sequence[Offer]) -> None:
     """Store these offers' marks as a new revision, with the category that follows from them."""
     names = CategoryName.objects.values_list("seller", "sent_category", "category")
     mapped: dict[tuple[int, int | None], int] = {row[:2]: row[2] for row in names}
+    filing = Filing.load()
     for offer in offers:
-        filed = mapped.get((offer.seller_id, offer.sent_category_id), offer.sent_category_id)
-        offer.category_id = offer.corrected_category_id or filed
+        meant = mapped.get((offer.seller_id, offer.sent_category_id), offer.sent_category_id)
+        # An undo can bring back a correction from before the tree changed.
+        offer.corrected_category_id = filing.current(offer.corrected_category_id)
+        offer.category_id = offer.corrected_category_id or filing.place(meant, offer.title)
         offer.revision += 1
     for batch in batches(offers):
         stored = Offer.objects.filter(pk__in=[offer.pk for offer in batch])

@@ -105,7 +105,7 @@ def policies_if_set(written: Mapping[str, str], *, category: Category | None) ->
     texts |= {(name, category.pk if category else None): text for name, text in written.items()}
     values = {key: DEFINITIONS[key[0]].parse(text) for key, text in texts.items() if text}
     by_category = any(place is not None for _, place in values)
-    parents = dict(Category.objects.values_list("pk", "parent_id")) if by_category else {}
+    parents = dict(Category.with_retired.values_list("pk", "parent_id")) if by_category else {}
     return PolicyBook(values=values, parents=parents)
 
 

@@ -48,8 +48,9 @@ class AssignmentForm(RoleForm):
     def __init__(self, data: QueryDict | None, *, initial: dict[str, Any]) -> None:
         super().__init__(data, initial=initial)
         # The two top levels, and whatever was chosen further down on the command line.
-        offered = Q(parent=None) | Q(parent__parent=None) | Q(pk__in=initial["departments"])
-        categories = Category.objects.filter(offered).select_related("parent")
+        offered = Q(Q(parent=None) | Q(parent__parent=None), is_retired=False)
+        offered |= Q(pk__in=initial["departments"])
+        categories = Category.with_retired.filter(offered).select_related("parent")
         self.fields["departments"].queryset = categories  # type: ignore[attr-defined]
 
     def department_ids(self) -> list[int]:

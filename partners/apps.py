@@ -18,9 +18,11 @@ class PartnersConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
+        from catalog.taxonomy.followers import register_follower
         from partners import triggers
 
         triggers.connect()
+        register_follower(self.get_model("Appeal"))
         register_job(
             UPLOADS_JOB,
             handler="partners.uploads.worker.import_uploads",

@@ -10,6 +10,10 @@ class ReviewsConfig(AppConfig):
     name = "reviews"
 
     def ready(self) -> None:
+        from catalog.taxonomy.followers import register_follower
+
+        items = self.get_model("ReviewItem")
+        register_follower(items, offer_field="first_offer", may_be_unfiled=True)
         register_job(
             RETRACTION_JOB, handler="reviews.retractions.retract", label=_("Withdrawing decisions")
         )

@@ -77,7 +77,9 @@ def tell(decisions: QuerySet[Decision]) -> list[Told]:
     )
     summaries = summarise(decision.item for decision in loaded)
     answers = [decision.supersedes or decision for decision in loaded]
-    places = Category.objects.filter(pk__in={a.detail.get("category") for a in answers} - {None})
+    places = Category.with_retired.filter(
+        pk__in={a.detail.get("category") for a in answers} - {None}
+    )
     paths = dict(places.values_list("pk", "path"))
     told = []
     for decision, answer in zip(loaded, answers, strict=True):

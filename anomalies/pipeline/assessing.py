@@ -1,6 +1,6 @@
 """Scores a batch of offers against the stored models."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from anomalies.core.weighing import REASONS
 from anomalies.models import Assessment, Reason
 from anomalies.pipeline.reading import photo_rows, product_gaps
 from anomalies.stored_models import Models
+from catalog.filing import Filing
 
 PRICE_FIELDS: tuple[str, ...] = (
     "suspicion",
@@ -35,19 +36,24 @@ def assess(
     findings = models.classifier.examine(goods, photos, product_gaps=in_product)
     filing, ensemble = findings.filing, _ensemble(goods, photos, models)
     evidence = findings.evidence | {"ensemble": ensemble}
-    verdicts = _verdicts(goods, models, settled, evidence, findings.price_gaps, in_product)
     suggested = models.classifier.tree.categories[filing.suggestions].tolist()
     likelihoods = filing.likelihoods.astype(float).round(4).clip(0.0001, 0.9999).tolist()
+    # A model that is held, or was rolled back to, may know categories that are merged by now.
+    current = Filing.load(with_rules=False).current
+    merged = {
+        each.id: {*settled.get(each.id, ()), Reason.CATEGORY.value}
+        for each, known in zip(goods, suggested, strict=True)
+        if known and known[0] != each.category == current(known[0])
+    }
+    verdicts = _verdicts(
+        goods, models, {**settled, **merged}, evidence, findings.price_gaps, in_product
+    )
     return [
         (
             *verdicts[at],
             float(ensemble[at]),
             float(filing.own[at]),
-            [
-                [pk, p]
-                for pk, p in zip(suggested[at], likelihoods[at], strict=True)
-                if pk != each.category
-            ],
+            _others(map(current, suggested[at]), likelihoods[at], own=each.category),
             float(findings.expected_price_gaps[at]),
         )
         for at, each in enumerate(goods)
@@ -66,6 +72,16 @@ def assess_prices(
         goods, in_product=in_product, expected=np.array(expected)
     )
     return _verdicts(goods, models, settled, evidence, gaps, in_product)
+
+
+def _others(
+    categories: Iterable[int | None], likelihoods: Sequence[float], *, own: int
+) -> list[list[float]]:
+    best: dict[int, float] = {}
+    for category, likelihood in zip(categories, likelihoods, strict=True):
+        if category and category != own:
+            best.setdefault(category, likelihood)
+    return [[*pair] for pair in best.items()]
 
 
 def _verdicts(

@@ -1,7 +1,7 @@
 """Writing new and changed offers, touching no more of each than its change needs."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from django.utils import timezone
@@ -11,6 +11,7 @@ from catalog.bulk import insert_rows, update_rows
 from catalog.categories import CategoryTree
 from catalog.category_names import load_mappings
 from catalog.corrections import Marks, surviving_marks
+from catalog.filing import Filing
 from catalog.importing.changes import PRICE_FIELDS, STOCK_FIELDS, Change, Effect
 from catalog.importing.offer_rows import CleanRow, OfferValues
 from catalog.models import Category, Offer, Product
@@ -26,7 +27,10 @@ _CONTENT = (
 )
 _TERMS = (*PRICE_FIELDS, *STOCK_FIELDS)
 _TURN = ("set_at", "patched_at")
-_VERSION = ("digest", "revision", "repricings", "updated_at", "withdrawn_at", *_TURN)
+_VERSION = (
+    *("digest", "revision", "repricings", "updated_at", "withdrawn_at", "is_reverted"),
+    *(*_TURN, "price_due_at"),
+)
 _UNMARKED = Marks()
 
 
@@ -35,12 +39,13 @@ class OfferWriter:
         self._arrival = arrival
         self._local_photos = local_photos
         self._tree: CategoryTree | None = None
+        self._filing: Filing | None = None
         self._category_ids: dict[str, int] = {}
         self._mappings: dict[tuple[str, int | None], int] = {}
         self._sources: dict[str, Source] = {}
 
-    def write(self, new: Sequence[tuple[CleanRow, str]], changes: Sequence[Change]) -> None:
-        """Store new rows, each with its digest, and changes. Then announce them."""
+    def write(self, new: Sequence[tuple[CleanRow, str]], changes: Sequence[Change]) -> list[int]:
+        """Store and announce new rows, each with its digest, and changes. Returns the new keys."""
         rewritten, repriced, restocked, untouched = (
             [change for change in changes if change.effect is effect]
             for effect in (Effect.CONTENT, Effect.PRICE, Effect.STOCK, Effect.NONE)
@@ -75,18 +80,20 @@ class OfferWriter:
             outbox.publish(topics.OFFERS_STORED, {"offer_ids": revised})
         if restocked:
             outbox.publish(topics.OFFERS_RESTOCKED, {"offer_ids": [c.stored.pk for c in restocked]})
+        return list(created)
 
     def _find_categories(self, rows: Sequence[CleanRow]) -> None:
         ids = self._category_ids
         paths = [p for p in dict.fromkeys(r.offer.product_type for r in rows) if p and p not in ids]
         if not paths:
             return
-        # The whole tree is loaded only for a path that is new, or spelled in another case.
+        # The whole tree is loaded only for an id, or a path that is new, former or in another case.
         ids.update(Category.objects.filter(path__in=paths).values_list("path", "pk"))
         if unknown := [path for path in paths if path not in ids]:
             tree = self._tree = self._tree or CategoryTree()
             tree.add(unknown)
-            ids.update((path, found.pk) for path in unknown if (found := tree.get(path)))
+            ids.update((path, found.pk) for path in unknown if (found := tree.named(path)))
+        self._filing = self._filing or Filing.load()
         self._mappings |= load_mappings([ids[path] for path in paths])
 
     def _create(self, new: Sequence[tuple[CleanRow, str]], now: datetime) -> dict[int, CleanRow]:
@@ -104,6 +111,8 @@ class OfferWriter:
         nearby = Offer.objects.filter(product__gte=min(founded), product__lte=max(founded))
         created = {p: pk for p, pk in nearby.values_list("product", "pk") if p in founded}
         update_rows(Product, ["founder_id"], created.items())
+        due = [(created[p], _due(row)) for p, (row, _) in founded.items() if row.offer.later_prices]
+        update_rows(Offer, ["price_due_at"], due)
         return {created[product]: row for product, (row, _) in founded.items()}
 
     def _content(self, row: CleanRow, change: Change | None = None) -> tuple[Any, ...]:
@@ -117,7 +126,10 @@ class OfferWriter:
         marks = _UNMARKED
         if change and Marks.of(change.stored) != _UNMARKED:
             marks = surviving_marks(change.stored, offer, category_id=sent, photo_id=photo_id)
-        filed = marks.corrected_category_id or self._mappings.get((row.seller, sent), sent)
+        meant = self._mappings.get((row.seller, sent), sent)
+        if self._filing:
+            meant = self._filing.place(meant, offer.title)
+        filed = marks.corrected_category_id or meant
         words = searchable(offer.title, offer.brand, offer.mpn, offer.gtin, offer.external_id)
         return (*offer, words, photo_id, note, sent, filed, *marks)
 
@@ -130,4 +142,10 @@ def _terms(change: Change) -> tuple[Any, ...]:
 def _version(change: Change, now: datetime) -> tuple[Any, ...]:
     revision = change.stored.revision + (change.effect is not Effect.STOCK)
     repricings = change.stored.repricings + (change.effect is Effect.PRICE)
-    return change.digest, revision, repricings, now, None, change.set_at, change.patched_at
+    turn = change.set_at, change.patched_at
+    return change.digest, revision, repricings, now, *change.withdrawal, *turn, _due(change.row)
+
+
+def _due(row: CleanRow) -> datetime | None:
+    steps = row.offer.later_prices
+    return datetime.fromtimestamp(steps[0][0], UTC) if steps else None

@@ -83,7 +83,7 @@ def rule(request: HttpRequest, decision_id: int) -> HttpResponse:
 
 def _cases(seconds: list[Decision]) -> list[Case]:
     pairs = [(cast("Decision", second.item.first_answer), second) for second in seconds]
-    places = Category.objects.in_bulk(
+    places = Category.with_retired.in_bulk(
         {each.detail["category"] for pair in pairs for each in pair if "category" in each.detail}
     )
     items = defaultdict(list)

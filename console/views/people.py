@@ -131,7 +131,7 @@ def _password_page(request: HttpRequest, person: User, password: str) -> HttpRes
 
 def _rows(people: list[User]) -> list[Row]:
     sellers = Seller.objects.in_bulk([each.seller_id for each in people if each.seller_id])
-    categories = Category.objects.in_bulk({pk for each in people for pk in each.departments})
+    categories = Category.with_retired.in_bulk({pk for each in people for pk in each.departments})
     given = decisions_in_force().filter(curator__in=people).values_list("curator")
     counts = dict(given.annotate(Count("pk")).order_by())
     locked, agreement = throttling.locked_out_names(), agreements().by_person

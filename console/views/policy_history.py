@@ -26,6 +26,9 @@ def revert(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         raise Http404
     change = get_object_or_404(policy_changes(), pk=form.cleaned_data["change"])
+    if change.category and change.category.is_retired:
+        messages.warning(request, _("%(path)s has been retired.") % {"path": change.category.path})
+        return redirect("policy-history")
     try:
         reverted = revert_change(
             change, by=request.user.get_username(), despite=form.cleaned_data["despite"]

@@ -154,7 +154,7 @@ def list_users() -> None:
     from access.throttling import locked_out_names
     from catalog.models import Category, Seller
 
-    locked, paths = locked_out_names(), dict(Category.objects.values_list("pk", "path"))
+    locked, paths = locked_out_names(), dict(Category.with_retired.values_list("pk", "path"))
     sellers: dict[int | None, str] = dict(Seller.objects.values_list("pk", "name"))
     print_table(
         ["USER", "ROLE", "STATUS", "SELLER", "DEPARTMENTS"],

@@ -12,12 +12,14 @@ from catalog.categories import find_category
 from catalog.models import Offer
 from jobs import outbox
 from jobs.progress import SILENT
+from modelstore.models import Hold
 from modelstore.selectors import active_version, versions
 from modelstore.services import roll_back
 from partners.uploads import withdraw_offers
 from reviews.selectors import open_items
 from reviews.services import record_batch
 from tests.support.matching import Market
+from tests.support.taxonomy import do
 
 KETTLES, TOASTERS, BOOTS = "Home > Kettles", "Home > Toasters", "Wear > Boots"
 MAKERS = ["Ferva", "Brava", "Torq", "Lumex", "Nuvia"]
@@ -78,6 +80,20 @@ def test_misfiled_offer_is_flagged_with_its_category_suggested_and_stays_put(sto
     assert exported["toaster-90"]["suggested_product_type"] == TOASTERS
     assert Offer.objects.get(external_id="boots-90").category.path == KETTLES
     assert Offer.objects.get(external_id="toaster-90").category is None
+
+
+@pytest.mark.parametrize("is_held", [False, True])
+def test_scores_follow_a_merge_of_categories_without_a_flood(stocked, is_held):
+    checked(*offers("toaster", "", 1, start=90))
+    if is_held:
+        Hold.objects.create(kind=names.CLASSIFIER)
+
+    do("merge", category=TOASTERS, into=BOOTS)
+    exported = checked()
+
+    assert flags(exported) == set()
+    assert exported["toaster-90"]["suggested_product_type"] == BOOTS
+    assert versions(names.CLASSIFIER).count() == (1 if is_held else 2)
 
 
 def test_changed_offer_is_scored_by_the_stored_models_and_no_other_is_touched(stocked):

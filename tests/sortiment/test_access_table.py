@@ -14,6 +14,7 @@ from django.urls import get_resolver, reverse
 
 from access.keys import issue_key, issue_platform_key, issue_storefront_key
 from access.models import ApiKey
+from catalog.import_records import imports
 from catalog.models import Offer
 from catalog.photos import store_photo
 from partners.appeals import file_appeal
@@ -84,7 +85,9 @@ class World:
         webhook = create_webhook(seller_id=owner.seller_id, url=f"{self.hook_url}/{PRIVATE}")
         hook, new_hook = (webhook.public_id,), {"url": self.hook_url, "events": ["offer.moved"]}
         named = {"seller": "owner", "id": "K1"}
-        calls = {name: Call(upload) for name in ACCESS if re.match("api-(platform-)?upload(-|$)", name)}
+        calls = {
+            name: Call(upload) for name in ACCESS if re.match("api-(platform-)?upload(-|$)", name)
+        }
         for names, call in (
             ("api-upload portal-upload portal-progress portal-report", Call(upload)),
             ("portal-check portal-confirm portal-cancel", Call(upload, body={"step": step})),
@@ -125,6 +128,7 @@ class World:
             "change-password": Call(body=new_password | {"old_password": PASSWORD}),
             "product": Call(query={"id": tent.product.public_id}),
             "category": Call((tent.category_id,)),
+            "taxonomy-category": Call((tent.category_id,)),
             "category-reference": Call((tent.category_id,), body={"add": tent.pk}),
             "product-merge": Call(query=products),
             "product-split": Call(query=products),
@@ -134,6 +138,7 @@ class World:
             "shopper": Call(query={"name": "camper0"}),
             "ask-tag": Call(body={"key": "tent"}),
             "ask-pair": Call(body=products),
+            "import": Call((imports()[0].pk,), body={"action": "revert"}),
             "take-back": Call((ban.pk,)),
             **dict.fromkeys(("queue", "look-ahead", "renew"), Call(("toy",))),
             **dict.fromkeys(

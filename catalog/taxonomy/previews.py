@@ -1,0 +1,175 @@
+"""What an edit of the tree would do."""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from django.db.models import Count
+from django.utils.translation import gettext
+
+from catalog.bulk import batches
+from catalog.models import Offer
+from catalog.taxonomy.departments import new_departments
+from catalog.taxonomy.draft import SHADOW, Draft, Edit, Node
+from catalog.taxonomy.refiling import placings
+
+EXAMPLES = 3
+
+
+class Change(NamedTuple):
+    action: str
+    before: str
+    after: str
+    offers: int
+
+
+@dataclass
+class Flow:
+    """Offers that leave one category for another, or for none."""
+
+    source: str
+    target: str
+    count: int = 0
+    examples: list[str] = field(default_factory=list)
+
+
+class PolicyShift(NamedTuple):
+    """What holds for the offers that are in a category now, and what will."""
+
+    category: str
+    name: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Preview:
+    changes: list[Change]
+    flows: list[Flow]
+    policies: list[PolicyShift]
+    notes: list[str]
+    seal: str
+
+    @property
+    def counts(self) -> list[tuple[str, int]]:
+        return Counter(change.action for change in self.changes).most_common()
+
+
+def preview(edit: Edit) -> Preview:
+    draft = Draft.of(edit)
+    flows = _flows(draft)
+    shifts = _policy_shifts(draft, flows)
+    return Preview(_changes(draft), list(flows.values()), shifts, _notes(draft), seal_of(draft))
+
+
+def seal_of(draft: Draft) -> str:
+    """The same for two drafts that do the same to the tree."""
+    changed = sorted(draft.changed(), key=lambda node: node.key)
+    nodes = [(node.key, node.parent, node.path, node.external_id) for node in changed]
+    return hashlib.sha256(repr((nodes, draft.rules)).encode()).hexdigest()
+
+
+def _changes(draft: Draft) -> list[Change]:
+    changed, sizes = draft.changed(), Counter[int]()
+    for keys in batches(node.key for node in changed if node.key > 0):
+        offers = Offer.objects.filter(category__in=keys).order_by()
+        sizes.update(dict(offers.values_list("category").annotate(Count("pk"))))
+    changes = [
+        Change(*told, sizes[node.key])
+        for node in sorted(changed, key=lambda node: node.path.lower())
+        if (told := _told(draft, node))
+    ]
+    worded = {rule[:2]: rule.words for rule in draft.before.rules if rule not in draft.rules}
+    worded = dict.fromkeys(worded, ()) | {rule[:2]: rule.words for rule in draft.new_rules()}
+    for (category, part), words in worded.items():
+        source, target = draft.nodes[category].path, draft.nodes[part].path
+        if words:
+            changes.append(Change(gettext("Split"), source, f"{target}: {', '.join(words)}", 0))
+        else:
+            changes.append(Change(gettext("Split ended"), source, target, 0))
+    return changes
+
+
+def _told(draft: Draft, node: Node) -> tuple[str, str, str] | None:
+    old = draft.before.nodes.get(node.key)
+    if old is None:
+        return gettext("Created"), "", _labelled(node)
+    if node.is_retired:
+        heirs = (draft.nodes[key] for key in draft.lineage(node.key))
+        successor = next((heir for heir in heirs if not heir.is_retired), None)
+        return gettext("Removed"), _labelled(old), _labelled(successor) if successor else ""
+    if old.parent != node.parent:
+        action = gettext("Moved")
+    elif old.name != node.name:
+        action = gettext("Renamed")
+    elif old.external_id != node.external_id:
+        action = gettext("New id")
+    elif old.path != node.path:
+        action = gettext("New path")
+    else:
+        return None
+    return action, _labelled(old), _labelled(node)
+
+
+def _labelled(node: Node) -> str:
+    return f"{node.path} [{node.external_id}]" if node.external_id else node.path
+
+
+def _flows(draft: Draft) -> dict[tuple[int | None, int | None], Flow]:
+    filing, corrections = draft.filing(), draft.filing(draft.new_rules())
+    flows: dict[tuple[int | None, int | None], Flow] = {}
+    for keys in batches(sorted(draft.emptied())):
+        offers = Offer.objects.filter(category__in=keys)
+        for placed in placings(offers, filing, corrections=corrections):
+            if placed.old and placed.old != placed.new:
+                if (placed.old, placed.new) not in flows:
+                    target = draft.nodes[placed.new].path if placed.new else ""
+                    flows[placed.old, placed.new] = Flow(
+                        draft.before.nodes[placed.old].path, target
+                    )
+                flow = flows[placed.old, placed.new]
+                flow.count += 1
+                if len(flow.examples) < EXAMPLES and placed.title not in flow.examples:
+                    flow.examples.append(placed.title)
+    return flows
+
+
+def _policy_shifts(
+    draft: Draft, flows: dict[tuple[int | None, int | None], Flow]
+) -> list[PolicyShift]:
+    """Without those that a category merely shares with its parent."""
+    names = sorted({name for values in draft.before.policies.values() for name in values})
+
+    def shifts(old: int | None, new: int | None) -> list[tuple[str, str, str]]:
+        both = ((name, draft.before.policy(name, old), draft.policy(name, new)) for name in names)
+        return [each for each in both if each[1] != each[2]]
+
+    kept = {node.key: shifts(node.key, node.key) for node in draft.below(None) if node.key > 0}
+    found = [
+        PolicyShift(draft.before.nodes[key].path, *shift)
+        for key, own in kept.items()
+        for shift in own
+        if shift not in kept.get(draft.nodes[key].parent or 0, ())
+    ]
+    found += [
+        PolicyShift(flow.source, *shift) for way, flow in flows.items() for shift in shifts(*way)
+    ]
+    return list(dict.fromkeys(found))
+
+
+def _notes(draft: Draft) -> list[str]:
+    notes = list(draft.notes)
+    for key, values in draft.policies.items():
+        if key and SHADOW in values and SHADOW not in draft.before.policies.get(key, ()):
+            notes.append(
+                gettext("%(path)s gets the policy shadow=%(value)s, so that its mode stays.")
+                % {"path": draft.nodes[key].path, "value": values[SHADOW]}
+            )
+    for user, keys in new_departments(draft).items():
+        paths = "; ".join(sorted(draft.nodes[key].path for key in keys if key in draft.nodes))
+        notes.append(
+            gettext("%(name)s will review: %(departments)s.")
+            % {"name": user.get_username(), "departments": paths}
+        )
+    return notes

@@ -1,0 +1,52 @@
+"""What the pages read about the tree."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from django.db.models import Count
+
+from catalog.categories import SEPARATOR
+from catalog.category_names import own_category_ids
+from catalog.filing import Filing
+from catalog.models import Category, FormerPath, Offer
+from catalog.text import fold
+
+MOST_SEARCH_WORDS = 12
+
+
+class Branch(NamedTuple):
+    category: Category
+    # With all that is below it.
+    offers: int
+    children: int
+    is_own_name: bool
+
+
+def branches() -> list[Branch]:
+    """Every category, each after its parent."""
+    every = sorted(Category.objects.all(), key=lambda each: fold(each.path).split(SEPARATOR))
+    offers = Offer.objects.order_by().values_list("category").annotate(Count("pk"))
+    sizes, own = Counter[int | None](dict(offers)), own_category_ids()
+    for category in sorted(every, key=lambda each: -len(each.path)):
+        sizes[category.parent_id] += sizes[category.pk]
+    children = Counter(category.parent_id for category in every)
+    return [Branch(each, sizes[each.pk], children[each.pk], each.pk in own) for each in every]
+
+
+def is_found_by(category: Category, query: str) -> bool:
+    text = fold(f"{category.path} {category.external_id}")
+    return all(word in text for word in fold(query).split()[:MOST_SEARCH_WORDS])
+
+
+def former_paths(category: Category) -> list[str]:
+    """Its own, and those of the categories that it took in."""
+    filing = Filing.load(with_rules=False)
+    keys = [key for key in filing.successors if filing.current(key) == category.pk]
+    former = FormerPath.objects.filter(category__in=[category.pk, *keys]).order_by("path")
+    return list(former.values_list("path", flat=True))
+
+
+def split_parts(category: Category) -> list[tuple[str, str]]:
+    """Each path with its words, as `operations.split` takes them."""
+    rules = category.split_rules.filter(part__is_retired=False).select_related("part")
+    return [(rule.part.path, ", ".join(rule.words)) for rule in rules]
