@@ -3,6 +3,7 @@ from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
+from django.utils import timezone
 
 from catalog import limits
 from catalog.bulk import batches, rows_matching
@@ -23,9 +24,9 @@ def suspended_sellers() -> QuerySet[Seller, int]:
 
 
 def counted(offers: QuerySet[Offer] | None = None) -> QuerySet[Offer]:
-    """The offers that are evidence: all but suspended sellers'."""
+    """The offers that are evidence: all but suspended sellers' and those of reverted imports."""
     return (Offer.objects.all() if offers is None else offers).exclude(
-        seller__in=suspended_sellers()
+        Q(seller__in=suspended_sellers()) | Q(is_reverted=True)
     )
 
 
@@ -52,6 +53,11 @@ def offer_values_by_name(
             for row in offers.values_list(*_NAME_FIELDS, *fields):
                 found[keys[row[:2]]] = row[2:]
     return found
+
+
+def with_a_price_due() -> QuerySet[Offer]:
+    """The listed offers whose sale should have started or ended."""
+    return Offer.objects.filter(price_due_at__lte=timezone.now(), withdrawn_at=None)
 
 
 def resolve_product(public_id: str) -> Product | None:
@@ -91,8 +97,9 @@ def search_products(
     if seller:
         wanted &= Q(seller=seller)
 
-    own = Offer.objects.filter(product=OuterRef("pk"))
-    found = Q(pk__in=Offer.objects.filter(wanted).values("product")) if wanted else Exists(own)
+    offers = Offer.objects.filter(is_reverted=False)
+    own = offers.filter(product=OuterRef("pk"))
+    found = Q(pk__in=offers.filter(wanted).values("product")) if wanted else Exists(own)
     return (
         Product.objects.filter(found)
         .annotate(

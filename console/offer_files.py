@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from catalog import limits
+from catalog.models import Import
 from catalog.sellers import clean_seller_name
 from console.models import OfferFile
 from jobs.errors import Refused
@@ -64,7 +65,7 @@ def _waiting() -> QuerySet[OfferFile]:
 
 def _import(received: OfferFile, progress: Progress) -> dict[str, Any]:
     from catalog.feeds import open_feed
-    from catalog.importing import OfferReport, Turn, import_offers
+    from catalog.importing import OfferReport, Origin, Turn, import_offers
 
     if received.attempts > MAX_ATTEMPTS:
         raise Refused("The import failed, and nothing was stored. The Jobs page has the cause.")
@@ -79,6 +80,7 @@ def _import(received: OfferFile, progress: Progress) -> dict[str, Any]:
             seller=received.seller or None,
             turn=Turn(received.created_at),
             report=report,
+            origin=Origin(Import.Channel.CONSOLE, received.name),
             progress=progress,
         )
     return {

@@ -3,6 +3,7 @@ from django.urls import path, re_path
 from console.views import (
     arranging,
     catalog,
+    changes,
     choices,
     going_live,
     history,
@@ -25,6 +26,10 @@ urlpatterns = [
     path("upload-offers", overview.upload_offers, name="upload-offers"),
     path("imports", imports.imports, name="imports"),
     path("imports/<int:import_id>", imports.one_import, name="import"),
+    path("changes", changes.changes, name="changes"),
+    path("changes/switch", changes.switch, name="automation-switch"),
+    path("changes/run", changes.one_run, name="run"),
+    path("changes/version", changes.one_version, name="version-revert"),
     path("jobs", jobs.jobs, name="jobs"),
     path("jobs/retry", jobs.retry, name="job-retry"),
     path("models", models.models, name="models"),

@@ -4,19 +4,34 @@ from collections.abc import Callable, Collection
 from functools import partial
 
 import numpy as np
+from django.db.models import Q
 
+from catalog.bulk import batches
+from catalog.models import Offer
 from catalog.selectors import suspended_sellers
 from matcher.core.listing import Flags, Ints
 from matcher.core.passengers import plan_with_passengers
 from matcher.listings import Offers
+from matcher.names import REVERTED
 
 
 def _of_suspended_sellers(offers: Offers) -> Flags:
     return np.isin(offers.sellers, list(suspended_sellers()))
 
 
+def _reverted(offers: Offers) -> Flags:
+    """Created by a reverted import, or given back values that have yet to be scored."""
+    reverted = Offer.objects.filter(Q(is_reverted=True) | Q(match_state__text_digest=REVERTED))
+    keys = reverted.values_list("pk", flat=True)
+    found = [pk for batch in batches(offers.ids.tolist()) for pk in keys.filter(pk__in=batch)]
+    return np.isin(offers.ids, found)
+
+
 # Each names some of the offers given. Another reason to be a passenger is one more function here.
-REASONS: tuple[Callable[[Offers], Flags], ...] = (_of_suspended_sellers,)
+REASONS: tuple[Callable[[Offers], Flags], ...] = (
+    _of_suspended_sellers,
+    _reverted,
+)
 
 
 def passengers_among(offers: Offers) -> Flags:

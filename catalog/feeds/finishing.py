@@ -38,7 +38,10 @@ def finished_columns(layout: Layout) -> list[str]:
 
 def finish(row: Row, now: datetime, *, currency: str = "", google_text: bool = False) -> Row:
     values = row.values
-    doubt = sales.apply_sale(values, now) if not values.keys().isdisjoint(sales.COLUMNS) else None
+    doubt = None
+    if not values.keys().isdisjoint(sales.COLUMNS):
+        doubt, later_prices = sales.apply_sale(values, now)
+        row = row._replace(later_prices=later_prices)
     if currency:
         _fill(values, "currency", currency)
     if "stock" in values:

@@ -1,9 +1,11 @@
-"""Whether a sale price is the price now."""
+"""When a sale price is the price."""
 
 import re
 from contextlib import suppress
 from datetime import date, datetime, time
 from functools import lru_cache
+from math import ceil, floor, inf
+from typing import NamedTuple
 
 from dateutil import parser
 from django.utils import timezone
@@ -19,53 +21,81 @@ _BETWEEN = re.compile(r"\s(?:/|-|\u2013|to|a|até)\s|/(?=\s*[0-9]{4}-)|/$|,\s*(?
 _YEAR_FIRST = re.compile(r"[0-9]{4}")
 _WHOLE_DATE = re.compile(r"[0-9]+\W+\w+\W+[0-9]+|[A-Za-z]+\W+[0-9]+\W+[0-9]{4}|[0-9]{8}")
 _LONGEST = 100
+_AMBIGUOUS = "may have the day or the month first: write them as 2025-11-30"
 
 
-def apply_sale(values: dict[str, str], now: datetime) -> str | None:
-    """Put a sale price in force in the place of the price. Returns a warning, if one is due."""
+class Outcome(NamedTuple):
+    warning: str | None = None
+    # As in Row. An empty price is the regular one, which this row does not state.
+    later_prices: tuple[tuple[int, str], ...] = ()
+
+
+class _Period(NamedTuple):
+    """What is left of a sale. In Unix seconds; None for one that has begun, or has no end."""
+
+    start: int | None
+    end: int | None
+
+
+def apply_sale(values: dict[str, str], now: datetime) -> Outcome:
+    """Put a sale price in force in the place of the price, and say when that will change."""
     sale, period, start, end = (values.pop(name, "") for name in COLUMNS)
+    regular = values.get("price", "")
     if not sale:
-        return None
+        return Outcome()
     try:
         amount, currency = read_price(sale, decimal_marks=".")
     except UnreadableError as error:
-        if values.get("price"):
-            return f"The sale price {quoted(sale)} {error}. It is left out."
+        if regular:
+            return Outcome(f"The sale price {quoted(sale)} {error}. It is left out.")
         values["price"] = sale
-        return None
+        return Outcome()
+    # Many shops write 0 for no sale.
+    if not amount:
+        return Outcome()
+    dates = f"The sale's dates {quoted(period or f'{start}/{end}', 60)}"
     try:
-        # Many shops write 0 for no sale.
-        if not amount or not _in_force(period[:_LONGEST], start[:_LONGEST], end[:_LONGEST], now):
-            return None
+        left, is_sure = _remaining(period[:_LONGEST], start[:_LONGEST], end[:_LONGEST], now)
     except UnreadableError as error:
-        dates = quoted(period or f"{start}/{end}", 60)
-        return f"The sale's dates {dates} {error}. The sale price is left out."
+        return Outcome(f"{dates} {error}. The sale price is left out.")
+    warning = None if is_sure else f"{dates} {_AMBIGUOUS}. The sale holds where both agree."
+    if left is None:
+        return Outcome(warning)
     if not currency and not values.get("currency"):
         with suppress(UnreadableError):
-            if currency := read_price(values.get("price", ""), decimal_marks=".").currency:
+            if currency := read_price(regular, decimal_marks=".").currency:
                 values["currency"] = currency
-    values["price"] = sale
-    return None
+    if left.start is None:
+        values["price"] = sale
+    steps = ((left.start, sale), (left.end, regular))
+    return Outcome(warning, tuple((at, price) for at, price in steps if at is not None))
 
 
 @lru_cache(maxsize=1024)
-def _in_force(period: str, start: str, end: str, now: datetime) -> bool:
+def _remaining(period: str, start: str, end: str, now: datetime) -> tuple[_Period | None, bool]:
+    """Also whether it is the same with the day first as with the month first."""
     if period:
         ends = _BETWEEN.split(period)
         if len(ends) != 2:
             raise UnreadableError("are not a start and an end, such as 2025-11-01/2025-11-30")
         start, end = ends[0].strip(), ends[1].strip()
-    verdicts = set()
+    readings: set[tuple[float, float]] = set()
+    present = now.timestamp()
     for day_first in (True, False):
         with suppress(ValueError, ArithmeticError):
-            begun = not start or _moment(start, time.min, day_first) <= now
-            over = bool(end) and _moment(end, time.max, day_first) < now
-            verdicts.add(begun and not over)
-    if len(verdicts) == 2:
-        raise UnreadableError("may have the day or the month first: write them as 2025-11-30")
-    if not verdicts:
+            begins = ceil(_moment(start, time.min, day_first).timestamp()) if start else -inf
+            stops = floor(_moment(end, time.max, day_first).timestamp()) + 1 if end else inf
+            is_over = stops <= max(begins, present)
+            readings.add((inf, -inf) if is_over else (max(begins, present), stops))
+    if not readings:
         raise UnreadableError("are not dates such as 2025-11-30")
-    return verdicts.pop()
+    if len({begins == present for begins, _ in readings}) == 2:
+        raise UnreadableError(_AMBIGUOUS)
+    begins, stops = max(r[0] for r in readings), min(r[1] for r in readings)
+    if stops <= begins:
+        return None, len(readings) == 1
+    left = _Period(None if begins == present else int(begins), None if stops == inf else int(stops))
+    return left, len(readings) == 1
 
 
 def _moment(text: str, otherwise: time, day_first: bool) -> datetime:

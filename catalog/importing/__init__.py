@@ -1,5 +1,6 @@
 """Taking in files of offers and of existing products."""
 
+from catalog.import_records import Origin
 from catalog.importing.groups import import_groups
 from catalog.importing.offers import import_offers, import_rows
 from catalog.importing.report import OfferReport
@@ -9,6 +10,7 @@ from catalog.importing.withdrawals import withdraw_offers
 __all__ = [
     "Mode",
     "OfferReport",
+    "Origin",
     "Turn",
     "import_groups",
     "import_offers",

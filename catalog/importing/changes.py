@@ -17,13 +17,14 @@ from catalog.values.prices import tidy_amount
 
 PRICE_FIELDS = ("price", "currency")
 # A count in stock, or the spelling of a value, can change with nothing but `sent`.
-STOCK_FIELDS = ("available", "shipping_price", "delivery_days", "sent")
+STOCK_FIELDS = ("available", "shipping_price", "delivery_days", "sent", "later_prices")
 
 _CONTENT_FIELDS = [f for f in OfferValues._fields if f not in (*PRICE_FIELDS, *STOCK_FIELDS)]
 _STORED_FIELDS = (
     *OfferValues._fields,
     *("pk", "digest", "revision", "repricings", "withdrawn_at", "set_at", "patched_at"),
     *("photo_id", "photo_note", "sent_category_id", *Marks._fields),
+    *("is_reverted", "imported_product_id"),
 )
 # A digest ends with this many characters for the photos, and begins with those for the values.
 _PHOTO_PART = 12
@@ -50,6 +51,8 @@ class Change(NamedTuple):
     effect: Effect
     set_at: datetime | None
     patched_at: dict[str, float]
+    # Its `withdrawn_at` and `is_reverted`. Only a revert changes an offer without listing it.
+    withdrawal: tuple[datetime | None, bool] = (None, False)
 
     @property
     def has_other_photos(self) -> bool:
@@ -67,7 +70,26 @@ def digest_of(row: CleanRow, local_photos: Mapping[str, LocalPhoto]) -> str:
     if row.photos:
         # Another picture under the same file name is a change too.
         photos = _hash([(a, local_photos.get(a)) for a in row.photos])[:_PHOTO_PART]
-    return _hash(tuple(row.offer))[_PHOTO_PART:] + photos
+    # Without a sale, the digest is of the other values alone.
+    values = row.offer[: None if row.offer.later_prices else -1]
+    return _hash(values)[_PHOTO_PART:] + photos
+
+
+def photo_part(digest: str) -> str:
+    return digest[-_PHOTO_PART:]
+
+
+def values_of(stored: Offer) -> OfferValues:
+    return _as_row("", stored).offer
+
+
+def restate(stored: Offer, values: OfferValues, *, seller: str = "") -> Change:
+    """A change that no request made. The photos stay as they are."""
+    keyed = {name: dict(sorted(getattr(values, name).items())) for name in ("attributes", "sent")}
+    row = CleanRow(seller, values._replace(**keyed), [], [])  # type: ignore[arg-type]
+    digest = digest_of(row, {})[:-_PHOTO_PART] + photo_part(stored.digest)
+    change = Change(row, digest, stored, Effect.NONE, stored.set_at, stored.patched_at or {})
+    return change._replace(effect=_effect(change))
 
 
 def plan_change(
@@ -88,6 +110,8 @@ def plan_change(
     old = _as_row(row.seller, stored)
     if partial:
         columns = [column for column in row.offer.sent if column not in later and column != "id"]
+        if row.offer.later_prices and "price" not in (*columns, *later):
+            columns.append("price")
         # Such a column is far more often a price or stock under a heading that we do not know.
         if unknown := [name for name in row.offer.attributes if name not in stored.attributes]:
             columns = [column for column in columns if column not in unknown]

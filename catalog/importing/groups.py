@@ -2,13 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 from django.db import transaction
 
 from catalog import limits, products, topics
 from catalog.bulk import batches, insert_rows, update_rows
-from catalog.models import Offer, Product
+from catalog.import_records import Origin, add_part, last_move, new_record
+from catalog.models import Import, ImportPart, Offer, Product
 from catalog.products import Cause, Membership
 from catalog.reports import Report
 from catalog.selectors import offer_ids_by_name
@@ -22,20 +22,22 @@ from jobs.progress import SILENT, Progress
 COLUMNS = ("seller", "id", "product")
 
 
-def import_groups(source: Source | list[Row], *, progress: Progress = SILENT) -> Report:
+def import_groups(
+    source: Source | list[Row], *, origin: Origin | None = None, progress: Progress = SILENT
+) -> Report:
     """Put each listed offer in the product that the file names, under that very id.
 
     The report counts offers: created, in an imported product for the first time; updated, moved
     from one to another. A row that repeats an earlier import leaves curators' work as it is.
     """
     report = Report()
+    record = new_record(source, origin, kind=Import.Kind.GROUPS, seller=None)
     progress.stage("Reading products")
     wanted = read_groups(source, report, progress)
     progress.stage("Taking over products")
-    file_name = source.name if isinstance(source, Path) else "groups"
-    reference = "".join(filter(str.isprintable, file_name))
     with transaction.atomic():
         lock(products.LOCK)
+        earlier = _standing_of(set(wanted.values()))
         product_ids = _imported_products(dict.fromkeys(wanted.values()))
         current = products.memberships(wanted)
         targets = {
@@ -46,9 +48,29 @@ def import_groups(source: Source | list[Row], *, progress: Progress = SILENT) ->
         report.created = sum(current[offer].imported_product is None for offer in targets)
         report.updated = len(targets) - report.created
         report.unchanged = len(wanted) - len(targets)
+        record.created, record.updated = report.created, report.updated
         if targets:
-            _move(targets, Cause("import", reference))
+            record.moves_after = last_move()
+            _move(targets, Cause("import", record.file_name or "groups"))
+            record.moves_until = last_move()
+        # An id that the file brings stays an imported one, which never outranks an older id.
+        for batch in batches(sorted(targets, key=targets.__getitem__)):
+            entries = [
+                (o, current[o].imported_product, targets[o], *earlier.get(targets[o], (True, None)))
+                for o in batch
+            ]
+            add_part(record, ImportPart.Kind.GROUPED, entries)
     return report
+
+
+def _standing_of(public_ids: Iterable[str]) -> dict[int, tuple[bool, int | None]]:
+    """Of the products that exist: whether each is imported, and its founder."""
+    rows = Product.objects.values_list("pk", "imported", "founder")
+    return {
+        pk: (imported, founder)
+        for batch in batches(public_ids)
+        for pk, imported, founder in rows.filter(public_id__in=batch)
+    }
 
 
 def read_groups(source: Source | list[Row], report: Report, progress: Progress) -> dict[int, str]:

@@ -6,7 +6,7 @@ from catalog.importing.offer_rows import CleanRow, FileRules, clean_row
 from catalog.importing.offer_store import OfferStore
 from catalog.importing.report import OfferReport
 from catalog.importing.requests import Turn
-from catalog.models import Seller
+from catalog.models import Import, Seller
 from catalog.photos.local import LocalPhoto
 from catalog.tables import Row
 from catalog.text import fold, quoted
@@ -28,12 +28,18 @@ class Intake:
         turn: Turn,
         *,
         dry_run: bool,
+        record: Import | None = None,
     ) -> None:
         self._rules = rules
         self._photos = photos
         self._report = report
         self._store = OfferStore(
-            report=report, partial=rules.partial, dry_run=dry_run, turn=turn, local_photos=photos
+            report=report,
+            partial=rules.partial,
+            dry_run=dry_run,
+            turn=turn,
+            local_photos=photos,
+            record=record,
         )
         self._first_rows: dict[str, dict[str, int]] = defaultdict(dict)
         names = () if rules.only_seller else Seller.objects.values_list("name", flat=True)
@@ -59,7 +65,7 @@ class Intake:
         if raw.fault:
             return raw.fault
         try:
-            row = clean_row(raw.values, self._rules)
+            row = clean_row(raw.values, self._rules, raw.later_prices)
         except Refused as refusal:
             return str(refusal)
         if raw.doubt:

@@ -1,11 +1,11 @@
 """From one row of an offers file to the values that are stored. No database here."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from catalog import limits
 from catalog.categories import SEPARATOR, tidy_path
@@ -61,6 +61,7 @@ class OfferValues(NamedTuple):
     tags: list[str]
     attributes: dict[str, str]
     sent: dict[str, str]
+    later_prices: list[list[Any]] | None = None
 
 
 class CleanRow(NamedTuple):
@@ -83,7 +84,9 @@ class FileRules:
     partial: bool = False
 
 
-def clean_row(values: Mapping[str, str], rules: FileRules) -> CleanRow:
+def clean_row(
+    values: Mapping[str, str], rules: FileRules, later_prices: Sequence[tuple[int, str]] = ()
+) -> CleanRow:
     """Raises Refused for a row that cannot be an offer. Lesser faults become warnings."""
     cells = _Cells(values, partial=rules.partial)
     seller = _seller(values.get("seller", ""), rules)
@@ -113,6 +116,7 @@ def clean_row(values: Mapping[str, str], rules: FileRules) -> CleanRow:
         tags=_tags(sent["tags"]) if "tags" in sent else [],
         attributes={name: one_line(sent[name]) for name in sent if name not in _NOT_ATTRIBUTES},
         sent=sent,
+        later_prices=_later_prices(later_prices, currency, rules) if later_prices else None,
     )
     if has_control_character(offer.external_id):
         raise Refused("The id holds a line break or another control character.")
@@ -180,6 +184,21 @@ def _price(cells: _Cells, rules: FileRules) -> tuple[Decimal | None, str]:
     if written and currency and written != currency:
         raise Refused(f"The price is in {written}, but the currency column says {currency}.")
     return amount, written or currency
+
+
+def _later_prices(
+    steps: Sequence[tuple[int, str]], currency: str, rules: FileRules
+) -> list[list[Any]]:
+    found: list[list[Any]] = []
+    for moment, text in steps:
+        try:
+            amount, written = _amount(text[: limits.VALUE_LENGTH], rules.decimal_marks["price"])
+            if written and currency and written != currency:
+                raise UnreadableError(f"is not in {currency}, as the price now is")
+        except UnreadableError as error:
+            raise Refused(f"The price {quoted(text)} {error}.") from None
+        found.append([moment, None if amount is None else str(amount), str(text)])
+    return found
 
 
 @_remembering

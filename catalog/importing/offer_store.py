@@ -3,11 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 from catalog import products
+from catalog.import_records import add_part
+from catalog.importing import journal
 from catalog.importing.changes import Change, Effect, digest_of, load_stored, plan_change
 from catalog.importing.offer_rows import CleanRow
 from catalog.importing.offer_writer import OfferWriter
 from catalog.importing.report import OfferReport
 from catalog.importing.requests import Turn
+from catalog.models import Import, ImportPart
 from catalog.photos.local import LocalPhoto
 from catalog.selectors import OfferName, offer_values_by_name
 from jobs.locks import lock
@@ -27,7 +30,9 @@ class OfferStore:
         dry_run: bool,
         turn: Turn,
         local_photos: Mapping[str, LocalPhoto],
+        record: Import | None = None,
     ) -> None:
+        self._record = record
         self._report = report
         self._partial = partial
         self._turn = turn
@@ -65,7 +70,11 @@ class OfferStore:
         self._report.updated += updated
         self._report.unchanged += len(rows) - len(refused) - len(new) - updated
         if self._writer and (new or changes):
-            self._writer.write(new, changes)
+            entries = journal.describe(changes) if self._record else {}
+            created = self._writer.write(new, changes)
+            if self._record:
+                add_part(self._record, ImportPart.Kind.CREATED, created)
+                journal.note_changed(self._record, entries)
         return refused
 
     def _plan(self, rows: Mapping[int, CleanRow]) -> list[Change]:

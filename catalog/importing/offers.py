@@ -6,9 +6,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from catalog.feeds import Feed, open_feed, preview_feed
+from catalog.import_records import Origin, last_move, new_record
 from catalog.importing.intake import Intake
 from catalog.importing.offer_rows import FileRules
-from catalog.importing.records import Origin, last_move, new_record
 from catalog.importing.report import OfferReport
 from catalog.importing.requests import EverySeller, Mode, Turn
 from catalog.importing.survey import Survey, survey_rows
@@ -82,13 +82,12 @@ def import_offers(
                 report.replaced_seller = replaced
                 report.withdrawn, report.hold = len(missing), "" if confirmed else hold
             dry_run = dry_run or bool(report.hold)
-            if not dry_run:
-                record.arrived_at = turn.arrival
-                record.save()
             intake = Intake(rules, photos, report, turn, dry_run=dry_run, record=record)
             intake.take(feed.rows(), progress)
             if not dry_run:
                 withdraw(missing, turn.arrival, record)
+            if record.pk:
+                record.arrived_at = turn.arrival
                 record.created, record.updated = report.created, report.updated
                 record.withdrawn = report.withdrawn
                 record.moves_after = record.moves_until = last_move()

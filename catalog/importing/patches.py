@@ -1,6 +1,7 @@
 """Laying some columns of one row over another. No database here."""
 
 from collections.abc import Collection
+from decimal import Decimal
 from typing import Any
 
 from catalog import limits
@@ -38,6 +39,9 @@ def overlay(base: CleanRow, top: CleanRow, columns: Collection[str]) -> CleanRow
         elif field := _FIELD_OF.get(column):
             changes[field] = getattr(top.offer, field)
 
+    if "price" in columns:
+        changes["later_prices"] = _later_prices(base.offer, top.offer)
+
     photos = base.photos
     if any(column in columns for column in COLUMNS):
         named, at_hand = photo_addresses(sent), {*base.photos, *top.photos}
@@ -51,6 +55,19 @@ def overlay(base: CleanRow, top: CleanRow, columns: Collection[str]) -> CleanRow
     }
     offer = base.offer._replace(**changes)
     return CleanRow(base.seller, offer, photos[: limits.PHOTOS_PER_OFFER], warnings)
+
+
+def _later_prices(base: OfferValues, top: OfferValues) -> list[list[Any]] | None:
+    """A sale that states no regular price ends with the one that the offer has."""
+    if not top.later_prices:
+        return None
+    regular = [None if base.price is None else str(base.price), base.sent.get("price", "")]
+    # While a sale is on, the regular price is the higher one that is to come.
+    if base.later_prices and Decimal(base.later_prices[-1][1] or 0) > (base.price or 0):
+        regular = base.later_prices[-1][1:]
+    steps = [step if step[2] else [step[0], *regular] for step in top.later_prices]
+    running = () if "price" in top.sent else base.later_prices or ()
+    return [*(step for step in running if step[0] < steps[0][0]), *steps]
 
 
 def _currency_in(price: str) -> str:

@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from catalog import products, topics
 from catalog.bulk import BATCH_SIZE, batches
-from catalog.models import Offer
+from catalog.import_records import add_part
+from catalog.models import Import, ImportPart, Offer
 from catalog.photos.linking import IMPORT_LOCK
 from jobs import outbox
 from jobs.locks import lock
@@ -41,12 +42,16 @@ def withdraw_offers(*, seller_id: int, ids: Iterable[str]) -> list[str]:
     return [name for name in names if name not in found]
 
 
-def withdraw(offer_ids: Sequence[int], arrival: datetime) -> None:
+def withdraw(offer_ids: Sequence[int], arrival: datetime, record: Import | None = None) -> None:
     for batch in batches(offer_ids):
         # Regrouping writes the same rows in another order; together they would deadlock.
         lock(products.LOCK)
         offers = Offer.objects.filter(Q(set_at=None) | Q(set_at__lte=arrival), pk__in=batch)
-        listed = list(offers.filter(withdrawn_at=None).values_list("pk", flat=True))
+        before = list(offers.filter(withdrawn_at=None).values_list("pk", "available", "set_at"))
+        listed = [row[0] for row in before]
+        if record:
+            entries = [(pk, available, at and at.timestamp()) for pk, available, at in before]
+            add_part(record, ImportPart.Kind.WITHDRAWN, entries)
         offers.update(set_at=arrival)
         if listed:
             now = timezone.now()

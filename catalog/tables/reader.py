@@ -23,6 +23,8 @@ class Row(NamedTuple):
     fault: str | None
     # What may be wrong with it, and may as well be meant.
     doubt: str | None = None
+    # In a file of offers, the start and end of a sale yet to come: Unix seconds, and the price.
+    later_prices: tuple[tuple[int, str], ...] = ()
 
 
 class Table:

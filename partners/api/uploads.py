@@ -46,7 +46,7 @@ class UploadSerializer(Shape):
     progress = ProgressSerializer(allow_null=True, help_text="In rows, while it is importing.")
     created_at = fields.DateTimeField()
     finished_at = fields.DateTimeField(allow_null=True)
-    error = fields.CharField(help_text="Why it was refused, held or cancelled.")
+    error = fields.CharField(help_text="Why it was refused, held, cancelled or reverted.")
     report = UploadReportSerializer(allow_null=True)
 
 

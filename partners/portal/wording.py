@@ -49,6 +49,7 @@ _STATES: dict[str, State] = {
     Status.REFUSED: State(gettext_lazy("Could not be read"), "bad"),
     Status.FAILED: State(gettext_lazy("Failed"), "bad"),
     Status.CANCELLED: State(pgettext_lazy("upload", "Cancelled"), "plain"),
+    Status.REVERTED: State(pgettext_lazy("upload", "Reverted"), "warn"),
 }
 
 
@@ -73,7 +74,7 @@ def takes_effect(upload: Upload) -> bool:
 
 def counts_of(upload: Upload) -> list[Count]:
     report = upload.report
-    if not report or upload.status == Status.CANCELLED:
+    if not report or upload.status in (Status.CANCELLED, Status.REVERTED):
         return []
     counts = [
         Count(pgettext("offers", "New"), report["created"]),

@@ -9,8 +9,9 @@ from django.utils import timezone
 
 from catalog import importing
 from catalog.feeds import rows_of_objects
-from catalog.importing import OfferReport
+from catalog.importing import OfferReport, Origin
 from catalog.importing.withdrawals import withdraw
+from catalog.models import Import
 from catalog.photos.linking import IMPORT_LOCK
 from catalog.reports import Report
 from catalog.selectors import OfferName, offer_ids_by_name
@@ -42,14 +43,14 @@ def put_groups(*, entries: Iterable[Mapping[str, str]], dry_run: bool = False) -
         for place, entry in enumerate(entries, 1)
     ]
     with _rolled_back_if(dry_run):
-        return importing.import_groups(rows)
+        return importing.import_groups(rows, origin=Origin(Import.Channel.PLATFORM))
 
 
 def import_groups_file(
-    file: BinaryIO, *, dry_run: bool, report: OfferReport, progress: Progress
+    file: BinaryIO, *, dry_run: bool, origin: Origin, report: OfferReport, progress: Progress
 ) -> None:
     with _rolled_back_if(dry_run):
-        found = importing.import_groups(file, progress=progress)
+        found = importing.import_groups(file, origin=origin, progress=progress)
     report.created, report.updated, report.unchanged = found.created, found.updated, found.unchanged
     for entry in found.rejected:
         report.reject(**entry)

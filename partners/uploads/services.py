@@ -134,6 +134,11 @@ def finish_upload(upload: Upload, status: str, *, error: str = "") -> None:
     outbox.publish(UPLOAD_FINISHED, {"upload_id": upload.pk})
 
 
+def note_reverted(public_id: str) -> None:
+    for upload in Upload.objects.filter(public_id=public_id, status=Status.DONE):
+        finish_upload(upload, Status.REVERTED, error="The marketplace reverted this upload.")
+
+
 def discard_expired() -> None:
     _discard_kept(expired_uploads(), f"It was not confirmed within {KEEP_FILES.days} days.")
 

@@ -6,7 +6,8 @@ from typing import BinaryIO, cast
 from django.db import transaction
 from django.db.models import Q
 
-from catalog.importing import Mode, OfferReport, Turn, import_offers
+from catalog.importing import Mode, OfferReport, Origin, Turn, import_offers
+from catalog.models import Import
 from jobs.errors import Refused
 from jobs.locks import lock
 from jobs.progress import Progress
@@ -89,8 +90,12 @@ def _outcome(upload: Upload, progress: Progress) -> tuple[str, str, str]:
 
 
 def _import(upload: Upload, file: BinaryIO, report: OfferReport, progress: Progress) -> None:
+    channel = Import.Channel.SELLER if upload.seller_id else Import.Channel.PLATFORM
+    origin = Origin(channel, upload.file_name, str(upload.public_id))
     if upload.kind == Upload.Kind.GROUPS:
-        platform.import_groups_file(file, dry_run=upload.dry_run, report=report, progress=progress)
+        platform.import_groups_file(
+            file, dry_run=upload.dry_run, origin=origin, report=report, progress=progress
+        )
         return
     import_offers(
         file,
@@ -102,5 +107,6 @@ def _import(upload: Upload, file: BinaryIO, report: OfferReport, progress: Progr
         mapping=upload.mapping,
         turn=Turn(upload.arrived_at, overtaken_sellers(upload.arrived_at)),
         report=report,
+        origin=origin,
         progress=progress,
     )

@@ -17,6 +17,7 @@ from sortiment.cli import (
     people,
     photos,
     policies,
+    runs,
     serving,
     shadow,
 )
@@ -32,6 +33,8 @@ from sortiment.cli import (
         imports.imports,
         photos.fetch_photos,
         engines.run,
+        runs.runs,
+        runs.automation,
         engines.score,
         evaluate.evaluate,
         export.export,

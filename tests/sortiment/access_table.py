@@ -65,6 +65,10 @@ ACCESS = {
     "jobs": {"get": staff(403) | {"admin": 200}},
     "imports": {"get": staff(403) | {"admin": 200}},
     "import": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 302}},
+    "changes": {"get": staff(403) | {"admin": 200}},
+    "automation-switch": {"post": staff(403) | {"admin": 302}},
+    # They name no run and no version.
+    **each(("run", "version-revert"), each(("get", "post"), staff(403) | {"admin": 404})),
     "job-retry": {"post": staff(403) | {"admin": 302}},
     "models": {"get": staff(403) | {"admin": 200}},
     "model-train": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 302}},
