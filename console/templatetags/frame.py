@@ -138,6 +138,7 @@ def _admin_links() -> list[tuple[str, str]]:
         (_("Taxonomy"), reverse("taxonomy")),
         (_("Going live"), reverse("going-live")),
         (_("Models"), reverse("models")),
+        (_("Changes"), reverse("changes")),
         (_("Jobs"), reverse("jobs")),
         (_("Sellers"), reverse("sellers")),
         (_("People"), reverse("people")),
@@ -163,4 +164,5 @@ def _portal_sections(path: str) -> list[Section]:
 
 
 def _first_step(path: str) -> str:
-    return path.split("/")[1]
+    step = path.split("/")[1]
+    return "changes" if step == "imports" else step

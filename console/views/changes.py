@@ -1,0 +1,125 @@
+"""For a bad day: the switch, held runs, and taking back a run or a model version."""
+
+from typing import Any, cast
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from access.decorators import admin_required
+from access.models import User
+from catalog import import_records, pause
+from catalog.models import PolicyChange
+from catalog.policies import Author, load_policies
+from console.views.numbers import whole_numbers
+from jobs.errors import Refused
+from matcher import holds, names, reverts
+from matcher.models import Run
+from matcher.run_selectors import runs, show_examples
+from matcher.withholding import waiting_runs
+from modelstore.selectors import versions
+
+RUNS_PER_PAGE = 25
+LATEST_IMPORTS = 5
+
+
+@require_GET
+@admin_required
+def changes(request: HttpRequest) -> HttpResponse:
+    context = {
+        "paused": pause.is_paused(),
+        "switched": PolicyChange.objects.filter(name=pause.POLICY).order_by("pk").last(),
+        "waiting": waiting_runs(),
+        "page": Paginator(runs(), RUNS_PER_PAGE).get_page(request.GET.get("page")),
+        "imports": [
+            (record, import_records.state_of(record))
+            for record in import_records.imports()[:LATEST_IMPORTS]
+        ],
+    }
+    return render(request, "console/changes/page.html", context)
+
+
+@require_POST
+@admin_required
+def switch(request: HttpRequest) -> HttpResponse:
+    if (wanted := request.POST.get("automation")) in ("pause", "resume"):
+        author = Author(request.user.get_username(), PolicyChange.Origin.POLICIES)
+        pause.set_paused(paused=wanted == "pause", by=author)
+    return redirect("changes")
+
+
+@require_http_methods(["GET", "POST"])
+@admin_required
+def one_run(request: HttpRequest) -> HttpResponse:
+    run = get_object_or_404(runs(), pk__in=whole_numbers(request.GET.getlist("id"))[:1])
+    if request.method == "POST":
+        try:
+            messages.success(request, _act(request, run))
+        except Refused as refusal:
+            messages.warning(request, str(refusal))
+        return redirect(request.get_full_path())
+    policies = load_policies()
+    context: dict[str, Any] = {
+        "run": run,
+        "pinned": run.pins.count(),
+        "hold_above": policies.value("hold_above"),
+        "same_policies": run.policies_fingerprint == policies.fingerprint,
+    }
+    if run.status == Run.Status.APPLIED and run.offers_moved:
+        context |= _previewed([run])
+    else:
+        context["examples"] = show_examples(run.examples)
+    return render(request, "console/changes/run.html", context)
+
+
+@require_http_methods(["GET", "POST"])
+@admin_required
+def one_version(request: HttpRequest) -> HttpResponse:
+    asked = whole_numbers(request.GET.getlist("number"))[:1]
+    version = get_object_or_404(versions(names.DECISION_MODEL), number__in=asked)
+    if request.method == "POST":
+        admin = cast("User", request.user)
+        try:
+            done = reverts.revert_version(version=version, admin=admin, wait=False)
+            messages.success(request, _reverted(done=done))
+        except Refused as refusal:
+            messages.warning(request, str(refusal))
+        return redirect("changes")
+    context = {"version": version, "fallback": reverts.fallback_of(version)}
+    return render(
+        request, "console/changes/version.html", context | _previewed(reverts.runs_of(version))
+    )
+
+
+def _previewed(found: list[Run]) -> dict[str, Any]:
+    preview = reverts.preview_revert(found)
+    return {
+        "preview": preview,
+        "previewed": reverts.MOVES_AT_ONCE,
+        "examples": show_examples(preview.examples),
+    }
+
+
+def _act(request: HttpRequest, run: Run) -> str:
+    admin = cast("User", request.user)
+    match request.POST.get("action"):
+        case "approve":
+            shown = [*whole_numbers(request.POST.getlist("at_stake")), 0][0]
+            holds.approve_run(run_id=run.pk, admin=admin, at_stake=shown)
+            return _("The run is approved. A worker takes it up next.")
+        case "discard":
+            holds.discard_run(run_id=run.pk, admin=admin)
+            return _("The run is discarded. The products stay as they are.")
+        case "revert":
+            return _reverted(done=reverts.revert_run(run_id=run.pk, admin=admin, wait=False))
+        case "unpin":
+            reverts.lift_pins(run_id=run.pk)
+            return _("The next run decides about these offers again.")
+    raise Refused(_("Nothing was changed."))
+
+
+def _reverted(*, done: bool) -> str:
+    return _("The revert is done.") if done else _("The revert is under way, in a worker.")
