@@ -36,6 +36,8 @@ class Entry:
     offers: list[Offer] = field(default_factory=list)
     redirect_key: int | None = None
     links: set[int] = field(default_factory=set)
+    # The categories that must be live for it to be published.
+    places: set[int | None] = field(default_factory=set)
 
     @property
     def category_id(self) -> int | None:
@@ -48,34 +50,32 @@ Cluster = list[Entry]
 
 def live_clusters(keys: Iterable[int], *, live: Live, policies: PolicyBook) -> list[Cluster]:
     """The clusters of these products that touch no category in shadow, each in order of key."""
+    retired = set(Category.with_retired.filter(is_retired=True).values_list("pk", flat=True))
     entries: dict[int, Entry] = {}
     unread = set(keys)
     while unread:
         for batch in batches(unread):
-            entries |= _read(batch)
+            entries |= _read(batch, retired)
         unread = {link for key in unread for link in entries[key].links} - entries.keys()
 
-    # Only the offers' new categories can say whether what was in a retired one is in shadow.
-    published = {place for each in entries.values() for place in each.published.values()}
-    current = _not_retired(published)
+    # Offers in a retired category are on their way to another, and are announced when they arrive.
     clusters = [
         cluster
         for cluster in _connected(entries)
-        if all(live(offer.category_id) for each in cluster for offer in each.offers)
-        and all(live(at) for each in cluster for at in each.published.values() if at in current)
+        if all(place not in retired and live(place) for each in cluster for place in each.places)
     ]
     _describe({each.key: each for cluster in clusters for each in cluster}, policies)
     return clusters
 
 
-def _read(keys: Collection[int]) -> dict[int, Entry]:
+def _read(keys: Collection[int], retired: Collection[int]) -> dict[int, Entry]:
     entries = {key: Entry(key) for key in keys}
-    _read_published(entries)
+    _read_published(entries, retired)
     _read_working(entries)
     return entries
 
 
-def _read_published(entries: dict[int, Entry]) -> None:
+def _read_published(entries: dict[int, Entry], retired: Collection[int]) -> None:
     current = Version.objects.filter(until=None)
     for version in current.filter(product_key__in=entries):
         entry = entries[version.product_key]
@@ -88,10 +88,12 @@ def _read_published(entries: dict[int, Entry]) -> None:
         entries[target].links.add(key)
 
     offers = PublishedOffer.objects.filter(product_key__in=entries).order_by("pk")
-    now_in = shown(Offer.objects.filter(pk=OuterRef("pk"))).values("product")
-    for offer, key, category, now in offers.annotate(now=now_in).values_list(
-        "pk", "product_key", "category_key", "now"
-    ):
+    working = Offer.objects.filter(pk=OuterRef("pk"))
+    rows = offers.annotate(
+        now=shown(working).values("product"), filed=working.values("category")
+    ).values_list("pk", "product_key", "category_key", "now", "filed")
+    for offer, key, category, now, filed in rows:
+        entries[key].places.add(filed if category in retired else category)
         entries[key].published[offer] = category
         entries[key].links.add(now or key)
 
@@ -113,13 +115,8 @@ def _read_working(entries: dict[int, Entry]) -> None:
     offers = offers.select_related("seller", "category", "photo").only(*records.OFFER_COLUMNS)
     for offer in offers.order_by("-seller__is_own", "pk"):
         entries[offer.product_id].offers.append(offer)
+        entries[offer.product_id].places.add(offer.category_id)
         entries[offer.product_id].links.add(offer.was_in or offer.product_id)
-
-
-def _not_retired(places: Collection[int | None]) -> set[int | None]:
-    categories = Category.objects.filter(is_retired=False).values_list("pk", flat=True)
-    batched = batches(filter(None, places))
-    return {None, *(pk for batch in batched for pk in categories.filter(pk__in=batch))}
 
 
 def _connected(entries: dict[int, Entry]) -> list[Cluster]:

@@ -6,8 +6,10 @@ from functools import cached_property
 from catalog.bulk import batches
 from catalog.models import Category, Offer, Policy
 from catalog.policies import PolicyBook, load_policies
+from catalog.selectors import shown
 from publishing.clusters import live_clusters
 from publishing.differences import SHADOW, live_under
+from publishing.models import PublishedOffer
 
 
 class Shadow:
@@ -31,8 +33,10 @@ class Shadow:
         """Those of these products that the publisher leaves as they were."""
         if not (self and (keys := set(keys))):
             return set()
-        clusters = live_clusters(keys, live=live_under(self._policies), policies=self._policies)
-        return keys - {entry.key for cluster in clusters for entry in cluster}
+        held: set[int] = set()
+        for batch in batches(keys):
+            held |= self._held_among(batch)
+        return held
 
     def offers(self, keys: Iterable[int]) -> set[int]:
         """Those of these offers that are in shadow, or in such a product."""
@@ -42,6 +46,18 @@ class Shadow:
             held = self.products(product for _, product, at in rows if not self.covers(at))
             found.update(pk for pk, product, at in rows if product in held or self.covers(at))
         return found
+
+    def _held_among(self, keys: list[int]) -> set[int]:
+        offers = shown(Offer.objects.filter(product__in=keys))
+        working = set(offers.values_list("product", "pk", "category"))
+        held = {product for product, _, category in working if self.covers(category)}
+        published = PublishedOffer.objects.filter(product_key__in=keys)
+        differing = working ^ set(published.values_list("product_key", "pk", "category_key"))
+        # A product whose offers are all where they were published is tied to no other.
+        if unsure := {product for product, _, _ in differing} - held:
+            live = live_clusters(unsure, live=live_under(self._policies), policies=self._policies)
+            held |= unsure - {entry.key for cluster in live for entry in cluster}
+        return held
 
     @cached_property
     def _policies(self) -> PolicyBook:
