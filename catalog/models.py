@@ -450,6 +450,7 @@ class PolicyChange(models.Model):
         POLICIES = "policies"
         COMMAND = "command"
         REVERT = "revert"
+        TAXONOMY = "taxonomy"
 
     name = models.CharField(max_length=50)
     category = models.ForeignKey(Category, models.CASCADE, null=True, related_name="+")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from django.db.models import Count
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext
 
 from catalog.bulk import batches
 from catalog.models import Offer
@@ -85,7 +85,9 @@ def _changes(draft: Draft) -> list[Change]:
     for (category, part), words in worded.items():
         source, target = draft.nodes[category].path, draft.nodes[part].path
         if words:
-            changes.append(Change(gettext("Split"), source, f"{target}: {', '.join(words)}", 0))
+            changes.append(
+                Change(pgettext("tree change", "Split"), source, f"{target}: {', '.join(words)}", 0)
+            )
         else:
             changes.append(Change(gettext("Split ended"), source, target, 0))
     return changes
@@ -94,15 +96,19 @@ def _changes(draft: Draft) -> list[Change]:
 def _told(draft: Draft, node: Node) -> tuple[str, str, str] | None:
     old = draft.before.nodes.get(node.key)
     if old is None:
-        return gettext("Created"), "", _labelled(node)
+        return pgettext("tree change", "Created"), "", _labelled(node)
     if node.is_retired:
         heirs = (draft.nodes[key] for key in draft.lineage(node.key))
         successor = next((heir for heir in heirs if not heir.is_retired), None)
-        return gettext("Removed"), _labelled(old), _labelled(successor) if successor else ""
+        return (
+            pgettext("tree change", "Removed"),
+            _labelled(old),
+            _labelled(successor) if successor else "",
+        )
     if old.parent != node.parent:
-        action = gettext("Moved")
+        action = pgettext("tree change", "Moved")
     elif old.name != node.name:
-        action = gettext("Renamed")
+        action = pgettext("tree change", "Renamed")
     elif old.external_id != node.external_id:
         action = gettext("New id")
     elif old.path != node.path:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import BigIntegerField, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from catalog import products
@@ -62,9 +62,7 @@ def store(placed: list[Placing]) -> None:
 
 
 def unsettled() -> QuerySet[Category]:
-    # A reverted import can put offers back into a category that has been retired since.
-    refilled = Q(Exists(Offer.objects.filter(category=OuterRef("pk"))), is_retired=True)
-    return Category.with_retired.filter(Q(refiled_up_to__isnull=False) | refilled)
+    return Category.with_retired.exclude(refiled_up_to=None)
 
 
 def has_work() -> bool:
