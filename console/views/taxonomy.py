@@ -11,7 +11,7 @@ from django.core.paginator import Paginator
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_GET, require_http_methods
 
 from access.decorators import admin_required
 from catalog.categories import SEPARATOR
@@ -37,9 +37,12 @@ def tree(request: HttpRequest, key: int | None = None) -> HttpResponse:
     return _tree_page(request, get_object_or_404(Category, pk=key) if key else None)
 
 
-@require_POST
+@require_http_methods(["GET", "POST"])
 @admin_required
 def change(request: HttpRequest) -> HttpResponse:
+    if request.method == "GET":
+        # As when the language is switched on a preview.
+        return redirect("taxonomy")
     given = request.POST.copy()
     key = given.get("key", "")
     # The page that the form was on. Another admin may have retired its category since.

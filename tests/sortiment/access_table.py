@@ -106,7 +106,10 @@ ACCESS = {
     "threshold-preview": {"get": staff(403) | {"admin": 200}},
     "taxonomy": {"get": staff(403) | {"admin": 200}},
     "taxonomy-category": {"get": staff(403) | {"admin": 200}},
-    "taxonomy-change": {"post": staff(403) | {"admin": 404}},  # it names no step
+    "taxonomy-change": {
+        "get": staff(403) | {"admin": 302},
+        "post": staff(403) | {"admin": 404},  # it names no step
+    },
     "taxonomy-export": {"get": staff(403) | {"admin": 200}},
     "categories": {"get": staff(200)},
     "category": {"get": staff(200)},
