@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from django.db.models import Min, Q
+from django.db.models import Exists, Min, OuterRef, Q
 
 from catalog import products
 from catalog.bulk import batches
@@ -50,7 +50,10 @@ class Rewinder:
         self._start = min(starts.values(), default=0)
         # The state before these runs still held what an older one did, which is reverted by now.
         older = Run.objects.filter(
-            status__in=(Run.Status.REVERTED, Run.Status.REVERTING), ruled_at__gt=self._began
+            Exists(Pin.objects.filter(run=OuterRef("pk"))),
+            status__in=(Run.Status.REVERTED, Run.Status.REVERTING),
+            started_at__lt=self._began,
+            ruled_at__gt=self._began,
         )
         self._older = {
             run: start

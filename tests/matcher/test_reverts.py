@@ -1,6 +1,7 @@
 """Taking back a run or a model version."""
 
 import random
+from functools import partial
 from itertools import combinations
 
 import pytest
@@ -16,6 +17,7 @@ from matcher.reverts import lift_pins, preview_revert, revert_run, revert_versio
 from modelstore.selectors import active_version, is_held
 from reviews.services import undo_decision
 from tests.support.bad_days import group, settle
+from tests.support.threads import at_once
 from tests.support.versions import version
 
 BEFORE = ["ab", "cd", "e", "f", "g", "h"]
@@ -174,6 +176,20 @@ def test_two_runs_can_be_reverted_in_either_order(market, reckless, admin, order
         revert_run(run_id=runs[at].pk, admin=admin)
 
     assert market.product_ids() == market.ids
+
+
+@pytest.mark.concurrency
+@pytest.mark.django_db(transaction=True)
+def test_a_decision_and_a_run_racing_with_a_revert_spoil_nothing(market, reckless, curator, admin):
+    market.set(review_at=0.06)
+
+    at_once(
+        partial(revert_run, run_id=reckless.pk, admin=admin),
+        partial(market.decide, "gh", "same", curator),
+        group,
+    )
+
+    assert market.product_ids() == market.ids | {"h": market.ids["g"]}
 
 
 def test_a_run_is_reverted_once(reckless, admin):
