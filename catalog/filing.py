@@ -34,7 +34,7 @@ class Filing:
 
     def current(self, category: int | None) -> int | None:
         """The category itself or, if it is retired, the one that took it in."""
-        while category in self.successors:
+        while category is not None and category in self.successors:
             category = self.successors[category]
         return category
 

@@ -3,7 +3,7 @@
 import tempfile
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 from django.contrib import messages
 from django.core import signing
@@ -89,7 +89,7 @@ def _tree_page(
         shown = [each for each in every if selectors.is_found_by(each.category, query)]
     else:
         shown = [each for each in every if each.category.parent_id == (here and here.pk)]
-    context = {
+    context: dict[str, Any] = {
         "here": here,
         "query": query,
         "page": Paginator(shown, PAGE_SIZE).get_page(request.GET.get("page")),
@@ -133,7 +133,7 @@ def _preview_page(
 
 
 def _edit(given: QueryDict) -> Edit:
-    def typed(*names: str) -> dict[str, str]:
+    def typed(*names: str) -> dict[str, Any]:
         return {name: given.get(name, "") for name in names}
 
     match given.get("step"):
