@@ -12,8 +12,10 @@ from matcher.core.features import Comparer
 from matcher.core.graph import positions, split_keys
 from matcher.core.listing import Features, Ints, Listing
 from matcher.core.network_features import network_features
+from matcher.core.passengers import verdicts_with_passengers
 from matcher.listings import Offers, load_listings
 from matcher.pair_table import OUTPUTS, PairTable
+from matcher.passengers import passengers_among
 from matcher.pipeline.photos import compare_photos, photo_lookup
 from matcher.stored_models import Models, Networks
 
@@ -88,8 +90,10 @@ def score_pairs(table: PairTable, models: Models, progress: Progress) -> None:
 
     offers = Offers.load(table.offers())
     graph = offers.graph(table.keys)
-    table.rows["probability"], table.rows["rivalry"] = model.verdicts(
+    table.rows["probability"], table.rows["rivalry"] = verdicts_with_passengers(
+        model,
         graph,
+        passengers=passengers_among(offers),
         evidence=table.rows["evidence"].astype(float),
         correction=table.rows["correction"],
         conflicts=table.rows["conflict"],

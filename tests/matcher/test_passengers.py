@@ -1,21 +1,24 @@
 """A suspended seller's offers stay with their product, and their scores link nothing."""
 
+import numpy as np
 import pytest
 
+from catalog.models import Offer
 from catalog.sellers import find_seller, reinstate, suspend
 from jobs import outbox
 from jobs.progress import SILENT
+from matcher.listings import id_array
 from matcher.models import OfferState
 from matcher.pair_table import PairTable
 from matcher.pipeline.material import Material
+from matcher.pipeline.scoring import score_pairs
 from matcher.pipeline.training import _training_offers
+from matcher.stored_models import Models
 from reviews.services import undo_decision
-from tests.support.matching import Market
 
 
 @pytest.fixture
-def market(db):
-    market = Market()
+def shop(market):
     market.add("sabc")
     market.set(merge_at=0.9, review_at=0.3, audit_share=0)
     return market
@@ -27,137 +30,151 @@ def suspended(*names):
 
 
 @pytest.mark.parametrize("names", ["s", "a", "sa", "sab"])
-def test_a_suspension_changes_no_id(market, names):
-    market.scores(sa=0.99, sb=0.99, ab=0.99)
-    market.regroup()
-    before = market.product_ids()
+def test_a_suspension_changes_no_id(shop, names):
+    shop.scores(sa=0.99, sb=0.99, ab=0.99)
+    shop.regroup()
+    before = shop.product_ids()
 
     suspended(*names)
-    market.regroup()
+    shop.regroup()
 
-    assert market.product_ids() == before
-    assert market.groups() == ["abs", "c"]
+    assert shop.product_ids() == before
+    assert shop.groups() == ["abs", "c"]
 
 
-def test_an_imported_product_keeps_its_passenger_and_its_newcomer(market):
-    market.adopt(s="SKU-1", a="SKU-1")
-    market.scores(sb=0.99, ab=0.99)
-    market.regroup()
+def test_an_imported_product_keeps_its_passenger_and_its_newcomer(shop):
+    shop.adopt(s="SKU-1", a="SKU-1")
+    shop.scores(sb=0.99, ab=0.99)
+    shop.regroup()
 
     suspended("s")
-    market.regroup()
+    shop.regroup()
 
-    assert [market.product_ids()[name] for name in "sab"] == ["SKU-1"] * 3
+    assert [shop.product_ids()[name] for name in "sab"] == ["SKU-1"] * 3
 
 
-def test_a_passenger_joins_nothing_until_it_is_reinstated(market):
-    market.scores(sa=0.99)
+def test_a_passenger_joins_nothing_until_it_is_reinstated(shop):
+    shop.scores(sa=0.99)
     suspended("s")
-    market.regroup()
-    assert not market.together("s", "a")
-    assert market.asked() == []
+    shop.regroup()
+    assert not shop.together("s", "a")
+    assert shop.asked() == []
 
     reinstate(seller=find_seller("shop-s"))
-    market.regroup()
+    shop.regroup()
 
-    assert market.together("s", "a")
+    assert shop.together("s", "a")
 
 
-def test_offers_that_only_a_passenger_held_together_part_and_come_back(market):
-    market.scores(sa=0.99, sb=0.98, ab=0.85)
-    market.regroup()
-    before = market.product_ids()
+def test_offers_that_only_a_passenger_held_together_part_and_come_back(shop):
+    shop.scores(sa=0.99, sb=0.98, ab=0.85)
+    shop.regroup()
+    before = shop.product_ids()
 
     suspended("s")
-    market.regroup()
-    assert market.groups() == ["as", "b", "c"]
-    assert market.product_ids()["a"] == before["a"]
+    shop.regroup()
+    assert shop.groups() == ["as", "b", "c"]
+    assert shop.product_ids()["a"] == before["a"]
 
     reinstate(seller=find_seller("shop-s"))
-    market.regroup()
-    assert market.product_ids() == before
+    shop.regroup()
+    assert shop.product_ids() == before
 
 
-def test_a_passenger_follows_its_product_into_a_merge(market):
-    market.scores(sa=0.99)
-    market.regroup()
+def test_a_passenger_follows_its_product_into_a_merge(shop):
+    shop.scores(sa=0.99)
+    shop.regroup()
     suspended("s")
 
-    market.scores(ab=0.99)
-    market.regroup()
+    shop.scores(ab=0.99)
+    shop.regroup()
 
-    assert market.groups() == ["abs", "c"]
+    assert shop.groups() == ["abs", "c"]
 
 
-def test_a_passenger_never_merges_two_imported_products(market):
-    market.adopt(s="SKU-1", b="SKU-2")
-    market.scores(sa=0.99)
-    market.regroup()
+def test_a_passenger_never_merges_two_imported_products(shop):
+    shop.adopt(s="SKU-1", b="SKU-2")
+    shop.scores(sa=0.99)
+    shop.regroup()
     suspended("s")
 
-    market.scores(ab=0.99)
-    market.regroup()
+    shop.scores(ab=0.99)
+    shop.regroup()
 
-    assert [market.product_ids()[name] for name in "sb"] == ["SKU-1", "SKU-2"]
+    assert [shop.product_ids()[name] for name in "sb"] == ["SKU-1", "SKU-2"]
 
 
-def test_decisions_hold_for_a_passenger(market):
-    market.scores(sa=0.99)
-    market.regroup()
+def test_decisions_hold_for_a_passenger(shop):
+    shop.scores(sa=0.99)
+    shop.regroup()
     suspended("s")
 
-    market.label(("sa", 0), ("sb", 1))
-    market.regroup()
+    shop.label(("sa", 0), ("sb", 1))
+    shop.regroup()
 
-    assert market.groups() == ["a", "bs", "c"]
+    assert shop.groups() == ["a", "bs", "c"]
 
 
 @pytest.mark.parametrize(("score", "verdict"), [(0.5, "same"), (0.99, "different")])
-def test_an_undo_puts_a_passenger_back(market, curator, score, verdict):
-    market.set(audit_share=0.5)
-    market.scores(sa=score)
-    market.regroup()
-    before = market.product_ids()
-    decision = market.decide("sa", verdict, curator)
+def test_an_undo_puts_a_passenger_back(shop, curator, score, verdict):
+    shop.set(audit_share=0.5)
+    shop.scores(sa=score)
+    shop.regroup()
+    before = shop.product_ids()
+    decision = shop.decide("sa", verdict, curator)
     suspended("s")
 
     undo_decision(decision_id=decision.pk, curator=curator)
-    market.regroup()
+    shop.regroup()
 
-    assert market.product_ids() == before
+    assert shop.product_ids() == before
 
 
-def test_questions_and_audits_leave_the_queue_at_once_and_come_back(market):
-    market.set(audit_share=0.5)
-    market.scores(sa=0.99, sb=0.5, bc=0.5)
-    market.regroup()
-    offer = market.offer("s")
+def test_questions_and_audits_leave_the_queue_at_once_and_come_back(shop):
+    shop.set(audit_share=0.5)
+    shop.scores(sa=0.99, sb=0.5, bc=0.5)
+    shop.regroup()
+    offer = shop.offer("s")
     OfferState.objects.create(offer=offer, revision=1, text_digest="", goods=[], grouped=True)
-    before = sorted(market.asked())
+    before = sorted(shop.asked())
     assert before == ["bc", "sa", "sb"]
 
     suspended("s")
     outbox.drain()
-    assert market.asked() == ["bc"]
+    assert shop.asked() == ["bc"]
     assert not OfferState.objects.get().grouped
-    market.regroup()
-    assert market.asked() == ["bc"]
+    shop.regroup()
+    assert shop.asked() == ["bc"]
 
     reinstate(seller=offer.seller)
     outbox.drain()
-    market.regroup()
-    assert sorted(market.asked()) == before
+    shop.regroup()
+    assert sorted(shop.asked()) == before
 
 
-def test_the_model_is_trained_again_without_them(market, monkeypatch):
-    market.scores(sa=0.99, bc=0.5)
+def test_the_model_is_trained_again_without_them(shop, monkeypatch):
+    shop.scores(sa=0.99, bc=0.5)
     before = Material.survey(SILENT).fingerprint()
 
     suspended("c")
 
     assert Material.survey(SILENT).fingerprint() != before
-    assert _training_offers(PairTable.everything()).tolist() == market.keys("sab")
+    assert _training_offers(PairTable.everything()).tolist() == shop.keys("sab")
     monkeypatch.setattr("matcher.pipeline.training.MOST_TRAINING_OFFERS", 2)
-    assert {*_training_offers(PairTable.everything())} < {*market.keys("sab")}
+    assert {*_training_offers(PairTable.everything())} < {*shop.keys("sab")}
     reinstate(seller=find_seller("shop-c"))
     assert Material.survey(SILENT).fingerprint() == before
+
+
+def test_a_passenger_sways_no_other_pairs_score(trained):
+    seller = Offer.objects.earliest("pk").seller
+    table, models = PairTable.everything(), Models.active()
+    others = ~table.touches(id_array(seller.offers.values_list("pk", flat=True)))
+    before, without = table.rows["probability"][others], table.select(others)
+    score_pairs(without, models, SILENT)
+
+    suspend(seller=seller, reason="Fakes")
+    score_pairs(table, models, SILENT)
+
+    assert np.array_equal(table.rows["probability"][others], without.rows["probability"])
+    assert not np.allclose(table.rows["probability"][others], before, rtol=0.01, atol=0)
