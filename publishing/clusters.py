@@ -7,6 +7,7 @@ one redirects, or is published as redirecting, to the other.
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
+from typing import cast
 
 from django.db.models import Exists, OuterRef, Q
 
@@ -85,7 +86,7 @@ def _read_published(entries: dict[int, Entry], retired: Collection[int]) -> None
             entry.links.add(version.redirect_key)
     redirects = current.filter(redirect_key__in=entries)
     for target, key in redirects.values_list("redirect_key", "product_key"):
-        entries[target].links.add(key)
+        entries[cast("int", target)].links.add(key)
 
     offers = PublishedOffer.objects.filter(product_key__in=entries).order_by("pk")
     working = Offer.objects.filter(pk=OuterRef("pk"))

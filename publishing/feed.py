@@ -5,7 +5,7 @@ A cursor is checked after the reading: if it is still good then, nothing read wa
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from django.db.models import Q
 
@@ -80,7 +80,9 @@ def snapshot(page: str | None = None, *, limit: int = LONGEST_PAGE) -> SnapshotP
     rows = list(versions.order_by("pk").values_list("pk", "record")[: limit + 1])
     _require_known(cursor)
     next_page = f"{cursor}.{rows[limit - 1][0]}" if len(rows) > limit else None
-    return SnapshotPage([record for _, record in rows[:limit]], cursor, next_page)
+    return SnapshotPage(
+        cast("list[Record]", [record for _, record in rows[:limit]]), cursor, next_page
+    )
 
 
 def records_at(cursor: str) -> Iterator[Record]:

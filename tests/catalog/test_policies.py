@@ -72,7 +72,9 @@ def test_only_a_real_change_is_announced(db):
     set_policies(values={"review_at": "0.5"})
     set_policies(values={"review_at": "50%"})
 
-    assert [event.payload for event in Event.objects.all()] == [{"name": "review_at"}]
+    assert [event.payload for event in Event.objects.all()] == [
+        {"name": "review_at", "category_id": None}
+    ]
 
 
 def test_settings_list_defaults_and_overrides(shelves):
