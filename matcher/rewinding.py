@@ -152,7 +152,7 @@ def _followed(
 ) -> dict[int, int]:
     """Followers that came together, and so have the same value, stay together."""
     judged = rows_touching(Judgement.objects.filter(same=True), followers)
-    rows = [(*pair, JUDGED_SAME) for pair in judged]
+    rows = [(left, right, JUDGED_SAME) for left, right in judged]
     rows += rows_touching(Pair.objects.all(), followers, "probability")
     links = [row for row in rows if now.get(row[0]) == now.get(row[1])]
     found = follow(followers, anchors, links)
