@@ -89,7 +89,7 @@ def _as_published(keys: Collection[int]) -> dict[int, Known]:
     records = {
         key: record for key, record in versions.values_list("product_key", "record") if record
     }
-    categories = Category.with_retired.filter(pk__in={offer.category_key for offer in offers})
+    categories = Category.with_retired.filter(pk__in={each.category_key or 0 for each in offers})
     paths: dict[int | None, str] = dict(categories.values_list("pk", "path"))
     return {
         offer.pk: Known(record["id"], len(record["offers"]) - 1, paths.get(offer.category_key))

@@ -1,7 +1,9 @@
 """Which parts of the catalog are in shadow, and changing that. No category means all of it."""
 
+from functools import partial
 from typing import Literal, NamedTuple
 
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
@@ -64,9 +66,9 @@ def switch(*, category: Category | None, shadow: bool, by: Author | None = None)
 
 
 def discard_reports(reports: QuerySet[ShadowReport]) -> None:
-    files = [report.file for report in reports]
+    for name in reports.values_list("file", flat=True):
+        transaction.on_commit(partial(default_storage.delete, name))
     reports.delete()
-    transaction.on_commit(lambda: [file.storage.delete(str(file.name)) for file in files])
 
 
 def _within(category: Category) -> QuerySet[Category]:

@@ -18,6 +18,7 @@ from console.going_live.departments import discard_reports
 from console.going_live.table import COLUMNS, LIST_SEPARATOR, Line, difference_lines
 from console.models import ShadowReport
 from jobs.progress import Progress
+from publishing.models import ChangeType
 
 EXAMPLES = 5
 OFFERS_IN_AN_EXAMPLE = 6
@@ -99,14 +100,15 @@ def _example(line: Line) -> Example:
     return {
         "product": line.difference.product,
         "title": line.title,
-        "before": _shortened(line.before),
-        "after": _shortened(line.after),
+        "before": _parts(line.before, line),
+        "after": _parts(line.after, line),
         "members": [member._asdict() for member in listed],
         "more": len(members) - len(listed),
     }
 
 
-def _shortened(text: str | None) -> str:
-    parts = (text or "").split(LIST_SEPARATOR)
-    more = " …" if len(parts) > OFFERS_IN_AN_EXAMPLE else ""
-    return " | ".join(parts[:OFFERS_IN_AN_EXAMPLE]) + more
+def _parts(text: str | None, line: Line) -> list[str]:
+    if not text or line.difference.type in (ChangeType.TITLE_CHANGED, ChangeType.CATEGORY_CHANGED):
+        return [text] if text else []
+    parts = text.split(LIST_SEPARATOR)
+    return parts[:OFFERS_IN_AN_EXAMPLE] + ["…"] * (len(parts) > OFFERS_IN_AN_EXAMPLE)

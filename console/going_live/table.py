@@ -104,7 +104,7 @@ def _terms(offer: Record) -> str:
         "in_stock" if offer["available"] else "out_of_stock",
         offer["condition"],
         offer["shipping_price"] and f"+{offer['shipping_price']}",
-        offer["delivery_days"] is not None and f"{offer['delivery_days']}d",
+        None if offer["delivery_days"] is None else f"{offer['delivery_days']}d",
     )
     return f"{_name(offer)}: {', '.join(filter(None, terms))}"
 

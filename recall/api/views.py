@@ -60,7 +60,7 @@ class RecommendationsView(StorefrontView):
     @Operation("Recommend products", {200: shapes.Recommendations})
     def get(self, request: Request) -> Response:
         query = self.query()
-        options = _scope(query) | {"blend": query["method"] == "blend", "shadow": Shadow()}
+        options: Values = _scope(query) | {"blend": query["method"] == "blend", "shadow": Shadow()}
         if "user" in query:
             return _products(lookups.recommend_for_shopper(query["user"], **options))
         viewed = query.get("viewed", [])

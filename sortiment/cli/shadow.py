@@ -42,13 +42,11 @@ def list_departments() -> None:
 @category_option
 def start(category: str | None) -> None:
     """Stop publishing. Offers are still scored and reviewed."""
-    progress = open_installation()
+    open_installation()
     from catalog.policy_warnings import policy_warnings
     from console.going_live.departments import switch
-    from publishing.publisher import publish_waiting
 
     place = _find(category)
-    publish_waiting(progress)
     if not switch(category=place, shadow=True):
         say("No change.")
         return
@@ -78,8 +76,8 @@ def report(category: str | None) -> None:
         _heading(finding)
         for each in finding["examples"]:
             _indented(1, f"{each['product']}  {each['title'] or ''}")
-            _indented(2, f"before: {each['before'] or 'nothing'}")
-            _indented(2, f"after:  {each['after'] or 'nothing'}")
+            _indented(2, f"before: {' | '.join(each['before']) or 'nothing'}")
+            _indented(2, f"after:  {' | '.join(each['after']) or 'nothing'}")
     if figures["total"]:
         _print_departures(figures)
 
