@@ -61,10 +61,16 @@ class Fit:
         return {"pairs": len(self.labels), "loss": float(self.losses.mean()), "f1": float(f1)}
 
 
-def fit_decision_model(graph: Graph, features: Features, known: Knowledge, guesses: Floats) -> Fit:
+def fit_decision_model(
+    graph: Graph, features: Features, known: Knowledge, guesses: Floats, *, trusted: Knowledge
+) -> Fit:
+    """The pair model learns only what is `trusted`. The verdict is calibrated on all that is
+    known: without the pairs that the model finds hard, it would be too sure of itself.
+    """
     names = tuple(features)
     inputs, prior = linear_inputs(features, names), prior_weights(names)
     labels = known.labels(graph.left, graph.right)
+    lessons = trusted.labels(graph.left, graph.right)
     hardness = expit(inputs @ prior + 3)
     direct = known.decided(graph.keys) | (
         known.imported[graph.left] * known.imported[graph.right] > 0
@@ -75,11 +81,11 @@ def fit_decision_model(graph: Graph, features: Features, known: Knowledge, guess
     rich = len(pairs) >= MANY_LABELS and _has_both(labels[pairs])
 
     def fit_without(fold: int) -> PairModel:
-        taught = np.where(np.isnan(labels) | (not rich), guesses, labels)
+        taught = np.where(np.isnan(lessons) | (not rich), guesses, lessons)
         taught[(folds == fold) & ~np.isnan(labels)] = np.nan
         chosen, importance = balanced_sample(taught, hardness, MOST_EXAMPLES)
         if rich:
-            importance[np.isnan(labels[chosen])] *= GUESS_WEIGHT_BESIDE_LABELS
+            importance[np.isnan(lessons[chosen])] *= GUESS_WEIGHT_BESIDE_LABELS
         return _fit_pair_model(inputs[chosen], taught[chosen], importance, prior, rich=rich)
 
     pair_model = fit_without(-1)

@@ -62,8 +62,9 @@ def train(
             trial, rows, networks, offer_ids=offers.ids, listings=listings, progress=progress
         )
         progress.stage("Training the decision model")
-        known = without_suspects(graph, features, known)
-        fit = fit_decision_model(graph, features, known, guess_labels(graph, features, known))
+        trusted = without_suspects(graph, features, known)
+        guesses = guess_labels(graph, features, trusted)
+        fit = fit_decision_model(graph, features, known, guesses, trusted=trusted)
         weigh_pairs(trial, rows, features, fit.model)
         taught = trial.select(rows[fit.pairs])
         verdict = _judge(fit, taught, active)

@@ -53,9 +53,8 @@ def test_what_a_curator_confirmed_is_learned_however_unlikely(planted):
 def test_the_verdict_on_imported_offers_does_not_depend_on_how_they_were_grouped(planted):
     graph, features, known, joined, parted = planted
     trusted = without_suspects(graph, features, known)
-    model = fit_decision_model(
-        graph, features, trusted, guess_labels(graph, features, trusted)
-    ).model
+    guesses = guess_labels(graph, features, trusted)
+    model = fit_decision_model(graph, features, known, guesses, trusted=trusted).model
     evidence, correction = model.weigh(features)
     scores = {"evidence": evidence, "correction": correction, "conflicts": np.zeros(len(evidence))}
 
