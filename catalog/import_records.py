@@ -71,7 +71,7 @@ def add_part(record: Import, kind: str, entries: Sequence[Any]) -> None:
     if entries:
         if record.pk is None:
             record.save()
-        text = json.dumps(entries, default=str, separators=(",", ":"))
+        text = json.dumps(entries, default=str, separators=(",", ":"), check_circular=False)
         record.parts.create(kind=kind, size=len(entries), entries=text)
 
 

@@ -121,6 +121,8 @@ def _why(move: Move, cause: Told | None) -> str:
         return gettext("Matching did this, because an offer had changed.")
     if move.source == "revert" and move.run:
         return gettext("An admin reverted run %(number)s.") % {"number": move.run}
+    if move.source == "revert":
+        return gettext("An admin reverted an import.")
     known = {
         ("decision", "appeal"): gettext("A curator decided a seller’s appeal."),
         ("decision", "appeal undone"): gettext("The decision on a seller’s appeal was undone."),

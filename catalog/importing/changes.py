@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Collection, Mapping
 from datetime import datetime
 from enum import Enum, auto
+from operator import attrgetter
 from typing import NamedTuple, cast
 
 from catalog.corrections import Marks
@@ -20,6 +21,7 @@ PRICE_FIELDS = ("price", "currency")
 STOCK_FIELDS = ("available", "shipping_price", "delivery_days", "sent", "later_prices")
 
 _CONTENT_FIELDS = [f for f in OfferValues._fields if f not in (*PRICE_FIELDS, *STOCK_FIELDS)]
+_content, _price, _stock = (attrgetter(*f) for f in (_CONTENT_FIELDS, PRICE_FIELDS, STOCK_FIELDS))
 _STORED_FIELDS = (
     *OfferValues._fields,
     *("pk", "digest", "revision", "repricings", "withdrawn_at", "set_at", "patched_at"),
@@ -88,8 +90,8 @@ def restate(stored: Offer, values: OfferValues, *, seller: str = "") -> Change:
     keyed = {name: dict(sorted(getattr(values, name).items())) for name in ("attributes", "sent")}
     row = CleanRow(seller, values._replace(**keyed), [], [])  # type: ignore[arg-type]
     digest = digest_of(row, {})[:-_PHOTO_PART] + photo_part(stored.digest)
-    change = Change(row, digest, stored, Effect.NONE, stored.set_at, stored.patched_at or {})
-    return change._replace(effect=_effect(change))
+    effect = _effect(row, digest, stored)
+    return Change(row, digest, stored, effect, stored.set_at, stored.patched_at or {})
 
 
 def plan_change(
@@ -99,15 +101,18 @@ def plan_change(
     partial: bool,
     arrival: datetime,
     local_photos: Mapping[str, LocalPhoto],
+    digest: str = "",
 ) -> Change | None:
-    """None if later requests leave the row nothing to do. Adds to the row's warnings."""
+    """None if later requests leave the row nothing to do. Adds to the row's warnings.
+
+    `digest` is the row's, if it is at hand.
+    """
     if stored.set_at and stored.set_at > arrival:
         if stored.withdrawn_at or digest_of(row, local_photos) != stored.digest:
             row.warnings.append(_OVERTAKEN)
         return None
     moment, patched_at = arrival.timestamp(), stored.patched_at or {}
     later = {column: at for column, at in patched_at.items() if at > moment}
-    old = _as_row(row.seller, stored)
     if partial:
         columns = [column for column in row.offer.sent if column not in later and column != "id"]
         if row.offer.later_prices and "price" not in (*columns, *later):
@@ -119,32 +124,32 @@ def plan_change(
         # An amount and its currency are one value, whichever columns they came in.
         if later.keys() & PRICE_FIELDS and row.offer.currency not in ("", stored.currency):
             columns = [column for column in columns if column not in PRICE_FIELDS]
-        new = overlay(old, row, columns)
+        new = overlay(_as_row(row.seller, stored), row, columns)
         digest = digest_of(new, local_photos)
         if not any(column in columns for column in COLUMNS):
             digest = digest[:-_PHOTO_PART] + stored.digest[-_PHOTO_PART:]
         set_at, patched_at = stored.set_at, patched_at | dict.fromkeys(columns, moment)
         overruled = [column for column in later if column in row.offer.sent]
     else:
-        new = overlay(row, old, later) if later else row._replace(warnings=[])
-        digest = digest_of(new, local_photos)
+        new = CleanRow(row.seller, row.offer, row.photos, [])
+        if later:
+            new = overlay(row, _as_row(row.seller, stored), later)
+        if later or not digest:
+            digest = digest_of(new, local_photos)
         set_at, patched_at, overruled = arrival, later, list(later)
     row.warnings.extend(new.warnings)
     if kept := [c for c in overruled if row.offer.sent.get(c) != stored.sent.get(c)]:
         row.warnings.append(f"A later request has set the {' and '.join(kept)}, and that stands.")
-    change = Change(new, digest, stored, Effect.NONE, set_at, patched_at)
-    return change._replace(effect=_effect(change))
+    return Change(new, digest, stored, _effect(new, digest, stored), set_at, patched_at)
 
 
-def _effect(change: Change) -> Effect:
-    def differs(fields: Collection[str]) -> bool:
-        return any(getattr(change.row.offer, f) != getattr(change.stored, f) for f in fields)
-
-    if change.has_other_photos or differs(_CONTENT_FIELDS):
+def _effect(row: CleanRow, digest: str, old: Offer) -> Effect:
+    new = row.offer
+    if photo_part(digest) != photo_part(old.digest) or _content(old) != _content(new):
         return Effect.CONTENT
-    if differs(PRICE_FIELDS):
+    if _price(old) != _price(new):
         return Effect.PRICE
-    return Effect.STOCK if change.stored.withdrawn_at or differs(STOCK_FIELDS) else Effect.NONE
+    return Effect.STOCK if old.withdrawn_at or _stock(old) != _stock(new) else Effect.NONE
 
 
 def _as_row(seller: str, stored: Offer) -> CleanRow:

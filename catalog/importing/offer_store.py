@@ -45,7 +45,7 @@ class OfferStore:
         known = offer_values_by_name(names, "pk", "digest", "withdrawn_at")
         refused: dict[OfferName, str] = {}
         new: list[tuple[CleanRow, str]] = []
-        suspects: dict[int, CleanRow] = {}
+        suspects: dict[int, tuple[CleanRow, str]] = {}
         for name, row in zip(names, rows, strict=True):
             if name not in known:
                 if self._partial:
@@ -56,13 +56,10 @@ class OfferStore:
             pk, digest, withdrawn_at = known[name]
             if self._partial and withdrawn_at:
                 refused[name] = _WITHDRAWN
-            elif (
-                self._partial
-                or row.seller in self._turn.overtakes
-                or withdrawn_at
-                or digest != digest_of(row, self._local_photos)
-            ):
-                suspects[pk] = row
+            elif self._partial or withdrawn_at or row.seller in self._turn.overtakes:
+                suspects[pk] = row, ""
+            elif digest != (sent := digest_of(row, self._local_photos)):
+                suspects[pk] = row, sent
 
         changes = self._plan(suspects) if suspects else []
         updated = sum(change.effect is not Effect.NONE for change in changes)
@@ -77,7 +74,7 @@ class OfferStore:
                 journal.note_changed(self._record, entries)
         return refused
 
-    def _plan(self, rows: Mapping[int, CleanRow]) -> list[Change]:
+    def _plan(self, rows: Mapping[int, tuple[CleanRow, str]]) -> list[Change]:
         if self._writer:
             # Regrouping writes the same rows in another order; together they would deadlock.
             # Nor may a curator's answer fall between reading and writing.
@@ -90,8 +87,9 @@ class OfferStore:
                 partial=self._partial,
                 arrival=self._turn.arrival,
                 local_photos=self._local_photos,
+                digest=digest,
             )
-            for pk, row in rows.items()
+            for pk, (row, digest) in rows.items()
         )
         return [
             change

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from operator import attrgetter
 from typing import Any
 
 from django.utils import timezone
@@ -26,6 +27,7 @@ _CONTENT = (
     *("search_text", "photo_id", "photo_note", "sent_category_id", "category_id", *Marks._fields),
 )
 _TERMS = (*PRICE_FIELDS, *STOCK_FIELDS)
+_read_terms = attrgetter(*_TERMS)
 _TURN = ("set_at", "patched_at")
 _VERSION = (
     *("digest", "revision", "repricings", "updated_at", "withdrawn_at", "is_reverted"),
@@ -136,7 +138,7 @@ class OfferWriter:
 
 def _terms(change: Change) -> tuple[Any, ...]:
     still_wrong = change.stored.price_is_wrong and change.effect is not Effect.PRICE
-    return (*(getattr(change.row.offer, field) for field in _TERMS), still_wrong)
+    return (*_read_terms(change.row.offer), still_wrong)
 
 
 def _version(change: Change, now: datetime) -> tuple[Any, ...]:

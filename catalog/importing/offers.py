@@ -87,7 +87,7 @@ def import_offers(
             if not dry_run:
                 withdraw(missing, turn.arrival, record)
             if record.pk:
-                record.arrived_at = turn.arrival
+                record.arrived_at, record.seller_name = turn.arrival, seller or replaced or ""
                 record.created, record.updated = report.created, report.updated
                 record.withdrawn = report.withdrawn
                 record.moves_after = record.moves_until = last_move()

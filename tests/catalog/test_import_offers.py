@@ -157,7 +157,7 @@ def test_new_seller_spelt_almost_as_a_known_one_is_warned_of_once(ingest):
 
 
 def test_file_without_any_seller_is_refused(ingest):
-    with pytest.raises(Refused, match="--seller"):
+    with pytest.raises(Refused, match="no seller column"):
         ingest("id,title\nA,Bell\n", seller=None)
 
 

@@ -13,6 +13,8 @@ from catalog.importing.reverts.values import differing
 from catalog.models import Import, Offer, Product
 
 EXAMPLES = 5
+_COLUMNS_SHOWN = 3
+_TELLING = ("title", "price", "availability", "product_type", "gtin", "image_link")
 
 
 class Example(NamedTuple):
@@ -70,5 +72,7 @@ def _changes(step: Step) -> list[tuple[str, str, str]]:
     if not isinstance(step.detail, Restoration):
         return []
     now, then = values_of(step.detail.change.stored), step.detail.change.row.offer
-    columns = sorted(set(differing(now, then)) & {*now.sent, *then.sent})
+    changed = set(differing(now, then)) & {*now.sent, *then.sent}
+    ordered = dict.fromkeys((*_TELLING, *sorted(changed)))
+    columns = [name for name in ordered if name in changed][:_COLUMNS_SHOWN]
     return [(name, now.sent.get(name, ""), then.sent.get(name, "")) for name in columns]

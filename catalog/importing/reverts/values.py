@@ -51,7 +51,8 @@ def roll_back(stored: Offer, entry: Entry, *, was_resent: bool, now: datetime) -
 
 def differing(one: OfferValues, other: OfferValues) -> Iterator[str]:
     """The names of fields, and of the keys in KEYED ones."""
-    for name, mine, theirs in zip(OfferValues._fields, one, other, strict=True):
+    for name in OfferValues._fields:
+        mine, theirs = getattr(one, name), getattr(other, name)
         if mine != theirs:
             yield from (
                 (key for key, _ in mine.items() ^ theirs.items()) if name in KEYED else [name]
