@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -87,8 +87,10 @@ def switch(request: HttpRequest) -> HttpResponse:
 
 @admin_required
 @require_safe
-def download(request: HttpRequest) -> StreamingHttpResponse:
-    report = get_object_or_404(ShadowReport, category=chosen_category(request))
+def download(request: HttpRequest) -> HttpResponse | StreamingHttpResponse:
+    category = chosen_category(request)
+    if (report := ShadowReport.objects.filter(category=category).first()) is None:
+        return redirect(_address(category))
     stored = report.file.open("rb")
 
     def pieces() -> Iterator[bytes]:

@@ -99,7 +99,7 @@ ACCESS = {
         "post": staff(403) | {"admin": 302},
     },
     "going-live-switch": {"post": staff(403) | {"admin": 302}},
-    "going-live-export": {"get": staff(403) | {"admin": 404}},  # no report was made
+    "going-live-export": {"get": staff(403) | {"admin": 302}},  # no report was made
     "policy-history": {"get": staff(403) | {"admin": 200}},
     "policy-revert": {"post": staff(403) | {"admin": 404}},  # it names no change
     "thresholds": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 302}},
