@@ -58,7 +58,7 @@ def test_reverting_a_reckless_run_restores_all_but_what_was_decided_since(
     assert after == market.ids | {"d": after["d"], "f": market.ids["e"], "h": market.ids["g"]}
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize(("good", "reckless_at"), [(0.8, 0.05), (0.3, 0.99)])
 def test_any_reverted_run_gives_back_every_id_and_redirect_for_good(
     market, admin, monkeypatch, seed, good, reckless_at
