@@ -13,6 +13,7 @@ from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
+from django.db.models import Q
 from django.http import QueryDict
 from django.utils import timezone
 from rest_framework import status
@@ -60,7 +61,7 @@ def record_of(*, seller_id: int | None, key: str, fingerprint: str) -> Iterator[
     IdempotencyRecord.objects.filter(created_at__lt=timezone.now() - LIFETIME).delete()
     with transaction.atomic():
         lock(f"partners.idempotency.{seller_id}.{key}")
-        record = IdempotencyRecord.objects.filter(seller_id=seller_id, key=key).first()
+        record = IdempotencyRecord.objects.filter(Q(seller=seller_id), key=key).first()
         if record and record.fingerprint != fingerprint:
             raise Refused("This Idempotency-Key was used for another request. Choose a new one.")
         yield record or IdempotencyRecord(seller_id=seller_id, key=key, fingerprint=fingerprint)

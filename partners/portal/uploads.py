@@ -102,7 +102,7 @@ def check_again(request: HttpRequest, upload_id: UUID) -> HttpResponse:
     with telling_refusals(request):
         mapping = columns.chosen_mapping(upload, request.POST)
         with transaction.atomic():
-            uploads.save_mapping(seller_id=upload.seller_id, mapping=mapping)
+            uploads.save_mapping(seller_id=seller_of(request), mapping=mapping)
             uploads.recheck_upload(upload, mode=request.POST.get("mode", upload.mode))
     return redirect("portal-upload", upload_id)
 

@@ -10,7 +10,8 @@ from partners.models import ColumnMapping, Upload
 
 
 def load_mapping(seller_id: int | None) -> dict[str, str]:
-    saved = ColumnMapping.objects.filter(seller_id=seller_id).first()
+    """The platform has none."""
+    saved = seller_id and ColumnMapping.objects.filter(seller_id=seller_id).first()
     return saved.fields if saved else {}
 
 

@@ -1,7 +1,7 @@
 from collections.abc import Container
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from catalog.importing.requests import EverySeller
@@ -10,7 +10,7 @@ from partners.models import Upload
 
 def uploads_of(seller_id: int | None) -> QuerySet[Upload]:
     """None is the platform."""
-    return Upload.objects.filter(seller_id=seller_id)
+    return Upload.objects.filter(Q(seller=seller_id))
 
 
 def unfinished_uploads() -> QuerySet[Upload]:

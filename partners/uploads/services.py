@@ -22,7 +22,6 @@ from partners.topics import UPLOAD_FINISHED
 from partners.uploads.selectors import (
     expired_uploads,
     overtaken_uploads,
-    unfinished_uploads,
     uploads_of,
 )
 
@@ -50,7 +49,7 @@ def receive_upload(
     _check_mode(mode)
     if kind == Upload.Kind.GROUPS and mode != Upload.Mode.MERGE:
         raise Refused("A file of groups has no mode. Leave it out.")
-    if unfinished_uploads().filter(seller_id=seller_id).count() >= MOST_UNFINISHED:
+    if uploads_of(seller_id).filter(status__in=Upload.UNFINISHED).count() >= MOST_UNFINISHED:
         raise TooManyUploads(
             gettext("You have %(most)s uploads waiting. Send this one when they are imported.")
             % {"most": MOST_UNFINISHED}

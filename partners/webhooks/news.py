@@ -74,6 +74,7 @@ def _uploads(payloads: list[Data], sellers: set[int]) -> News:
             "status": upload.status,
             "error": upload.error,
         }
+        assert upload.seller_id
         yield upload.seller_id, data
 
 

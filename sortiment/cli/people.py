@@ -88,7 +88,7 @@ def list_sellers() -> None:
                 each.name,
                 "own" if each.is_own else "partner",
                 each.offer_count,
-                "suspended" if each.suspended_at else "active",
+                "suspended" if each.suspended_at else "",
             ]
             for each in sellers
         ),

@@ -1,19 +1,21 @@
 """A suspended seller's offers stay with their product, and their scores link nothing."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
-from catalog.models import Offer
 from catalog.sellers import find_seller, reinstate, suspend
 from jobs import outbox
 from jobs.progress import SILENT
-from matcher.listings import id_array
+from matcher.core.context import CONTEXT
+from matcher.core.decision import DecisionModel
+from matcher.core.habits import Habits
 from matcher.models import OfferState
 from matcher.pair_table import PairTable
 from matcher.pipeline.material import Material
 from matcher.pipeline.scoring import score_pairs
 from matcher.pipeline.training import _training_offers
-from matcher.stored_models import Models
 from reviews.services import undo_decision
 
 
@@ -166,15 +168,21 @@ def test_the_model_is_trained_again_without_them(shop, monkeypatch):
     assert Material.survey(SILENT).fingerprint() == before
 
 
-def test_a_passenger_sways_no_other_pairs_score(trained):
-    seller = Offer.objects.earliest("pk").seller
-    table, models = PairTable.everything(), Models.active()
-    others = ~table.touches(id_array(seller.offers.values_list("pk", flat=True)))
-    before, without = table.rows["probability"][others], table.select(others)
-    score_pairs(without, models, SILENT)
+def test_a_passenger_is_no_witness_for_another_pair(shop):
+    weights = np.r_[1, [float(name == "support") for name in CONTEXT]]
+    models = SimpleNamespace(decision=DecisionModel((), None, np.empty(0), weights, Habits(), ()))
 
-    suspend(seller=seller, reason="Fakes")
-    score_pairs(table, models, SILENT)
+    def score_of_ab():
+        table = PairTable.everything()
+        table.rows["evidence"] = np.where(table.touches(shop.keys("s")), 6, 0)
+        score_pairs(table, models, SILENT)
+        return table.rows["probability"][-1]
 
-    assert np.array_equal(table.rows["probability"][others], without.rows["probability"])
-    assert not np.allclose(table.rows["probability"][others], before, rtol=0.01, atol=0)
+    shop.scores(ab=0.5)
+    unaided = score_of_ab()
+    shop.scores(sa=0.99, sb=0.99)
+    assert score_of_ab() > unaided
+
+    suspended("s")
+
+    assert score_of_ab() == unaided
