@@ -62,7 +62,7 @@ def filter_bar(queue: Queue, filters: Filters) -> FilterForm:
     useful = {
         ("category",): items.exclude(category=None).exists(),
         ("seller",): items.exclude(first_offer=None).exists(),
-        ("reason",): hasattr(queue, "reasons"),
+        ("reason",): hasattr(queue, "reasons") and items.exclude(reason="").exists(),
         ("min_score", "max_score"): items.exclude(score=0).exists(),
     }
     for names, is_useful in useful.items():

@@ -13,6 +13,8 @@ from matcher.core.listing import Arrays, Features, Floats, Ints
 from matcher.core.prior import linear_inputs
 from matcher.core.trees import Trees
 
+UNTEMPERED = 1.0, 0.0
+
 
 @dataclass(frozen=True)
 class PairModel:
@@ -48,6 +50,7 @@ class DecisionModel:
     context_weights: Floats  # of the evidence, then of each of CONTEXT
     habits: Habits
     vetoes: tuple[str, ...]
+    temper: tuple[float, float] = UNTEMPERED  # the slope and offset that allow for disputed imports
 
     def weigh(self, features: Features) -> tuple[Floats, Floats]:
         """The evidence, and the correction that goes into the verdict with it."""
@@ -65,15 +68,16 @@ class DecisionModel:
     ) -> tuple[Floats, Floats]:
         """Each pair's probability, and the log odds that it lost to rivals.
 
-        Two imported offers are judged as if nothing had been imported, or the verdict would
-        only repeat the groups that it is to check.
+        Two imported offers are judged untempered and as if nothing had been imported, or the
+        verdict would only repeat the groups that it is to check.
         """
         context = context_inputs(graph, evidence, known, self.habits)
         imported = (known.imported[graph.left] > 0) & (known.imported[graph.right] > 0)
         if imported.any():
             unaided = context_inputs(graph, evidence, known.without_imports(), self.habits)
             context[imported] = unaided[imported]
-        probabilities = expit(context @ self.context_weights + correction)
+        logits = context @ self.context_weights + correction
+        probabilities = expit(np.where(imported, logits, self.temper[0] * logits + self.temper[1]))
         ceiling = np.where(conflicts >= Conflict.VETO, VETOED_PROBABILITY, 1)
         return np.minimum(probabilities, ceiling), context[:, 1 + CONTEXT.index("rivalry")]
 
@@ -91,6 +95,7 @@ class DecisionModel:
             "corrections": self.corrections,
             "context_weights": self.context_weights,
             "vetoes": np.array(self.vetoes, dtype=str),
+            "temper": np.array(self.temper),
             **self.habits.to_arrays(),
             **(self.pair.trees.to_arrays("trees") if self.pair.trees else {}),
         }
@@ -105,4 +110,5 @@ class DecisionModel:
             context_weights=arrays["context_weights"],
             habits=Habits.from_arrays(arrays),
             vetoes=tuple(arrays["vetoes"].tolist()),
+            temper=tuple(arrays["temper"].tolist()) if "temper" in arrays else UNTEMPERED,
         )

@@ -7,8 +7,8 @@ from scipy.special import expit
 
 from encoders.core.ridge import fit_correction, log_losses
 from matcher.core.conflicts import VARIANT_CONFLICTS
-from matcher.core.context import ADDITIVE, CONTEXT, estimate_habits
-from matcher.core.decision import DecisionModel, PairModel, context_inputs
+from matcher.core.context import ADDITIVE, CONTEXT, KNOWN_LOG_ODDS, estimate_habits
+from matcher.core.decision import UNTEMPERED, DecisionModel, PairModel, context_inputs
 from matcher.core.graph import Graph, Knowledge
 from matcher.core.habits import Habits
 from matcher.core.listing import Features, Floats, Ints
@@ -64,9 +64,7 @@ class Fit:
 def fit_decision_model(
     graph: Graph, features: Features, known: Knowledge, guesses: Floats, *, trusted: Knowledge
 ) -> Fit:
-    """The pair model learns only what is `trusted`. The verdict is calibrated on all that is
-    known: without the pairs that the model finds hard, it would be too sure of itself.
-    """
+    """It learns only what is `trusted`, and is tempered by the rest of what is known."""
     names = tuple(features)
     inputs, prior = linear_inputs(features, names), prior_weights(names)
     labels = known.labels(graph.left, graph.right)
@@ -95,20 +93,35 @@ def fit_decision_model(
         for fold in range(FOLDS):
             unseen = (folds == fold) & ~np.isnan(labels)
             evidence[unseen] = fit_without(fold).evidence(inputs[unseen])
-    habits = estimate_habits(graph, evidence, labels)
+    habits = estimate_habits(graph, evidence, lessons)
 
-    context = _held_out_context(graph, evidence, known, habits, pairs=pairs)
+    context = _held_out_context(graph, evidence, trusted, habits, pairs=pairs)
+    disputed = np.isnan(lessons[pairs])
     coefficients, held_out = _fit_verdict(
-        context, inputs[pairs], labels[pairs], weights, folds[pairs]
+        context, inputs[pairs], labels[pairs], weights * ~disputed, folds[pairs]
     )
+    temper = _fit_temper(held_out, labels[pairs], weights) if disputed.any() else UNTEMPERED
+    held_out = temper[0] * held_out + temper[1]
     vetoes = tuple(
         name
         for name in VARIANT_CONFLICTS
         if not _overruled(labels[pairs][(features[name][pairs] > 0) & (held_out > 0)])
     )
     context_weights, corrections = np.split(coefficients, [1 + len(CONTEXT)])
-    model = DecisionModel(names, pair_model, corrections, context_weights, habits, vetoes)
+    model = DecisionModel(names, pair_model, corrections, context_weights, habits, vetoes, temper)
     return Fit(model, pairs, labels[pairs], held_out, products[pairs])
+
+
+def _fit_temper(held_out: Floats, labels: Floats, weights: Floats) -> tuple[float, float]:
+    """A slope and an offset for the log odds. Some disputed pairs are merely hard, and a model
+    that saw none of them is too sure of itself.
+    """
+    bounded = held_out.clip(-KNOWN_LOG_ODDS, KNOWN_LOG_ODDS)
+    inputs = np.column_stack([bounded, np.ones(len(bounded))])
+    slope, offset = fit_correction(
+        inputs, labels, start=bounded, penalty=LOG_ODDS_PENALTY, weights=weights
+    )
+    return float(1 + slope), float(offset)
 
 
 def _has_both(labels: Floats) -> bool:

@@ -38,7 +38,7 @@ def mixed_first(
     ceilings = {products[graph.left[check.pair]]: JUST_BELOW * check.priority for check in mixed}
 
     def lowered(check: Check) -> Check:
-        two = products[[graph.left[check.pair], graph.right[check.pair]]]
+        two = products[graph.left[check.pair]], products[graph.right[check.pair]]
         return replace(check, priority=min(check.priority, *(ceilings.get(p, np.inf) for p in two)))
 
     return [*mixed, *map(lowered, doubles)]
@@ -57,10 +57,9 @@ def pairs_inside(offers: Ints, imported: Ints) -> Ints:
     order = np.lexsort((offers, imported))
     _, starts, sizes = np.unique(imported[order], return_index=True, return_counts=True)
     starts, sizes, offers = np.repeat(starts, sizes), np.repeat(sizes, sizes), offers[order]
-    places = np.arange(len(offers)) - starts
-    return distinct_keys(
-        (offers, offers[starts + (places + step) % sizes]) for step in range(1, PARTNERS_INSIDE + 1)
-    )
+    places, steps = np.arange(len(offers)) - starts, np.arange(1, PARTNERS_INSIDE + 1)
+    ahead = (starts + (places + steps[:, None]) % sizes).astype(np.int64)
+    return distinct_keys((offers, partners) for partners in offers[ahead])
 
 
 def find_doubles(

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from matcher.core.corpus import Corpus
+from matcher.core.decision import UNTEMPERED, DecisionModel
 from matcher.core.features import Comparer
 from matcher.core.fitting import fit_decision_model
 from matcher.core.graph import Graph, Knowledge, components, members_of, pair_keys, split_keys
@@ -64,6 +65,19 @@ def test_the_verdict_on_imported_offers_does_not_depend_on_how_they_were_grouped
     assert np.array_equal(found, as_one)
     stranger, twin = found[graph.find(*np.array([joined, parted]).T)]
     assert stranger < 0.2 < 0.8 < twin
+
+
+def test_disputed_imports_make_the_stored_model_less_sure_of_new_offers(planted):
+    graph, features, known, *_ = planted
+    trusted = without_suspects(graph, features, known)
+    guesses = guess_labels(graph, features, trusted)
+
+    model = fit_decision_model(graph, features, known, guesses, trusted=trusted).model
+
+    arrays = model.to_arrays()
+    assert 0 < DecisionModel.from_arrays(arrays).temper[0] < 1
+    del arrays["temper"]
+    assert DecisionModel.from_arrays(arrays).temper == UNTEMPERED
 
 
 def test_a_huge_product_is_connected_by_a_few_pairs_for_each_offer():
