@@ -54,8 +54,8 @@ def test_the_same_answers_are_never_trained_on_twice(trained, curator, monkeypat
 def test_a_clearly_worse_model_is_refused_once(trained, answer, monkeypatch):
     first, fit = active_version(DECISION_MODEL), training.fit_decision_model
 
-    def fit_badly(*material):
-        good = fit(*material)
+    def fit_badly(*material, **options):
+        good = fit(*material, **options)
         return replace(good, held_out=8 - 16 * good.labels)
 
     monkeypatch.setattr(training, "fit_decision_model", fit_badly)

@@ -11,6 +11,7 @@ from jobs.progress import SILENT
 from matcher import names
 from matcher.audits import draw_audits
 from matcher.exports import queue_table
+from matcher.holds import going_ahead
 from matcher.labels import import_labels
 from matcher.models import Pair
 from matcher.pair_files import COLUMNS
@@ -76,7 +77,9 @@ class Market:
         draw_audits(Rules())
 
     def run(self):
-        run(progress=SILENT)
+        """As the `run` command, which is never held."""
+        with going_ahead():
+            run(progress=SILENT)
 
     def adopt(self, **products):
         rows = [(*self.named([name]), product) for name, product in products.items()]
