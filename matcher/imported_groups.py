@@ -13,6 +13,7 @@ from matcher.core.conflicts import Conflict
 from matcher.core.graph import Graph, Knowledge, no_pairs, split_keys
 from matcher.core.import_checks import (
     DISPUTED_FROM,
+    DOUBLE_FROM,
     Check,
     find_doubles,
     find_mixed,
@@ -65,14 +66,16 @@ def plan_checks(
     scores = pairs.rows["probability"].astype(float)
     variants = pairs.rows["conflict"] >= Conflict.VETO
     scores[variants] = scores[variants].clip(max=VARIANTS_AT_MOST)
-    floors, products = floors.clip(min=DISPUTED_FROM), offers.products
+    products = offers.products
+    is_inside = products[graph.left] == products[graph.right]
+    floors = np.maximum(floors, np.where(is_inside, DISPUTED_FROM, DOUBLE_FROM))
 
     one, other = split_keys(offers.local(waiting))
     inside = (products[one] == products[other]) & (
         offers.imported[one] * offers.imported[other] > 0
     )
     unasked = askable & ~np.isin(products[graph.left], products[one[inside]])
-    doubted = unasked & (products[graph.left] == products[graph.right]) & (1 - scores >= floors)
+    doubted = unasked & is_inside & (1 - scores >= floors)
     tied = _confirmed(offers, np.isin(products, products[graph.left[doubted]]))
     mixed = find_mixed(graph, scores, products, floors=floors, askable=unasked, tied=tied)
     doubles = find_doubles(graph, scores, products, floors=floors, askable=askable & may_be_one)

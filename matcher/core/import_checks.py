@@ -12,6 +12,8 @@ from matcher.core.listing import Flags, Floats, Ints
 
 # The marketplace's word is evidence too, so the model must be this sure of the opposite.
 DISPUTED_FROM = 0.8
+# Offers of one product often look unlike, and two products seldom alike, so a double takes less.
+DOUBLE_FROM = 0.5
 # Each offer is compared with this many that follow it, which covers a product of 11 in full.
 PARTNERS_INSIDE = 5
 JUST_BELOW = 0.999

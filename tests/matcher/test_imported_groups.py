@@ -126,7 +126,7 @@ def test_undo_brings_back_the_ids_and_the_check(request, curator, case, verdict)
 def test_mere_doubt_does_not_dispute_an_import(market):
     market.add("abcdefg")
     market.adopt(a="P1", b="P1", c="P2", d="P3", e="P3", f="P3", g="P3")
-    market.scores(ab=0.3, ac=0.7, bc=0.7)
+    market.scores(ab=0.3, ac=0.6, bc=0.3)
     market.scores(de=0.01, df=0.9, dg=0.9, ef=0.9, eg=0.9, fg=0.9)
     market.regroup()
 
