@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from jobs.errors import Refused
@@ -24,3 +25,11 @@ class TrueOrFalse(serializers.BooleanField):
         if (word := str(data).lower()) not in ("true", "false"):
             raise serializers.ValidationError("Write true or false.")
         return word == "true"
+
+
+@extend_schema_field({"oneOf": [{"type": "string", "minLength": 1}, {"type": "integer"}]})
+class Identifier(Text):
+    """A whole number stands for its digits, as it does in an offer."""
+
+    def to_internal_value(self, data: Any) -> str:
+        return super().to_internal_value(str(data) if type(data) is int else data)

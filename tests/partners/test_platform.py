@@ -200,3 +200,12 @@ def test_a_revoked_key_is_refused(platform):
     revoke_platform_keys()
 
     assert platform.get("/api/v1/platform/uploads").status_code == 401
+
+
+def test_every_batch_takes_whole_numbers_as_ids(platform):
+    offer = {"seller": "acme", "id": 1}
+    platform.call("PUT offers", {"offers": [offer | {"title": "Bell"}]})
+
+    assert platform.call("PUT groups", {"groups": [offer | {"product": 77}]})["created"] == 1
+    assert stored("product__public_id") == {"acme/1": "77"}
+    assert platform.call("POST withdrawals", {"offers": [offer]})["withdrawn"] == 1

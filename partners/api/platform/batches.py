@@ -12,7 +12,7 @@ from partners.api.offer_input import with_our_names
 from partners.api.offers import Batch, DryRunQuery, SentOfferSerializer
 from partners.api.platform.base import PlatformView
 from partners.api.reports import BatchReportSerializer
-from partners.api.strict import Text
+from partners.api.strict import Identifier
 from partners.uploads import platform
 
 Shape = fields.Serializer[Any]
@@ -32,8 +32,8 @@ class SellersOffersSerializer(Shape):
 
 
 class OfferNameSerializer(Shape):
-    seller = Text()
-    id = Text()
+    seller = Identifier()
+    id = Identifier()
 
 
 class OfferNamesSerializer(Shape):
@@ -46,7 +46,7 @@ class SellersWithdrawalReportSerializer(Shape):
 
 
 class MembershipSerializer(OfferNameSerializer):
-    product = Text(help_text="The marketplace's own id, which is kept as it is.")
+    product = Identifier(help_text="The marketplace's own id, which is kept as it is.")
 
 
 class MembershipsSerializer(Shape):
