@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext
 
 from catalog import products
@@ -29,6 +30,18 @@ def load_mappings(sent_ids: Collection[int]) -> dict[tuple[str, int | None], int
     return {row[:2]: row[2] for row in rows}
 
 
+def has_imported_tree() -> bool:
+    return Category.objects.filter(origin=Category.Origin.FILE).exists()
+
+
+def outside_imported_tree() -> set[int]:
+    """`own_category_ids` where a tree was imported, reading no offer that was sent into it."""
+    if not has_imported_tree():
+        return set()
+    from_feeds = Category.with_retired.filter(origin=Category.Origin.FEED)
+    return _own_among(Offer.objects.filter(sent_category__in=from_feeds))
+
+
 def own_category_ids() -> set[int]:
     """The categories that are only a partner's name for something, and no part of the tree.
 
@@ -36,8 +49,12 @@ def own_category_ids() -> set[int]:
     tree; or all who send it have had it mapped away. What a curator or an admin chose is in the
     tree, and so is all above it.
     """
+    return _own_among(Offer.objects.exclude(sent_category=None))
+
+
+def _own_among(filed: QuerySet[Offer]) -> set[int]:
     names = list(CategoryName.objects.values_list("seller", "sent_category", "category"))
-    filed = Offer.objects.exclude(sent_category=None).order_by()
+    filed = filed.order_by()
     imported = Category.objects.filter(origin=Category.Origin.FILE).order_by()
     shop_has_tree = (
         filed.filter(seller__is_own=True)

@@ -12,11 +12,12 @@ from typing import cast
 from django.db.models import Exists, OuterRef, Q
 
 from catalog.bulk import batches
+from catalog.category_names import outside_imported_tree
 from catalog.choices import chosen_for
 from catalog.models import Category, Offer, Product
 from catalog.policies import PolicyBook
 from catalog.selectors import shown
-from publishing import records
+from publishing import records, straddling
 from publishing.models import PublishedOffer, Version
 from publishing.records import Record
 
@@ -35,6 +36,10 @@ class Entry:
     # The category of each published offer.
     published: dict[int, int | None] = field(default_factory=dict)
     offers: list[Offer] = field(default_factory=list)
+    # Offers in shadow that were never published. They are not among `offers`.
+    hidden: list[Offer] = field(default_factory=list)
+    # Its cluster's regrouping waits for shadow, so `after` has only newer terms.
+    waits: bool = False
     redirect_key: int | None = None
     links: set[int] = field(default_factory=set)
     # The categories that must be live for it to be published.
@@ -50,33 +55,38 @@ Cluster = list[Entry]
 
 
 def live_clusters(keys: Iterable[int], *, live: Live, policies: PolicyBook) -> list[Cluster]:
-    """The clusters of these products that touch no category in shadow, each in order of key."""
+    """The clusters of these products that have something live, each in order of key."""
     retired = set(Category.with_retired.filter(is_retired=True).values_list("pk", flat=True))
     entries: dict[int, Entry] = {}
     unread = set(keys)
     while unread:
         for batch in batches(unread):
-            entries |= _read(batch, retired)
+            entries |= _read(batch, retired, live)
         unread = {link for key in unread for link in entries[key].links} - entries.keys()
 
-    # Offers in a retired category are on their way to another, and are announced when they arrive.
-    clusters = [
-        cluster
-        for cluster in _connected(entries)
-        if all(place not in retired and live(place) for each in cluster for place in each.places)
-    ]
-    _describe({each.key: each for cluster in clusters for each in cluster}, policies)
-    return clusters
+    ready, waiting = [], []
+    for cluster in _connected(entries):
+        places = {place for entry in cluster for place in entry.places}
+        # Offers in a retired category are on their way to another, and are announced on arrival.
+        if not places.isdisjoint(retired):
+            continue
+        if all(map(live, places)) and straddling.leave_out_hidden(cluster):
+            ready.append(cluster)
+        elif any(live(place) for entry in cluster for place in entry.published.values()):
+            straddling.follow_terms(cluster, live=live, policies=policies)
+            waiting.append(cluster)
+    _describe({each.key: each for cluster in ready for each in cluster}, policies)
+    return ready + waiting
 
 
-def _read(keys: Collection[int], retired: Collection[int]) -> dict[int, Entry]:
+def _read(keys: Collection[int], retired: Collection[int], live: Live) -> dict[int, Entry]:
     entries = {key: Entry(key) for key in keys}
-    _read_published(entries, retired)
-    _read_working(entries)
+    _read_published(entries, retired, live)
+    _read_working(entries, live)
     return entries
 
 
-def _read_published(entries: dict[int, Entry], retired: Collection[int]) -> None:
+def _read_published(entries: dict[int, Entry], retired: Collection[int], live: Live) -> None:
     current = Version.objects.filter(until=None)
     for version in current.filter(product_key__in=entries):
         entry = entries[version.product_key]
@@ -93,13 +103,15 @@ def _read_published(entries: dict[int, Entry], retired: Collection[int]) -> None
     rows = offers.annotate(
         now=shown(working).values("product"), filed=working.values("category")
     ).values_list("pk", "product_key", "category_key", "now", "filed")
+    partly_live = {key for _, key, category, _, _ in rows if live(category)}
     for offer, key, category, now, filed in rows:
-        entries[key].places.add(filed if category in retired else category)
+        if now or key not in partly_live:
+            entries[key].places.add(filed if category in retired else category)
         entries[key].published[offer] = category
         entries[key].links.add(now or key)
 
 
-def _read_working(entries: dict[int, Entry]) -> None:
+def _read_working(entries: dict[int, Entry], live: Live) -> None:
     # Every offer founds an id. One that was merged away before anybody saw it needs no redirect.
     seen = Exists(Version.objects.filter(until=None, product_key=OuterRef("pk")))
     products = Product.objects.filter(Q(redirect_to=None) | Q(imported=True) | seen)
@@ -115,6 +127,9 @@ def _read_working(entries: dict[int, Entry]) -> None:
     offers = shown(Offer.objects.filter(product__in=entries)).annotate(was_in=was_in)
     offers = offers.select_related("seller", "category", "photo").only(*records.OFFER_COLUMNS)
     for offer in offers.order_by("-seller__is_own", "pk"):
+        if offer.was_in is None and not live(offer.category_id):
+            entries[offer.product_id].hidden.append(offer)
+            continue
         entries[offer.product_id].offers.append(offer)
         entries[offer.product_id].places.add(offer.category_id)
         entries[offer.product_id].links.add(offer.was_in or offer.product_id)
@@ -137,6 +152,7 @@ def _connected(entries: dict[int, Entry]) -> list[Cluster]:
 def _describe(entries: dict[int, Entry], policies: PolicyBook) -> None:
     stocked = [entry for entry in entries.values() if entry.offers]
     chosen = chosen_for(entry.key for entry in stocked)
+    unmapped = outside_imported_tree() if stocked else set()
     pictured = (offer for entry in stocked for offer in entry.offers if offer.photo_id)
     placeholders = {
         photo
@@ -151,6 +167,7 @@ def _describe(entries: dict[int, Entry], policies: PolicyBook) -> None:
                 entry.offers,
                 chosen=chosen[entry.key],
                 placeholders=placeholders,
+                unmapped=unmapped,
                 policies=policies,
             )
         elif entry.redirect_key and (target := entries[entry.redirect_key]).offers:

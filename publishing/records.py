@@ -18,6 +18,7 @@ PHOTO_PATH = "/api/v1/photos/{}/large.jpg"
 OFFER_COLUMNS = (
     *("product", "external_id", "title", "price", "price_is_wrong", "currency", "available"),
     *("condition", "shipping_price", "delivery_days", "photo_is_wrong", "photo__sha256"),
+    "imported_product",
     *("seller__name", "seller__is_own", "category__path", "category__external_id"),
 )
 
@@ -31,19 +32,28 @@ def product_record(
     *,
     chosen: Chosen,
     placeholders: Collection[int],
+    unmapped: Collection[int],
     policies: PolicyBook,
 ) -> Record:
     """Give the shown offers in the order of `product_offers`."""
-    category = next((offer.category for offer in offers if offer.category_id), None)
+    filed = (offer for offer in offers if offer.category_id and offer.category_id not in unmapped)
+    category = next((offer.category for offer in filed), None)
     photos = (offer.trusted_photo for offer in offers if offer.photo_id not in placeholders)
     photo = chosen.photo_or(next(filter(None, photos), None))
-    best = best_offer(offers, policies)
     return {
         "id": public_id,
         "redirect_to": None,
         "title": chosen.title_or(offers[0].title),
         "category": category and {"id": category.external_id or None, "path": category.path},
         "photo": photo and PHOTO_PATH.format(photo.sha256),
+        **terms(offers, policies),
+    }
+
+
+def terms(offers: Sequence[Offer], policies: PolicyBook) -> Record:
+    """The part of a record that follows prices and stock."""
+    best = best_offer(offers, policies)
+    return {
         "best_offer": best and _offer(best),
         "offers": [_offer(offer) for offer in sorted(offers, key=lambda offer: offer.pk)],
     }

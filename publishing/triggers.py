@@ -5,6 +5,7 @@ from collections import defaultdict
 from django.db import transaction
 
 from catalog import topics
+from catalog.category_names import outside_imported_tree
 from catalog.models import Category
 from jobs.models import Event
 from jobs.services import request_job
@@ -40,6 +41,9 @@ def hear(events: list[Event]) -> None:
             touched[Scope.OFFERS] += [move[0] for move in event.payload["moves"]]
         elif event.payload["name"] in POLICIES:
             places.add(event.payload.get("category_id"))
+    if any(event.topic == topics.CATEGORIES_CHANGED for event in events):
+        # The first import of a tree leaves these outside it, though they do not change.
+        touched[Scope.CATEGORIES] += outside_imported_tree()
     if None in places:
         backlog.note_everything()
     elif places:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+from django.db.models import Exists, OuterRef, Q
+
 from catalog.bulk import batches
 from catalog.models import Category, Offer, Policy
 from catalog.policies import PolicyBook, load_policies
@@ -30,7 +32,7 @@ class Shadow:
         return [category for category in every if self.covers(category)]
 
     def products(self, keys: Iterable[int]) -> set[int]:
-        """Those of these products that the publisher leaves as they were."""
+        """Those of these products that are not published as the working catalog has them."""
         if not (self and (keys := set(keys))):
             return set()
         held: set[int] = set()
@@ -47,6 +49,17 @@ class Shadow:
             found.update(pk for pk, product, at in rows if product in held or self.covers(at))
         return found
 
+    def frozen_offers(self, seller_id: int) -> int:
+        """How many of a seller's offers the storefront keeps, whatever becomes of them."""
+        if not self:
+            return 0
+        covered = Q(category_key__in=self.category_ids)
+        if self.covers(None):
+            covered |= Q(category_key=None)
+        live = PublishedOffer.objects.filter(product_key=OuterRef("product_key")).exclude(covered)
+        theirs = Offer.objects.filter(seller=seller_id).values("pk")
+        return PublishedOffer.objects.filter(covered, ~Exists(live), pk__in=theirs).count()
+
     def _held_among(self, keys: list[int]) -> set[int]:
         offers = shown(Offer.objects.filter(product__in=keys))
         working = set(offers.values_list("product", "pk", "category"))
@@ -56,7 +69,7 @@ class Shadow:
         # A product whose offers are all where they were published is tied to no other.
         if unsure := {product for product, _, _ in differing} - held:
             live = live_clusters(unsure, live=live_under(self._policies), policies=self._policies)
-            held |= unsure - {entry.key for cluster in live for entry in cluster}
+            held |= unsure - {entry.key for cluster in live for entry in cluster if not entry.waits}
         return held
 
     @cached_property

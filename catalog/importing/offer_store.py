@@ -10,6 +10,7 @@ from catalog.importing.offer_rows import CleanRow
 from catalog.importing.offer_writer import OfferWriter
 from catalog.importing.report import OfferReport
 from catalog.importing.requests import Turn
+from catalog.importing.strays import Strays
 from catalog.models import Import, ImportPart
 from catalog.photos.local import LocalPhoto
 from catalog.selectors import OfferName, offer_values_by_name
@@ -37,10 +38,12 @@ class OfferStore:
         self._partial = partial
         self._turn = turn
         self._local_photos = local_photos
+        self._strays = Strays()
         self._writer = None if dry_run else OfferWriter(turn.arrival, local_photos)
 
     def store(self, rows: Sequence[CleanRow]) -> dict[OfferName, str]:
         """Return why some rows are refused. Others may gain warnings."""
+        self._strays.warn(rows)
         names = [(row.seller, row.offer.external_id) for row in rows]
         known = offer_values_by_name(names, "pk", "digest", "withdrawn_at")
         refused: dict[OfferName, str] = {}

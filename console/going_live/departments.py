@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from catalog.categories import SEPARATOR
+from catalog.category_names import outside_imported_tree
 from catalog.models import Category, Policy
 from catalog.policies import LOCK, Author, clear_policies, load_policies, set_policies
 from console.models import ShadowReport
@@ -26,7 +27,8 @@ class Department(NamedTuple):
 def departments() -> list[Department]:
     """The whole catalog, the top categories, and those below that set their own mode."""
     own = Policy.objects.filter(name=SHADOW).exclude(category=None).values("category")
-    return describe([None, *Category.objects.filter(Q(parent=None) | Q(pk__in=own))])
+    top = Q(parent=None) & ~Q(pk__in=outside_imported_tree())
+    return describe([None, *Category.objects.filter(top | Q(pk__in=own))])
 
 
 def describe(categories: list[Category | None]) -> list[Department]:

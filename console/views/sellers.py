@@ -14,6 +14,7 @@ from catalog import limits, sellers
 from catalog.models import Offer, Seller
 from catalog.selectors import shown
 from jobs.errors import Refused
+from publishing.withheld import Shadow
 
 PAGE_SIZE = 50
 CHANGES_SHOWN = 50
@@ -54,6 +55,7 @@ def seller(request: HttpRequest, seller_id: int) -> HttpResponse:
         "products": listed.values("product").distinct().count(),
         "sole_products": listed.filter(~Exists(rivals)).values("product").distinct().count(),
         "changes": seller.standing_changes.select_related("admin").order_by("-pk")[:CHANGES_SHOWN],
+        "frozen": Shadow().frozen_offers(seller.pk),
         "reason": reason,
         "reason_length": sellers.REASON_LENGTH,
         "error": error,

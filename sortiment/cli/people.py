@@ -102,10 +102,16 @@ def suspend(name: str, reason: str) -> None:
     """Hide a seller's offers, and stop counting them as evidence."""
     open_installation()
     from catalog import sellers
+    from publishing.withheld import Shadow
 
     found = sellers.find_seller(name)
     changed = sellers.suspend(seller=found, reason=reason)
     say(f"{found} is suspended." if changed else f"{found} was suspended already.")
+    if frozen := Shadow().frozen_offers(found.pk):
+        say(
+            f"The storefront keeps {frozen:,} of its offers, because shadow mode holds their "
+            "products as last published. They leave when their departments go live."
+        )
 
 
 @seller.command()

@@ -1,9 +1,11 @@
 import pytest
+from django.urls import reverse
 
 from catalog.importing import withdraw_offers
 from catalog.policies import clear_policies
 from publishing import backlog
 from publishing.differences import pending
+from tests.partners.conftest import Partner
 
 
 def test_category_in_shadow_is_silent_while_others_go_on(market, mirror):
@@ -27,16 +29,48 @@ def test_offer_neither_leaves_nor_enters_shadow_in_public(market, mirror, offer,
     assert mirror.news() == [("category.changed", market.product_ids()[offer])]
 
 
-def test_live_product_waits_while_it_exchanges_offers_with_one_in_shadow(market, mirror):
+def test_live_product_follows_its_prices_while_a_merge_with_one_in_shadow_waits(market, mirror):
     market.set("Books", shadow=True)
     market.scores(ax=0.99)
     market.regroup()
     market.add("x", price="3", product_type="Toys")
+    assert [kind for kind, _ in mirror.news()] == ["offers.changed", "best_offer.changed"]
+
+    withdraw_offers(seller_id=market.offer("x").seller_id, ids=["x"])
+    assert [kind for kind, _ in mirror.news()] == ["offers.withdrawn", "product.removed"]
+
+
+@pytest.mark.parametrize("imported", [False, True])
+@pytest.mark.parametrize("older", [False, True])
+def test_hidden_offer_neither_freezes_nor_renames_a_live_product(market, mirror, older, imported):
+    market.set("Books", shadow=True)
+    offers = [("h", "Books"), ("t", "Toys")]
+    for name, path in offers if older else reversed(offers):
+        market.add(name, price="10", product_type=path)
+    if imported:
+        market.adopt(h="M1")
+    [(_, published)] = mirror.news()
+    market.label(("ht", 1))
     assert mirror.news() == []
 
-    market.scores(ax=0.01)
-    market.regroup()
-    assert [kind for kind, _ in mirror.news()] == ["offers.changed", "best_offer.changed"]
+    market.add("n", price="3", product_type="Toys")
+    market.label(("nt", 1))
+    assert mirror.news() == [("offers.added", published), ("best_offer.changed", published)]
+    withdraw_offers(seller_id=market.offer("n").seller_id, ids=["n"])
+    assert mirror.news() == [("offers.withdrawn", published), ("best_offer.changed", published)]
+    assert Partner("shop-t").read("offers/t")["product"] == published
+
+    foretold = [(each.type, each.product) for each in pending(lambda _: True)]
+    market.set("Books", shadow=False)
+    assert mirror.news() == foretold
+    assert mirror.product_ids()["h"] == mirror.product_ids()["t"] == market.product_ids()["t"]
+
+
+def test_suspending_says_how_many_offers_shadow_keeps_on_show(market, mirror, client, admin):
+    market.set("Books", shadow=True)
+    client.force_login(admin)
+    pages = [client.get(reverse("seller", args=[market.offer(n).seller_id])).text for n in "ax"]
+    assert ["The storefront keeps 1 offer " in page for page in pages] == [True, False]
 
 
 @pytest.mark.parametrize("place", [None, "Books"])
