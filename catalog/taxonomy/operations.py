@@ -62,6 +62,15 @@ def split(draft: Draft, *, category: str, parts: Sequence[tuple[str, str]]) -> N
         raise Refused(gettext("Name at least one part, with the words that its titles hold."))
     given: dict[int, list[str]] = {}
     for path, text in parts:
+        top = checked_path(path).split(SEPARATOR)[0]
+        if draft.child(None, top) is None:
+            draft.notes.append(
+                gettext(
+                    "%(path)s becomes a new department at the top of the tree. "
+                    "For a part below %(category)s, give its whole path."
+                )
+                % {"path": top, "category": source.path}
+            )
         part, words = _reach(draft, path), _checked_words(text)
         named = {"path": quoted(path, 200)}
         if part is source:

@@ -60,7 +60,8 @@ def preview(edit: Edit) -> Preview:
     draft = Draft.of(edit)
     flows = _flows(draft)
     shifts = _policy_shifts(draft, flows)
-    return Preview(_changes(draft), list(flows.values()), shifts, _notes(draft), seal_of(draft))
+    changes = _changes(draft, flows)
+    return Preview(changes, list(flows.values()), shifts, _notes(draft), seal_of(draft))
 
 
 def seal_of(draft: Draft) -> str:
@@ -70,7 +71,7 @@ def seal_of(draft: Draft) -> str:
     return hashlib.sha256(repr((nodes, draft.rules)).encode()).hexdigest()
 
 
-def _changes(draft: Draft) -> list[Change]:
+def _changes(draft: Draft, flows: dict[tuple[int | None, int | None], Flow]) -> list[Change]:
     changed, sizes = draft.changed(), Counter[int]()
     for keys in batches(node.key for node in changed if node.key > 0):
         offers = Offer.objects.filter(category__in=keys).order_by()
@@ -84,12 +85,16 @@ def _changes(draft: Draft) -> list[Change]:
     worded = dict.fromkeys(worded, ()) | {rule[:2]: rule.words for rule in draft.new_rules()}
     for (category, part), words in worded.items():
         source, target = draft.nodes[category].path, draft.nodes[part].path
+        flow = flows.get((category, part) if words else (part, category))
+        moved = flow.count if flow else 0
         if words:
             changes.append(
-                Change(pgettext("tree change", "Split"), source, f"{target}: {', '.join(words)}", 0)
+                Change(
+                    pgettext("tree change", "Split"), source, f"{target}: {', '.join(words)}", moved
+                )
             )
         else:
-            changes.append(Change(gettext("Split ended"), source, target, 0))
+            changes.append(Change(gettext("Split ended"), source, target, moved))
     return changes
 
 

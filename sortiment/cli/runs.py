@@ -200,3 +200,5 @@ def _print_examples(stored: list[dict[str, Any]]) -> None:
         for offer, others in example.parts:
             more = f", with {others:,} more" if others else ""
             click.echo(printable(f"  {offer.title} ({offer.seller.name}{more})"))
+        if example.not_shown:
+            click.echo(f"  and {example.not_shown:,} more")
