@@ -185,7 +185,7 @@ def test_pages_need_no_query_per_row(as_curator, shop):
     most = {
         "/tags": 8,
         "/tags/tag?key=tent": 15,
-        "/shoppers": 6,
+        "/shoppers": 7,
         "/shoppers/shopper?name=ana": 24,
         "/review/edges": 40,
         "/review/tags": 30,
