@@ -1,17 +1,19 @@
 """What shadow mode keeps back, for the ways out of the catalog that are not the feed."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from django.db.models import Exists, OuterRef, Q
+from django.db.models.functions import Coalesce
 
 from catalog.bulk import batches
-from catalog.models import Category, Offer, Policy
+from catalog.models import Category, Offer, Policy, Product
 from catalog.policies import PolicyBook, load_policies
 from catalog.selectors import shown
 from publishing.clusters import live_clusters
 from publishing.differences import SHADOW, live_under
-from publishing.models import PublishedOffer
+from publishing.models import PublishedOffer, Version
+from publishing.records import Record
 
 
 class Shadow:
@@ -48,6 +50,19 @@ class Shadow:
             held = self.products(product for _, product, at in rows if not self.covers(at))
             found.update(pk for pk, product, at in rows if product in held or self.covers(at))
         return found
+
+    def on_show(self, keys: Collection[int]) -> dict[int, Record]:
+        """For withheld products that are partly live, the record that the storefront has."""
+        if not keys:
+            return {}
+        named = Product.objects.filter(Q(pk__in=keys) | Q(redirect_to__in=keys))
+        working = dict(named.values_list("pk", Coalesce("redirect_to", "pk")))
+        offers = PublishedOffer.objects.filter(product_key__in=named.values("pk"))
+        places = offers.values_list("product_key", "category_key")
+        live = {key for key, category in places if not self.covers(category)}
+        versions = Version.objects.filter(until=None, product_key__in=live).order_by("-product_key")
+        records = versions.values_list("product_key", "record")
+        return {working[key]: record for key, record in records if record and key in working}
 
     def frozen_offers(self, seller_id: int) -> int:
         """How many of a seller's offers the storefront keeps, whatever becomes of them."""

@@ -53,7 +53,7 @@ class Card(NamedTuple):
 class Shelf:
     """Remembers what it has looked up, so it serves one request or one export.
 
-    Given a `shadow`, it has nothing that shadow mode keeps back.
+    Given a `shadow`, it has only what the storefront has.
     """
 
     def __init__(self, rows: Rows, shadow: Shadow | None = None) -> None:
@@ -67,8 +67,7 @@ class Shelf:
                 cursor.execute(_CARDS.format(", ".join(["%s"] * len(leads))), leads)
                 found = {values[0]: Card(*values) for values in cursor.fetchall()}
             if self._shadow:
-                held = self._shadow.products(card.product_key for card in found.values())
-                found = {key: card for key, card in found.items() if card.product_key not in held}
+                found = _as_published(found, self._shadow)
             self.cards.update(zip(batch, map(found.get, leads), strict=True))
 
     def card(self, row: int) -> Card:
@@ -109,3 +108,22 @@ class Shelf:
             if card and card.product_key not in left_out
         )
         return list(dict.fromkeys(usable))
+
+
+def _as_published(cards: dict[int, Card], shadow: Shadow) -> dict[int, Card]:
+    held = shadow.products(card.product_key for card in cards.values())
+    records = shadow.on_show(held)
+    kept = {}
+    for key, card in cards.items():
+        if card.product_key not in held:
+            kept[key] = card
+        elif (record := records.get(card.product_key)) and (
+            sold := next((offer for offer in record["offers"] if offer["available"]), None)
+        ):
+            kept[key] = card._replace(
+                public_id=record["id"],
+                title=record["title"],
+                seller=sold["seller"],
+                offer_id=sold["id"],
+            )
+    return kept

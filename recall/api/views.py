@@ -82,10 +82,12 @@ class SimilarProductsView(StorefrontView):
         else:
             product = selectors.product_of_offer(query["seller"], query["id"])
         shadow = Shadow()
-        if product is None or shadow.products([product.pk]):
+        held = shadow.products([product.pk]) if product else set()
+        records = shadow.on_show(held)
+        if product is None or (held and not records):
             raise NotFound("There is no such product.")
         results = lookups.similar_products(product.pk, shadow=shadow, **_scope(query))
-        return _products(results, product=product.public_id)
+        return _products(results, product=records[product.pk]["id"] if held else product.public_id)
 
 
 class SearchView(StorefrontView):
