@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import pytest
 from click.testing import CliRunner
 from django.urls import reverse
@@ -104,3 +106,12 @@ def test_the_commands_pause_preview_and_revert(market, monkeypatch):
     assert "6 pins" in cli("runs", "unpin", run.pk)
     cli("automation", "resume")
     assert not is_paused()
+
+
+def test_revert_preview_says_how_many_parts_it_leaves_out(db):
+    market = Market()
+    market.add("abcdefghij")
+    market.set(merge_at=0.3)
+    market.scores(**{f"{a}{b}": 0.99 for a, b in combinations("abcdefghij", 2)})
+
+    assert "  and 6 more\n" in cli("runs", "revert", group().pk, "--dry-run")

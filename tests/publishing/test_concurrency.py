@@ -150,10 +150,10 @@ def test_merge_goes_through_while_the_publisher_reads_and_is_not_seen_by_halves(
     market.scores(ab=0.99)
     read_working = clusters._read_working
 
-    def merge_first(entries):
+    def merge_first(entries, live):
         monkeypatch.setattr(clusters, "_read_working", read_working)
         in_thread(market.regroup).result(PATIENCE)
-        read_working(entries)
+        read_working(entries, live)
 
     monkeypatch.setattr(clusters, "_read_working", merge_first)
     mirror.limit = 1

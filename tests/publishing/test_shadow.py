@@ -1,10 +1,17 @@
+import random
+from itertools import combinations
+
 import pytest
+from click.testing import CliRunner
 from django.urls import reverse
 
 from catalog.importing import withdraw_offers
 from catalog.policies import clear_policies
 from publishing import backlog
 from publishing.differences import pending
+from publishing.models import Version
+from publishing.publisher import publish_waiting
+from sortiment.cli.group import sortiment
 from tests.partners.conftest import Partner
 
 
@@ -71,6 +78,8 @@ def test_suspending_says_how_many_offers_shadow_keeps_on_show(market, mirror, cl
     client.force_login(admin)
     pages = [client.get(reverse("seller", args=[market.offer(n).seller_id])).text for n in "ax"]
     assert ["The storefront keeps 1 offer " in page for page in pages] == [True, False]
+    said = CliRunner().invoke(sortiment, ["seller", "suspend", "shop-a", "--reason", "Fakes"])
+    assert "keeps 1 of its offers, because shadow mode" in said.output
 
 
 @pytest.mark.parametrize("place", [None, "Books"])
@@ -90,3 +99,33 @@ def test_going_live_publishes_what_was_pending_however_it_is_batched(
     told = [(each["type"], each["product"], each["record"]) for each in mirror.catch_up()]
     assert sorted(told, key=lambda row: row[:2]) == sorted(foretold, key=lambda row: row[:2])
     assert mirror.product_ids() == market.product_ids()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_whatever_crosses_the_line_live_offers_keep_their_terms(market, mirror, seed):
+    chance = random.Random(seed)
+    market.set("Books", shadow=True)
+    market.add("h", price="10", product_type="Books")
+    market.add("yz", price="10", product_type="Toys")
+    mirror.catch_up()
+    for price in range(11, 23):
+        name = chance.choice("ahxyz")
+        if (step := chance.random()) < 0.4:
+            pairs = map("".join, combinations("ahxyz", 2))
+            market.scores(**{pair: chance.choice([0.01, 0.99, 0.99]) for pair in pairs})
+            market.regroup()
+        elif step < 0.6:
+            withdraw_offers(seller_id=market.offer(name).seller_id, ids=[name])
+        else:
+            market.add(name, price=str(price), product_type="Books" if name in "ah" else "Toys")
+        mirror.catch_up()
+        records = Version.objects.filter(until=None).values_list("record", flat=True)
+        prices = {o["id"]: o["price"] for each in records if each for o in each["offers"]}
+        assert "h" not in prices
+        for offer in map(market.offer, prices.keys() & set("xyz")):
+            assert (offer.withdrawn_at, offer.price) == (None, float(prices[offer.external_id]))
+
+    publish_waiting()
+    foretold = sorted((each.type, each.product) for each in pending(lambda _: True))
+    market.set("Books", shadow=False)
+    assert sorted(mirror.news()) == foretold
