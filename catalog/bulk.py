@@ -54,6 +54,21 @@ def insert_rows(
     _execute(f"INSERT INTO {_table(model)} ({columns}) VALUES {{}}", fields, rows, repeatable=True)
 
 
+def put_rows(
+    model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> None:
+    """As `insert_rows`, but a row whose first field is there already is updated."""
+    fields = _fields(model, names)
+    key, *others = map(_column, fields)
+    updates = ", ".join(f"{column} = excluded.{column}" for column in others)
+    _execute(
+        f"INSERT INTO {_table(model)} ({', '.join([key, *others])}) VALUES {{}} "
+        f"ON CONFLICT ({key}) DO UPDATE SET {updates}",
+        fields,
+        rows,
+    )
+
+
 def update_rows(
     model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]
 ) -> None:
@@ -125,3 +140,10 @@ def _table(model: type[models.Model]) -> str:
 
 def _column(field: "models.Field[Any, Any]") -> str:
     return connection.ops.quote_name(str(field.column))
+
+
+def refresh_statistics(*changed: type[models.Model]) -> None:
+    """After writing many rows. For a minute or more, PostgreSQL would plan for small tables."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {', '.join(map(_table, changed))}")

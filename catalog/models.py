@@ -7,7 +7,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import pgettext_lazy
 
-from catalog import limits
+from catalog import limits, lookups  # noqa: F401 (it registers `among`)
 from catalog.text import searchable
 
 _ID_LETTER_OF_BYTE = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ" * 8

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
+import numpy as np
 from django.db import transaction
 from django.db.models import Count, F, QuerySet
 
@@ -15,23 +16,31 @@ from encoders.core.pictures import look
 from encoders.core.placeholders import MANY_PRODUCTS, names_many_products
 from encoders.models import PhotoPrint
 from jobs import outbox
+from jobs.arrays import Arrays
 from jobs.locks import lock
+from jobs.parts import share
 from jobs.progress import Progress
 
 PRINTS_AT_ONCE = 100
 TITLES_READ = 500
 
 
-def take_prints(progress: Progress) -> None:
-    unread = Photo.objects.filter(print=None, offers__isnull=False).distinct().order_by("pk")
-    photos = list(unread.values_list("pk", "sha256"))
+def take_prints(progress: Progress, offers: QuerySet[Offer] | None = None) -> None:
+    """Of these offers' photos, or of all offers'."""
+    shown = Offer.objects.all() if offers is None else offers
+    unread = Photo.objects.filter(print=None, pk__in=shown.values("photo")).order_by("pk")
+    photos = list(unread.values_list("pk", flat=True))
     if photos:
         progress.stage("Reading photos", len(photos))
-    for batch in batches(photos, PRINTS_AT_ONCE):
-        PhotoPrint.objects.bulk_create(
-            [_print_of(*photo) for photo in batch], ignore_conflicts=True
-        )
-        progress.advance(len(batch))
+    parts = ({"photos": np.array(batch)} for batch in batches(photos, PRINTS_AT_ONCE))
+    for result in share(_take_prints, parts):
+        progress.advance(int(result["taken"]))
+
+
+def _take_prints(given: Arrays) -> Arrays:
+    prints = [_print_of(*photo) for photo in sorted(photo_hashes(given["photos"].tolist()).items())]
+    PhotoPrint.objects.bulk_create(prints, ignore_conflicts=True)
+    return {"taken": np.array(len(prints))}
 
 
 def _print_of(photo_id: int, sha256: str) -> PhotoPrint:

@@ -14,6 +14,7 @@ from jobs.progress import Progress
 from jobs.registry import KINDS
 from jobs.selectors import failed_jobs
 from jobs.wakeups import wake_job_worker
+from jobs.workers import own_helpers
 
 
 @transaction.atomic
@@ -51,7 +52,8 @@ def retry_job(*, job_id: int) -> Job:
 
 def run_now(*, kind: str, progress: Progress, payload: Mapping[str, Any] | None = None) -> Any:
     """Run the job in this process, after any run under way, and return what its handler returns."""
-    return runner.run_in_foreground(kind=kind, payload=_canonical(payload), progress=progress)
+    with own_helpers():
+        return runner.run_in_foreground(kind=kind, payload=_canonical(payload), progress=progress)
 
 
 def _canonical(payload: Mapping[str, Any] | None) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from itertools import takewhile
 from django.utils import timezone
 
 from jobs import outbox
-from jobs.models import Event, Job
+from jobs.models import Event, Job, Part, Worker
 from jobs.registry import KINDS, JobKind
 from jobs.selectors import active_jobs
 from jobs.services import request_job
@@ -19,6 +19,8 @@ FIRST_PAUSE = timedelta(seconds=30)
 MAX_DOUBLINGS = 7  # about an hour
 KEEP_JOBS = timedelta(days=30)
 KEEP_EVENTS = timedelta(days=1)
+# The parts of a job that died, and the row of a worker that did.
+KEEP_LEFTOVERS = timedelta(days=1)
 
 
 def sweep() -> None:
@@ -35,6 +37,8 @@ def forget_old_work() -> None:
     now = timezone.now()
     Job.objects.filter(finished_at__lt=now - KEEP_JOBS).delete()
     Event.objects.filter(created_at__lt=now - KEEP_EVENTS, deliveries=None).only("pk").delete()
+    Part.objects.filter(created_at__lt=now - KEEP_LEFTOVERS).only("pk").delete()
+    Worker.objects.filter(seen_at__lt=now - KEEP_LEFTOVERS).delete()
 
 
 def _is_needed(kind: JobKind) -> bool:

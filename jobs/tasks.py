@@ -1,14 +1,17 @@
-import subprocess
-import sys
-
 from jobs import broker, outbox, runner, sweep
 from jobs.broker import app
+from jobs.workers import crew
 
 
 @app.task(name="jobs.run_next")
 def run_next(kind: str) -> None:
     if runner.is_ready(kind=kind):
-        subprocess.run([sys.executable, "-P", "-m", "jobs.process", kind], check=False)
+        crew.do_job(kind)
+
+
+@app.task(name="jobs.do_parts")
+def do_parts(queue: str) -> None:
+    crew.do_parts(queue)
 
 
 @app.task(name="jobs.drain_outbox")

@@ -14,6 +14,10 @@ def wake_job_worker(kind: str, *, delay_seconds: float = 0) -> None:
     transaction.on_commit(partial(_send, "jobs.run_next", [kind], KINDS[kind].queue, delay_seconds))
 
 
+def wake_part_worker(queue: str) -> None:
+    _send("jobs.do_parts", [queue], queue, 0)
+
+
 def wake_outbox_worker() -> None:
     transaction.on_commit(partial(_send, "jobs.drain_outbox", [], "cpu", 0))
 

@@ -20,7 +20,14 @@ class MatcherConfig(AppConfig):
             names.JOB,
             handler="matcher.pipeline.run",
             label=_("Matching"),
+            queue="gpu",
             pending=triggers.has_work,
+        )
+        register_job(
+            names.FRESH_JOB,
+            handler="matcher.pipeline.runs.run_fresh",
+            label=_("Matching new uploads"),
+            queue="gpu",
         )
         register_job(
             names.REVERT_JOB,

@@ -9,19 +9,21 @@ from django.db.models import Case, F, FloatField, IntegerField, Q, QuerySet, Val
 from django.db.models.functions import Cast, Coalesce, Left, NullIf
 
 from catalog.bulk import batches
+from catalog.bulk_numbers import read_numbers
 from catalog.models import Offer
 from catalog.policies import load_policies
-from matcher.core.graph import Graph, Knowledge, pair_keys, positions, split_keys
+from matcher.core.graph import Graph, Knowledge, distinct, pair_keys, positions, split_keys
 from matcher.core.listing import NO_CATEGORY, Ints, Listing
 from matcher.core.reading import DESCRIPTION_CHARACTERS
 from matcher.models import Judgement, OfferPair
+from matcher.pair_table import OFFERS_AT_ONCE
 from matcher.spec_wording import with_title_extended
 
 PairRow = TypeVar("PairRow", bound=OfferPair)
 
 
 def id_array(ids: Iterable[int]) -> Ints:
-    return np.unique(np.fromiter(ids, np.int64))
+    return distinct(np.fromiter(ids, np.int64))
 
 
 def stream_listings(offer_ids: Ints) -> Iterator[Listing]:
@@ -42,7 +44,7 @@ def stream_listings(offer_ids: Ints) -> Iterator[Listing]:
     policies = load_policies()
     values = [columns.get(field.name, field.name) for field in fields(Listing)]
     for batch in batches(offer_ids.tolist()):
-        rows = Offer.objects.filter(pk__in=batch).order_by("pk").values_list(*values)
+        rows = Offer.objects.filter(pk__among=batch).order_by("pk").values_list(*values)
         for row in rows:
             listing = Listing(*row)
             appended = policies.value("append_to_title", listing.category)
@@ -56,8 +58,8 @@ def load_listings(offer_ids: Ints) -> list[Listing]:
 def rows_touching(rows: QuerySet[PairRow], offer_ids: Collection[int], *columns: str) -> list[Any]:
     """(left, right, *columns) of each row with one of these offers on either side, once."""
     found = {}
-    for batch in batches(offer_ids):
-        touching = rows.filter(Q(left__in=batch) | Q(right__in=batch))
+    for batch in batches(offer_ids, OFFERS_AT_ONCE):
+        touching = rows.filter(Q(left__among=batch) | Q(right__among=batch))
         found.update({row[:2]: row for row in touching.values_list("left", "right", *columns)})
     return list(found.values())
 
@@ -80,12 +82,14 @@ class Offers:
     @classmethod
     def load(cls, offer_ids: Ints) -> "Offers":
         columns = "pk", "seller", "category", "product", "imported_product"
-        rows = [
-            [value or 0 for value in row]
-            for batch in batches(offer_ids.tolist())
-            for row in Offer.objects.filter(pk__in=batch).order_by("pk").values_list(*columns)
+        dtype = np.dtype([(column, np.int64) for column in columns])
+        stored = Offer.objects.order_by("pk").values_list(*columns)
+        blocks = [
+            read_numbers(stored.filter(pk__among=batch), dtype)
+            for batch in batches(offer_ids.tolist(), OFFERS_AT_ONCE)
         ]
-        return cls(*np.array(rows, np.int64).reshape(-1, len(columns)).T)
+        rows = np.concatenate([np.empty(0, dtype), *blocks])
+        return cls(*(rows[column].copy() for column in columns))
 
     def grouped_as(self, groups: Sequence[list[int]]) -> "Offers":
         """As if each group of ids were a new product."""
@@ -100,8 +104,8 @@ class Offers:
 
     def local(self, keys: Ints) -> Ints:
         """Keys of ids as keys of positions, without those that lead outside."""
-        left, right = split_keys(keys[self.hold_both(keys)])
-        return pair_keys(positions(self.ids, left), positions(self.ids, right))
+        left, right = (positions(self.ids, side) for side in split_keys(keys))
+        return pair_keys(left, right)[(left >= 0) & (right >= 0)]
 
     def stored(self, keys: Ints) -> Ints:
         """Keys of positions as keys of ids."""

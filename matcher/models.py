@@ -24,6 +24,12 @@ class OfferPair(models.Model):
 class Pair(OfferPair):
     """A compared pair and its scores. Those of the networks and the model are log odds."""
 
+    # Offers are never deleted, and checking for them would double the time it takes to store pairs.
+    left = models.ForeignKey(
+        Offer, models.CASCADE, related_name="+", db_index=False, db_constraint=False
+    )
+    right = models.ForeignKey(Offer, models.CASCADE, related_name="+", db_constraint=False)
+
     text = models.FloatField()
     # Empty unless both offers have a photo.
     photo = models.FloatField(null=True)
@@ -84,9 +90,21 @@ class OfferState(models.Model):
     grouped = models.BooleanField(db_index=True)
     # As the queue last heard. Nobody is asked about a withdrawn offer.
     withdrawn = models.BooleanField(default=False, db_default=False)
+    # Scored beside a run over the whole catalog, which scores it again when it ends.
+    provisional = models.BooleanField(default=False, db_default=False)
 
     def __str__(self) -> str:
         return f"offer {self.offer_id} at revision {self.revision}"
+
+
+class OfferTerms(models.Model):
+    """What the candidate search knows of an offer, so that no run reads every title."""
+
+    offer = models.OneToOneField(Offer, models.CASCADE, primary_key=True, related_name="terms")
+    packed = models.BinaryField(help_text="See `core.candidates.pack_terms`.")
+
+    def __str__(self) -> str:
+        return f"the terms of offer {self.offer_id}"
 
 
 class CatalogState(models.Model):
@@ -106,6 +124,10 @@ class CatalogState(models.Model):
     @classmethod
     def load(cls) -> "CatalogState":
         return cls.objects.first() or cls(pk=1)
+
+    @classmethod
+    def note(cls, **facts: object) -> None:
+        cls.objects.update_or_create(pk=cls.load().pk, defaults=facts)
 
 
 class Run(models.Model):

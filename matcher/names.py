@@ -1,6 +1,6 @@
 """What the matcher is called in the other packages' tables."""
 
-JOB = "match"
+JOB, FRESH_JOB = "match", "match-fresh"
 REVERT_JOB = "revert-runs"
 QUEUE = "match"
 SAME, DIFFERENT = "same", "different"

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from django.db.models import Max, Q
 from numpy.typing import NDArray
 
-from catalog.bulk import BATCH_SIZE, batches
-from matcher.core.graph import pair_keys, split_keys
+from catalog.bulk import batches
+from catalog.bulk_numbers import read_numbers
+from matcher.core.graph import distinct, no_pairs, pair_keys, split_keys
 from matcher.core.listing import Flags, Ints
 from matcher.models import Pair
 
@@ -18,6 +20,9 @@ _ROW = np.dtype(
     [("id", np.int64), *((name, np.int8 if name == "conflict" else np.float32) for name in SCORES)]
 )
 _STORED = np.dtype([("left", np.int64), ("right", np.int64), *_ROW.descr])
+OFFERS_AT_ONCE = 20_000
+# Log odds. A pair with less evidence takes nothing from its rivals.
+NEGLIGIBLE = -5
 
 
 @dataclass
@@ -31,35 +36,44 @@ class PairTable:
     rows: NDArray[Any]
 
     @classmethod
-    def of(cls, stored: Iterable[tuple[Any, ...]]) -> "PairTable":
-        found = np.fromiter(stored, _STORED)
-        keys, first = np.unique(pair_keys(found["left"], found["right"]), return_index=True)
-        return cls(keys, found[["id", *SCORES]][first].astype(_ROW))
+    def empty(cls) -> "PairTable":
+        return cls(no_pairs(), np.empty(0, _ROW))
 
     @classmethod
     def everything(cls) -> "PairTable":
-        return cls.of(Pair.objects.values_list("left", "right", "id", *SCORES).iterator(BATCH_SIZE))
+        last = Pair.objects.aggregate(last=Max("left"))["last"] or 0
+        return cls._read(
+            Q(left__gt=start, left__lte=start + OFFERS_AT_ONCE)
+            for start in range(0, last, OFFERS_AT_ONCE)
+        )
 
     @classmethod
     def touching(cls, offer_ids: Ints) -> "PairTable":
-        columns = Pair.objects.values_list("left", "right", "id", *SCORES)
-        return cls.of(
-            row
-            for batch in batches(offer_ids.tolist())
-            for row in columns.filter(left__in=batch).union(
-                columns.filter(right__in=batch).exclude(left__in=batch), all=True
-            )
+        return cls._read(
+            Q(left__among=batch) | Q(right__among=batch)
+            for batch in batches(offer_ids.tolist(), OFFERS_AT_ONCE)
         )
 
     @classmethod
     def around(cls, offer_ids: Ints) -> "PairTable":
         """The offers' pairs, their candidates' pairs, and those that make their context."""
-        table, seen = cls.of([]), offer_ids[:0]
-        for _ in range(3):
-            table.merge(cls.touching(offer_ids))
-            seen = np.union1d(seen, offer_ids)
-            offer_ids = np.setdiff1d(table.offers(), seen)
+        table = cls.touching(offer_ids)
+        candidates = np.setdiff1d(table.offers(), offer_ids)
+        table.merge(cls.touching(candidates))
+        rivals = table.select(table.rows["evidence"] > NEGLIGIBLE).offers()
+        table.merge(cls.touching(np.setdiff1d(rivals, np.r_[offer_ids, candidates])))
         return table
+
+    @classmethod
+    def _read(cls, conditions: Iterable[Q]) -> "PairTable":
+        columns = Pair.objects.values_list("left", "right", "id", *SCORES)
+        keys, rows = [no_pairs()], [np.empty(0, _ROW)]
+        for condition in conditions:
+            found = read_numbers(columns.filter(condition), _STORED)
+            keys.append(pair_keys(found["left"], found["right"]))
+            rows.append(found[["id", *SCORES]].astype(_ROW))
+        ordered, first = np.unique(np.concatenate(keys), return_index=True)
+        return cls(ordered, np.concatenate(rows)[first])
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -68,7 +82,7 @@ class PairTable:
         return PairTable(self.keys[wanted], self.rows[wanted])
 
     def offers(self) -> Ints:
-        return np.union1d(*split_keys(self.keys))
+        return distinct(np.concatenate(split_keys(self.keys)))
 
     def touches(self, offer_ids: Ints) -> Flags:
         left, right = split_keys(self.keys)

@@ -13,6 +13,7 @@ from matcher.core.listing import Flags, Ints
 from matcher.core.passengers import plan_with_passengers
 from matcher.listings import Offers
 from matcher.names import REVERTED
+from matcher.pair_table import OFFERS_AT_ONCE
 
 
 def _of_suspended_sellers(offers: Offers) -> Flags:
@@ -23,7 +24,8 @@ def _reverted(offers: Offers) -> Flags:
     """Created by a reverted import, or given back values that have yet to be scored."""
     reverted = Offer.objects.filter(Q(is_reverted=True) | Q(match_state__text_digest=REVERTED))
     keys = reverted.values_list("pk", flat=True)
-    found = [pk for batch in batches(offers.ids.tolist()) for pk in keys.filter(pk__in=batch)]
+    asked = batches(offers.ids.tolist(), OFFERS_AT_ONCE)
+    found = [pk for batch in asked for pk in keys.filter(pk__among=batch)]
     return np.isin(offers.ids, found)
 
 

@@ -100,7 +100,7 @@ def regroup(
 
 def _region(seeds: Ints, rules: Rules | None) -> tuple[Ints, PairTable]:
     """Without rules, scores tie nothing."""
-    region, pairs = seeds[:0], PairTable.of([])
+    region, pairs = seeds[:0], PairTable.empty()
     while len(seeds):
         seeds = np.setdiff1d(
             id_array(products.related_memberships(products.memberships(seeds.tolist()))), region

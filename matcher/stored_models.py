@@ -1,7 +1,7 @@
 """The matcher's model versions, opened only as far as they are needed."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from matcher import names
 from matcher.core.corpus import Corpus
@@ -57,9 +57,30 @@ class Networks:
 class Models:
     """A decision model with the networks under it."""
 
+    # The last that this process scored with. Networks take seconds to load, and never change.
+    _kept: ClassVar["Models | None"] = None
+
     def __init__(self, version: ModelVersion, networks: Networks | None = None) -> None:
         self.version = version
-        self.networks = networks or Networks(version.pins.get(kind=names.TEXT_MODEL))
+        self.networks = networks or self._networks(version.pins.get(kind=names.TEXT_MODEL))
+
+    @classmethod
+    def _networks(cls, version: ModelVersion) -> Networks:
+        kept = cls._kept and cls._kept.networks
+        same = kept and (kept.version.pk, kept.version.created_at) == (
+            version.pk,
+            version.created_at,
+        )
+        return kept if kept and same else Networks(version)
+
+    @classmethod
+    def open(cls, version_id: int) -> "Models":
+        if cls._kept is None or cls._kept.version.pk != version_id:
+            cls._kept = cls(ModelVersion.objects.get(pk=version_id))
+        return cls._kept
+
+    def keep_open(self) -> None:
+        Models._kept = self
 
     @classmethod
     def active(cls) -> "Models | None":

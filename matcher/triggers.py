@@ -10,7 +10,7 @@ from jobs.services import request_job
 from matcher import names
 from matcher.models import Judgement, OfferState, Question, Run
 from matcher.withholding import waiting_runs
-from matcher.work import unscored
+from matcher.work import request_fresh_run, unscored
 from reviews.services import DECIDED_TOPIC
 from reviews.suspensions import follow_standing
 
@@ -58,6 +58,8 @@ def hear(events: list[Event]) -> None:
         answers = all(e.topic == DECIDED_TOPIC or "by_curator" in e.payload for e in heard)
         delay = SECONDS_FOR_MORE_ANSWERS if answers else 0
         request_job(kind=names.JOB, delay_seconds=delay)
+    if any(e.topic == topics.OFFERS_STORED and "by_curator" not in e.payload for e in heard):
+        request_fresh_run()
 
 
 def _note_withdrawals(offer_ids: list[int]) -> int:

@@ -1,22 +1,11 @@
-"""Named NumPy arrays as a model file. Nothing in it is ever unpickled."""
+"""Named NumPy arrays as a model file."""
 
-import io
-from collections.abc import Mapping
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
-
+from jobs.arrays import Arrays, pack_arrays, unpack_arrays
 from modelstore.models import ModelVersion
 from modelstore.selectors import read_file
 
-
-def pack_arrays(arrays: Mapping[str, NDArray[Any]]) -> bytes:
-    file = io.BytesIO()
-    np.savez(file, allow_pickle=False, **arrays)
-    return file.getvalue()
+__all__ = ["pack_arrays", "read_arrays"]
 
 
-def read_arrays(version: ModelVersion, name: str) -> dict[str, NDArray[Any]]:
-    with np.load(io.BytesIO(read_file(version, name)), allow_pickle=False) as arrays:
-        return dict(arrays)
+def read_arrays(version: ModelVersion, name: str) -> Arrays:
+    return unpack_arrays(read_file(version, name))

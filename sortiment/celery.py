@@ -1,4 +1,4 @@
-"""The Celery app as workers run it: `celery -A sortiment.celery worker` also works."""
+"""The Celery app as `sortiment worker` runs it."""
 
 import os
 from typing import Any
@@ -12,16 +12,14 @@ django.setup()
 
 from jobs import tasks  # noqa: E402
 from jobs.broker import app  # noqa: E402
-from jobs.registry import KINDS  # noqa: E402
 
 SWEEP_SECONDS = 10
 TIDY_SECONDS = 600
 
 app.conf.update(
-    # A task only waits for its job's process, and jobs of a kind run one at a time. With a thread
-    # for each kind and some to spare, neither an upload nor the outbox waits behind a long job.
+    # A task only wakes one of the worker's processes, or delivers the outbox.
     worker_pool="threads",
-    worker_concurrency=len(KINDS) + 3,
+    worker_concurrency=8,
     worker_prefetch_multiplier=32,
     worker_enable_remote_control=False,
     worker_redirect_stdouts=False,

@@ -1,16 +1,19 @@
 """Finds the few offers worth comparing with each offer, by its rarest terms."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from hashlib import blake2b
 from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
-from encoders.core.bags import Bags, ranks_within, unit_rows, weighted
+from encoders.core.bags import ranks_within, unit_rows
 from encoders.core.text import parts, words
-from matcher.core.listing import Floats, Ints, Listing
+from matcher.core.listing import Arrays, Ints, Listing
 from matcher.core.reading import is_code, read
-from matcher.core.terms import codes_of, row_dots
+from matcher.core.specs import CACHED_OFFERS
+from matcher.core.terms import row_dots
 
 POSTINGS_BUDGET = 3000
 SHORTLIST = 60
@@ -24,6 +27,8 @@ CLOSE_TO_NEAREST = 0.55
 MOST_OF_ONE_TITLE = 8
 CODE_STEM = 5
 QUERY_BATCH = 1000
+_HEAD = 3
+_MATRIX = ("data", "indices", "indptr")
 
 
 def _terms(listing: Listing) -> list[str]:
@@ -44,101 +49,111 @@ def _terms(listing: Listing) -> list[str]:
     ]
 
 
+def pack_terms(listing: Listing) -> bytes:
+    """Numbers for the seller, the barcode, the terms as a whole, and then each term."""
+    terms = sorted(set(_terms(listing)))
+    barcode = _number(listing.gtin) if listing.gtin else bytes(8)
+    seller = listing.seller.to_bytes(8, "little")
+    return b"".join([seller, barcode, _number("\0".join(terms)), *map(_number, terms)])
+
+
+@lru_cache(maxsize=CACHED_OFFERS)
+def _number(term: str) -> bytes:
+    return blake2b(term.encode(), digest_size=8).digest()
+
+
+def index_arrays(packed: Sequence[bytes]) -> Arrays:
+    """The index of offers with these terms, as `CandidateIndex` takes it."""
+    numbers = np.frombuffer(b"".join(packed), "<i8")
+    lengths = np.fromiter(map(len, packed), np.int64, len(packed)) // 8
+    heads = (np.cumsum(lengths) - lengths)[:, None] + np.arange(_HEAD)
+    sellers, barcodes, titles = numbers[heads].T
+    _, columns, counts = np.unique(
+        np.delete(numbers, heads.ravel()), return_inverse=True, return_counts=True
+    )
+    # A term of one offer alone finds nobody, and should not make that
+    # offer look far from everybody.
+    weights = (np.log1p(len(packed) / counts) * np.where(counts > 1, 1, 0.5)).astype(np.float32)
+    ends, shape = np.r_[0, np.cumsum(lengths - _HEAD)], (len(packed), max(len(counts), 1))
+    postings = unit_rows(sparse.csr_matrix((weights[columns], columns, ends), shape)).tocsc()
+    arrays = {"sellers": sellers, "barcodes": barcodes}
+    arrays["titles"] = np.unique(titles, return_inverse=True)[1]
+    for name, matrix in ("vectors", postings.tocsr()), ("postings", postings):
+        arrays |= {f"{name}.{part}": getattr(matrix, part) for part in _MATRIX}
+    return arrays
+
+
 class CandidateIndex:
-    def __init__(self, listings: Iterable[Listing]) -> None:
-        sellers: list[int] = []
-        barcodes: list[str] = []
-        titles: list[int] = []
-
-        def documents() -> Iterator[list[str]]:
-            seen: dict[int, int] = {}
-            for listing in listings:
-                terms = _terms(listing)
-                sellers.append(listing.seller)
-                barcodes.append(listing.gtin)
-                titles.append(seen.setdefault(hash(frozenset(terms)), len(seen)))
-                yield terms
-
-        matrix = Bags(documents()).matrix
-        self._sellers, self._barcodes, self._titles = (
-            np.array(sellers),
-            codes_of(barcodes),
-            np.array(titles),
+    def __init__(self, arrays: Arrays) -> None:
+        self._sellers, self._barcodes = arrays["sellers"], arrays["barcodes"]
+        self._titles, self._counts = arrays["titles"], np.diff(arrays["postings.indptr"])
+        shape = len(self._sellers), len(self._counts)
+        self._vectors, self._postings = (
+            sparse.csr_matrix(tuple(arrays[f"{name}.{part}"] for part in _MATRIX), size)
+            for name, size in (("vectors", shape), ("postings", shape[::-1]))
         )
-        self._counts = matrix.getnnz(axis=0)
-        # A term of one offer alone finds nobody, and should not make that
-        # offer look far from everybody.
-        weights = np.log1p(len(sellers) / self._counts.clip(min=1)) * np.where(
-            self._counts > 1, 1, 0.5
-        )
-        self._vectors = unit_rows(weighted(matrix, weights.astype(np.float32)))
-        self._postings = self._vectors.T.tocsr()
 
-    def search(self, rows: Ints, *, groups: Ints | None = None) -> Iterator[tuple[Ints, Ints]]:
-        """Batches of (row, candidate row).
-
-        With `groups`, only candidates outside a row's own group.
-        """
+    def search(self, rows: Ints) -> Iterator[tuple[Ints, Ints]]:
+        """Batches of (row, candidate row)."""
         for start in range(0, len(rows), QUERY_BATCH):
-            asked, found = self._shortlist(rows[start : start + QUERY_BATCH], groups)
+            asked, found = self._shortlist(rows[start : start + QUERY_BATCH])
             keep = self._nearest(asked, found)
             yield asked[keep], found[keep]
 
-    def _query(self, row: int) -> tuple[Ints, Floats]:
-        span = slice(self._vectors.indptr[row], self._vectors.indptr[row + 1])
-        terms, weights = self._vectors.indices[span], self._vectors.data[span]
-        order = np.argsort(self._counts[terms], kind="stable")
-        order = order[self._counts[terms[order]] > 1]
-        within = max(1, np.searchsorted(np.cumsum(self._counts[terms[order]]), POSTINGS_BUDGET))
-        return terms[order[:within]], weights[order[:within]]
-
-    def _shortlist(self, rows: Ints, groups: Ints | None) -> tuple[Ints, Ints]:
-        asked, found = [], []
-        for row in rows.tolist():
-            others, scores = self._postings_of(row)
-            outside = others != row if groups is None else groups[others] != groups[row]
-            others, scores = others[outside], scores[outside]
+    def _shortlist(self, rows: Ints) -> tuple[Ints, Ints]:
+        shared = self._shared_weights(rows)
+        found = []
+        for row, (start, end) in zip(rows.tolist(), pairwise(shared.indptr.tolist()), strict=True):
+            others, scores = shared.indices[start:end].astype(np.int64), shared.data[start:end]
             if self._barcodes[row]:
                 scores = scores + (self._barcodes[others] == self._barcodes[row])
             # Among equals, neighbours in the catalog: identical titles then
             # chain up instead of sharing one hub.
-            scores = scores - np.abs(others - row) * 1e-12
+            distances = np.abs(others - (row - 0.25))
+            scores = distances * 1e-12 - scores
             own = self._sellers[others] == self._sellers[row]
-            for side, size in ((own, SHORTLIST // 4), (~own, SHORTLIST)):
-                best = others[side]
-                if len(best) > size:
-                    best = best[np.argpartition(-scores[side], size)[:size]]
-                best = best[np.argsort(np.abs(best - row), kind="stable")]
-                asked.append(np.full(len(best), row))
-                found.append(best)
-        return np.concatenate(asked).astype(np.int64), np.concatenate(found).astype(np.int64)
+            sides = (own & (others != row)).nonzero()[0], (~own).nonzero()[0]
+            best = np.concatenate(
+                [
+                    side[scores[side].argpartition(size)[:size]] if len(side) > size else side
+                    for side, size in zip(sides, (SHORTLIST // 4, SHORTLIST), strict=True)
+                ]
+            )
+            found.append(others[best[distances[best].argsort()]])
+        return np.repeat(rows, [*map(len, found)]), np.concatenate(found)
 
-    def _postings_of(self, row: int) -> tuple[Ints, Floats]:
-        """The offers that share one of the row's rarest terms, with their dot product
-        over those terms.
-        """
-        postings: sparse.csr_matrix = self._postings
-        others, scores = [np.empty(0, np.int32)], [np.empty(0, np.float32)]
-        for term, weight in zip(*self._query(row), strict=True):
-            start, end = postings.indptr[term], postings.indptr[term + 1]
-            if end - start > POSTINGS_BUDGET:
-                # Even the rarest term is everywhere: look at a window of it, or
-                # the search would be quadratic.
-                here = start + np.searchsorted(postings.indices[start:end], row)
-                start, end = (
-                    max(start, here - POSTINGS_BUDGET // 2),
-                    min(end, here + POSTINGS_BUDGET // 2),
-                )
-            others.append(postings.indices[start:end])
-            scores.append(postings.data[start:end] * weight)
-        distinct, inverse = np.unique(np.concatenate(others), return_inverse=True)
-        return distinct.astype(np.int64), np.bincount(
-            inverse, np.concatenate(scores), len(distinct)
-        ).astype(float)
+    def _shared_weights(self, rows: Ints) -> sparse.csr_matrix:
+        """Each row's dot product with other offers, over as many of its rarest terms as fit."""
+        queries = self._vectors[rows].tocoo()
+        order = np.lexsort((self._counts[queries.col], queries.row))
+        order = order[self._counts[queries.col[order]] > 1]
+        asking, terms, weights = queries.row[order], queries.col[order], queries.data[order]
+        counts, first = self._counts[terms], np.searchsorted(asking, asking)
+        spent = np.cumsum(counts)
+        within = spent - (spent - counts)[first] < POSTINGS_BUDGET
+        used = within | (first == np.arange(len(first)))
+        asking, terms, weights = asking[used], terms[used], weights[used]
+
+        starts, ends = self._postings.indptr[terms], self._postings.indptr[terms + 1]
+        for at in np.flatnonzero(ends - starts > POSTINGS_BUDGET):
+            # Even the rarest term is everywhere: look at a window of it, or
+            # the search would be quadratic.
+            posted = self._postings.indices[starts[at] : ends[at]]
+            here = starts[at] + np.searchsorted(posted, posted.dtype.type(rows[asking[at]]))
+            starts[at] = max(starts[at], here - POSTINGS_BUDGET // 2)
+            ends[at] = min(ends[at], here + POSTINGS_BUDGET // 2)
+        edges = np.r_[0, np.cumsum(ends - starts)]
+        entries = np.arange(edges[-1]) + np.repeat(starts - edges[:-1], ends - starts)
+        postings = sparse.csr_matrix(
+            (self._postings.data[entries].astype(float), self._postings.indices[entries], edges),
+            (len(terms), len(self._sellers)),
+        )
+        places = asking, np.arange(len(terms))
+        return sparse.csr_matrix((weights, places), (len(rows), len(terms)), float) @ postings
 
     def _nearest(self, asked: Ints, found: Ints) -> Ints:
         same_barcode = (self._barcodes[asked] == self._barcodes[found]) & (
-            self._barcodes[asked] > 0
+            self._barcodes[asked] != 0
         )
         cosine = row_dots(self._vectors, asked, found)
         scores = cosine + same_barcode

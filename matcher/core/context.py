@@ -4,7 +4,6 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from encoders.core.bags import ranks_within
 from matcher.core.graph import Graph, Knowledge, pair_keys, split_keys
 from matcher.core.habits import Habits, estimate_overlaps, estimate_relisting, listed_twice
 from matcher.core.listing import Features, Floats, Ints
@@ -15,6 +14,7 @@ ROUNDS = 5
 KNOWN_LOG_ODDS = 10
 LARGEST_MARGIN = 8
 PAIRS_AT_ONCE = 100_000
+RIVALS_AT_ONCE = 500_000
 # These are log odds already, and count in full until answers say otherwise.
 ADDITIVE = ("rivalry", "overlap", "relisting")
 CONTEXT = (
@@ -35,6 +35,7 @@ CONTEXT = (
     "group_size",
     "group_known",
 )
+_OF_GROUPS = [name for name in CONTEXT if name.startswith("group_")]
 
 
 def with_labels(evidence: Floats, labels: Floats) -> Floats:
@@ -97,6 +98,8 @@ def _known_groups(
     """An offer that is known to be in a product stands for all of it: the evidence
     about the two products.
     """
+    if groups.max(initial=-1) + 1 == len(groups):
+        return {name: np.zeros(len(evidence), np.float32) for name in _OF_GROUPS}
     keys, link_of = np.unique(
         pair_keys(groups[graph.left], groups[graph.right]), return_inverse=True
     )
@@ -132,13 +135,26 @@ def _rivalry(graph: Graph, logits: Floats, habits: Habits) -> Floats:
     This is belief propagation for a one-to-one matching: a rival counts as far as it is
     not taken elsewhere.
     """
-    count = len(logits)
-    offers, partners = np.r_[graph.left, graph.right], np.r_[graph.right, graph.left]
+    # Rivals are pairs between the same two sellers, so the rest need not be in memory with them.
+    pieces = 1 + len(logits) // RIVALS_AT_ONCE
+    piece = (graph.sellers[graph.left] + graph.sellers[graph.right]) % pieces
+    probabilities, lost = np.r_[expit(logits), 0], np.zeros(len(logits))
+    for number in range(pieces):
+        pairs = np.flatnonzero(piece == number)
+        lost[pairs] = _lost_to_rivals(graph, pairs, logits[pairs], probabilities, habits)
+    return lost
+
+
+def _lost_to_rivals(
+    graph: Graph, pairs: Ints, logits: Floats, probabilities: Floats, habits: Habits
+) -> Floats:
+    count, left, right = len(pairs), graph.left[pairs], graph.right[pairs]
+    offers, partners = np.r_[left, right], np.r_[right, left]
     both_ways = np.tile(logits, 2)
     edges, rivals = _best_others(offers << 32 | graph.sellers[partners], both_ways, RIVALS)
     # The partner's own twin is no rival, and nor is much from a seller
     # who lists everything several times.
-    twins = np.r_[expit(logits), 0][graph.find(partners[edges], partners[rivals])]
+    twins = probabilities[graph.find(partners[edges], partners[rivals])]
     exclusive = habits.exclusiveness_of(graph.sellers)[partners[edges]]
     strength = np.exp(both_ways[rivals].clip(max=30)) * (1 - twins) * exclusive
     reverse = (rivals + count) % max(2 * count, 1)
@@ -151,23 +167,37 @@ def _rivalry(graph: Graph, logits: Floats, habits: Habits) -> Floats:
 
 def _best_others(groups: Ints, scores: Floats, most: int) -> tuple[Ints, Ints]:
     """Each entry beside the best few other entries of its group."""
-    distinct, group_of = np.unique(groups, return_inverse=True)
-    ranks = ranks_within(group_of, scores)
-    best = np.full((len(distinct), most), -1)
-    leading = np.flatnonzero(ranks < most)
-    best[group_of[leading], ranks[leading]] = leading
-    others = best[group_of]
-    entries, places = np.nonzero((others >= 0) & (others != np.arange(len(groups))[:, None]))
-    return entries, others[entries, places]
+    order = np.argsort(groups)
+    repeats = np.diff(groups[order]) == 0
+    crowded = np.zeros(len(groups), bool)
+    crowded[order[1:][repeats]] = crowded[order[:-1][repeats]] = True
+    order = np.flatnonzero(crowded)
+    order = order[np.lexsort((-scores[order], groups[order]))]
+    starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
+    sizes = np.diff(starts, append=len(order))
+    first, size = np.repeat(starts, sizes), np.repeat(sizes, sizes)
+    entries, others = [], []
+    for place in range(most):
+        beside = np.flatnonzero((size > place) & (first + place != np.arange(len(order))))
+        entries.append(order[beside])
+        others.append(order[first[beside] + place])
+    return np.concatenate(entries), np.concatenate(others)
 
 
 def _leads(left: Ints, right: Ints, own: Floats, others: Floats) -> Floats:
     """From -1 to 1, a row for each end: how far a link is ahead of that end's best other link."""
-    scores = np.tile(others, 2)
-    edges, rivals = _best_others(np.r_[left, right], scores, 2)
-    best = np.full(len(scores), -np.inf)
-    np.maximum.at(best, edges, scores[rivals])
-    return ((np.tile(own, 2) - best) / LARGEST_MARGIN).clip(-1, 1).reshape(2, -1)
+    count, others = max(left.max(initial=0), right.max(initial=0)) + 1, others.astype(float)
+    best, second = np.full((2, count), -np.inf)
+    for end in left, right:
+        np.maximum.at(best, end, others)
+    leaders = np.zeros(count, int)
+    for end in left, right:
+        leading = others == best[end]
+        leaders += np.bincount(end[leading], minlength=count)
+        np.maximum.at(second, end[~leading], others[~leading])
+    second = np.where(leaders > 1, best, second)
+    rivals = [np.where(others == best[end], second[end], best[end]) for end in (left, right)]
+    return ((own - np.array(rivals)) / LARGEST_MARGIN).clip(-1, 1)
 
 
 def _margins(graph: Graph, own: Floats, believed: Floats) -> Features:

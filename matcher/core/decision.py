@@ -71,15 +71,24 @@ class DecisionModel:
         Two imported offers are judged untempered and as if nothing had been imported, or the
         verdict would only repeat the groups that it is to check.
         """
-        context = context_inputs(graph, evidence, known, self.habits)
+        logits, rivalry = self._in_context(graph, evidence, known)
         imported = (known.imported[graph.left] > 0) & (known.imported[graph.right] > 0)
         if imported.any():
-            unaided = context_inputs(graph, evidence, known.without_imports(), self.habits)
-            context[imported] = unaided[imported]
-        logits = context @ self.context_weights + correction
+            unaided = self._in_context(graph, evidence, known.without_imports())
+            logits[imported], rivalry[imported] = (values[imported] for values in unaided)
+        logits += correction
         probabilities = expit(np.where(imported, logits, self.temper[0] * logits + self.temper[1]))
         ceiling = np.where(conflicts >= Conflict.VETO, VETOED_PROBABILITY, 1)
-        return np.minimum(probabilities, ceiling), context[:, 1 + CONTEXT.index("rivalry")]
+        return np.minimum(probabilities, ceiling), rivalry
+
+    def _in_context(
+        self, graph: Graph, evidence: Floats, known: Knowledge
+    ) -> tuple[Floats, Floats]:
+        context = describe_context(graph, evidence, known, self.habits)
+        logits = evidence * self.context_weights[0]
+        for name, weight in zip(CONTEXT, self.context_weights[1:], strict=True):
+            logits += weight * context[name]
+        return logits, context["rivalry"]
 
     def contributions(self, features: Features) -> dict[str, float]:
         """Roughly what each feature of one pair adds to its log odds, for ordering the reasons."""

@@ -24,10 +24,16 @@ def split_keys(keys: Ints) -> tuple[Ints, Ints]:
     return keys >> 32, keys & 0xFFFFFFFF
 
 
+def distinct(numbers: Ints) -> Ints:
+    """As `np.unique`, whose hashing is several times slower than sorting."""
+    ordered = np.sort(numbers)
+    return ordered[np.diff(ordered, prepend=ordered[:1] - 1) > 0]
+
+
 def distinct_keys(batches: Iterable[tuple[Ints, Ints]]) -> Ints:
     """The sorted keys of these pairs, each once, without an offer's pair with itself."""
-    keys = [np.unique(pair_keys(left, right)[left != right]) for left, right in batches]
-    return np.unique(np.concatenate([no_pairs(), *keys]))
+    keys = [pair_keys(left, right)[left != right] for left, right in batches]
+    return distinct(np.concatenate([no_pairs(), *keys]))
 
 
 def positions(ordered: Ints, wanted: Ints) -> Ints:

@@ -1,6 +1,5 @@
 """Tells apart the members of one product line: "Halo 8" and "Halo 9", "Halo 9" and "Halo 9 Pro"."""
 
-from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum
 from itertools import pairwise
@@ -119,10 +118,11 @@ def _swap(one: _Name, other: _Name) -> _Swap:
         return _Swap.NONE
     # Measures that are equal may still be written differently.
     a, b = (
-        Counter(name.bare_runs if one.specs == other.specs else name.all_runs)
-        for name in (one, other)
+        (one.bare_runs, other.bare_runs)
+        if one.specs == other.specs
+        else (one.all_runs, other.all_runs)
     )
-    mine, theirs = list((a - b).elements()), list((b - a).elements())
+    mine, theirs = _beyond(a, b), _beyond(b, a)
     if (
         not mine
         or not theirs
@@ -141,3 +141,11 @@ def _swap(one: _Name, other: _Name) -> _Swap:
     # Nothing is swapped by a slip of the finger or an abbreviation.
     slip = fuzz.ratio(shorter, longer) >= TYPING_SLIP_RATIO or longer.startswith(shorter)
     return _Swap.NONE if slip and len(longer) > SHORT_WORD else _Swap.WORD
+
+
+def _beyond(runs: list[str], others: list[str]) -> list[str]:
+    rest = runs.copy()
+    for run in others:
+        if run in rest:
+            rest.remove(run)
+    return rest

@@ -46,6 +46,7 @@ class Reading:
         return [f"{before} {run}" for before, run in pairwise(self.parts) if run[0].isdigit()]
 
 
+@lru_cache(maxsize=CACHED_OFFERS)
 def is_code(word: str) -> bool:
     return (
         bool(_CODE.fullmatch(word))
@@ -65,7 +66,7 @@ def read(listing: Listing) -> Reading:
 
 @lru_cache(maxsize=CACHED_OFFERS)
 def _read(title: str, brand: str, mpn: str, description: str) -> Reading:
-    title, brand, mpn = fold(title), fold(brand), fold(mpn)
+    title, brand, mpn = fold(title), brand and fold(brand), mpn and fold(mpn)
     if squash(brand) in _NO_BRAND:
         brand = ""
     squashed = squash(title)
@@ -73,4 +74,6 @@ def _read(title: str, brand: str, mpn: str, description: str) -> Reading:
     name = f"{title} {name}" if name else title
     name_words = words(name)
     codes = [word for word in dict.fromkeys([squash(mpn), *name_words]) if is_code(word)]
-    return Reading(name, fold(description), brand, name_words, parts(name), codes[:MOST_CODES])
+    return Reading(
+        name, description and fold(description), brand, name_words, parts(name), codes[:MOST_CODES]
+    )

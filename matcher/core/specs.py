@@ -86,9 +86,8 @@ _NOT_A_MEASURE = rf"(?![\w.]|\s?(?:{'|'.join(spellings for spellings, _, _ in _U
 _MEASURE = re.compile(
     rf"(?:(?<![\w.])(?<![a-z]-)|(?<=\dx))(\d{{1,6}}(?:\.\d{{1,4}})?)[ -]?(?:{_UNIT})(?![\w]|/s)"
 )
-_COLOUR = re.compile(
-    rf"\b(?:{'|'.join(f'(?P<{name}>{spellings})' for name, spellings in _COLOURS.items())})\b"
-)
+_COLOUR_NAMED = {word: name for name, words in _COLOURS.items() for word in words.split("|")}
+_WORD = re.compile(r"\w+")
 _NUMBERED = {
     "pack": re.compile(
         rf"(?<![\w-])(?:pack|set|box|case|lot|kit|caixa|cx|pacote|fardo|conjunto|jogo|combo)"
@@ -203,11 +202,12 @@ def _stated(folded: str) -> Iterator[Spec]:
         for found in pattern.finditer(folded):
             number = found[found.lastindex or 0]
             yield kind, _NUMBER_WORDS.get(number) or str(int(number))
-    yield from (("colour", str(found.lastgroup)) for found in _COLOUR.finditer(folded))
+    named = _COLOUR_NAMED.keys() & _WORD.findall(folded)
+    yield from (("colour", _COLOUR_NAMED[word]) for word in named)
     yield from (("size", _SIZE_NAMES.get(size, size)) for size in _SIZE.findall(folded))
-    yield from (
-        ("role", str(found.lastgroup)) for found in _ROLE.finditer(_INCLUDED.sub("", folded))
-    )
+    if _ROLE.search(folded):
+        roles = _ROLE.finditer(_INCLUDED.sub("", folded))
+        yield from (("role", str(found.lastgroup)) for found in roles)
     if "bivolt" in folded:
         yield "voltage", "dual"
 
@@ -221,11 +221,13 @@ def without_measures(folded: str) -> str:
     return _MEASURE.sub(" ", folded)
 
 
+@lru_cache(maxsize=CACHED_OFFERS)
 def size_named(word: str) -> str | None:
     """The size that a word would be, if it is known to be one."""
     return _SIZE_NAMES.get(word, word) if _SIZE.fullmatch(f"size {word}") else None
 
 
+@lru_cache(maxsize=CACHED_OFFERS)
 def is_measure(word: str) -> bool:
     return bool(_MEASURE.fullmatch(word))
 

@@ -1,33 +1,31 @@
-"""Which offers changed since they were scored, and whom they should now be compared with."""
+"""Which offers changed since they were scored."""
 
-import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from django.db import transaction
+from django.db.models import QuerySet
 
 from catalog import products
-from catalog.bulk import batches, insert_rows, update_rows
+from catalog.bulk import BATCH_SIZE, batches, put_rows, refresh_statistics
 from catalog.models import Offer, Policy
 from catalog.products import Cause
 from encoders.prints import mark_placeholders, take_prints
 from jobs.locks import lock
 from jobs.progress import Progress
-from matcher.core.candidates import QUERY_BATCH, CandidateIndex
 from matcher.core.goods import other_goods
-from matcher.core.graph import distinct_keys, no_pairs, positions
+from matcher.core.graph import no_pairs
 from matcher.core.listing import Ints
 from matcher.judgements import reconsider_reused_ids
-from matcher.listings import id_array, stream_listings
-from matcher.models import CatalogState, OfferState
-from matcher.pipeline.photos import find_by_photo
-from matcher.stored_models import Models
-from matcher.work import unscored
+from matcher.listings import id_array
+from matcher.models import CatalogState, OfferState, OfferTerms
+from matcher.names import REVERTED
+from matcher.pipeline.candidates import read_offers
+from matcher.work import fresh_offers, unscored
 
 
-@dataclass(frozen=True)
-class _Change:
-    state: int | None
+class _Change(NamedTuple):
     offer: int
     revision: int
     text_digest: str
@@ -39,6 +37,7 @@ class Changes:
     offer_ids: Ints
     reworded: Ints  # those among them that need new candidates; a new price does not
     details: list[_Change]
+    provisional: bool = False
 
     @classmethod
     def none(cls) -> "Changes":
@@ -49,72 +48,70 @@ def notice_changes(cause: Cause, progress: Progress) -> Changes:
     take_prints(progress)
     mark_placeholders(unscored(Offer.objects.all()))
     _expire_states()
-    columns = (
-        "revision",
-        "match_state__id",
-        "match_state__text_digest",
-        "match_state__goods",
-        "title",
-        "gtin",
-    )
-    rows = list(unscored(Offer.objects.order_by("pk")).values_list("pk", *columns))
-    details, reworded, replaced = [], [], []
-    for row, listing in zip(rows, stream_listings(id_array(row[0] for row in rows)), strict=True):
-        offer, revision, state, old_digest, old_goods, *goods = row
-        read = (
-            listing.title,
-            listing.gtin,
-            listing.brand,
-            listing.mpn,
-            listing.description,
-            listing.photo,
-        )
-        digest = hashlib.blake2b(repr(read).encode(), digest_size=16).hexdigest()
-        details.append(_Change(state, offer, revision, digest, goods))
+    return _notice(unscored(Offer.objects.all()), cause, progress)
+
+
+def notice_fresh_offers(cause: Cause, progress: Progress) -> Changes:
+    offers = Offer.objects.filter(pk__among=fresh_offers())
+    take_prints(progress, offers)
+    mark_placeholders(offers)
+    return replace(_notice(offers, cause, progress), provisional=True)
+
+
+def _notice(offers: QuerySet[Offer], cause: Cause, progress: Progress) -> Changes:
+    columns = "pk", "revision", "match_state__text_digest", "match_state__goods", "title", "gtin"
+    rows = list(offers.order_by("pk").values_list(*columns).iterator(10 * BATCH_SIZE))
+    offer_ids = id_array(row[0] for row in rows)
+    details, reworded, replaced, known = [], [], [], {}
+    for row, digest in zip(rows, read_offers(offer_ids, progress), strict=True):
+        offer, revision, old_digest, old_goods, *goods = row
+        details.append(_Change(offer, revision, digest, goods))
         if digest != old_digest:
             reworded.append(offer)
             if old_goods and other_goods(old_goods, goods):
                 replaced.append(offer)
+        known[offer] = goods
+    if len(rows) > 10 * BATCH_SIZE:
+        refresh_statistics(Offer, OfferTerms)
     if reworded:
-        with transaction.atomic():
-            lock(products.LOCK)
-            named = {change.offer: change.goods for change in details}
-            reconsider_reused_ids(goods=named, replaced=replaced, cause=cause)
-    return Changes(id_array(change.offer for change in details), id_array(reworded), details)
+        other = set(replaced)
+        for batch in batches(known, 10 * BATCH_SIZE):
+            with transaction.atomic():
+                lock(products.LOCK)
+                reconsider_reused_ids(
+                    goods={offer: known[offer] for offer in batch},
+                    replaced=[offer for offer in batch if offer in other],
+                    cause=cause,
+                )
+    return Changes(offer_ids, id_array(reworded), details)
 
 
 @transaction.atomic
 def _expire_states() -> None:
-    """Titles read differently under another `append_to_title`, though no seller changed them."""
-    state = CatalogState.load()
+    """Some scores are out of date though no seller changed anything."""
+    lock(products.LOCK)
+    provisional = OfferState.objects.filter(provisional=True)
+    provisional.exclude(text_digest=REVERTED).update(text_digest="")
+    provisional.update(revision=0, provisional=False)
+    # Titles read differently under another `append_to_title`.
     appended = Policy.objects.filter(name="append_to_title").order_by("category")
     titles_under = [list(row) for row in appended.values_list("category", "value")]
-    if titles_under != state.titles_under:
+    if titles_under != CatalogState.load().titles_under:
         OfferState.objects.update(revision=0)
-        state.titles_under = titles_under
-        state.save()
+        CatalogState.note(titles_under=titles_under)
 
 
-def find_candidates(offer_ids: Ints, models: Models | None, progress: Progress) -> Ints:
-    if not len(offer_ids):
-        return no_pairs()
-    progress.stage("Finding candidates", len(offer_ids))
-    catalog = id_array(Offer.objects.values_list("pk", flat=True))
-    index = CandidateIndex(stream_listings(catalog))
-    found = []
-    for asked, candidates in index.search(positions(catalog, offer_ids)):
-        found.append((catalog[asked], catalog[candidates]))
-        progress.advance(QUERY_BATCH)
-    by_photo = find_by_photo(models.networks.photos if models else None, offer_ids, progress)
-    return np.union1d(distinct_keys(found), by_photo)
-
-
-@transaction.atomic
 def record_scored(changes: Changes, *, regroup: Ints) -> None:
     """Note the revisions that the stored scores are for, and which offers now need regrouping."""
-    fields = ["offer_id", "revision", "text_digest", "goods", "grouped"]
-    rows = [(c.state, c.offer, c.revision, c.text_digest, c.goods, False) for c in changes.details]
-    insert_rows(OfferState, fields, (row[1:] for row in rows if row[0] is None))
-    update_rows(OfferState, fields, (row for row in rows if row[0] is not None))
-    for batch in batches(np.setdiff1d(regroup, changes.offer_ids).tolist()):
-        OfferState.objects.filter(offer__in=batch).update(grouped=False)
+    for offer_ids in batches(np.setdiff1d(regroup, changes.offer_ids).tolist(), 10 * BATCH_SIZE):
+        with transaction.atomic():
+            lock(products.LOCK)
+            OfferState.objects.filter(offer__among=offer_ids, grouped=True).update(grouped=False)
+    marks = {"grouped": False} | ({"provisional": True} if changes.provisional else {})
+    fields = ["offer_id", "revision", "text_digest", "goods", *marks]
+    for batch in batches(changes.details):
+        with transaction.atomic():
+            lock(products.LOCK)
+            put_rows(OfferState, fields, ((*change, *marks.values()) for change in batch))
+    if len(changes.details) > 10 * BATCH_SIZE:
+        refresh_statistics(OfferState)

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from django.conf import settings
@@ -19,7 +20,7 @@ from jobs.progress import Progress
 from matcher import names
 from matcher.core.graph import Knowledge, distinct_keys, no_pairs, pair_keys, positions, split_keys
 from matcher.core.listing import Floats, Ints, Listing
-from matcher.core.photo_evidence import nearest_photos, sketch
+from matcher.core.photo_evidence import SKETCH_DIMENSIONS, nearest_photos, sketch
 from matcher.core.photo_pairs import choose_training_photos
 from modelstore.selectors import versions
 from modelstore.services import save_version
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from matcher.nets.pairwise import Lookup
 
 PAIRS_AT_ONCE = 1000
+
+_SKETCHED: WeakKeyDictionary[PhotoVectors, tuple[Ints, Floats]] = WeakKeyDictionary()
 
 
 def pictured_offers() -> QuerySet[Offer]:
@@ -124,9 +127,19 @@ def find_by_photo(vectors: PhotoVectors | None, offer_ids: Ints | None, progress
     )
     if vectors is None or not len(asked):
         return no_pairs()
-    vectors.encode_missing(photos.tolist(), progress)
-    found = nearest_photos(sketch(vectors.stream(photos.tolist())), asked)
+    found = nearest_photos(_sketches(vectors, photos, progress), asked)
     return distinct_keys((offers[one], offers[other]) for one, other in found)
+
+
+def _sketches(vectors: PhotoVectors, photos: Ints, progress: Progress) -> Floats:
+    """A photo's vector never changes, so a warm process reads only those that are new to it."""
+    known, sketches = _SKETCHED.get(vectors, (no_pairs(), np.empty((0, SKETCH_DIMENSIONS), "f4")))
+    if new := np.setdiff1d(photos, known).tolist():
+        vectors.encode_missing(new, progress)
+        order = np.argsort(known := np.r_[known, new])
+        known, sketches = known[order], np.r_[sketches, sketch(vectors.stream(new))][order]
+        _SKETCHED[vectors] = known, sketches
+    return sketches[np.searchsorted(known, photos)]
 
 
 def photo_lookup(
@@ -142,13 +155,9 @@ def photo_lookup(
     )
 
 
-def compare_photos(
-    vectors: PhotoVectors, left: Ints, right: Ints, progress: Progress
-) -> dict[str, Floats]:
+def compare_photos(vectors: PhotoVectors, left: Ints, right: Ints) -> dict[str, Floats]:
     """For pairs of photo ids: the siamese's cosine and log odds, and the matching keypoints."""
     keys, key_of = np.unique(pair_keys(left, right), return_inverse=True)
-    vectors.encode_missing(np.union1d(left, right).tolist(), progress)
-    progress.stage("Comparing photos", len(keys))
     cosines, inliers = [], []
     for batch in batches(keys.tolist(), PAIRS_AT_ONCE):
         one, other = split_keys(np.array(batch))
@@ -164,7 +173,6 @@ def compare_photos(
             count_inliers(keypoints[a], keypoints[b])
             for a, b in zip(one.tolist(), other.tolist(), strict=True)
         ]
-        progress.advance(len(batch))
     cosine, head = np.concatenate(cosines)[key_of], vectors.version.statistics
     return {
         "photo_cosine": cosine,

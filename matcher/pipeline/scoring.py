@@ -1,16 +1,18 @@
-"""Fills in the scores of a table of pairs, a batch of offers at a time."""
+"""Fills in the scores of a table of pairs, in parts that the workers share."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
 from encoders.core.text import title_words
-from jobs.progress import Progress
-from matcher.core.closure import likely_groups, missing_pairs
-from matcher.core.conflicts import Conflict, conflict_levels
-from matcher.core.context import with_known_probabilities
+from jobs.parts import Handler, share
+from jobs.progress import SILENT, Progress
+from matcher.core.conflicts import conflict_levels
 from matcher.core.decision import DecisionModel
 from matcher.core.features import Comparer
 from matcher.core.graph import positions, split_keys
-from matcher.core.listing import Features, Ints, Listing
+from matcher.core.listing import Arrays, Features, Ints, Listing
+from matcher.core.neighbourhoods import in_neighbourhoods
 from matcher.core.network_features import network_features
 from matcher.core.passengers import verdicts_with_passengers
 from matcher.listings import Offers, load_listings
@@ -19,80 +21,31 @@ from matcher.passengers import passengers_among
 from matcher.pipeline.photos import compare_photos, photo_lookup
 from matcher.stored_models import Models, Networks
 
-PAIRS_AT_ONCE = 250_000
-GROUP_PASSES = 2
+PAIRS_PER_PART = 30_000
 
 
-def describe_pairs(
-    table: PairTable,
-    rows: Ints,
-    networks: Networks,
-    *,
-    offer_ids: Ints,
-    listings: list[Listing],
-    progress: Progress,
-) -> Features:
-    """The features of some rows, running the networks for those that lack their outputs."""
-    left, right = (positions(offer_ids, side) for side in split_keys(table.keys[rows]))
-    unread = np.isnan(table.rows["text"][rows])
-    if unread.any():
-        outputs = _run_networks(networks, listings, left[unread], right[unread], progress)
-        for name, values in outputs.items():
-            table.rows[name][rows[unread]] = values
-    features = Comparer(listings, networks.corpus).compare(left, right)
-    return features | network_features({name: table.rows[name][rows] for name in OUTPUTS})
+def score_pairs(
+    table: PairTable, models: Models, progress: Progress, *, offers: Offers | None = None
+) -> None:
+    """Weigh the pairs that have no evidence yet, then renew every pair's context.
 
-
-def _run_networks(
-    networks: Networks, listings: list[Listing], left: Ints, right: Ints, progress: Progress
-) -> Features:
-    outputs: Features = {name: np.full(len(left), np.nan) for name in OUTPUTS}
-    titles = [title_words(listing.title) for listing in listings]
-    outputs["text"] = networks.text.logits(titles, left, right)
-    photos = np.array([listing.photo for listing in listings])
-    both = (photos[left] > 0) & (photos[right] > 0)
-    if both.any() and networks.photos:
-        left, right = left[both], right[both]
-        for name, values in compare_photos(
-            networks.photos, photos[left], photos[right], progress
-        ).items():
-            outputs[name][both] = values
-        if networks.joint:
-            lookup = photo_lookup(networks.photos, listings, progress)
-            outputs["joint"][both] = networks.joint.logits(titles, lookup, left, right)
-    return outputs
-
-
-def weigh_pairs(table: PairTable, rows: Ints, features: Features, model: DecisionModel) -> None:
-    table.rows["evidence"][rows], table.rows["correction"][rows] = model.weigh(features)
-    table.rows["conflict"][rows] = conflict_levels(features, model.vetoes)
-
-
-def score_pairs(table: PairTable, models: Models, progress: Progress) -> None:
-    """Weigh the pairs that have no evidence yet, then renew every pair's context."""
-    model, waiting = models.decision, np.flatnonzero(np.isnan(table.rows["evidence"]))
-    for start in range(0, len(waiting), PAIRS_AT_ONCE):
-        # Photos have stages of their own, so each batch announces itself anew.
+    `offers` are the table's, where the caller has them.
+    """
+    waiting = np.flatnonzero(np.isnan(table.rows["evidence"]))
+    if len(waiting) > PAIRS_PER_PART:
+        waiting = waiting[in_neighbourhoods(table.keys[waiting])]
+    unread = waiting[np.isnan(table.rows["text"][waiting])]
+    if len(unread):
+        progress.stage("Running the networks", len(unread))
+        _fill(table, unread, _run_part, models, progress, queue="gpu")
+    if len(waiting):
         progress.stage("Scoring pairs", len(waiting))
-        progress.advance(start)
-        rows = waiting[start : start + PAIRS_AT_ONCE]
-        offer_ids = table.select(rows).offers()
-        features = describe_pairs(
-            table,
-            rows,
-            models.networks,
-            offer_ids=offer_ids,
-            listings=load_listings(offer_ids),
-            progress=progress,
-        )
-        weigh_pairs(table, rows, features, model)
-        progress.advance(len(rows))
+        _fill(table, waiting, _weigh_part, models, progress, queue="cpu")
 
-    offers = Offers.load(table.offers())
-    graph = offers.graph(table.keys)
+    offers = offers or Offers.load(table.offers())
     table.rows["probability"], table.rows["rivalry"] = verdicts_with_passengers(
-        model,
-        graph,
+        models.decision,
+        offers.graph(table.keys),
         passengers=passengers_among(offers),
         evidence=table.rows["evidence"].astype(float),
         correction=table.rows["correction"],
@@ -101,20 +54,76 @@ def score_pairs(table: PairTable, models: Models, progress: Progress) -> None:
     )
 
 
-def compare_groups(
-    table: PairTable, models: Models, progress: Progress, *, among: Ints | None = None
+def describe_pairs(
+    table: PairTable, rows: Ints, networks: Networks, *, offer_ids: Ints, listings: list[Listing]
+) -> Features:
+    """The features of some rows, running the networks for those that lack their outputs."""
+    _run_networks(table, rows[np.isnan(table.rows["text"][rows])], networks, offer_ids, listings)
+    left, right = (positions(offer_ids, side) for side in split_keys(table.keys[rows]))
+    photos = np.array([listing.photo for listing in listings])
+    unseen = (photos[left] > 0) & (photos[right] > 0) & np.isnan(table.rows["photo"][rows])
+    if unseen.any() and networks.photos:
+        compared = compare_photos(networks.photos, photos[left[unseen]], photos[right[unseen]])
+        for name, values in compared.items():
+            table.rows[name][rows[unseen]] = values
+    features = Comparer(listings, networks.corpus).compare(left, right)
+    return features | network_features({name: table.rows[name][rows] for name in OUTPUTS})
+
+
+def weigh_pairs(table: PairTable, rows: Ints, features: Features, model: DecisionModel) -> None:
+    table.rows["evidence"][rows], table.rows["correction"][rows] = model.weigh(features)
+    table.rows["conflict"][rows] = conflict_levels(features, model.vetoes)
+
+
+def _fill(
+    table: PairTable, rows: Ints, handler: Handler, models: Models, progress: Progress, queue: str
 ) -> None:
-    """Add and score the pairs that it takes to compare group with group."""
-    for _ in range(GROUP_PASSES):
-        offers = Offers.load(table.offers())
-        graph, known = offers.graph(table.keys), offers.knowledge()
-        scores = np.where(table.rows["conflict"] >= Conflict.VETO, 0, table.rows["probability"])
-        scores = with_known_probabilities(scores, known.labels(graph.left, graph.right))
-        groups = likely_groups(graph, scores, known, models.decision.habits)
-        missing = offers.stored(missing_pairs(graph, scores, groups))
-        if among is not None:
-            missing = missing[np.isin(split_keys(missing), among).any(axis=0)]
-        if not len(missing):
-            return
-        table.add(missing)
-        score_pairs(table, models, progress)
+    models.keep_open()
+    pieces = np.array_split(rows, -(-len(rows) // PAIRS_PER_PART))
+
+    def parts() -> Iterator[Arrays]:
+        for piece in pieces:
+            version = np.array(models.version.pk)
+            yield {"keys": table.keys[piece], "rows": table.rows[piece], "version": version}
+
+    for result, piece in zip(share(handler, parts(), queue=queue), pieces, strict=True):
+        table.rows[piece] = result["rows"]
+        progress.advance(len(piece))
+
+
+def _open_part(given: Arrays) -> tuple[PairTable, Ints, list[Listing], Models]:
+    table = PairTable(given["keys"], given["rows"])
+    offer_ids = table.offers()
+    return table, offer_ids, load_listings(offer_ids), Models.open(int(given["version"]))
+
+
+def _run_part(given: Arrays) -> Arrays:
+    table, offer_ids, listings, models = _open_part(given)
+    _run_networks(table, np.arange(len(table)), models.networks, offer_ids, listings)
+    return {"rows": table.rows}
+
+
+def _weigh_part(given: Arrays) -> Arrays:
+    table, offer_ids, listings, models = _open_part(given)
+    rows = np.arange(len(table))
+    features = describe_pairs(table, rows, models.networks, offer_ids=offer_ids, listings=listings)
+    weigh_pairs(table, rows, features, models.decision)
+    return {"rows": table.rows}
+
+
+def _run_networks(
+    table: PairTable, rows: Ints, networks: Networks, offer_ids: Ints, listings: list[Listing]
+) -> None:
+    if not len(rows):
+        return
+    left, right = (positions(offer_ids, side) for side in split_keys(table.keys[rows]))
+    for name in OUTPUTS:
+        table.rows[name][rows] = np.nan
+    titles = [title_words(listing.title) for listing in listings]
+    table.rows["text"][rows] = networks.text.logits(titles, left, right)
+    photos = np.array([listing.photo for listing in listings])
+    both = (photos[left] > 0) & (photos[right] > 0)
+    if both.any() and networks.photos and networks.joint:
+        lookup = photo_lookup(networks.photos, listings, SILENT)
+        logits = networks.joint.logits(titles, lookup, left[both], right[both])
+        table.rows["joint"][rows[both]] = logits

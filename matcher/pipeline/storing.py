@@ -3,45 +3,40 @@
 import numpy as np
 from django.db import transaction
 
-from catalog.bulk import batches, insert_rows, update_rows
+from catalog.bulk import batches, refresh_statistics
+from catalog.bulk_numbers import put_numbers
+from jobs.locks import lock
 from jobs.progress import Progress
 from matcher.core.graph import split_keys
 from matcher.models import Pair
 from matcher.pair_table import SCORES, PairTable
 
 ROWS_AT_ONCE = 20_000
+# Two runs that write the same pairs in different orders would deadlock.
+LOCK = "matcher.pairs"
+_KEY = ("left_id", "right_id")
 
 
 def store_pairs(before: PairTable, after: PairTable, progress: Progress) -> None:
-    for batch in batches(np.setdiff1d(before.rows["id"], after.rows["id"]).tolist()):
-        Pair.objects.filter(pk__in=batch).delete()
-
-    stored = after.rows["id"] > 0
-    changed = ~stored
-    new, old = after.rows[stored], before.rows[np.searchsorted(before.keys, after.keys[stored])]
-    changed[stored] = ~np.all(
-        [np.isclose(new[name], old[name], 0, 0, equal_nan=True) for name in SCORES], axis=0
-    )
-    progress.stage("Storing scores", int(changed.sum()))
-    for batch in batches(np.flatnonzero(changed).tolist(), ROWS_AT_ONCE):
-        rows = after.select(np.array(batch))
-        offers = (side.tolist() for side in split_keys(rows.keys))
-        values = list(
-            zip(
-                rows.rows["id"].tolist(),
-                *offers,
-                *(_column(rows, name) for name in SCORES),
-                strict=True,
-            )
-        )
+    gone = before.rows["id"][~np.isin(before.keys, after.keys, assume_unique=True)]
+    for batch in batches(gone.tolist(), ROWS_AT_ONCE):
         with transaction.atomic():
-            update_rows(Pair, SCORES, ((row[0], *row[3:]) for row in values if row[0]))
-            insert_rows(
-                Pair, ["left_id", "right_id", *SCORES], (row[1:] for row in values if not row[0])
-            )
-        progress.advance(len(batch))
+            lock(LOCK)
+            Pair.objects.filter(pk__among=batch).delete()
 
-
-def _column(table: PairTable, name: str) -> list[float | None]:
-    values = table.rows[name]
-    return list(np.where(np.isnan(values), None, values.astype(object)))  # type: ignore[call-overload]
+    stored = np.flatnonzero(after.rows["id"])
+    at, changed = np.searchsorted(before.keys, after.keys[stored]), after.rows["id"] == 0
+    for name in SCORES:
+        new, old = after.rows[name][stored], before.rows[name][at]
+        changed[stored] |= ~np.isclose(new, old, 0, 0, equal_nan=True)
+    rows = np.flatnonzero(changed)
+    progress.stage("Storing scores", len(rows))
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        some = after.select(rows[start : start + ROWS_AT_ONCE])
+        columns = [*split_keys(some.keys), *(some.rows[name] for name in SCORES)]
+        with transaction.atomic():
+            lock(LOCK)
+            put_numbers(Pair, np.rec.fromarrays(columns, names=[*_KEY, *SCORES]), unique=_KEY)
+        progress.advance(len(some))
+    if len(rows) > ROWS_AT_ONCE:
+        refresh_statistics(Pair)

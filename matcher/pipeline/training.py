@@ -58,9 +58,8 @@ def train(
     candidate = selectors.version_with_fingerprint(names.DECISION_MODEL, fingerprint)
     if candidate is None:
         rows, graph = np.flatnonzero(offers.hold_both(trial.keys)), offers.graph(trial.keys)
-        features = describe_pairs(
-            trial, rows, networks, offer_ids=offers.ids, listings=listings, progress=progress
-        )
+        progress.stage("Comparing the training pairs")
+        features = describe_pairs(trial, rows, networks, offer_ids=offers.ids, listings=listings)
         progress.stage("Training the decision model")
         trusted = without_suspects(graph, features, known)
         guesses = guess_labels(graph, features, trusted)

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from jobs.process import collect_seldom
 from sortiment.cli.common import (
     FILE,
     counted,
@@ -29,6 +30,7 @@ def run(engine: str | None) -> None:
         raise click.UsageError(
             f"This version has no engine named {engine!r}. It can run: {', '.join(ENGINES)}."
         )
+    collect_seldom()
     progress = open_installation()
     from catalog import pause
     from catalog.importing.later_prices import apply_due_prices

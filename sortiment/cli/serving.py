@@ -75,12 +75,18 @@ def demo(port: int, offers: int) -> None:
     default=ALL_QUEUES,
     help="Take work from this queue only. Default: all.",
 )
-def worker(queues: tuple[str, ...]) -> None:
+@click.option(
+    "--processes",
+    type=click.IntRange(1, 256),
+    metavar="N",
+    help="How many share the work of the cpu queue. Default: one for each core, up to 8.",
+)
+def worker(queues: tuple[str, ...], processes: int | None) -> None:
     """Run a further worker, without the web server."""
     open_installation()
     _prepare_to_stay()
     with Supervisor() as supervisor:
-        supervisor.start_worker(",".join(queues))
+        supervisor.start_worker(",".join(queues), processes)
         say("The worker is running. Ctrl-C stops it.")
         supervisor.watch()
 

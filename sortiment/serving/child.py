@@ -1,4 +1,4 @@
-"""A process under the supervisor: `python -m sortiment.serving.child web PORT | worker QUEUES`."""
+"""A process under the supervisor: `python -m sortiment.serving.child ROLE ARGUMENTS`."""
 
 import os
 import signal
@@ -34,17 +34,21 @@ def run_web(port: str) -> None:
     server.serve(target_loader=_load_application)
 
 
-def run_worker(queues: str) -> None:
+def run_worker(queues: str, processes: str) -> None:
     from celery.exceptions import SecurityWarning
 
     from sortiment.celery import app
+
+    # isort: split
+    from jobs.workers import on_duty, usual_processes
 
     # Its advice on running as root names an option that this command does not have.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     # Celery announces its shutdown on standard output, which belongs to the supervisor.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     alone = ["--without-gossip", "--without-heartbeat", "--without-mingle"]
-    app.worker_main(["--quiet", "worker", "--beat", "--queues", queues, *alone])
+    with on_duty(queues=queues.split(","), processes=int(processes) or usual_processes()):
+        app.worker_main(["--quiet", "worker", "--beat", "--queues", queues, *alone])
 
 
 def _load_application(target: str) -> Any:
@@ -64,9 +68,9 @@ def _end_with_supervisor() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
-    role, argument = sys.argv[1:]
+    role, *arguments = sys.argv[1:]
     try:
-        {"web": run_web, "worker": run_worker}[role](argument)
+        (run_web if role == "web" else run_worker)(*arguments)
     finally:
         # A process forked just after the signal missed it, and nobody else is left to end it.
         if _orphaned.is_set():

@@ -47,8 +47,8 @@ class Supervisor:
         for child in self._children.values():
             child.wait()
 
-    def start_worker(self, queues: str) -> None:
-        self._start("worker", "worker", queues)
+    def start_worker(self, queues: str, processes: int | None = None) -> None:
+        self._start("worker", "worker", queues, str(processes or 0))
 
     def start_web(self, port: int) -> None:
         """Return once pages are being served."""

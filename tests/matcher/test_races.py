@@ -4,7 +4,7 @@ import pytest
 
 from jobs.errors import Refused
 from matcher.models import Judgement
-from matcher.pipeline import runs
+from matcher.pipeline import rescoring
 from tests.support.threads import PATIENCE, at_once, in_thread
 
 pytestmark = [pytest.mark.concurrency, pytest.mark.django_db(transaction=True)]
@@ -48,14 +48,14 @@ def test_of_two_answers_that_cannot_both_hold_one_is_refused(market, curator, ad
 
 
 def test_a_decision_made_during_a_run_survives_it(trained, product, right_answers, monkeypatch):
-    store = runs.store_pairs
+    store = rescoring.store_pairs
 
     def decide_then_store(*scores):
         in_thread(partial(trained.label, (product[:2], 0))).result(PATIENCE)
         store(*scores)
 
     trained.label(*right_answers(trained.queue()[:1]))
-    monkeypatch.setattr(runs, "store_pairs", decide_then_store)
+    monkeypatch.setattr(rescoring, "store_pairs", decide_then_store)
 
     trained.run()
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from matcher.core.candidates import POSTINGS_BUDGET, CandidateIndex
+from matcher.core.candidates import POSTINGS_BUDGET, CandidateIndex, index_arrays, pack_terms
 from matcher.core.graph import components
 from matcher.core.listing import Listing
 
@@ -9,7 +9,7 @@ CROWD = [Listing(2 + n % 7, f"Voltrix electric kettle steel model {n}") for n in
 
 
 def search(listings, rows):
-    batches = CandidateIndex(listings).search(np.array(rows))
+    batches = CandidateIndex(index_arrays([*map(pack_terms, listings)])).search(np.array(rows))
     return [np.concatenate(side) for side in zip(*batches, strict=True)]
 
 

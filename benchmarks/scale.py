@@ -1,0 +1,176 @@
+"""Times a large catalog on PostgreSQL and Redis, one step at a time.
+
+    createdb benchmark
+    export DATABASE_URL=postgres://localhost/benchmark REDIS_URL=redis://localhost SORTIMENT_HOME=b
+    python benchmarks/scale.py first OFFERS.csv    # import and match; the other steps come after it
+    python benchmarks/scale.py pages               # the catalog and queue pages
+    python benchmarks/scale.py fresh OFFERS.csv    # uploads of 100 new offers to a warm worker
+    python benchmarks/scale.py again               # score and group it all, with the models trained
+    python benchmarks/scale.py workers             # the same by one worker and by two, a core each
+
+The last two delete the scores, so the database's name must begin with "benchmark".
+"""
+
+import csv
+import io
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from statistics import median
+from uuid import uuid4
+
+import django
+import requests
+
+SORTIMENT = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
+PORT = 8765
+ROUNDS = 5
+
+
+def timed(*arguments: str) -> str:
+    started = time.monotonic()
+    _, status, usage = os.wait4(subprocess.Popen([*SORTIMENT, *arguments]).pid, 0)
+    if status:
+        sys.exit(f"sortiment {arguments[0]} failed.")
+    return f"{time.monotonic() - started:.1f} s, {usage.ru_maxrss / 2**20:.2f} GB in one process"
+
+
+@contextmanager
+def running(*arguments: str, core: int | None = None) -> Iterator[None]:
+    held = [] if core is None else ["taskset", "--cpu-list", str(core)]
+    with subprocess.Popen([*held, *SORTIMENT, *arguments], stdout=subprocess.DEVNULL) as process:
+        try:
+            yield
+        finally:
+            process.send_signal(signal.SIGINT)
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    while not condition():
+        time.sleep(0.1)
+
+
+def is_idle() -> bool:
+    from jobs.models import Delivery
+    from jobs.selectors import active_jobs
+
+    return not Delivery.objects.exists() and not active_jobs().exists()
+
+
+def forget_scores() -> None:
+    """Back to offers that are each a product of their own, with the models as they are."""
+    from django.db import connection
+
+    if not connection.settings_dict["NAME"].startswith("benchmark"):
+        sys.exit('The name of the database must begin with "benchmark".')
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "TRUNCATE matcher_pair, matcher_offerstate, matcher_offerterms, matcher_question,"
+            " reviews_reviewitem, jobs_event, jobs_job CASCADE;"
+            "UPDATE catalog_product SET redirect_to_id = NULL WHERE redirect_to_id IS NOT NULL;"
+            "UPDATE catalog_offer SET product_id = own.id FROM catalog_product AS own"
+            " WHERE own.founder_id = catalog_offer.id AND product_id <> own.id; ANALYZE"
+        )
+
+
+def first(offers: str) -> None:
+    print("import:", timed("ingest", "offers", offers))
+    print("match:", timed("run", "match"))
+
+
+def again() -> None:
+    forget_scores()
+    print("score and group:", timed("run", "match"))
+
+
+def pages() -> None:
+    from django.test import Client
+
+    from access.models import User
+    from catalog.models import Offer
+
+    client = Client(headers={"host": "localhost"})
+    client.force_login(User.objects.get_or_create(username="benchmark", role="curator")[0])
+    offer = Offer.objects.order_by("pk").select_related("product")[0]
+    for name, path, query in [
+        ("catalog", "/catalog", {}),
+        ("search", "/catalog", {"q": " ".join(offer.title.split()[:3])}),
+        ("product", "/catalog/product", {"id": offer.product.public_id}),
+        ("queue", "/review/match", {}),
+        ("overview", "/", {}),
+    ]:
+        seconds = []
+        for _ in range(3 * ROUNDS):
+            started = time.monotonic()
+            assert client.get(path, query).status_code == 200
+            seconds.append(time.monotonic() - started)
+        print(f"{name}: {1000 * median(seconds):.0f} ms")
+
+
+def fresh(offers: str) -> None:
+    from catalog.models import Offer
+
+    with Path(offers).open(newline="") as file:
+        titles = [row["title"] for row in csv.DictReader(file)]
+    seconds = []
+    with running("serve", "--port", str(PORT)):
+        time.sleep(10)
+        for number in range(ROUNDS + 1):
+            seller = f"benchmark {uuid4().hex[:8]}"
+            key = subprocess.check_output([*SORTIMENT, "key", seller], text=True).strip()
+            drawn = random.Random(number).sample(titles, 100)
+            rows = io.StringIO()
+            csv.writer(rows).writerows([("id", "title"), *enumerate(drawn)])
+            matched = Offer.objects.filter(seller__name=seller, match_state__grouped=True)
+            wait_until(is_idle)
+            started = time.monotonic()
+            requests.post(
+                f"http://127.0.0.1:{PORT}/api/v1/uploads",
+                headers={"Authorization": f"Bearer {key}"},
+                files={"file": ("offers.csv", rows.getvalue())},
+                timeout=60,
+            ).raise_for_status()
+            wait_until(lambda matched=matched: matched.count() == 100)
+            seconds.append(round(time.monotonic() - started, 1))
+    print(f"100 offers: {median(seconds[1:])} s, the median of {seconds[1:]}; cold {seconds[0]} s")
+
+
+def workers() -> None:
+    from jobs.models import Job
+    from jobs.services import request_job
+    from jobs.workers import live_workers
+
+    for count in (1, 2):
+        with ExitStack() as stack:
+            for core in range(count):
+                stack.enter_context(running("worker", core=core))
+            wait_until(lambda count=count: live_workers().count() == count)
+            for label in ("cold", "warm", "warm"):
+                wait_until(is_idle)
+                forget_scores()
+                job = Job.objects.filter(pk=request_job(kind="match").pk)
+                started = time.monotonic()
+                wait_until(job.filter(stage="Storing scores").exists)
+                scored = time.monotonic() - started
+                wait_until(job.exclude(finished_at=None).exists)
+                whole = time.monotonic() - started
+                print(
+                    f"{count} {label}: scored in {scored:.1f} s, stored and grouped by {whole:.1f}"
+                )
+
+
+if __name__ == "__main__":
+    steps: dict[str, Callable[..., None]] = {
+        step.__name__: step for step in (first, again, pages, fresh, workers)
+    }
+    if len(sys.argv) < 2 or sys.argv[1] not in steps:
+        sys.exit(__doc__)
+    os.environ["DJANGO_SETTINGS_MODULE"] = "sortiment.settings"
+    django.setup()
+    steps[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,77 @@
+"""Each offer's terms, read once, and the search among them for whom to compare it with."""
+
+import hashlib
+
+import numpy as np
+
+from catalog.bulk import BATCH_SIZE, put_rows
+from jobs.parts import share
+from jobs.progress import Progress
+from matcher.core.candidates import CandidateIndex, index_arrays, pack_terms
+from matcher.core.graph import distinct, distinct_keys, no_pairs, positions
+from matcher.core.listing import Arrays, Ints, Listing
+from matcher.listings import load_listings
+from matcher.models import OfferTerms
+from matcher.pipeline.photos import find_by_photo
+from matcher.stored_models import Models
+
+OFFERS_PER_PART = 4000
+
+
+def read_offers(offer_ids: Ints, progress: Progress) -> list[str]:
+    """Store the offers' terms, and return a digest of each one's text and photo."""
+    if len(offer_ids):
+        progress.stage("Reading offers", len(offer_ids))
+    digests: list[str] = []
+    for result in share(_read, _in_parts("offers", offer_ids)):
+        digests += result["digests"].astype(str).tolist()
+        progress.advance(len(result["digests"]))
+    return digests
+
+
+def find_candidates(offer_ids: Ints, models: Models | None, progress: Progress) -> Ints:
+    """The keys of the pairs to compare. The offers' terms must be stored."""
+    if not len(offer_ids):
+        return no_pairs()
+    progress.stage("Finding candidates", len(offer_ids))
+    index = _load_index()
+    found = []
+    for result in share(
+        _search, _in_parts("rows", positions(index["catalog"], offer_ids)), common=index
+    ):
+        found.append(result["keys"])
+        progress.advance(int(result["asked"]))
+    by_photo = find_by_photo(models.networks.photos if models else None, offer_ids, progress)
+    return distinct(np.concatenate([by_photo, *found]))
+
+
+def _in_parts(name: str, numbers: Ints) -> list[Arrays]:
+    starts = range(0, len(numbers), OFFERS_PER_PART)
+    return [{name: numbers[start : start + OFFERS_PER_PART]} for start in starts]
+
+
+def _read(given: Arrays) -> Arrays:
+    listings = load_listings(given["offers"])
+    terms = zip(given["offers"].tolist(), map(pack_terms, listings), strict=True)
+    put_rows(OfferTerms, ["offer_id", "packed"], terms)
+    return {"digests": np.array([_digest(listing) for listing in listings], "S32")}
+
+
+def _digest(listing: Listing) -> str:
+    texts = listing.title, listing.gtin, listing.brand, listing.mpn, listing.description
+    return hashlib.blake2b(repr((*texts, listing.photo)).encode(), digest_size=16).hexdigest()
+
+
+def _load_index() -> Arrays:
+    rows = OfferTerms.objects.order_by("offer").values_list("offer", "packed")
+    catalog, packed = [], []
+    for offer, terms in rows.iterator(10 * BATCH_SIZE):
+        catalog.append(offer)
+        packed.append(bytes(terms))
+    return {"catalog": np.array(catalog, np.int64), **index_arrays(packed)}
+
+
+def _search(given: Arrays) -> Arrays:
+    catalog, found = given["catalog"], CandidateIndex(given).search(given["rows"])
+    keys = distinct_keys((catalog[asked], catalog[candidates]) for asked, candidates in found)
+    return {"keys": keys, "asked": np.array(len(given["rows"]))}

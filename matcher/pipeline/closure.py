@@ -1,0 +1,88 @@
+"""Adds and scores the pairs that it takes to compare group with group."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from jobs.parts import share
+from jobs.progress import Progress
+from matcher.core.closure import EVEN_ODDS, likely_groups, missing_pairs
+from matcher.core.conflicts import Conflict
+from matcher.core.context import with_known_probabilities
+from matcher.core.graph import Graph, Knowledge, pair_keys, positions, split_keys
+from matcher.core.habits import Habits
+from matcher.core.listing import Arrays, Floats, Ints
+from matcher.core.neighbourhoods import tangles
+from matcher.listings import Offers
+from matcher.pair_table import PairTable
+from matcher.pipeline.scoring import score_pairs
+from matcher.stored_models import Models
+
+GROUP_PASSES = 2
+OFFERS_PER_PART = 5000
+
+
+def compare_groups(
+    table: PairTable, models: Models, progress: Progress, *, among: Ints | None = None
+) -> None:
+    """With `among`, only the pairs that touch one of these offers."""
+    offers = Offers.load(table.offers())
+    known = offers.knowledge()
+    for _ in range(GROUP_PASSES):
+        progress.stage("Comparing groups")
+        graph = offers.graph(table.keys)
+        scores = np.where(table.rows["conflict"] >= Conflict.VETO, 0, table.rows["probability"])
+        scores = with_known_probabilities(scores, known.labels(graph.left, graph.right))
+        groups = _likely_groups(graph, scores, known, models.decision.habits)
+        missing = offers.stored(missing_pairs(graph, scores, groups))
+        del graph, scores
+        if among is not None:
+            missing = missing[np.isin(split_keys(missing), among).any(axis=0)]
+        if not len(missing):
+            return
+        table.add(missing)
+        score_pairs(table, models, progress, offers=offers)
+
+
+def _likely_groups(graph: Graph, scores: Floats, known: Knowledge, habits: Habits) -> Ints:
+    count, strong = len(graph.sellers), scores >= EVEN_ODDS
+    _, first_of_group = np.unique(known.groups, return_index=True)
+    links = (
+        np.r_[graph.left[strong], np.arange(count)],
+        np.r_[graph.right[strong], first_of_group[known.groups]],
+    )
+    pieces = list(tangles(count, *links, size=OFFERS_PER_PART))
+    first_pair = np.searchsorted(graph.left, np.arange(count + 1))
+
+    def parts() -> Iterator[Arrays]:
+        for members in pieces:
+            sizes = first_pair[members + 1] - first_pair[members]
+            rows = np.arange(sizes.sum()) + np.repeat(
+                first_pair[members + 1] - sizes.cumsum(), sizes
+            )
+            rows = rows[positions(members, graph.right[rows]) >= 0]
+            yield {
+                "sellers": graph.sellers[members],
+                "keys": _within(members, graph.keys[rows]),
+                "scores": scores[rows],
+                "imported": known.imported[members],
+                "same": _within(members, known.same),
+                "different": _within(members, known.different),
+                **habits.to_arrays(),
+            }
+
+    groups = np.arange(count)
+    for result, members in zip(share(_group_part, parts()), pieces, strict=True):
+        groups[members] = members[result["groups"]]
+    return groups
+
+
+def _within(members: Ints, keys: Ints) -> Ints:
+    left, right = (positions(members, side) for side in split_keys(keys))
+    return pair_keys(left, right)[(left >= 0) & (right >= 0)]
+
+
+def _group_part(given: Arrays) -> Arrays:
+    graph = Graph(given["sellers"], given["keys"])
+    known = Knowledge(given["imported"], given["same"], given["different"])
+    return {"groups": likely_groups(graph, given["scores"], known, Habits.from_arrays(given))}

@@ -1,0 +1,114 @@
+"""Brings the stored scores up to date: those around some offers, or the whole catalog's."""
+
+import hashlib
+from contextlib import nullcontext
+from dataclasses import asdict, replace
+
+import numpy as np
+from django.db import transaction
+
+from jobs.progress import Progress
+from matcher.audits import audit_results
+from matcher.core.automation import Automation
+from matcher.core.conflicts import Conflict
+from matcher.core.graph import distinct, split_keys
+from matcher.core.listing import Ints
+from matcher.imported_groups import keys_inside
+from matcher.listings import Offers, id_array, keys_of
+from matcher.models import CatalogState, Judgement
+from matcher.pair_table import PairTable
+from matcher.pipeline.candidates import find_candidates
+from matcher.pipeline.changes import Changes, record_scored
+from matcher.pipeline.closure import compare_groups
+from matcher.pipeline.material import Material
+from matcher.pipeline.scoring import score_pairs
+from matcher.pipeline.storing import store_pairs
+from matcher.pipeline.training import train
+from matcher.stored_models import Models
+from matcher.work import MOST_FRESH_OFFERS, request_fresh_run, scored_among
+
+
+def scoring_grounds(models: Models, material: Material) -> str:
+    return hashlib.sha256(f"{models.version.pk} {material.knowledge}".encode()).hexdigest()
+
+
+def score_neighbourhoods(changes: Changes, models: Models, progress: Progress) -> None:
+    found = np.r_[
+        find_candidates(changes.reworded, models, progress), keys_inside(changes.reworded)
+    ]
+    if changes.provisional:
+        # An offer that waits for the long run has no rivals yet, and would look too good a match.
+        ready = np.r_[changes.offer_ids, id_array(scored_among(np.r_[split_keys(found)].tolist()))]
+        found = found[np.isin(split_keys(found), ready).all(axis=0)]
+    stored = PairTable.around(distinct(np.r_[changes.offer_ids, *split_keys(found)]))
+    table = _with_changes(stored, changes, found)
+    near = [pairs.select(pairs.touches(changes.offer_ids)).offers() for pairs in (stored, table)]
+    affected = distinct(np.concatenate([changes.offer_ids, *near]))
+    score_pairs(table, models, progress)
+    if len(changes.reworded):
+        among = changes.offer_ids if changes.provisional else affected
+        compare_groups(table, models, progress, among=among)
+    before, after = (pairs.select(pairs.touches(affected)) for pairs in (stored, table))
+    del stored, table
+
+    with transaction.atomic() if len(changes.offer_ids) <= MOST_FRESH_OFFERS else nullcontext():
+        record_scored(Changes.none(), regroup=affected)
+        store_pairs(before, after, progress)
+        record_scored(changes, regroup=after.offers())
+
+
+def score_catalog(
+    changes: Changes,
+    material: Material,
+    models: Models | None,
+    *,
+    retrain: bool,
+    progress: Progress,
+) -> Models:
+    stored_networks = CatalogState.load().networks
+    stored = PairTable.everything()
+    table = _with_changes(stored, changes, find_candidates(changes.reworded, models, progress))
+    table.add(np.r_[keys_of(Judgement.objects.values_list("left", "right")), keys_inside()])
+    if models is None or stored_networks != models.networks.version.pk:
+        table.rows["text"] = np.nan
+    table.rows["evidence"] = np.nan
+    if retrain or models is None:
+        models, table = train(material, table, models, progress)
+        if len(changes.offer_ids) > MOST_FRESH_OFFERS:
+            request_fresh_run()
+    same_networks = stored_networks == models.networks.version.pk
+    score_pairs(table, models, progress)
+    if len(changes.reworded) or not same_networks:
+        compare_groups(table, models, progress)
+
+    # Should the run die while writing, the next one must trust none of the stored scores.
+    CatalogState.note(scored_under="", networks=stored_networks if same_networks else None)
+    store_pairs(stored, table, progress)
+    habits, automation = models.decision.habits, _estimate_automation(table, models)
+    sellers = [*map(str, habits.sellers), "new"]
+    record_scored(changes, regroup=changes.offer_ids)
+    CatalogState.note(
+        relisting=dict(zip(sellers, habits.relisting.tolist(), strict=True)),
+        automation=asdict(automation),
+        scored_under=scoring_grounds(models, material),
+        networks=models.networks.version.pk,
+    )
+    return models
+
+
+def _with_changes(stored: PairTable, changes: Changes, found: Ints) -> PairTable:
+    table = stored.select(~stored.touches(changes.reworded))
+    table.add(found)
+    table.rows["evidence"][table.touches(changes.offer_ids)] = np.nan
+    return table
+
+
+def _estimate_automation(table: PairTable, models: Models) -> Automation:
+    offers = Offers.load(table.offers())
+    graph = offers.graph(table.keys)
+    undecided = np.isnan(offers.knowledge().labels(graph.left, graph.right))
+    probabilities = table.rows["probability"][undecided & (table.rows["conflict"] == Conflict.NONE)]
+    estimate = Automation.estimate(
+        probabilities, answers=models.version.statistics["calibrated_on"]
+    )
+    return replace(estimate, audits=audit_results())
