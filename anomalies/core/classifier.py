@@ -14,6 +14,7 @@ from anomalies.core.goods import UNFILED, Arrays, Floats, Goods, Ints, places, p
 from anomalies.core.kernel import Fits, Regression
 from anomalies.core.prices import UsualPrices
 from anomalies.core.wording import Wording
+from encoders.core.arithmetic import NUMPY, Arithmetic
 
 PHOTO_SHARE = 0.25
 _SPARSE_PARTS = ("data", "indices", "indptr")
@@ -58,7 +59,12 @@ class Classifier:
         return self.examples.T.tocsr()
 
     def examine(
-        self, goods: Sequence[Goods], photos: Floats | None, *, product_gaps: Floats
+        self,
+        goods: Sequence[Goods],
+        photos: Floats | None,
+        *,
+        product_gaps: Floats,
+        arithmetic: Arithmetic = NUMPY,
     ) -> Findings:
         """`photos` has a row for each offer, of zeros where it has none."""
         own = places(self.example_ids, np.array([each.id for each in goods], np.int64))
@@ -66,8 +72,8 @@ class Classifier:
             self.tree.categories, np.array([each.category for each in goods], np.int64)
         )
         likeness = (self.wording.rows(goods) @ self._postings).toarray()
-        by_title = self.fits.predict(likeness, own)
-        by_department = self.departments.predict(likeness, own)
+        by_title = self.fits.predict(likeness, own, arithmetic)
+        by_department = self.departments.predict(likeness, own, arithmetic)
         evidence: dict[str, Floats] = dict.fromkeys(
             ("photo_unexpected", "photo_elsewhere"), np.zeros(len(goods))
         )
@@ -75,13 +81,14 @@ class Classifier:
             filing = self.tree.judge(by_title, by_department, classes)
         else:
             pictured = np.asarray(photos.any(axis=1), np.float32)
-            by_photo = self.photos.fits.predict(photos @ self.photos.examples.T, own)
+            resemblance = arithmetic.multiply(photos, self.photos.examples.T)
+            by_photo = self.photos.fits.predict(resemblance, own, arithmetic)
             filing = self.tree.judge(
                 blend(by_title, by_photo, pictured),
                 by_department,
                 classes,
             )
-            expected = self.photos.expected.predict(likeness, own)
+            expected = self.photos.expected.predict(likeness, own, arithmetic)
             sureness = np.linalg.norm(expected, axis=1)
             agreement = (expected * photos).sum(axis=1) / sureness.clip(min=1e-6)
             # The photo of a merely misfiled offer fits the category that its title points to.
@@ -95,7 +102,7 @@ class Classifier:
                 * filing.trust
                 * pictured,
             }
-        expected_gaps = self.expected_prices.predict(likeness, own)[:, 0]
+        expected_gaps = self.expected_prices.predict(likeness, own, arithmetic)[:, 0]
         evidence["price_off"], gaps = self.usual_prices.judge(
             goods, in_product=product_gaps, expected=expected_gaps
         )

@@ -19,6 +19,7 @@ from anomalies.core.single_detectors import (
     seeded_sample,
     unit,
 )
+from encoders.core.arithmetic import NUMPY, Arithmetic
 
 Rows = NDArray[np.floating]
 Arrays = dict[str, NDArray[Any]]
@@ -65,7 +66,14 @@ class ViewDetectors:
         largest = np.nan_to_num(np.abs(unscaled.each(rows, members=present, similarity=similarity)))
         return replace(unscaled, scales=largest.max(axis=1))
 
-    def each(self, rows: Rows, *, members: Flags, similarity: Similarity | None) -> Scores:
+    def each(
+        self,
+        rows: Rows,
+        *,
+        members: Flags,
+        similarity: Similarity | None,
+        arithmetic: Arithmetic = NUMPY,
+    ) -> Scores:
         """Cosine, density and reference scores, a row of each. NaN where there is no input."""
         scores = np.full((DETECTORS, len(rows)), np.nan)
         present = np.flatnonzero(_present(rows))
@@ -74,7 +82,7 @@ class ViewDetectors:
             vectors: Vectors = unit(rows[part])
             if self.cosine:
                 scores[0, part] = self.cosine.score(vectors, members[part])
-            scores[1, part] = self.density.score(vectors)
+            scores[1, part] = self.density.score(vectors, arithmetic)
             scores[2, part] = self.reference.score(vectors, members[part], similarity)
         scores[np.abs(scores) < ROUNDING] = 0
         return np.clip(scores / np.where(self.scales, self.scales, 1)[:, None], -1, 1)
@@ -132,14 +140,26 @@ class CategoryDetectors:
         return cls(of_text, of_photos)
 
     def score(
-        self, *, text: Rows, photos: Rows | None, members: Flags, similarity: Similarity | None
+        self,
+        *,
+        text: Rows,
+        photos: Rows | None,
+        members: Flags,
+        similarity: Similarity | None,
+        arithmetic: Arithmetic = NUMPY,
     ) -> Scores:
         """From -1 to 1; below 0 is an anomaly. `members` marks the rows that were fitted."""
         views = np.full((2, len(text)), np.nan)
         if self.text:
-            views[0] = _mean(self.text.each(text, members=members, similarity=None))
+            views[0] = _mean(
+                self.text.each(text, members=members, similarity=None, arithmetic=arithmetic)
+            )
         if self.photos and photos is not None:
-            views[1] = _mean(self.photos.each(photos, members=members, similarity=similarity))
+            views[1] = _mean(
+                self.photos.each(
+                    photos, members=members, similarity=similarity, arithmetic=arithmetic
+                )
+            )
         return np.nan_to_num(_mean(views))
 
     def to_arrays(self) -> Arrays:

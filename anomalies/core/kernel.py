@@ -6,6 +6,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from anomalies.core.goods import Arrays, Floats, Ints
+from encoders.core.arithmetic import NUMPY, Arithmetic
 
 PENALTY = 1.0
 CENTROID_SHARE = 0.35
@@ -45,9 +46,9 @@ class Regression:
     coefficients: Floats
     leverage: Floats
 
-    def predict(self, likeness: Floats, own: Ints) -> Floats:
+    def predict(self, likeness: Floats, own: Ints, arithmetic: Arithmetic = NUMPY) -> Floats:
         """`likeness` is to each example; `own` is the example that a row is, or -1."""
-        predicted = likeness @ self.coefficients
+        predicted = arithmetic.multiply(likeness, self.coefficients)
         rows = np.flatnonzero(own >= 0)
         mine = own[rows]
         predicted[rows] -= (likeness[rows, mine] * self.leverage[mine])[
@@ -69,14 +70,21 @@ class Fits:
     lengths: Floats
     lengths_without: Floats  # of each example's class, were the example left out
 
-    def predict(self, likeness: Floats, own: Ints, *, by_centre: float = CENTROID_SHARE) -> Floats:
+    def predict(
+        self,
+        likeness: Floats,
+        own: Ints,
+        arithmetic: Arithmetic = NUMPY,
+        *,
+        by_centre: float = CENTROID_SHARE,
+    ) -> Floats:
         totals = (_members(self.classes, self.weights, len(self.lengths)).T @ likeness.T).T
         cosines = totals / self.lengths
         rows = np.flatnonzero(own >= 0)
         mine = own[rows]
         others = totals[rows, self.classes[mine]] - self.weights[mine] * likeness[rows, mine]
         cosines[rows, self.classes[mine]] = others / self.lengths_without[mine]
-        regressed = self.regression.predict(likeness, own)
+        regressed = self.regression.predict(likeness, own, arithmetic)
         return by_centre * cosines.clip(-1, 1) + (1 - by_centre) * regressed
 
     def to_arrays(self) -> Arrays:

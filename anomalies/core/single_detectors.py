@@ -7,6 +7,8 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
+from encoders.core.arithmetic import NUMPY, Arithmetic
+
 Vectors = NDArray[np.float32]
 Scores = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -75,10 +77,11 @@ class DensityDetector:
         is_core = (distances <= eps + ROUNDING).sum(axis=1) + 1 >= min_samples
         return cls(sample[is_core].astype(np.float16), eps)
 
-    def score(self, vectors: Vectors) -> Scores:
+    def score(self, vectors: Vectors, arithmetic: Arithmetic = NUMPY) -> Scores:
         if not len(self.cores):
             return np.zeros(len(vectors))
-        return self.eps - (1 - (vectors @ unit(self.cores).T).max(axis=1).astype(np.float64))
+        cosines = arithmetic.multiply(vectors, unit(self.cores).T)
+        return self.eps - (1 - cosines.max(axis=1).astype(np.float64))
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from anomalies.models import Assessment, Reason
 from anomalies.pipeline.reading import photo_rows, product_gaps
 from anomalies.stored_models import Models
 from catalog.filing import Filing
+from encoders.devices import arithmetic
 
 PRICE_FIELDS: tuple[str, ...] = (
     "suspicion",
@@ -33,7 +34,9 @@ def assess(
     if models is None:
         return [_UNJUDGED] * len(goods)
     photos, in_product = photo_rows(goods, models.encoders.photos), product_gaps(goods)
-    findings = models.classifier.examine(goods, photos, product_gaps=in_product)
+    findings = models.classifier.examine(
+        goods, photos, product_gaps=in_product, arithmetic=arithmetic()
+    )
     filing, ensemble = findings.filing, _ensemble(goods, photos, models)
     evidence = findings.evidence | {"ensemble": ensemble}
     suggested = models.classifier.tree.categories[filing.suggestions].tolist()
@@ -121,5 +124,6 @@ def _ensemble(goods: Sequence[Goods], photos: Floats | None, models: Models) -> 
             photos=None if photos is None else photos[rows],
             members=np.array([goods[row].id in fitted for row in rows.tolist()]),
             similarity=models.encoders.kind_head,
+            arithmetic=arithmetic(),
         )
     return scores

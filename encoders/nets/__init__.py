@@ -7,3 +7,5 @@ os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 # On a busy machine, handing small operations between threads takes longer than running them.
 os.environ.setdefault("TF_NUM_INTEROP_THREADS", "1")
+# Each kind of job has a process of its own, and the first would take all of the GPU's memory.
+os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")

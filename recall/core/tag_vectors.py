@@ -8,6 +8,7 @@ import fasttext
 import numpy as np
 from scipy.sparse import csr_array
 
+from encoders.core.arithmetic import NUMPY, Arithmetic
 from recall.core.sparse import Arrays, Floats, Ints, entries, pack_lines, unpack_lines
 from recall.core.vocabulary import Vocabulary
 
@@ -20,7 +21,6 @@ MOST_TAGS = 20_000
 WORDS_BUDGET = 2_500_000
 MOST_EPOCHS = 40
 NEIGHBOURS = 5
-TAGS_AT_ONCE = 500
 
 
 def frequent_tags(vocabulary: Vocabulary) -> Ints:
@@ -38,7 +38,9 @@ class TagVectors:
     nearest: Ints
 
     @classmethod
-    def train(cls, vocabulary: Vocabulary, products: csr_array) -> "TagVectors":
+    def train(
+        cls, vocabulary: Vocabulary, products: csr_array, arithmetic: Arithmetic = NUMPY
+    ) -> "TagVectors":
         tags = frequent_tags(vocabulary)
         vectors = _skipgram(csr_array(products[:, tags])) if len(tags) > 1 else None
         if vectors is None:
@@ -48,7 +50,8 @@ class TagVectors:
         trained = vectors.any(axis=1)
         vectors[trained] -= vectors[trained].mean(axis=0)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
-        return cls([vocabulary.keys[tag] for tag in tags], vectors, _nearest(vectors))
+        nearest = arithmetic.nearest(vectors, min(NEIGHBOURS, len(vectors) - 1))
+        return cls([vocabulary.keys[tag] for tag in tags], vectors, nearest)
 
     def tags_in(self, vocabulary: Vocabulary) -> Ints:
         """The tag that each vector stands for; -1 where the catalog no longer has it."""
@@ -87,13 +90,3 @@ def _skipgram(sentences: csr_array) -> Floats | None:
             verbose=0,
         )
     return np.array([model.get_word_vector(str(tag)) for tag in range(sentences.shape[1])])
-
-
-def _nearest(vectors: Floats) -> Ints:
-    count = min(NEIGHBOURS, len(vectors) - 1)
-    found = []
-    for start in range(0, len(vectors), TAGS_AT_ONCE):
-        distances = -vectors[start : start + TAGS_AT_ONCE] @ vectors.T
-        np.fill_diagonal(distances[:, start:], np.inf)
-        found.append(np.argpartition(distances, count - 1)[:, :count].astype(np.int32))
-    return np.concatenate(found)

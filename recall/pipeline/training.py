@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from encoders.devices import arithmetic
 from jobs.progress import Progress
 from modelstore import gate
 from modelstore.arrays import pack_arrays, read_arrays
@@ -34,7 +35,7 @@ def current_vectors(
         if not afresh and ((fresh and not doubled) or is_held(names.VECTOR_MODEL)):
             return vectors
     progress.stage("Training tag vectors")
-    vectors = TagVectors.train(vocabulary, products)
+    vectors = TagVectors.train(vocabulary, products, arithmetic())
     if vectors.keys:
         version = save_version(
             kind=names.VECTOR_MODEL,
