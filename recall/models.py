@@ -62,6 +62,17 @@ class Relation(models.Model):
         return f"{self.head} {self.relation} {self.tail}"
 
 
+class TermBlock(models.Model):
+    """The terms that a batch of offers mentioned when it was read. Any may be deleted."""
+
+    # Packed arrays: the offers with the stamps of their wordings, and their mentions.
+    contents = models.BinaryField()
+    mentions = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"block {self.pk}"
+
+
 class Build(models.Model):
     """The one index in use. It is derived, so a new one replaces it and its file."""
 
