@@ -18,6 +18,7 @@ class RecallConfig(AppConfig):
             names.JOB,
             handler="recall.pipeline.run",
             label=_("Building the tag network"),
+            queue="gpu",
             pending=triggers.has_work,
         )
         outbox.subscribe("recall", triggers.TOPICS, triggers.hear)

@@ -16,7 +16,7 @@ from recall import wording
 from recall.core import reasons
 from recall.core.index import ABSENT
 from recall.core.network import BANNED
-from recall.core.ranking import PLACES_PER_NEW_PRODUCT, Ranker, Scores, keep_places
+from recall.core.ranking import PLACES_PER_NEW_PRODUCT, HistoryScores, Ranker, keep_places
 from recall.core.reasons import Kind, Reason
 from recall.core.sparse import Mask, best
 from recall.current import current_ranker
@@ -159,7 +159,7 @@ def shopper_profile(name: str, *, limit: int) -> list[tuple[str, float]]:
 
 def choose(
     ranker: Ranker, trail: Trail, shelf: Shelf, *, limit: int, visible: Visible, blend: bool
-) -> tuple[list[int], Scores]:
+) -> tuple[list[int], HistoryScores]:
     """The rows to recommend, in order."""
     scores = ranker.for_history(trail.history, blend=blend)
     wanted = [(_within(scores.total, visible), limit)]
@@ -185,7 +185,7 @@ def _recommend(
 ) -> list[Result]:
     shelf, visible = Shelf(ranker.index.rows, shadow), category_rows(ranker, category)
     rows, scores = choose(ranker, trail, shelf, limit=limit, visible=visible, blend=blend)
-    causes = list(reasons.for_history(ranker, trail.history, scores, rows))
+    causes = reasons.for_history(ranker, scores, rows)
     visits = [None if cause.source is None else trail.visits[cause.source] for cause in causes]
     held = shadow.products(visit.product_key for visit in visits if visit) if shadow else set()
     whys = []

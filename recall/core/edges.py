@@ -90,13 +90,15 @@ def find_edges(
     general = named * (vocabulary.product_counts >= BEHAVIOUR_PRODUCTS)
     behaviour = _behaviour(csr_array(has @ diags_array(general)), sequels)
     graphs = _named(vocabulary, relations), _named(vocabulary, tree)
-    together = _together(csr_array(has @ diags_array(named)), vocabulary.product_counts)
-    nearest = _nearest(vectors, vector_tags, len(vocabulary))
-    candidates = behaviour + graphs[0] + graphs[1] + nearest + together
+    others = behaviour + graphs[0] + graphs[1] + _nearest(vectors, vector_tags, len(vocabulary))
+    together, shared = _together(
+        csr_array(has @ diags_array(named)), vocabulary.product_counts, also=others
+    )
+    candidates = others + together
     upper = triu(candidates + candidates.T, k=1, format="csr").sorted_indices()
     left, right = row_of_each(upper), upper.indices.astype(np.int32)
     rarer = np.minimum(vocabulary.product_counts[left], vocabulary.product_counts[right])
-    apart = 1 - _shared(has, left, right) / rarer
+    apart = 1 - _values(shared, left, right) / rarer
     trust = 1 - apart * DOUBTED_PRODUCTS / (DOUBTED_PRODUCTS + rarer)
     evidence = np.column_stack(
         [
@@ -177,26 +179,16 @@ def _cosines(vectors: TagVectors, tags: Ints, left: Ints, right: Ints, size: int
     return cosines.clip(0, 1)
 
 
-def _sharing(has: csr_array) -> Iterator[tuple[slice, csr_array]]:
-    """For a run of tags at a time, how many products each shares with every other."""
-    by_tag = csr_array(has.T)
+def _together(has: csr_array, counts: Ints, *, also: csr_array) -> tuple[csr_array, csr_array]:
+    """Each tag's most cohesive others; and how many products those pairs share, and `also`."""
+    by_tag, nothing = csr_array(has.T), csr_array((0, has.shape[1]), dtype=np.float32)
+    cohesive, counted = [nothing], [nothing]
     for block in _blocks(by_tag @ np.diff(has.indptr)):
-        yield block, by_tag[block] @ has
-
-
-def _shared(has: csr_array, left: Ints, right: Ints) -> Floats:
-    shared = np.zeros(len(left))
-    for block, counts in _sharing(has):
-        if len(edges := np.flatnonzero((left >= block.start) & (left < block.stop))):
-            shared[edges] = counts.sorted_indices()[left[edges] - block.start, right[edges]]
-    return shared
-
-
-def _together(has: csr_array, counts: Ints) -> csr_array:
-    blocks = [csr_array((0, has.shape[1]), dtype=np.float32)]
-    for block, shared in _sharing(has):
+        shared = by_tag[block] @ has
         tags = row_of_each(shared) + block.start
         beyond_chance = cohesion(shared.data, counts[tags], counts[shared.indices], has.shape[0])
-        shared.data = beyond_chance * ((shared.data >= SHARED_PRODUCTS) & (tags != shared.indices))
-        blocks.append(keep_largest(shared, NEIGHBOURS))
-    return vstack(blocks, format="csr")
+        beyond_chance *= (shared.data >= SHARED_PRODUCTS) & (tags != shared.indices)
+        scored = csr_array((beyond_chance, shared.indices, shared.indptr), shape=shared.shape)
+        cohesive.append(keep_largest(scored, NEIGHBOURS))
+        counted.append(shared * (cohesive[-1] + also[block] > 0))
+    return vstack(cohesive, format="csr"), vstack(counted, format="csr").astype(float)

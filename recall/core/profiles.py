@@ -4,7 +4,7 @@ from scipy.sparse import csr_array, diags_array, vstack
 
 from recall.core.histories import Histories, interest
 from recall.core.space import Space
-from recall.core.sparse import Floats, Ints, best, keep_largest, matrix, weighted_sum
+from recall.core.sparse import Floats, Gathered, Ints, best, gather, keep_largest, matrix
 
 PROFILE_TAGS = 200
 # Stored for every shopper, to find similar ones, and so kept shorter.
@@ -13,9 +13,14 @@ RECENT_PRODUCTS = 200
 SHOPPERS_AT_ONCE = 5_000
 
 
-def profile(products: Space, history: Ints, interests: Floats) -> tuple[Ints, Floats]:
-    """The highest tags and their scores. Each product counts as a vector one long."""
-    scores = weighted_sum(products.rows, history, interests / products.lengths[history])
+def lent_tags(products: Space, history: Ints, interests: Floats) -> Gathered:
+    """What each product of a history adds to the profile. It counts as a vector one long."""
+    return gather(products.rows, history, interests / products.lengths[history])
+
+
+def profile(products: Space, lent: Gathered) -> tuple[Ints, Floats]:
+    """The highest tags and their scores."""
+    scores = lent.sums(products.rows.shape[1])
     tags = best(scores, PROFILE_TAGS)
     return tags, scores[tags]
 

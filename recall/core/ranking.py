@@ -12,8 +12,9 @@ from scipy.sparse import csr_array
 from recall.core.histories import interest
 from recall.core.index import ABSENT, Index
 from recall.core.network import BANNED, Network
-from recall.core.profiles import RECENT_PRODUCTS, profile
-from recall.core.sparse import Floats, Ints, Mask, entries, weighted_sum
+from recall.core.profiles import RECENT_PRODUCTS, lent_tags, profile
+from recall.core.space import Space
+from recall.core.sparse import Floats, Gathered, Ints, Mask, entries, gather
 from recall.core.tagging import BRAND_WEIGHT
 from recall.core.vocabulary import Origin
 from recall.core.words import is_year, name_key, read_terms
@@ -44,11 +45,16 @@ class History:
 
 @dataclass(frozen=True)
 class Taste:
-    """A vector of tags, and its dot product with every tag."""
+    """A vector of tags."""
 
     tags: Ints
     weights: Floats
-    spread: Floats
+    space: Space
+
+    @cached_property
+    def spread(self) -> Floats:
+        """Its dot product with every tag."""
+        return self.space.spread(self.tags, self.weights)
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,15 @@ class Scores:
     taste: Taste
     total: Floats
     network: Floats
+
+
+@dataclass(frozen=True)
+class HistoryScores(Scores):
+    """With what each product of the history gave: its tags, and in a blend its companions."""
+
+    lent: Gathered
     together: Floats | None = None
+    companions: Gathered | None = None
 
 
 class Ranker:
@@ -89,18 +103,17 @@ class Ranker:
 
     def taste(self, tags: Ints, weights: Floats) -> Taste:
         live = self.network.heads[tags] != BANNED
-        return Taste(tags[live], weights[live], self.index.products.spread(tags, weights))
+        return Taste(tags[live], weights[live], self.index.products)
 
-    def interests(self, history: History) -> Floats:
-        """Of the history's first RECENT_PRODUCTS."""
+    def _lent(self, history: History) -> Gathered:
         recent = slice(RECENT_PRODUCTS)
         now = history.seconds.max(initial=self.index.newest_event)
         ranks = np.arange(len(history.rows[recent]))
-        return interest(history.seconds[recent], ranks, history.strengths[recent], now)
+        interests = interest(history.seconds[recent], ranks, history.strengths[recent], now)
+        return lent_tags(self.index.products, history.rows[recent], interests)
 
     def taste_of_history(self, history: History) -> Taste:
-        recent = history.rows[:RECENT_PRODUCTS]
-        return self.taste(*profile(self.index.products, recent, self.interests(history)))
+        return self.taste(*profile(self.index.products, self._lent(history)))
 
     def taste_of_product(self, row: int) -> Taste:
         tags, weights = entries(self.index.products.rows, row)
@@ -133,19 +146,21 @@ class Ranker:
         tags = np.array(sorted(tag for tag in found if tag is not None), np.int32)
         return self.taste(tags, vocabulary.rarity[tags])
 
-    def for_history(self, history: History, *, blend: bool) -> Scores:
-        taste = self.taste_of_history(history)
+    def for_history(self, history: History, *, blend: bool) -> HistoryScores:
+        lent = self._lent(history)
+        taste = self.taste(*profile(self.index.products, lent))
         network = _scaled(self.index.products.cosines(taste.spread), history.rows)
-        together = None
+        together = companions = None
         if blend:
             recent = history.rows[:RECENT_PRODUCTS]
-            weights = history_weights(history)
-            together = _scaled(weighted_sum(self.index.companions, recent, weights), history.rows)
+            weights = history.strengths[:RECENT_PRODUCTS] / np.arange(1, len(recent) + 1)
+            companions = gather(self.index.companions, recent, weights)
+            together = _scaled(companions.sums(len(network)), history.rows)
             total = network + together + POPULARITY_WEIGHT * self.popular
         else:
             total = network + TIE_BREAK * self.popular
         total[history.rows] = 0
-        return Scores(taste, total, network, together)
+        return HistoryScores(taste, total, network, lent, together, companions)
 
     def for_product(self, taste: Taste, rows: Sequence[int]) -> Scores:
         """`rows` are the product's own. What curators confirmed comes first."""
@@ -179,11 +194,6 @@ class Ranker:
         """The rows that have the tag or one that means the same."""
         same = [tag, *self.network.synonyms(tag).tolist()]
         return np.unique(np.concatenate([entries(self.by_tag, each)[0] for each in same]))
-
-
-def history_weights(history: History) -> Floats:
-    strengths = history.strengths[:RECENT_PRODUCTS]
-    return strengths / np.arange(1, len(strengths) + 1)
 
 
 def keep_places(ranked: Sequence[T], new: Sequence[T], limit: int) -> list[T]:

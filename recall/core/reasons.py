@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from recall.core.profiles import RECENT_PRODUCTS
-from recall.core.ranking import History, Ranker, Scores, Taste, history_weights
+from recall.core.ranking import HistoryScores, Ranker, Taste
 from recall.core.sparse import Floats, Ints, gather
 
 # Of the best product's score. Below it, a product is in the list for its popularity.
@@ -49,27 +48,18 @@ def by_tags(ranker: Ranker, taste: Taste, vectors: csr_array, rows: Sequence[int
     ]
 
 
-def for_history(
-    ranker: Ranker, history: History, scores: Scores, rows: Sequence[int]
-) -> list[Reason]:
-    index, recent = ranker.index, history.rows[:RECENT_PRODUCTS]
-    reasons = by_tags(ranker, scores.taste, index.products.rows, rows)
-    lent = gather(index.products.rows, recent, ranker.interests(history))
-    companions = gather(index.companions, recent, history_weights(history))
+def for_history(ranker: Ranker, scores: HistoryScores, rows: Sequence[int]) -> list[Reason]:
+    reasons = by_tags(ranker, scores.taste, ranker.index.products.rows, rows)
     for place, row in enumerate(rows):
         reason, network = reasons[place], scores.network[row]
         together = 0 if scores.together is None else scores.together[row]
-        if together > max(network, NEGLIGIBLE):
-            reasons[place] = Reason(Kind.TOGETHER, source=_main_owner(*companions, row))
+        if scores.companions and together > max(network, NEGLIGIBLE):
+            reasons[place] = Reason(Kind.TOGETHER, source=scores.companions.main_owner(row))
         elif reason.source_tag is not None and (network > NEGLIGIBLE or ranker.is_new[row]):
-            reasons[place] = reason._replace(source=_main_owner(*lent, reason.source_tag))
+            reasons[place] = reason._replace(source=scores.lent.main_owner(reason.source_tag))
         else:
             reasons[place] = Reason(Kind.NEW if ranker.is_new[row] else Kind.POPULAR)
     return reasons
-
-
-def _main_owner(owners: Ints, columns: Ints, values: Floats, column: int) -> int:
-    return int(owners[(values * (columns == column)).argmax()])
 
 
 def _strongest(rows: csr_array, wanted: Ints, weights: Floats) -> Ints:

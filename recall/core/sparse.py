@@ -1,6 +1,6 @@
 """The few operations on sparse rows that SciPy lacks, or does too slowly for one request."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -49,18 +49,37 @@ def entries(rows: csr_array, row: int) -> tuple[Ints, Floats]:
     return rows.indices[span], rows.data[span]
 
 
-def gather(rows: csr_array, wanted: Ints, weights: Floats) -> tuple[Ints, Ints, Floats]:
-    """The entries of the wanted rows, each times its weight: place in `wanted`, column, value."""
-    starts = rows.indptr[wanted]
-    lengths = rows.indptr[wanted + 1] - starts
+def spans(ends: Ints, wanted: Ints) -> tuple[Ints, Ints]:
+    """For each entry of the wanted rows: its row's place in `wanted`, and its own among all."""
+    starts = ends[wanted]
+    lengths = ends[wanted + 1] - starts
     owners = np.arange(len(wanted)).repeat(lengths)
-    places = np.arange(len(owners)) + (starts - lengths.cumsum() + lengths).repeat(lengths)
-    return owners, rows.indices.take(places), rows.data.take(places) * weights.repeat(lengths)
+    return owners, np.arange(len(owners)) + (starts - lengths.cumsum() + lengths).repeat(lengths)
+
+
+class Gathered(NamedTuple):
+    """Entries of some rows. An owner is a place among those rows."""
+
+    owners: Ints
+    columns: Ints
+    values: Floats
+
+    def sums(self, width: int) -> Floats:
+        return np.bincount(self.columns, self.values, width).astype(np.float32)
+
+    def main_owner(self, column: int) -> int:
+        return int(self.owners[(self.values * (self.columns == column)).argmax()])
+
+
+def gather(rows: csr_array, wanted: Ints, weights: Floats) -> Gathered:
+    """The entries of the wanted rows, each times its row's weight."""
+    owners, places = spans(rows.indptr, wanted)
+    values = rows.data.take(places) * weights.take(owners)
+    return Gathered(owners, rows.indices.take(places), values)
 
 
 def weighted_sum(rows: csr_array, wanted: Ints, weights: Floats) -> Floats:
-    _, columns, values = gather(rows, wanted, weights)
-    return np.bincount(columns, values, rows.shape[1]).astype(np.float32)
+    return gather(rows, wanted, weights).sums(rows.shape[1])
 
 
 def best(scores: Floats, count: int) -> Ints:

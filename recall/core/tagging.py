@@ -1,23 +1,15 @@
 """Each product's best tags: its words and phrases, given tags, brand and categories."""
 
-from array import array
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
-
 import numpy as np
 from scipy.sparse import csr_array
 
+from recall.core.mentions import Mentions
 from recall.core.sparse import Floats, Ints, Mask, keep_largest, matrix
 from recall.core.vocabulary import Origin, Vocabulary, rarity
-from recall.core.words import LONGEST_NAME, Term, name_key, read_terms, singulars
+from recall.core.words import singulars
 
 TAGS_PER_PRODUCT = 30
-DESCRIPTION_TERMS = 100
-DESCRIPTION_LENGTH = 1_500
-# Each mention in the description adds this, up to twice.
-DESCRIPTION_WEIGHT = 0.2
+PRODUCTS_AT_ONCE = 5_000
 # Two words are a phrase when they stand together this often, and this far above chance (NPMI).
 PHRASE_PRODUCTS = 4
 PHRASE_COHESION = 0.5
@@ -32,22 +24,15 @@ BRAND_FROM = 0.2
 LONE_WEIGHT = 0.1
 
 
-@dataclass(frozen=True)
-class Wording:
-    """What one offer says of itself."""
+def tag_products(mentions: Mentions, offers: Ints, sizes: Ints) -> tuple[Vocabulary, csr_array]:
+    """The tags, and a row of their weights for each product.
 
-    title: str
-    description: str = ""
-    brand: str = ""
-    categories: Sequence[str] = ()
-    tags: Sequence[str] = ()
-
-
-def tag_products(products: Iterable[Sequence[Wording]]) -> tuple[Vocabulary, csr_array]:
-    """The tags, and a row of their weights for each product, given as its offers."""
-    terms = _Terms()
-    for offers in products:
-        terms.add_product(offers)
+    `offers` are places in `mentions`, product after product; `sizes` are how many each has.
+    """
+    terms, ends = _Terms(mentions.texts), np.r_[0, sizes.cumsum()]
+    for start in range(0, len(sizes), PRODUCTS_AT_ONCE):
+        stop = min(start + PRODUCTS_AT_ONCE, len(sizes))
+        terms.add_products(*mentions.of(offers[ends[start] : ends[stop]]), sizes[start:stop])
     weights, keys, labels, origins = terms.merged()
     counts = np.bincount(weights.indices, minlength=len(keys))
     worth = rarity(counts, weights.shape[0])
@@ -67,95 +52,88 @@ def tag_products(products: Iterable[Sequence[Wording]]) -> tuple[Vocabulary, csr
     return vocabulary, csr_array(weights[:, used].sorted_indices())
 
 
-def offer_terms(offer: Wording) -> Iterator[tuple[Term, Origin]]:
-    """A term may come more than once. Its highest weight counts."""
-    for term in read_terms(offer.title):
-        yield term, Origin.PHRASE if term.parts else Origin.WORD
-    described = islice(read_terms(offer.description[:DESCRIPTION_LENGTH]), DESCRIPTION_TERMS)
-    for term, times in Counter(described).items():
-        weight = term.weight * DESCRIPTION_WEIGHT * min(times, 2)
-        yield term._replace(weight=weight), Origin.PHRASE if term.parts else Origin.WORD
-    for origin, names in (
-        (Origin.GIVEN, offer.tags),
-        (Origin.BRAND, [offer.brand]),
-        (Origin.CATEGORY, offer.categories),
-    ):
-        for name in names:
-            if len(name) <= LONGEST_NAME and (key := name_key(name)):
-                yield Term(key, " ".join(name.split()), 1.0), origin
-
-
 class _Terms:
-    """Everything that could become a tag, and the products that have it."""
+    """Everything that could become a tag, by its first mention, and the products that have it."""
 
-    def __init__(self) -> None:
-        self.ids: dict[str, int] = {}
-        self.labels: list[str] = []
-        self.origins = array("b")
-        self.votes = array("i")
-        self.brand_uses: Counter[int] = Counter()
-        # For a possible phrase, its two words; -1 otherwise.
-        self.firsts, self.lasts = array("i"), array("i")
-        self.columns, self.weights, self.ends = array("i"), array("f"), array("q", [0])
+    def __init__(self, texts: list[str]) -> None:
+        self.texts, self.count = texts, 0
+        # The extra place is that of the text -1.
+        self.column_of = np.full(len(texts) + 1, -1, np.int32)
+        # Places among the texts. A possible phrase has its two words; any other term has -1.
+        self.keys, self.labels, self.firsts, self.lasts = np.full((4, len(texts)), -1, np.int32)
+        self.origins = np.full(len(texts), -1, np.int8)
+        self.votes, self.brand_uses = np.zeros((2, len(texts)), np.int64)
+        self.columns, self.weights = [np.empty(0, np.int32)], [np.empty(0, np.float32)]
+        self.lengths = [np.zeros(1, np.int64)]
 
-    def add_product(self, offers: Sequence[Wording]) -> None:
-        total: dict[int, float] = {}
-        for offer in offers:
-            own: dict[int, float] = {}
-            for term, origin in offer_terms(offer):
-                column = self._column(term, origin)
-                own[column] = max(own.get(column, 0), term.weight)
-                if origin == Origin.BRAND:
-                    self.brand_uses[column] += 1
-            # So that one seller's "free shipping" weighs little beside what all of them say.
-            for column, weight in own.items():
-                total[column] = total.get(column, 0) + weight / len(offers)
-        self.columns.extend(total)
-        self.weights.extend(total.values())
-        self.ends.append(len(self.columns))
+    def add_products(self, offers: Ints, terms: np.ndarray, sizes: Ints) -> None:
+        """Each mention has its offer and its term."""
+        columns = self._columns(terms)
+        self._vote(columns, terms)
+        np.add.at(self.brand_uses, columns[terms["origin"] == Origin.BRAND], 1)
 
-    def _column(self, term: Term, origin: Origin) -> int:
-        column = self.ids.setdefault(term.key, len(self.ids))
-        if column == len(self.labels):
-            self.labels.append(term.key if term.label == term.key else term.label)
-            self.origins.append(origin)
-            self.votes.append(1)
-            self.firsts.append(self.ids[term.parts[0]] if term.parts else -1)
-            self.lasts.append(self.ids[term.parts[1]] if term.parts else -1)
-        elif origin > self.origins[column]:
-            self.labels[column], self.origins[column], self.votes[column] = term.label, origin, 1
-        elif origin == self.origins[column]:
-            # A running majority vote on the spelling, which needs no count for each.
-            self.votes[column] += 1 if term.label == self.labels[column] else -1
+        firsts, groups = _as_they_come(offers << 32 | columns)
+        own = np.zeros(len(firsts))
+        np.maximum.at(own, groups, terms["weight"])
+        products, columns = np.arange(len(sizes)).repeat(sizes)[offers[firsts]], columns[firsts]
+        firsts, groups = _as_they_come(products << 32 | columns)
+        # So that one seller's "free shipping" weighs little beside what all of them say.
+        self.weights.append(np.bincount(groups, own / sizes[products]).astype(np.float32))
+        self.columns.append(columns[firsts])
+        self.lengths.append(np.bincount(products[firsts], minlength=len(sizes)))
+
+    def _columns(self, terms: np.ndarray) -> Ints:
+        unknown = terms[self.column_of[terms["key"]] < 0]
+        new = unknown[_as_they_come(unknown["key"])[0]]
+        added = self.count + np.arange(len(new))
+        self.column_of[new["key"]], self.keys[added] = added, new["key"]
+        self.firsts[added], self.lasts[added] = new["first"], new["last"]
+        self.count += len(new)
+        return self.column_of[terms["key"]]
+
+    def _vote(self, columns: Ints, terms: np.ndarray) -> None:
+        """A running majority vote on each spelling, among the mentions of its highest origin."""
+        before = self.origins[columns]
+        np.maximum.at(self.origins, columns, terms["origin"])
+        voting = terms["origin"] == self.origins[columns]
+        risen = np.flatnonzero(voting & (terms["origin"] > before))
+        opened, firsts = np.unique(columns[risen], return_index=True)
+        self.labels[opened], self.votes[opened] = terms["label"][risen[firsts]], 0
+
+        columns, labels = columns[voting], terms["label"][voting]
+        contested = np.isin(columns, columns[labels != self.labels[columns]])
+        np.add.at(self.votes, columns[~contested], 1)
+        for column, label in np.c_[columns, labels][contested].tolist():
+            self.votes[column] += 1 if label == self.labels[column] else -1
             if self.votes[column] < 0:
-                self.labels[column], self.votes[column] = term.label, 1
-        return column
+                self.labels[column], self.votes[column] = label, 1
 
     def merged(self) -> tuple[csr_array, list[str], list[str], Ints]:
         """Weights, keys, labels and origins, with real phrases only and plurals made singular."""
-        shape = len(self.ends) - 1, len(self.ids)
-        parts = np.array(self.weights), np.array(self.columns), np.array(self.ends)
+        ends = np.concatenate(self.lengths).cumsum()
+        shape = len(ends) - 1, self.count
+        parts = np.concatenate(self.weights), np.concatenate(self.columns), ends
         weights = csr_array(parts, shape=shape)
         counts = np.bincount(weights.indices, minlength=shape[1])
-        origins = np.array(self.origins)
-        for term, uses in self.brand_uses.items():
-            if origins[term] == Origin.BRAND and uses < BRAND_FROM * counts[term]:
-                origins[term] = Origin.GIVEN
+        origins = self.origins[: self.count].copy()
+        seldom_given = self.brand_uses[: self.count] < BRAND_FROM * counts
+        origins[(origins == Origin.BRAND) & seldom_given] = Origin.GIVEN
         kept = np.flatnonzero(self._real_terms(counts, origins, shape[0]))
         # The one that lends a merged term its label comes first.
         kept = kept[np.lexsort((-counts[kept], -origins[kept]))]
 
-        all_keys = list(self.ids)
+        all_keys = self._texts(self.keys[: self.count])
+        known = set(all_keys)
         ids: dict[str, int] = {}
-        columns = [ids.setdefault(self._singular(all_keys[term]), len(ids)) for term in kept]
+        columns = [ids.setdefault(_singular(all_keys[term], known), len(ids)) for term in kept]
         leaders = kept[np.unique(columns, return_index=True)[1].astype(int)]
         merged = weights @ matrix(np.ones(len(kept)), kept, columns, (shape[1], len(ids)))
         np.minimum(merged.data, 1, out=merged.data)
-        return merged, list(ids), [self.labels[term] for term in leaders], origins[leaders]
+        return merged, list(ids), self._texts(self.labels[leaders]), origins[leaders]
 
     def _real_terms(self, counts: Ints, origins: Ints, products: int) -> Mask:
         real = origins != Origin.PHRASE
-        firsts, lasts = np.array(self.firsts), np.array(self.lasts)
+        firsts, lasts = (self.column_of[words[: self.count]] for words in (self.firsts, self.lasts))
         phrases = np.flatnonzero((firsts >= 0) & (counts >= PHRASE_PRODUCTS))
         alone = counts[firsts[phrases]], counts[lasts[phrases]]
         cohesive = cohesion(counts[phrases], *alone, products)
@@ -163,15 +141,25 @@ class _Terms:
         bound = phrases[counts[phrases] >= INSEPARABLE_FROM * np.maximum(*alone)]
         for phrase in bound[real[bound]]:
             halves = np.array([firsts[phrase], lasts[phrase]])
-            if all(len(self.labels[half]) <= SHORT_WORD for half in halves):
+            if all(len(label) <= SHORT_WORD for label in self._texts(self.labels[halves])):
                 real[halves[origins[halves] == Origin.WORD]] = False
         return real
 
-    def _singular(self, key: str) -> str:
-        return " ".join(
-            next((form for form in singulars(word) if form in self.ids), word)
-            for word in key.split(" ")
-        )
+    def _texts(self, places: Ints) -> list[str]:
+        return [self.texts[place] for place in places.tolist()]
+
+
+def _as_they_come(values: Ints) -> tuple[Ints, Ints]:
+    """Where each distinct value first stands, in that order, and which of them each value is."""
+    _, firsts, groups = np.unique(values, return_index=True, return_inverse=True)
+    order = np.argsort(firsts)
+    return firsts[order], np.argsort(order)[groups]
+
+
+def _singular(key: str, known: set[str]) -> str:
+    return " ".join(
+        next((form for form in singulars(word) if form in known), word) for word in key.split(" ")
+    )
 
 
 def cohesion(together: Floats | Ints, one: Ints, other: Ints, total: int) -> Floats:

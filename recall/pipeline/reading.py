@@ -1,61 +1,70 @@
 """The catalog and the events, as the plain values that a build takes."""
 
-from array import array
-from collections import Counter
-from collections.abc import Iterator
-from itertools import groupby
-from operator import itemgetter
+import zlib
+from typing import NamedTuple
 
 import numpy as np
+from django.db.models import F
 from django.db.models.functions import Left
-from scipy.sparse import csr_array
 
 from catalog.bulk import batches
+from catalog.bulk_numbers import read_numbers
 from catalog.categories import SEPARATOR
-from catalog.models import Category
+from catalog.models import Category, Offer, Seller
 from catalog.selectors import counted
-from jobs.progress import Progress
 from recall.core.histories import STRENGTHS, Histories
 from recall.core.index import ABSENT, Rows
-from recall.core.sparse import Ints
-from recall.core.tagging import DESCRIPTION_LENGTH, Wording, tag_products
-from recall.core.vocabulary import Vocabulary
+from recall.core.mentions import DESCRIPTION_LENGTH, READING, Wording
+from recall.core.sparse import Ints, places_in_groups
 from recall.models import MICROSECONDS, ShopperEvent
 
 # More of a product's offers would only repeat its words.
 OFFERS_READ = 8
 EVENTS_AT_ONCE = 50_000
 
+_CONTENT = F("revision") - F("repricings")
+_LISTED = ("product", "offer", "seller", "category", "content")
 
-def tag_catalog(progress: Progress) -> tuple[Rows, Vocabulary, csr_array]:
-    offers = counted().annotate(opening=Left("description", DESCRIPTION_LENGTH))
-    values = offers.order_by("product_id", "-seller__is_own", "pk").values_list(
-        "product", "pk", "category", "category__path", "title", "opening", "brand", "tags"
+
+class Speakers(NamedTuple):
+    """The offers whose words count, product after product, and how many each product has."""
+
+    offers: Ints
+    stamps: Ints
+    sizes: Ints
+
+
+def load_products() -> tuple[Rows, Speakers]:
+    """It reads numbers alone."""
+    columns = counted().values_list("product", "pk", "seller", "category", _CONTENT)
+    listed = read_numbers(columns, np.dtype([(name, np.int64) for name in _LISTED]))
+    own = np.isin(listed["seller"], Seller.objects.filter(is_own=True).values_list("pk", flat=True))
+    listed = listed[np.lexsort((listed["offer"], ~own, listed["product"]))]
+    offers, categories = listed["offer"], listed["category"]
+    _, starts, rows = np.unique(listed["product"], return_index=True, return_inverse=True)
+    order = np.argsort(offers)
+    found = Rows(offers[starts], _commonest(rows, categories), offers[order], rows[order])
+
+    speaks = np.arange(len(rows)) - starts[rows] < OFFERS_READ
+    paths = dict(Category.with_retired.values_list("pk", "path"))
+    used, places = np.unique(categories[speaks], return_inverse=True)
+    filings = np.array([_filing(paths.get(category, "")) for category in used.tolist()], np.int64)
+    stamps = listed["content"][speaks] << 32 | filings[places]
+    return found, Speakers(offers[speaks], stamps, np.bincount(rows[speaks]))
+
+
+def load_wordings(offer_ids: Ints) -> tuple[Ints, list[Wording]]:
+    """Each offer's wording, and a stamp that changes whenever that may have."""
+    offers = Offer.objects.filter(pk__among=offer_ids.tolist()).values_list(
+        *("pk", _CONTENT, "category__path", "title"),
+        *(Left("description", DESCRIPTION_LENGTH), "brand", "tags"),
     )
-    leads, categories, keys, rows = (array("q") for _ in range(4))
-
-    def products() -> Iterator[list[Wording]]:
-        for _, group in groupby(values.iterator(), key=itemgetter(0)):
-            own = list(group)
-            keys.extend(offer[1] for offer in own)
-            rows.extend([len(leads)] * len(own))
-            filed = Counter(offer[2:4] for offer in own if offer[2]).most_common(1)
-            category, path = filed[0][0] if filed else (0, "")
-            leads.append(own[0][1])
-            categories.append(category)
-            progress.advance(len(own))
-            yield [
-                Wording(title, opening, brand, path.split(SEPARATOR), tags)
-                for *_, title, opening, brand, tags in own[:OFFERS_READ]
-            ]
-
-    progress.stage("Tagging offers", offers.count())
-    vocabulary, weights = tag_products(products())
-    order = np.argsort(keys)
-    found = Rows(
-        np.array(leads), np.array(categories), np.array(keys)[order], np.array(rows)[order]
-    )
-    return found, vocabulary, weights
+    found = {pk: values for pk, *values in offers}
+    stamps, wordings = [], []
+    for content, path, title, opening, brand, tags in map(found.__getitem__, offer_ids.tolist()):
+        stamps.append(content << 32 | _filing(path or ""))
+        wordings.append(Wording(title, opening, brand, (path or "").split(SEPARATOR), tags))
+    return np.array(stamps, np.int64), wordings
 
 
 def load_histories(rows: Rows) -> tuple[Ints, Histories]:
@@ -75,3 +84,20 @@ def load_histories(rows: Rows) -> tuple[Ints, Histories]:
 def tree_relations() -> list[tuple[str, str, float]]:
     pairs = Category.objects.exclude(parent=None).values_list("name", "parent__name")
     return [(name, parent, 1.0) for name, parent in pairs]
+
+
+def _filing(path: str) -> int:
+    return zlib.crc32(path.encode(), READING)
+
+
+def _commonest(rows: Ints, categories: Ints) -> Ints:
+    """Each row's commonest category, or 0. Of equals, the one met first."""
+    filed = np.flatnonzero(categories)
+    codes = rows[filed] << 32 | categories[filed]
+    _, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
+    order = np.argsort(firsts)
+    met = filed[firsts[order]]
+    leading = met[places_in_groups(rows[met], counts[order].astype(float)) == 0]
+    commonest = np.zeros(rows.max(initial=-1) + 1, np.int64)
+    commonest[rows[leading]] = categories[leading]
+    return commonest

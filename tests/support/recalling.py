@@ -2,11 +2,15 @@
 
 import csv
 
+import numpy as np
+
 from catalog.importing import import_offers
 from catalog.models import Offer
 from catalog.products import Cause, apply_groups
 from jobs.progress import SILENT
 from recall import lookups
+from recall.core.mentions import Mentions
+from recall.core.tagging import tag_products
 from recall.models import MICROSECONDS, Shopper, ShopperEvent
 from recall.pipeline import run
 
@@ -83,6 +87,13 @@ class Storefront:
 
     def found(self, query, limit=10, **options):
         return ids_of(lookups.search(query, limit=limit, **options))
+
+
+def tagged(products):
+    """The tags and weights of products, each given as its offers' wordings."""
+    products = list(products)
+    mentions = Mentions.joined(map(Mentions.read, products))
+    return tag_products(mentions, np.arange(len(mentions)), np.array([*map(len, products)], int))
 
 
 def ids_of(results):

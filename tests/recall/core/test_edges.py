@@ -3,14 +3,15 @@ import pytest
 
 from recall.core import histories, weighting
 from recall.core.edges import EVIDENCE, STRONGEST_EDGES, Edges, find_edges, prior_weights
+from recall.core.mentions import Wording
 from recall.core.ranking import keep_places
 from recall.core.tag_vectors import TagVectors
-from recall.core.tagging import Wording, tag_products
+from tests.support.recalling import tagged
 
 
 def edges_of(products, visits=(), relations=(), tree=()):
     """The evidence and weight of each edge, by its tags' keys."""
-    vocabulary, rows = tag_products([Wording("", tags=tags)] for tags in products)
+    vocabulary, rows = tagged([Wording("", tags=tags)] for tags in products)
     shoppers, met = np.array(visits, int).reshape(-1, 2).T
     seen = histories.Histories.of_events(shoppers, met, np.zeros(len(met)), np.ones(len(met)))
     edges = find_edges(

@@ -6,10 +6,11 @@ from scipy.sparse import csr_array
 
 from recall.core.edges import EVIDENCE, Edges
 from recall.core.histories import DAY, time_decay
+from recall.core.mentions import Wording
 from recall.core.network import Curation, Network
 from recall.core.space import SELF_LOOP, Space, differing_tags, dot_products, unit_diagonal
 from recall.core.sparse import entries
-from recall.core.tagging import Wording, tag_products
+from tests.support.recalling import tagged
 
 TAGS = 12
 STORIES = (
@@ -58,7 +59,7 @@ def test_sparse_form_gives_the_cosines_of_edge_sized_vectors(seed, repaired):
 
 @pytest.mark.parametrize("linked", [False, True])
 def test_an_edge_offers_the_reader_of_story_2_stories_3_and_5(linked):
-    vocabulary, stories = tag_products([Wording("", tags=tags)] for tags in STORIES)
+    vocabulary, stories = tagged([Wording("", tags=tags)] for tags in STORIES)
     left, right = np.sort([[vocabulary.find("孙悟空")], [vocabulary.find("猪八戒")]], axis=0)
     edges = Edges(left, right, np.zeros((1, len(EVIDENCE))), np.array([0.8]))
     network = Network(vocabulary, edges, Curation(), edge_at=0.7 if linked else 0.9)

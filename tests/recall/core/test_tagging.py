@@ -1,16 +1,18 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from recall.core.mentions import Wording
 from recall.core.sparse import entries
-from recall.core.tagging import TAGS_PER_PRODUCT, Wording, tag_products
+from recall.core.tagging import TAGS_PER_PRODUCT
 from recall.core.vocabulary import Vocabulary
+from tests.support.recalling import tagged
 
 FILLER = [Wording(f"filler{number}") for number in range(40)]
 
 
 def tags_of(*offers, among=FILLER):
     """The first product's tags and their weights."""
-    vocabulary, rows = tag_products([offers, *([other] for other in among)])
+    vocabulary, rows = tagged([offers, *([other] for other in among)])
     return {vocabulary.labels[tag]: weight for tag, weight in zip(*entries(rows, 0), strict=True)}
 
 
@@ -46,7 +48,7 @@ def test_halves_of_a_fixed_phrase_are_no_tags():
 
 
 def test_plurals_accents_and_a_brand_in_the_title_meet_in_one_tag():
-    vocabulary, rows = tag_products(
+    vocabulary, rows = tagged(
         [
             [Wording("Cartões ARVO")],
             [Wording("cartao", brand="Arvo")],
@@ -79,7 +81,7 @@ def test_only_the_best_tags_are_kept():
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(st.text(max_size=30), max_size=4))
 def test_any_text_gives_tags_that_can_be_stored_and_found(texts):
-    vocabulary, rows = tag_products([Wording(text, text, text, [text], [text])] for text in texts)
+    vocabulary, rows = tagged([Wording(text, text, text, [text], [text])] for text in texts)
 
     stored = Vocabulary.from_arrays(vocabulary.to_arrays())
 

@@ -1,0 +1,86 @@
+"""Tags the catalog. Only offers that changed are read, in parts that the workers share."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from catalog.bulk import batches
+from jobs.arrays import Arrays, pack_arrays, unpack_arrays
+from jobs.parts import share
+from jobs.progress import Progress
+from recall.core.index import Rows
+from recall.core.mentions import Mentions
+from recall.core.sparse import Ints
+from recall.core.tagging import tag_products
+from recall.core.vocabulary import Vocabulary
+from recall.models import TermBlock
+from recall.pipeline.reading import Speakers, load_products, load_wordings
+
+OFFERS_PER_PART = 4000
+# Each small change leaves a small block. When there are more than this, they are read as one.
+MOST_SMALL_BLOCKS = 20
+
+
+def tag_catalog(progress: Progress) -> tuple[Rows, Vocabulary, csr_array]:
+    rows, speakers = load_products()
+    blocks = _usable_blocks(speakers)
+    known = np.concatenate([np.empty(0, np.int64), *blocks.values()])
+    blocks |= _read(np.setdiff1d(speakers.offers, known), progress)
+
+    progress.stage("Tagging products")
+    stored = np.concatenate([np.empty(0, np.int64), *blocks.values()])
+    order = np.argsort(stored)
+    places = order[np.searchsorted(stored, speakers.offers, sorter=order)]
+    mentions = Mentions.joined(map(_load, blocks))
+    return rows, *tag_products(mentions, places, speakers.sizes)
+
+
+def _usable_blocks(speakers: Speakers) -> dict[int, Ints]:
+    """Each block's offers, with 0 for those that changed or no longer count.
+
+    A block is never rewritten: once half of it is of no use, the rest is read again.
+    """
+    stamps = np.full(speakers.offers.max(initial=0) + 2, -1)
+    stamps[speakers.offers] = speakers.stamps
+    blocks, spent = {}, []
+    for pk, packed in TermBlock.objects.order_by("-pk").values_list("pk", "contents"):
+        contents = unpack_arrays(bytes(packed))
+        offers = contents["offers"]
+        usable = stamps.take(offers, mode="clip") == contents["stamps"]
+        if usable.mean() > 0.5:
+            blocks[pk] = offers * usable
+            stamps[offers[usable]] = -1
+        else:
+            spent.append(pk)
+    small = [pk for pk, offers in blocks.items() if len(offers) < OFFERS_PER_PART // 4]
+    if len(small) > MOST_SMALL_BLOCKS:
+        spent += small
+    for batch in batches(spent):
+        TermBlock.objects.filter(pk__in=batch).only("pk").delete()
+    return {pk: blocks[pk] for pk in sorted(blocks.keys() - set(spent))}
+
+
+def _read(offers: Ints, progress: Progress) -> Iterator[tuple[int, Ints]]:
+    if len(offers):
+        progress.stage("Reading offers", len(offers))
+    starts = range(0, len(offers), OFFERS_PER_PART)
+    for result in share(
+        _read_part, ({"offers": offers[at : at + OFFERS_PER_PART]} for at in starts)
+    ):
+        contents = {name: result.pop(name) for name in ("offers", "stamps")}
+        block = TermBlock.objects.create(
+            contents=pack_arrays(contents), mentions=pack_arrays(result)
+        )
+        progress.advance(len(contents["offers"]))
+        yield block.pk, contents["offers"]
+
+
+def _read_part(given: Arrays) -> Arrays:
+    stamps, wordings = load_wordings(given["offers"])
+    return {"offers": given["offers"], "stamps": stamps, **Mentions.read(wordings).to_arrays()}
+
+
+def _load(block_id: int) -> Mentions:
+    packed = TermBlock.objects.values_list("mentions", flat=True).get(pk=block_id)
+    return Mentions.from_arrays(unpack_arrays(bytes(packed)))
