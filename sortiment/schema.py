@@ -5,9 +5,13 @@ from django.db.migrations.executor import MigrationExecutor
 from jobs.locks import wait_for_process_lock
 
 
+def is_behind() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
 def migrate_if_behind() -> None:
     # Even looking needs the lock: two first connections to SQLite collide in switching to WAL.
     with wait_for_process_lock("migrate"):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if is_behind():
             call_command("migrate", interactive=False, verbosity=0)

@@ -114,6 +114,10 @@ if _public.hostname:
     if _public.scheme == "https":
         SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
         SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+        SECURE_SSL_REDIRECT, SECURE_SSL_HOST = True, _public.netloc
+        SECURE_REDIRECT_EXEMPT = ["^(health|ready|metrics)$"]  # asked from behind the proxy
+        SECURE_HSTS_SECONDS = 365 * 86_400
+        SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 PRIVATE_HOSTS = options.private_hosts()
 WEBHOOK_PRIVATE_HOSTS = options.private_hosts("SORTIMENT_WEBHOOK_PRIVATE_HOSTS")

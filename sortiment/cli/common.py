@@ -25,17 +25,21 @@ output_option = click.option(
 )
 
 
-def open_installation() -> TerminalProgress:
-    """Set Django up, creating or migrating the home if need be. Gives the command its bars."""
+def set_up_django() -> None:
     import django
     from django.apps import apps
-
-    from sortiment.schema import migrate_if_behind
 
     if not apps.ready:
         django.setup()
         for handler in logging.getLogger().handlers:
             handler.setFormatter(BriefFormatter())
+
+
+def open_installation() -> TerminalProgress:
+    """Set Django up, creating or migrating the home if need be. Gives the command its bars."""
+    from sortiment.schema import migrate_if_behind
+
+    set_up_django()
     migrate_if_behind()
     progress = TerminalProgress()
     click.get_current_context().call_on_close(progress.close)

@@ -5,7 +5,7 @@ import signal
 import sys
 
 # Passed on to Django, for developers, and left out of the help.
-DJANGO_COMMANDS = {"check", "dbshell", "makemigrations", "migrate", "shell", "showmigrations"}
+DJANGO_COMMANDS = {"dbshell", "makemigrations", "shell", "showmigrations"}
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 import signal
 from collections.abc import Callable
+from ipaddress import ip_address
 
 import click
 
@@ -15,7 +16,7 @@ port_option = click.option(
     type=click.IntRange(1, 65535),
     default=8000,
     metavar="N",
-    help="The port on 127.0.0.1. Default: 8000.",
+    help="The port to listen on. Default: 8000.",
 )
 
 
@@ -81,13 +82,70 @@ def demo(port: int, offers: int) -> None:
     metavar="N",
     help="How many share the work of the cpu queue. Default: one for each core, up to 8.",
 )
-def worker(queues: tuple[str, ...], processes: int | None) -> None:
+@click.option("--no-scheduler", is_flag=True, help="Leave the timetable to `sortiment scheduler`.")
+def worker(queues: tuple[str, ...], processes: int | None, no_scheduler: bool) -> None:
     """Run a further worker, without the web server."""
     open_installation()
     _prepare_to_stay()
     with Supervisor() as supervisor:
-        supervisor.start_worker(",".join(queues), processes)
+        supervisor.start_worker(",".join(queues), processes, scheduler=not no_scheduler)
         say("The worker is running. Ctrl-C stops it.")
+        supervisor.watch()
+
+
+def _ip_address(context: click.Context, option: click.Parameter, text: str) -> str:
+    try:
+        return HOST if text == "localhost" else str(ip_address(text))
+    except ValueError:
+        raise click.BadParameter("it must be an IP address, such as 0.0.0.0 for all.") from None
+
+
+@click.command()
+@click.option(
+    "--host",
+    default=HOST,
+    callback=_ip_address,
+    metavar="ADDRESS",
+    help="The address to listen on. Default: 127.0.0.1.",
+)
+@port_option
+@click.option(
+    "--processes", type=click.IntRange(1, 256), default=1, metavar="N", help="Default: 1."
+)
+def web(host: str, port: int, processes: int) -> None:
+    """Serve the pages and the API, without a worker."""
+    require_free_port(port, host)
+    open_installation()
+    from django.db import connection
+
+    from access.models import User
+
+    # Requests succeed without the queue, so its absence keeps no web server from starting.
+    try:
+        _prepare_to_stay()
+    except Refused as refusal:
+        say(f"Warning: {refusal}")
+    with Supervisor() as supervisor:
+        supervisor.start_web(port, host=host, processes=processes)
+        # Unlike `serve`, it shows no password: what it prints ends up in logs.
+        if not User.objects.exists():
+            say("Nobody can sign in yet. Add an admin: sortiment user add NAME --admin")
+        say(f"The web server is listening on {host}, port {port}. Ctrl-C stops it.")
+        connection.close()
+        supervisor.watch()
+
+
+@click.command()
+def scheduler() -> None:
+    """Tell the workers when to look for lost and due work."""
+    open_installation()
+    from django.db import connection
+
+    _prepare_to_stay()
+    with Supervisor() as supervisor:
+        supervisor.start_scheduler()
+        say("The scheduler is running. Ctrl-C stops it.")
+        connection.close()
         supervisor.watch()
 
 
@@ -111,9 +169,9 @@ def _prepare_to_stay() -> None:
 
     from jobs.broker import check_connection
 
+    # A shell starts a background command with Ctrl-C ignored, and its children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         check_connection()
     except OperationalError as error:
         raise Refused(f"Cannot use the queue: {error}") from None
-    # A shell starts a background command with Ctrl-C ignored, and its children would inherit that.
-    signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -6,6 +6,9 @@ import sys
 import threading
 import time
 import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from sortiment.serving.supervisor import GRACE_SECONDS, HOST
@@ -15,14 +18,16 @@ WEB_THREADS = 8
 _orphaned = threading.Event()
 
 
-def run_web(port: str) -> None:
+def run_web(port: str, host: str = HOST, processes: str = "1") -> None:
     from granian import Granian
     from granian.constants import HTTPModes, Interfaces
     from granian.log import LogLevels
 
     server = Granian(
         "sortiment.wsgi:application",
-        address=HOST,
+        address=host,
+        workers=int(processes),
+        respawn_failed_workers=int(processes) > 1,
         port=int(port),
         interface=Interfaces.WSGI,
         http=HTTPModes.http1,
@@ -31,10 +36,11 @@ def run_web(port: str) -> None:
         log_level=LogLevels.error,
         workers_kill_timeout=GRACE_SECONDS - 1,
     )
-    server.serve(target_loader=_load_application)
+    with _shared_metrics():
+        server.serve(target_loader=_load_application)
 
 
-def run_worker(queues: str, processes: str) -> None:
+def run_worker(queues: str, processes: str, scheduler: str = "beat") -> None:
     from celery.exceptions import SecurityWarning
 
     from sortiment.celery import app
@@ -47,8 +53,26 @@ def run_worker(queues: str, processes: str) -> None:
     # Celery announces its shutdown on standard output, which belongs to the supervisor.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     alone = ["--without-gossip", "--without-heartbeat", "--without-mingle"]
+    beat = ["--beat"] if scheduler else []
     with on_duty(queues=queues.split(","), processes=int(processes) or usual_processes()):
-        app.worker_main(["--quiet", "worker", "--beat", "--queues", queues, *alone])
+        app.worker_main(["--quiet", "worker", *beat, "--queues", queues, *alone])
+
+
+def run_scheduler() -> None:
+    from sortiment.celery import app
+
+    app.start(["--quiet", "beat"])
+
+
+@contextmanager
+def _shared_metrics() -> Iterator[None]:
+    """Each process counts its requests in a file here, so that any of them can report all."""
+    if not os.environ.get("SORTIMENT_METRICS_TOKEN"):
+        yield
+        return
+    with TemporaryDirectory(prefix="sortiment-metrics-") as folder:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        yield
 
 
 def _load_application(target: str) -> Any:
@@ -66,11 +90,17 @@ def _end_with_supervisor() -> None:
     os.killpg(os.getpid(), signal.SIGKILL)
 
 
+ROLES: dict[str, Callable[..., None]] = {
+    "web": run_web,
+    "worker": run_worker,
+    "scheduler": run_scheduler,
+}
+
 if __name__ == "__main__":
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
     role, *arguments = sys.argv[1:]
     try:
-        (run_web if role == "web" else run_worker)(*arguments)
+        ROLES[role](*arguments)
     finally:
         # A process forked just after the signal missed it, and nobody else is left to end it.
         if _orphaned.is_set():

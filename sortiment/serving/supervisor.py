@@ -1,5 +1,6 @@
 """Starts the web server and the worker, and sees to it that they end together."""
 
+import errno
 import os
 import signal
 import socket
@@ -18,12 +19,15 @@ GRACE_SECONDS = 5
 POLL_SECONDS = 0.1
 
 
-def require_free_port(port: int) -> None:
+def require_free_port(port: int, host: str = HOST) -> None:
     # Granian would share the port with another Granian, and answer half of its requests.
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        socket.create_server((HOST, port)).close()
+        socket.create_server((host, port), family=family).close()
     except OSError as error:
         cause = os.strerror(error.errno or 0).lower()
+        if error.errno == errno.EADDRNOTAVAIL:
+            raise Refused(f"Cannot listen on {host}: it is no address of this machine.") from None
         raise Refused(f"Cannot listen on port {port}: {cause}. Try another --port.") from None
 
 
@@ -47,13 +51,18 @@ class Supervisor:
         for child in self._children.values():
             child.wait()
 
-    def start_worker(self, queues: str, processes: int | None = None) -> None:
-        self._start("worker", "worker", queues, str(processes or 0))
+    def start_worker(
+        self, queues: str, processes: int | None = None, *, scheduler: bool = True
+    ) -> None:
+        self._start("worker", "worker", queues, str(processes or 0), "beat" if scheduler else "")
 
-    def start_web(self, port: int) -> None:
+    def start_scheduler(self) -> None:
+        self._start("scheduler", "scheduler")
+
+    def start_web(self, port: int, *, host: str = HOST, processes: int = 1) -> None:
         """Return once pages are being served."""
-        self._start("web server", "web", str(port))
-        while not _answers(port):
+        self._start("web server", "web", str(port), host, str(processes))
+        while not _answers(host, port):
             self._pause()
 
     def watch(self) -> None:
@@ -85,8 +94,8 @@ class Supervisor:
                 os.killpg(child.pid, number)
 
 
-def _answers(port: int) -> bool:
-    with closing(HTTPConnection(HOST, port, timeout=5)) as connection:
+def _answers(host: str, port: int) -> bool:
+    with closing(HTTPConnection(host, port, timeout=5)) as connection:
         try:
             connection.request("HEAD", "/")
             connection.getresponse()
