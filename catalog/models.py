@@ -134,6 +134,17 @@ class Product(models.Model):
     redirect_to = models.ForeignKey(
         "self", models.PROTECT, null=True, blank=True, related_name="redirects"
     )
+    # How many offers it holds, unless it redirects. The catalog is listed in this order.
+    size = models.PositiveIntegerField(default=1, db_default=1)
+
+    class Meta:
+        indexes = (
+            models.Index(
+                fields=("-size", "id"),
+                condition=models.Q(redirect_to=None),
+                name="products_by_size",
+            ),
+        )
 
     def __str__(self) -> str:
         return self.public_id
@@ -284,6 +295,16 @@ class Offer(models.Model):
         return None if self.photo_is_wrong else self.photo
 
 
+class SearchText(models.Model):
+    """A copy of `Offer.search_text`, which PostgreSQL indexes. See `catalog.search_index`."""
+
+    id = models.BigIntegerField(primary_key=True)  # the offer's
+    text = models.TextField()
+
+    def __str__(self) -> str:
+        return self.text
+
+
 class CategoryName(models.Model):
     """What one seller means by a category that it sends. Mapped to itself, it is a real one."""
 
@@ -374,7 +395,7 @@ class Import(models.Model):
     file_name = models.TextField(blank=True)
     seller_name = models.TextField(blank=True)
     # The id of the upload that brought it.
-    reference = models.CharField(max_length=36, blank=True)
+    reference = models.CharField(max_length=36, blank=True, db_index=True)
     # Of the file. While a reverted import has one, the same file is refused.
     fingerprint = models.CharField(max_length=64, blank=True, db_index=True)
     arrived_at = models.DateTimeField()
@@ -385,6 +406,8 @@ class Import(models.Model):
     # Its own moves have keys above the first of these, up to the second.
     moves_after = models.BigIntegerField(default=0)
     moves_until = models.BigIntegerField(default=0)
+    # While it is stored a batch at a time: when the latest batch was.
+    storing_at = models.DateTimeField(null=True, blank=True)
     revert_ordered_at = models.DateTimeField(null=True, blank=True)
     # Without one, a command ordered it.
     reverted_by = models.ForeignKey(
@@ -417,6 +440,19 @@ class ImportPart(models.Model):
 
     def __str__(self) -> str:
         return f"import {self.record_id}: {self.size} {self.kind}"
+
+
+class HeldNews(models.Model):
+    """Offers that an unfinished import has stored. The engines hear of them when it ends."""
+
+    record = models.ForeignKey(Import, models.CASCADE, related_name="held_news")
+    offer_ids = models.JSONField()
+
+    class Meta:
+        verbose_name_plural = "held news"
+
+    def __str__(self) -> str:
+        return f"import {self.record_id}: {len(self.offer_ids)} offers"
 
 
 class Policy(models.Model):

@@ -120,8 +120,13 @@ def assign_ids(
         product: None if survivors[home] == product else survivors[home]
         for product, home in choice.homes.items()
     }
+    stirred = {product for move in moves for product in move[1:]}
+    stirred.update(product for product, to in targets.items() if to != redirects[product])
+    sizes = {survivor: len(group) for group, survivor in zip(groups, survivors, strict=True)}
     update_rows(
-        Product, ["redirect_to_id"], [(p, to) for p, to in targets.items() if to != redirects[p]]
+        Product,
+        ["redirect_to_id", "size"],
+        [(p, targets.get(p, redirects.get(p)), sizes.get(p, 0)) for p in sorted(stirred)],
     )
     _record(moves, cause)
     return len(moves)

@@ -26,6 +26,19 @@ class OfferFile(models.Model):
         return self.name
 
 
+class Census(models.Model):
+    """The latest count of a catalog that is too large to count for each page. There is one."""
+
+    figures = models.JSONField()
+    counted_at = models.DateTimeField()
+
+    class Meta:
+        verbose_name_plural = "censuses"
+
+    def __str__(self) -> str:
+        return f"counted at {self.counted_at}"
+
+
 class ShadowReport(models.Model):
     """What going live would publish in a category, or without one in the whole catalog."""
 

@@ -47,6 +47,7 @@ class Upload(models.Model):
     file_name = models.CharField(max_length=limits.NAME_LENGTH)
     # Deleted once nothing more can come of it: each offer keeps the row that it came from.
     file = models.FileField(upload_to=stored_name, blank=True)
+    size = models.BigIntegerField(default=0, db_default=0)  # in bytes
     mode = models.CharField(max_length=10, choices=Mode, default=Mode.MERGE)
     dry_run = models.BooleanField(default=False)
     # The seller's mapping when the file was first read, so that what is confirmed is what was seen.

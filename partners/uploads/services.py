@@ -56,6 +56,7 @@ def receive_upload(
         )
     name = "".join(filter(str.isprintable, file.name or ""))[: limits.NAME_LENGTH]
     upload = Upload(seller_id=seller_id, file_name=name, kind=kind, mode=mode, dry_run=dry_run)
+    upload.size = file.size or 0
     # Before the transaction, which must not last as long as copying a large file does.
     upload.file.save(name, file, save=False)
     try:
