@@ -1,12 +1,26 @@
+import functools
 import os
+import shutil
 
 import pytest
 from django.core.cache import cache
 
+from jobs.process import collect_seldom
 from tests.support.installation import Installation, own_redis_url, scratch_database
+from tests.support.once import folder_of_the_run, made_once
 from tests.support.web import SealedNetwork
 
 PASSWORD = "correct horse battery"
+SLOW = (
+    "tests/browser/test_journey.py",
+    "tests/sortiment/test_demo.py",
+    "tests/faults/",
+    "tests/matcher/test_photo_runs.py",
+    "tests/sortiment/test_serve.py",
+    "tests/browser/",
+    "tests/matcher/",
+    "tests/anomalies/",
+)
 
 
 @pytest.fixture(autouse=True)
@@ -69,17 +83,56 @@ def fresh_installation(tmp_path):
         installation.stop()
 
 
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    """Installations to copy, by whether they are embedded: migrating takes seconds."""
+    with scratch_database() as database_url:
+
+        @functools.cache
+        def original(embedded):
+            folder = tmp_path_factory.mktemp("migrated")
+            installation = Installation(folder, database_url="" if embedded else database_url)
+            installation.cli("policy", "show")
+            (installation.home / "secret-key").unlink(missing_ok=True)
+            return installation
+
+        yield lambda *, embedded=False: original(embedded or not database_url)
+
+
 @pytest.fixture
-def installation(fresh_installation):
+def empty_installation(migrated, tmp_path):
+    """Like `fresh_installation`, but with its tables already made."""
+    original = migrated()
+    with scratch_database(copy_of=original.env["DATABASE_URL"]) as database_url:
+        installation = Installation(
+            tmp_path / "installation", database_url=database_url, redis_url=own_redis_url()
+        )
+        shutil.copytree(original.home, installation.home)
+        yield installation
+        installation.stop()
+
+
+@pytest.fixture
+def installation(empty_installation):
     """A running `sortiment serve`, with `.url`, `.admin_password`, `.cli(*args)` and `.log`."""
-    fresh_installation.serve()
-    return fresh_installation
+    empty_installation.serve()
+    return empty_installation
+
+
+def pytest_configure():
+    collect_seldom()
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
     """The longest first, so that a parallel run does not end with one process at work."""
-    items.sort(key=lambda item: item.path.name not in ("test_journey.py", "test_demo.py"))
+
+    def turn(item):
+        return next(
+            (at for at, start in enumerate(SLOW) if item.nodeid.startswith(start)), len(SLOW)
+        )
+
+    items.sort(key=turn)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -100,8 +153,15 @@ def _without_skipping_in_ci(report):
 
 
 @pytest.fixture(scope="session")
-def tiny_backbone(tmp_path_factory):
+def once(tmp_path_factory):
+    """`once(name, make)` gives `make(folder)`, which only one process of the run has to call."""
+    shared = folder_of_the_run(tmp_path_factory)
+    return lambda name, make: made_once(shared / name, make)
+
+
+@pytest.fixture(scope="session")
+def tiny_backbone(once):
     """A local folder with an untrained image network."""
     from tests.support.pictures import save_tiny_backbone
 
-    return save_tiny_backbone(tmp_path_factory.mktemp("backbone"))
+    return once("backbone", save_tiny_backbone)

@@ -17,11 +17,19 @@ def chromium():
     return path
 
 
+@pytest.fixture(scope="module")
+def browser(chromium, django_db_setup):
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        # Playwright runs an event loop, which Django would take for asynchronous code.
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
+        with playwright.chromium.launch(executable_path=chromium) as browser:
+            yield browser
+        connections.close_all()
+
+
 @pytest.fixture
-def page(chromium, monkeypatch):
+def page(browser):
     """A tab that fails the test on a script error or a breach of the content security policy."""
-    # Playwright runs an event loop, which Django would take for asynchronous code.
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
     expect.set_options(timeout=PATIENCE_MS)
     faults = []
 
@@ -29,13 +37,11 @@ def page(chromium, monkeypatch):
         if "Content Security Policy" in message.text:
             faults.append(message.text)
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        context = browser.new_context()
-        context.set_default_timeout(PATIENCE_MS)
-        context.on("weberror", lambda fault: faults.append(fault.error))
-        context.on("console", note_breach)
-        yield context.new_page()
-        browser.close()
-        connections.close_all()
+    context = browser.new_context()
+    context.set_default_timeout(PATIENCE_MS)
+    context.on("weberror", lambda fault: faults.append(fault.error))
+    context.on("console", note_breach)
+    yield context.new_page()
+    for opened in browser.contexts:
+        opened.close()
     assert not faults

@@ -28,20 +28,23 @@ def sample():
 
 
 @pytest.fixture(scope="session")
-def _first_run(sample, django_db_setup, django_db_blocker, tmp_path_factory):
+def _first_run(sample, django_db_setup, django_db_blocker, once):
     """The rows and files that a first run leaves. Training is slow, so it runs once."""
-    files = tmp_path_factory.mktemp("trained")
     tables = [
         table
         for app in ("catalog", "modelstore", "reviews", "encoders", "matcher")
         for table in apps.get_app_config(app).get_models(include_auto_created=True)
     ]
-    with django_db_blocker.unblock(), override_settings(MEDIA_ROOT=files), transaction.atomic():
-        Market().upload(*(row for row, _ in sample.values()))
-        Market().run()
-        rows = {table: list(table.objects.all()) for table in tables}
-        transaction.set_rollback(True)
-    return rows, files
+
+    def train(files):
+        with django_db_blocker.unblock(), override_settings(MEDIA_ROOT=files), transaction.atomic():
+            Market().upload(*(row for row, _ in sample.values()))
+            Market().run()
+            rows = {table: list(table.objects.all()) for table in tables}
+            transaction.set_rollback(True)
+        return rows, files
+
+    return once("trained", train)
 
 
 @pytest.fixture

@@ -1,3 +1,4 @@
+import shutil
 import socket
 import sqlite3
 import stat
@@ -19,6 +20,11 @@ forget_consumed_messages()
 @pytest.fixture
 def embedded(tmp_path):
     return Installation(tmp_path / "embedded")
+
+
+@pytest.fixture
+def in_use(embedded, migrated):
+    shutil.copytree(migrated(embedded=True).home, embedded.home)
 
 
 def test_help_creates_no_home(embedded):
@@ -72,6 +78,7 @@ def test_damaged_database_is_named_and_left_alone(embedded):
     assert database.read_text() == "not a database " * 100
 
 
+@pytest.mark.usefixtures("in_use")
 @pytest.mark.parametrize(
     ("variable", "url", "command", "message"),
     [
@@ -98,6 +105,7 @@ def test_mistyped_setting_is_named(embedded, name):
     assert f"SORTIMENT_{name} must look like" in embedded.cli("policy", "show", status=1).stderr
 
 
+@pytest.mark.usefixtures("in_use")
 def test_interrupted_ingest_stores_nothing(embedded, tmp_path):
     offers = tmp_path / "offers.csv"
     offers.write_text("id,title\n" + "".join(f"{n},Kettle {n}\n" for n in range(100_000)))

@@ -6,9 +6,9 @@ print([bool(offer.photo_id) for offer in Offer.objects.filter(match_state__isnul
 """
 
 
-def test_run_fetches_before_it_matches_and_retry_asks_again(fresh_installation, network, tmp_path):
-    server, cli = network.serve(), fresh_installation.cli
-    fresh_installation.env["SORTIMENT_PRIVATE_HOSTS"] = "127.0.0.1"
+def test_run_fetches_before_it_matches_and_retry_asks_again(empty_installation, network, tmp_path):
+    server, cli = network.serve(), empty_installation.cli
+    empty_installation.env["SORTIMENT_PRIVATE_HOSTS"] = "127.0.0.1"
     file = tmp_path / "offers.csv"
     file.write_text(f"seller,id,title,image_link\nshop,A,Bell,{server.url}/a\n")
     cli("ingest", "offers", str(file))

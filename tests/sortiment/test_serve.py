@@ -43,13 +43,13 @@ def test_first_serve_makes_an_admin_and_later_ones_keep_the_password_to_themselv
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=str)
-def test_no_process_outlives_serve(fresh_installation, how):
+def test_no_process_outlives_serve(empty_installation, how):
     # Every process inherits the pipe as its standard error, so it ends when the last one has.
     reading, writing = os.pipe()
-    fresh_installation.serve(stderr=writing)
+    empty_installation.serve(stderr=writing)
     os.close(writing)
 
-    fresh_installation.stop(how)
+    empty_installation.stop(how)
 
     with os.fdopen(reading, "rb", buffering=0) as errors:
         while True:
@@ -59,8 +59,8 @@ def test_no_process_outlives_serve(fresh_installation, how):
 
 
 @pytest.mark.journey
-def test_worker_finds_an_upload_whose_message_was_never_sent(fresh_installation):
-    installation = fresh_installation
+def test_worker_finds_an_upload_whose_message_was_never_sent(empty_installation):
+    installation = empty_installation
     installation.cli("key", "acme")
     installation.cli("shell", "-c", UPLOAD_WITHOUT_A_MESSAGE)
 

@@ -32,16 +32,17 @@ def free_port():
 
 
 @contextmanager
-def scratch_database():
-    """The URL of an empty database beside the one in DATABASE_URL, or "" for SQLite."""
+def scratch_database(copy_of=""):
+    """The URL of a new database beside the one in DATABASE_URL, or "" for SQLite."""
     url = os.environ.get("DATABASE_URL")
     if not url:
         yield ""
         return
     name = f"test_sortiment_{uuid.uuid4().hex}"
+    template = urlsplit(copy_of).path.lstrip("/") or "template1"
     with closing(psycopg2.connect(url)) as server:
         server.autocommit = True
-        server.cursor().execute(f"CREATE DATABASE {name}")
+        server.cursor().execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         try:
             yield urlsplit(url)._replace(path=f"/{name}").geturl()
         finally:
@@ -56,8 +57,8 @@ def own_redis_url():
 
 
 class Installation:
-    def __init__(self, folder, *, database_url="", redis_url=""):
-        self.folder = folder
+    def __init__(self, folder, *, database_url="", redis_url="", command=COMMAND):
+        self.folder, self.command = folder, command
         self.home = folder / "home"
         self.env = os.environ | {
             "SORTIMENT_HOME": str(self.home),
@@ -74,13 +75,11 @@ class Installation:
     def start(self, *args, **options):
         """Start a command without waiting for it."""
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
-        return subprocess.Popen([*COMMAND, *map(str, args)], env=self.env, text=True, **options)
+        return subprocess.Popen(**self._call(args), **options)
 
     def cli(self, *args, status=0):
         """Run a command, which must end with `status`. The result has `.stdout` and `.stderr`."""
-        done = subprocess.run(
-            [*COMMAND, *map(str, args)], env=self.env, capture_output=True, text=True, timeout=600
-        )
+        done = subprocess.run(**self._call(args), capture_output=True, timeout=600)
         assert done.returncode == status, done.stderr
         assert "Traceback" not in done.stderr, done.stderr
         return done
@@ -106,6 +105,10 @@ class Installation:
 
     def wait_until(self, condition, timeout=120, pause=0.1):
         return wait_until(condition, timeout=timeout, pause=pause, explain=lambda: self.log)
+
+    def _call(self, args):
+        command = [*self.command, *map(str, args)]
+        return {"args": command, "env": self.env, "cwd": self.folder, "text": True}
 
     @property
     def log(self):
