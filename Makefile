@@ -2,14 +2,20 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip --disable-pip-version-check
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
+export UV_COMPILE_BYTECODE ?= true
 
-.PHONY: demo install test lint format requirements translations
+.PHONY: demo install install-dev wheel test lint format requirements translations
 
 demo: install
 	@exec $(BIN)/sortiment demo --port $(PORT)
 
 install: .venv/.installed
+
+install-dev: .venv/.installed-dev
+
+wheel: | $(BIN)/uv
+	$(BIN)/uv build --quiet --wheel --python $(BIN)/python
 
 # make test ARGS="-m concurrency"
 test: .venv/.installed-dev
@@ -38,16 +44,16 @@ translations: .venv/.installed-dev
 	$(DJANGO) makemessages --locale pt_BR --ignore tests --no-location --no-obsolete --settings tests.settings --pythonpath .
 	cd sortiment && ../$(DJANGO) compilemessages
 
-$(BIN)/pip:
+$(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check $$(grep '^uv==' requirements-dev.txt)
 
-.venv/.installed: requirements.txt pyproject.toml | $(BIN)/pip
-	@echo "Installing the libraries. The first time takes a few minutes."
-	$(PIP) install --quiet -r requirements.txt
-	$(PIP) install --quiet --no-deps --editable .
+.venv/.installed: requirements.txt pyproject.toml | $(BIN)/uv
+	@echo "Installing the libraries. The first time takes a minute or two."
+	$(INSTALL) -r requirements.txt --editable .
 	@touch $@
 
 .venv/.installed-dev: requirements-dev.txt .venv/.installed
-	$(PIP) install --quiet -r requirements-dev.txt
+	$(INSTALL) -r requirements-dev.txt
 	@touch $@
