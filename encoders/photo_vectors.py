@@ -1,7 +1,7 @@
 """Each photo's vector under a version of an encoder: computed once, then read."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,9 +9,12 @@ from numpy.typing import NDArray
 
 from catalog.bulk import batches
 from catalog.photos import open_photo
-from encoders.core.pictures import pixels
+from encoders.devices import current_device
 from encoders.models import PhotoVector
+from encoders.photo_files import read_pixels
 from encoders.prints import photo_hashes
+from jobs.arrays import Arrays
+from jobs.parts import share
 from jobs.progress import SILENT, Progress
 from modelstore.models import ModelVersion
 from modelstore.selectors import read_file
@@ -20,7 +23,9 @@ if TYPE_CHECKING:
     from encoders.nets.photo_encoder import PhotoEncoder
 
 ENCODER_FILE = "encoder.keras"
-ENCODED_AT_ONCE = 64
+STORED_AT_ONCE = 256
+# The matcher's and the anomaly engine's.
+ENCODERS_KEPT = 2
 
 
 class PhotoVectors:
@@ -28,32 +33,22 @@ class PhotoVectors:
         self.version = version
         self._stored = PhotoVector.objects.filter(version=version)
 
-    @cached_property
-    def encoder(self) -> "PhotoEncoder":
-        """Loads TensorFlow."""
-        from encoders.nets.photo_encoder import PhotoEncoder
-
-        return PhotoEncoder.from_bytes(read_file(self.version, ENCODER_FILE))
-
     def encode_missing(self, photo_ids: Sequence[int], progress: Progress = SILENT) -> None:
         known = {
             photo
             for batch in batches(photo_ids)
             for photo in self._stored.filter(photo__in=batch).values_list("photo", flat=True)
         }
-        missing = photo_hashes(set(photo_ids) - known)
-        if missing:
-            progress.stage("Encoding photos", len(missing))
-        for batch in batches(sorted(missing), ENCODED_AT_ONCE):
-            vectors = self.encoder.encode(pixels(open_photo(missing[photo])) for photo in batch)
-            rows = [
-                PhotoVector(
-                    version=self.version, photo_id=photo, vector=vector.astype(np.float16).tobytes()
-                )
-                for photo, vector in zip(batch, vectors, strict=True)
-            ]
-            PhotoVector.objects.bulk_create(rows, ignore_conflicts=True)
-            progress.advance(len(batch))
+        missing = set(photo_ids) - known
+        if not missing:
+            return
+        progress.stage("Encoding photos", len(missing))
+        parts = (
+            {"version": np.array(self.version.pk), "photos": np.array(batch)}
+            for batch in batches(sorted(missing), current_device().photos_per_part)
+        )
+        for result in share(_encode_part, parts, queue="gpu"):
+            progress.advance(int(result["encoded"]))
 
     def stream(self, photo_ids: Sequence[int]) -> Iterator[NDArray[np.float16]]:
         """Blocks of rows, in the order of the ids."""
@@ -64,3 +59,26 @@ class PhotoVectors:
 
     def load(self, photo_ids: Sequence[int]) -> NDArray[np.float16]:
         return np.concatenate(list(self.stream(photo_ids)))
+
+
+def _encode_part(given: Arrays) -> Arrays:
+    version = ModelVersion.objects.get(pk=int(given["version"]))
+    files = dict(sorted(photo_hashes(given["photos"].tolist()).items()))
+    encoder = _open_encoder(version, version.checksums[ENCODER_FILE])
+    rows = (
+        PhotoVector(version=version, photo_id=photo, vector=vector.astype(np.float16).tobytes())
+        for photo, vector in zip(
+            files, encoder.encode(read_pixels(open_photo, files.values())), strict=True
+        )
+    )
+    for batch in batches(rows, STORED_AT_ONCE):
+        PhotoVector.objects.bulk_create(batch, ignore_conflicts=True)
+    return {"encoded": np.array(len(files))}
+
+
+@lru_cache(maxsize=ENCODERS_KEPT)
+def _open_encoder(version: ModelVersion, checksum: str) -> "PhotoEncoder":
+    """Loads TensorFlow. The checksum tells apart versions that had one id, as after a restore."""
+    from encoders.nets.photo_encoder import PhotoEncoder
+
+    return PhotoEncoder.from_bytes(read_file(version, ENCODER_FILE))

@@ -12,8 +12,10 @@ from PIL import Image
 from anomalies.core.kind_head import KindHead
 from anomalies.core.kind_pairs import Ints, pair_kinds
 from encoders.core.pictures import pixels
+from encoders.core.prefetching import prefetched
 from encoders.nets.backbones import Backbone
-from encoders.nets.photo_encoder import PATIENCE, PhotoEncoder, PhotoPairs, Pixels, run_network
+from encoders.nets.photo_encoder import PhotoEncoder, PhotoPairs, Pixels, early_features
+from encoders.nets.training import PATIENCE
 from jobs.progress import Progress
 
 HIDDEN_UNITS = 32
@@ -40,12 +42,12 @@ def train_kind_siamese(
         raise ValueError("There are too few photos of too few kinds to learn from.")
 
     def pictures() -> Iterator[Pixels]:
-        for number in range(len(kinds)):
-            yield pixels(open_photo(number))
+        for photo in prefetched(open_photo, range(len(kinds))):
+            yield pixels(photo)
             progress.advance()
 
     progress.stage("Preparing photos for training", len(kinds))
-    early = np.stack([each.astype(np.float16) for each in run_network(backbone.early, pictures())])
+    early = early_features(backbone, pictures())
     hidden, output = layers.Dense(HIDDEN_UNITS, activation="relu"), layers.Dense(1)
 
     def head(left: Any, right: Any) -> Any:

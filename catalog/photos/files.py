@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 from io import BytesIO
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -28,11 +28,18 @@ def file_name(sha256: str, size: str = "large") -> str:
     return f"photos/{sha256[:2]}/{sha256}-{size}.jpg"
 
 
-def open_photo(sha256: str) -> Image.Image:
+def open_photo(sha256: str, *, at_least: int | None = None) -> Image.Image:
     """The large copy, in RGB. Asks the database nothing."""
     with default_storage.open(file_name(sha256)) as file:
-        image = Image.open(file, formats=["JPEG"])
-        image.load()
+        return read_jpeg(file, at_least=at_least)
+
+
+def read_jpeg(file: IO[bytes], *, at_least: int | None = None) -> Image.Image:
+    """With `at_least`, decoded at half or less of its size if both sides then stay that long."""
+    image = Image.open(file, formats=["JPEG"])
+    if at_least:
+        image.draft(None, (at_least, at_least))
+    image.load()
     return image
 
 

@@ -4,7 +4,6 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +12,12 @@ import numpy as np
 from keras import layers, ops
 from numpy.typing import NDArray
 
+from encoders.devices import current_device
 from encoders.nets.backbones import Backbone
+from encoders.nets.running import Runner
+from encoders.nets.training import train
 
-PATIENCE = 5
-ENCODING_BATCH, TRAINING_BATCH = 16, 32
+TRAINING_BATCH = 32
 TUNING_RATE = 1e-4
 
 Pixels = NDArray[np.uint8]
@@ -34,22 +35,28 @@ class PhotoPairs:
     validation: NDArray[np.bool_]
 
 
-def run_network(network: keras.Model, pictures: Iterable[Pixels]) -> Iterable[Vectors]:
-    """In batches of one shape, so that the network is compiled once and memory is bounded."""
-    remaining = iter(pictures)
-    while batch := list(islice(remaining, ENCODING_BATCH)):
-        padded = np.stack([*batch, *[batch[-1]] * (ENCODING_BATCH - len(batch))]).astype(np.float32)
-        yield from network.predict_on_batch(padded)[: len(batch)]
+def early_features(backbone: Backbone, pictures: Iterable[Pixels]) -> NDArray[np.float16]:
+    """What the frozen layers make of each picture."""
+    return np.stack([each.astype(np.float16) for each in _runner(backbone.early).stream(pictures)])
 
 
 class PhotoEncoder:
     """Pixels in, a vector of length 1 out."""
 
     def __init__(self, network: keras.Model) -> None:
-        self.network = network
+        self.network, self._runner = network, _runner(network)
 
     def encode(self, pictures: Iterable[Pixels]) -> Iterable[Vectors]:
-        return run_network(self.network, pictures)
+        return self._runner.stream(pictures)
+
+    @classmethod
+    def untuned(cls, backbone: Backbone, pictures: Iterable[Pixels]) -> "PhotoEncoder":
+        """As fine-tuning on these pictures would begin."""
+        return cls._joined(backbone, _branch(backbone, early_features(backbone, pictures)))
+
+    @classmethod
+    def _joined(cls, backbone: Backbone, branch: keras.Model) -> "PhotoEncoder":
+        return cls(keras.Model(backbone.early.input, branch(backbone.early.output)))
 
     @classmethod
     def fine_tune(
@@ -69,22 +76,19 @@ class PhotoEncoder:
         branch = _branch(backbone, early)
         inputs = [keras.Input(early.shape[1:]) for _ in range(2)]
         siamese = keras.Model(inputs, head(*(branch(each) for each in inputs)))
-        siamese.compile(
-            keras.optimizers.Adam(TUNING_RATE), keras.losses.BinaryCrossentropy(from_logits=True)
-        )
-        history = siamese.fit(
-            _Batches(early, pairs, ~pairs.validation),
-            validation_data=_Batches(early, pairs, pairs.validation),
+        losses = train(
+            siamese,
+            lambda size: {
+                "x": _Batches(early, pairs, ~pairs.validation, size),
+                "validation_data": _Batches(early, pairs, pairs.validation, size),
+                "shuffle": False,
+            },
+            batch=TRAINING_BATCH,
+            rate=TUNING_RATE,
             epochs=epochs,
-            callbacks=[
-                keras.callbacks.EarlyStopping(patience=PATIENCE, restore_best_weights=True),
-                keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: on_epoch()),
-            ],
-            shuffle=False,
-            verbose=0,
+            on_epoch=on_epoch,
         )
-        whole = keras.Model(backbone.early.input, branch(backbone.early.output))
-        return cls(whole), history.history["val_loss"]
+        return cls._joined(backbone, branch), losses
 
     def to_bytes(self) -> bytes:
         with tempfile.TemporaryDirectory() as folder:
@@ -107,6 +111,10 @@ class PhotoEncoder:
             )
 
 
+def _runner(network: keras.Model) -> Runner:
+    return Runner(network, batch=current_device().photo_batch)
+
+
 def _branch(backbone: Backbone, early: NDArray[np.float16]) -> keras.Model:
     """The last layers, pooled, centred on the catalog's average photo, and scaled to length 1."""
     backbone.last.trainable = True
@@ -116,7 +124,7 @@ def _branch(backbone: Backbone, early: NDArray[np.float16]) -> keras.Model:
     features = keras.Input(early.shape[1:])
     maps = backbone.last(features)
     pooled = ops.mean(maps, axis=tuple(range(1, len(maps.shape) - 1)))
-    usual = np.array(list(run_network(keras.Model(features, pooled), early)))
+    usual = np.array(list(_runner(keras.Model(features, pooled)).stream(early)))
     centred = layers.Normalization(
         mean=usual.mean(axis=0), variance=usual.var(axis=0) + usual.var() / 2 + 1e-6
     )
@@ -125,17 +133,17 @@ def _branch(backbone: Backbone, early: NDArray[np.float16]) -> keras.Model:
 
 class _Batches(keras.utils.PyDataset):
     def __init__(
-        self, early: NDArray[np.float16], pairs: PhotoPairs, chosen: NDArray[np.bool_]
+        self, early: NDArray[np.float16], pairs: PhotoPairs, chosen: NDArray[np.bool_], size: int
     ) -> None:
         super().__init__()
         self._early, self._pairs, self._rng = early, pairs, np.random.default_rng(0)
-        self._rows = self._rng.permutation(np.flatnonzero(chosen))
+        self._rows, self._size = self._rng.permutation(np.flatnonzero(chosen)), size
 
     def __len__(self) -> int:
-        return -(-len(self._rows) // TRAINING_BATCH)
+        return -(-len(self._rows) // self._size)
 
     def __getitem__(self, batch: int) -> tuple[tuple[Vectors, Vectors], Vectors]:
-        rows = self._rows[batch * TRAINING_BATCH :][:TRAINING_BATCH]
+        rows = self._rows[batch * self._size :][: self._size]
         left, right = (
             self._early[side[rows]].astype(np.float32)
             for side in (self._pairs.left, self._pairs.right)

@@ -30,6 +30,7 @@ class JointNetwork:
         )
         change = layers.Dense(1, kernel_initializer="zeros")(layers.Dense(WIDTH, "relu")(both))
         self.network = keras.Model([*reader.inputs, *photos], verdict + change)
+        self.runner = pairwise.runner_for(self.network)
         self.validation_losses: list[float] = []
 
     def _lookups(self, titles: Sequence[Title], photos: pairwise.Lookup) -> list[pairwise.Lookup]:
@@ -58,7 +59,7 @@ class JointNetwork:
     def logits(
         self, titles: Sequence[Title], photos: pairwise.Lookup, left: Ints, right: Ints
     ) -> Floats:
-        return pairwise.predict(self.network, self._lookups(titles, photos), left, right)
+        return pairwise.predict(self.runner, self._lookups(titles, photos), left, right)
 
     def to_arrays(self) -> Arrays:
         return {

@@ -2,19 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import keras
 import numpy as np
+from keras import ops
 from numpy.typing import NDArray
 
+from encoders.devices import current_device
+from encoders.nets.running import Runner
+from encoders.nets.training import PATIENCE, train
 from matcher.core.listing import Arrays, Flags, Floats, Ints
 
-PATIENCE = 5
 MOST_EPOCHS = 30
 # Training ends after this many examples even if it is still improving, to keep a first run short.
 EXAMPLES_BUDGET = 250_000
-TRAINING_BATCH, SCORING_BATCH = 128, 1024
+TRAINING_BATCH, VALIDATION_BATCH = 128, 1024
 STEPS_AT_ONCE = 16
 
 
@@ -60,40 +64,46 @@ def fit(
         numbers += [keras.Input(lookup.rows.shape[1:], dtype="int32") for _ in range(2)]
         vectors += [table(side) for side in numbers[-2:]]
     trainer = keras.Model(numbers, network(vectors))
-    trainer.compile(
-        keras.optimizers.Adam(rate),
-        keras.losses.BinaryCrossentropy(from_logits=True),
-        steps_per_execution=STEPS_AT_ONCE,
-    )
     inputs, labels, weights = part(~held)
-    history = trainer.fit(
-        inputs,
-        labels,
-        sample_weight=weights,
-        batch_size=TRAINING_BATCH,
-        validation_data=part(held),
-        validation_batch_size=SCORING_BATCH,
+    return train(
+        trainer,
+        lambda size: {
+            "x": inputs,
+            "y": labels,
+            "sample_weight": weights,
+            "batch_size": size,
+            "validation_data": part(held),
+            "validation_batch_size": VALIDATION_BATCH * size // TRAINING_BATCH,
+        },
+        batch=TRAINING_BATCH,
+        rate=rate,
         epochs=int(np.clip(EXAMPLES_BUDGET // len(held), PATIENCE + 1, MOST_EPOCHS)),
-        callbacks=[
-            keras.callbacks.EarlyStopping(patience=PATIENCE, restore_best_weights=True),
-            keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: on_epoch()),
-        ],
-        verbose=0,
+        steps_at_once=STEPS_AT_ONCE,
+        on_epoch=on_epoch,
     )
-    return list(history.history["val_loss"])
 
 
-def predict(network: keras.Model, lookups: Sequence[Lookup], left: Ints, right: Ints) -> Floats:
+def runner_for(network: keras.Model) -> Runner:
+    return Runner(network, batch=current_device().pair_batch)
+
+
+def predict(runner: Runner, lookups: Sequence[Lookup], left: Ints, right: Ints) -> Floats:
     """Log odds."""
-    result = np.zeros(len(left), np.float32)
-    for start in range(0, len(left), SCORING_BATCH):
-        # Every batch has one shape, so that the network is compiled once.
-        pairs = np.arange(start, start + SCORING_BATCH).clip(max=len(left) - 1)
-        batch = [
-            lookup.table[lookup.rows[side[pairs]]] for lookup in lookups for side in (left, right)
+    # A GPU gets each table once and then row numbers, which are a hundredth of their vectors.
+    send, take = (ops.convert_to_tensor, ops.take) if runner.on_gpu else (np.asarray, np.take)
+
+    @cache
+    def tables() -> list[Any]:
+        return [send(lookup.table) for lookup in lookups]
+
+    def inputs_of(pairs: Ints) -> list[Any]:
+        return [
+            take(table, lookup.rows[side[pairs]], axis=0)
+            for lookup, table in zip(lookups, tables(), strict=True)
+            for side in (left, right)
         ]
-        result[pairs] = network.predict_on_batch(batch)[:, 0]
-    return result
+
+    return np.concatenate([np.empty((0, 1), np.float32), *runner.run(len(left), inputs_of)])[:, 0]
 
 
 def weights_of(network: keras.Model) -> Arrays:

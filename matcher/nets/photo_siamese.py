@@ -10,8 +10,10 @@ import numpy as np
 from PIL import Image
 
 from encoders.core.pictures import altered, pixels
+from encoders.core.prefetching import prefetched
 from encoders.nets.backbones import Backbone
-from encoders.nets.photo_encoder import PATIENCE, PhotoEncoder, PhotoPairs, Pixels, run_network
+from encoders.nets.photo_encoder import PhotoEncoder, PhotoPairs, Pixels, early_features
+from encoders.nets.training import PATIENCE
 from jobs.progress import Progress
 from matcher.core.listing import Ints
 
@@ -46,13 +48,12 @@ def train_photo_siamese(
     count, rng = len(unlike), random.Random(0)
 
     def pictures() -> Iterator[Pixels]:
-        for number in range(count):
-            photo = open_photo(number)
+        for photo in prefetched(open_photo, range(count)):
             yield from (pixels(photo), pixels(altered(photo, rng)))
             progress.advance()
 
     progress.stage("Preparing photos for training", count)
-    early = np.stack([each.astype(np.float16) for each in run_network(backbone.early, pictures())])
+    early = early_features(backbone, pictures())
     numbers = np.arange(count)
     held_back = numbers % round(1 / VALIDATION_SHARE) == 0
     pairs = PhotoPairs(

@@ -53,6 +53,7 @@ class TextSiamese:
     def __init__(self, vectors: WordVectors, *, centre: Floats, whitening: Floats) -> None:
         self._vectors, self._centre, self._whitening = vectors, centre, whitening
         self.network = build_network()
+        self.runner = pairwise.runner_for(self.network)
         self.validation_losses: list[float] = []
 
     def look_up(self, titles: Sequence[Title]) -> pairwise.Lookup:
@@ -92,7 +93,7 @@ class TextSiamese:
         return siamese
 
     def logits(self, titles: Sequence[Title], left: Ints, right: Ints) -> Floats:
-        return pairwise.predict(self.network, [self.look_up(titles)], left, right)
+        return pairwise.predict(self.runner, [self.look_up(titles)], left, right)
 
     def to_arrays(self) -> Arrays:
         return {

@@ -1,6 +1,7 @@
 from django.utils import timezone
 
-from jobs.models import Job
+from jobs.models import Job, Worker
+from jobs.workers import SILENCE
 
 
 def ended(status, kind="match", **fields):
@@ -35,9 +36,22 @@ def test_history_is_paged_in_few_queries(as_admin, django_assert_max_num_queries
     for number in range(30):
         ended("done", note=f"Run {number}.")
 
-    with django_assert_max_num_queries(8):
+    with django_assert_max_num_queries(9):
         page = as_admin.get("/jobs?page=2").text
 
     assert "1,200 of 4,800" in page
     assert "Run 4." in page
     assert "Run 5." not in page
+
+
+def test_live_workers_are_listed_with_their_queues_and_devices(as_admin):
+    Worker.objects.create(
+        name="gone:1", queues=["cpu"], processes=1, seen_at=timezone.now() - SILENCE
+    )
+    assert "No worker is running" in as_admin.get("/jobs").text
+
+    Worker.objects.create(name="rack-2:41", queues=["gpu"], processes=1, device="NVIDIA L4")
+    page = as_admin.get("/jobs").text
+
+    assert all(text in page for text in ("rack-2:41", ">gpu<", "NVIDIA L4"))
+    assert "gone:1" not in page

@@ -3,9 +3,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from encoders.core.ridge import log_losses
 from encoders.core.word_vectors import WordVectors
+from encoders.devices import gpu, running_as
 from matcher.core.title_pairs import title_pairs
 from matcher.nets.text_siamese import TextSiamese
 
@@ -101,6 +103,18 @@ def test_a_stored_network_scores_as_the_trained_one(vectors, siamese):
     titles = TITLES[:10], TITLES[5:15]
 
     assert logits(stored, *titles) == pytest.approx(logits(siamese, *titles))
+
+
+def test_compiled_in_mixed_precision_it_gives_nearly_the_same_probabilities(
+    vectors, siamese, pairs
+):
+    with running_as(replace(gpu("pretended"), pair_batch=128)):
+        mixed = TextSiamese.from_arrays(vectors, siamese.to_arrays())
+    found, expected = (
+        expit(each.logits(pairs.titles, pairs.left, pairs.right)) for each in (mixed, siamese)
+    )
+
+    assert 0 < np.abs(found - expected).max() < 0.01
 
 
 def test_a_title_made_wrong_is_never_the_original(pairs):
