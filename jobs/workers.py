@@ -59,7 +59,7 @@ def own_helpers() -> Iterator[None]:
 
 
 @contextmanager
-def on_duty(*, queues: Sequence[str], processes: int) -> Iterator[None]:
+def on_duty(*, queues: Sequence[str], processes: int, device: str = "") -> Iterator[None]:
     """Be a worker: have processes for the queues' parts, and keep saying so."""
     name, leaving = f"{socket.gethostname()}:{os.getpid()}", threading.Event()
     # One process has the networks, so that they are loaded once and have the device to themselves.
@@ -69,7 +69,7 @@ def on_duty(*, queues: Sequence[str], processes: int) -> Iterator[None]:
         while True:
             try:
                 facts = {"queues": list(queues), "processes": processes, "seen_at": timezone.now()}
-                Worker.objects.update_or_create(name=name, defaults=facts)
+                Worker.objects.update_or_create(name=name, defaults=facts | {"device": device})
                 for queue in queues:
                     if Part.objects.filter(queue=queue, begun=False).exists():
                         crew.do_parts(queue)

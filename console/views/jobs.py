@@ -14,6 +14,7 @@ from jobs.models import Job
 from jobs.selectors import active_jobs, failed_jobs
 from jobs.services import retry_job
 from jobs.sweep import KEEP_JOBS
+from jobs.workers import live_workers
 
 PAGE_SIZE = 25
 MOST_LISTED = 50
@@ -32,6 +33,7 @@ def jobs(request: HttpRequest) -> HttpResponse:
             (job, (job.kind, job.payload) in again) for job in failed_jobs()[:MOST_LISTED]
         ],
         "page": Paginator(ended, PAGE_SIZE).get_page(request.GET.get("page")),
+        "workers": list(live_workers()),
         "days_kept": KEEP_JOBS.days,
     }
     polled = "HX-Request" in request.headers

@@ -7,6 +7,7 @@ should neither wait for that nor create a home.
 import click
 
 from sortiment.cli import (
+    benchmark,
     categories,
     engines,
     evaluate,
@@ -42,6 +43,7 @@ from sortiment.cli import (
         runs.automation,
         engines.score,
         evaluate.evaluate,
+        benchmark.benchmark,
         export.export,
         policies.policy,
         shadow.shadow,

@@ -46,6 +46,7 @@ def run_worker(queues: str, processes: str, scheduler: str = "beat") -> None:
     from sortiment.celery import app
 
     # isort: split
+    from encoders.devices import claim_device
     from jobs.workers import on_duty, usual_processes
 
     # Its advice on running as root names an option that this command does not have.
@@ -54,7 +55,9 @@ def run_worker(queues: str, processes: str, scheduler: str = "beat") -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     alone = ["--without-gossip", "--without-heartbeat", "--without-mingle"]
     beat = ["--beat"] if scheduler else []
-    with on_duty(queues=queues.split(","), processes=int(processes) or usual_processes()):
+    served = queues.split(",")
+    device = claim_device(wanted="gpu" in served)
+    with on_duty(queues=served, processes=int(processes) or usual_processes(), device=device):
         app.worker_main(["--quiet", "worker", *beat, "--queues", queues, *alone])
 
 
