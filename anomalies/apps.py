@@ -12,6 +12,7 @@ class AnomaliesConfig(AppConfig):
     def ready(self) -> None:
         from anomalies import triggers
         from anomalies.review import AnomalyQueue
+        from catalog.extent import sparingly
         from catalog.taxonomy.followers import register_follower
         from jobs import outbox
         from reviews.registry import register
@@ -20,7 +21,14 @@ class AnomaliesConfig(AppConfig):
             names.JOB,
             handler="anomalies.pipeline.run",
             label=_("Finding anomalies"),
-            pending=triggers.has_work,
+            queue="gpu",
+            pending=sparingly(triggers.has_work),
+        )
+        register_job(
+            names.FRESH_JOB,
+            handler="anomalies.pipeline.runs.run_fresh",
+            label=_("Checking new uploads"),
+            queue="gpu",
         )
         outbox.subscribe("anomalies", triggers.TOPICS, triggers.hear)
         register(AnomalyQueue())

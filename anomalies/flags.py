@@ -20,6 +20,8 @@ from jobs.outbox import publish
 from reviews.models import ReviewItem, Status
 from reviews.services import Proposal, propose, withdraw
 
+OFFERS_AT_ONCE = 2000
+
 
 class _Doubt(NamedTuple):
     offer: int
@@ -43,10 +45,13 @@ def key_of(offer: int, asked_before: int) -> str:
 class Keys:
     """An offer can be asked about many times, each under a key of its own, but one at a time."""
 
-    def __init__(self) -> None:
+    def __init__(self, offer_ids: Collection[int] | None = None) -> None:
         items = ReviewItem.objects.filter(kind=names.QUEUE, first_answer=None).exclude(
             status=Status.WITHDRAWN
         )
+        if offer_ids is not None:
+            # Items that an early version decided name their offer in the key alone.
+            items = items.filter(Q(first_offer__among=offer_ids) | Q(first_offer=None))
         self._decided: set[str] = set()
         self.open: dict[str, int] = {}
         for key, status in items.values_list("key", "status").iterator(BATCH_SIZE):
@@ -60,11 +65,19 @@ class Keys:
         return next(key for key in keys if key not in self._decided)
 
 
-@transaction.atomic
 def refresh_flags(offer_ids: Iterable[int] | None = None) -> None:
     """Open, update and withdraw the questions about these offers, or about all."""
+    if offer_ids is None:
+        doubts = _doubts(None, least=min(_thresholds(load_policies()).values()))
+        offer_ids = [*(doubt.offer for doubt in doubts), *Keys().open.values()]
+    # Curators wait for the lock, so it is let go between batches.
+    for batch in batches(sorted({int(pk) for pk in offer_ids}), OFFERS_AT_ONCE):
+        _refresh(set(batch))
+
+
+@transaction.atomic
+def _refresh(wanted: set[int]) -> None:
     lock(products.LOCK)
-    wanted = None if offer_ids is None else {int(pk) for pk in offer_ids}
     proposals, new_flags, ended = plan_flags(load_policies(), wanted)
     propose(kind=names.QUEUE, proposals=proposals)
     for batch in batches(new_flags):
@@ -73,9 +86,8 @@ def refresh_flags(offer_ids: Iterable[int] | None = None) -> None:
 
 
 def plan_flags(policies: PolicyBook, wanted: Collection[int] | None = None) -> FlagPlan:
-    own, settled, keys = own_category_ids(), settled_reasons(), Keys()
-    categories = [None, *Category.with_retired.values_list("pk", flat=True)]
-    flag_at = {category: policies.value("flag_at", category) for category in categories}
+    own, settled, keys = own_category_ids(), settled_reasons(wanted), Keys(wanted)
+    flag_at = _thresholds(policies)
 
     proposals, kept, new_flags = [], set(), []
     for doubt in _doubts(wanted, least=min(flag_at.values())):
@@ -97,6 +109,11 @@ def plan_flags(policies: PolicyBook, wanted: Collection[int] | None = None) -> F
         if key not in kept and (wanted is None or offer in wanted)
     }
     return FlagPlan(proposals, new_flags, ended)
+
+
+def _thresholds(policies: PolicyBook) -> dict[int | None, float]:
+    categories = [None, *Category.with_retired.values_list("pk", flat=True)]
+    return {category: policies.value("flag_at", category) for category in categories}
 
 
 def _priority(doubt: _Doubt, flag_at: float) -> float | None:

@@ -1,6 +1,6 @@
 """What the anomalies engine is called in the other packages' tables."""
 
-JOB = "anomalies"
+JOB, FRESH_JOB = "anomalies", "anomalies-fresh"
 QUEUE = "anomalies"
 FLAGGED_TOPIC = "offers.flagged"  # {"flags": [[offer id, reason], ...]}, newly sent to review
 CLASSIFIER = "category-classifier"

@@ -24,7 +24,7 @@ def place(offer: Offer, *, category_id: int | None, curator: User) -> dict[str, 
     # To hold it under a seller's own name would take that name into the tree.
     if stays and category_id in {None, *own_category_ids()}:
         return {}
-    keys, batch = Keys(), uuid4()
+    keys, batch = Keys([offer.pk]), uuid4()
     key = keys.next_for(offer.pk)
     question = Proposal(key, 0, 0, offer.category_id, {"offer": offer.pk}, (offer.pk,))
     verdict = Finding.STAYS if stays else Finding.MOVE

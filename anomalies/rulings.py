@@ -105,7 +105,7 @@ def set_reference(*, offer_id: int, curator: User, on: bool) -> None:
         )
         refresh_flags([offer_id])
     elif offer_id not in reference_offer_ids():
-        key = Keys().next_for(offer_id)
+        key = Keys([offer_id]).next_for(offer_id)
         suspicion = offer.assessment.suspicion if hasattr(offer, "assessment") else 0.0
         proposal = Proposal(
             key, suspicion, suspicion, offer.category_id, {"offer": offer_id}, (offer_id,)

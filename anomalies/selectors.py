@@ -1,6 +1,7 @@
 """What the engine, its pages and its exports read about flags and rulings."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from django.db.models import F, IntegerField, Q, QuerySet
@@ -23,7 +24,6 @@ __all__ = [
     "reference_offer_ids",
     "settled_reasons",
     "standing_rulings",
-    "unassessed",
     "unmapped_names",
 ]
 
@@ -60,10 +60,6 @@ def standing_rulings() -> QuerySet[Ruling]:
 def reference_offer_ids() -> list[int]:
     references = standing_rulings().filter(finding=Finding.REFERENCE, offer__photo_is_wrong=False)
     return list(dict.fromkeys(references.values_list("offer", flat=True)))
-
-
-def unassessed(offers: QuerySet[Offer]) -> QuerySet[Offer]:
-    return offers.filter(Q(assessment=None) | Q(assessment__revision__lt=F("revision")))
 
 
 def flagged(offers: QuerySet[Offer]) -> QuerySet[Offer]:
@@ -121,10 +117,12 @@ def _asked_about(items: QuerySet[ReviewItem]) -> QuerySet[ReviewItem, Any]:
     return items.order_by().values(offer=Cast(KT("payload__offer"), IntegerField()))
 
 
-def settled_reasons() -> dict[int, set[str]]:
-    """For each offer, the reasons for which it is not to be asked about again."""
+def settled_reasons(offer_ids: Collection[int] | None = None) -> dict[int, set[str]]:
+    """For these offers, or for all, the reasons for which each is not to be asked about again."""
     settled: dict[int, set[str]] = defaultdict(set)
     filings = standing_rulings().exclude(finding__in=(Finding.WRONG_PHOTO, Finding.WRONG_PRICE))
+    if offer_ids is not None:
+        filings = filings.filter(offer__among=offer_ids)
     for offer, finding, photo, photo_now, price, price_now in filings.values_list(
         "offer", "finding", "photo", "offer__photo", "price", "offer__price"
     ):

@@ -1,7 +1,9 @@
 """The engine's model versions, opened only as far as they are needed."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
+from typing import ClassVar
 
 from anomalies import names
 from anomalies.core.classifier import Classifier
@@ -14,16 +16,28 @@ from encoders.photo_vectors import PhotoVectors
 from encoders.store import load_word_vectors
 from modelstore.arrays import read_arrays
 from modelstore.models import ModelVersion
+from modelstore.selectors import active_version
 
 CLASSIFIER_FILE, DETECTORS_FILE, HEAD_FILE = "classifier.npz", "detectors.npz", "head.npz"
 MEMBERS = "members"
 
 
 class Encoders:
+    # The last that this process opened. They take seconds to load, and never change.
+    _kept: ClassVar["Encoders | None"] = None
+
     def __init__(self, titles: ModelVersion, kinds: ModelVersion | None) -> None:
         self._titles = titles
         self.versions = [titles, *([kinds] if kinds else [])]
         self.photos = PhotoVectors(kinds) if kinds else None
+
+    @classmethod
+    def of(cls, versions: Iterable[ModelVersion | None]) -> "Encoders":
+        by_kind = {version.kind: version for version in versions if version}
+        wanted = cls(by_kind[names.TITLE_MODEL], by_kind.get(names.KIND_MODEL))
+        if cls._kept is None or _identity(*cls._kept.versions) != _identity(*wanted.versions):
+            cls._kept = wanted
+        return cls._kept
 
     @cached_property
     def words(self) -> WordVectors:
@@ -41,11 +55,24 @@ class Encoders:
 class Models:
     """A classifier, with the ensemble and the weighing that were fitted beside it."""
 
-    def __init__(self, version: ModelVersion, encoders: Encoders | None = None) -> None:
+    _kept: ClassVar["Models | None"] = None
+
+    def __init__(self, version: ModelVersion) -> None:
         self.version = version
-        pins = {pin.kind: pin for pin in version.pins.all()}
-        self.encoders = encoders or Encoders(pins[names.TITLE_MODEL], pins.get(names.KIND_MODEL))
+        self.encoders = Encoders.of(version.pins.all())
         self.weighing = Weighing(version.statistics["weighing"])
+
+    @classmethod
+    def open(cls, version_id: int) -> "Models":
+        version = ModelVersion.objects.get(pk=version_id)
+        if cls._kept is None or _identity(cls._kept.version) != _identity(version):
+            cls._kept = cls(version)
+        return cls._kept
+
+    @classmethod
+    def active(cls) -> "Models | None":
+        version = active_version(names.CLASSIFIER)
+        return cls.open(version.pk) if version else None
 
     @cached_property
     def classifier(self) -> Classifier:
@@ -54,11 +81,21 @@ class Models:
     @cached_property
     def detectors(self) -> dict[int, tuple[CategoryDetectors, set[int]]]:
         """By category, with the offers that they were fitted on."""
-        parts: dict[int, Arrays] = defaultdict(dict)
-        for name, array in read_arrays(self.version, DETECTORS_FILE).items():
-            category, _, part = name.partition("/")
-            parts[int(category)][part] = array
+        parts = by_category(read_arrays(self.version, DETECTORS_FILE))
         return {
             category: (CategoryDetectors.from_arrays(arrays), set(arrays[MEMBERS].tolist()))
             for category, arrays in parts.items()
         }
+
+
+def by_category(arrays: Arrays) -> dict[int, Arrays]:
+    parts: dict[int, Arrays] = defaultdict(dict)
+    for name, array in arrays.items():
+        category, _, part = name.partition("/")
+        parts[int(category)][part] = array
+    return parts
+
+
+def _identity(*versions: ModelVersion) -> list[object]:
+    """A key alone may come again, in a database that was restored."""
+    return [(version.pk, version.created_at) for version in versions]

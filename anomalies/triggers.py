@@ -3,7 +3,7 @@
 from anomalies import names
 from anomalies.flags import refresh_flags
 from anomalies.models import Assessment
-from anomalies.selectors import unassessed
+from anomalies.work import request_fresh_run, unscored
 from catalog import pause, topics
 from catalog.bulk import batches
 from catalog.models import Offer
@@ -44,6 +44,8 @@ def hear(events: list[Event]) -> None:
     if ours:
         delay = SECONDS_FOR_MORE_ANSWERS if all(map(_is_answer, ours)) else 0
         request_job(kind=names.JOB, delay_seconds=delay)
+    if any(event.topic == topics.OFFERS_STORED and not _is_answer(event) for event in ours):
+        request_fresh_run()
 
 
 def _expire_prices(product_ids: list[int]) -> int:
@@ -67,7 +69,7 @@ def _restocked(events: list[Event]) -> list[int]:
 
 
 def has_work() -> bool:
-    return not pause.is_paused() and unassessed(Offer.objects.all()).exists()
+    return not pause.is_paused() and unscored(Offer.objects.all()).exists()
 
 
 def _concerns_us(event: Event) -> bool:

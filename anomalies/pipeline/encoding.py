@@ -43,7 +43,7 @@ def fitting_encoders(
     except NoWeights as error:
         progress.note(f"{error} The search for anomalies goes on without photos.")
         kinds = None
-    return Encoders(titles, kinds)
+    return Encoders.of([titles, kinds])
 
 
 def _fitting_kind_siamese(

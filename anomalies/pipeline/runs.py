@@ -1,82 +1,50 @@
-"""One run: train what is behind, assess what changed, and bring the queue into line."""
-
-import hashlib
-from collections.abc import Sequence
-
-from django.db import transaction
-from django.db.models import Exists, F, OuterRef
+"""One run: train what is behind, score what changed, and bring the queue into line."""
 
 from anomalies import names
 from anomalies.flags import refresh_flags
-from anomalies.models import Assessment
-from anomalies.pipeline.assessing import FIELDS, PRICE_FIELDS, assess, assess_prices
-from anomalies.pipeline.reading import load_goods, pictured, tree_edits
+from anomalies.pipeline.scoring import score_offers
 from anomalies.pipeline.training import current_models
-from anomalies.selectors import own_category_ids, settled_reasons, unassessed
-from catalog import products
-from catalog.bulk import batches, insert_rows, update_rows
+from anomalies.selectors import own_category_ids
+from anomalies.stored_models import Models
+from anomalies.work import fresh_offers, request_fresh_run, unscored
 from catalog.models import Offer
 from catalog.pause import unless_paused
+from catalog.small_uploads import running_since
 from encoders.prints import mark_placeholders, take_prints
-from jobs.locks import lock
 from jobs.progress import Progress
+from jobs.services import request_job
 from modelstore.training_requests import reports_training
-
-OFFERS_AT_ONCE = 2000
 
 
 @unless_paused
 @reports_training(names.CLASSIFIER)
 def run(*, progress: Progress, afresh: bool = False) -> None:
+    offers = Offer.objects.all()
+    if unscored(offers).exists():
+        request_fresh_run()
     take_prints(progress)
-    mark_placeholders(unassessed(Offer.objects.all()))
+    mark_placeholders(unscored(offers))
     outside_tree = own_category_ids()
     models = current_models(outside_tree, progress, afresh=afresh)
-    grounds = models and models.version.pk, sorted(outside_tree), *tree_edits()
-    scored_under = hashlib.sha256(repr(grounds).encode()).hexdigest()
+    scored = score_offers(offers, models, outside_tree, progress)
+    refresh_flags()
+    if not scored:
+        progress.note(names.NOTHING_TO_DO)
 
-    assessed = Assessment.objects.filter(scored_under=scored_under)
-    current = assessed.filter(revision=F("offer__revision"))
-    behind = Offer.objects.exclude(pk__in=current.values("offer"))
-    same_content = assessed.filter(content_revision=F("offer__revision") - F("offer__repricings"))
-    # By category, so that a batch meets few categories' detectors.
-    waiting = list(
-        behind.order_by("category", "pk")
-        .annotate(repriced=Exists(same_content.filter(offer=OuterRef("pk"))))
-        .values_list("pk", "revision", F("revision") - F("repricings"), "repriced")
-    )
-    if not waiting:
-        refresh_flags()
+
+@unless_paused
+def run_fresh(*, progress: Progress) -> None:
+    """Beside a long run, check the offers of small uploads with the models that there are."""
+    models = Models.active()
+    if not (models and running_since(names.JOB) and (offer_ids := fresh_offers())):
         progress.note(names.NOTHING_TO_DO)
         return
-    if models and models.encoders.photos:
-        models.encoders.photos.encode_missing(
-            list(pictured(behind).values_list("photo", flat=True)), progress
-        )
-    settled = settled_reasons()
-    progress.stage("Assessing offers", len(waiting))
-    for repriced in (False, True):
-        for batch in batches((row for row in waiting if row[3] == repriced), OFFERS_AT_ONCE):
-            states = {row[0]: (*row[1:3], scored_under) for row in batch}
-            goods = load_goods(list(states), outside_tree)
-            if repriced and models:
-                fields, rows = PRICE_FIELDS, assess_prices(goods, models, settled)
-            else:
-                fields, rows = FIELDS, assess(goods, models, settled)
-            pairs = zip(goods, rows, strict=True)
-            _store(fields, {each.id: (*states[each.id], *values) for each, values in pairs})
-            progress.advance(len(batch))
-    refresh_flags()
-
-
-@transaction.atomic
-def _store(assessed: Sequence[str], rows: dict[int, tuple[object, ...]]) -> None:
-    lock(products.LOCK)
-    stored = dict(Assessment.objects.filter(offer__in=rows).values_list("offer", "pk"))
-    fields = ["revision", "content_revision", "scored_under", *assessed]
-    update_rows(Assessment, fields, ((stored[offer], *rows[offer]) for offer in stored))
-    insert_rows(
-        Assessment,
-        ["offer_id", *fields],
-        ((offer, *rows[offer]) for offer in rows if offer not in stored),
-    )
+    offers = Offer.objects.filter(pk__among=offer_ids)
+    take_prints(progress, offers)
+    mark_placeholders(offers)
+    try:
+        score_offers(offers, models, own_category_ids(), progress)
+    finally:
+        # The long run may have passed these offers already, with newer models.
+        request_job(kind=names.JOB)
+    refresh_flags(offer_ids)

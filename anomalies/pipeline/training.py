@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-from collections import defaultdict
 from collections.abc import Collection
 
 import numpy as np
@@ -10,15 +9,13 @@ from django.db.models import Count
 
 from anomalies import names
 from anomalies.core.classifier import Classifier
-from anomalies.core.detectors import CategoryDetectors, with_common_scales
-from anomalies.core.goods import Arrays, Ints, prefixed
 from anomalies.core.learning import choose_examples, fit_classifier
-from anomalies.core.title_vectors import title_vectors
 from anomalies.pipeline.answers import Answers, held_out_figures, learn_weighing
 from anomalies.pipeline.encoding import fitting_encoders
+from anomalies.pipeline.ensemble import fit_detectors
 from anomalies.pipeline.reading import filed_offers, load_goods, photo_rows, pictured, tree_edits
-from anomalies.stored_models import CLASSIFIER_FILE, DETECTORS_FILE, MEMBERS, Encoders, Models
-from catalog.bulk import batches
+from anomalies.stored_models import CLASSIFIER_FILE, DETECTORS_FILE, Encoders, Models
+from anomalies.work import request_fresh_run
 from catalog.models import Category
 from catalog.selectors import suspended_sellers
 from jobs.progress import Progress
@@ -29,7 +26,6 @@ from modelstore.models import ModelVersion
 GROWTH_STEP = 1.25
 # A new category is learned as soon as it has this many offers, whatever the catalog's growth.
 WORTH_LEARNING = 5
-MOST_FITTED_PER_CATEGORY = 10_000
 MOST_GATE_EXAMPLES = 1000
 
 
@@ -37,8 +33,7 @@ def current_models(
     outside_tree: Collection[int], progress: Progress, *, afresh: bool = False
 ) -> Models | None:
     """The active models, after training those that are missing or behind."""
-    version = selectors.active_version(names.CLASSIFIER)
-    active = Models(version) if version else None
+    active = Models.active()
     filed = filed_offers(outside_tree)
     sizes = dict(filed.values_list("category").annotate(size=Count("pk")).order_by("category"))
     if not sizes or (selectors.is_held(names.CLASSIFIER) and not afresh):
@@ -62,7 +57,7 @@ def current_models(
         fingerprint, encoders, answers, active, outside_tree, progress
     )
     if (
-        candidate == version
+        (active and candidate == active.version)
         or candidate.status == ModelVersion.Status.REFUSED
         or not services.activate(candidate)
     ):
@@ -71,7 +66,8 @@ def current_models(
         f"Version {candidate.number} of the category classifier is active, "
         f"trained on {len(answers.rulings):,} answers."
     )
-    return Models(candidate, encoders)
+    request_fresh_run()
+    return Models.open(candidate.pk)
 
 
 def _train(
@@ -109,7 +105,7 @@ def _train(
         weighing=weighing,
     )
     verdict = _judge(classifier, encoders, active, answers, outside_tree)
-    detectors = _fit_detectors(ids, categories, encoders, answers, outside_tree, progress)
+    detectors = fit_detectors(ids, categories, encoders, answers.references, outside_tree, progress)
     version = services.save_version(
         kind=names.CLASSIFIER,
         file_format="category-classifier/1",
@@ -137,48 +133,6 @@ def _train(
         progress.note(f"{version} was refused. {verdict.reason}")
         version.refresh_from_db()
     return version
-
-
-def _fit_detectors(
-    ids: Ints,
-    categories: Ints,
-    encoders: Encoders,
-    answers: Answers,
-    outside_tree: Collection[int],
-    progress: Progress,
-) -> Arrays:
-    members: dict[int, list[int]] = defaultdict(list)
-    for at in np.random.default_rng(0).permutation(len(ids)).tolist():
-        offer, fitted = int(ids[at]), members[int(categories[at])]
-        if len(fitted) < MOST_FITTED_PER_CATEGORY or offer in answers.references:
-            fitted.append(offer)
-    progress.stage("Fitting each category's detectors", len(members))
-    detectors = {}
-    # Small categories are read and encoded many at a time.
-    for batch in batches(
-        sorted(members), max(1, MOST_FITTED_PER_CATEGORY * len(members) // len(ids))
-    ):
-        goods = load_goods(
-            [offer for category in batch for offer in members[category]], outside_tree
-        )
-        text = title_vectors(encoders.words, [each.title for each in goods])
-        filed_in = np.array([each.category for each in goods])
-        for category in batch:
-            rows = np.flatnonzero(filed_in == category)
-            inside = [goods[row] for row in rows]
-            detectors[category] = CategoryDetectors.fit(
-                text=text[rows],
-                photos=photo_rows(inside, encoders.photos),
-                references=np.array([each.id in answers.references for each in inside], bool),
-                similarity=encoders.kind_head,
-            )
-            progress.advance()
-    arrays: Arrays = {}
-    for category, scaled in zip(detectors, with_common_scales([*detectors.values()]), strict=True):
-        arrays |= prefixed(
-            str(category), scaled.to_arrays() | {MEMBERS: np.array(members[category])}
-        )
-    return arrays
 
 
 def _judge(

@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 import numpy as np
 from django.db import transaction
 
+from catalog.small_uploads import MOST_FRESH_OFFERS
 from jobs.progress import Progress
 from matcher.audits import audit_results
 from matcher.core.automation import Automation
@@ -25,7 +26,7 @@ from matcher.pipeline.scoring import score_pairs
 from matcher.pipeline.storing import store_pairs
 from matcher.pipeline.training import train
 from matcher.stored_models import Models
-from matcher.work import MOST_FRESH_OFFERS, request_fresh_run, scored_among
+from matcher.work import request_fresh_run, scored_among
 
 
 def scoring_grounds(models: Models, material: Material) -> str:

@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from catalog.pause import unless_paused
 from catalog.products import Cause
+from catalog.small_uploads import running_since
 from jobs.progress import Progress
 from jobs.services import request_job
 from matcher import names
@@ -13,7 +14,7 @@ from matcher.pipeline.grouping import group_offers
 from matcher.pipeline.material import Material, is_behind
 from matcher.pipeline.rescoring import score_catalog, score_neighbourhoods, scoring_grounds
 from matcher.stored_models import Models
-from matcher.work import request_fresh_run, run_under_way
+from matcher.work import request_fresh_run
 from modelstore.training_requests import reports_training
 
 
@@ -40,7 +41,9 @@ def run(*, progress: Progress, afresh: bool = False) -> None:
 def run_fresh(*, progress: Progress) -> None:
     """Beside a long run, match the offers of small uploads with the models that there are."""
     models = Models.active()
-    changes = notice_fresh_offers(_cause(), progress) if models and run_under_way() else None
+    changes = (
+        notice_fresh_offers(_cause(), progress) if models and running_since(names.JOB) else None
+    )
     if not models or not changes or not len(changes.offer_ids):
         progress.note(names.NOTHING_TO_DO)
         return

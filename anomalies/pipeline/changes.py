@@ -1,0 +1,45 @@
+"""Which offers changed since they were scored, or were scored on other grounds."""
+
+import hashlib
+from collections.abc import Collection
+from typing import NamedTuple
+
+from django.db.models import Exists, F, OuterRef, QuerySet
+
+from anomalies.models import Assessment
+from anomalies.pipeline.reading import tree_edits
+from anomalies.stored_models import Models
+from catalog.models import Offer
+
+
+class Change(NamedTuple):
+    offer: int
+    revision: int
+    content_revision: int
+    only_repriced: bool
+
+
+def scoring_grounds(models: Models | None, outside_tree: Collection[int]) -> str:
+    grounds = models and models.version.pk, sorted(outside_tree), *tree_edits()
+    return hashlib.sha256(repr(grounds).encode()).hexdigest()
+
+
+def behind(offers: QuerySet[Offer], grounds: str) -> QuerySet[Offer]:
+    current = _assessment(grounds).filter(revision=OuterRef("revision"))
+    return offers.filter(~Exists(current))
+
+
+def notice_changes(offers: QuerySet[Offer], grounds: str) -> list[Change]:
+    """By category, so that a batch meets few categories' detectors."""
+    same_content = _assessment(grounds).filter(content_revision=OuterRef("content"))
+    rows = (
+        behind(offers, grounds)
+        .annotate(content=F("revision") - F("repricings"), repriced=Exists(same_content))
+        .order_by("category", "pk")
+        .values_list("pk", "revision", "content", "repriced")
+    )
+    return list(map(Change._make, rows))
+
+
+def _assessment(grounds: str) -> QuerySet[Assessment]:
+    return Assessment.objects.filter(offer=OuterRef("pk"), scored_under=grounds)

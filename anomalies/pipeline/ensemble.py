@@ -1,0 +1,76 @@
+"""Fits each category's detectors, in parts that the workers share."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+import numpy as np
+
+from anomalies.core.detectors import CategoryDetectors, with_common_scales
+from anomalies.core.goods import Arrays, Ints, prefixed
+from anomalies.core.title_vectors import title_vectors
+from anomalies.pipeline.reading import load_goods, photo_rows
+from anomalies.stored_models import MEMBERS, Encoders, by_category
+from catalog.bulk import batches
+from jobs.parts import share
+from jobs.progress import Progress
+from modelstore.models import ModelVersion
+
+MOST_FITTED_PER_CATEGORY = 10_000
+
+
+def fit_detectors(
+    ids: Ints,
+    categories: Ints,
+    encoders: Encoders,
+    references: Collection[int],
+    outside_tree: Collection[int],
+    progress: Progress,
+) -> Arrays:
+    members: dict[int, list[int]] = defaultdict(list)
+    for at in np.random.default_rng(0).permutation(len(ids)).tolist():
+        offer, fitted = int(ids[at]), members[int(categories[at])]
+        if len(fitted) < MOST_FITTED_PER_CATEGORY or offer in references:
+            fitted.append(offer)
+    progress.stage("Fitting each category's detectors", len(members))
+    # Small categories are read and encoded many at a time.
+    at_once = max(1, MOST_FITTED_PER_CATEGORY * len(members) // len(ids))
+    pieces = list(batches(sorted(members), at_once))
+    parts = (
+        {"categories": np.array(piece), "offers": np.concatenate([members[c] for c in piece])}
+        for piece in pieces
+    )
+    common = {
+        "encoders": np.array([version.pk for version in encoders.versions]),
+        "references": np.array(sorted(references), np.int64),
+        "outside_tree": np.array(sorted(outside_tree), np.int64),
+    }
+    detectors = {}
+    for result, piece in zip(share(_fit_part, parts, common=common), pieces, strict=True):
+        found = by_category(result)
+        detectors |= {each: CategoryDetectors.from_arrays(found[each]) for each in piece}
+        progress.advance(len(piece))
+    arrays: Arrays = {}
+    for category, scaled in zip(detectors, with_common_scales([*detectors.values()]), strict=True):
+        arrays |= prefixed(
+            str(category), scaled.to_arrays() | {MEMBERS: np.array(members[category])}
+        )
+    return arrays
+
+
+def _fit_part(given: Arrays) -> Arrays:
+    encoders = Encoders.of(ModelVersion.objects.filter(pk__in=given["encoders"].tolist()))
+    goods = load_goods(given["offers"].tolist(), set(given["outside_tree"].tolist()))
+    text = title_vectors(encoders.words, [each.title for each in goods])
+    filed_in = np.array([each.category for each in goods])
+    is_reference = np.isin([each.id for each in goods], given["references"])
+    arrays: Arrays = {}
+    for category in given["categories"].tolist():
+        rows = np.flatnonzero(filed_in == category)
+        detectors = CategoryDetectors.fit(
+            text=text[rows],
+            photos=photo_rows([goods[row] for row in rows], encoders.photos),
+            references=is_reference[rows],
+            similarity=encoders.kind_head,
+        )
+        arrays |= prefixed(str(category), detectors.to_arrays())
+    return arrays

@@ -1,0 +1,72 @@
+"""Brings offers' assessments up to date, in parts that the workers share."""
+
+import json
+from collections.abc import Collection
+
+import numpy as np
+from django.db.models import QuerySet
+
+from anomalies.pipeline.assessing import FIELDS, PRICE_FIELDS, assess, assess_prices
+from anomalies.pipeline.changes import behind, notice_changes, scoring_grounds
+from anomalies.pipeline.reading import load_goods, pictured
+from anomalies.pipeline.storing import store_assessments
+from anomalies.selectors import settled_reasons
+from anomalies.stored_models import Models
+from catalog.bulk import batches
+from catalog.models import Offer
+from jobs.arrays import Arrays
+from jobs.parts import share
+from jobs.progress import Progress
+
+OFFERS_PER_PART = 2000
+
+
+def score_offers(
+    offers: QuerySet[Offer],
+    models: Models | None,
+    outside_tree: Collection[int],
+    progress: Progress,
+) -> int:
+    """Score those that are behind, and return their number."""
+    grounds = scoring_grounds(models, outside_tree)
+    if not (changes := notice_changes(offers, grounds)):
+        return 0
+    if models and models.encoders.photos:
+        photos = pictured(behind(offers, grounds)).values_list("photo", flat=True)
+        models.encoders.photos.encode_missing(list(photos), progress)
+
+    progress.stage("Assessing offers", len(changes))
+    pieces = [
+        (sorted(batch), bool(models and repriced))
+        for repriced in (False, True)
+        for batch in batches((c for c in changes if c.only_repriced == repriced), OFFERS_PER_PART)
+    ]
+    parts = (
+        {"offers": np.array([change.offer for change in piece]), "prices": np.array(prices)}
+        for piece, prices in pieces
+    )
+    common = {
+        "version": np.array(models.version.pk if models else 0),
+        "outside_tree": np.array(sorted(outside_tree), np.int64),
+    }
+    results = share(_score_part, parts, queue="gpu", common=common)
+    for result, (piece, prices) in zip(results, pieces, strict=True):
+        scored = zip(piece, json.loads(result["rows"].tobytes()), strict=True)
+        store_assessments(
+            PRICE_FIELDS if prices else FIELDS,
+            {c.offer: (c.revision, c.content_revision, grounds, *row) for c, row in scored},
+        )
+        progress.advance(len(piece))
+    return len(changes)
+
+
+def _score_part(given: Arrays) -> Arrays:
+    offer_ids = given["offers"].tolist()
+    models = Models.open(int(given["version"])) if given["version"] else None
+    goods = load_goods(offer_ids, set(given["outside_tree"].tolist()))
+    settled = settled_reasons(offer_ids)
+    if models and given["prices"]:
+        rows = assess_prices(goods, models, settled)
+    else:
+        rows = assess(goods, models, settled)
+    return {"rows": np.frombuffer(json.dumps(rows).encode(), np.uint8)}
