@@ -165,6 +165,8 @@ class Photo(models.Model):
     sha256 = models.CharField(max_length=64, unique=True)
     width = models.PositiveSmallIntegerField()
     height = models.PositiveSmallIntegerField()
+    # When the clean-up first found that nothing names it.
+    unused_since = models.DateTimeField(null=True, blank=True)
 
     def __str__(self) -> str:
         return self.sha256

@@ -3,6 +3,7 @@ from django.utils import timezone
 from django.utils.translation import pgettext_lazy
 
 from jobs.registry import KINDS
+from jobs.tracing import REQUEST_ID_LENGTH, current_request_id
 
 
 class Job(models.Model):
@@ -23,6 +24,9 @@ class Job(models.Model):
     total = models.PositiveBigIntegerField(null=True)
     note = models.TextField(blank=True)
     error = models.TextField(blank=True)
+    request_id = models.CharField(
+        max_length=REQUEST_ID_LENGTH, blank=True, default=current_request_id, db_default=""
+    )
     created_at = models.DateTimeField(default=timezone.now)
     run_after = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True)

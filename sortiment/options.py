@@ -21,6 +21,21 @@ def log_level() -> str:
     return level.upper() or "WARNING"
 
 
+def log_format() -> str:
+    known = ("text", "json")
+    name = _read("SORTIMENT_LOG_FORMAT", lambda text: text.lower() in known, like="text or json")
+    return name.lower() or "text"
+
+
+def metrics_token() -> str:
+    token = os.environ.get("SORTIMENT_METRICS_TOKEN", "").strip()
+    if token and not re.fullmatch(r"[!-~]{16,}", token):
+        raise ImproperlyConfigured(
+            "SORTIMENT_METRICS_TOKEN must be 16 or more letters, digits or signs, without spaces."
+        )
+    return token
+
+
 def api_rate() -> str:
     return _rate("SORTIMENT_API_RATE") or "1200/minute"
 

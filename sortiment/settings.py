@@ -47,6 +47,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "sortiment.operations.requests.observe_requests",
     "django.middleware.security.SecurityMiddleware",
     "access.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -193,14 +194,22 @@ SPECTACULAR_SETTINGS = {
     ],
 }
 
+METRICS_TOKEN = options.metrics_token()
+
+LOG_FORMAT = options.log_format()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "text": {"()": "sortiment.logs.TextFormatter"},
+        "json": {"()": "sortiment.logs.JsonFormatter"},
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
     "root": {"handlers": ["stderr"], "level": options.log_level()},
     "loggers": {
         "axes": {"level": "ERROR"},
+        # At INFO it reports every wake-up and sweep.
+        "celery": {"level": "WARNING" if options.log_level() == "INFO" else "NOTSET"},
         "django": {"level": "ERROR"},
         "requests_hardened": {"level": "ERROR"},  # a refused address is noted on its offer
         # A request under an unknown host name is answered with 400, and is no fault of ours.

@@ -2,13 +2,15 @@ from django.urls import include, path, re_path
 
 from access import api_reference
 from access.api import unknown_endpoint
-from sortiment.health import health
+from sortiment.health import health, metrics, ready
 
 urlpatterns = [
     # Tried in order, so what is asked most comes first.
     path("health", health, name="health"),
     path("api/v1/", include("recall.api.urls")),
     path("api/v1/", include("publishing.api.urls")),
+    path("ready", ready, name="ready"),
+    path("metrics", metrics, name="metrics"),
     path("", include("access.urls")),
     path("", include("console.urls")),
     path("", include("console.people_urls")),

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from catalog import limits
 from catalog.models import Seller
+from jobs.tracing import REQUEST_ID_LENGTH, current_request_id
 
 
 def stored_name(upload: "Upload", sent_name: str) -> str:
@@ -59,6 +60,9 @@ class Upload(models.Model):
     # Only where `report` is too short to list every refused row and warning.
     long_report = models.FileField(blank=True)
     error = models.TextField(blank=True)
+    request_id = models.CharField(
+        max_length=REQUEST_ID_LENGTH, blank=True, default=current_request_id, db_default=""
+    )
     created_at = models.DateTimeField(default=timezone.now)
     # Its place among the seller's requests. A dry run arrives anew when it is confirmed.
     arrived_at = models.DateTimeField(default=timezone.now)

@@ -28,11 +28,13 @@ output_option = click.option(
 def set_up_django() -> None:
     import django
     from django.apps import apps
+    from django.conf import settings
 
     if not apps.ready:
         django.setup()
-        for handler in logging.getLogger().handlers:
-            handler.setFormatter(BriefFormatter())
+        if settings.LOG_FORMAT == "text":
+            for handler in logging.getLogger().handlers:
+                handler.setFormatter(BriefFormatter())
 
 
 def open_installation() -> TerminalProgress:

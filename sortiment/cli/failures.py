@@ -5,12 +5,15 @@ import traceback
 
 from jobs.errors import Refused
 from sortiment.home import open_home, private_file
+from sortiment.logs import without_secrets
 
 
 class BriefFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         error = record.exc_info[1] if record.exc_info else None
-        return f"Warning: {record.getMessage()}" + (f". {explain(error)}" if error else "")
+        label = "Warning: " if record.levelno >= logging.WARNING else ""
+        cause = f". {explain(error)}" if error else ""
+        return without_secrets(f"{label}{record.getMessage()}{cause}")
 
 
 def explain(error: BaseException) -> str:
@@ -39,7 +42,8 @@ def explain(error: BaseException) -> str:
 def _keep_traceback(error: BaseException) -> str:
     try:
         path = private_file(open_home() / "last-error.txt")
-        path.write_text("".join(traceback.format_exception(error)), errors="replace")
+        details = without_secrets("".join(traceback.format_exception(error)))
+        path.write_text(details, errors="replace")
     except OSError:
         return ""
     return f" (details in {path})"

@@ -129,7 +129,7 @@ def web(host: str, port: int, processes: int) -> None:
         supervisor.start_web(port, host=host, processes=processes)
         # Unlike `serve`, it shows no password: what it prints ends up in logs.
         if not User.objects.exists():
-            say("Nobody can sign in yet. Add an admin: sortiment user add NAME --admin")
+            say("Nobody can sign in yet. Add an admin: sortiment user add NAME --role admin")
         say(f"The web server is listening on {host}, port {port}. Ctrl-C stops it.")
         connection.close()
         supervisor.watch()

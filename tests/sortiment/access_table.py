@@ -54,6 +54,8 @@ DOCUMENTATION = everyone(200) | {"anonymous": 401, "revoked key": 401}
 
 ACCESS = {
     "health": {"get": everyone(200)},
+    "ready": {"get": everyone(200)},
+    "metrics": {"get": everyone(404)},
     "sign-in": {"get": signed_in(302) | each(("anonymous", *KEYS), 200), "post": everyone(302)},
     "sign-out": {"post": signed_in(302)},
     "change-password": {"get": signed_in(200), "post": signed_in(302)},
