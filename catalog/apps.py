@@ -9,7 +9,7 @@ class CatalogConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from catalog import import_records, taxonomy
+        from catalog import import_records, search_index, taxonomy
         from catalog.photos.work import JOB, has_due_photos
         from catalog.selectors import with_a_price_due
         from catalog.taxonomy import refiling
@@ -25,6 +25,12 @@ class CatalogConfig(AppConfig):
             handler="catalog.taxonomy.refiling.refile_offers",
             label=_("Refiling offers"),
             pending=refiling.has_work,
+        )
+        register_job(
+            search_index.JOB,
+            handler="catalog.search_index.extend_index",
+            label=_("Indexing the catalog"),
+            pending=search_index.has_work,
         )
         register_job(
             "sales",

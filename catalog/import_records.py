@@ -9,11 +9,13 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from django.db import transaction
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
-from catalog import limits
+from catalog import limits, topics
 from catalog.models import Import, ImportPart, Move
+from jobs import outbox
 from jobs.errors import Refused
 
 if TYPE_CHECKING:
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 # docs/taking-back.md states this.
 REVERTIBLE_FOR = timedelta(days=30)
 REVERT_JOB = "import-reverts"
+# An import that has stored no batch for so long is taken for dead.
+ABANDONED_AFTER = timedelta(minutes=5)
 _BLOCK = 1 << 20
 
 
@@ -43,7 +47,10 @@ class Origin(NamedTuple):
 def new_record(
     source: "Source | list[Row]", origin: Origin | None, *, kind: str, seller: str | None
 ) -> Import:
-    """Unsaved until it has a part. Refuses the very file of an import that was reverted."""
+    """Unsaved until it has a part. Refuses the very file of an import that was reverted.
+
+    An upload that is tried again goes on with its record.
+    """
     origin = origin or Origin(file_name=source.name if isinstance(source, Path) else "")
     fingerprint = "" if isinstance(source, list) else _fingerprint(source, seller or "")
     reverted = _recent().filter(fingerprint=fingerprint).exclude(revert_ordered_at=None)
@@ -55,6 +62,8 @@ def new_record(
             else "ask an admin to allow this one again"
         )
         raise Refused(f"This very file was reverted on {day}. Send a corrected one, or {advice}.")
+    if begun := record_of(origin.reference):
+        return begun
     return Import(
         kind=kind,
         channel=origin.channel,
@@ -73,6 +82,39 @@ def add_part(record: Import, kind: str, entries: Sequence[Any]) -> None:
             record.save()
         text = json.dumps(entries, default=str, separators=(",", ":"), check_circular=False)
         record.parts.create(kind=kind, size=len(entries), entries=text)
+
+
+def record_of(reference: str) -> Import | None:
+    return Import.objects.filter(reference=reference).first() if reference else None
+
+
+@transaction.atomic
+def end_storing(record: Import) -> None:
+    """Tell the engines of all that it has stored."""
+    record.storing_at = None
+    # The row lock keeps two from announcing the same offers.
+    Import.objects.filter(pk=record.pk).update(storing_at=None)
+    for news in record.held_news.order_by("pk").iterator(chunk_size=10):
+        outbox.publish(topics.OFFERS_STORED, {"offer_ids": news.offer_ids})
+    record.held_news.all().delete()
+
+
+def give_up(reference: str) -> str:
+    """End an upload's import that keeps failing. Returns what its sender is told of the offers."""
+    record = record_of(reference)
+    if record:
+        end_storing(record)
+    stored = record.created + record.updated + record.withdrawn if record else 0
+    return f"only {stored:,} of its changes were stored" if stored else "nothing was stored"
+
+
+def unfinished_imports() -> QuerySet[Import]:
+    """Those of which only some batches are stored."""
+    return Import.objects.exclude(storing_at=None)
+
+
+def abandoned_imports() -> QuerySet[Import]:
+    return Import.objects.filter(storing_at__lt=timezone.now() - ABANDONED_AFTER)
 
 
 def last_move() -> int:
@@ -110,7 +152,7 @@ def expired_parts() -> QuerySet[ImportPart]:
 
 
 def has_work() -> bool:
-    return unfinished_reverts().exists() or expired_parts().exists()
+    return any(rows().exists() for rows in (unfinished_reverts, abandoned_imports, expired_parts))
 
 
 def _recent() -> QuerySet[Import]:

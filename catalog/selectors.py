@@ -1,21 +1,15 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from catalog import limits
 from catalog.bulk import batches, rows_matching
-from catalog.categories import SEPARATOR
-from catalog.choices import TITLES, in_force
-from catalog.models import Category, Offer, Product, Seller
-from catalog.text import searchable
+from catalog.models import Offer, Product, Seller
 
 OfferName = tuple[str, str]
 
 _NAME_FIELDS = ("seller_id", "external_id")
-_MOST_SEARCH_WORDS = 12
 
 
 def suspended_sellers() -> QuerySet[Seller, int]:
@@ -72,43 +66,3 @@ def product_offers(product: Product, *related: str) -> list[Offer]:
     """A product's offers, first the one that titles it unless a curator has."""
     offers = product.offers.select_related("seller", "category", *related)
     return list(offers.order_by("-seller__is_own", "pk"))
-
-
-def search_products(
-    query: str = "", *, category: Category | None = None, seller: Seller | None = None
-) -> QuerySet[Product]:
-    """Products with an offer that holds every word, those with the most offers first.
-
-    Words are sought in titles, brands, part numbers, barcodes and sellers' ids, without regard to
-    case, accents or hyphens; a product's id finds it too. Each result has `title`, `offer_count`
-    and `seller_count`.
-    """
-    query = query.replace("\0", " ").strip()[: limits.TITLE_LENGTH]
-    words = searchable(query).split()[:_MOST_SEARCH_WORDS]
-    wanted = Q(*(Q(search_text__contains=word) for word in words))
-    titles = in_force().filter(TITLES)
-    if words:
-        wanted |= Q(pk__in=titles.filter(wanted).values("offer"))
-    if query:
-        named = Product.objects.filter(public_id__iexact=query)
-        wanted |= Q(product__in=list(named.values_list(Coalesce("redirect_to", "pk"), flat=True)))
-    if category:
-        wanted &= Q(category=category) | Q(category__path__startswith=category.path + SEPARATOR)
-    if seller:
-        wanted &= Q(seller=seller)
-
-    offers = Offer.objects.filter(is_reverted=False)
-    own = offers.filter(product=OuterRef("pk"))
-    found = Q(pk__in=offers.filter(wanted).values("product")) if wanted else Exists(own)
-    return (
-        Product.objects.filter(found)
-        .annotate(
-            offer_count=Count("offers"),
-            seller_count=Count("offers__seller", distinct=True),
-            title=Coalesce(
-                Subquery(titles.filter(offer__product=OuterRef("pk")).values("title")[:1]),
-                Subquery(own.order_by("-seller__is_own", "pk").values("title")[:1]),
-            ),
-        )
-        .order_by("-offer_count", "pk")
-    )

@@ -3,6 +3,8 @@ from django.utils.translation import gettext_lazy as _
 
 from jobs.registry import register_job
 
+CENSUS_JOB = "census"
+
 
 class ConsoleConfig(AppConfig):
     name = "console"
@@ -17,6 +19,9 @@ class ConsoleConfig(AppConfig):
             handler="console.offer_files.import_files",
             label=_("Importing an admin’s file"),
             pending=offer_files.has_work,
+        )
+        register_job(
+            CENSUS_JOB, handler="console.census.take_census", label=_("Counting the catalog")
         )
         register_job(
             names.JOB,

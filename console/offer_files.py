@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from typing import Any, BinaryIO, cast
+from uuid import NAMESPACE_URL, uuid5
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
@@ -10,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from catalog import limits
+from catalog.import_records import give_up
 from catalog.models import Import
 from catalog.sellers import clean_seller_name
 from console.models import OfferFile
@@ -47,14 +49,12 @@ def import_files(*, progress: Progress) -> None:
         received.attempts += 1
         received.save(update_fields=["attempts"])
         stored_as = received.file.name
-        # The offers and the report commit together: a second run cannot call new offers unchanged.
-        with transaction.atomic():
-            try:
-                received.report = _import(received, progress)
-            except Refused as refusal:
-                received.error = str(refusal).replace("\0", "")
-            received.file, received.finished_at = "", timezone.now()
-            received.save()
+        try:
+            received.report = _import(received, progress)
+        except Refused as refusal:
+            received.error = str(refusal).replace("\0", "")
+        received.file, received.finished_at = "", timezone.now()
+        received.save()
         if stored_as:
             received.file.storage.delete(stored_as)
 
@@ -67,8 +67,10 @@ def _import(received: OfferFile, progress: Progress) -> dict[str, Any]:
     from catalog.feeds import open_feed
     from catalog.importing import OfferReport, Origin, Turn, import_offers
 
+    # By this, a second attempt finds what the first has stored.
+    reference = str(uuid5(NAMESPACE_URL, received.file.name or ""))
     if received.attempts > MAX_ATTEMPTS:
-        raise Refused("The import failed, and nothing was stored. The Jobs page has the cause.")
+        raise Refused(f"The import failed, and {give_up(reference)}. The Jobs page has the cause.")
     if not received.seller:
         stored = received.file.storage.open(received.file.name or "")
         with stored, open_feed(cast("BinaryIO", stored)) as feed:
@@ -80,7 +82,7 @@ def _import(received: OfferFile, progress: Progress) -> dict[str, Any]:
             seller=received.seller or None,
             turn=Turn(received.created_at),
             report=report,
-            origin=Origin(Import.Channel.CONSOLE, received.name),
+            origin=Origin(Import.Channel.CONSOLE, received.name, reference),
             progress=progress,
         )
     return {

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from typing import NamedTuple
 
 from django.db.models import Count, Min, Q, QuerySet
 from django.db.models.functions import TruncDate
@@ -17,6 +18,14 @@ from reviews.registry import queue_for, queues
 
 DAY, WEEK = timedelta(days=1), timedelta(days=7)
 DAYS_SHOWN = 28
+
+
+class Waiting(NamedTuple):
+    kind: str
+    total: int
+    new: int
+    old: int
+    oldest: datetime
 
 
 @dataclass(frozen=True)
@@ -59,25 +68,25 @@ def curators_decisions() -> QuerySet[Decision]:
     return given.exclude(verdict=UNDONE)
 
 
-def backlogs() -> list[Backlog]:
+def waiting() -> list[Waiting]:
     """Of the queues that are not clear, the longest first."""
     now = timezone.now()
-    waiting = ReviewItem.objects.filter(status=Status.OPEN, kind__in=[q.kind for q in queues()])
-    rows = list(
-        waiting.values_list("kind")
-        .annotate(
-            total=Count("pk"),
-            new=Count("pk", filter=Q(created_at__gt=now - DAY)),
-            old=Count("pk", filter=Q(created_at__lte=now - WEEK)),
-            oldest=Min("created_at"),
-        )
-        .order_by("-total", "kind")
+    items = ReviewItem.objects.filter(status=Status.OPEN, kind__in=[q.kind for q in queues()])
+    rows = items.values_list("kind").annotate(
+        total=Count("pk"),
+        new=Count("pk", filter=Q(created_at__gt=now - DAY)),
+        old=Count("pk", filter=Q(created_at__lte=now - WEEK)),
+        oldest=Min("created_at"),
     )
-    paces = _paces(now)
+    return [Waiting(*row) for row in rows.order_by("-total", "kind")]
+
+
+def backlogs(rows: list[Waiting]) -> list[Backlog]:
+    paces = _paces(timezone.now())
     found = []
     for kind, total, new, old, oldest in rows:
         by_age = new, total - new - old, old
-        bar = shares(by_age, rows[0][1])
+        bar = shares(by_age, rows[0].total)
         found.append(
             Backlog(kind, queue_name(kind), total, by_age, bar, oldest, paces.get(kind, 0))
         )

@@ -10,6 +10,7 @@ class MatcherConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
+        from catalog.extent import sparingly
         from catalog.revert_followers import register_follower
         from jobs import outbox
         from matcher import triggers
@@ -21,7 +22,7 @@ class MatcherConfig(AppConfig):
             handler="matcher.pipeline.run",
             label=_("Matching"),
             queue="gpu",
-            pending=triggers.has_work,
+            pending=sparingly(triggers.has_work),
         )
         register_job(
             names.FRESH_JOB,

@@ -10,6 +10,7 @@ class RecallConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
+        from catalog.extent import sparingly
         from jobs import outbox
         from recall import review, triggers
         from reviews.registry import register
@@ -19,7 +20,7 @@ class RecallConfig(AppConfig):
             handler="recall.pipeline.run",
             label=_("Building the tag network"),
             queue="gpu",
-            pending=triggers.has_work,
+            pending=sparingly(triggers.has_work),
         )
         outbox.subscribe("recall", triggers.TOPICS, triggers.hear)
         for queue in review.QUEUES:

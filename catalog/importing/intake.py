@@ -6,7 +6,8 @@ from catalog.importing.offer_rows import CleanRow, FileRules, clean_row
 from catalog.importing.offer_store import OfferStore
 from catalog.importing.report import OfferReport
 from catalog.importing.requests import Turn
-from catalog.models import Import, Seller
+from catalog.importing.storing import Storing
+from catalog.models import Seller
 from catalog.photos.local import LocalPhoto
 from catalog.tables import Row
 from catalog.text import fold, quoted
@@ -28,7 +29,7 @@ class Intake:
         turn: Turn,
         *,
         dry_run: bool,
-        record: Import | None = None,
+        storing: Storing | None = None,
     ) -> None:
         self._rules = rules
         self._photos = photos
@@ -39,7 +40,7 @@ class Intake:
             dry_run=dry_run,
             turn=turn,
             local_photos=photos,
-            record=record,
+            storing=storing,
         )
         self._first_rows: dict[str, dict[str, int]] = defaultdict(dict)
         names = () if rules.only_seller else Seller.objects.values_list("name", flat=True)

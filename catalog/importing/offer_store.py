@@ -10,8 +10,9 @@ from catalog.importing.offer_rows import CleanRow
 from catalog.importing.offer_writer import OfferWriter
 from catalog.importing.report import OfferReport
 from catalog.importing.requests import Turn
+from catalog.importing.storing import Storing
 from catalog.importing.strays import Strays
-from catalog.models import Import, ImportPart
+from catalog.models import ImportPart
 from catalog.photos.local import LocalPhoto
 from catalog.selectors import OfferName, offer_values_by_name
 from jobs.locks import lock
@@ -31,9 +32,10 @@ class OfferStore:
         dry_run: bool,
         turn: Turn,
         local_photos: Mapping[str, LocalPhoto],
-        record: Import | None = None,
+        storing: Storing | None = None,
     ) -> None:
-        self._record = record
+        self._storing = storing
+        self._record = storing.record if storing else None
         self._report = report
         self._partial = partial
         self._turn = turn
@@ -44,6 +46,16 @@ class OfferStore:
     def store(self, rows: Sequence[CleanRow]) -> dict[OfferName, str]:
         """Return why some rows are refused. Others may gain warnings."""
         self._strays.warn(rows)
+        if not (self._storing and self._storing.is_batched):
+            return self._store(rows)
+        news = self._storing.record.held_news
+        self._writer = OfferWriter(
+            self._turn.arrival, self._local_photos, lambda ids: news.create(offer_ids=ids)
+        )
+        with self._storing.batch():
+            return self._store(rows)
+
+    def _store(self, rows: Sequence[CleanRow]) -> dict[OfferName, str]:
         names = [(row.seller, row.offer.external_id) for row in rows]
         known = offer_values_by_name(names, "pk", "digest", "withdrawn_at")
         refused: dict[OfferName, str] = {}

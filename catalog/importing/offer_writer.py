@@ -1,13 +1,13 @@
 """Writing new and changed offers, touching no more of each than its change needs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from operator import attrgetter
 from typing import Any
 
 from django.utils import timezone
 
-from catalog import products, topics
+from catalog import products, search_index, topics
 from catalog.bulk import insert_rows, update_rows
 from catalog.categories import CategoryTree
 from catalog.category_names import load_mappings
@@ -36,8 +36,20 @@ _VERSION = (
 _UNMARKED = Marks()
 
 
+def announce_stored(offer_ids: list[int]) -> None:
+    outbox.publish(topics.OFFERS_STORED, {"offer_ids": offer_ids})
+
+
 class OfferWriter:
-    def __init__(self, arrival: datetime, local_photos: Mapping[str, LocalPhoto]) -> None:
+    """It remembers the tree and the mappings, and so lasts for one hold of IMPORT_LOCK."""
+
+    def __init__(
+        self,
+        arrival: datetime,
+        local_photos: Mapping[str, LocalPhoto],
+        announce: Callable[[list[int]], object] = announce_stored,
+    ) -> None:
+        self._announce = announce
         self._arrival = arrival
         self._local_photos = local_photos
         self._tree: CategoryTree | None = None
@@ -69,6 +81,8 @@ class OfferWriter:
             (*_TERMS, "price_is_wrong", *_VERSION),
             [(c.stored.pk, *_terms(c), *_version(c, now)) for c in (*repriced, *restocked)],
         )
+        texts = ((c.stored.pk, _text(c.row.offer), _text(c.stored)) for c in rewritten)
+        search_index.note_rewritten([(pk, text) for pk, text, old in texts if text != old])
         update_rows(Offer, _TURN, [(c.stored.pk, c.set_at, c.patched_at) for c in untouched])
         created = self._create(new, now) if new else {}
         if relinked or addresses:
@@ -79,7 +93,7 @@ class OfferWriter:
             link_offers(sources, replacing=list(relinked))
 
         if revised := [*(change.stored.pk for change in (*rewritten, *repriced)), *created]:
-            outbox.publish(topics.OFFERS_STORED, {"offer_ids": revised})
+            self._announce(revised)
         if restocked:
             outbox.publish(topics.OFFERS_RESTOCKED, {"offer_ids": [c.stored.pk for c in restocked]})
         return list(created)
@@ -132,8 +146,11 @@ class OfferWriter:
         if self._filing:
             meant = self._filing.place(meant, offer.title)
         filed = marks.corrected_category_id or meant
-        words = searchable(offer.title, offer.brand, offer.mpn, offer.gtin, offer.external_id)
-        return (*offer, words, photo_id, note, sent, filed, *marks)
+        return (*offer, _text(offer), photo_id, note, sent, filed, *marks)
+
+
+def _text(offer: Offer | OfferValues) -> str:
+    return searchable(offer.title, offer.brand, offer.mpn, offer.gtin, offer.external_id)
 
 
 def _terms(change: Change) -> tuple[Any, ...]:

@@ -1,27 +1,26 @@
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from django.db import transaction
 from django.utils import timezone
 
+from catalog.bulk import BATCH_SIZE, batches
 from catalog.feeds import Feed, open_feed, preview_feed
-from catalog.import_records import Origin, last_move, new_record
+from catalog.import_records import Origin, new_record, unfinished_imports
 from catalog.importing.intake import Intake
 from catalog.importing.offer_rows import FileRules
 from catalog.importing.report import OfferReport
 from catalog.importing.requests import EverySeller, Mode, Turn
+from catalog.importing.storing import Storing, import_transaction
 from catalog.importing.survey import Survey, survey_rows
 from catalog.importing.tuning import tuned_for_many_rows
 from catalog.importing.withdrawals import find_missing, withdraw
 from catalog.models import Import
-from catalog.photos.linking import IMPORT_LOCK
 from catalog.photos.local import copy_photos
 from catalog.sellers import clean_seller_name
 from catalog.tables import Row, Source
 from catalog.text import quoted
 from jobs.errors import Refused
-from jobs.locks import lock
 from jobs.progress import SILENT, Progress
 
 _OR_NAME = ", or give --seller NAME"
@@ -42,7 +41,7 @@ def import_offers(
     origin: Origin | None = None,
     progress: Progress = SILENT,
 ) -> OfferReport:
-    """Store a file's good rows in one transaction, each new offer as a product of its own.
+    """Store a file's good rows, each new offer as a product of its own.
 
     `seller` is for rows that name none. With `only_seller` the file comes from that seller, who
     can neither name another nor point at pictures on this machine. A replacement whose report has
@@ -58,7 +57,8 @@ def import_offers(
     with _open(source, mapping, mode) as feed:
         if seller is None and "seller" not in feed.columns:
             raise Refused(f"The file has no seller column. Add one{_OR_NAME if folder else ''}.")
-        survey = survey_rows(feed.rows(), paths=folder is not None, ids=mode is Mode.REPLACE)
+        rows = _counted(feed.rows(), progress)
+        survey = survey_rows(rows, paths=folder is not None, ids=mode is Mode.REPLACE)
         replaced = None
         if mode is Mode.REPLACE:
             replaced = seller if only_seller else _sole_seller(seller, survey)
@@ -71,27 +71,31 @@ def import_offers(
             copy_photos(paths, folder=folder, dry_run=dry_run, progress=progress) if folder else {}
         )
 
+        missing: Sequence[int] = ()
+        if replaced:
+            missing, report.withdrawn_examples, hold = find_missing(
+                replaced, named=survey.ids, unclear=survey.unclear, arrival=turn.arrival
+            )
+            survey.ids.clear()
+            report.replaced_seller, report.withdrawn = replaced, len(missing)
+            # An attempt that has stored something has passed this check.
+            report.hold = "" if confirmed or record.pk else hold
+
         progress.stage("Comparing offers" if dry_run else "Storing offers", total=survey.row_count)
-        with tuned_for_many_rows(), _writing(dry_run):
-            missing: Sequence[int] = ()
-            if replaced:
-                missing, report.withdrawn_examples, hold = find_missing(
-                    replaced, named=survey.ids, unclear=survey.unclear, arrival=turn.arrival
-                )
-                survey.ids.clear()
-                report.replaced_seller = replaced
-                report.withdrawn, report.hold = len(missing), "" if confirmed else hold
-            dry_run = dry_run or bool(report.hold)
-            intake = Intake(rules, photos, report, turn, dry_run=dry_run, record=record)
-            intake.take(feed.rows(), progress)
-            if not dry_run:
-                withdraw(missing, turn.arrival, record)
-            if record.pk:
-                record.arrived_at, record.seller_name = turn.arrival, seller or replaced or ""
-                record.created, record.updated = report.created, report.updated
-                record.withdrawn = report.withdrawn
-                record.moves_after = record.moves_until = last_move()
-                record.save()
+        with tuned_for_many_rows():
+            if dry_run or report.hold:
+                Intake(rules, photos, report, turn, dry_run=True).take(feed.rows(), progress)
+                return report
+            record.arrived_at, record.seller_name = turn.arrival, seller or replaced or ""
+            if unfinished_imports().filter(arrived_at__lt=turn.arrival).exists():
+                turn = turn._replace(overtakes=EverySeller())
+            storing = Storing(record, report, rows=max(survey.row_count, len(missing)))
+            with storing.whole():
+                intake = Intake(rules, photos, report, turn, dry_run=False, storing=storing)
+                intake.take(feed.rows(), progress)
+                for batch in batches(missing):
+                    with storing.batch():
+                        withdraw(batch, turn.arrival, record)
     return report
 
 
@@ -101,7 +105,7 @@ def import_rows(
     """Store rows at once, ahead of any file that is waiting. Without `seller`, each names one."""
     turn, report = Turn(timezone.now(), overtakes=EverySeller()), OfferReport()
     rules = FileRules(seller, seller is not None, False, survey_rows(rows).decimal_marks, partial)
-    with _writing(dry_run):
+    with nullcontext() if dry_run else import_transaction():
         Intake(rules, {}, report, turn, dry_run=dry_run).take(rows, SILENT)
     return report
 
@@ -129,14 +133,11 @@ def _lacks_only_titles(source: Source, mapping: Mapping[str, str] | None) -> boo
     return False
 
 
-@contextmanager
-def _writing(dry_run: bool) -> Iterator[None]:
-    if dry_run:
-        yield
-        return
-    with transaction.atomic():
-        lock(IMPORT_LOCK)
-        yield
+def _counted(rows: Iterable[Row], progress: Progress) -> Iterator[Row]:
+    for number, row in enumerate(rows, 1):
+        yield row
+        if number % BATCH_SIZE == 0:
+            progress.advance(BATCH_SIZE)
 
 
 def _sole_seller(given: str | None, survey: Survey) -> str:

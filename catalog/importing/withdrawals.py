@@ -52,6 +52,7 @@ def withdraw(offer_ids: Sequence[int], arrival: datetime, record: Import | None 
         if record:
             entries = [(pk, available, at and at.timestamp()) for pk, available, at in before]
             add_part(record, ImportPart.Kind.WITHDRAWN, entries)
+            record.withdrawn += len(entries)
         offers.update(set_at=arrival)
         if listed:
             now = timezone.now()

@@ -12,7 +12,8 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from access.models import User
 from catalog.models import Product
-from catalog.selectors import resolve_product, search_products
+from catalog.search import search_products
+from catalog.selectors import resolve_product
 from console.portraits import portrait
 from console.selectors import search_results
 from console.views.catalog import keys_in, named_product
@@ -25,6 +26,7 @@ from matcher.selectors import likeliest_products
 from reviews.models import Decision
 from reviews.services import undo_decision
 
+MOST_CANDIDATES = 1000
 CANDIDATES_PER_PAGE = 20
 
 
@@ -90,7 +92,9 @@ def _search(request: HttpRequest, product: Product) -> HttpResponse:
     query = request.GET.get("q", "").strip()
     found = search_products(query).exclude(pk=product.pk)
     if query:
-        page = Paginator(found, CANDIDATES_PER_PAGE).get_page(request.GET.get("page"))
+        page = Paginator(found[:MOST_CANDIDATES], CANDIDATES_PER_PAGE).get_page(
+            request.GET.get("page")
+        )
     else:
         likeliest = likeliest_products(product.pk, limit=CANDIDATES_PER_PAGE)
         ranked = sorted(found.filter(pk__in=likeliest), key=lambda each: likeliest.index(each.pk))

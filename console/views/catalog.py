@@ -11,7 +11,9 @@ from catalog.best_offers import best_offers, competing
 from catalog.models import Offer, Product
 from catalog.photos.selectors import load_photos
 from catalog.policies import load_policies
-from catalog.selectors import resolve_product, search_products
+from catalog.search import Found, find_products, page_of
+from catalog.selectors import resolve_product
+from console.census import product_count
 from console.forms import SearchForm
 from console.portraits import portrait
 from console.selectors import category_path, members, search_results
@@ -29,17 +31,18 @@ FORMER_IDS_SHOWN = 8
 @require_GET
 def search(request: HttpRequest) -> HttpResponse:
     form = SearchForm(request.GET)
-    products = Product.objects.none()
+    found = Found(Product.objects.none(), at_least=0, is_counted=True)
     if form.is_valid():
         wanted = form.cleaned_data
-        products = search_products(
-            wanted["q"], category=wanted["category"], seller=wanted["seller"]
-        )
-    page = Paginator(products, PRODUCTS_PER_PAGE).get_page(request.GET.get("page"))
-    results = search_results(list(page))
+        found = find_products(wanted["q"], category=wanted["category"], seller=wanted["seller"])
+    after, before = (request.GET.get(name, "") for name in ("after", "before"))
+    page = page_of(found.products, length=PRODUCTS_PER_PAGE, after=after, before=before)
+    results = search_results(page.products)
     context = {
         "form": form,
         "page": page,
+        "total": product_count() if found.at_least is None else found.at_least,
+        "has_more": found.at_least is not None and not found.is_counted,
         "results": results,
         "has_photos": any(result.photo for result in results),
         "catalog_is_empty": not Offer.objects.exists(),

@@ -10,23 +10,26 @@ from access.decorators import admin_required
 from access.models import User
 from anomalies import names as anomaly_names
 from catalog.policies import AUTO, load_policies
-from console import quality, workload
+from console import census, quality, workload
 from console.first_steps import first_steps
 from console.offer_files import receive_file
-from console.selectors import catalog_figures
 from jobs.errors import Refused
 from jobs.selectors import active_jobs, failed_jobs, recent_jobs
 from matcher import names
 from matcher.earned_automation import earned_automation
-from matcher.selectors import automatic_threshold, unscored_offers
+from matcher.selectors import automatic_threshold
 from modelstore.selectors import active_version, is_held, versions
 from recall import names as recall_names
-from recall.models import Build, Shopper
-from reviews.selectors import open_counts, verdict_counts
+from recall.models import Build
 
 ROWS_SHOWN = 6
 VERSIONS_SHOWN = 3
-IDLE_NOTES = (names.NOTHING_TO_DO, anomaly_names.NOTHING_TO_DO, recall_names.NOTHING_TO_DO)
+IDLE_NOTES = (
+    names.NOTHING_TO_DO,
+    anomaly_names.NOTHING_TO_DO,
+    recall_names.NOTHING_TO_DO,
+    census.NOTE,
+)
 
 
 @require_GET
@@ -74,26 +77,26 @@ def _activity() -> dict[str, Any]:
 
 def _state(request: HttpRequest) -> dict[str, Any]:
     policies = load_policies()
-    verdicts = verdict_counts(names.QUEUE)
-    catalog, steps = catalog_figures(), first_steps(cast("User", request.user))
+    counts, steps = census.counts(), first_steps(cast("User", request.user))
     audited, learnt = quality.audited_days(), quality.learning()
     return {
-        "catalog": catalog,
+        "catalog": counts.catalog,
+        "counted_at": counts.counted_at,
         "steps": steps,
         "is_first_scoring": steps and steps.has_offers and not steps.is_scored,
-        "backlogs": workload.backlogs(),
+        "backlogs": workload.backlogs(counts.waiting),
         "daily": workload.daily_decisions(),
-        "merges": quality.merges(catalog),
+        "merges": counts.merges,
         "audited_days": audited,
         "audit_plot": quality.audit_plot(audited, target=policies.value("target_precision")),
         "learnt": learnt,
         "learning_plot": quality.learning_plot(learnt),
-        "unscored": unscored_offers(),
-        "open": open_counts(),
+        "unscored": counts.unscored,
+        "open": {each.kind: each.total for each in counts.waiting},
         "network": Build.objects.values_list("figures", flat=True).first(),
-        "shopper_count": Shopper.objects.count(),
-        "verdicts": verdicts,
-        "decision_count": sum(verdicts.values()),
+        "shopper_count": counts.shoppers,
+        "verdicts": counts.verdicts,
+        "decision_count": sum(counts.verdicts.values()),
         "model": active_version(names.DECISION_MODEL),
         "model_is_held": is_held(names.DECISION_MODEL),
         "versions": versions(names.DECISION_MODEL)[:VERSIONS_SHOWN],

@@ -1,22 +1,26 @@
-"""Importing uploads in the order in which they came."""
+"""Importing uploads in the order in which they came. A large one gives way to small ones."""
 
+import logging
 from contextlib import closing, nullcontext
 from typing import BinaryIO, cast
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Q
 
+from catalog.import_records import give_up
 from catalog.importing import Mode, OfferReport, Origin, Turn, import_offers
 from catalog.models import Import
 from jobs.errors import Refused
-from jobs.locks import lock
-from jobs.progress import Progress
+from jobs.progress import SILENT, Progress
 from partners.models import Upload
 from partners.uploads import platform, services
 from partners.uploads.mappings import load_mapping
+from partners.uploads.overtaking import may_overtake, overtakers
 from partners.uploads.progress import shared_progress
 from partners.uploads.reports import attach_report
 from partners.uploads.selectors import overtaken_sellers, unfinished_uploads
+
+logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
 
@@ -41,6 +45,31 @@ def import_uploads(*, progress: Progress) -> None:
         raise errors[0]
 
 
+class _GivingWay:
+    """Passes progress on, and between two batches imports the small uploads that have come."""
+
+    def __init__(self, upload: Upload, echo: Progress) -> None:
+        self._upload = upload
+        self._echo = echo
+
+    def stage(self, name: str, total: int | None = None) -> None:
+        self._echo.stage(name, total)
+
+    def note(self, message: str) -> None:
+        self._echo.note(message)
+
+    def advance(self, amount: int = 1) -> None:
+        self._echo.advance(amount)
+        # They would commit only with the large one.
+        if connection.in_atomic_block:
+            return
+        for upload in filter(may_overtake, overtakers(self._upload)):
+            try:
+                _attempt(upload, SILENT)
+            except Exception:
+                logger.exception("Upload %s broke, and will be tried in its turn", upload.public_id)
+
+
 def _attempt(upload: Upload, progress: Progress) -> None:
     # Its seller may have cancelled it since it was read, or asked for another check.
     ours = unfinished_uploads().filter(pk=upload.pk, arrived_at=upload.arrived_at)
@@ -50,15 +79,13 @@ def _attempt(upload: Upload, progress: Progress) -> None:
         return
     progress.stage(f"Importing {upload.file_name} from {upload.seller_name or 'the platform'}")
     had_file = upload.file.name
-    # The offers and the report commit together: a second run cannot call new offers unchanged.
-    # A dry run writes no offers, and keeps no other writer waiting.
-    with nullcontext() if upload.dry_run else transaction.atomic():
-        if not upload.dry_run:
-            lock("partners.uploads")
-        if not ours.exists():
-            return
-        status, error, replaced = _outcome(upload, progress)
+    # Groups commit with their report. For offers, a second attempt has the first one's record.
+    is_at_once = upload.kind == Upload.Kind.GROUPS and not upload.dry_run
+    with transaction.atomic() if is_at_once else nullcontext():
+        status, error, replaced = _outcome(upload, _GivingWay(upload, progress))
         with transaction.atomic():
+            if not ours.select_for_update().exists():
+                return
             services.finish_upload(upload, status, error=error)
             if replaced and status in (Status.DONE, Status.HELD):
                 services.cancel_replaced(seller=replaced, arrival=upload.arrived_at)
@@ -70,10 +97,12 @@ def _attempt(upload: Upload, progress: Progress) -> None:
 def _outcome(upload: Upload, progress: Progress) -> tuple[str, str, str]:
     """The status, the error, and the seller whose offers the file replaces."""
     if upload.attempts > MAX_ATTEMPTS:
-        error = "The import failed on our side, and nothing was stored. Send the file again."
+        stored = give_up(str(upload.public_id))
+        error = f"The import failed on our side, and {stored}. Send the file again."
         return Status.FAILED, error, ""
     if upload.mapping is None:
         upload.mapping = load_mapping(upload.seller_id)
+        upload.save(update_fields=["mapping"])
     with (
         closing(OfferReport.spooled()) as report,
         shared_progress(upload, echo=progress) as shared,

@@ -14,7 +14,8 @@ from catalog.importing.reverts import services as reverting
 from catalog.models import Category, Import, ImportPart, Offer, OfferPhoto, PhotoSource
 from catalog.photos.files import store_photo
 from catalog.photos.linking import pass_to_offers
-from catalog.selectors import resolve_product, search_products
+from catalog.search import search_products
+from catalog.selectors import resolve_product
 from jobs.errors import Refused
 from jobs.progress import SILENT
 

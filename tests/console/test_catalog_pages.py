@@ -42,8 +42,8 @@ def test_search_finds_by_words_ids_and_barcode_and_filters(as_curator, stock):
 def test_pages_keep_the_search_and_miss_no_product(as_curator, stock):
     stock(*({"title": f"Kettle {number}"} for number in range(45)), {"title": "Toaster"})
 
-    assert "?q=kettle&amp;page=2" in as_curator.get("/catalog?q=kettle").text
-    found = titles(as_curator, q="kettle") + titles(as_curator, q="kettle", page=2)
+    [place] = re.findall(r"\?q=kettle&amp;after=([\d-]+)", as_curator.get("/catalog?q=kettle").text)
+    found = titles(as_curator, q="kettle") + titles(as_curator, q="kettle", after=place)
     assert sorted(found) == sorted(f"Kettle {number}" for number in range(45))
 
 
@@ -54,7 +54,7 @@ def test_pages_keep_the_search_and_miss_no_product(as_curator, stock):
         ({"q": "a\0"}, "Null characters"),
         ({"q": "a" * 2000}, "at most 1000"),
         ({"category": "9" * 30}, "Select a valid choice"),
-        ({"page": "last"}, "Kettle"),
+        ({"after": "last", "before": "9" * 30 + "-1"}, "Kettle"),
     ],
 )
 def test_odd_search_gets_an_answer(as_curator, stock, query, message):

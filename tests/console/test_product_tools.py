@@ -6,7 +6,7 @@ import pytest
 from django.urls import reverse
 
 from catalog.models import Choice, Offer, Photo
-from catalog.selectors import search_products
+from catalog.search import search_products
 from partners.api.products import describe_product
 from recall.browsing.summaries import summaries
 from recall.shelf import Shelf

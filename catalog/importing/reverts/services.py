@@ -57,6 +57,8 @@ def allow_again(*, import_id: int) -> None:
 
 def work(*, progress: Progress) -> None:
     """The job: ordered reverts, newest import first, and forgetting what is too old to revert."""
+    for abandoned in records.abandoned_imports():
+        records.end_storing(abandoned)
     while record := records.unfinished_reverts().order_by("pk").last():
         _carry_out(record, progress)
     expired = list(records.expired_parts().values_list("pk", flat=True))
@@ -73,6 +75,8 @@ def find_import(import_id: int) -> Import:
 def require_revertible(record: Import) -> None:
     if record.revert_ordered_at:
         raise Refused(_("That import has been reverted already."))
+    if record.storing_at:
+        raise Refused(_("That import is still being stored. Revert it when it has ended."))
     if records.state_of(record) is records.State.FINAL:
         days = {"days": records.REVERTIBLE_FOR.days}
         raise Refused(

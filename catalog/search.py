@@ -1,0 +1,137 @@
+"""Finding products and paging through them, at a cost that does not grow with the catalog."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+
+from catalog import limits, search_index
+from catalog.categories import SEPARATOR
+from catalog.choices import TITLES, in_force
+from catalog.models import Category, Offer, Product, Seller
+from catalog.text import searchable
+
+# Of more offers than this, the products are not counted but only read a page at a time.
+MOST_GATHERED = 2_000
+_MOST_WORDS = 12
+_PLACE = re.compile(r"([0-9]{1,9})-([0-9]{1,18})")
+
+
+class Found(NamedTuple):
+    """Those with the most offers first."""
+
+    products: QuerySet[Product]
+    # None if nothing narrows the search.
+    at_least: int | None = None
+    is_counted: bool = False
+
+
+@dataclass(frozen=True)
+class Page:
+    products: list[Product]
+    # The places that the neighbouring pages end before and begin after. Empty without one.
+    before: str
+    after: str
+
+
+def find_products(
+    query: str = "", *, category: Category | None = None, seller: Seller | None = None
+) -> Found:
+    """Products with an offer that holds every word.
+
+    Words are sought in titles, brands, part numbers, barcodes and sellers' ids, without regard to
+    case, accents or hyphens; a product's id finds it too.
+    """
+    query = query.replace("\0", " ").strip()[: limits.TITLE_LENGTH]
+    words = searchable(query).split()[:_MOST_WORDS]
+    offers = _offers_within(category, seller)
+    listed = Product.objects.filter(redirect_to=None).order_by("-size", "pk")
+    if not (words or category or seller):
+        return Found(listed.filter(Exists(offers.filter(product=OuterRef("pk")))))
+
+    worded = Q(*(Q(search_text__contains=word) for word in words))
+    named = _named(offers, query, worded) if words else set()
+    keys, is_counted = set(named), True
+    for part in search_index.holding(offers, words) if words else [offers]:
+        gathered = list(part.values_list("product", flat=True)[:MOST_GATHERED])
+        keys.update(gathered)
+        if len(gathered) == MOST_GATHERED:
+            is_counted = False
+            break
+    wanted = Q(pk__among=keys)
+    if not is_counted:
+        # So many match that a walk down the list soon fills a page.
+        wanted = Q(Exists(offers.filter(worded, product=OuterRef("pk"))))
+        if named:
+            wanted |= Q(pk__among=named)
+    return Found(listed.filter(wanted), len(keys), is_counted)
+
+
+def search_products(
+    query: str = "", *, category: Category | None = None, seller: Seller | None = None
+) -> QuerySet[Product]:
+    """As `find_products`. Each result has `title`, `offer_count` and `seller_count`."""
+    return _described(find_products(query, category=category, seller=seller).products)
+
+
+def page_of(products: QuerySet[Product], *, length: int, after: str = "", before: str = "") -> Page:
+    """A place that cannot be read, or that nothing lies beyond, gives the first page."""
+    if rows := _beyond(products, after, length + 1, backwards=False):
+        rows, has_previous, has_next = rows[:length], True, len(rows) > length
+    elif len(rows := _beyond(products, before, length + 1, backwards=True)) > length:
+        rows, has_previous, has_next = rows[:length][::-1], True, True
+    else:
+        rows = list(products.values_list("size", "pk")[: length + 1])
+        rows, has_previous, has_next = rows[:length], False, len(rows) > length
+    described = _described(Product.objects.all()).in_bulk([pk for _, pk in rows])
+    return Page(
+        # Less any that a merge has emptied this moment.
+        [product for _, pk in rows if not (product := described[pk]).redirect_to_id],
+        before="{}-{}".format(*rows[0]) if has_previous else "",
+        after="{}-{}".format(*rows[-1]) if has_next else "",
+    )
+
+
+def _beyond(
+    products: QuerySet[Product], place: str, most: int, *, backwards: bool
+) -> list[tuple[int, int]]:
+    """Sizes and keys, the nearest first."""
+    if not (parts := _PLACE.fullmatch(place)):
+        return []
+    size, pk = map(int, parts.groups())
+    rows = (products.reverse() if backwards else products).values_list("size", "pk")
+    # With OR between these, the database would read the index from the start of that size.
+    alike = rows.filter(Q(pk__lt=pk) if backwards else Q(pk__gt=pk), size=size)
+    others = rows.filter(Q(size__gt=size) if backwards else Q(size__lt=size))
+    found = list(alike[:most])
+    return [*found, *others[: most - len(found)]]
+
+
+def _offers_within(category: Category | None, seller: Seller | None) -> QuerySet[Offer]:
+    offers = Offer.objects.filter(is_reverted=False)
+    if category:
+        below = Category.with_retired.filter(path__startswith=category.path + SEPARATOR)
+        offers = offers.filter(category__among=[category.pk, *below.values_list("pk", flat=True)])
+    return offers.filter(seller=seller) if seller else offers
+
+
+def _named(offers: QuerySet[Offer], query: str, worded: Q) -> set[int]:
+    """The products that have the query for an id, or its words in a curator's title."""
+    with_id = Product.objects.filter(public_id__in={query, query.upper(), query.lower()})
+    holders = offers.filter(product__in=with_id.values(key=Coalesce("redirect_to", "pk")))
+    titled = offers.filter(pk__in=in_force().filter(TITLES, worded).values("offer"))
+    return set(holders.values_list("product", flat=True).union(titled.values("product")))
+
+
+def _described(products: QuerySet[Product]) -> QuerySet[Product]:
+    own = Offer.objects.filter(product=OuterRef("pk"))
+    together = own.values("product")
+    chosen = in_force().filter(TITLES, offer__product=OuterRef("pk"))
+    first = own.filter(is_reverted=False).order_by("-seller__is_own", "pk")
+    return products.annotate(
+        offer_count=Subquery(together.annotate(n=Count("pk")).values("n")),
+        seller_count=Subquery(together.annotate(n=Count("seller", distinct=True)).values("n")),
+        title=Coalesce(Subquery(chosen.values("title")[:1]), Subquery(first.values("title")[:1])),
+    )

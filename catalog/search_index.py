@@ -1,0 +1,62 @@
+"""The text index of a large catalog on PostgreSQL.
+
+It is on a copy of the offers' texts, which a job extends. On the offers' own table, every import,
+new price and merge would pay for its upkeep. Offers that the copy lacks are searched directly.
+"""
+
+from collections.abc import Sequence
+
+from django.db import connection, transaction
+from django.db.models import Max, Q, QuerySet
+
+from catalog.bulk import BATCH_SIZE, insert_rows, refresh_statistics, update_rows
+from catalog.extent import last_offer
+from catalog.import_records import unfinished_imports
+from catalog.models import Offer, SearchText
+from catalog.photos.linking import IMPORT_LOCK
+from jobs.locks import lock
+from jobs.progress import SILENT, Progress
+
+JOB = "search-index"
+MOST_UNINDEXED = 5_000
+
+
+def holding(offers: QuerySet[Offer], words: Sequence[str]) -> list[QuerySet[Offer]]:
+    """Those with every word: the indexed ones, and the rest."""
+    texts = SearchText.objects.filter(*(Q(text__contains=word) for word in words))
+    rest = offers.filter(*(Q(search_text__contains=word) for word in words))
+    if last := _last_indexed():
+        return [offers.filter(pk__in=texts.values("pk")), rest.filter(pk__gt=last)]
+    return [rest]
+
+
+def note_rewritten(texts: Sequence[tuple[int, str]]) -> None:
+    """Each is an offer and its new text. The caller holds IMPORT_LOCK."""
+    update_rows(SearchText, ["text"], texts)
+
+
+def has_work() -> bool:
+    if connection.vendor != "postgresql" or unfinished_imports().exists():
+        return False
+    return last_offer() - _last_indexed() > MOST_UNINDEXED
+
+
+def extend_index(*, progress: Progress = SILENT) -> None:
+    progress.stage("Indexing offers")
+    while count := _index_batch():
+        progress.advance(count)
+    refresh_statistics(SearchText)
+
+
+@transaction.atomic
+def _index_batch() -> int:
+    # Offers are created under this lock, so none with a lower key can appear afterwards.
+    lock(IMPORT_LOCK)
+    new = Offer.objects.filter(pk__gt=_last_indexed()).order_by("pk")
+    rows = list(new.values_list("pk", "search_text")[:BATCH_SIZE])
+    insert_rows(SearchText, ["id", "text"], rows)
+    return len(rows)
+
+
+def _last_indexed() -> int:
+    return SearchText.objects.aggregate(last=Max("pk"))["last"] or 0
