@@ -13,6 +13,7 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.throttling import SimpleRateThrottle
 
+from access.counting import count
 from access.keys import find_key, note_use
 from access.models import ApiKey, Key, PlatformKey, StorefrontKey
 
@@ -77,10 +78,7 @@ class CountingThrottle(SimpleRateThrottle):
     def allow_request(self, request: Request, view: "APIView") -> bool:
         period, self.elapsed = divmod(self.timer(), self.duration)
         counter = f"{self.scope}-rate-{self.caller(request)}-{period:.0f}"
-        try:
-            return self.cache.incr(counter) <= self.num_requests
-        except ValueError:  # the period's first request
-            return self.cache.add(counter, 1, self.duration) or self.allow_request(request, view)
+        return count(counter, seconds=self.duration) <= self.num_requests
 
     def wait(self) -> float:
         return self.duration - self.elapsed

@@ -9,7 +9,13 @@ from platformdirs import user_data_path
 from jobs.progress import Progress
 from sortiment.home import kept_secret
 
-REAL_INSTALLATION = ("DATABASE_URL", "REDIS_URL", "SORTIMENT_PUBLIC_URL", "SORTIMENT_SECRET_KEY")
+REAL_INSTALLATION = (
+    "DATABASE_URL",
+    "REDIS_URL",
+    "SORTIMENT_PUBLIC_URL",
+    "SORTIMENT_SECRET_KEY",
+    "SORTIMENT_STORAGE",
+)
 
 
 def enter_demo_home() -> Path:

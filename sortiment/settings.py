@@ -7,7 +7,8 @@ import environ
 
 from sortiment import options
 from sortiment.connections import broker_url, database_settings
-from sortiment.home import kept_secret, open_home
+from sortiment.home import open_home
+from sortiment.storage import files_folder, secret_key, storage_settings
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -18,7 +19,7 @@ _PACKAGE = Path(__file__).resolve().parent
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DEBUG = False
-SECRET_KEY = env.str("SORTIMENT_SECRET_KEY", "") or kept_secret(HOME / "secret-key")
+SECRET_KEY = secret_key(home=HOME)
 SYNTHETIC_SAMPLE = env.bool("SORTIMENT_SYNTHETIC_SAMPLE", False)
 
 INSTALLED_APPS = [
@@ -75,7 +76,11 @@ LOCALE_PATHS = [_PACKAGE / "locale"]
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES = {"default": database_settings(env.str("DATABASE_URL", ""), home=HOME)}
 
-MEDIA_ROOT = HOME / "files"
+MEDIA_ROOT = files_folder(home=HOME)
+STORAGES = {
+    "default": storage_settings(),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
@@ -154,6 +159,7 @@ AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_CALLABLE = "access.views.locked_out"
 
+COUNTERS_URL = env.str("REDIS_URL", "")
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["access.api.BearerKeyAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["access.api.HasSellerKey"],

@@ -7,6 +7,8 @@ import tempfile
 
 os.environ["SORTIMENT_HOME"] = tempfile.mkdtemp(prefix="sortiment-tests-")
 atexit.register(shutil.rmtree, os.environ["SORTIMENT_HOME"], ignore_errors=True)
+os.environ.pop("SORTIMENT_STORAGE", None)
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 from sortiment.settings import *  # noqa: F403
 from sortiment.settings import DATABASES, HOME
@@ -16,4 +18,5 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}
 
 BROKER_URL = "memory://"
+COUNTERS_URL = ""
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

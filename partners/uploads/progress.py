@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from django.core.files.storage import default_storage
+from django.core.files.base import ContentFile
+from django.core.files.storage import FileSystemStorage, default_storage
 
 from catalog.tables.destinations import open_destination
 from jobs.progress import Progress
@@ -20,7 +21,8 @@ def upload_progress(upload: Upload) -> tuple[int, int] | None:
     if upload.status != Upload.Status.IMPORTING:
         return None
     try:
-        done, total = map(int, _path(upload).read_text().split())
+        with default_storage.open(_name(upload)) as file:
+            done, total = map(int, file.read().split())
     except (OSError, ValueError):
         return None
     return done, total
@@ -28,16 +30,17 @@ def upload_progress(upload: Upload) -> tuple[int, int] | None:
 
 @contextmanager
 def shared_progress(upload: Upload, *, echo: Progress) -> Iterator[Progress]:
-    path = _path(upload)
+    name = _name(upload)
     try:
-        yield _SharedProgress(path, echo)
+        yield _SharedProgress(name, echo)
     finally:
-        path.unlink(missing_ok=True)
+        with suppress(OSError):
+            default_storage.delete(name)
 
 
 class _SharedProgress:
-    def __init__(self, path: Path, echo: Progress) -> None:
-        self._path = path
+    def __init__(self, name: str, echo: Progress) -> None:
+        self._name = name
         self._echo = echo
         self._done = self._total = 0
 
@@ -56,9 +59,17 @@ class _SharedProgress:
 
     def _write(self) -> None:
         if self._total:
-            with suppress(OSError), open_destination(self._path) as stream:
-                stream.write(f"{self._done} {self._total}".encode())
+            with suppress(OSError):
+                _replace(self._name, f"{self._done} {self._total}".encode())
 
 
-def _path(upload: Upload) -> Path:
-    return Path(default_storage.path(f"uploads/{upload.public_id}.progress"))
+def _replace(name: str, content: bytes) -> None:
+    if isinstance(default_storage, FileSystemStorage):  # whose `save` would choose another name
+        with open_destination(Path(default_storage.path(name))) as stream:
+            stream.write(content)
+    else:
+        default_storage.save(name, ContentFile(content))
+
+
+def _name(upload: Upload) -> str:
+    return f"uploads/{upload.public_id}.progress"
