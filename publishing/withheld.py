@@ -2,25 +2,45 @@
 
 from collections.abc import Collection, Iterable
 from functools import cached_property
+from typing import Any
 
+from django.db import connection
 from django.db.models import Exists, OuterRef, Q
-from django.db.models.functions import Coalesce
 
 from catalog.bulk import batches
-from catalog.models import Category, Offer, Policy, Product
+from catalog.models import Category, Offer
 from catalog.policies import PolicyBook, load_policies
-from catalog.selectors import shown
 from publishing.clusters import live_clusters
 from publishing.differences import SHADOW, live_under
 from publishing.models import PublishedOffer, Version
 from publishing.records import Record
+
+# Plain SQL, since a storefront's request runs these, and the ORM would double its time.
+_SETTINGS = "SELECT category_id, value FROM catalog_policy WHERE name = %s"
+# The offers that `catalog.selectors.shown` has in these products, and those that are published.
+_PLACES = """
+SELECT 1, offer.product_id, offer.id, offer.category_id FROM catalog_offer AS offer
+JOIN catalog_seller AS seller ON seller.id = offer.seller_id AND seller.suspended_at IS NULL
+WHERE offer.product_id IN ({0}) AND offer.withdrawn_at IS NULL AND NOT offer.is_reverted
+UNION ALL
+SELECT 0, product_key, id, category_key FROM publishing_publishedoffer WHERE product_key IN ({0})
+"""
+_PUBLISHED_PARTS = """
+SELECT product.id, COALESCE(product.redirect_to_id, product.id), offer.category_key
+FROM catalog_product AS product
+JOIN publishing_publishedoffer AS offer ON offer.product_key = product.id
+WHERE product.id IN ({0}) OR product.redirect_to_id IN ({0})
+"""
 
 
 class Shadow:
     """For one request or batch. It is false, and costs one query, where everything is live."""
 
     def __init__(self) -> None:
-        self._anywhere = Policy.objects.filter(name=SHADOW, value="true").exists()
+        with connection.cursor() as cursor:
+            cursor.execute(_SETTINGS, [SHADOW])
+            self.settings = dict(cursor.fetchall())
+        self._anywhere = "true" in self.settings.values()
 
     def __bool__(self) -> bool:
         return self._anywhere
@@ -55,14 +75,13 @@ class Shadow:
         """For withheld products that are partly live, the record that the storefront has."""
         if not keys:
             return {}
-        named = Product.objects.filter(Q(pk__in=keys) | Q(redirect_to__in=keys))
-        working = dict(named.values_list("pk", Coalesce("redirect_to", "pk")))
-        offers = PublishedOffer.objects.filter(product_key__in=named.values("pk"))
-        places = offers.values_list("product_key", "category_key")
-        live = {key for key, category in places if not self.covers(category)}
+        parts = _rows_about(_PUBLISHED_PARTS, keys)
+        live = {key: working for key, working, category in parts if not self.covers(category)}
+        if not live:
+            return {}
         versions = Version.objects.filter(until=None, product_key__in=live).order_by("-product_key")
         records = versions.values_list("product_key", "record")
-        return {working[key]: record for key, record in records if record and key in working}
+        return {live[key]: record for key, record in records if record}
 
     def frozen_offers(self, seller_id: int) -> int:
         """How many of a seller's offers the storefront keeps, whatever becomes of them."""
@@ -76,11 +95,10 @@ class Shadow:
         return PublishedOffer.objects.filter(covered, ~Exists(live), pk__in=theirs).count()
 
     def _held_among(self, keys: list[int]) -> set[int]:
-        offers = shown(Offer.objects.filter(product__in=keys))
-        working = set(offers.values_list("product", "pk", "category"))
+        places = _rows_about(_PLACES, keys)
+        working = {place[1:] for place in places if place[0]}
         held = {product for product, _, category in working if self.covers(category)}
-        published = PublishedOffer.objects.filter(product_key__in=keys)
-        differing = working ^ set(published.values_list("product_key", "pk", "category_key"))
+        differing = working ^ {place[1:] for place in places if not place[0]}
         # A product whose offers are all where they were published is tied to no other.
         if unsure := {product for product, _, _ in differing} - held:
             live = live_clusters(unsure, live=live_under(self._policies), policies=self._policies)
@@ -90,3 +108,9 @@ class Shadow:
     @cached_property
     def _policies(self) -> PolicyBook:
         return load_policies()
+
+
+def _rows_about(statement: str, keys: Collection[int]) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement.format(", ".join(str(int(key)) for key in keys)))
+        return list(cursor.fetchall())

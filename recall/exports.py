@@ -4,31 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
-from typing import NamedTuple
-
-import numpy as np
 
 from catalog.bulk import BATCH_SIZE
 from catalog.exports import ExportTable
 from catalog.models import Product
 from catalog.selectors import counted
 from jobs.progress import SILENT, Progress
-from recall.core.index import ABSENT
 from recall.core.network import BANNED
-from recall.core.ranking import Ranker, Taste
+from recall.core.ranking import Ranker
+from recall.core.shortlists import Shortlists
 from recall.current import current_ranker
 from recall.shelf import Shelf
+from recall.similarity import SUBJECT_COLUMNS, SUBJECT_ORDER, Subject, most_similar
 
 DECIMALS = 4
-
-
-class _Subject(NamedTuple):
-    key: int
-    # Its id, and the seller and id of the offer that titles it.
-    names: tuple[str, str, str]
-    # Several after a merge, and none if it is newer than the build.
-    rows: list[int]
-    tastes: list[Taste]
+# In a larger catalog, each product is compared with a shortlist and not with all others.
+MOST_COMPARED = 30_000
 
 
 def tag_table() -> ExportTable:
@@ -36,7 +27,7 @@ def tag_table() -> ExportTable:
     network = ranker.network
 
     def lines() -> Iterator[tuple[object, ...]]:
-        for product in _subjects(ranker):
+        for names, product in _subjects(ranker):
             weights: dict[int, float] = defaultdict(float)
             for taste in product.tastes:
                 heads = network.heads[taste.tags].tolist()
@@ -44,7 +35,7 @@ def tag_table() -> ExportTable:
                     weights[head] = max(weights[head], weight)
             ranked = sorted(weights.items(), key=itemgetter(1), reverse=True)
             for head, weight in ranked:
-                yield *product.names, network.label(head), round(weight / ranked[0][1], DECIMALS)
+                yield *names, network.label(head), round(weight / ranked[0][1], DECIMALS)
 
     return ("product", "seller", "id", "tag", "weight"), lines()
 
@@ -66,37 +57,34 @@ def similar_table(*, limit: int, progress: Progress = SILENT) -> ExportTable:
     shelf = Shelf(ranker.index.rows)
     shelf.look_up(range(len(ranker.index.rows)))
 
+    is_large = len(ranker.index.rows) > MOST_COMPARED
+    shortlists = Shortlists(ranker.index.products) if is_large else None
+
     def lines() -> Iterator[tuple[object, ...]]:
         progress.stage("Comparing products", Product.objects.filter(redirect_to=None).count())
-        for product in _subjects(ranker):
-            scores = ranker.for_product(product.tastes[0], product.rows).total
-            judged = ranker.judged_with(product.rows)
-            rejected = (shelf.cards[row] for row, similar in judged.items() if not similar)
-            left_out = {product.key, *(card.product_key for card in rejected if card)}
-            [rows] = shelf.pick([(scores, limit)], left_out=left_out)
-            for rank, row in enumerate(rows, start=1):
-                card, score = shelf.card(row), round(float(scores[row]), DECIMALS)
-                yield *product.names, card.public_id, card.seller, card.offer_id, rank, score
+        for names, product in _subjects(ranker):
+            scores = most_similar(ranker, product, shelf, limit=limit, shortlists=shortlists)
+            for rank, (row, score) in enumerate(scores.items(), start=1):
+                card = shelf.card(row)
+                yield (
+                    *names,
+                    card.public_id,
+                    card.seller,
+                    card.offer_id,
+                    rank,
+                    round(score, DECIMALS),
+                )
             progress.advance()
 
     names = ("product", "seller", "id")
     return (*names, *(f"similar_{name}" for name in names), "rank", "score"), lines()
 
 
-def _subjects(ranker: Ranker) -> Iterator[_Subject]:
-    offers = (
-        counted()
-        .order_by("product_id", "-seller__is_own", "pk")
-        .values_list(
-            *("product", "pk", "product__public_id", "seller__name", "external_id"),
-            *("title", "brand", "category__name"),
-        )
-    )
-    for key, group in groupby(offers.iterator(BATCH_SIZE), key=itemgetter(0)):
+def _subjects(ranker: Ranker) -> Iterator[tuple[tuple[str, ...], Subject]]:
+    """Each product, after its id and the seller and id of the offer that titles it."""
+    names = "product__public_id", "seller__name", "external_id"
+    offers = counted().order_by("product_id", *SUBJECT_ORDER)
+    values = offers.values_list("product", *names, *SUBJECT_COLUMNS)
+    for key, group in groupby(values.iterator(BATCH_SIZE), key=itemgetter(0)):
         own = list(group)
-        found = ranker.index.rows.of_offers(np.array([offer[1] for offer in own], np.int64))
-        rows = list(dict.fromkeys(found[found != ABSENT].tolist()))
-        tastes = [ranker.taste_of_product(row) for row in rows]
-        yield _Subject(
-            key, own[0][2:5], rows, tastes or [ranker.taste_of_text(*filter(None, own[0][5:]))]
-        )
+        yield own[0][1:4], Subject.of(ranker, key, [offer[4:] for offer in own])

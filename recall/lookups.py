@@ -1,6 +1,6 @@
 """The questions that a storefront asks. Each raises NotBuilt until there is an index.
 
-With a `shadow`, the answers leave out what shadow mode keeps back. Curators' pages give none.
+With `published`, the answers have only what the storefront has. Curators' pages see everything.
 """
 
 from collections.abc import Sequence
@@ -11,10 +11,8 @@ import numpy as np
 from catalog.categories import keys_within
 from catalog.models import Category
 from catalog.selectors import counted
-from publishing.withheld import Shadow
 from recall import wording
 from recall.core import reasons
-from recall.core.index import ABSENT
 from recall.core.network import BANNED
 from recall.core.ranking import PLACES_PER_NEW_PRODUCT, HistoryScores, Ranker, keep_places
 from recall.core.reasons import Kind, Reason
@@ -22,6 +20,8 @@ from recall.core.sparse import Mask, best
 from recall.current import current_ranker
 from recall.models import Shopper
 from recall.shelf import Card, Shelf
+from recall.showcase import Showcase
+from recall.similarity import SUBJECT_COLUMNS, SUBJECT_ORDER, Subject, most_similar
 from recall.visits import Trail, trail_of_shopper, trail_of_views
 from recall.wording import Why, worded
 
@@ -49,12 +49,12 @@ def recommend_for_shopper(
     limit: int,
     category: Category | None = None,
     blend: bool = True,
-    shadow: Shadow | None = None,
+    published: bool = False,
 ) -> list[Result]:
     """Popular products for a name without events."""
     ranker = current_ranker()
     trail = trail_of_shopper(name, ranker.index.rows)
-    return _recommend(ranker, trail, limit, category, blend, shadow)
+    return _recommend(ranker, trail, limit, category, blend, published)
 
 
 def recommend_for_views(
@@ -63,54 +63,49 @@ def recommend_for_views(
     limit: int,
     category: Category | None = None,
     blend: bool = True,
-    shadow: Shadow | None = None,
+    published: bool = False,
 ) -> list[Result]:
     """The products are in the order in which they were viewed."""
     ranker = current_ranker()
     trail = trail_of_views(product_keys, ranker.index.rows, at=ranker.index.newest_event)
-    return _recommend(ranker, trail, limit, category, blend, shadow)
+    return _recommend(ranker, trail, limit, category, blend, published)
 
 
 def similar_products(
-    product_key: int, *, limit: int, category: Category | None = None, shadow: Shadow | None = None
+    product_key: int, *, limit: int, category: Category | None = None, published: bool = False
 ) -> list[Result]:
     ranker = current_ranker()
-    offers = counted().filter(product=product_key).order_by("-seller__is_own", "pk")
-    found = ranker.index.rows.of_offers(np.array(offers.values_list("pk", flat=True), np.int64))
-    own = list(dict.fromkeys(found[found != ABSENT].tolist()))
-    if own:
-        taste = ranker.taste_of_product(own[0])
-    else:
-        texts = offers.values_list("title", "brand", "category__name").first() or ()
-        taste = ranker.taste_of_text(*filter(None, texts))
-    scores, shelf = ranker.for_product(taste, own), Shelf(ranker.index.rows, shadow)
-    judged = ranker.judged_with(own)
-    # A rejected product may have been merged with another row since the build.
-    shelf.look_up(rejected := [row for row, similar in judged.items() if not similar])
-    left_out = {product_key, *(card.product_key for row in rejected if (card := shelf.cards[row]))}
-    total = _within(scores.total, category_rows(ranker, category))
-    [rows] = shelf.pick([(total, limit)], left_out=left_out)
-    causes = reasons.by_tags(ranker, taste, ranker.index.products.rows, rows)
+    offers = counted().filter(product=product_key).order_by(*SUBJECT_ORDER)
+    subject = Subject.of(ranker, product_key, list(offers.values_list(*SUBJECT_COLUMNS)))
+    shelf = Shelf(ranker.index.rows, Showcase.of(ranker) if published else None)
+    visible, judged = category_rows(ranker, category), ranker.judged_with(subject.rows)
+    scores = most_similar(ranker, subject, shelf, limit=limit, visible=visible)
+    causes = reasons.by_tags(ranker, subject.tastes[0], ranker.index.products.rows, [*scores])
     return [
         Result(
             shelf.card(row),
-            float(scores.total[row]),
+            score,
             worded(
                 Reason(Kind.CONFIRMED) if row in judged else cause,
                 wording.FOR_PRODUCT,
                 ranker.network,
             ),
         )
-        for row, cause in zip(rows, causes, strict=True)
+        for (row, score), cause in zip(scores.items(), causes, strict=True)
     ]
 
 
+def published_id(product_key: int) -> str | None:
+    """The id under which the storefront has the product, if it has it."""
+    return Showcase.of(current_ranker()).ids([product_key]).get(product_key)
+
+
 def search(
-    query: str, *, limit: int, category: Category | None = None, shadow: Shadow | None = None
+    query: str, *, limit: int, category: Category | None = None, published: bool = False
 ) -> list[Result]:
     ranker = current_ranker()
     scores = ranker.for_query(ranker.taste_of_text(query))
-    shelf = Shelf(ranker.index.rows, shadow)
+    shelf = Shelf(ranker.index.rows, Showcase.of(ranker) if published else None)
     [rows] = shelf.pick([(_within(scores.total, category_rows(ranker, category)), limit)])
     causes = reasons.by_tags(ranker, scores.taste, ranker.index.products.rows, rows)
     whys = (worded(cause, wording.FOR_QUERY, ranker.network) for cause in causes)
@@ -181,18 +176,20 @@ def _recommend(
     limit: int,
     category: Category | None,
     blend: bool,
-    shadow: Shadow | None,
+    published: bool,
 ) -> list[Result]:
-    shelf, visible = Shelf(ranker.index.rows, shadow), category_rows(ranker, category)
+    showcase = Showcase.of(ranker) if published else None
+    shelf, visible = Shelf(ranker.index.rows, showcase), category_rows(ranker, category)
     rows, scores = choose(ranker, trail, shelf, limit=limit, visible=visible, blend=blend)
     causes = reasons.for_history(ranker, scores, rows)
     visits = [None if cause.source is None else trail.visits[cause.source] for cause in causes]
-    held = shadow.products(visit.product_key for visit in visits if visit) if shadow else set()
+    ids = showcase.ids({visit.product_key for visit in visits if visit}) if showcase else None
     whys = []
     for cause, visit in zip(causes, visits, strict=True):
         why = worded(cause, wording.FOR_HISTORY, ranker.network, visit)
-        is_held = visit and visit.product_key in held
-        whys.append(why._replace(source_product=None) if is_held else why)
+        if visit and ids is not None:
+            why = why._replace(source_product=ids.get(visit.product_key))
+        whys.append(why)
     return list(map(Result, map(shelf.card, rows), scores.total[rows].tolist(), whys))
 
 

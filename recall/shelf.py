@@ -6,16 +6,17 @@ The queries are plain SQL, because the ORM would take longer than the rest of a 
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-import numpy as np
 from django.db import connection
 
 from catalog.bulk import batches
-from publishing.withheld import Shadow
 from recall.core.index import Rows
-from recall.core.sparse import Floats, best
+from recall.core.sparse import Floats, Ints, best
+from recall.showcase import Showcase
 
 # Asked for beyond the need, so that one query is usually enough.
 SPARE = 2
+# While a backfill waits to be published, a storefront's request must not go through all of it.
+MOST_TRIED = 2000
 
 _CARDS = """
 SELECT lead.id, product.id, product.public_id, COALESCE((
@@ -24,7 +25,7 @@ SELECT lead.id, product.id, product.public_id, COALESCE((
     WHERE carrier.product_id = product.id AND choice.photo_id IS NULL AND choice.ended_at IS NULL
     ORDER BY choice.id DESC LIMIT 1
 ), CASE WHEN leader.suspended_at IS NULL THEN lead.title ELSE sold.title END),
-seller.name, sold.external_id
+seller.name, sold.external_id, published.public_id
 FROM catalog_offer AS lead
 JOIN catalog_product AS product ON product.id = lead.product_id
 JOIN catalog_seller AS leader ON leader.id = lead.seller_id
@@ -35,6 +36,8 @@ WHEN lead.available AND leader.suspended_at IS NULL THEN lead.id ELSE (
     WHERE other.product_id = lead.product_id AND other.available AND rival.suspended_at IS NULL
 ) END
 JOIN catalog_seller AS seller ON seller.id = sold.seller_id
+LEFT JOIN publishing_version AS published ON published.product_key = product.id
+    AND published.until IS NULL AND published.record IS NOT NULL
 WHERE lead.id IN ({})
 """
 
@@ -48,16 +51,17 @@ class Card(NamedTuple):
     title: str
     seller: str
     offer_id: str
+    published_id: str | None
 
 
 class Shelf:
     """Remembers what it has looked up, so it serves one request or one export.
 
-    Given a `shadow`, it has only what the storefront has.
+    Given a `showcase`, it has only what the storefront has.
     """
 
-    def __init__(self, rows: Rows, shadow: Shadow | None = None) -> None:
-        self._rows, self._shadow = rows, shadow
+    def __init__(self, rows: Rows, showcase: Showcase | None = None) -> None:
+        self._rows, self._showcase = rows, showcase
         self.cards: dict[int, Card | None] = {}
 
     def look_up(self, rows: Iterable[int]) -> None:
@@ -66,8 +70,8 @@ class Shelf:
             with connection.cursor() as cursor:
                 cursor.execute(_CARDS.format(", ".join(["%s"] * len(leads))), leads)
                 found = {values[0]: Card(*values) for values in cursor.fetchall()}
-            if self._shadow:
-                found = _as_published(found, self._shadow)
+            if self._showcase:
+                found = _as_published(found, self._showcase)
             self.cards.update(zip(batch, map(found.get, leads), strict=True))
 
     def card(self, row: int) -> Card:
@@ -76,24 +80,36 @@ class Shelf:
         return card
 
     def pick(
-        self, wanted: Sequence[tuple[Floats, int]], *, left_out: Collection[int] = ()
+        self,
+        wanted: Sequence[tuple[Floats, int]],
+        *,
+        left_out: Collection[int] = (),
+        among: Ints | None = None,
     ) -> list[list[int]]:
-        """For each scoring, that many of its best rows: available, and one for each product."""
-        if self._shadow:
-            # Or a department in shadow would be looked up product by product.
-            hidden = self._shadow.category_ids + [0] * self._shadow.covers(None)
-            live = np.isin(self._rows.categories, hidden, invert=True)
+        """For each scoring, that many of its best rows: available, and one for each product.
+
+        The scores are of all rows, or of those `among`.
+        """
+        if self._showcase and (live := self._showcase.live_rows) is not None:
+            live = live if among is None else live[among]
             wanted = [(scores * live, count) for scores, count in wanted]
+
+        def leading(scores: Floats, count: int) -> list[int]:
+            places = best(scores, count)
+            return list((places if among is None else among[places]).tolist())
+
         chosen: list[list[int]] = []
         # Merged rows must be the same row in every list.
         row_of: dict[int, int] = {}
-        first = [best(scores, count + SPARE).tolist() for scores, count in wanted]
+        first = [leading(scores, count + SPARE) for scores, count in wanted]
         self.look_up(row for rows in first for row in rows)
         for (scores, count), rows in zip(wanted, first, strict=True):
             asked = count + SPARE
             while len(kept := self._usable(rows, left_out, row_of)) < count and len(rows) == asked:
+                if self._showcase and asked >= MOST_TRIED:
+                    break
                 asked *= 4
-                rows = best(scores, asked).tolist()
+                rows = leading(scores, asked)
                 self.look_up(rows)
             chosen.append(kept[:count])
         return chosen
@@ -110,14 +126,14 @@ class Shelf:
         return list(dict.fromkeys(usable))
 
 
-def _as_published(cards: dict[int, Card], shadow: Shadow) -> dict[int, Card]:
-    held = shadow.products(card.product_key for card in cards.values())
-    records = shadow.on_show(held)
+def _as_published(cards: dict[int, Card], showcase: Showcase) -> dict[int, Card]:
+    held = showcase.withheld({card.product_key for card in cards.values()})
     kept = {}
     for key, card in cards.items():
         if card.product_key not in held:
-            kept[key] = card
-        elif (record := records.get(card.product_key)) and (
+            if card.published_id:
+                kept[key] = card._replace(public_id=card.published_id)
+        elif (record := held[card.product_key]) and (
             sold := next((offer for offer in record["offers"] if offer["available"]), None)
         ):
             kept[key] = card._replace(

@@ -13,7 +13,6 @@ from access.api import HasStorefrontKey, StorefrontRateThrottle
 from access.operations import Operation
 from access.parsing import AlwaysJSON, Query, require_length
 from catalog.selectors import resolve_product
-from publishing.withheld import Shadow
 from recall import lookups
 from recall.api import selectors, serializers, shapes
 from recall.api.parsing import EventsParser
@@ -60,7 +59,7 @@ class RecommendationsView(StorefrontView):
     @Operation("Recommend products", {200: shapes.Recommendations})
     def get(self, request: Request) -> Response:
         query = self.query()
-        options: Values = _scope(query) | {"blend": query["method"] == "blend", "shadow": Shadow()}
+        options: Values = _scope(query) | {"blend": query["method"] == "blend", "published": True}
         if "user" in query:
             return _products(lookups.recommend_for_shopper(query["user"], **options))
         viewed = query.get("viewed", [])
@@ -81,13 +80,10 @@ class SimilarProductsView(StorefrontView):
             product = resolve_product(query["product"])
         else:
             product = selectors.product_of_offer(query["seller"], query["id"])
-        shadow = Shadow()
-        held = shadow.products([product.pk]) if product else set()
-        records = shadow.on_show(held)
-        if product is None or (held and not records):
+        if product is None or not (public_id := lookups.published_id(product.pk)):
             raise NotFound("There is no such product.")
-        results = lookups.similar_products(product.pk, shadow=shadow, **_scope(query))
-        return _products(results, product=records[product.pk]["id"] if held else product.public_id)
+        results = lookups.similar_products(product.pk, published=True, **_scope(query))
+        return _products(results, product=public_id)
 
 
 class SearchView(StorefrontView):
@@ -96,7 +92,7 @@ class SearchView(StorefrontView):
     @Operation("Search products", {200: shapes.FoundProducts})
     def get(self, request: Request) -> Response:
         query = self.query()
-        return _products(lookups.search(query["q"], shadow=Shadow(), **_scope(query)))
+        return _products(lookups.search(query["q"], published=True, **_scope(query)))
 
 
 class SimilarUsersView(StorefrontView):

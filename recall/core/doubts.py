@@ -73,12 +73,11 @@ def doubtful_pairs(ranker: Ranker, count: int) -> Iterator[Doubt]:
     """Of what the most popular products' pages show, the least certain for each."""
     categories, reach = ranker.index.rows.categories, _product_reach(ranker)
     for row in best(ranker.popular, count).tolist():
-        scores = ranker.for_product(ranker.taste_of_product(row), [row])
-        shown = [
-            n for n in best(scores.total, SIMILAR_SHOWN) if n not in ranker.judged.get(row, ())
-        ]
+        cosines = ranker.index.products.cosines(ranker.taste_of_product(row).spread)
+        scores = ranker.for_product(cosines, [row], among=None)
+        shown = [n for n in best(scores, SIMILAR_SHOWN) if n not in ranker.judged.get(row, ())]
         if shown:
-            beliefs = scores.network[shown].clip(0, 1)
+            beliefs = cosines[shown].clip(0, 1)
             doubts = (1 - beliefs) * np.where(categories[shown] == categories[row], 0.5, 1)
             priorities = reach[row] * doubts / np.log2(np.arange(len(shown)) + 2)
             at = int(priorities.argmax())

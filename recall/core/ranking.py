@@ -162,14 +162,15 @@ class Ranker:
         total[history.rows] = 0
         return HistoryScores(taste, total, network, lent, together, companions)
 
-    def for_product(self, taste: Taste, rows: Sequence[int]) -> Scores:
-        """`rows` are the product's own. What curators confirmed comes first."""
-        network = self.index.products.cosines(taste.spread)
-        total = network * (1 + TIE_BREAK * self.popular)
-        for other, similar in self.judged_with(rows).items():
-            total[other] = total[other] + 1 if similar else 0
-        total[list(rows)] = 0
-        return Scores(taste, total, network)
+    def for_product(self, cosines: Floats, own: Sequence[int], *, among: Ints | None) -> Floats:
+        """From a product's cosines to all rows, or to those `among`, which are in order and
+        include its own and the judged ones. What curators confirmed comes first.
+        """
+        total = cosines * (1 + TIE_BREAK * (self.popular if among is None else self.popular[among]))
+        for row, similar in (self.judged_with(own) | dict.fromkeys(own, False)).items():
+            place = row if among is None else np.searchsorted(among, row)
+            total[place] = total[place] + 1 if similar else 0
+        return total
 
     def for_query(self, taste: Taste) -> Scores:
         """The share of the query that a product has, and then its cosine, which widens it."""

@@ -3,14 +3,17 @@
 import math
 
 import pytest
+from django.utils import timezone
 
 from anomalies import names
 from anomalies.exports import anomaly_table
 from anomalies.models import Assessment
-from anomalies.pipeline import run
+from anomalies.pipeline import run, training
+from anomalies.pipeline.runs import run_fresh
 from catalog.categories import find_category
 from catalog.models import Offer
 from jobs import outbox
+from jobs.models import Job, Worker
 from jobs.progress import SILENT
 from modelstore.models import Hold
 from modelstore.selectors import active_version, versions
@@ -200,3 +203,44 @@ def test_training_on_request_takes_in_one_more_offer_and_its_version_stays(stock
 
     assert active_version(names.CLASSIFIER).number == 2
     assert active_version(names.TITLE_MODEL).number == 2
+
+
+def test_a_small_upload_is_flagged_while_a_run_trains(stocked, monkeypatch):
+    checked()
+    Worker.objects.create(name="here", queues=["gpu"], processes=1)
+    Job.objects.create(kind=names.JOB, status=Job.Status.RUNNING, started_at=timezone.now())
+    monkeypatch.setattr("catalog.small_uploads.MOST_FRESH_OFFERS", 5)
+    fit, meanwhile = training.fit_classifier, {}
+
+    def fit_slowly(*examples, **options):
+        Job.objects.filter(kind=names.FRESH_JOB).delete()
+        Market().upload(*offers("boots", KETTLES, 1, start=90))
+        outbox.drain()
+        meanwhile["requested"] = Job.objects.filter(kind=names.FRESH_JOB).exists()
+        run_fresh(progress=SILENT)
+        meanwhile["flagged"] = [item.first_offer.external_id for item in open_items(names.QUEUE)]
+        meanwhile["backfill"] = Offer.objects.filter(assessment=None).count()
+        return fit(*examples, **options)
+
+    monkeypatch.setattr(training, "fit_classifier", fit_slowly)
+    exported = checked(*offers("toaster", TOASTERS, 30, start=100))
+
+    assert meanwhile == {"requested": True, "flagged": ["boots-90"], "backfill": 30}
+    assert flags(exported) == {"boots-90"}
+    assert Assessment.objects.values("scored_under").distinct().count() == 1
+
+
+def test_small_parts_and_batches_give_the_same_scores_and_flags(stocked, monkeypatch):
+    whole = checked(*offers("boots", KETTLES, 1, start=90), *offers("kettle", BOOTS, 1, start=90))
+    Assessment.objects.all().delete()
+    open_items(names.QUEUE).delete()
+    monkeypatch.setattr("anomalies.pipeline.scoring.OFFERS_PER_PART", 20)
+    monkeypatch.setattr("anomalies.flags.OFFERS_AT_ONCE", 1)
+
+    in_parts = checked()
+
+    assert flags(in_parts) == flags(whole) == {"boots-90", "kettle-90"}
+    for name, row in whole.items():
+        assert float(in_parts[name]["suspicion"]) == pytest.approx(
+            float(row["suspicion"]), abs=1e-4
+        )

@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from access.keys import issue_key, issue_storefront_key
 from jobs.models import Job
+from publishing.publisher import publish_waiting
 from recall.api import limits
 from recall.api.urls import urlpatterns
 from recall.current import current_ranker
@@ -47,7 +48,9 @@ def api(db):
 
 @pytest.fixture
 def shop(storefront):
-    return storefront.stock().campers().build()
+    storefront.stock().campers().build()
+    publish_waiting()
+    return storefront
 
 
 def view(user, offer, **changes):
@@ -200,6 +203,7 @@ def test_merged_id_finds_the_products_like_its_survivor(api, shop):
 def test_category_limits_the_results_in_any_spelling(api, storefront):
     storefront.stock().send("mug0", "mug1", product_type="Casa > Xícaras")
     storefront.build()
+    publish_waiting()
 
     assert set(api.ids("recommendations", category="casa>XÍCARAS")) == {"mug0", "mug1"}
     assert set(api.ids("search", q="arvo", category="Outdoors", limit=2)) == {"tent0", "stove0"}
@@ -235,9 +239,9 @@ def test_erased_user_is_gone_at_once_and_from_the_next_build(api, shop):
     assert key not in current_ranker().index.shopper_keys
 
 
-def test_recommendation_takes_five_queries(api, shop):
+def test_recommendation_takes_six_queries(api, shop):
     api.get("recommendations", user="camper0")
     with CaptureQueriesContext(connection) as queries:
         api.get("recommendations", user="camper1", limit=20)
 
-    assert len(queries) == 5
+    assert len(queries) == 6

@@ -58,7 +58,11 @@ def test_tags_are_of_the_products_as_they_are_now(shop):
     assert column(tag_table(), "tag", of="fresh") == ["kettle"]
 
 
-def test_similar_products_are_those_that_a_storefront_is_told(shop, answer):
+@pytest.mark.parametrize("most_compared", [1000, 0], ids=["all compared", "shortlists"])
+def test_similar_products_are_those_that_a_storefront_is_told(
+    shop, answer, monkeypatch, most_compared
+):
+    monkeypatch.setattr("recall.exports.MOST_COMPARED", most_compared)
     for other, verdict in (("mug4", names.CONFIRM), ("tent1", names.REJECT)):
         answer(names.PAIR_QUEUE, pair_key(shop.offer("tent0").pk, shop.offer(other).pk), verdict)
     shop.group(["tent1", "tent2"])

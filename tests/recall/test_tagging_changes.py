@@ -1,0 +1,67 @@
+"""The terms that are kept between builds."""
+
+import random
+
+import numpy as np
+import pytest
+
+from catalog.models import Offer
+from jobs.progress import SILENT
+from recall.core import tagging as merging
+from recall.models import TermBlock
+from recall.pipeline import tagging
+from recall.pipeline.tagging import tag_catalog
+from tests.support.taxonomy import do
+
+
+@pytest.fixture
+def read(monkeypatch):
+    """Tags the catalog, and returns the ids of the offers whose texts that took."""
+    keys, load = [], tagging.load_wordings
+    monkeypatch.setattr(tagging, "load_wordings", lambda ids: keys.extend(ids) or load(ids))
+
+    def tag():
+        keys.clear()
+        tag_catalog(SILENT)
+        return set(Offer.objects.filter(pk__in=keys).values_list("external_id", flat=True))
+
+    return tag
+
+
+def tags():
+    rows, vocabulary, weights = tag_catalog(SILENT)
+    return vars(rows), vocabulary.to_arrays(), weights.toarray()
+
+
+def test_only_offers_whose_words_may_have_changed_are_read_again(storefront, read):
+    storefront.stock()
+    assert len(read()) == 24
+
+    storefront.send("mug0", title="Enamel cup")
+    storefront.send("mug1", price="9.50")
+    storefront.send("fresh", title="Small kettle")
+    storefront.group(["tent0", "tent1"])
+    assert read() == {"mug0", "fresh"}
+
+    do("rename", category="Outdoors > Cooking", name="Galley")
+    assert read() == {f"stove{number}" for number in range(6)}
+    assert "galley" in tag_catalog(SILENT)[1].keys
+
+
+def test_any_history_of_changes_gives_the_tags_of_a_first_reading(storefront, monkeypatch):
+    words = ["Café", "cafe", "cafés", "wi fi", "for tents", "steel mug", "Arvo", "茶杯", "12 oz"]
+    rng, names = random.Random(1), list(storefront.stock().rows)
+    with monkeypatch.context() as patch:
+        patch.setattr(tagging, "OFFERS_PER_PART", 8)
+        patch.setattr(tagging, "MOST_SMALL_BLOCKS", 2)
+        patch.setattr(merging, "PRODUCTS_AT_ONCE", 3)
+        for step in range(12):
+            title, description = (" ".join(rng.sample(words, 3)) for _ in range(2))
+            storefront.send(rng.choice(names), title=title, description=description)
+            if step % 4 == 0:
+                storefront.group(names[: step + 10])
+            kept = tags()
+    assert TermBlock.objects.count() < 10
+
+    TermBlock.objects.all().delete()
+    np.testing.assert_equal(kept, tags())
