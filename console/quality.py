@@ -15,11 +15,11 @@ from console.templatetags.figures import threshold
 from console.workload import short_date
 from matcher import names
 from matcher.audits import AUDITS_THAT_COUNT
-from matcher.core.automation import precision_interval
 from matcher.models import Judgement
 from matcher.questions import item_key
 from modelstore.models import ModelVersion
 from modelstore.selectors import versions
+from reviews.intervals import share_interval
 from reviews.selectors import standing_decisions
 
 AUDITS_READ = 2000
@@ -83,7 +83,7 @@ def audited_days() -> list[AuditedDay]:
         if len(results) < AUDITS_READ or place >= AUDITS_THAT_COUNT:
             tallies[timezone.localdate(moment)] = sum(counted), len(counted)
     return [
-        AuditedDay(day, audits, right / audits, *precision_interval(right, audits))
+        AuditedDay(day, audits, right / audits, *share_interval(right, audits))
         for day, (right, audits) in list(tallies.items())[-AUDIT_DAYS_SHOWN:]
     ]
 

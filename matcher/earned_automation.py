@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from catalog.policies import load_policies
 from matcher.audits import AUDITS_THAT_COUNT, audit_results
-from matcher.core.automation import Automation, precision_interval
+from matcher.core.automation import Automation
 from matcher.models import CatalogState
+from reviews.intervals import share_interval
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class EarnedAutomation:
 
     @property
     def interval(self) -> tuple[float, float]:
-        return precision_interval(self.right, self.audits)
+        return share_interval(self.right, self.audits)
 
     @property
     def proves_target(self) -> bool:

@@ -2,14 +2,12 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from math import sqrt
 from typing import Any
 
 from django.db.models import Count, F, Q, QuerySet
 
+from reviews.intervals import share_interval
 from reviews.models import UNDONE, Decision, Source
-
-Z_95 = 1.96
 
 
 @dataclass
@@ -23,19 +21,17 @@ class Agreement:
         return sum(counts.total() for counts in self.pairs.values())
 
     @property
-    def share(self) -> float:
+    def agreed(self) -> int:
         counted = (pair for counts in self.pairs.values() for pair in counts.items())
-        return sum(count for (one, other), count in counted if one == other) / self.total
+        return sum(count for (one, other), count in counted if one == other)
+
+    @property
+    def share(self) -> float:
+        return self.agreed / self.total
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's, at 95%."""
-        total, share = self.total, self.share
-        centre = share + Z_95**2 / (2 * total)
-        reach = Z_95 * sqrt(share * (1 - share) / total + Z_95**2 / (4 * total**2))
-        scale = 1 + Z_95**2 / total
-        low = 0.0 if share == 0 else (centre - reach) / scale
-        return low, 1.0 if share == 1 else (centre + reach) / scale
+        return share_interval(self.agreed, self.total)
 
     @property
     def kappa(self) -> float | None:

@@ -5,19 +5,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import islice, takewhile
-from typing import IO, NamedTuple, TextIO
+from typing import IO, TYPE_CHECKING, NamedTuple, TextIO
 
 from catalog import limits
 from catalog.feeds import json_files, shopify_json, syndication
 from catalog.feeds.header import Found, Start, choose_header
 from catalog.feeds.objects import Item
-from catalog.feeds.workbook import Workbook, open_workbook
 from catalog.tables import Row, Table
 from catalog.tables.header import SEPARATORS, Header
 from catalog.tables.records import read_records
 from catalog.tables.unpacking import SAVE_AS_CSV, ZIP_MARK, as_text, begins_with
 from catalog.text import quoted
 from jobs.errors import Refused
+
+if TYPE_CHECKING:
+    from catalog.feeds.workbook import Workbook
 
 # Narrow enough to leave a title such as "[May] prices" above a header.
 _JSON = re.compile(r'\{\s*["}]|\[\s*(?:[\[{"]|\]\s*$|$|(?:null|[0-9]+)\s*(?:,|\]\s*$))')
@@ -41,6 +43,8 @@ def read_contents(
     file: IO[bytes], stack: ExitStack, mapping: Mapping[str, str], required: Sequence[str]
 ) -> Tabular | Itemised:
     if begins_with(file, ZIP_MARK):
+        from catalog.feeds.workbook import open_workbook  # openpyxl is slow to import
+
         return _sheet(stack.enter_context(open_workbook(file)), mapping, required)
     text = stack.enter_context(as_text(file, encoding=syndication.declared_encoding(file)))
     start = file.read(4096).decode(text.encoding, errors="replace").lstrip("\ufeff \t\r\n")
@@ -83,7 +87,7 @@ def _delimited(text: TextIO, mapping: Mapping[str, str], required: Sequence[str]
     return Tabular(kind, found, lambda names: Table(text, header(names)).rows(), False)
 
 
-def _sheet(workbook: Workbook, mapping: Mapping[str, str], required: Sequence[str]) -> Tabular:
+def _sheet(workbook: "Workbook", mapping: Mapping[str, str], required: Sequence[str]) -> Tabular:
     def start(sheet: str) -> Start:
         rows = islice(workbook.rows(sheet), limits.ROWS_ABOVE_HEADER + 1)
         return sheet, list(takewhile(lambda row: row[0] <= limits.ROWS_ABOVE_HEADER + 1, rows))
@@ -109,7 +113,7 @@ def _sheet(workbook: Workbook, mapping: Mapping[str, str], required: Sequence[st
 
 
 def _sheet_rows(
-    workbook: Workbook, header: Found, warning: str | None, names: list[str]
+    workbook: "Workbook", header: Found, warning: str | None, names: list[str]
 ) -> Iterator[Row]:
     for number, cells in workbook.rows(header.where):
         if number <= header.number or not cells or cells == header.cells:

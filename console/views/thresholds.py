@@ -18,9 +18,9 @@ from console.forms import PoliciesForm, PolicyScopeForm
 from console.policy_sheet import PolicySheet, places_following, read_sheet
 from console.threshold_tabs import MATCHING, TABS, Tab
 from console.views.policies import chosen_category, save_form, sheet_form
-from matcher.core.automation import precision_interval
 from matcher.preview import threshold_in
 from recall.builds import NotBuilt
+from reviews.intervals import share_interval
 from reviews.previews import Evidence, Tally
 
 # With fewer, the interval spans a sixth of the scale even if every answer agrees.
@@ -43,7 +43,7 @@ class Measure:
 
     @property
     def interval(self) -> list[float]:
-        return [round(end, 3) for end in precision_interval(*self.tally)]
+        return [round(end, 3) for end in share_interval(*self.tally)]
 
 
 @method_decorator(admin_required, name="dispatch")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import bdtrc, betaincinv, expit, logit
+from scipy.special import bdtrc, expit, logit
 
 from matcher.core.listing import Floats
 
@@ -64,11 +64,3 @@ class Automation:
 def _contradict(wrong: int, audits: int, target: float) -> bool:
     """Whether so many errors would be a surprise if the target were met."""
     return wrong > 0 and bool(bdtrc(wrong - 1, audits, 1 - target) < SIGNIFICANCE)
-
-
-def precision_interval(right: int, audits: int) -> tuple[float, float]:
-    """Clopper and Pearson's exact 95% interval."""
-    wrong = audits - right
-    low = betaincinv(right, wrong + 1, SIGNIFICANCE / 2) if right else 0
-    high = betaincinv(right + 1, wrong, 1 - SIGNIFICANCE / 2) if wrong else 1
-    return float(low), float(high)

@@ -153,6 +153,6 @@ def test_figures_are_those_of_the_textbook(ask, ana, ben):
 
     for each in (figures.overall, figures.by_queue["toy"], *figures.by_person.values()):
         assert each.share == 0.8
-        assert each.interval == pytest.approx((0.490, 0.943), abs=0.001)
+        assert each.interval == pytest.approx((0.444, 0.975), abs=0.001)
         assert each.kappa == pytest.approx(cohen_kappa_score(firsts, seconds))
     assert disagreements().count() == 2

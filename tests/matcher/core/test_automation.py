@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from matcher.core.automation import PRACTICALLY_CERTAIN, Automation, precision_interval
+from matcher.core.automation import PRACTICALLY_CERTAIN, Automation
 
 PROBABILITIES = np.r_[np.full(900, 0.9995), np.linspace(0.5, 0.999, 300)]
 TARGET = 0.99
@@ -47,11 +47,3 @@ def test_after_surprising_errors_only_what_audits_bear_out_merges():
     audits = [(0.9995, True)] * 120 + [(0.98, False)] * 8
 
     assert automation(audits=audits).threshold(TARGET) == 0.9995
-
-
-@pytest.mark.parametrize(
-    ("right", "audits", "interval"),
-    [(0, 0, (0, 1)), (10, 10, (0.6915, 1)), (0, 10, (0, 0.3085)), (5, 10, (0.1871, 0.8129))],
-)
-def test_the_precision_interval_is_the_exact_binomial_one(right, audits, interval):
-    assert precision_interval(right, audits) == pytest.approx(interval, abs=1e-4)
