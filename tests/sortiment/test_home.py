@@ -60,7 +60,7 @@ def test_everyday_command_loads_no_machine_learning(embedded, tmp_path):
 
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
     assert "django" in imported
-    assert not imported & {"fasttext", "keras", "sklearn", "tensorflow"}
+    assert not imported & {"fasttext", "keras", "openpyxl", "sklearn", "tensorflow"}
 
 
 def test_home_that_cannot_be_a_folder_is_named(embedded):
