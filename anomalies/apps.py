@@ -16,6 +16,7 @@ class AnomaliesConfig(AppConfig):
         from catalog.taxonomy.followers import register_follower
         from jobs import outbox
         from reviews.registry import register
+        from triage.registry import Engine, register_engine
 
         register_job(
             names.JOB,
@@ -30,6 +31,7 @@ class AnomaliesConfig(AppConfig):
             label=_("Checking new uploads"),
             queue="gpu",
         )
+        register_engine(Engine(names.JOB, "anomalies.pipeline.rehearsal", (names.FRESH_JOB,)))
         outbox.subscribe("anomalies", triggers.TOPICS, triggers.hear)
         register(AnomalyQueue())
         register_follower(self.get_model("Ruling"), offer_field="offer")

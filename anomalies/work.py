@@ -5,10 +5,12 @@ from django.db.models import F, Q, QuerySet
 from anomalies import names
 from catalog.models import Offer
 from catalog.small_uploads import of_small_uploads, request_beside
+from triage.selectors import workable
 
 
 def unscored(offers: QuerySet[Offer]) -> QuerySet[Offer]:
-    return offers.filter(Q(assessment=None) | Q(assessment__revision__lt=F("revision")))
+    behind = Q(assessment=None) | Q(assessment__revision__lt=F("revision"))
+    return workable(offers.filter(behind), names.JOB)
 
 
 def fresh_offers() -> list[int]:

@@ -71,7 +71,11 @@ class Sheet:
 
     @property
     def can_be_chosen(self) -> bool:
-        return self.version.status not in (ModelVersion.Status.ACTIVE, ModelVersion.Status.REFUSED)
+        return self.version.status not in (
+            ModelVersion.Status.ACTIVE,
+            ModelVersion.Status.REFUSED,
+            ModelVersion.Status.DAMAGED,
+        )
 
 
 def curves_plot(sheets: Sequence[Sheet]) -> Plot | None:

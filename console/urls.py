@@ -32,6 +32,7 @@ urlpatterns = [
     path("changes/version", changes.one_version, name="version-revert"),
     path("jobs", jobs.jobs, name="jobs"),
     path("jobs/retry", jobs.retry, name="job-retry"),
+    path("jobs/set-aside/retry", jobs.retry_set_aside, name="set-aside-retry"),
     path("models", models.models, name="models"),
     path("models/train", model_actions.Train.as_view(), name="model-train"),
     path("models/activate", model_actions.Activate.as_view(), name="model-activate"),

@@ -1,2 +1,10 @@
 class Refused(Exception):
     """Something a user asked for cannot be done. The message is shown to them as it is."""
+
+
+class Repairable(Refused):
+    """A fault that the runner mends, before it runs the job again."""
+
+    def repair(self) -> str:
+        """Returns what was wrong and what was done about it, for an admin to read."""
+        raise NotImplementedError

@@ -3,13 +3,23 @@
 import hashlib
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db import DEFAULT_DB_ALIAS, Error, connection, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
 from django.db.transaction import TransactionManagementError
 from filelock import FileLock, Timeout
 
+from jobs.outages import Outage
+
 POLL_SECONDS = 0.2
+# The server then notices within a minute that a holder's whole machine is gone.
+_KEEP_ALIVE = (
+    "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10;"
+    "SET tcp_keepalives_count = 3; SET idle_session_timeout = 0;"
+)
 
 
 def lock(name: str) -> None:
@@ -23,24 +33,35 @@ def lock(name: str) -> None:
 
 
 @contextmanager
-def process_lock(name: str) -> Iterator[bool]:
+def process_lock(name: str, *, fenced: bool = False) -> Iterator[bool]:
     """Try to hold the named lock across transactions, and yield whether that succeeded.
 
     The system frees the lock the moment its holder dies. Unlike a heartbeat, it neither lapses
     while native code keeps the interpreter busy nor outlasts a killed process.
+
+    On PostgreSQL it also dies with the server, while its holder lives on. If it is `fenced`, the
+    holder's queries fail from then on, and nobody else gets it while one of them could succeed.
     """
-    attempt = _session_lock if connection.vendor == "postgresql" else _file_lock
-    with attempt(_number(f"process.{name}")) as held:
-        yield held
+    number = _number(f"process.{name}")
+    if connection.vendor != "postgresql":
+        with _file_lock(number) as held:
+            yield held
+        return
+    with _session_lock(number) as session:
+        if session is None or not fenced:
+            yield session is not None
+            return
+        with _fence(_number(f"fence.{name}"), session) as held:
+            yield held
 
 
 @contextmanager
 def wait_for_process_lock(
-    name: str, *, on_wait: Callable[[], object] | None = None
+    name: str, *, on_wait: Callable[[], object] | None = None, fenced: bool = False
 ) -> Iterator[None]:
     """Hold the named process lock, calling `on_wait` once if another process has it."""
     while True:
-        with process_lock(name) as held:
+        with process_lock(name, fenced=fenced) as held:
             if held:
                 yield
                 return
@@ -51,22 +72,51 @@ def wait_for_process_lock(
 
 
 @contextmanager
-def _session_lock(number: int) -> Iterator[bool]:
+def _session_lock(number: int) -> Iterator[BaseDatabaseWrapper | None]:
     # A connection of its own, which nothing that the holder does with the usual one can close.
-    with closing(connections.create_connection(DEFAULT_DB_ALIAS)) as own, own.cursor() as cursor:
-        # The server then notices within a minute that the holder's whole machine is gone.
-        cursor.execute(
-            "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10;"
-            "SET tcp_keepalives_count = 3; SET idle_session_timeout = 0"
-        )
-        cursor.execute("SELECT pg_try_advisory_lock(%s)", [number])
-        (held,) = cursor.fetchone()
+    with closing(connections.create_connection(DEFAULT_DB_ALIAS)) as own:
+        if not _take(own, number):
+            yield None
+            return
         try:
-            yield held
+            yield own
         finally:
             # Closing frees it too, but only a moment after the next taker may have tried.
-            if held and own.is_usable():
-                cursor.execute("SELECT pg_advisory_unlock(%s)", [number])
+            _give_back(own, number)
+
+
+@contextmanager
+def _fence(number: int, session: BaseDatabaseWrapper) -> Iterator[bool]:
+    """A second lock, on the working connection. A new one gets it only while `session` lives."""
+    working = connections[DEFAULT_DB_ALIAS]
+
+    def admit(connection: BaseDatabaseWrapper, **_: Any) -> None:
+        if connection is working and not (_take(working, number) and session.is_usable()):
+            working.close()
+            raise Outage("The database dropped this job's lock.")
+
+    if not _take(working, number):
+        yield False
+        return
+    connection_created.connect(admit)
+    try:
+        yield True
+    finally:
+        connection_created.disconnect(admit)
+        _give_back(working, number)
+
+
+def _take(session: BaseDatabaseWrapper, number: int) -> bool:
+    with session.cursor() as cursor:
+        cursor.execute(f"{_KEEP_ALIVE} SELECT pg_try_advisory_lock(%s)", [number])
+        return bool(cursor.fetchone()[0])
+
+
+def _give_back(session: BaseDatabaseWrapper, number: int) -> None:
+    if session.connection is not None:
+        # The driver's own cursor, which still works in a transaction that Django means to undo.
+        with suppress(Error), session.wrap_database_errors, session.connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [number])
 
 
 @contextmanager

@@ -115,12 +115,19 @@ def _attempt(part_id: int, work: Handler, *, again: bool) -> bool:
         return True
 
 
-def _call(handler: Handler, given: Arrays) -> Arrays:
+@contextmanager
+def unshared() -> Iterator[None]:
+    """Keep all parts in this process."""
     token = _inside_part.set(True)
     try:
-        return handler(given)
+        yield
     finally:
         _inside_part.reset(token)
+
+
+def _call(handler: Handler, given: Arrays) -> Arrays:
+    with unshared():
+        return handler(given)
 
 
 @lru_cache(maxsize=1)

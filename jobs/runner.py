@@ -7,22 +7,30 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import InterfaceError, OperationalError, connection, transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from jobs.errors import Refused
+from jobs import outbox
+from jobs.errors import Refused, Repairable
 from jobs.locks import process_lock, wait_for_process_lock
 from jobs.models import Job
+from jobs.outages import is_outage, refund_later, settle_refunds
 from jobs.progress import SILENT, Progress
 from jobs.recording import RecordedProgress
 from jobs.registry import KINDS
+from jobs.tracing import traced_job
 from jobs.wakeups import wake_job_worker
 
 logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
 RETRY_DELAY = timedelta(seconds=10)
+LONGEST_OUTAGE_DELAY = timedelta(minutes=5)
+MOST_REPAIRS = 10
+WAITS_FOR_SERVER = "The database or the file storage failed, and the job will go on by itself:"
+# The job raised an error that nobody foresaw, or its process kept dying.
+CRASHED_TOPIC = "job.crashed"
 
 
 def is_ready(*, kind: str) -> bool:
@@ -38,12 +46,17 @@ def run_next(*, kind: str) -> bool:
         job = _start_oldest(kind) if ours else None
         if job is None:
             return False
-        try:
-            _execute(job, SILENT)
-        except Refused as refusal:
-            logger.warning("%s was refused: %s", job.label, refusal)
-        except Exception:
-            logger.exception("%s failed", job.label)
+        with traced_job(job):
+            try:
+                _execute(job, SILENT)
+            except Refused as refusal:
+                logger.warning("%s was refused: %s", job.label, refusal)
+            except Exception as error:
+                if is_outage(error):
+                    logger.warning("%s waits for a server: %s", job.label, error)
+                else:
+                    logger.exception("%s failed", job.label)
+    settle_refunds(wait=True)
     _wake_for_next(kind)
     return True
 
@@ -52,25 +65,26 @@ def run_in_foreground(*, kind: str, payload: dict[str, Any], progress: Progress)
     def explain_wait() -> None:
         progress.note("Waiting for the run that is already under way.")
 
-    with wait_for_process_lock(f"job.{kind}", on_wait=explain_wait):
+    with wait_for_process_lock(f"job.{kind}", on_wait=explain_wait, fenced=True):
         _recover(kind)
         with transaction.atomic():
             job = Job.objects.create(kind=kind, payload=payload)
             _start(job)
-        return _execute(job, progress)
+        with traced_job(job):
+            return _execute(job, progress)
 
 
 @contextmanager
 def _turn(kind: str) -> Iterator[bool]:
     """Try for the sole right to run jobs of this kind, and yield whether it is ours."""
-    with process_lock(f"job.{kind}") as ours:
+    with process_lock(f"job.{kind}", fenced=True) as ours:
         if ours:
             _recover(kind)
         yield ours
 
 
 def _recover(kind: str) -> None:
-    # Whoever marked these as running held the lock that is now ours, so they are dead.
+    # Whoever marked these as running held the lock that is now ours, so they can write no more.
     for job in Job.objects.filter(kind=kind, status=Job.Status.RUNNING):
         _retry_or_fail(job, "Its process died, perhaps for lack of memory.", delay=timedelta())
 
@@ -91,6 +105,7 @@ def _start_oldest(kind: str) -> Job | None:
 def _start(job: Job) -> None:
     job.status = Job.Status.RUNNING
     job.attempts += 1
+    job.note = ""
     job.started_at = timezone.now()
     job.save()
     # This run sees all that its waiting twins were requested for.
@@ -99,39 +114,78 @@ def _start(job: Job) -> None:
 
 def _execute(job: Job, echo: Progress) -> Any:
     try:
-        handler = import_string(KINDS[job.kind].handler)
-        result = handler(progress=RecordedProgress(job, echo=echo), **job.payload)
-    except (OperationalError, InterfaceError) as error:
-        if not connection.in_atomic_block:
-            connection.close()  # it may be broken; the next query opens a new one
-        _retry_or_fail(job, f"The database failed: {error}", delay=RETRY_DELAY)
-        raise
-    except Refused as refusal:
-        _finish(job, Job.Status.FAILED, str(refusal))
-        raise
+        result = _run_with_repairs(job, RecordedProgress(job, echo=echo))
+        _finish(job, Job.Status.DONE)
     except Exception as error:
-        _finish(job, Job.Status.FAILED, f"{type(error).__name__}: {error}")
+        _record_failure(job, error)
         raise
     except (KeyboardInterrupt, SystemExit):
         # Being stopped on purpose is not the job's fault, and costs it no attempt.
         job.attempts -= 1
         _requeue(job, delay=timedelta())
+        settle_refunds(wait=False)
         raise
-    _finish(job, Job.Status.DONE)
     return result
+
+
+def _run_with_repairs(job: Job, progress: Progress) -> Any:
+    handler = import_string(KINDS[job.kind].handler)
+    for _ in range(MOST_REPAIRS):
+        try:
+            return handler(progress=progress, **job.payload)
+        except Repairable as fault:
+            told = fault.repair()
+        logger.warning("%s starts again. %s", job.label, told)
+        progress.note(told)
+        # A row of its own, since the run's later notes replace this one.
+        _finish(Job(kind=job.kind, payload=job.payload), Job.Status.FAILED, told)
+    return handler(progress=progress, **job.payload)
+
+
+def _record_failure(job: Job, error: Exception) -> None:
+    of_database = isinstance(error, OperationalError | InterfaceError)
+    if (of_database or is_outage(error)) and not connection.in_atomic_block:
+        connection.close()  # it may be broken; the next query opens a new one
+    if is_outage(error):
+        _wait_out(job, error)
+    elif of_database:
+        _retry_or_fail(job, f"The database failed: {error}", delay=RETRY_DELAY)
+    elif isinstance(error, Refused):
+        _finish(job, Job.Status.FAILED, str(error))
+    else:
+        _crash(job, f"{type(error).__name__}: {error}")
+
+
+def _wait_out(job: Job, error: Exception) -> None:
+    counted = Job.objects.filter(pk=job.pk, attempts__gt=0)
+    refund_later(lambda: counted.update(attempts=F("attempts") - 1))
+    job.note = f"{WAITS_FOR_SERVER} {error}".strip()
+    # The longer it has been trying, the less it hurries.
+    delay = min(max((timezone.now() - job.created_at) / 4, RETRY_DELAY), LONGEST_OUTAGE_DELAY)
+    try:
+        _requeue(job, delay=delay)
+    except (OperationalError, InterfaceError):
+        return  # its row still says "running", which the next to take the turn puts right
+    settle_refunds(wait=False)
+
+
+@transaction.atomic
+def _crash(job: Job, error: str) -> None:
+    _finish(job, Job.Status.FAILED, error)
+    outbox.publish(CRASHED_TOPIC, {"kind": job.kind})
 
 
 def _retry_or_fail(job: Job, error: str, *, delay: timedelta) -> None:
     if job.attempts < MAX_ATTEMPTS:
         _requeue(job, delay=delay)
     else:
-        _finish(job, Job.Status.FAILED, error)
+        _crash(job, error)
 
 
 def _requeue(job: Job, *, delay: timedelta) -> None:
     job.status = Job.Status.WAITING
     job.run_after = timezone.now() + delay
-    job.stage, job.done, job.total = "", 0, None
+    job.stage, job.done, job.total, job.finished_at = "", 0, None, None
     job.save()
 
 

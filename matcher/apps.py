@@ -16,6 +16,7 @@ class MatcherConfig(AppConfig):
         from matcher import triggers
         from matcher.review import MatchQueue
         from reviews.registry import register
+        from triage.registry import Engine, register_engine
 
         register_job(
             names.JOB,
@@ -36,6 +37,7 @@ class MatcherConfig(AppConfig):
             label=_("Reverting runs"),
             pending=triggers.has_reverts,
         )
+        register_engine(Engine(names.JOB, "matcher.pipeline.rehearsal", (names.FRESH_JOB,)))
         outbox.subscribe("matcher", triggers.TOPICS, triggers.hear)
         register(MatchQueue())
         register_follower("matcher.reverted_imports")

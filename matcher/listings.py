@@ -16,8 +16,10 @@ from matcher.core.graph import Graph, Knowledge, distinct, pair_keys, positions,
 from matcher.core.listing import NO_CATEGORY, Ints, Listing
 from matcher.core.reading import DESCRIPTION_CHARACTERS
 from matcher.models import Judgement, OfferPair
+from matcher.names import JOB
 from matcher.pair_table import OFFERS_AT_ONCE
 from matcher.spec_wording import with_title_extended
+from triage.selectors import is_aside
 
 PairRow = TypeVar("PairRow", bound=OfferPair)
 
@@ -44,9 +46,12 @@ def stream_listings(offer_ids: Ints) -> Iterator[Listing]:
     policies = load_policies()
     values = [columns.get(field.name, field.name) for field in fields(Listing)]
     for batch in batches(offer_ids.tolist()):
-        rows = Offer.objects.filter(pk__among=batch).order_by("pk").values_list(*values)
-        for row in rows:
-            listing = Listing(*row)
+        rows = (
+            Offer.objects.filter(pk__among=batch).order_by("pk").values_list(*values, is_aside(JOB))
+        )
+        for *row, aside in rows:
+            # An offer that was set aside may still be somebody's candidate, and then says nothing.
+            listing = Listing(row[0], "") if aside else Listing(*row)
             appended = policies.value("append_to_title", listing.category)
             yield with_title_extended(listing, appended) if appended else listing
 

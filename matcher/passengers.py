@@ -12,8 +12,9 @@ from catalog.selectors import suspended_sellers
 from matcher.core.listing import Flags, Ints
 from matcher.core.passengers import plan_with_passengers
 from matcher.listings import Offers
-from matcher.names import REVERTED
+from matcher.names import JOB, REVERTED
 from matcher.pair_table import OFFERS_AT_ONCE
+from triage.selectors import aside_ids
 
 
 def _of_suspended_sellers(offers: Offers) -> Flags:
@@ -29,10 +30,15 @@ def _reverted(offers: Offers) -> Flags:
     return np.isin(offers.ids, found)
 
 
+def _set_aside(offers: Offers) -> Flags:
+    return np.isin(offers.ids, list(aside_ids(JOB)))
+
+
 # Each names some of the offers given. Another reason to be a passenger is one more function here.
 REASONS: tuple[Callable[[Offers], Flags], ...] = (
     _of_suspended_sellers,
     _reverted,
+    _set_aside,
 )
 
 

@@ -22,7 +22,7 @@ from matcher.pair_table import OUTPUTS
 from matcher.stored_models import Models
 from matcher.work import unscored
 from modelstore.models import ModelVersion
-from modelstore.selectors import active_version
+from modelstore.selectors import CorruptModel, active_version
 
 PAIRS_PER_PRODUCT = 25
 
@@ -79,14 +79,18 @@ def explain_pair(left_id: int, right_id: int) -> Explanation | None:
     if pair is None or version is None:
         return None
     models = _opened(version, version.folder)
+    try:
+        corpus, decision = models.networks.corpus, models.decision
+    except CorruptModel:
+        return None  # curators go on without the reasons, until a run has replaced the model
     left, right = listings = load_listings(offer_ids)
-    features = Comparer(listings, models.networks.corpus).compare(np.array([0]), np.array([1]))
+    features = Comparer(listings, corpus).compare(np.array([0]), np.array([1]))
     features |= network_features({name: np.array([getattr(pair, name)], float) for name in OUTPUTS})
     reasons = give_reasons(
         left,
         right,
         values={name: float(values[0]) for name, values in features.items()},
-        weights=models.decision.contributions(features),
+        weights=decision.contributions(features),
         rivalry=pair.rivalry,
     )
     return Explanation(pair.probability, reasons, _price_verdict(*offer_ids.tolist()))

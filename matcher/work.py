@@ -8,10 +8,12 @@ from catalog.models import Offer
 from catalog.small_uploads import of_small_uploads, request_beside
 from matcher import names
 from matcher.models import OfferState
+from triage.selectors import workable
 
 
 def unscored(offers: QuerySet[Offer]) -> QuerySet[Offer]:
-    return offers.filter(Q(match_state=None) | Q(match_state__revision__lt=F("revision")))
+    behind = Q(match_state=None) | Q(match_state__revision__lt=F("revision"))
+    return workable(offers.filter(behind), names.JOB)
 
 
 def is_matched(offer: Offer) -> bool:

@@ -15,6 +15,7 @@ class ModelVersion(models.Model):
         RETIRED = "retired", pgettext_lazy("model version", "Retired")
         REFUSED = "refused", pgettext_lazy("model version", "Refused")
         ROLLED_BACK = "rolled back", pgettext_lazy("model version", "Rolled back")
+        DAMAGED = "damaged", pgettext_lazy("model version", "Damaged")
 
     kind = models.CharField(max_length=50)
     number = models.PositiveIntegerField()

@@ -10,6 +10,7 @@ from modelstore.models import Hold, ModelVersion
 __all__ = [
     "CorruptModel",
     "active_version",
+    "intact_versions",
     "is_held",
     "kinds",
     "read_file",
@@ -26,6 +27,10 @@ def kinds() -> list[str]:
 def versions(kind: str) -> QuerySet[ModelVersion]:
     """Newest first."""
     return ModelVersion.objects.filter(kind=kind).order_by("-number")
+
+
+def intact_versions(kind: str) -> QuerySet[ModelVersion]:
+    return versions(kind).exclude(status=ModelVersion.Status.DAMAGED)
 
 
 def active_version(kind: str) -> ModelVersion | None:
@@ -49,13 +54,12 @@ def with_pins(roots: Iterable[ModelVersion]) -> set[ModelVersion]:
 
 
 def read_file(version: ModelVersion, name: str) -> bytes:
-    advice = "Restore it from a backup, or roll the model back."
     path = f"{version.folder}/{name}"
     try:
         with default_storage.open(path) as file:
             content: bytes = file.read()
     except FileNotFoundError:
-        raise CorruptModel(f"The file {path} of {version} is missing. {advice}") from None
+        raise CorruptModel(f"The file {path} of {version} is missing.", version.pk) from None
     if hashlib.sha256(content).hexdigest() != version.checksums.get(name):
-        raise CorruptModel(f"The file {path} of {version} is damaged. {advice}")
+        raise CorruptModel(f"The file {path} of {version} is damaged.", version.pk)
     return content

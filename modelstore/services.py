@@ -71,7 +71,10 @@ def activate(version: ModelVersion) -> bool:
     version.refresh_from_db()
     if version.status == Status.REFUSED:
         raise Refused(f"{version} was refused: {version.refusal}")
-    incoming = _inactive(selectors.with_pins([version]))
+    needed = selectors.with_pins([version])
+    if any(each.status == Status.DAMAGED for each in needed):
+        raise Refused(_("A file of this version is damaged, so it cannot become active."))
+    incoming = _inactive(needed)
     held = selectors.with_pins(_active().filter(kind__in=Hold.objects.values("kind")))
     if {each.kind for each in incoming} & {each.kind for each in held}:
         return False
@@ -103,9 +106,12 @@ def roll_back(*, kind: str, user: User | None = None) -> ModelVersion:
     if above := _active().filter(pins=current).first():
         raise Refused(f"{above} is built on {current}. Roll back {above.kind} instead.")
     previous = current.replaced
+    if previous and previous.status == Status.DAMAGED:
+        retired = selectors.versions(kind).filter(status=Status.RETIRED)
+        previous = retired.filter(number__lt=previous.number).first()
     if previous is None:
         raise Refused(f"{current} has no earlier version to return to.")
-    _switch_to(previous, _inactive(selectors.with_pins([previous])))
+    return_to(previous)
     current.status = Status.ROLLED_BACK
     current.save(update_fields=["status"])
     _hold(kind, user)
@@ -135,6 +141,11 @@ def lift_hold(*, kind: str) -> bool:
     if lifted:
         outbox.publish("model.resumed", {"kind": kind})
     return bool(lifted)
+
+
+def return_to(version: ModelVersion) -> None:
+    """Make an earlier version active again, with its pins. The caller holds the lock."""
+    _switch_to(version, _inactive(selectors.with_pins([version])))
 
 
 def _hold(kind: str, user: User | None) -> None:

@@ -14,6 +14,7 @@ class RecallConfig(AppConfig):
         from jobs import outbox
         from recall import review, triggers
         from reviews.registry import register
+        from triage.registry import Engine, register_engine
 
         register_job(
             names.JOB,
@@ -22,6 +23,7 @@ class RecallConfig(AppConfig):
             queue="gpu",
             pending=sparingly(triggers.has_work),
         )
+        register_engine(Engine(names.JOB, "recall.pipeline.rehearsal", reads_photos=False))
         outbox.subscribe("recall", triggers.TOPICS, triggers.hear)
         for queue in review.QUEUES:
             register(queue)

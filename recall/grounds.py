@@ -12,6 +12,7 @@ from modelstore.models import Hold, ModelVersion
 from recall import names
 from recall.models import Relation, ShopperEvent
 from reviews.models import Decision
+from triage.selectors import aside_ids
 
 MODELS = (names.VECTOR_MODEL, names.WEIGHTING_MODEL)
 
@@ -35,6 +36,7 @@ class Grounds(NamedTuple):
             list(Category.objects.order_by("pk").values_list("path")),
             list(Seller.objects.filter(is_own=True).values_list("pk")),
             *sorted(suspended_sellers()),
+            *map(str, aside_ids(names.JOB)),
         )
         data = digest(
             ShopperEvent.objects.aggregate(**rows),

@@ -1,5 +1,6 @@
 """Joins `jobs.errors.Refused` to the API's error format: neither package may import the other."""
 
+import logging
 from http import HTTPStatus
 from typing import Any
 
@@ -8,7 +9,10 @@ from rest_framework.response import Response
 
 from access.problems import as_problem
 from jobs.errors import Refused
+from jobs.outages import is_outage
 from recall.builds import NotBuilt
+
+logger = logging.getLogger(__name__)
 
 
 class NotReady(APIException):
@@ -19,6 +23,9 @@ class NotReady(APIException):
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response:
     if isinstance(error, NotBuilt):
         error = NotReady(str(error))
+    elif is_outage(error):
+        logger.warning("A request met an outage: %s", error.__cause__ or error)
+        error = NotReady("The database or the file storage is failing. Send the request again.")
     elif isinstance(error, Refused):
         error = ParseError(str(error), code="refused")
     return as_problem(error, context)

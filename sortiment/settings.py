@@ -39,6 +39,7 @@ INSTALLED_APPS = [
     "publishing",
     "reviews",
     "encoders",
+    "triage",
     "anomalies",
     "matcher",
     "recall",

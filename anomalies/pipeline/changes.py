@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 
+from anomalies import names
 from anomalies.models import Assessment
 from anomalies.pipeline.reading import tree_edits
 from anomalies.stored_models import Models
 from catalog.models import Offer
+from triage.selectors import workable
 
 
 class Change(NamedTuple):
@@ -26,7 +28,7 @@ def scoring_grounds(models: Models | None, outside_tree: Collection[int]) -> str
 
 def behind(offers: QuerySet[Offer], grounds: str) -> QuerySet[Offer]:
     current = _assessment(grounds).filter(revision=OuterRef("revision"))
-    return offers.filter(~Exists(current))
+    return workable(offers.filter(~Exists(current)), names.JOB)
 
 
 def notice_changes(offers: QuerySet[Offer], grounds: str) -> list[Change]:

@@ -21,7 +21,7 @@ from encoders.weights import NoWeights, locate_backbone
 from jobs.progress import Progress
 from modelstore.arrays import pack_arrays
 from modelstore.models import ModelVersion
-from modelstore.selectors import versions
+from modelstore.selectors import intact_versions
 from modelstore.services import save_version
 
 MOST_TITLES = 50_000
@@ -30,7 +30,7 @@ MOST_TITLES = 50_000
 def fitting_encoders(
     filed: QuerySet[Offer], progress: Progress, *, afresh: bool = False
 ) -> Encoders:
-    titles, count = versions(names.TITLE_MODEL).first(), filed.count()
+    titles, count = intact_versions(names.TITLE_MODEL).first(), filed.count()
     if afresh or titles is None or min(count, MOST_TITLES) >= 2 * titles.statistics["offers"]:
         progress.stage("Training word vectors")
         every = list(filed.order_by("pk").values_list("title", flat=True))
@@ -50,7 +50,7 @@ def _fitting_kind_siamese(
     offers: QuerySet[Offer], progress: Progress, *, afresh: bool
 ) -> ModelVersion | None:
     backbone, count = settings.PHOTO_BACKBONE, offers.count()
-    latest = versions(names.KIND_MODEL).filter(statistics__backbone=backbone).first()
+    latest = intact_versions(names.KIND_MODEL).filter(statistics__backbone=backbone).first()
     trained_on = latest.statistics["photos"] if latest else 0
     if not count or count == trained_on or (count < 2 * trained_on and not afresh):
         return latest

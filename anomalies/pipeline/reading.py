@@ -7,6 +7,7 @@ import numpy as np
 from django.db.models import Case, FloatField, IntegerField, Q, QuerySet, When
 from django.db.models.functions import Cast, Left
 
+from anomalies import names
 from anomalies.core.goods import UNFILED, Floats, Goods
 from anomalies.core.prices import product_gap
 from anomalies.core.wording import DESCRIPTION_CHARACTERS
@@ -14,6 +15,7 @@ from catalog.bulk import batches
 from catalog.models import Category, Offer, SplitRule
 from catalog.selectors import counted
 from encoders.photo_vectors import PhotoVectors
+from triage.selectors import workable
 
 _PRICE = Case(When(price_is_wrong=False, price__gt=0, then=Cast("price", FloatField())))
 _PHOTO = Case(
@@ -24,7 +26,7 @@ _PHOTO = Case(
 
 
 def filed_offers(outside_tree: Collection[int]) -> QuerySet[Offer]:
-    return counted().exclude(category=None).exclude(category__in=outside_tree)
+    return workable(counted(), names.JOB).exclude(category=None).exclude(category__in=outside_tree)
 
 
 def tree_edits() -> list[object]:

@@ -73,7 +73,7 @@ def _unpack(source: Source, copy: IO[bytes], start_only: bool) -> None:
         except OSError as error:
             raise Refused(
                 f"Cannot read {error.filename or 'the file'}: {error.strerror}."
-            ) from None
+            ) from error
 
 
 def _copy(

@@ -15,6 +15,8 @@ from jobs.selectors import active_jobs, failed_jobs
 from jobs.services import retry_job
 from jobs.sweep import KEEP_JOBS
 from jobs.workers import live_workers
+from triage.selectors import in_force
+from triage.services import try_again
 
 PAGE_SIZE = 25
 MOST_LISTED = 50
@@ -34,6 +36,7 @@ def jobs(request: HttpRequest) -> HttpResponse:
         ],
         "page": Paginator(ended, PAGE_SIZE).get_page(request.GET.get("page")),
         "workers": list(live_workers()),
+        "set_aside": in_force().select_related("offer__seller", "offer__product")[:MOST_LISTED],
         "days_kept": KEEP_JOBS.days,
     }
     polled = "HX-Request" in request.headers
@@ -49,4 +52,17 @@ def retry(request: HttpRequest) -> HttpResponse:
         messages.warning(request, str(refusal))
     else:
         messages.success(request, _("“%(job)s” will run again.") % {"job": job.label})
+    return redirect("jobs")
+
+
+@admin_required
+@require_POST
+def retry_set_aside(request: HttpRequest) -> HttpResponse:
+    asked = next(iter(whole_numbers(request.POST.getlist("set_aside"))), 0)
+    try:
+        offer = try_again(set_aside_id=asked).offer
+    except Refused as refusal:
+        messages.warning(request, str(refusal))
+    else:
+        messages.success(request, _("“%(offer)s” will be tried again.") % {"offer": offer.title})
     return redirect("jobs")

@@ -70,7 +70,7 @@ class Material:
 
     def fitting_networks(self) -> ModelVersion | None:
         """The latest networks, unless the offers, photos or labels have doubled since."""
-        latest = selectors.versions(names.TEXT_MODEL).first()
+        latest = selectors.intact_versions(names.TEXT_MODEL).first()
         if (
             latest
             and latest.statistics["backbone"] == self.backbone

@@ -22,7 +22,7 @@ from matcher.core.graph import Knowledge, distinct_keys, no_pairs, pair_keys, po
 from matcher.core.listing import Floats, Ints, Listing
 from matcher.core.photo_evidence import SKETCH_DIMENSIONS, nearest_photos, sketch
 from matcher.core.photo_pairs import choose_training_photos
-from modelstore.selectors import versions
+from modelstore.selectors import intact_versions
 from modelstore.services import save_version
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def pictured_offers() -> QuerySet[Offer]:
 def usable_backbone(progress: Progress) -> str:
     """The backbone's name, or "" where its weights cannot be had."""
     backbone: str = settings.PHOTO_BACKBONE
-    if not versions(names.PHOTO_MODEL).filter(statistics__backbone=backbone).exists():
+    if not intact_versions(names.PHOTO_MODEL).filter(statistics__backbone=backbone).exists():
         try:
             locate_backbone(backbone)
         except NoWeights as error:
@@ -63,7 +63,7 @@ def fitting_photo_network(
     Raises NoWeights. None where no two photos are known to show different things.
     """
     backbone = settings.PHOTO_BACKBONE
-    latest = versions(names.PHOTO_MODEL).first()
+    latest = intact_versions(names.PHOTO_MODEL).first()
     if (
         latest
         and latest.statistics["backbone"] == backbone

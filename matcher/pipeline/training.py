@@ -24,6 +24,7 @@ from modelstore import gate, selectors, services
 from modelstore.arrays import pack_arrays, read_arrays
 from modelstore.curves import curve_figures
 from modelstore.models import ModelVersion
+from triage.selectors import workable
 
 MOST_TRAINING_OFFERS = 30_000
 
@@ -122,7 +123,7 @@ def _training_offers(table: PairTable) -> np.ndarray:
     """Every offer or, in a large catalog, those that were judged and a random choice,
     with their candidates.
     """
-    catalog = id_array(counted().values_list("pk", flat=True))
+    catalog = id_array(workable(counted(), names.JOB).values_list("pk", flat=True))
     if len(catalog) <= MOST_TRAINING_OFFERS:
         return catalog
     rng = np.random.default_rng(0)

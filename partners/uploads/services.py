@@ -15,6 +15,7 @@ from catalog import limits
 from catalog.text import quoted
 from jobs import outbox
 from jobs.errors import Refused
+from jobs.outages import is_outage
 from jobs.services import request_job
 from partners.apps import UPLOADS_JOB
 from partners.models import Upload
@@ -58,7 +59,14 @@ def receive_upload(
     upload = Upload(seller_id=seller_id, file_name=name, kind=kind, mode=mode, dry_run=dry_run)
     upload.size = file.size or 0
     # Before the transaction, which must not last as long as copying a large file does.
-    upload.file.save(name, file, save=False)
+    try:
+        upload.file.save(name, file, save=False)
+    except Exception as error:
+        if not is_outage(error):
+            raise
+        raise Refused(
+            gettext("We cannot store files at the moment. Send this one again in a few minutes.")
+        ) from error
     try:
         with transaction.atomic():
             upload.save()

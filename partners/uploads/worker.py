@@ -5,13 +5,15 @@ from contextlib import closing, nullcontext
 from typing import BinaryIO, cast
 
 from django.db import connection, transaction
-from django.db.models import Q
+from django.db.models import F, Q, QuerySet
 
 from catalog.import_records import give_up
 from catalog.importing import Mode, OfferReport, Origin, Turn, import_offers
 from catalog.models import Import
 from jobs.errors import Refused
+from jobs.outages import is_outage, refund_later
 from jobs.progress import SILENT, Progress
+from jobs.tracing import traced
 from partners.models import Upload
 from partners.uploads import platform, services
 from partners.uploads.mappings import load_mapping
@@ -71,12 +73,30 @@ class _GivingWay:
 
 
 def _attempt(upload: Upload, progress: Progress) -> None:
+    # One job imports the uploads of many requests.
+    with traced(request_id=upload.request_id, upload_id=str(upload.public_id)):
+        try:
+            _take_turn(upload, progress)
+        finally:
+            logger.info("Worked on an upload", extra={"facts": {"status": str(upload.status)}})
+
+
+def _take_turn(upload: Upload, progress: Progress) -> None:
     # Its seller may have cancelled it since it was read, or asked for another check.
     ours = unfinished_uploads().filter(pk=upload.pk, arrived_at=upload.arrived_at)
     # Counted beforehand, so that a file which kills its worker is not tried for ever.
     upload.attempts += 1
     if not ours.update(status=Status.IMPORTING, attempts=upload.attempts):
         return
+    try:
+        _carry_out(upload, ours, progress)
+    except BaseException as error:
+        if is_outage(error) or isinstance(error, KeyboardInterrupt):
+            refund_later(lambda: ours.filter(attempts__gt=0).update(attempts=F("attempts") - 1))
+        raise
+
+
+def _carry_out(upload: Upload, ours: QuerySet[Upload], progress: Progress) -> None:
     progress.stage(f"Importing {upload.file_name} from {upload.seller_name or 'the platform'}")
     had_file = upload.file.name
     # Groups commit with their report. For offers, a second attempt has the first one's record.
@@ -111,6 +131,8 @@ def _outcome(upload: Upload, progress: Progress) -> tuple[str, str, str]:
         try:
             _import(upload, cast("BinaryIO", file), report, shared)
         except Refused as refusal:
+            if is_outage(refusal):
+                raise
             return Status.REFUSED, str(refusal), ""
         attach_report(upload, report)
     if upload.dry_run:

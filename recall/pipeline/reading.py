@@ -12,11 +12,14 @@ from catalog.bulk_numbers import read_numbers
 from catalog.categories import SEPARATOR
 from catalog.models import Category, Offer, Seller
 from catalog.selectors import counted
+from encoders.core.bags import ranks_within
+from recall import names
 from recall.core.histories import STRENGTHS, Histories
 from recall.core.index import ABSENT, Rows
 from recall.core.mentions import DESCRIPTION_LENGTH, READING, Wording
-from recall.core.sparse import Ints, places_in_groups
+from recall.core.sparse import Ints
 from recall.models import MICROSECONDS, ShopperEvent
+from triage.selectors import workable
 
 # More of a product's offers would only repeat its words.
 OFFERS_READ = 8
@@ -36,7 +39,9 @@ class Speakers(NamedTuple):
 
 def load_products() -> tuple[Rows, Speakers]:
     """It reads numbers alone."""
-    columns = counted().values_list("product", "pk", "seller", "category", _CONTENT)
+    columns = workable(counted(), names.JOB).values_list(
+        "product", "pk", "seller", "category", _CONTENT
+    )
     listed = read_numbers(columns, np.dtype([(name, np.int64) for name in _LISTED]))
     own = np.isin(listed["seller"], Seller.objects.filter(is_own=True).values_list("pk", flat=True))
     listed = listed[np.lexsort((listed["offer"], ~own, listed["product"]))]
@@ -97,7 +102,7 @@ def _commonest(rows: Ints, categories: Ints) -> Ints:
     _, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
     order = np.argsort(firsts)
     met = filed[firsts[order]]
-    leading = met[places_in_groups(rows[met], counts[order].astype(float)) == 0]
+    leading = met[ranks_within(rows[met], counts[order].astype(float)) == 0]
     commonest = np.zeros(rows.max(initial=-1) + 1, np.int64)
     commonest[rows[leading]] = categories[leading]
     return commonest

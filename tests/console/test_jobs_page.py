@@ -36,7 +36,7 @@ def test_history_is_paged_in_few_queries(as_admin, django_assert_max_num_queries
     for number in range(30):
         ended("done", note=f"Run {number}.")
 
-    with django_assert_max_num_queries(9):
+    with django_assert_max_num_queries(10):
         page = as_admin.get("/jobs?page=2").text
 
     assert "1,200 of 4,800" in page

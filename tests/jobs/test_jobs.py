@@ -19,6 +19,12 @@ def raising(error):
     return handler
 
 
+def fail_in_the_database():
+    cause = Exception()
+    cause.pgcode = "54000"
+    raise OperationalError("index row is too large") from cause
+
+
 def test_jobs_of_a_kind_run_in_the_order_requested(register, work_off):
     stored = []
     register("upload", lambda progress, name: stored.append(name))
@@ -111,7 +117,7 @@ def test_failure_is_shown_until_the_job_succeeds(register, error, shown):
 
 
 def test_database_trouble_is_retried_a_few_times(register, work_off):
-    register("match", raising(OperationalError("database is locked")))
+    register("match", lambda progress: fail_in_the_database())
     request_job(kind="match")
 
     run_next(kind="match")
@@ -120,7 +126,7 @@ def test_database_trouble_is_retried_a_few_times(register, work_off):
 
     job = selectors.failed_jobs().get()
     assert job.attempts == MAX_ATTEMPTS
-    assert "database is locked" in job.error
+    assert "The database failed" in job.error
 
 
 def test_job_that_keeps_killing_its_process_is_given_up(register):

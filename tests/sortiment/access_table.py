@@ -71,6 +71,7 @@ ACCESS = {
     "automation-switch": {"post": staff(403) | {"admin": 302}},
     # They name no run and no version.
     **each(("run", "version-revert"), each(("get", "post"), staff(403) | {"admin": 404})),
+    "set-aside-retry": {"post": staff(403) | {"admin": 302}},
     "job-retry": {"post": staff(403) | {"admin": 302}},
     "models": {"get": staff(403) | {"admin": 200}},
     "model-train": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 302}},

@@ -1,0 +1,18 @@
+"""What a run does with each offer, for finding the one that crashes it."""
+
+import numpy as np
+from django.db.models import QuerySet
+
+from catalog.models import Offer
+from catalog.selectors import counted
+from recall.core.mentions import Mentions
+from recall.pipeline.reading import load_wordings
+
+
+def suspects() -> QuerySet[Offer]:
+    """All of them, since any may come to speak for its product."""
+    return counted()
+
+
+def rehearse(offer_ids: list[int]) -> None:
+    Mentions.read(load_wordings(np.array(offer_ids, np.int64))[1])
