@@ -6,16 +6,18 @@ from django.db.models import F, Q
 
 from catalog import products
 from catalog.bulk import BATCH_SIZE
+from catalog.bulk_numbers import read_numbers
 from catalog.policies import AUTO
 from catalog.selectors import suspended_sellers
 from jobs.locks import lock
 from matcher import names
 from matcher.core.conflicts import Conflict
-from matcher.core.graph import pair_keys, split_keys
+from matcher.core.graph import no_pairs, pair_keys, split_keys
 from matcher.core.listing import Floats, Ints
 from matcher.judgements import ledger_around
 from matcher.listings import Offers, keys_of
 from matcher.models import Judgement, Pair, Question
+from matcher.pair_table import OFFERS_AT_ONCE
 from matcher.questions import drop_questions, item_key, proposal_for, refresh_questions
 from matcher.regrouping import plan_products
 from matcher.rules import Rules
@@ -37,14 +39,30 @@ def audit_results() -> list[tuple[float, bool]]:
     return [(probability or 0, same) for probability, same in rows]
 
 
+def draw_audits(rules: Rules, *, regrouped: Ints | None = None) -> None:
+    """Keep a few audits open, each placed among the ordinary questions.
+
+    `regrouped` are the offers whose products may have changed since the last draw, if known.
+    """
+    share = rules.policies.value("audit_share")
+    if share and regrouped is not None and len(regrouped) <= OFFERS_AT_ONCE:
+        # A full set of open audits leads the order of `_draw`, so only new merges can displace one.
+        audits = Question.objects.exclude(audited_probability=None).filter(reopened=False)
+        leading = keys_of(audits.values_list("left", "right"))
+        if len(leading) == OPEN_AT_ONCE:
+            keys, probabilities = _merges(rules, among=np.r_[regrouped, split_keys(leading)[0]])
+            if np.isin(leading, keys).all():
+                return _open_audits(keys, probabilities, OPEN_AT_ONCE, rules)
+    keys, probabilities = _merges(rules) if share else (no_pairs(), np.empty(0))
+    done = Judgement.objects.exclude(audited_probability=None).count()
+    room = min(OPEN_AT_ONCE, FIRST_AUDITS + int(LATER_SHARE * len(keys)) - done)
+    return _open_audits(keys, probabilities, room, rules)
+
+
 @transaction.atomic
-def draw_audits(rules: Rules) -> None:
-    """Keep a few audits open, each placed among the ordinary questions."""
+def _open_audits(keys: Ints, probabilities: Floats, room: int, rules: Rules) -> None:
     lock(products.LOCK)
     share = rules.policies.value("audit_share")
-    keys, probabilities = _merges(rules)
-    done = Judgement.objects.exclude(audited_probability=None).count()
-    room = min(OPEN_AT_ONCE, FIRST_AUDITS + int(LATER_SHARE * len(keys)) - done) if share else 0
     asked = list(
         Question.objects.exclude(audited_probability=None).values_list(
             "left", "right", "id", "reopened"
@@ -89,7 +107,7 @@ def _end_audits(questions: list[tuple[int, int, int]], rules: Rules) -> None:
         refresh_questions(offer_ids=plan.offer_ids, pairs=plan.pairs, rules=rules)
 
 
-def _merges(rules: Rules) -> tuple[Ints, Floats]:
+def _merges(rules: Rules, *, among: Ints | None = None) -> tuple[Ints, Floats]:
     """The pairs that automation has put together, or would have, had it not backed off."""
     merged = Q(left__product=F("right__product"))
     target = rules.policies.value("target_precision")
@@ -99,9 +117,9 @@ def _merges(rules: Rules) -> tuple[Ints, Floats]:
     new = Q(left__imported_product=None) | Q(right__imported_product=None)
     suspended = Q(left__seller__in=suspended_sellers()) | Q(right__seller__in=suspended_sellers())
     rows = Pair.objects.filter(merged, new, ~suspended).values_list("left", "right", "probability")
-    found = np.fromiter(
-        rows.iterator(BATCH_SIZE), [("left", int), ("right", int), ("probability", float)]
-    )
+    if among is not None:
+        rows = rows.filter(Q(left__among=among) | Q(right__among=among))
+    found = read_numbers(rows, np.dtype([("left", int), ("right", int), ("probability", float)]))
     return pair_keys(found["left"], found["right"]), found["probability"]
 
 

@@ -1,4 +1,5 @@
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import pgettext_lazy
 
@@ -78,6 +79,16 @@ class Question(OfferPair):
     # ...and the model may not merge it meanwhile.
     held = models.BooleanField(default=False)
     audited_probability = models.FloatField(null=True)
+
+    class Meta(OfferPair.Meta):
+        abstract = False
+        indexes = (
+            models.Index(
+                fields=("id",),
+                condition=Q(held=True) | Q(reopened=True) | Q(audited_probability__isnull=False),
+                name="special_questions",
+            ),
+        )
 
 
 class OfferState(models.Model):

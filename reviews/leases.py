@@ -16,6 +16,11 @@ from reviews.models import ANY_FILTERS, ReviewItem, Skip
 LEASE_TIME = timedelta(minutes=5)
 
 
+def curators_at_work() -> bool:
+    held = ReviewItem.objects.filter(leased_to__isnull=False)
+    return held.filter(leased_until__gt=timezone.now()).exists()
+
+
 def lease_next(
     *, kind: str, curator: User, filters: Filters = UNFILTERED, after: Sequence[int] = ()
 ) -> ReviewItem | None:

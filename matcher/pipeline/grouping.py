@@ -8,7 +8,6 @@ from django.db.models import F, Max
 from django.utils import timezone
 
 from catalog import pause, products
-from catalog.bulk import batches
 from catalog.models import Move, Offer
 from catalog.products import Cause
 from jobs.locks import lock
@@ -23,7 +22,9 @@ from matcher.regrouping import REGROUPED_AT_ONCE, regroup
 from matcher.rules import Rules
 from matcher.withholding import waiting_runs
 from modelstore.models import ModelVersion
+from reviews.leases import curators_at_work
 
+LONG_RUN_TURN, TURN_BESIDE_CURATORS = 2000, 250
 HELD = "The products stay as they are: {run} waits for an admin."
 
 
@@ -36,7 +37,8 @@ def group_offers(
     changed. False if there was nothing to regroup.
     """
     rules, whole = Rules(), offer_ids is None
-    remaining = _behind(rules) if offer_ids is None else id_array(offer_ids)
+    everything = CatalogState.load().grouped_under != rules.fingerprint
+    remaining = _behind(everything) if offer_ids is None else id_array(offer_ids)
     if not len(remaining) and not (whole and waiting_runs().exists()):
         return False
     if rules.policies.value(pause.POLICY):
@@ -56,17 +58,15 @@ def group_offers(
         return True
     applied.update(finished_at=timezone.now())
     if whole:
-        draw_audits(rules)
+        draw_audits(rules, regrouped=None if everything else remaining)
         if earned_automation().backed_off:
             progress.note("Audits contradict target_precision, so merge_at=auto has backed off.")
-        CatalogState.objects.update_or_create(
-            pk=CatalogState.load().pk, defaults={"grouped_under": rules.fingerprint}
-        )
+        CatalogState.note(grouped_under=rules.fingerprint)
     return True
 
 
-def _behind(rules: Rules) -> Ints:
-    if CatalogState.load().grouped_under != rules.fingerprint:
+def _behind(everything: bool) -> Ints:
+    if everything:
         return id_array(Offer.objects.values_list("pk", flat=True))
     return id_array(OfferState.objects.filter(grouped=False).values_list("offer", flat=True))
 
@@ -77,8 +77,10 @@ def _apply(run: Run, remaining: Ints, rules: Rules, progress: Progress) -> bool:
     cause = Cause("run", f"{started}, {run.version}" if run.version else started, run.pk)
     going_on = Run.objects.filter(pk=run.pk, status=Run.Status.APPLIED)
     progress.stage("Grouping offers", len(remaining))
+    # Curators and uploads wait for the lock, so a long run takes it for short turns.
+    turn = REGROUPED_AT_ONCE if len(remaining) <= REGROUPED_AT_ONCE else LONG_RUN_TURN
     while len(remaining):
-        seeds = remaining[:REGROUPED_AT_ONCE]
+        seeds = remaining[: TURN_BESIDE_CURATORS if curators_at_work() else turn]
         with transaction.atomic():
             lock(products.LOCK)
             if pause.is_paused() or not going_on.exists():
@@ -86,13 +88,12 @@ def _apply(run: Run, remaining: Ints, rules: Rules, progress: Progress) -> bool:
                 return False
             last_move = Move.objects.aggregate(pk=Max("pk"))["pk"] or 0
             done = regroup(offer_ids=seeds.tolist(), cause=cause, rules=rules).offer_ids
-            for batch in batches(done.tolist()):
-                OfferState.objects.filter(offer__in=batch, grouped=False).update(grouped=True)
+            OfferState.objects.filter(offer__among=done, grouped=False).update(grouped=True)
             moves = Move.objects.filter(pk__gt=last_move).values_list("from_product", "to_product")
             going_on.update(
                 offers_moved=F("offers_moved") + len(moves),
                 products_changed=F("products_changed") + len(set().union(*moves)),
             )
-        left = np.setdiff1d(remaining[len(seeds) :], done)
+        left = remaining[~np.isin(remaining, done)]
         progress.advance(len(remaining) - len(remaining := left))
     return True

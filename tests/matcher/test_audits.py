@@ -3,10 +3,13 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
-from matcher.audits import audit_results
+from catalog.products import Cause
+from matcher.audits import OPEN_AT_ONCE, audit_results, draw_audits
 from matcher.core.automation import Automation
 from matcher.core.conflicts import Conflict
-from matcher.models import CatalogState
+from matcher.models import CatalogState, Question
+from matcher.regrouping import regroup
+from matcher.rules import Rules
 from matcher.selectors import automatic_threshold
 from reviews.services import undo_decision
 
@@ -103,3 +106,22 @@ def test_auto_leaves_a_doubted_pair_to_a_curator_however_likely(market):
     market.regroup()
 
     assert (market.groups(), market.asked()) == (["a", "b"], ["ab"])
+
+
+def test_drawing_among_new_merges_alone_opens_what_drawing_among_all_would(market):
+    def audited():
+        return set(Question.objects.exclude(audited_probability=None).values_list("left", "right"))
+
+    estimate_automation()
+    add_pairs(market, "old", [CERTAIN] * (OPEN_AT_ONCE + 5))
+    market.regroup()
+    before = audited()
+    new = [key for pair in add_pairs(market, "new", [CERTAIN] * 20) for key in market.keys(pair)]
+    regroup(offer_ids=new, cause=Cause("run", "test"))
+
+    draw_audits(Rules(), regrouped=np.array(new))
+    after = audited()
+    draw_audits(Rules())
+
+    assert before != after == audited()
+    assert len(after) == OPEN_AT_ONCE

@@ -177,6 +177,7 @@ def test_a_pause_stops_a_run_between_two_batches(market, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(grouping, "REGROUPED_AT_ONCE", 1)
+        patch.setattr(grouping, "LONG_RUN_TURN", 1)
         patch.setattr(grouping, "regroup", pausing)
         assert group().finished_at is None
     assert market.groups() == ["abcd", "e", "f", "g", "h"]
