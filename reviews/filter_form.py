@@ -11,6 +11,7 @@ from reviews.filters import Filters
 from reviews.registry import Queue
 from reviews.selectors import open_items
 
+ITEMS_LOOKED_AT = 1_000
 ORDER_NAMES = (
     ("", _("Teaches most first")),
     ("traffic", _("Most traffic first")),
@@ -58,12 +59,16 @@ def read_filters(queue: Queue, sent: QueryDict) -> Filters:
 
 def filter_bar(queue: Queue, filters: Filters) -> FilterForm:
     """With only the fields that are in use or can tell this queue's items apart."""
-    form, items = FilterForm(queue, filters.parameters), open_items(queue.kind)
+    form = FilterForm(queue, filters.parameters)
+    columns = open_items(queue.kind).values_list("category", "first_offer", "reason", "score")
+    rows = list(columns[:ITEMS_LOOKED_AT])
+    category, offer, reason, score = (any(row[at] for row in rows) for at in range(4))
     useful = {
-        ("category",): items.exclude(category=None).exists(),
-        ("seller",): items.exclude(first_offer=None).exists(),
-        ("reason",): hasattr(queue, "reasons") and items.exclude(reason="").exists(),
-        ("min_score", "max_score"): items.exclude(score=0).exists(),
+        ("category",): category,
+        ("seller",): offer,
+        # A rare reason may lie anywhere in a long queue.
+        ("reason",): hasattr(queue, "reasons") and (reason or len(rows) == ITEMS_LOOKED_AT),
+        ("min_score", "max_score"): score,
     }
     for names, is_useful in useful.items():
         if not (is_useful or filters.parameters.keys() & names):

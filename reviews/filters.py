@@ -18,6 +18,7 @@ ORDERS = {
     "oldest": ("created_at", "pk"),
 }
 TREE_SECONDS = 10
+MOST_OFFERS_LISTED = 10_000
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,7 @@ class Filters:
         if self.category is not None:
             items = items.filter(category__in=with_those_below([self.category]))
         if self.seller is not None:
-            offers = Offer.objects.filter(seller=self.seller)
-            items = items.filter(Q(first_offer__in=offers) | Q(second_offer__in=offers))
+            items = items.filter(_about_offers_of(self.seller))
         if self.reason:
             items = items.filter(reason=self.reason)
         if self.min_score is not None or self.max_score is not None:
@@ -66,6 +66,14 @@ class Filters:
 
 
 UNFILTERED = Filters()
+
+
+def _about_offers_of(seller: int) -> Q:
+    """A small seller's items are looked up. A large one's are soon met along the queue."""
+    offers = Offer.objects.filter(seller=seller).values_list("pk", flat=True)
+    if len(keys := list(offers[:MOST_OFFERS_LISTED])) < MOST_OFFERS_LISTED:
+        return Q(first_offer__among=keys) | Q(second_offer__among=keys)
+    return Q(first_offer__seller=seller) | Q(second_offer__seller=seller)
 
 
 def with_those_below(category_ids: Sequence[int]) -> list[int]:

@@ -88,6 +88,16 @@ class ReviewItem(models.Model):
                 condition=models.Q(status="open"),
                 name="open_items_by_age",
             ),
+            models.Index(
+                fields=["kind", "score"],
+                condition=models.Q(status="open"),
+                name="open_items_by_score",
+            ),
+            models.Index(
+                fields=["kind", "reason", "-priority", "id"],
+                condition=models.Q(status="open") & ~models.Q(reason=""),
+                name="open_items_by_reason",
+            ),
         )
 
     def __str__(self) -> str:
