@@ -4,7 +4,8 @@ import pytest
 from django.db import connections
 from playwright.sync_api import expect, sync_playwright
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+# The shell has the same engine without the windows, and takes half the time.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 # Only ends a test that has failed; a busy worker shares the processor with the browser.
 PATIENCE_MS = 60_000
 

@@ -82,6 +82,8 @@ def product_count(overview):
 def test_offers_become_products_that_curators_and_admins_steer(installation, page):
     market = sample.marketplace(size=400)
     overview = page
+    # Drawing the moving progress bar would take processor time from the worker.
+    overview.emulate_media(reduced_motion="reduce")
     overview.goto(installation.url)
     sign_in(overview, "admin", installation.admin_password)
     expect(overview.get_by_text("The catalog has no offers yet")).to_be_visible()
