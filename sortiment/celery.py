@@ -8,6 +8,8 @@ from celery import signals
 from kombu.transport import sqlalchemy
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "sortiment.settings")
+# Django's checks import every view, and a worker shows none.
+os.environ.setdefault("CELERY_SKIP_CHECKS", "true")
 django.setup()
 
 from jobs import tasks  # noqa: E402
