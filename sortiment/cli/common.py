@@ -37,12 +37,13 @@ def set_up_django() -> None:
                 handler.setFormatter(BriefFormatter())
 
 
-def open_installation() -> TerminalProgress:
+def open_installation(*, migrate: bool = True) -> TerminalProgress:
     """Set Django up, creating or migrating the home if need be. Gives the command its bars."""
     from sortiment.schema import migrate_if_behind
 
     set_up_django()
-    migrate_if_behind()
+    if migrate:
+        migrate_if_behind()
     progress = TerminalProgress()
     click.get_current_context().call_on_close(progress.close)
     return progress

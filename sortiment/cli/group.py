@@ -7,6 +7,7 @@ should neither wait for that nor create a home.
 import click
 
 from sortiment.cli import (
+    backups,
     benchmark,
     categories,
     engines,
@@ -35,6 +36,10 @@ from sortiment.cli import (
         serving.scheduler,
         operations.migrate,
         operations.check,
+        operations.doctor,
+        operations.cleanup,
+        backups.backup,
+        backups.restore,
         ingest.ingest,
         imports.imports,
         photos.fetch_photos,
