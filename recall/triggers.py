@@ -38,7 +38,7 @@ def request_build(delay_seconds: float = SECONDS_FOR_CHANGES) -> None:
 
 
 def has_work() -> bool:
-    from recall.grounds import Grounds
+    from recall.work import Grounds
 
     if pause.is_paused():
         return False

@@ -2,6 +2,7 @@
 
 from django.db.models import QuerySet
 
+from anomalies.core.wording import Wording
 from anomalies.pipeline.assessing import assess
 from anomalies.pipeline.changes import behind, scoring_grounds
 from anomalies.pipeline.reading import load_goods
@@ -15,4 +16,8 @@ def suspects() -> QuerySet[Offer]:
 
 
 def rehearse(offer_ids: list[int]) -> None:
-    assess(load_goods(offer_ids, own_category_ids()), Models.active(), settled_reasons(offer_ids))
+    goods = load_goods(offer_ids, own_category_ids())
+    if models := Models.active():
+        assess(goods, models, settled_reasons(offer_ids))
+    else:
+        Wording.fit(goods)

@@ -11,8 +11,8 @@ from anomalies import names
 from anomalies.core.classifier import Classifier
 from anomalies.core.learning import choose_examples, fit_classifier
 from anomalies.pipeline.answers import Answers, held_out_figures, learn_weighing
-from anomalies.pipeline.encoding import fitting_encoders
 from anomalies.pipeline.ensemble import fit_detectors
+from anomalies.pipeline.networks import fitting_encoders
 from anomalies.pipeline.reading import filed_offers, load_goods, photo_rows, pictured, tree_edits
 from anomalies.stored_models import CLASSIFIER_FILE, DETECTORS_FILE, Encoders, Models
 from anomalies.work import request_fresh_run

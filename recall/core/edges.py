@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, diags_array, triu, vstack
 
+from encoders.core.bags import ranks_within
 from recall.core.sparse import (
     Arrays,
     Floats,
@@ -13,7 +14,6 @@ from recall.core.sparse import (
     Mask,
     keep_largest,
     matrix,
-    places_in_groups,
     row_of_each,
 )
 from recall.core.tag_vectors import NEIGHBOURS, TagVectors
@@ -61,7 +61,7 @@ class Edges:
 
     def strongest(self) -> "Edges":
         """Those among the strongest of either tag. No threshold suits every catalog alone."""
-        places = places_in_groups(np.r_[self.left, self.right], np.tile(self.weights, 2))
+        places = ranks_within(np.r_[self.left, self.right], np.tile(self.weights, 2))
         return self.select(places.reshape(2, -1).min(axis=0) < STRONGEST_EDGES)
 
     def to_arrays(self) -> Arrays:

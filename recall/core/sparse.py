@@ -22,15 +22,6 @@ def row_of_each(rows: csr_array) -> Ints:
     return np.repeat(np.arange(rows.shape[0], dtype=np.int32), np.diff(rows.indptr))
 
 
-def places_in_groups(groups: Ints, values: Floats) -> Ints:
-    """For each value, how many of its group are ahead of it. Of equals, the earlier leads."""
-    order = np.lexsort((-values, groups))
-    ordered = groups[order]
-    places = np.empty(len(order), np.int64)
-    places[order] = np.arange(len(order)) - np.searchsorted(ordered, ordered)
-    return places
-
-
 def keep_largest(rows: csr_array, count: int) -> csr_array:
     """Each row's largest positive values."""
     kept = rows.copy()

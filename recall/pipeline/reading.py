@@ -33,6 +33,8 @@ class Speakers(NamedTuple):
     """The offers whose words count, product after product, and how many each product has."""
 
     offers: Ints
+    # An offer speaks with its product's category.
+    categories: Ints
     stamps: Ints
     sizes: Ints
 
@@ -51,25 +53,23 @@ def load_products() -> tuple[Rows, Speakers]:
     found = Rows(offers[starts], _commonest(rows, categories), offers[order], rows[order])
 
     speaks = np.arange(len(rows)) - starts[rows] < OFFERS_READ
-    paths = dict(Category.with_retired.values_list("pk", "path"))
-    used, places = np.unique(categories[speaks], return_inverse=True)
-    filings = np.array([_filing(paths.get(category, "")) for category in used.tolist()], np.int64)
-    stamps = listed["content"][speaks] << 32 | filings[places]
-    return found, Speakers(offers[speaks], stamps, np.bincount(rows[speaks]))
+    filed = found.categories[rows[speaks]]
+    stamps = _stamps(listed["content"][speaks], filed, _paths(filed))
+    return found, Speakers(offers[speaks], filed, stamps, np.bincount(rows[speaks]))
 
 
-def load_wordings(offer_ids: Ints) -> tuple[Ints, list[Wording]]:
-    """Each offer's wording, and a stamp that changes whenever that may have."""
+def load_wordings(offer_ids: Ints, categories: Ints) -> tuple[Ints, list[Wording]]:
+    """For each offer, a stamp that changes whenever its wording may have, and that wording."""
     offers = Offer.objects.filter(pk__among=offer_ids.tolist()).values_list(
-        *("pk", _CONTENT, "category__path", "title"),
-        *(Left("description", DESCRIPTION_LENGTH), "brand", "tags"),
+        "pk", _CONTENT, "title", Left("description", DESCRIPTION_LENGTH), "brand", "tags"
     )
-    found = {pk: values for pk, *values in offers}
-    stamps, wordings = [], []
-    for content, path, title, opening, brand, tags in map(found.__getitem__, offer_ids.tolist()):
-        stamps.append(content << 32 | _filing(path or ""))
-        wordings.append(Wording(title, opening, brand, (path or "").split(SEPARATOR), tags))
-    return np.array(stamps, np.int64), wordings
+    found, paths = {pk: values for pk, *values in offers}, _paths(categories)
+    contents, wordings = [], []
+    for offer, category in zip(offer_ids.tolist(), categories.tolist(), strict=True):
+        content, title, opening, brand, tags = found[offer]
+        contents.append(content)
+        wordings.append(Wording(title, opening, brand, paths[category].split(SEPARATOR), tags))
+    return _stamps(np.array(contents, np.int64), categories, paths), wordings
 
 
 def load_histories(rows: Rows) -> tuple[Ints, Histories]:
@@ -91,8 +91,15 @@ def tree_relations() -> list[tuple[str, str, float]]:
     return [(name, parent, 1.0) for name, parent in pairs]
 
 
-def _filing(path: str) -> int:
-    return zlib.crc32(path.encode(), READING)
+def _paths(categories: Ints) -> dict[int, str]:
+    used = Category.with_retired.filter(pk__among=np.unique(categories).tolist())
+    return {0: "", **dict(used.values_list("pk", "path"))}
+
+
+def _stamps(content_revisions: Ints, categories: Ints, paths: dict[int, str]) -> Ints:
+    used, places = np.unique(categories, return_inverse=True)
+    sums = [zlib.crc32(paths[category].encode(), READING) for category in used.tolist()]
+    return content_revisions << 32 | np.array(sums, np.int64)[places]
 
 
 def _commonest(rows: Ints, categories: Ints) -> Ints:

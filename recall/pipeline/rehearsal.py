@@ -15,4 +15,5 @@ def suspects() -> QuerySet[Offer]:
 
 
 def rehearse(offer_ids: list[int]) -> None:
-    Mentions.read(load_wordings(np.array(offer_ids, np.int64))[1])
+    offers = np.array(offer_ids, np.int64)
+    Mentions.read(load_wordings(offers, np.zeros_like(offers))[1])

@@ -20,13 +20,13 @@ from recall.core.space import Space
 from recall.core.vocabulary import Vocabulary
 from recall.core.weighting import edge_weights
 from recall.current import curated
-from recall.grounds import Grounds, models_digest
 from recall.models import Build, Relation
 from recall.pipeline.reading import load_histories, tree_relations
 from recall.pipeline.tagging import tag_catalog
 from recall.pipeline.traffic import write_traffic
 from recall.pipeline.training import current_correction, current_vectors
 from recall.questions import refresh_queues
+from recall.work import Grounds, models_digest
 
 
 @unless_paused

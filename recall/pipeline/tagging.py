@@ -26,7 +26,8 @@ def tag_catalog(progress: Progress) -> tuple[Rows, Vocabulary, csr_array]:
     rows, speakers = load_products()
     blocks = _usable_blocks(speakers)
     known = np.concatenate([np.empty(0, np.int64), *blocks.values()])
-    blocks |= _read(np.setdiff1d(speakers.offers, known), progress)
+    unread = ~np.isin(speakers.offers, known)
+    blocks |= _read(speakers.offers[unread], speakers.categories[unread], progress)
 
     progress.stage("Tagging products")
     stored = np.concatenate([np.empty(0, np.int64), *blocks.values()])
@@ -61,13 +62,12 @@ def _usable_blocks(speakers: Speakers) -> dict[int, Ints]:
     return {pk: blocks[pk] for pk in sorted(blocks.keys() - set(spent))}
 
 
-def _read(offers: Ints, progress: Progress) -> Iterator[tuple[int, Ints]]:
+def _read(offers: Ints, categories: Ints, progress: Progress) -> Iterator[tuple[int, Ints]]:
     if len(offers):
         progress.stage("Reading offers", len(offers))
-    starts = range(0, len(offers), OFFERS_PER_PART)
-    for result in share(
-        _read_part, ({"offers": offers[at : at + OFFERS_PER_PART]} for at in starts)
-    ):
+    pieces = (slice(at, at + OFFERS_PER_PART) for at in range(0, len(offers), OFFERS_PER_PART))
+    parts = ({"offers": offers[piece], "categories": categories[piece]} for piece in pieces)
+    for result in share(_read_part, parts):
         contents = {name: result.pop(name) for name in ("offers", "stamps")}
         block = TermBlock.objects.create(
             contents=pack_arrays(contents), mentions=pack_arrays(result)
@@ -77,7 +77,7 @@ def _read(offers: Ints, progress: Progress) -> Iterator[tuple[int, Ints]]:
 
 
 def _read_part(given: Arrays) -> Arrays:
-    stamps, wordings = load_wordings(given["offers"])
+    stamps, wordings = load_wordings(given["offers"], given["categories"])
     return {"offers": given["offers"], "stamps": stamps, **Mentions.read(wordings).to_arrays()}
 
 

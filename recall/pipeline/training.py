@@ -17,7 +17,7 @@ from recall.core import weighting
 from recall.core.sparse import Floats
 from recall.core.tag_vectors import TagVectors, frequent_tags
 from recall.core.vocabulary import Vocabulary
-from recall.grounds import digest
+from recall.work import digest
 
 VECTORS_FILE = "vectors.npz"
 # Vectors are trained again when they lack this share of the tags that should have one.

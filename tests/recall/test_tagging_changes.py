@@ -18,7 +18,9 @@ from tests.support.taxonomy import do
 def read(monkeypatch):
     """Tags the catalog, and returns the ids of the offers whose texts that took."""
     keys, load = [], tagging.load_wordings
-    monkeypatch.setattr(tagging, "load_wordings", lambda ids: keys.extend(ids) or load(ids))
+    monkeypatch.setattr(
+        tagging, "load_wordings", lambda ids, *rest: keys.extend(ids) or load(ids, *rest)
+    )
 
     def tag():
         keys.clear()
@@ -46,6 +48,18 @@ def test_only_offers_whose_words_may_have_changed_are_read_again(storefront, rea
     do("rename", category="Outdoors > Cooking", name="Galley")
     assert read() == {f"stove{number}" for number in range(6)}
     assert "galley" in tag_catalog(SILENT)[1].keys
+
+
+def test_a_product_is_tagged_with_its_commonest_category_alone(storefront):
+    storefront.stock()
+    tag_catalog(SILENT)
+    storefront.group(["tent0", "mug0", "mug1"])
+
+    rows, vocabulary, weights = tag_catalog(SILENT)
+
+    [row] = rows.of_offers(np.array([storefront.offer("tent0").pk]))
+    assert weights[row, vocabulary.find("tableware")] > 0
+    assert weights[row, vocabulary.find("shelter")] == 0
 
 
 def test_any_history_of_changes_gives_the_tags_of_a_first_reading(storefront, monkeypatch):
