@@ -1,7 +1,7 @@
 """What a curator's answer does, and what taking it back does."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q
@@ -204,6 +204,11 @@ def reconsider_reused_ids(
     for batch in batches(replaced):
         stale = Pair.objects.filter(Q(left__in=batch) | Q(right__in=batch))
         stale.update(probability=0, text=RULED_OUT)
+    reopen_outdated(goods)
+
+
+def reopen_outdated(goods: Mapping[int, Sequence[str]]) -> None:
+    """Ask again about pairs that were judged when one of these offers was other goods."""
     outdated = [
         item_key(left, right)
         for left, right, judged in rows_touching(Judgement.objects.all(), goods, "goods")

@@ -12,12 +12,11 @@ from catalog.products import Cause
 from jobs.locks import wait_for_process_lock
 from matcher import displacing, names, regrouping
 from matcher.core.goods import other_goods as are_other_goods
-from matcher.judgements import ledger_around
+from matcher.judgements import ledger_around, reopen_outdated
 from matcher.listings import rows_touching
-from matcher.models import Judgement, OfferState, Question
+from matcher.models import OfferState, Question
 from matcher.questions import item_key
 from reviews.models import Decision, Source, Status
-from reviews.services import reopen
 
 
 def between_runs() -> AbstractContextManager[object]:
@@ -37,15 +36,7 @@ def restore_decisions(other_goods: Collection[int], since: datetime) -> None:
     if not other_goods:
         return
     goods = _goods(other_goods)
-    outdated = [
-        item_key(left, right)
-        for left, right, judged in rows_touching(Judgement.objects.all(), goods, "goods")
-        if any(
-            offer in goods and are_other_goods(before, goods[offer])
-            for offer, before in zip((left, right), judged, strict=True)
-        )
-    ]
-    reopen(kind=names.QUEUE, keys=outdated)
+    reopen_outdated(goods)
 
     waiting = rows_touching(Question.objects.filter(reopened=True), goods)
     lapsed = Decision.objects.filter(
