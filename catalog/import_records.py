@@ -13,7 +13,7 @@ from django.db import transaction
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
-from catalog import limits, topics
+from catalog import limits
 from catalog.models import Import, ImportPart, Move
 from jobs import outbox
 from jobs.errors import Refused
@@ -95,7 +95,7 @@ def end_storing(record: Import) -> None:
     # The row lock keeps two from announcing the same offers.
     Import.objects.filter(pk=record.pk).update(storing_at=None)
     for news in record.held_news.order_by("pk").iterator(chunk_size=10):
-        outbox.publish(topics.OFFERS_STORED, {"offer_ids": news.offer_ids})
+        outbox.publish(news.topic, {"offer_ids": news.offer_ids})
     record.held_news.all().delete()
 
 

@@ -448,6 +448,7 @@ class HeldNews(models.Model):
     """Offers that an unfinished import has stored. The engines hear of them when it ends."""
 
     record = models.ForeignKey(Import, models.CASCADE, related_name="held_news")
+    topic = models.TextField(default="")
     offer_ids = models.JSONField()
 
     class Meta:

@@ -72,7 +72,9 @@ def _about_offers_of(seller: int) -> Q:
     """A small seller's items are looked up. A large one's are soon met along the queue."""
     offers = Offer.objects.filter(seller=seller).values_list("pk", flat=True)
     if len(keys := list(offers[:MOST_OFFERS_LISTED])) < MOST_OFFERS_LISTED:
-        return Q(first_offer__among=keys) | Q(second_offer__among=keys)
+        # Apart, or the database would look for the first of them along the whole queue.
+        theirs = ReviewItem.objects.filter(Q(first_offer__among=keys) | Q(second_offer__among=keys))
+        return Q(pk__among=list(theirs.values_list("pk", flat=True)))
     return Q(first_offer__seller=seller) | Q(second_offer__seller=seller)
 
 

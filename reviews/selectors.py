@@ -18,12 +18,6 @@ def open_items(kind: str) -> QuerySet[ReviewItem]:
     return items.order_by("-priority", "pk")
 
 
-def open_counts() -> dict[str, int]:
-    """By kind. A clear queue is left out."""
-    items = ReviewItem.objects.filter(status=Status.OPEN)
-    return dict(items.values_list("kind").annotate(total=Count("pk")).order_by())
-
-
 def free_items(kind: str, curator: User) -> QuerySet[ReviewItem]:
     """The open items that the curator may answer and no other holds, in any department."""
     return _answerable(kind, curator).filter(

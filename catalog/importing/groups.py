@@ -3,18 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from django.db import transaction
-
 from catalog import limits, products, topics
 from catalog.bulk import batches, insert_rows, update_rows
 from catalog.import_records import Origin, add_part, last_move, new_record
+from catalog.importing.group_shares import independent_shares
+from catalog.importing.report import OfferReport
+from catalog.importing.storing import Storing
 from catalog.models import Import, ImportPart, Offer, Product
 from catalog.products import Cause, Membership
 from catalog.reports import Report
 from catalog.selectors import offer_ids_by_name
 from catalog.tables import Row, Source, read_rows
 from catalog.text import has_control_character, quoted
-from jobs import outbox
 from jobs.errors import Refused
 from jobs.locks import lock
 from jobs.progress import SILENT, Progress
@@ -23,44 +23,74 @@ COLUMNS = ("seller", "id", "product")
 
 
 def import_groups(
-    source: Source | list[Row], *, origin: Origin | None = None, progress: Progress = SILENT
+    source: Source | list[Row],
+    *,
+    origin: Origin | None = None,
+    dry_run: bool = False,
+    progress: Progress = SILENT,
 ) -> Report:
     """Put each listed offer in the product that the file names, under that very id.
 
     The report counts offers: created, in an imported product for the first time; updated, moved
     from one to another. A row that repeats an earlier import leaves curators' work as it is.
     """
-    report = Report()
+    report, counts = Report(), OfferReport()
     record = new_record(source, origin, kind=Import.Kind.GROUPS, seller=None)
     progress.stage("Reading products")
     wanted = read_groups(source, report, progress)
-    progress.stage("Taking over products")
-    with transaction.atomic():
-        lock(products.LOCK)
-        earlier = _standing_of(set(wanted.values()))
-        product_ids = _imported_products(dict.fromkeys(wanted.values()))
-        current = products.memberships(wanted)
-        targets = {
-            offer: product_ids[public_id]
-            for offer, public_id in wanted.items()
-            if current[offer].imported_product != product_ids[public_id]
-        }
-        report.created = sum(current[offer].imported_product is None for offer in targets)
-        report.updated = len(targets) - report.created
-        report.unchanged = len(wanted) - len(targets)
-        record.created, record.updated = report.created, report.updated
-        if targets:
-            record.moves_after = last_move()
-            _move(targets, Cause("import", record.file_name or "groups"))
-            record.moves_until = last_move()
-        # An id that the file brings stays an imported one, which never outranks an older id.
-        for batch in batches(sorted(targets, key=targets.__getitem__)):
-            entries = [
-                (o, current[o].imported_product, targets[o], *earlier.get(targets[o], (True, None)))
-                for o in batch
-            ]
-            add_part(record, ImportPart.Kind.GROUPED, entries)
+    progress.stage("Taking over products", total=len(wanted))
+    if dry_run:
+        _compare(wanted, products.product_ids(set(wanted.values())), counts)
+    else:
+        storing = Storing(record, counts, rows=len(wanted))
+        shares = independent_shares(wanted) if storing.is_batched else [wanted]
+        with storing.whole():
+            for share in shares:
+                with storing.batch():
+                    _take_over(share, storing, counts)
+                progress.advance(len(share))
+    report.created, report.updated = counts.created, counts.updated
+    report.unchanged = counts.unchanged
     return report
+
+
+def _compare(
+    wanted: Mapping[int, str], product_ids: Mapping[str, int], counts: Report
+) -> dict[int, int | None]:
+    """Count the rows. Returns the offers that move, each with its imported product so far."""
+    moving = {
+        offer: was.imported_product
+        for offer, was in products.memberships(wanted).items()
+        if was.imported_product is None or was.imported_product != product_ids.get(wanted[offer])
+    }
+    created = sum(imported is None for imported in moving.values())
+    counts.created += created
+    counts.updated += len(moving) - created
+    counts.unchanged += len(wanted) - len(moving)
+    return moving
+
+
+def _take_over(wanted: Mapping[int, str], storing: Storing, counts: Report) -> None:
+    lock(products.LOCK)
+    record = storing.record
+    earlier = _standing_of(set(wanted.values()))
+    product_ids = _imported_products(dict.fromkeys(wanted.values()))
+    moving = _compare(wanted, product_ids, counts)
+    targets = {offer: product_ids[name] for offer, name in wanted.items() if offer in moving}
+    if not targets:
+        return
+    if not record.pk:
+        record.moves_after = last_move()
+    touched = _move(targets, Cause("import", record.file_name or "groups"))
+    record.moves_until = last_move()
+    for offer_ids in batches(touched):
+        storing.announce(topics.GROUPS_IMPORTED, offer_ids)
+    # An id that the file brings stays an imported one, which never outranks an older id.
+    for batch in batches(sorted(targets, key=targets.__getitem__)):
+        entries = [
+            (o, moving[o], targets[o], *earlier.get(targets[o], (True, None))) for o in batch
+        ]
+        add_part(record, ImportPart.Kind.GROUPED, entries)
 
 
 def _standing_of(public_ids: Iterable[str]) -> dict[int, tuple[bool, int | None]]:
@@ -117,7 +147,8 @@ def _imported_products(public_ids: Iterable[str]) -> dict[str, int]:
     return found | products.product_ids(new)
 
 
-def _move(targets: Mapping[int, int], cause: Cause) -> None:
+def _move(targets: Mapping[int, int], cause: Cause) -> list[int]:
+    """Returns all offers of the products that it touches."""
     wanted = set(targets.values())
     redirects = {
         pk: target or pk
@@ -152,8 +183,7 @@ def _move(targets: Mapping[int, int], cause: Cause) -> None:
             groups["current", pk] += groups.pop(("new", pk), [])
 
     products.assign_ids(groups=list(groups.values()), members=after, cause=cause)
-    for batch in batches(sorted(before)):
-        outbox.publish(topics.GROUPS_IMPORTED, {"offer_ids": batch})
+    return sorted(before)
 
 
 def _founders(

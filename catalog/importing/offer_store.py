@@ -1,8 +1,9 @@
 """Comparing batches of clean rows with what is stored, with a fixed number of queries for each."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
-from catalog import products
+from catalog import products, topics
 from catalog.import_records import add_part
 from catalog.importing import journal
 from catalog.importing.changes import Change, Effect, digest_of, load_stored, plan_change
@@ -48,10 +49,8 @@ class OfferStore:
         self._strays.warn(rows)
         if not (self._storing and self._storing.is_batched):
             return self._store(rows)
-        news = self._storing.record.held_news
-        self._writer = OfferWriter(
-            self._turn.arrival, self._local_photos, lambda ids: news.create(offer_ids=ids)
-        )
+        announce = partial(self._storing.announce, topics.OFFERS_STORED)
+        self._writer = OfferWriter(self._turn.arrival, self._local_photos, announce)
         with self._storing.batch():
             return self._store(rows)
 

@@ -1,4 +1,4 @@
-"""The transactions in which a file's offers are stored, and the record that commits with them.
+"""The transactions in which a file is stored, and the record that commits with them.
 
 On PostgreSQL a large file commits a batch at a time, so that other writers wait for one batch at
 most. Storing a row twice changes nothing, so after a crash the file is simply read again.
@@ -15,8 +15,11 @@ from catalog.import_records import end_storing, last_move
 from catalog.importing.report import OfferReport
 from catalog.models import Import
 from catalog.photos.linking import IMPORT_LOCK
+from jobs import outbox
 from jobs.errors import Refused
 from jobs.locks import lock
+
+_RUNNING = ("created", "updated", "withdrawn", "moves_until")
 
 
 @contextmanager
@@ -55,10 +58,17 @@ class Storing:
             yield
             self._count()
             record = self.record
-            counts = {name: getattr(record, name) for name in ("created", "updated", "withdrawn")}
+            counts = {name: getattr(record, name) for name in _RUNNING}
             standing = Import.objects.filter(pk=record.pk, revert_ordered_at=None)
             if not standing.update(storing_at=timezone.now(), **counts):
                 raise Refused("The import was reverted before it ended.")
+
+    def announce(self, topic: str, offer_ids: list[int]) -> None:
+        """Only when the whole file is stored, so that no engine acts on half of it."""
+        if self.is_batched:
+            self.record.held_news.create(topic=topic, offer_ids=offer_ids)
+        else:
+            outbox.publish(topic, {"offer_ids": offer_ids})
 
     @contextmanager
     def _at_once(self) -> Iterator[None]:
@@ -69,7 +79,7 @@ class Storing:
             if record.storing_at:
                 end_storing(record)
             if record.pk:
-                if is_new:
+                if is_new and record.kind == Import.Kind.OFFERS:
                     record.moves_after = record.moves_until = last_move()
                 record.save()
 

@@ -1,7 +1,6 @@
 """What the platform sends for any of its sellers, and the groups that only it may send."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, BinaryIO
 
 from django.db import transaction
@@ -42,23 +41,13 @@ def put_groups(*, entries: Iterable[Mapping[str, str]], dry_run: bool = False) -
         Row(place, {column: text.strip() for column, text in entry.items()}, None)
         for place, entry in enumerate(entries, 1)
     ]
-    with _rolled_back_if(dry_run):
-        return importing.import_groups(rows, origin=Origin(Import.Channel.PLATFORM))
+    return importing.import_groups(rows, origin=Origin(Import.Channel.PLATFORM), dry_run=dry_run)
 
 
 def import_groups_file(
     file: BinaryIO, *, dry_run: bool, origin: Origin, report: OfferReport, progress: Progress
 ) -> None:
-    with _rolled_back_if(dry_run):
-        found = importing.import_groups(file, origin=origin, progress=progress)
+    found = importing.import_groups(file, origin=origin, dry_run=dry_run, progress=progress)
     report.created, report.updated, report.unchanged = found.created, found.updated, found.unchanged
     for entry in found.rejected:
         report.reject(**entry)
-
-
-@contextmanager
-def _rolled_back_if(dry_run: bool) -> Iterator[None]:
-    with transaction.atomic():
-        yield
-        if dry_run:
-            transaction.set_rollback(True)

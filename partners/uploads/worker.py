@@ -1,7 +1,7 @@
 """Importing uploads in the order in which they came. A large one gives way to small ones."""
 
 import logging
-from contextlib import closing, nullcontext
+from contextlib import closing
 from typing import BinaryIO, cast
 
 from django.db import connection, transaction
@@ -99,16 +99,14 @@ def _take_turn(upload: Upload, progress: Progress) -> None:
 def _carry_out(upload: Upload, ours: QuerySet[Upload], progress: Progress) -> None:
     progress.stage(f"Importing {upload.file_name} from {upload.seller_name or 'the platform'}")
     had_file = upload.file.name
-    # Groups commit with their report. For offers, a second attempt has the first one's record.
-    is_at_once = upload.kind == Upload.Kind.GROUPS and not upload.dry_run
-    with transaction.atomic() if is_at_once else nullcontext():
-        status, error, replaced = _outcome(upload, _GivingWay(upload, progress))
-        with transaction.atomic():
-            if not ours.select_for_update().exists():
-                return
-            services.finish_upload(upload, status, error=error)
-            if replaced and status in (Status.DONE, Status.HELD):
-                services.cancel_replaced(seller=replaced, arrival=upload.arrived_at)
+    # Should we die after storing, the next attempt reports from the import's record.
+    status, error, replaced = _outcome(upload, _GivingWay(upload, progress))
+    with transaction.atomic():
+        if not ours.select_for_update().exists():
+            return
+        services.finish_upload(upload, status, error=error)
+        if replaced and status in (Status.DONE, Status.HELD):
+            services.cancel_replaced(seller=replaced, arrival=upload.arrived_at)
     if had_file and not upload.file:
         upload.file.storage.delete(had_file)
     services.discard_surplus(upload.seller_id)

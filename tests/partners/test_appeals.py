@@ -11,7 +11,7 @@ from matcher.models import Judgement, Question
 from partners.appeals import NOTE_LENGTH, file_appeal, filing, withdraw_appeal
 from partners.uploads import withdraw_offers
 from reviews.models import ReviewItem
-from reviews.selectors import last_step, open_counts, standing_decisions
+from reviews.selectors import last_step, open_items, standing_decisions
 from reviews.services import AlreadyDecided, record_decision, undo_decision
 from tests.support.matching import Market
 from tests.support.shop import BOOKS, PHONES, TOYS, Shop
@@ -174,7 +174,11 @@ def test_an_undo_gives_way_to_the_sellers_later_appeal(market, answer):
     decision = answer(first, "uphold")
     second = dispute(market, "c", wants="d")
     undo(decision)
-    assert (status(first), status(second), open_counts()["appeals"]) == ("withdrawn", "open", 1)
+    assert (status(first), status(second), open_items("appeals").count()) == (
+        "withdrawn",
+        "open",
+        1,
+    )
     assert market.groups() == ["abc", "de"]
 
 
@@ -272,7 +276,7 @@ def test_after_a_denied_match_only_another_product_can_be_named(market, answer):
 def test_an_appeal_that_cannot_be_judged_is_refused_with_the_reason(shop, fields, reason):
     with pytest.raises(Refused, match=reason):
         file_appeal(offer=shop.offer("x"), **{"kind": "match", "note": "Wrong.", **fields})
-    assert not open_counts()
+    assert not ReviewItem.objects.filter(status="open").exists()
 
 
 def test_open_appeals_are_limited_for_an_offer_and_for_a_seller(shop, monkeypatch):
@@ -308,7 +312,7 @@ def test_appeals_that_have_become_moot_leave_the_queue(market):
     withdraw_offers(seller_id=gone.seller_id, ids=["d"])
     outbox.drain()
     assert [status(each) for each in (parted, gone, waiting)] == ["withdrawn", "withdrawn", "open"]
-    assert (gone.outcome, open_counts()["appeals"]) == ("The offer was withdrawn.", 1)
+    assert (gone.outcome, open_items("appeals").count()) == ("The offer was withdrawn.", 1)
 
 
 def test_the_desk_passes_over_a_moot_appeal_before_any_worker_has(shop, desk):

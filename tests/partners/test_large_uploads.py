@@ -1,6 +1,7 @@
 """A file of several batches, beside other writers and through crashes."""
 
 import io
+import random
 from datetime import timedelta
 
 import pytest
@@ -10,7 +11,7 @@ from django.utils import timezone
 
 from catalog import import_records, products, topics
 from catalog.extent import sparingly
-from catalog.importing import import_offers
+from catalog.importing import import_groups, import_offers
 from catalog.importing.reverts import services as reverts
 from catalog.models import Import, Offer
 from catalog.sellers import get_or_create_seller
@@ -31,7 +32,7 @@ IN_BATCHES = connection.vendor == "postgresql"
 
 @pytest.fixture(autouse=True)
 def batches_of_ten(monkeypatch):
-    for module in ("intake", "offers", "storing"):
+    for module in ("intake", "offers", "storing", "group_shares"):
         monkeypatch.setattr(f"catalog.importing.{module}.BATCH_SIZE", 10)
 
 
@@ -149,7 +150,7 @@ def test_upload_that_keeps_failing_says_how_much_was_stored():
 def test_import_whose_process_is_gone_is_ended_by_the_sweep():
     import_offers(io.BytesIO(b"id,title\nA,Bell\n"), seller="shop")
     record = Import.objects.get()
-    record.held_news.create(offer_ids=[77])
+    record.held_news.create(topic=topics.OFFERS_STORED, offer_ids=[77])
     Import.objects.update(storing_at=timezone.now())
     with pytest.raises(Refused, match="still being stored"):
         reverts.revert_import(import_id=record.pk, admin=None)
@@ -172,3 +173,29 @@ def test_large_file_that_is_damaged_or_changes_nothing_leaves_no_record():
         import_offers(io.BytesIO(backfill().encode()), seller="shop")
 
     assert Import.objects.get().created == ROWS
+
+
+def test_groups_stored_in_batches_end_as_those_stored_at_once():
+    import_offers(io.BytesIO(backfill(rows=60).encode()), seller="shop")
+    chance = random.Random(3)
+    first = {number: number // 2 for number in range(60)}
+    second = {n: n // 4 * 2 + chance.choice([0, 1, 100]) for n in chance.sample(range(60), 50)}
+
+    def take_over(groups, **options):
+        rows = "".join(f"shop,{offer},G{group}\n" for offer, group in groups.items())
+        return import_groups(io.BytesIO(f"seller,id,product\n{rows}".encode()), **options).as_dict()
+
+    def products_now():
+        return dict(Offer.objects.values_list("external_id", "product__public_id"))
+
+    take_over(first)
+    before, forecast = products_now(), take_over(second, dry_run=True)
+    with transaction.atomic(), pytest.MonkeyPatch.context() as patch:
+        patch.setattr("catalog.importing.storing.BATCH_SIZE", 100)
+        at_once = take_over(second), products_now()
+        transaction.set_rollback(True)
+
+    assert (take_over(second), products_now()) == at_once
+    assert forecast == at_once[0]
+    reverts.revert_import(import_id=Import.objects.latest("pk").pk, admin=None)
+    assert products_now() == before != at_once[1]
