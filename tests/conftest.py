@@ -6,6 +6,7 @@ import pytest
 from django.core.cache import cache
 
 from jobs.process import collect_seldom
+from tests.support.fasttext_memory import train_once
 from tests.support.installation import Installation, own_redis_url, scratch_database
 from tests.support.once import folder_of_the_run, made_once
 from tests.support.web import SealedNetwork
@@ -27,6 +28,11 @@ SLOW = (
 def _fresh_files_and_cache(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "files"
     cache.clear()
+
+
+@pytest.fixture(autouse=True)
+def _remembered_word_vectors(monkeypatch):
+    monkeypatch.setattr("fasttext.train_unsupervised", train_once)
 
 
 @pytest.fixture

@@ -11,6 +11,11 @@ TITLES = [
 WORDS = ["chaleira", "romance", "unheard"]
 
 
+@pytest.fixture
+def _remembered_word_vectors():
+    """Here every training is done afresh, to show that it repeats."""
+
+
 @pytest.fixture(scope="module")
 def vectors():
     return WordVectors.train(TITLES)

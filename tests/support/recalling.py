@@ -69,9 +69,20 @@ class Storefront:
 
     def campers(self, count=40):
         """Shoppers who go from a tent to a stove, and as many from a kettle to a mug."""
-        for number in range(count):
-            self.visit(f"camper{number}", f"tent{number % 5}", f"stove{(number // 5) % 5}")
-            self.visit(f"cook{number}", f"kettle{number % 5}", f"mug{(number // 5) % 5}")
+        visits = {
+            f"{who}{number}": (f"{first}{number % 5}", f"{then}{(number // 5) % 5}")
+            for number in range(count)
+            for who, first, then in [("camper", "tent", "stove"), ("cook", "kettle", "mug")]
+        }
+        Shopper.objects.bulk_create((Shopper(name=name) for name in visits), ignore_conflicts=True)
+        shoppers = dict(Shopper.objects.values_list("name", "pk"))
+        offers = dict(Offer.objects.values_list("external_id", "pk"))
+        steps = [(shoppers[user], offers[name]) for user, ids in visits.items() for name in ids]
+        ShopperEvent.objects.bulk_create(
+            ShopperEvent(shopper_id=shopper, offer_id=offer, action="view", at=at * MICROSECONDS)
+            for at, (shopper, offer) in enumerate(steps, self.clock + 1)
+        )
+        self.clock += len(steps)
         return self
 
     def group(self, *groups):
