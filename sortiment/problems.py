@@ -4,6 +4,7 @@ import logging
 from http import HTTPStatus
 from typing import Any
 
+from django.db import Error
 from rest_framework.exceptions import APIException, ParseError
 from rest_framework.response import Response
 
@@ -23,9 +24,9 @@ class NotReady(APIException):
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response:
     if isinstance(error, NotBuilt):
         error = NotReady(str(error))
-    elif is_outage(error):
+    elif is_outage(error) and not isinstance(error, Error):
         logger.warning("A request met an outage: %s", error.__cause__ or error)
-        error = NotReady("The database or the file storage is failing. Send the request again.")
+        error = NotReady("The file storage is full or cannot be reached. Try again shortly.")
     elif isinstance(error, Refused):
         error = ParseError(str(error), code="refused")
     return as_problem(error, context)

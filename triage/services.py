@@ -27,8 +27,13 @@ def set_aside(
         blank = {"look": "", "keypoints": b"", "placeholder": True}
         _have_reread(photo_id)
         PhotoPrint.objects.update_or_create(photo_id=photo_id, defaults=blank)
-    facts = {"revision": revision, "photo_id": photo_id, "created_at": timezone.now()}
-    facts["error"] = error.replace("\0", "")[:LONGEST_ERROR]
+    told = error.replace("\0", "")[:LONGEST_ERROR]
+    facts = {
+        "revision": revision,
+        "photo_id": photo_id,
+        "error": told,
+        "created_at": timezone.now(),
+    }
     SetAside.objects.update_or_create(engine=engine, offer_id=offer_id, defaults=facts)
     request_job(kind=engine)
 

@@ -23,6 +23,7 @@ from access.operations import Operation, operation_of
 from access.parsing import BoundedJSONParser, Query, require_length
 from catalog.text import quoted
 from jobs.errors import Refused
+from jobs.outages import is_outage
 from partners.api import idempotency, limits
 
 M = TypeVar("M", bound=Model)
@@ -91,7 +92,7 @@ class SellerView(APIView):
 
     def handle_exception(self, exc: Exception) -> Response:
         return super().handle_exception(
-            Unprocessable(str(exc)) if isinstance(exc, Refused) else exc
+            Unprocessable(str(exc)) if isinstance(exc, Refused) and not is_outage(exc) else exc
         )
 
     def kept_for_replay(self, answer: Any) -> Any:

@@ -39,6 +39,7 @@ def run(engine: str | None) -> None:
     from jobs.services import run_now
     from matcher.holds import going_ahead
     from publishing.publisher import publish_waiting
+    from triage.foreground import run_past_culprits
 
     if pause.is_paused():
         raise Refused(pause.PAUSED)
@@ -48,7 +49,7 @@ def run(engine: str | None) -> None:
     pass_on_changes()
     for kind in [engine] if engine else ENGINES:
         with going_ahead():
-            run_now(kind=kind, progress=progress)
+            run_past_culprits(engine=kind, progress=progress)
         pass_on_changes()
     publish_waiting(progress)
 
