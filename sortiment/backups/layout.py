@@ -1,6 +1,7 @@
 """The tables as they were after a given set of migrations, which need not be today's."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.state import ProjectState
@@ -16,6 +17,7 @@ class Layout:
         self.migrations = {(app, name) for app, name in migrations}
         self.unknown = sorted(self.migrations - self._graph.nodes.keys())
 
+    @cached_property
     def all_tables(self) -> dict[str, type[Model]]:
         state = ProjectState()
         if self.migrations:
@@ -27,7 +29,7 @@ class Layout:
         """Those that a backup holds."""
         return {
             table: model
-            for table, model in sorted(self.all_tables().items())
+            for table, model in sorted(self.all_tables.items())
             if not {model._meta.label, f"{model._meta.app_label}."} & set(_LEFT_OUT)
         }
 

@@ -43,7 +43,7 @@ def migrate_to(layout: Layout) -> None:
     if present.migrations - layout.migrations:
         cascade = " CASCADE" if connection.vendor == "postgresql" else ""
         with connection.schema_editor() as editor:
-            for table in present.all_tables():
+            for table in present.all_tables:
                 editor.execute(f"DROP TABLE {_quote(table)}{cascade}")
             editor.execute("DELETE FROM django_migrations")
     executor = MigrationExecutor(connection)

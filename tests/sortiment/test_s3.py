@@ -42,6 +42,46 @@ def use_bucket(endpoint, settings):
     return use
 
 
+# First: a new server holds writes back for some seconds, which this test spends on other things.
+@pytest.mark.django_db(transaction=True)
+def test_an_older_backup_moves_through_an_embedded_home_to_the_servers(
+    cli, tmp_path, settings, use_bucket, migrated
+):
+    portal = stock_installation()
+    deleted = Seller.objects.create(name="gone").pk
+    Seller.objects.filter(pk=deleted).delete()
+    rows, files, cursor = all_rows(), all_files(), feed.latest_cursor()
+    call_command("migrate", "axes", "0009", verbosity=0)
+    try:
+        cli("backup", "older.tar")
+    finally:
+        call_command("migrate", verbosity=0)
+    older = Layout(archive.read_manifest(tmp_path / "older.tar")["migrations"])
+    assert older.tables().keys() < rows.keys()
+
+    # Its tables are today's, and so ahead of the backup's.
+    embedded = Installation(tmp_path / "embedded")
+    shutil.copytree(migrated(embedded=True).home, embedded.home)
+    embedded.cli("restore", tmp_path / "older.tar")
+    embedded.cli("backup", tmp_path / "embedded.tar")
+    assert archive.read_manifest(tmp_path / "embedded.tar")["columns"].keys() == rows.keys()
+
+    empty_database()
+    use_bucket()
+    settings.HOME = tmp_path
+    cli("restore", "embedded.tar")
+
+    assert (all_rows(), all_files()) == (rows, files)
+    assert (tmp_path / "secret-key").read_text() == settings.SECRET_KEY
+    assert Seller.objects.create(name="new").pk == deleted + 1
+    assert portal.get("/portal").status_code == 200
+    assert run_next(kind="uploads")
+    outbox.drain()
+    publish_waiting()
+    [change] = feed.changes_after(cursor).changes
+    assert change["record"]["title"] == "Teapot"
+
+
 @pytest.mark.parametrize("content", [b"", gzip.compress(b"text"), bytes(9 * 2**20)], ids=len)
 def test_a_file_comes_back_as_it_was_saved(endpoint, content):
     storage = bucket_storage(endpoint, location=uuid4().hex)
@@ -91,42 +131,3 @@ def test_uploads_and_photos_need_no_folder(db, use_bucket, settings, client, cur
     shown = client.get(f"/photos/{portal.photo.sha256}-small.jpg")
     assert shown.getvalue() == all_files()[file_name(portal.photo.sha256, "small")]
     assert not settings.MEDIA_ROOT.exists()
-
-
-@pytest.mark.django_db(transaction=True)
-def test_an_older_backup_moves_through_an_embedded_home_to_the_servers(
-    cli, tmp_path, settings, use_bucket, migrated
-):
-    portal = stock_installation()
-    deleted = Seller.objects.create(name="gone").pk
-    Seller.objects.filter(pk=deleted).delete()
-    rows, files, cursor = all_rows(), all_files(), feed.latest_cursor()
-    call_command("migrate", "axes", "0009", verbosity=0)
-    try:
-        cli("backup", "older.tar")
-    finally:
-        call_command("migrate", verbosity=0)
-    older = Layout(archive.read_manifest(tmp_path / "older.tar")["migrations"])
-    assert older.tables().keys() < rows.keys()
-
-    # Its tables are today's, and so ahead of the backup's.
-    embedded = Installation(tmp_path / "embedded")
-    shutil.copytree(migrated(embedded=True).home, embedded.home)
-    embedded.cli("restore", tmp_path / "older.tar")
-    embedded.cli("backup", tmp_path / "embedded.tar")
-    assert archive.read_manifest(tmp_path / "embedded.tar")["columns"].keys() == rows.keys()
-
-    empty_database()
-    use_bucket()
-    settings.HOME = tmp_path
-    cli("restore", "embedded.tar")
-
-    assert (all_rows(), all_files()) == (rows, files)
-    assert (tmp_path / "secret-key").read_text() == settings.SECRET_KEY
-    assert Seller.objects.create(name="new").pk == deleted + 1
-    assert portal.get("/portal/offers").status_code == 200
-    assert run_next(kind="uploads")
-    outbox.drain()
-    publish_waiting()
-    [change] = feed.changes_after(cursor).changes
-    assert change["record"]["title"] == "Teapot"

@@ -54,6 +54,8 @@ def s3_server(folder):
     finally:
         server.kill()
         server.wait()
+        for part in parts:
+            Path(f"/tmp/seaweedfs-{part}-grpc-{ports[f'{part}.port.grpc']}.sock").unlink(True)
 
 
 def bucket_options(endpoint, **options):
