@@ -1,7 +1,7 @@
 """The stored copies of a photo. Both are encoded here, so no seller's bytes are ever served."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from io import BytesIO
 from typing import IO, NamedTuple
 
@@ -57,14 +57,23 @@ def make_copies(content: bytes) -> Copies:
     return Copies(hashlib.sha256(content).hexdigest(), picture.width, picture.height, jpegs)
 
 
-def save_copies(photos: Iterable[Copies]) -> None:
+def save_copies(photos: Collection[Copies]) -> None:
     """The files come first, so that a Photo row always has them."""
+    keep_photos([copies.sha256 for copies in photos])
     rows = {}
     for sha256, width, height, jpegs in photos:
         for size, jpeg in jpegs.items():
             _write(file_name(sha256, size), jpeg)
         rows[sha256] = Photo(sha256=sha256, width=width, height=height)
     Photo.objects.bulk_create([rows[name] for name in sorted(rows)], ignore_conflicts=True)
+
+
+def keep_photos(hashes: Collection[str]) -> None:
+    """Take the clean-up's mark from photos that are about to be used again."""
+    for batch in batches(hashes):
+        marked = Photo.objects.filter(sha256__in=batch, unused_since__isnull=False)
+        if marked.exists():  # hardly ever, and on SQLite even an idle update waits for writers
+            marked.update(unused_since=None)
 
 
 def photo_ids(hashes: Iterable[str]) -> dict[str, int]:

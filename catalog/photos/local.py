@@ -9,7 +9,7 @@ from typing import NamedTuple
 from catalog import limits
 from catalog.bulk import batches
 from catalog.photos.decoding import TOO_MANY_BYTES, BrokenPhoto
-from catalog.photos.files import Copies, make_copies, photo_ids, save_copies
+from catalog.photos.files import Copies, keep_photos, make_copies, photo_ids, save_copies
 from jobs.progress import Progress
 
 _BATCH_SIZE = 100
@@ -36,6 +36,8 @@ def copy_photos(
         for batch in batches(paths, _BATCH_SIZE):
             found.update(zip(batch, pool.map(reader.identify, batch), strict=True))
             hashes = {path: found[path].sha256 for path in batch if found[path].sha256}
+            if not dry_run:
+                keep_photos(hashes.values())
             stored = photo_ids(hashes.values())
             new = [path for path, sha256 in hashes.items() if sha256 not in stored]
             copied = []

@@ -1,7 +1,14 @@
 import click
 
 from jobs.errors import Refused
-from sortiment.cli.common import open_installation, say, set_up_django
+from sortiment.cli.common import (
+    counted,
+    open_installation,
+    print_table,
+    printable,
+    say,
+    set_up_django,
+)
 
 
 @click.command()
@@ -36,3 +43,45 @@ def check(deploy: bool) -> None:
         if deploy and not settings.SECURE_SSL_REDIRECT:
             advice = " Set SORTIMENT_PUBLIC_URL to the https address of your reverse proxy."
         raise Refused(f"The settings need attention.{advice}") from None
+
+
+@click.command()
+@click.option("--quick", is_flag=True, help="Check only the services, workers and jobs.")
+def doctor(quick: bool) -> None:
+    """Check the services, the stored files and the catalog.
+
+    It says what to do about each fault, and changes nothing. Status 1 means that it found one.
+    """
+    set_up_django()
+    from sortiment.operations.doctor import examine
+    from sortiment.operations.doctor.findings import Level
+
+    problems = 0
+    for subject, finding in examine(quick=quick):
+        problems += finding.level is Level.PROBLEM
+        click.echo(f"{finding.level:<9}{subject}: {printable(finding.text)}")
+        if finding.advice:
+            click.echo(f"{'':<9}{finding.advice}")
+    if problems:
+        raise Refused(f"Found {counted(problems, 'problem')}.")
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Only count what would be removed.")
+def cleanup(dry_run: bool) -> None:
+    """Remove old jobs and models, unused photos and orphaned files.
+
+    Workers do this once a day by themselves.
+    """
+    progress = open_installation()
+    from jobs.services import run_now
+    from sortiment.operations.cleanup import clean_up
+    from sortiment.operations.timetable import CLEAN_UP_JOB
+
+    if dry_run:
+        removed = clean_up(progress=progress, dry_run=True)
+    else:
+        removed = run_now(kind=CLEAN_UP_JOB, progress=progress)
+    progress.close()
+    rows = [(name, f"{count:,}") for name, count in removed.counts().items()]
+    print_table(("what", "would go" if dry_run else "removed"), rows)
