@@ -15,7 +15,7 @@ from recall.core.ranking import Ranker
 from recall.core.shortlists import Shortlists
 from recall.current import current_ranker
 from recall.shelf import Shelf
-from recall.similarity import SUBJECT_COLUMNS, SUBJECT_ORDER, Subject, most_similar
+from recall.similarity import Subject, most_similar
 
 DECIMALS = 4
 # In a larger catalog, each product is compared with a shortlist and not with all others.
@@ -83,8 +83,8 @@ def similar_table(*, limit: int, progress: Progress = SILENT) -> ExportTable:
 def _subjects(ranker: Ranker) -> Iterator[tuple[tuple[str, ...], Subject]]:
     """Each product, after its id and the seller and id of the offer that titles it."""
     names = "product__public_id", "seller__name", "external_id"
-    offers = counted().order_by("product_id", *SUBJECT_ORDER)
-    values = offers.values_list("product", *names, *SUBJECT_COLUMNS)
+    offers = counted().order_by("product_id", "-seller__is_own", "pk")
+    values = offers.values_list("product", *names, "pk", "title", "brand", "category__name")
     for key, group in groupby(values.iterator(BATCH_SIZE), key=itemgetter(0)):
         own = list(group)
         yield own[0][1:4], Subject.of(ranker, key, [offer[4:] for offer in own])

@@ -10,7 +10,6 @@ import numpy as np
 
 from catalog.categories import keys_within
 from catalog.models import Category
-from catalog.selectors import counted
 from recall import wording
 from recall.core import reasons
 from recall.core.network import BANNED
@@ -19,9 +18,10 @@ from recall.core.reasons import Kind, Reason
 from recall.core.sparse import Mask, best
 from recall.current import current_ranker
 from recall.models import Shopper
+from recall.plain_sql import offers_of
 from recall.shelf import Card, Shelf
 from recall.showcase import Showcase
-from recall.similarity import SUBJECT_COLUMNS, SUBJECT_ORDER, Subject, most_similar
+from recall.similarity import Subject, most_similar
 from recall.visits import Trail, trail_of_shopper, trail_of_views
 from recall.wording import Why, worded
 
@@ -75,8 +75,7 @@ def similar_products(
     product_key: int, *, limit: int, category: Category | None = None, published: bool = False
 ) -> list[Result]:
     ranker = current_ranker()
-    offers = counted().filter(product=product_key).order_by(*SUBJECT_ORDER)
-    subject = Subject.of(ranker, product_key, list(offers.values_list(*SUBJECT_COLUMNS)))
+    subject = Subject.of(ranker, product_key, [offer[:4] for offer in offers_of([product_key])])
     shelf = Shelf(ranker.index.rows, Showcase.of(ranker) if published else None)
     visible, judged = category_rows(ranker, category), ranker.judged_with(subject.rows)
     scores = most_similar(ranker, subject, shelf, limit=limit, visible=visible)

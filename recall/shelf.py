@@ -1,16 +1,12 @@
-"""From rows of the index to products as they are now: merged, split or out of stock since.
-
-The queries are plain SQL, because the ORM would take longer than the rest of a recommendation.
-"""
+"""From rows of the index to products as they are now: merged, split or out of stock since."""
 
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from django.db import connection
-
 from catalog.bulk import batches
 from recall.core.index import Rows
 from recall.core.sparse import Floats, Ints, best
+from recall.plain_sql import rows_for
 from recall.showcase import Showcase
 
 # Asked for beyond the need, so that one query is usually enough.
@@ -67,9 +63,7 @@ class Shelf:
     def look_up(self, rows: Iterable[int]) -> None:
         for batch in batches(row for row in rows if row not in self.cards):
             leads = self._rows.leads[batch].tolist()
-            with connection.cursor() as cursor:
-                cursor.execute(_CARDS.format(", ".join(["%s"] * len(leads))), leads)
-                found = {values[0]: Card(*values) for values in cursor.fetchall()}
+            found = {values[0]: Card(*values) for values in rows_for(_CARDS, leads)}
             if self._showcase:
                 found = _as_published(found, self._showcase)
             self.cards.update(zip(batch, map(found.get, leads), strict=True))

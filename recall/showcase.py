@@ -4,12 +4,12 @@ from collections.abc import Collection
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from django.db import connection
 
 from publishing.records import Record
 from publishing.withheld import Shadow
 from recall.core.ranking import Ranker
 from recall.core.sparse import Mask
+from recall.plain_sql import rows_for
 
 _PUBLISHED = """
 SELECT product_key, public_id FROM publishing_version
@@ -43,11 +43,7 @@ class Showcase:
 
     def ids(self, keys: Collection[int]) -> dict[int, str]:
         """The id under which the storefront has each of these products, if it has it."""
-        if not keys:
-            return {}
-        with connection.cursor() as cursor:
-            cursor.execute(_PUBLISHED.format(", ".join(["%s"] * len(keys))), [*keys])
-            published = dict(cursor.fetchall())
+        published = dict(rows_for(_PUBLISHED, keys))
         for key, record in self.withheld(keys).items():
             published[key] = record and record["id"]
         return {key: public_id for key, public_id in published.items() if public_id}

@@ -11,10 +11,6 @@ from recall.core.shortlists import Shortlists
 from recall.core.sparse import Mask
 from recall.shelf import Shelf
 
-# What `Subject.of` needs of a product's offers, and the order in which it needs them.
-SUBJECT_COLUMNS = ("pk", "title", "brand", "category__name")
-SUBJECT_ORDER = ("-seller__is_own", "pk")
-
 
 class Subject(NamedTuple):
     key: int
@@ -24,6 +20,7 @@ class Subject(NamedTuple):
 
     @classmethod
     def of(cls, ranker: Ranker, key: int, offers: Sequence[Sequence[Any]]) -> "Subject":
+        """From its offers, the leading one first: key, title, brand and category's name."""
         found = ranker.index.rows.of_offers(np.array([offer[0] for offer in offers], np.int64))
         if rows := list(dict.fromkeys(found[found != ABSENT].tolist())):
             return cls(key, rows, [ranker.taste_of_product(row) for row in rows])

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db import connection
 
-from catalog.selectors import counted
 from recall.core.histories import STRENGTHS
 from recall.core.index import ABSENT, Rows
 from recall.core.ranking import History
 from recall.models import MICROSECONDS, Action, ShopperEvent
+from recall.plain_sql import offers_of
 
 # One request reads no more of a shopper's events.
 MOST_EVENTS = 10_000
@@ -73,13 +73,10 @@ def trail_of_shopper(name: str, rows: Rows) -> Trail:
 
 def trail_of_views(product_keys: Sequence[int], rows: Rows, *, at: float) -> Trail:
     """As if a shopper had just viewed these products, in this order."""
-    offers = counted().filter(product__in=product_keys).order_by("-seller__is_own", "pk")
     recency = {product: -place for place, product in enumerate(product_keys)}
     views = [
         Visit(offer, product, Action.VIEW.value, int(at * MICROSECONDS), public_id, title)
-        for offer, product, public_id, title in offers.values_list(
-            "pk", "product", "product__public_id", "title"
-        )
+        for offer, title, *_, product, public_id in offers_of(product_keys)
     ]
     return Trail.of(sorted(views, key=lambda view: recency[view.product_key]), rows)
 

@@ -44,7 +44,7 @@ def fit_detectors(
         "references": np.array(sorted(references), np.int64),
         "outside_tree": np.array(sorted(outside_tree), np.int64),
     }
-    detectors = {}
+    detectors: dict[int, CategoryDetectors] = {}
     for result, piece in zip(share(_fit_part, parts, common=common), pieces, strict=True):
         found = by_category(result)
         detectors |= {each: CategoryDetectors.from_arrays(found[each]) for each in piece}

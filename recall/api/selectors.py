@@ -7,6 +7,11 @@ from django.db.models.functions import Coalesce, Length
 
 from catalog.categories import CategoryTree, tidy_path
 from catalog.models import Category, Offer, Product
+from recall.plain_sql import rows_for
+
+_PRODUCTS = """
+SELECT public_id, COALESCE(redirect_to_id, id) FROM catalog_product WHERE public_id IN ({})
+"""
 
 
 def category_at(path: str) -> Category | None:
@@ -22,12 +27,12 @@ def category_at(path: str) -> Category | None:
 
 def product_keys(public_ids: Collection[str]) -> dict[str, int]:
     """The product that each known id names today: itself, or the one it was merged into."""
-    named = Product.objects.filter(public_id__in=public_ids)
-    return dict(named.values_list("public_id", Coalesce("redirect_to", "pk")))
+    return dict(rows_for(_PRODUCTS, public_ids))
 
 
-def product_of_offer(seller: str, name: str) -> Product | None:
-    return Product.objects.filter(offers__seller__name=seller, offers__external_id=name).first()
+def product_of_offer(seller: str, name: str) -> int | None:
+    offer = Offer.objects.filter(seller__name=seller, external_id=name)
+    return next(iter(offer.values_list("product", flat=True)), None)
 
 
 def offers_standing_for(public_ids: Collection[str]) -> dict[str, int]:

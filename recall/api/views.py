@@ -12,7 +12,6 @@ from rest_framework.views import APIView
 from access.api import HasStorefrontKey, StorefrontRateThrottle
 from access.operations import Operation
 from access.parsing import AlwaysJSON, Query, require_length
-from catalog.selectors import resolve_product
 from recall import lookups
 from recall.api import selectors, serializers, shapes
 from recall.api.parsing import EventsParser
@@ -77,12 +76,12 @@ class SimilarProductsView(StorefrontView):
     def get(self, request: Request) -> Response:
         query = self.query()
         if query.get("product"):
-            product = resolve_product(query["product"])
+            product = selectors.product_keys([query["product"]]).get(query["product"])
         else:
             product = selectors.product_of_offer(query["seller"], query["id"])
-        if product is None or not (public_id := lookups.published_id(product.pk)):
+        if product is None or not (public_id := lookups.published_id(product)):
             raise NotFound("There is no such product.")
-        results = lookups.similar_products(product.pk, published=True, **_scope(query))
+        results = lookups.similar_products(product, published=True, **_scope(query))
         return _products(results, product=public_id)
 
 

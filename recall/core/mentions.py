@@ -66,7 +66,9 @@ class Mentions:
     def joined(cls, parts: Iterable["Mentions"]) -> "Mentions":
         """The offers of each part in turn."""
         texts: dict[str, int] = {}
-        terms, mentioned, ends = [np.empty(0, TERM)], [np.empty(0, np.int32)], [np.zeros(1, int)]
+        terms = [np.empty(0, TERM)]
+        mentioned: list[Ints] = [np.empty(0, np.int32)]
+        ends: list[Ints] = [np.zeros(1, int)]
         known = said = 0
         for part in parts:
             places = np.array([*(texts.setdefault(text, len(texts)) for text in part.texts), -1])
@@ -76,7 +78,7 @@ class Mentions:
             mentioned.append(part.mentioned + known)
             ends.append(part.ends[1:] + said)
             known, said = known + len(part.terms), said + len(part.mentioned)
-        return cls([*texts], *map(np.concatenate, (terms, mentioned, ends)))
+        return cls([*texts], np.concatenate(terms), np.concatenate(mentioned), np.concatenate(ends))
 
     def of(self, offers: Ints) -> tuple[Ints, np.ndarray]:
         """What these offers mention, in order: each mention's place in `offers`, and its term."""

@@ -63,7 +63,8 @@ class _Terms:
         self.keys, self.labels, self.firsts, self.lasts = np.full((4, len(texts)), -1, np.int32)
         self.origins = np.full(len(texts), -1, np.int8)
         self.votes, self.brand_uses = np.zeros((2, len(texts)), np.int64)
-        self.columns, self.weights = [np.empty(0, np.int32)], [np.empty(0, np.float32)]
+        self.columns: list[Ints] = [np.empty(0, np.int32)]
+        self.weights = [np.empty(0, np.float32)]
         self.lengths = [np.zeros(1, np.int64)]
 
     def add_products(self, offers: Ints, terms: np.ndarray, sizes: Ints) -> None:

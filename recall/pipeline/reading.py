@@ -45,7 +45,8 @@ def load_products() -> tuple[Rows, Speakers]:
         "product", "pk", "seller", "category", _CONTENT
     )
     listed = read_numbers(columns, np.dtype([(name, np.int64) for name in _LISTED]))
-    own = np.isin(listed["seller"], Seller.objects.filter(is_own=True).values_list("pk", flat=True))
+    own_sellers = Seller.objects.filter(is_own=True).values_list("pk", flat=True)
+    own = np.isin(listed["seller"], list(own_sellers))
     listed = listed[np.lexsort((listed["offer"], ~own, listed["product"]))]
     offers, categories = listed["offer"], listed["category"]
     _, starts, rows = np.unique(listed["product"], return_index=True, return_inverse=True)
@@ -109,7 +110,7 @@ def _commonest(rows: Ints, categories: Ints) -> Ints:
     _, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
     order = np.argsort(firsts)
     met = filed[firsts[order]]
-    leading = met[ranks_within(rows[met], counts[order].astype(float)) == 0]
+    leading = met[ranks_within(rows[met].astype(np.int64), counts[order].astype(float)) == 0]
     commonest = np.zeros(rows.max(initial=-1) + 1, np.int64)
     commonest[rows[leading]] = categories[leading]
     return commonest
