@@ -21,7 +21,7 @@ from jobs.workers import live_workers
 from partners.models import Upload
 from publishing.models import Backlog, Change
 from publishing.triggers import JOB as PUBLISHING_JOB
-from reviews.models import ReviewItem
+from reviews.models import ReviewItem, Status
 
 logger = logging.getLogger(__name__)
 
@@ -88,7 +88,7 @@ def _waiting_work() -> Iterator[Metric]:
     events = dict(Delivery.objects.values_list("consumer").annotate(Count("pk")))
     undelivered = dict.fromkeys(SUBSCRIPTIONS, 0) | events
     yield _gauges("outbox_events", "Events not yet delivered.", "consumer", undelivered)
-    items = ReviewItem.objects.filter(status=ReviewItem.Status.OPEN).order_by()
+    items = ReviewItem.objects.filter(status=Status.OPEN).order_by()
     open_items = dict(items.values_list("kind").annotate(Count("pk")))
     yield _gauges("review_items_open", "Items that wait for a curator.", "kind", open_items)
 

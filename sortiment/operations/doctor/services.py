@@ -88,6 +88,7 @@ def jobs() -> Iterator[Finding]:
     late = Delivery.objects.filter(event__created_at__lt=timezone.now() - OVERDUE)
     if consumers := sorted(late.values_list("consumer", flat=True).distinct()):
         text = f"News of changes has long been waiting for: {', '.join(consumers)}."
-        yield problem(text, "Start a worker. If one is running, its log says what fails.")
+        finding = warning if broker.IS_EMBEDDED and not live_workers().exists() else problem
+        yield finding(text, "Start a worker. If one is running, its log says what fails.")
     if not failed and not consumers:
         yield fine("No failure stands.")
