@@ -40,7 +40,7 @@ from sortiment.sample.market import marketplace
 # Keras's own default.
 PLAIN_BATCH = 32
 # The plain loop and the CPU are slow, so they get only the first of the work.
-MOST_PLAIN_PHOTOS, MOST_PLAIN_PAIRS = 512, 2048
+MOST_PLAIN_PHOTOS, MOST_PLAIN_PAIRS = 512, 1024
 DIFFERENT_PHOTOS, OFFERS = 64, 2000
 
 Scores = NDArray[np.floating]
