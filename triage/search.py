@@ -5,7 +5,9 @@ from importlib import import_module
 from django.db.models import QuerySet
 
 from catalog.models import Offer
+from jobs.models import Job
 from jobs.progress import Progress
+from triage import names
 from triage.halving import culprits
 from triage.probe import Probe
 from triage.registry import ENGINES
@@ -48,4 +50,8 @@ def _search(engine: str, module: str, suspects: QuerySet[Offer], *, photos: bool
             photo_id=photo_id if photos else None,
             error=error,
         )
+    if found:
+        # Runs that crashed meanwhile met the same culprits.
+        again = Job.objects.filter(kind=names.JOB, payload={"engine": engine})
+        again.filter(status=Job.Status.WAITING).delete()
     return len(found)
