@@ -40,11 +40,12 @@ def _first_run(sample, django_db_setup, django_db_blocker, once):
         with django_db_blocker.unblock(), override_settings(MEDIA_ROOT=files), transaction.atomic():
             Market().upload(*(row for row, _ in sample.values()))
             Market().run()
-            rows = {table: list(table.objects.all()) for table in tables}
+            rows = [list(table.objects.all()) for table in tables]
             transaction.set_rollback(True)
         return rows, files
 
-    return once("trained", train)
+    rows, files = once("trained", train)
+    return dict(zip(tables, rows, strict=True)), files
 
 
 @pytest.fixture
