@@ -24,8 +24,8 @@ def read_numbers(rows: models.QuerySet[Any, Any], dtype: np.dtype[Any]) -> NDArr
             cursor.execute(query, parameters)
             found = np.array(cursor.fetchall(), float).reshape(-1, len(columns))
         result = np.empty(len(found), dtype)
-        for values, (name, is_float) in zip(found.T, columns, strict=True):
-            result[name] = values if is_float else np.nan_to_num(values)
+        for column, (name, is_float) in zip(found.T, columns, strict=True):
+            result[name] = column if is_float else np.nan_to_num(column)
         return result
     names = ", ".join(f"c{at}" for at in range(len(columns)))
     values = ", ".join(

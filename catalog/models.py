@@ -77,7 +77,7 @@ class Category(models.Model):
     refiled_up_to = models.BigIntegerField(null=True, blank=True)
 
     objects = CurrentCategories()
-    with_retired = models.Manager()
+    with_retired = models.Manager()  # noqa: DJ012 (the default manager must come first)
 
     class Meta:
         ordering = ("path",)

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from catalog import products
 from catalog.bulk import BATCH_SIZE, batches, put_rows, refresh_statistics
+from catalog.import_records import unfinished_imports
 from catalog.models import Offer, Policy
 from catalog.products import Cause
 from encoders.prints import mark_placeholders, take_prints
@@ -48,7 +49,8 @@ def notice_changes(cause: Cause, progress: Progress) -> Changes:
     take_prints(progress)
     mark_placeholders(unscored(Offer.objects.all()))
     _expire_states()
-    return _notice(unscored(Offer.objects.all()), cause, progress)
+    half_stored = Q(set_at__in=unfinished_imports().values("arrived_at"))
+    return _notice(unscored(Offer.objects.exclude(half_stored)), cause, progress)
 
 
 def notice_fresh_offers(cause: Cause, progress: Progress) -> Changes:

@@ -84,7 +84,8 @@ class Material:
         """Networks that were asked for become the latest, even where older ones fit as well."""
         if not self.afresh:
             return self.fingerprint(self.backbone)
-        return self.fingerprint(self.backbone, selectors.versions(names.TEXT_MODEL).count())
+        latest = selectors.versions(names.TEXT_MODEL).first()
+        return self.fingerprint(self.backbone, latest.number if latest else 0)
 
     def fingerprint(self, *grounds: object) -> str:
         steps = [int(math.log(size + 1, GROWTH_STEP)) for size in self.sizes.values()]

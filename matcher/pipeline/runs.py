@@ -2,6 +2,7 @@
 
 from django.utils import timezone
 
+from catalog.import_records import unfinished_imports
 from catalog.pause import unless_paused
 from catalog.products import Cause
 from catalog.small_uploads import running_since
@@ -21,10 +22,14 @@ from modelstore.training_requests import reports_training
 @unless_paused
 @reports_training(names.DECISION_MODEL)
 def run(*, progress: Progress, afresh: bool = False) -> None:
+    # Nothing learns from half a file. Its end starts another run.
+    settled, models = afresh or not unfinished_imports().exists(), Models.active()
+    if not settled and not models:
+        progress.note(names.NOTHING_TO_DO)
+        return
     changes = notice_changes(_cause(), progress)
     material = Material.survey(progress, afresh=afresh)
-    models = Models.active()
-    behind = is_behind(material)
+    behind = settled and is_behind(material)
     if models and len(changes.offer_ids):
         request_fresh_run()
     if behind or (models and CatalogState.load().scored_under != scoring_grounds(models, material)):
