@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from jobs.models import Job
 from jobs.progress import SILENT
-from matcher import names, work
+from matcher import names
 from matcher.models import OfferState
 from matcher.pipeline.runs import run_fresh
 from matcher.work import is_matched
@@ -19,7 +19,7 @@ def kettles(*ids):
 
 @pytest.fixture
 def backfill(trained, monkeypatch):
-    monkeypatch.setattr(work, "MOST_FRESH_OFFERS", 2)
+    monkeypatch.setattr("catalog.small_uploads.MOST_FRESH_OFFERS", 2)
     trained.upload(*kettles("b1", "b2", "b3"))
     Job.objects.create(kind=names.JOB, status=Job.Status.RUNNING, started_at=timezone.now())
 
