@@ -29,7 +29,7 @@ def collect_seldom() -> None:
 
 
 def main(role: str, name: str, replies: str) -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, _stop_once)
     if role == "parts":
         os.nice(PARTS_NICENESS)
     with suppress(KeyboardInterrupt, BrokenPipeError):
@@ -38,8 +38,15 @@ def main(role: str, name: str, replies: str) -> None:
         for _ in sys.stdin:
             _work(role, name)
             if _most_memory() > MOST_KEPT_BYTES:
-                return
+                break
             os.write(int(replies), b"\n")
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # it is ending anyway
+
+
+def _stop_once(*_: object) -> None:
+    # The supervisor and the worker both ask, and the second must not cut the job's requeuing short.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 def _work(role: str, name: str) -> None:
