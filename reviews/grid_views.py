@@ -11,12 +11,13 @@ from django.utils.translation import gettext, ngettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
+from access.signed_in import user_of
 from jobs.errors import Refused
 from reviews import answers, grid, grid_answers, leases, selectors, services
 from reviews.filter_form import filter_bar, read_filters
 from reviews.models import Decision, ReviewItem, Skip
 from reviews.registry import Queue
-from reviews.views import curator_of, queue_or_404, refusal_response, worded_answer
+from reviews.views import queue_or_404, refusal_response, worded_answer
 
 
 def _for_grid(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -58,7 +59,7 @@ def decide(request: HttpRequest, queue: Queue) -> HttpResponse:
         saved = grid_answers.answer(
             queue=queue,
             seen=ticked,
-            curator=curator_of(request),
+            curator=user_of(request),
             verdict=verdict,
             detail=answers.detail(request.POST, queue, verdict),
         )
@@ -75,7 +76,7 @@ def decide(request: HttpRequest, queue: Queue) -> HttpResponse:
 def skip(request: HttpRequest, queue: Queue) -> HttpResponse:
     shown = answers.shown_ids(request.POST)
     if first := ReviewItem.objects.filter(kind=queue.kind, pk__in=shown).first():
-        leases.skip_item(item=first, curator=curator_of(request), together=shown)
+        leases.skip_item(item=first, curator=user_of(request), together=shown)
     return _grid(request, queue, notice=gettext("Skipped. They come back when the rest is done."))
 
 
@@ -83,10 +84,10 @@ def skip(request: HttpRequest, queue: Queue) -> HttpResponse:
 @_for_grid
 def undo_skip(request: HttpRequest, queue: Queue, item_id: int) -> HttpResponse:
     item = get_object_or_404(ReviewItem, kind=queue.kind, pk=item_id)
-    skips = Skip.objects.filter(curator=curator_of(request)).order_by("pk")
+    skips = Skip.objects.filter(curator=user_of(request)).order_by("pk")
     together = skips.filter(created_at__in=skips.filter(item=item).values("created_at"))
     skipped = list(together.values_list("item", flat=True))
-    leases.undo_skip(item=item, curator=curator_of(request))
+    leases.undo_skip(item=item, curator=user_of(request))
     notice = gettext("Undone: %(answer)s") % {"answer": gettext("Skip all")}
     return _grid(request, queue, skipped, notice=notice)
 
@@ -96,7 +97,7 @@ def undo_skip(request: HttpRequest, queue: Queue, item_id: int) -> HttpResponse:
 def undo(request: HttpRequest, queue: Queue, decision_id: int) -> HttpResponse:
     decision = get_object_or_404(Decision, item__kind=queue.kind, pk=decision_id)
     shown = answers.shown_ids(request.POST)
-    services.undo_decision(decision_id=decision.pk, curator=curator_of(request))
+    services.undo_decision(decision_id=decision.pk, curator=user_of(request))
     undone = list(selectors.given_with(decision).values_list("item", flat=True))
     beside = shown if len(undone) + len(shown) <= grid.screenful(queue) else []
     worded = worded_answer(queue, decision.verdict, len(undone))
@@ -128,7 +129,7 @@ def _grid(
     ticked: Collection[int] = (),
     **said: Any,
 ) -> HttpResponse:
-    curator, filters = curator_of(request), read_filters(queue, request.GET)
+    curator, filters = user_of(request), read_filters(queue, request.GET)
     tiles = grid.hold(queue=queue, curator=curator, filters=filters, item_ids=item_ids)
     tiles = tiles or grid.hold_next(queue=queue, curator=curator, filters=filters)
     grid.release_all_but(kind=queue.kind, curator=curator, tiles=tiles)

@@ -1,7 +1,5 @@
 """A person's decisions in all queues."""
 
-from typing import cast
-
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
@@ -12,6 +10,7 @@ from django.utils.translation import gettext, ngettext
 from django.views.decorators.http import require_GET, require_POST
 
 from access.models import User
+from access.signed_in import user_of
 from catalog.text import has_control_character
 from jobs.errors import Refused
 from reviews import history
@@ -44,7 +43,7 @@ def undo(request: HttpRequest, decision_id: int) -> HttpResponse:
     decision = get_object_or_404(Decision.objects.exclude(verdict=UNDONE), pk=decision_id)
     were_together = share_a_product(decision.item)
     try:
-        count = undo_answer(decision=decision, user=cast("User", request.user))
+        count = undo_answer(decision=decision, user=user_of(request))
     except Refused as refusal:
         messages.warning(request, gettext("Not undone. %(reason)s") % {"reason": refusal})
     else:
@@ -65,7 +64,7 @@ def undo(request: HttpRequest, decision_id: int) -> HttpResponse:
 
 
 def _whose(request: HttpRequest) -> User:
-    user = cast("User", request.user)
+    user = user_of(request)
     name = request.GET.get("curator") or user.get_username()
     if name == user.get_username():
         return user

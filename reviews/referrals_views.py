@@ -6,19 +6,13 @@ from django.utils.translation import gettext
 from django.views.decorators.http import require_GET, require_POST
 
 from access.decorators import admin_required
+from access.signed_in import user_of
 from jobs.errors import Refused
 from reviews import history, referrals
 from reviews.models import ReviewItem
 from reviews.registry import queue_for
 from reviews.services import AlreadyDecided
-from reviews.views import (
-    Notice,
-    curator_of,
-    desk_response,
-    desk_url,
-    queue_or_404,
-    refusal_response,
-)
+from reviews.views import Notice, desk_response, desk_url, queue_or_404, refusal_response
 
 REFERRALS_PER_PAGE = 30
 
@@ -28,7 +22,7 @@ def pass_on(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
     queue = queue_or_404(kind)
     item = get_object_or_404(ReviewItem, kind=kind, pk=item_id)
     try:
-        referrals.pass_on(item=item, curator=curator_of(request), note=request.POST.get("note", ""))
+        referrals.pass_on(item=item, curator=user_of(request), note=request.POST.get("note", ""))
     except AlreadyDecided as refusal:
         text = gettext("Not passed on. %(reason)s") % {"reason": refusal}
         return desk_response(request, queue, Notice(text, is_warning=True))
@@ -41,7 +35,7 @@ def pass_on(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
 def undo(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
     queue = queue_or_404(kind)
     item = get_object_or_404(ReviewItem, kind=kind, pk=item_id)
-    if referrals.take_back(item=item, curator=curator_of(request)):
+    if referrals.take_back(item=item, curator=user_of(request)):
         text = gettext("Undone: %(answer)s") % {"answer": gettext("Pass on")}
         return desk_response(request, queue, Notice(text))
     text = gettext("It has been settled or sent back meanwhile.")
@@ -63,7 +57,7 @@ def listing(request: HttpRequest) -> HttpResponse:
 @admin_required
 def take_up(request: HttpRequest, referral_id: int) -> HttpResponse:
     try:
-        item = referrals.take_up(referral_id=referral_id, admin=curator_of(request))
+        item = referrals.take_up(referral_id=referral_id, admin=user_of(request))
     except Refused as refusal:
         messages.warning(request, str(refusal))
         return redirect("referrals")
@@ -75,7 +69,7 @@ def take_up(request: HttpRequest, referral_id: int) -> HttpResponse:
 def send_back(request: HttpRequest, referral_id: int) -> HttpResponse:
     reply = request.POST.get("reply", "")
     try:
-        referrals.send_back(referral_id=referral_id, admin=curator_of(request), reply=reply)
+        referrals.send_back(referral_id=referral_id, admin=user_of(request), reply=reply)
     except Refused as refusal:
         messages.warning(request, str(refusal))
     else:

@@ -1,7 +1,7 @@
 """The curator's desk. Every action answers with the whole desk, holding the next item."""
 
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -11,7 +11,7 @@ from django.utils.translation import ngettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
-from access.models import User
+from access.signed_in import user_of
 from jobs.errors import Refused
 from reviews import answers, leases, selectors, services, stamps
 from reviews.filter_form import filter_bar, read_filters
@@ -40,7 +40,7 @@ def queue_page(request: HttpRequest, kind: str) -> HttpResponse:
 
 @require_POST
 def decide(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
-    queue, curator = queue_or_404(kind), curator_of(request)
+    queue, curator = queue_or_404(kind), user_of(request)
     item = get_object_or_404(ReviewItem, kind=kind, pk=item_id)
     # Someone else may have signed in, in another tab, since the answer was given.
     if request.POST.get("curator", str(curator.pk)) != str(curator.pk):
@@ -82,7 +82,7 @@ def skip(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
         together = answers.shown_ids(request.POST)
     except Refused as refusal:
         return refusal_response(refusal)
-    leases.skip_item(item=item, curator=curator_of(request), together=together)
+    leases.skip_item(item=item, curator=user_of(request), together=together)
     return desk_response(request, queue, Notice(_("Skipped. It comes back when the rest is done.")))
 
 
@@ -90,7 +90,7 @@ def skip(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
 def undo_skip(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
     queue = queue_or_404(kind)
     item = get_object_or_404(ReviewItem, kind=kind, pk=item_id)
-    if leases.undo_skip(item=item, curator=curator_of(request)):
+    if leases.undo_skip(item=item, curator=user_of(request)):
         return desk_response(
             request, queue, Notice(_("Undone: %(answer)s") % {"answer": _("Skip")})
         )
@@ -103,7 +103,7 @@ def undo(request: HttpRequest, kind: str, decision_id: int) -> HttpResponse:
     queue = queue_or_404(kind)
     decision = get_object_or_404(Decision, item__kind=kind, pk=decision_id)
     try:
-        services.undo_decision(decision_id=decision.pk, curator=curator_of(request))
+        services.undo_decision(decision_id=decision.pk, curator=user_of(request))
     except Refused as refusal:
         return refusal_response(refusal)
     undone = worded_answer(queue, decision.verdict, selectors.given_with(decision).count())
@@ -119,7 +119,7 @@ def look_ahead(request: HttpRequest, kind: str) -> HttpResponse:
     except Refused as refusal:
         return refusal_response(refusal)
     filters = read_filters(queue, request.GET)
-    context = next_question(queue, curator_of(request), filters, after=on_screen)
+    context = next_question(queue, user_of(request), filters, after=on_screen)
     if context["item"] is None:
         return HttpResponse()
     return render(request, "reviews/item.html", {**context, "queue": queue, "filters": filters})
@@ -133,7 +133,7 @@ def renew(request: HttpRequest, kind: str) -> HttpResponse:
         loaded = answers.shown_ids(request.POST)
     except Refused as refusal:
         return refusal_response(refusal)
-    is_held = leases.renew(kind=kind, item_ids=loaded, curator=curator_of(request))
+    is_held = leases.renew(kind=kind, item_ids=loaded, curator=user_of(request))
     warning = _("This question has been answered, or taken by someone else. Skip it to go on.")
     return HttpResponse("" if is_held else warning, content_type="text/plain; charset=utf-8")
 
@@ -154,7 +154,7 @@ def worded_answer(queue: Queue, verdict: str, count: int) -> str:
 
 
 def desk_response(request: HttpRequest, queue: Queue, notice: Notice | None = None) -> HttpResponse:
-    curator, filters = curator_of(request), read_filters(queue, request.GET)
+    curator, filters = user_of(request), read_filters(queue, request.GET)
     in_place = "HX-Request" in request.headers
     if not in_place:
         leases.release_others(kind=queue.kind, curator=curator, filters=filters)
@@ -187,7 +187,3 @@ def queue_or_404(kind: str) -> Queue:
         return queue_for(kind)
     except KeyError:
         raise Http404 from None
-
-
-def curator_of(request: HttpRequest) -> User:
-    return cast("User", request.user)  # the middleware lets no one else this far

@@ -1,5 +1,3 @@
-from typing import cast
-
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -8,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext
 from django.views.decorators.http import require_GET, require_POST
 
-from access.models import User
+from access.signed_in import user_of
 from anomalies import browsing
 from anomalies.histogram import suspicion_bars
 from anomalies.models import Assessment
@@ -85,7 +83,7 @@ def refer(request: HttpRequest, category_id: int) -> HttpResponse:
     member = forms.ModelChoiceField(category.offers.all())
     try:
         offer = member.clean(request.POST.get("add" if adding else "remove"))
-        set_reference(offer_id=offer.pk, curator=cast("User", request.user), on=adding)
+        set_reference(offer_id=offer.pk, curator=user_of(request), on=adding)
     except forms.ValidationError:
         messages.warning(request, gettext("That offer is no longer in this category."))
     except Refused as refusal:

@@ -1,6 +1,6 @@
 """Merging two products, and splitting offers off one. Each is shown first, and then done."""
 
-from typing import Any, cast
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
-from access.models import User
+from access.signed_in import user_of
 from catalog.models import Product
 from catalog.search import search_products
 from catalog.selectors import resolve_product
@@ -80,7 +80,7 @@ def undo(request: HttpRequest) -> HttpResponse:
     product = named_product(request)
     [decision, *_others] = keys_in(request.POST, "decision") or [0]
     try:
-        undo_decision(decision_id=decision, curator=cast("User", request.user))
+        undo_decision(decision_id=decision, curator=user_of(request))
     except Refused as refusal:
         messages.warning(request, str(refusal))
     else:

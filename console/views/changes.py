@@ -1,6 +1,6 @@
 """For a bad day: the switch, held runs, and taking back a run or a model version."""
 
-from typing import Any, cast
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from access.decorators import admin_required
-from access.models import User
+from access.signed_in import user_of
 from catalog import import_records, pause
 from catalog.models import PolicyChange
 from catalog.policies import Author, load_policies
@@ -81,7 +81,7 @@ def one_version(request: HttpRequest) -> HttpResponse:
     asked = whole_numbers(request.GET.getlist("number"))[:1]
     version = get_object_or_404(versions(names.DECISION_MODEL), number__in=asked)
     if request.method == "POST":
-        admin = cast("User", request.user)
+        admin = user_of(request)
         try:
             done = reverts.revert_version(version=version, admin=admin, wait=False)
             messages.success(request, _reverted(done=done))
@@ -104,7 +104,7 @@ def _previewed(found: list[Run]) -> dict[str, Any]:
 
 
 def _act(request: HttpRequest, run: Run) -> str:
-    admin = cast("User", request.user)
+    admin = user_of(request)
     match request.POST.get("action"):
         case "approve":
             shown = [*whole_numbers(request.POST.getlist("at_stake")), 0][0]

@@ -1,7 +1,5 @@
 """Choosing a product's title and photo."""
 
-from typing import cast
-
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -9,7 +7,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
-from access.models import User
+from access.signed_in import user_of
 from catalog import choices, limits
 from catalog.models import Offer, Photo, Product
 from catalog.photos.selectors import load_photos
@@ -48,7 +46,7 @@ def choose(request: HttpRequest) -> HttpResponse:
 
 
 def _save(request: HttpRequest, product: Product) -> str:
-    curator, sent = cast("User", request.user), request.POST
+    curator, sent = user_of(request), request.POST
     if reset := sent.get("reset"):
         which = choices.PHOTOS if reset == "photo" else choices.TITLES
         choices.reset_choices(product=product, which=which, curator=curator)

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from access.decorators import admin_required
 from access.models import User
+from access.signed_in import user_of
 from catalog.models import Category
 from catalog.policies import whole_catalog_value
 from jobs.errors import Refused
@@ -73,7 +74,7 @@ def rule(request: HttpRequest, decision_id: int) -> HttpResponse:
     try:
         if (choice := request.POST.get("keep", "")) not in outcomes:
             raise Refused(_("Nothing was changed."))
-        resolve(second=second, admin=cast("User", request.user), keep_first=choice == "first")
+        resolve(second=second, admin=user_of(request), keep_first=choice == "first")
     except Refused as refusal:
         messages.warning(request, str(refusal))
     else:

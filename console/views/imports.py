@@ -1,4 +1,4 @@
-from typing import Any, cast
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_GET, require_http_methods
 
 from access.decorators import admin_required
-from access.models import User
+from access.signed_in import user_of
 from catalog import import_records as records
 from catalog.bulk import BATCH_SIZE
 from catalog.importing.reverts import allow_again, order_revert, preview_revert
@@ -85,7 +85,7 @@ def _facts(record: Import) -> dict[str, Any]:
 def _act(request: HttpRequest, record: Import) -> None:
     try:
         if request.POST.get("action") == "revert":
-            order_revert(import_id=record.pk, admin=cast("User", request.user))
+            order_revert(import_id=record.pk, admin=user_of(request))
         elif request.POST.get("action") == "allow":
             allow_again(import_id=record.pk)
             messages.success(request, _("The file can be sent again."))

@@ -1,6 +1,6 @@
 """What an admin does to a model. GET says what will follow, and POST does it."""
 
-from typing import Any, cast
+from typing import Any
 
 from django.contrib import messages
 from django.db import transaction
@@ -13,6 +13,7 @@ from django.views import View
 
 from access.decorators import admin_required
 from access.models import User
+from access.signed_in import user_of
 from console.model_kinds import ModelKind, model_kinds, named_kind
 from console.model_sheets import Sheet
 from console.views.numbers import whole_numbers
@@ -49,7 +50,7 @@ class ModelAction(View):
         try:
             with transaction.atomic():
                 lock(services.LOCK)
-                done = self.act(self._checked_facts(), cast("User", request.user))
+                done = self.act(self._checked_facts(), user_of(request))
         except Refused as refusal:
             messages.warning(request, str(refusal))
         else:

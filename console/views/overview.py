@@ -1,4 +1,4 @@
-from typing import Any, cast
+from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -7,7 +7,7 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import retarget
 
 from access.decorators import admin_required
-from access.models import User
+from access.signed_in import user_of
 from anomalies import names as anomaly_names
 from catalog.policies import AUTO, load_policies
 from console import census, quality, workload
@@ -77,7 +77,7 @@ def _activity() -> dict[str, Any]:
 
 def _state(request: HttpRequest) -> dict[str, Any]:
     policies = load_policies()
-    counts, steps = census.counts(), first_steps(cast("User", request.user))
+    counts, steps = census.counts(), first_steps(user_of(request))
     audited, learnt = quality.audited_days(), quality.learning()
     return {
         "catalog": counts.catalog,

@@ -1,5 +1,3 @@
-from typing import cast
-
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -8,6 +6,7 @@ from django.views.decorators.http import require_http_methods
 
 from access.decorators import admin_required
 from access.models import User
+from access.signed_in import user_of
 from console.people_forms import RetractionForm, SinceForm
 from jobs.errors import Refused
 from jobs.selectors import active_jobs
@@ -50,6 +49,6 @@ def _order(request: HttpRequest, person: User) -> None:
         messages.warning(request, _("Nothing was changed."))
         return
     try:
-        request_retraction(person=person, admin=cast("User", request.user), **form.cleaned_data)
+        request_retraction(person=person, admin=user_of(request), **form.cleaned_data)
     except Refused as refusal:
         messages.warning(request, str(refusal))

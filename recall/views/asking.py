@@ -1,7 +1,6 @@
 """From a page to the curator's desk, or back to the page with the reason why not."""
 
 from collections.abc import Callable
-from typing import cast
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -10,7 +9,7 @@ from django.urls import reverse
 from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
-from access.models import User
+from access.signed_in import user_of
 from catalog import limits
 from jobs.errors import Refused
 from recall import asking, names
@@ -22,7 +21,7 @@ from reviews.models import UNDONE, Decision
 def tag(request: HttpRequest) -> HttpResponse:
     """The tag or, with `other`, its edge to that one."""
     key, other = request.POST.get("key", ""), request.POST.get("other", "")
-    curator, back = _curator(request), reverse("tag", query={"key": key[: limits.NAME_LENGTH]})
+    curator, back = user_of(request), reverse("tag", query={"key": key[: limits.NAME_LENGTH]})
     if other:
         return _to_desk(
             request,
@@ -41,7 +40,7 @@ def pair(request: HttpRequest) -> HttpResponse:
     return _to_desk(
         request,
         names.PAIR_QUEUE,
-        lambda: asking.ask_about_pair(public_id=one, other_id=other, curator=_curator(request)),
+        lambda: asking.ask_about_pair(public_id=one, other_id=other, curator=user_of(request)),
         reverse("product", query={"id": one[: limits.NAME_LENGTH]}),
     )
 
@@ -51,7 +50,7 @@ def take_back(request: HttpRequest, decision_id: int) -> HttpResponse:
     answers = Decision.objects.filter(item__kind__in=names.QUEUES).exclude(verdict=UNDONE)
     decision = get_object_or_404(answers.select_related("item"), pk=decision_id)
     try:
-        services.take_back(decision=decision, curator=_curator(request))
+        services.take_back(decision=decision, curator=user_of(request))
     except Refused as refusal:
         messages.warning(request, str(refusal))
     else:
@@ -68,7 +67,3 @@ def _to_desk(request: HttpRequest, kind: str, ask: Callable[[], None], back: str
         messages.warning(request, str(refusal))
         return redirect(back)
     return redirect("queue", kind)
-
-
-def _curator(request: HttpRequest) -> User:
-    return cast("User", request.user)  # the middleware lets no one else this far
