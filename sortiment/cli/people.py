@@ -3,148 +3,11 @@ from typing import TYPE_CHECKING
 import click
 
 from jobs.errors import Refused
-from sortiment.cli.common import counted, open_installation, print_table, say
+from sortiment.cli.common import open_installation, print_table, say
+from sortiment.cli.sellers import seller_id_of
 
 if TYPE_CHECKING:
     from access.models import User
-
-
-@click.command()
-@click.argument("seller", required=False)
-@click.option("--storefront", is_flag=True, help="A key to the storefront API, not a seller's.")
-@click.option("--platform", is_flag=True, help="A key that writes for all sellers at once.")
-@click.option("--replace", is_flag=True, help="Revoke the same holder's earlier keys.")
-def key(seller: str | None, storefront: bool, platform: bool, replace: bool) -> None:
-    """Print a new API key for a seller, the storefront or the platform.
-
-    Creates the seller if need be. The key cannot be shown again.
-    """
-    if storefront + platform + (seller is not None) != 1:
-        raise click.UsageError("Give either a SELLER, --storefront or --platform.")
-    open_installation()
-    from django.db import transaction
-
-    with transaction.atomic():
-        if seller is not None:
-            new_key, revoked = _seller_key(seller, replace)
-        else:
-            new_key, revoked = _platform_key(replace) if platform else _storefront_key(replace)
-    if revoked:
-        say(f"Revoked {counted(revoked, 'earlier key')}.")
-    click.echo(new_key)
-
-
-def _storefront_key(replace: bool) -> tuple[str, int]:
-    from access.keys import issue_storefront_key, revoke_storefront_keys
-
-    revoked = revoke_storefront_keys() if replace else 0
-    return issue_storefront_key(), revoked
-
-
-def _platform_key(replace: bool) -> tuple[str, int]:
-    from access.keys import issue_platform_key, revoke_platform_keys
-
-    revoked = revoke_platform_keys() if replace else 0
-    return issue_platform_key(), revoked
-
-
-def _seller_key(seller: str, replace: bool) -> tuple[str, int]:
-    from access.keys import issue_key, revoke_keys
-
-    seller_id = _seller_id(seller)
-    revoked = revoke_keys(seller_id=seller_id) if replace else 0
-    return issue_key(seller_id=seller_id), revoked
-
-
-def _seller_id(seller: str) -> int:
-    from catalog.sellers import get_or_create_seller, sellers_named_like
-
-    namesakes = sellers_named_like(seller)
-    seller_id = get_or_create_seller(seller).pk
-    if namesakes and (name := seller.strip()) not in namesakes:
-        others = " and ".join(map(repr, namesakes))
-        say(f"Warning: created {name!r}, a separate seller from {others}.")
-    return seller_id
-
-
-@click.group()
-def seller() -> None:
-    """List and suspend sellers, and say which are the shop's own."""
-
-
-@seller.command("list")
-def list_sellers() -> None:
-    """List the sellers and their numbers of offers."""
-    open_installation()
-    from django.db.models import Count
-
-    from catalog.models import Seller
-
-    sellers = Seller.objects.annotate(offer_count=Count("offers")).order_by("name")
-    print_table(
-        ["SELLER", "KIND", "OFFERS", "STATUS"],
-        (
-            [
-                each.name,
-                "own" if each.is_own else "partner",
-                each.offer_count,
-                "suspended" if each.suspended_at else "",
-            ]
-            for each in sellers
-        ),
-    )
-
-
-@seller.command()
-@click.argument("name")
-@click.option("--reason", required=True, help="Why. Only admins see it.")
-def suspend(name: str, reason: str) -> None:
-    """Hide a seller's offers, and stop counting them as evidence."""
-    open_installation()
-    from catalog import sellers
-    from publishing.withheld import Shadow
-
-    found = sellers.find_seller(name)
-    changed = sellers.suspend(seller=found, reason=reason)
-    say(f"{found} is suspended." if changed else f"{found} was suspended already.")
-    if frozen := Shadow().frozen_offers(found.pk):
-        say(
-            f"The storefront keeps {frozen:,} of its offers, because shadow mode holds their "
-            "products as last published. They leave when their departments go live."
-        )
-
-
-@seller.command()
-@click.argument("name")
-@click.option("--reason", default="", help="Why. Only admins see it.")
-def reinstate(name: str, reason: str) -> None:
-    """End a seller's suspension."""
-    open_installation()
-    from catalog import sellers
-
-    found = sellers.find_seller(name)
-    changed = sellers.reinstate(seller=found, reason=reason)
-    say(f"{found} is reinstated." if changed else f"{found} was not suspended.")
-
-
-@seller.command()
-@click.argument("name")
-def own(name: str) -> None:
-    """Mark a seller as the shop itself."""
-    open_installation()
-    from catalog.sellers import mark_own
-
-    say(f"{mark_own(name=name)} is the shop's own.")
-
-
-@seller.command()
-@click.argument("name")
-def partner(name: str) -> None:
-    """Mark a seller as a partner, as every seller is at first."""
-    open_installation()
-    from catalog.sellers import mark_own
-
-    say(f"{mark_own(name=name, is_own=False)} is a partner.")
 
 
 @click.group()
@@ -199,7 +62,7 @@ def add(name: str, role: str | None, seller: str | None) -> None:
 
     password = random_password()
     with transaction.atomic():
-        seller_id = None if seller is None else _seller_id(seller)
+        seller_id = None if seller is None else seller_id_of(seller)
         add_user(username=name, role=role, password=password, seller_id=seller_id)
     what = role if seller is None else f"a user of the seller {seller.strip()}"
     say(f"Added {name} as {what}. The password is shown only now:")
@@ -267,7 +130,7 @@ def change_role(name: str, role: str, seller: str | None) -> None:
 
     with transaction.atomic():
         person = _named(name)
-        seller_id = None if seller is None else _seller_id(seller)
+        seller_id = None if seller is None else seller_id_of(seller)
         kept = person.departments if seller is None else []
         assign(user=person, role=role, seller_id=seller_id, departments=kept)
     say(f"{name} now has the role {role}.")

@@ -16,7 +16,8 @@ from recall.api.selectors import offers_standing_for
 from recall.current import current_ranker
 from recall.triggers import has_work
 from reviews.selectors import open_items
-from sortiment.cli import people
+from sortiment.cli import keys as key_commands
+from sortiment.cli import sellers as seller_commands
 from tests.support import flagging
 from tests.support.matching import Market
 from tests.support.recalling import Storefront
@@ -63,20 +64,21 @@ def test_the_list_is_searched_in_few_queries(client, admin, django_assert_max_nu
 
 
 def test_commands_suspend_reinstate_and_issue_the_platforms_key(market, monkeypatch):
-    monkeypatch.setattr(people, "open_installation", lambda: None)
+    for commands in (key_commands, seller_commands):
+        monkeypatch.setattr(commands, "open_installation", lambda: None)
     run = CliRunner().invoke
 
-    mistyped = run(people.seller, ["suspend", "SHOP-S", "--reason", "Fakes"])
+    mistyped = run(seller_commands.seller, ["suspend", "SHOP-S", "--reason", "Fakes"])
     assert "Did you mean" in str(mistyped.exception)
-    run(people.seller, ["suspend", "shop-s", "--reason", "Fakes"])
-    assert run(people.seller, ["list"]).stdout.count("suspended") == 1
-    run(people.seller, ["reinstate", "shop-s"])
+    run(seller_commands.seller, ["suspend", "shop-s", "--reason", "Fakes"])
+    assert run(seller_commands.seller, ["list"]).stdout.count("suspended") == 1
+    run(seller_commands.seller, ["reinstate", "shop-s"])
     assert StandingChange.objects.count() == 2
     assert not Seller.objects.exclude(suspended_at=None).exists()
 
-    old, new = (run(people.key, ["--platform", "--replace"]).stdout.strip() for _ in range(2))
+    old, new = (run(key_commands.key, ["--platform", "--replace"]).stdout.strip() for _ in range(2))
     assert (find_key(old), bool(find_key(new))) == (None, True)
-    assert run(people.key, ["--platform", "--storefront"]).exit_code == 2
+    assert run(key_commands.key, ["--platform", "--storefront"]).exit_code == 2
 
 
 def test_other_sellers_see_nothing_of_it(client, market):
