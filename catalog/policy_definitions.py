@@ -11,6 +11,7 @@ from jobs.errors import Refused
 
 AUTO = "auto"
 NONE = "none"
+SHADOW = "shadow"
 # What `append_to_title` can name even where no column has it, and what the matcher calls it.
 READ_ATTRIBUTES = {
     **{
@@ -305,7 +306,7 @@ DEFINITIONS = {
             bears_on_matching=False,
         ),
         Definition(
-            name="shadow",
+            name=SHADOW,
             label=gettext_noop("Shadow mode"),
             default=False,
             help=gettext_noop(

@@ -7,7 +7,7 @@ from django.db.models import TextField
 from django.utils.translation import gettext as _
 
 from catalog.models import Offer
-from catalog.policy_definitions import READ_ATTRIBUTES, definition_of
+from catalog.policy_definitions import READ_ATTRIBUTES, SHADOW, definition_of
 from catalog.text import quoted
 
 _COLUMNS = {"title", "gtin", "currency", "condition"} | {
@@ -22,7 +22,7 @@ def policy_warnings(values: Mapping[str, str]) -> list[str]:
     for name, text in values.items():
         definition = definition_of(name)
         attributes = definition.parse(text)
-        if definition.name == "shadow" and attributes and Offer.objects.exists():
+        if definition.name == SHADOW and attributes and Offer.objects.exists():
             warnings.append(
                 _(
                     "In shadow mode the storefront keeps what was published as it is: new prices, "

@@ -7,6 +7,7 @@ import numpy as np
 
 from catalog.models import Category, Offer
 from catalog.policies import PolicyBook
+from catalog.policy_definitions import SHADOW
 from jobs.progress import Progress
 from matcher.core.listing import Ints
 from matcher.listings import Offers
@@ -28,7 +29,7 @@ class Stake:
     def shadowed(self) -> list[int]:
         """Categories, with 0 for the offers that have none."""
         places = [None, *Category.objects.values_list("pk", flat=True)]
-        return [place or 0 for place in places if self.policies.value("shadow", place)]
+        return [place or 0 for place in places if self.policies.value(SHADOW, place)]
 
     @cached_property
     def published(self) -> int:

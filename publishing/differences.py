@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from catalog.policies import PolicyBook, load_policies
+from catalog.policy_definitions import SHADOW
 from publishing import backlog
 from publishing.clusters import Cluster, Entry, Live, live_clusters
 from publishing.isolation import one_moment
 from publishing.models import ChangeType
 from publishing.records import Record
 
-SHADOW = "shadow"
 _FIELD_CHANGES = {
     "category": ChangeType.CATEGORY_CHANGED,
     "title": ChangeType.TITLE_CHANGED,

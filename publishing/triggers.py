@@ -7,6 +7,7 @@ from django.db import transaction
 from catalog import topics
 from catalog.category_names import outside_imported_tree
 from catalog.models import Category
+from catalog.policy_definitions import SHADOW
 from jobs.models import Event
 from jobs.services import request_job
 from publishing import backlog, upkeep
@@ -14,7 +15,7 @@ from publishing.backlog import Scope
 from publishing.models import Backlog
 
 JOB = "publish"
-POLICIES = ("shadow", "price_weight", "shipping_weight", "delivery_weight")
+POLICIES = (SHADOW, "price_weight", "shipping_weight", "delivery_weight")
 # What each topic's payload lists, and under which name.
 _LISTS = {
     topics.OFFERS_STORED: (Scope.OFFERS, "offer_ids"),

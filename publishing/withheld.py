@@ -10,8 +10,9 @@ from django.db.models import Exists, OuterRef, Q
 from catalog.bulk import batches
 from catalog.models import Category, Offer
 from catalog.policies import PolicyBook, load_policies
+from catalog.policy_definitions import SHADOW
 from publishing.clusters import live_clusters
-from publishing.differences import SHADOW, live_under
+from publishing.differences import live_under
 from publishing.models import PublishedOffer, Version
 from publishing.records import Record
 

@@ -15,11 +15,10 @@ from catalog.feeds.layouts import Layout, lay_out
 from catalog.feeds.mapping import check_heading
 from catalog.feeds.numbers import number_text
 from catalog.tables import Row
-from catalog.text import one_line
+from catalog.text import UNSTORABLE, one_line
 from catalog.values import TypedNumber
 from jobs.errors import Refused
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ATTRIBUTE_LISTS = {"attributes", "custom_attributes", "product_detail", "product_details"}
 _FIRST_COUNTS = {"product_type", "gtin", "brand", "image_link", "SHIPPING"}
@@ -53,7 +52,7 @@ class ObjectReader:
             try:
                 self._read(item, values)
             except Refused as refusal:
-                name = _UNSTORABLE.sub("\ufffd", values.get("id", ""))
+                name = UNSTORABLE.sub("\ufffd", values.get("id", ""))
                 yield Row(item.number, {"id": name}, str(refusal))
             else:
                 yield finish(Row(item.number, values, None), self._now)
@@ -62,7 +61,7 @@ class ObjectReader:
         """What was understood of an item's keys, and the text of each."""
         content = _unwrapped(item)
         layout = self._layout(tuple(content))
-        return layout, [_UNSTORABLE.sub("", _text(value, 1)) for value in content.values()]
+        return layout, [UNSTORABLE.sub("", _text(value, 1)) for value in content.values()]
 
     def _lay_out(self, keys: tuple[str, ...]) -> Layout:
         if len(keys) > limits.COLUMNS:
@@ -86,7 +85,7 @@ class ObjectReader:
             values["currency"] = layout.currency
         if len(values) > limits.COLUMNS:
             raise Refused(f"The row has more than {limits.COLUMNS} fields.")
-        if _UNSTORABLE.search("".join(values.values())):
+        if UNSTORABLE.search("".join(values.values())):
             raise Refused("The row holds a NUL character, or half of a character.")
 
 

@@ -30,6 +30,7 @@ from catalog.feeds.markup import ItemReader, Node
 from catalog.feeds.numbers import number_text
 from catalog.tables.formulas import restore
 from catalog.tables.unpacking import SAVE_AS_CSV
+from catalog.text import UNSTORABLE
 from catalog.values import TypedNumber
 from jobs.errors import Refused
 
@@ -39,7 +40,6 @@ _DAMAGE = (
 )
 _DIRECTORY_BYTES = 200 * limits.WORKBOOK_PARTS
 _ONLY_ZEROS = re.compile(r"0{2,30}")
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 @contextmanager
@@ -203,5 +203,5 @@ def _string(node: Node) -> str:
     runs = [part for run in node.children for part in (run.children if run.name == "r" else [run])]
     text = "".join([part.text() for part in runs if part.name == "t"])
     if "_x" in text:
-        text = _UNSTORABLE.sub("\ufffd", unescape(text))
+        text = UNSTORABLE.sub("\ufffd", unescape(text))
     return restore(text.strip())

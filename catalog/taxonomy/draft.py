@@ -11,10 +11,9 @@ from catalog.categories import SEPARATOR, is_within_limits
 from catalog.filing import Filing, Rule, load_rules
 from catalog.models import Category, Policy
 from catalog.policies import DEFINITIONS, format_value
+from catalog.policy_definitions import SHADOW
 from catalog.text import quoted
 from jobs.errors import Refused
-
-SHADOW = "shadow"
 
 Edit = Callable[["Draft"], object]
 

@@ -9,7 +9,8 @@ from catalog.categories import SEPARATOR, find_category, tidy_path
 from catalog.filing import Rule, spoken
 from catalog.models import Category
 from catalog.policies import DEFINITIONS
-from catalog.taxonomy.draft import SHADOW, Draft, Node
+from catalog.policy_definitions import SHADOW
+from catalog.taxonomy.draft import Draft, Node
 from catalog.text import has_control_character, one_line, quoted
 from jobs.errors import Refused
 

@@ -10,8 +10,9 @@ from django.utils.translation import gettext, pgettext
 
 from catalog.bulk import batches
 from catalog.models import Offer
+from catalog.policy_definitions import SHADOW
 from catalog.taxonomy.departments import new_departments
-from catalog.taxonomy.draft import SHADOW, Draft, Edit, Node
+from catalog.taxonomy.draft import Draft, Edit, Node
 from catalog.taxonomy.refiling import placings
 
 EXAMPLES = 3

@@ -9,9 +9,7 @@ from catalog.categories import SEPARATOR
 from catalog.category_names import own_category_ids
 from catalog.filing import Filing
 from catalog.models import Category, FormerPath, Offer
-from catalog.text import fold
-
-MOST_SEARCH_WORDS = 12
+from catalog.text import MOST_SEARCH_WORDS, fold
 
 
 class Branch(NamedTuple):

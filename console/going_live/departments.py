@@ -11,10 +11,11 @@ from catalog.categories import SEPARATOR
 from catalog.category_names import outside_imported_tree
 from catalog.models import Category, Policy
 from catalog.policies import LOCK, Author, clear_policies, load_policies, set_policies
+from catalog.policy_definitions import SHADOW
 from console.models import ShadowReport
 from jobs.locks import lock
 from publishing.clusters import Live
-from publishing.differences import SHADOW, live_under
+from publishing.differences import live_under
 
 State = Literal["live", "shadow", "mixed"]
 

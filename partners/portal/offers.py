@@ -15,7 +15,7 @@ from catalog.category_names import own_category_ids
 from catalog.models import Category, Offer
 from catalog.photos.files import file_name
 from catalog.photos.selectors import photo_status
-from catalog.text import searchable
+from catalog.text import MOST_SEARCH_WORDS, searchable
 from jobs.errors import Refused
 from partners.api.products import describe_product
 from partners.appeals import NOTE_LENGTH, appeals_of, file_appeal
@@ -30,7 +30,6 @@ FILTERS = {
     "flagged": pgettext_lazy("offers", "Flagged"),
     "withdrawn": pgettext_lazy("offers", "Withdrawn"),
 }
-MOST_SEARCH_WORDS = 12
 A_DAY = 24 * 3600
 
 
