@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from catalog.models import Category, Offer
+from catalog.models import Category
 from catalog.policies import PolicyBook
 from catalog.policy_definitions import SHADOW
+from catalog.selectors import shown
 from jobs.progress import Progress
 from matcher.core.listing import Ints
 from matcher.listings import Offers
@@ -33,11 +34,11 @@ class Stake:
 
     @cached_property
     def published(self) -> int:
-        hidden = Offer.objects.filter(category__in=self.shadowed)
+        hidden = shown().filter(category__in=self.shadowed)
         if 0 in self.shadowed:
-            hidden |= Offer.objects.filter(category=None)
+            hidden |= shown().filter(category=None)
         every, unpublished = (
-            offers.values("product").distinct().count() for offers in (Offer.objects, hidden)
+            offers.values("product").distinct().count() for offers in (shown(), hidden)
         )
         return every - unpublished
 

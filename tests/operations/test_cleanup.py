@@ -9,7 +9,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from catalog.importing.reverts import revert_import
-from catalog.models import Import, ImportPart, Photo
+from catalog.models import Import, ImportPart, Offer, Photo
 from catalog.photos import open_photo, store_photo
 from catalog.photos.files import file_name
 from encoders.models import PhotoVector
@@ -70,6 +70,20 @@ def test_photo_stays_while_a_revert_could_bring_it_back(shop, replaced_photo):
 
     assert shop.offer("A").photo == replaced_photo
     assert open_photo(replaced_photo.sha256).size == (200, 260)
+
+
+def test_rejected_photo_stays_while_a_revert_could_bring_its_mark_back(shop):
+    shop.send("A", image_link="0.png", title="Brass bicycle bell")
+    Offer.objects.update(photo_is_wrong=True)
+    shop.send("A", image_link="1.png", title="Brass bicycle bell")
+    rejected = shop.offer("A").rejected_photo
+    ImportPart.objects.all().delete()
+    shop.send("A", image_link="1.png", title="Espresso machine steel 900W")
+
+    clean_now_and_in_a_week()
+    revert_import(import_id=Import.objects.latest("pk").pk, admin=None)
+
+    assert shop.offer("A").rejected_photo == rejected
 
 
 def test_photo_goes_a_week_after_nothing_names_it(shop, replaced_photo):

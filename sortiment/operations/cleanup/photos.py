@@ -5,8 +5,10 @@ name them, and meeting a photo again takes its mark away.
 """
 
 import json
+import logging
 from collections.abc import Iterator
 from datetime import timedelta
+from itertools import product
 from typing import Any
 
 from django.core.files.storage import default_storage
@@ -15,12 +17,15 @@ from django.db.models import PROTECT, Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from catalog.bulk import batches
+from catalog.corrections import Marks
 from catalog.models import ImportPart, OfferPhoto, Photo, PhotoSource
 from catalog.photos.files import SIZES, file_name
 from catalog.photos.linking import IMPORT_LOCK
 from jobs.locks import lock
 from publishing.models import Version
 from publishing.records import PHOTO_PATH
+
+logger = logging.getLogger(__name__)
 
 # docs/operations.md states this.
 KEEP_UNUSED = timedelta(days=7)
@@ -41,6 +46,9 @@ def remove_unused_photos(*, dry_run: bool) -> tuple[int, int]:
         # The feed's readers may ask for any photo that a kept change names.
         for path in Version.objects.values_list("record__photo", flat=True).iterator():
             keys.pop(path, None)
+        marks = (Marks(*entry["marks"][0]) for entry in _revertible_changes("marks"))
+        rejected = {each.rejected_photo_id for each in marks}
+        keys = {path: pk for path, pk in keys.items() if pk not in rejected}
     if dry_run:
         return addresses, len(keys)
     going = batches(keys.values(), _PHOTOS_AT_ONCE)
@@ -67,12 +75,16 @@ def _remove_addresses(*, dry_run: bool) -> int:
 
 def _restorable(*, after: int) -> Iterator[int]:
     """The sources that reverting an import would give back to its offers."""
+    for entry in _revertible_changes("sources", after=after):
+        yield from entry["sources"]
+
+
+def _revertible_changes(key: str, *, after: int = 0) -> Iterator[dict[str, Any]]:
     parts = ImportPart.objects.filter(
-        pk__gt=after, kind=ImportPart.Kind.CHANGED, entries__contains='"sources"'
+        pk__gt=after, kind=ImportPart.Kind.CHANGED, entries__contains=f'"{key}"'
     )
     for text in parts.values_list("entries", flat=True).iterator(chunk_size=10):
-        for entry in json.loads(text):
-            yield from entry.get("sources", ())
+        yield from (entry for entry in json.loads(text) if key in entry)
 
 
 def _is_named() -> Q:
@@ -96,7 +108,9 @@ def _remove_photos(photos: QuerySet[Photo]) -> int:
     # Whoever meets one of them again waits for these locks, and then stores it anew.
     going = dict(photos.select_for_update(skip_locked=True).values_list("pk", "sha256"))
     Photo.objects.filter(pk__in=going).delete()
-    for sha256 in going.values():
-        for size in SIZES:
+    try:
+        for sha256, size in product(going.values(), SIZES):
             default_storage.delete(file_name(sha256, size))
+    except Exception:  # rolling back would bring back rows whose files are gone
+        logger.exception("Some photos' files are left for the search for orphans")
     return len(going)
