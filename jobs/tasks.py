@@ -1,4 +1,4 @@
-from jobs import broker, outbox, runner, sweep
+from jobs import broker, outbox, pulse, runner, sweep
 from jobs.broker import app
 from jobs.workers import crew
 
@@ -21,6 +21,7 @@ def drain_outbox() -> None:
 
 @app.task(name="jobs.sweep")
 def find_lost_work() -> None:
+    pulse.note_sweep()
     sweep.sweep()
 
 

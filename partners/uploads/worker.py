@@ -10,8 +10,9 @@ from django.db.models import F, Q, QuerySet
 from catalog.import_records import give_up
 from catalog.importing import Mode, OfferReport, Origin, Turn, import_offers
 from catalog.models import Import
+from catalog.storage_marks import claim_storage, storage_name
 from jobs.errors import Refused
-from jobs.outages import is_outage, refund_later
+from jobs.outages import Outage, is_outage, refund_later
 from jobs.progress import SILENT, Progress
 from jobs.tracing import traced
 from partners.models import Upload
@@ -124,10 +125,10 @@ def _outcome(upload: Upload, progress: Progress) -> tuple[str, str, str]:
     with (
         closing(OfferReport.spooled()) as report,
         shared_progress(upload, echo=progress) as shared,
-        upload.file.open("rb") as file,
+        _open(upload) as file,
     ):
         try:
-            _import(upload, cast("BinaryIO", file), report, shared)
+            _import(upload, file, report, shared)
         except Refused as refusal:
             if is_outage(refusal):
                 raise
@@ -136,6 +137,19 @@ def _outcome(upload: Upload, progress: Progress) -> tuple[str, str, str]:
     if upload.dry_run:
         return Status.CHECKED, "", ""
     return Status.HELD if report.hold else Status.DONE, report.hold, report.replaced_seller
+
+
+def _open(upload: Upload) -> BinaryIO:
+    try:
+        return cast("BinaryIO", upload.file.open("rb"))
+    except FileNotFoundError as error:
+        if claim_storage().is_ours:
+            raise
+        # The file may well be where the web server put it.
+        raise Outage(
+            f"The storage {storage_name()} lacks an upload, and is not known to be this "
+            "installation's. Check the worker's SORTIMENT_STORAGE."
+        ) from error
 
 
 def _import(upload: Upload, file: BinaryIO, report: OfferReport, progress: Progress) -> None:

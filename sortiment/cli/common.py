@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -44,9 +45,17 @@ def open_installation(*, migrate: bool = True) -> TerminalProgress:
     set_up_django()
     if migrate:
         migrate_if_behind()
+        _claim_storage()
     progress = TerminalProgress()
     click.get_current_context().call_on_close(progress.close)
     return progress
+
+
+def _claim_storage() -> None:
+    from catalog.storage_marks import claim_storage
+
+    with suppress(OSError):  # many commands need no storage, and the others will say what fails
+        claim_storage()
 
 
 def pass_on_changes() -> None:

@@ -1,18 +1,12 @@
-from datetime import datetime, timedelta
+from datetime import timedelta
 
-from django.db.migrations.recorder import MigrationRecorder
-from django.db.models import Min
 from django.utils import timezone
 
+from catalog.storage_marks import database_created_at
 from jobs.models import Job
 
 CLEAN_UP_JOB = "clean-up"
 CLEAN_UP_EVERY = timedelta(days=1)
-
-
-def database_created_at() -> datetime:
-    first = MigrationRecorder.Migration.objects.aggregate(at=Min("applied"))["at"]
-    return first or timezone.now()
 
 
 def is_clean_up_due() -> bool:

@@ -1,5 +1,9 @@
+import os
+import socket
 from datetime import timedelta
 from pathlib import Path
+from types import SimpleNamespace
+from uuid import uuid4
 
 import pytest
 from django.core.files.storage import default_storage
@@ -10,12 +14,13 @@ from django.utils import timezone
 from catalog.models import Offer, Product
 from catalog.photos.files import file_name
 from catalog.products import Cause, apply_groups
+from jobs import pulse, tasks
 from jobs.models import Job, Worker
 from matcher.models import Judgement
 from modelstore.services import activate, save_version
 from publishing.models import Change, Version
 from publishing.publisher import publish_waiting
-from sortiment.operations.doctor import invariants
+from sortiment.operations.doctor import invariants, services
 
 
 @pytest.fixture
@@ -125,3 +130,28 @@ def test_database_of_another_version_is_named_and_left_as_it_is(cli, client):
 
     applied.create(app="jobs", name="9999_from_the_future")
     assert "Upgrade this machine" in cli("doctor", status=1).stdout
+
+
+def test_workers_on_other_machines_need_redis(db, monkeypatch):
+    monkeypatch.setattr(services.broker, "IS_EMBEDDED", True)
+    monkeypatch.setattr(services, "connection", SimpleNamespace(vendor="postgresql"))
+    Worker.objects.create(name=f"{socket.gethostname()}:1", queues=["cpu"], processes=1)
+    assert not list(services.queue_reach())
+
+    Worker.objects.create(name="far-away:1", queues=["cpu"], processes=1)
+
+    [finding] = services.queue_reach()
+    assert (finding.level, "far-away" in finding.text) == ("problem", True)
+
+
+@pytest.mark.skipif(not os.environ.get("REDIS_URL"), reason="needs Redis")
+def test_stopped_scheduler_is_a_problem(cli, settings, monkeypatch):
+    settings.COUNTERS_URL, key = os.environ["REDIS_URL"], uuid4().hex
+    monkeypatch.setattr(pulse, "_key", lambda: key)
+    long_ago = timezone.now() - timedelta(hours=1)
+    Worker.objects.create(name="one", queues=["cpu"], processes=1, started_at=long_ago)
+    assert "problem  Scheduler:" in cli("doctor", "--quick", status=1).stdout
+
+    tasks.find_lost_work()
+
+    cli("doctor", "--quick")

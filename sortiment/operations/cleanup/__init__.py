@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
+from catalog.storage_marks import claim_storage
 from jobs import sweep
+from jobs.errors import Refused
 from jobs.locks import wait_for_process_lock
 from jobs.models import Job
 from jobs.progress import Progress
@@ -40,10 +42,13 @@ def clean_up(*, progress: Progress, dry_run: bool = False) -> Removed:
         sweep.forget_old_work()
         expired.delete()
     with wait_for_process_lock(LOCK, on_wait=lambda: progress.stage("Waiting for a backup")):
+        ownership = claim_storage()
+        if fault := ownership.fault:
+            raise Refused(f"{fault} No file was removed. `sortiment doctor` says what to do.")
         progress.stage("Looking for old models")
         versions, vectors = remove_old_versions(dry_run=dry_run)
         progress.stage("Looking for unused photos")
         addresses, photos = remove_unused_photos(dry_run=dry_run)
         progress.stage("Looking for orphaned files")
-        orphans = remove_orphans(dry_run=dry_run)
+        orphans = remove_orphans(dry_run=dry_run) if ownership.is_ours else 0
     return Removed(jobs, sessions, versions, vectors, addresses, photos, orphans)

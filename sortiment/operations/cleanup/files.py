@@ -7,6 +7,7 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from catalog.models import Photo
+from catalog.storage_marks import database_created_at
 from jobs.models import Part
 from modelstore.models import ModelVersion
 from recall.models import Build
@@ -16,7 +17,6 @@ from sortiment.operations.stored_files import (
     files_under,
     photo_files,
 )
-from sortiment.operations.timetable import database_created_at
 
 # Files are written before their rows, and no transaction lasts this long.
 KEEP_ORPHANS = timedelta(days=2)

@@ -32,6 +32,13 @@ def examine(*, quick: bool = False) -> Iterator[tuple[str, Finding]]:
         yield subject, finding
     if "Database" in failing:
         return
+    if "Storage" not in failing:
+        for subject, finding in _run({"Storage": services.storage_owner}):
+            if finding.level is Level.PROBLEM:
+                failing.add(subject)
+            yield subject, finding
+    if "Queue" not in failing:
+        yield from _run({"Queue": services.queue_reach, "Scheduler": services.scheduler})
     yield from _run(_WITH_DATABASE)
     if not quick:
         yield from _run({} if "Storage" in failing else _WITH_STORAGE)

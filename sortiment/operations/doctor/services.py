@@ -1,6 +1,7 @@
 """Whether the database, the queue, the storage and the workers are there and keeping up."""
 
 import shutil
+import socket
 from collections.abc import Iterator
 from datetime import timedelta
 from uuid import uuid4
@@ -11,7 +12,8 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
-from jobs import broker
+from catalog.storage_marks import own_mark, read_ownership, storage_name
+from jobs import broker, pulse
 from jobs.models import Delivery, Job
 from jobs.registry import KINDS
 from jobs.selectors import active_jobs, failed_jobs
@@ -42,6 +44,15 @@ def queue() -> Iterator[Finding]:
     yield fine("The file in the home is in use." if broker.IS_EMBEDDED else "Redis answers.")
 
 
+def queue_reach() -> Iterator[Finding]:
+    if not broker.IS_EMBEDDED or connection.vendor == "sqlite":
+        return
+    hosts = {worker.name.rpartition(":")[0] for worker in live_workers()}
+    if elsewhere := sorted(hosts - {socket.gethostname()}):
+        text = f"REDIS_URL is not set, so no message reaches the workers on {', '.join(elsewhere)}."
+        yield problem(text, "Set it, to the same on every machine.")
+
+
 def storage() -> Iterator[Finding]:
     content = uuid4().hex
     name = default_storage.save(f"parts/probe-{content}", ContentFile(content.encode()))
@@ -51,12 +62,26 @@ def storage() -> Iterator[Finding]:
                 raise OSError("A file came back changed.")
     finally:
         default_storage.delete(name)
-    yield fine("A file was written, read and deleted.")
+    yield fine(f"A file was written, read and deleted in {storage_name()}.")
     if isinstance(default_storage, FileSystemStorage):
         free = shutil.disk_usage(default_storage.location).free
         if free < LITTLE_SPACE:
             advice = "Make room. `sortiment cleanup` removes what is no longer needed."
             yield warning(f"Only {free >> 20:,} MB are free.", advice)
+
+
+def storage_owner() -> Iterator[Finding]:
+    ownership = read_ownership()
+    if not ownership.fault:
+        return
+    if ownership.is_ours:
+        advice = "The clean-up removes no file. Once that database is out of use, delete its mark."
+    else:
+        advice = (
+            "Check SORTIMENT_STORAGE, DATABASE_URL and SORTIMENT_HOME. "
+            f"Only if all are right, put an empty file {own_mark()} in the storage."
+        )
+    yield problem(ownership.fault, advice)
 
 
 def workers() -> Iterator[Finding]:
@@ -78,6 +103,14 @@ def workers() -> Iterator[Finding]:
             yield fine(f"The {name} queue has {counted(serving, 'worker')}.")
         else:
             yield warning(f"None serves the {name} queue.", start)
+
+
+def scheduler() -> Iterator[Finding]:
+    settled = live_workers().filter(started_at__lt=timezone.now() - pulse.LASTS)
+    # The sweeps go to the cpu queue, and the lack of a worker there is a finding of its own.
+    if any("cpu" in worker.queues for worker in settled) and pulse.have_sweeps_stopped():
+        text = "None has been heard from lately, so retries and due work wait."
+        yield problem(text, "Run `sortiment scheduler`, with the workers' REDIS_URL.")
 
 
 def jobs() -> Iterator[Finding]:
