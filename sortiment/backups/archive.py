@@ -19,6 +19,7 @@ from jobs.errors import Refused
 
 FORMAT = 1
 MANIFEST = "sortiment.json"
+MISSING = "missing.json"
 SEAL = "seal"
 _CHECKSUM = "comment"  # the one header that tar programs pass over in silence
 _IN_MEMORY_BYTES = 4 * 2**20

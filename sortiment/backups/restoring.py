@@ -16,11 +16,13 @@ from django.core.files.storage import default_storage
 from django.core.management import call_command
 
 from catalog.bulk import batches
+from catalog.storage_marks import mark_storage
+from catalog.tables.destinations import STANDARD_OUTPUT
 from jobs.errors import Refused
 from jobs.locks import wait_for_process_lock
 from jobs.progress import SILENT, Progress
 from sortiment.backups import loading
-from sortiment.backups.archive import entries, read_manifest
+from sortiment.backups.archive import MISSING, entries, read_manifest
 from sortiment.backups.files import AT_ONCE, THREADS
 from sortiment.backups.layout import Layout
 from sortiment.home import private_file
@@ -32,15 +34,22 @@ from sortiment.storage import secret_key_file
 @dataclass
 class Restored:
     made_at: str
+    missing: list[str]
     rows: int = 0
     files: int = 0
 
 
 def verify(path: Path, *, progress: Progress = SILENT) -> dict[str, Any]:
-    """The manifest of a whole backup that this version can restore. Needs no database."""
+    """The manifest of an undamaged backup that this version can restore. Needs no database.
+
+    Under "missing" are the files that the storage lacked when the backup was made.
+    """
     manifest = _manifest(path)
+    manifest["missing"] = []
     progress.stage("Checking the backup")
-    for _ in entries(path):
+    for name, content in entries(path):
+        if name == MISSING:
+            manifest["missing"] = json.load(content)
         progress.advance()
     return manifest
 
@@ -55,7 +64,7 @@ def restore(path: Path, *, progress: Progress = SILENT) -> Restored:
         tables = layout.tables()
         progress.stage("Making the tables")
         loading.migrate_to(layout)
-        restored = Restored(manifest["made_at"])
+        restored = Restored(manifest["made_at"], manifest["missing"])
         with _removing_files_on_failure() as written, loading.filling(tables):
             for part, group in groupby(entries(path), lambda entry: entry[0].partition("/")[0]):
                 if part == "tables":
@@ -68,6 +77,7 @@ def restore(path: Path, *, progress: Progress = SILENT) -> Restored:
             loading.continue_ids(tables, manifest["last_ids"])
             progress.stage("Checking references")
         private_file(secret_key_file(settings.HOME)).write_text(manifest["secret_key"])
+        mark_storage()
         if is_behind():
             progress.stage("Upgrading")
             call_command("migrate", interactive=False, verbosity=0)
@@ -75,6 +85,10 @@ def restore(path: Path, *, progress: Progress = SILENT) -> Restored:
 
 
 def _manifest(path: Path) -> dict[str, Any]:
+    if path == STANDARD_OUTPUT:
+        raise Refused(
+            "Cannot read standard input: a backup must be a file, since it is read twice."
+        )
     if path.exists() and not path.is_file():
         raise Refused(f"Cannot read {path}: a backup must be a file, since it is read twice.")
     manifest = read_manifest(path)

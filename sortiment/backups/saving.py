@@ -1,6 +1,7 @@
 """Making a backup while work goes on."""
 
 import gzip
+import json
 import shutil
 import time
 from collections.abc import Iterable, Iterator
@@ -21,7 +22,7 @@ from catalog.bulk import batches
 from jobs.errors import Refused
 from jobs.locks import wait_for_process_lock
 from jobs.progress import SILENT, Progress
-from sortiment.backups.archive import Writer
+from sortiment.backups.archive import MISSING, Writer
 from sortiment.backups.files import AT_ONCE, THREADS, fleeting_files, lasting_files
 from sortiment.backups.layout import columns_of
 from sortiment.backups.snapshot import Snapshot, open_snapshot
@@ -66,6 +67,8 @@ def back_up(stream: IO[bytes], *, progress: Progress = SILENT) -> Saved:
                 writer.add(f"files/{name}", file)
             saved.files += 1
             progress.advance()
+        if saved.missing:
+            writer.add(MISSING, BytesIO(json.dumps(saved.missing).encode()))
         writer.seal()
     return saved
 

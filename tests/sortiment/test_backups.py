@@ -9,6 +9,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 
 from catalog.models import Offer, Seller
 from catalog.photos.files import file_name
+from catalog.storage_marks import own_mark
 from jobs.errors import Refused
 from jobs.locks import process_lock
 from jobs.progress import SilentProgress
@@ -79,7 +80,7 @@ def test_a_restore_that_is_refused_or_fails_leaves_nothing(cli, monkeypatch, sta
     said = cli("backup", "backup.tar", status=3).stderr
     assert all(name in said for name in lost)
     assert stat.S_IMODE(Path("backup.tar").stat().st_mode) == 0o600
-    assert "is whole" in cli("restore", "--check", "backup.tar").stderr
+    assert "missing 2 files" in cli("restore", "--check", "backup.tar", status=3).stderr
     assert "Cannot write /dev/full: No space" in cli("backup", "/dev/full", status=1).stderr
 
     before = all_rows()
@@ -107,6 +108,28 @@ def test_a_restore_that_is_refused_or_fails_leaves_nothing(cli, monkeypatch, sta
     monkeypatch.setenv("SORTIMENT_SECRET_KEY", "another")
     assert "sign in again" in cli("restore", "backup.tar").stderr
     assert Seller.objects.get().name == "acme"
+    assert default_storage.exists(own_mark())
+
+
+@with_commits
+def test_an_incomplete_backup_leaves_the_older_one_in_place(cli, settings, tmp_path, monkeypatch):
+    monkeypatch.setattr(saving, "PAUSE_SECONDS", 0)
+    stock_installation()
+    cli("backup", "nightly.tar")
+    good = Path("nightly.tar").read_bytes()
+    settings.MEDIA_ROOT = tmp_path / "mistyped"
+
+    said = cli("backup", "nightly.tar", status=3).stderr
+
+    [aside] = tmp_path.glob("nightly.incomplete-*.tar")
+    assert aside.name in said
+    assert len(verify(aside)["missing"]) == 4
+    assert Path("nightly.tar").read_bytes() == good
+    assert "is whole" in cli("restore", "--check", "nightly.tar").stderr
+
+
+def test_restore_says_that_it_needs_a_file(cli):
+    assert "must be a file" in cli("restore", "-", status=1).stderr
 
 
 def small_backup(name="files/a/one", **manifest):
