@@ -43,7 +43,10 @@ class _SharedCounters:
             return None
         key = f"sortiment:{name}"
         try:
-            value, _ = self._redis.pipeline().incr(key).expire(key, seconds).execute()
+            pipeline = self._redis.pipeline()
+            pipeline.incr(key)
+            pipeline.expire(key, seconds)
+            value, _ = pipeline.execute()
         except RedisError as error:
             logger.warning("Each process counts requests by itself until Redis is back: %s", error)
             self._resting_until = time.monotonic() + REST_SECONDS

@@ -15,6 +15,9 @@ ROWS_AT_ONCE = 20_000
 # Two runs that write the same pairs in different orders would deadlock.
 LOCK = "matcher.pairs"
 _KEY = ("left_id", "right_id")
+_WRITTEN = np.dtype(
+    [(name, int if name in (*_KEY, "conflict") else float) for name in (*_KEY, *SCORES)]
+)
 
 
 def store_pairs(before: PairTable, after: PairTable, progress: Progress) -> None:
@@ -36,7 +39,7 @@ def store_pairs(before: PairTable, after: PairTable, progress: Progress) -> None
         columns = [*split_keys(some.keys), *(some.rows[name] for name in SCORES)]
         with transaction.atomic():
             lock(LOCK)
-            put_numbers(Pair, np.rec.fromarrays(columns, names=[*_KEY, *SCORES]), unique=_KEY)
+            put_numbers(Pair, np.rec.fromarrays(columns, _WRITTEN), unique=_KEY)
         progress.advance(len(some))
     if len(rows) > ROWS_AT_ONCE:
         refresh_statistics(Pair)
