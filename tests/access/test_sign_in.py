@@ -32,7 +32,7 @@ def routes(patterns, prefix=""):
             yield prefix + str(each.pattern), each.callback
 
 
-def test_only_sign_in_health_and_the_api_are_open_without_a_session():
+def test_only_sign_in_monitoring_and_the_api_are_open_without_a_session():
     open_routes = {
         route
         for route, view in routes(get_resolver().url_patterns)
@@ -40,7 +40,8 @@ def test_only_sign_in_health_and_the_api_are_open_without_a_session():
     }
 
     pages = {route for route in open_routes if "api/" not in route}
-    assert pages == {"sign-in", "preferences", "health"}
+    # The metrics have a token of their own.
+    assert pages == {"sign-in", "preferences", "health", "ready", "metrics"}
 
 
 def test_visitor_is_sent_to_sign_in_and_then_back(client, user):

@@ -18,6 +18,7 @@ from access.api_reference import build_schema
 from access.keys import issue_platform_key, issue_storefront_key
 from catalog.photos import store_photo
 from partners.uploads import receive_upload
+from publishing.publisher import publish_waiting
 from tests.support.recalling import Storefront
 from tests.support.web import picture
 
@@ -142,6 +143,7 @@ def test_platforms_api_keeps_to_its_schema(search, import_waiting):
 
 def test_storefronts_api_keeps_to_its_schema(search, tmp_path):
     shop = Storefront(tmp_path).stock().campers(10).build()
+    publish_waiting()
     known = {
         "similar-users": {"query.user": "camper1"},
         "similar-products": {"query.product": shop.offer("tent0").product.public_id},

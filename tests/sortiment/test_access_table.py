@@ -22,6 +22,7 @@ from partners.keys import create_key, revoke_key
 from partners.models import Appeal, ColumnMapping, Upload, Webhook
 from partners.uploads import save_mapping
 from partners.webhooks import create_webhook, send_test
+from publishing.publisher import publish_waiting
 from recall.asking import ask_about_tag
 from reviews import registry
 from reviews.selectors import open_items
@@ -53,6 +54,7 @@ class World:
     def __init__(self, folder, curator, admin, hook_url):
         self.folder, self.hook_url = folder, hook_url
         self.shop = Storefront(folder).stock().campers(10).build()
+        publish_waiting()
         owner, rival = Portal("owner"), Portal("rival")
         self.seller_id = owner.seller_id
         revoked, revoked_text = create_key(seller_id=owner.seller_id, name="Old")
