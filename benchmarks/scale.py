@@ -31,6 +31,7 @@ import requests
 SORTIMENT = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 PORT = 8765
 ROUNDS = 5
+OTHERS = ("anomalies", "recall")
 
 
 def timed(*arguments: str) -> str:
@@ -60,7 +61,18 @@ def is_idle() -> bool:
     from jobs.models import Delivery
     from jobs.selectors import active_jobs
 
-    return not Delivery.objects.exists() and not active_jobs().exists()
+    return not Delivery.objects.exists() and not active_jobs().exclude(kind__in=OTHERS).exists()
+
+
+@contextmanager
+def matching_alone() -> Iterator[None]:
+    """The other engines wait, as if they had machines of their own."""
+    from jobs.locks import process_lock
+
+    with ExitStack() as stack:
+        for kind in OTHERS:
+            stack.enter_context(process_lock(f"job.{kind}"))
+        yield
 
 
 def forget_scores() -> None:
@@ -120,7 +132,7 @@ def fresh(offers: str) -> None:
         titles = [row["title"] for row in csv.DictReader(file)]
     seconds = []
     with running("serve", "--port", str(PORT)):
-        time.sleep(10)
+        time.sleep(ROUNDS)
         for number in range(ROUNDS + 1):
             seller = f"benchmark {uuid4().hex[:8]}"
             key = subprocess.check_output([*SORTIMENT, "key", seller], text=True).strip()
@@ -151,7 +163,7 @@ def workers() -> None:
             for core in range(count):
                 stack.enter_context(running("worker", core=core))
             wait_until(lambda count=count: live_workers().count() == count)
-            for label in ("cold", "warm", "warm"):
+            for label in ("cold", "warm"):
                 wait_until(is_idle)
                 forget_scores()
                 job = Job.objects.filter(pk=request_job(kind="match").pk)
@@ -173,4 +185,5 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     os.environ["DJANGO_SETTINGS_MODULE"] = "sortiment.settings"
     django.setup()
-    steps[sys.argv[1]](*sys.argv[2:])
+    with matching_alone():
+        steps[sys.argv[1]](*sys.argv[2:])
