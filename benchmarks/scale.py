@@ -163,7 +163,7 @@ def workers() -> None:
             for core in range(count):
                 stack.enter_context(running("worker", core=core))
             wait_until(lambda count=count: live_workers().count() == count)
-            for label in ("cold", "warm"):
+            for label in ("cold", "warm", "warm"):
                 wait_until(is_idle)
                 forget_scores()
                 job = Job.objects.filter(pk=request_job(kind="match").pk)

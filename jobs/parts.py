@@ -2,7 +2,7 @@
 
 A part's handler takes arrays and returns arrays. It may read the database and the files, and may
 store only what is the same whoever stores it, however often. The job posts a few parts ahead and
-works on them too, so it ends even if every message and every other worker is lost. Whoever does a
+does those that nobody takes, so it ends even if every message and every worker is lost. Whoever does a
 part holds a lock that dies with them, and the job itself does what they leave undone.
 """
 
@@ -29,7 +29,8 @@ from jobs.models import Part
 logger = logging.getLogger(__name__)
 
 POSTED_PER_PROCESS = 3
-POLL_SECONDS = 0.05
+POLL_SECONDS = 0.1
+PATIENCE_SECONDS = 5
 # On SQLite each lock is a file, so the names come round again.
 LOCK_NAMES = 4096
 
@@ -53,13 +54,14 @@ def share(
 
     posted: deque[int] = deque()
     with _stored(common) as common_file, _withdrawing(posted):
+        patience = _Patience()
         while True:
             room = POSTED_PER_PROCESS * (workers.processes_for(queue) + 1) - len(posted)
             for given in islice(remaining, max(room, 0)):
                 posted.append(_post(handler, given, queue, common_file))
             if not posted:
                 return
-            result = _await_oldest(posted, lambda given: _call(handler, common | given))
+            result = _await_oldest(posted, lambda given: _call(handler, common | given), patience)
             Part.objects.filter(pk=posted.popleft()).only("pk").delete()
             yield result
 
@@ -92,16 +94,29 @@ def _post(handler: Handler, given: Arrays, queue: str, common_file: str) -> int:
     return part.pk
 
 
-def _await_oldest(posted: deque[int], work: Handler) -> Arrays:
-    while True:
-        results = Part.objects.filter(pk=posted[0]).values_list("result", flat=True)
-        if (result := results.get()) is not None:
-            return unpack_arrays(bytes(result))
-        if not _attempt(posted[0], work, again=True):
-            free = Part.objects.filter(pk__in=posted, begun=False).order_by("pk")
-            other = free.values_list("pk", flat=True).first()
-            if other is None or not _attempt(other, work, again=False):
-                time.sleep(POLL_SECONDS)
+def _await_oldest(posted: deque[int], work: Handler, patience: "_Patience") -> Arrays:
+    ours = Part.objects.filter(pk__in=list(posted), result=None).order_by("pk")
+    while posted[0] in (undone := dict(ours.values_list("pk", "begun"))):
+        free = next((pk for pk, begun in undone.items() if not begun), None)
+        dropped = undone[posted[0]] and _attempt(posted[0], work, again=True)
+        unattended = patience.has_run_out(attended=any(undone.values()))
+        if not dropped and not (unattended and free and _attempt(free, work, again=False)):
+            time.sleep(POLL_SECONDS)
+    return unpack_arrays(bytes(Part.objects.only("result").get(pk=posted[0]).result or b""))
+
+
+class _Patience:
+    """A worker's job leaves the cores to the parts' processes, unless none of them comes."""
+
+    def __init__(self) -> None:
+        self._until = time.monotonic() + PATIENCE_SECONDS if workers.is_worker else 0
+
+    def has_run_out(self, *, attended: bool) -> bool:
+        if time.monotonic() >= self._until:
+            return True
+        if attended:
+            self._until = time.monotonic() + PATIENCE_SECONDS
+        return False
 
 
 def _attempt(part_id: int, work: Handler, *, again: bool) -> bool:

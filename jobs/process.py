@@ -54,8 +54,10 @@ def _work(role: str, name: str) -> None:
 
     try:
         if role == "job":
+            from jobs import workers
             from jobs.runner import run_next
 
+            workers.is_worker = True
             run_next(kind=name)
         else:
             from jobs.parts import help_with_parts

@@ -25,6 +25,8 @@ MOST_DEFAULT_PROCESSES = 8
 
 # In a worker, its processes. In a command, those that it has started to help it.
 crew = Crew()
+# True in the process in which a worker runs a job.
+is_worker = False
 
 
 def usual_processes() -> int:

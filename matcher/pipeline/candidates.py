@@ -15,7 +15,7 @@ from matcher.models import OfferTerms
 from matcher.pipeline.photos import find_by_photo
 from matcher.stored_models import Models
 
-OFFERS_PER_PART = 4000
+OFFERS_PER_PART = 3000
 
 
 def read_offers(offer_ids: Ints, progress: Progress) -> list[str]:

@@ -19,7 +19,7 @@ from matcher.pipeline.scoring import score_pairs
 from matcher.stored_models import Models
 
 GROUP_PASSES = 2
-OFFERS_PER_PART = 5000
+OFFERS_PER_PART = 3000
 
 
 def compare_groups(

@@ -82,6 +82,13 @@ def test_a_job_ends_though_no_worker_answers(announced, messages):
     assert messages == [("jobs.do_parts", ["cpu"])] * 12
 
 
+def test_a_workers_job_does_the_parts_that_nobody_comes_for(announced, monkeypatch):
+    monkeypatch.setattr(workers, "is_worker", True)
+    monkeypatch.setattr(parts, "PATIENCE_SECONDS", 0.3)
+
+    assert numbers(share(scaled, NUMBERS)) == [*range(12)]
+
+
 def test_only_a_few_parts_are_posted_at_a_time(announced):
     waiting = [Part.objects.count() for _ in share(scaled, NUMBERS)]
 
