@@ -2,8 +2,8 @@
 
 A part's handler takes arrays and returns arrays. It may read the database and the files, and may
 store only what is the same whoever stores it, however often. The job posts a few parts ahead and
-does those that nobody takes, so it ends even if every message and every worker is lost. Whoever does a
-part holds a lock that dies with them, and the job itself does what they leave undone.
+does those that nobody takes, so it ends even if every message and every worker is lost. Whoever
+does a part holds a lock that dies with them, and the job itself does what they leave undone.
 """
 
 import logging
@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, count, islice
 from uuid import uuid4
 
 from django.core.files.base import ContentFile
@@ -29,7 +29,7 @@ from jobs.models import Part
 logger = logging.getLogger(__name__)
 
 POSTED_PER_PROCESS = 3
-POLL_SECONDS = 0.1
+POLL_SECONDS, POLLS_PER_LOCK = 0.1, 20
 PATIENCE_SECONDS = 5
 # On SQLite each lock is a file, so the names come round again.
 LOCK_NAMES = 4096
@@ -96,9 +96,12 @@ def _post(handler: Handler, given: Arrays, queue: str, common_file: str) -> int:
 
 def _await_oldest(posted: deque[int], work: Handler, patience: "_Patience") -> Arrays:
     ours = Part.objects.filter(pk__in=list(posted), result=None).order_by("pk")
+    polls = count(1)
     while posted[0] in (undone := dict(ours.values_list("pk", "begun"))):
         free = next((pk for pk, begun in undone.items() if not begun), None)
-        dropped = undone[posted[0]] and _attempt(posted[0], work, again=True)
+        # Trying a lock costs a connection.
+        is_due = next(polls) % POLLS_PER_LOCK == 0
+        dropped = is_due and undone[posted[0]] and _attempt(posted[0], work, again=True)
         unattended = patience.has_run_out(attended=any(undone.values()))
         if not dropped and not (unattended and free and _attempt(free, work, again=False)):
             time.sleep(POLL_SECONDS)
