@@ -1,0 +1,32 @@
+from catalog import lookups  # noqa: F401 (it registers `among`)
+from catalog.models.categories import Category, CategoryName, FormerPath, SplitRule
+from catalog.models.history import Choice, Move
+from catalog.models.imports import HeldNews, Import, ImportPart
+from catalog.models.offers import Condition, Offer, OfferPhoto, Product, SearchText, new_public_id
+from catalog.models.photos import Photo, PhotoSource
+from catalog.models.policies import Policy, PolicyChange
+from catalog.models.sellers import Seller, StandingChange
+
+__all__ = [
+    "Category",
+    "CategoryName",
+    "Choice",
+    "Condition",
+    "FormerPath",
+    "HeldNews",
+    "Import",
+    "ImportPart",
+    "Move",
+    "Offer",
+    "OfferPhoto",
+    "Photo",
+    "PhotoSource",
+    "Policy",
+    "PolicyChange",
+    "Product",
+    "SearchText",
+    "Seller",
+    "SplitRule",
+    "StandingChange",
+    "new_public_id",
+]
