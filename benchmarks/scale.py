@@ -58,10 +58,13 @@ def wait_until(condition: Callable[[], object]) -> None:
 
 
 def is_idle() -> bool:
+    from django.utils import timezone
+
     from jobs.models import Delivery
     from jobs.selectors import active_jobs
 
-    return not Delivery.objects.exists() and not active_jobs().exclude(kind__in=OTHERS).exists()
+    busy = active_jobs().exclude(kind__in=OTHERS).filter(run_after__lte=timezone.now())
+    return not Delivery.objects.exists() and not busy.exists()
 
 
 @contextmanager

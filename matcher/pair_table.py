@@ -58,11 +58,15 @@ class PairTable:
     def around(cls, offer_ids: Ints) -> "PairTable":
         """The offers' pairs, their candidates' pairs, and those that make their context."""
         table = cls.touching(offer_ids)
-        candidates = np.setdiff1d(table.offers(), offer_ids)
+        candidates, likely = np.setdiff1d(table.offers(), offer_ids), table._in_earnest(offer_ids)
         table.merge(cls.touching(candidates))
-        rivals = table.select(table.rows["evidence"] > NEGLIGIBLE).offers()
+        rivals = table._in_earnest(likely)
         table.merge(cls.touching(np.setdiff1d(rivals, np.r_[offer_ids, candidates])))
         return table
+
+    def _in_earnest(self, offer_ids: Ints) -> Ints:
+        """These offers' candidates that have a chance."""
+        return self.select(self.touches(offer_ids) & (self.rows["evidence"] > NEGLIGIBLE)).offers()
 
     @classmethod
     def _read(cls, conditions: Iterable[Q]) -> "PairTable":

@@ -55,7 +55,7 @@ def score_neighbourhoods(changes: Changes, models: Models, progress: Progress) -
     with transaction.atomic() if len(changes.offer_ids) <= MOST_FRESH_OFFERS else nullcontext():
         record_scored(Changes.none(), regroup=affected)
         store_pairs(before, after, progress)
-        record_scored(changes, regroup=after.offers())
+        record_scored(changes, regroup=affected)
 
 
 def score_catalog(
