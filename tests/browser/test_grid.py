@@ -70,6 +70,9 @@ def test_grid_is_ticked_saved_despite_a_failure_and_undone(visit, page, market):
 
 def test_no_key_answers_under_the_photos_or_the_list_of_keys(visit, page):
     visit("/review/match")
+    # Before the scripts have run, a photo is a plain link.
+    page.wait_for_load_state()
+    page.wait_for_selector("#desk[data-state=ready]")
     dialog = page.get_by_role("dialog")
 
     page.locator("[data-item] img.photo").first.click()

@@ -86,7 +86,8 @@ def test_a_rollback_holds_through_new_answers_until_it_is_lifted(trained, answer
 def test_a_policy_change_regroups_by_itself_without_training(trained, work_off):
     products = len(set(trained.product_ids().values()))
 
-    trained.set(merge_at=0.3)
+    # It changes most of this small catalog, and would otherwise wait for an admin.
+    trained.set(merge_at=0.3, hold_above=1)
     work_off()
 
     assert len(set(trained.product_ids().values())) < products
