@@ -44,7 +44,8 @@ def stream_listings(offer_ids: Ints) -> Iterator[Listing]:
         "product_type": Coalesce("category__path", Value("")),
     }
     policies = load_policies()
-    values = [columns.get(field.name, field.name) for field in fields(Listing)]
+    stored = [field.name for field in fields(Listing) if field.name != "word_rules"]
+    values = [columns.get(name, name) for name in stored]
     for batch in batches(offer_ids.tolist()):
         rows = (
             Offer.objects.filter(pk__among=batch).order_by("pk").values_list(*values, is_aside(JOB))

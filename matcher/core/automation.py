@@ -11,6 +11,8 @@ from matcher.core.listing import Floats
 PRACTICALLY_CERTAIN = 0.995
 # However low the average error, a pair with a real chance of being wrong is worth a curator's look.
 LOWEST_THRESHOLD = 0.8
+# With fewer known pairs than this, only what leaves nothing unexplained merges by itself.
+ANSWERS_FOR_ANY_TRUST = 50
 ANSWERS_FOR_FULL_TRUST = 150
 # The estimate is itself uncertain, so it may use up only this share of
 # the errors that the target allows.
@@ -34,6 +36,10 @@ class Automation:
         pairs = np.searchsorted(-descending, -STEPS, side="right")
         errors = np.r_[0, np.cumsum(1 - descending)][pairs]
         return cls(pairs.tolist(), errors.round(3).tolist(), answers)
+
+    @property
+    def answers_missing(self) -> int:
+        return max(ANSWERS_FOR_ANY_TRUST - self.answers, 0)
 
     def earned_threshold(self, target: float) -> float | None:
         """From the calibrated probabilities alone."""

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from matcher.core.text.word_rules import WordRules
+
 Ints = NDArray[np.int64]
 Floats = NDArray[np.floating]
 Flags = NDArray[np.bool_]
@@ -44,6 +46,7 @@ class Listing:
     product_kind: str = ""
     condition: str = ""
     photo: int = 0  # none, or only a placeholder
+    word_rules: WordRules = field(default_factory=WordRules)
 
     def value_of(self, name: str) -> str:
         """An attribute by the name that a policy uses for it, the fixed columns included."""
