@@ -75,6 +75,7 @@ class Sheet:
             ModelVersion.Status.ACTIVE,
             ModelVersion.Status.REFUSED,
             ModelVersion.Status.DAMAGED,
+            ModelVersion.Status.OUTDATED,
         )
 
 

@@ -68,8 +68,10 @@ def _open_audits(keys: Ints, probabilities: Floats, room: int, rules: Rules) -> 
             "left", "right", "id", "reopened"
         )
     )
-    reopened = keys_of(Question.objects.filter(reopened=True).values_list("left", "right"))
-    drawn = _draw(keys, max(room, 0), barred=reopened)
+    # As an audit, a doubted merge would lose its place in the queue.
+    doubted = Q(audited_probability=None, left__product=F("right__product"))
+    barred = Question.objects.filter(Q(reopened=True) | doubted).values_list("left", "right")
+    drawn = _draw(keys, max(room, 0), barred=keys_of(barred))
     pairs = list(zip(*(side.tolist() for side in split_keys(keys[drawn])), strict=True))
 
     _end_audits([row[:3] for row in asked if not row[3] and row[:2] not in pairs], rules)

@@ -4,13 +4,13 @@ from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from catalog.bulk import BATCH_SIZE, batches
 from catalog.models import Offer
 from matcher import bystanders, names
 from matcher.core.conflicts import Conflict
-from matcher.core.graph import Graph, Knowledge, no_pairs, split_keys
+from matcher.core.graph import Graph, Knowledge, distinct, no_pairs, split_keys
 from matcher.core.import_checks import (
     DISPUTED_FROM,
     DOUBLE_FROM,
@@ -22,6 +22,7 @@ from matcher.core.import_checks import (
 )
 from matcher.core.listing import Flags, Floats, Ints
 from matcher.listings import Offers, keys_of
+from matcher.models import Merge
 from matcher.pair_table import PairTable
 from reviews.models import ReviewItem, Source
 from reviews.selectors import standing_decisions
@@ -31,18 +32,29 @@ VARIANTS_AT_MOST = 0.1
 
 
 def keys_inside(offer_ids: Ints | None = None) -> Ints:
-    """The pairs to score within these offers' imported products, or within all."""
-    members = Offer.objects.exclude(imported_product=None).values_list("pk", "imported_product")
+    """The pairs to score within these offers' imported and merged products, or within all."""
+    imported = Offer.objects.exclude(imported_product=None)
+    merged = Offer.objects.filter(pk__in=Merge.objects.values("offer"))
+    return distinct(
+        np.r_[
+            _keys_among(imported, "imported_product", offer_ids),
+            _keys_among(merged, "product", offer_ids),
+        ]
+    )
+
+
+def _keys_among(rows: QuerySet[Offer], column: str, offer_ids: Ints | None) -> Ints:
+    members = rows.values_list("pk", column)
     queries = [members]
     if offer_ids is not None:
         queries = [
-            members.filter(imported_product__in=own.values("imported_product"))
+            members.filter(**{f"{column}__in": own.values(column)})
             for own in (Offer.objects.filter(pk__in=ids) for ids in batches(offer_ids.tolist()))
         ]
     numbers = (number for query in queries for row in query.iterator(BATCH_SIZE) for number in row)
-    offers, imported = np.fromiter(numbers, np.int64).reshape(-1, 2).T
+    offers, products = np.fromiter(numbers, np.int64).reshape(-1, 2).T
     offers, first = np.unique(offers, return_index=True)
-    keys = pairs_inside(offers, imported[first])
+    keys = pairs_inside(offers, products[first])
     return keys if offer_ids is None else keys[np.isin(split_keys(keys), offer_ids).any(axis=0)]
 
 
@@ -76,13 +88,16 @@ def plan_checks(
     )
     unasked = askable & ~np.isin(products[graph.left], products[one[inside]])
     doubted = unasked & is_inside & (1 - scores >= floors)
-    tied = _confirmed(offers, np.isin(products, products[graph.left[doubted]]))
+    tied = confirmed_pairs(offers, np.isin(products, products[graph.left[doubted]]))
     mixed = find_mixed(graph, scores, products, floors=floors, askable=unasked, tied=tied)
     doubles = find_doubles(graph, scores, products, floors=floors, askable=askable & may_be_one)
-    return mixed_first(graph, products, mixed=mixed, doubles=doubles)
+    return [
+        replace(check, reason=names.MIXED if check.sides else names.DOUBLE)
+        for check in mixed_first(graph, products, mixed=mixed, doubles=doubles)
+    ]
 
 
-def _confirmed(offers: Offers, wanted: Flags) -> Ints:
+def confirmed_pairs(offers: Offers, wanted: Flags) -> Ints:
     """Pairs that curators hold to be one product. "Same" on a check goes for all that it showed."""
     ids = offers.ids[wanted].tolist()
     if not ids:

@@ -15,12 +15,14 @@ from matcher import bystanders, displacing, names, pins
 from matcher.contradictions import contradiction_of
 from matcher.core.consistency import Ledger
 from matcher.core.goods import other_goods
+from matcher.grouping.merges import lapse_merges_taught_by
 from matcher.imported_groups import sides_of
 from matcher.listings import rows_touching
 from matcher.models import Judgement, Pair, Question
 from matcher.questions import drop_questions, item_key
 from matcher.regrouping import regroup
 from reviews.models import Decision, Source, Status
+from reviews.retractions import is_being_retracted
 from reviews.selectors import given_with
 from reviews.services import reopen, withdraw
 
@@ -111,7 +113,7 @@ def apply_decisions(decisions: Sequence[Decision]) -> None:
 def _sides_seen(
     decision: Decision, one: list[int], other: list[int]
 ) -> tuple[list[int], list[int]]:
-    """Two whole products, or the two sides of an imported one that seemed mixed."""
+    """Two whole products, or the two sides of one that seemed mixed."""
     if not _is_from_desk(decision):
         return [], []
     return sides_of(decision.item, set(one)) if one == other else (one, other)
@@ -139,6 +141,8 @@ def revert_decision(decision: Decision) -> None:
     """The pair goes back to how it stood, and waits there for a new answer."""
     undo = decision.superseded_by
     goods_changed = undo.source == Source.SYSTEM
+    if is_being_retracted(decision):
+        lapse_merges_taught_by(decision.created_at)
     if names.BY_HAND in decision.detail and not goods_changed:
         _revert_arrangement(decision)
         return

@@ -91,6 +91,33 @@ class Question(OfferPair):
         )
 
 
+class Merge(models.Model):
+    """An offer's part in an automatic merge.
+
+    Offers with one label stay together, whatever their scores, for as long as they share a product.
+    """
+
+    # In place of `merge_at=auto`. It is above every number, so no change of policy lapses it.
+    AUTOMATIC = 2.0
+    UNCHECKED = 0
+
+    offer = models.ForeignKey(Offer, models.CASCADE, related_name="+")
+    label = models.PositiveBigIntegerField(db_index=True)
+    # The offer's policy at the time. The merge lapses under a higher one.
+    merge_at = models.FloatField()
+    made_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    # As the last run saw the offer, to tell a seller's edit from a new model's opinion:
+    # its revision without repricings, and whether a pair within the merge was vetoed...
+    content = models.PositiveIntegerField()
+    vetoed = models.BooleanField()
+    # ...and a fingerprint of what the price and attribute checks went by.
+    checks = models.PositiveBigIntegerField()
+
+    def __str__(self) -> str:
+        return f"offer {self.offer_id} in merge {self.label}"
+
+
 class OfferState(models.Model):
     """What an offer was like when it was last scored. The work to do follows from it."""
 

@@ -6,8 +6,10 @@ QUEUE = "match"
 SAME, DIFFERENT = "same", "different"
 # Details of a decision: the merge or split that it is part of; the seal of what it replaces.
 BY_HAND, REPLACE = "by_hand", "replace"
-# Why an imported product is asked about; and, in the payload of a mixed one, its two sides.
-MIXED, DOUBLE, SIDES = "mixed", "double", "sides"
+# Why an imported product is asked about, or one that was merged automatically.
+MIXED, DOUBLE, DOUBTED = "mixed", "double", "doubted"
+# In the payload of a question about one product: its two sides.
+SIDES = "sides"
 # In place of a text digest: the stored scores are for values that a revert took back.
 REVERTED = "reverted"
 TEXT_MODEL = "match-text"

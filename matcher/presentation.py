@@ -67,9 +67,11 @@ def present_pair(item: ReviewItem) -> dict[str, Any]:
 
 
 def _check(item: ReviewItem, left: Offer, right: Offer) -> str:
-    """Why an imported product is asked about, while that is still how the two offers stand."""
-    fitting = names.MIXED if left.product_id == right.product_id else names.DOUBLE
-    return item.reason if item.reason == fitting and not item.payload.get("blind") else ""
+    """Why a product is checked, while that is still how the two offers stand."""
+    fitting = (
+        (names.MIXED, names.DOUBTED) if left.product_id == right.product_id else [names.DOUBLE]
+    )
+    return item.reason if item.reason in fitting and not item.payload.get("blind") else ""
 
 
 def compare_facts(left: Offer, right: Offer) -> list[Fact]:

@@ -6,12 +6,12 @@ import numpy as np
 from django.db.models import Avg, Exists, F, OuterRef, Q, QuerySet
 
 from catalog.models import Offer
-from catalog.policies import PolicyBook
+from catalog.policies import AUTO, PolicyBook
 from matcher.core.conflicts import Conflict
 from matcher.core.graph import split_keys
 from matcher.core.listing import Flags
 from matcher.listings import Offers, keys_of, rows_touching
-from matcher.models import CatalogState, Judgement, Pair, Question
+from matcher.models import CatalogState, Judgement, Merge, Pair, Question
 from matcher.preview_region import touched_offers
 from matcher.questions import plan_questions
 from matcher.regrouping import plan_products
@@ -81,11 +81,12 @@ def _planned(
         for each in (offers, offers.grouped_as(plan.groups))
     )
     # Audits are left out of account, so that no figure or example gives one away.
-    asked = rows_touching(Question.objects.all(), ids, "reopened")
+    asked = rows_touching(Question.objects.all(), ids, "reopened", "audited_probability")
     reopened = keys_of([row for row in asked if row[2]])
     was_asked = np.isin(pairs.keys, np.setdiff1d(keys_of(asked), reopened))
-    was_asked &= ~were_together | (offers.imported[graph.left] * offers.imported[graph.right] > 0)
-    *_, chosen = plan_questions(ids, pairs, rules, kept=reopened, groups=plan.groups)
+    audited = np.isin(pairs.keys, keys_of([row for row in asked if row[3] is not None]))
+    was_asked &= ~(were_together & audited)
+    *_, chosen = plan_questions(ids, pairs, rules, reopened=reopened, groups=plan.groups)
     is_asked = np.isin(np.arange(len(pairs)), chosen.pairs)
     scores = AppliedRules(rules, offers, graph, pairs).scores
     before, after = (
@@ -115,7 +116,14 @@ def _by_score(
     saved: Rules, tried: Rules, category: int | None, places: Places
 ) -> dict[str, Change]:
     def merges(rules: Rules) -> Q:
-        return Q(probability__gte=rules.threshold(category))
+        merge_at = rules.policies.value("merge_at", category)
+        holding = Merge.objects.filter(
+            merge_at__gte=Merge.AUTOMATIC if merge_at == AUTO else merge_at
+        )
+        labels = holding.filter(offer=OuterRef(OuterRef("right"))).values("label")
+        stands = Exists(holding.filter(offer=OuterRef("left"), label__in=labels))
+        together = Q(left__product=F("right__product"))
+        return Q(probability__gte=rules.threshold(category)) | (together & Q(stands))
 
     def asks(rules: Rules) -> Q:
         return Q(probability__gte=rules.policies.value("review_at", category)) & ~merges(rules)

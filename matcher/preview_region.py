@@ -8,6 +8,7 @@ from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q, QuerySet
 from catalog.bulk import BATCH_SIZE, batches
 from catalog.models import Offer
 from catalog.policies import AUTO
+from matcher.core.automation import LOWEST_THRESHOLD
 from matcher.models import Pair
 from matcher.rules import Rules
 from reviews.previews import all_places, in_places
@@ -52,6 +53,11 @@ def _suspects(saved: Rules, tried: Rules) -> Iterator[QuerySet[Any, Any]]:
             | Exists(weak.filter(left__product=other, right__product=one)),
             probability__gte=min(ends) - MARGIN,
         )
+    if changed := [*looser, *moved]:
+        # Which merges are doubted depends on both thresholds.
+        doubtful = Q(probability__lt=LOWEST_THRESHOLD + MARGIN) | Q(conflict__gt=0)
+        inside = _pairs(changed).filter(doubtful, left__product=F("right__product"))
+        yield inside.values_list("left", "right")
 
 
 def _is_looser(rules: Rules, other: Rules, place: int | None) -> bool:

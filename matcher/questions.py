@@ -10,9 +10,10 @@ from catalog.bulk import batches, insert_rows
 from catalog.models import Offer
 from matcher import names
 from matcher.core.asking import Questions, choose_questions
-from matcher.core.graph import Graph, pair_keys, positions, split_keys
+from matcher.core.graph import Graph, no_pairs, pair_keys, positions, split_keys
 from matcher.core.import_checks import Check, with_checks_first
 from matcher.core.listing import Ints
+from matcher.grouping.doubts import plan_doubts
 from matcher.imported_groups import plan_checks
 from matcher.listings import Offers, keys_of, rows_touching
 from matcher.models import Judgement, Question
@@ -52,12 +53,15 @@ def proposal_for(
 def refresh_questions(*, offer_ids: Ints, pairs: PairTable, rules: Rules) -> None:
     """For whole products and every pair that touches them.
 
-    Audits and reopened pairs stay as they are.
+    Reopened pairs stay as they are. So do audits, unless the model now doubts that very pair.
     """
     ids = offer_ids.tolist()
     asked = rows_touching(Question.objects.all(), ids, "id", "reopened", "audited_probability")
-    kept = keys_of([row for row in asked if row[3] or row[4] is not None])
-    offers, graph, checks, chosen = plan_questions(ids, pairs, rules, kept=kept)
+    reopened = keys_of([row for row in asked if row[3]])
+    audits = {row[:2]: row[2] for row in asked if not row[3] and row[4] is not None}
+    offers, graph, checks, chosen = plan_questions(
+        ids, pairs, rules, reopened=reopened, audits=keys_of(audits)
+    )
 
     wanted = list(
         zip(*(side.tolist() for side in split_keys(pairs.keys[chosen.pairs])), strict=True)
@@ -74,26 +78,35 @@ def refresh_questions(*, offer_ids: Ints, pairs: PairTable, rules: Rules) -> Non
         proposals[at] = _as_check(proposals[at], check, offers)
     propose(kind=names.QUEUE, proposals=proposals)
     ordinary = {row[:2]: row[2] for row in asked if not row[3] and row[4] is None}
+    for batch in batches(audits[pair] for pair in wanted if pair in audits):
+        Question.objects.filter(pk__in=batch).delete()
     new = [(*pair, False, False) for pair in wanted if ordinary.pop(pair, None) is None]
     insert_rows(Question, ["left_id", "right_id", "reopened", "held"], new)
     drop_questions([(*pair, pk) for pair, pk in ordinary.items()])
 
 
 def _as_check(proposal: Proposal, check: Check, offers: Offers) -> Proposal:
-    """Never blind: the curator has to know that the answer changes an imported product."""
+    """Never blind: the curator has to know that the answer changes a product that stands."""
     payload = proposal.payload | {"blind": False}
     if check.sides:
         payload[names.SIDES] = [offers.ids[side].tolist() for side in check.sides]
-    return replace(proposal, payload=payload, reason=names.MIXED if check.sides else names.DOUBLE)
+    return replace(proposal, payload=payload, reason=check.reason)
 
 
 def plan_questions(
-    ids: list[int], pairs: PairTable, rules: Rules, *, kept: Ints, groups: Sequence[list[int]] = ()
+    ids: list[int],
+    pairs: PairTable,
+    rules: Rules,
+    *,
+    reopened: Ints,
+    audits: Ints | None = None,
+    groups: Sequence[list[int]] = (),
 ) -> tuple[Offers, Graph, list[Check], Questions]:
-    """What to ask beside the `kept` pairs, with `groups` in place of their offers' products.
+    """What to ask beside the pairs given, with `groups` in place of their offers' products.
 
-    The questions begin with those of the checks of imported products.
+    The questions begin with those of the checks of imported and merged products.
     """
+    kept = np.r_[reopened, no_pairs() if audits is None else audits]
     apart = keys_of(rows_touching(Judgement.objects.filter(same=False), ids))
     closed = np.r_[kept, apart]
     offers = Offers.load(np.union1d(pairs.offers(), np.r_[split_keys(closed)]))
@@ -115,6 +128,8 @@ def plan_questions(
     checks = plan_checks(
         offers, graph, pairs, floors=floors, visible=visible, may_be_one=may_be_one, waiting=kept
     )
+    waiting = np.r_[offers.local(reopened), graph.keys[[c.pair for c in checks if c.sides]]]
+    checks += plan_doubts(offers, graph, applied, visible=visible, waiting=waiting)
     return offers, graph, checks, with_checks_first(chosen, checks)
 
 

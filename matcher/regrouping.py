@@ -1,7 +1,8 @@
-"""How products follow from imported groups, decisions, stored scores and policy."""
+"""How products follow from imported groups, decisions, standing merges, scores and policy."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from django.db import transaction
@@ -13,6 +14,7 @@ from jobs.locks import lock
 from matcher.bystanders import kept_apart
 from matcher.core.graph import members_of, split_keys
 from matcher.core.listing import Ints
+from matcher.grouping.merges import StandingMerges
 from matcher.imported_groups import knowledge_with_partings
 from matcher.listings import Offers, id_array, keys_of, rows_touching
 from matcher.models import Judgement, OfferState, Question
@@ -31,6 +33,8 @@ class Plan:
     offer_ids: Ints
     groups: list[list[int]]
     pairs: PairTable  # all that touch these offers
+    # Brings the stored merges into line with the groups, for this cause.
+    store_merges: Callable[[Cause], None]
 
 
 def plan_products(
@@ -52,20 +56,29 @@ def plan_products(
     homes, unlinked = keeping.apply_to(offers, graph)
     housed = replace(offers, products=np.where(homes, homes, offers.products))
     free = np.setdiff1d(id_array(decided), region[homes != 0])
-    plan_groups = planner_for(housed, decided=free.tolist())
-    groups = plan_groups(
+    known = knowledge_with_partings(offers)
+    plan_groups = partial(
+        planner_for(housed, decided=free.tolist()),
         graph,
         np.where(unlinked, 0, applied.merge_scores),
-        known=knowledge_with_partings(offers),
+        known=known,
         thresholds=applied.thresholds,
         relisting=rules.relisting(offers.sellers),
         held=offers.local(held),
         may_join=applied.may_join,
         homes=homes,
     )
-    return Plan(
-        region, [region[members].tolist() for members in members_of(groups).values()], touching
-    )
+    merges = StandingMerges(housed, graph, applied, undone=decided if keeping.undone else ())
+    groups = merges.plan(plan_groups)
+
+    def store_merges(cause: Cause) -> None:
+        merges.follow(groups)
+        # Only a run has scores that follow the answers in force. Others may rest on an undone one.
+        if cause.source == "run":
+            merges.record(groups, known=known.groups, frozen=homes != 0)
+
+    members = [region[members].tolist() for members in members_of(groups).values()]
+    return Plan(region, members, touching, store_merges)
 
 
 @transaction.atomic
@@ -92,6 +105,7 @@ def regroup(
         keeping=keeping or Keeping(everything=withheld, undone=undone),
     )
     products.apply_groups(groups=plan.groups, cause=cause)
+    plan.store_merges(cause)
     refresh_questions(offer_ids=plan.offer_ids, pairs=plan.pairs, rules=rules)
     for batch in batches(plan.offer_ids.tolist() if withheld else ()):
         OfferState.objects.filter(offer__in=batch).update(grouped=False)

@@ -22,6 +22,7 @@ class MatchQueue:
     reasons = (
         (names.MIXED, gettext_lazy("Imported as one, but seem to differ")),
         (names.DOUBLE, gettext_lazy("Imported as two, but seem the same")),
+        (names.DOUBTED, gettext_lazy("Merged automatically, but seem to differ")),
     )
     # These answer more than the pair, which is all that a second curator would see.
     answered_once = (names.BY_HAND, names.REPLACE)

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 from scipy.special import expit
@@ -18,7 +19,7 @@ from matcher.core.grouping import NEVER, MayJoin
 from matcher.core.habits import USUAL_RELISTING
 from matcher.core.listing import Flags, Floats, Ints, Listing
 from matcher.listings import Offers, load_listings
-from matcher.models import CatalogState
+from matcher.models import CatalogState, Merge
 from matcher.pair_table import PairTable
 
 # The networks' outputs are not calibrated, so for them `auto` is never below the published figure.
@@ -115,6 +116,20 @@ class AppliedRules:
         return np.asarray(self._per_offer(self._rules.threshold), np.float32).astype(float)
 
     @cached_property
+    def pair_thresholds(self) -> Floats:
+        return np.maximum(self.thresholds[self._graph.left], self.thresholds[self._graph.right])
+
+    @cached_property
+    def merge_at(self) -> Floats:
+        """Each offer's policy, as a `Merge` stores it."""
+
+        def stored(category: int | None) -> float:
+            value = self._rules.policies.value("merge_at", category)
+            return Merge.AUTOMATIC if value == AUTO else float(value)
+
+        return np.asarray(self._per_offer(stored), float)
+
+    @cached_property
     def review_floors(self) -> Floats:
         floors = self._per_offer(lambda category: self._rules.policies.value("review_at", category))
         return np.asarray(np.minimum(floors[self._graph.left], floors[self._graph.right]))
@@ -142,10 +157,39 @@ class AppliedRules:
         siblings = self._pairs.rows["conflict"] == Conflict.SIBLINGS
         return np.where(barred & ~self._by_siamese | siblings, 0, self.scores)
 
+    @cached_property
+    def strong(self) -> Flags:
+        """The pairs that would merge, were they alone."""
+        return np.asarray(self.merge_scores >= self.pair_thresholds)
+
+    @cached_property
+    def vetoed(self) -> Flags:
+        """The pairs of two variants, which no threshold merges."""
+        return np.asarray(
+            (self._pairs.rows["conflict"] >= Conflict.VETO) & (self.merge_scores == 0)
+        )
+
     @property
     def may_join(self) -> MayJoin | None:
-        checked = self._either("must_agree", bool) | self._either("price_veto", bool)
-        return self._passes_checks if checked.any() else None
+        return self._passes_checks if self._checks.any() else None
+
+    def check_fingerprints(self, revisions: Ints) -> Ints:
+        """For each offer, a positive number that changes whenever `may_join` could change."""
+        return np.asarray(1 + self._checks + revisions * (self._checks > 0))
+
+    @cached_property
+    def _checks(self) -> Ints:
+        """A digest of the checks that each offer is under; 0 for none."""
+
+        def digest(category: int | None) -> int:
+            agreeing, veto, band = (
+                self._rules.policies.value(name, category)
+                for name in ("must_agree", "price_veto", "price_band")
+            )
+            settings = repr((sorted(agreeing), veto and band)).encode()
+            return 1 + crc32(settings) if agreeing or veto else 0
+
+        return np.asarray(self._per_offer(digest), np.int64)
 
     def _disagree(self, one: int, other: int) -> bool:
         names = {*self._policy("must_agree", one), *self._policy("must_agree", other)}

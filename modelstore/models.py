@@ -16,6 +16,8 @@ class ModelVersion(models.Model):
         REFUSED = "refused", pgettext_lazy("model version", "Refused")
         ROLLED_BACK = "rolled back", pgettext_lazy("model version", "Rolled back")
         DAMAGED = "damaged", pgettext_lazy("model version", "Damaged")
+        # In a format that this release cannot read. The migration that ends a format sets it.
+        OUTDATED = "outdated", pgettext_lazy("model version", "Outdated")
 
     kind = models.CharField(max_length=50)
     number = models.PositiveIntegerField()

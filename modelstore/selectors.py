@@ -13,6 +13,7 @@ __all__ = [
     "intact_versions",
     "is_held",
     "kinds",
+    "predecessor",
     "read_file",
     "version_with_fingerprint",
     "versions",
@@ -30,11 +31,19 @@ def versions(kind: str) -> QuerySet[ModelVersion]:
 
 
 def intact_versions(kind: str) -> QuerySet[ModelVersion]:
-    return versions(kind).exclude(status=ModelVersion.Status.DAMAGED)
+    """Those that can be opened."""
+    unreadable = ModelVersion.Status.DAMAGED, ModelVersion.Status.OUTDATED
+    return versions(kind).exclude(status__in=unreadable)
 
 
 def active_version(kind: str) -> ModelVersion | None:
     return versions(kind).filter(status=ModelVersion.Status.ACTIVE).first()
+
+
+def predecessor(kind: str) -> ModelVersion | None:
+    """The newest version from before the active one, or of all where none is active."""
+    active = active_version(kind)
+    return (versions(kind).filter(number__lt=active.number) if active else versions(kind)).first()
 
 
 def version_with_fingerprint(kind: str, fingerprint: str) -> ModelVersion | None:

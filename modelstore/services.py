@@ -74,6 +74,7 @@ def activate(version: ModelVersion) -> bool:
     needed = selectors.with_pins([version])
     if any(each.status == Status.DAMAGED for each in needed):
         raise Refused(_("A file of this version is damaged, so it cannot become active."))
+    refuse_outdated(version)
     incoming = _inactive(needed)
     held = selectors.with_pins(_active().filter(kind__in=Hold.objects.values("kind")))
     if {each.kind for each in incoming} & {each.kind for each in held}:
@@ -101,6 +102,8 @@ def roll_back(*, kind: str, user: User | None = None) -> ModelVersion:
     """Return to the version that was active before, with its pins, and hold it there."""
     lock(LOCK)
     current = selectors.active_version(kind)
+    if current is None or current.replaced is None:
+        refuse_outdated(selectors.predecessor(kind))
     if current is None:
         raise Refused(f"No model of the kind '{kind}' is active.")
     if above := _active().filter(pins=current).first():
@@ -146,6 +149,14 @@ def lift_hold(*, kind: str) -> bool:
 def return_to(version: ModelVersion) -> None:
     """Make an earlier version active again, with its pins. The caller holds the lock."""
     _switch_to(version, _inactive(selectors.with_pins([version])))
+
+
+def refuse_outdated(version: ModelVersion | None) -> None:
+    if version and version.status == Status.OUTDATED:
+        said = _(
+            "Version %(number)s is in the format of an earlier release, so it cannot become active."
+        )
+        raise Refused(said % {"number": version.number})
 
 
 def _hold(kind: str, user: User | None) -> None:

@@ -65,6 +65,12 @@ def retract(*, progress: Progress, retraction: int) -> None:
     progress.note(f"Withdrew {order.withdrawn:,} of {order.total:,} decisions.")
 
 
+def is_being_retracted(decision: Decision) -> bool:
+    """Whether an admin's order to undo all of its curator's answers covers it, and is under way."""
+    orders = Retraction.objects.filter(person__pk=decision.curator_id, finished_at=None)
+    return orders.filter(since__lte=decision.created_at, up_to__gte=decision.pk).exists()
+
+
 def _of_first_queue(decisions: list[Decision]) -> list[Decision]:
     """A transaction that took two queues' locks could deadlock."""
     return list(takewhile(lambda each: each.item.kind == decisions[0].item.kind, decisions))

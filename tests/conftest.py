@@ -16,6 +16,7 @@ SLOW = (
     "tests/browser/test_journey.py",
     "tests/sortiment/test_demo.py",
     "tests/faults/",
+    "tests/matcher/test_upgrade.py",
     "tests/matcher/test_photo_runs.py",
     "tests/sortiment/test_serve.py",
     "tests/browser/",

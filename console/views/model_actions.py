@@ -86,6 +86,7 @@ class Activate(ModelAction):
     def facts(self) -> dict[str, Any]:
         asked = whole_numbers(self.request.GET.getlist("version"))[:1]
         version = selectors.versions(self.kind.name).filter(number__in=asked).first()
+        services.refuse_outdated(version)
         if version is None or not Sheet(version).can_be_chosen:
             raise Refused(_("That version is active already, was refused, or does not exist."))
         return {"version": version, "active": selectors.active_version(self.kind.name)}
@@ -101,6 +102,7 @@ class RollBack(ModelAction):
     def facts(self) -> dict[str, Any]:
         active = selectors.active_version(self.kind.name)
         if active is None or active.replaced is None:
+            services.refuse_outdated(selectors.predecessor(self.kind.name))
             raise Refused(_("There is no earlier version to return to."))
         return {"version": active.replaced, "active": active, "is_rollback": True}
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from matcher.core.clustering.partitions import links_within
+from matcher.core.clustering.standing import join_standing
 from matcher.core.graph import Graph, Knowledge, components, members_of, split_keys
 from matcher.core.habits import MOST_WITNESSES
 from matcher.core.listing import Floats, Ints
@@ -163,6 +165,7 @@ def plan_groups(
     held: Ints | None = None,
     may_join: MayJoin | None = None,
     homes: Ints | None = None,
+    standing: Sequence[Ints] = (),
 ) -> Ints:
     """Each offer's group. `thresholds` and `relisting` are per offer; the stricter of
     two thresholds holds.
@@ -171,6 +174,7 @@ def plan_groups(
     by a decision.
     The pairs in `held` are not joined by scores either. Offers with a number in `homes` start out
     with those of the same number, whatever their scores, and no score joins two such groups.
+    The clusters in `standing` start out together too: see `join_standing`.
     """
     homes = np.zeros(len(thresholds), np.int64) if homes is None else homes
     left, right = graph.left, graph.right
@@ -178,7 +182,9 @@ def plan_groups(
     kept = np.flatnonzero(homes)
     kept = kept[np.argsort(homes[kept], kind="stable")]
     housemates = np.c_[kept[:-1], kept[1:]][homes[kept[:-1]] == homes[kept[1:]]]
-    ties = known.groups[np.r_[np.c_[left[strong], right[strong]], housemates]]
+    ties = known.groups[
+        np.r_[np.c_[left[strong], right[strong]], housemates, links_within(*standing)]
+    ]
     reach = components(len(thresholds), ties[:, 0], ties[:, 1])
     within = reach[known.groups[left]] == reach[known.groups[right]]
     one, other = split_keys(known.same)
@@ -198,6 +204,7 @@ def plan_groups(
             groups.keep_apart(held)
         if len(kept):
             _join_homes(groups, graph, scores, homes)
+        join_standing(groups, graph, scores, standing, may_join)
         groups.agglomerate(may_join)
         barred = np.array(
             [not groups.confirm(*pair) for pair in zip(one, other, strict=True)], bool

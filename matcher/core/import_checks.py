@@ -26,6 +26,7 @@ class Check:
     priority: float
     # For a product that seems mixed: its offers on the side of the pair's left, and of its right.
     sides: tuple[list[int], list[int]] | None = None
+    reason: str = ""  # the queue's name for it
 
 
 def _priority(mistaken: float) -> float:
@@ -76,11 +77,19 @@ def find_doubles(
 
 
 def find_mixed(
-    graph: Graph, scores: Floats, products: Ints, *, floors: Floats, askable: Flags, tied: Ints
+    graph: Graph,
+    scores: Floats,
+    products: Ints,
+    *,
+    floors: Floats,
+    askable: Flags,
+    tied: Ints,
+    alike_from: Floats | float = 1 - DISPUTED_FROM,
 ) -> list[Check]:
     """For each product that seems to hold different goods, the part that fits the rest least.
 
-    The `tied` pairs are known to be one product, and never lie across the two sides.
+    The `tied` pairs are known to be one product, and never lie across the two sides. Nor do
+    offers that group at `alike_from`, which may be given per offer.
     """
     product_of = products[graph.left]
     inside = askable & (product_of == products[graph.right])
@@ -88,7 +97,7 @@ def find_mixed(
     pairs = np.flatnonzero(inside & np.isin(product_of, doubted))
     if not len(pairs):
         return []
-    parts = _parts(graph, scores, pairs, tied)
+    parts = _parts(graph, scores, pairs, tied, np.broadcast_to(alike_from, len(products)))
     checks = (
         _weakest_cut(graph, scores, pairs[own], parts)
         for own in members_of(product_of[pairs]).values()
@@ -96,7 +105,7 @@ def find_mixed(
     return [check for check in checks if check and 1 - check.score >= floors[check.pair]]
 
 
-def _parts(graph: Graph, scores: Floats, pairs: Ints, tied: Ints) -> Ints:
+def _parts(graph: Graph, scores: Floats, pairs: Ints, tied: Ints, thresholds: Floats) -> Ints:
     """Each offer's group by these pairs alone, joining whatever is not clearly different."""
     offers, ends = np.unique(np.r_[graph.left[pairs], graph.right[pairs]], return_inverse=True)
     left, right = ends.reshape(2, -1)
@@ -105,7 +114,7 @@ def _parts(graph: Graph, scores: Floats, pairs: Ints, tied: Ints) -> Ints:
         Graph(np.arange(count), left << 32 | right),
         scores[pairs],
         known=Knowledge(np.zeros(count, np.int64)),
-        thresholds=np.full(count, 1 - DISPUTED_FROM),
+        thresholds=thresholds[offers],
         relisting=np.ones(count),
     )
     one, other = split_keys(tied)

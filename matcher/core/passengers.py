@@ -5,13 +5,14 @@ the part of its product that it is most like. Curators' decisions hold for it as
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from matcher.core.clustering import partitions
 from matcher.core.decision import DecisionModel
 from matcher.core.graph import Graph, Knowledge, members_of, no_pairs, split_keys
 from matcher.core.grouping import plan_groups
@@ -43,10 +44,12 @@ def plan_with_passengers(
     known: Knowledge,
     thresholds: Floats,
     held: Ints | None = None,
+    standing: Sequence[Ints] = (),
     **options: Any,
 ) -> Ints:
     """As `plan_groups`. An `unseated` passenger goes by its scores, not by its present product."""
     options |= {"thresholds": thresholds, "held": held}
+    options["standing"] = [partitions.without(clusters, passengers) for clusters in standing]
     if not passengers.any():
         return plan_groups(graph, scores, known=known, **options)
     counts = ~(passengers[graph.left] | passengers[graph.right])

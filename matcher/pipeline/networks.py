@@ -86,7 +86,7 @@ def train_networks(
 
     version = save_version(
         kind=names.TEXT_MODEL,
-        file_format="text-siamese/1",
+        file_format="text-siamese/2",
         files=files,
         fingerprint=fingerprint,
         statistics={**statistics, "pairs": len(pairs.labels)},

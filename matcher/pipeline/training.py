@@ -70,7 +70,7 @@ def train(
         verdict = _judge(fit, taught, active)
         candidate = services.save_version(
             kind=names.DECISION_MODEL,
-            file_format="decision/1",
+            file_format="decision/2",
             files={
                 DECISION_FILE: pack_arrays(fit.model.to_arrays()),
                 KNOWN_FILE: pack_arrays({"keys": taught.keys}),

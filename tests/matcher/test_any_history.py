@@ -50,7 +50,7 @@ def study_without_networks(listings, graph, known, *, statistics, fingerprint, *
     corpus, graph, _ = study_catalog(listings, graph, known)
     version = save_version(
         kind=names.TEXT_MODEL,
-        file_format="text-siamese/1",
+        file_format="text-siamese/2",
         files={CORPUS_FILE: pack_arrays(corpus.to_arrays())},
         fingerprint=fingerprint,
         statistics=statistics,

@@ -80,19 +80,36 @@ def test_a_failed_audit_splits_the_product_and_undo_takes_both_back(market, merg
     assert pair in market.queue()
 
 
-def test_failed_audits_return_the_automatic_merges_to_review(market, merges):
+def test_failed_audits_send_new_pairs_to_review_and_part_no_other_merge(market, merges):
     failed = market.queue()[:3]
     market.label(*((pair, 0) for pair in failed))
 
     estimate_automation()
+    [new] = add_pairs(market, "new", [CERTAIN])
     market.regroup()
 
     assert automatic_threshold() is None
-    assert len(set(market.product_ids().values())) == 2 * len(merges)
-    assert set(market.queue()) == set(merges) - set(failed)
+    assert {pair for pair in merges if not market.together(*pair)} == set(failed)
+    assert not market.together(*new)
+    assert new in market.queue()
 
 
-def test_merges_that_a_higher_threshold_undoes_are_all_asked_about(market, merges):
+def test_a_doubted_merge_is_no_audit_and_leads_the_queue(market, merges):
+    audited = market.queue()[-1]
+    market.compare(audited, 0.1)
+    market.regroup()
+
+    assert market.queue()[0] == audited
+    assert not market.item(audited).payload["blind"]
+    market.label((audited, 0))
+    assert audit_results() == []
+
+
+def test_merges_that_a_higher_threshold_undoes_are_all_asked_about(market):
+    market.set(merge_at=0.9)
+    merges = add_pairs(market, "sure", [CERTAIN] * 30)
+    market.regroup()
+
     market.set(merge_at=1)
     market.regroup()
 

@@ -218,9 +218,9 @@ def test_reverting_a_version_takes_back_all_its_runs_and_rolls_it_back(market, a
     group(bad, offer_ids=market.keys("ef"))
     market.scores(ab=0.1, gh=0.99)
     group(bad, offer_ids=market.keys("ag"))
-    assert market.groups() == ["a", "b", "cd", "ef", "gh"]
+    assert market.groups() == ["ab", "cd", "ef", "gh"]
     preview = preview_revert(reverts.runs_of(bad))
-    assert (preview.runs, preview.splits, preview.merges) == (2, 2, 1)
+    assert (preview.runs, preview.splits, preview.merges) == (2, 2, 0)
 
     revert_version(version=bad, admin=admin)
 

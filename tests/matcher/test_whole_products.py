@@ -65,7 +65,7 @@ def test_different_keeps_whole_products_apart_whatever_is_scored_later(two_produ
     assert (two_products.groups(), two_products.asked()) == (["ab", "cd"], [])
 
     undo(decision)
-    assert two_products.together("b", "c")
+    assert (two_products.groups(), two_products.asked()) == (["ab", "cd"], ["ad"])
 
 
 @pytest.mark.parametrize(("verdict", "groups"), [("same", ["abcd"]), ("different", ["ab", "cd"])])

@@ -1,0 +1,157 @@
+"""Automatic merges that stand: the clusters that a grouping starts from, and those it leaves."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from matcher.core.clustering.partitions import in_both, in_either, links_within, part_sizes
+from matcher.core.graph import Graph, components, pair_keys, split_keys
+from matcher.core.listing import Flags, Floats, Ints
+
+
+class _Group(Protocol):
+    members: list[int]
+    kept: bool
+
+
+class _Groups(Protocol):
+    group_of: Ints
+
+    def of(self, offer: int) -> _Group: ...
+    def confirm(self, offer: int, another: int) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Offers with their labels. An offer may have several, or none."""
+
+    offers: Ints
+    labels: Ints
+
+    def select(self, wanted: Flags) -> "Marks":
+        return Marks(self.offers[wanted], self.labels[wanted])
+
+    def clusters(self, products: Ints) -> Ints:
+        """A label holds offers together only while they share a product.
+
+        So whatever parts a product, be it an answer, an import or a revert, ends their merge.
+        """
+        links = self.offers[links_within(in_both(self.labels, products[self.offers]))]
+        return components(len(products), *links.T)
+
+    def rejoined(self, clusters: Ints, among: Flags) -> Ints:
+        """With the clusters that have one origin together again, whatever their products.
+
+        A part that has since gone into a larger cluster stays there.
+        """
+        own = clusters[self.offers]
+        prevails = 2 * part_sizes(in_both(self.labels, own)) > part_sizes(clusters)[self.offers]
+        shared = self.select(prevails & among[self.offers])
+        return in_either(clusters, shared.clusters(np.zeros_like(clusters)))
+
+    def strays(self, clusters: Ints, groups: Ints) -> Flags:
+        """The marks that would pass for a merge once their cluster is in its new group.
+
+        Two clusters can have a label in common from before they were parted. It stays with the
+        one that has more of it.
+        """
+        own, met = clusters[self.offers], in_both(self.labels, groups[self.offers])
+        return np.asarray(own != own[_leaders(met, part_sizes(in_both(met, own)))][met])
+
+    def commonest(self, clusters: Ints) -> Ints:
+        """For each offer, the label that most of its cluster has; 0 where it has none."""
+        own = clusters[self.offers]
+        leaders = _leaders(own, part_sizes(in_both(self.labels, own)))
+        labels = np.zeros(len(clusters), np.int64)
+        labels[own[leaders]] = self.labels[leaders]
+        return np.asarray(labels[clusters])
+
+
+def _leaders(labels: Ints, weights: Ints) -> Ints:
+    """For each label in order, the position of its first entry of the highest weight."""
+    order = np.lexsort((-weights, labels))
+    return np.asarray(order[np.unique(labels[order], return_index=True)[1]])
+
+
+def with_pair_inside(graph: Graph, clusters: Ints, pairs: Flags) -> Flags:
+    """The offers that have one of these pairs within their own cluster."""
+    inside = pairs & (clusters[graph.left] == clusters[graph.right])
+    found = np.zeros(len(clusters), bool)
+    found[graph.left[inside]] = found[graph.right[inside]] = True
+    return found
+
+
+def linked_only_by(graph: Graph, clusters: Ints, strong: Flags, *, offers: Flags) -> Flags:
+    """The other offers whose only strong pairs within their cluster are with these."""
+    through = offers[graph.left] | offers[graph.right]
+    linked = with_pair_inside(graph, clusters, strong & through)
+    return linked & ~with_pair_inside(graph, clusters, strong & ~through) & ~offers
+
+
+def join_standing(
+    groups: _Groups,
+    graph: Graph,
+    scores: Floats,
+    layers: Sequence[Ints],
+    may_join: Callable[[Sequence[int], Sequence[int]], bool] | None,
+) -> None:
+    """Join the clusters of each layer in turn, whatever their scores. Those of the first have
+    passed `may_join` before.
+
+    Where a cluster cannot stay whole, its offers go with the part that they are most like.
+    """
+    refused: set[tuple[int, ...]] = set()
+
+    def join(offer: int, another: int, *, checked: bool) -> bool:
+        one, other = groups.of(offer), groups.of(another)
+        if one is other or (one.kept and other.kept):
+            return one is other
+        if checked and may_join:
+            trial = one.members[0], len(one.members), other.members[0], len(other.members)
+            if trial in refused or not may_join(one.members, other.members):
+                refused.add(trial)
+                return False
+        return groups.confirm(offer, another)
+
+    for layer, clusters in enumerate(layers):
+        inside = clusters[graph.left] == clusters[graph.right]
+        pairs = np.flatnonzero(
+            inside & (groups.group_of[graph.left] != groups.group_of[graph.right])
+        )
+        pairs = pairs[np.argsort(-scores[pairs], kind="stable")]
+        for pair in zip(graph.left[pairs].tolist(), graph.right[pairs].tolist(), strict=True):
+            join(*pair, checked=layer > 0)
+
+        # One offer for each part that no compared pair has joined, the largest part first.
+        _, firsts = np.unique(in_both(clusters, groups.group_of), return_index=True)
+        firsts = firsts[part_sizes(clusters[firsts]) > 1]
+        firsts = firsts[np.lexsort((firsts, -part_sizes(groups.group_of)[firsts]))]
+        parts: dict[int, list[int]] = {}
+        for offer, cluster in zip(firsts.tolist(), clusters[firsts].tolist(), strict=True):
+            others = parts.setdefault(cluster, [])
+            if not any(join(other, offer, checked=layer > 0) for other in others):
+                others.append(offer)
+
+
+def with_new_merges(
+    graph: Graph, scores: Floats, strong: Flags, *, clusters: Ints, known: Ints, groups: Ints
+) -> Ints:
+    """The clusters that stand once `groups` are the products.
+
+    They grow by the strongest pairs that it takes to connect each group, and never across what
+    answers and imports join, which is `known`: that must come apart when it is undone.
+    """
+    clusters = in_both(clusters, groups)
+    tied = in_either(clusters, in_both(known, groups))
+    left, right = graph.left, graph.right
+    pairs = np.flatnonzero(strong & (groups[left] == groups[right]) & (tied[left] != tied[right]))
+    pairs = pairs[np.argsort(-scores[pairs], kind="stable")]
+    keys, ranks = np.unique(pair_keys(tied[left[pairs]], tied[right[pairs]]), return_index=True)
+    count = len(groups)
+    tree = minimum_spanning_tree(sparse.coo_matrix((ranks + 1.0, split_keys(keys)), (count, count)))
+    merges = pairs[tree.data.astype(np.int64) - 1]
+    return in_either(clusters, components(count, left[merges], right[merges]))

@@ -1,0 +1,1 @@
+"""What keeps products as they are, and what is asked about them."""

@@ -1,0 +1,160 @@
+"""The stored automatic merges of some offers: which of them hold, and what a grouping adds."""
+
+from collections.abc import Callable, Collection
+from datetime import datetime
+
+import numpy as np
+from django.db.models import Case, F, Max, When
+from django.utils import timezone
+
+from catalog.bulk import batches, insert_rows, update_rows
+from catalog.bulk_numbers import read_numbers
+from catalog.models import Offer
+from matcher import names
+from matcher.core.clustering.partitions import in_both, part_sizes, without
+from matcher.core.clustering.standing import (
+    Marks,
+    linked_only_by,
+    with_new_merges,
+    with_pair_inside,
+)
+from matcher.core.graph import Graph, positions
+from matcher.core.listing import Flags, Ints
+from matcher.listings import Offers
+from matcher.models import Merge
+from matcher.pair_table import OFFERS_AT_ONCE
+from matcher.rules import AppliedRules
+from modelstore.selectors import intact_versions
+
+_SEEN = ("content", "vetoed", "checks")
+_ROW = np.dtype(
+    [("merge_at", float), *((n, np.int64) for n in ("id", "offer", "label", *_SEEN, "suspended"))]
+)
+_REVISIONS = np.dtype([(name, np.int64) for name in ("revision", "repricings", "scored")])
+
+
+class StandingMerges:
+    """`offers` are whole products. `undone` are those named by answers that were just undone."""
+
+    def __init__(
+        self, offers: Offers, graph: Graph, applied: AppliedRules, *, undone: Collection[int] = ()
+    ) -> None:
+        self._offers, self._graph, self._applied = offers, graph, applied
+        rows, revisions = _read(offers.ids)
+        at = positions(offers.ids, rows["offer"])
+        # An admin has raised or cleared the `merge_at` that these rested on.
+        lapsed = rows["merge_at"] < applied.merge_at[at]
+        self._lapsed, self._rows = rows["id"][lapsed], rows[~lapsed]
+        self._marks = Marks(at[~lapsed], self._rows["label"])
+        under_stricter = self._rows["merge_at"] > applied.merge_at[self._marks.offers]
+        self._current = ~np.isin(self._marks.labels, self._marks.labels[under_stricter])
+
+        self._content = revisions["revision"] - revisions["repricings"]
+        self._checks = applied.check_fingerprints(revisions["revision"])
+        self._unscored = (revisions["scored"] > 0) & (revisions["scored"] < revisions["revision"])
+        self._whole = self._marks.clusters(offers.products)
+        self._clusters = self._rejoined = without(self._whole, self._leaving())
+        if undone:
+            among = np.isin(offers.products, offers.products[np.isin(offers.ids, list(undone))])
+            self._rejoined = self._marks.rejoined(self._clusters, among)
+
+    def plan(self, plan_groups: Callable[..., Ints]) -> Ints:
+        """The groups that `plan_groups` forms when it starts from the merges that stand."""
+        stored = self._rows["checks"]
+        changed = (stored != Merge.UNCHECKED) & (stored != self._checks[self._marks.offers])
+        layers = [without(self._clusters, self._offers_of(changed)), self._clusters, self._rejoined]
+        current = self._marks.select(self._current).clusters(self._offers.products)
+        if current.max(initial=0) > self._whole.max(initial=0):
+            # `merge_at` was lowered. It gives all that it would have given from the start.
+            layers.append(plan_groups(standing=[in_both(each, current) for each in layers]))
+        return plan_groups(standing=layers)
+
+    def follow(self, groups: Ints) -> None:
+        """Keep clusters distinct that `groups` bring into one product, so that they can part."""
+        strays = np.flatnonzero(self._marks.strays(self._rejoined, groups))
+        if len(strays):
+            origins = in_both(self._marks.labels, self._rejoined[self._marks.offers])[strays]
+            self._marks.labels[strays] = labels = _new_labels(origins)
+            rows = zip(self._rows["id"][strays].tolist(), labels.tolist(), strict=True)
+            update_rows(Merge, ["label"], rows)
+
+    def record(self, groups: Ints, *, known: Ints, frozen: Flags) -> None:
+        """Let the merges stand that a run makes by forming `groups`.
+
+        `known` are the groups by answers and imports. Scores do not place the `frozen` offers.
+        """
+        graph, applied, marks = self._graph, self._applied, self._marks
+        for batch in batches(self._lapsed.tolist(), OFFERS_AT_ONCE):
+            Merge.objects.filter(pk__among=batch).delete()
+        clusters = with_new_merges(
+            graph,
+            applied.merge_scores,
+            applied.strong & ~(frozen[graph.left] & frozen[graph.right]),
+            clusters=self._rejoined,
+            known=known,
+            groups=groups,
+        )
+        seen = np.c_[self._content, with_pair_inside(graph, clusters, applied.vetoed), self._checks]
+        stored = np.column_stack([self._rows[name] for name in _SEEN])
+        behind = (stored != seen[marks.offers]).any(axis=1)
+        behind &= ~(frozen | self._unscored)[marks.offers]
+        ids = self._rows["id"][behind].tolist()
+        update_rows(Merge, _SEEN, zip(ids, *_columns(seen[marks.offers[behind]]), strict=True))
+
+        merged, labels = part_sizes(clusters) > 1, marks.select(self._current).commonest(clusters)
+        if (nameless := merged & (labels == 0)).any():
+            labels[nameless] = _new_labels(clusters[nameless])
+        new = merged & ~self._offers_of(marks.labels == labels[marks.offers])
+        columns = (each[new].tolist() for each in (self._offers.ids, labels, applied.merge_at))
+        now = timezone.now()
+        insert_rows(
+            Merge,
+            ["offer_id", "label", "merge_at", *_SEEN, "made_at"],
+            ((*row, now) for row in zip(*columns, *_columns(seen[new]), strict=True)),
+        )
+
+    def _leaving(self) -> Flags:
+        """The offers with evidence against their merge, which the scores now place anew."""
+        rows, graph, applied = self._rows, self._graph, self._applied
+        edited = (rows["content"] != self._content[self._marks.offers]) & (rows["vetoed"] == 0)
+        variants = self._offers_of(edited) & with_pair_inside(graph, self._whole, applied.vetoed)
+        suspended = self._offers_of(rows["suspended"] > 0)
+        return variants | linked_only_by(graph, self._whole, applied.strong, offers=suspended)
+
+    def _offers_of(self, rows: Flags) -> Flags:
+        found = np.zeros(len(self._offers.ids), bool)
+        found[self._marks.offers[rows]] = True
+        return found
+
+
+def lapse_merges_taught_by(answered_at: datetime) -> None:
+    """Let the scores decide again about what models merged that had learned from an answer."""
+    if taught := intact_versions(names.DECISION_MODEL).filter(created_at__gt=answered_at).last():
+        Merge.objects.filter(made_at__gt=taught.created_at).delete()
+
+
+def _read(offer_ids: Ints) -> tuple[np.ndarray, np.ndarray]:
+    """The offers' merges, and each offer's revisions."""
+    suspended = Case(When(offer__seller__suspended_at__gt=F("made_at"), then=1), default=0)
+    vetoed = Case(When(vetoed=True, then=1), default=0)
+    merges = Merge.objects.order_by("offer", "pk").values_list(
+        "merge_at", "pk", "offer", "label", "content", vetoed, "checks", suspended
+    )
+    offers = Offer.objects.order_by("pk").values_list(
+        "revision", "repricings", "match_state__revision"
+    )
+    rows, revisions = [np.empty(0, _ROW)], [np.empty(0, _REVISIONS)]
+    for batch in batches(offer_ids.tolist(), OFFERS_AT_ONCE):
+        rows.append(read_numbers(merges.filter(offer__among=batch), _ROW))
+        revisions.append(read_numbers(offers.filter(pk__among=batch), _REVISIONS))
+    return np.concatenate(rows), np.concatenate(revisions)
+
+
+def _new_labels(parts: Ints) -> Ints:
+    """An unused label for each part. The caller holds `products.LOCK`."""
+    last = Merge.objects.aggregate(last=Max("label"))["last"] or 0
+    return np.asarray(last + 1 + np.unique(parts, return_inverse=True)[1])
+
+
+def _columns(seen: Ints) -> tuple[list[int], list[bool], list[int]]:
+    return seen[:, 0].tolist(), (seen[:, 1] > 0).tolist(), seen[:, 2].tolist()
