@@ -21,8 +21,8 @@ from matcher.core.import_checks import (
     pairs_inside,
 )
 from matcher.core.listing import Flags, Floats, Ints
-from matcher.listings import Offers, keys_of
-from matcher.models import Merge
+from matcher.listings import Offers, keys_of, rows_touching
+from matcher.models import Judgement, Merge
 from matcher.pair_table import PairTable
 from reviews.models import ReviewItem, Source
 from reviews.selectors import standing_decisions
@@ -102,7 +102,8 @@ def confirmed_pairs(offers: Offers, wanted: Flags) -> Ints:
     ids = offers.ids[wanted].tolist()
     if not ids:
         return no_pairs()
-    tied = []
+    # Of answers that lapse together, each is in force here until its own turn comes.
+    tied = rows_touching(Judgement.objects.filter(same=True), ids)
     answers = standing_decisions(names.QUEUE).filter(verdict=names.SAME)
     for batch in batches(ids):
         about = answers.filter(Q(item__first_offer__in=batch) | Q(item__second_offer__in=batch))

@@ -67,7 +67,7 @@ def retract(*, progress: Progress, retraction: int) -> None:
 
 def is_being_retracted(decision: Decision) -> bool:
     """Whether an admin's order to undo all of its curator's answers covers it, and is under way."""
-    orders = Retraction.objects.filter(person__pk=decision.curator_id, finished_at=None)
+    orders = Retraction.objects.filter(person__in=[decision.curator_id], finished_at=None)
     return orders.filter(since__lte=decision.created_at, up_to__gte=decision.pk).exists()
 
 

@@ -87,6 +87,23 @@ def _merge_at_by_category(apps):
     return {category: inherited(category) for category in (None, *parents)}
 
 
+def accept_rewordings(apps, schema_editor):
+    """An answer that has outlasted a rewording must not lapse when the titles are read anew."""
+    judgements = apps.get_model("matcher", "Judgement").objects
+    scored = {
+        f"{side}__match_state__revision": models.F(f"{side}__revision") for side in ("left", "right")
+    }
+    rows = judgements.filter(**scored).values_list(
+        "pk", "goods", "left__title", "left__gtin", "right__title", "right__gtin"
+    )
+    reworded = [
+        judgements.model(pk=pk, goods=[now[:2], now[2:]])
+        for pk, goods, *now in rows.iterator(2000)
+        if goods != [now[:2], now[2:]]
+    ]
+    judgements.bulk_update(reworded, ["goods"], batch_size=500)
+
+
 def outdate_models(apps, schema_editor):
     """With no active version, the next run trains one, and reads and scores every offer anew."""
     versions = apps.get_model("modelstore", "ModelVersion").objects
@@ -132,6 +149,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.RunPython(let_products_stand, migrations.RunPython.noop),
+        migrations.RunPython(accept_rewordings, migrations.RunPython.noop),
         migrations.RunPython(outdate_models, migrations.RunPython.noop),
         # PostgreSQL builds the new table's indexes last, and not while checks are pending.
         migrations.RunPython(check_constraints, migrations.RunPython.noop),

@@ -79,7 +79,8 @@ def test_feed_is_silent_in_shadow_and_going_live_emits_exactly_the_report(market
     market.add("c", price="4", title="Another title", product_type="Books > Poetry")
     market.add("x", price="3", product_type="Toys")
     withdraw_offers(seller_id=market.offer("d").seller_id, ids=["d"])
-    market.scores(ab=0.99, ef=0.01)
+    market.scores(ab=0.99)
+    market.label(("ef", 0))
     market.regroup()
     assert mirror.catch_up() == []
     report, rows = books.report().context["report"].figures, books.download()

@@ -12,11 +12,12 @@ from django.urls import reverse
 
 from jobs.errors import Refused
 from matcher import names
-from matcher.models import Merge, Pair
+from matcher.models import Judgement, Merge, Pair
 from matcher.triggers import has_work
 from modelstore import services
 from modelstore.models import ModelVersion
 from modelstore.selectors import active_version, is_held
+from tests.support.bad_days import group
 from tests.support.versions import version
 
 RELEASE = Path(__file__).parent / "release_1"
@@ -72,7 +73,7 @@ def test_what_an_answer_or_an_import_joined_is_no_automatic_merge(old, curator):
     assert stored == {("a", 0.9), ("b", 0.9), ("c", 0.9)}
 
 
-def test_the_checks_part_nothing_that_passed_them_in_another_order(old):
+def test_a_product_that_stands_is_taken_to_have_passed_the_price_check(old):
     old.set(price_veto="true")
     migration.let_products_stand(apps, None)
     Pair.objects.update(probability=0.01)
@@ -80,7 +81,18 @@ def test_the_checks_part_nothing_that_passed_them_in_another_order(old):
     old.regroup()
 
     assert old.groups() == ["abc", "d", "ef", "g"]
-    assert old.item(old.queue()[0]).reason in (names.DOUBTED, names.MIXED)
+
+
+def test_only_rewordings_that_a_run_has_seen_are_accepted(old):
+    old.label(("ab", 1), ("ef", 1))
+    old.add("a", title="Seen")
+    group()
+    old.add("e", title="Unseen")
+
+    migration.accept_rewordings(apps, None)
+
+    judged = Judgement.objects.order_by("left").values_list("goods", flat=True)
+    assert [goods[0][0] for goods in judged] == ["Seen", "Offer e"]
 
 
 @pytest.fixture
@@ -111,7 +123,7 @@ def test_an_outdated_version_never_becomes_active(outdated, client, admin):
         services.roll_back(kind=names.DECISION_MODEL)
     with pytest.raises(Refused, match="Version 1 is in the format of an earlier release"):
         services.choose(outdated)
-    for action in ("model-activate", "model-rollback"):
+    for action in ("model-activate", "model-roll-back"):
         page = client.post(reverse(action, query={"version": 1}), follow=True)
         assert "format of an earlier release" in page.text
 

@@ -10,8 +10,8 @@ from tests.support.mirroring import Mirror
 from tests.support.web import picture
 
 
-def merged(market, mirror, pair="ab", probability=0.99):
-    market.compare(pair, probability)
+def merged(market, mirror, pair="ab"):
+    market.compare(pair, 0.99)
     market.regroup()
     return mirror.catch_up()
 
@@ -52,7 +52,8 @@ def test_merge_redirects_one_id_and_split_brings_it_back(market, mirror):
     assert (redirect["product"], redirect["record"]["redirect_to"]) == (ids["b"], ids["a"])
     assert (merge["products"], merge["offers"]) == ([ids["b"]], [{"seller": "shop-b", "id": "b"}])
 
-    left, split = merged(market, mirror, probability=0.01)
+    market.label(("ab", 0))
+    left, split = mirror.catch_up()
 
     assert types([left, split]) == ["offers.moved", "product.split"]
     assert (split["product"], split["products"]) == (ids["b"], [ids["a"]])
