@@ -1,6 +1,7 @@
 """What two photos say about a pair, and which offers' photos are worth comparing."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -13,8 +14,8 @@ BIAS, INLIERS_WEIGHT, COSINE_WEIGHT = -7, 2, 3
 NEIGHBOURS = 5
 LEAST_COSINE = 0.2
 SKETCH_DIMENSIONS = 192
-PHOTOS_PER_CELL = 4000
-CELLS_SEARCHED = 3
+PHOTOS_PER_CELL = 1000
+CELLS_SEARCHED = 12
 QUERIES_AT_ONCE = 1000
 
 
@@ -37,20 +38,25 @@ def sketch(blocks: Iterable[Floats]) -> Floats:
 def nearest_photos(sketches: Floats, asked: Ints) -> Iterator[tuple[Ints, Ints]]:
     """Batches of (row, a row with a like photo).
 
-    A large catalog is searched only in the nearest cells.
+    Many photos of a large catalog are looked for only in the nearest cells.
     """
-    count = -(-len(sketches) // PHOTOS_PER_CELL)
-    centres = sketches[np.random.default_rng(0).choice(len(sketches), count, replace=False)]
-    cells = np.concatenate(
-        [(part @ centres.T).argmax(axis=1) for part in np.array_split(sketches, count)]
-    )
-    searched = np.argsort(-sketches[asked] @ centres.T, axis=1)[:, :CELLS_SEARCHED]
-    for cell in range(count):
-        members, visitors = np.flatnonzero(cells == cell), asked[(searched == cell).any(axis=1)]
-        most = min(NEIGHBOURS + 1, len(members))
-        for start in range(0, len(visitors) if most else 0, QUERIES_AT_ONCE):
-            rows = visitors[start : start + QUERIES_AT_ONCE]
-            cosines = sketches[rows] @ sketches[members].T
-            best = np.argpartition(-cosines, most - 1, axis=1)[:, :most]
-            row, place = np.nonzero(np.take_along_axis(cosines, best, axis=1) >= LEAST_COSINE)
-            yield rows[row], members[best[row, place]]
+    import faiss  # only a run needs it, and pages import this module
+
+    sketches = np.ascontiguousarray(sketches, np.float32)
+    cells = len(sketches) // PHOTOS_PER_CELL
+    # Filling the cells costs as much as one exact search for each of them.
+    if cells <= CELLS_SEARCHED or len(asked) <= cells:
+        search = partial(faiss.knn, xb=sketches, metric=faiss.METRIC_INNER_PRODUCT)
+    else:
+        index = faiss.index_factory(
+            sketches.shape[1], f"IVF{cells},Flat", faiss.METRIC_INNER_PRODUCT
+        )
+        index.cp.seed, index.nprobe = 0, CELLS_SEARCHED
+        index.train(sketches)
+        index.add(sketches)
+        search = partial(index.search)
+    for start in range(0, len(asked), QUERIES_AT_ONCE):
+        rows = asked[start : start + QUERIES_AT_ONCE]
+        cosines, found = search(sketches[rows], k=NEIGHBOURS + 1)  # one is the photo itself
+        row, place = np.nonzero((found >= 0) & (cosines >= LEAST_COSINE))
+        yield rows[row], found[row, place]

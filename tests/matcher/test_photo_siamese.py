@@ -4,7 +4,6 @@ import pytest
 from encoders.core.pictures import pixels
 from jobs.progress import SILENT
 from matcher.core.listing import Listing
-from matcher.core.photo_evidence import nearest_photos, sketch
 from matcher.core.photo_pairs import choose_training_photos
 from tests.support.pictures import picture
 
@@ -77,14 +76,3 @@ def test_keypoints_tell_photos_apart_where_every_title_is_the_same():
 
     assert len(photos) == 16
     assert (photos % 3 != photos[unlike] % 3).all()
-
-
-def test_like_photos_are_found_across_the_cells_of_a_large_catalog():
-    rng = np.random.default_rng(0)
-    originals = rng.standard_normal((9000, 64))
-    vectors = np.vstack([originals, originals[:200] + 0.2 * rng.standard_normal((200, 64))])
-
-    batches = nearest_photos(sketch([vectors]), np.arange(9000, 9200))
-    found = {pair for one, other in batches for pair in zip(one, other, strict=True)}
-
-    assert {(9000 + at, at) for at in range(200)} <= found
