@@ -11,6 +11,9 @@ RUN pip wheel --no-deps --wheel-dir /dist .
 
 # The libraries have layers of their own, so that a change to the code does not install them again.
 FROM base AS libraries
+# LightGBM's wheel links to the system's OpenMP.
+RUN apt-get update && apt-get install --yes --no-install-recommends libgomp1 \
+    && rm -rf /var/lib/apt/lists/*
 COPY requirements.txt /tmp/
 RUN pip install -r /tmp/requirements.txt
 RUN useradd --create-home --uid 10001 sortiment && install -d -m 700 -o sortiment /data
