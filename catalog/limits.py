@@ -28,6 +28,10 @@ PRICE_DIGITS = 15
 PRICE_DECIMALS = 4
 DELIVERY_DAYS = 999
 
+# docs/policies.md states these. They hold for each word list in each place.
+LISTED_WORDS = 1_000
+WORD_LENGTH = 60
+
 # docs/photos.md states these.
 PHOTOS_PER_OFFER = 11
 PHOTO_BYTES = 20 * MEGABYTE

@@ -12,6 +12,7 @@ from catalog import topics
 from catalog.categories import find_category
 from catalog.models import Category, Policy, PolicyChange
 from catalog.policy_definitions import AUTO, DEFINITIONS, Definition, definition_of, format_value
+from catalog.word_lists import WORD_LISTS, Entries, accumulate
 from jobs import outbox
 from jobs.errors import Refused
 from jobs.locks import lock
@@ -92,6 +93,27 @@ class PolicyBook:
         while category_id is not None and (name, category_id) not in self._values:
             category_id = self._parents.get(category_id)
         return category_id
+
+    def word_places(self, category_id: int | None) -> tuple[int | None, ...]:
+        """The places whose word lists hold in the category, from the top down."""
+        lineage = [category_id]
+        while category_id is not None:
+            lineage.append(category_id := self._parents.get(category_id))
+        return tuple(
+            place
+            for place in reversed(lineage)
+            if any(self._values.get((name, place)) for name in WORD_LISTS)
+        )
+
+    def own_words(self, place: int | None) -> Entries:
+        return accumulate([self._word_lists(place)])
+
+    def words(self, category_id: int | None) -> Entries:
+        """Unlike other policies, word lists add up. For each word, the nearest entry holds."""
+        return accumulate(map(self._word_lists, self.word_places(category_id)))
+
+    def _word_lists(self, place: int | None) -> dict[str, str]:
+        return {name: format_value(self._values.get((name, place), ())) for name in WORD_LISTS}
 
 
 def load_policies() -> PolicyBook:

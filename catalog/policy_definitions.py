@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import partial
 from typing import Any
 
-from catalog import limits
+from catalog import limits, word_lists
 from catalog.text import column_name, quoted
+from catalog.word_lists import NONE
 from jobs.errors import Refused
 
 AUTO = "auto"
-NONE = "none"
 SHADOW = "shadow"
 # What `append_to_title` can name even where no column has it, and what the matcher calls it.
 READ_ATTRIBUTES = {
@@ -132,6 +133,17 @@ def _attribute_names(text: str) -> tuple[str, ...]:
     return () if names == (NONE,) else names
 
 
+def _word_list(name: str, *, label: str, help: str) -> Definition:
+    return Definition(
+        name=name,
+        label=label,
+        default=(),
+        help=help,
+        accepts=gettext_noop("none, or entries separated by commas"),
+        parser=partial(word_lists.parse_list, name),
+    )
+
+
 DEFINITIONS = {
     definition.name: definition
     for definition in (
@@ -229,6 +241,28 @@ DEFINITIONS = {
             ),
             accepts=gettext_noop("none, or attribute names separated by commas"),
             parser=_attribute_names,
+        ),
+        _word_list(
+            word_lists.SALES_TALK,
+            label=gettext_noop("Sales talk"),
+            help=gettext_noop(
+                "Words that say nothing about which product it is, as in new,free shipping."
+            ),
+        ),
+        _word_list(
+            word_lists.VARIANT_WORDS,
+            label=gettext_noop("Variant words"),
+            help=gettext_noop("Words that make it another product, as in zero,cellular."),
+        ),
+        _word_list(
+            word_lists.MODEL_CODES,
+            label=gettext_noop("Model codes"),
+            help=gettext_noop("Codes that name one model, as in kx200,a52s."),
+        ),
+        _word_list(
+            word_lists.SAME_WORDS,
+            label=gettext_noop("Same words"),
+            help=gettext_noop("Spellings and the words that they stand for, as in choc=chocolate."),
         ),
         Definition(
             name="hold_above",

@@ -6,9 +6,10 @@ from difflib import get_close_matches
 from django.db.models import TextField
 from django.utils.translation import gettext as _
 
-from catalog.models import Offer
+from catalog.models import Category, Offer, Policy
 from catalog.policy_definitions import READ_ATTRIBUTES, SHADOW, definition_of
 from catalog.text import quoted
+from catalog.word_lists import WORD_LISTS, accumulate, read_list
 
 _COLUMNS = {"title", "gtin", "currency", "condition"} | {
     field.name for field in Offer._meta.fields if isinstance(field, TextField)
@@ -16,8 +17,10 @@ _COLUMNS = {"title", "gtin", "currency", "condition"} | {
 _OFFERS_SEARCHED_FOR_A_HINT = 2000
 
 
-def policy_warnings(values: Mapping[str, str]) -> list[str]:
-    """For shadow mode, and for each attribute that these written values name and no offer has."""
+def policy_warnings(values: Mapping[str, str], category: Category | None = None) -> list[str]:
+    """For values that have just been set: shadow mode, each attribute that no offer has, and each
+    word that is in two lists of one place.
+    """
     warnings = []
     for name, text in values.items():
         definition = definition_of(name)
@@ -29,7 +32,9 @@ def policy_warnings(values: Mapping[str, str]) -> list[str]:
                     "stock and withdrawals do not reach it until you go live."
                 )
             )
-        if isinstance(attributes, tuple):
+        if definition.name in WORD_LISTS:
+            warnings += _listed_twice(definition.name, category)
+        elif isinstance(attributes, tuple):
             warnings += [
                 _(
                     "No offer has the attribute %(attribute)s, so %(policy)s does "
@@ -41,7 +46,21 @@ def policy_warnings(values: Mapping[str, str]) -> list[str]:
                 if not _is_stated(attribute)
                 and not (definition.name == "append_to_title" and attribute in READ_ATTRIBUTES)
             ]
-    return warnings
+    return list(dict.fromkeys(warnings))
+
+
+def _listed_twice(name: str, category: Category | None) -> list[str]:
+    rows = Policy.objects.filter(name__in=WORD_LISTS, category=category)
+    stored = dict(rows.values_list("name", "value"))
+    holding = accumulate([stored])
+    listed = {entry.key for entry in read_list(name, stored.get(name, ""))}
+    return [
+        _("%(word)s is in both %(loser)s and %(winner)s here. It counts as %(winner)s.")
+        % {"word": quoted(entry.word), "loser": policy, "winner": holding[entry.key].policy}
+        for policy, value in stored.items()
+        for entry in read_list(policy, value)
+        if entry.key in listed and holding[entry.key].policy != policy
+    ]
 
 
 def _is_stated(attribute: str) -> bool:

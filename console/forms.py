@@ -9,6 +9,7 @@ from catalog import limits
 from catalog.models import Category, Seller
 from catalog.policies import DEFINITIONS, Definition
 from catalog.text import quoted
+from catalog.word_lists import BadWords
 from jobs.errors import Refused
 
 
@@ -56,6 +57,8 @@ class PolicyField(forms.CharField):
         try:
             if value:
                 self.definition.parse(value)
+        except BadWords as refusal:
+            raise ValidationError(str(refusal)) from None
         except Refused:
             raise ValidationError(
                 gettext("%(name)s must be %(accepted)s, not %(entered)s."),

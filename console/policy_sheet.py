@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 
 from django.db import transaction
 
@@ -18,6 +19,7 @@ from catalog.policies import (
     policies_if_set,
     set_policies,
 )
+from catalog.word_lists import NONE, WORD_LISTS, accumulate, write_lists
 from reviews.previews import all_places
 
 
@@ -41,6 +43,7 @@ def read_sheet(category: Category | None) -> PolicySheet:
             own[setting.name] = setting.value
         elif _holds_below(setting, category):
             inherited[setting.name] = setting
+    inherited |= _inherited_words(settings, category)
     overrides = Counter(setting.category for setting in settings if setting.category)
     return PolicySheet(own, inherited, list(overrides.items()))
 
@@ -58,6 +61,19 @@ def places_following(category: Category | None, names: Collection[str]) -> list[
     book = policies_if_set(dict.fromkeys(names, "1"), category=category)
     here = category.pk if category else None
     return [p for p in all_places() if any(book.source(name, p) == here for name in names)]
+
+
+def _inherited_words(settings: list[Setting], category: Category | None) -> dict[str, Setting]:
+    """Word lists add up, so each is that of all the places above, named after the nearest."""
+    above = [
+        setting
+        for setting in settings
+        if setting.name in WORD_LISTS and not setting.is_default and _holds_below(setting, category)
+    ]
+    places = groupby(above, key=lambda setting: setting.category)
+    entries = accumulate({each.name: each.value for each in found} for _, found in places)
+    lists = write_lists(entries.values())
+    return {each.name: each._replace(value=lists.get(each.name, NONE)) for each in above}
 
 
 def _holds_below(setting: Setting, category: Category | None) -> bool:

@@ -19,6 +19,7 @@ from matcher.models import Judgement, OfferPair
 from matcher.names import JOB
 from matcher.pair_table import OFFERS_AT_ONCE
 from matcher.spec_wording import with_title_extended
+from matcher.words.rules import RuleBook
 from triage.selectors import is_aside
 
 PairRow = TypeVar("PairRow", bound=OfferPair)
@@ -44,13 +45,17 @@ def stream_listings(offer_ids: Ints) -> Iterator[Listing]:
         "product_type": Coalesce("category__path", Value("")),
     }
     policies = load_policies()
-    stored = [field.name for field in fields(Listing) if field.name != "word_rules"]
+    word_rules = RuleBook(policies)
+    stored = [field.name for field in fields(Listing)]
+    stored.pop(rules_at := stored.index("word_rules"))
+    category_at = stored.index("category")
     values = [columns.get(name, name) for name in stored]
     for batch in batches(offer_ids.tolist()):
         rows = (
             Offer.objects.filter(pk__among=batch).order_by("pk").values_list(*values, is_aside(JOB))
         )
         for *row, aside in rows:
+            row.insert(rules_at, word_rules[row[category_at]])
             # An offer that was set aside may still be somebody's candidate, and then says nothing.
             listing = Listing(row[0], "") if aside else Listing(*row)
             appended = policies.value("append_to_title", listing.category)

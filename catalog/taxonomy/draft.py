@@ -13,6 +13,7 @@ from catalog.models import Category, Policy
 from catalog.policies import DEFINITIONS, format_value
 from catalog.policy_definitions import SHADOW
 from catalog.text import quoted
+from catalog.word_lists import NONE, WORD_LISTS, Entries, accumulate, write_lists
 from jobs.errors import Refused
 
 Edit = Callable[["Draft"], object]
@@ -45,10 +46,17 @@ class Tree:
 
     def policy(self, name: str, key: int | None) -> str:
         """As it is written, and as it holds there."""
+        if name in WORD_LISTS:
+            holding = (entry for _, entry in sorted(self.words(key).items()))
+            return write_lists(holding).get(name, NONE)
         for place in (*self.lineage(key), None):
             if name in self.policies.get(place, ()):
                 return self.policies[place][name]
         return format_value(DEFINITIONS[name].default)
+
+    def words(self, key: int | None) -> Entries:
+        places = reversed([*self.lineage(key), None])
+        return accumulate(self.policies.get(place, {}) for place in places)
 
     def filing(self, rules: list[Rule] | None = None) -> Filing:
         successors = {key: node.parent for key, node in self.nodes.items() if node.is_retired}

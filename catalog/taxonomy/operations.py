@@ -12,6 +12,7 @@ from catalog.policies import DEFINITIONS
 from catalog.policy_definitions import SHADOW
 from catalog.taxonomy.draft import Draft, Node
 from catalog.text import has_control_character, one_line, quoted
+from catalog.word_lists import WORD_LISTS, accumulate, with_entries, write_lists
 from jobs.errors import Refused
 
 MOST_WORDS = 200
@@ -97,7 +98,10 @@ def absorb(draft: Draft, source: Node, target: Node) -> None:
     # Above the source, its policies would reach siblings that never had them.
     if target.key not in draft.lineage(source.key):
         carried = {name: v for name, v in draft.policies[source.key].items() if name != SHADOW}
-        draft.policies[target.key] = carried | draft.policies[target.key]
+        own = draft.policies[target.key]
+        draft.policies[target.key] = with_entries(
+            carried | own, accumulate([carried, own]).values()
+        )
     draft.retire(source, target.key)
     for child in draft.children(source.key):
         if twin := draft.child(target.key, child.name):
@@ -184,6 +188,9 @@ def _require_outside(draft: Draft, node: Node, place: int | None) -> None:
 
 
 def _copy_policies(draft: Draft, source: Node, part: Node) -> None:
-    for name in DEFINITIONS:
+    inherited = draft.words(part.key)
+    missing = (e for key, e in draft.words(source.key).items() if inherited.get(key) != e)
+    draft.policies[part.key] |= write_lists(missing)
+    for name in sorted(DEFINITIONS.keys() - WORD_LISTS):
         if (value := draft.policy(name, source.key)) != draft.policy(name, part.key):
             draft.policies[part.key][name] = value

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 from catalog.bulk import batches
 from catalog.exports import ExportTable
 from catalog.models import Offer
+from catalog.policy_definitions import definition_of
 from catalog.reports import Report
+from catalog.word_lists import WORD_LISTS
 from jobs.errors import Refused
 from matcher.pair_files import COLUMNS
 from matcher.rules import Rules
@@ -22,6 +24,9 @@ class Options:
 
     def trials(self) -> dict[str, Rules]:
         """The rules to try beside those in force, each named by what it overrides."""
+        for name in self.policies:
+            if definition_of(name).name in WORD_LISTS:
+                raise Refused(f"{name} changes the scores, so it cannot be tried. Set it, and run.")
         overrides = [{**self.policies, "merge_at": threshold} for threshold in self.merge_at]
         trials = {}
         for values in filter(None, overrides or [dict(self.policies)]):

@@ -23,6 +23,7 @@ from matcher.listings import id_array
 from matcher.models import CatalogState, OfferState, OfferTerms
 from matcher.names import REVERTED
 from matcher.pipeline.candidates import read_offers
+from matcher.words.expiry import expire_under_changed_words, word_lists_among
 from matcher.work import fresh_offers, unscored
 
 
@@ -49,6 +50,7 @@ def notice_changes(cause: Cause, progress: Progress) -> Changes:
     take_prints(progress)
     mark_placeholders(unscored(Offer.objects.all()))
     _expire_states()
+    expire_under_changed_words()
     half_stored = Q(set_at__in=unfinished_imports().values("arrived_at"))
     return _notice(unscored(Offer.objects.exclude(half_stored)), cause, progress)
 
@@ -98,7 +100,9 @@ def _expire_states() -> None:
     # Titles read differently under another `append_to_title`.
     appended = Policy.objects.filter(name="append_to_title").order_by("category")
     titles_under = [list(row) for row in appended.values_list("category", "value")]
-    if titles_under != CatalogState.load().titles_under:
+    noted = CatalogState.load().titles_under
+    titles_under += word_lists_among(noted)
+    if titles_under != noted:
         OfferState.objects.update(revision=0)
         CatalogState.note(titles_under=titles_under)
 

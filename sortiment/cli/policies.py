@@ -2,6 +2,8 @@ import click
 
 from sortiment.cli.common import open_installation, pass_on_changes, print_table, say
 
+WORDS_SHOWN = 5
+
 category_option = click.option(
     "--category",
     metavar="PATH",
@@ -25,7 +27,7 @@ def show() -> None:
         (
             [
                 each.name,
-                each.value or "none",
+                _shortened(each.name, each.value) or "none",
                 each.category or f"the whole catalog{' (default)' if each.is_default else ''}",
             ]
             for each in list_settings()
@@ -40,11 +42,12 @@ def set_values(assignments: tuple[str, ...], category: str | None) -> None:
     """Set policies, all or none. The next run applies them."""
     values = read_assignments(assignments)
     open_installation()
+    from catalog.categories import find_category
     from catalog.policies import set_policies
     from catalog.policy_warnings import policy_warnings
 
     _conclude("Set", set_policies(values=values, category=category))
-    for warning in policy_warnings(values):
+    for warning in policy_warnings(values, find_category(category) if category else None):
         say(f"Warning: {warning}")
 
 
@@ -68,6 +71,16 @@ def read_assignments(assignments: tuple[str, ...]) -> dict[str, str]:
         if values.setdefault(name, value) != value:
             raise click.UsageError(f"{name!r} is given two values.")
     return values
+
+
+def _shortened(name: str, value: str) -> str:
+    """A long word list would make every row as wide as itself."""
+    from catalog.word_lists import WORD_LISTS
+
+    entries = value.split(",")
+    if name not in WORD_LISTS or len(entries) <= WORDS_SHOWN:
+        return value
+    return f"{','.join(entries[:WORDS_SHOWN])} and {len(entries) - WORDS_SHOWN:,} more"
 
 
 def _conclude(verb: str, changed: list[str]) -> None:

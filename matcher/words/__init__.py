@@ -1,0 +1,1 @@
+"""The catalog's words: those that the model learned, and those that admins list."""
