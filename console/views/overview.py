@@ -17,6 +17,7 @@ from jobs.errors import Refused
 from jobs.selectors import active_jobs, failed_jobs, recent_jobs
 from matcher import names
 from matcher.earned_automation import earned_automation
+from matcher.evidence_wanted import evidence_wanted
 from matcher.selectors import automatic_threshold
 from modelstore.selectors import active_version, is_held, versions
 from recall import names as recall_names
@@ -106,5 +107,6 @@ def _state(request: HttpRequest) -> dict[str, Any]:
         "target_precision": policies.value("target_precision"),
         "auto_threshold": automatic_threshold(),
         "earned": earned_automation(),
+        "wanted": evidence_wanted(policies),
         "audit_share": policies.value("audit_share"),
     }

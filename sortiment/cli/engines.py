@@ -52,6 +52,25 @@ def run(engine: str | None) -> None:
             run_past_culprits(engine=kind, progress=progress)
         pass_on_changes()
     publish_waiting(progress)
+    if engine in (None, "match"):
+        progress.close()
+        _ask_for_evidence()
+
+
+def _ask_for_evidence() -> None:
+    from catalog.policies import load_policies
+    from matcher.evidence_wanted import evidence_wanted
+
+    if wanted := evidence_wanted(load_policies()):
+        say(
+            "Only offers that leave nothing unexplained were merged. The rest wait for "
+            f"{counted(wanted.missing, 'more answer')} about this catalog.\n"
+            f"Answer the next {counted(wanted.questions, 'question')}: `sortiment serve`, then "
+            "Review. Or write them to a file with\n"
+            f"  sortiment export queue --kind match --limit {wanted.questions} -o questions.csv\n"
+            "add a column `match` (1 or 0), and `sortiment ingest labels questions.csv`.\n"
+            "Barcodes (a `gtin` column) and imported groups (`ingest groups`) are evidence too."
+        )
 
 
 @click.command()

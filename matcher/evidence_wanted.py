@@ -1,0 +1,23 @@
+"""How many answers `merge_at=auto` still waits for, so that people can be asked for them."""
+
+from typing import NamedTuple
+
+from catalog.policies import AUTO, PolicyBook
+from matcher import names
+from matcher.core.automation import Automation
+from matcher.models import CatalogState
+from reviews.selectors import open_items
+
+
+class EvidenceWanted(NamedTuple):
+    missing: int
+    questions: int  # as many of them as the queue can give now
+
+
+def evidence_wanted(policies: PolicyBook) -> EvidenceWanted | None:
+    """As of the last run. None unless an answer could be given, and would let more be merged."""
+    if all(policies.value("merge_at", place) != AUTO for place in policies.places):
+        return None
+    missing = Automation(**CatalogState.load().automation).answers_missing
+    questions = missing and open_items(names.QUEUE).order_by()[:missing].count()
+    return EvidenceWanted(missing, questions) if questions else None
