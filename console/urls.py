@@ -18,6 +18,7 @@ from console.views import (
     policy_history,
     taxonomy,
     thresholds,
+    words,
 )
 
 urlpatterns = [
@@ -64,4 +65,5 @@ urlpatterns = [
     path("taxonomy/export", taxonomy.download, name="taxonomy-export"),
     path("thresholds", thresholds.ThresholdsPage.as_view(), name="thresholds"),
     path("thresholds/preview", thresholds.preview, name="threshold-preview"),
+    path("words", words.WordsPage.as_view(), name="words"),
 ]

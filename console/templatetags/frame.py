@@ -135,6 +135,7 @@ def _admin_links() -> list[tuple[str, str]]:
     return [
         (_("Thresholds"), reverse("thresholds")),
         (_("Policies"), reverse("policies")),
+        (_("Words"), reverse("words")),
         (_("Taxonomy"), reverse("taxonomy")),
         (_("Going live"), reverse("going-live")),
         (_("Models"), reverse("models")),

@@ -11,6 +11,7 @@ from access.decorators import admin_required
 from catalog.models import Category, PolicyChange
 from catalog.policies import DEFINITIONS, Author
 from catalog.policy_warnings import policy_warnings
+from catalog.word_lists import WORD_LISTS
 from console.forms import PoliciesForm, PolicyScopeForm
 from console.policy_sheet import PolicySheet, read_sheet, save_sheet
 from console.threshold_tabs import TAB_OF_POLICY
@@ -47,7 +48,7 @@ def save_form(
         text = _("Saved %(names)s. The worker now applies the change.")
         messages.success(request, text % {"names": ", ".join(changed)})
         written = {name: value for name, value in form.changes().items() if value}
-        for warning in policy_warnings(written):
+        for warning in policy_warnings(written, category):
             messages.warning(request, warning)
     else:
         messages.success(request, _("Nothing needed changing."))
@@ -94,6 +95,7 @@ def _page(
             for field in form
         ],
         "overrides_by_category": sheet.overrides_by_category,
+        "word_lists": WORD_LISTS,
         "auto_threshold": automatic_threshold(),
     }
     return render(request, "console/policies.html", context)

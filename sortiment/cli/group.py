@@ -25,6 +25,7 @@ from sortiment.cli import (
     sellers,
     serving,
     shadow,
+    words,
 )
 
 
@@ -53,6 +54,7 @@ from sortiment.cli import (
         benchmark.benchmark,
         export.export,
         policies.policy,
+        words.words,
         shadow.shadow,
         categories.category,
         models.model,

@@ -88,6 +88,7 @@ ACCESS = {
     "product-choices": {"get": staff(200), "post": staff(302)},
     "photo": {"get": staff(200)},
     "policies": {"get": staff(200), "post": staff(403) | {"admin": 302}},
+    "words": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 200}},
     "people": dict.fromkeys(("get", "post"), staff(403) | {"admin": 200}),
     "sellers": {"get": staff(403) | {"admin": 200}},
     "seller": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 302}},

@@ -1,0 +1,67 @@
+"""The words that the active model learned, and the admins' words beside them."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from catalog.models import Category
+from catalog.policies import load_policies
+from catalog.text import searchable
+from catalog.word_lists import Entry, word_key
+from matcher import names
+from matcher.core.text.word_rules import LearnedWord
+from matcher.stored_models import Models
+from modelstore.models import ModelVersion
+from modelstore.selectors import CorruptModel, active_version
+
+
+class ListedWord(NamedTuple):
+    entry: Entry
+    category: Category | None  # where it is set; None is the whole catalog
+
+
+def learned_words(*, kind: str = "", search: str = "") -> list[LearnedWord] | None:
+    """The most used first. None while there is no model that can be read."""
+    version = active_version(names.DECISION_MODEL)
+    try:
+        learned = _learned(version, version.folder) if version else None
+    except CorruptModel:
+        return None
+    if learned is None:
+        return None
+    return [
+        each
+        for each in learned
+        if kind in ("", each.kind) and _mentions((each.word, each.stands_for), search)
+    ]
+
+
+def listed_words(
+    category: Category | None, *, kind: str = "", search: str = ""
+) -> dict[str, ListedWord]:
+    """The admins' entries that hold in the category, by key and in its order."""
+    policies = load_policies()
+    places = policies.word_places(category.pk if category else None)
+    categories = Category.with_retired.in_bulk(filter(None, places))
+    holding = {
+        key: ListedWord(entry, categories.get(place))
+        for place in places
+        for key, entry in policies.own_words(place).items()
+    }
+    return {
+        key: each
+        for key, each in sorted(holding.items())
+        if kind in ("", each.entry.policy)
+        and _mentions((each.entry.word, each.entry.stands_for), search)
+    }
+
+
+def _mentions(words: Iterable[str], search: str) -> bool:
+    return not search or searchable(word_key(search)) in searchable(*words)
+
+
+@lru_cache(maxsize=1)
+def _learned(version: ModelVersion, folder: str) -> list[LearnedWord]:
+    """A version never changes, and its folder tells it from another database's with the same id."""
+    words = Models(version).networks.corpus.learned_words()
+    return sorted(words, key=lambda each: (-each.offers, each.word))

@@ -1,0 +1,15 @@
+from matcher.core.text.word_rules import LearnedWord, WordKind
+from matcher.words import selectors
+from tests.support.versions import version
+
+LEARNED = [
+    LearnedWord("zero", WordKind.SALES_TALK, 40),
+    LearnedWord("kx200", WordKind.MODEL_CODE, 9),
+    LearnedWord("bar", WordKind.SAME, 5, "barra"),
+]
+
+
+def learn(monkeypatch, words=LEARNED):
+    """An active model that has learned these words, without the training."""
+    version()
+    monkeypatch.setattr(selectors, "_learned", lambda *_: words)
