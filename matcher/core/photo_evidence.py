@@ -48,9 +48,8 @@ def nearest_photos(sketches: Floats, asked: Ints) -> Iterator[tuple[Ints, Ints]]
     if cells <= CELLS_SEARCHED or len(asked) <= cells:
         search = partial(faiss.knn, xb=sketches, metric=faiss.METRIC_INNER_PRODUCT)
     else:
-        index = faiss.index_factory(
-            sketches.shape[1], f"IVF{cells},Flat", faiss.METRIC_INNER_PRODUCT
-        )
+        centres = faiss.IndexFlatIP(sketches.shape[1])
+        index = faiss.IndexIVFFlat(centres, centres.d, cells, faiss.METRIC_INNER_PRODUCT)
         index.cp.seed, index.nprobe = 0, CELLS_SEARCHED
         index.train(sketches)
         index.add(sketches)
