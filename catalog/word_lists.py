@@ -1,10 +1,10 @@
 """The policies that list words: how they are written, and how they add up down the tree."""
 
-import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
+import regex
 from django.utils.translation import gettext
 
 from catalog import limits
@@ -17,7 +17,9 @@ MODEL_CODES, VARIANT_WORDS = "model_codes", "variant_words"
 WORD_LISTS = (SALES_TALK, SAME_WORDS, MODEL_CODES, VARIANT_WORDS)
 NONE = "none"
 
-_SEPARATOR = re.compile(r"[,;，；、،\r\n]")
+# A symbol, such as a star or an emoji, can be all that tells two variants apart.
+_READABLE = regex.compile(r"[\p{L}\p{N}\p{So}]")
+_SEPARATOR = regex.compile(r"[,;，；、،\r\n]")
 
 
 class BadWords(Refused):
@@ -124,7 +126,7 @@ def _parse_entry(policy: str, text: str) -> Entry:
         )
     if policy != SAME_WORDS and len(sides) > 1:
         raise BadWords(
-            gettext("%(entry)s is a pair. Only same_words takes pairs.")
+            gettext("%(entry)s is a pair. Only other spellings (same_words) are pairs.")
             % {"entry": quoted(text.strip())}
         )
     return Entry(policy, *map(_parse_word, sides))
@@ -138,7 +140,7 @@ def _parse_word(text: str) -> str:
             gettext("%(word)s has more than %(most)s characters. Put commas between the words.")
             % named
         )
-    if has_control_character(word) or UNSTORABLE.search(word) or not any(map(str.isalnum, word)):
+    if has_control_character(word) or UNSTORABLE.search(word) or not _READABLE.search(word):
         raise BadWords(gettext("%(word)s is no word to look for.") % named)
     # Left alone in its list, it would be read as the empty list.
     return word.capitalize() if word == NONE else word

@@ -31,6 +31,10 @@ class Row(NamedTuple):
         return self.correction.entry.policy if self.correction else self.learned.kind
 
     @property
+    def is_overruled(self) -> bool:
+        return self.correction is not None and self.correction.overrules(self.learned)
+
+    @property
     def learned_as(self) -> object:
         return KINDS[self.learned.kind]
 

@@ -1,5 +1,6 @@
 """Which scores a change of the admins' words puts out of date."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -13,11 +14,13 @@ from catalog.bulk import BATCH_SIZE
 from catalog.categories import keys_within
 from catalog.models import Category, Policy
 from catalog.word_lists import WORD_LISTS, Entry, accumulate
-from encoders.core.text import fold, squash
+from encoders.core.text import fold
 from jobs.locks import lock
 from matcher.core.reading import DESCRIPTION_CHARACTERS
 from matcher.models import CatalogState, OfferState
 from matcher.names import REVERTED
+
+_SPACING = re.compile(r"[\s./+-]")
 
 
 def expire_under_changed_words() -> None:
@@ -65,8 +68,13 @@ def _states_under(places: Collection[int | None]) -> QuerySet[OfferState]:
 
 
 def _using(states: QuerySet[OfferState], entries: set[Entry]) -> list[int]:
-    words = {squash(fold(word)) for each in entries for word in (each.word, each.stands_for)} - {""}
+    words = {_bare(word) for each in entries for word in (each.word, each.stands_for)} - {""}
     description = Left("offer__description", DESCRIPTION_CHARACTERS)
     rows = states.values_list("pk", "offer__title", "offer__brand", "offer__mpn", description)
-    texts = ((pk, squash(fold(" ".join(rest)))) for pk, *rest in rows.iterator(BATCH_SIZE))
+    texts = ((pk, _bare(" ".join(rest))) for pk, *rest in rows.iterator(BATCH_SIZE))
     return [pk for pk, text in texts if any(word in text for word in words)]
+
+
+def _bare(text: str) -> str:
+    """A form in which a phrase is found however it was spaced."""
+    return _SPACING.sub("", fold(text))

@@ -19,6 +19,11 @@ class ListedWord(NamedTuple):
     entry: Entry
     category: Category | None  # where it is set; None is the whole catalog
 
+    def overrules(self, learned: LearnedWord) -> bool:
+        """Whether it says something else of the same word."""
+        meanings = word_key(self.entry.stands_for), word_key(learned.stands_for)
+        return self.entry.policy != learned.kind or meanings[0] != meanings[1]
+
 
 def learned_words(*, kind: str = "", search: str = "") -> list[LearnedWord] | None:
     """The most used first. None while there is no model that can be read."""

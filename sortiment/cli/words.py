@@ -42,7 +42,8 @@ def words(search: str, kind: str | None, category: str | None, output: Path | No
         for entry, at in listed_words(place, kind=kind or "", search=search).values()
     ]
     for each in learned or ():
-        source = "learned, overruled" if word_key(each.word) in corrected else "learned"
+        listed = corrected.get(word_key(each.word))
+        source = "learned, overruled" if listed and listed.overrules(each) else "learned"
         rows.append((each.word, str(each.kind), each.stands_for, each.offers, source))
     if output:
         written = write_table(output, COLUMNS, rows)

@@ -41,7 +41,7 @@ def test_lists_add_up_and_the_nearest_entry_for_a_word_holds():
     [
         ("sales_talk", " free   shipping; New,new,\n", "free shipping,New"),
         ("sales_talk", "包邮，正品、新款", "包邮,正品,新款"),
-        ("variant_words", "110,220,+1.75", "110,220,+1.75"),
+        ("variant_words", "110,220,+1.75,★", "110,220,+1.75,★"),
         ("same_words", "choc = chocolate, CHOC=Chocolate", "choc=chocolate"),
         ("model_codes", "none", "none"),
         ("variant_words", "none,", "None"),

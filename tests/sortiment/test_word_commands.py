@@ -21,6 +21,8 @@ def test_words_lists_the_admins_words_and_marks_the_learned_ones_they_overrule(c
         "bar same_words barra 5 learned",
     ]
     assert table(cli("words", "--kind", "sales_talk")) == ["zero sales_talk 40 learned"]
+    cli("policy", "set", "same_words=BAR=Barra")
+    assert table(cli("words", "bar"))[-1].endswith("5 learned")
     assert "No such word" in cli("words", "absent").stderr
     assert "Fod" in cli("words", "--category", "Fod", status=1).stderr
 
