@@ -14,7 +14,7 @@ from catalog.models import Offer
 from catalog.policies import load_policies
 from matcher.core.graph import Graph, Knowledge, distinct, pair_keys, positions, split_keys
 from matcher.core.listing import NO_CATEGORY, Ints, Listing
-from matcher.core.reading import DESCRIPTION_CHARACTERS
+from matcher.core.text.reading import DESCRIPTION_CHARACTERS
 from matcher.models import Judgement, OfferPair
 from matcher.names import JOB
 from matcher.pair_table import OFFERS_AT_ONCE

@@ -41,6 +41,7 @@ class Pair(OfferPair):
     correction = models.FloatField()
     rivalry = models.FloatField()
     conflict = models.PositiveSmallIntegerField()
+    findings = models.PositiveSmallIntegerField(default=0)  # the bits of `proof.Finding`
     probability = models.FloatField()
 
 

@@ -15,9 +15,10 @@ from matcher.core.listing import Flags, Ints
 from matcher.models import Pair
 
 OUTPUTS = ("text", "photo", "photo_cosine", "inliers", "joint")
-SCORES = (*OUTPUTS, "evidence", "correction", "rivalry", "conflict", "probability")
+SCORES = (*OUTPUTS, "evidence", "correction", "rivalry", "conflict", "findings", "probability")
+CODES = ("conflict", "findings")  # the scores that are whole numbers
 _ROW = np.dtype(
-    [("id", np.int64), *((name, np.int8 if name == "conflict" else np.float32) for name in SCORES)]
+    [("id", np.int64), *((name, np.int16 if name in CODES else np.float32) for name in SCORES)]
 )
 _STORED = np.dtype([("left", np.int64), ("right", np.int64), *_ROW.descr])
 OFFERS_AT_ONCE = 20_000
@@ -98,5 +99,5 @@ class PairTable:
         self.rows = np.concatenate([self.rows, other.rows])[first]
 
     def add(self, keys: Ints) -> None:
-        blank = np.array((0, *(0 if name == "conflict" else np.nan for name in SCORES)), _ROW)
+        blank = np.array((0, *(0 if name in CODES else np.nan for name in SCORES)), _ROW)
         self.merge(PairTable(keys, np.full(len(keys), blank)))

@@ -16,8 +16,8 @@ from matcher.core.checks import PriceVerdict, check_listing_price, disagreeing_a
 from matcher.core.conflicts import Conflict
 from matcher.core.graph import Graph
 from matcher.core.grouping import NEVER, MayJoin
-from matcher.core.habits import USUAL_RELISTING
 from matcher.core.listing import Flags, Floats, Ints, Listing
+from matcher.core.model.seller_priors import USUAL_RELISTING
 from matcher.listings import Offers, load_listings
 from matcher.models import CatalogState, Merge
 from matcher.pair_table import PairTable

@@ -13,8 +13,9 @@ from catalog.selectors import counted
 from matcher import names
 from matcher.core.automation import Automation
 from matcher.core.checks import PriceVerdict, check_listing_price
-from matcher.core.features import Comparer
-from matcher.core.network_features import network_features
+from matcher.core.features.comparer import Comparer
+from matcher.core.features.networks import network_features
+from matcher.core.model.decision import EXPLAINED
 from matcher.core.reasons import Reason, give_reasons
 from matcher.listings import id_array, load_listings
 from matcher.models import CatalogState, Judgement, Pair
@@ -84,7 +85,7 @@ def explain_pair(left_id: int, right_id: int) -> Explanation | None:
     except CorruptModel:
         return None  # curators go on without the reasons, until a run has replaced the model
     left, right = listings = load_listings(offer_ids)
-    features = Comparer(listings, corpus).compare(np.array([0]), np.array([1]))
+    features = Comparer(listings, corpus).compare(np.array([0]), np.array([1])).features
     features |= network_features({name: np.array([getattr(pair, name)], float) for name in OUTPUTS})
     reasons = give_reasons(
         left,
@@ -92,6 +93,7 @@ def explain_pair(left_id: int, right_id: int) -> Explanation | None:
         values={name: float(values[0]) for name, values in features.items()},
         weights=decision.contributions(features),
         rivalry=pair.rivalry,
+        identified=pair.probability > EXPLAINED,
     )
     return Explanation(pair.probability, reasons, _price_verdict(*offer_ids.tolist()))
 

@@ -10,8 +10,8 @@ from django.utils.translation import gettext, gettext_noop
 from catalog.policy_definitions import READ_ATTRIBUTES
 from encoders.core.text import fold, squash
 from matcher.core.listing import Listing
-from matcher.core.reading import read
-from matcher.core.specs import Spec, listing_specs, read_specs
+from matcher.core.text.reading import read
+from matcher.core.text.specs import Spec, listing_specs, read_specs
 
 MODEL_CODE = "Model code"
 LONGEST_TITLE = 1500

@@ -4,8 +4,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
 from matcher import names
-from matcher.core.corpus import Corpus
-from matcher.core.decision import DecisionModel
+from matcher.core.model.decision import DecisionModel
+from matcher.core.text.corpus import Corpus
 from modelstore.arrays import read_arrays
 from modelstore.models import ModelVersion
 from modelstore.selectors import active_version

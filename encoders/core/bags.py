@@ -32,9 +32,7 @@ class Bags:
         self.matrix.sort_indices()
 
     def buckets(self) -> Ints:
-        return np.array(
-            [crc32(term.encode()) % BUCKETS for term in self.terms] or [0], dtype=np.int64
-        )
+        return buckets_of(self.terms)
 
     def grams(self) -> "Bags":
         """The same documents by character n-grams, each distinct term cut up only once."""
@@ -46,6 +44,11 @@ class Bags:
         grams.matrix = (self.matrix @ grams.matrix).sign()
         grams.matrix.sort_indices()
         return grams
+
+
+def buckets_of(terms: Iterable[str]) -> Ints:
+    """One for each column, of which even bags without terms have one."""
+    return np.array([crc32(term.encode()) % BUCKETS for term in terms] or [0], dtype=np.int64)
 
 
 def weighted(matrix: sparse.csr_matrix, weights: Floats) -> sparse.csr_matrix:

@@ -49,7 +49,7 @@ class Automation:
         certain = max(PRACTICALLY_CERTAIN, 1 - allowed)
         safe = np.array(self.errors) <= allowed * np.array(self.pairs)
         calibrated = min(STEPS[safe.argmax()] if safe.any() else certain, certain)
-        trust = min(self.answers / ANSWERS_FOR_FULL_TRUST, 1)
+        trust = min(self.answers / ANSWERS_FOR_FULL_TRUST, 1) * (not self.answers_missing)
         return round(float(expit(trust * logit(calibrated) + (1 - trust) * logit(certain))), 6)
 
     def threshold(self, target: float) -> float | None:
@@ -59,7 +59,7 @@ class Automation:
             return None
         audits = sorted((audit for audit in self.audits if audit[0] >= earned), reverse=True)
         wrong = np.cumsum([not right for _, right in audits])
-        if not audits or not _contradict(int(wrong[-1]), len(audits), target):
+        if not audits or not contradict(int(wrong[-1]), len(audits), target):
             return earned
         # The estimate has failed, so the burden of proof turns: only
         # what audits bear out may merge.
@@ -67,6 +67,6 @@ class Automation:
         return audits[np.flatnonzero(proven)[-1]][0] if proven.any() else None
 
 
-def _contradict(wrong: int, audits: int, target: float) -> bool:
+def contradict(wrong: int, audits: int, target: float) -> bool:
     """Whether so many errors would be a surprise if the target were met."""
     return wrong > 0 and bool(bdtrc(wrong - 1, audits, 1 - target) < SIGNIFICANCE)

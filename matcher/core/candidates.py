@@ -9,11 +9,12 @@ import numpy as np
 from scipy import sparse
 
 from encoders.core.bags import ranks_within, unit_rows
-from encoders.core.text import parts, words
+from encoders.core.text import words
 from matcher.core.listing import Arrays, Ints, Listing
-from matcher.core.reading import is_code, read
-from matcher.core.specs import CACHED_OFFERS
-from matcher.core.terms import row_dots
+from matcher.core.text.identifiers import barcode, part_number
+from matcher.core.text.reading import is_code, read
+from matcher.core.text.specs import CACHED_OFFERS
+from matcher.core.text.terms import row_dots
 
 POSTINGS_BUDGET = 3000
 SHORTLIST = 60
@@ -25,7 +26,8 @@ ALWAYS_COMPARED = 6
 CLOSE_TO_NEAREST = 0.55
 # Copies of one title would otherwise fill the list and hide the product's other spellings.
 MOST_OF_ONE_TITLE = 8
-CODE_STEM = 5
+CODE_STEM, WORD_STEM = 5, 3
+FELLOW_CARRIERS = 6
 QUERY_BATCH = 1000
 _HEAD = 3
 _MATRIX = ("data", "indices", "indptr")
@@ -33,28 +35,29 @@ _MATRIX = ("data", "indices", "indptr")
 
 def _terms(listing: Listing) -> list[str]:
     reading = read(listing)
-    codes = reading.codes + [word for word in words(reading.description) if is_code(word)][:2]
+    described = [word for word in words(reading.description) if is_code(word) and len(word) > 3]
+    codes = [*reading.codes, *described[:2], *filter(None, [part_number(listing)])]
     # Sellers cut and extend a code at its end, for colour or region.
     stems = [f"{code[:CODE_STEM]}*" for code in codes]
-    runs = reading.parts
+    runs = reading.tokens
     joined = [a + b for a, b in pairwise(runs) if a[0].isdigit() != b[0].isdigit()]
-    barcode = [f"#{listing.gtin}"] if listing.gtin else []
     return [
         *runs,
         *codes,
         *stems,
         *joined,
-        *barcode,
-        *([] if runs else parts(listing.title) or [listing.title]),
+        *([] if runs else [listing.title]),
+        *(f"{run[:WORD_STEM]}*" for run in runs if len(run) >= WORD_STEM and run.isalpha()),
     ]
 
 
 def pack_terms(listing: Listing) -> bytes:
-    """Numbers for the seller, the barcode, the terms as a whole, and then each term."""
+    """Numbers for the seller, the identifier, the terms as a whole, and then each term."""
     terms = sorted(set(_terms(listing)))
-    barcode = _number(listing.gtin) if listing.gtin else bytes(8)
+    identifier = barcode(listing) or part_number(listing)
+    number = _number(identifier) if identifier else bytes(8)
     seller = listing.seller.to_bytes(8, "little")
-    return b"".join([seller, barcode, _number("\0".join(terms)), *map(_number, terms)])
+    return b"".join([seller, number, _number("\0".join(terms)), *map(_number, terms)])
 
 
 @lru_cache(maxsize=CACHED_OFFERS)
@@ -67,7 +70,7 @@ def index_arrays(packed: Sequence[bytes]) -> Arrays:
     numbers = np.frombuffer(b"".join(packed), "<i8")
     lengths = np.fromiter(map(len, packed), np.int64, len(packed)) // 8
     heads = (np.cumsum(lengths) - lengths)[:, None] + np.arange(_HEAD)
-    sellers, barcodes, titles = numbers[heads].T
+    sellers, identifiers, titles = numbers[heads].T
     _, columns, counts = np.unique(
         np.delete(numbers, heads.ravel()), return_inverse=True, return_counts=True
     )
@@ -76,7 +79,7 @@ def index_arrays(packed: Sequence[bytes]) -> Arrays:
     weights = (np.log1p(len(packed) / counts) * np.where(counts > 1, 1, 0.5)).astype(np.float32)
     ends, shape = np.r_[0, np.cumsum(lengths - _HEAD)], (len(packed), max(len(counts), 1))
     postings = unit_rows(sparse.csr_matrix((weights[columns], columns, ends), shape)).tocsc()
-    arrays = {"sellers": sellers, "barcodes": barcodes}
+    arrays = {"sellers": sellers, "identifiers": identifiers}
     arrays["titles"] = np.unique(titles, return_inverse=True)[1]
     for name, matrix in ("vectors", postings.tocsr()), ("postings", postings):
         arrays |= {f"{name}.{part}": getattr(matrix, part) for part in _MATRIX}
@@ -85,7 +88,7 @@ def index_arrays(packed: Sequence[bytes]) -> Arrays:
 
 class CandidateIndex:
     def __init__(self, arrays: Arrays) -> None:
-        self._sellers, self._barcodes = arrays["sellers"], arrays["barcodes"]
+        self._sellers, self._identifiers = arrays["sellers"], arrays["identifiers"]
         self._titles, self._counts = arrays["titles"], np.diff(arrays["postings.indptr"])
         shape = len(self._sellers), len(self._counts)
         self._vectors, self._postings = (
@@ -95,6 +98,20 @@ class CandidateIndex:
 
     def search(self, rows: Ints) -> Iterator[tuple[Ints, Ints]]:
         """Batches of (row, candidate row)."""
+        yield from self.search_texts(rows)
+        yield self._carriers(rows)
+
+    def _carriers(self, rows: Ints) -> tuple[Ints, Ints]:
+        """The nearest offers in the catalog with the same identifier, so that all chain up."""
+        carrying = np.flatnonzero(self._identifiers)
+        order = carrying[np.argsort(self._identifiers[carrying], kind="stable")]
+        places = np.flatnonzero(np.isin(order, rows))[:, None]
+        near = (places + np.arange(-FELLOW_CARRIERS, FELLOW_CARRIERS + 1)).clip(0, len(order) - 1)
+        asked, found = np.broadcast_arrays(order[places], order[near])
+        same = (self._identifiers[asked] == self._identifiers[found]) & (asked != found)
+        return asked[same], found[same]
+
+    def search_texts(self, rows: Ints) -> Iterator[tuple[Ints, Ints]]:
         for start in range(0, len(rows), QUERY_BATCH):
             asked, found = self._shortlist(rows[start : start + QUERY_BATCH])
             keep = self._nearest(asked, found)
@@ -105,8 +122,6 @@ class CandidateIndex:
         found = []
         for row, (start, end) in zip(rows.tolist(), pairwise(shared.indptr.tolist()), strict=True):
             others, scores = shared.indices[start:end].astype(np.int64), shared.data[start:end]
-            if self._barcodes[row]:
-                scores = scores + (self._barcodes[others] == self._barcodes[row])
             # Among equals, neighbours in the catalog: identical titles then
             # chain up instead of sharing one hub.
             distances = np.abs(others - (row - 0.25))
@@ -152,15 +167,11 @@ class CandidateIndex:
         return sparse.csr_matrix((weights, places), (len(rows), len(terms)), float) @ postings
 
     def _nearest(self, asked: Ints, found: Ints) -> Ints:
-        same_barcode = (self._barcodes[asked] == self._barcodes[found]) & (
-            self._barcodes[asked] != 0
-        )
         cosine = row_dots(self._vectors, asked, found)
-        scores = cosine + same_barcode
         own = self._sellers[asked] == self._sellers[found]
         side = asked * 2 + own
-        copy = ranks_within(side * len(self._titles) + self._titles[found], scores)
-        scores = np.where(copy < MOST_OF_ONE_TITLE, scores, -1)
+        copy = ranks_within(side * len(self._titles) + self._titles[found], cosine)
+        scores = np.where(copy < MOST_OF_ONE_TITLE, cosine, -1)
         rank = ranks_within(side, scores)
         nearest = np.zeros(len(self._titles), np.float32)
         np.maximum.at(nearest, asked[~own], cosine[~own])

@@ -7,16 +7,17 @@ from itertools import product
 import numpy as np
 
 from matcher.core.graph import Graph, Knowledge, distinct_keys, members_of, pair_keys, split_keys
-from matcher.core.grouping import FAIR_SAMPLE, plan_groups
-from matcher.core.habits import Habits
+from matcher.core.grouping import EVEN_ODDS, FAIR_SAMPLE, plan_groups
 from matcher.core.listing import Floats, Ints
+from matcher.core.model.seller_priors import SellerPriors
 
-EVEN_ODDS = 0.5
 WORTH_COMPARING = 0.4
 PARTNERS_IN_LARGE_GROUP = 2
 
 
-def likely_groups(graph: Graph, probabilities: Floats, known: Knowledge, habits: Habits) -> Ints:
+def likely_groups(
+    graph: Graph, probabilities: Floats, known: Knowledge, priors: SellerPriors
+) -> Ints:
     """The grouping at even odds, whatever the policy."""
     thresholds = np.full(len(graph.sellers), EVEN_ODDS)
     return plan_groups(
@@ -24,7 +25,7 @@ def likely_groups(graph: Graph, probabilities: Floats, known: Knowledge, habits:
         probabilities,
         known=known,
         thresholds=thresholds,
-        relisting=habits.relisting_of(graph.sellers),
+        relisting=priors.relisting_of(graph.sellers),
     )
 
 

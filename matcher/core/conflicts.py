@@ -7,7 +7,7 @@ import numpy as np
 
 from matcher.core.listing import Features, Flags, Ints
 
-VARIANT_CONFLICTS = (
+VETOES = (
     "capacity_conflict",
     "contents_conflict",
     "voltage_conflict",
@@ -16,24 +16,32 @@ VARIANT_CONFLICTS = (
     "size_conflict",
     "pack_conflict",
     "role_conflict",
-    "accessory_conflict",
     "number_conflict",
+    "sign_conflict",
+    "named_conflict",
     "siblings",
 )
-_DOUBTS = (
-    "generation_conflict",
-    "tier_conflict",
+DOUBTS = (
     "swap_conflict",
+    "added_conflict",
+    "variant_conflict",
+    "order_conflict",
+    "column_conflict",
+    "description_conflict",
+    "key_conflict",
+    "brand_conflict",
     "colour_conflict",
     "weight_conflict",
     "length_conflict",
     "power_conflict",
+    "price_conflict",
+    "named_one_sided",
 )
+# An admin or the seller said so, and no statistic overrules them.
+STATED = ("named_conflict", "named_one_sided", "siblings")
 # Below even odds, so that no sensible threshold merges the pair, and near
 # them, so that a curator is asked early.
 VETOED_PROBABILITY = 0.4
-# Prices this many times apart suggest an accessory or a multipack, whatever the titles say.
-DOUBTFUL_PRICE_RATIO = 2.5
 
 
 class Conflict(IntEnum):
@@ -43,21 +51,18 @@ class Conflict(IntEnum):
     SIBLINGS = 3  # likewise, and no policy merges the pair
 
 
-def _any(features: Features, names: Iterable[str]) -> Flags:
+def has_any(features: Features, names: Iterable[str]) -> Flags:
     found = np.zeros(len(features["siblings"]), bool)
     for name in names:
         found |= features[name] > 0
     return found
 
 
-def contradicted(features: Features) -> Flags:
-    """Pairs that a shared barcode must not carry."""
-    other_model = features["code_conflict"] > features["code_found"]
-    return np.asarray(other_model | _any(features, (*VARIANT_CONFLICTS, "brand_conflict")))
-
-
-def conflict_levels(features: Features, vetoes: Iterable[str]) -> Ints:
-    doubted = contradicted(features) | _any(features, (*_DOUBTS, "barcode_conflict"))
-    doubted |= features["price_gap"] > np.log(DOUBTFUL_PRICE_RATIO)
+def conflict_levels(features: Features, overruled: Iterable[str] = ()) -> Ints:
+    """`overruled` are the kinds of conflict that this catalog has shown to mean little."""
+    vetoes, doubts = (set(kinds).difference(overruled) for kinds in (VETOES, DOUBTS))
+    # Where sellers relist a model in free words, those words are too loose to veto by.
+    vetoed = has_any(features, vetoes) & (features["relisted_model"] < 0.5)
+    vetoed |= features["named_conflict"] > 0
     levels = Conflict.SIBLINGS, Conflict.VETO, Conflict.DOUBT
-    return np.select([features["siblings"] > 0, _any(features, vetoes), doubted], levels)
+    return np.select([features["siblings"] > 0, vetoed, has_any(features, vetoes | doubts)], levels)

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from rapidfuzz import fuzz
 
-from matcher.core import specs
 from matcher.core.listing import Listing
-from matcher.core.reading import read
+from matcher.core.text import specs
+from matcher.core.text.reading import read
 
 SAME_TITLE_RATIO = 75
 SAME_WORD_RATIO = 80
@@ -26,16 +26,16 @@ def other_goods(before: Sequence[str], after: Sequence[str]) -> bool:
     added = {kind for kind, _ in new_specs - old_specs}
     if dropped & added or (dropped | added) & set(specs.IMPLIED_KINDS):
         return True
-    old_runs, new_runs = _without_measures(old.parts), _without_measures(new.parts)
+    old_runs, new_runs = _without_measures(old.tokens), _without_measures(new.tokens)
     gone, come = old_runs - new_runs, new_runs - old_runs
     if _has_number(gone) and _has_number(come):
         return True
     if old_barcode and new_barcode:
         return False
     replaced = [word for word in gone if not any(_respelled(word, other) for other in come)]
-    if come and 4 * len(replaced) > len(set(old.parts)):
+    if come and 4 * len(replaced) > len(set(old.tokens)):
         return True
-    titles = (" ".join(runs) for runs in (old_runs or old.parts, new_runs or new.parts))
+    titles = (" ".join(runs) for runs in (old_runs or old.tokens, new_runs or new.tokens))
     return fuzz.token_set_ratio(*titles) < SAME_TITLE_RATIO
 
 

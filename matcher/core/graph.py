@@ -1,7 +1,7 @@
 """Pairs of offers as a graph, and what people have said about its edges."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -89,11 +89,16 @@ class Graph:
 
 @dataclass(frozen=True)
 class Knowledge:
-    """Curators' decisions as pair keys, and each offer's imported product (0 for none)."""
+    """Curators' decisions as pair keys, and each offer's imported product (0 for none).
+
+    For learning and for context, also the pairs that trustworthy identifiers link and unlink.
+    """
 
     imported: Ints
     same: Ints = field(default_factory=no_pairs)
     different: Ints = field(default_factory=no_pairs)
+    linked: Ints = field(default_factory=no_pairs)
+    unlinked: Ints = field(default_factory=no_pairs)
 
     @cached_property
     def confirmed(self) -> Ints:
@@ -102,22 +107,23 @@ class Knowledge:
 
     @cached_property
     def groups(self) -> Ints:
-        """Each offer's group by "same" decisions and imported products."""
+        """Each offer's group by "same" decisions, imported products and identifiers."""
         order = np.flatnonzero(self.imported)
         order = order[np.argsort(self.imported[order], kind="stable")]
         together = self.imported[order[1:]] == self.imported[order[:-1]]
-        left, right = split_keys(self.same)
+        left, right = split_keys(np.r_[self.same, self.linked])
         return components(
             len(self.imported), np.r_[left, order[1:][together]], np.r_[right, order[:-1][together]]
         )
 
     def without_imports(self) -> "Knowledge":
-        return Knowledge(np.zeros_like(self.imported), self.same, self.different)
+        return replace(self, imported=np.zeros_like(self.imported))
 
     def labels(self, left: Ints, right: Ints) -> Floats:
         """1 where the pair is known to be one product, 0 where known to be two, else NaN."""
         labels = np.full(len(left), np.nan)
         labels[(self.imported[left] > 0) & (self.imported[right] > 0)] = 0
+        labels[positions(self.unlinked, pair_keys(left, right)) >= 0] = 0
         labels[self._judged_apart(self.groups, left, right)] = 0
         labels[self.groups[left] == self.groups[right]] = 1
         # A curator's "different" also holds inside an imported product.

@@ -8,18 +8,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from matcher.core.automation import PRACTICALLY_CERTAIN
 from matcher.core.clustering.partitions import links_within
 from matcher.core.clustering.standing import join_standing
 from matcher.core.graph import Graph, Knowledge, components, members_of, split_keys
-from matcher.core.habits import MOST_WITNESSES
 from matcher.core.listing import Floats, Ints
+from matcher.core.model.seller_priors import MOST_WITNESSES
 
-# Between two groups, this many compared pairs are a fair sample. Short of it,
-# each missing one counts as half a "no".
+# Between two groups, this many compared pairs are a fair sample. Short of it, each missing
+# one counts as half a "no", and the groups must still have even odds, unless the rest are proven.
 FAIR_SAMPLE = 30
 UNSCORED_WEIGHT = 0.5
-# A group stops growing by itself, and asks, at this many offers for each of its sellers.
-MOST_OFFERS_PER_SELLER = 25
+EVEN_ODDS = 0.5
 NEVER = 2.0
 
 MayJoin = Callable[[Sequence[int], Sequence[int]], bool]
@@ -118,12 +118,15 @@ class _Groups:
         if a.kept and b.kept:
             return None
         possible = len(a.members) * len(b.members)
-        score = total / (count + UNSCORED_WEIGHT * max(0, min(possible, FAIR_SAMPLE) - count))
-        if possible > 1:
-            shared = a.relisting.keys() & b.relisting.keys()
-            sellers = len(a.relisting) + len(b.relisting) - len(shared)
-            if len(a.members) + len(b.members) > MOST_OFFERS_PER_SELLER * sellers:
+        score = total / count
+        if possible > 1 and score < PRACTICALLY_CERTAIN:
+            cautious = total / (
+                count + UNSCORED_WEIGHT * max(0, min(possible, FAIR_SAMPLE) - count)
+            )
+            if cautious < min(threshold, EVEN_ODDS):
                 return None
+            score = max(cautious, threshold)
+            shared = a.relisting.keys() & b.relisting.keys()
             # Each repeat within the groups shows that this is a product which gets relisted.
             repeats = len(a.members) + len(b.members) - len(a.relisting) - len(b.relisting)
             for rate in sorted(a.relisting[seller] for seller in shared)[:MOST_WITNESSES][repeats:]:
@@ -132,27 +135,31 @@ class _Groups:
         return score if score >= threshold else None
 
     def agglomerate(self, may_join: MayJoin | None) -> None:
-        def offers(one: int) -> list[tuple[float, int, int]]:
-            scored = ((self.linkage(one, other), other) for other in self.groups[one].links)
-            return [
-                (-score, min(one, other), max(one, other))
-                for score, other in scored
-                if score is not None
-            ]
+        heap: list[tuple[float, int, int]] = []
 
-        heap = list({entry for one in self.groups for entry in offers(one)})
-        heapq.heapify(heap)
+        def propose(one: int, other: int) -> None:
+            if (score := self.linkage(one, other)) is not None:
+                heapq.heappush(heap, (-score, min(one, other), max(one, other)))
+
+        for one, group in self.groups.items():
+            for other in group.links:
+                if one < other:
+                    propose(one, other)
         while heap:
             score, one, other = heapq.heappop(heap)
-            if (
-                one not in self.groups
-                or other not in self.groups
-                or self.linkage(one, other) != -score
-            ):
+            if one not in self.groups or other not in self.groups:
                 continue
-            if may_join is None or may_join(self.groups[one].members, self.groups[other].members):
-                for entry in offers(self.join(one, other)):
-                    heapq.heappush(heap, entry)
+            a, b = self.groups[one], self.groups[other]
+            if self.linkage(one, other) != -score:
+                propose(one, other)
+            elif may_join is None or may_join(a.members, b.members):
+                sizes = len(a.members), len(b.members)
+                joined = self.join(one, other)
+                kept, gone = (a, b) if joined == one else (b, a)
+                # A large group's other links hardly change, so they wait until it has doubled.
+                doubled = sum(sizes).bit_length() > max(sizes).bit_length()
+                for third in kept.links if doubled else gone.links.keys() - {joined}:
+                    propose(joined, third)
 
 
 def plan_groups(

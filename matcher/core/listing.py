@@ -12,7 +12,7 @@ from matcher.core.text.word_rules import WordRules
 Ints = NDArray[np.int64]
 Floats = NDArray[np.floating]
 Flags = NDArray[np.bool_]
-Features = dict[str, Floats]
+Features = dict[str, NDArray[Any]]  # numbers or flags, one for each pair
 Arrays = dict[str, NDArray[Any]]
 
 NO_CATEGORY = -1

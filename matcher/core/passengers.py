@@ -13,23 +13,22 @@ from typing import Any
 import numpy as np
 
 from matcher.core.clustering import partitions
-from matcher.core.decision import DecisionModel
 from matcher.core.graph import Graph, Knowledge, members_of, no_pairs, split_keys
 from matcher.core.grouping import plan_groups
 from matcher.core.listing import Flags, Floats, Ints
+from matcher.core.model.decision import DecisionModel, Weighed
 
 
 def verdicts_with_passengers(
-    model: DecisionModel, graph: Graph, *, passengers: Flags, known: Knowledge, **per_pair: Any
+    model: DecisionModel, graph: Graph, weighed: Weighed, known: Knowledge, *, passengers: Flags
 ) -> tuple[Floats, Floats]:
     """As `model.verdicts`, but a passenger is neither rival nor witness for the others' pairs."""
-    probabilities, rivalries = model.verdicts(graph, known=known, **per_pair)
+    probabilities, rivalries = model.verdicts(graph, weighed, known)
     counts = ~(passengers[graph.left] | passengers[graph.right])
     if counts.any() and not counts.all():
+        others = Weighed._make(values[counts] for values in weighed)
         probabilities[counts], rivalries[counts] = model.verdicts(
-            replace(graph, keys=graph.keys[counts]),
-            known=known,
-            **{name: values[counts] for name, values in per_pair.items()},
+            replace(graph, keys=graph.keys[counts]), others, known
         )
     return probabilities, rivalries
 

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from encoders.core.text import squash
-from matcher.core.features import ATTRIBUTE_PREFIX
+from matcher.core.features.columns import COLUMN_PREFIX
 from matcher.core.listing import Listing
 from matcher.core.marking import gettext_noop
-from matcher.core.reading import Reading, read
+from matcher.core.text.columns import read_columns
+from matcher.core.text.identifiers import barcode
+from matcher.core.text.reading import Reading, normalise, read
 
 MOST_REASONS = 7
 WORDS_QUOTED = 4
+IDENTIFIER_EFFECT = 10
 AND = gettext_noop("%(first)s and %(last)s")
 Value = str | float | list[str]
 _CONFLICTS = {
@@ -29,13 +32,15 @@ _CONFLICTS = {
     "edition_conflict": gettext_noop("They are different editions."),
     "pack_conflict": gettext_noop("The number of items in the pack differs."),
     "role_conflict": gettext_noop("Only one of them is a refill, a kit or a cover."),
-    "generation_conflict": gettext_noop("The same name is followed by different numbers."),
-    "tier_conflict": gettext_noop("Only one of them names a tier such as Pro, Plus or Mini."),
     "swap_conflict": gettext_noop("The titles are alike, but a word is exchanged for another."),
     "number_conflict": gettext_noop("The titles differ only in a number or a size."),
-    "accessory_conflict": gettext_noop("One seems to be an accessory for the other."),
+    "sign_conflict": gettext_noop("One has a plus sign where the other has a minus."),
+    "order_conflict": gettext_noop("The titles have the same words, but two have changed places."),
+    "contrast": gettext_noop("They differ in words that tell variants apart in this catalog."),
+    "named_one_sided": gettext_noop("They differ in a word that is listed as a variant word."),
+    "description_conflict": gettext_noop("The descriptions are alike, but for a word or two."),
+    "generic": gettext_noop("Many offers have this title, so it does not name one product."),
     "brand_conflict": gettext_noop("The brands differ."),
-    "barcode_conflict": gettext_noop("The barcodes differ."),
     "category_conflict": gettext_noop("They are filed in different categories."),
     "siblings": gettext_noop("The seller lists them as two variants of one model."),
 }
@@ -78,14 +83,15 @@ def give_reasons(
     values: Mapping[str, float],
     weights: Mapping[str, float],
     rivalry: float,
+    identified: bool,
 ) -> list[Reason]:
     """Each reason is a fact about the pair; `weights`, the features' effect on its
-    score, only order them.
+    score, only order them. `identified` is whether a shared identifier was trusted.
     """
     found: list[_Weighed] = [
-        *_identifiers(left, right, values, weights),
+        *_identifiers(left, right, values, weights, identified),
         *_titles(read(left), read(right), values, weights),
-        *_particulars(values, weights),
+        *_particulars(values, weights, _differing_columns(left, right)),
         *((text, False, abs(weights[name])) for name, text in _CONFLICTS.items() if values[name]),
     ]
     if rivalry < -0.7:
@@ -122,17 +128,30 @@ def _effect(weights: Mapping[str, float], *prefixes: str) -> float:
 
 
 def _identifiers(
-    left: Listing, right: Listing, values: Mapping[str, float], weights: Mapping[str, float]
+    left: Listing,
+    right: Listing,
+    values: Mapping[str, float],
+    weights: Mapping[str, float],
+    identified: bool,
 ) -> Iterator[_Weighed]:
-    if left.gtin and left.gtin == right.gtin:
-        if values["barcode_equal"]:
-            yield gettext_noop("They have the same barcode."), True, weights["barcode_equal"]
-        else:
-            yield (
-                gettext_noop("They share a barcode, but it cannot outweigh what differs."),
-                True,
-                1,
-            )
+    barcodes = bool(barcode(left) and barcode(right))
+    if values["same_identifier"] and not identified:
+        yield (
+            gettext_noop(
+                "They share a barcode or part number, but it cannot outweigh what differs."
+            ),
+            True,
+            3,
+        )
+    elif values["same_identifier"]:
+        same = (
+            gettext_noop("They have the same barcode."),
+            gettext_noop("They have the same brand and part number."),
+        )
+        yield same[not barcodes], True, IDENTIFIER_EFFECT
+    elif values["other_identifier"]:
+        differ = gettext_noop("The barcodes differ."), gettext_noop("The part numbers differ.")
+        yield differ[not barcodes], False, IDENTIFIER_EFFECT
     one, other = read(left), read(right)
     shared = [
         code
@@ -140,7 +159,7 @@ def _identifiers(
         for code in mine.codes
         if code in squash(theirs.title) or code in squash(theirs.description)
     ]
-    if shared:
+    if shared and values["code_found"] + values["code_described"] > 0.1:
         effect = _effect(weights, "code_found", "code_equal", "code_described")
         yield (
             _Said(
@@ -150,7 +169,7 @@ def _identifiers(
             True,
             effect,
         )
-    if values["code_conflict"]:
+    if values["code_conflict"] > 0.1:
         codes = [
             next((c.upper() for c in side.codes if c not in shared), "") for side in (one, other)
         ]
@@ -183,6 +202,9 @@ def _titles(
         ]
         for mine, theirs in ((one, other), (other, one))
     ]
+    if values["added_conflict"] and any(own) and not all(own):
+        words: dict[str, Value] = {"words": _quoted(own[0] or own[1])}
+        yield _Said(gettext_noop("Only one of them says %(words)s."), words), False, 2
     if all(own):
         effect = _effect(
             weights, "missing_", "rarest_missing", "numbers_missing", "rarest_number_missing"
@@ -205,7 +227,16 @@ def _titles(
         )
 
 
-def _particulars(values: Mapping[str, float], weights: Mapping[str, float]) -> Iterator[_Weighed]:
+def _differing_columns(left: Listing, right: Listing) -> list[str]:
+    one, other = read_columns(left), read_columns(right)
+    return [
+        name for name in one if name in other and normalise(one[name]) != normalise(other[name])
+    ]
+
+
+def _particulars(
+    values: Mapping[str, float], weights: Mapping[str, float], differing: list[str]
+) -> Iterator[_Weighed]:
     if values["photos_alike"]:
         yield gettext_noop("The photos show the same thing."), True, _effect(weights, "photo")
     elif values["photos_unlike"] > 0.5:
@@ -223,12 +254,18 @@ def _particulars(values: Mapping[str, float], weights: Mapping[str, float]) -> I
             False,
             abs(weights["price_gap"]),
         )
+    if values["own_columns_high"]:
+        yield (
+            gettext_noop("A column of one offer says something that the other does not."),
+            False,
+            1,
+        )
     attributes = {
         name: likeness
         for name, likeness in values.items()
-        if name.startswith(ATTRIBUTE_PREFIX)
+        if name.startswith(COLUMN_PREFIX)
         # A conflict of that name has been mentioned already.
-        and not values.get(f"{name.removeprefix(ATTRIBUTE_PREFIX)}_conflict", 0) > 0
+        and not values.get(f"{name.removeprefix(COLUMN_PREFIX)}_conflict", 0) > 0
     }
     for message, supports, names in (
         (
@@ -244,13 +281,14 @@ def _particulars(values: Mapping[str, float], weights: Mapping[str, float]) -> I
         (
             gettext_noop("They differ in %(names)s."),
             False,
-            [name for name, likeness in attributes.items() if likeness < 0.5],
+            [name for name, likeness in attributes.items() if likeness < 0.5]
+            or (differing if values["column_conflict"] else []),
         ),
     ):
         if names:
-            spelled = [name.removeprefix(ATTRIBUTE_PREFIX).replace("_", " ") for name in names]
+            spelled = [name.removeprefix(COLUMN_PREFIX).replace("_", " ") for name in names]
             yield (
                 _Said(message, {"names": spelled}),
                 supports,
-                sum(abs(weights[name]) for name in names),
+                sum(abs(weights.get(name, 1)) for name in names),
             )

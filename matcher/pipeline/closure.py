@@ -8,10 +8,10 @@ from jobs.parts import share
 from jobs.progress import Progress
 from matcher.core.closure import EVEN_ODDS, likely_groups, missing_pairs
 from matcher.core.conflicts import Conflict
-from matcher.core.context import with_known_probabilities
 from matcher.core.graph import Graph, Knowledge, pair_keys, positions, split_keys
-from matcher.core.habits import Habits
 from matcher.core.listing import Arrays, Floats, Ints
+from matcher.core.model.context import with_known_probabilities
+from matcher.core.model.seller_priors import SellerPriors
 from matcher.core.neighbourhoods import tangles
 from matcher.listings import Offers
 from matcher.pair_table import PairTable
@@ -33,7 +33,7 @@ def compare_groups(
         graph = offers.graph(table.keys)
         scores = np.where(table.rows["conflict"] >= Conflict.VETO, 0, table.rows["probability"])
         scores = with_known_probabilities(scores, known.labels(graph.left, graph.right))
-        groups = _likely_groups(graph, scores, known, models.decision.habits)
+        groups = _likely_groups(graph, scores, known, models.decision.priors)
         missing = offers.stored(missing_pairs(graph, scores, groups))
         del graph, scores
         if among is not None:
@@ -44,7 +44,7 @@ def compare_groups(
         score_pairs(table, models, progress, offers=offers)
 
 
-def _likely_groups(graph: Graph, scores: Floats, known: Knowledge, habits: Habits) -> Ints:
+def _likely_groups(graph: Graph, scores: Floats, known: Knowledge, priors: SellerPriors) -> Ints:
     count, strong = len(graph.sellers), scores >= EVEN_ODDS
     _, first_of_group = np.unique(known.groups, return_index=True)
     links = (
@@ -68,7 +68,7 @@ def _likely_groups(graph: Graph, scores: Floats, known: Knowledge, habits: Habit
                 "imported": known.imported[members],
                 "same": _within(members, known.same),
                 "different": _within(members, known.different),
-                **habits.to_arrays(),
+                **priors.to_arrays(),
             }
 
     groups = np.arange(count)
@@ -85,4 +85,4 @@ def _within(members: Ints, keys: Ints) -> Ints:
 def _group_part(given: Arrays) -> Arrays:
     graph = Graph(given["sellers"], given["keys"])
     known = Knowledge(given["imported"], given["same"], given["different"])
-    return {"groups": likely_groups(graph, given["scores"], known, Habits.from_arrays(given))}
+    return {"groups": likely_groups(graph, given["scores"], known, SellerPriors.from_arrays(given))}

@@ -20,7 +20,7 @@ from modelstore.models import ModelVersion
 # Fewer than this teach a network nothing, so they count as this
 # many when asking what has doubled.
 FEWEST_LABELS, FEWEST_PHOTOS = 250, 25
-# The decision model also learns sellers' habits, so it is refitted each
+# The decision model also learns sellers' priors, so it is refitted each
 # time the catalog grows by this factor.
 GROWTH_STEP = 1.25
 
@@ -62,6 +62,7 @@ class Material:
             # small it is beside the first's.
             "offers_beyond_largest_seller": sum(by_seller) - max(by_seller, default=0),
             "labels": max(sum(counts), FEWEST_LABELS),
+            "identified": max(counted().exclude(gtin="", mpn="").count(), FEWEST_LABELS),
         }
         knowledge = digest.hexdigest()
         contents = Offer.objects.aggregate(revisions=Sum(F("revision") - F("repricings")))

@@ -10,14 +10,15 @@ from encoders.photo_vectors import PhotoVectors
 from encoders.weights import NoWeights
 from jobs.progress import Progress
 from matcher import names
-from matcher.core.features import Comparer
-from matcher.core.graph import Graph, Knowledge
-from matcher.core.listing import Listing
-from matcher.core.screening import without_suspects
-from matcher.core.teaching import network_examples, study_catalog
+from matcher.core.features.comparer import Comparer
+from matcher.core.graph import Graph, Knowledge, pair_keys
+from matcher.core.listing import Ints, Listing
+from matcher.core.model.pseudo_labels import network_examples
+from matcher.core.model.screening import without_suspects
+from matcher.core.model.study import read_identifiers, study_catalog
 from matcher.core.title_pairs import TitlePairs, title_pairs
 from matcher.pipeline.photos import fitting_photo_network, photo_lookup
-from matcher.stored_models import CORPUS_FILE, JOINT_FILE, SIAMESE_FILE, Networks
+from matcher.stored_models import CORPUS_FILE, JOINT_FILE, KNOWN_FILE, SIAMESE_FILE, Networks
 from modelstore.arrays import pack_arrays
 from modelstore.services import save_version
 
@@ -30,6 +31,7 @@ FEWEST_OF_EACH_FOR_JOINT = 10
 
 def train_networks(
     listings: Sequence[Listing],
+    offer_ids: Ints,
     graph: Graph,
     known: Knowledge,
     *,
@@ -42,10 +44,12 @@ def train_networks(
     from encoders.store import load_word_vectors, train_word_vectors
 
     progress.stage("Studying the catalog")
-    corpus, graph, groups = study_catalog(listings, graph, known)
-    features = Comparer(listings, corpus).compare(graph.left, graph.right)
-    known = without_suspects(graph, features, known)
-    chosen, labels, weights = network_examples(listings, graph, features, known)
+    study = study_catalog(listings, graph, known)
+    corpus, graph, groups = study.corpus, study.graph, study.groups
+    comparer = Comparer(listings, corpus)
+    features = comparer.compare(graph.left, graph.right).features
+    known = without_suspects(graph, features, read_identifiers(comparer, graph, features, known)[0])
+    chosen, labels, weights = network_examples(graph, features, known)
     titles = [title_words(listing.title) for listing in listings]
     pairs = title_pairs(
         titles,
@@ -63,7 +67,11 @@ def train_networks(
     from matcher.nets.text_siamese import TextSiamese
 
     text = TextSiamese.train(load_word_vectors(vectors), pairs, on_epoch=progress.advance)
+    learned = chosen[~pairs.validation[: len(chosen)]]
     files = {
+        KNOWN_FILE: pack_arrays(
+            {"keys": pair_keys(offer_ids[graph.left[learned]], offer_ids[graph.right[learned]])}
+        ),
         CORPUS_FILE: pack_arrays(corpus.to_arrays()),
         SIAMESE_FILE: pack_arrays(text.to_arrays()),
     }

@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 
 from catalog.models import Offer
 from jobs.progress import SILENT
+from matcher.core.features.comparer import Comparer
 from matcher.core.graph import pair_keys
 from matcher.listings import id_array, load_listings
 from matcher.pair_table import PairTable
@@ -27,5 +28,11 @@ def rehearse(offer_ids: list[int]) -> None:
         table, rows = PairTable.empty(), np.arange(len(ids))
         table.add(pair_keys(ids, ids))
         listings = load_listings(ids)
-        features = describe_pairs(table, rows, models.networks, offer_ids=ids, listings=listings)
+        features = describe_pairs(
+            table,
+            rows,
+            models.networks,
+            offer_ids=ids,
+            comparer=Comparer(listings, models.networks.corpus),
+        )
         weigh_pairs(table, rows, features, models.decision)

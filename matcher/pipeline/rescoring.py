@@ -85,11 +85,11 @@ def score_catalog(
     # Should the run die while writing, the next one must trust none of the stored scores.
     CatalogState.note(scored_under="", networks=stored_networks if same_networks else None)
     store_pairs(stored, table, progress)
-    habits, automation = models.decision.habits, _estimate_automation(table, models)
-    sellers = [*map(str, habits.sellers), "new"]
+    priors, automation = models.decision.priors, _estimate_automation(table, models)
+    sellers = [*map(str, priors.sellers), "new"]
     record_scored(changes, regroup=changes.offer_ids)
     CatalogState.note(
-        relisting=dict(zip(sellers, habits.relisting.tolist(), strict=True)),
+        relisting=dict(zip(sellers, priors.relisting.tolist(), strict=True)),
         automation=asdict(automation),
         scored_under=scoring_grounds(models, material),
         networks=models.networks.version.pk,

@@ -1,19 +1,18 @@
 """Fills in the scores of a table of pairs, in parts that the workers share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from encoders.core.text import title_words
 from jobs.parts import Handler, share
 from jobs.progress import SILENT, Progress
-from matcher.core.conflicts import conflict_levels
-from matcher.core.decision import DecisionModel
-from matcher.core.features import Comparer
+from matcher.core.features.comparer import Comparer, Comparison
+from matcher.core.features.networks import network_features
 from matcher.core.graph import positions, split_keys
-from matcher.core.listing import Arrays, Features, Ints, Listing
+from matcher.core.listing import Arrays, Ints, Listing
+from matcher.core.model.decision import DecisionModel, Weighed
 from matcher.core.neighbourhoods import in_neighbourhoods
-from matcher.core.network_features import network_features
 from matcher.core.passengers import verdicts_with_passengers
 from matcher.listings import Offers, load_listings
 from matcher.pair_table import OUTPUTS, PairTable
@@ -46,18 +45,17 @@ def score_pairs(
     table.rows["probability"], table.rows["rivalry"] = verdicts_with_passengers(
         models.decision,
         offers.graph(table.keys),
+        Weighed._make(table.rows[name] for name in Weighed._fields),
+        offers.knowledge(),
         passengers=passengers_among(offers),
-        evidence=table.rows["evidence"].astype(float),
-        correction=table.rows["correction"],
-        conflicts=table.rows["conflict"],
-        known=offers.knowledge(),
     )
 
 
 def describe_pairs(
-    table: PairTable, rows: Ints, networks: Networks, *, offer_ids: Ints, listings: list[Listing]
-) -> Features:
+    table: PairTable, rows: Ints, networks: Networks, *, offer_ids: Ints, comparer: Comparer
+) -> Comparison:
     """The features of some rows, running the networks for those that lack their outputs."""
+    listings = comparer.listings
     _run_networks(table, rows[np.isnan(table.rows["text"][rows])], networks, offer_ids, listings)
     left, right = (positions(offer_ids, side) for side in split_keys(table.keys[rows]))
     photos = np.array([listing.photo for listing in listings])
@@ -66,13 +64,13 @@ def describe_pairs(
         compared = compare_photos(networks.photos, photos[left[unseen]], photos[right[unseen]])
         for name, values in compared.items():
             table.rows[name][rows[unseen]] = values
-    features = Comparer(listings, networks.corpus).compare(left, right)
-    return features | network_features({name: table.rows[name][rows] for name in OUTPUTS})
+    outputs = network_features({name: table.rows[name][rows] for name in OUTPUTS})
+    return comparer.compare(left, right).extended(outputs)
 
 
-def weigh_pairs(table: PairTable, rows: Ints, features: Features, model: DecisionModel) -> None:
-    table.rows["evidence"][rows], table.rows["correction"][rows] = model.weigh(features)
-    table.rows["conflict"][rows] = conflict_levels(features, model.vetoes)
+def weigh_pairs(table: PairTable, rows: Ints, comparison: Comparison, model: DecisionModel) -> None:
+    for name, values in model.weigh(comparison)._asdict().items():
+        table.rows[name][rows] = values
 
 
 def _fill(
@@ -106,13 +104,16 @@ def _run_part(given: Arrays) -> Arrays:
 def _weigh_part(given: Arrays) -> Arrays:
     table, offer_ids, listings, models = _open_part(given)
     rows = np.arange(len(table))
-    features = describe_pairs(table, rows, models.networks, offer_ids=offer_ids, listings=listings)
-    weigh_pairs(table, rows, features, models.decision)
+    comparer = Comparer(listings, models.networks.corpus)
+    comparison = describe_pairs(
+        table, rows, models.networks, offer_ids=offer_ids, comparer=comparer
+    )
+    weigh_pairs(table, rows, comparison, models.decision)
     return {"rows": table.rows}
 
 
 def _run_networks(
-    table: PairTable, rows: Ints, networks: Networks, offer_ids: Ints, listings: list[Listing]
+    table: PairTable, rows: Ints, networks: Networks, offer_ids: Ints, listings: Sequence[Listing]
 ) -> None:
     if not len(rows):
         return

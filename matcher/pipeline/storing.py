@@ -9,14 +9,14 @@ from jobs.locks import lock
 from jobs.progress import Progress
 from matcher.core.graph import split_keys
 from matcher.models import Pair
-from matcher.pair_table import SCORES, PairTable
+from matcher.pair_table import CODES, SCORES, PairTable
 
 ROWS_AT_ONCE = 20_000
 # Two runs that write the same pairs in different orders would deadlock.
 LOCK = "matcher.pairs"
 _KEY = ("left_id", "right_id")
 _WRITTEN = np.dtype(
-    [(name, int if name in (*_KEY, "conflict") else float) for name in (*_KEY, *SCORES)]
+    [(name, int if name in (*_KEY, *CODES) else float) for name in (*_KEY, *SCORES)]
 )
 
 

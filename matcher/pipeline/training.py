@@ -7,11 +7,12 @@ from catalog.selectors import counted
 from encoders.core.ridge import log_losses
 from jobs.progress import Progress
 from matcher import names
-from matcher.core.fitting import Fit, fit_decision_model
+from matcher.core.features.comparer import Comparer
 from matcher.core.graph import split_keys
 from matcher.core.listing import Floats
-from matcher.core.screening import without_suspects
-from matcher.core.teaching import guess_labels
+from matcher.core.model.fitting import Fit, fit_decision_model
+from matcher.core.model.proof import Finding
+from matcher.core.model.study import gather_lessons
 from matcher.listings import Offers, id_array, load_listings
 from matcher.models import Judgement
 from matcher.pair_table import PairTable
@@ -43,6 +44,7 @@ def train(
     else:
         networks, graph = train_networks(
             listings,
+            offers.ids,
             offers.graph(table.keys),
             known,
             statistics={**material.sizes, "backbone": material.backbone, "data": material.data},
@@ -60,12 +62,13 @@ def train(
     if candidate is None:
         rows, graph = np.flatnonzero(offers.hold_both(trial.keys)), offers.graph(trial.keys)
         progress.stage("Comparing the training pairs")
-        features = describe_pairs(trial, rows, networks, offer_ids=offers.ids, listings=listings)
+        comparer = Comparer(listings, networks.corpus)
+        comparison = describe_pairs(trial, rows, networks, offer_ids=offers.ids, comparer=comparer)
         progress.stage("Training the decision model")
-        trusted = without_suspects(graph, features, known)
-        guesses = guess_labels(graph, features, trusted)
-        fit = fit_decision_model(graph, features, known, guesses, trusted=trusted)
-        weigh_pairs(trial, rows, features, fit.model)
+        lessons = gather_lessons(comparer, graph, comparison.features, known)
+        seen = np.isin(trial.keys[rows], read_arrays(networks.version, KNOWN_FILE)["keys"])
+        fit = fit_decision_model(graph, comparison, lessons, seen_by_networks=seen)
+        weigh_pairs(trial, rows, comparison, fit.model)
         taught = trial.select(rows[fit.pairs])
         verdict = _judge(fit, taught, active)
         candidate = services.save_version(
@@ -81,6 +84,7 @@ def train(
                 "answers": material.answers,
                 "offers": material.sizes["offers"],
                 "calibrated_on": fit.calibrated_on,
+                "identified_pairs": len(lessons.known.linked) + len(lessons.known.unlinked),
             },
             figures={
                 **fit.figures(),
@@ -98,9 +102,11 @@ def train(
     if not services.activate(candidate) and active:
         return active, table
     adopted = f" and {material.imported:,} imported offers" if material.imported else ""
+    identified = candidate.statistics["identified_pairs"]
+    beside = f" Barcodes and part numbers settled {identified:,} more pairs." if identified else ""
     progress.note(
         f"Version {candidate.number} of the model is active, "
-        f"trained on {material.answers:,} answers{adopted}."
+        f"trained on {material.answers:,} answers{adopted}.{beside}"
     )
     return Models(candidate, networks), trial
 
@@ -111,7 +117,9 @@ def _judge(fit: Fit, taught: PairTable, active: Models | None) -> gate.GateResul
     """
     incumbent: Floats = logit(taught.rows["probability"].astype(float).clip(1e-6, 1 - 1e-6))
     seen = read_arrays(active.version, KNOWN_FILE)["keys"] if active else taught.keys
-    fresh = ~np.isnan(incumbent) & ~np.isin(taught.keys, seen)
+    # A stored score has had the identifiers' help, which the candidate's was denied.
+    unaided = taught.rows["findings"] & (Finding.SAME_IDENTIFIER | Finding.OTHER_IDENTIFIER) == 0
+    fresh = ~np.isnan(incumbent) & ~np.isin(taught.keys, seen) & unaided
     return gate.judge(
         candidate_losses=fit.losses[fresh],
         incumbent_losses=log_losses(incumbent[fresh], fit.labels[fresh]),

@@ -14,9 +14,8 @@ from catalog.bulk import BATCH_SIZE
 from catalog.categories import keys_within
 from catalog.models import Category, Policy
 from catalog.word_lists import WORD_LISTS, Entry, accumulate
-from encoders.core.text import fold
 from jobs.locks import lock
-from matcher.core.reading import DESCRIPTION_CHARACTERS
+from matcher.core.text.reading import DESCRIPTION_CHARACTERS, normalise
 from matcher.models import CatalogState, OfferState
 from matcher.names import REVERTED
 
@@ -77,4 +76,4 @@ def _using(states: QuerySet[OfferState], entries: set[Entry]) -> list[int]:
 
 def _bare(text: str) -> str:
     """A form in which a phrase is found however it was spaced."""
-    return _SPACING.sub("", fold(text))
+    return _SPACING.sub("", normalise(text))

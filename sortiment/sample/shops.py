@@ -1,4 +1,4 @@
-"""The sample's sellers, each with habits of its own."""
+"""The sample's sellers, each with priors of its own."""
 
 from typing import Literal, NamedTuple
 

@@ -20,9 +20,9 @@ from jobs.errors import Refused
 from matcher import names
 from matcher.arranging import Arrangement, merge_products, split_offers
 from matcher.contradictions import contradiction_of
-from matcher.core.teaching import study_catalog
+from matcher.core.model.study import study_catalog
 from matcher.models import Judgement
-from matcher.stored_models import CORPUS_FILE, Networks
+from matcher.stored_models import CORPUS_FILE, KNOWN_FILE, Networks
 from modelstore.arrays import pack_arrays
 from modelstore.models import ModelVersion
 from modelstore.services import save_version
@@ -46,16 +46,19 @@ class SharedWords:
         return np.array([10 * len(a & b) / len(a | b) - 6 for a, b in pairs])
 
 
-def study_without_networks(listings, graph, known, *, statistics, fingerprint, **_):
-    corpus, graph, _ = study_catalog(listings, graph, known)
+def study_without_networks(listings, offer_ids, graph, known, *, statistics, fingerprint, **_):
+    study = study_catalog(listings, graph, known)
     version = save_version(
         kind=names.TEXT_MODEL,
         file_format="text-siamese/2",
-        files={CORPUS_FILE: pack_arrays(corpus.to_arrays())},
+        files={
+            CORPUS_FILE: pack_arrays(study.corpus.to_arrays()),
+            KNOWN_FILE: pack_arrays({"keys": graph.keys[:0]}),
+        },
         fingerprint=fingerprint,
         statistics=statistics,
     )
-    return Networks(version), graph
+    return Networks(version), study.graph
 
 
 def pick(rows, number):

@@ -8,9 +8,9 @@ import pytest
 from catalog.sellers import find_seller, reinstate, suspend
 from jobs import outbox
 from jobs.progress import SILENT
-from matcher.core.context import CONTEXT
-from matcher.core.decision import DecisionModel
-from matcher.core.habits import Habits
+from matcher.core.model.context import CONTEXT
+from matcher.core.model.decision import DecisionModel
+from matcher.core.model.seller_priors import SellerPriors
 from matcher.models import OfferState
 from matcher.pair_table import PairTable
 from matcher.pipeline.material import Material
@@ -170,7 +170,7 @@ def test_the_model_is_trained_again_without_them(shop, monkeypatch):
 
 def test_a_passenger_is_no_witness_for_another_pair(shop):
     weights = np.r_[1, [float(name == "support") for name in CONTEXT]]
-    models = SimpleNamespace(decision=DecisionModel((), None, np.empty(0), weights, Habits(), ()))
+    models = SimpleNamespace(decision=DecisionModel((), None, np.empty(0), weights, SellerPriors()))
 
     def score_of_ab():
         table = PairTable.everything()

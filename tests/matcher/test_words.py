@@ -5,7 +5,7 @@ from catalog.policies import clear_policies
 from catalog.products import Cause
 from catalog.word_lists import WORD_LISTS
 from jobs.progress import SILENT
-from matcher.core.corpus import Corpus
+from matcher.core.text.corpus import Corpus
 from matcher.core.text.word_rules import LearnedWord, WordKind, WordRules
 from matcher.listings import id_array, load_listings
 from matcher.models import OfferState

@@ -2,12 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.ensemble import HistGradientBoostingClassifier
 
-from matcher.core.corpus import Corpus
-from matcher.core.features import Comparer
+from matcher.core.features.comparer import Comparer
 from matcher.core.listing import Listing
-from matcher.core.trees import Trees
+from matcher.core.model.trees import Trees
+from matcher.core.text.corpus import Corpus
 from sortiment.sample import marketplace
 
 KETTLE = Listing(1, "Voltrix KX-2210 kettle", brand="Voltrix", gtin="1", price=100, currency="BRL")
@@ -15,7 +14,8 @@ KETTLE = Listing(1, "Voltrix KX-2210 kettle", brand="Voltrix", gtin="1", price=1
 
 def compare(one, other):
     comparer = Comparer([one, other], Corpus.describe([one, other]))
-    return {name: v[0] for name, v in comparer.compare(np.array([0]), np.array([1])).items()}
+    features = comparer.compare(np.array([0]), np.array([1])).features
+    return {name: values[0] for name, values in features.items()}
 
 
 def test_every_feature_is_the_same_whichever_offer_comes_first():
@@ -29,26 +29,30 @@ def test_every_feature_is_the_same_whichever_offer_comes_first():
 
     forward, backward = comparer.compare(left, right), comparer.compare(right, left)
 
-    for name, values in forward.items():
-        np.testing.assert_allclose(values, backward[name], atol=1e-5, err_msg=name)
+    assert (forward.words != backward.words).nnz == 0
+    mirrored = {"left_covered": "right_covered", "right_covered": "left_covered"}
+    for name, values in forward.features.items():
+        expected = backward.features[mirrored.get(name, name)]
+        np.testing.assert_allclose(values, expected, atol=1e-5, err_msg=name)
+
+
+def test_a_pairs_features_do_not_depend_on_the_offers_that_are_prepared_with_it():
+    texts = "title", "description", "brand", "gtin", "mpn"
+    rows = marketplace(size=20).offers
+    listings = [Listing(n % 5, *(row[name] for name in texts)) for n, row in enumerate(rows)]
+    corpus, left = Corpus.describe(listings), np.arange(len(listings) - 1)
+
+    together = Comparer(listings, corpus).compare(left, left + 1).features
+
+    for at in left:
+        alone = Comparer(listings[at : at + 2], corpus).compare(np.array([0]), np.array([1]))
+        for name, values in alone.features.items():
+            np.testing.assert_allclose(values[0], together[name][at], atol=1e-5, err_msg=name)
 
 
 def test_a_model_code_is_found_however_it_is_spaced():
     assert compare(KETTLE, Listing(2, "Chaleira Voltrix KX 2210"))["code_found"] > 0
     assert compare(KETTLE, Listing(2, "Chaleira Voltrix KX-2310"))["code_found"] == 0
-
-
-@pytest.mark.parametrize(
-    ("title", "brand", "counts"),
-    [
-        ("Chaleira Voltrix KX2210", "Voltrix", True),
-        ("Voltrix KX-2210 kettle, pack of 2", "Voltrix", False),
-        ("Voltrix KX-3300 kettle", "Voltrix", False),
-        ("Aurora KX-2210 kettle", "Aurora", False),
-    ],
-)
-def test_a_shared_barcode_counts_unless_pack_model_or_brand_conflict(title, brand, counts):
-    assert compare(KETTLE, Listing(2, title, brand=brand, gtin="1"))["barcode_equal"] == counts
 
 
 def test_only_prices_in_one_currency_have_a_gap():
@@ -63,20 +67,13 @@ def test_titles_without_words_give_finite_features():
     assert np.isfinite(list(features.values())).all()
 
 
-def test_stored_trees_predict_what_scikit_learn_does(monkeypatch):
-    boosters, fit = [], HistGradientBoostingClassifier.fit
-
-    def fit_and_keep(booster, *args, **kwargs):
-        boosters.append(booster)
-        return fit(booster, *args, **kwargs)
-
-    monkeypatch.setattr(HistGradientBoostingClassifier, "fit", fit_and_keep)
+def test_stored_trees_correct_as_the_fitted_ones_do():
     rng = np.random.default_rng(1)
-    inputs, unseen = rng.normal(size=(2, 1500, 6)).round(1).astype(np.float32)
-    labels = inputs[:, 0] + inputs[:, 1] * inputs[:, 2] + rng.normal(size=1500) > 0
-    trends = np.array([1, 0, 0, 0, 0, 0])
+    inputs, unseen = rng.normal(size=(2, 3000, 4))
+    labels, start = inputs[:, 0] * inputs[:, 1] > 0, np.zeros(3000)
 
-    trees = Trees.fit(inputs, labels, weights=np.ones(1500), rounds=15, trends=trends)
+    trees = Trees.fit(inputs, labels, start=start, weights=start + 1, rounds=100)
 
-    stored = Trees.from_arrays(trees.to_arrays("trees"), "trees")
-    np.testing.assert_allclose(stored.logits(unseen), boosters[0].decision_function(unseen))
+    stored = Trees.from_arrays(trees.to_arrays("trees"), "trees").correction(unseen)
+    assert np.array_equal(stored, trees.correction(unseen))
+    assert ((stored > 0) == (unseen[:, 0] * unseen[:, 1] > 0)).mean() > 0.9

@@ -4,7 +4,7 @@ import numpy as np
 
 from matcher.core import context
 from matcher.core.graph import Graph, distinct_keys, split_keys
-from matcher.core.habits import Habits
+from matcher.core.model.seller_priors import SellerPriors
 from matcher.core.neighbourhoods import in_neighbourhoods, tangles
 
 
@@ -37,9 +37,11 @@ def test_rivalry_is_the_same_in_pieces_as_at_once(monkeypatch):
     rng, keys = np.random.default_rng(1), scattered_cliques(30, 8)
     given = Graph(rng.integers(5, size=240), keys), rng.normal(0, 3, len(keys))
     unknown = np.full(len(keys), np.nan)
-    at_once = context.additive_context(*given, unknown, Habits())["rivalry"]
+    at_once = context.additive_context(*given, unknown, SellerPriors())["rivalry"]
 
     monkeypatch.setattr(context, "RIVALS_AT_ONCE", 200)
 
     assert at_once.min() < -1
-    assert np.allclose(context.additive_context(*given, unknown, Habits())["rivalry"], at_once)
+    assert np.allclose(
+        context.additive_context(*given, unknown, SellerPriors())["rivalry"], at_once
+    )

@@ -3,15 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from matcher.core.corpus import Corpus
-from matcher.core.decision import UNTEMPERED, DecisionModel
-from matcher.core.features import Comparer
-from matcher.core.fitting import fit_decision_model
+from matcher.core.features.comparer import Comparer
+from matcher.core.features.networks import NETWORKS
 from matcher.core.graph import Graph, Knowledge, components, members_of, pair_keys, split_keys
 from matcher.core.import_checks import PARTNERS_INSIDE, pairs_inside
 from matcher.core.listing import Listing
-from matcher.core.screening import without_suspects
-from matcher.core.teaching import guess_labels
+from matcher.core.model.decision import DecisionModel
+from matcher.core.model.fitting import fit_decision_model
+from matcher.core.model.screening import without_suspects
+from matcher.core.model.study import gather_lessons
+from matcher.core.text.corpus import Corpus
 from sortiment.sample import marketplace
 
 
@@ -28,39 +29,39 @@ def planted():
         for seller, row in zip(sellers.tolist(), made.offers, strict=True)
     ]
     graph = Graph(sellers, pair_keys(*np.triu_indices(len(listings), 1)))
-    features = Comparer(listings, Corpus.describe(listings)).compare(graph.left, graph.right)
+    comparer = Comparer(listings, Corpus.describe(listings))
+    silent = dict.fromkeys(NETWORKS, np.zeros(len(graph.keys)))
+    comparison = comparer.compare(graph.left, graph.right).extended(silent)
     first, second, *_, smallest = sorted(members_of(groups).values(), key=len, reverse=True)
     groups[smallest], groups[second[0]] = groups[first[0]], groups.max() + 1
     joined, parted = np.array([[first[0], smallest[0]], second[:2]])
-    return graph, features, Knowledge(groups), joined, parted
+    lessons = gather_lessons(comparer, graph, comparison.features, Knowledge(groups))
+    fit = fit_decision_model(graph, comparison, lessons, seen_by_networks=graph.keys < 0)
+    return graph, comparison, Knowledge(groups), joined, parted, fit.model
 
 
 def test_planted_mistakes_teach_nothing_and_the_rest_still_does(planted):
-    graph, features, known, joined, parted = planted
+    graph, comparison, known, joined, parted, _ = planted
 
-    trusted = without_suspects(graph, features, known)
+    trusted = without_suspects(graph, comparison.features, known)
 
     assert np.isnan(trusted.labels(*np.array([joined, parted]).T)).all()
     assert (trusted.imported > 0).mean() > 0.9
 
 
 def test_what_a_curator_confirmed_is_learned_however_unlikely(planted):
-    graph, features, known, joined, _ = planted
+    graph, comparison, known, joined, *_ = planted
     known = replace(known, same=pair_keys(joined[:1], joined[1:]))
 
-    assert without_suspects(graph, features, known).imported[joined].all()
+    assert without_suspects(graph, comparison.features, known).imported[joined].all()
 
 
 def test_the_verdict_on_imported_offers_does_not_depend_on_how_they_were_grouped(planted):
-    graph, features, known, joined, parted = planted
-    trusted = without_suspects(graph, features, known)
-    guesses = guess_labels(graph, features, trusted)
-    model = fit_decision_model(graph, features, known, guesses, trusted=trusted).model
-    evidence, correction = model.weigh(features)
-    scores = {"evidence": evidence, "correction": correction, "conflicts": np.zeros(len(evidence))}
+    graph, comparison, known, joined, parted, model = planted
+    weighed = model.weigh(comparison)
 
-    found, _ = model.verdicts(graph, known=known, **scores)
-    as_one, _ = model.verdicts(graph, known=Knowledge(np.ones_like(known.imported)), **scores)
+    found, _ = model.verdicts(graph, weighed, known)
+    as_one, _ = model.verdicts(graph, weighed, Knowledge(np.ones_like(known.imported)))
 
     assert np.array_equal(found, as_one)
     stranger, twin = found[graph.find(*np.array([joined, parted]).T)]
@@ -68,16 +69,7 @@ def test_the_verdict_on_imported_offers_does_not_depend_on_how_they_were_grouped
 
 
 def test_disputed_imports_make_the_stored_model_less_sure_of_new_offers(planted):
-    graph, features, known, *_ = planted
-    trusted = without_suspects(graph, features, known)
-    guesses = guess_labels(graph, features, trusted)
-
-    model = fit_decision_model(graph, features, known, guesses, trusted=trusted).model
-
-    arrays = model.to_arrays()
-    assert 0 < DecisionModel.from_arrays(arrays).temper[0] < 1
-    del arrays["temper"]
-    assert DecisionModel.from_arrays(arrays).temper == UNTEMPERED
+    assert 0 < DecisionModel.from_arrays(planted[-1].to_arrays()).calibration[0] < 1
 
 
 def test_a_huge_product_is_connected_by_a_few_pairs_for_each_offer():

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from encoders.core.text import fold
-from matcher.core.attributes import AttributeColumn
+from matcher.core.features.likeness import Values
 from matcher.core.listing import Listing
-from matcher.core.specs import listing_specs, read_specs
+from matcher.core.text.specs import listing_specs, read_specs
 
 
 def specs(text):
@@ -12,7 +12,7 @@ def specs(text):
 
 
 def likeness(one, other):
-    return AttributeColumn([one, other]).likeness(np.array([0]), np.array([1]))[0]
+    return Values([one, other]).likeness(np.array([0]), np.array([1]))[0]
 
 
 @pytest.mark.parametrize(

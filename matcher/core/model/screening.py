@@ -6,12 +6,14 @@ import numpy as np
 from scipy.special import expit
 
 from encoders.core.ridge import fit_correction
-from matcher.core.context import contextual_logits, estimate_habits
+from matcher.core.features.comparer import HIDDEN
+from matcher.core.features.networks import NETWORKS
 from matcher.core.graph import Graph, Knowledge, members_of
 from matcher.core.import_checks import find_doubles, find_mixed
 from matcher.core.listing import Features, Flags, Floats
-from matcher.core.prior import linear_inputs, prior_weights
-from matcher.core.teaching import balanced_sample
+from matcher.core.model.context import contextual_logits, estimate_seller_priors
+from matcher.core.model.prior import linear_inputs, prior_weights
+from matcher.core.model.pseudo_labels import balanced_sample
 
 SUSPECT_FROM = 0.9
 # The mistakes blunt the first fit, so a second is made without those that it found.
@@ -29,7 +31,7 @@ def without_suspects(graph: Graph, features: Features, known: Knowledge) -> Know
     imported = (known.imported[graph.left] > 0) & (known.imported[graph.right] > 0)
     if not imported.any():
         return known
-    names = tuple(features)
+    names = [name for name in features if name not in (*HIDDEN, *NETWORKS)]
     inputs = linear_inputs(features, names)
     prior = inputs @ prior_weights(names)
     answers = known.without_imports().labels(graph.left, graph.right)
@@ -39,12 +41,12 @@ def without_suspects(graph: Graph, features: Features, known: Knowledge) -> Know
         chosen, weights = balanced_sample(labels, expit(prior + 3), MOST_EXAMPLES)
         if not len(chosen):
             break
-        habits = estimate_habits(graph, prior, labels)
-        start = contextual_logits(graph, prior, answers, habits)
+        priors = estimate_seller_priors(graph, prior, labels)
+        start = contextual_logits(graph, prior, answers, priors)
         correction = inputs @ fit_correction(
             inputs[chosen], labels[chosen], start=start[chosen], penalty=PENALTY, weights=weights
         )
-        scores = expit(contextual_logits(graph, prior + correction, answers, habits))
+        scores = expit(contextual_logits(graph, prior + correction, answers, priors))
         suspects = _suspects(graph, scores, known, askable=imported & np.isnan(answers))
         trusted = replace(known, imported=np.where(suspects, 0, known.imported))
     return trusted

@@ -23,7 +23,7 @@ def _no_values() -> Floats:
 
 
 @dataclass(frozen=True)
-class Habits:
+class SellerPriors:
     """`relisting` is per seller: how often an offer has a twin from that seller,
     against a twin from another.
 
@@ -51,14 +51,14 @@ class Habits:
         )
 
     def to_arrays(self) -> Arrays:
-        return {f"habits.{name}": array for name, array in vars(self).items()}
+        return {f"priors.{name}": array for name, array in vars(self).items()}
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "Habits":
-        return cls(**{name: arrays[f"habits.{name}"] for name in cls.__dataclass_fields__})
+    def from_arrays(cls, arrays: Arrays) -> "SellerPriors":
+        return cls(**{name: arrays[f"priors.{name}"] for name in cls.__dataclass_fields__})
 
 
-def estimate_relisting(graph: Graph, evidence: Floats) -> Habits:
+def estimate_relisting(graph: Graph, evidence: Floats) -> SellerPriors:
     sellers, seller_of = np.unique(graph.sellers, return_inverse=True)
 
     def offers_with_twin(own: bool) -> Floats:
@@ -70,10 +70,10 @@ def estimate_relisting(graph: Graph, evidence: Floats) -> Habits:
     own, other = offers_with_twin(True), offers_with_twin(False)
     usual = (own.sum() + PRIOR_OFFERS * USUAL_RELISTING) / (other.sum() + PRIOR_OFFERS)
     rates = (own + PRIOR_OFFERS * usual) / (other + PRIOR_OFFERS)
-    return Habits(sellers, np.r_[rates, usual].clip(max=1))
+    return SellerPriors(sellers, np.r_[rates, usual].clip(max=1))
 
 
-def estimate_overlaps(graph: Graph, probabilities: Floats, habits: Habits) -> Habits:
+def estimate_overlaps(graph: Graph, probabilities: Floats, priors: SellerPriors) -> SellerPriors:
     across = ~graph.same_seller
     offers = np.r_[graph.left[across], graph.right[across]]
     others = graph.sellers[np.r_[graph.right[across], graph.left[across]]]
@@ -83,13 +83,16 @@ def estimate_overlaps(graph: Graph, probabilities: Floats, habits: Habits) -> Ha
         graph.sellers[slots >> 32] << 32 | slots & 0xFFFFFFFF, return_inverse=True
     )
     sellers, sizes = np.unique(graph.sellers, return_counts=True)
-    overlaps = np.bincount(pair_of, matched, len(pairs)) / (
-        sizes[positions(sellers, pairs >> 32)] + 2 * PRIOR_OFFERS
+    own, other = (sizes[positions(sellers, side)] for side in split_keys(pairs))
+    overlaps = (np.bincount(pair_of, matched, len(pairs)) / (own + 2 * PRIOR_OFFERS)).clip(
+        max=MOST_OVERLAP
     )
-    return Habits(habits.sellers, habits.relisting, pairs, overlaps.clip(max=MOST_OVERLAP))
+    # Between small sellers, the overlap would only repeat the verdict on their few pairs.
+    large = np.minimum(own, other) >= 2 * PRIOR_OFFERS
+    return SellerPriors(priors.sellers, priors.relisting, pairs[large], overlaps[large])
 
 
-def listed_twice(graph: Graph, groups: Ints, group_pairs: Ints, habits: Habits) -> Floats:
+def listed_twice(graph: Graph, groups: Ints, group_pairs: Ints, priors: SellerPriors) -> Floats:
     """The log odds against joining each two groups, from the sellers who are in both."""
     one, other = split_keys(group_pairs)
     if not len(one):
@@ -98,4 +101,4 @@ def listed_twice(graph: Graph, groups: Ints, group_pairs: Ints, habits: Habits) 
     sells = sparse.csr_matrix((np.ones(len(seller_of)), (groups, seller_of))).sign()
     both = sells[one].multiply(sells[other]).tocsr()
     heard = MOST_WITNESSES / both.getnnz(axis=1).clip(min=MOST_WITNESSES)
-    return np.asarray(both @ np.log(habits.relisting_of(sellers)) * heard)
+    return np.asarray(both @ np.log(priors.relisting_of(sellers)) * heard)

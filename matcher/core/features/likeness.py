@@ -1,4 +1,4 @@
-"""How alike two values of a free attribute are, with dates and numbers read as such."""
+"""How alike two values of a column are, with dates and numbers read as such."""
 
 import re
 from collections.abc import Sequence
@@ -8,12 +8,11 @@ import numpy as np
 from dateutil import parser
 from rapidfuzz import fuzz, process
 
-from encoders.core.text import fold, parts
-from matcher.core.listing import Floats, Ints
-from matcher.core.terms import codes_of
+from matcher.core.listing import Flags, Floats, Ints
+from matcher.core.text.reading import normalise, tokenise
+from matcher.core.text.terms import codes_of
 
 MOST_NUMBERS = 3
-LONGEST_VALUE = 200
 # The gaps at which likeness has fallen to about a third.
 DAYS_APART = 45
 LOG_RATIO_APART = 0.15
@@ -73,15 +72,15 @@ def _numbers(folded: str) -> list[float]:
     return [*sorted(map(float, numbers), reverse=True), *[np.nan] * (MOST_NUMBERS - len(numbers))]
 
 
-class AttributeColumn:
-    """One attribute over many offers, each distinct value parsed once."""
+class Values:
+    """Values of columns, each distinct one parsed once."""
 
     def __init__(self, values: Sequence[str]) -> None:
-        values = [value[:LONGEST_VALUE].strip().lower() for value in values]
+        values = [value.strip().lower() for value in values]
         self._codes = codes_of(values)
         distinct = list(dict.fromkeys(["", *values]))
-        folded = [fold(value) for value in distinct]
-        self._texts = np.array([" ".join(parts(value)) for value in folded], dtype=object)
+        folded = [normalise(value) for value in distinct]
+        self._texts = np.array([" ".join(tokenise(value)) for value in folded], dtype=object)
         self._days = np.array([_days(value.replace("ç", "c")) for value in distinct])
         self._years = np.array(
             [float(value) if _YEAR.fullmatch(value) else np.nan for value in folded]
@@ -89,7 +88,7 @@ class AttributeColumn:
         self._numbers = np.array([_numbers(value) for value in folded])
 
     def likeness(self, left: Ints, right: Ints) -> Floats:
-        """From 0 to 1; NaN where either offer lacks the attribute."""
+        """From 0 to 1; NaN where either is empty."""
         result = np.full(len(left), np.nan, np.float32)
         both = (self._codes[left] > 0) & (self._codes[right] > 0)
         one, other = self._codes[left[both]], self._codes[right[both]]
@@ -108,6 +107,9 @@ class AttributeColumn:
             likeness = np.where(np.isnan(parsed), likeness, parsed)
         result[both] = likeness
         return result
+
+    def same_day(self, left: Ints, right: Ints) -> Flags:
+        return np.asarray(self._day_likeness(self._codes[left], self._codes[right]) == 1)
 
     def _number_likeness(self, one: Ints, other: Ints) -> Floats:
         gaps = np.abs(np.log((self._numbers[one] + 0.1) / (self._numbers[other] + 0.1)))

@@ -8,13 +8,14 @@ from matcher.core.listing import Features, Floats
 from matcher.core.photo_evidence import photo_logits
 
 SUREST = 8
+NETWORKS = ("text", "photo", "joint")
 
 
 def network_features(outputs: Mapping[str, Floats]) -> Features:
     """Log odds are brought to the size of the other features. What is missing counts as 0."""
     by_photo = photo_logits(outputs["photo_cosine"], outputs["inliers"]).clip(-SUREST, SUREST)
     features = {
-        **{name: outputs[name].clip(-SUREST, SUREST) / 4 for name in ("text", "photo", "joint")},
+        **{name: outputs[name].clip(-SUREST, SUREST) / 4 for name in NETWORKS},
         "photo_inliers": np.log1p(outputs["inliers"]) / 2,
         "photos_alike": by_photo.clip(min=0) / 4,
         "photos_unlike": (-by_photo).clip(min=0) / 4,

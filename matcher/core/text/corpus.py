@@ -10,56 +10,57 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from encoders.core.bags import Bags
-from encoders.core.text import parts
 from matcher.core.listing import Arrays, Ints, Listing
-from matcher.core.reading import read
-from matcher.core.telling import Telling
-from matcher.core.terms import Rarity, codes_of
+from matcher.core.text.columns import read_columns
+from matcher.core.text.reading import read, tokenise
+from matcher.core.text.terms import Rarity, codes_of
+from matcher.core.text.vocabulary import Vocabulary
+from matcher.core.text.word_rules import LearnedWord
 
-MOST_ATTRIBUTES = 12
+MOST_COLUMNS = 12
 MOST_COUNTED_OF_ONE_PRODUCT = 4
-_TABLES = ("parts", "grams", "codes", "designations", "descriptions")
+_TABLES = ("tokens", "grams", "codes", "descriptions")
 
 
 @dataclass(frozen=True)
 class Corpus:
-    parts: Rarity
+    tokens: Rarity
     grams: Rarity
     codes: Rarity
-    designations: Rarity
     descriptions: Rarity
-    attributes: tuple[str, ...]
-    telling: Telling = field(default_factory=Telling)
+    columns: tuple[str, ...]  # those that get a feature of their own
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
 
     @classmethod
     def describe(cls, listings: Sequence[Listing], groups: Ints | None = None) -> "Corpus":
         """`groups` are the likely products, where there is a guess at them already."""
         readings = [read(listing) for listing in listings]
         if groups is None:
-            groups = codes_of([" ".join(sorted(reading.parts)) for reading in readings])
+            groups = codes_of([reading.sorted_tokens for reading in readings])
         # A popular product must not make its own name common.
         shares = np.minimum(MOST_COUNTED_OF_ONE_PRODUCT / np.bincount(groups)[groups], 1)
-        titles = Bags(reading.parts for reading in readings)
         codes = Bags(reading.codes for reading in readings)
         # Nor its code: a standard's name stands beside many other numbers, a model's beside few.
-        numbers = Bags(filter(str.isdigit, reading.parts) for reading in readings)
+        numbers = Bags(filter(str.isdigit, reading.tokens) for reading in readings)
         company = (codes.matrix.T @ numbers.matrix).getnnz(axis=1)
 
         def rarity(bags: Bags) -> Rarity:
             return Rarity.count(bags, shares=shares)
 
         return cls(
-            parts=rarity(titles),
+            tokens=rarity(Bags(reading.tokens for reading in readings)),
             grams=rarity(Bags(reading.words for reading in readings).grams()),
             codes=Rarity.count(codes, shares=shares, at_most=company),
-            designations=rarity(Bags(reading.designations for reading in readings)),
-            descriptions=rarity(Bags(each.parts + parts(each.description) for each in readings)),
-            attributes=shared_attributes(listings),
+            descriptions=rarity(Bags(r.tokens + tokenise(r.description) for r in readings)),
+            columns=_shared_columns(listings),
         )
 
+    def learned_words(self) -> list[LearnedWord]:
+        return self.vocabulary.learned_words()
+
     def to_arrays(self) -> Arrays:
-        arrays: Arrays = {"attributes": np.array(self.attributes, dtype=str)}
-        arrays |= {"telling_buckets": self.telling.buckets, "telling_values": self.telling.values}
+        arrays: Arrays = {"columns": np.array(self.columns, dtype=str)}
+        arrays["vocabulary"] = np.frombuffer(self.vocabulary.to_json().encode(), np.uint8)
         for name in _TABLES:
             rarity: Rarity = getattr(self, name)
             arrays[name] = np.stack([rarity.buckets, rarity.counts])
@@ -69,18 +70,18 @@ class Corpus:
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Corpus":
         tables = {name: Rarity(int(arrays["offers"]), *arrays[name]) for name in _TABLES}
-        telling = Telling(arrays["telling_buckets"], arrays["telling_values"])
-        return cls(**tables, attributes=tuple(arrays["attributes"].tolist()), telling=telling)
+        vocabulary = Vocabulary.from_json(arrays["vocabulary"].tobytes().decode())
+        return cls(**tables, columns=tuple(arrays["columns"].tolist()), vocabulary=vocabulary)
 
 
-def shared_attributes(listings: Sequence[Listing]) -> tuple[str, ...]:
-    """The attributes that can most often be compared between sellers, and that take
+def _shared_columns(listings: Sequence[Listing]) -> tuple[str, ...]:
+    """The columns that can most often be compared between sellers, and that take
     more than one value.
     """
     uses: defaultdict[str, Counter[int]] = defaultdict(Counter)
     values: defaultdict[str, set[str]] = defaultdict(set)
     for listing in listings:
-        for name, value in listing.attributes.items():
+        for name, value in read_columns(listing).items():
             uses[name][listing.seller] += 1
             if len(values[name]) < 2:
                 values[name].add(value)
@@ -88,4 +89,4 @@ def shared_attributes(listings: Sequence[Listing]) -> tuple[str, ...]:
     varied.sort(
         key=lambda name: (max(uses[name].values()) - uses[name].total(), -uses[name].total(), name)
     )
-    return tuple(sorted(varied[:MOST_ATTRIBUTES]))
+    return tuple(sorted(varied[:MOST_COLUMNS]))

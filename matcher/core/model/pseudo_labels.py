@@ -1,22 +1,22 @@
 """Labels for pairs that nobody has judged, from how the written prior groups the catalog."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, logit
 
-from matcher.core.closure import likely_groups, mean_between, missing_pairs
-from matcher.core.conflicts import VARIANT_CONFLICTS, Conflict, conflict_levels
-from matcher.core.context import contextual_logits, estimate_habits, with_labels
-from matcher.core.corpus import Corpus
-from matcher.core.features import Comparer
+from matcher.core.closure import likely_groups, mean_between
+from matcher.core.conflicts import Conflict, conflict_levels, has_any
 from matcher.core.graph import Graph, Knowledge, split_keys
-from matcher.core.habits import Habits, listed_twice
-from matcher.core.listing import Features, Floats, Ints, Listing
-from matcher.core.prior import prior_evidence
-from matcher.core.telling import Telling
-from matcher.core.terms import codes_of
+from matcher.core.listing import Features, Floats, Ints
+from matcher.core.model.context import (
+    PRIOR_WEIGHTS,
+    describe_context,
+    estimate_seller_priors,
+    with_labels,
+)
+from matcher.core.model.prior import prior_evidence
+from matcher.core.model.seller_priors import SellerPriors, listed_twice
 
 # A guess teaches only when it is at least this far from even odds.
 SURE = 0.3
@@ -32,32 +32,17 @@ MOST_NETWORK_EXAMPLES = 16_000
 class Guess:
     groups: Ints
     probabilities: Floats
-    habits: Habits
+    priors: SellerPriors
 
 
 def guess_groups(graph: Graph, features: Features, known: Knowledge) -> Guess:
     evidence, labels = prior_evidence(features), known.labels(graph.left, graph.right)
-    habits = estimate_habits(graph, evidence, labels)
-    logits = contextual_logits(graph, evidence, labels, habits)
-    vetoed = conflict_levels(features, VARIANT_CONFLICTS) >= Conflict.VETO
+    priors = estimate_seller_priors(graph, evidence, labels)
+    context = describe_context(graph, evidence, known, priors)
+    logits = evidence + sum(weight * context[name] for name, weight in PRIOR_WEIGHTS.items())
+    vetoed = conflict_levels(features) >= Conflict.VETO
     probabilities = expit(with_labels(np.where(vetoed, np.minimum(logits, -1), logits), labels))
-    return Guess(likely_groups(graph, probabilities, known, habits), probabilities, habits)
-
-
-def study_catalog(
-    listings: Sequence[Listing], graph: Graph, known: Knowledge
-) -> tuple[Corpus, Graph, Ints]:
-    """The catalog's statistics, its graph with the pairs that compare whole groups, and
-    those groups.
-    """
-    corpus = Corpus.describe(listings)
-    features = Comparer(listings, corpus).compare(graph.left, graph.right)
-    guess = guess_groups(graph, features, known)
-    wider = np.union1d(graph.keys, missing_pairs(graph, guess.probabilities, guess.groups))
-    corpus = replace(
-        Corpus.describe(listings, guess.groups), telling=Telling.learn(listings, guess.groups)
-    )
-    return corpus, replace(graph, keys=wider), guess.groups
+    return Guess(likely_groups(graph, probabilities, known, priors), probabilities, priors)
 
 
 def guess_labels(graph: Graph, features: Features, known: Knowledge) -> Floats:
@@ -66,13 +51,13 @@ def guess_labels(graph: Graph, features: Features, known: Knowledge) -> Floats:
     keys, key_of, means = mean_between(graph, guess.probabilities, guess.groups)
     one, other = split_keys(keys)
     sizes = np.bincount(guess.groups)
-    twice = listed_twice(graph, guess.groups, keys, guess.habits)
+    twice = listed_twice(graph, guess.groups, keys, guess.priors)
     apart = expit(logit(means.clip(1e-6, 1 - 1e-6)) + (sizes[one] * sizes[other] > 1) * twice)
     belief = np.where(one == other, np.where(sizes[one] > 2, 1, means), apart)[key_of]
     # A seller's own offers share a style, which would be learned as a sign of different goods.
     teaches = (np.abs(belief - 0.5) > SURE) & ~graph.same_seller
-    identified = (features["code_equal"] > SPECIFIC_CODE) | (features["barcode_equal"] > 0)
-    teaches &= (belief > 0.5) | ~identified | (conflict_levels(features, ()) != Conflict.NONE)
+    identified = features["code_equal"] > SPECIFIC_CODE
+    teaches &= (belief > 0.5) | ~identified | (conflict_levels(features) != Conflict.NONE)
     return np.where(teaches, belief > 0.5, np.nan)
 
 
@@ -88,13 +73,11 @@ def balanced_sample(labels: Floats, hardness: Floats, most: int) -> tuple[Ints, 
 
 
 def network_examples(
-    listings: Sequence[Listing], graph: Graph, features: Features, known: Knowledge
+    graph: Graph, features: Features, known: Knowledge
 ) -> tuple[Ints, Floats, Floats]:
     """The positions, labels and weights of the pairs that the networks learn from."""
     answers, guesses = known.labels(graph.left, graph.right), guess_labels(graph, features, known)
-    barcodes = codes_of([listing.gtin for listing in listings])
-    one_barcode = (barcodes[graph.left] == barcodes[graph.right]) & (barcodes[graph.left] > 0)
-    guesses[(guesses == 0) & (one_barcode | (features["category_conflict"] > 0))] = np.nan
+    guesses[(guesses == 0) & has_any(features, ("same_identifier", "category_conflict"))] = np.nan
     guessed = np.isnan(answers)
     labels = np.where(guessed, guesses, answers)
     hardness = np.where(guessed, expit(prior_evidence(features) + 3), 1)

@@ -2,12 +2,19 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
+from scipy.special import expit, logit
 
+from encoders.core.bags import row_sums
+from matcher.core.features.wording import sides
 from matcher.core.graph import Graph, Knowledge, pair_keys, split_keys
-from matcher.core.habits import Habits, estimate_overlaps, estimate_relisting, listed_twice
 from matcher.core.listing import Features, Floats, Ints
-from matcher.core.terms import row_dots
+from matcher.core.model.seller_priors import (
+    SellerPriors,
+    estimate_overlaps,
+    estimate_relisting,
+    listed_twice,
+)
+from matcher.core.text.terms import row_dots
 
 RIVALS = 4
 ROUNDS = 5
@@ -24,6 +31,13 @@ CONTEXT = (
     "support",
     "discord",
     "agreement",
+    "through",
+    "crowd_low",
+    "crowd_high",
+    "best_low",
+    "best_high",
+    "labelled_low",
+    "labelled_high",
     "implied_same",
     "implied_different",
     "group_mean",
@@ -35,6 +49,8 @@ CONTEXT = (
     "group_size",
     "group_known",
 )
+# What the context is worth before any labels.
+PRIOR_WEIGHTS = dict.fromkeys(ADDITIVE, 1.0) | {"margin_high": 2, "agreement": 1}
 _OF_GROUPS = [name for name in CONTEXT if name.startswith("group_")]
 
 
@@ -46,39 +62,45 @@ def with_known_probabilities(probabilities: Floats, labels: Floats) -> Floats:
     return np.where(np.isnan(labels), probabilities, labels)
 
 
-def additive_context(graph: Graph, evidence: Floats, labels: Floats, habits: Habits) -> Features:
+def additive_context(
+    graph: Graph, evidence: Floats, labels: Floats, priors: SellerPriors
+) -> Features:
     """Known labels shape the context of other pairs; a pair's own label is not part of its own."""
     sellers, others = graph.sellers[graph.left], graph.sellers[graph.right]
-    relisting = np.where(graph.same_seller, 2 * np.log(habits.relisting_of(sellers)), 0)
+    relisting = np.where(graph.same_seller, 2 * np.log(priors.relisting_of(sellers)), 0)
     # Where two sellers' ranges nearly coincide, the best candidate is a match
     # more often than its words suggest.
     overlap = sum(
-        -np.log(1 - habits.overlap_of(seller, other)) * habits.exclusiveness_of(other)
+        -np.log(1 - priors.overlap_of(seller, other)) * priors.exclusiveness_of(other)
         for seller, other in ((sellers, others), (others, sellers))
     )
     believed = with_labels(evidence + relisting + overlap, labels)
     return {
-        "rivalry": _rivalry(graph, believed, habits),
+        "rivalry": _rivalry(graph, believed, priors),
         "overlap": np.asarray(overlap),
         "relisting": relisting,
     }
 
 
-def contextual_logits(graph: Graph, evidence: Floats, labels: Floats, habits: Habits) -> Floats:
-    return np.asarray(evidence + sum(additive_context(graph, evidence, labels, habits).values()))
+def contextual_logits(
+    graph: Graph, evidence: Floats, labels: Floats, priors: SellerPriors
+) -> Floats:
+    return np.asarray(evidence + sum(additive_context(graph, evidence, labels, priors).values()))
 
 
-def estimate_habits(graph: Graph, evidence: Floats, labels: Floats) -> Habits:
-    habits = estimate_relisting(graph, with_labels(evidence, labels))
+def estimate_seller_priors(graph: Graph, evidence: Floats, labels: Floats) -> SellerPriors:
+    priors = estimate_relisting(graph, with_labels(evidence, labels))
     for _ in range(2):
-        logits = with_labels(contextual_logits(graph, evidence, labels, habits), labels)
-        habits = estimate_overlaps(graph, expit(logits), habits)
-    return habits
+        logits = with_labels(contextual_logits(graph, evidence, labels, priors), labels)
+        priors = estimate_overlaps(graph, expit(logits), priors)
+    return priors
 
 
-def describe_context(graph: Graph, evidence: Floats, known: Knowledge, habits: Habits) -> Features:
+def describe_context(
+    graph: Graph, evidence: Floats, known: Knowledge, priors: SellerPriors
+) -> Features:
     labels = known.labels(graph.left, graph.right)
-    context = additive_context(graph, evidence, labels, habits)
+    context = additive_context(graph, evidence, labels, priors)
     own = evidence + sum(context.values())
     believed = with_labels(own, labels)
     implied = np.where(known.decided(graph.keys), np.nan, labels)
@@ -86,14 +108,16 @@ def describe_context(graph: Graph, evidence: Floats, known: Knowledge, habits: H
         **context,
         **_margins(graph, own, believed),
         **_triangles(graph, expit(believed)),
-        **_known_groups(graph, evidence, labels, known.groups, habits),
+        **_ends(graph, "labelled", np.where(np.isnan(labels), 0, 1.0)),
+        **_ends(graph, "crowd", expit(believed)),
+        **_known_groups(graph, evidence, labels, known.groups, priors),
         "implied_same": (implied == 1).astype(float),
         "implied_different": (implied == 0).astype(float),
     }
 
 
 def _known_groups(
-    graph: Graph, evidence: Floats, labels: Floats, groups: Ints, habits: Habits
+    graph: Graph, evidence: Floats, labels: Floats, groups: Ints, priors: SellerPriors
 ) -> Features:
     """An offer that is known to be in a product stands for all of it: the evidence
     about the two products.
@@ -109,7 +133,7 @@ def _known_groups(
     mean = np.bincount(link_of, bounded, len(keys)) / counts
     best = np.full(len(keys), -np.inf)
     np.maximum.at(best, link_of, bounded)
-    twice = listed_twice(graph, groups, keys, habits).clip(min=-LARGEST_MARGIN)
+    twice = listed_twice(graph, groups, keys, priors).clip(min=-LARGEST_MARGIN)
     is_open = np.bincount(link_of, np.isnan(labels), len(keys)) > 0
     strength = np.where(is_open, (mean + best) / 2 + twice, -2 * LARGEST_MARGIN)
     # The smaller of the two is the one that is looking for a product to join.
@@ -128,7 +152,7 @@ def _known_groups(
     return {name: np.where(applies, values, 0) for name, values in features.items()}
 
 
-def _rivalry(graph: Graph, logits: Floats, habits: Habits) -> Floats:
+def _rivalry(graph: Graph, logits: Floats, priors: SellerPriors) -> Floats:
     """The log odds that a pair loses because each offer has other candidates from the
     other's seller.
 
@@ -141,12 +165,12 @@ def _rivalry(graph: Graph, logits: Floats, habits: Habits) -> Floats:
     probabilities, lost = np.r_[expit(logits), 0], np.zeros(len(logits))
     for number in range(pieces):
         pairs = np.flatnonzero(piece == number)
-        lost[pairs] = _lost_to_rivals(graph, pairs, logits[pairs], probabilities, habits)
+        lost[pairs] = _lost_to_rivals(graph, pairs, logits[pairs], probabilities, priors)
     return lost
 
 
 def _lost_to_rivals(
-    graph: Graph, pairs: Ints, logits: Floats, probabilities: Floats, habits: Habits
+    graph: Graph, pairs: Ints, logits: Floats, probabilities: Floats, priors: SellerPriors
 ) -> Floats:
     count, left, right = len(pairs), graph.left[pairs], graph.right[pairs]
     offers, partners = np.r_[left, right], np.r_[right, left]
@@ -155,7 +179,7 @@ def _lost_to_rivals(
     # The partner's own twin is no rival, and nor is much from a seller
     # who lists everything several times.
     twins = probabilities[graph.find(partners[edges], partners[rivals])]
-    exclusive = habits.exclusiveness_of(graph.sellers)[partners[edges]]
+    exclusive = priors.exclusiveness_of(graph.sellers)[partners[edges]]
     strength = np.exp(both_ways[rivals].clip(max=30)) * (1 - twins) * exclusive
     reverse = (rivals + count) % max(2 * count, 1)
     free = np.ones(2 * count)
@@ -203,12 +227,21 @@ def _leads(left: Ints, right: Ints, own: Floats, others: Floats) -> Floats:
 def _margins(graph: Graph, own: Floats, believed: Floats) -> Features:
     """The pair's lead over each offer's best other candidate, from any seller."""
     margins = _leads(graph.left, graph.right, own, believed)
-    return {"margin_low": margins.min(axis=0), "margin_high": margins.max(axis=0)}
+    best = own.clip(-LARGEST_MARGIN, LARGEST_MARGIN) / LARGEST_MARGIN - margins
+    return sides("margin", *margins) | sides("best", *best)
+
+
+def _ends(graph: Graph, name: str, values: Floats) -> Features:
+    """The sum over each offer's other pairs."""
+    sums = np.bincount(np.r_[graph.left, graph.right], np.tile(values, 2), len(graph.sellers))
+    return sides(
+        name, *(np.log1p((sums[end] - values).clip(min=0)) for end in (graph.left, graph.right))
+    )
 
 
 def _triangles(graph: Graph, probabilities: Floats) -> Features:
     """Third offers that match both, and third offers that match one but were found
-    unlike the other.
+    unlike the other. `through` is how well each offer fits the other's likely product.
     """
     count = len(graph.sellers)
     ends = np.r_[graph.left, graph.right], np.r_[graph.right, graph.left]
@@ -217,15 +250,21 @@ def _triangles(graph: Graph, probabilities: Floats) -> Features:
     )
     likely.eliminate_zeros()
     compared = sparse.csr_matrix((np.ones(len(ends[0])), ends), (count, count))
-    support, against = np.zeros(len(probabilities)), np.zeros(len(probabilities))
+    bounded = logit(probabilities.clip(1e-3, 1 - 1e-3)) / 4
+    logits = sparse.csr_matrix((np.tile(bounded, 2), ends), (count, count))
+    support, against, through = np.zeros((3, len(probabilities)))
     for start in range(0, len(probabilities), PAIRS_AT_ONCE):
         span = slice(start, start + PAIRS_AT_ONCE)
         left, right = graph.left[span], graph.right[span]
+        through[span] = row_sums(
+            likely[left].multiply(logits[right]) + likely[right].multiply(logits[left])
+        )
         support[span] = row_dots(likely, left, right)
         seen = likely[left].multiply(compared[right]) + likely[right].multiply(compared[left])
         against[span] = (np.asarray(seen.sum(axis=1)).ravel() - 2 * support[span]).clip(min=0)
     return {
         "support": np.log1p(support),
         "discord": np.log1p(against),
+        "through": through / (2 * support + against + 1),
         "agreement": (2 * support - against) / (2 * support + against + 1),
     }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from encoders.core.bags import BUCKETS, Bags, row_sums
+from encoders.core.bags import BUCKETS, Bags, buckets_of, row_sums
 from matcher.core.listing import Flags, Floats, Ints
 
 # Rarity is judged as if the catalog held this many more offers, so that a
@@ -32,22 +32,16 @@ class Rarity:
         used = np.flatnonzero(counts)
         return cls(round(shares.sum()), used, counts[used])
 
-    def has(self, bags: Bags) -> Flags:
-        return np.isin(bags.buckets(), self.buckets)
-
-    def weights(self, bags: Bags) -> Floats:
-        """Inverse document frequency per column, scaled so that a term of one or two
-        offers weighs 1.
-        """
-        buckets = bags.buckets()
+    def uses(self, terms: Sequence[str]) -> Ints:
+        buckets = buckets_of(terms)
         at = np.searchsorted(self.buckets, buckets).clip(max=len(self.buckets) - 1)
-        counts = np.where(self.buckets[at] == buckets, self.counts[at], 0).clip(min=2)
+        return np.where(self.buckets[at] == buckets, self.counts[at], 0)
+
+    def weights(self, terms: Sequence[str]) -> Floats:
+        """Inverse document frequencies, scaled so that a term of one or two offers weighs 1."""
+        counts = self.uses(terms).clip(min=2)
         total = self.offers + UNSEEN_OFFERS
         return (np.log(total / counts) / np.log(total / 2)).clip(min=0.01).astype(np.float32)
-
-
-def row_maxima(matrix: sparse.csr_matrix) -> Floats:
-    return np.asarray(matrix.max(axis=1).toarray()).ravel()
 
 
 def row_dots(matrix: sparse.csr_matrix, left: Ints, right: Ints) -> Floats:
@@ -58,3 +52,14 @@ def codes_of(values: Sequence[str]) -> Ints:
     """Equal texts get equal numbers, and the empty text gets 0."""
     numbers = {"": 0}
     return np.array([numbers.setdefault(value, len(numbers)) for value in values], dtype=np.int64)
+
+
+def sums_by(owners: Ints, values: Floats | Flags, count: int) -> Floats:
+    return np.asarray(np.bincount(owners, values, count), float)
+
+
+def maxima_by(owners: Ints, values: Floats | Flags, count: int) -> Floats:
+    """0 for an owner without values."""
+    maxima = np.zeros(count, np.float32)
+    np.maximum.at(maxima, owners, values.astype(np.float32))
+    return maxima

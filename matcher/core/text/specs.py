@@ -217,14 +217,14 @@ def read_specs(folded: str) -> frozenset[Spec]:
     return frozenset(_stated(folded)) - {("pack", "1")}
 
 
-def without_measures(folded: str) -> str:
-    return _MEASURE.sub(" ", folded)
-
-
-@lru_cache(maxsize=CACHED_OFFERS)
-def size_named(word: str) -> str | None:
-    """The size that a word would be, if it is known to be one."""
-    return _SIZE_NAMES.get(word, word) if _SIZE.fullmatch(f"size {word}") else None
+def equivalents(folded: str) -> Iterator[tuple[str, str]]:
+    """A term for each measure, the same however it is written, and its spelling here."""
+    for found in _MEASURE.finditer(folded):
+        unit = (found.lastindex or 0) - 2
+        _, kind, size = _UNITS[unit]
+        if spec := _measure(found[1], unit):
+            amount = spec[1] if kind == "voltage" else f"{float(found[1]) * size:.5g}"
+            yield f"={kind} {amount}", found[0]
 
 
 @lru_cache(maxsize=CACHED_OFFERS)
@@ -232,12 +232,17 @@ def is_measure(word: str) -> bool:
     return bool(_MEASURE.fullmatch(word))
 
 
+def _is_bare(value: str) -> bool:
+    """A size of "1.5 l" says what it is."""
+    return not re.search(r"\d\W*[^\W\d]", value)
+
+
 def listing_specs(listing: Listing, folded_title: str, folded_description: str) -> set[Spec]:
     """The title's specs; columns, then the description, fill in the kinds that it omits."""
     specs = set(read_specs(folded_title))
     columns = ((fold(name), value) for name, value in listing.attributes.items())
     stated = " ; ".join(
-        f"{_NAMED_COLUMNS.get(name, '')} {fold(value)}"
+        f"{_NAMED_COLUMNS.get(name, '') * _is_bare(value)} {fold(value)}"
         for name, value in columns
         if name in _NAMED_COLUMNS or name in _PLAIN_COLUMNS
     )

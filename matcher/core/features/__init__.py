@@ -1,0 +1,1 @@
+"""Named evidence about a pair of offers, from the two offers alone."""

@@ -1,0 +1,201 @@
+"""Gathers the features of pairs of offers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from rapidfuzz import fuzz, process
+from scipy import sparse
+
+from encoders.core.bags import Bags, row_sums, unit_rows, weighted
+from encoders.core.text import squash
+from matcher.core.features.codes import ModelCodes
+from matcher.core.features.columns import Columns
+from matcher.core.features.near_copies import accents_differ, reordered
+from matcher.core.features.specs import StatedSpecs
+from matcher.core.features.wording import FEW_TOKENS, Wording
+from matcher.core.listing import Features, Flags, Ints, Listing
+from matcher.core.text.corpus import Corpus
+from matcher.core.text.identifiers import barcode, part_number
+from matcher.core.text.reading import read, tokenise
+from matcher.core.text.terms import codes_of, row_dots
+
+SAME_BRAND_RATIO = 80
+# Prices this many times apart suggest an accessory or a multipack, whatever the titles say.
+DOUBTFUL_PRICE_RATIO = 2.5
+PAIRS_AT_ONCE = 20_000
+# No model reads these: identifiers are its labels, and the others depend on which offer is first.
+HIDDEN = ("same_identifier", "other_identifier", "left_covered", "right_covered")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    features: Features
+    words: sparse.csr_matrix  # hashed: the words that each pair shares, and those that it misses
+
+    def __len__(self) -> int:
+        return int(self.words.shape[0])
+
+    def select(self, rows: Ints) -> "Comparison":
+        return Comparison(
+            {name: each[rows] for name, each in self.features.items()}, self.words[rows]
+        )
+
+    def extended(self, more: Features) -> "Comparison":
+        return Comparison(self.features | more, self.words)
+
+
+def _agreement(codes: Ints, left: Ints, right: Ints) -> tuple[Flags, Flags]:
+    """Where both state a value: whether it is equal, and whether it is not."""
+    both = (codes[left] > 0) & (codes[right] > 0)
+    equal = codes[left] == codes[right]
+    return both & equal, both & ~equal
+
+
+class Comparer:
+    """Prepares each of a batch of offers once, then compares any pairs of them by position."""
+
+    def __init__(self, listings: Sequence[Listing], corpus: Corpus) -> None:
+        self.listings, self._vocabulary = listings, corpus.vocabulary
+        self._readings = readings = [read(listing) for listing in listings]
+        self.wording = Wording(listings, readings, corpus)
+        self.columns = Columns(listings, corpus)
+        self._codes = ModelCodes(listings, readings, corpus)
+        self._specs = StatedSpecs(listings, readings)
+
+        sales_talk = corpus.vocabulary.sales_talk
+        grams = Bags((w for w in r.words if w not in sales_talk) for r in readings).grams()
+        self._grams = weighted(grams.matrix, corpus.grams.weights(grams.terms))
+        self._gram_squares = row_sums(self._grams.multiply(self._grams)).clip(min=1e-9)
+        self._titles = np.array([" ".join(each.tokens) for each in readings], object)
+        firsts: dict[str, int] = {}
+        self._first_with_title = np.array(
+            [firsts.setdefault(o.title, at) for at, o in enumerate(listings)]
+        )
+        generic = corpus.vocabulary.generic_titles
+        self._crowds = np.log([generic.get(r.sorted_tokens, 1) for r in readings])
+        texts = Bags(each.tokens + tokenise(each.description) for each in readings)
+        self._tokens = texts.matrix
+        self._texts = unit_rows(
+            weighted(texts.matrix, corpus.descriptions.weights(texts.terms) ** 2)
+        )
+        self._described = np.array([bool(each.description) for each in readings], np.float32)
+
+        self._brands = np.array([squash(each.brand) for each in readings], object)
+        self._barcodes = codes_of([barcode(listing) for listing in listings])
+        self._part_numbers = codes_of([part_number(listing) for listing in listings])
+        self._families = codes_of([o.item_group and f"{o.seller} {o.item_group}" for o in listings])
+        self._sellers = np.array([listing.seller for listing in listings])
+        self._paths = np.array(
+            [o.product_type and f"{o.product_type} > " for o in listings], object
+        )
+        self._log_prices = np.log([listing.price or np.nan for listing in listings])
+        self._currencies = codes_of([listing.currency for listing in listings])
+
+    def compare(self, left: Ints, right: Ints) -> Comparison:
+        spans = [slice(at, at + PAIRS_AT_ONCE) for at in range(0, max(len(left), 1), PAIRS_AT_ONCE)]
+        chunks = [self._compare(left[span], right[span]) for span in spans]
+        return Comparison(
+            {
+                name: np.concatenate([c.features[name] for c in chunks])
+                for name in chunks[0].features
+            },
+            sparse.vstack([chunk.words for chunk in chunks], "csr"),
+        )
+
+    def _compare(self, left: Ints, right: Ints) -> Comparison:
+        features, words = self.wording.compare(left, right)
+        for comparer in self._codes, self._specs, self.columns:
+            features |= comparer.compare(left, right)
+        features |= self._spelling(left, right) | self._circumstances(left, right)
+        features |= self._near_copies(left, right, features) | self._identifiers(
+            left, right, features
+        )
+        # Beside a shared code, other wording is just another seller's, or another language.
+        features["code_despite_wording"] = (
+            features["code_equal"] * (1 - features["char_cosine"]) * (features["code_variant"] == 0)
+        )
+        features["freely_worded"] = features["code_found"] * self._vocabulary.free_wording
+        features["generic"] = np.maximum(self._crowds[left], self._crowds[right])
+        # Sellers who list one model again and again in other words leave its code to name it.
+        features["relisted_model"] = self._vocabulary.relisting * (
+            1.0 * features["key_equal"] - features["key_conflict"]
+        )
+        return Comparison({n: np.asarray(each, np.float32) for n, each in features.items()}, words)
+
+    def _spelling(self, left: Ints, right: Ints) -> Features:
+        shared = row_dots(self._grams, left, right)
+        one, other = self._gram_squares[left], self._gram_squares[right]
+        titles = self._titles[left], self._titles[right]
+        return {
+            "char_cosine": shared / np.sqrt(one * other),
+            "char_covered": shared / np.minimum(one, other),
+            "plain_ratio": process.cpdist(*titles, scorer=fuzz.ratio) / 100,
+            "text_cosine": row_dots(self._texts, left, right),
+            "descriptions": self._described[left] + self._described[right],
+        }
+
+    def _circumstances(self, left: Ints, right: Ints) -> Features:
+        one, other = self._brands[left], self._brands[right]
+        both = (one != "") & (other != "")
+        alike = both & (process.cpdist(one, other, scorer=fuzz.partial_ratio) >= SAME_BRAND_RATIO)
+        differ = both & ~alike
+        for at in np.flatnonzero(differ):
+            # One seller names the maker and another the product line; then the title has both.
+            a, b = self._readings[left[at]], self._readings[right[at]]
+            differ[at] = (
+                tokenise(a.brand)[0] not in b.tokens and tokenise(b.brand)[0] not in a.tokens
+            )
+        gap = np.abs(self._log_prices[left] - self._log_prices[right])
+        comparable = ~_agreement(self._currencies, left, right)[1]
+        paths = zip(self._paths[left], self._paths[right], strict=True)
+        return {
+            "brand_equal": alike,
+            "brand_conflict": differ,
+            "price_gap": np.where(comparable, gap, np.nan),
+            "price_conflict": comparable & (gap > np.log(DOUBTFUL_PRICE_RATIO)),
+            "category_conflict": np.array(
+                [not (a.startswith(b) or b.startswith(a)) for a, b in paths]
+            ),
+            "same_seller": self._sellers[left] == self._sellers[right],
+            "siblings": _agreement(self._families, left, right)[0],
+        }
+
+    def _near_copies(self, left: Ints, right: Ints, features: Features) -> Features:
+        near = features["near_copy"]
+        swapped = near & (features["surprise_low"] > 0)
+        order, accents = np.zeros((2, len(left)), bool)
+        check = lru_cache(None)(self._rewritten)
+        one, other = self._first_with_title[left], self._first_with_title[right]
+        for row in np.flatnonzero(near & ~swapped & (one != other)).tolist():
+            order[row], accents[row] = check(one[row], other[row])
+        shared = row_dots(self._tokens, left, right)
+        own = [self._tokens.getnnz(axis=1)[side] - shared for side in (left, right)]
+        return {
+            "swap_conflict": swapped | accents,
+            "added_conflict": near & (features["surprise_high"] > 0) & ~swapped,
+            "number_conflict": near & (features["numbers_missing_low"] > 0),
+            "variant_conflict": near & (features["variant_missing_low"] == 1),
+            "order_conflict": order,
+            "description_conflict": (self._described[left] * self._described[right] > 0)
+            & (np.minimum(*own) > 0)
+            & (np.maximum(*own) <= FEW_TOKENS)
+            & (features["unexplained_high"] == 0),
+        }
+
+    def _rewritten(self, one: int, other: int) -> tuple[bool, bool]:
+        return (
+            reordered(self._readings[one], self._readings[other]),
+            accents_differ(self.listings[one].title, self.listings[other].title),
+        )
+
+    def _identifiers(self, left: Ints, right: Ints, features: Features) -> Features:
+        """A part number names a product only with its brand, and barcodes outrank it."""
+        same, other = _agreement(self._barcodes, left, right)
+        same_part, other_part = _agreement(self._part_numbers, left, right)
+        branded = features["brand_equal"] & ~same & ~other
+        return {
+            "same_identifier": same | (branded & same_part),
+            "other_identifier": other | (branded & other_part),
+        }

@@ -1,0 +1,52 @@
+"""Differences between two titles that have nearly all their tokens in common."""
+
+import unicodedata
+from collections import Counter
+from itertools import pairwise
+
+from matcher.core.text.reading import Reading, normalise, tokenise
+
+LONGEST_CHECKED = 60
+
+
+def reordered(first: Reading, second: Reading) -> bool:
+    """Whether two things have changed places, as in "110V to 220V", "milk chocolate" or "2x4".
+
+    Moving one phrase elsewhere, as sellers do with a brand or a colour, is no such change.
+    """
+    shared = set(first.tokens) & set(second.tokens)
+    one, other = ([t for t in each.tokens if t in shared] for each in (first, second))
+    if one == other:
+        return False
+    if Counter(one) != Counter(other) or len(one) > LONGEST_CHECKED:
+        return True
+    moved = [at for at, (a, b) in enumerate(zip(one, other, strict=True)) if a != b]
+    if len(moved) == 2 and (one[moved[0]].isalpha() == one[moved[1]].isalpha()):
+        return True
+    turned = {(b, a) for a, b in pairwise(other)} - set(pairwise(other))
+    if any(a.isdigit() and b.isdigit() for a, b in turned.intersection(pairwise(one))):
+        return True
+    place = {word: at for at, word in enumerate(other)}
+    places = [place[word] for word in one if one.count(word) == 1]
+    in_codes = set(tokenise(" ".join(first.codes)))
+    return any(
+        other[pivot].isalpha()
+        and other[pivot] not in in_codes
+        and max(places[:at]) > pivot > min(places[at + 1 :])
+        for at, pivot in enumerate(places[1:-1], start=1)
+    )
+
+
+def accents_differ(one: str, other: str) -> bool:
+    """Leaving accents out is careless typing, but two different accents make two words."""
+    if one.isascii() or other.isascii():
+        return False
+    mine, theirs = _accented(one), _accented(other)
+    return any(mine[word] != theirs[word] for word in mine.keys() & theirs.keys())
+
+
+def _accented(title: str) -> dict[str, str]:
+    spelled = unicodedata.normalize("NFKC", title).casefold().split()
+    return {
+        plain: word for word in spelled if (plain := normalise(word)) != word and word.isalpha()
+    }

@@ -1,0 +1,44 @@
+"""Compares the variants that two offers state: capacity, size, pack and the like."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from encoders.core.bags import Bags
+from matcher.core.listing import Features, Ints, Listing
+from matcher.core.text import specs
+from matcher.core.text.reading import Reading
+
+
+class StatedSpecs:
+    def __init__(self, listings: Sequence[Listing], readings: Sequence[Reading]) -> None:
+        stated = [
+            specs.listing_specs(listing, reading.title, reading.description)
+            for listing, reading in zip(listings, readings, strict=True)
+        ]
+        hinted = [
+            found | specs.hinted_specs(reading.title, reading.description)
+            for found, reading in zip(stated, readings, strict=True)
+        ]
+        bags = Bags([f"{kind} {value}" for kind, value in found] for found in stated + hinted)
+        kinds = [specs.KINDS.index(term.split()[0]) for term in bags.terms] or [0]
+        self._stated, self._hinted = bags.matrix[: len(stated)], bags.matrix[len(stated) :]
+        self._kinds = np.eye(len(specs.KINDS), dtype=np.float32)[kinds]
+
+    def compare(self, left: Ints, right: Ints) -> Features:
+        one, other = self._stated[left], self._stated[right]
+        shared = one.multiply(other) @ self._kinds
+        own, theirs = (
+            (mine - mine.multiply(self._hinted[partner])) @ self._kinds > 0
+            for mine, partner in ((one, right), (other, left))
+        )
+        features: Features = {
+            f"{kind}_conflict": (np.logical_or if kind in specs.IMPLIED_KINDS else np.logical_and)(
+                own[:, column], theirs[:, column]
+            )
+            for column, kind in enumerate(specs.KINDS)
+        }
+        return features | {
+            "specs_shared": np.log1p(shared.sum(axis=1)),
+            "specs_one_sided": np.log1p((own ^ theirs).sum(axis=1)),
+        }

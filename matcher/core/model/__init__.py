@@ -1,0 +1,1 @@
+"""From the features of pairs to probabilities, and how that is learned."""

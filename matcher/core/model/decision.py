@@ -1,0 +1,137 @@
+"""The decision model: evidence about a pair alone, then a verdict that adds its context."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from matcher.core.conflicts import VETOED_PROBABILITY, Conflict, conflict_levels
+from matcher.core.features.comparer import Comparison
+from matcher.core.graph import Graph, Knowledge
+from matcher.core.listing import Arrays, Features, Floats, Ints
+from matcher.core.model import proof
+from matcher.core.model.context import CONTEXT, describe_context
+from matcher.core.model.pair_model import PairModel
+from matcher.core.model.prior import linear_inputs
+from matcher.core.model.proof import Customs, Finding
+from matcher.core.model.seller_priors import SellerPriors
+from matcher.core.model.trees import Trees
+
+UNCALIBRATED = 1.0, 0.0
+# Without labels from this catalog, only a proof takes a pair past what `merge_at=auto` asks for.
+UNPROVEN, EXPLAINED, IDENTIFIED = 0.99, 0.999, 0.9999
+LIKELY_LOG_ODDS = 2
+OTHER_IDENTIFIER_LOG_ODDS = -4
+
+
+class Weighed(NamedTuple):
+    """What is stored of a pair, so that its features are needed once."""
+
+    evidence: Floats
+    correction: Floats
+    conflict: Ints
+    findings: Ints
+
+
+def context_inputs(
+    graph: Graph, evidence: Floats, known: Knowledge, priors: SellerPriors
+) -> Floats:
+    context = describe_context(graph, evidence, known, priors)
+    return np.column_stack([evidence, *(context[name] for name in CONTEXT)]).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class DecisionModel:
+    """Scoring has two steps: a pair is weighed once, and judged again in each new context."""
+
+    names: tuple[str, ...]
+    pair: PairModel
+    corrections: Floats  # what labels add to each feature's weight
+    context_weights: Floats  # of the evidence, then of each of CONTEXT
+    priors: SellerPriors
+    context_trees: Trees = field(default_factory=Trees)
+    customs: Customs = field(default_factory=Customs)
+    overruled: tuple[str, ...] = ()
+    ceiling: float = UNPROVEN
+    explained: float = EXPLAINED  # less where labels show that such pairs can be two products
+    calibration: tuple[float, float] = (
+        UNCALIBRATED  # the slope and offset that allow for disputed imports
+    )
+
+    def weigh(self, comparison: Comparison) -> Weighed:
+        features = comparison.features
+        inputs, findings = linear_inputs(features, self.names), proof.find(features, self.customs)
+        conflicts = conflict_levels(features, self.overruled)
+        identified = proof.has(findings, Finding.SAME_IDENTIFIER | Finding.CONSISTENT)
+        conflicts = np.where(identified, Conflict.NONE, conflicts)
+        evidence = self.pair.evidence(inputs, comparison.words)
+        return Weighed(evidence, inputs @ self.corrections, conflicts, findings)
+
+    def verdicts(self, graph: Graph, weighed: Weighed, known: Knowledge) -> tuple[Floats, Floats]:
+        """Each pair's probability, and the log odds that it lost to rivals.
+
+        Two imported offers are judged as if nothing had been imported, or the verdict would only
+        repeat the groups that it is to check.
+        """
+        linked, unlinked = proof.judge_identifiers(graph, weighed.findings)
+
+        def in_context(known: Knowledge) -> tuple[Floats, Floats]:
+            known = proof.with_identifiers(known, graph, linked, unlinked)
+            inputs = context_inputs(graph, weighed.evidence, known, self.priors)
+            logits = inputs @ self.context_weights + self.context_trees.correction(inputs)
+            return logits + weighed.correction, inputs[:, 1 + CONTEXT.index("rivalry")].copy()
+
+        logits, rivalry = in_context(known)
+        logits = self.calibration[0] * logits + self.calibration[1]
+        imported = (known.imported[graph.left] > 0) & (known.imported[graph.right] > 0)
+        if imported.any():
+            unaided = in_context(known.without_imports())
+            logits[imported], rivalry[imported] = (values[imported] for values in unaided)
+        probabilities = expit(logits + OTHER_IDENTIFIER_LOG_ODDS * unlinked).clip(max=self.ceiling)
+        explained = proof.explained_pairs(
+            graph, weighed.findings, linked, self.priors.relisting_of(graph.sellers)
+        )
+        explained &= weighed.evidence + weighed.correction > LIKELY_LOG_ODDS
+        probabilities[explained] = probabilities[explained].clip(min=self.explained)
+        probabilities[linked] = probabilities[linked].clip(min=IDENTIFIED)
+        vetoed = (weighed.conflict >= Conflict.VETO) | unlinked
+        return np.minimum(probabilities, np.where(vetoed, VETOED_PROBABILITY, 1)), rivalry
+
+    def contributions(self, features: Features) -> dict[str, float]:
+        """Roughly what each feature of one pair adds to its log odds, for ordering the reasons."""
+        weights = self.context_weights[0] * self.pair.weights + self.corrections
+        terms = (linear_inputs(features, self.names)[0] * weights)[1:]
+        return dict(zip(self.names, terms.tolist(), strict=True))
+
+    def to_arrays(self) -> Arrays:
+        return {
+            "names": np.array(self.names),
+            "corrections": self.corrections,
+            "context_weights": self.context_weights,
+            "chance_likeness": np.array(self.customs.chance_likeness),
+            "customary": np.array(self.customs.conflicts, dtype=str),
+            "overruled": np.array(self.overruled, dtype=str),
+            "ceiling": np.array(self.ceiling),
+            "explained": np.array(self.explained),
+            "calibration": np.array(self.calibration),
+            **self.pair.to_arrays(),
+            **self.priors.to_arrays(),
+            **self.context_trees.to_arrays("context_trees"),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "DecisionModel":
+        return cls(
+            names=tuple(arrays["names"].tolist()),
+            pair=PairModel.from_arrays(arrays),
+            corrections=arrays["corrections"],
+            context_weights=arrays["context_weights"],
+            priors=SellerPriors.from_arrays(arrays),
+            context_trees=Trees.from_arrays(arrays, "context_trees"),
+            customs=Customs(float(arrays["chance_likeness"]), tuple(arrays["customary"].tolist())),
+            overruled=tuple(arrays["overruled"].tolist()),
+            ceiling=float(arrays["ceiling"]),
+            explained=float(arrays["explained"]),
+            calibration=tuple(arrays["calibration"].tolist()),
+        )

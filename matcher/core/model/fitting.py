@@ -1,0 +1,273 @@
+"""Fits the decision model to what there is: the prior, the catalog's regularities, answers."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit, logit
+
+from encoders.core.ridge import fit_correction, log_losses
+from matcher.core.automation import ANSWERS_FOR_ANY_TRUST, contradict
+from matcher.core.conflicts import DOUBTS, STATED, VETOES
+from matcher.core.features.comparer import HIDDEN, Comparison
+from matcher.core.features.networks import NETWORKS
+from matcher.core.graph import Graph, Knowledge, distinct
+from matcher.core.listing import Features, Flags, Floats, Ints
+from matcher.core.model.context import (
+    ADDITIVE,
+    CONTEXT,
+    KNOWN_LOG_ODDS,
+    PRIOR_WEIGHTS,
+    estimate_seller_priors,
+)
+from matcher.core.model.decision import UNCALIBRATED, UNPROVEN, DecisionModel, context_inputs
+from matcher.core.model.pair_model import PairModel
+from matcher.core.model.prior import linear_inputs, prior_weights
+from matcher.core.model.proof import Finding, find, has
+from matcher.core.model.pseudo_labels import balanced_sample
+from matcher.core.model.seller_priors import SellerPriors
+from matcher.core.model.study import Lessons
+from matcher.core.model.trees import Trees
+
+FOLDS = 4
+UNAIDED_SHARE = 0.1
+MOST_EXAMPLES = 30_000
+# From this many known pairs on, with this many of each kind, they replace the pseudo-labels.
+MANY_LABELS, MANY_OF_EACH = 1000, 100
+CONTEXT_TREE_ROUNDS = 60
+IDENTIFIER_WORTH = 0.2
+ANSWERS_PER_JOIN = 1.5
+# How firmly each weight is held at its starting value, in ridge penalties.
+FEATURE_PENALTY, BIAS_PENALTY, LOG_ODDS_PENALTY, CONTEXT_PENALTY = 2, 0.5, 20, 2
+# A conflict is overruled once the known pairs that have it, and that the model was sure of,
+# come from this many products and are nearly all matches.
+OVERRULING_PRODUCTS, SURE, NEARLY_ALL = 8, 0.9, 0.95
+
+
+@dataclass(frozen=True)
+class Fit:
+    model: DecisionModel
+    pairs: Ints  # the positions of the known pairs
+    labels: Floats
+    held_out: Floats  # their log odds from models that saw nothing of their product
+    products: Ints
+    worth: Floats  # of each, in curators' answers
+
+    @property
+    def losses(self) -> Floats:
+        return log_losses(self.held_out, self.labels)
+
+    @property
+    def calibrated_on(self) -> int:
+        """How many answers the probabilities rest on.
+
+        Answers that all say the same show no boundary.
+        """
+        matches, others = self.worth @ self.labels, self.worth @ (1 - self.labels)
+        return int(min(matches + others, 5 * matches, 10 * others))
+
+    def figures(self) -> dict[str, float]:
+        """Cross-validated on the known pairs, which are mostly the doubtful ones."""
+        if not len(self.labels):
+            return {}
+        claimed = self.held_out >= 0
+        f1 = 2 * self.labels[claimed].sum() / max(claimed.sum() + self.labels.sum(), 1)
+        return {"pairs": len(self.labels), "loss": float(self.losses.mean()), "f1": float(f1)}
+
+
+def fit_decision_model(
+    graph: Graph, comparison: Comparison, given: Lessons, *, seen_by_networks: Flags
+) -> Fit:
+    """It learns only what is trusted, and is calibrated by the rest of what is known."""
+    features, words = comparison.features, comparison.words
+    known, trusted, customs, findable = given.known, given.trusted, given.customs, given.findable
+    names = tuple(name for name in features if name not in HIDDEN)
+    inputs, prior = linear_inputs(features, names), prior_weights(names)
+    # The networks have learned some pairs by heart, so they are weighed last, on the others.
+    of_networks = np.isin(["bias", *names], NETWORKS)
+    outputs = inputs[:, of_networks].copy()
+    inputs[:, of_networks] = 0
+    labels = known.labels(graph.left, graph.right)
+    lessons = trusted.labels(graph.left, graph.right)
+    hardness = expit(inputs @ prior + 3)
+    identified = np.isin(graph.keys, np.r_[known.linked, known.unlinked])
+    direct = known.decided(graph.keys) | identified
+    direct |= known.imported[graph.left] * known.imported[graph.right] > 0
+    apart = _apart_by_omission(graph, known) & np.isnan(labels)
+    labels[apart] = lessons[apart] = 0
+    direct = (direct | apart) & (findable | known.decided(graph.keys))
+    pairs, weights = balanced_sample(np.where(direct, labels, np.nan), hardness, MOST_EXAMPLES)
+    truth = labels[pairs]
+    products = np.minimum(known.groups[graph.left], known.groups[graph.right])
+    folds = np.random.default_rng(0).integers(FOLDS, size=len(graph.sellers))[products]
+    rich = len(pairs) >= MANY_LABELS and min(truth.sum(), (1 - truth).sum()) >= MANY_OF_EACH
+
+    def fit_without(fold: int) -> PairModel:
+        taught = np.where(
+            folds == fold,
+            np.nan,
+            np.where(direct, lessons, np.nan) if rich else given.pseudo_labels,
+        )
+        chosen, importance = balanced_sample(taught, hardness, MOST_EXAMPLES)
+        return PairModel.fit(
+            inputs[chosen],
+            words[chosen],
+            taught[chosen],
+            weights=importance,
+            prior=prior,
+            rich=rich,
+        )
+
+    pair_model = fit_without(-1)
+    evidence = pair_model.evidence(inputs, words)
+    if rich:
+        # The verdict must learn how far to trust evidence about pairs that the trees have not seen.
+        for fold in range(FOLDS):
+            unseen = np.flatnonzero((folds == fold) & ~np.isnan(labels))
+            evidence[unseen] = fit_without(fold).evidence(inputs[unseen], words[unseen])
+    priors = estimate_seller_priors(graph, evidence, lessons)
+
+    context = _held_out_context(graph, evidence, trusted, priors, pairs=pairs, findable=findable)
+    disputed = np.isnan(lessons[pairs])
+    coefficients, trees, held_out = _fit_verdict(
+        context, inputs[pairs], truth, weights * ~disputed, folds[pairs], rich=rich
+    )
+    context_weights, corrections = np.split(coefficients, [1 + len(CONTEXT)])
+    fair = weights * ~disputed * ~seen_by_networks[pairs]
+    corrections[of_networks] = fit_correction(
+        outputs[pairs], truth, start=held_out, penalty=LOG_ODDS_PENALTY, weights=fair
+    )
+    held_out += outputs[pairs] @ corrections[of_networks] * ~seen_by_networks[pairs]
+    calibration = _fit_calibration(held_out, truth, weights) if disputed.any() else UNCALIBRATED
+    held_out = calibration[0] * held_out + calibration[1]
+    model = DecisionModel(
+        names,
+        pair_model,
+        corrections,
+        context_weights,
+        priors,
+        context_trees=trees,
+        customs=customs,
+        calibration=calibration,
+    )
+    # Curators are asked where the model is unsure. Most identifiers only confirm the obvious.
+    worth = np.where((identified | apart)[pairs], IDENTIFIER_WORTH * (hardness[pairs] > SURE), 1)
+    explained = truth[has(find(features, customs), Finding.EXPLAINED)[pairs]]
+    if contradict(int((1 - explained).sum()), len(explained), UNPROVEN):
+        model = replace(model, explained=float(explained.mean()))
+    fit = Fit(model, pairs, truth, held_out, products[pairs], worth)
+    if fit.calibrated_on < ANSWERS_FOR_ANY_TRUST:
+        return fit
+    return replace(fit, model=replace(fit.model, ceiling=1, overruled=_overruled(features, fit)))
+
+
+def _apart_by_omission(graph: Graph, known: Knowledge) -> Flags:
+    """Pairs across two confirmed products, where those are as good as complete.
+
+    They are once many "same" answers join offers that other answers had joined already. A file
+    of labelled pairs is often like that, and lacks the near misses that a run has to tell apart.
+    """
+    groups = known.confirmed
+    sizes, joins = np.bincount(groups)[groups], len(groups) - len(distinct(groups))
+    complete = len(known.same) >= max(MANY_OF_EACH, ANSWERS_PER_JOIN * joins)
+    across = groups[graph.left] != groups[graph.right]
+    return np.asarray(complete & across & (np.minimum(sizes[graph.left], sizes[graph.right]) > 1))
+
+
+def _fit_calibration(held_out: Floats, labels: Floats, weights: Floats) -> tuple[float, float]:
+    """A slope and an offset for the log odds. Some disputed pairs are merely hard, and a model
+    that saw none of them is too sure of itself.
+    """
+    bounded = held_out.clip(-KNOWN_LOG_ODDS, KNOWN_LOG_ODDS)
+    inputs = np.column_stack([bounded, np.ones(len(bounded))])
+    slope, offset = fit_correction(
+        inputs, labels, start=bounded, penalty=LOG_ODDS_PENALTY, weights=weights
+    )
+    return float(1 + slope), float(offset)
+
+
+def _overruled(features: Features, fit: Fit) -> tuple[str, ...]:
+    def is_harmless(name: str) -> bool:
+        tried = (features[name][fit.pairs] > 0) & (fit.held_out > logit(SURE))
+        enough = len(set(fit.products[tried].tolist())) >= OVERRULING_PRODUCTS
+        return enough and bool(fit.labels[tried].mean() >= NEARLY_ALL)
+
+    return tuple(name for name in (*VETOES, *DOUBTS) if name not in STATED and is_harmless(name))
+
+
+def _held_out_context(
+    graph: Graph,
+    evidence: Floats,
+    known: Knowledge,
+    priors: SellerPriors,
+    *,
+    pairs: Ints,
+    findable: Flags,
+) -> Floats:
+    """Each known pair's context as it was before anyone knew it.
+
+    In turn, a share of the answers is forgotten, and a share of the offers is taken for new: not
+    imported, and without an identifier.
+    """
+    rng = np.random.default_rng(0)
+    pair_folds, offer_folds = (
+        rng.integers(FOLDS, size=len(each)) for each in (graph.keys, graph.sellers)
+    )
+    newcomers = np.where(rng.random(len(pairs)) < 0.5, graph.left[pairs], graph.right[pairs])
+    by_pair = known.decided(graph.keys[pairs]) & (rng.random(len(pairs)) < 0.5)
+    folds = np.where(by_pair, pair_folds[pairs], offer_folds[newcomers])
+    folds[rng.random(len(pairs)) < UNAIDED_SHARE] = FOLDS
+    context = np.zeros((len(pairs), 1 + len(CONTEXT)))
+    for fold in np.unique(folds):
+        new, asked = (offer_folds == fold) | (fold == FOLDS), pairs[folds == fold]
+        touched = new[graph.left] | new[graph.right]
+        forgotten = graph.keys[touched | ((pair_folds == fold) & known.decided(graph.keys))]
+        earlier = Knowledge(
+            np.where(new, 0, known.imported),
+            *(
+                np.setdiff1d(keys, forgotten)
+                for keys in (known.same, known.different, known.linked, known.unlinked)
+            ),
+        )
+        near = graph.around(asked)
+        near = np.union1d(near[findable[near] | ~touched[near]], asked)
+        described = context_inputs(
+            Graph(graph.sellers, graph.keys[near]), evidence[near], earlier, priors
+        )
+        context[folds == fold] = described[np.searchsorted(near, asked)]
+    return context
+
+
+def _fit_verdict(
+    context: Floats, inputs: Floats, labels: Floats, weights: Floats, folds: Ints, *, rich: bool
+) -> tuple[Floats, Trees, Floats]:
+    """The weights of context and features, the trees, and each pair's cross-validated log odds."""
+    additive = np.array([True, *(name in ADDITIVE for name in CONTEXT)])
+    start = np.r_[1, [PRIOR_WEIGHTS.get(name, 0) for name in CONTEXT], np.zeros(inputs.shape[1])]
+    penalty = np.r_[
+        np.where(additive, LOG_ODDS_PENALTY, CONTEXT_PENALTY),
+        BIAS_PENALTY,
+        np.full(inputs.shape[1] - 1, FEATURE_PENALTY),
+    ]
+    both = np.column_stack([context, inputs])
+
+    def fit(rows: Ints) -> tuple[Floats, Trees]:
+        truth, importance = labels[rows], weights[rows]
+        linear = start + fit_correction(
+            both[rows], truth, start=both[rows] @ start, penalty=penalty, weights=importance
+        )
+        if not rich:
+            return linear, Trees()
+        return linear, Trees.fit(
+            context[rows],
+            truth,
+            start=both[rows] @ linear,
+            weights=importance,
+            rounds=CONTEXT_TREE_ROUNDS,
+        )
+
+    held_out = np.zeros(len(labels))
+    for fold in np.unique(folds):
+        unseen = folds == fold
+        linear, trees = fit(np.flatnonzero(~unseen))
+        held_out[unseen] = both[unseen] @ linear + trees.correction(context[unseen])
+    return *fit(np.arange(len(labels))), held_out

@@ -1,0 +1,22 @@
+"""An offer's barcode and part number, where they can name one product."""
+
+import re
+
+from encoders.core.text import squash
+from matcher.core.listing import Listing
+from matcher.core.text.reading import normalise
+
+SHORTEST_PART_NUMBER = 4
+# In 14 digits. GS1 gives 977 to every issue of a periodical, and the rest to coupons and receipts.
+_NO_PRODUCT = re.compile(r"0(?:977|98[0-4]|99|05)|0{6}(?:977|9[89])")
+
+
+def barcode(listing: Listing) -> str:
+    return "" if _NO_PRODUCT.match(listing.gtin.zfill(14)) else listing.gtin
+
+
+def part_number(listing: Listing) -> str:
+    """Without a digit it is "N/A" or "does not apply", in some language."""
+    number = listing.mpn and squash(normalise(listing.mpn))
+    usable = len(number) >= SHORTEST_PART_NUMBER and len(set(number)) > 1
+    return number if usable and any(map(str.isdigit, number)) else ""
