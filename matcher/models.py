@@ -41,7 +41,9 @@ class Pair(OfferPair):
     correction = models.FloatField()
     rivalry = models.FloatField()
     conflict = models.PositiveSmallIntegerField()
-    findings = models.PositiveSmallIntegerField(default=0)  # the bits of `proof.Finding`
+    findings = models.PositiveSmallIntegerField(
+        default=0
+    )  # the bits of `core.model.findings.Finding`
     probability = models.FloatField()
 
 

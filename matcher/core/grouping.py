@@ -16,7 +16,8 @@ from matcher.core.listing import Floats, Ints
 from matcher.core.model.seller_priors import MOST_WITNESSES
 
 # Between two groups, this many compared pairs are a fair sample. Short of it, each missing
-# one counts as half a "no", and the groups must still have even odds, unless the rest are proven.
+# one counts as half a "no", and the groups must still have even odds, unless they are large and
+# the compared pairs are proven.
 FAIR_SAMPLE = 30
 UNSCORED_WEIGHT = 0.5
 EVEN_ODDS = 0.5
@@ -119,13 +120,13 @@ class _Groups:
             return None
         possible = len(a.members) * len(b.members)
         score = total / count
-        if possible > 1 and score < PRACTICALLY_CERTAIN:
+        if possible > 1 and (score < PRACTICALLY_CERTAIN or possible <= FAIR_SAMPLE):
             cautious = total / (
                 count + UNSCORED_WEIGHT * max(0, min(possible, FAIR_SAMPLE) - count)
             )
             if cautious < min(threshold, EVEN_ODDS):
                 return None
-            score = max(cautious, threshold)
+            score = score if score >= PRACTICALLY_CERTAIN else max(cautious, threshold)
             shared = a.relisting.keys() & b.relisting.keys()
             # Each repeat within the groups shows that this is a product which gets relisted.
             repeats = len(a.members) + len(b.members) - len(a.relisting) - len(b.relisting)

@@ -13,9 +13,10 @@ from matcher import names
 from matcher.core.features.comparer import Comparer
 from matcher.core.graph import Graph, Knowledge, pair_keys
 from matcher.core.listing import Ints, Listing
+from matcher.core.model.lessons import read_identifiers
 from matcher.core.model.pseudo_labels import network_examples
 from matcher.core.model.screening import without_suspects
-from matcher.core.model.study import read_identifiers, study_catalog
+from matcher.core.model.study import study_catalog
 from matcher.core.title_pairs import TitlePairs, title_pairs
 from matcher.pipeline.photos import fitting_photo_network, photo_lookup
 from matcher.stored_models import CORPUS_FILE, JOINT_FILE, KNOWN_FILE, SIAMESE_FILE, Networks
@@ -48,7 +49,8 @@ def train_networks(
     corpus, graph, groups = study.corpus, study.graph, study.groups
     comparer = Comparer(listings, corpus)
     features = comparer.compare(graph.left, graph.right).features
-    known = without_suspects(graph, features, read_identifiers(comparer, graph, features, known)[0])
+    known = read_identifiers(comparer, graph, features)[1].added_to(known, graph)
+    known = without_suspects(graph, features, known)
     chosen, labels, weights = network_examples(graph, features, known)
     titles = [title_words(listing.title) for listing in listings]
     pairs = title_pairs(

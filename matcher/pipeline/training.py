@@ -10,9 +10,9 @@ from matcher import names
 from matcher.core.features.comparer import Comparer
 from matcher.core.graph import split_keys
 from matcher.core.listing import Floats
+from matcher.core.model.findings import Finding
 from matcher.core.model.fitting import Fit, fit_decision_model
-from matcher.core.model.proof import Finding
-from matcher.core.model.study import gather_lessons
+from matcher.core.model.lessons import gather_lessons
 from matcher.listings import Offers, id_array, load_listings
 from matcher.models import Judgement
 from matcher.pair_table import PairTable
@@ -84,7 +84,7 @@ def train(
                 "answers": material.answers,
                 "offers": material.sizes["offers"],
                 "calibrated_on": fit.calibrated_on,
-                "identified_pairs": len(lessons.known.linked) + len(lessons.known.unlinked),
+                "identified_pairs": len(lessons.trusted.linked) + len(lessons.trusted.unlinked),
             },
             figures={
                 **fit.figures(),

@@ -29,7 +29,7 @@ def test_pairs_are_measured_by_each_score_and_each_policy(evaluate):
     figures, results = evaluate(merge_at=["0.5"])
     _, checked = evaluate(merge_at=["0.5"], policies={"must_agree": "title"})
 
-    assert (figures["pairs"], figures["trained_on"]) == (len(evaluate.pairs), 0)
+    assert figures["pairs"] == len(evaluate.pairs)
     assert {"probability", "text", "policy in force"} < results.keys()
     assert results["probability"]["f1"] > 0.7
     assert checked["must_agree=title merge_at=0.5"]["recall"] < results["merge_at=0.5"]["recall"]
@@ -37,9 +37,10 @@ def test_pairs_are_measured_by_each_score_and_each_policy(evaluate):
 
 
 def test_pairs_that_the_model_learned_are_counted_and_can_be_left_out(evaluate, trained, product):
+    by_barcodes = evaluate()[0]["trained_on"]
     trained.label((product[:2], 1))
     trained.run()
 
-    assert evaluate()[0]["trained_on"] == 1
+    assert evaluate()[0]["trained_on"] == by_barcodes + 1
     unseen, _ = evaluate(leave_out_known=True)
-    assert (unseen["pairs"], unseen["trained_on"]) == (len(evaluate.pairs) - 1, 0)
+    assert (unseen["pairs"], unseen["trained_on"]) == (len(evaluate.pairs) - by_barcodes - 1, 0)

@@ -14,7 +14,7 @@ def train_now():
 
 def test_request_retrains_the_networks_once_for_the_same_data(trained, right_answers):
     first = active_version(DECISION_MODEL)
-    assert "curve" not in first.figures
+    assert first.statistics["answers"] == 0
     assert train_now() == SAME_DATA
     choose(first)
     trained.label(*right_answers(trained.queue()[:30]))

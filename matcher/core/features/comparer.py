@@ -12,7 +12,7 @@ from encoders.core.bags import Bags, row_sums, unit_rows, weighted
 from encoders.core.text import squash
 from matcher.core.features.codes import ModelCodes
 from matcher.core.features.columns import Columns
-from matcher.core.features.near_copies import accents_differ, reordered
+from matcher.core.features.near_copies import accents_differ, is_accessory, reordered
 from matcher.core.features.specs import StatedSpecs
 from matcher.core.features.wording import FEW_TOKENS, Wording
 from matcher.core.listing import Features, Flags, Ints, Listing
@@ -117,6 +117,8 @@ class Comparer:
             features["code_equal"] * (1 - features["char_cosine"]) * (features["code_variant"] == 0)
         )
         features["freely_worded"] = features["code_found"] * self._vocabulary.free_wording
+        uncoded = (1 - features["code_found"]) * ~features["key_equal"]
+        features["code_expected"] = self._vocabulary.free_wording * uncoded
         features["generic"] = np.maximum(self._crowds[left], self._crowds[right])
         # Sellers who list one model again and again in other words leave its code to name it.
         features["relisted_model"] = self._vocabulary.relisting * (
@@ -165,18 +167,21 @@ class Comparer:
     def _near_copies(self, left: Ints, right: Ints, features: Features) -> Features:
         near = features["near_copy"]
         swapped = near & (features["surprise_low"] > 0)
-        order, accents = np.zeros((2, len(left)), bool)
+        order, accents, accessory = np.zeros((3, len(left)), bool)
         check = lru_cache(None)(self._rewritten)
         one, other = self._first_with_title[left], self._first_with_title[right]
         for row in np.flatnonzero(near & ~swapped & (one != other)).tolist():
-            order[row], accents[row] = check(one[row], other[row])
+            order[row], accents[row], accessory[row] = check(one[row], other[row])
         shared = row_dots(self._tokens, left, right)
         own = [self._tokens.getnnz(axis=1)[side] - shared for side in (left, right)]
+        numbered = features["numbers_missing_low"] > 0
+        coded = features["code_conflict"] * features["numbers_missing_high"] > 0
         return {
             "swap_conflict": swapped | accents,
             "added_conflict": near & (features["surprise_high"] > 0) & ~swapped,
-            "number_conflict": near & (features["numbers_missing_low"] > 0),
-            "variant_conflict": near & (features["variant_missing_low"] == 1),
+            "number_conflict": near & (numbered | coded | (features["other_letter"] > 0)),
+            "role_conflict": features["role_conflict"] | accessory,
+            "variant_conflict": near & features["contrast"],
             "order_conflict": order,
             "description_conflict": (self._described[left] * self._described[right] > 0)
             & (np.minimum(*own) > 0)
@@ -184,10 +189,11 @@ class Comparer:
             & (features["unexplained_high"] == 0),
         }
 
-    def _rewritten(self, one: int, other: int) -> tuple[bool, bool]:
+    def _rewritten(self, one: int, other: int) -> tuple[bool, bool, bool]:
         return (
             reordered(self._readings[one], self._readings[other]),
             accents_differ(self.listings[one].title, self.listings[other].title),
+            is_accessory(self._readings[one], self._readings[other]),
         )
 
     def _identifiers(self, left: Ints, right: Ints, features: Features) -> Features:

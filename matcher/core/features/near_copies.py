@@ -7,6 +7,7 @@ from itertools import pairwise
 from matcher.core.text.reading import Reading, normalise, tokenise
 
 LONGEST_CHECKED = 60
+_FOR = ("for", "para")
 
 
 def reordered(first: Reading, second: Reading) -> bool:
@@ -35,6 +36,13 @@ def reordered(first: Reading, second: Reading) -> bool:
         and max(places[:at]) > pivot > min(places[at + 1 :])
         for at, pivot in enumerate(places[1:-1], start=1)
     )
+
+
+def is_accessory(one: Reading, other: Reading) -> bool:
+    """As "charger for Halo 9" is to "Halo 9"."""
+    short, long = sorted((one.tokens, other.tokens), key=len)
+    added = len(long) - len(short)
+    return added > 1 and long[added - 1] in _FOR and set(long[added:]) == set(short)
 
 
 def accents_differ(one: str, other: str) -> bool:

@@ -169,11 +169,9 @@ class Wording:
             for side in (one, other)
         ]
 
-        def meet(places: Ints, numbers: bool) -> Floats:
+        def meet(places: Ints, among: Flags) -> Floats:
             chosen = [
-                np.flatnonzero(
-                    free & (aligner.is_number[side.terms] == numbers) & (places[side.slots] > 0)
-                )
+                np.flatnonzero(free & among[side.terms] & (places[side.slots] > 0))
                 for side, free in zip((one, other), spare, strict=True)
             ]
             a, b = join(
@@ -186,15 +184,17 @@ class Wording:
             surprise = np.minimum(*(self._surprise[each] for each in slots))
             return maxima_by(one.pairs[chosen[0][a]], surprise, count)
 
+        between = aligner.before << 22 | aligner.after
         signs = [
             [sums_by(side.pairs, free & (side.terms == sign), count) > 0 for sign in self._signs]
             for side, free in zip((one, other), spare, strict=True)
         ]
         return {
             "sign_conflict": (signs[0][0] & signs[1][1]) | (signs[0][1] & signs[1][0]),
-            "other_amount": meet(aligner.after, True),
-            "other_number": meet(aligner.before, True),
-            "other_word": meet(aligner.before << 22 | aligner.after, False),
+            "other_amount": meet(aligner.after, aligner.is_number),
+            "other_number": meet(aligner.before, aligner.is_number),
+            "other_word": meet(between, ~aligner.is_number),
+            "other_letter": meet(between, ~aligner.is_number & (aligner.lengths == 1)),
         }
 
     def _words(self, both: tuple[Side, Side], count: int) -> sparse.csr_matrix:

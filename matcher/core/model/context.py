@@ -20,6 +20,8 @@ RIVALS = 4
 ROUNDS = 5
 KNOWN_LOG_ODDS = 10
 LARGEST_MARGIN = 8
+# Log odds. An offer's exact copy must not make all its other matches look second best.
+CERTAIN_ENOUGH = 5
 PAIRS_AT_ONCE = 100_000
 RIVALS_AT_ONCE = 500_000
 # These are log odds already, and count in full until answers say otherwise.
@@ -226,8 +228,9 @@ def _leads(left: Ints, right: Ints, own: Floats, others: Floats) -> Floats:
 
 def _margins(graph: Graph, own: Floats, believed: Floats) -> Features:
     """The pair's lead over each offer's best other candidate, from any seller."""
+    own, believed = own.clip(max=CERTAIN_ENOUGH), believed.clip(max=CERTAIN_ENOUGH)
     margins = _leads(graph.left, graph.right, own, believed)
-    best = own.clip(-LARGEST_MARGIN, LARGEST_MARGIN) / LARGEST_MARGIN - margins
+    best = own.clip(min=-LARGEST_MARGIN) / LARGEST_MARGIN - margins
     return sides("margin", *margins) | sides("best", *best)
 
 

@@ -10,11 +10,12 @@ from matcher.core.conflicts import VETOED_PROBABILITY, Conflict, conflict_levels
 from matcher.core.features.comparer import Comparison
 from matcher.core.graph import Graph, Knowledge
 from matcher.core.listing import Arrays, Features, Floats, Ints
-from matcher.core.model import proof
 from matcher.core.model.context import CONTEXT, describe_context
+from matcher.core.model.findings import Finding
+from matcher.core.model.identifiers import Customs, Identified
 from matcher.core.model.pair_model import PairModel
 from matcher.core.model.prior import linear_inputs
-from matcher.core.model.proof import Customs, Finding
+from matcher.core.model.proof import find_explained, proven_pairs
 from matcher.core.model.seller_priors import SellerPriors
 from matcher.core.model.trees import Trees
 
@@ -22,7 +23,8 @@ UNCALIBRATED = 1.0, 0.0
 # Without labels from this catalog, only a proof takes a pair past what `merge_at=auto` asks for.
 UNPROVEN, EXPLAINED, IDENTIFIED = 0.99, 0.999, 0.9999
 LIKELY_LOG_ODDS = 2
-OTHER_IDENTIFIER_LOG_ODDS = -4
+IDENTIFIER_LOG_ODDS = 4
+DISTRUSTED = 0.75  # below any threshold that `merge_at=auto` can earn
 
 
 class Weighed(NamedTuple):
@@ -61,10 +63,10 @@ class DecisionModel:
 
     def weigh(self, comparison: Comparison) -> Weighed:
         features = comparison.features
-        inputs, findings = linear_inputs(features, self.names), proof.find(features, self.customs)
-        conflicts = conflict_levels(features, self.overruled)
-        identified = proof.has(findings, Finding.SAME_IDENTIFIER | Finding.CONSISTENT)
-        conflicts = np.where(identified, Conflict.NONE, conflicts)
+        inputs = linear_inputs(features, self.names)
+        findings = self.customs.find(features) | find_explained(features)
+        excused = (Finding.SAME_IDENTIFIER | Finding.CONSISTENT).among(findings)
+        conflicts = np.where(excused, Conflict.NONE, conflict_levels(features, self.overruled))
         evidence = self.pair.evidence(inputs, comparison.words)
         return Weighed(evidence, inputs @ self.corrections, conflicts, findings)
 
@@ -74,11 +76,12 @@ class DecisionModel:
         Two imported offers are judged as if nothing had been imported, or the verdict would only
         repeat the groups that it is to check.
         """
-        linked, unlinked = proof.judge_identifiers(graph, weighed.findings)
+        identified = Identified.judge(graph, weighed.findings)
 
         def in_context(known: Knowledge) -> tuple[Floats, Floats]:
-            known = proof.with_identifiers(known, graph, linked, unlinked)
-            inputs = context_inputs(graph, weighed.evidence, known, self.priors)
+            inputs = context_inputs(
+                graph, weighed.evidence, identified.added_to(known, graph), self.priors
+            )
             logits = inputs @ self.context_weights + self.context_trees.correction(inputs)
             return logits + weighed.correction, inputs[:, 1 + CONTEXT.index("rivalry")].copy()
 
@@ -88,15 +91,25 @@ class DecisionModel:
         if imported.any():
             unaided = in_context(known.without_imports())
             logits[imported], rivalry[imported] = (values[imported] for values in unaided)
-        probabilities = expit(logits + OTHER_IDENTIFIER_LOG_ODDS * unlinked).clip(max=self.ceiling)
-        explained = proof.explained_pairs(
-            graph, weighed.findings, linked, self.priors.relisting_of(graph.sellers)
-        )
-        explained &= weighed.evidence + weighed.correction > LIKELY_LOG_ODDS
-        probabilities[explained] = probabilities[explained].clip(min=self.explained)
-        probabilities[linked] = probabilities[linked].clip(min=IDENTIFIED)
+        return self._with_proofs(graph, weighed, identified, logits), rivalry
+
+    def _with_proofs(
+        self, graph: Graph, weighed: Weighed, identified: Identified, logits: Floats
+    ) -> Floats:
+        linked, unlinked = identified.linked, identified.unlinked
+        # An identifier that a doubt holds back merges nothing, but is worth an early question.
+        doubted = identified.held_back & (weighed.conflict == Conflict.DOUBT)
+        logits = logits + IDENTIFIER_LOG_ODDS * (1.0 * doubted - unlinked)
+        # The conflicts of a pair with one identifier were excused in the hope that it is trusted.
+        distrusted = Finding.SAME_IDENTIFIER.among(weighed.findings) & ~linked
+        probabilities = np.minimum(expit(logits), np.where(distrusted, DISTRUSTED, self.ceiling))
+        relisting = self.priors.relisting_of(graph.sellers)
+        proven = proven_pairs(graph, weighed.findings, linked=linked, relisting=relisting)
+        proven &= weighed.evidence + weighed.correction > LIKELY_LOG_ODDS
+        probabilities[proven] = probabilities[proven].clip(min=self.explained)
+        probabilities[linked] = IDENTIFIED + (1 - IDENTIFIED) * probabilities[linked]
         vetoed = (weighed.conflict >= Conflict.VETO) | unlinked
-        return np.minimum(probabilities, np.where(vetoed, VETOED_PROBABILITY, 1)), rivalry
+        return np.asarray(np.minimum(probabilities, np.where(vetoed, VETOED_PROBABILITY, 1)))
 
     def contributions(self, features: Features) -> dict[str, float]:
         """Roughly what each feature of one pair adds to its log odds, for ordering the reasons."""

@@ -20,12 +20,13 @@ from matcher.core.model.context import (
     estimate_seller_priors,
 )
 from matcher.core.model.decision import UNCALIBRATED, UNPROVEN, DecisionModel, context_inputs
+from matcher.core.model.findings import Finding
+from matcher.core.model.lessons import Lessons
 from matcher.core.model.pair_model import PairModel
 from matcher.core.model.prior import linear_inputs, prior_weights
-from matcher.core.model.proof import Finding, find, has
+from matcher.core.model.proof import find_explained
 from matcher.core.model.pseudo_labels import balanced_sample
 from matcher.core.model.seller_priors import SellerPriors
-from matcher.core.model.study import Lessons
 from matcher.core.model.trees import Trees
 
 FOLDS = 4
@@ -34,8 +35,7 @@ MOST_EXAMPLES = 30_000
 # From this many known pairs on, with this many of each kind, they replace the pseudo-labels.
 MANY_LABELS, MANY_OF_EACH = 1000, 100
 CONTEXT_TREE_ROUNDS = 60
-IDENTIFIER_WORTH = 0.2
-ANSWERS_PER_JOIN = 1.5
+INFERRED_WORTH = 0.2
 # How firmly each weight is held at its starting value, in ridge penalties.
 FEATURE_PENALTY, BIAS_PENALTY, LOG_ODDS_PENALTY, CONTEXT_PENALTY = 2, 0.5, 20, 2
 # A conflict is overruled once the known pairs that have it, and that the model was sure of,
@@ -75,102 +75,72 @@ class Fit:
 
 
 def fit_decision_model(
-    graph: Graph, comparison: Comparison, given: Lessons, *, seen_by_networks: Flags
+    graph: Graph, comparison: Comparison, lessons: Lessons, *, seen_by_networks: Flags
 ) -> Fit:
-    """It learns only what is trusted, and is calibrated by the rest of what is known."""
-    features, words = comparison.features, comparison.words
-    known, trusted, customs, findable = given.known, given.trusted, given.customs, given.findable
+    """It learns only what is trusted, and is calibrated by the disputed labels too."""
+    features = comparison.features
     names = tuple(name for name in features if name not in HIDDEN)
     inputs, prior = linear_inputs(features, names), prior_weights(names)
     # The networks have learned some pairs by heart, so they are weighed last, on the others.
     of_networks = np.isin(["bias", *names], NETWORKS)
     outputs = inputs[:, of_networks].copy()
     inputs[:, of_networks] = 0
-    labels = known.labels(graph.left, graph.right)
-    lessons = trusted.labels(graph.left, graph.right)
     hardness = expit(inputs @ prior + 3)
-    identified = np.isin(graph.keys, np.r_[known.linked, known.unlinked])
-    direct = known.decided(graph.keys) | identified
-    direct |= known.imported[graph.left] * known.imported[graph.right] > 0
-    apart = _apart_by_omission(graph, known) & np.isnan(labels)
-    labels[apart] = lessons[apart] = 0
-    direct = (direct | apart) & (findable | known.decided(graph.keys))
-    pairs, weights = balanced_sample(np.where(direct, labels, np.nan), hardness, MOST_EXAMPLES)
-    truth = labels[pairs]
-    products = np.minimum(known.groups[graph.left], known.groups[graph.right])
-    folds = np.random.default_rng(0).integers(FOLDS, size=len(graph.sellers))[products]
+    pairs, weights = balanced_sample(lessons.labels, hardness, MOST_EXAMPLES)
+    truth, disputed = lessons.labels[pairs], lessons.disputed[pairs]
+    folds = np.random.default_rng(0).integers(FOLDS, size=len(graph.sellers))[lessons.products]
     rich = len(pairs) >= MANY_LABELS and min(truth.sum(), (1 - truth).sum()) >= MANY_OF_EACH
+    taught = np.where(lessons.disputed, np.nan, lessons.labels) if rich else lessons.pseudo_labels
 
     def fit_without(fold: int) -> PairModel:
-        taught = np.where(
-            folds == fold,
-            np.nan,
-            np.where(direct, lessons, np.nan) if rich else given.pseudo_labels,
+        rows, shares = balanced_sample(
+            np.where(folds == fold, np.nan, taught), hardness, MOST_EXAMPLES
         )
-        chosen, importance = balanced_sample(taught, hardness, MOST_EXAMPLES)
-        return PairModel.fit(
-            inputs[chosen],
-            words[chosen],
-            taught[chosen],
-            weights=importance,
-            prior=prior,
-            rich=rich,
-        )
+        examples = inputs[rows], comparison.words[rows], taught[rows]
+        return PairModel.fit(*examples, weights=shares, prior=prior, rich=rich)
 
     pair_model = fit_without(-1)
-    evidence = pair_model.evidence(inputs, words)
+    evidence = pair_model.evidence(inputs, comparison.words)
     if rich:
         # The verdict must learn how far to trust evidence about pairs that the trees have not seen.
         for fold in range(FOLDS):
-            unseen = np.flatnonzero((folds == fold) & ~np.isnan(labels))
-            evidence[unseen] = fit_without(fold).evidence(inputs[unseen], words[unseen])
-    priors = estimate_seller_priors(graph, evidence, lessons)
+            rows = np.flatnonzero((folds == fold) & ~np.isnan(lessons.labels))
+            evidence[rows] = fit_without(fold).evidence(inputs[rows], comparison.words[rows])
+    priors = estimate_seller_priors(
+        graph, evidence, lessons.trusted.labels(graph.left, graph.right)
+    )
 
-    context = _held_out_context(graph, evidence, trusted, priors, pairs=pairs, findable=findable)
-    disputed = np.isnan(lessons[pairs])
+    context = _held_out_context(
+        graph, evidence, lessons.trusted, priors, pairs=pairs, findable=lessons.findable
+    )
     coefficients, trees, held_out = _fit_verdict(
         context, inputs[pairs], truth, weights * ~disputed, folds[pairs], rich=rich
     )
     context_weights, corrections = np.split(coefficients, [1 + len(CONTEXT)])
-    fair = weights * ~disputed * ~seen_by_networks[pairs]
+    unseen = ~seen_by_networks[pairs]
     corrections[of_networks] = fit_correction(
-        outputs[pairs], truth, start=held_out, penalty=LOG_ODDS_PENALTY, weights=fair
+        outputs[pairs],
+        truth,
+        start=held_out,
+        penalty=LOG_ODDS_PENALTY,
+        weights=weights * ~disputed * unseen,
     )
-    held_out += outputs[pairs] @ corrections[of_networks] * ~seen_by_networks[pairs]
-    calibration = _fit_calibration(held_out, truth, weights) if disputed.any() else UNCALIBRATED
-    held_out = calibration[0] * held_out + calibration[1]
+    held_out += outputs[pairs] @ corrections[of_networks] * unseen
+    slope, offset = _fit_calibration(held_out, truth, weights) if disputed.any() else UNCALIBRATED
     model = DecisionModel(
         names,
         pair_model,
         corrections,
         context_weights,
         priors,
-        context_trees=trees,
-        customs=customs,
-        calibration=calibration,
+        trees,
+        lessons.customs,
+        calibration=(slope, offset),
     )
     # Curators are asked where the model is unsure. Most identifiers only confirm the obvious.
-    worth = np.where((identified | apart)[pairs], IDENTIFIER_WORTH * (hardness[pairs] > SURE), 1)
-    explained = truth[has(find(features, customs), Finding.EXPLAINED)[pairs]]
-    if contradict(int((1 - explained).sum()), len(explained), UNPROVEN):
-        model = replace(model, explained=float(explained.mean()))
-    fit = Fit(model, pairs, truth, held_out, products[pairs], worth)
-    if fit.calibrated_on < ANSWERS_FOR_ANY_TRUST:
-        return fit
-    return replace(fit, model=replace(fit.model, ceiling=1, overruled=_overruled(features, fit)))
-
-
-def _apart_by_omission(graph: Graph, known: Knowledge) -> Flags:
-    """Pairs across two confirmed products, where those are as good as complete.
-
-    They are once many "same" answers join offers that other answers had joined already. A file
-    of labelled pairs is often like that, and lacks the near misses that a run has to tell apart.
-    """
-    groups = known.confirmed
-    sizes, joins = np.bincount(groups)[groups], len(groups) - len(distinct(groups))
-    complete = len(known.same) >= max(MANY_OF_EACH, ANSWERS_PER_JOIN * joins)
-    across = groups[graph.left] != groups[graph.right]
-    return np.asarray(complete & across & (np.minimum(sizes[graph.left], sizes[graph.right]) > 1))
+    worth = np.where(lessons.inferred[pairs], INFERRED_WORTH * (hardness[pairs] > SURE), 1)
+    fit = Fit(model, pairs, truth, slope * held_out + offset, lessons.products[pairs], worth)
+    return replace(fit, model=_with_earned_trust(fit, features, lessons))
 
 
 def _fit_calibration(held_out: Floats, labels: Floats, weights: Floats) -> tuple[float, float]:
@@ -185,13 +155,23 @@ def _fit_calibration(held_out: Floats, labels: Floats, weights: Floats) -> tuple
     return float(1 + slope), float(offset)
 
 
-def _overruled(features: Features, fit: Fit) -> tuple[str, ...]:
+def _with_earned_trust(fit: Fit, features: Features, lessons: Lessons) -> DecisionModel:
+    """Labels can discredit the proof by texts, and enough of them can do without it."""
+    model = fit.model
+    explained = fit.labels[Finding.EXPLAINED.among(find_explained(features))[fit.pairs]]
+    if contradict(int((1 - explained).sum()), len(explained), UNPROVEN):
+        model = replace(model, explained=float(explained.mean()))
+    if fit.calibrated_on < ANSWERS_FOR_ANY_TRUST:
+        return model
+    matches = (fit.labels == 1) & ~lessons.held_back[fit.pairs]
+
     def is_harmless(name: str) -> bool:
         tried = (features[name][fit.pairs] > 0) & (fit.held_out > logit(SURE))
-        enough = len(set(fit.products[tried].tolist())) >= OVERRULING_PRODUCTS
-        return enough and bool(fit.labels[tried].mean() >= NEARLY_ALL)
+        enough = len(distinct(fit.products[tried])) >= OVERRULING_PRODUCTS
+        return enough and bool(matches[tried].mean() >= NEARLY_ALL)
 
-    return tuple(name for name in (*VETOES, *DOUBTS) if name not in STATED and is_harmless(name))
+    kinds = (name for name in (*VETOES, *DOUBTS) if name not in STATED)
+    return replace(model, ceiling=1, overruled=tuple(filter(is_harmless, kinds)))
 
 
 def _held_out_context(

@@ -11,28 +11,28 @@ from matcher.core.features.columns import COLUMN_PREFIX
 from matcher.core.listing import Features, Floats
 
 WEIGHTS = {
-    "bias": -8.5,
+    "bias": -7.5,
     # Alike titles make a match likely, if what they share is specific.
     "char_cosine": 2.5,
     "word_cosine": 3,
     "char_covered": 1,
     "words_covered_high": 3,
     "text_cosine": 1,
-    "rarest_shared": 3,
+    "rarest_shared": 2,
     "rarest_number_shared_low": 1,
-    "shared_weight": 0.5,
-    "vagueness": -4,
+    "shared_weight": 1,
+    "vagueness": -2,
     "generic": -2.5,
     "contrast": -2,
-    "variant_missing_low": -1,
+    "variant_missing_low": -0.5,
     # One title may say more than the other; it is when each has something of its own, that
     # sellers seldom leave out, that they differ.
-    "missing_share_low": -2,
+    "missing_share_low": -1,
     "rarest_missing_low": -1,
     "greatest_surprise_low": -0.5,
     "greatest_surprise_high": -0.25,
     "numbers_missing_low": -1,
-    "numbers_missing_high": -0.5,
+    "rarest_missing_high": -0.5,
     "rarest_number_missing_low": -2,
     "other_amount": -0.5,
     "other_number": -0.5,
@@ -45,6 +45,7 @@ WEIGHTS = {
     "code_near": 1,
     "code_variant": -1.5,
     "code_conflict": -1.5,
+    "code_expected": -2,
     "relisted_model": 10,
     # Variants often share one picture, and one thing is often photographed twice.
     "photos_alike": 1.5,
@@ -58,6 +59,7 @@ WEIGHTS = {
     "added_conflict": 0,
     "column_conflict": 0,
     "key_conflict": 0,
+    "variant_conflict": 0,
     "order_conflict": -1,
     "swap_conflict": -1,
 }

@@ -14,9 +14,9 @@ def automation(answers=1000, audits=()):
 
 
 def test_answers_earn_a_threshold_below_practical_certainty():
-    none, some, many = (automation(answers).threshold(TARGET) for answers in (0, 30, 1000))
+    none, few, some, many = (automation(count).threshold(TARGET) for count in (0, 49, 50, 1000))
 
-    assert PRACTICALLY_CERTAIN == none > some > many
+    assert PRACTICALLY_CERTAIN == none == few > some > many
 
 
 @pytest.mark.parametrize("target", [0.95, 0.99, 0.998])

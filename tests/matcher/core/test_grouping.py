@@ -6,7 +6,7 @@ import pytest
 
 from matcher.core.consistency import Ledger
 from matcher.core.graph import Graph, Knowledge, members_of, pair_keys
-from matcher.core.grouping import MOST_OFFERS_PER_SELLER, plan_groups
+from matcher.core.grouping import plan_groups
 
 
 def keys(pairs):
@@ -60,10 +60,11 @@ def test_a_seller_who_never_lists_twice_keeps_a_second_offer_out():
     assert groups(3, scores, sellers=[1, 2, 2], relisting=0.01) == [[0, 1], [2]]
 
 
-def test_a_group_stops_growing_at_an_implausible_size():
-    scores = dict.fromkeys(combinations(range(60), 2), 0.99)
+def test_proven_pairs_chain_a_huge_product_together_and_likely_ones_do_not():
+    chain = [(a, b) for a in range(300) for b in range(a + 1, min(a + 5, 300))]
 
-    assert max(map(len, groups(60, scores, sellers=[1] * 60))) <= MOST_OFFERS_PER_SELLER
+    assert len(groups(300, dict.fromkeys(chain, 0.999))) == 1
+    assert len(groups(300, dict.fromkeys(chain, 0.6))) > 10
 
 
 def test_decisions_hold_whatever_the_scores_and_the_imported_products():

@@ -2,8 +2,8 @@ from itertools import combinations
 
 import numpy as np
 
-from matcher.core import context
 from matcher.core.graph import Graph, distinct_keys, split_keys
+from matcher.core.model import context
 from matcher.core.model.seller_priors import SellerPriors
 from matcher.core.neighbourhoods import in_neighbourhoods, tangles
 

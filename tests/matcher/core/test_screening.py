@@ -10,8 +10,8 @@ from matcher.core.import_checks import PARTNERS_INSIDE, pairs_inside
 from matcher.core.listing import Listing
 from matcher.core.model.decision import DecisionModel
 from matcher.core.model.fitting import fit_decision_model
+from matcher.core.model.lessons import gather_lessons
 from matcher.core.model.screening import without_suspects
-from matcher.core.model.study import gather_lessons
 from matcher.core.text.corpus import Corpus
 from sortiment.sample import marketplace
 

@@ -15,7 +15,7 @@ from matcher.core.text.corpus import Corpus
 from matcher.core.text.reading import Reading, read
 from matcher.core.text.vocabulary import Vocabulary
 
-EARLY_WORDS, WITH_ONE_BRAND = 3, 0.8
+EARLY_WORDS, OFTEN_EARLY, WITH_ONE_BRAND = 3, 0.5, 0.8
 # Relisting begins to count at this share of all offers, and counts in full at twice that.
 SOME_RELISTING = 0.15
 REWORDED_TOKENS = 3
@@ -41,18 +41,25 @@ def learn_names(listings: Sequence[Listing], corpus: Corpus) -> Vocabulary:
 
 def _standards(readings: list[Reading], codes: list[list[str]]) -> dict[str, int]:
     """A model's code stays with one of the words that titles begin with, which is its brand."""
-    uses: Counter[str] = Counter()
-    company: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    carriers: defaultdict[str, list[Reading]] = defaultdict(list)
     for reading, own in zip(readings, codes, strict=True):
-        early = set(islice(filter(str.isalpha, reading.words), EARLY_WORDS))
-        uses.update(own)
         for code in own:
-            company[code].update(early)
+            carriers[code].append(reading)
+
+    def has_a_brand(titles: list[Reading]) -> bool:
+        early = Counter(
+            word for each in titles for word in islice(filter(str.isalpha, each.words), EARLY_WORDS)
+        )
+        usual = (word for word, count in early.items() if count >= OFTEN_EARLY * len(titles))
+        return any(
+            sum(word in each.words for each in titles) + 1 >= WITH_ONE_BRAND * len(titles)
+            for word in usual
+        )
+
     return {
-        code: count
-        for code, count in uses.items()
-        if count >= FEWEST_PRODUCTS
-        and max(company[code].values(), default=0) + 1 < WITH_ONE_BRAND * count
+        code: len(titles)
+        for code, titles in carriers.items()
+        if len(titles) >= FEWEST_PRODUCTS and not has_a_brand(titles)
     }
 
 

@@ -58,16 +58,20 @@ class WordLearner:
         meetings, met = self._meetings(swaps > 0)
         # Words that sellers of one model exchange, as often as its variants do, are no contrast.
         excused = np.r_[met, 0][positions(meetings, opposites)] >= opposed.clip(min=2)
-        recurring = np.minimum(*(swaps[words] for words in split_keys(opposites))) > 1
+        recurring = (
+            np.minimum(*(swaps[words] for words in split_keys(opposites))) >= FEWEST_PRODUCTS
+        )
+        contrasts = opposites[recurring & ~excused]
+        variant = (swaps >= FEWEST_PRODUCTS) & (rates > usual[0])
         spellings = np.r_[self._abbreviations(products, sides), self._translations(meetings, met)]
         return replace(
             vocabulary,
             keep_rates=dict(zip(self._aligner.terms[judged], rates[judged].tolist(), strict=True)),
             usual_keep_rates=(usual[0], usual[1]),
             sales_talk=self._listed(sales_talk),
-            variant_words=self._listed((swaps >= FEWEST_PRODUCTS) & (rates > usual[0])),
+            variant_words=self._listed(variant),
             spellings=self._listed_pairs(spellings),
-            contrasts=self._listed_pairs(opposites[recurring & ~excused]),
+            contrasts=self._listed_pairs(contrasts),
         )
 
     def _aligned(self, chosen: Flags) -> tuple[Ints, tuple[Side, Side]]:

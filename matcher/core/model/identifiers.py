@@ -1,0 +1,135 @@
+"""Which barcodes and part numbers can be trusted to link two offers, or to tell them apart."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from matcher.core.conflicts import DOUBTS, STATED, VETOES, has_any
+from matcher.core.graph import Graph, Knowledge, components, distinct
+from matcher.core.listing import Features, Flags, Floats, Ints
+from matcher.core.model.findings import Finding, pack_findings
+
+# A kind of conflict is customary among the carriers of one identifier once it is found in this
+# many identifiers, and in this share of them.
+CUSTOMARY_COUNT, CUSTOMARY_SHARE = 25, 0.1
+# Sellers give a pack the barcode of the single so often that no count can excuse it.
+NEVER_CUSTOMARY = (*STATED, "pack_conflict", "price_conflict")
+# Where sellers write their own titles, these come from the writing. So does another amount, if
+# the price is the same.
+WORDING = (
+    "swap_conflict",
+    "added_conflict",
+    "order_conflict",
+    "number_conflict",
+    "key_conflict",
+    "description_conflict",
+    "weight_conflict",
+    "length_conflict",
+    "power_conflict",
+)
+AMOUNTS, SAME_PRICE = ("pack_conflict", "contents_conflict"), np.log(1.3)
+# One added word and this much more money make a pack, in any language.
+PACK_PRICE = np.log(1.7)
+# The likeness that this share of random pairs stay below, within bounds that allow for a catalog
+# so small or so uniform that random pairs are often matches.
+BY_CHANCE, CHANCE_BOUNDS = 0.97, (0.1, 0.3)
+# An identifier on this many unrelated things only fills a required field.
+UNRELATED_THINGS = 3
+
+
+def _likeness(features: Features) -> Floats:
+    return np.asarray(np.maximum(features["char_cosine"], features["word_cosine"]))
+
+
+@dataclass(frozen=True)
+class Customs:
+    """How far the offers of one identifier differ in this catalog."""
+
+    chance_likeness: float = CHANCE_BOUNDS[1]
+    conflicts: tuple[str, ...] = ()
+
+    @property
+    def own_titles(self) -> bool:
+        """Whether sellers write their own titles, rather than copy the maker's."""
+        return "swap_conflict" in self.conflicts or "added_conflict" in self.conflicts
+
+    @classmethod
+    def learn(cls, graph: Graph, features: Features, random_pairs: Features) -> "Customs":
+        chance = np.quantile(np.r_[_likeness(random_pairs), 0], BY_CHANCE).clip(*CHANCE_BOUNDS)
+        shared = (features["same_identifier"] > 0) & (_likeness(features) > chance)
+        carriers = components(len(graph.sellers), graph.left[shared], graph.right[shared])
+
+        def identifiers(pairs: Flags) -> int:
+            return len(distinct(carriers[graph.left[pairs]]))
+
+        enough = max(CUSTOMARY_COUNT, CUSTOMARY_SHARE * identifiers(shared))
+        across = shared & ~graph.same_seller
+        kinds = (name for name in (*VETOES, *DOUBTS) if name not in NEVER_CUSTOMARY)
+        customary = (name for name in kinds if identifiers(across & (features[name] > 0)) >= enough)
+        return cls(float(chance), tuple(customary))
+
+    def find(self, features: Features) -> Ints:
+        same = features["same_identifier"] > 0
+        differing = has_any(features, ("unexplained_high", *VETOES, *DOUBTS))
+        own = (features["same_seller"] > 0) & (features["relisted_model"] == 0)
+        return pack_findings(
+            {
+                Finding.SAME_IDENTIFIER: same,
+                Finding.OTHER_IDENTIFIER: features["other_identifier"] > 0,
+                Finding.RESEMBLES: _likeness(features) > self.chance_likeness,
+                Finding.CONSISTENT: ~self._contradicted(features) & ~(own & differing),
+                Finding.REUSED: same & own & differing,
+            }
+        )
+
+    def _contradicted(self, features: Features) -> Flags:
+        kinds, gap = {*VETOES, *DOUBTS}.difference(self.conflicts), features["price_gap"]
+        found = (features["added_conflict"] > 0) & (gap > PACK_PRICE)
+        if self.own_titles:
+            found |= has_any(features, kinds.intersection(AMOUNTS)) & ~(gap < SAME_PRICE)
+            unlike = _likeness(features) < 2 * self.chance_likeness
+            found |= (features["key_conflict"] > 0) & unlike
+            kinds -= {*AMOUNTS, *WORDING}
+        return np.asarray(found | has_any(features, kinds))
+
+
+@dataclass(frozen=True)
+class Identified:
+    """For each pair of a graph, what its identifiers say."""
+
+    linked: Flags
+    unlinked: Flags
+    held_back: Flags  # they share an identifier that seems real, but also have a conflict
+
+    @classmethod
+    def judge(cls, graph: Graph, findings: Ints) -> "Identified":
+        count, left, right = len(graph.sellers), graph.left, graph.right
+        reused = np.zeros(count, bool)
+        for offers in left, right:
+            reused[offers[Finding.REUSED.among(findings)]] = True
+        shared, alike = Finding.SAME_IDENTIFIER.among(findings), Finding.RESEMBLES.among(findings)
+        consistent = shared & Finding.CONSISTENT.among(findings) & ~reused[left] & ~reused[right]
+        identifiers, things = (
+            components(count, left[pairs], right[pairs]) for pairs in (shared, consistent & alike)
+        )
+        sizes = np.bincount(things)[things]
+        real = np.bincount(identifiers, 1 / sizes)[identifiers].round() < UNRELATED_THINGS
+        most = 2 * sizes > np.bincount(identifiers)[identifiers]
+        trusted = (most | (real & (sizes > 1))) & ~reused
+        both = trusted[left] & trusted[right]
+        linked = consistent & both & (things[left] == things[right])
+        return cls(
+            linked=linked,
+            unlinked=Finding.OTHER_IDENTIFIER.among(findings) & both,
+            held_back=shared
+            & alike
+            & ~consistent
+            & (real[left] | most[left] | most[right])
+            & ~graph.same_seller,
+        )
+
+    def added_to(self, known: Knowledge, graph: Graph) -> Knowledge:
+        """People and imported products outrank identifiers."""
+        unknown = np.isnan(known.labels(graph.left, graph.right))
+        linked, unlinked = (graph.keys[pairs & unknown] for pairs in (self.linked, self.unlinked))
+        return replace(known, linked=linked, unlinked=unlinked)

@@ -1,0 +1,94 @@
+"""What a catalog's pairs can teach: answers, imported products, identifiers, pseudo-labels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from matcher.core.candidates import CandidateIndex, index_arrays, pack_terms
+from matcher.core.conflicts import VETOES, has_any
+from matcher.core.features.comparer import Comparer
+from matcher.core.graph import Graph, Knowledge, distinct, distinct_keys
+from matcher.core.listing import Features, Flags, Floats, Ints
+from matcher.core.model.identifiers import Customs, Identified
+from matcher.core.model.pseudo_labels import guess_labels
+from matcher.core.model.screening import without_suspects
+
+RANDOM_PAIRS = 2000
+# Confirmed products count as complete from this many "same" answers, and this many for each join.
+MANY_ANSWERS, ANSWERS_PER_JOIN = 100, 1.5
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """The arrays have an entry for each pair. A label is NaN where there is none."""
+
+    trusted: Knowledge  # with identifiers, and without the imported offers that seem misplaced
+    customs: Customs
+    products: Ints  # one of the pair's two known products
+    labels: Floats
+    disputed: Flags  # the label rests on such an imported offer
+    inferred: Flags  # nobody gave the label
+    held_back: Flags  # the label rests on an identifier that was not trusted to merge the pair
+    findable: Flags  # the pair would be compared if nothing were known
+    pseudo_labels: Floats
+
+
+def gather_lessons(
+    comparer: Comparer, graph: Graph, features: Features, given: Knowledge
+) -> Lessons:
+    customs, identified = read_identifiers(comparer, graph, features)
+    known = identified.added_to(given, graph)
+    trusted = without_suspects(graph, features, known)
+    labels = known.labels(graph.left, graph.right)
+    disputed = ~np.isnan(labels) & np.isnan(trusted.labels(graph.left, graph.right))
+
+    # Leaving these out, and not their like with other barcodes, would overstate their conflicts.
+    held_back = (
+        identified.held_back & ~has_any(features, VETOES) & np.isnan(labels) & customs.own_titles
+    )
+    apart = _apart_by_omission(graph, known) & np.isnan(labels) & ~held_back
+    labels[held_back], labels[apart] = 1, 0
+    inferred = np.isin(graph.keys, np.r_[known.linked, known.unlinked]) | held_back | apart
+    imported = (known.imported[graph.left] > 0) & (known.imported[graph.right] > 0)
+
+    # Pairs that were compared only as known matches would teach that unlike offers match.
+    findable = np.ones(len(labels), bool)
+    if not np.isnan(labels).all():
+        index = CandidateIndex(index_arrays([pack_terms(each) for each in comparer.listings]))
+        findable = np.isin(
+            graph.keys, distinct_keys(index.search_texts(np.arange(len(graph.sellers))))
+        )
+    labels[~(known.decided(graph.keys) | ((inferred | imported) & findable))] = np.nan
+    return Lessons(
+        trusted=trusted,
+        customs=customs,
+        products=np.minimum(known.groups[graph.left], known.groups[graph.right]),
+        labels=labels,
+        disputed=disputed,
+        inferred=inferred,
+        held_back=held_back,
+        findable=findable,
+        pseudo_labels=guess_labels(graph, features, trusted),
+    )
+
+
+def read_identifiers(
+    comparer: Comparer, graph: Graph, features: Features
+) -> tuple[Customs, Identified]:
+    one, other = np.random.default_rng(0).integers(len(graph.sellers), size=(2, RANDOM_PAIRS))
+    by_chance = comparer.compare(one[one != other], other[one != other]).features
+    customs = Customs.learn(graph, features, by_chance)
+    return customs, Identified.judge(graph, customs.find(features))
+
+
+def _apart_by_omission(graph: Graph, known: Knowledge) -> Flags:
+    """Pairs across two confirmed products, where those are as good as complete.
+
+    They are once many "same" answers join offers that other answers had joined already. A file
+    of labelled pairs is often like that, and lacks the near misses that a run has to tell apart.
+    """
+    groups = known.confirmed
+    sizes, joins = np.bincount(groups)[groups], len(groups) - len(distinct(groups))
+    complete = len(known.same) >= max(MANY_ANSWERS, ANSWERS_PER_JOIN * joins)
+    across = groups[graph.left] != groups[graph.right]
+    return np.asarray(complete & across & (np.minimum(sizes[graph.left], sizes[graph.right]) > 1))
