@@ -10,6 +10,7 @@ from scipy import sparse
 
 from encoders.core.bags import Bags, row_sums, unit_rows, weighted
 from encoders.core.text import squash
+from matcher.core.conflicts import DOUBTS, VETOES, has_any
 from matcher.core.features.codes import ModelCodes
 from matcher.core.features.columns import Columns
 from matcher.core.features.near_copies import accents_differ, is_accessory, reordered
@@ -117,6 +118,10 @@ class Comparer:
             features["code_equal"] * (1 - features["char_cosine"]) * (features["code_variant"] == 0)
         )
         features["freely_worded"] = features["code_found"] * self._vocabulary.free_wording
+        # Unless sellers relist, one seller's two offers that differ at all are two products.
+        own = features["same_seller"] * (1 - self._vocabulary.relisting)
+        features["own_other"] = own * has_any(features, ("unexplained_high", *VETOES, *DOUBTS))
+        features["own_variant"] = own * features["swap_conflict"]
         uncoded = (1 - features["code_found"]) * ~features["key_equal"]
         features["code_expected"] = self._vocabulary.free_wording * uncoded
         features["generic"] = np.maximum(self._crowds[left], self._crowds[right])

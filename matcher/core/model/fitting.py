@@ -21,6 +21,7 @@ from matcher.core.model.context import (
 )
 from matcher.core.model.decision import UNCALIBRATED, UNPROVEN, DecisionModel, context_inputs
 from matcher.core.model.findings import Finding
+from matcher.core.model.identifiers import NEVER_CUSTOMARY
 from matcher.core.model.lessons import Lessons
 from matcher.core.model.pair_model import PairModel
 from matcher.core.model.prior import linear_inputs, prior_weights
@@ -39,8 +40,8 @@ INFERRED_WORTH = 0.2
 # How firmly each weight is held at its starting value, in ridge penalties.
 FEATURE_PENALTY, BIAS_PENALTY, LOG_ODDS_PENALTY, CONTEXT_PENALTY = 2, 0.5, 20, 2
 # A conflict is overruled once the known pairs that have it, and that the model was sure of,
-# come from this many products and are nearly all matches.
-OVERRULING_PRODUCTS, SURE, NEARLY_ALL = 8, 0.9, 0.95
+# come from this many products and bear it out.
+OVERRULING_PRODUCTS, SURE = 10, 0.9
 
 
 @dataclass(frozen=True)
@@ -167,8 +168,10 @@ def _with_earned_trust(fit: Fit, features: Features, lessons: Lessons) -> Decisi
 
     def is_harmless(name: str) -> bool:
         tried = (features[name][fit.pairs] > 0) & (fit.held_out > logit(SURE))
+        if name in NEVER_CUSTOMARY:
+            tried &= ~lessons.inferred[fit.pairs]
         enough = len(distinct(fit.products[tried])) >= OVERRULING_PRODUCTS
-        return enough and bool(matches[tried].mean() >= NEARLY_ALL)
+        return enough and bool(matches[tried].mean() >= SURE)
 
     kinds = (name for name in (*VETOES, *DOUBTS) if name not in STATED)
     return replace(model, ceiling=1, overruled=tuple(filter(is_harmless, kinds)))

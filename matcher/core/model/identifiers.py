@@ -63,22 +63,22 @@ class Customs:
             return len(distinct(carriers[graph.left[pairs]]))
 
         enough = max(CUSTOMARY_COUNT, CUSTOMARY_SHARE * identifiers(shared))
-        across = shared & ~graph.same_seller
+        across = shared & ~(features["own_other"] > 0.5)
         kinds = (name for name in (*VETOES, *DOUBTS) if name not in NEVER_CUSTOMARY)
         customary = (name for name in kinds if identifiers(across & (features[name] > 0)) >= enough)
         return cls(float(chance), tuple(customary))
 
     def find(self, features: Features) -> Ints:
         same = features["same_identifier"] > 0
-        differing = has_any(features, ("unexplained_high", *VETOES, *DOUBTS))
-        own = (features["same_seller"] > 0) & (features["relisted_model"] == 0)
+        alike = _likeness(features) > self.chance_likeness
+        own_other = features["own_other"] > 0.5
         return pack_findings(
             {
                 Finding.SAME_IDENTIFIER: same,
                 Finding.OTHER_IDENTIFIER: features["other_identifier"] > 0,
-                Finding.RESEMBLES: _likeness(features) > self.chance_likeness,
-                Finding.CONSISTENT: ~self._contradicted(features) & ~(own & differing),
-                Finding.REUSED: same & own & differing,
+                Finding.RESEMBLES: alike,
+                Finding.CONSISTENT: ~self._contradicted(features) & ~own_other,
+                Finding.REUSED: same & alike & own_other,
             }
         )
 

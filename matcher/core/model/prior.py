@@ -52,6 +52,7 @@ WEIGHTS = {
     "photos_unlike": -0.5,
     # Circumstances.
     "brand_equal": 0.5,
+    "own_variant": -3,
     "category_conflict": -0.5,
     "price_gap": -2,
     **dict.fromkeys(VETOES, -3),
