@@ -35,6 +35,7 @@ DOUBTS = (
     "length_conflict",
     "power_conflict",
     "price_conflict",
+    "total_conflict",
     "named_one_sided",
 )
 # An admin or the seller said so, and no statistic overrules them.

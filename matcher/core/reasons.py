@@ -31,6 +31,7 @@ _CONFLICTS = {
     "volume_conflict": gettext_noop("They are different volumes."),
     "edition_conflict": gettext_noop("They are different editions."),
     "pack_conflict": gettext_noop("The number of items in the pack differs."),
+    "total_conflict": gettext_noop("They hold the same amount, but only one is said to be a pack."),
     "role_conflict": gettext_noop("Only one of them is a refill, a kit or a cover."),
     "swap_conflict": gettext_noop("The titles are alike, but a word is exchanged for another."),
     "number_conflict": gettext_noop("The titles differ only in a number or a size."),

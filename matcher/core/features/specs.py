@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from encoders.core.bags import Bags
+from encoders.core.bags import Bags, row_sums
 from matcher.core.listing import Features, Ints, Listing
 from matcher.core.text import specs
 from matcher.core.text.reading import Reading
@@ -20,9 +20,14 @@ class StatedSpecs:
             found | specs.hinted_specs(reading.title, reading.description)
             for found, reading in zip(stated, readings, strict=True)
         ]
-        bags = Bags([f"{kind} {value}" for kind, value in found] for found in stated + hinted)
+        rows = [*stated, *hinted, *map(specs.totals, stated)]
+        bags = Bags([f"{kind} {value}" for kind, value in found] for found in rows)
         kinds = [specs.KINDS.index(term.split()[0]) for term in bags.terms] or [0]
-        self._stated, self._hinted = bags.matrix[: len(stated)], bags.matrix[len(stated) :]
+        count = len(stated)
+        self._stated, self._hinted, self._totals = (
+            bags.matrix[n * count : (n + 1) * count] for n in range(3)
+        )
+        self._packed = self._totals.getnnz(axis=1) > 0
         self._kinds = np.eye(len(specs.KINDS), dtype=np.float32)[kinds]
 
     def compare(self, left: Ints, right: Ints) -> Features:
@@ -38,7 +43,13 @@ class StatedSpecs:
             )
             for column, kind in enumerate(specs.KINDS)
         }
+        # One seller may give a pack's total and the other its parts. It may also be another pack.
+        total = row_sums(self._totals[left].multiply(other) + self._totals[right].multiply(one)) > 0
+        total &= self._packed[left] != self._packed[right]
+        for kind in "pack", "contents", "weight":
+            features[f"{kind}_conflict"] &= ~total
         return features | {
+            "total_conflict": total,
             "specs_shared": np.log1p(shared.sum(axis=1)),
             "specs_one_sided": np.log1p((own ^ theirs).sum(axis=1)),
         }

@@ -10,35 +10,29 @@ from matcher.core.automation import ANSWERS_FOR_ANY_TRUST, contradict
 from matcher.core.conflicts import DOUBTS, STATED, VETOES
 from matcher.core.features.comparer import HIDDEN, Comparison
 from matcher.core.features.networks import NETWORKS
-from matcher.core.graph import Graph, Knowledge, distinct
+from matcher.core.graph import Graph, distinct
 from matcher.core.listing import Features, Flags, Floats, Ints
 from matcher.core.model.context import (
-    ADDITIVE,
     CONTEXT,
     KNOWN_LOG_ODDS,
-    PRIOR_WEIGHTS,
     estimate_seller_priors,
 )
 from matcher.core.model.decision import UNCALIBRATED, UNPROVEN, DecisionModel, context_inputs
-from matcher.core.model.findings import Finding
+from matcher.core.model.held_out import held_out_context
 from matcher.core.model.identifiers import NEVER_CUSTOMARY
 from matcher.core.model.lessons import Lessons
 from matcher.core.model.pair_model import PairModel
 from matcher.core.model.prior import linear_inputs, prior_weights
-from matcher.core.model.proof import find_explained
+from matcher.core.model.proof import find_explained, proven_pairs
 from matcher.core.model.pseudo_labels import balanced_sample
-from matcher.core.model.seller_priors import SellerPriors
-from matcher.core.model.trees import Trees
+from matcher.core.model.verdict import LOG_ODDS_PENALTY, Verdict
 
 FOLDS = 4
-UNAIDED_SHARE = 0.1
 MOST_EXAMPLES = 30_000
 # From this many known pairs on, with this many of each kind, they replace the pseudo-labels.
 MANY_LABELS, MANY_OF_EACH = 1000, 100
-CONTEXT_TREE_ROUNDS = 60
 INFERRED_WORTH = 0.2
-# How firmly each weight is held at its starting value, in ridge penalties.
-FEATURE_PENALTY, BIAS_PENALTY, LOG_ODDS_PENALTY, CONTEXT_PENALTY = 2, 0.5, 20, 2
+DISCREDITING_PRODUCTS = 3
 # A conflict is overruled once the known pairs that have it, and that the model was sure of,
 # come from this many products and bear it out.
 OVERRULING_PRODUCTS, SURE = 10, 0.9
@@ -111,12 +105,12 @@ def fit_decision_model(
         graph, evidence, lessons.trusted.labels(graph.left, graph.right)
     )
 
-    context = _held_out_context(
-        graph, evidence, lessons.trusted, priors, pairs=pairs, findable=lessons.findable
-    )
-    coefficients, trees, held_out = _fit_verdict(
-        context, inputs[pairs], truth, weights * ~disputed, folds[pairs], rich=rich
-    )
+    context = held_out_context(graph, evidence, lessons, priors, pairs)
+    verdict = Verdict(context, inputs[pairs], truth, weights * ~disputed)
+    if len(pairs) and not rich:
+        verdict.anchor(context_inputs(graph, evidence, lessons.trusted, priors), inputs)
+    coefficients, trees = verdict.fit(np.arange(len(pairs)), rich=rich)
+    held_out = verdict.cross_validate(folds[pairs], rich=rich)
     context_weights, corrections = np.split(coefficients, [1 + len(CONTEXT)])
     unseen = ~seen_by_networks[pairs]
     corrections[of_networks] = fit_correction(
@@ -141,7 +135,7 @@ def fit_decision_model(
     # Curators are asked where the model is unsure. Most identifiers only confirm the obvious.
     worth = np.where(lessons.inferred[pairs], INFERRED_WORTH * (hardness[pairs] > SURE), 1)
     fit = Fit(model, pairs, truth, slope * held_out + offset, lessons.products[pairs], worth)
-    return replace(fit, model=_with_earned_trust(fit, features, lessons))
+    return replace(fit, model=_with_earned_trust(fit, graph, features, lessons))
 
 
 def _fit_calibration(held_out: Floats, labels: Floats, weights: Floats) -> tuple[float, float]:
@@ -156,12 +150,19 @@ def _fit_calibration(held_out: Floats, labels: Floats, weights: Floats) -> tuple
     return float(1 + slope), float(offset)
 
 
-def _with_earned_trust(fit: Fit, features: Features, lessons: Lessons) -> DecisionModel:
+def _with_earned_trust(
+    fit: Fit, graph: Graph, features: Features, lessons: Lessons
+) -> DecisionModel:
     """Labels can discredit the proof by texts, and enough of them can do without it."""
     model = fit.model
-    explained = fit.labels[Finding.EXPLAINED.among(find_explained(features))[fit.pairs]]
-    if contradict(int((1 - explained).sum()), len(explained), UNPROVEN):
-        model = replace(model, explained=float(explained.mean()))
+    relisting = model.priors.relisting_of(graph.sellers)
+    unlinked = np.zeros(len(graph.keys), bool)
+    proven = proven_pairs(graph, find_explained(features), linked=unlinked, relisting=relisting)[
+        fit.pairs
+    ]
+    wrong = len(distinct(fit.products[proven & (fit.labels == 0)]))
+    if wrong >= DISCREDITING_PRODUCTS and contradict(wrong, int(proven.sum()), UNPROVEN):
+        model = replace(model, explained=float(fit.labels[proven].mean()))
     if fit.calibrated_on < ANSWERS_FOR_ANY_TRUST:
         return model
     matches = (fit.labels == 1) & ~lessons.held_back[fit.pairs]
@@ -175,82 +176,3 @@ def _with_earned_trust(fit: Fit, features: Features, lessons: Lessons) -> Decisi
 
     kinds = (name for name in (*VETOES, *DOUBTS) if name not in STATED)
     return replace(model, ceiling=1, overruled=tuple(filter(is_harmless, kinds)))
-
-
-def _held_out_context(
-    graph: Graph,
-    evidence: Floats,
-    known: Knowledge,
-    priors: SellerPriors,
-    *,
-    pairs: Ints,
-    findable: Flags,
-) -> Floats:
-    """Each known pair's context as it was before anyone knew it.
-
-    In turn, a share of the answers is forgotten, and a share of the offers is taken for new: not
-    imported, and without an identifier.
-    """
-    rng = np.random.default_rng(0)
-    pair_folds, offer_folds = (
-        rng.integers(FOLDS, size=len(each)) for each in (graph.keys, graph.sellers)
-    )
-    newcomers = np.where(rng.random(len(pairs)) < 0.5, graph.left[pairs], graph.right[pairs])
-    by_pair = known.decided(graph.keys[pairs]) & (rng.random(len(pairs)) < 0.5)
-    folds = np.where(by_pair, pair_folds[pairs], offer_folds[newcomers])
-    folds[rng.random(len(pairs)) < UNAIDED_SHARE] = FOLDS
-    context = np.zeros((len(pairs), 1 + len(CONTEXT)))
-    for fold in np.unique(folds):
-        new, asked = (offer_folds == fold) | (fold == FOLDS), pairs[folds == fold]
-        touched = new[graph.left] | new[graph.right]
-        forgotten = graph.keys[touched | ((pair_folds == fold) & known.decided(graph.keys))]
-        earlier = Knowledge(
-            np.where(new, 0, known.imported),
-            *(
-                np.setdiff1d(keys, forgotten)
-                for keys in (known.same, known.different, known.linked, known.unlinked)
-            ),
-        )
-        near = graph.around(asked)
-        near = np.union1d(near[findable[near] | ~touched[near]], asked)
-        described = context_inputs(
-            Graph(graph.sellers, graph.keys[near]), evidence[near], earlier, priors
-        )
-        context[folds == fold] = described[np.searchsorted(near, asked)]
-    return context
-
-
-def _fit_verdict(
-    context: Floats, inputs: Floats, labels: Floats, weights: Floats, folds: Ints, *, rich: bool
-) -> tuple[Floats, Trees, Floats]:
-    """The weights of context and features, the trees, and each pair's cross-validated log odds."""
-    additive = np.array([True, *(name in ADDITIVE for name in CONTEXT)])
-    start = np.r_[1, [PRIOR_WEIGHTS.get(name, 0) for name in CONTEXT], np.zeros(inputs.shape[1])]
-    penalty = np.r_[
-        np.where(additive, LOG_ODDS_PENALTY, CONTEXT_PENALTY),
-        BIAS_PENALTY,
-        np.full(inputs.shape[1] - 1, FEATURE_PENALTY),
-    ]
-    both = np.column_stack([context, inputs])
-
-    def fit(rows: Ints) -> tuple[Floats, Trees]:
-        truth, importance = labels[rows], weights[rows]
-        linear = start + fit_correction(
-            both[rows], truth, start=both[rows] @ start, penalty=penalty, weights=importance
-        )
-        if not rich:
-            return linear, Trees()
-        return linear, Trees.fit(
-            context[rows],
-            truth,
-            start=both[rows] @ linear,
-            weights=importance,
-            rounds=CONTEXT_TREE_ROUNDS,
-        )
-
-    held_out = np.zeros(len(labels))
-    for fold in np.unique(folds):
-        unseen = folds == fold
-        linear, trees = fit(np.flatnonzero(~unseen))
-        held_out[unseen] = both[unseen] @ linear + trees.correction(context[unseen])
-    return *fit(np.arange(len(labels))), held_out

@@ -27,7 +27,7 @@ WORDING = (
     "length_conflict",
     "power_conflict",
 )
-AMOUNTS, SAME_PRICE = ("pack_conflict", "contents_conflict"), np.log(1.3)
+AMOUNTS, SAME_PRICE = ("pack_conflict", "contents_conflict", "total_conflict"), np.log(1.3)
 # One added word and this much more money make a pack, in any language.
 PACK_PRICE = np.log(1.7)
 # The likeness that this share of random pairs stay below, within bounds that allow for a catalog

@@ -7,15 +7,13 @@ import numpy as np
 from matcher.core.candidates import CandidateIndex, index_arrays, pack_terms
 from matcher.core.conflicts import VETOES, has_any
 from matcher.core.features.comparer import Comparer
-from matcher.core.graph import Graph, Knowledge, distinct, distinct_keys
+from matcher.core.graph import Graph, Knowledge, distinct_keys
 from matcher.core.listing import Features, Flags, Floats, Ints
 from matcher.core.model.identifiers import Customs, Identified
 from matcher.core.model.pseudo_labels import guess_labels
 from matcher.core.model.screening import without_suspects
 
 RANDOM_PAIRS = 2000
-# Confirmed products count as complete from this many "same" answers, and this many for each join.
-MANY_ANSWERS, ANSWERS_PER_JOIN = 100, 1.5
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class Lessons:
     products: Ints  # one of the pair's two known products
     labels: Floats
     disputed: Flags  # the label rests on such an imported offer
-    inferred: Flags  # nobody gave the label
+    inferred: Flags  # the label rests on identifiers
     held_back: Flags  # the label rests on an identifier that was not trusted to merge the pair
     findable: Flags  # the pair would be compared if nothing were known
     pseudo_labels: Floats
@@ -46,9 +44,8 @@ def gather_lessons(
     held_back = (
         identified.held_back & ~has_any(features, VETOES) & np.isnan(labels) & customs.own_titles
     )
-    apart = _apart_by_omission(graph, known) & np.isnan(labels) & ~held_back
-    labels[held_back], labels[apart] = 1, 0
-    inferred = np.isin(graph.keys, np.r_[known.linked, known.unlinked]) | held_back | apart
+    labels[held_back] = 1
+    inferred = np.isin(graph.keys, np.r_[known.linked, known.unlinked]) | held_back
     imported = (known.imported[graph.left] > 0) & (known.imported[graph.right] > 0)
 
     # Pairs that were compared only as known matches would teach that unlike offers match.
@@ -79,16 +76,3 @@ def read_identifiers(
     by_chance = comparer.compare(one[one != other], other[one != other]).features
     customs = Customs.learn(graph, features, by_chance)
     return customs, Identified.judge(graph, customs.find(features))
-
-
-def _apart_by_omission(graph: Graph, known: Knowledge) -> Flags:
-    """Pairs across two confirmed products, where those are as good as complete.
-
-    They are once many "same" answers join offers that other answers had joined already. A file
-    of labelled pairs is often like that, and lacks the near misses that a run has to tell apart.
-    """
-    groups = known.confirmed
-    sizes, joins = np.bincount(groups)[groups], len(groups) - len(distinct(groups))
-    complete = len(known.same) >= max(MANY_ANSWERS, ANSWERS_PER_JOIN * joins)
-    across = groups[graph.left] != groups[graph.right]
-    return np.asarray(complete & across & (np.minimum(sizes[graph.left], sizes[graph.right]) > 1))

@@ -61,6 +61,7 @@ WEIGHTS = {
     "column_conflict": 0,
     "key_conflict": 0,
     "variant_conflict": 0,
+    "total_conflict": 0,
     "order_conflict": -1,
     "swap_conflict": -1,
 }

@@ -190,8 +190,19 @@ def _measure(amount: str, unit: int) -> Spec | None:
         return None  # the end of a model code
     if kind == "voltage" and 100 <= value <= 250:
         return kind, "110" if value < 150 else "220"
-    # Two digits make 1 TB equal 1024 GB, and 32 inches equal 81 cm.
-    return kind, f"{float(f'{value:.2g}') * (1 if size > 0 else -1):g}"
+    return kind, _rounded(value if size > 0 else -value)
+
+
+def _rounded(value: float) -> str:
+    """Two digits make 1 TB equal 1024 GB, and 32 inches equal 81 cm."""
+    return f"{float(f'{value:.2g}'):g}"
+
+
+def totals(found: set[Spec]) -> set[Spec]:
+    """What a pack holds in all: 9 l for "6 x 1.5 l"."""
+    counts = [int(value) for kind, value in found if kind == "pack" and value != UNCLEAR]
+    amounts = [(kind, float(value)) for kind, value in found if kind in ("contents", "weight")]
+    return {(kind, _rounded(count * amount)) for count in counts for kind, amount in amounts}
 
 
 def _stated(folded: str) -> Iterator[Spec]:

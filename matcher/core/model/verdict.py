@@ -1,0 +1,70 @@
+"""Fits the second step of scoring, which weighs a pair's evidence with its context."""
+
+import numpy as np
+from scipy.special import expit
+
+from encoders.core.ridge import fit_correction
+from matcher.core.listing import Floats, Ints
+from matcher.core.model.context import ADDITIVE, CONTEXT, PRIOR_WEIGHTS
+from matcher.core.model.trees import Trees
+
+CONTEXT_TREE_ROUNDS = 60
+# How firmly each weight is held at its starting value, in ridge penalties.
+FEATURE_PENALTY, BIAS_PENALTY, LOG_ODDS_PENALTY, CONTEXT_PENALTY = 2, 0.5, 20, 2
+# Of the pairs with log odds this clear, so many on each side count as so much of a label each.
+CLEAR, ANCHORS, ANCHOR_WEIGHT = 4, 300, 0.1
+
+
+class Verdict:
+    """The weights of context and features, and trees on the context."""
+
+    def __init__(self, context: Floats, inputs: Floats, labels: Floats, weights: Floats) -> None:
+        self._context, self._inputs = context, np.column_stack([context, inputs])
+        self._labels, self._weights = labels, weights
+        self._start = np.r_[
+            1, [PRIOR_WEIGHTS.get(name, 0) for name in CONTEXT], np.zeros(inputs.shape[1])
+        ]
+        self._penalty = np.r_[
+            np.where(
+                [True, *(name in ADDITIVE for name in CONTEXT)], LOG_ODDS_PENALTY, CONTEXT_PENALTY
+            ),
+            BIAS_PENALTY,
+            np.full(inputs.shape[1] - 1, FEATURE_PENALTY),
+        ]
+
+    def anchor(self, context: Floats, inputs: Floats) -> None:
+        """Hold the catalog's clear cases near their verdicts, or one odd label would move all."""
+        logits, rng = context @ self._start[: context.shape[1]], np.random.default_rng(0)
+        for side in np.flatnonzero(logits > CLEAR), np.flatnonzero(logits < -CLEAR):
+            rows = rng.permutation(side)[:ANCHORS]
+            self._inputs = np.r_[self._inputs, np.column_stack([context[rows], inputs[rows]])]
+            self._labels = np.r_[self._labels, expit(logits[rows])]
+            self._weights = np.r_[self._weights, np.full(len(rows), ANCHOR_WEIGHT)]
+
+    def fit(self, rows: Ints, *, rich: bool) -> tuple[Floats, Trees]:
+        anchored = np.r_[rows, len(self._context) : len(self._inputs)]
+        inputs, labels, weights = (
+            each[anchored] for each in (self._inputs, self._labels, self._weights)
+        )
+        linear = self._start + fit_correction(
+            inputs, labels, start=inputs @ self._start, penalty=self._penalty, weights=weights
+        )
+        if not rich:
+            return linear, Trees()
+        return linear, Trees.fit(
+            self._context[rows],
+            labels,
+            start=inputs @ linear,
+            weights=weights,
+            rounds=CONTEXT_TREE_ROUNDS,
+        )
+
+    def cross_validate(self, folds: Ints, *, rich: bool) -> Floats:
+        held_out = np.zeros(len(folds))
+        for fold in np.unique(folds):
+            unseen = np.flatnonzero(folds == fold)
+            linear, trees = self.fit(np.flatnonzero(folds != fold), rich=rich)
+            held_out[unseen] = self._inputs[unseen] @ linear + trees.correction(
+                self._context[unseen]
+            )
+        return held_out
