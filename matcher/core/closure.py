@@ -25,6 +25,7 @@ def likely_groups(
         probabilities,
         known=known,
         thresholds=thresholds,
+        held=known.unlinked,
         relisting=priors.relisting_of(graph.sellers),
     )
 

@@ -36,7 +36,8 @@ def evaluate_pairs(path: Path, options: Options, report: Report, progress: Progr
     graph = offers.graph(keys)
     known = ~np.isnan(offers.knowledge().labels(graph.left, graph.right))
     if options.leave_out_known:
-        keys, truth, known = keys[~known], truth[~known], known[~known]
+        fair = ~known & ~np.isin(keys, _training_keys())
+        keys, truth, known = keys[fair], truth[fair], known[fair]
         if not len(keys):
             raise Refused("Decisions or imported products settle every pair in the file.")
     table = around.select(np.searchsorted(around.keys, keys))

@@ -38,7 +38,8 @@ def test_pairs_are_measured_by_each_score_and_each_policy(evaluate):
 
 def test_pairs_that_the_model_learned_are_counted_and_can_be_left_out(evaluate, trained, product):
     by_barcodes = evaluate()[0]["trained_on"]
-    trained.label((product[:2], 1))
+    bare = next(name for name in product if not trained.offer(name).gtin)
+    trained.label(((bare, next(name for name in product if name != bare)), 1))
     trained.run()
 
     assert evaluate()[0]["trained_on"] == by_barcodes + 1

@@ -48,6 +48,10 @@ def test_an_upgrade_retrains_a_pinned_model_and_splits_no_product(fresh_installa
     after = products_in(cli("export", "products", "-o", "-").stdout)
     assert len({(before[offer], after[offer]) for offer in before}) == len(set(before.values()))
     assert len(set(before.values())) < 0.6 * len(before)
+    queue = rows_of(cli("export", "queue", "--kind", "match", "-o", "-").stdout)
+    asked = [row["left_id"] for row in queue]
+    assert asked[0] == "lens-0"
+    assert {"tablet-0", "drink-0"} <= set(asked)
     assert "earlier release" in cli("model", "rollback", status=1).stderr
 
 

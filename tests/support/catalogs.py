@@ -7,6 +7,7 @@ import numpy as np
 
 from matcher.core.automation import Automation
 from matcher.core.candidates import CandidateIndex, index_arrays, pack_terms
+from matcher.core.closure import likely_groups
 from matcher.core.conflicts import Conflict
 from matcher.core.features.comparer import Comparer
 from matcher.core.features.networks import NETWORKS
@@ -81,6 +82,7 @@ def ordinary(products, *, free=False, barcoded=0.0):
 @dataclass
 class Matched:
     products: np.ndarray  # under `merge_at=auto`
+    likely: np.ndarray  # at even odds
     graph: Graph
     probabilities: np.ndarray
     vocabulary: Vocabulary
@@ -121,5 +123,11 @@ def match(offers):
         relisting=model.priors.relisting_of(sellers),
     )
     return Matched(
-        products, graph, probabilities, study.corpus.vocabulary, model, fit.calibrated_on
+        products,
+        likely_groups(graph, probabilities, known, model.priors),
+        graph,
+        probabilities,
+        study.corpus.vocabulary,
+        model,
+        fit.calibrated_on,
     )

@@ -103,8 +103,7 @@ class DecisionModel:
         # The conflicts of a pair with one identifier were excused in the hope that it is trusted.
         distrusted = Finding.SAME_IDENTIFIER.among(weighed.findings) & ~linked
         probabilities = np.minimum(expit(logits), np.where(distrusted, DISTRUSTED, self.ceiling))
-        relisting = self.priors.relisting_of(graph.sellers)
-        proven = proven_pairs(graph, weighed.findings, linked=linked, relisting=relisting)
+        proven = proven_pairs(graph, weighed.findings, linked)
         proven &= weighed.evidence + weighed.correction > LIKELY_LOG_ODDS
         probabilities[proven] = probabilities[proven].clip(min=self.explained)
         probabilities[linked] = IDENTIFIED + (1 - IDENTIFIED) * probabilities[linked]

@@ -155,11 +155,8 @@ def _with_earned_trust(
 ) -> DecisionModel:
     """Labels can discredit the proof by texts, and enough of them can do without it."""
     model = fit.model
-    relisting = model.priors.relisting_of(graph.sellers)
-    unlinked = np.zeros(len(graph.keys), bool)
-    proven = proven_pairs(graph, find_explained(features), linked=unlinked, relisting=relisting)[
-        fit.pairs
-    ]
+    unaided = np.zeros(len(graph.keys), bool)
+    proven = proven_pairs(graph, find_explained(features), linked=unaided)[fit.pairs]
     wrong = len(distinct(fit.products[proven & (fit.labels == 0)]))
     if wrong >= DISCREDITING_PRODUCTS and contradict(wrong, int(proven.sum()), UNPROVEN):
         model = replace(model, explained=float(fit.labels[proven].mean()))

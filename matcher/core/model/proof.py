@@ -5,15 +5,15 @@ import numpy as np
 from matcher.core.conflicts import DOUBTS, VETOES, has_any
 from matcher.core.features.codes import SPECIFIC_CODE
 from matcher.core.features.columns import OUTVOTING
-from matcher.core.graph import Graph, components
-from matcher.core.listing import Features, Flags, Floats, Ints
+from matcher.core.graph import Graph, components, distinct
+from matcher.core.listing import Features, Flags, Ints
 from matcher.core.model.findings import Finding, pack_findings
 
 # A code proves a pair only where it is specific, and the catalog's sellers word things freely.
 FREELY_WORDED = 0.4
 # Without a code, a name needs a number and the weight of three fairly rare tokens.
 SHARED_WITHOUT_CODE = np.log1p(2.3)
-USUALLY = 0.5
+MANY_RELISTERS = 5
 
 
 def find_explained(features: Features) -> Ints:
@@ -52,16 +52,18 @@ def _same_code(features: Features) -> Flags:
     return np.asarray(coded & ~has_any(features, against))
 
 
-def proven_pairs(graph: Graph, findings: Ints, *, linked: Flags, relisting: Floats) -> Flags:
+def proven_pairs(graph: Graph, findings: Ints, linked: Flags) -> Flags:
     """The pairs that explain each other, and of which neither offer also fits something else."""
+    count, left, right = len(graph.sellers), graph.left, graph.right
     numbered_apart = Finding.OTHER_IDENTIFIER.among(findings)
     explained = Finding.EXPLAINED.among(findings) & ~numbered_apart
-    # A seller's two equal offers are variants, unless that seller lists things again and again.
-    explained &= ~graph.same_seller | (relisting[graph.left] > USUALLY)
-    settled = explained | linked
-    groups = components(len(graph.sellers), graph.left[settled], graph.right[settled])
-    other = (groups[graph.left] != groups[graph.right]) | numbered_apart
-    ambiguous = np.zeros(len(graph.sellers), bool)
-    for offers, fits in (graph.left, Finding.LEFT_FITS), (graph.right, Finding.RIGHT_FITS):
+    groups = components(count, left[explained | linked], right[explained | linked])
+    # A seller's two equal offers are variants, unless this is a thing that many sellers relist.
+    twins = explained & graph.same_seller & ~linked
+    relisters = distinct(groups[left[twins]] << 32 | graph.sellers[left[twins]]) >> 32
+    twins &= np.bincount(relisters, minlength=count)[groups[left]] < MANY_RELISTERS
+    other = (groups[left] != groups[right]) | numbered_apart | twins
+    ambiguous = np.zeros(count, bool)
+    for offers, fits in (left, Finding.LEFT_FITS), (right, Finding.RIGHT_FITS):
         ambiguous[offers[fits.among(findings) & other]] = True
-    return np.asarray(explained & ~ambiguous[graph.left] & ~ambiguous[graph.right])
+    return np.asarray(explained & ~ambiguous[left] & ~ambiguous[right])

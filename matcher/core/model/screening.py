@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from encoders.core.ridge import fit_correction
+from matcher.core.conflicts import VETOES, has_any
 from matcher.core.features.comparer import HIDDEN
 from matcher.core.features.networks import NETWORKS
 from matcher.core.graph import Graph, Knowledge, members_of
@@ -20,6 +21,7 @@ SUSPECT_FROM = 0.9
 ROUNDS = 2
 MOST_EXAMPLES = 20_000
 PENALTY = 5
+SHARED_IDENTIFIER_LOG_ODDS = 6
 
 
 def without_suspects(graph: Graph, features: Features, known: Knowledge) -> Knowledge:
@@ -33,6 +35,7 @@ def without_suspects(graph: Graph, features: Features, known: Knowledge) -> Know
         return known
     names = [name for name in features if name not in (*HIDDEN, *NETWORKS)]
     inputs = linear_inputs(features, names)
+    shared = (features["same_identifier"] > 0) & ~has_any(features, VETOES)
     prior = inputs @ prior_weights(names)
     answers = known.without_imports().labels(graph.left, graph.right)
     trusted = known
@@ -46,7 +49,8 @@ def without_suspects(graph: Graph, features: Features, known: Knowledge) -> Know
         correction = inputs @ fit_correction(
             inputs[chosen], labels[chosen], start=start[chosen], penalty=PENALTY, weights=weights
         )
-        scores = expit(contextual_logits(graph, prior + correction, answers, priors))
+        evidence = prior + correction + SHARED_IDENTIFIER_LOG_ODDS * shared
+        scores = expit(contextual_logits(graph, evidence, answers, priors))
         suspects = _suspects(graph, scores, known, askable=imported & np.isnan(answers))
         trusted = replace(known, imported=np.where(suspects, 0, known.imported))
     return trusted

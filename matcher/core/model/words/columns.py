@@ -40,10 +40,8 @@ def learn_columns(
     def listed(chosen: Flags) -> dict[str, int]:
         return {columns.names[at]: int(cells[at]) for at in np.flatnonzero(chosen)}
 
-    return (
-        listed((cells >= MANY_VALUES) & (own_numbers | constant)),
-        listed(noisy & (values >= MANY_VALUES) & (seen >= FEWEST_PRODUCTS)),
-    )
+    idle = (cells >= MANY_VALUES) & (own_numbers | constant)
+    return listed(idle), listed(noisy & ~idle & (values >= MANY_VALUES) & (seen >= FEWEST_PRODUCTS))
 
 
 def _sellers_offers(columns: Columns, graph: Graph, count: int) -> Ints:

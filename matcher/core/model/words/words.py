@@ -19,6 +19,7 @@ from matcher.core.text.vocabulary import USUAL_KEEP_RATE, Vocabulary
 
 # How many products' worth of the usual rate a word's own, and the catalog's, must outweigh.
 PRIOR_PRODUCTS, PRIOR_WORDS = 3, 20
+MANY_KNOWN = 20
 LEAST_KEPT, MOST_KEPT = 0.05, 0.98
 # Sales talk excuses a difference, so only known products teach it: this many left it out, and
 # few kept it. Those of one identifier must be alike and cost about the same.
@@ -45,6 +46,9 @@ class WordLearner:
         graph, groups, is_number = self._graph, self._groups, self._aligner.is_number
         products, sides = self._aligned(groups[graph.left] == groups[graph.right])
         seen, kept = self._keeping(products, sides)
+        known, kept_in_known = self._keeping_in_known_products()
+        # Guessed products confirm the guess, so known ones take over as soon as they can.
+        seen, kept = np.where(known >= MANY_KNOWN, [known, kept_in_known], [seen, kept])
         usual = [
             float(kept[kind].sum() + PRIOR_WORDS * USUAL_KEEP_RATE)
             / float(seen[kind].sum() + PRIOR_WORDS)
@@ -53,7 +57,8 @@ class WordLearner:
         rates = (kept + PRIOR_PRODUCTS * np.take(usual, is_number)) / (seen + PRIOR_PRODUCTS)
         rates, judged = rates.clip(LEAST_KEPT, MOST_KEPT).round(3), seen >= FEWEST_PRODUCTS
 
-        sales_talk = self._dropped_by_known_products() | self._boilerplate()
+        dropped = (known - kept_in_known >= DROPPED_BY) & (kept_in_known < SELDOM_KEPT * known)
+        sales_talk = (dropped & ~is_number) | self._boilerplate()
         opposites, opposed, swaps = self._swaps(~is_number & ~sales_talk)
         meetings, met = self._meetings(swaps > 0)
         # Words that sellers of one model exchange, as often as its variants do, are no contrast.
@@ -92,14 +97,11 @@ class WordLearner:
             sum_over_products(terms, owners, kept, self._count),
         )
 
-    def _dropped_by_known_products(self) -> Flags:
+    def _keeping_in_known_products(self) -> tuple[Ints, Floats]:
         features = self._features
         identified = (features["same_identifier"] > 0) & (features["char_cosine"] > ALIKE)
         identified &= ~(features["price_gap"] > SAME_PRICE) & (self._labels != 0)
-        seen, kept = self._keeping(*self._aligned((self._labels == 1) | identified))
-        return np.asarray(
-            (seen - kept >= DROPPED_BY) & (kept < SELDOM_KEPT * seen) & ~self._aligner.is_number
-        )
+        return self._keeping(*self._aligned((self._labels == 1) | identified))
 
     def _boilerplate(self) -> Flags:
         aligner = self._aligner
