@@ -55,9 +55,12 @@ class Entry(NamedTuple):
 Entries = dict[str, Entry]  # by key
 
 
+_STROKED = str.maketrans("ıłøđ", "ilod")  # no accent decomposes from these
+
+
 def word_key(word: str) -> str:
     """Case, accents and spacing do not make another word."""
-    return fold(one_line(word))
+    return fold(one_line(word)).translate(_STROKED)
 
 
 @lru_cache(maxsize=1024)  # every reading of the policies parses them all

@@ -81,7 +81,7 @@ def explain_pair(left_id: int, right_id: int) -> Explanation | None:
         return None
     models = _opened(version, version.folder)
     try:
-        corpus, decision = models.networks.corpus, models.decision
+        corpus, decision = models.corpus, models.decision
     except CorruptModel:
         return None  # curators go on without the reasons, until a run has replaced the model
     left, right = listings = load_listings(offer_ids)

@@ -20,14 +20,10 @@ CORPUS_FILE, SIAMESE_FILE, DECISION_FILE = "corpus.npz", "siamese.npz", "decisio
 
 
 class Networks:
-    """The slowly trained part: catalog statistics, word vectors and the networks."""
+    """The slowly trained part: word vectors and the networks."""
 
     def __init__(self, version: ModelVersion) -> None:
         self.version = version
-
-    @cached_property
-    def corpus(self) -> Corpus:
-        return Corpus.from_arrays(read_arrays(self.version, CORPUS_FILE))
 
     @cached_property
     def text(self) -> "TextSiamese":
@@ -55,7 +51,7 @@ class Networks:
 
 
 class Models:
-    """A decision model with the networks under it."""
+    """A decision model with the catalog's words, and the networks under it."""
 
     # The last that this process scored with. Networks take seconds to load, and never change.
     _kept: ClassVar["Models | None"] = None
@@ -86,6 +82,10 @@ class Models:
     def active(cls) -> "Models | None":
         version = active_version(names.DECISION_MODEL)
         return cls(version) if version else None
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return Corpus.from_arrays(read_arrays(self.version, CORPUS_FILE))
 
     @cached_property
     def decision(self) -> DecisionModel:

@@ -48,8 +48,10 @@ class WordsPage(View):
         category = chosen_category(request)
         author = Author(request.user.get_username(), PolicyChange.Origin.POLICIES)
         word = request.POST.get("words", "")
-        itself = {"policy": SAME_WORDS, "words": f"{word}={word}"}
-        form = AddWordsForm(itself if "unlink" in request.POST else request.POST)
+        # A word that stands for itself cancels what was learned of it.
+        meaning = request.POST.get("stands_for")
+        spelling = {"policy": SAME_WORDS, "words": f"{word}={meaning}"}
+        form = AddWordsForm(spelling if meaning else request.POST)
         if "remove" in request.POST:
             changed = edit_words(remove=[request.POST["remove"]], category=category, by=author)
         elif form.is_valid():

@@ -21,6 +21,8 @@ VETOES = (
     "named_conflict",
     "siblings",
 )
+# Words or columns on one side only. An identifier or a code can prove a pair in spite of these.
+UNEXPLAINED = ("reworded_conflict", "longer_conflict", "unstated_conflict")
 DOUBTS = (
     "swap_conflict",
     "added_conflict",
@@ -36,10 +38,12 @@ DOUBTS = (
     "power_conflict",
     "price_conflict",
     "total_conflict",
-    "named_one_sided",
+    "amount_conflict",
+    "department_conflict",
+    *UNEXPLAINED,
 )
 # An admin or the seller said so, and no statistic overrules them.
-STATED = ("named_conflict", "named_one_sided", "siblings")
+STATED = ("named_conflict", "siblings")
 # Below even odds, so that no sensible threshold merges the pair, and near
 # them, so that a curator is asked early.
 VETOED_PROBABILITY = 0.4

@@ -21,6 +21,7 @@ Value = str | float | list[str]
 _CONFLICTS = {
     "capacity_conflict": gettext_noop("The capacities differ."),
     "contents_conflict": gettext_noop("The amounts in the package differ."),
+    "amount_conflict": gettext_noop("They state different amounts of something."),
     "weight_conflict": gettext_noop("The weights differ."),
     "length_conflict": gettext_noop("The measurements differ."),
     "power_conflict": gettext_noop("The power ratings differ."),
@@ -38,7 +39,7 @@ _CONFLICTS = {
     "sign_conflict": gettext_noop("One has a plus sign where the other has a minus."),
     "order_conflict": gettext_noop("The titles have the same words, but two have changed places."),
     "contrast": gettext_noop("They differ in words that tell variants apart in this catalog."),
-    "named_one_sided": gettext_noop("They differ in a word that is listed as a variant word."),
+    "named_conflict": gettext_noop("They differ in a word that is listed as a variant word."),
     "description_conflict": gettext_noop("The descriptions are alike, but for a word or two."),
     "generic": gettext_noop("Many offers have this title, so it does not name one product."),
     "brand_conflict": gettext_noop("The brands differ."),
@@ -183,7 +184,9 @@ def _titles(
     one: Reading, other: Reading, values: Mapping[str, float], weights: Mapping[str, float]
 ) -> Iterator[_Weighed]:
     cosine = values["char_cosine"]
-    if cosine > 0.85:
+    if one.tokens == other.tokens:
+        yield gettext_noop("The titles are the same."), True, 5 * cosine
+    elif cosine > 0.85:
         yield gettext_noop("The titles are nearly the same."), True, 5 * cosine
     elif values["words_covered_high"] > 0.9:
         yield gettext_noop("One title says all that the other does."), True, 5 * cosine
@@ -206,7 +209,7 @@ def _titles(
     if values["added_conflict"] and any(own) and not all(own):
         words: dict[str, Value] = {"words": _quoted(own[0] or own[1])}
         yield _Said(gettext_noop("Only one of them says %(words)s."), words), False, 2
-    if all(own):
+    if all(own) and values["surprise_low"]:
         effect = _effect(
             weights, "missing_", "rarest_missing", "numbers_missing", "rarest_number_missing"
         )

@@ -1,4 +1,4 @@
-"""Trains the slow part of the matcher: catalog statistics, word vectors and the networks."""
+"""Trains the slow part of the matcher: word vectors and the networks."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -11,15 +11,15 @@ from encoders.weights import NoWeights
 from jobs.progress import Progress
 from matcher import names
 from matcher.core.features.comparer import Comparer
-from matcher.core.graph import Graph, Knowledge, pair_keys
+from matcher.core.graph import Knowledge, pair_keys
 from matcher.core.listing import Ints, Listing
 from matcher.core.model.lessons import read_identifiers
 from matcher.core.model.pseudo_labels import network_examples
 from matcher.core.model.screening import without_suspects
-from matcher.core.model.study import study_catalog
+from matcher.core.model.study import Study
 from matcher.core.title_pairs import TitlePairs, title_pairs
 from matcher.pipeline.photos import fitting_photo_network, photo_lookup
-from matcher.stored_models import CORPUS_FILE, JOINT_FILE, KNOWN_FILE, SIAMESE_FILE, Networks
+from matcher.stored_models import JOINT_FILE, KNOWN_FILE, SIAMESE_FILE, Networks
 from modelstore.arrays import pack_arrays
 from modelstore.services import save_version
 
@@ -31,23 +31,19 @@ FEWEST_OF_EACH_FOR_JOINT = 10
 
 
 def train_networks(
-    listings: Sequence[Listing],
+    comparer: Comparer,
     offer_ids: Ints,
-    graph: Graph,
+    study: Study,
     known: Knowledge,
     *,
     statistics: dict[str, Any],
     fingerprint: str,
     progress: Progress,
     afresh: bool = False,
-) -> tuple[Networks, Graph]:
-    """The networks, and the graph with the pairs that studying the catalog added."""
+) -> Networks:
     from encoders.store import load_word_vectors, train_word_vectors
 
-    progress.stage("Studying the catalog")
-    study = study_catalog(listings, graph, known)
-    corpus, graph, groups = study.corpus, study.graph, study.groups
-    comparer = Comparer(listings, corpus)
+    listings, graph, groups = comparer.listings, study.graph, study.groups
     features = comparer.compare(graph.left, graph.right).features
     known = read_identifiers(comparer, graph, features)[1].added_to(known, graph)
     known = without_suspects(graph, features, known)
@@ -74,7 +70,6 @@ def train_networks(
         KNOWN_FILE: pack_arrays(
             {"keys": pair_keys(offer_ids[graph.left[learned]], offer_ids[graph.right[learned]])}
         ),
-        CORPUS_FILE: pack_arrays(corpus.to_arrays()),
         SIAMESE_FILE: pack_arrays(text.to_arrays()),
     }
 
@@ -109,7 +104,7 @@ def train_networks(
     )
     networks = Networks(version)
     networks.text, networks.photos, networks.joint = text, photos, joint
-    return networks, graph
+    return networks
 
 
 def _train_joint(

@@ -33,6 +33,6 @@ def rehearse(offer_ids: list[int]) -> None:
             rows,
             models.networks,
             offer_ids=ids,
-            comparer=Comparer(listings, models.networks.corpus),
+            comparer=Comparer(listings, models.corpus),
         )
         weigh_pairs(table, rows, features, models.decision)

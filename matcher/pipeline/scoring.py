@@ -104,7 +104,7 @@ def _run_part(given: Arrays) -> Arrays:
 def _weigh_part(given: Arrays) -> Arrays:
     table, offer_ids, listings, models = _open_part(given)
     rows = np.arange(len(table))
-    comparer = Comparer(listings, models.networks.corpus)
+    comparer = Comparer(listings, models.corpus)
     comparison = describe_pairs(
         table, rows, models.networks, offer_ids=offer_ids, comparer=comparer
     )

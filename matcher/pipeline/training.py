@@ -1,5 +1,7 @@
 """Trains the next version, and lets it replace the active one if it passes the gate."""
 
+from functools import cache
+
 import numpy as np
 from scipy.special import logit
 
@@ -13,6 +15,7 @@ from matcher.core.listing import Floats
 from matcher.core.model.findings import Finding
 from matcher.core.model.fitting import Fit, fit_decision_model
 from matcher.core.model.lessons import gather_lessons
+from matcher.core.model.study import Study, study_catalog
 from matcher.listings import Offers, id_array, load_listings
 from matcher.models import Judgement
 from matcher.pair_table import PairTable
@@ -20,7 +23,7 @@ from matcher.pipeline.material import Material
 from matcher.pipeline.networks import train_networks
 from matcher.pipeline.photos import find_by_photo
 from matcher.pipeline.scoring import describe_pairs, weigh_pairs
-from matcher.stored_models import DECISION_FILE, KNOWN_FILE, Models, Networks
+from matcher.stored_models import CORPUS_FILE, DECISION_FILE, KNOWN_FILE, Models, Networks
 from modelstore import gate, selectors, services
 from modelstore.arrays import pack_arrays, read_arrays
 from modelstore.curves import curve_figures
@@ -37,22 +40,30 @@ def train(
     offers = Offers.load(_training_offers(table))
     listings, known = load_listings(offers.ids), offers.knowledge()
     trial = table.select(np.arange(len(table)))
+
+    @cache
+    def studied() -> tuple[Study, Comparer]:
+        progress.stage("Studying the catalog")
+        study = study_catalog(listings, offers.graph(table.keys), known)
+        return study, Comparer(listings, study.corpus)
+
     if version := material.fitting_networks():
         networks = (
             active.networks if active and active.networks.version == version else Networks(version)
         )
     else:
-        networks, graph = train_networks(
-            listings,
+        study, comparer = studied()
+        networks = train_networks(
+            comparer,
             offers.ids,
-            offers.graph(table.keys),
+            study,
             known,
             statistics={**material.sizes, "backbone": material.backbone, "data": material.data},
             fingerprint=material.networks_fingerprint(),
             afresh=material.afresh,
             progress=progress,
         )
-        trial.add(offers.stored(graph.keys))
+        trial.add(offers.stored(study.graph.keys))
     if not active or active.networks.version != networks.version:
         trial.add(find_by_photo(networks.photos, None, progress))
         trial.rows["text"] = np.nan
@@ -61,8 +72,8 @@ def train(
     candidate = selectors.version_with_fingerprint(names.DECISION_MODEL, fingerprint)
     if candidate is None:
         rows, graph = np.flatnonzero(offers.hold_both(trial.keys)), offers.graph(trial.keys)
+        study, comparer = studied()
         progress.stage("Comparing the training pairs")
-        comparer = Comparer(listings, networks.corpus)
         comparison = describe_pairs(trial, rows, networks, offer_ids=offers.ids, comparer=comparer)
         progress.stage("Training the decision model")
         lessons = gather_lessons(comparer, graph, comparison.features, known)
@@ -75,6 +86,7 @@ def train(
             kind=names.DECISION_MODEL,
             file_format="decision/2",
             files={
+                CORPUS_FILE: pack_arrays(study.corpus.to_arrays()),
                 DECISION_FILE: pack_arrays(fit.model.to_arrays()),
                 KNOWN_FILE: pack_arrays({"keys": taught.keys}),
             },
@@ -103,7 +115,7 @@ def train(
         return active, table
     adopted = f" and {material.imported:,} imported offers" if material.imported else ""
     identified = candidate.statistics["identified_pairs"]
-    beside = f" Barcodes and part numbers settled {identified:,} more pairs." if identified else ""
+    beside = f" Pairs that barcodes and part numbers settle: {identified:,}." if identified else ""
     progress.note(
         f"Version {candidate.number} of the model is active, "
         f"trained on {material.answers:,} answers{adopted}.{beside}"

@@ -68,5 +68,5 @@ def _mentions(words: Iterable[str], search: str) -> bool:
 @lru_cache(maxsize=1)
 def _learned(version: ModelVersion, folder: str) -> list[LearnedWord]:
     """A version never changes, and its folder tells it from another database's with the same id."""
-    words = Models(version).networks.corpus.learned_words()
+    words = Models(version).corpus.learned_words()
     return sorted(words, key=lambda each: (-each.offers, each.word))

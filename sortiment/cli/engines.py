@@ -65,11 +65,12 @@ def _ask_for_evidence() -> None:
         say(
             "Only offers that leave nothing unexplained were merged. The rest wait for "
             f"{counted(wanted.missing, 'more answer')} about this catalog.\n"
-            f"Answer the next {counted(wanted.questions, 'question')}: `sortiment serve`, then "
+            f"Answer {counted(wanted.questions, 'question')}: `sortiment serve`, then "
             "Review. Or write them to a file with\n"
             f"  sortiment export queue --kind match --limit {wanted.questions} -o questions.csv\n"
             "add a column `match` (1 or 0), and `sortiment ingest labels questions.csv`.\n"
-            "Barcodes (a `gtin` column) and imported groups (`ingest groups`) are evidence too."
+            "Barcodes (a `gtin` column) and imported groups (`ingest groups`) are evidence too.\n"
+            "Words that say nothing can be named: `sortiment policy set sales_talk=new,original`."
         )
 
 

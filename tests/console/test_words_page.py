@@ -57,10 +57,18 @@ def test_one_click_corrects_a_word_for_one_category_and_another_clears_that(as_a
 
 
 def test_spelling_that_was_learned_wrongly_becomes_a_word_of_its_own(as_admin, drinks):
-    response = as_admin.post("/words", {"words": "bar", "unlink": "1", "row": "3"}, follow=True)
+    response = as_admin.post("/words", {"words": "bar", "stands_for": "bar"}, follow=True)
 
     assert stored() == {(None, "same_words", "bar=bar")}
     assert "A word of its own" in response.text
+
+
+def test_spelling_that_was_learned_rightly_can_be_confirmed(as_admin, drinks):
+    as_admin.post("/words", {"words": "Fırın", "stands_for": "firini"})
+    as_admin.post("/words", {"words": "FIRIN", "stands_for": "firini"})
+
+    [(_, policy, value)] = stored()
+    assert (policy, value.count("=firini")) == ("same_words", 1)
 
 
 def test_inherited_word_leads_to_where_it_is_set_and_cannot_be_removed_below(as_admin, drinks):

@@ -20,9 +20,8 @@ from jobs.errors import Refused
 from matcher import names
 from matcher.arranging import Arrangement, merge_products, split_offers
 from matcher.contradictions import contradiction_of
-from matcher.core.model.study import study_catalog
 from matcher.models import Judgement
-from matcher.stored_models import CORPUS_FILE, KNOWN_FILE, Networks
+from matcher.stored_models import KNOWN_FILE, Networks
 from modelstore.arrays import pack_arrays
 from modelstore.models import ModelVersion
 from modelstore.services import save_version
@@ -46,19 +45,15 @@ class SharedWords:
         return np.array([10 * len(a & b) / len(a | b) - 6 for a, b in pairs])
 
 
-def study_without_networks(listings, offer_ids, graph, known, *, statistics, fingerprint, **_):
-    study = study_catalog(listings, graph, known)
+def save_no_networks(*material, statistics, fingerprint, **_):
     version = save_version(
         kind=names.TEXT_MODEL,
         file_format="text-siamese/2",
-        files={
-            CORPUS_FILE: pack_arrays(study.corpus.to_arrays()),
-            KNOWN_FILE: pack_arrays({"keys": graph.keys[:0]}),
-        },
+        files={KNOWN_FILE: pack_arrays({"keys": np.empty(0, np.int64)})},
         fingerprint=fingerprint,
         statistics=statistics,
     )
-    return Networks(version), study.graph
+    return Networks(version)
 
 
 def pick(rows, number):
@@ -170,7 +165,7 @@ class Shop(RuleBasedStateMachine):
 
 @pytest.fixture
 def shop(market, monkeypatch):
-    monkeypatch.setattr("matcher.pipeline.training.train_networks", study_without_networks)
+    monkeypatch.setattr("matcher.pipeline.training.train_networks", save_no_networks)
     monkeypatch.setattr(Networks, "text", SharedWords())
     market.upload(*(row(number, GOODS[number % 4] + ENDINGS[number % 3]) for number in range(12)))
     market.adopt(o0="OLD-1", o4="OLD-1", o1="OLD-2")

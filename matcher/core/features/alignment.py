@@ -129,6 +129,10 @@ class Aligner:
         self._initials = np.array([ord(term[0]) if term else 0 for term in numbers])
         self.lengths = np.array([*map(len, numbers)])
 
+    def beside(self, terms: Flags) -> Flags:
+        """The slots that stand next to one of these terms."""
+        return np.asarray(terms[self.before] | terms[self.after])
+
     def align(self, left: Ints, right: Ints) -> tuple[Side, Side]:
         one, other = self._side(left, right), self._side(right, left)
         spare = [

@@ -43,6 +43,7 @@ class Columns:
         self.cell_values = codes_of([standard[text] for _, _, text in cells])
         self._values = Values([value for _, value, _ in cells])
         self._idle = np.array([name in corpus.vocabulary.idle_columns for name in self.names])
+        self._naming = np.array([name in corpus.vocabulary.naming_columns for name in self.names])
         self._noisy = np.array([name in corpus.vocabulary.noisy_columns for name in self.names])
 
     def shared(self, left: Ints, right: Ints) -> tuple[Ints, Ints, Flags, Floats]:
@@ -65,6 +66,8 @@ class Columns:
         agreeing = np.bincount(pairs, equal & ~self._idle[names], len(left))
         features = {
             "columns_equal": np.log1p(agreeing),
+            "named_by_columns": np.bincount(pairs, equal & self._naming[names], len(left))
+            >= OUTVOTING,
             "column_conflict": (np.bincount(pairs, ~equal & telling, len(left)) > 0)
             | ((np.bincount(pairs, ~equal & noisy, len(left)) > 0) & (agreeing < OUTVOTING)),
         }

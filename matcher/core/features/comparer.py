@@ -78,6 +78,9 @@ class Comparer:
         self._crowds = np.log([generic.get(r.sorted_tokens, 1) for r in readings])
         texts = Bags(each.tokens + tokenise(each.description) for each in readings)
         self._tokens = texts.matrix
+        self._numbers = texts.matrix[
+            :, [at for at, term in enumerate(texts.terms) if term[0].isdigit()]
+        ]
         self._texts = unit_rows(
             weighted(texts.matrix, corpus.descriptions.weights(texts.terms) ** 2)
         )
@@ -91,6 +94,7 @@ class Comparer:
         self._paths = np.array(
             [o.product_type and f"{o.product_type} > " for o in listings], object
         )
+        self._departments = codes_of([o.product_type.partition(" > ")[0] for o in listings])
         self._log_prices = np.log([listing.price or np.nan for listing in listings])
         self._currencies = codes_of([listing.currency for listing in listings])
 
@@ -165,6 +169,8 @@ class Comparer:
             "category_conflict": np.array(
                 [not (a.startswith(b) or b.startswith(a)) for a, b in paths]
             ),
+            "department_conflict": _agreement(self._departments, left, right)[1]
+            & (not self._vocabulary.loose_categories),
             "same_seller": self._sellers[left] == self._sellers[right],
             "siblings": _agreement(self._families, left, right)[0],
         }
@@ -177,8 +183,10 @@ class Comparer:
         one, other = self._first_with_title[left], self._first_with_title[right]
         for row in np.flatnonzero(near & ~swapped & (one != other)).tolist():
             order[row], accents[row], accessory[row] = check(one[row], other[row])
-        shared = row_dots(self._tokens, left, right)
-        own = [self._tokens.getnnz(axis=1)[side] - shared for side in (left, right)]
+        own, own_numbers = (
+            [row_sums(bags)[side] - row_dots(bags, left, right) for side in (left, right)]
+            for bags in (self._tokens, self._numbers)
+        )
         numbered = features["numbers_missing_low"] > 0
         coded = features["code_conflict"] * features["numbers_missing_high"] > 0
         return {
@@ -188,9 +196,13 @@ class Comparer:
             "role_conflict": features["role_conflict"] | accessory,
             "variant_conflict": near & features["contrast"],
             "order_conflict": order,
+            "reworded_conflict": ~near & (features["surprise_low"] > 0),
+            "longer_conflict": ~near & (features["surprise_low"] == 0),
+            "unstated_conflict": features["own_columns_high"] > 0,
+            "amount_conflict": ~near & (features["other_amount"] > 0),
             "description_conflict": (self._described[left] * self._described[right] > 0)
             & (np.minimum(*own) > 0)
-            & (np.maximum(*own) <= FEW_TOKENS)
+            & ((np.maximum(*own) <= FEW_TOKENS) | (np.minimum(*own_numbers) > 0))
             & (features["unexplained_high"] == 0),
         }
 

@@ -62,7 +62,9 @@ class Wording:
             for slot, (offer, term) in enumerate(slots):
                 self._named[slot] = terms[term] in readings[offer].variant_tokens
                 self._overruled[slot] = terms[term] in readings[offer].ruled_tokens
-        self._sales_talk = among(vocabulary.sales_talk) & ~self._overruled
+        talk = np.array([term in vocabulary.sales_talk for term in terms])
+        in_phrase = aligner.beside(talk) | ~among(vocabulary.phrase_words)
+        self._sales_talk = talk[aligner.slot_terms] & in_phrase & ~self._overruled
         self._variant = (among(vocabulary.variant_words) & ~self._overruled) | self._named
         keep = np.where(self._named, 0.98, vocabulary.keep_rates_of(terms)[aligner.slot_terms])
         self._rarity = corpus.tokens.weights(terms)[aligner.slot_terms] * np.where(
@@ -70,6 +72,9 @@ class Wording:
         )
         self._weights = self._rarity * keep**2
         self._surprise = -np.log(1 - keep) * ~self._sales_talk
+        self._counts = np.array([term.isdigit() and len(term) <= 2 for term in terms])[
+            aligner.slot_terms
+        ]
         self._signs = [number_of.get(sign, 0) for sign in ("plus", "minus")]
         self._buckets = buckets_of(terms)
 
@@ -102,7 +107,7 @@ class Wording:
         for name in one:
             features |= sides(name, one[name], other[name])
         shared, rarest = features.pop("shared_low"), features.pop("rarest_shared_low")
-        for name in "shared_high", "rarest_shared_high", "own_tokens_low":
+        for name in "shared_high", "rarest_shared_high", "own_tokens_low", "named_missing_low":
             del features[name]
         few = features.pop("own_tokens_high") <= FEW_TOKENS
         derived = {
@@ -112,8 +117,7 @@ class Wording:
             "word_cosine": np.sqrt(one["weight_covered"] * other["weight_covered"]),
             "near_copy": few,
             "contrast": sums_by(both[0].pairs[mine], opposed, count) > 0,
-            "named_conflict": features.pop("named_missing_low"),
-            "named_one_sided": features.pop("named_missing_high"),
+            "named_conflict": features.pop("named_missing_high"),
             "left_covered": one["unexplained"] == 0,
             "right_covered": other["unexplained"] == 0,
             **self._contrasts(*both, count),
@@ -156,6 +160,7 @@ class Wording:
             "rarest_number_shared": most(rarity * in_title * number),
             "numbers_missing": np.log1p(total(weights * missing * number)),
             "rarest_number_missing": most(weights * missing * number),
+            "count_missing": most(unexplained & self._counts[slots]),
             "own_tokens": own,
             "own_columns": np.log1p(from_columns),
             "unexplained": np.log1p(own + from_columns),

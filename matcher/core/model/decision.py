@@ -66,6 +66,7 @@ class DecisionModel:
         inputs = linear_inputs(features, self.names)
         findings = self.customs.find(features) | find_explained(features)
         excused = (Finding.SAME_IDENTIFIER | Finding.CONSISTENT).among(findings)
+        excused |= Finding.EXPLAINED.among(findings)
         conflicts = np.where(excused, Conflict.NONE, conflict_levels(features, self.overruled))
         evidence = self.pair.evidence(inputs, comparison.words)
         return Weighed(evidence, inputs @ self.corrections, conflicts, findings)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from encoders.core.ridge import fit_correction, log_losses
 from matcher.core.automation import ANSWERS_FOR_ANY_TRUST, contradict
@@ -33,9 +33,9 @@ MOST_EXAMPLES = 30_000
 MANY_LABELS, MANY_OF_EACH = 1000, 100
 INFERRED_WORTH = 0.2
 DISCREDITING_PRODUCTS = 3
-# A conflict is overruled once the known pairs that have it, and that the model was sure of,
-# come from this many products and bear it out.
-OVERRULING_PRODUCTS, SURE = 10, 0.9
+# A conflict is overruled once the known pairs that have it, and that the model believed,
+# hold matches of this many products, and nearly as many matches as it expected.
+OVERRULING_PRODUCTS, SURE, BORNE_OUT = 10, 0.9, 0.92
 
 
 @dataclass(frozen=True)
@@ -162,14 +162,18 @@ def _with_earned_trust(
         model = replace(model, explained=float(fit.labels[proven].mean()))
     if fit.calibrated_on < ANSWERS_FOR_ANY_TRUST:
         return model
-    matches = (fit.labels == 1) & ~lessons.held_back[fit.pairs]
+    matches, reliable = fit.labels == 1, ~lessons.held_back[fit.pairs]
+
+    expected = expit(fit.held_out)
 
     def is_harmless(name: str) -> bool:
-        tried = (features[name][fit.pairs] > 0) & (fit.held_out > logit(SURE))
+        # Curators are seldom asked about sure pairs, so for a doubt the likely ones will do.
+        tried = (features[name][fit.pairs] > 0) & (expected > (SURE if name in VETOES else 0.5))
+        tried &= reliable
         if name in NEVER_CUSTOMARY:
             tried &= ~lessons.inferred[fit.pairs]
-        enough = len(distinct(fit.products[tried])) >= OVERRULING_PRODUCTS
-        return enough and bool(matches[tried].mean() >= SURE)
+        enough = len(distinct(fit.products[tried & matches])) >= OVERRULING_PRODUCTS
+        return enough and bool(matches[tried].sum() >= BORNE_OUT * expected[tried].sum())
 
     kinds = (name for name in (*VETOES, *DOUBTS) if name not in STATED)
     return replace(model, ceiling=1, overruled=tuple(filter(is_harmless, kinds)))

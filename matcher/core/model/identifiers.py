@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from matcher.core.conflicts import DOUBTS, STATED, VETOES, has_any
+from matcher.core.conflicts import DOUBTS, STATED, UNEXPLAINED, VETOES, has_any
 from matcher.core.graph import Graph, Knowledge, components, distinct
 from matcher.core.listing import Features, Flags, Floats, Ints
 from matcher.core.model.findings import Finding, pack_findings
@@ -22,13 +22,16 @@ WORDING = (
     "order_conflict",
     "number_conflict",
     "key_conflict",
+    "amount_conflict",
     "description_conflict",
     "weight_conflict",
     "length_conflict",
     "power_conflict",
 )
 AMOUNTS, SAME_PRICE = ("pack_conflict", "contents_conflict", "total_conflict"), np.log(1.3)
-# One added word and this much more money make a pack, in any language.
+# Elsewhere, titles that each have this share to themselves name two things.
+OWN_SHARE = 0.2
+# Other words and this much more money make a pack, in any language.
 PACK_PRICE = np.log(1.7)
 # The likeness that this share of random pairs stay below, within bounds that allow for a catalog
 # so small or so uniform that random pairs are often matches.
@@ -51,7 +54,9 @@ class Customs:
     @property
     def own_titles(self) -> bool:
         """Whether sellers write their own titles, rather than copy the maker's."""
-        return "swap_conflict" in self.conflicts or "added_conflict" in self.conflicts
+        return not {"swap_conflict", "added_conflict", "reworded_conflict"}.isdisjoint(
+            self.conflicts
+        )
 
     @classmethod
     def learn(cls, graph: Graph, features: Features, random_pairs: Features) -> "Customs":
@@ -83,13 +88,20 @@ class Customs:
         )
 
     def _contradicted(self, features: Features) -> Flags:
-        kinds, gap = {*VETOES, *DOUBTS}.difference(self.conflicts), features["price_gap"]
-        found = (features["added_conflict"] > 0) & (gap > PACK_PRICE)
+        kinds = {*VETOES, *DOUBTS}.difference(self.conflicts, UNEXPLAINED, ["department_conflict"])
+        gap, coded = features["price_gap"], features["key_equal"] > 0
+        says_more = has_any(features, ("added_conflict", "longer_conflict"))
+        found = (gap > PACK_PRICE) & (
+            says_more if self.own_titles else features["unexplained_high"] > 0
+        )
         if self.own_titles:
             found |= has_any(features, kinds.intersection(AMOUNTS)) & ~(gap < SAME_PRICE)
             unlike = _likeness(features) < 2 * self.chance_likeness
             found |= (features["key_conflict"] > 0) & unlike
             kinds -= {*AMOUNTS, *WORDING}
+        else:
+            found |= (features["missing_share_low"] > OWN_SHARE) & ~coded
+            found |= (features["count_missing_high"] > 0) & ~(gap < SAME_PRICE)
         return np.asarray(found | has_any(features, kinds))
 
 

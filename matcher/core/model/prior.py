@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from matcher.core.conflicts import DOUBTS, VETOES
+from matcher.core.conflicts import DOUBTS, UNEXPLAINED, VETOES
 from matcher.core.features.columns import COLUMN_PREFIX
 from matcher.core.listing import Features, Floats
 
@@ -57,6 +57,7 @@ WEIGHTS = {
     "price_gap": -2,
     **dict.fromkeys(VETOES, -3),
     **dict.fromkeys(DOUBTS, -2),
+    **dict.fromkeys((*UNEXPLAINED, "amount_conflict", "department_conflict"), 0),
     "added_conflict": 0,
     "column_conflict": 0,
     "key_conflict": 0,

@@ -2,17 +2,16 @@
 
 import numpy as np
 
-from matcher.core.conflicts import DOUBTS, VETOES, has_any
+from matcher.core.conflicts import DOUBTS, UNEXPLAINED, VETOES, has_any
 from matcher.core.features.codes import SPECIFIC_CODE
-from matcher.core.features.columns import OUTVOTING
 from matcher.core.graph import Graph, components, distinct
 from matcher.core.listing import Features, Flags, Ints
 from matcher.core.model.findings import Finding, pack_findings
 
 # A code proves a pair only where it is specific, and the catalog's sellers word things freely.
 FREELY_WORDED = 0.4
-# Without a code, a name needs a number and the weight of three fairly rare tokens.
-SHARED_WITHOUT_CODE = np.log1p(2.3)
+# Without a code, a name needs a number, the weight of three fairly rare tokens, and like prices.
+SHARED_WITHOUT_CODE, PRICES_WITHOUT_CODE = np.log1p(2.3), np.log(1.4)
 MANY_RELISTERS = 5
 
 
@@ -23,7 +22,8 @@ def find_explained(features: Features) -> Ints:
     compatible = features["column_conflict"] == 0
     return pack_findings(
         {
-            Finding.EXPLAINED: explained & ~has_any(features, (*VETOES, *DOUBTS, "generic")),
+            Finding.EXPLAINED: explained
+            & ~has_any(features, {*VETOES, *DOUBTS, "generic"}.difference(UNEXPLAINED)),
             Finding.LEFT_FITS: ((features["left_covered"] > 0) | coded) & compatible,
             Finding.RIGHT_FITS: ((features["right_covered"] > 0) | coded) & compatible,
         }
@@ -34,8 +34,9 @@ def _same_words(features: Features) -> Flags:
     """Neither offer says anything of its own, and what both say does not fit many things."""
     numbered = features["numbers_shared_low"] > 0
     numbered &= features["shared_weight"] > SHARED_WITHOUT_CODE
+    numbered &= ~(features["price_gap"] > PRICES_WITHOUT_CODE)
     named = (numbered | (features["key_equal"] > 0)) & (features["vagueness"] == 0)
-    described = np.expm1(features["columns_equal"]).round() >= OUTVOTING
+    described = features["named_by_columns"] > 0
     return np.asarray((features["unexplained_high"] == 0) & (named | described))
 
 

@@ -32,13 +32,11 @@ def study_catalog(listings: Sequence[Listing], graph: Graph, known: Knowledge) -
     known = read_identifiers(comparer, graph, features)[1].added_to(known, graph)
     guess = guess_groups(graph, features, known)
     groups, labels = guess.groups, known.labels(graph.left, graph.right)
-    idle, noisy = learn_columns(comparer.columns, graph, features, groups)
-    vocabulary = replace(
-        WordLearner(comparer.wording.aligner, graph, features, groups, labels).learn(vocabulary),
-        free_wording=learn_free_wording(graph, features, groups),
-        idle_columns=idle,
-        noisy_columns=noisy,
+    vocabulary = WordLearner(comparer.wording.aligner, graph, features, groups, labels).learn(
+        vocabulary
     )
+    vocabulary = learn_columns(vocabulary, comparer.columns, graph, features, groups)
+    vocabulary = replace(vocabulary, free_wording=learn_free_wording(graph, features, groups))
     corpus = replace(Corpus.describe(listings, groups), vocabulary=vocabulary)
     wider = distinct(np.r_[graph.keys, missing_pairs(graph, guess.probabilities, groups)])
     return Study(corpus, replace(graph, keys=wider), groups)

@@ -16,7 +16,7 @@ _NAME = re.compile(r"(?:^|[,;|\n])\s*[{\"']*([^\W\d][^:=,;|\n\"']{0,40})[\"']?\s
 
 def read_columns(listing: Listing) -> dict[str, str]:
     """Names are normalised, and values are as they were typed."""
-    columns: dict[str, str] = {}
+    columns = {"product_kind": listing.product_kind} if listing.product_kind else {}
     for name, value in listing.attributes.items():
         columns.update(_unpacked(name, value))
     return columns

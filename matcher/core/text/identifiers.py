@@ -1,10 +1,10 @@
 """An offer's barcode and part number, where they can name one product."""
 
 import re
+from string import digits
 
-from encoders.core.text import squash
 from matcher.core.listing import Listing
-from matcher.core.text.reading import normalise
+from matcher.core.text.reading import normalise, tokenise
 
 SHORTEST_PART_NUMBER = 4
 # In 14 digits. GS1 gives 977 to every issue of a periodical, and the rest to coupons and receipts.
@@ -16,7 +16,7 @@ def barcode(listing: Listing) -> str:
 
 
 def part_number(listing: Listing) -> str:
-    """Without a digit it is "N/A" or "does not apply", in some language."""
-    number = listing.mpn and squash(normalise(listing.mpn))
-    usable = len(number) >= SHORTEST_PART_NUMBER and len(set(number)) > 1
+    """Without a digit it is "N/A" in some language, and "1234" only fills a required field."""
+    number = listing.mpn and "".join(tokenise(normalise(listing.mpn)))
+    usable = len(number) >= SHORTEST_PART_NUMBER and len(set(number)) > 1 and number not in digits
     return number if usable and any(map(str.isdigit, number)) else ""

@@ -20,12 +20,16 @@ MOST_CODES = 6
 _CODE = re.compile(r"(?=.*\d)(?=.*[a-z])[a-z\d]{2,}|\d{5,}")
 _GLUED = re.compile(r"[a-z]{4,}(\d+[a-z]+)")
 _OTHER_DIGIT = regex.compile(r"[\d--[0-9]]", regex.V1)
-_SEPARATORS = str.maketrans("٫٬−–", ".,--")
+# Letters that no accent decomposes from, and other scripts' points and dashes.
+_PLAIN = str.maketrans("ıłŁøØđĐ٫٬−–", "ilLoOdD.,--")
+_FEET = re.compile(r"(?<=\d)'(?![\w'])")
 _REPEATED_PLUS = re.compile(r"\+{2,}")
 _SIGN = re.compile(r"(?<![^\s(:=])([-+])(?=\d)")
-_ASCII_TOKEN = re.compile(r"\d+(?:\.\d+)?|[a-z]+")
+_ASCII_TOKEN = re.compile(r"\d+(?:\.\d+)?|[a-z]+|[<>]")
 # Vowel signs and tone marks belong to their word, and a symbol can be all that tells two apart.
-_TOKEN = regex.compile(r"\d+(?:\.\d+)?|(\p{Han}+)|[[\p{L}\p{M}]--\p{Han}]+|\p{So}+", regex.V1)
+_TOKEN = regex.compile(
+    r"\d+(?:\.\d+)?|(\p{Han}+)|[[\p{L}\p{M}]--\p{Han}]+|[\p{So}\p{Sm}--[+=|~×]]+", regex.V1
+)
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _UNSPACED_RUN = regex.compile(rf"[{_UNSPACED}][{_UNSPACED}\p{{M}}ー]*")
 _IN_WORD = rf"[[\p{{L}}\p{{M}}\d]--[{_UNSPACED}]]"
@@ -51,10 +55,10 @@ class Reading:
 def normalise(text: str) -> str:
     """As `fold`, with every script's digits as ASCII and a sign spelled as a word."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text.replace("™", "")).translate(_SEPARATORS)
+        text = unicodedata.normalize("NFKC", text.replace("™", "")).translate(_PLAIN)
         text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
         text = _UNSPACED_RUN.sub(r" \g<0> ", text)
-    text = _REPEATED_PLUS.sub(lambda signs: " plus" * len(signs[0]), text)
+    text = _REPEATED_PLUS.sub(lambda signs: " plus" * len(signs[0]), _FEET.sub(" ft", text))
     return fold(_SIGN.sub(lambda sign: "plus " if sign[1] == "+" else "minus ", text))
 
 

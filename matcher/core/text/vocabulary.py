@@ -23,6 +23,8 @@ class Vocabulary:
     variant_words: dict[str, int] = field(default_factory=dict)
     model_codes: dict[str, int] = field(default_factory=dict)
     spellings: dict[str, int] = field(default_factory=dict)  # as "choc chocolate"
+    # Sales talk only beside other sales talk, as the "fast" of "fast shipping".
+    phrase_words: dict[str, int] = field(default_factory=dict)
     # Shaped like model codes, but found across brands: "1080p", "usb3".
     standards: dict[str, int] = field(default_factory=dict)
     # Columns that say nothing about which product an offer is.
@@ -31,8 +33,12 @@ class Vocabulary:
     generic_titles: dict[str, int] = field(default_factory=dict)
     # Pairs of words that stand in one place in the titles of different products, as "cyan yellow".
     contrasts: dict[str, int] = field(default_factory=dict)
+    # Columns with so many values that sharing one means something, as an author.
+    naming_columns: dict[str, int] = field(default_factory=dict)
     # Columns that sellers fill in differently for one product, as a book's measurements.
     noisy_columns: dict[str, int] = field(default_factory=dict)
+    # Whether the offers of one product are often filed in different departments.
+    loose_categories: bool = False
     # From 0 to 1, how usual it is that a seller lists one model again in other words.
     relisting: float = 0
     # The share of coded products whose sellers have little but the code in common.

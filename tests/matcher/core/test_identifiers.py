@@ -32,7 +32,7 @@ def test_a_part_number_links_offers_only_within_its_brand(brand, number, linked)
     one = Listing(
         1, "Korvell Akkuschrauber mit Koffer und Ladegerät", brand="Korvell", mpn="KV-20771"
     )
-    other = Listing(2, "Akkuschrauber kabellos, bürstenlos, für Profis", brand=brand, mpn=number)
+    other = Listing(2, "Akkuschrauber mit Koffer", brand=brand, mpn=number)
 
     assert around(one, other).together(0, 1) == linked
 
@@ -41,7 +41,7 @@ def test_a_part_number_without_a_digit_is_none():
     one = Listing(
         1, "Korvell Akkuschrauber mit Koffer und Ladegerät", brand="Korvell", mpn="entfällt"
     )
-    other = replace(one, seller=2, title="Akkuschrauber kabellos, bürstenlos, für Profis")
+    other = replace(one, seller=2, title="Akkuschrauber mit Koffer")
 
     assert not around(one, other).together(0, 1)
 
@@ -113,3 +113,31 @@ def test_barcodes_teach_what_merges_the_offers_that_have_none():
     assert len(set(zip(taught.products, truth, strict=True))) == len(set(taught.products))
     assert {"neu", "aktion"} <= taught.vocabulary.sales_talk.keys()
     assert {"rot", "grun", "blau"} <= taught.vocabulary.variant_words.keys()
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "prices"),
+    [
+        ("Молоко Лугово 930 мл", "Лугово молоко отборное пастеризованное 1400 мл", (None, None)),
+        ("Чай Утро чёрный 100 г", "Чай Утро чёрный цейлонский 100 г упаковка 6 шт", (None, None)),
+        ("Quellgrund Wasser 500 ml", "Quellgrund Wasser still im ganzen Kasten 500 ml", (1, 2.2)),
+        ("Tilda Funke und der Stein des Nordens", "Tilda Funke und die geheime Kammer", (9, 9)),
+    ],
+)
+def test_where_sellers_copy_titles_a_barcode_does_not_excuse_another_one(one, other, prices):
+    pair = [Listing(n, title, gtin=CODE, price=prices[n]) for n, title in enumerate((one, other))]
+
+    assert not around(*pair, barcoded=0.9).together(0, 1)
+
+
+def test_a_calibrated_model_leaves_alone_the_differences_that_no_label_had():
+    offers, _ = shades(60)
+    machine = Listing(9001, "Saugfix WD3500X Nass Trocken Sauger")
+    bags = Listing(9002, "WD3500X passende Beutel Saugfix Ersatz")
+    plain = Listing(9003, "Spielfeld Konsole SK-5000")
+    bundle = replace(plain, seller=9004, attributes={"is_bundle": "yes"})
+
+    matched = match([machine, bags, plain, bundle, *offers])
+
+    assert matched.calibrated_on >= ANSWERS_FOR_ANY_TRUST
+    assert len(set(matched.products[:4])) == 4

@@ -103,6 +103,33 @@ TRAPS = {
     "vowel sign": titles("अन्नदा {} पाउडर 200 ग्राम", "मेथी", "मोथा"),
     "tone mark": titles("Bánh quy {} Hương Quê 200 g", "bò", "bơ"),
     "unspaced script": titles("山川牌{}电饭锅4升SC-4020", "白色", "红色"),
+    "comparison": titles("Pfotenglück Zeckenschutz PG-4410 {}10 kg", "<", ">"),
+    "arrow": titles("Wegweis Schild Notausgang WS-2020 {}", "←", "→"),
+    "inches and feet": titles("Linko Kabel LK-6006 6{}", '"', "'"),
+    "kind": tuple(
+        {"title": "Wirbel MultiMix MM-5245", "product_kind": kind} for kind in ("Mixer", "Messer")
+    ),
+    "department": tuple(
+        {"title": "Der Nebelturm 2", "product_type": path}
+        for path in ("Bücher > Roman", "Filme > DVD")
+    ),
+    "numbers of descriptions": tuple(
+        {"title": "Traumgut Laken TG-7788", "description": text}
+        for text in ("Grau, 90 x 200, für Einzelbetten", "Rosa, 180 x 220, fürs große Doppelbett")
+    ),
+    "generic title with a number": tuple(
+        {"title": "Silber Halskette 925 Sterling", "price": price} for price in (59, 106)
+    ),
+    "generic title with equal columns": columns(
+        "Handgestrickte Babyschuhe", *[{"farbe": "rot", "größe": "S"}] * 2
+    ),
+    "part numbers that differ in a point": tuple(
+        {"title": f"Bohrfix Spiralbohrer {words}", "brand": "Bohrfix", "mpn": number}
+        for words, number in (
+            ("für Metall und Stahl", "0170-4.5"),
+            ("lang, geschliffen, blank", "0170-45"),
+        )
+    ),
     "symbol": titles("Ballwerk Tischtennisbälle 40 mm {}", "★", "★★★"),
 }
 BACKGROUNDS = {

@@ -21,6 +21,7 @@ ASKED_FROM = 0.1
         ("चावल ५ किलो", ["चावल", "5", "किलो"]),
         ("家用电饭锅４升ＳＣ20", ["家用", "电饭锅", "4", "升", "sc", "20"]),
         ("Linse -1,75 / +2", ["linse", "minus", "1.75", "plus", "2"]),
+        ("Tadım TADIM SİYAH Łódź", ["tadim", "tadim", "siyah", "lodz"]),
         ("KX-200 - 220V", ["kx", "200", "220", "v"]),
     ],
 )
@@ -170,3 +171,21 @@ def test_a_sellers_two_equal_offers_may_be_variants_so_neither_merges():
     offers = [Listing(seller, "Laufgut Sandale LG-5509") for seller in (1, 1, 2)]
 
     assert len(set(match([*offers, *ordinary(30)]).products[:3])) == 3
+
+
+def test_a_word_of_a_sales_phrase_is_no_sales_talk_by_itself():
+    offers = [
+        replace(offer, title=f"{offer.title} Express Lieferung") if at % 3 == 0 else offer
+        for at, offer in enumerate(ordinary(60, barcoded=1))
+    ]
+    endings = (
+        "Ladegerät AK-2633",
+        "Express Ladegerät AK-2633",
+        "Mühle AK-7710",
+        "Mühle AK-7710 Express Lieferung",
+    )
+
+    matched = match([*(Listing(n, f"Ankro {end}") for n, end in enumerate(endings)), *offers])
+
+    assert not matched.together(0, 1)
+    assert matched.together(2, 3)

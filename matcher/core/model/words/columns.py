@@ -1,22 +1,24 @@
 """Which columns do not tell variants apart. Any other does."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from matcher.core.features.columns import Columns
 from matcher.core.graph import Graph, distinct
 from matcher.core.listing import Features, Flags, Ints
 from matcher.core.model.words.counting import count_products, sample, sum_over_products
+from matcher.core.text.vocabulary import Vocabulary
 
 # Sizes, colours and the like take fewer values than this, so they are never taken for noise.
 MANY_VALUES = 50
 FEWEST_PRODUCTS = 25
-HARDLY_ANY = 0.05
+HARDLY_ANY, OFTEN = 0.05, 0.2
 
 
 def learn_columns(
-    columns: Columns, graph: Graph, features: Features, groups: Ints
-) -> tuple[dict[str, int], dict[str, int]]:
-    """The idle columns and the noisy ones, each with the number of offers that fill it in."""
+    vocabulary: Vocabulary, columns: Columns, graph: Graph, features: Features, groups: Ints
+) -> Vocabulary:
     count = len(columns.names)
     cells = np.bincount(columns.cell_names, minlength=count)
     values = count_products(columns.cell_names, columns.cell_values, count)
@@ -41,7 +43,18 @@ def learn_columns(
         return {columns.names[at]: int(cells[at]) for at in np.flatnonzero(chosen)}
 
     idle = (cells >= MANY_VALUES) & (own_numbers | constant)
-    return listed(idle), listed(noisy & ~idle & (values >= MANY_VALUES) & (seen >= FEWEST_PRODUCTS))
+    naming = ~idle & (values >= MANY_VALUES)
+    misfiled = features["department_conflict"][inside] > 0
+    elsewhere, filed = (
+        len(distinct(groups[graph.left[rows]])) for rows in (inside[misfiled], inside)
+    )
+    return replace(
+        vocabulary,
+        idle_columns=listed(idle),
+        naming_columns=listed(naming),
+        noisy_columns=listed(naming & noisy & (seen >= FEWEST_PRODUCTS)),
+        loose_categories=elsewhere >= max(FEWEST_PRODUCTS, OFTEN * filed),
+    )
 
 
 def _sellers_offers(columns: Columns, graph: Graph, count: int) -> Ints:

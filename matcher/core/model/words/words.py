@@ -20,6 +20,7 @@ from matcher.core.text.vocabulary import USUAL_KEEP_RATE, Vocabulary
 # How many products' worth of the usual rate a word's own, and the catalog's, must outweigh.
 PRIOR_PRODUCTS, PRIOR_WORDS = 3, 20
 MANY_KNOWN = 20
+MOSTLY = 2 / 3
 LEAST_KEPT, MOST_KEPT = 0.05, 0.98
 # Sales talk excuses a difference, so only known products teach it: this many left it out, and
 # few kept it. Those of one identifier must be alike and cost about the same.
@@ -59,6 +60,9 @@ class WordLearner:
 
         dropped = (known - kept_in_known >= DROPPED_BY) & (kept_in_known < SELDOM_KEPT * known)
         sales_talk = (dropped & ~is_number) | self._boilerplate()
+        in_phrases = np.bincount(
+            self._aligner.slot_terms, self._aligner.beside(sales_talk), self._count
+        )
         opposites, opposed, swaps = self._swaps(~is_number & ~sales_talk)
         meetings, met = self._meetings(swaps > 0)
         # Words that sellers of one model exchange, as often as its variants do, are no contrast.
@@ -74,6 +78,7 @@ class WordLearner:
             keep_rates=dict(zip(self._aligner.terms[judged], rates[judged].tolist(), strict=True)),
             usual_keep_rates=(usual[0], usual[1]),
             sales_talk=self._listed(sales_talk),
+            phrase_words=self._listed(sales_talk & (in_phrases > MOSTLY * self._offers)),
             variant_words=self._listed(variant),
             spellings=self._listed_pairs(spellings),
             contrasts=self._listed_pairs(contrasts),
