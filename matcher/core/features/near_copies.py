@@ -1,5 +1,6 @@
 """Differences between two titles that have nearly all their tokens in common."""
 
+import re
 import unicodedata
 from collections import Counter
 from itertools import pairwise
@@ -7,6 +8,7 @@ from itertools import pairwise
 from matcher.core.text.reading import Reading, normalise, tokenise
 
 LONGEST_CHECKED = 60
+_WORD = re.compile(r"[^\W\d]+")
 _FOR = ("for", "para")
 
 
@@ -46,15 +48,14 @@ def is_accessory(one: Reading, other: Reading) -> bool:
 
 
 def accents_differ(one: str, other: str) -> bool:
-    """Leaving accents out is careless typing, but two different accents make two words."""
+    """Leaving all accents out is a way of typing. Between titles that have some, each counts."""
     if one.isascii() or other.isascii():
         return False
-    mine, theirs = _accented(one), _accented(other)
+    mine, theirs = _spellings(one), _spellings(other)
     return any(mine[word] != theirs[word] for word in mine.keys() & theirs.keys())
 
 
-def _accented(title: str) -> dict[str, str]:
-    spelled = unicodedata.normalize("NFKC", title).casefold().split()
-    return {
-        plain: word for word in spelled if (plain := normalise(word)) != word and word.isalpha()
-    }
+def _spellings(title: str) -> dict[str, str]:
+    # Capitals do not say which of the Turkish i's they stand for.
+    lowered = unicodedata.normalize("NFKC", title).replace("İ", "i").replace("ı", "i").casefold()
+    return {normalise(word): word for word in _WORD.findall(lowered)}

@@ -101,6 +101,7 @@ TRAPS = {
     "coupon": barcoded("09912345678909", titles("Gutschein Kaufhaus{}", "", "")),
     "digits of another script": titles("शुद्ध बासमती चावल अन्नदा {} किलो", "१", "५"),
     "vowel sign": titles("अन्नदा {} पाउडर 200 ग्राम", "मेथी", "मोथा"),
+    "accent on one side": titles("Краска Лугово TX4471 цвет {}", "мел", "мёл"),
     "tone mark": titles("Bánh quy {} Hương Quê 200 g", "bò", "bơ"),
     "unspaced script": titles("山川牌{}电饭锅4升SC-4020", "白色", "红色"),
     "comparison": titles("Pfotenglück Zeckenschutz PG-4410 {}10 kg", "<", ">"),
