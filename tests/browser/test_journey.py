@@ -130,6 +130,7 @@ def test_offers_become_products_that_curators_and_admins_steer(installation, pag
 
     # A lower threshold merges more.
     before = product_count(overview)
+    installation.cli("policy", "set", "hold_from=1000")  # or so many merges would await approval
     tab.goto(f"{installation.url}/policies")
     tab.get_by_label("Merge without review from").fill("0.3")
     tab.keyboard.press("Enter")

@@ -6,7 +6,7 @@ from matcher.models import Pair
 from tests.support.matching import Market
 
 ROW = np.dtype([("left_id", np.int64), ("right_id", np.int64), ("photo", np.float32)])
-REQUIRED = ("text", "evidence", "correction", "rivalry", "probability", "conflict")
+REQUIRED = ("text", "evidence", "correction", "rivalry", "probability", "conflict", "findings")
 
 
 def put(rows):

@@ -156,16 +156,18 @@ def test_offers_that_crash_the_run_are_set_aside_and_the_rest_go_on(cluster):
 
 def test_products_equal_those_of_an_undisturbed_run(cluster, tmp_path):
     arrived = {name for (name,) in cluster.query("SELECT external_id FROM catalog_offer")}
-    rows = [list(row.values()) for row in LATER if row["id"] in arrived]
-    (tmp_path / "later.csv").write_bytes(csv_file(list(LATER[0]), rows).getvalue())
     calm = Installation(cluster.site.folder, database_url=cluster.postgres.url("calm"))
-    calm.cli("ingest", "offers", tmp_path / "later.csv")
-    calm.cli("run", "match")
+    # A merge stands once it is made, so the offers must arrive in the same order.
+    for batch in SMALL, BACKFILL, SHARED, KILLED, NO_REDIS, NO_POSTGRES, FULL_DISK, BESIDE_POISON:
+        if rows := [list(row.values()) for row in batch if row["id"] in arrived]:
+            (tmp_path / "later.csv").write_bytes(csv_file(list(LATER[0]), rows).getvalue())
+            calm.cli("ingest", "offers", tmp_path / "later.csv")
+            calm.cli("run", "match")
 
     products = [ids for ids in cluster.products() if ids not in (["deadly"], ["mild"])]
     assert products == cluster.products("calm")
     later = {row["id"] for row in LATER}
-    assert sum(len(ids) > 1 for ids in products if later & set(ids)) > len(rows) / 4
+    assert sum(len(ids) > 1 for ids in products if later & set(ids)) > len(later & arrived) / 4
 
 
 def test_corrupt_model_is_replaced_by_itself_and_the_history_says_so(cluster):

@@ -12,6 +12,7 @@ from matcher.core.model.findings import Finding, pack_findings
 # A kind of conflict is customary among the carriers of one identifier once it is found in this
 # many identifiers, and in this share of them.
 CUSTOMARY_COUNT, CUSTOMARY_SHARE = 25, 0.1
+REWRITTEN_COUNT, REWRITTEN_SHARE = 10, 1 / 3
 # Sellers give a pack the barcode of the single so often that no count can excuse it.
 NEVER_CUSTOMARY = (*STATED, "pack_conflict", "price_conflict")
 # Where sellers write their own titles, these come from the writing. So does another amount, if
@@ -29,7 +30,7 @@ WORDING = (
     "power_conflict",
 )
 AMOUNTS, SAME_PRICE = ("pack_conflict", "contents_conflict", "total_conflict"), np.log(1.3)
-# Elsewhere, titles that each have this share to themselves name two things.
+# Where sellers copy titles, two that each have this share to themselves name two things.
 OWN_SHARE = 0.2
 # Other words and this much more money make a pack, in any language.
 PACK_PRICE = np.log(1.7)
@@ -53,10 +54,8 @@ class Customs:
 
     @property
     def own_titles(self) -> bool:
-        """Whether sellers write their own titles, rather than copy the maker's."""
-        return not {"swap_conflict", "added_conflict", "reworded_conflict"}.isdisjoint(
-            self.conflicts
-        )
+        """Whether sellers write their own titles, down to the single word."""
+        return "swap_conflict" in self.conflicts or "added_conflict" in self.conflicts
 
     @classmethod
     def learn(cls, graph: Graph, features: Features, random_pairs: Features) -> "Customs":
@@ -70,8 +69,12 @@ class Customs:
         enough = max(CUSTOMARY_COUNT, CUSTOMARY_SHARE * identifiers(shared))
         across = shared & ~(features["own_other"] > 0.5)
         kinds = (name for name in (*VETOES, *DOUBTS) if name not in NEVER_CUSTOMARY)
-        customary = (name for name in kinds if identifiers(across & (features[name] > 0)) >= enough)
-        return cls(float(chance), tuple(customary))
+        customary = {name for name in kinds if identifiers(across & (features[name] > 0)) >= enough}
+        # Variants are near copies, so fewer identifiers show that wholly other titles are usual.
+        rewritten = identifiers(across & (features["near_copy"] == 0))
+        if rewritten >= max(REWRITTEN_COUNT, REWRITTEN_SHARE * identifiers(shared)):
+            customary.add("reworded_conflict")
+        return cls(float(chance), tuple(sorted(customary)))
 
     def find(self, features: Features) -> Ints:
         same = features["same_identifier"] > 0
@@ -100,7 +103,8 @@ class Customs:
             found |= (features["key_conflict"] > 0) & unlike
             kinds -= {*AMOUNTS, *WORDING}
         else:
-            found |= (features["missing_share_low"] > OWN_SHARE) & ~coded
+            if "reworded_conflict" not in self.conflicts:
+                found |= (features["missing_share_low"] > OWN_SHARE) & ~coded
             found |= (features["count_missing_high"] > 0) & ~(gap < SAME_PRICE)
         return np.asarray(found | has_any(features, kinds))
 

@@ -30,7 +30,10 @@ def test_a_barcode_links_titles_that_would_not_merge_without_it():
 )
 def test_a_part_number_links_offers_only_within_its_brand(brand, number, linked):
     one = Listing(
-        1, "Korvell Akkuschrauber mit Koffer und Ladegerät", brand="Korvell", mpn="KV-20771"
+        1,
+        "Korvell Akkuschrauber mit Koffer samt Ladegerät und Bits",
+        brand="Korvell",
+        mpn="KV-20771",
     )
     other = Listing(2, "Akkuschrauber mit Koffer", brand=brand, mpn=number)
 
@@ -39,7 +42,10 @@ def test_a_part_number_links_offers_only_within_its_brand(brand, number, linked)
 
 def test_a_part_number_without_a_digit_is_none():
     one = Listing(
-        1, "Korvell Akkuschrauber mit Koffer und Ladegerät", brand="Korvell", mpn="entfällt"
+        1,
+        "Korvell Akkuschrauber mit Koffer samt Ladegerät und Bits",
+        brand="Korvell",
+        mpn="entfällt",
     )
     other = replace(one, seller=2, title="Akkuschrauber mit Koffer")
 
