@@ -167,7 +167,7 @@ def test_products_equal_those_of_an_undisturbed_run(cluster, tmp_path):
     products = [ids for ids in cluster.products() if ids not in (["deadly"], ["mild"])]
     assert products == cluster.products("calm")
     later = {row["id"] for row in LATER}
-    assert sum(len(ids) > 1 for ids in products if later & set(ids)) > len(later & arrived) / 4
+    assert sum(len(ids) > 1 for ids in products if later & set(ids)) >= 5
 
 
 def test_corrupt_model_is_replaced_by_itself_and_the_history_says_so(cluster):
