@@ -36,10 +36,12 @@ def test_pairs_are_measured_by_each_score_and_each_policy(evaluate):
     assert checked["probability"] == results["probability"]
 
 
-def test_pairs_that_the_model_learned_are_counted_and_can_be_left_out(evaluate, trained, product):
+def test_pairs_that_the_model_learned_are_counted_and_can_be_left_out(
+    evaluate, trained, right_answers
+):
     by_barcodes = evaluate()[0]["trained_on"]
-    bare = next(name for name in product if not trained.offer(name).gtin)
-    trained.label(((bare, next(name for name in product if name != bare)), 1))
+    bare = next(pair for pair in evaluate.pairs if not trained.offer(pair[1]).gtin)
+    trained.label(*right_answers([bare]))
     trained.run()
 
     assert evaluate()[0]["trained_on"] == by_barcodes + 1
