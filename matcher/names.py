@@ -4,6 +4,8 @@ JOB, FRESH_JOB = "match", "match-fresh"
 REVERT_JOB = "revert-runs"
 QUEUE = "match"
 SAME, DIFFERENT = "same", "different"
+# Different, and of one family; and no answer, for lack of something in the offers.
+VARIANT, UNCLEAR = "variant", "unclear"
 # Details of a decision: the merge or split that it is part of; the seal of what it replaces.
 BY_HAND, REPLACE = "by_hand", "replace"
 # Why an imported product is asked about, or one that was merged automatically.

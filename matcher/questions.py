@@ -9,6 +9,7 @@ import numpy as np
 from catalog.bulk import batches, insert_rows
 from catalog.models import Offer
 from matcher import names
+from matcher.answers.unclear import unclear_pairs
 from matcher.core.asking import Questions, choose_questions
 from matcher.core.graph import Graph, no_pairs, pair_keys, positions, split_keys
 from matcher.core.import_checks import Check, with_checks_first
@@ -108,7 +109,7 @@ def plan_questions(
     """
     kept = np.r_[reopened, no_pairs() if audits is None else audits]
     apart = keys_of(rows_touching(Judgement.objects.filter(same=False), ids))
-    closed = np.r_[kept, apart]
+    closed = np.r_[kept, apart, unclear_pairs(ids)]
     offers = Offers.load(np.union1d(pairs.offers(), np.r_[split_keys(closed)]))
     offers = offers.grouped_as(groups)
     graph = offers.graph(pairs.keys)

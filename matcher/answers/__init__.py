@@ -1,0 +1,1 @@
+"""Answers beyond one pair's "same" or "different"."""
