@@ -123,5 +123,4 @@ def daily_decisions() -> DailyDecisions:
 
 
 def short_date(day: date) -> str:
-    # Translators: a day and its month, in Django's date format.
-    return date_format(day, _("M j"))
+    return date_format(day, "MONTH_DAY_FORMAT")

@@ -71,6 +71,7 @@ LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("pt-br", "Português")]
 LANGUAGE_COOKIE_NAME = "sortiment_language"
 LOCALE_PATHS = [_PACKAGE / "locale"]
+FORMAT_MODULE_PATH = "sortiment.formats"
 
 # Data
 

@@ -1,0 +1,5 @@
+from sortiment.formats import ZONE
+
+MONTH_DAY_FORMAT = "d/m"
+DATE_FORMAT = SHORT_DATE_FORMAT = "d/m/Y"
+DATETIME_FORMAT = SHORT_DATETIME_FORMAT = f"{DATE_FORMAT}, H:i {ZONE}"
