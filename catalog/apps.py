@@ -9,8 +9,9 @@ class CatalogConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from catalog import import_records, search_index, taxonomy
+        from catalog import import_records, taxonomy
         from catalog.photos.work import JOB, has_due_photos
+        from catalog.search import index as search_index
         from catalog.selectors import with_a_price_due
         from catalog.taxonomy import refiling
 
@@ -28,7 +29,7 @@ class CatalogConfig(AppConfig):
         )
         register_job(
             search_index.JOB,
-            handler="catalog.search_index.extend_index",
+            handler="catalog.search.index.extend_index",
             label=_("Indexing the catalog"),
             pending=search_index.has_work,
         )

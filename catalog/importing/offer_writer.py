@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from catalog import products, search_index, topics
+from catalog import products, topics
 from catalog.bulk import insert_rows, update_rows
 from catalog.categories import CategoryTree
 from catalog.category_names import load_mappings
@@ -18,6 +18,7 @@ from catalog.importing.offer_rows import CleanRow, OfferValues
 from catalog.models import Category, Offer, Product
 from catalog.photos.linking import Source, find_sources, link_offers
 from catalog.photos.local import LocalPhoto
+from catalog.search.index import note_rewritten
 from catalog.sellers import seller_ids
 from catalog.text import searchable
 from jobs import outbox
@@ -82,7 +83,7 @@ class OfferWriter:
             [(c.stored.pk, *_terms(c), *_version(c, now)) for c in (*repriced, *restocked)],
         )
         texts = ((c.stored.pk, _text(c.row.offer), _text(c.stored)) for c in rewritten)
-        search_index.note_rewritten([(pk, text) for pk, text, old in texts if text != old])
+        note_rewritten([(pk, text) for pk, text, old in texts if text != old])
         update_rows(Offer, _TURN, [(c.stored.pk, c.set_at, c.patched_at) for c in untouched])
         created = self._create(new, now) if new else {}
         if relinked or addresses:

@@ -164,7 +164,7 @@ class Offer(models.Model):
 
 
 class SearchText(models.Model):
-    """A copy of `Offer.search_text`, which PostgreSQL indexes. See `catalog.search_index`."""
+    """A copy of `Offer.search_text`, which PostgreSQL indexes. See `catalog.search.index`."""
 
     id = models.BigIntegerField(primary_key=True)  # the offer's
     text = models.TextField()

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from access.signed_in import user_of
 from catalog.models import Product
-from catalog.search import search_products
+from catalog.search.products import described, find_products
 from catalog.selectors import resolve_product
 from console.portraits import portrait
 from console.selectors import search_results
@@ -90,7 +90,8 @@ def undo(request: HttpRequest) -> HttpResponse:
 
 def _search(request: HttpRequest, product: Product) -> HttpResponse:
     query = request.GET.get("q", "").strip()
-    found = search_products(query).exclude(pk=product.pk)
+    sought = find_products(query)
+    found = described(sought.products).exclude(pk=product.pk)
     if query:
         page = Paginator(found[:MOST_CANDIDATES], CANDIDATES_PER_PAGE).get_page(
             request.GET.get("page")
@@ -100,7 +101,13 @@ def _search(request: HttpRequest, product: Product) -> HttpResponse:
         ranked = sorted(found.filter(pk__in=likeliest), key=lambda each: likeliest.index(each.pk))
         page = Paginator(ranked, CANDIDATES_PER_PAGE).get_page(1)
     results = search_results(list(page))
-    context = {"whole": portrait(product), "query": query, "page": page, "results": results}
+    context = {
+        "whole": portrait(product),
+        "query": query,
+        "respelled": sought.respelled,
+        "page": page,
+        "results": results,
+    }
     return render(request, "console/merge_search.html", context)
 
 

@@ -11,7 +11,7 @@ from catalog.best_offers import best_offers, competing
 from catalog.models import Offer, Product
 from catalog.photos.selectors import load_photos
 from catalog.policies import load_policies
-from catalog.search import Found, find_products, page_of
+from catalog.search.products import Found, find_products, page_of
 from catalog.selectors import resolve_product
 from console.census import product_count
 from console.forms import SearchForm
@@ -40,6 +40,7 @@ def search(request: HttpRequest) -> HttpResponse:
     results = search_results(page.products)
     context = {
         "form": form,
+        "respelled": found.respelled,
         "page": page,
         "total": product_count() if found.at_least is None else found.at_least,
         "has_more": found.at_least is not None and not found.is_counted,

@@ -14,10 +14,10 @@ from catalog.importing.reverts import services as reverting
 from catalog.models import Category, Import, ImportPart, Offer, OfferPhoto, PhotoSource
 from catalog.photos.files import store_photo
 from catalog.photos.linking import pass_to_offers
-from catalog.search import search_products
 from catalog.selectors import resolve_product
 from jobs.errors import Refused
 from jobs.progress import SILENT
+from tests.support.searching import search_products
 
 HEAD = "id,title,price,availability,color,image_link,product_type\n"
 BELL = "A,Brass bell,45.50 USD,7,red,https://example.com/a.jpg,Bikes > Bells\n"

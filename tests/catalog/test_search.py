@@ -3,10 +3,12 @@ import random
 import pytest
 from django.db.models import Count
 
-from catalog import extent, search, search_index
+from catalog import extent
 from catalog.models import Offer, Product, SearchText
 from catalog.products import Cause, apply_groups
-from catalog.search import find_products, page_of, search_products
+from catalog.search import index
+from catalog.search.products import find_products, page_of
+from tests.support.searching import search_products
 
 
 @pytest.fixture
@@ -27,7 +29,7 @@ def test_products_know_their_size_through_merges_and_splits(regrouped):
 
 @pytest.mark.parametrize(("query", "gathered"), [("", 100), ("bell", 100), ("bell", 5)])
 def test_pages_hold_each_product_once_in_both_directions(regrouped, monkeypatch, query, gathered):
-    monkeypatch.setattr(search, "MOST_GATHERED", gathered)
+    monkeypatch.setattr("catalog.search.products.MOST_GATHERED", gathered)
     found = find_products(query)
     pages = [page_of(found.products, length=4)]
     while pages[-1].after:
@@ -42,7 +44,7 @@ def test_pages_hold_each_product_once_in_both_directions(regrouped, monkeypatch,
 
 def test_search_follows_offers_that_came_or_changed_after_indexing(ingest):
     ingest("id,title\nA,Brass bell\nB,Steel bell\nC,Floor pump\n")
-    search_index.extend_index()
+    index.extend_index()
 
     ingest("id,title\nB,Steel horn\nC,Door bell\nD,Cow bell\n")
 
@@ -60,3 +62,65 @@ def test_large_catalog_is_seldom_scanned_for_lost_work(ingest, monkeypatch):
     monkeypatch.setattr(extent, "LARGE_FROM", 1)
 
     assert [pending() for _ in range(4)] == [True, False, False, False]
+
+
+TITLES = {
+    "joined": "Samsung Galaxy S21 256GB",
+    "spaced": "Apple iPhone 13, 256 GB",
+    "small": "Kingston card 256 MB for 8 GB cameras",
+    "drink": "Coca Cola 1,5 L",
+    "jeans": "Levi’s jeans",
+    "book": "Learning C++",
+    "bell": "Brass bell",
+    "belt": "Leather belt",
+}
+QUERIES = {
+    "256gb": ("joined spaced", ""),
+    "256 GB": ("joined spaced", ""),
+    "galaxy, samsung": ("joined", ""),
+    "samsung,galaxy": ("joined", ""),
+    '"samsung galaxy"': ("joined", ""),
+    "“iphone 13” (apple)": ("spaced", ""),
+    "'brass bell'.": ("bell", ""),
+    "coca-cola 1.5l": ("drink", ""),
+    "levi's": ("jeans", ""),
+    "c++": ("book", ""),
+    "samsng": ("joined", "samsung"),
+    "smasung galaxxy 256gb": ("joined", "samsung galaxy 256gb"),
+    "kingstun": ("small", "kingston"),
+    "levis": ("jeans", "levi’s"),
+    "cocacola": ("drink", "coca cola"),
+    "iphone13": ("spaced", "iphone 13"),
+    "galaxy/samsung": ("joined", "galaxy samsung"),
+    "leather bell": ("belt", "leather belt"),
+    "galaxy s22": ("", ""),
+    "iphone 128gb": ("", ""),
+    "samsung jeans": ("", ""),
+    "xylophone": ("", ""),
+    "(.*)[\\": ("", ""),
+}
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_search_forgives_punctuation_spacing_and_a_slip_but_no_digit(ingest, is_indexed):
+    ingest("id,title\n" + "".join(f'{n},"{t}"\n' for n, t in enumerate(TITLES.values())))
+    if is_indexed:
+        index.extend_index()
+
+    def outcome(query):
+        found = find_products(query)
+        titles = set(found.products.values_list("offers__title", flat=True))
+        return " ".join(name for name in TITLES if TITLES[name] in titles), found.respelled
+
+    assert {query: outcome(query) for query in QUERIES} == QUERIES
+
+
+def test_both_search_pages_say_what_they_sought_instead(ingest, client, curator):
+    ingest("id,title\nA,Brass bell\nB,Floor pump\n")
+    client.force_login(curator)
+    bell = Offer.objects.get(external_id="A").product.public_id
+
+    for url in ("/catalog", "/catalog/product/merge"):
+        page = client.get(url, {"id": bell, "q": "flor pump"}).text
+        assert "results for “<bdi>floor pump</bdi>”" in page
+        assert "Floor pump" in page

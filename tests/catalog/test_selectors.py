@@ -2,9 +2,9 @@ import pytest
 
 from catalog.models import Category, Offer
 from catalog.products import Cause, apply_groups
-from catalog.search import search_products
 from catalog.selectors import offer_ids_by_name
 from catalog.sellers import mark_own
+from tests.support.searching import search_products
 
 
 @pytest.fixture

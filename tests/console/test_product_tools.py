@@ -6,11 +6,11 @@ import pytest
 from django.urls import reverse
 
 from catalog.models import Choice, Offer, Photo
-from catalog.search import search_products
 from partners.api.products import describe_product
 from recall.browsing.summaries import summaries
 from recall.shelf import Shelf
 from reviews.models import Decision
+from tests.support.searching import search_products
 
 
 @pytest.fixture

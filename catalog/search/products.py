@@ -2,20 +2,22 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from catalog import limits, search_index
+from catalog import limits
 from catalog.categories import SEPARATOR
 from catalog.choices import TITLES, in_force
 from catalog.models import Category, Offer, Product, Seller
-from catalog.text import searchable
+from catalog.search import index
+from catalog.search.spelling import respell
+from catalog.search.terms import holding, read_terms, read_words
 
 # Of more offers than this, the products are not counted but only read a page at a time.
 MOST_GATHERED = 2_000
-_MOST_WORDS = 12
 _PLACE = re.compile(r"([0-9]{1,9})-([0-9]{1,18})")
 
 
@@ -26,6 +28,8 @@ class Found(NamedTuple):
     # None if nothing narrows the search.
     at_least: int | None = None
     is_counted: bool = False
+    # What was sought instead of a query that found nothing.
+    respelled: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,38 +46,16 @@ def find_products(
     """Products with an offer that holds every word.
 
     Words are sought in titles, brands, part numbers, barcodes and sellers' ids, without regard to
-    case, accents or hyphens; a product's id finds it too.
+    case, accents, hyphens or the punctuation around them; a product's id finds it too.
     """
     query = query.replace("\0", " ").strip()[: limits.TITLE_LENGTH]
-    words = searchable(query).split()[:_MOST_WORDS]
-    offers = _offers_within(category, seller)
-    listed = Product.objects.filter(redirect_to=None).order_by("-size", "pk")
+    words, offers = read_words(query), _offers_within(category, seller)
     if not (words or category or seller):
-        return Found(listed.filter(Exists(offers.filter(product=OuterRef("pk")))))
-
-    worded = Q(*(Q(search_text__contains=word) for word in words))
-    named = _named(offers, query, worded) if words else set()
-    keys, is_counted = set(named), True
-    for part in search_index.holding(offers, words) if words else [offers]:
-        gathered = list(part.values_list("product", flat=True)[:MOST_GATHERED])
-        keys.update(gathered)
-        if len(gathered) == MOST_GATHERED:
-            is_counted = False
-            break
-    wanted = Q(pk__among=keys)
-    if not is_counted:
-        # So many match that a walk down the list soon fills a page.
-        wanted = Q(Exists(offers.filter(worded, product=OuterRef("pk"))))
-        if named:
-            wanted |= Q(pk__among=named)
-    return Found(listed.filter(wanted), len(keys), is_counted)
-
-
-def search_products(
-    query: str = "", *, category: Category | None = None, seller: Seller | None = None
-) -> QuerySet[Product]:
-    """As `find_products`. Each result has `title`, `offer_count` and `seller_count`."""
-    return _described(find_products(query, category=category, seller=seller).products)
+        return Found(_listed().filter(Exists(offers.filter(product=OuterRef("pk")))))
+    found = _find(offers, query, words)
+    if not found.at_least and (meant := respell(offers, words)):
+        return _find(offers, query, meant)._replace(respelled=" ".join(meant))
+    return found
 
 
 def page_of(products: QuerySet[Product], *, length: int, after: str = "", before: str = "") -> Page:
@@ -85,13 +67,50 @@ def page_of(products: QuerySet[Product], *, length: int, after: str = "", before
     else:
         rows = list(products.values_list("size", "pk")[: length + 1])
         rows, has_previous, has_next = rows[:length], False, len(rows) > length
-    described = _described(Product.objects.all()).in_bulk([pk for _, pk in rows])
+    loaded = described(Product.objects.all()).in_bulk([pk for _, pk in rows])
     return Page(
         # Less any that a merge has emptied this moment.
-        [product for _, pk in rows if not (product := described[pk]).redirect_to_id],
+        [product for _, pk in rows if not (product := loaded[pk]).redirect_to_id],
         before="{}-{}".format(*rows[0]) if has_previous else "",
         after="{}-{}".format(*rows[-1]) if has_next else "",
     )
+
+
+def described(products: QuerySet[Product]) -> QuerySet[Product]:
+    """Each with its `title`, `offer_count` and `seller_count`."""
+    own = Offer.objects.filter(product=OuterRef("pk"))
+    together = own.values("product")
+    chosen = in_force().filter(TITLES, offer__product=OuterRef("pk"))
+    first = own.filter(is_reverted=False).order_by("-seller__is_own", "pk")
+    return products.annotate(
+        offer_count=Subquery(together.annotate(n=Count("pk")).values("n")),
+        seller_count=Subquery(together.annotate(n=Count("seller", distinct=True)).values("n")),
+        title=Coalesce(Subquery(chosen.values("title")[:1]), Subquery(first.values("title")[:1])),
+    )
+
+
+def _listed() -> QuerySet[Product]:
+    return Product.objects.filter(redirect_to=None).order_by("-size", "pk")
+
+
+def _find(offers: QuerySet[Offer], query: str, words: list[str]) -> Found:
+    terms = read_terms(words)
+    worded = holding(terms)
+    named = _named(offers, query, worded) if words else set()
+    keys, is_counted = set(named), True
+    for part in index.matching(offers, partial(holding, terms)) if words else [offers]:
+        gathered = list(part.values_list("product", flat=True)[:MOST_GATHERED])
+        keys.update(gathered)
+        if len(gathered) == MOST_GATHERED:
+            is_counted = False
+            break
+    wanted = Q(pk__among=keys)
+    if not is_counted:
+        # So many match that a walk down the list soon fills a page.
+        wanted = Q(Exists(offers.filter(worded, product=OuterRef("pk"))))
+        if named:
+            wanted |= Q(pk__among=named)
+    return Found(_listed().filter(wanted), len(keys), is_counted)
 
 
 def _beyond(
@@ -119,19 +138,9 @@ def _offers_within(category: Category | None, seller: Seller | None) -> QuerySet
 
 def _named(offers: QuerySet[Offer], query: str, worded: Q) -> set[int]:
     """The products that have the query for an id, or its words in a curator's title."""
-    with_id = Product.objects.filter(public_id__in={query, query.upper(), query.lower()})
+    typed = {query, query.strip("\"'“”,;")}
+    ids = {*typed, *map(str.upper, typed), *map(str.lower, typed)}
+    with_id = Product.objects.filter(public_id__in=ids)
     holders = offers.filter(product__in=with_id.values(key=Coalesce("redirect_to", "pk")))
     titled = offers.filter(pk__in=in_force().filter(TITLES, worded).values("offer"))
     return set(holders.values_list("product", flat=True).union(titled.values("product")))
-
-
-def _described(products: QuerySet[Product]) -> QuerySet[Product]:
-    own = Offer.objects.filter(product=OuterRef("pk"))
-    together = own.values("product")
-    chosen = in_force().filter(TITLES, offer__product=OuterRef("pk"))
-    first = own.filter(is_reverted=False).order_by("-seller__is_own", "pk")
-    return products.annotate(
-        offer_count=Subquery(together.annotate(n=Count("pk")).values("n")),
-        seller_count=Subquery(together.annotate(n=Count("seller", distinct=True)).values("n")),
-        title=Coalesce(Subquery(chosen.values("title")[:1]), Subquery(first.values("title")[:1])),
-    )

@@ -4,7 +4,7 @@ It is on a copy of the offers' texts, which a job extends. On the offers' own ta
 new price and merge would pay for its upkeep. Offers that the copy lacks are searched directly.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from django.db import connection, transaction
 from django.db.models import Max, Q, QuerySet
@@ -21,10 +21,10 @@ JOB = "search-index"
 MOST_UNINDEXED = 5_000
 
 
-def holding(offers: QuerySet[Offer], words: Sequence[str]) -> list[QuerySet[Offer]]:
-    """Those with every word: the indexed ones, and the rest."""
-    texts = SearchText.objects.filter(*(Q(text__contains=word) for word in words))
-    rest = offers.filter(*(Q(search_text__contains=word) for word in words))
+def matching(offers: QuerySet[Offer], condition: Callable[[str], Q]) -> list[QuerySet[Offer]]:
+    """The indexed ones, and the rest. The condition takes the name of the text's field."""
+    texts = SearchText.objects.filter(condition("text"))
+    rest = offers.filter(condition("search_text"))
     if last := _last_indexed():
         return [offers.filter(pk__in=texts.values("pk")), rest.filter(pk__gt=last)]
     return [rest]

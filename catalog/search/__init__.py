@@ -1,0 +1,1 @@
+"""Finding products by what a person types."""
