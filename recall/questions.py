@@ -1,7 +1,6 @@
 """Keeps the three queues in step with the network."""
 
 from collections.abc import Callable, Iterable
-from heapq import nlargest
 
 from django.db import transaction
 
@@ -13,8 +12,13 @@ from recall.core.ranking import Ranker
 from reviews.selectors import open_items, standing_decisions
 from reviews.services import Proposal, propose, withdraw
 
-# Each build tops a queue up to this many. The rest of a network is too slight to be worth asking.
-OPEN_ITEMS = 300
+# Each build tops a queue up to one question for so many products, within these bounds.
+PRODUCTS_PER_QUESTION = 300
+FEWEST_OPEN, MOST_OPEN = 5, 50
+
+
+def room_for(products: int) -> int:
+    return min(max(products // PRODUCTS_PER_QUESTION, FEWEST_OPEN), MOST_OPEN)
 
 
 def edge_proposal(ranker: Ranker, doubt: Doubt) -> Proposal:
@@ -51,12 +55,14 @@ def _refresh(
     as_proposal: Callable[[Ranker, Doubt], Proposal],
 ) -> None:
     answered = set(standing_decisions(kind).values_list("item__key", flat=True))
-    count = OPEN_ITEMS + len(answered)
+    room = room_for(len(ranker.index.rows))
     wanted: dict[str, Proposal] = {}
-    for doubt in nlargest(count, find(ranker, count), key=lambda doubt: doubt.priority):
+    for doubt in find(ranker, room + len(answered)):
         proposal = as_proposal(ranker, doubt)
-        if proposal.key not in answered and len(wanted) < OPEN_ITEMS:
-            wanted.setdefault(proposal.key, proposal)
+        if proposal.key not in answered:
+            wanted[proposal.key] = proposal
+        if len(wanted) == room:
+            break
     with transaction.atomic():
         propose(kind=kind, proposals=wanted.values())
         # What is on a curator's screen stays until they have dealt with it.

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from recall.asking import ask_about_edge
 from recall.tags import find_tag
 from reviews.selectors import verdict_counts
 from tests.browser.steps import press, sign_in
@@ -10,7 +11,8 @@ from tests.support.recalling import Storefront
 
 
 def test_keys_answer_rename_and_undo(live_server, transactional_db, curator, page, tmp_path):
-    Storefront(tmp_path).stock().campers().build()
+    Storefront(tmp_path).stock().oddments().campers().build()
+    ask_about_edge(key="glazed", other_key="gas", curator=curator)
     page.goto(f"{live_server.url}/tags/tag?key=tent")
     sign_in(page, "curator", PASSWORD)
     notice = page.locator("#notice")

@@ -6,10 +6,12 @@ from jobs.errors import Refused
 from recall import asking, names
 from recall.core.words import LONGEST_NAME
 from recall.models import Build
+from recall.questions import room_for
 from recall.tags import find_tag
 from reviews.models import UNDONE, Decision, ReviewItem, Source, Status
 from reviews.selectors import next_item, open_items
 from reviews.services import Proposal, propose, record_decision, take_back, undo_decision
+from tests.support.recalling import SLOGANS
 
 
 @pytest.fixture
@@ -64,9 +66,31 @@ def check_answer(shop, curator, item, verdict, holds, **detail):
 
 
 def test_build_fills_all_three_queues_and_the_desk_shows_them(shop, desk):
+    shop.oddments().build()
     for kind in names.QUEUES:
         first = open_items(kind).first()
         assert f'data-item="{first.pk}"' in desk.get(f"/review/{kind}").text
+
+
+def test_tag_queue_holds_a_few_slogans_is_topped_up_and_comes_to_an_end(shop, curator):
+    shop.oddments()
+    rounds = []
+    while items := list(shop.build() and open_items(names.TAG_QUEUE)):
+        rounds.append([answer(item, curator, names.KEEP).item.key for item in items])
+
+    assert [len(keys) for keys in rounds] == [5, 2]
+    assert {key for keys in rounds for key in keys} == set(SLOGANS)
+
+
+def test_nothing_is_asked_about_sound_tags_and_no_matter_twice(shop):
+    assert not open_items(names.TAG_QUEUE)
+    assert not open_items(names.PAIR_QUEUE)
+    # Dozens of edges join tents to stoves, and as many kettles to mugs.
+    assert open_items(names.EDGE_QUEUE).count() == 2
+
+
+def test_queues_grow_with_the_catalog_but_stay_short():
+    assert [room_for(products) for products in (20, 6_000, 1_000_000)] == [5, 20, 50]
 
 
 def test_confirmed_edge_widens_a_search(shop, curator):
@@ -167,6 +191,7 @@ def test_typed_name_is_checked_and_tidied(shop, curator, desk):
 
 
 def test_desk_passes_over_what_has_become_moot(shop, curator, desk):
+    shop.oddments().build()
     merged = pair_item(curator, shop, "tent0", "tent1")
     shop.group(["tent0", "tent1"])
     answer(tag_item(curator, "arvo"), curator, names.BAN)
@@ -186,6 +211,7 @@ def test_desk_passes_over_what_has_become_moot(shop, curator, desk):
 
 
 def test_without_an_index_the_desk_says_why_and_keeps_its_items(shop, desk):
+    shop.oddments().build()
     waiting = ReviewItem.objects.filter(status=Status.OPEN).count()
     Build.objects.all().delete()
 

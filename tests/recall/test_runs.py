@@ -7,6 +7,7 @@ from jobs.models import Job
 from modelstore.selectors import active_version, versions
 from modelstore.services import roll_back
 from recall import names, triggers
+from recall.asking import ask_about_edge
 from recall.builds import FOLDER, NotBuilt
 from recall.current import current_ranker
 from recall.models import Build
@@ -98,7 +99,10 @@ def test_rejections_weaken_unreviewed_edges_until_undone_or_rolled_back(storefro
         return current_ranker().index.edges.weights.mean()
 
     def reject(count):
-        items = open_items(names.EDGE_QUEUE)[:count]
+        for word in ("tent", "camping", "waterproof", "shelter")[: count // 2]:
+            for other in ("stove", "burner"):
+                ask_about_edge(key=word, other_key=other, curator=curator)
+        items = open_items(names.EDGE_QUEUE).order_by("priority")[:count]
         return [record_decision(item_id=i.pk, curator=curator, verdict=names.REJECT) for i in items]
 
     storefront.stock().campers()

@@ -17,6 +17,7 @@ from recall.pipeline import run
 DAY = 86_400
 START = 1_700_000_000
 BRANDS = ("Arvo", "Belmar", "Corvin", "Dunay", "Elvar", "Fenn")
+SLOGANS = ("bargain", "genuine", "clearance", "exclusive", "bestseller", "unbeatable", "wow")
 KINDS = {
     "tent": ("Camping tent waterproof", "Outdoors > Shelter"),
     "stove": ("Gas stove portable burner", "Outdoors > Cooking"),
@@ -37,6 +38,18 @@ class Storefront:
                 row = {"title": f"{brand} {title}", "brand": brand, "product_type": path}
                 self.rows[f"{kind}{number}"] = row
         self.send(*self.rows)
+        return self
+
+    def oddments(self):
+        """Things to doubt: slogans on products of all kinds, and a lamp like nothing else."""
+        for number, slogan in enumerate(SLOGANS):
+            for place, kind in enumerate(KINDS):
+                name = f"{kind}{(number + place * (number // 6 + 1)) % 6}"
+                self.rows[name]["title"] += f", {slogan}"
+        self.rows["oddity"] = {"title": "Brass lamp, bargain", "product_type": "Home > Lighting"}
+        self.send(*self.rows)
+        for number in range(12):
+            self.visit(f"collector{number}", "oddity")
         return self
 
     def send(self, *ids, **changes):
