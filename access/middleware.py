@@ -5,8 +5,11 @@ from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 
 from access.decorators import roles_of
+from access.unsent import Unsent, is_by_script
+from access.views import keep_form
 
 POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
@@ -42,10 +45,11 @@ class SignInRequiredMiddleware(LoginRequiredMiddleware):
 
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
         # A script would follow a redirect, and take the sign-in page for a successful save.
-        by_script = (
-            "HX-Request" in request.headers
-            or request.headers.get("Sec-Fetch-Mode", "navigate") != "navigate"
-        )
-        if by_script:
+        if is_by_script(request):
             return HttpResponse("Sign in again.", status=401, content_type="text/plain")
-        return super().handle_no_permission(request, view_func)
+        if request.method != "POST":
+            return super().handle_no_permission(request, view_func)
+        # A form whose token was not checked may be another site's, or a very large upload.
+        is_unchecked = getattr(view_func, "csrf_exempt", False)
+        is_sign_out = request.path == reverse("sign-out")
+        return keep_form(request, None if is_unchecked or is_sign_out else Unsent.of(request))

@@ -1,7 +1,7 @@
 // Takes a file that is dropped anywhere on the page, and shows how much of it has been sent.
 const form = document.getElementById("new-upload");
 const { file: chooser, send } = form.elements;
-const [zone, chosen, problem, bar] = [".dropzone", "#chosen", "#problem", "progress"].map((part) => form.querySelector(part));
+const [zone, chosen, problem, signedOut, bar] = [".dropzone", "#chosen", "#problem", "#signed-out", "progress"].map((part) => form.querySelector(part));
 
 function complain(text) {
   problem.textContent = text;
@@ -53,6 +53,9 @@ document.addEventListener("drop", (event) => {
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   const body = new FormData(form);
+  // Signing in again in another tab replaces the token.
+  const token = document.cookie.match(new RegExp(`(?:^|; )${form.dataset.csrfCookie}=([^;]*)`));
+  if (token) body.set("csrfmiddlewaretoken", token[1]);
   const request = new XMLHttpRequest(); // fetch does not say how much it has sent
   request.open("POST", form.action);
   request.setRequestHeader("Accept", "application/json");
@@ -60,12 +63,14 @@ form.addEventListener("submit", (event) => {
   request.upload.addEventListener("progress", ({ loaded, total }) => (bar.value = loaded / total));
   request.addEventListener("loadend", () => {
     if (request.response?.url) return location.assign(request.response.url);
-    if (request.status === 401) return location.reload();
     showSending(false);
+    signedOut.hidden = request.status !== 401;
+    if (!signedOut.hidden) return;
     const fallback = request.status === 413 ? form.dataset.turnedAway : form.dataset.lost;
     complain(request.response?.error ?? fallback);
   });
   complain("");
+  signedOut.hidden = true;
   showSending(true);
   request.send(body);
 });

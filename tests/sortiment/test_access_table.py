@@ -215,6 +215,8 @@ def addresses(patterns):
 
 
 def outcome_of(response):
+    if b"Your sign-in has expired. What you entered" in getattr(response, "content", b""):
+        return SIGN_IN
     place = response.get("Location", "").partition("=")[0]
     return {"/sign-in?next": SIGN_IN, "/portal": PORTAL}.get(place, response.status_code)
 
