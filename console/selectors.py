@@ -1,7 +1,7 @@
 """What the pages show, read across the catalog and the engines."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from django.db.models import Count
@@ -76,11 +76,13 @@ def category_path(offers: Sequence[Offer]) -> str:
     return next((offer.category.path for offer in offers if offer.category), "")
 
 
-def members(offers: Sequence[Offer]) -> list[Member]:
-    """The offers of one product, numbered in the order given."""
+def members(offers: Sequence[Offer], blind: Collection[tuple[int, int]] = ()) -> list[Member]:
+    """The offers of one product, numbered in the order given. No tie is told for a blind pair."""
     numbers = {offer.pk: number for number, offer in enumerate(offers, start=1)}
     strongest: dict[int, tuple[Link, int]] = {}
     for link in sorted(product_links(list(numbers)), key=_strength, reverse=True):
+        if (link.left_id, link.right_id) in blind:
+            continue
         strongest.setdefault(link.left_id, (link, numbers[link.right_id]))
         strongest.setdefault(link.right_id, (link, numbers[link.left_id]))
     return [

@@ -1,6 +1,6 @@
 """Curators' standing answers. They are read from the decisions, so undo needs no other work."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -33,8 +33,8 @@ def pair_offers(key: str) -> tuple[int, int]:
     return int(one), int(other)
 
 
-def load_curation(*, without: int | None = None) -> Curation:
-    """`without` is the key of a decision to leave out."""
+def load_curation(*, without: Collection[int] = ()) -> Curation:
+    """`without` has the keys of decisions to leave out."""
     tags, edges = (list(_answers(kind, without)) for kind in (names.TAG_QUEUE, names.EDGE_QUEUE))
 
     def edges_with(verdict: str) -> frozenset[tuple[str, str]]:
@@ -69,6 +69,6 @@ def load_lessons() -> Lessons:
     return Lessons(table[:, 3:], table[:, 1], table[:, 2], table[:, 0].astype(int))
 
 
-def _answers(kind: str, without: int | None = None) -> Iterator[tuple[str, str, dict[str, str]]]:
-    decisions = standing_decisions(kind).exclude(pk=without or 0).order_by("pk")
+def _answers(kind: str, without: Collection[int] = ()) -> Iterator[tuple[str, str, dict[str, str]]]:
+    decisions = standing_decisions(kind).exclude(pk__in=without).order_by("pk")
     return iter(decisions.values_list("item__key", "verdict", "detail"))

@@ -10,8 +10,10 @@ from recall import names, questions
 from recall.answers import pair_key
 from recall.core.doubts import Doubt
 from recall.core.index import ABSENT
-from recall.current import current_ranker
+from recall.current import current_ranker, ranker_for
 from recall.tags import Tag, tag_with_key
+from reviews import departments
+from reviews.history.blind import hidden_from
 from reviews.services import Proposal, take_up
 
 # The curator gets it at once. If they leave it, it is no more urgent for having been picked.
@@ -20,22 +22,22 @@ UNSURE = 0.5
 
 
 def ask_about_tag(*, key: str, curator: User) -> None:
-    tag = _live_tag(key)
+    tag = _live_tag(key, curator)
     proposal = questions.tag_proposal(tag.ranker, Doubt((tag.position,), PRIORITY, UNSURE))
-    take_up(kind=names.TAG_QUEUE, proposal=proposal, curator=curator)
+    _take_up(kind=names.TAG_QUEUE, proposal=proposal, curator=curator)
 
 
 def ask_about_edge(*, key: str, other_key: str, curator: User) -> None:
-    one, other = _live_tag(key), _live_tag(other_key)
+    one, other = _live_tag(key, curator), _live_tag(other_key, curator)
     if one.head == other.head:
         raise Refused(gettext("The two tags already mean the same."))
     doubt = Doubt((one.position, other.position), PRIORITY, UNSURE)
     proposal = questions.edge_proposal(one.ranker, doubt)
-    take_up(kind=names.EDGE_QUEUE, proposal=proposal, curator=curator)
+    _take_up(kind=names.EDGE_QUEUE, proposal=proposal, curator=curator)
 
 
 def ask_about_pair(*, public_id: str, other_id: str, curator: User) -> None:
-    ranker, leads = current_ranker(), (_lead_offer(public_id), _lead_offer(other_id))
+    ranker, leads = current_ranker(), (_lead_offer(public_id, curator), _lead_offer(other_id))
     if leads[0] == leads[1]:
         raise Refused(gettext("The two are one product now."))
     rows = tuple(ranker.index.rows.of_offers(np.array(leads)).tolist())
@@ -44,11 +46,18 @@ def ask_about_pair(*, public_id: str, other_id: str, curator: User) -> None:
         proposal = Proposal(pair_key(*leads), PRIORITY, UNSURE, offers=leads)
     else:
         proposal = questions.pair_proposal(ranker, Doubt(rows, PRIORITY, UNSURE))
-    take_up(kind=names.PAIR_QUEUE, proposal=proposal, curator=curator)
+    _take_up(kind=names.PAIR_QUEUE, proposal=proposal, curator=curator)
 
 
-def _live_tag(key: str) -> Tag:
-    tag = tag_with_key(key)
+def _take_up(*, kind: str, proposal: Proposal, curator: User) -> None:
+    # The queue's own refusal would name the answer.
+    if hidden_from(curator).filter(item__kind=kind, item__key=proposal.key).exists():
+        raise Refused(gettext("It has been answered, and awaits a second review."))
+    take_up(kind=kind, proposal=proposal, curator=curator)
+
+
+def _live_tag(key: str, curator: User) -> Tag:
+    tag = tag_with_key(key, ranker_for(curator))
     if tag is None:
         raise Refused(gettext("That tag is no longer in the catalog."))
     if tag.is_banned:
@@ -59,8 +68,10 @@ def _live_tag(key: str) -> Tag:
     return tag
 
 
-def _lead_offer(public_id: str) -> int:
+def _lead_offer(public_id: str, curator: User | None = None) -> int:
+    """With a curator, the product has to be in their departments."""
     product = resolve_product(public_id)
     if product is None or not (offers := product_offers(product)):
         raise Refused(gettext("That product is no longer in the catalog."))
+    departments.require(curator is None or departments.has_product(curator, product.pk))
     return offers[0].pk

@@ -1,10 +1,13 @@
 """The index as this process holds it, with curators' latest answers laid over it."""
 
 import threading
+from collections.abc import Collection
 
 from django.db import connection
 
+from access.models import User
 from catalog.policies import load_policies
+from recall import names
 from recall.answers import load_curation, load_pair_answers
 from recall.builds import NotBuilt, read_index
 from recall.core.index import Index
@@ -12,6 +15,7 @@ from recall.core.network import Network
 from recall.core.ranking import Ranker
 from recall.models import Build
 from recall.triggers import request_build
+from reviews.history.blind import hidden_from
 
 _loading = threading.Lock()
 _held: tuple[object, str, Ranker] | None = None
@@ -34,10 +38,17 @@ def current_ranker() -> Ranker:
 
 def ranker_without(decision_id: int) -> Ranker:
     """As if that answer on a tag or an edge had not been given."""
-    return curated(current_ranker().index, without=decision_id)
+    return curated(current_ranker().index, without=[decision_id])
 
 
-def curated(index: Index, *, without: int | None = None) -> Ranker:
+def ranker_for(reader: User) -> Ranker:
+    """Without the answers on tags and edges that the reader may yet have to review."""
+    hidden = hidden_from(reader).filter(item__kind__in=(names.TAG_QUEUE, names.EDGE_QUEUE))
+    keys = list(hidden.values_list("pk", flat=True))
+    return curated(current_ranker().index, without=keys) if keys else current_ranker()
+
+
+def curated(index: Index, *, without: Collection[int] = ()) -> Ranker:
     edge_at = load_policies().value("edge_at")
     curation = load_curation(without=without)
     network = Network(index.vocabulary, index.edges, curation, edge_at=edge_at)

@@ -16,6 +16,8 @@ from reviews.models import UNDONE, Decision, Source, Status
 from reviews.services import Proposal
 
 Answer = tuple[Proposal, str, dict[str, Any]]  # the question, the verdict and its detail
+# The detail of an undo that is no act of its own, but makes way for another answer.
+SET_ASIDE = "set_aside"
 
 
 @transaction.atomic
@@ -45,7 +47,14 @@ def set_aside(
 ) -> None:
     services.lock_queue(kind)
     Decision.objects.bulk_create(
-        Decision(item=old.item, curator=curator, verdict=UNDONE, source=source, supersedes=old)
+        Decision(
+            item=old.item,
+            curator=curator,
+            verdict=UNDONE,
+            detail={SET_ASIDE: True},
+            source=source,
+            supersedes=old,
+        )
         for old in decisions
     )
     services.set_status([old.item for old in decisions], Status.WITHDRAWN)

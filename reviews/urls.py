@@ -1,6 +1,7 @@
 from django.urls import path
 
-from reviews import grid_views, history_views, referrals_views, views
+from reviews import grid_views, referrals_views, views
+from reviews.history import views as history_views
 
 urlpatterns = [
     path("review/<slug:kind>", views.queue_page, name="queue"),

@@ -16,6 +16,7 @@ from catalog.models import Category, Offer
 from catalog.policies import load_policies
 from catalog.text import quoted
 from jobs.errors import Refused
+from reviews import departments
 
 CATEGORIES_PER_PAGE = 50
 REFERENCES_PER_PAGE = 24
@@ -62,6 +63,7 @@ def detail(request: HttpRequest, category_id: int) -> HttpResponse:
     context = {
         "category": category,
         "is_own_name": category.pk in own_category_ids(),
+        "may_change": departments.has_category(user_of(request), category.pk),
         "health": health,
         "reasons": browsing.flags_by_reason(category),
         "flag_at": flag_at,
@@ -79,6 +81,7 @@ def detail(request: HttpRequest, category_id: int) -> HttpResponse:
 @require_POST
 def refer(request: HttpRequest, category_id: int) -> HttpResponse:
     category = get_object_or_404(Category, pk=category_id)
+    departments.require(departments.has_category(user_of(request), category.pk))
     adding = "add" in request.POST
     member = forms.ModelChoiceField(category.offers.all())
     try:

@@ -9,14 +9,17 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext, gettext_lazy, ngettext
 from django.views import View
 
+from access.models import User
+from access.signed_in import user_of
 from anomalies import browsing
-from anomalies.selectors import unmapped_names
+from anomalies.selectors import own_category_ids, unmapped_names
 from catalog import limits
 from catalog.categories import find_category
 from catalog.category_names import accept_name, map_name, unmap_name
-from catalog.models import Seller
+from catalog.models import CategoryName, Seller
 from catalog.text import quoted
 from jobs.errors import Refused
+from reviews import departments
 
 NAMES_PER_PAGE = 30
 
@@ -37,6 +40,7 @@ class NameForm(forms.Form):
 class NamesPage(View):
     def get(self, request: HttpRequest) -> HttpResponse:
         unmapped, mapped = unmapped_names(), browsing.mapped_names()
+        user, tree = user_of(request), browsing.tree_categories()
         shows_mapped = request.GET.get("show") == "mapped"
         pages = Paginator(mapped if shows_mapped else unmapped, NAMES_PER_PAGE)
         context = {
@@ -44,7 +48,7 @@ class NamesPage(View):
             "page": pages.get_page(request.GET.get("page")),
             "unmapped_count": len(unmapped),
             "mapped_count": mapped.count(),
-            "tree": browsing.tree_categories(),
+            "tree": [each for each in tree if departments.has_category(user, each.pk)],
             "form": NameForm(),
         }
         return render(request, "anomalies/names.html", context)
@@ -53,12 +57,29 @@ class NamesPage(View):
         form = NameForm(request.POST)
         if form.is_valid():
             try:
+                _require_departments(user_of(request), **form.cleaned_data)
                 messages.success(request, _carry_out(**form.cleaned_data))
             except Refused as refusal:
                 messages.warning(request, _unchanged(str(refusal)))
         for field, errors in form.errors.items():
             messages.warning(request, _unchanged(f"{form[field].label}: {errors[0]}"))
         return redirect(request.get_full_path())
+
+
+def _require_departments(
+    user: User, *, step: str, seller: Seller, name: str, category: str
+) -> None:
+    """Both where the offers are and where they go. A seller's own name is in no department."""
+    if not departments.is_limited(user):
+        return
+    sent = find_category(name, or_retired=True)
+    mapping = CategoryName.objects.filter(seller=seller, sent_category=sent).first()
+    places = {mapping.category_id if mapping else sent.pk}
+    places.add(find_category(category).pk if step == "map" else sent.pk)
+    # Accepting puts the name itself into the tree.
+    places -= own_category_ids() - ({sent.pk} if step == "accept" else set())
+    if not all(departments.has_category(user, place) for place in places):
+        raise Refused(gettext("That is outside your departments."))
 
 
 def _carry_out(*, step: str, seller: Seller, name: str, category: str) -> str:

@@ -16,13 +16,15 @@ from catalog.search.products import described, find_products
 from catalog.selectors import resolve_product
 from console.portraits import portrait
 from console.selectors import search_results
-from console.views.catalog import keys_in, named_product
+from console.views.catalog import keys_in, named_product, own_product
 from jobs.errors import Refused
 from matcher.arranging import Arrangement, merge_products, split_offers
 from matcher.contradictions import EARLIER_SHOWN, with_offers
 from matcher.differences import mark_differences
 from matcher.presentation import compare_facts
 from matcher.selectors import likeliest_products
+from reviews import departments
+from reviews.history.blind import hidden_from
 from reviews.models import Decision
 from reviews.services import undo_decision
 
@@ -32,11 +34,12 @@ CANDIDATES_PER_PAGE = 20
 
 @require_http_methods(["GET", "POST"])
 def merge(request: HttpRequest) -> HttpResponse:
-    product = named_product(request)
+    product = own_product(request)
     if "other" not in request.GET:
         return _search(request, product)
     if (other := resolve_product(request.GET["other"])) is None:
         raise Http404
+    departments.require(departments.has_product(user_of(request), other.pk))
     try:
         if request.method == "POST":
             given = merge_products(one=product.pk, other=other.pk, **_confirmation(request))
@@ -53,12 +56,12 @@ def merge(request: HttpRequest) -> HttpResponse:
         ],
         "facts": compare_facts(one.offers[0], another.offers[0]),
     }
-    return render(request, "console/merge.html", context | _to_confirm(product, plan))
+    return render(request, "console/merge.html", context | _to_confirm(request, product, plan))
 
 
 @require_http_methods(["GET", "POST"])
 def split(request: HttpRequest) -> HttpResponse:
-    product = named_product(request)
+    product = own_product(request)
     leaving, singly = keys_in(request.GET, "offer"), "singly" in request.GET
     try:
         if request.method == "POST":
@@ -72,13 +75,15 @@ def split(request: HttpRequest) -> HttpResponse:
     offers = {offer.pk: offer for offer in whole.offers}
     staying, *parts = ([offers[pk] for pk in group if pk in offers] for group in plan.groups)
     context = {"whole": whole, "staying": staying, "parts": parts}
-    return render(request, "console/split.html", context | _to_confirm(product, plan))
+    return render(request, "console/split.html", context | _to_confirm(request, product, plan))
 
 
 @require_POST
 def undo(request: HttpRequest) -> HttpResponse:
     product = named_product(request)
     [decision, *_others] = keys_in(request.POST, "decision") or [0]
+    if given := Decision.objects.filter(pk=decision).first():
+        departments.require(departments.has_decision(user_of(request), given))
     try:
         undo_decision(decision_id=decision, curator=user_of(request))
     except Refused as refusal:
@@ -107,16 +112,22 @@ def _search(request: HttpRequest, product: Product) -> HttpResponse:
         "respelled": sought.respelled,
         "page": page,
         "results": results,
+        "foreign": departments.foreign_products(user_of(request), [each.pk for each in page]),
     }
     return render(request, "console/merge_search.html", context)
 
 
-def _to_confirm(product: Product, plan: Arrangement) -> dict[str, Any]:
+def _to_confirm(request: HttpRequest, product: Product, plan: Arrangement) -> dict[str, Any]:
+    hidden = hidden_from(user_of(request)).filter(pk__among=[d.pk for d in plan.contradicted])
+    blind = set(hidden.values_list("pk", flat=True))
+    earlier = [decision for decision in plan.contradicted if decision.pk not in blind]
     return {
         "product": product,
         "seal": str(plan.seal),
-        "earlier": with_offers(plan.contradicted[:EARLIER_SHOWN]),
-        "earlier_count": len(plan.contradicted),
+        "earlier": with_offers(earlier[:EARLIER_SHOWN]),
+        "earlier_count": len(earlier),
+        "hidden_count": len(blind),
+        "replaced_count": len(plan.contradicted),
     }
 
 

@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET
 
+from access.signed_in import user_of
 from catalog.best_offers import best_offers, competing
 from catalog.models import Offer, Product
 from catalog.photos.selectors import load_photos
@@ -20,6 +21,8 @@ from console.selectors import category_path, members, search_results
 from matcher import names
 from matcher.variants import read_attributes, siblings_of
 from recall.browsing.products import product_in_network
+from reviews import departments
+from reviews.history.blind import hidden_from
 from reviews.models import Decision
 from reviews.selectors import standing_decisions
 
@@ -61,7 +64,10 @@ def product(request: HttpRequest) -> HttpResponse:
     offers = whole.offers
     former_ids = found.redirects.order_by("pk").values_list("public_id", flat=True)
     contests = best_offers(competing(offers), load_policies())
-    page = Paginator(members(offers), OFFERS_PER_PAGE).get_page(request.GET.get("page"))
+    reader = user_of(request)
+    hidden = hidden_from(reader).filter(item__first_offer__product=found)
+    blind = set(hidden.values_list("item__first_offer", "item__second_offer"))
+    page = Paginator(members(offers, blind), OFFERS_PER_PAGE).get_page(request.GET.get("page"))
     load_photos([member.offer for member in page])
     came_from = request.GET.get("from", "")
     context = {
@@ -69,6 +75,8 @@ def product(request: HttpRequest) -> HttpResponse:
         "named": "?" + urlencode({"id": public_id}),
         "title": whole.title,
         "chosen": whole.chosen,
+        "may_change": departments.has_product(reader, found.pk),
+        "blind_offers": {offer for offer, other in blind if other is None},
         "done": _just_done(request),
         "lead": offers[0],
         "category": category_path(offers),
@@ -77,7 +85,7 @@ def product(request: HttpRequest) -> HttpResponse:
         ],
         "read_attributes": list(read_attributes(offers).items()),
         "siblings": siblings_of(offers),
-        "network": product_in_network(offers),
+        "network": product_in_network(offers, reader),
         "contests": contests,
         "winners": [contest.winner for contest in contests],
         "seller_count": len({offer.seller_id for offer in offers}),
@@ -94,6 +102,13 @@ def named_product(request: HttpRequest) -> Product:
     if (found := resolve_product(request.GET.get("id", ""))) is None:
         raise Http404
     return found
+
+
+def own_product(request: HttpRequest) -> Product:
+    """The named product, for a page that changes it."""
+    product = named_product(request)
+    departments.require(departments.has_product(user_of(request), product.pk))
+    return product
 
 
 def keys_in(sent: QueryDict, name: str) -> list[int]:

@@ -12,7 +12,7 @@ from catalog import choices, limits
 from catalog.models import Offer, Photo, Product
 from catalog.photos.selectors import load_photos
 from console.portraits import portrait
-from console.views.catalog import keys_in, named_product
+from console.views.catalog import keys_in, own_product
 from jobs.errors import Refused
 
 OFFERS_TO_CHOOSE_FROM = 60
@@ -20,7 +20,7 @@ OFFERS_TO_CHOOSE_FROM = 60
 
 @require_http_methods(["GET", "POST"])
 def choose(request: HttpRequest) -> HttpResponse:
-    product, refusal = named_product(request), ""
+    product, refusal = own_product(request), ""
     if request.method == "POST":
         try:
             messages.success(request, _save(request, product))

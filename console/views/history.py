@@ -1,16 +1,16 @@
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_GET
 
+from access.signed_in import user_of
 from catalog.choices import chosen_for
 from catalog.models import Offer
 from catalog.selectors import product_offers, resolve_product
 from catalog.text import has_control_character
-from console import history
+from console.history import Timeline
 
 EVENTS_PER_PAGE = 50
 
@@ -22,7 +22,7 @@ def product(request: HttpRequest) -> HttpResponse:
         raise Http404
     title = chosen_for([found.pk])[found.pk].title_or(offers[0].title)
     context = {"product": found, "lead": offers[0], "title": title}
-    return _page(request, history.product_history(found), context)
+    return _page(request, Timeline.of_product(found), context)
 
 
 @require_GET
@@ -33,12 +33,10 @@ def offer(request: HttpRequest) -> HttpResponse:
     offers = Offer.objects.select_related("seller", "product")
     found = get_object_or_404(offers, seller__name=seller, external_id=external_id)
     context = {"product": found.product, "lead": found, "offer": found, "title": found.title}
-    return _page(request, history.offer_history(found), context)
+    return _page(request, Timeline.of_offer(found), context)
 
 
-def _page(
-    request: HttpRequest, rows: "QuerySet[Any, history.Row]", context: dict[str, Any]
-) -> HttpResponse:
-    page = Paginator(rows, EVENTS_PER_PAGE).get_page(request.GET.get("page"))
-    events = history.events(list(page))
+def _page(request: HttpRequest, timeline: Timeline, context: dict[str, Any]) -> HttpResponse:
+    page = Paginator(timeline.rows(), EVENTS_PER_PAGE).get_page(request.GET.get("page"))
+    events = timeline.events(list(page), user_of(request))
     return render(request, "history/timeline.html", context | {"page": page, "events": events})

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from access.models import User
 from catalog.models import Offer
 from recall.browsing.record import Answer, answers_on_product
 from recall.browsing.summaries import Listing
@@ -21,7 +22,7 @@ class Place:
     answers: list[Answer]
 
 
-def product_in_network(offers: Sequence[Offer]) -> Place | None:
+def product_in_network(offers: Sequence[Offer], reader: User) -> Place | None:
     """From one product's offers. None until the network is built."""
     try:
         # The oldest offer is the likeliest to have been there at the last build.
@@ -29,5 +30,8 @@ def product_in_network(offers: Sequence[Offer]) -> Place | None:
         similar = similar_products(offers[0].product_id, limit=SIMILAR_SHOWN)
     except NotBuilt:
         return None
-    answers = answers_on_product({offer.pk for offer in offers})
+    answers = answers_on_product({offer.pk for offer in offers}, reader)
+    # Its place in the list would tell the answer.
+    blind = {a.about.product_id for a in answers if a.is_hidden and isinstance(a.about, Offer)}
+    similar = [each for each in similar if each.card.product_key not in blind]
     return Place(tags[:TAGS_SHOWN], Listing.of_results(similar), answers)

@@ -3,11 +3,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
+from access.signed_in import user_of
 from recall.browsing.directory import STATES, search_tags
 from recall.browsing.graph import draw
 from recall.browsing.record import answers_on_tag
 from recall.browsing.summaries import Listing
-from recall.current import current_ranker
+from recall.current import ranker_for
 from recall.tags import Tag, tag_with_key
 from recall.views.common import asked, needs_network
 
@@ -20,7 +21,11 @@ PRODUCTS_SHOWN = 10
 @require_GET
 @needs_network
 def listing(request: HttpRequest) -> HttpResponse:
-    ranker, query, state = current_ranker(), asked(request, "q"), asked(request, "state")
+    ranker, query, state = (
+        ranker_for(user_of(request)),
+        asked(request, "q"),
+        asked(request, "state"),
+    )
     found = search_tags(ranker, query, state)
     page = Paginator(found, TAGS_PER_PAGE).get_page(request.GET.get("page"))
     tags = [Tag(ranker, position) for position in page]
@@ -37,11 +42,11 @@ def listing(request: HttpRequest) -> HttpResponse:
 @require_GET
 @needs_network
 def detail(request: HttpRequest) -> HttpResponse:
-    tag = tag_with_key(key := asked(request, "key"))
+    tag = tag_with_key(key := asked(request, "key"), ranker_for(user_of(request)))
     if tag is None:
         return render(request, "recall/no_tag.html", {"key": key}, status=404)
     neighbours = tag.neighbours(len(tag.ranker.index.vocabulary))
-    answers = answers_on_tag(tag)
+    answers = answers_on_tag(tag, user_of(request))
     context = {
         "tag": tag,
         "graph": draw(tag, neighbours),

@@ -1,14 +1,20 @@
 """The lists of a person's decisions, and of what happened to an offer or a product."""
 
+from itertools import combinations
+from uuid import uuid4
+
 import pytest
 from django.urls import reverse
 
 from catalog.choices import choose_title
 from catalog.models import Move
-from matcher.arranging import Arrangement, merge_products
+from matcher.arranging import Arrangement, merge_products, split_offers
 from partners.appeals import file_appeal
 from reviews import referrals
-from reviews.services import record_batch, take_back, undo_decision
+from reviews.models import Decision, ReviewItem
+from reviews.registry import queue_for
+from reviews.services import record_batch, record_decision, settle, take_back, undo_decision
+from tests.support.flagging import LAMPS, sound_catalog, stray
 from tests.support.gridding import queries_for, signed_in
 from tests.support.matching import Market
 
@@ -49,8 +55,8 @@ def in_order(page, *texts):
 def test_batch_is_one_row_and_is_undone_as_one_after_later_answers(market, curator, as_curator):
     first, _ = batch(market, curator)
     market.decide("ef", "same", curator)
-    assert [answer.size for answer in as_curator.get(MINE).context["answers"]] == [1, 2]
-    assert as_curator.get(MINE, {"queue": "tags"}).context["answers"] == []
+    assert [act.size for act in as_curator.get(MINE).context["acts"]] == [1, 2]
+    assert as_curator.get(MINE, {"queue": "tags"}).context["acts"] == []
 
     page = undo(curator, first)
 
@@ -94,9 +100,101 @@ def test_merge_by_hand_is_listed_and_undone(market, curator, as_curator):
     [decision] = merge_products(one=one, other=other, curator=curator, seal=seal)
 
     assert "Merge by hand" in as_curator.get(MINE).text
-    assert "curator answered “Merge by hand”" in as_curator.get(offer_history("c")).text
+    assert "curator merged two products." in as_curator.get(offer_history("c")).text
     undo(curator, decision)
     assert market.groups() == list("abcdef")
+
+
+def together(market, names):
+    market.set(merge_at=0.9)
+    market.scores(**{"".join(pair): 0.99 for pair in combinations(names, 2)})
+    market.regroup()
+    assert market.together(*names)
+
+
+def split(market, leaving, curator):
+    product, keys = market.offer(leaving[0]).product_id, market.keys(leaving)
+    seal = Arrangement.split(product, keys, singly=False).seal
+    return split_offers(product=product, leaving=keys, singly=False, curator=curator, seal=seal)
+
+
+def acts(client, url):
+    return [each.facts["act"] for each in client.get(url).context["events"] if "act" in each.facts]
+
+
+def test_split_is_one_row_that_names_what_left_and_so_is_its_undoing(market, curator, as_curator):
+    together(market, "abcdef")
+    urls = product_history(market, "a"), offer_history("b"), offer_history("f")
+
+    first, *others = split(market, "ef", curator)
+
+    assert others
+    assert [len(acts(as_curator, url)) for url in urls] == [1, 1, 1]
+    assert as_curator.get(urls[0]).text.count("Changed product") == 1  # the run's merge
+    for url in (*urls, MINE):
+        page = as_curator.get(url).text
+        assert in_order(page.partition("2 offers left the product of")[2], "Offer e", "Offer f")
+    assert "Undone: Split by hand<" in undo(curator, first)
+    assert [len(acts(as_curator, url)) for url in urls] == [2, 2, 2]
+    assert "curator undid a split." in as_curator.get(urls[0]).text
+
+
+def test_what_a_split_replaces_says_so_in_its_own_row(market, curator, admin, as_curator):
+    market.decide("ab", "same", admin)
+    split(market, "b", curator)
+
+    assert len(acts(as_curator, offer_history("b"))) == 2
+    assert "Replaced by a later decision of curator" in as_curator.get(offer_history("b")).text
+
+
+def test_one_runs_moves_are_one_row(market, as_curator):
+    together(market, "abcdef")
+
+    assert as_curator.get(product_history(market, "a")).text.count("Matching did this") == 1
+
+
+def test_batch_with_mixed_verdicts_is_one_row_that_counts_them(market, curator, as_curator):
+    market.scores(ac=0.6, ae=0.6)
+    market.regroup()
+    verdicts, key = {"ab": "same", "ac": "different", "ae": "different"}, uuid4()
+    given = [
+        Decision(item=market.item(pair), curator=curator, verdict=verdict, batch=key)
+        for pair, verdict in verdicts.items()
+    ]
+    settle(queue_for("match"), given)
+
+    for url in (MINE, offer_history("a")):
+        assert as_curator.get(url).text.count("Different (2), Same (1)") == 1
+    assert [(act.answer, act.size) for act in acts(as_curator, offer_history("e"))] == [
+        ("Different", 3)
+    ]
+
+
+def test_appeal_is_one_row_with_what_it_moved_also_for_the_other_offers(
+    market, curator, as_curator
+):
+    together(market, "abcd")
+    file_appeal(offer=market.offer("d"), kind="match", note="Not mine")
+    item = ReviewItem.objects.get(kind="appeals")
+    decision = record_decision(item_id=item.pk, curator=curator, verdict="uphold")
+
+    urls = product_history(market, "a"), offer_history("b"), offer_history("d")
+    for [act] in (as_curator.get(MINE).context["acts"], *(acts(as_curator, url) for url in urls)):
+        assert (act.answer, act.moved_offers) == ("Uphold", {market.offer("d").pk})
+    undo(curator, decision)
+    assert [len(acts(as_curator, url)) for url in urls] == [2, 2, 2]
+
+
+def test_appeal_for_a_category_names_it(db, curator, as_curator):
+    sound_catalog()
+    file_appeal(offer=stray("Desk light"), kind="category", note="A lamp.", category=LAMPS)
+    item = ReviewItem.objects.get(kind="appeals")
+    record_decision(item_id=item.pk, curator=curator, verdict="uphold")
+
+    url = reverse("offer-history", query={"seller": "Acme", "id": "Desk light"})
+    assert len(acts(as_curator, url)) == 1
+    for page in (url, MINE):
+        assert "Filed under Home &gt; Lamps" in as_curator.get(page).text
 
 
 def test_history_tells_who_did_what_newest_first(market, curator, admin, as_curator):
@@ -122,7 +220,7 @@ def test_history_tells_who_did_what_newest_first(market, curator, admin, as_cura
         "Which edition?",
         "It was put to the curators.",
     )
-    assert page.count("admin answered “Same”") == 2  # the decision, and as the cause of the move
+    assert page.count("admin answered “Same”") == 1
     assert "Offer c" not in page
 
 

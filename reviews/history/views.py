@@ -13,8 +13,8 @@ from access.models import User
 from access.signed_in import user_of
 from catalog.text import has_control_character
 from jobs.errors import Refused
-from reviews import history
-from reviews.history_undoing import share_a_product, undo_answer
+from reviews.history.acts import acts_by, load_acts
+from reviews.history.undoing import share_a_product, undo_answer
 from reviews.models import UNDONE, Decision
 from reviews.registry import queues
 
@@ -25,7 +25,7 @@ ANSWERS_PER_PAGE = 30
 def decisions(request: HttpRequest) -> HttpResponse:
     curator = _whose(request)
     kind = next((each.kind for each in queues() if each.kind == request.GET.get("queue")), "")
-    paginator = Paginator(history.answers_by(curator, kind), ANSWERS_PER_PAGE)
+    paginator = Paginator(acts_by(curator, kind).values_list("pk", flat=True), ANSWERS_PER_PAGE)
     page = paginator.get_page(request.GET.get("page"))
     theirs = gettext("Decisions by %(name)s") % {"name": curator.get_username()}
     context = {
@@ -33,7 +33,7 @@ def decisions(request: HttpRequest) -> HttpResponse:
         "queues": queues(),
         "kind": kind,
         "page": page,
-        "answers": history.whole_answers(list(page)),
+        "acts": load_acts(list(page), reader=user_of(request)),
     }
     return render(request, "history/decisions.html", context)
 
@@ -47,14 +47,16 @@ def undo(request: HttpRequest, decision_id: int) -> HttpResponse:
     except Refused as refusal:
         messages.warning(request, gettext("Not undone. %(reason)s") % {"reason": refusal})
     else:
-        [told] = history.tell(Decision.objects.filter(pk=decision.pk))
+        [act] = load_acts([decision.pk], reader=user_of(request))
         undone = ngettext(
             "Undone: %(answer)s, for %(count)d item.",
             "Undone: %(answer)s, for %(count)d items.",
             count,
         )
-        messages.success(request, undone % {"answer": told.answer, "count": count})
-        if were_together and share_a_product(decision.item):
+        if act.arrangement or act.is_mixed:
+            undone = gettext("Undone: %(answer)s")
+        messages.success(request, undone % {"answer": act.answer, "count": count})
+        if were_together and act.arrangement != "split" and share_a_product(decision.item):
             still = gettext(
                 "The two offers are in one product all the same, by other decisions or by the "
                 "model. The product’s history says which."

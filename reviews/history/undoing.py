@@ -6,7 +6,9 @@ from django.utils.translation import gettext
 from access.models import User
 from catalog.models import Offer
 from jobs.errors import Refused
-from reviews import history, services
+from reviews import services
+from reviews.history.blind import hidden_from
+from reviews.history.words import tell
 from reviews.models import Decision, ReviewItem, Source
 from reviews.selectors import given_with, standing_answers
 
@@ -25,7 +27,7 @@ def undo_answer(*, decision: Decision, user: User) -> int:
     in_force = standing_answers(queue.kind).filter(pk__in=given_with(decision))
     standing = list(in_force.select_related("item").order_by("-pk"))
     if not standing:
-        raise Refused(_what_became_of(decision))
+        raise Refused(_what_became_of(decision, user))
     if decision.curator_id == user.pk:
         services.undo_decision(decision_id=decision.pk, curator=user)
     else:
@@ -39,10 +41,12 @@ def share_a_product(item: ReviewItem) -> bool:
     return len(item.offers) == 2 and products.count() == 1
 
 
-def _what_became_of(decision: Decision) -> str:
+def _what_became_of(decision: Decision, reader: User) -> str:
     later = standing_answers(decision.item.kind).filter(item=decision.item)
-    if not (told := history.tell(later)):
+    if not (told := tell(later)):
         return gettext("That answer had already been taken back.")
+    if hidden_from(reader).filter(pk=told[0].decision.pk).exists():
+        return gettext("That answer is no longer in force: someone has since answered again.")
     return gettext(
         "That answer is no longer in force: %(name)s has since answered “%(answer)s”. "
         "Only the later answer can be undone."
