@@ -89,7 +89,7 @@ class DepartmentsMiddleware(MiddlewareMixin):
         if not (isinstance(user := request.user, User) and is_limited(user)):
             return None
         items = ReviewItem.objects.filter(pk__among=_item_ids(request, named))
-        decision = Decision.objects.filter(pk=named.get("decision_id")).first()
+        decision = Decision.objects.filter(pk=named.get("decision_id", 0)).first()
         if has_items(user, items) and (decision is None or has_decision(user, decision)):
             return None
         if "HX-Request" not in request.headers:

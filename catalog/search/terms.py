@@ -16,7 +16,9 @@ _WITHOUT_ENDS = re.compile(r"[^\W_](?:.*[^\W_])?[+#]*")
 _NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)?")
 _MEASURE = re.compile(rf"({_NUMBER.pattern})([a-z]+)")
 # So few letters are found almost anywhere, so they count only beside their number.
-_SHORT_UNIT = re.compile(r"[a-z]{1,2}")
+_SHORT = 2
+# After a space, other letters are a word of their own, as in "tv 55 lg".
+_UNIT = re.compile(r"[kmgt]b|[cdm]?l|[km]?[gwv]|[ckm]?m|hz|ah|oz|lb|mp|k")
 
 
 def read_words(query: str) -> list[str]:
@@ -30,11 +32,13 @@ def read_terms(words: Iterable[str]) -> list[Term]:
     """A measure gives the same terms with a space before its unit as without."""
     parts: list[str] = []
     for word in words:
-        for part in measure.groups() if (measure := _MEASURE.fullmatch(word)) else [word]:
-            if parts and _NUMBER.fullmatch(parts[-1]) and _SHORT_UNIT.fullmatch(part):
-                parts[-1] += f"-{part}"
-            else:
-                parts.append(part)
+        if measure := _MEASURE.fullmatch(word):
+            number, unit = measure.groups()
+            parts += [f"{number}-{unit}"] if len(unit) <= _SHORT else [number, unit]
+        elif parts and _NUMBER.fullmatch(parts[-1]) and _UNIT.fullmatch(word):
+            parts[-1] += f"-{word}"
+        else:
+            parts.append(word)
     return [_spellings(part) for part in parts]
 
 

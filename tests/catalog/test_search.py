@@ -71,6 +71,7 @@ TITLES = {
     "drink": "Coca Cola 1,5 L",
     "jeans": "Levi’s jeans",
     "book": "Learning C++",
+    "screen": "LG OLED TV 55",
     "bell": "Brass bell",
     "belt": "Leather belt",
 }
@@ -84,6 +85,7 @@ QUERIES = {
     "'brass bell'.": ("bell", ""),
     "coca-cola 1.5l": ("drink", ""),
     "levi's": ("jeans", ""),
+    "tv 55 lg": ("screen", ""),
     "c++": ("book", ""),
     "samsng": ("joined", "samsung"),
     "smasung galaxxy 256gb": ("joined", "samsung galaxy 256gb"),
