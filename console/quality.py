@@ -14,9 +14,9 @@ from console.selectors import CatalogFigures
 from console.templatetags.figures import threshold
 from console.workload import short_date
 from matcher import names
-from matcher.audits import AUDITS_THAT_COUNT
 from matcher.models import Judgement
-from matcher.questions import item_key
+from matcher.queue.audit_results import AUDITS_THAT_COUNT, answered_audits
+from matcher.queue.items import item_key
 from modelstore.models import ModelVersion
 from modelstore.selectors import versions
 from reviews.intervals import share_interval
@@ -71,8 +71,7 @@ def merges(catalog: CatalogFigures) -> Merges:
 
 
 def audited_days() -> list[AuditedDay]:
-    audited = Judgement.objects.exclude(audited_probability=None).order_by("-pk")
-    rows = audited.values_list("left", "right", "same")[:AUDITS_READ]
+    rows = answered_audits().values_list("left", "right", "same")[:AUDITS_READ]
     results = {item_key(left, right): same for left, right, same in rows}
     decided = standing_decisions(names.QUEUE).filter(item__key__in=results).order_by("created_at")
     counted: deque[bool] = deque(maxlen=AUDITS_THAT_COUNT)

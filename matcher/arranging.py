@@ -21,7 +21,8 @@ from matcher.core.consistency import Ledger
 from matcher.judgements import ledger_around
 from matcher.listings import rows_touching
 from matcher.models import Judgement, Pair, Question
-from matcher.questions import drop_questions, proposal_for
+from matcher.queue.items import proposal_for
+from matcher.queue.questions import drop_questions
 from reviews import amendments
 from reviews.models import Decision, Source
 

@@ -17,7 +17,7 @@ from matcher.core.consistency import Ledger
 from matcher.core.goods import other_goods
 from matcher.listings import rows_touching
 from matcher.models import Judgement, Question
-from matcher.questions import item_key
+from matcher.queue.items import item_key
 from reviews import amendments
 from reviews.models import Decision, ReviewItem
 from reviews.selectors import standing_decisions

@@ -1,23 +1,54 @@
 """How far automation has been earned, and what the audits say of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from catalog.policies import load_policies
-from matcher.audits import AUDITS_THAT_COUNT, audit_results
-from matcher.core.automation import Automation
+from django.utils.translation import gettext_lazy
+
+from catalog.models import Category
+from catalog.policies import AUTO, load_policies
+from matcher.core.automation.cells import Cell, Kind
+from matcher.core.automation.thresholds import Automation
 from matcher.models import CatalogState
+from matcher.queue.audit_results import AUDITS_THAT_COUNT, audit_results
 from reviews.intervals import share_interval
+
+KIND_NAMES = {
+    Kind.IDENTIFIER: gettext_lazy("Identifier"),
+    Kind.CODE: gettext_lazy("Model code"),
+    Kind.WORDING: gettext_lazy("Wording"),
+}
+
+
+class Earned(NamedTuple):
+    """For one kind of evidence in a department. A threshold of None merges nothing."""
+
+    estimated: float | None
+    threshold: float | None
+
+    @property
+    def backed_off(self) -> bool:
+        return self.threshold != self.estimated
+
+
+class DepartmentAutomation(NamedTuple):
+    name: str  # empty for the offers without a category
+    kinds: list[Earned]  # in the order of KIND_NAMES
+    audits: int
+    wrong: int
+
+    @property
+    def backed_off(self) -> bool:
+        return any(each.backed_off for each in self.kinds)
 
 
 @dataclass(frozen=True)
 class EarnedAutomation:
-    """For the catalog as a whole. A threshold of None merges nothing."""
-
     audits: int
     right: int
     target: float
-    estimated_threshold: float | None
-    threshold: float | None
+    departments: list[DepartmentAutomation]  # those on `auto`; the ones that backed off first
+    kind_names = tuple(KIND_NAMES.values())
 
     @property
     def only_latest(self) -> bool:
@@ -40,19 +71,33 @@ class EarnedAutomation:
         return self.interval[1] < self.target
 
     @property
-    def backed_off(self) -> bool:
-        return self.threshold != self.estimated_threshold
+    def backed_off(self) -> list[DepartmentAutomation]:
+        return [each for each in self.departments if each.backed_off]
 
 
 def earned_automation() -> EarnedAutomation:
-    """The audits as they stand now, and the thresholds as the last run left them."""
-    target = load_policies().value("target_precision")
-    automation = Automation(**CatalogState.load().automation)
-    results = audit_results()
+    """With the audits as they stand now, which the next run applies."""
+    policies, audits = load_policies(), audit_results()
+    automation = replace(Automation(**CatalogState.load().automation), audits=audits)
+    names = dict(Category.objects.filter(parent=None).values_list("pk", "path")) | {0: ""}
+    departments = []
+    for department in automation.departments & names.keys():
+        if policies.value("merge_at", department or None) != AUTO:
+            continue
+        target = policies.value("target_precision", department or None)
+        kinds = [
+            Earned(automation.earned_threshold(target, cell), automation.threshold(target, cell))
+            for cell in (Cell(department, kind) for kind in KIND_NAMES)
+        ]
+        own = [audit.right for audit in audits if audit.department == department]
+        departments.append(
+            DepartmentAutomation(names[department], kinds, len(own), own.count(False))
+        )
     return EarnedAutomation(
-        audits=len(results),
-        right=sum(right for _, right in results),
-        target=target,
-        estimated_threshold=automation.earned_threshold(target),
-        threshold=automation.threshold(target),
+        audits=len(audits),
+        right=sum(audit.right for audit in audits),
+        target=policies.value("target_precision"),
+        departments=sorted(
+            departments, key=lambda each: (not each.backed_off, -each.audits, each.name)
+        ),
     )

@@ -19,7 +19,8 @@ from matcher.grouping.merges import lapse_merges_taught_by
 from matcher.imported_groups import sides_of
 from matcher.listings import rows_touching
 from matcher.models import Judgement, Pair, Question
-from matcher.questions import drop_questions, item_key
+from matcher.queue.items import item_key
+from matcher.queue.questions import drop_questions
 from matcher.regrouping import regroup
 from reviews.models import Decision, Source, Status
 from reviews.retractions import is_being_retracted

@@ -14,7 +14,7 @@ from matcher.judgements import explain_contradiction, ledger_around
 from matcher.listings import rows_touching
 from matcher.models import Judgement
 from matcher.pair_files import NamedPair, offer_name, read_pairs
-from matcher.questions import proposal_for
+from matcher.queue.items import proposal_for
 from reviews.models import Source as DecisionSource
 from reviews.services import record_decisions
 

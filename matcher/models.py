@@ -3,7 +3,7 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import pgettext_lazy
 
-from catalog.models import Offer
+from catalog.models import Category, Offer
 from modelstore.models import ModelVersion
 
 
@@ -75,7 +75,18 @@ class Bystanders(models.Model):
 
 
 class Question(OfferPair):
-    """A pair that is open in the review queue."""
+    """A pair that is worth asking about. Only the most valuable are open in the review queue."""
+
+    is_open = models.BooleanField(default=True, db_default=True)
+    # What its item in the queue is made from.
+    priority = models.FloatField(default=0, db_default=0)
+    score = models.FloatField(default=0, db_default=0)
+    category = models.ForeignKey(
+        Category, models.SET_NULL, null=True, related_name="+", db_index=False
+    )
+    department = models.PositiveBigIntegerField(default=0, db_default=0)
+    reason = models.CharField(max_length=40, default="", db_default="")
+    sides = models.JSONField(null=True)
 
     # Its decision was taken back, so it stays open whatever the model says...
     reopened = models.BooleanField(default=False)
@@ -90,6 +101,12 @@ class Question(OfferPair):
                 fields=("id",),
                 condition=Q(held=True) | Q(reopened=True) | Q(audited_probability__isnull=False),
                 name="special_questions",
+            ),
+            models.Index(fields=("is_open", "-priority", "id"), name="questions_by_value"),
+            models.Index(
+                fields=("department", "-priority", "id"),
+                condition=Q(is_open=False),
+                name="waiting_questions",
             ),
         )
 

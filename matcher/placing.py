@@ -15,7 +15,8 @@ from matcher.core.consistency import Ledger
 from matcher.judgements import ledger_around
 from matcher.listings import rows_touching
 from matcher.models import Judgement, Question
-from matcher.questions import drop_questions, proposal_for
+from matcher.queue.items import proposal_for
+from matcher.queue.questions import drop_questions
 from matcher.regrouping import regroup
 from reviews import amendments
 from reviews.models import Decision, Source

@@ -13,7 +13,8 @@ from matcher.core.listing import Flags
 from matcher.listings import Offers, keys_of, rows_touching
 from matcher.models import CatalogState, Judgement, Merge, Pair, Question
 from matcher.preview_region import touched_offers
-from matcher.questions import plan_questions
+from matcher.queue.audit_results import answered_audits
+from matcher.queue.questions import plan_questions
 from matcher.regrouping import plan_products
 from matcher.rules import AppliedRules, Rules
 from reviews import previews
@@ -62,7 +63,10 @@ def evidence(policies: PolicyBook, category: int | None, places: Places) -> Evid
     return Evidence(
         answers=tally(answers.filter(score__gte=tried), right=Q(same=True)),
         between=tally(answers.filter(between("score", saved, tried)), right=Q(same=True)),
-        audits=tally(judged.filter(audited_probability__gte=tried), right=Q(same=True)),
+        audits=tally(
+            answered_audits().filter(_either_in(places), audited_probability__gte=tried),
+            right=Q(same=True),
+        ),
         estimate=unanswered.aggregate(mean=Avg("probability"))["mean"],
     )
 

@@ -8,7 +8,7 @@ from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q, QuerySet
 from catalog.bulk import BATCH_SIZE, batches
 from catalog.models import Offer
 from catalog.policies import AUTO
-from matcher.core.automation import LOWEST_THRESHOLD
+from matcher.core.automation.thresholds import LOWEST_THRESHOLD
 from matcher.models import Pair
 from matcher.rules import Rules
 from reviews.previews import all_places, in_places
@@ -35,10 +35,12 @@ def touched_offers(saved: Rules, tried: Rules, *, most: int) -> set[int] | None:
 def _suspects(saved: Rules, tried: Rules) -> Iterator[QuerySet[Any, Any]]:
     places = all_places()
     if looser := [place for place in places if _is_looser(tried, saved, place)]:
-        lowest = min(map(tried.threshold, looser))
+        lowest = min(map(tried.lowest_threshold, looser))
         yield _apart(looser).filter(probability__gte=lowest - MARGIN)
     if stricter := [place for place in places if _is_looser(saved, tried, place)]:
-        for batch in batches(_loosely_knit(stricter, max(map(tried.threshold, stricter)))):
+        for batch in batches(
+            _loosely_knit(stricter, max(max(tried.thresholds(place)) for place in stricter))
+        ):
             yield Offer.objects.filter(product__in=batch).values_list("pk")
     floors = {
         place: {rules.policies.value("review_at", place) for rules in (saved, tried)}

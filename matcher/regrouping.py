@@ -21,7 +21,7 @@ from matcher.models import Judgement, OfferState, Question
 from matcher.pair_table import PairTable
 from matcher.passengers import planner_for
 from matcher.pins import Keeping
-from matcher.questions import refresh_questions
+from matcher.queue.questions import refresh_questions
 from matcher.rules import AppliedRules, Rules
 from matcher.withholding import is_withheld
 

@@ -15,7 +15,7 @@ from matcher.core.goods import other_goods as are_other_goods
 from matcher.judgements import ledger_around, reopen_outdated
 from matcher.listings import rows_touching
 from matcher.models import OfferState, Question
-from matcher.questions import item_key
+from matcher.queue.items import item_key
 from reviews.models import Decision, Source, Status
 
 

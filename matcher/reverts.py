@@ -19,9 +19,9 @@ from jobs.locks import lock
 from jobs.progress import SILENT, Progress
 from jobs.services import request_job
 from matcher import names, pins
-from matcher.audits import draw_audits
 from matcher.holds import find_run, rule_on
 from matcher.models import OfferState, Pin, Run
+from matcher.queue.audits import draw_audits
 from matcher.regrouping import plan_products, regroup
 from matcher.reshuffles import choose_examples, reshuffles
 from matcher.rewinding import Rewinder

@@ -11,13 +11,15 @@ import numpy as np
 from scipy.special import expit
 
 from catalog.policies import AUTO, PolicyBook, load_policies
-from matcher.core.automation import Automation
+from matcher.core.automation.cells import Cell, Kind, kinds_of
+from matcher.core.automation.thresholds import ANYWHERE, Automation
 from matcher.core.checks import PriceVerdict, check_listing_price, disagreeing_attributes
 from matcher.core.conflicts import Conflict
 from matcher.core.graph import Graph
 from matcher.core.grouping import NEVER, MayJoin
 from matcher.core.listing import Flags, Floats, Ints, Listing
 from matcher.core.model.seller_priors import USUAL_RELISTING
+from matcher.departments import Departments
 from matcher.listings import Offers, load_listings
 from matcher.models import CatalogState, Merge
 from matcher.pair_table import PairTable
@@ -33,7 +35,11 @@ class Rules:
         self.policies = policies or load_policies()
         self._state = CatalogState.load()
         self.automation = Automation(**self._state.automation)
-        self._thresholds: dict[tuple[Any, ...], float] = {}
+        self._thresholds: dict[tuple[Any, ...], list[float]] = {}
+
+    @cached_property
+    def departments(self) -> Departments:
+        return Departments()
 
     @property
     def fingerprint(self) -> str:
@@ -51,16 +57,26 @@ class Rules:
         return not self.are_the_first and self._state.grouped_under != self.fingerprint
 
     def threshold(self, category: int | None) -> float:
+        """The lowest of those for the kinds of evidence."""
+        return min(self.thresholds(category))
+
+    def thresholds(self, category: int | None, department: int | None = None) -> list[float]:
+        """One for each `Kind`."""
         names = "merge_at", "target_precision", "decide_by"
-        merge_at, target, decide_by = setting = tuple(
-            self.policies.value(n, category) for n in names
-        )
+        merge_at, target, decide_by = (self.policies.value(name, category) for name in names)
         if merge_at != AUTO:
-            return float(merge_at)
-        if setting not in self._thresholds:
-            earned = self.automation.threshold(target) or NEVER
-            self._thresholds[setting] = max(earned, PUBLISHED_THRESHOLD * (decide_by == "siamese"))
+            return [float(merge_at)] * len(Kind)
+        department = self.departments.of(category) if department is None else department
+        if (setting := (target, decide_by, department)) not in self._thresholds:
+            floor = PUBLISHED_THRESHOLD * (decide_by == "siamese")
+            earned = (self.automation.threshold(target, Cell(department, kind)) for kind in Kind)
+            self._thresholds[setting] = [max(each or NEVER, floor) for each in earned]
         return self._thresholds[setting]
+
+    def lowest_threshold(self, place: int | None) -> float:
+        """In the place or below it, where the departments may differ."""
+        departments = [None] if place else [ANYWHERE.department, *self.automation.departments]
+        return min(min(self.thresholds(place, department)) for department in departments)
 
     @property
     def uses_siamese(self) -> bool:
@@ -69,7 +85,7 @@ class Rules:
 
     def may_merge(self, pairs: PairTable) -> Flags:
         """The pairs that score high enough to merge under the policy of some category."""
-        lowest = min(map(self.threshold, self.policies.places))
+        lowest = min(map(self.lowest_threshold, self.policies.places))
         found = pairs.rows["probability"] >= np.float32(lowest)
         if self.uses_siamese:
             found |= siamese_mean(pairs) >= np.float32(lowest)
@@ -112,12 +128,20 @@ class AppliedRules:
         return self._either("decide_by", lambda value: value == "siamese")
 
     @cached_property
+    def _by_kind(self) -> Floats:
+        found = np.asarray(self._per_offer(self._rules.thresholds), np.float32)
+        return found.astype(float).reshape(-1, len(Kind))
+
+    @cached_property
     def thresholds(self) -> Floats:
-        return np.asarray(self._per_offer(self._rules.threshold), np.float32).astype(float)
+        """Each offer's lowest. `merge_scores` holds back the pairs whose kind needs more."""
+        return np.asarray(self._by_kind.min(axis=1))
 
     @cached_property
     def pair_thresholds(self) -> Floats:
-        return np.maximum(self.thresholds[self._graph.left], self.thresholds[self._graph.right])
+        kinds = kinds_of(self._pairs.rows["findings"])
+        ends = self._graph.left, self._graph.right
+        return np.asarray(np.maximum(*(self._by_kind[end, kinds] for end in ends)))
 
     @cached_property
     def merge_at(self) -> Floats:
@@ -151,11 +175,15 @@ class AppliedRules:
 
     @cached_property
     def merge_scores(self) -> Floats:
-        """The scores, with 0 for a pair whose conflict only a curator may overrule."""
+        """The scores, with 0 for a pair that only a curator may merge."""
         automatic = self._either("merge_at", lambda value: value == AUTO)
         barred = self._pairs.rows["conflict"] >= np.where(automatic, Conflict.DOUBT, Conflict.VETO)
         siblings = self._pairs.rows["conflict"] == Conflict.SIBLINGS
-        return np.where(barred & ~self._by_siamese | siblings, 0, self.scores)
+        scores = np.where(barred & ~self._by_siamese | siblings, 0, self.scores)
+        lowest = np.maximum(self.thresholds[self._graph.left], self.thresholds[self._graph.right])
+        # As far below the offers' threshold as the pair is below that of its kind.
+        lowered = np.where(self.pair_thresholds > 1, 0, scores - self.pair_thresholds + lowest)
+        return np.where((lowest <= scores) & (scores < self.pair_thresholds), lowered, scores)
 
     @cached_property
     def strong(self) -> Flags:

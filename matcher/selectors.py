@@ -11,7 +11,7 @@ from catalog.models import Offer
 from catalog.policies import load_policies
 from catalog.selectors import counted
 from matcher import names
-from matcher.core.automation import Automation
+from matcher.core.automation.thresholds import Automation
 from matcher.core.checks import PriceVerdict, check_listing_price
 from matcher.core.features.comparer import Comparer
 from matcher.core.features.networks import network_features

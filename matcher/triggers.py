@@ -72,7 +72,7 @@ def _note_withdrawals(offer_ids: list[int]) -> int:
 
 def _note_standing(seller_id: int) -> None:
     """The queue follows at once, and the products in the next run."""
-    from matcher.questions import item_key
+    from matcher.queue.items import item_key
 
     theirs = Q(left__seller=seller_id) | Q(right__seller=seller_id)
     asked = Question.objects.filter(theirs).values_list("left", "right")

@@ -1,4 +1,8 @@
-"""Whether a new model may replace the active one. It may, unless it is clearly worse."""
+"""Whether a new model may replace the active one.
+
+One that knows a changed catalog may, unless it is clearly worse. One that only knows more answers
+has to show that it is as good.
+"""
 
 from dataclasses import dataclass
 
@@ -8,7 +12,11 @@ from numpy.typing import ArrayLike, NDArray
 MIN_GROUPS = 5
 # A model that has learnt more answers is worth this much more loss, however surely measured.
 TOLERANCE = 0.02
-NORMAL_QUANTILE = 1.96
+# Fewer new answers than this show nothing, so no model is trained for their sake.
+FEWEST_ANSWERS = 25
+# To be shown as good, its loss must be less than this much higher, at 90% confidence.
+MARGIN, SMALLEST_MARGIN = 0.15, 0.02
+TWO_SIDED_95, ONE_SIDED_90 = 1.96, 1.28
 
 
 @dataclass(frozen=True)
@@ -20,7 +28,11 @@ class GateResult:
 
 
 def judge(
-    *, candidate_losses: ArrayLike, incumbent_losses: ArrayLike, groups: ArrayLike
+    *,
+    candidate_losses: ArrayLike,
+    incumbent_losses: ArrayLike,
+    groups: ArrayLike,
+    must_show: bool = False,
 ) -> GateResult:
     """Compare two models' held-out losses on the same examples.
 
@@ -32,7 +44,9 @@ def judge(
     if not candidate.shape == incumbent.shape == np.shape(groups):
         raise ValueError("Every example needs both losses and a group.")
     if not candidate.size:
-        return GateResult(True, "There are no answers to compare the models on.", None, None)
+        return GateResult(
+            not must_show, "There are no answers to compare the models on.", None, None
+        )
     if not np.isfinite(candidate).all():
         return GateResult(False, "The new model gives scores that are not numbers.", None, None)
     if not np.isfinite(incumbent).all():
@@ -40,15 +54,22 @@ def judge(
 
     new, old = float(candidate.mean()), float(incumbent.mean())
     figures = f"loss {new:.3f} against the active model's {old:.3f}"
+    if must_show:
+        worst = new - old + _margin_of_error(candidate - incumbent, groups, ONE_SIDED_90)
+        if worst > MARGIN * old + SMALLEST_MARGIN:
+            return GateResult(False, f"Not shown to be as good: {figures}.", new, old)
+        return GateResult(True, f"Shown to be as good or better: {figures}.", new, old)
     if new <= old:
         return GateResult(True, f"No worse: {figures}.", new, old)
-    if new - old > max(_margin_of_error(candidate - incumbent, groups), TOLERANCE * old):
+    if new - old > max(
+        _margin_of_error(candidate - incumbent, groups, TWO_SIDED_95), TOLERANCE * old
+    ):
         return GateResult(False, f"Clearly worse: {figures}.", new, old)
     return GateResult(True, f"Not clearly worse: {figures}.", new, old)
 
 
-def _margin_of_error(differences: NDArray[np.float64], groups: ArrayLike) -> float:
-    """Of the mean difference, at 95%, from the cluster-robust standard error."""
+def _margin_of_error(differences: NDArray[np.float64], groups: ArrayLike, normal: float) -> float:
+    """Of the mean difference, from the cluster-robust standard error."""
     _, group_of = np.unique(np.asarray(groups), return_inverse=True)
     residuals = np.bincount(group_of, weights=differences - differences.mean())
     count = len(residuals)
@@ -56,5 +77,5 @@ def _margin_of_error(differences: NDArray[np.float64], groups: ArrayLike) -> flo
         return np.inf
     error = np.sqrt(count / (count - 1) * np.sum(residuals**2)) / len(differences)
     # Student's quantile, to first order: few groups also leave the error itself uncertain.
-    quantile = NORMAL_QUANTILE + (NORMAL_QUANTILE**3 + NORMAL_QUANTILE) / (4 * (count - 1))
+    quantile = normal + (normal**3 + normal) / (4 * (count - 1))
     return float(quantile * error)

@@ -17,7 +17,7 @@ from jobs.errors import Refused
 from jobs.selectors import active_jobs, failed_jobs, recent_jobs
 from matcher import names
 from matcher.earned_automation import earned_automation
-from matcher.evidence_wanted import evidence_wanted
+from matcher.queue.evidence_wanted import evidence_wanted
 from matcher.selectors import automatic_threshold
 from modelstore.selectors import active_version, is_held, versions
 from recall import names as recall_names

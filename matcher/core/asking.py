@@ -8,8 +8,17 @@ from encoders.core.bags import ranks_within
 from matcher.core.graph import pair_keys
 from matcher.core.listing import Flags, Floats, Ints
 
-# An answer about a product often settles the other questions about it, so those can wait.
-REPEAT_DISCOUNT = 0.3
+MOST_CANDIDATES = 12
+# What is left of the score of a pair that `merge_at=auto` leaves to curators: enough to ask.
+UNPROVEN_SHARE = 0.75
+# After this many answers, the next one teaches half as much as the first.
+LESSONS_HALVE_AT = 200
+# In first answers that could go either way: a duplicate that no shopper has seen.
+DUPLICATE_WORTH = 0.1
+# What a further candidate on a screen costs the curator, beside a pair of its own.
+CANDIDATE_EFFORT = 0.7
+# A screen's pairs have priorities within one step.
+PRIORITY_STEP = 1e-6
 
 
 @dataclass(frozen=True)
@@ -19,12 +28,20 @@ class Questions:
     priorities: Floats
 
 
-def choose_questions(
-    left: Ints, right: Ints, scores: Floats, *, floors: Floats, askable: Flags
-) -> Questions:
-    """One pair for each two products that may be one. `left` and `right` name each pair's products.
+def shuffled(numbers: Ints) -> Floats:
+    """For each number, one between 0 and 1 that looks random and never changes."""
+    mixed = numbers.astype(np.uint64)
+    for _ in range(3):
+        mixed = (mixed ^ mixed >> np.uint64(31)) * np.uint64(0x9E3779B97F4A7C15)
+    return np.asarray((mixed + 1.0) / 2**64)
 
-    The less sure the model is of two products, the more their answer teaches it.
+
+def choose_pairs(
+    left: Ints, right: Ints, scores: Floats, *, floors: Floats, askable: Flags
+) -> tuple[Ints, Floats]:
+    """For each two products that may be one, the likeliest pair and the mean score.
+
+    `left` and `right` name each pair's products.
     """
     apart = np.flatnonzero((left != right) & askable)
     _, link_of = np.unique(pair_keys(left[apart], right[apart]), return_inverse=True)
@@ -32,9 +49,39 @@ def choose_questions(
     best = np.flatnonzero(
         (ranks_within(link_of, scores[apart]) == 0) & (means[link_of] >= floors[apart])
     )
-    pairs, means = apart[best], means[link_of[best]]
-    doubt = 4 * means * (1 - means)
-    repeats = (
-        ranks_within(np.r_[left[pairs], right[pairs]], np.tile(doubt, 2)).reshape(2, -1).max(axis=0)
-    )
-    return Questions(pairs, means, doubt * REPEAT_DISCOUNT ** repeats.clip(max=4))
+    return apart[best], means[link_of[best]]
+
+
+def prioritise(
+    left: Ints,
+    right: Ints,
+    scores: Floats,
+    *,
+    doubted: Flags,
+    traffic: Ints,
+    alone: Flags,
+    answers: int,
+) -> Floats:
+    """From 0 to 1, for questions about two products each. Those of one screen follow one another.
+
+    A screen is worth what it teaches and the duplicates that it removes, for the effort. Pairs that
+    are asked `alone` are screens of their own. `doubted` ones wait for answers that show their
+    kind of conflict to be harmless, so they teach though the model is sure of them.
+    """
+    if not len(scores):
+        return np.empty(0)
+    learning = LESSONS_HALVE_AT / (LESSONS_HALVE_AT + answers)
+    belief = scores * np.where(doubted, UNPROVEN_SHARE, 1)
+    values = learning * 4 * belief * (1 - belief)
+    values += DUPLICATE_WORTH * scores * (1 + np.log1p(traffic))
+
+    ends = np.unique(np.r_[left, right], return_inverse=True)[1]
+    one, other = np.bincount(ends, np.tile(scores, 2))[ends].reshape(2, -1)
+    anchors = np.where(alone, pair_keys(left, right), np.where(one >= other, left, right))
+    pages = ranks_within(anchors, scores) // MOST_CANDIDATES
+    screen_of = np.unique(np.c_[anchors, pages], axis=0, return_inverse=True)[1]
+    effort = 1 + CANDIDATE_EFFORT * (np.bincount(screen_of) - 1)
+    # Only the best screens would all be of one sort, and teach the model about that sort alone.
+    worth = (np.bincount(screen_of, values) / effort)[screen_of] * shuffled(anchors) ** learning
+    steps = np.floor(worth / (worth + learning / 2) / PRIORITY_STEP)
+    return np.asarray((steps + 0.1 + 0.8 * values / (1 + values)) * PRIORITY_STEP)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from matcher.core.automation import PRACTICALLY_CERTAIN
+from matcher.core.automation.thresholds import PRACTICALLY_CERTAIN
 from matcher.core.clustering.partitions import links_within
 from matcher.core.clustering.standing import join_standing
 from matcher.core.graph import Graph, Knowledge, components, members_of, split_keys

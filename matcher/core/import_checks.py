@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logit
 
-from matcher.core.asking import Questions, choose_questions
+from matcher.core.asking import Questions, choose_pairs
 from matcher.core.graph import Graph, Knowledge, components, distinct_keys, members_of, split_keys
 from matcher.core.grouping import plan_groups
 from matcher.core.listing import Flags, Floats, Ints
@@ -69,10 +69,10 @@ def find_doubles(
     graph: Graph, scores: Floats, products: Ints, *, floors: Floats, askable: Flags
 ) -> list[Check]:
     """One check for each two products that seem to be one."""
-    found = choose_questions(
+    found = choose_pairs(
         products[graph.left], products[graph.right], scores, floors=floors, askable=askable
     )
-    scored = zip(found.pairs.tolist(), found.scores.tolist(), strict=True)
+    scored = zip(*(each.tolist() for each in found), strict=True)
     return [Check(pair, score, _priority(score)) for pair, score in scored]
 
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from matcher import names
-from matcher.core.automation import LOWEST_THRESHOLD
+from matcher.core.asking import UNPROVEN_SHARE
+from matcher.core.automation.thresholds import LOWEST_THRESHOLD
 from matcher.core.clustering.partitions import links_within, without
 from matcher.core.graph import Graph, pair_keys, split_keys
 from matcher.core.import_checks import Check, find_mixed
@@ -13,9 +14,6 @@ from matcher.core.listing import Flags, Ints
 from matcher.imported_groups import VARIANTS_AT_MOST, confirmed_pairs
 from matcher.listings import Offers
 from matcher.rules import AppliedRules
-
-# What is left of the score of a pair that `merge_at=auto` leaves to curators: enough to ask.
-UNPROVEN_SHARE = 0.75
 
 
 def plan_doubts(
@@ -33,7 +31,7 @@ def plan_doubts(
     askable &= products[graph.left] == products[graph.right]
     askable &= ~(imported[graph.left] & imported[graph.right])
 
-    barred = applied.merge_scores < applied.scores
+    barred = (applied.merge_scores == 0) & (applied.scores > 0)
     share = np.where(applied.vetoed, VARIANTS_AT_MOST, UNPROVEN_SHARE)
     scores = applied.scores * np.where(barred, share, 1)
     bars = np.minimum(applied.pair_thresholds, LOWEST_THRESHOLD)

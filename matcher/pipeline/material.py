@@ -12,9 +12,11 @@ from catalog.models import Offer
 from catalog.selectors import counted, suspended_sellers
 from jobs.progress import Progress
 from matcher import names
+from matcher.answers.acts import new_answers
 from matcher.models import Judgement
 from matcher.pipeline.photos import pictured_offers, usable_backbone
 from modelstore import selectors
+from modelstore.gate import FEWEST_ANSWERS
 from modelstore.models import ModelVersion
 
 # Fewer than this teach a network nothing, so they count as this
@@ -36,10 +38,11 @@ class Material:
     knowledge: str  # a digest of the decisions, the imported products and the suspensions
     data: str = ""  # a digest of that knowledge, and of the offers and photos
     afresh: bool = False  # an admin asked for training, so any change is enough
+    given: str = ""  # a digest of the imported products and the suspensions alone
 
     @classmethod
     def survey(cls, progress: Progress, *, afresh: bool = False) -> "Material":
-        digest, counts = hashlib.sha256(), []
+        digest, given, counts = hashlib.sha256(), hashlib.sha256(), []
         for rows in (
             Judgement.objects.order_by("left", "right").values_list("left", "right", "same"),
             Offer.objects.exclude(imported_product=None)
@@ -49,7 +52,9 @@ class Material:
             values = np.fromiter((v for row in rows.iterator(BATCH_SIZE) for v in row), np.int64)
             digest.update(values.tobytes() + b"|")
             counts.append(rows.count())
-        digest.update(np.sort(np.fromiter(suspended_sellers(), np.int64)).tobytes())
+        suspended = np.sort(np.fromiter(suspended_sellers(), np.int64)).tobytes()
+        digest.update(suspended)
+        given.update(values.tobytes() + b"|" + suspended)
         by_seller = list(
             counted().values("seller").annotate(n=Count("pk")).values_list("n", flat=True)
         )
@@ -67,7 +72,10 @@ class Material:
         knowledge = digest.hexdigest()
         contents = Offer.objects.aggregate(revisions=Sum(F("revision") - F("repricings")))
         digest.update(repr((sizes, photos, contents)).encode())
-        return cls(sizes, counts[0], counts[1], backbone, knowledge, digest.hexdigest(), afresh)
+        data = digest.hexdigest()
+        return cls(
+            sizes, counts[0], counts[1], backbone, knowledge, data, afresh, given.hexdigest()
+        )
 
     def fitting_networks(self) -> ModelVersion | None:
         """The latest networks, unless the offers, photos or labels have doubled since."""
@@ -89,8 +97,27 @@ class Material:
         return self.fingerprint(self.backbone, latest.number if latest else 0)
 
     def fingerprint(self, *grounds: object) -> str:
-        steps = [int(math.log(size + 1, GROWTH_STEP)) for size in self.sizes.values()]
+        steps = [_step(size) for size in self.sizes.values()]
         return hashlib.sha256(repr((self.knowledge, steps, grounds)).encode()).hexdigest()
+
+    @property
+    def without_answers(self) -> str:
+        """A fingerprint of everything else that there is to learn from."""
+        steps = [_step(size) for name, size in self.sizes.items() if name != "labels"]
+        return hashlib.sha256(repr((self.given, steps, self.backbone)).encode()).hexdigest()
+
+    def only_answers_since(self, version: ModelVersion | None) -> int | None:
+        """How many acts of answering are all that is new to the version. None if there is more:
+        the catalog has changed, or an answer that it learned from was undone.
+        """
+        if not version or self.afresh or version.statistics.get("material") != self.without_answers:
+            return None
+        new = new_answers(version)
+        return None if new.some_undone else new.acts
+
+
+def _step(size: int) -> int:
+    return int(math.log(size + 1, GROWTH_STEP))
 
 
 def is_behind(material: Material) -> bool:
@@ -98,6 +125,9 @@ def is_behind(material: Material) -> bool:
     if material.sizes["offers"] < 2 or held:
         return False
     networks = material.fitting_networks()
+    new = material.only_answers_since(selectors.active_version(names.DECISION_MODEL))
+    if networks and new is not None and new < FEWEST_ANSWERS:
+        return False
     known = networks and selectors.version_with_fingerprint(
         names.DECISION_MODEL, material.fingerprint(networks.pk)
     )

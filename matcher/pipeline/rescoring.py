@@ -9,11 +9,12 @@ from django.db import transaction
 
 from catalog.small_uploads import MOST_FRESH_OFFERS
 from jobs.progress import Progress
-from matcher.audits import audit_results
-from matcher.core.automation import Automation
+from matcher.core.automation.cells import cell_numbers
+from matcher.core.automation.thresholds import Automation
 from matcher.core.conflicts import Conflict
 from matcher.core.graph import distinct, split_keys
 from matcher.core.listing import Ints
+from matcher.departments import Departments
 from matcher.imported_groups import keys_inside
 from matcher.listings import Offers, id_array, keys_of
 from matcher.models import CatalogState, Judgement
@@ -25,6 +26,7 @@ from matcher.pipeline.material import Material
 from matcher.pipeline.scoring import score_pairs
 from matcher.pipeline.storing import store_pairs
 from matcher.pipeline.training import train
+from matcher.queue.audit_results import audit_results
 from matcher.stored_models import Models
 from matcher.work import request_fresh_run, scored_among
 
@@ -108,8 +110,12 @@ def _estimate_automation(table: PairTable, models: Models) -> Automation:
     offers = Offers.load(table.offers())
     graph = offers.graph(table.keys)
     undecided = np.isnan(offers.knowledge().labels(graph.left, graph.right))
-    probabilities = table.rows["probability"][undecided & (table.rows["conflict"] == Conflict.NONE)]
+    clear = undecided & (table.rows["conflict"] == Conflict.NONE)
+    departments = Departments().of_each(offers.categories)[graph.left[clear]]
     estimate = Automation.estimate(
-        probabilities, answers=models.version.statistics["calibrated_on"]
+        table.rows["probability"][clear],
+        answers=models.version.statistics["calibrated_on"],
+        cells=cell_numbers(departments, table.rows["findings"][clear]),
+        records=models.version.statistics.get("records", ()),
     )
     return replace(estimate, audits=audit_results())

@@ -9,14 +9,19 @@ from catalog.selectors import counted
 from encoders.core.ridge import log_losses
 from jobs.progress import Progress
 from matcher import names
+from matcher.answers.acts import answer_statistics, load_answers
+from matcher.core.automation.cells import cell_numbers
+from matcher.core.automation.thresholds import Record, keep_records
+from matcher.core.conflicts import Conflict
 from matcher.core.features.comparer import Comparer
 from matcher.core.graph import split_keys
-from matcher.core.listing import Floats
+from matcher.core.listing import Flags, Floats, Ints
 from matcher.core.model.findings import Finding
 from matcher.core.model.fitting import Fit, fit_decision_model
 from matcher.core.model.lessons import gather_lessons
 from matcher.core.model.study import Study, study_catalog
-from matcher.listings import Offers, id_array, load_listings
+from matcher.departments import Departments
+from matcher.listings import Offers, id_array, keys_of, load_listings
 from matcher.models import Judgement
 from matcher.pair_table import PairTable
 from matcher.pipeline.material import Material
@@ -38,6 +43,7 @@ def train(
 ) -> tuple[Models, PairTable]:
     """The models to score with, new or not, and the table with the outputs of their networks."""
     offers = Offers.load(_training_offers(table))
+    answered = answer_statistics()
     listings, known = load_listings(offers.ids), offers.knowledge()
     trial = table.select(np.arange(len(table)))
 
@@ -76,12 +82,22 @@ def train(
         progress.stage("Comparing the training pairs")
         comparison = describe_pairs(trial, rows, networks, offer_ids=offers.ids, comparer=comparer)
         progress.stage("Training the decision model")
-        lessons = gather_lessons(comparer, graph, comparison.features, known)
+        lessons = gather_lessons(comparer, graph, comparison.features, known, load_answers(offers))
         seen = np.isin(trial.keys[rows], read_arrays(networks.version, KNOWN_FILE)["keys"])
-        fit = fit_decision_model(graph, comparison, lessons, seen_by_networks=seen)
+        old = read_arrays(active.version, KNOWN_FILE)["keys"] if active else trial.keys
+        old = np.isin(trial.keys[rows], old)
+        fit = fit_decision_model(
+            graph,
+            comparison,
+            lessons,
+            seen_by_networks=seen,
+            seen_by_active=old if active else None,
+        )
         weigh_pairs(trial, rows, comparison, fit.model)
         taught = trial.select(rows[fit.pairs])
-        verdict = _judge(fit, taught, active)
+        only_answers = material.only_answers_since(active.version if active else None)
+        verdict = _judge(fit, taught, old=old[fit.pairs], must_show=only_answers is not None)
+        departments = Departments().of_each(offers.categories)[graph.left[fit.pairs]]
         candidate = services.save_version(
             kind=names.DECISION_MODEL,
             file_format="decision/2",
@@ -93,7 +109,9 @@ def train(
             fingerprint=fingerprint,
             feature_names=fit.model.names,
             statistics={
-                "answers": material.answers,
+                **answered,
+                "material": material.without_answers,
+                "records": _records(fit, taught, departments),
                 "offers": material.sizes["offers"],
                 "calibrated_on": fit.calibrated_on,
                 "identified_pairs": len(lessons.trusted.linked) + len(lessons.trusted.unlinked),
@@ -123,19 +141,36 @@ def train(
     return Models(candidate, networks), trial
 
 
-def _judge(fit: Fit, taught: PairTable, active: Models | None) -> gate.GateResult:
+def _records(fit: Fit, taught: PairTable, departments: Ints) -> list[Record]:
+    """Proofs, and merges that were audited, are judged by their own errors."""
+    audited = keys_of(
+        Judgement.objects.exclude(audited_probability=None).values_list("left", "right")
+    )
+    findings = taught.rows["findings"]
+    by_score = (taught.rows["conflict"] == Conflict.NONE) & ~Finding.EXPLAINED.among(findings)
+    return keep_records(
+        # The model was not shown the identifiers, so their pairs speak for the other kinds.
+        cell_numbers(departments, findings & ~int(Finding.SAME_IDENTIFIER)),
+        worth=fit.worth,
+        labels=fit.labels,
+        held_out=fit.held_out,
+        counted=fit.weights * (by_score & ~np.isin(taught.keys, audited)),
+    )
+
+
+def _judge(fit: Fit, taught: PairTable, *, old: Flags, must_show: bool) -> gate.GateResult:
     """Cross-validated losses against the active model's stored scores, on answers that
     it never saw.
     """
     incumbent: Floats = logit(taught.rows["probability"].astype(float).clip(1e-6, 1 - 1e-6))
-    seen = read_arrays(active.version, KNOWN_FILE)["keys"] if active else taught.keys
     # A stored score has had the identifiers' help, which the candidate's was denied.
     unaided = taught.rows["findings"] & (Finding.SAME_IDENTIFIER | Finding.OTHER_IDENTIFIER) == 0
-    fresh = ~np.isnan(incumbent) & ~np.isin(taught.keys, seen) & unaided
+    fresh = ~np.isnan(incumbent) & ~old & unaided
     return gate.judge(
-        candidate_losses=fit.losses[fresh],
+        candidate_losses=log_losses(fit.on_trial[fresh], fit.labels[fresh]),
         incumbent_losses=log_losses(incumbent[fresh], fit.labels[fresh]),
         groups=fit.products[fresh],
+        must_show=must_show,
     )
 
 

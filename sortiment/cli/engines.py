@@ -59,7 +59,7 @@ def run(engine: str | None) -> None:
 
 def _ask_for_evidence() -> None:
     from catalog.policies import load_policies
-    from matcher.evidence_wanted import evidence_wanted
+    from matcher.queue.evidence_wanted import evidence_wanted
 
     if wanted := evidence_wanted(load_policies()):
         say(

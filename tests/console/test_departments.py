@@ -12,7 +12,7 @@ from catalog.categories import find_category
 from catalog.category_names import map_name
 from catalog.sellers import mark_own
 from matcher.arranging import Arrangement, merge_products
-from matcher.questions import proposal_for
+from matcher.queue.items import proposal_for
 from recall.asking import ask_about_pair
 from reviews import referrals, stamps
 from reviews.leases import skip_item

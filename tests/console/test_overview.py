@@ -10,9 +10,9 @@ from console.selectors import CatalogFigures
 from console.templatetags.figures import money, percent
 from jobs.models import Job
 from jobs.services import request_job
-from matcher.audits import audit_results
-from matcher.core.automation import Automation
+from matcher.core.automation.thresholds import Automation
 from matcher.models import CatalogState, Judgement
+from matcher.queue.audit_results import audit_results
 
 
 def test_empty_installation_says_how_to_begin(as_curator):

@@ -6,7 +6,7 @@ from django.utils import timezone
 from console.charts import count_axis, share_axis
 from console.quality import Merges
 from matcher.models import Judgement
-from matcher.questions import item_key
+from matcher.queue.items import item_key
 from reviews.models import Decision, ReviewItem
 from tests.support.versions import version
 

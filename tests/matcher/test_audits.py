@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from catalog.products import Cause
-from matcher.audits import OPEN_AT_ONCE, audit_results, draw_audits
-from matcher.core.automation import Automation
+from matcher.core.automation.thresholds import Automation
 from matcher.core.conflicts import Conflict
 from matcher.models import CatalogState, Question
+from matcher.queue.audit_results import audit_results
+from matcher.queue.audits import OPEN_AT_ONCE, draw_audits
 from matcher.regrouping import regroup
 from matcher.rules import Rules
 from matcher.selectors import automatic_threshold

@@ -15,7 +15,7 @@ from catalog.sellers import find_seller, suspend
 from jobs.runner import run_next
 from matcher import names
 from matcher.arranging import Arrangement, merge_products
-from matcher.core.automation import Automation
+from matcher.core.automation.thresholds import Automation
 from matcher.core.conflicts import Conflict
 from matcher.core.graph import split_keys
 from matcher.imported_groups import keys_inside

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import pytest
 
-from matcher.core.automation import ANSWERS_FOR_ANY_TRUST, Automation
+from matcher.core.automation.thresholds import ANSWERS_FOR_ANY_TRUST, Automation
 from matcher.models import CatalogState
 from tests.support.matching import Market
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from matcher.core.automation import Automation
+from matcher.core.automation.thresholds import Automation
 from matcher.core.candidates import CandidateIndex, index_arrays, pack_terms
 from matcher.core.closure import likely_groups
 from matcher.core.conflicts import Conflict

@@ -9,14 +9,14 @@ from catalog.policies import set_policies
 from catalog.products import Cause
 from jobs.progress import SILENT
 from matcher import names
-from matcher.audits import draw_audits
 from matcher.exports import queue_table
 from matcher.holds import going_ahead
 from matcher.labels import import_labels
 from matcher.models import Pair
 from matcher.pair_files import COLUMNS
 from matcher.pipeline import run
-from matcher.questions import item_key
+from matcher.queue.audits import draw_audits
+from matcher.queue.items import item_key
 from matcher.regrouping import regroup
 from matcher.rules import Rules
 from reviews.models import ReviewItem

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from zlib import crc32
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -27,7 +28,7 @@ SAME_BRAND_RATIO = 80
 DOUBTFUL_PRICE_RATIO = 2.5
 PAIRS_AT_ONCE = 20_000
 # No model reads these: identifiers are its labels, and the others depend on which offer is first.
-HIDDEN = ("same_identifier", "other_identifier", "left_covered", "right_covered")
+HIDDEN = ("same_identifier", "other_identifier", "left_covered", "right_covered", "department")
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,10 @@ class Comparer:
         self._paths = np.array(
             [o.product_type and f"{o.product_type} > " for o in listings], object
         )
-        self._departments = codes_of([o.product_type.partition(" > ")[0] for o in listings])
+        departments = [o.product_type.partition(" > ")[0] for o in listings]
+        self._departments = codes_of(departments)
+        # The same in every comparer, and small enough for a feature's single precision.
+        self._department_marks = np.array([crc32(name.encode()) >> 8 for name in departments])
         self._log_prices = np.log([listing.price or np.nan for listing in listings])
         self._currencies = codes_of([listing.currency for listing in listings])
 
@@ -171,6 +175,7 @@ class Comparer:
             ),
             "department_conflict": _agreement(self._departments, left, right)[1]
             & (not self._vocabulary.loose_categories),
+            "department": self._department_marks[left],
             "same_seller": self._sellers[left] == self._sellers[right],
             "siblings": _agreement(self._families, left, right)[0],
         }

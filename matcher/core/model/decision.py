@@ -11,7 +11,7 @@ from matcher.core.features.comparer import Comparison
 from matcher.core.graph import Graph, Knowledge
 from matcher.core.listing import Arrays, Features, Floats, Ints
 from matcher.core.model.context import CONTEXT, describe_context
-from matcher.core.model.findings import Finding
+from matcher.core.model.findings import Finding, pack_findings
 from matcher.core.model.identifiers import Customs, Identified
 from matcher.core.model.pair_model import PairModel
 from matcher.core.model.prior import linear_inputs
@@ -56,7 +56,11 @@ class DecisionModel:
     customs: Customs = field(default_factory=Customs)
     overruled: tuple[str, ...] = ()
     ceiling: float = UNPROVEN
-    explained: float = EXPLAINED  # less where labels show that such pairs can be two products
+    # What a proof by texts is worth in the departments where labels have discredited it. They are
+    # those listed or, if it is `widely` discredited, all but those.
+    explained: float = EXPLAINED
+    departments: tuple[int, ...] = ()
+    widely: bool = True
     calibration: tuple[float, float] = (
         UNCALIBRATED  # the slope and offset that allow for disputed imports
     )
@@ -65,6 +69,8 @@ class DecisionModel:
         features = comparison.features
         inputs = linear_inputs(features, self.names)
         findings = self.customs.find(features) | find_explained(features)
+        discredited = np.isin(features["department"], self.departments) != self.widely
+        findings |= pack_findings({Finding.DISCREDITED: discredited & (self.explained < EXPLAINED)})
         excused = (Finding.SAME_IDENTIFIER | Finding.CONSISTENT).among(findings)
         excused |= Finding.EXPLAINED.among(findings)
         conflicts = np.where(excused, Conflict.NONE, conflict_levels(features, self.overruled))
@@ -106,7 +112,8 @@ class DecisionModel:
         probabilities = np.minimum(expit(logits), np.where(distrusted, DISTRUSTED, self.ceiling))
         proven = proven_pairs(graph, weighed.findings, linked)
         proven &= weighed.evidence + weighed.correction > LIKELY_LOG_ODDS
-        probabilities[proven] = probabilities[proven].clip(min=self.explained)
+        worth = np.where(Finding.DISCREDITED.among(weighed.findings), self.explained, EXPLAINED)
+        probabilities[proven] = np.maximum(probabilities, worth)[proven]
         probabilities[linked] = IDENTIFIED + (1 - IDENTIFIED) * probabilities[linked]
         vetoed = (weighed.conflict >= Conflict.VETO) | unlinked
         return np.asarray(np.minimum(probabilities, np.where(vetoed, VETOED_PROBABILITY, 1)))
@@ -127,6 +134,8 @@ class DecisionModel:
             "overruled": np.array(self.overruled, dtype=str),
             "ceiling": np.array(self.ceiling),
             "explained": np.array(self.explained),
+            "departments": np.array(self.departments, np.int64),
+            "widely": np.array(self.widely),
             "calibration": np.array(self.calibration),
             **self.pair.to_arrays(),
             **self.priors.to_arrays(),
@@ -146,5 +155,7 @@ class DecisionModel:
             overruled=tuple(arrays["overruled"].tolist()),
             ceiling=float(arrays["ceiling"]),
             explained=float(arrays["explained"]),
+            departments=tuple(np.asarray(arrays.get("departments", ())).tolist()),
+            widely=bool(arrays.get("widely", True)),
             calibration=tuple(arrays["calibration"].tolist()),
         )

@@ -16,6 +16,8 @@ class Finding(IntFlag):
     LEFT_FITS = 32  # the first offer could be a short name for the second
     RIGHT_FITS = 64
     REUSED = 128  # one seller gives the identifier to offers that differ
+    SAME_CODE = 256
+    DISCREDITED = 512  # in their department, labels show that EXPLAINED offers can be two products
 
     def among(self, findings: Ints) -> Flags:
         return np.asarray(findings & int(self) == int(self))

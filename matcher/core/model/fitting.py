@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import expit
 
 from encoders.core.ridge import fit_correction, log_losses
-from matcher.core.automation import ANSWERS_FOR_ANY_TRUST, contradict
+from matcher.core.automation.cells import FEW_CHECKS, find_failing
+from matcher.core.automation.thresholds import ANSWERS_FOR_ANY_TRUST
 from matcher.core.conflicts import DOUBTS, STATED, VETOES
 from matcher.core.features.comparer import HIDDEN, Comparison
 from matcher.core.features.networks import NETWORKS
@@ -18,7 +19,7 @@ from matcher.core.model.context import (
     estimate_seller_priors,
 )
 from matcher.core.model.decision import UNCALIBRATED, UNPROVEN, DecisionModel, context_inputs
-from matcher.core.model.held_out import held_out_context
+from matcher.core.model.held_out import FOLDS, held_out_context
 from matcher.core.model.identifiers import NEVER_CUSTOMARY
 from matcher.core.model.lessons import Lessons
 from matcher.core.model.pair_model import PairModel
@@ -27,12 +28,10 @@ from matcher.core.model.proof import find_explained, proven_pairs
 from matcher.core.model.pseudo_labels import balanced_sample
 from matcher.core.model.verdict import LOG_ODDS_PENALTY, Verdict
 
-FOLDS = 4
 MOST_EXAMPLES = 30_000
 # From this many known pairs on, with this many of each kind, they replace the pseudo-labels.
 MANY_LABELS, MANY_OF_EACH = 1000, 100
 INFERRED_WORTH = 0.2
-DISCREDITING_PRODUCTS = 3
 # A conflict is overruled once the known pairs that have it, and that the model believed,
 # hold matches of this many products, and nearly as many matches as it expected.
 OVERRULING_PRODUCTS, SURE, BORNE_OUT = 10, 0.9, 0.92
@@ -46,6 +45,9 @@ class Fit:
     held_out: Floats  # their log odds from models that saw nothing of their product
     products: Ints
     worth: Floats  # of each, in curators' answers
+    weights: Floats  # of each in a sum over all known pairs
+    # As `held_out`, from models that saw all that the active one did: fair to compare with it.
+    on_trial: Floats
 
     @property
     def losses(self) -> Floats:
@@ -70,7 +72,12 @@ class Fit:
 
 
 def fit_decision_model(
-    graph: Graph, comparison: Comparison, lessons: Lessons, *, seen_by_networks: Flags
+    graph: Graph,
+    comparison: Comparison,
+    lessons: Lessons,
+    *,
+    seen_by_networks: Flags,
+    seen_by_active: Flags | None = None,
 ) -> Fit:
     """It learns only what is trusted, and is calibrated by the disputed labels too."""
     features = comparison.features
@@ -83,6 +90,7 @@ def fit_decision_model(
     hardness = expit(inputs @ prior + 3)
     pairs, weights = balanced_sample(lessons.labels, hardness, MOST_EXAMPLES)
     truth, disputed = lessons.labels[pairs], lessons.disputed[pairs]
+    weights = weights * lessons.weights[pairs]
     folds = np.random.default_rng(0).integers(FOLDS, size=len(graph.sellers))[lessons.products]
     rich = len(pairs) >= MANY_LABELS and min(truth.sum(), (1 - truth).sum()) >= MANY_OF_EACH
     taught = np.where(lessons.disputed, np.nan, lessons.labels) if rich else lessons.pseudo_labels
@@ -92,6 +100,7 @@ def fit_decision_model(
             np.where(folds == fold, np.nan, taught), hardness, MOST_EXAMPLES
         )
         examples = inputs[rows], comparison.words[rows], taught[rows]
+        shares = shares * lessons.weights[rows]
         return PairModel.fit(*examples, weights=shares, prior=prior, rich=rich)
 
     pair_model = fit_without(-1)
@@ -111,6 +120,11 @@ def fit_decision_model(
         verdict.anchor(context_inputs(graph, evidence, lessons.trusted, priors), inputs)
     coefficients, trees = verdict.fit(np.arange(len(pairs)), rich=rich)
     held_out = verdict.cross_validate(folds[pairs], rich=rich)
+    gain = np.zeros(len(pairs))
+    if not rich and seen_by_active is not None and (old := seen_by_active[pairs]).any():
+        gain = ~old * (
+            verdict.cross_validate(np.where(old, -1, folds[pairs]), rich=rich) - held_out
+        )
     context_weights, corrections = np.split(coefficients, [1 + len(CONTEXT)])
     unseen = ~seen_by_networks[pairs]
     corrections[of_networks] = fit_correction(
@@ -134,7 +148,9 @@ def fit_decision_model(
     )
     # Curators are asked where the model is unsure. Most identifiers only confirm the obvious.
     worth = np.where(lessons.inferred[pairs], INFERRED_WORTH * (hardness[pairs] > SURE), 1)
-    fit = Fit(model, pairs, truth, slope * held_out + offset, lessons.products[pairs], worth)
+    worth = worth / np.bincount(lessons.acts)[lessons.acts[pairs]]
+    held_out, on_trial = (slope * each + offset for each in (held_out, held_out + gain))
+    fit = Fit(model, pairs, truth, held_out, lessons.products[pairs], worth, weights, on_trial)
     return replace(fit, model=_with_earned_trust(fit, graph, features, lessons))
 
 
@@ -150,16 +166,31 @@ def _fit_calibration(held_out: Floats, labels: Floats, weights: Floats) -> tuple
     return float(1 + slope), float(offset)
 
 
+def _with_proofs_checked(fit: Fit, graph: Graph, features: Features) -> DecisionModel:
+    unaided = np.zeros(len(graph.keys), bool)
+    proven = proven_pairs(graph, find_explained(features), linked=unaided)[fit.pairs]
+    departments = features["department"][fit.pairs].astype(np.int64)
+    tallies = {}
+    for department in distinct(departments[proven]).tolist():
+        own = proven & (departments == department)
+        tallies[department] = len(distinct(fit.products[own & (fit.labels == 0)])), int(own.sum())
+    failing, small = find_failing(tallies, UNPROVEN)
+    if not failing and not small:
+        return fit.model
+    sound = {name for name, (_, checks) in tallies.items() if checks >= FEW_CHECKS} - failing
+    return replace(
+        fit.model,
+        explained=float(fit.labels[proven & np.isin(departments, [*failing, *small])].mean()),
+        departments=tuple(sorted(sound if small else failing)),
+        widely=bool(small),
+    )
+
+
 def _with_earned_trust(
     fit: Fit, graph: Graph, features: Features, lessons: Lessons
 ) -> DecisionModel:
     """Labels can discredit the proof by texts, and enough of them can do without it."""
-    model = fit.model
-    unaided = np.zeros(len(graph.keys), bool)
-    proven = proven_pairs(graph, find_explained(features), linked=unaided)[fit.pairs]
-    wrong = len(distinct(fit.products[proven & (fit.labels == 0)]))
-    if wrong >= DISCREDITING_PRODUCTS and contradict(wrong, int(proven.sum()), UNPROVEN):
-        model = replace(model, explained=float(fit.labels[proven].mean()))
+    model = _with_proofs_checked(fit, graph, features)
     if fit.calibrated_on < ANSWERS_FOR_ANY_TRUST:
         return model
     matches, reliable = fit.labels == 1, ~lessons.held_back[fit.pairs]

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from matcher.core.candidates import CandidateIndex, index_arrays, pack_terms
-from matcher.core.conflicts import VETOES, has_any
+from matcher.core.conflicts import VETOES, conflict_levels, has_any
 from matcher.core.features.comparer import Comparer
 from matcher.core.graph import Graph, Knowledge, distinct_keys
 from matcher.core.listing import Features, Flags, Floats, Ints
+from matcher.core.model.answers import SUSPECT_WEIGHT, Answers, find_suspects
 from matcher.core.model.identifiers import Customs, Identified
+from matcher.core.model.proof import find_explained
 from matcher.core.model.pseudo_labels import guess_labels
 from matcher.core.model.screening import without_suspects
 
@@ -22,8 +24,10 @@ class Lessons:
 
     trusted: Knowledge  # with identifiers, and without the imported offers that seem misplaced
     customs: Customs
-    products: Ints  # one of the pair's two known products
+    acts: Ints  # shared by the answers that were given as one
+    products: Ints  # one of the known products of the pair, or of its act
     labels: Floats
+    weights: Floats  # less than 1 for an answer that is part of an act, or that may be a slip
     disputed: Flags  # the label rests on such an imported offer
     inferred: Flags  # the label rests on identifiers
     held_back: Flags  # the label rests on an identifier that was not trusted to merge the pair
@@ -32,8 +36,13 @@ class Lessons:
 
 
 def gather_lessons(
-    comparer: Comparer, graph: Graph, features: Features, given: Knowledge
+    comparer: Comparer,
+    graph: Graph,
+    features: Features,
+    given: Knowledge,
+    answers: Answers | None = None,
 ) -> Lessons:
+    answers = answers or Answers()
     customs, identified = read_identifiers(comparer, graph, features)
     known = identified.added_to(given, graph)
     trusted = without_suspects(graph, features, known)
@@ -55,12 +64,26 @@ def gather_lessons(
         findable = np.isin(
             graph.keys, distinct_keys(index.search_texts(np.arange(len(graph.sellers))))
         )
-    labels[~(known.decided(graph.keys) | ((inferred | imported) & findable))] = np.nan
+    decided = known.decided(graph.keys)
+    labels[~(decided | ((inferred | imported) & findable))] = np.nan
+
+    acts = answers.acts_of(graph.keys)
+    products = np.full(len(acts), len(graph.sellers))
+    np.minimum.at(products, acts, np.minimum(known.groups[graph.left], known.groups[graph.right]))
+    suspects = find_suspects(
+        np.where(decided, labels, np.nan),
+        customs.find(features) | find_explained(features),
+        conflict_levels(features),
+        products[acts],
+    )
+    suspects &= ~np.isin(graph.keys, answers.seconded)
     return Lessons(
         trusted=trusted,
         customs=customs,
-        products=np.minimum(known.groups[graph.left], known.groups[graph.right]),
+        acts=acts,
+        products=products[acts],
         labels=labels,
+        weights=np.where(suspects, SUSPECT_WEIGHT, 1) / np.bincount(acts)[acts],
         disputed=disputed,
         inferred=inferred,
         held_back=held_back,

@@ -24,6 +24,7 @@ def find_explained(features: Features) -> Ints:
         {
             Finding.EXPLAINED: explained
             & ~has_any(features, {*VETOES, *DOUBTS, "generic"}.difference(UNEXPLAINED)),
+            Finding.SAME_CODE: features["code_equal"] >= SPECIFIC_CODE,
             Finding.LEFT_FITS: ((features["left_covered"] > 0) | coded) & compatible,
             Finding.RIGHT_FITS: ((features["right_covered"] > 0) | coded) & compatible,
         }

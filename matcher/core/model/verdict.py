@@ -12,7 +12,11 @@ CONTEXT_TREE_ROUNDS = 60
 # How firmly each weight is held at its starting value, in ridge penalties.
 FEATURE_PENALTY, BIAS_PENALTY, LOG_ODDS_PENALTY, CONTEXT_PENALTY = 2, 0.5, 20, 2
 # Of the pairs with log odds this clear, so many on each side count as so much of a label each.
-CLEAR, ANCHORS, ANCHOR_WEIGHT = 4, 300, 0.1
+CLEAR, ANCHORS, ANCHOR_WEIGHT = 4, 300, 0.03
+# Few answers come from a few corners of the catalog, which the context tells apart.
+FEW_CONTEXT_PENALTY = 0.5
+_LOG_ODDS = np.array([True, *(name in ADDITIVE for name in CONTEXT)])
+_BIAS = len(_LOG_ODDS)
 
 
 class Verdict:
@@ -25,16 +29,22 @@ class Verdict:
             1, [PRIOR_WEIGHTS.get(name, 0) for name in CONTEXT], np.zeros(inputs.shape[1])
         ]
         self._penalty = np.r_[
-            np.where(
-                [True, *(name in ADDITIVE for name in CONTEXT)], LOG_ODDS_PENALTY, CONTEXT_PENALTY
-            ),
+            np.where(_LOG_ODDS, LOG_ODDS_PENALTY, CONTEXT_PENALTY),
             BIAS_PENALTY,
             np.full(inputs.shape[1] - 1, FEATURE_PENALTY),
         ]
+        self._centre = np.zeros(len(self._start))
 
     def anchor(self, context: Floats, inputs: Floats) -> None:
-        """Hold the catalog's clear cases near their verdicts, or one odd label would move all."""
-        logits, rng = context @ self._start[: context.shape[1]], np.random.default_rng(0)
+        """For few labels, given all of the catalog's pairs.
+
+        Its clear cases are held near their verdicts, or one odd label would move all. And weights
+        turn about its typical doubtful pair, so that a lesson from an unusual one stays with those.
+        """
+        logits, rng = context @ self._start[:_BIAS], np.random.default_rng(0)
+        doubt = expit(logits) * expit(-logits) + 1e-9
+        self._centre = np.r_[doubt @ context, 0, doubt @ inputs[:, 1:]] / doubt.sum()
+        self._penalty[:_BIAS][~_LOG_ODDS] = FEW_CONTEXT_PENALTY
         for side in np.flatnonzero(logits > CLEAR), np.flatnonzero(logits < -CLEAR):
             rows = rng.permutation(side)[:ANCHORS]
             self._inputs = np.r_[self._inputs, np.column_stack([context[rows], inputs[rows]])]
@@ -46,9 +56,15 @@ class Verdict:
         inputs, labels, weights = (
             each[anchored] for each in (self._inputs, self._labels, self._weights)
         )
-        linear = self._start + fit_correction(
-            inputs, labels, start=inputs @ self._start, penalty=self._penalty, weights=weights
+        correction = fit_correction(
+            inputs - self._centre,
+            labels,
+            start=inputs @ self._start,
+            penalty=self._penalty,
+            weights=weights,
         )
+        correction[_BIAS] -= correction @ self._centre
+        linear = self._start + correction
         if not rich:
             return linear, Trees()
         return linear, Trees.fit(
@@ -60,8 +76,9 @@ class Verdict:
         )
 
     def cross_validate(self, folds: Ints, *, rich: bool) -> Floats:
+        """The pairs of a negative fold are always learned from, and get no score."""
         held_out = np.zeros(len(folds))
-        for fold in np.unique(folds):
+        for fold in np.unique(folds[folds >= 0]):
             unseen = np.flatnonzero(folds == fold)
             linear, trees = self.fit(np.flatnonzero(folds != fold), rich=rich)
             held_out[unseen] = self._inputs[unseen] @ linear + trees.correction(

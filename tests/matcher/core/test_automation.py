@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from matcher.core.automation import PRACTICALLY_CERTAIN, Automation
+from matcher.core.automation.thresholds import PRACTICALLY_CERTAIN, Automation
 
 PROBABILITIES = np.r_[np.full(900, 0.9995), np.linspace(0.5, 0.999, 300)]
 TARGET = 0.99

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from matcher.core.automation import ANSWERS_FOR_ANY_TRUST
+from matcher.core.automation.thresholds import ANSWERS_FOR_ANY_TRUST
 from matcher.core.conflicts import VETOED_PROBABILITY
 from matcher.core.listing import Listing
 from tests.support.catalogs import gtin, match, ordinary

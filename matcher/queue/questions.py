@@ -1,16 +1,16 @@
 """Keeps the review queue to the pairs that are still worth asking about."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
-from zlib import crc32
+from itertools import chain, repeat
 
 import numpy as np
 
-from catalog.bulk import batches, insert_rows
+from catalog.bulk import batches, insert_rows, update_rows
 from catalog.models import Offer
 from matcher import names
 from matcher.answers.unclear import unclear_pairs
-from matcher.core.asking import Questions, choose_questions
+from matcher.core.asking import Questions, choose_pairs, prioritise
+from matcher.core.conflicts import Conflict
 from matcher.core.graph import Graph, no_pairs, pair_keys, positions, split_keys
 from matcher.core.import_checks import Check, with_checks_first
 from matcher.core.listing import Ints
@@ -20,35 +20,13 @@ from matcher.listings import Offers, keys_of, rows_touching
 from matcher.models import Judgement, Question
 from matcher.pair_table import PairTable
 from matcher.passengers import passengers_among
+from matcher.queue.items import is_blind, item_key, proposal_of
+from matcher.queue.top_up import top_up
 from matcher.rules import AppliedRules, Rules
-from reviews.services import Proposal, propose, withdraw
+from reviews.services import propose, withdraw
+from reviews.traffic import traffic_of
 
-# This share of ordinary pairs is shown without its score too, or audits would stand out.
-ONE_BLIND_IN = 5
-
-
-def item_key(left: int, right: int) -> str:
-    return f"{left}-{right}"
-
-
-def proposal_for(
-    left: int,
-    right: int,
-    *,
-    priority: float,
-    score: float,
-    category: int | None,
-    audit: bool = False,
-) -> Proposal:
-    key = item_key(left, right)
-    payload = {
-        "left": left,
-        "right": right,
-        "blind": audit or crc32(key.encode()) % ONE_BLIND_IN == 0,
-    }
-    return Proposal(
-        key, round(priority, 5), round(score, 5), category or None, payload, (left, right)
-    )
+_ASKED = ("priority", "score", "category_id", "department", "reason", "sides")
 
 
 def refresh_questions(*, offer_ids: Ints, pairs: PairTable, rules: Rules) -> None:
@@ -56,42 +34,48 @@ def refresh_questions(*, offer_ids: Ints, pairs: PairTable, rules: Rules) -> Non
 
     Reopened pairs stay as they are. So do audits, unless the model now doubts that very pair.
     """
-    ids = offer_ids.tolist()
-    asked = rows_touching(Question.objects.all(), ids, "id", "reopened", "audited_probability")
+    ids, columns = offer_ids.tolist(), ("id", "reopened", "audited_probability", "is_open")
+    asked = rows_touching(Question.objects.all(), ids, *columns, *_ASKED)
     reopened = keys_of([row for row in asked if row[3]])
     audits = {row[:2]: row[2] for row in asked if not row[3] and row[4] is not None}
     offers, graph, checks, chosen = plan_questions(
         ids, pairs, rules, reopened=reopened, audits=keys_of(audits)
     )
 
-    wanted = list(
-        zip(*(side.tolist() for side in split_keys(pairs.keys[chosen.pairs])), strict=True)
-    )
-    categories = offers.categories[graph.left[chosen.pairs]].tolist()
-    details = zip(
-        wanted, chosen.priorities.tolist(), chosen.scores.tolist(), categories, strict=True
-    )
-    proposals = [
-        proposal_for(*pair, priority=priority, score=score, category=category)
-        for pair, priority, score, category in details
+    categories = offers.categories[graph.left[chosen.pairs]]
+    details = [
+        (check.reason, check.sides and [offers.ids[side].tolist() for side in check.sides])
+        for check in checks
     ]
-    for at, check in enumerate(checks):
-        proposals[at] = _as_check(proposals[at], check, offers)
-    propose(kind=names.QUEUE, proposals=proposals)
-    ordinary = {row[:2]: row[2] for row in asked if not row[3] and row[4] is None}
-    for batch in batches(audits[pair] for pair in wanted if pair in audits):
-        Question.objects.filter(pk__in=batch).delete()
-    new = [(*pair, False, False) for pair in wanted if ordinary.pop(pair, None) is None]
-    insert_rows(Question, ["left_id", "right_id", "reopened", "held"], new)
-    drop_questions([(*pair, pk) for pair, pk in ordinary.items()])
-
-
-def _as_check(proposal: Proposal, check: Check, offers: Offers) -> Proposal:
-    """Never blind: the curator has to know that the answer changes a product that stands."""
-    payload = proposal.payload | {"blind": False}
-    if check.sides:
-        payload[names.SIDES] = [offers.ids[side].tolist() for side in check.sides]
-    return replace(proposal, payload=payload, reason=check.reason)
+    planned = zip(
+        zip(*(side.tolist() for side in split_keys(pairs.keys[chosen.pairs])), strict=True),
+        chosen.priorities.round(9).tolist(),
+        chosen.scores.round(5).tolist(),
+        (category or None for category in categories.tolist()),
+        rules.departments.of_each(categories).tolist(),
+        chain(details, repeat(("", None))),
+        strict=False,
+    )
+    wanted = {pair: (*values, *detail) for pair, *values, detail in planned}
+    ordinary = {row[:2]: row for row in asked if not row[3] and row[4] is None}
+    drop_questions([(*pair, pk) for pair, pk in audits.items() if pair in wanted])
+    drop_questions([row for pair, row in ordinary.items() if pair not in wanted])
+    changed = [row for pair, row in ordinary.items() if wanted.get(pair, row[6:]) != row[6:]]
+    update_rows(Question, _ASKED, ((row[2], *wanted[row[:2]]) for row in changed))
+    insert_rows(
+        Question,
+        ["left_id", "right_id", "reopened", "held", "is_open", *_ASKED],
+        (
+            (*pair, False, False, False, *row)
+            for pair, row in wanted.items()
+            if pair not in ordinary
+        ),
+    )
+    still_open = (row[2] for pair, row in ordinary.items() if row[5] and pair in wanted)
+    for batch in batches(still_open):
+        propose(kind=names.QUEUE, proposals=map(proposal_of, Question.objects.filter(pk__in=batch)))
+    touched = rules.departments.of_each(offers.categories)
+    top_up(departments=set(touched.tolist()), of=len(rules.departments))
 
 
 def plan_questions(
@@ -125,7 +109,19 @@ def plan_questions(
     may_be_one = visible & ~(np.isin(pair_keys(left, right), closed_products) | applied.discarded)
     floors = applied.review_floors
     askable = may_be_one & ~(np.isin(left, imported) & np.isin(right, imported))
-    chosen = choose_questions(left, right, applied.scores, floors=floors, askable=askable)
+    at, means = choose_pairs(left, right, applied.scores, floors=floors, askable=askable)
+    ends = [side.tolist() for side in split_keys(pairs.keys[at])]
+    traffic = traffic_of(chain(*ends))
+    priorities = prioritise(
+        left[at],
+        right[at],
+        means,
+        doubted=pairs.rows["conflict"][at] == Conflict.DOUBT,
+        traffic=np.array([[traffic.get(offer, 0) for offer in side] for side in ends]).sum(axis=0),
+        alone=np.array([*map(is_blind, *ends)], bool),
+        answers=rules.automation.answers,
+    )
+    chosen = Questions(at, means, priorities)
     checks = plan_checks(
         offers, graph, pairs, floors=floors, visible=visible, may_be_one=may_be_one, waiting=kept
     )

@@ -4,8 +4,11 @@ from typing import NamedTuple
 
 from catalog.policies import AUTO, PolicyBook
 from matcher import names
-from matcher.core.automation import Automation
+from matcher.answers.acts import new_answers
+from matcher.core.automation.thresholds import Automation
 from matcher.models import CatalogState
+from modelstore.gate import FEWEST_ANSWERS
+from modelstore.selectors import active_version
 from reviews.selectors import open_items
 
 
@@ -15,9 +18,11 @@ class EvidenceWanted(NamedTuple):
 
 
 def evidence_wanted(policies: PolicyBook) -> EvidenceWanted | None:
-    """As of the last run. None unless an answer could be given, and would let more be merged."""
+    """None unless an answer could be given, and would let more be merged."""
     if all(policies.value("merge_at", place) != AUTO for place in policies.places):
         return None
     missing = Automation(**CatalogState.load().automation).answers_missing
+    if missing and (version := active_version(names.DECISION_MODEL)):
+        missing = max(max(missing, FEWEST_ANSWERS) - new_answers(version).acts, 0)
     questions = missing and open_items(names.QUEUE).order_by()[:missing].count()
     return EvidenceWanted(missing, questions) if questions else None

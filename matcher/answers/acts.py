@@ -1,0 +1,64 @@
+"""How the answers in force were given: which as one act, and which a second person agreed with."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.db.models import Count, F, Max, Q
+
+from matcher import names
+from matcher.core.graph import positions
+from matcher.core.listing import Ints
+from matcher.core.model.answers import Answers
+from matcher.listings import Offers, keys_of
+from matcher.models import Judgement
+from modelstore.models import ModelVersion
+from reviews.models import Resolution
+from reviews.selectors import standing_decisions
+
+_PAIR = "item__payload__left", "item__payload__right"
+
+
+class NewAnswers(NamedTuple):
+    """What has happened to the answers since a version was trained."""
+
+    acts: int
+    some_undone: bool
+
+
+def load_answers(offers: Offers) -> Answers:
+    batched, acts = _batched()
+    held = offers.hold_both(batched)
+    return Answers(offers.local(batched), acts[held], offers.local(_seconded()))
+
+
+def answer_statistics() -> dict[str, Any]:
+    """For a version to store, before it reads the answers."""
+    return Judgement.objects.aggregate(answers=Count("pk"), last_answer=Max("pk", default=0))
+
+
+def new_answers(version: ModelVersion) -> NewAnswers:
+    last = version.statistics.get("last_answer", 0)
+    keys = keys_of(Judgement.objects.filter(pk__gt=last).values_list("left", "right"))
+    batched, acts = _batched()
+    at = positions(batched, keys)
+    return NewAnswers(
+        acts=int((at < 0).sum()) + len(np.unique(acts[at[at >= 0]])),
+        some_undone=Judgement.objects.filter(pk__lte=last).count() < version.statistics["answers"],
+    )
+
+
+def _batched() -> tuple[Ints, Ints]:
+    rows = list(standing_decisions(names.QUEUE).exclude(batch=None).values_list(*_PAIR, "batch"))
+    keys, first = np.unique(keys_of(rows), return_index=True)
+    numbers: dict[object, int] = {}
+    return keys, np.array([numbers.setdefault(row[2], len(numbers)) for row in rows], int)[first]
+
+
+def _seconded() -> Ints:
+    """A second review agreed, or an admin took one of the two sides."""
+    agreed = Q(twin__decisions__verdict=F("verdict"), twin__decisions__superseded_by=None)
+    ruled = Q(item__in=Resolution.objects.values("first__item"))
+    standing = standing_decisions(names.QUEUE)
+    return keys_of(
+        [row for test in (agreed, ruled) for row in standing.filter(test).values_list(*_PAIR)]
+    )

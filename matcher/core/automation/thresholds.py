@@ -1,0 +1,159 @@
+"""The threshold that the model's calibration, and each cell's own labels, have earned."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit
+
+from matcher.core.automation.backoff import Audit, Backoff
+from matcher.core.automation.cells import Cell, Kind
+from matcher.core.listing import Floats, Ints
+
+PRACTICALLY_CERTAIN = 0.995
+# However low the average error, a pair with a real chance of being wrong is worth a curator's look.
+LOWEST_THRESHOLD = 0.8
+# For a cell without labels, under a model that others' labels have made bold. Proofs pass it.
+UNTRIED = 0.998
+# With fewer known pairs than this, only what leaves nothing unexplained merges by itself.
+ANSWERS_FOR_ANY_TRUST = 50
+ANSWERS_FOR_FULL_TRUST = 150
+# The estimate is itself uncertain, so it may use up only this share of
+# the errors that the target allows.
+ERROR_ALLOWANCE = 0.5
+# A cell needs its share of the answers, up to this share, and has so many on credit.
+LARGEST_SHARE, ON_CREDIT = 0.2, 5
+# The whole catalog's record counts in each cell as this many expected errors.
+BORROWED_ERRORS = 3
+STEPS = expit(np.arange(logit(LOWEST_THRESHOLD), 12, 0.1))
+# A department that nothing is known of, which borrows all from the whole.
+ANYWHERE = Cell(-1, Kind.WORDING)
+
+
+class Record(NamedTuple):
+    """A cell's labels: what they are worth in answers and, of the pairs that the model believed
+    when it had not seen them, how many were wrong and how many it expected to be.
+    """
+
+    department: int
+    kind: int
+    answers: float
+    wrong: float = 0
+    expected: float = 0
+    share: float = 0  # of the catalog's likely pairs
+
+
+@dataclass(frozen=True)
+class Automation:
+    """Per step of STEPS, the undecided pairs at or above it and the errors expected among them.
+
+    Its fields are stored as JSON, so `audits` and `records` hold plain rows.
+    """
+
+    pairs: Sequence[int] = field(default_factory=list)
+    errors: Sequence[float] = field(default_factory=list)
+    answers: int = 0
+    audits: Sequence[Sequence[Any]] = field(default_factory=list)
+    records: Sequence[Sequence[Any]] = field(default_factory=list)
+
+    @classmethod
+    def estimate(
+        cls,
+        probabilities: Floats,
+        *,
+        answers: int,
+        cells: Ints | None = None,
+        records: Sequence[Sequence[Any]] = (),
+    ) -> "Automation":
+        """`cells` has the number of each pair's, and `records` are the model's."""
+        descending = np.sort(probabilities.astype(float))[::-1]
+        pairs = np.searchsorted(-descending, -STEPS, side="right")
+        errors = np.r_[0, np.cumsum(1 - descending)][pairs]
+        by_cell = {Cell(*row[:2]): Record(*row) for row in records}
+        if cells is not None:
+            numbers, counts = np.unique(cells[probabilities >= STEPS[0]], return_counts=True)
+            for cell, count in zip(map(Cell.numbered, numbers.tolist()), counts, strict=True):
+                own = by_cell.get(cell, Record(*cell, answers=0))
+                by_cell[cell] = own._replace(share=round(float(count / counts.sum()), 4))
+        return cls(pairs.tolist(), errors.round(3).tolist(), answers, [], [*by_cell.values()])
+
+    @property
+    def answers_missing(self) -> int:
+        return max(ANSWERS_FOR_ANY_TRUST - self.answers, 0)
+
+    @property
+    def departments(self) -> set[int]:
+        """Those that may have thresholds of their own."""
+        return {cell.department for cell in self._records} | {a.department for a in self._audits}
+
+    def answers_in(self, cell: Cell) -> float:
+        """The catalog's answers count as far as the cell has its share of them."""
+        own = self._records.get(cell)
+        if not own or not own.share:
+            return self.answers
+        return min(self.answers, (own.answers + ON_CREDIT) / min(own.share, LARGEST_SHARE))
+
+    def earned_threshold(self, target: float, cell: Cell = ANYWHERE) -> float | None:
+        """Before any audit."""
+        allowed = (1 - target) * ERROR_ALLOWANCE
+        if not self.pairs or not allowed:
+            return None
+        certain, answers = max(PRACTICALLY_CERTAIN, 1 - allowed), self.answers_in(cell)
+        if self.answers_missing or cell.kind == Kind.IDENTIFIER:
+            return round(certain, 6)
+        if answers < ANSWERS_FOR_ANY_TRUST:
+            return round(max(certain, UNTRIED), 6)
+        safe = np.array(self.errors) * self._caution(cell) <= allowed * np.array(self.pairs)
+        calibrated = min(STEPS[safe.argmax()] if safe.any() else certain, certain)
+        trust = min(answers / ANSWERS_FOR_FULL_TRUST, 1)
+        return round(float(expit(trust * logit(calibrated) + (1 - trust) * logit(certain))), 6)
+
+    def threshold(self, target: float, cell: Cell = ANYWHERE) -> float | None:
+        """None where nothing may be merged without a curator."""
+        earned = self.earned_threshold(target, cell)
+        if earned is None:
+            return None
+        if target not in self._backoffs:
+            self._backoffs[target] = Backoff(self._audits, target)
+        return self._backoffs[target].threshold(earned, cell)
+
+    def _caution(self, cell: Cell) -> float:
+        """How many times more errors there are than the model expects."""
+        own = self._records.get(cell, Record(*cell, answers=0))
+        borrowed = BORROWED_ERRORS * self._usual_caution
+        return max((own.wrong + borrowed) / (own.expected + BORROWED_ERRORS), 1)
+
+    @cached_property
+    def _usual_caution(self) -> float:
+        """One error more than was seen, which counts for less as labels accumulate."""
+        records = self._records.values()
+        wrong, expected = sum(r.wrong for r in records), sum(r.expected for r in records)
+        return (wrong + 2) / (expected + 1) if records else 1
+
+    @cached_property
+    def _records(self) -> dict[Cell, Record]:
+        return {Cell(*row[:2]): Record(*row) for row in self.records}
+
+    @cached_property
+    def _audits(self) -> list[Audit]:
+        return [Audit(*row) for row in self.audits]
+
+    @cached_property
+    def _backoffs(self) -> dict[float, Backoff]:
+        return {}
+
+
+def keep_records(
+    cells: Ints, *, worth: Floats, labels: Floats, held_out: Floats, counted: Floats
+) -> list[Record]:
+    """From the labelled pairs. `counted` weighs those that show the calibration."""
+    numbers, cell_of = np.unique(cells, return_inverse=True)
+    expected = expit(-held_out)
+    believed = counted * (1 - expected >= LOWEST_THRESHOLD)
+    sums = (
+        np.bincount(cell_of, each) for each in (worth, believed * (1 - labels), believed * expected)
+    )
+    rows = zip(numbers.tolist(), *(each.round(2).tolist() for each in sums), strict=True)
+    return [Record(*Cell.numbered(number), *tally) for number, *tally in rows]

@@ -1,0 +1,1 @@
+"""Which questions and audits are open for the curators."""
