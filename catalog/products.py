@@ -1,6 +1,6 @@
 """Everything that changes which product an offer is in."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -12,7 +12,7 @@ from django.utils import timezone
 from catalog import topics
 from catalog.bulk import batches, insert_rows, update_rows
 from catalog.choices import hand_over
-from catalog.id_choice import Claim, choose_ids
+from catalog.id_choice import Claim, choose_heirs, choose_ids
 from catalog.models import Move, Offer, Product, new_public_id
 from jobs import outbox
 from jobs.locks import lock
@@ -48,6 +48,49 @@ def apply_groups(*, groups: Sequence[Sequence[int]], cause: Cause) -> int:
     if sum(map(len, products)) == len(set().union(*products)) == len(groups):
         return 0
     return assign_ids(groups=groups, members=members, cause=cause)
+
+
+def leave_ids_with(claims: Mapping[int, int], *, groups: Sequence[Sequence[int]]) -> None:
+    """Before `apply_groups`: let each id stay with the group that has most offers claiming it.
+
+    An offer can claim its product's id, or one that redirects there. The caller holds LOCK.
+    """
+    groups = [group for group in groups if any(offer in claims for offer in group)]
+    if not groups:
+        return
+    members = related_memberships(memberships(offer for group in groups for offer in group))
+    issued, redirects = _issued_ids(members)
+    claimants, imported = defaultdict(list), defaultdict(list)
+    for offer, product in claims.items():
+        if product in redirects and (redirects[product] or product) == members[offer].product:
+            claimants[product].append(offer)
+    for offer, membership in members.items():
+        if membership.imported_product in claimants:
+            imported[membership.imported_product].append(offer)
+    # An imported id names its imported offers, and never goes to a part without any.
+    claiming = {
+        product: [o for o in imported[product] if claims.get(o) == product]
+        if imported[product]
+        else offers
+        for product, offers in claimants.items()
+    }
+    founders = {claim.product: claim.founder for claim in issued}
+    heirs = choose_heirs(
+        groups=groups, founders=founders, claimants={p: o for p, o in claiming.items() if o}
+    )
+    founders |= heirs
+
+    # Nor may an offer that changes product rename the other, with an old id of its own.
+    group_of = {offer: position for position, group in enumerate(groups) for offer in group}
+    sizes = [Counter(members[offer].product for offer in group) for group in groups]
+    for product, left in redirects.items():
+        founder = founders[product]
+        if left and left in claimants and product not in claimants and founder in group_of:
+            found, heir = sizes[group_of[founder]], founders[left]
+            others = (other for other in found if other != left and found[other] >= found[left])
+            if heir and any(other > product for other in others):
+                heirs[product] = heir
+    update_rows(Product, ["founder_id"], heirs.items())
 
 
 @transaction.atomic

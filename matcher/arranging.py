@@ -18,6 +18,7 @@ from jobs.errors import Refused
 from jobs.locks import lock
 from matcher import displacing, names
 from matcher.core.consistency import Ledger
+from matcher.grouping.ids import KEPT
 from matcher.judgements import ledger_around
 from matcher.listings import rows_touching
 from matcher.models import Judgement, Pair, Question
@@ -121,14 +122,11 @@ def _arrange(plan: Arrangement, curator: User, seal: int) -> list[Decision]:
     drop_questions([row for row in asked if row[4]])
 
     batch, given = uuid4(), list[Decision]()
+    detail = {names.BY_HAND: plan.act, **({KEPT: plan.groups[0][0]} if plan.act == SPLIT else {})}
     verdicts = _partings(plan) or _ties(plan)
     while verdicts:
         answers: list[amendments.Answer] = [
-            (
-                proposal_for(*pair, priority=0, score=0, category=None),
-                verdict,
-                {names.BY_HAND: plan.act},
-            )
+            (proposal_for(*pair, priority=0, score=0, category=None), verdict, detail)
             for pair, verdict in verdicts.items()
         ]
         given += amendments.give(

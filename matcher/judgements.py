@@ -9,20 +9,21 @@ from django.utils.translation import gettext as _
 
 from catalog.bulk import batches
 from catalog.models import Offer
-from catalog.products import Cause, by_product, offers_of_products, release_offers
+from catalog.products import Cause, Membership, by_product, offers_of_products, release_offers
 from jobs.errors import Refused
 from matcher import bystanders, displacing, names, pins
 from matcher.contradictions import contradiction_of
 from matcher.core.consistency import Ledger
 from matcher.core.goods import other_goods
-from matcher.grouping.merges import lapse_merges_taught_by
+from matcher.grouping import must_links
+from matcher.grouping.ids import KEPT
+from matcher.grouping.undone_answers import lapse_merges_resting_on
 from matcher.imported_groups import sides_of
 from matcher.listings import rows_touching
-from matcher.models import Judgement, Pair, Question
+from matcher.models import Judgement, OfferState, Pair, Question
 from matcher.questions import drop_questions, item_key
-from matcher.regrouping import regroup
+from matcher.regrouping import Answer, regroup
 from reviews.models import Decision, Source, Status
-from reviews.retractions import is_being_retracted
 from reviews.selectors import given_with
 from reviews.services import reopen, withdraw
 
@@ -107,7 +108,36 @@ def apply_decisions(decisions: Sequence[Decision]) -> None:
     Judgement.objects.bulk_create(judgements, batch_size=2000)
     bystanders.let_join(joined)
     drop_questions({*answered, *(row for pair, row in asked.items() if ledger.settles(*pair))})
-    regroup(offer_ids=offer_ids, cause=_cause(decisions))
+    must_links.link(_seen_as_one(decisions, members))
+    kept = {decision.detail[KEPT] for decision in decisions if KEPT in decision.detail}
+    regroup(offer_ids=offer_ids, cause=_cause(decisions), answer=Answer(decisions[0].pk, kept))
+
+
+def _seen_as_one(
+    decisions: Sequence[Decision], members: Mapping[int, Membership]
+) -> dict[int, dict[int, int]]:
+    """For each item that a curator answered "same", the offers that it showed, and their products.
+
+    Of a product that these decisions part, only the judged offer counts.
+    """
+    sides, seen = by_product(members), {}
+    products = [[members[offer].product for offer in _offers_of(each)] for each in decisions]
+    parted = {
+        one
+        for decision, (one, other) in zip(decisions, products, strict=True)
+        if one == other and decision.verdict != names.SAME
+    }
+    for decision, (one, other) in zip(decisions, products, strict=True):
+        if decision.verdict != names.SAME or decision.source == Source.FILE:
+            continue
+        shown = set(_offers_of(decision))
+        if one != other or decision.source == Source.APPEAL:
+            shown.update(*(sides[product] for product in {one, other} - parted))
+        else:
+            shown.update(*_sides_seen(decision, sides[one], sides[other]))
+        if len(shown) > 2:
+            seen[decision.item_id] = {offer: members[offer].product for offer in shown}
+    return seen
 
 
 def _sides_seen(
@@ -141,8 +171,6 @@ def revert_decision(decision: Decision) -> None:
     """The pair goes back to how it stood, and waits there for a new answer."""
     undo = decision.superseded_by
     goods_changed = undo.source == Source.SYSTEM
-    if is_being_retracted(decision):
-        lapse_merges_taught_by(decision.created_at)
     if names.BY_HAND in decision.detail and not goods_changed:
         _revert_arrangement(decision)
         return
@@ -156,19 +184,41 @@ def revert_decision(decision: Decision) -> None:
         reopened=True,
         audited_probability=None if goods_changed else judgement.audited_probability,
     )
-    restored = set() if goods_changed else _restore([judgement.displaced])
-    regroup(offer_ids={left, right, *restored}, cause=_cause([undo]), undone=[decision.pk])
+    if goods_changed:
+        regroup(offer_ids={left, right}, cause=_cause([undo]))
+    else:
+        offer_ids = {left, right, *_restore([judgement.displaced])}
+        regroup_without([decision], offer_ids=offer_ids, cause=_cause([undo]))
+
+
+def regroup_without(
+    undone: Sequence[Decision], *, offer_ids: Collection[int], cause: Cause
+) -> None:
+    """Part what rested on these decisions, which were given as one and have been undone."""
+    same = [decision.item_id for decision in undone if decision.verdict == names.SAME]
+    must_links.unlink(same)
+    if undone:
+        lapse_merges_resting_on(undone[0])
+    # One that was set aside and came back has a new key. Its moves name the first.
+    dates = {(decision.item_id, decision.created_at) for decision in undone}
+    rows = Decision.objects.values_list("item", "created_at", "pk")
+    keys = [
+        row[2]
+        for batch in batches(item for item, _date in dates)
+        for row in rows.filter(item__in=batch)
+        if row[:2] in dates
+    ]
+    regroup(offer_ids=offer_ids, cause=cause, undone=keys)
 
 
 def _revert_arrangement(decision: Decision) -> None:
     """All of a merge or split that was undone at once. Nobody asked, so no question comes back."""
-    batch = given_with(decision).filter(item__status=Status.OPEN, superseded_by__isnull=False)
+    batch = given_with(decision).filter(superseded_by__isnull=False)
     # An item that was answered again since has a later decision than this one's undoing.
     later = Decision.objects.filter(item=OuterRef("item"), pk__gt=OuterRef("superseded_by"))
-    undone = batch.filter(~Exists(later))
-    undone_ids = list(undone.values_list("pk", flat=True))
+    reopened = batch.filter(~Exists(later), item__status=Status.OPEN)
     pairs = {
-        (pair["left"], pair["right"]) for pair in undone.values_list("item__payload", flat=True)
+        (pair["left"], pair["right"]) for pair in reopened.values_list("item__payload", flat=True)
     }
     offer_ids = {offer for pair in pairs for offer in pair}
     rows = rows_touching(Judgement.objects.all(), offer_ids, "displaced")
@@ -176,13 +226,16 @@ def _revert_arrangement(decision: Decision) -> None:
         displacing.forget(rows)
         withdraw(kind=names.QUEUE, keys=[item_key(*row[:2]) for row in rows])
         receipts = [row[2] for row in rows if row[2]]
-        # Where a batch is taken back one decision at a time, the last restores what gave way.
-        if receipts and (rest := displacing.in_force().filter(batch=decision.batch).last()):
-            left, right = _offers_of(rest)
-            Judgement.objects.filter(left=left, right=right).update(displaced=receipts.pop())
-        offer_ids |= _restore(receipts)
-        cause = _cause([decision.superseded_by])
-        regroup(offer_ids=offer_ids, cause=cause, undone=undone_ids)
+        # Where a batch is undone one decision at a time, all waits for the last: some of a split's
+        # decisions would cut the product in a way that nobody chose.
+        if rest := displacing.in_force().filter(batch=decision.batch).last():
+            if receipts:
+                left, right = _offers_of(rest)
+                Judgement.objects.filter(left=left, right=right).update(displaced=receipts.pop())
+            return
+        undone = list(batch.filter(~Exists(later)).select_related("item"))
+        offer_ids = {offer for each in undone for offer in _offers_of(each)} | _restore(receipts)
+        regroup_without(undone, offer_ids=offer_ids, cause=_cause([decision.superseded_by]))
 
 
 def _restore(receipts: list[Any]) -> set[int]:
@@ -203,11 +256,13 @@ def reconsider_reused_ids(
     """
     release_offers(offer_ids=replaced, cause=cause)
     bystanders.release(replaced)
+    must_links.release(replaced)
     pins.release(replaced)
     # Until they are scored again, the old goods' scores must not pull them back in.
     for batch in batches(replaced):
         stale = Pair.objects.filter(Q(left__in=batch) | Q(right__in=batch))
         stale.update(probability=0, text=RULED_OUT)
+        OfferState.objects.filter(offer__in=batch).update(is_new=True, grouped=False)
     reopen_outdated(goods)
 
 

@@ -4,9 +4,7 @@ An offer is pinned once a run that moved it is reverted or discarded. While auto
 every offer is treated so.
 """
 
-import re
-from bisect import bisect_left
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -15,12 +13,12 @@ from django.db.models.functions import Coalesce
 
 from catalog.bulk import batches, insert_rows
 from catalog.models import Move
+from matcher.core.following import follow
 from matcher.core.graph import Graph, positions
 from matcher.core.listing import Flags, Ints
-from matcher.listings import Offers
-from matcher.models import Pin, Run
-
-_DECISIONS = re.compile(r"([0-9]+)(?:-([0-9]+))?")
+from matcher.grouping.moves import caused_by, made_by, moves_of, products_before
+from matcher.listings import Offers, rows_touching
+from matcher.models import Pair, Pin, Run
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,8 @@ class Keeping:
     homes: Mapping[int, int] = field(default_factory=dict)
     # Decisions that were just taken back. Without scores, only their moves say what they did.
     undone: Collection[int] = ()
+    # With `everything`: new offers, which scores may place all the same.
+    free: Collection[int] = ()
 
     def apply_to(self, offers: Offers, graph: Graph) -> tuple[Ints, Flags]:
         """Each offer's home, 0 if it is free; and the pairs whose scores link nothing.
@@ -41,7 +41,7 @@ class Keeping:
         for batch in batches([] if self.everything else offers.ids.tolist()):
             pinned, until = np.array(pins.filter(offer__in=batch), np.int64).reshape(-1, 2).T
             np.maximum.at(newest, positions(offers.ids, pinned), until)
-        kept = (newest > 0) | self.everything
+        kept = ((newest > 0) | self.everything) & ~np.isin(offers.ids, list(self.free))
         homes = np.where(kept, offers.products, 0)
         given = {**_before(self.undone, offers, kept), **self.homes}
         homes[positions(offers.ids, np.array(list(given), np.int64))] = list(given.values())
@@ -61,14 +61,6 @@ def release(offer_ids: Iterable[int]) -> None:
     """These ids now name other goods."""
     for batch in batches(offer_ids):
         Pin.objects.filter(offer__in=batch).delete()
-
-
-def made_by(reference: str, decisions: Sequence[int]) -> bool:
-    """Whether the reference of a decision's move names one of these, which are sorted."""
-    if not (found := _DECISIONS.fullmatch(reference)):
-        return False
-    at = bisect_left(decisions, int(found[1]))
-    return at < len(decisions) and decisions[at] <= int(found[2] or found[1])
 
 
 def _before(undone: Collection[int], offers: Offers, kept: Flags) -> dict[int, int]:
@@ -95,14 +87,37 @@ def _before(undone: Collection[int], offers: Offers, kept: Flags) -> dict[int, i
         Coalesce("to_product__redirect_to", "to_product"),
         Exists(since_reverted),
     )
+    caused = [
+        row
+        for batch in batches(offers.ids[kept].tolist())
+        for row in rows.filter(offer__in=batch)
+        if made_by(row[1], decisions)
+    ]
+    # Products that were merged into another, and come out of it again.
+    revived = {was for offer, _, was, was_now, *_ in caused if was_now == product_of[offer]}
     homes: dict[int, int] = {}
-    for batch in batches(offers.ids[kept].tolist()):
-        for offer, reference, was, was_now, to, to_now, reverted in rows.filter(offer__in=batch):
-            here = homes.get(offer, product_of[offer])
-            if here not in (to, to_now) or not made_by(reference, decisions):
-                continue
-            if was_now == product_of[offer]:
-                homes[offer] = was
-            elif was_now in present and not reverted:
-                homes[offer] = was_now
-    return homes
+    for offer, _, was, was_now, to, to_now, reverted in caused:
+        if homes.get(offer, product_of[offer]) not in (to, to_now):
+            continue
+        if was in revived:
+            homes[offer] = was
+        elif was_now in present and not reverted:
+            homes[offer] = was_now
+    return homes | _newcomers(decisions, homes, product_of)
+
+
+def _newcomers(
+    decisions: list[int], homes: Mapping[int, int], product_of: Mapping[int, int]
+) -> dict[int, int]:
+    """Offers that joined those products since the decisions go with the side they are most like."""
+    stirred = {product_of[offer] for offer in homes}
+    now = {offer: product for offer, product in product_of.items() if product in stirred}
+    moves = moves_of(now)
+    if not (caused := caused_by(decisions, moves)):
+        return {}
+    then = products_before(caused[0], moves, now)
+    sides = {product for move in caused for product in (move.from_product, move.to_product)}
+    followers = {offer: (now[offer], then[offer]) for offer in now if then[offer] not in sides}
+    anchors = {offer: homes.get(offer, now[offer]) for offer in now.keys() - followers.keys()}
+    rows = rows_touching(Pair.objects.all(), followers, "probability")
+    return follow(followers, anchors, [row for row in rows if now.get(row[0]) == now.get(row[1])])

@@ -12,7 +12,8 @@ from access.models import User
 from catalog.products import Cause
 from matcher import displacing, names
 from matcher.core.consistency import Ledger
-from matcher.judgements import ledger_around
+from matcher.grouping.ids import KEPT
+from matcher.judgements import ledger_around, regroup_without
 from matcher.listings import rows_touching
 from matcher.models import Judgement, Question
 from matcher.questions import drop_questions, proposal_for
@@ -63,8 +64,9 @@ def place(placement: Placement, *, curator: User) -> dict[str, Any]:
     drop_questions([row for row in asked if row[4] and settled.settles(*row[:2])])
 
     judged = set(rows_touching(Judgement.objects.all(), [placement.offer]))
+    detail = {KEPT: placement.leaves[0]} if placement.leaves else {}
     answers: list[amendments.Answer] = [
-        (proposal_for(*pair, priority=0, score=0, category=None), verdict, {})
+        (proposal_for(*pair, priority=0, score=0, category=None), verdict, detail)
         for pair, verdict in placement.verdicts().items()
         if pair not in judged
     ]
@@ -87,8 +89,7 @@ def unplace(receipt: dict[str, Any], *, curator: User) -> None:
 
     offer_ids = {*receipt["offers"], *displacing.offers_in(receipt)}
     displacing.restore(receipt, ledger_around(offer_ids))
-    undone = [each.pk for each in given]
-    regroup(offer_ids=offer_ids, cause=Cause("decision", "appeal undone"), undone=undone)
+    regroup_without(given, offer_ids=offer_ids, cause=Cause("decision", "appeal undone"))
 
 
 def _clashes(placement: Placement) -> list[Any]:

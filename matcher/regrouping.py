@@ -12,9 +12,12 @@ from catalog.bulk import batches
 from catalog.products import Cause
 from jobs.locks import lock
 from matcher.bystanders import kept_apart
+from matcher.core.clustering.partitions import in_either
 from matcher.core.graph import members_of, split_keys
 from matcher.core.listing import Ints
-from matcher.grouping.merges import StandingMerges
+from matcher.grouping import must_links
+from matcher.grouping.ids import rightful_ids
+from matcher.grouping.merges import StandingMerges, forget_merges_during
 from matcher.imported_groups import knowledge_with_partings
 from matcher.listings import Offers, id_array, keys_of, rows_touching
 from matcher.models import Judgement, OfferState, Question
@@ -29,12 +32,18 @@ REGROUPED_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
+class Answer:
+    decision: int  # the first, if it has several
+    kept: Collection[int] = ()  # offers of the parts that the curator kept
+
+
+@dataclass(frozen=True)
 class Plan:
     offer_ids: Ints
     groups: list[list[int]]
     pairs: PairTable  # all that touch these offers
-    # Brings the stored merges into line with the groups, for this cause.
-    store_merges: Callable[[Cause], None]
+    # Writes the products and their merges, given the cause and the answer that it is, if any.
+    apply: Callable[[Cause, Answer | None], None]
 
 
 def plan_products(
@@ -46,7 +55,11 @@ def plan_products(
 ) -> Plan:
     """The groups that these offers, and all that could share a product with them, should form."""
     keeping = keeping or Keeping()
-    region, touching = _region(id_array(offer_ids), None if keeping.everything else rules)
+    seeds = id_array(offer_ids)
+    if keeping.free:
+        near = PairTable.touching(id_array(keeping.free))
+        seeds = np.union1d(seeds, near.select(rules.may_merge(near)).offers())
+    region, touching = _region(seeds, None if keeping.everything else rules)
     offers = Offers.load(region)
     pairs = touching.select(offers.hold_both(touching.keys))
     graph = offers.graph(pairs.keys)
@@ -56,7 +69,8 @@ def plan_products(
     homes, unlinked = keeping.apply_to(offers, graph)
     housed = replace(offers, products=np.where(homes, homes, offers.products))
     free = np.setdiff1d(id_array(decided), region[homes != 0])
-    known = knowledge_with_partings(offers)
+    known, undone = knowledge_with_partings(offers), decided if keeping.undone else ()
+    linked = must_links.linked(offers, undone=undone)
     plan_groups = partial(
         planner_for(housed, decided=free.tolist()),
         graph,
@@ -67,18 +81,34 @@ def plan_products(
         held=offers.local(held),
         may_join=applied.may_join,
         homes=homes,
+        linked=linked,
     )
-    merges = StandingMerges(housed, graph, applied, undone=decided if keeping.undone else ())
+    merges = StandingMerges(housed, graph, applied, undone=undone)
     groups = merges.plan(plan_groups)
-
-    def store_merges(cause: Cause) -> None:
-        merges.follow(groups)
-        # Only a run has scores that follow the answers in force. Others may rest on an undone one.
-        if cause.source == "run":
-            merges.record(groups, known=known.groups, frozen=homes != 0)
-
     members = [region[members].tolist() for members in members_of(groups).values()]
-    return Plan(region, members, touching, store_merges)
+
+    def apply(cause: Cause, answer: Answer | None) -> None:
+        claims = rightful_ids(
+            members,
+            dict(zip(region.tolist(), offers.products.tolist(), strict=True)),
+            kept=answer.kept if answer else (),
+            undone=keeping.undone,
+            homes=keeping.homes,
+            lapsed=merges.lapsed_since(),
+        )
+        products.leave_ids_with(claims, groups=members)
+        products.apply_groups(groups=members, cause=cause)
+        merges.follow(groups)
+        # After an undo or a revert, the scores may still rest on what was reversed.
+        if answer or cause.source == "run":
+            merges.record(
+                groups,
+                known=in_either(known.groups, linked),
+                frozen=homes != 0,
+                answer=answer.decision if answer else None,
+            )
+
+    return Plan(region, members, touching, apply)
 
 
 @transaction.atomic
@@ -87,6 +117,7 @@ def regroup(
     offer_ids: Iterable[int],
     cause: Cause,
     rules: Rules | None = None,
+    answer: Answer | None = None,
     undone: Collection[int] = (),
     keeping: Keeping | None = None,
 ) -> Plan:
@@ -96,7 +127,7 @@ def regroup(
     the decisions demand, and reverses the moves of the `undone` ones.
     """
     lock(products.LOCK)
-    rules, offer_ids = rules or Rules(), list(offer_ids)
+    rules, offer_ids = rules or Rules(), [*offer_ids, *forget_merges_during(undone)]
     withheld = keeping is None and cause.source != "run" and is_withheld(rules)
     plan = plan_products(
         offer_ids=offer_ids,
@@ -104,8 +135,7 @@ def regroup(
         decided=offer_ids if cause.source == "decision" else (),
         keeping=keeping or Keeping(everything=withheld, undone=undone),
     )
-    products.apply_groups(groups=plan.groups, cause=cause)
-    plan.store_merges(cause)
+    plan.apply(cause, answer)
     refresh_questions(offer_ids=plan.offer_ids, pairs=plan.pairs, rules=rules)
     for batch in batches(plan.offer_ids.tolist() if withheld else ()):
         OfferState.objects.filter(offer__in=batch).update(grouped=False)

@@ -11,9 +11,9 @@ from catalog.bulk import batches
 from catalog.models import Move
 from matcher import names
 from matcher.core.following import follow
+from matcher.grouping.moves import made_by
 from matcher.listings import rows_touching
 from matcher.models import Judgement, Pair, Pin, Run
-from matcher.pins import made_by
 from reviews.models import Decision
 
 # Above any score.

@@ -4,7 +4,7 @@ from datetime import datetime
 from itertools import takewhile
 
 from django.db import transaction
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -54,11 +54,13 @@ def retract(*, progress: Progress, retraction: int) -> None:
     if order.finished_at:
         return
     progress.stage("Withdrawing decisions", _remaining(order).count())
-    below = order.up_to + 1
-    while newest := list(_remaining(order).filter(pk__lt=below)[:BATCH_SIZE]):
+    refused: list[int] = []
+    while newest := list(_remaining(order).exclude(pk__in=refused)[:BATCH_SIZE]):
         batch = _of_first_queue(newest)
-        _take_back(order, batch)
-        below = batch[-1].pk
+        if together := batch[-1].batch:
+            # Nobody must see half of what was given as one.
+            batch += _remaining(order).filter(batch=together, pk__lt=batch[-1].pk)
+        refused += _take_back(order, batch)
         progress.advance(len(batch))
     order.left_standing, order.finished_at = _remaining(order).count(), timezone.now()
     order.save()
@@ -68,7 +70,7 @@ def retract(*, progress: Progress, retraction: int) -> None:
 def is_being_retracted(decision: Decision) -> bool:
     """Whether an admin's order to undo all of its curator's answers covers it, and is under way."""
     orders = Retraction.objects.filter(person__in=[decision.curator_id], finished_at=None)
-    return orders.filter(since__lte=decision.created_at, up_to__gte=decision.pk).exists()
+    return any(_covered(order).filter(pk=decision.pk).exists() for order in orders)
 
 
 def _of_first_queue(decisions: list[Decision]) -> list[Decision]:
@@ -77,8 +79,9 @@ def _of_first_queue(decisions: list[Decision]) -> list[Decision]:
 
 
 @transaction.atomic
-def _take_back(order: Retraction, batch: list[Decision]) -> None:
-    queue = services.lock_queue(batch[0].item.kind)
+def _take_back(order: Retraction, batch: list[Decision]) -> list[int]:
+    """Returns those that could not be undone."""
+    queue, refused = services.lock_queue(batch[0].item.kind), []
     for decision in batch:
         if not _remaining(order).filter(pk=decision.pk).exists():
             continue
@@ -87,11 +90,22 @@ def _take_back(order: Retraction, batch: list[Decision]) -> None:
                 services.overrule(queue, decision, admin=order.admin)
         except Refused as refusal:
             order.hindrance = str(refusal)
+            refused.append(decision.pk)
         else:
             order.withdrawn += 1
     order.save(update_fields=["withdrawn", "hindrance"])
+    return refused
+
+
+def _covered(order: Retraction) -> QuerySet[Decision]:
+    """Undoing one answer can bring back an earlier one, under a new key and its first date."""
+    own = Decision.objects.filter(curator=order.person_id, created_at__gte=order.since)
+    original = Decision.objects.filter(
+        item=OuterRef("item"), created_at=OuterRef("created_at"), pk__lte=order.up_to
+    )
+    return own.filter(Exists(original))
 
 
 def _remaining(order: Retraction) -> QuerySet[Decision]:
-    own = decisions_in_force().filter(curator=order.person_id, created_at__gte=order.since)
-    return own.filter(pk__lte=order.up_to).select_related("item").order_by("-pk")
+    own = decisions_in_force() & _covered(order)
+    return own.select_related("item").order_by("-created_at", "-pk")

@@ -25,8 +25,8 @@ class Product(models.Model):
 
     public_id = models.CharField(max_length=limits.NAME_LENGTH, unique=True, default=new_public_id)
     imported = models.BooleanField(default=False)
-    # The id goes wherever this offer goes. If the offer turns into other goods, an offer that
-    # stays behind takes its place. An imported id follows its imported offers instead.
+    # The id goes wherever this offer goes. If the offer leaves the product, one that stays behind
+    # takes its place. An imported id has none until it is split, and follows its imported offers.
     founder = models.ForeignKey(
         "Offer", models.PROTECT, null=True, blank=True, related_name="founded_products"
     )

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from matcher.core.automation import PRACTICALLY_CERTAIN
-from matcher.core.clustering.partitions import links_within
+from matcher.core.clustering.partitions import in_both, links_within, part_sizes, without
 from matcher.core.clustering.standing import join_standing
 from matcher.core.graph import Graph, Knowledge, components, members_of, split_keys
 from matcher.core.listing import Floats, Ints
@@ -174,6 +174,7 @@ def plan_groups(
     may_join: MayJoin | None = None,
     homes: Ints | None = None,
     standing: Sequence[Ints] = (),
+    linked: Ints | None = None,
 ) -> Ints:
     """Each offer's group. `thresholds` and `relisting` are per offer; the stricter of
     two thresholds holds.
@@ -182,8 +183,10 @@ def plan_groups(
     by a decision.
     The pairs in `held` are not joined by scores either. Offers with a number in `homes` start out
     with those of the same number, whatever their scores, and no score joins two such groups.
-    The clusters in `standing` start out together too: see `join_standing`.
+    The clusters in `standing` start out together too: see `join_standing`. Those in `linked` end
+    up together, whatever their homes and checks, except where a decision parts them.
     """
+    linked = np.arange(len(thresholds)) if linked is None else linked
     homes = np.zeros(len(thresholds), np.int64) if homes is None else homes
     left, right = graph.left, graph.right
     strong = scores >= np.maximum(thresholds[left], thresholds[right])
@@ -191,7 +194,7 @@ def plan_groups(
     kept = kept[np.argsort(homes[kept], kind="stable")]
     housemates = np.c_[kept[:-1], kept[1:]][homes[kept[:-1]] == homes[kept[1:]]]
     ties = known.groups[
-        np.r_[np.c_[left[strong], right[strong]], housemates, links_within(*standing)]
+        np.r_[np.c_[left[strong], right[strong]], housemates, links_within(*standing, linked)]
     ]
     reach = components(len(thresholds), ties[:, 0], ties[:, 1])
     within = reach[known.groups[left]] == reach[known.groups[right]]
@@ -200,6 +203,7 @@ def plan_groups(
     # applied first instead, and the scores sort the products' other offers around it.
     first = (known.imported[one] > 0) & (known.imported[other] > 0)
     first |= (homes[one] != 0) & (homes[other] != 0)
+    early = np.zeros(len(thresholds), bool)
     while True:
         first = np.isin(known.confirmed[one], known.confirmed[one[first]])
         groups = _Groups(graph, known, thresholds, relisting)
@@ -213,13 +217,18 @@ def plan_groups(
         if len(kept):
             _join_homes(groups, graph, scores, homes)
         join_standing(groups, graph, scores, standing, may_join)
+        if early.any():
+            join_standing(groups, graph, scores, [without(linked, ~early)], None, across_homes=True)
         groups.agglomerate(may_join)
         barred = np.array(
             [not groups.confirm(*pair) for pair in zip(one, other, strict=True)], bool
         )
-        if not (barred & ~first).any():
+        join_standing(groups, graph, scores, [linked], None, across_homes=True)
+        broken = part_sizes(in_both(linked, groups.group_of)) < part_sizes(linked)
+        if not (barred & ~first).any() and not (broken & ~early).any():
             return groups.group_of
         first |= barred
+        early |= broken
 
 
 def _join_imported(groups: _Groups, graph: Graph, scores: Floats, imported: Ints) -> None:

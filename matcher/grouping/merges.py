@@ -10,7 +10,6 @@ from django.utils import timezone
 from catalog.bulk import batches, insert_rows, update_rows
 from catalog.bulk_numbers import read_numbers
 from catalog.models import Offer
-from matcher import names
 from matcher.core.clustering.partitions import in_both, part_sizes, without
 from matcher.core.clustering.standing import (
     Marks,
@@ -24,7 +23,6 @@ from matcher.listings import Offers
 from matcher.models import Merge
 from matcher.pair_table import OFFERS_AT_ONCE
 from matcher.rules import AppliedRules
-from modelstore.selectors import intact_versions
 
 _SEEN = ("content", "vetoed", "checks")
 _ROW = np.dtype(
@@ -42,9 +40,9 @@ class StandingMerges:
         self._offers, self._graph, self._applied = offers, graph, applied
         rows, revisions = _read(offers.ids)
         at = positions(offers.ids, rows["offer"])
-        # An admin has raised or cleared the `merge_at` that these rested on.
+        # These rested on a `merge_at` that has been raised or cleared, or on undone answers.
         lapsed = rows["merge_at"] < applied.merge_at[at]
-        self._lapsed, self._rows = rows["id"][lapsed], rows[~lapsed]
+        self._lapsed, self._lapsed_at, self._rows = rows["id"][lapsed], at[lapsed], rows[~lapsed]
         self._marks = Marks(at[~lapsed], self._rows["label"])
         under_stricter = self._rows["merge_at"] > applied.merge_at[self._marks.offers]
         self._current = ~np.isin(self._marks.labels, self._marks.labels[under_stricter])
@@ -69,6 +67,15 @@ class StandingMerges:
             layers.append(plan_groups(standing=[in_both(each, current) for each in layers]))
         return plan_groups(standing=layers)
 
+    def lapsed_since(self) -> dict[int, datetime]:
+        """For each product with merges that have lapsed, when the first of them was made."""
+        first: dict[int, datetime] = {}
+        for batch in batches(self._lapsed.tolist(), OFFERS_AT_ONCE):
+            rows = Merge.objects.filter(pk__among=batch).values_list("offer__product", "made_at")
+            for product, made_at in rows:
+                first[product] = min(made_at, first.get(product, made_at))
+        return first
+
     def follow(self, groups: Ints) -> None:
         """Keep clusters distinct that `groups` bring into one product, so that they can part."""
         strays = np.flatnonzero(self._marks.strays(self._rejoined, groups))
@@ -78,21 +85,23 @@ class StandingMerges:
             rows = zip(self._rows["id"][strays].tolist(), labels.tolist(), strict=True)
             update_rows(Merge, ["label"], rows)
 
-    def record(self, groups: Ints, *, known: Ints, frozen: Flags) -> None:
-        """Let the merges stand that a run makes by forming `groups`.
+    def record(self, groups: Ints, *, known: Ints, frozen: Flags, answer: int | None) -> None:
+        """Let the merges stand that a run, or else an `answer`, makes by forming `groups`.
 
         `known` are the groups by answers and imports. Scores do not place the `frozen` offers.
         """
         graph, applied, marks = self._graph, self._applied, self._marks
-        for batch in batches(self._lapsed.tolist(), OFFERS_AT_ONCE):
-            Merge.objects.filter(pk__among=batch).delete()
+        strong = applied.strong & ~(frozen[graph.left] & frozen[graph.right])
+        if answer:
+            # Until the next run, what is together without a merge may rest on an undone answer.
+            strong &= self._offers.products[graph.left] != self._offers.products[graph.right]
+            if not (strong & (groups[graph.left] == groups[graph.right])).any():
+                return
+        else:
+            for batch in batches(self._lapsed[~frozen[self._lapsed_at]].tolist(), OFFERS_AT_ONCE):
+                Merge.objects.filter(pk__among=batch).delete()
         clusters = with_new_merges(
-            graph,
-            applied.merge_scores,
-            applied.strong & ~(frozen[graph.left] & frozen[graph.right]),
-            clusters=self._rejoined,
-            known=known,
-            groups=groups,
+            graph, applied.merge_scores, strong, clusters=self._rejoined, known=known, groups=groups
         )
         seen = np.c_[self._content, with_pair_inside(graph, clusters, applied.vetoed), self._checks]
         stored = np.column_stack([self._rows[name] for name in _SEEN])
@@ -109,8 +118,8 @@ class StandingMerges:
         now = timezone.now()
         insert_rows(
             Merge,
-            ["offer_id", "label", "merge_at", *_SEEN, "made_at"],
-            ((*row, now) for row in zip(*columns, *_columns(seen[new]), strict=True)),
+            ["offer_id", "label", "merge_at", *_SEEN, "made_at", "answer"],
+            ((*row, now, answer) for row in zip(*columns, *_columns(seen[new]), strict=True)),
         )
 
     def _leaving(self) -> Flags:
@@ -127,10 +136,14 @@ class StandingMerges:
         return found
 
 
-def lapse_merges_taught_by(answered_at: datetime) -> None:
-    """Let the scores decide again about what models merged that had learned from an answer."""
-    if taught := intact_versions(names.DECISION_MODEL).filter(created_at__gt=answered_at).last():
-        Merge.objects.filter(made_at__gt=taught.created_at).delete()
+def forget_merges_during(decisions: Collection[int]) -> set[int]:
+    """End the merges that formed during these answers, and return their offers."""
+    offer_ids: set[int] = set()
+    for batch in batches(decisions):
+        merges = Merge.objects.filter(answer__in=batch)
+        offer_ids.update(merges.values_list("offer", flat=True))
+        merges.delete()
+    return offer_ids
 
 
 def _read(offer_ids: Ints) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 from django.db import transaction
-from hypothesis import HealthCheck, seed, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
@@ -20,6 +20,7 @@ from jobs.errors import Refused
 from matcher import names
 from matcher.arranging import Arrangement, merge_products, split_offers
 from matcher.contradictions import contradiction_of
+from matcher.core.goods import other_goods
 from matcher.models import Judgement
 from matcher.stored_models import KNOWN_FILE, Networks
 from modelstore.arrays import pack_arrays
@@ -71,6 +72,8 @@ class Shop(RuleBasedStateMachine):
         self.market, self.curator, self.happened = market, curator, happened
         self.start = transaction.savepoint()
         self.issued = set()
+        # For each merge by hand, the offers that it showed and that nobody has parted since.
+        self.merged = []
 
     def teardown(self):
         transaction.savepoint_rollback(self.start)
@@ -78,6 +81,9 @@ class Shop(RuleBasedStateMachine):
     @rule(number=st.integers(0, 15), goods=st.sampled_from(GOODS), ending=st.sampled_from(ENDINGS))
     def upload_and_run(self, number, goods, ending):
         """A new offer, a reworded one, or an id that now names other goods."""
+        offer = Offer.objects.filter(external_id=f"o{number}").first()
+        if offer and other_goods([offer.title, ""], [goods + ending, ""]):
+            self.merged = [offers - {offer.pk} for offers in self.merged]
         self.market.upload(row(number, goods + ending))
         self.retrain()
 
@@ -88,6 +94,11 @@ class Shop(RuleBasedStateMachine):
         self.market.run()
         if versions.count() > before:
             self.happened.add("refit")
+        product_of = dict(Offer.objects.values_list("pk", "product"))
+        for offers in self.merged:
+            assert len({product_of[offer] for offer in offers}) <= 1, "a merge by hand came apart"
+            if len(offers) > 2:
+                self.happened.add("run after a merge")
 
     @rule(number=any_of)
     def withdraw(self, number):
@@ -106,6 +117,8 @@ class Shop(RuleBasedStateMachine):
             detail = {names.REPLACE: found.seal} if found else {}
             record_decision(item_id=item.pk, curator=self.curator, verdict=verdict, detail=detail)
             self.happened.add("decision")
+            if verdict == names.DIFFERENT:
+                self.forget_merges_with({item.payload["left"]})
 
     @rule(first=any_of, second=any_of)
     def merge(self, first, second):
@@ -113,6 +126,7 @@ class Shop(RuleBasedStateMachine):
         if one != other:
             plan = Arrangement.merge(one, other)
             merge_products(one=one, other=other, curator=self.curator, seal=plan.seal)
+            self.merged.append(set(plan.offer_ids))
             self.check_carried_out(plan)
 
     @rule(number=any_of, ticks=st.sets(any_of, min_size=1, max_size=2), singly=st.booleans())
@@ -123,13 +137,23 @@ class Shop(RuleBasedStateMachine):
             plan = Arrangement.split(**what, singly=singly)
         if plan:
             split_offers(**what, singly=singly, curator=self.curator, seal=plan.seal)
+            self.merged = [offers - what["leaving"] for offers in self.merged]
+            if not product.imported:
+                kept = Offer.objects.get(pk=plan.groups[0][0])
+                assert resolve_product(product.public_id) == kept.product
             self.check_carried_out(plan)
 
     @rule(number=any_of)
     def undo(self, number):
         if decision := pick(standing_decisions(names.QUEUE).filter(source=Source.CURATOR), number):
+            self.forget_merges_with(decision.item.offers)
             undo_decision(decision_id=decision.pk, curator=self.curator)
             self.happened.add("undo")
+
+    def forget_merges_with(self, offer_ids):
+        """A curator may be parting these offers' products."""
+        theirs = Offer.objects.filter(product__offers__in=offer_ids).values_list("pk", flat=True)
+        self.merged = [offers for offers in self.merged if offers.isdisjoint(theirs)]
 
     def check_carried_out(self, plan):
         product_of = dict(Offer.objects.values_list("pk", "product"))
@@ -182,8 +206,17 @@ def test_products_stay_sound_through_any_history(shop, curator):
             max_examples=6,
             stateful_step_count=20,
             deadline=None,
+            phases=[Phase.generate],  # shrinking a failure takes minutes
             database=None,
             suppress_health_check=list(HealthCheck),
         ),
     )
-    assert happened == {"decision", "merge", "split", "replacement", "undo", "refit"}
+    assert happened == {
+        "decision",
+        "merge",
+        "split",
+        "replacement",
+        "undo",
+        "refit",
+        "run after a merge",
+    }

@@ -98,6 +98,8 @@ def join_standing(
     scores: Floats,
     layers: Sequence[Ints],
     may_join: Callable[[Sequence[int], Sequence[int]], bool] | None,
+    *,
+    across_homes: bool = False,
 ) -> None:
     """Join the clusters of each layer in turn, whatever their scores. Those of the first have
     passed `may_join` before.
@@ -108,7 +110,7 @@ def join_standing(
 
     def join(offer: int, another: int, *, checked: bool) -> bool:
         one, other = groups.of(offer), groups.of(another)
-        if one is other or (one.kept and other.kept):
+        if one is other or (one.kept and other.kept and not across_homes):
             return one is other
         if checked and may_join:
             trial = one.members[0], len(one.members), other.members[0], len(other.members)
