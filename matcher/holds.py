@@ -11,8 +11,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from access.models import User
-from catalog.models import Offer
-from catalog.policies import DEFINITIONS, list_settings
+from catalog.models import Category, Offer
+from catalog.policies import DEFINITIONS, PolicyBook, format_value
 from jobs.errors import Refused
 from jobs.locks import lock
 from jobs.progress import Progress
@@ -72,8 +72,17 @@ def admit(
         run.status, run.offers_at_stake = Status.APPLIED, b""
         if held:
             _hold(run, stake)
+            run.waiting_since = (waiting and waiting.waiting_since) or run.started_at
         run.save()
     return None if held else run
+
+
+def begin_run(rules: Rules, version: ModelVersion | None) -> Run:
+    """The record of a run that needs no approval."""
+    run = Run(status=Status.APPLIED)
+    _describe(run, rules, version)
+    run.save()
+    return run
 
 
 @transaction.atomic
@@ -114,18 +123,29 @@ def _held(run_id: int) -> Run:
     lock(LOCK)
     run = find_run(run_id)
     if run.status != Status.HELD:
-        raise Refused(_("Run %(number)s is not waiting for an admin.") % {"number": run_id})
+        raise Refused(_("Run %(number)s does not await approval.") % {"number": run_id})
     return run
+
+
+def matching_settings(policies: PolicyBook) -> list[tuple[str, int | None, str]]:
+    """The name, category and value of each that bears on matching and is not simply the default."""
+    return [
+        (name, place, format_value(policies.value(name, place)))
+        for place in policies.places
+        for name, each in DEFINITIONS.items()
+        if each.bears_on_matching
+        and policies.source(name, place) == place
+        and (place or policies.value(name) != each.default)
+    ]
 
 
 def _describe(run: Run, rules: Rules, version: ModelVersion | None) -> None:
     run.version, run.started_at = version, timezone.now()
     run.policies_fingerprint = rules.policies.fingerprint
-    run.policies = [
-        [each.name, each.category.path if each.category else "", each.value]
-        for each in list_settings()
-        if not each.is_default and DEFINITIONS[each.name].bears_on_matching
-    ]
+    settings = matching_settings(rules.policies)
+    places = Category.with_retired.in_bulk([place for place in rules.policies.places if place])
+    rows = [[name, places[at].path if at in places else "", value] for name, at, value in settings]
+    run.policies = sorted(rows, key=lambda row: row[1])
     run.newest_offer = Offer.objects.aggregate(pk=Max("pk"))["pk"] or 0
 
 

@@ -31,6 +31,10 @@ def runs() -> QuerySet[Run]:
     return begun.select_related("version").defer(*unread).order_by("-pk")
 
 
+def awaiting_approval() -> Run | None:
+    return Run.objects.filter(status=Run.Status.HELD).defer("offers_at_stake", "examples").last()
+
+
 def show_examples(stored: Sequence[Mapping[str, Any]]) -> list[Example]:
     wanted = [offer for each in stored for offer, _ in each["shown"]]
     offers = Offer.objects.select_related("seller", "product").in_bulk(wanted)

@@ -43,7 +43,9 @@ class Stake:
         return every - unpublished
 
     def is_too_much(self, *, approved: int = 0) -> bool:
-        changed = len(self.products) - approved
+        return self.exceeds(len(self.products) - approved)
+
+    def exceeds(self, changed: int) -> bool:
         if changed < max(self.policies.value("hold_from"), 1):
             return False
         return bool(changed > self.policies.value("hold_above") * self.published)

@@ -10,7 +10,7 @@ from jobs.services import request_job
 from matcher import names
 from matcher.models import Judgement, OfferState, Question, Run
 from matcher.withholding import waiting_runs
-from matcher.work import request_fresh_run, unscored
+from matcher.work import new_offers, request_fresh_run, unscored
 from reviews.services import DECIDED_TOPIC
 from reviews.suspensions import follow_standing
 
@@ -86,7 +86,7 @@ def has_work() -> bool:
     waiting = set(waiting_runs().values_list("status", flat=True))
     if Run.Status.APPROVED in waiting or unscored(Offer.objects.all()).exists():
         return True
-    return not waiting and OfferState.objects.filter(grouped=False).exists()
+    return (new_offers() if waiting else OfferState.objects.filter(grouped=False)).exists()
 
 
 def has_reverts() -> bool:

@@ -25,6 +25,11 @@ def is_matched(offer: Offer) -> bool:
     return state is not None and state.grouped and state.revision == offer.revision
 
 
+def new_offers() -> QuerySet[OfferState]:
+    """Scored, and neither placed nor counted into a run that awaits approval."""
+    return OfferState.objects.filter(grouped=False, is_new=True)
+
+
 def scored_among(offer_ids: Iterable[int]) -> Iterable[int]:
     return OfferState.objects.filter(offer__among=set(offer_ids)).values_list("offer", flat=True)
 

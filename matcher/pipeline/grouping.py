@@ -1,6 +1,6 @@
 """A run's last step: from the stored scores to products, under a record that can be reverted."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from django.db import transaction
@@ -8,6 +8,7 @@ from django.db.models import F, Max
 from django.utils import timezone
 
 from catalog import pause, products
+from catalog.bulk import batches
 from catalog.models import Move, Offer
 from catalog.products import Cause
 from jobs.locks import lock
@@ -15,17 +16,24 @@ from jobs.progress import Progress
 from matcher.audits import draw_audits
 from matcher.core.listing import Ints
 from matcher.earned_automation import earned_automation
-from matcher.holds import admit
+from matcher.holds import admit, begin_run, matching_settings
 from matcher.listings import id_array
 from matcher.models import CatalogState, OfferState, Run
+from matcher.pins import Keeping
 from matcher.regrouping import REGROUPED_AT_ONCE, regroup
 from matcher.rules import Rules
+from matcher.run_selectors import awaiting_approval
+from matcher.runs.arrivals import sort_arrivals
 from matcher.withholding import waiting_runs
+from matcher.work import new_offers
 from modelstore.models import ModelVersion
 from reviews.leases import curators_at_work
 
 LONG_RUN_TURN, TURN_BESIDE_CURATORS = 2000, 250
-HELD = "The products stay as they are: {run} waits for an admin."
+HELD = "Only new offers are matched: {run} awaits approval."
+
+# Regroups some offers. Returns all that it dealt with, and those of them that are now in place.
+Batch = Callable[[list[int], Cause], tuple[Ints, Ints]]
 
 
 def group_offers(
@@ -44,25 +52,58 @@ def group_offers(
     if rules.policies.value(pause.POLICY):
         progress.note(pause.PAUSED)
         return True
+    # First, so that they do not wait for the count, nor add to it.
+    _match_new_offers(remaining, rules, version, progress)
     run = admit(remaining, rules, version, progress, whole=whole)
     if run is None:
-        if waiting := waiting_runs().last():
+        _match_new_offers(remaining, rules, version, progress)
+        if waiting := awaiting_approval():
             progress.note(HELD.format(run=waiting))
         return True
-    try:
-        finished = _apply(run, remaining, rules, progress)
-    finally:
-        applied = Run.objects.filter(pk=run.pk, status=Run.Status.APPLIED)
-        applied.filter(offers_moved=0, ruled_at=None).delete()
-    if not finished:
+
+    def regroup_some(seeds: list[int], cause: Cause) -> tuple[Ints, Ints]:
+        done = regroup(offer_ids=seeds, cause=cause, rules=rules).offer_ids
+        return done, done
+
+    if not _carry_out(run, remaining, regroup_some, progress):
         return True
-    applied.update(finished_at=timezone.now())
     if whole:
         draw_audits(rules, regrouped=None if everything else remaining)
         if earned_automation().backed_off:
             progress.note("Audits contradict target_precision, so merge_at=auto has backed off.")
-        CatalogState.note(grouped_under=rules.fingerprint)
+        CatalogState.note(
+            grouped_under=rules.fingerprint,
+            accepted_policies=matching_settings(rules.policies),
+            accepted_version=version.pk if version else None,
+        )
     return True
+
+
+def _match_new_offers(
+    among: Ints, rules: Rules, version: ModelVersion | None, progress: Progress
+) -> None:
+    """If a run awaits approval. Those that have to wait with it are not tried again."""
+    if not (waiting := awaiting_approval()):
+        return
+    scored = new_offers().values_list("offer", flat=True)
+    new = np.intersect1d(id_array(scored), among)
+    # An import or a curator has placed the others.
+    if len(alone := np.intersect1d(id_array(scored.filter(offer__product__size=1)), new)):
+        arrivals = sort_arrivals(alone, rules=rules, version=version, waiting=waiting)
+
+        def regroup_some(seeds: list[int], cause: Cause) -> tuple[Ints, Ints]:
+            free = np.intersect1d(seeds, arrivals.admitted)
+            keeping = Keeping(everything=True, free=free.tolist())
+            regroup(offer_ids=seeds, cause=cause, rules=arrivals.rules, keeping=keeping)
+            return id_array(seeds), free
+
+        calm = np.union1d(arrivals.admitted, arrivals.disputed)
+        if not _carry_out(begin_run(arrivals.rules, version), calm, regroup_some, progress):
+            return
+    for batch in batches(new.tolist()):
+        with transaction.atomic():
+            lock(products.LOCK)
+            OfferState.objects.filter(offer__in=batch).update(is_new=False)
 
 
 def _behind(everything: bool) -> Ints:
@@ -71,8 +112,19 @@ def _behind(everything: bool) -> Ints:
     return id_array(OfferState.objects.filter(grouped=False).values_list("offer", flat=True))
 
 
-def _apply(run: Run, remaining: Ints, rules: Rules, progress: Progress) -> bool:
+def _carry_out(run: Run, offer_ids: Ints, regroup_some: Batch, progress: Progress) -> bool:
     """False if an admin stopped it between two batches, by the switch or by reverting it."""
+    applied = Run.objects.filter(pk=run.pk, status=Run.Status.APPLIED)
+    try:
+        finished = _apply(run, offer_ids, regroup_some, progress)
+    finally:
+        applied.filter(offers_moved=0, ruled_at=None).delete()
+    if finished:
+        applied.update(finished_at=timezone.now())
+    return finished
+
+
+def _apply(run: Run, remaining: Ints, regroup_some: Batch, progress: Progress) -> bool:
     started = run.started_at.isoformat(timespec="seconds")
     cause = Cause("run", f"{started}, {run.version}" if run.version else started, run.pk)
     going_on = Run.objects.filter(pk=run.pk, status=Run.Status.APPLIED)
@@ -87,8 +139,9 @@ def _apply(run: Run, remaining: Ints, rules: Rules, progress: Progress) -> bool:
                 progress.note(f"An admin stopped {run} before its end.")
                 return False
             last_move = Move.objects.aggregate(pk=Max("pk"))["pk"] or 0
-            done = regroup(offer_ids=seeds.tolist(), cause=cause, rules=rules).offer_ids
-            OfferState.objects.filter(offer__among=done, grouped=False).update(grouped=True)
+            done, placed = regroup_some(seeds.tolist(), cause)
+            states = OfferState.objects.filter(offer__among=placed, grouped=False)
+            states.update(grouped=True, is_new=False)
             moves = Move.objects.filter(pk__gt=last_move).values_list("from_product", "to_product")
             going_on.update(
                 offers_moved=F("offers_moved") + len(moves),

@@ -45,18 +45,19 @@ def status() -> None:
 
     click.echo("paused" if is_paused() else "running")
     for run in waiting_runs():
-        say(f"Run {run.pk} is {run.status}. See `sortiment runs show {run.pk}`.")
+        standing = "awaits approval" if run.status == "held" else "is approved"
+        say(f"Run {run.pk} {standing}. See `sortiment runs show {run.pk}`.")
 
 
 @click.group()
 def runs() -> None:
-    """List matching runs, rule on a held one, and revert one."""
+    """List matching runs, approve or discard one that waits, and revert one."""
 
 
 @runs.command("list")
 @click.option("--limit", type=click.IntRange(1, 100_000), default=20, show_default=True)
 def list_runs(limit: int) -> None:
-    """List the runs that moved offers or were held, newest first."""
+    """List the runs that moved offers or awaited approval, newest first."""
     open_installation()
     from django.utils.timezone import localtime
 
@@ -72,7 +73,7 @@ def list_runs(limit: int) -> None:
                 run.pk,
                 f"{localtime(run.started_at):%Y-%m-%d %H:%M}",
                 run.version.number if run.version else "",
-                run.status,
+                _status(run),
                 run.offers_moved,
                 run.products_changed,
             ]
@@ -84,23 +85,23 @@ def list_runs(limit: int) -> None:
 @runs.command()
 @run_argument
 def show(run_id: int) -> None:
-    """Show a run's policies and, if it was held, examples of what it would do."""
+    """Show a run's policies and, if it awaited approval, examples of what it would do."""
     open_installation()
     from matcher.holds import find_run
 
     run = find_run(run_id)
-    click.echo(f"Run {run.pk}: {run.status}, {counted(run.offers_moved, 'offer')} moved.")
+    click.echo(f"Run {run.pk}: {_status(run)}, {counted(run.offers_moved, 'offer')} moved.")
     for name, place, value in run.policies:
         click.echo(printable(f"{name}={value}" + (f" in {place}" if place else "")))
     if run.at_stake:
-        click.echo(f"Held for changing {run.at_stake:,} of {run.published:,} published products.")
+        click.echo(f"It would change {run.at_stake:,} of {run.published:,} published products.")
         _print_examples(run.examples)
 
 
 @runs.command()
 @run_argument
 def approve(run_id: int) -> None:
-    """Let a held run go ahead."""
+    """Let a run go ahead that awaits approval."""
     open_installation()
     from matcher.holds import approve_run
 
@@ -111,7 +112,7 @@ def approve(run_id: int) -> None:
 @runs.command()
 @run_argument
 def discard(run_id: int) -> None:
-    """Drop a held run, and pin the offers that it would have regrouped."""
+    """Drop a run that awaits approval, and pin the offers that it would have regrouped."""
     open_installation()
     from matcher.holds import discard_run
 
@@ -167,6 +168,10 @@ def unpin(run_ids: tuple[int, ...]) -> None:
     with transaction.atomic():
         lifted = sum(lift_pins(run_id=run_id) for run_id in set(run_ids))
     say(f"Lifted {counted(lifted, 'pin')}. The next run decides about those offers.")
+
+
+def _status(run: "Run") -> str:
+    return "awaits approval" if run.status == "held" else run.status
 
 
 def _switch(*, paused: bool) -> None:

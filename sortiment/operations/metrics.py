@@ -18,6 +18,7 @@ from jobs.outbox import SUBSCRIPTIONS
 from jobs.registry import KINDS
 from jobs.selectors import failed_jobs
 from jobs.workers import live_workers
+from matcher.run_selectors import awaiting_approval
 from partners.models import Upload
 from publishing.models import Backlog, Change
 from publishing.triggers import JOB as PUBLISHING_JOB
@@ -49,7 +50,7 @@ def exposition() -> bytes:
 class _Installation(Collector):
     def collect(self) -> list[Metric]:
         try:
-            gauges = [*_jobs(), *_workers(), *_waiting_work(), *_feed()]
+            gauges = [*_jobs(), *_workers(), *_waiting_work(), *_approval(), *_feed()]
         except Error as error:
             logger.warning("The metrics lack what the database knows: %s", error)
             gauges = []
@@ -91,6 +92,14 @@ def _waiting_work() -> Iterator[Metric]:
     items = ReviewItem.objects.filter(status=Status.OPEN).order_by()
     open_items = dict(items.values_list("kind").annotate(Count("pk")))
     yield _gauges("review_items_open", "Items that wait for a curator.", "kind", open_items)
+
+
+def _approval() -> Iterator[Metric]:
+    run = awaiting_approval()
+    since, products = (run.waiting_since, run.at_stake) if run else (None, 0)
+    yield _gauge("runs_awaiting_approval", "Matching runs that await approval.", bool(run))
+    yield _gauge("approval_waiting_seconds", "How long an admin has been awaited.", _age(since))
+    yield _gauge("approval_products", "Published products that the run would change.", products)
 
 
 def _feed() -> Iterator[Metric]:

@@ -45,7 +45,7 @@ def test_the_switch_puts_a_banner_on_the_staffs_pages(as_admin, curator):
 def test_an_admin_sees_a_held_run_and_rules_on_it(as_admin, market, action, status):
     market.set(hold_from=0)
     run = group()
-    assert "A run waits for an admin." in as_admin.get(reverse("catalog")).text
+    assert "A run awaits approval." in as_admin.get(reverse("catalog")).text
     page = as_admin.get(page_of(run)).text
     assert "4 of the 6 published products" in page
     assert "Offer e" in page

@@ -80,7 +80,7 @@ def test_a_discarded_run_is_not_tried_again(market, held, admin):
     assert group().status == Run.Status.DISCARDED
     assert market.groups() == BEFORE
     assert "ef" in market.asked()
-    with pytest.raises(Refused, match="not waiting"):
+    with pytest.raises(Refused, match="does not await approval"):
         approve_run(run_id=held.pk, admin=admin)
 
 

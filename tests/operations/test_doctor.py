@@ -16,7 +16,7 @@ from catalog.photos.files import file_name
 from catalog.products import Cause, apply_groups
 from jobs import pulse, tasks
 from jobs.models import Job, Worker
-from matcher.models import Judgement
+from matcher.models import Judgement, Run
 from modelstore.services import activate, save_version
 from publishing.models import Change, Version
 from publishing.publisher import publish_waiting
@@ -43,6 +43,16 @@ def test_sound_installation_passes_with_a_warning_that_no_worker_runs(sound, cli
     assert "warning  Workers: None serves the cpu queue." in report
     assert "ok       Photos: Found all of 2 files." in report
     assert "ok       Catalog:" in report
+
+
+def test_a_run_that_awaits_approval_is_a_warning_also_in_a_quick_check(sound, cli):
+    assert "No run awaits approval." in cli("doctor", "--quick").stdout
+    run = Run.objects.create(status=Run.Status.HELD, at_stake=1200, published=3000)
+
+    report = cli("doctor", "--quick").stdout
+
+    assert f"warning  Matching: Run {run.pk} awaits approval. It would change 1,200 of" in report
+    assert f"sortiment runs show {run.pk}" in report
 
 
 def test_each_breach_of_the_catalogs_rules_is_named(sound):

@@ -6,6 +6,7 @@ from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
 from jobs.models import Event, Job, Worker
+from matcher.models import Run
 
 TOKEN = "a-token-of-enough-length"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
@@ -49,6 +50,17 @@ def test_metrics_show_what_waits_and_for_how_long(shop, scrape, django_assert_ma
     assert (found["workers", "cpu"], found["workers", "gpu"]) == (1, 0)
     assert found["job_waiting_seconds", "uploads"] >= 3600
     assert found["feed_lag_seconds",] >= 3600
+
+
+def test_metrics_show_a_run_that_awaits_approval(scrape):
+    assert scrape()["runs_awaiting_approval",] == 0
+    since = timezone.now() - timedelta(hours=1)
+    Run.objects.create(status=Run.Status.HELD, at_stake=120, waiting_since=since)
+
+    found = scrape()
+
+    assert (found["runs_awaiting_approval",], found["approval_products",]) == (1, 120)
+    assert found["approval_waiting_seconds",] >= 3600
 
 
 def test_request_times_are_reported_while_the_database_is_down(client, scrape):

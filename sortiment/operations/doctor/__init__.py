@@ -4,12 +4,16 @@ from collections.abc import Callable, Iterator
 
 from sortiment.cli.failures import explain
 from sortiment.logs import without_secrets
-from sortiment.operations.doctor import files, invariants, services
+from sortiment.operations.doctor import files, invariants, matching, services
 from sortiment.operations.doctor.findings import Finding, Level, problem
 
 Check = Callable[[], Iterator[Finding]]
 
-_WITH_DATABASE: dict[str, Check] = {"Workers": services.workers, "Jobs": services.jobs}
+_WITH_DATABASE: dict[str, Check] = {
+    "Workers": services.workers,
+    "Jobs": services.jobs,
+    "Matching": matching.approval,
+}
 _WITH_STORAGE: dict[str, Check] = {
     "Models": files.models,
     "Photos": files.photos,

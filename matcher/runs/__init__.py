@@ -1,0 +1,1 @@
+"""What a run may do while another awaits approval."""
