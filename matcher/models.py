@@ -74,6 +74,21 @@ class Bystanders(models.Model):
         return f"offers {self.left_id} and {self.right_id}"
 
 
+class MustLink(models.Model):
+    """An offer that a curator saw when answering "same". It is no label.
+
+    Those of one item stay together, whatever the scores and policies, until an answer parts them.
+    """
+
+    offer = models.ForeignKey(Offer, models.CASCADE, related_name="+")
+    item = models.ForeignKey("reviews.ReviewItem", models.CASCADE, related_name="+")
+    # The product that it was shown in.
+    side = models.PositiveBigIntegerField()
+
+    def __str__(self) -> str:
+        return f"offer {self.offer_id} in the answer to item {self.item_id}"
+
+
 class Question(OfferPair):
     """A pair that is worth asking about. Only the most valuable are open in the review queue."""
 
@@ -119,6 +134,8 @@ class Merge(models.Model):
 
     # In place of `merge_at=auto`. It is above every number, so no change of policy lapses it.
     AUTOMATIC = 2.0
+    # Below every number, for a merge that rested on answers which have been undone.
+    LAPSED = -1.0
     UNCHECKED = 0
 
     offer = models.ForeignKey(Offer, models.CASCADE, related_name="+")
@@ -126,6 +143,8 @@ class Merge(models.Model):
     # The offer's policy at the time. The merge lapses under a higher one.
     merge_at = models.FloatField()
     made_at = models.DateTimeField(default=timezone.now, db_index=True)
+    # The decision during which it formed, if no run made it. Undoing that ends it.
+    answer = models.PositiveBigIntegerField(null=True, db_index=True)
 
     # As the last run saw the offer, to tell a seller's edit from a new model's opinion:
     # its revision without repricings, and whether a pair within the merge was vetoed...
@@ -146,6 +165,8 @@ class OfferState(models.Model):
     text_digest = models.CharField(max_length=32)
     goods = models.JSONField()
     grouped = models.BooleanField(db_index=True)
+    # No run has yet placed it, or counted it into one that awaits approval.
+    is_new = models.BooleanField(default=True, db_default=True)
     # As the queue last heard. Nobody is asked about a withdrawn offer.
     withdrawn = models.BooleanField(default=False, db_default=False)
     # Scored beside a run over the whole catalog, which scores it again when it ends.
@@ -172,6 +193,9 @@ class CatalogState(models.Model):
     scored_under = models.CharField(max_length=64, blank=True)
     titles_under = models.JSONField(default=list)
     grouped_under = models.CharField(max_length=64, blank=True)
+    # Those of the last run that went ahead: the policies, as [name, category, value], and model.
+    accepted_policies = models.JSONField(default=list)
+    accepted_version = models.PositiveBigIntegerField(null=True)
     # Kept here so that a curator's decision can regroup without opening a model.
     relisting = models.JSONField(default=dict)
     automation = models.JSONField(default=dict)
@@ -193,7 +217,7 @@ class Run(models.Model):
 
     class Status(models.TextChoices):
         APPLIED = "applied", pgettext_lazy("run", "Applied")
-        HELD = "held", pgettext_lazy("run", "Held")
+        HELD = "held", pgettext_lazy("run", "Awaits approval")
         APPROVED = "approved", pgettext_lazy("run", "Approved")
         DISCARDED = "discarded", pgettext_lazy("run", "Discarded")
         OVERTAKEN = "overtaken", pgettext_lazy("run", "Overtaken")
@@ -212,7 +236,9 @@ class Run(models.Model):
     offers_moved = models.PositiveIntegerField(default=0)
     products_changed = models.PositiveIntegerField(default=0)
 
-    # Of a run that was held: the published products that it would change, of how many.
+    # Of a run that awaited approval: since when, and the published products that it would change,
+    # of how many.
+    waiting_since = models.DateTimeField(null=True)
     at_stake = models.PositiveIntegerField(default=0)
     published = models.PositiveIntegerField(default=0)
     examples = models.JSONField(default=list)
