@@ -11,6 +11,7 @@ from anomalies import browsing
 from anomalies.models import Assessment, Finding, Reason, Ruling
 from anomalies.selectors import flood_of
 from catalog.models import Category, Offer
+from catalog.selectors import counted
 from reviews.models import ReviewItem
 from reviews.selectors import offered_with
 
@@ -64,12 +65,21 @@ def present_offer(item: ReviewItem) -> dict[str, Any]:
     grid = _grid(flood[:GRID_SIZE])
     on_screen = [offer.pk, *(member.pk for _, member in grid)]
     attributes = list(offer.attributes.items())[:ATTRIBUTES_SHOWN]
+    doubts_price = bool(assessment and assessment.reason == Reason.PRICE and not flood)
+    if assessment and doubts_price and assessment.price_against_product:
+        # The prices that it was held against take the place of a category that nobody doubts.
+        places, peers = places[:1], _priced_peers(offer)
+    else:
+        peers = []
     return {
         "offer": offer,
         "attributes": [(name.replace("_", " "), text) for name, text in attributes],
         "assessment": assessment,
         "is_unfiled": is_unfiled,
         "price_gap": price_gap(assessment),
+        "usual_price": usual_price(offer, assessment),
+        "peers": peers,
+        "doubts_price": doubts_price,
         "suggestions": suggestions,
         "shelves": [shelf_of(*place, without=on_screen) for place in places],
         "together": flood[:GRID_SIZE],
@@ -88,6 +98,24 @@ def price_gap(assessment: Assessment | None) -> str:
     times = max(factor, 1 / factor)
     number = number_format(Decimal(f"{times:.2g}"), force_grouping=True)
     return _PRICE_GAPS[factor >= 1, assessment.price_against_product] % {"number": number}
+
+
+def usual_price(offer: Offer, assessment: Assessment | None) -> Decimal | None:
+    """The one that the flag rests on. None if the offer has changed since."""
+    if not (offer.price and assessment and assessment.price_factor):
+        return None
+    usual = offer.price / Decimal(assessment.price_factor)
+    return round(usual, 2) if assessment.revision == offer.revision else None
+
+
+def _priced_peers(offer: Offer) -> list[Offer]:
+    """Other offers of its product, from the cheapest to the dearest and evenly between."""
+    others = counted().filter(product=offer.product_id, price__gt=0, price_is_wrong=False)
+    others = others.filter(currency=offer.currency).exclude(pk=offer.pk).order_by("price", "pk")
+    keys = list(others.values_list("pk", flat=True))
+    steps = range(MEMBERS_SHOWN if keys else 0)
+    shown = [keys[step * (len(keys) - 1) // (MEMBERS_SHOWN - 1)] for step in steps]
+    return list(browsing.for_tiles(others.filter(pk__in=shown)))
 
 
 def _as_first_asked(offer: Offer, twin: ReviewItem) -> Assessment | None:

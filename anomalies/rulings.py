@@ -112,7 +112,9 @@ def set_reference(*, offer_id: int, curator: User, on: bool) -> None:
         )
         propose(kind=names.QUEUE, proposals=[proposal])
         item = open_items(names.QUEUE).get(key=key)
-        record_decision(item_id=item.pk, curator=curator, verdict=Finding.REFERENCE.value)
+        record_decision(
+            item_id=item.pk, curator=curator, verdict=Finding.REFERENCE.value, at_desk=False
+        )
 
 
 def _destinations(moves: Sequence[Decision]) -> dict[int, int]:

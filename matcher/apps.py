@@ -12,9 +12,10 @@ class MatcherConfig(AppConfig):
     def ready(self) -> None:
         from catalog.extent import sparingly
         from catalog.revert_followers import register_follower
+        from catalog.topics import OFFERS_STORED
         from jobs import outbox
         from matcher import triggers
-        from matcher.review import MatchQueue
+        from matcher.review import MatchQueue, hear_of_offers
         from reviews.registry import register
         from triage.registry import Engine, register_engine
 
@@ -39,5 +40,6 @@ class MatcherConfig(AppConfig):
         )
         register_engine(Engine(names.JOB, "matcher.pipeline.rehearsal", (names.FRESH_JOB,)))
         outbox.subscribe("matcher", triggers.TOPICS, triggers.hear)
+        outbox.subscribe("unclear-pairs", [OFFERS_STORED], hear_of_offers)
         register(MatchQueue())
         register_follower("matcher.reverted_imports")

@@ -40,6 +40,14 @@ class Fact:
     name: str
     values: tuple[list[Span], list[Span]]
 
+    @property
+    def differs(self) -> bool:
+        return any(span.differs for spans in self.values for span in spans)
+
+    @property
+    def agrees(self) -> bool:
+        return all(self.values) and not self.differs
+
 
 def present_pair(item: ReviewItem) -> dict[str, Any]:
     ids = item.payload["left"], item.payload["right"]
@@ -48,12 +56,18 @@ def present_pair(item: ReviewItem) -> dict[str, Any]:
     explanation = explain_pair(left.pk, right.pk)
     reasons = explanation.reasons if explanation else []
     sides = _sides(item, left, right)
+    facts = compare_facts(left, right)
+    if left.category and left.category == right.category:
+        path = [Span(left.category.path, differs=False)]
+        facts.append(Fact(_("category"), (path, path)))
     return {
         **_contradicted(*ids),
         "check": _check(item, left, right),
         "sides": sides,
         "has_companions": any(side.companions for side in sides),
-        "facts": compare_facts(left, right),
+        "differences": [fact for fact in facts if fact.differs],
+        "agreements": [fact for fact in facts if fact.agrees],
+        "one_sided": [fact for fact in facts if not all(fact.values)],
         "prices_differ": bool(left.trusted_price and right.trusted_price)
         and not _same_price(left, right),
         "price_verdict": explanation.price if explanation else None,
@@ -75,7 +89,7 @@ def _check(item: ReviewItem, left: Offer, right: Offer) -> str:
 
 
 def compare_facts(left: Offer, right: Offer) -> list[Fact]:
-    """What either offer states; first what both do, since only that can disagree."""
+    """What either offer states."""
     stated = sorted(left.attributes.keys() | right.attributes.keys())
     rows = [
         (_("brand"), left.brand, right.brand),
@@ -85,7 +99,6 @@ def compare_facts(left: Offer, right: Offer) -> list[Fact]:
     ]
     if {left.condition, right.condition} - {"", Condition.NEW}:
         rows.append((_("condition"), left.get_condition_display(), right.get_condition_display()))
-    rows.sort(key=lambda row: not all(row))
     return [
         Fact(name.replace("_", " "), (_marked(one, other), _marked(other, one)))
         for name, one, other in rows
@@ -96,7 +109,7 @@ def compare_facts(left: Offer, right: Offer) -> list[Fact]:
 def _marked(value: str, other: str) -> list[Span]:
     if other and max(len(value), len(other)) <= LONGEST_MARKED_VALUE:
         return mark_differences(value, other)
-    return [Span(value, differs=False)] if value else []
+    return [Span(value, differs=bool(other) and value != other)] if value else []
 
 
 def _sides(item: ReviewItem, left: Offer, right: Offer) -> list[Side]:
@@ -143,11 +156,12 @@ def _contradicted(left: int, right: int) -> dict[str, Any]:
     if (found := contradiction_of(left, right)) is None:
         return {}
     impossible = ledger_around((left, right)).settles(left, right)
+    alike = [found.verdict, names.VARIANT] if found.verdict == names.DIFFERENT else [found.verdict]
     return {
         "contradiction": found,
         "earlier": with_offers(found.decisions[:EARLIER_SHOWN]),
         "earlier_count": len(found.decisions),
-        "ruled_out": [found.verdict] if impossible else [],
+        "ruled_out": alike if impossible else [],
     }
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 
-from django.db.models import F
+from django.db.models import F, Q
 
 from catalog.bulk import batches, update_rows
 from catalog.models import Offer
@@ -45,7 +45,7 @@ def restore_decisions(other_goods: Collection[int], since: datetime) -> None:
         created_at__lt=since,
         superseded_by__source=Source.SYSTEM,
         superseded_by__created_at__gte=since,
-    ).exclude(source=Source.SECOND)
+    ).exclude(Q(source=Source.SECOND) | Q(verdict=names.UNCLEAR))
     answers = {
         (payload["left"], payload["right"]): (pk, verdict == names.SAME)
         for batch in batches(item_key(*pair) for pair in waiting)

@@ -1,14 +1,18 @@
 """The queue of doubtful pairs. Every process registers it, so it imports the algorithms late."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.utils.translation import gettext_lazy
 
+from access.models import User
 from catalog import products
+from jobs.models import Event
 from matcher import names
+from matcher.answers.missing import MISSING, Missing, unclear_decisions
 from reviews.models import Decision, ReviewItem
 from reviews.registry import Verdict
+from reviews.stamps import Stamp
 from reviews.summaries import Summary
 
 
@@ -18,15 +22,19 @@ class MatchQueue:
     verdicts = (
         Verdict(names.SAME, gettext_lazy("Same"), "s"),
         Verdict(names.DIFFERENT, gettext_lazy("Different"), "d"),
+        Verdict(names.VARIANT, gettext_lazy("Variant"), "v"),
+        Verdict(names.UNCLEAR, gettext_lazy("Cannot tell"), "", abstains=True),
     )
     reasons = (
         (names.MIXED, gettext_lazy("Imported as one, but seem to differ")),
         (names.DOUBLE, gettext_lazy("Imported as two, but seem the same")),
         (names.DOUBTED, gettext_lazy("Merged automatically, but seem to differ")),
     )
-    # These answer more than the pair, which is all that a second curator would see.
-    answered_once = (names.BY_HAND, names.REPLACE)
+    # Two answer more than the pair, which is all that a second curator would see, and one less.
+    answered_once = (names.BY_HAND, names.REPLACE, names.UNCLEAR)
     template = "matcher/pair.html"
+    desk_tools = "matcher/cannot_tell.html"
+    missing = Missing.choices
     grid_size = 8
     lock = products.LOCK
 
@@ -35,6 +43,18 @@ class MatchQueue:
 
         return present_pair(item)
 
+    def present_screen(self, item: ReviewItem, curator: User) -> dict[str, Any] | None:
+        from matcher.answers.presentation import present_screen
+
+        return present_screen(item, curator)
+
+    def settle_screen(
+        self, item: ReviewItem, curator: User, rows: Sequence[str], seen: Mapping[int, Stamp]
+    ) -> list[Decision]:
+        from matcher.answers.settling import settle_screen
+
+        return settle_screen(item=item, curator=curator, sent=rows, seen=seen)
+
     def summarise(self, items: Sequence[ReviewItem]) -> dict[int, Summary]:
         from matcher.item_summaries import summarise_matches
 
@@ -42,15 +62,30 @@ class MatchQueue:
 
     def word_answer(self, decision: Decision) -> str:
         """Empty for an answer that its verdict's label says well enough."""
+        if decision.verdict == names.UNCLEAR:
+            lacking = dict(Missing.choices).get(decision.detail.get(MISSING), "")
+            return f"{gettext_lazy('Cannot tell')} → {lacking}"
         acts = {"merge": gettext_lazy("Merge by hand"), "split": gettext_lazy("Split by hand")}
         return str(acts.get(decision.detail.get(names.BY_HAND), ""))
 
     def apply(self, decisions: Sequence[Decision]) -> None:
+        from matcher.answers.unclear import apply_unclear
         from matcher.judgements import apply_decisions
 
-        apply_decisions(decisions)
+        if unclear := [each for each in decisions if each.verdict == names.UNCLEAR]:
+            apply_unclear(unclear)
+        if judged := [each for each in decisions if each.verdict != names.UNCLEAR]:
+            apply_decisions(judged)
 
     def revert(self, decision: Decision) -> None:
+        from matcher.answers.unclear import revert_unclear
         from matcher.judgements import revert_decision
 
-        revert_decision(decision)
+        (revert_unclear if decision.verdict == names.UNCLEAR else revert_decision)(decision)
+
+
+def hear_of_offers(events: list[Event]) -> None:
+    if unclear_decisions().exists():
+        from matcher.answers.unclear import reopen_changed
+
+        reopen_changed({offer for event in events for offer in event.payload["offer_ids"]})

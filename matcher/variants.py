@@ -1,4 +1,4 @@
-"""A product's siblings: the other variants of its model, by the sellers' item groups."""
+"""A product's siblings: the other variants of its model, by sellers' item groups and curators."""
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
@@ -7,10 +7,12 @@ from django.db.models import Q
 
 from catalog.models import Offer
 from catalog.text import fold
+from matcher import names
 from matcher.core.listing import Listing
 from matcher.differences import mark_differences
 from matcher.listings import id_array, load_listings
 from matcher.spec_wording import MODEL_CODE, product_specs, translated, worded_specs
+from reviews.selectors import standing_decisions
 
 MOST_OFFERS_READ = 200
 
@@ -37,7 +39,18 @@ def read_attributes(offers: Sequence[Offer]) -> dict[str, str]:
 
 
 def siblings_of(offers: Sequence[Offer]) -> list[Sibling]:
-    """One for each other product, compared with the same seller's offer in this one."""
+    """One for each other product, compared with the offer in this one that ties it there."""
+    ties: dict[int, tuple[Offer, Offer]] = {}
+    for theirs, ours in (*_in_item_groups(offers), *_decided(offers)):
+        ties.setdefault(theirs.product_id, (theirs, ours))
+    listings = _listings([offer for tie in ties.values() for offer in tie]) if ties else {}
+    return [
+        Sibling(theirs, _differences(listings[theirs.pk], listings[ours.pk]))
+        for theirs, ours in ties.values()
+    ]
+
+
+def _in_item_groups(offers: Sequence[Offer]) -> list[tuple[Offer, Offer]]:
     own: dict[tuple[int, str], Offer] = {}
     for offer in offers:
         if offer.item_group_id and len(own) < MOST_OFFERS_READ:
@@ -46,19 +59,20 @@ def siblings_of(offers: Sequence[Offer]) -> list[Sibling]:
         return []
     grouped = Q(*(Q(seller=seller, item_group_id=group) for seller, group in own), _connector=Q.OR)
     others = Offer.objects.filter(grouped).exclude(product=offers[0].product_id)
-    variants: dict[int, Offer] = {}
-    for offer in others.select_related("product").order_by("pk")[:MOST_OFFERS_READ]:
-        variants.setdefault(offer.product_id, offer)
-    listings = _listings([*own.values(), *variants.values()])
     return [
-        Sibling(
-            offer,
-            _differences(
-                listings[offer.pk], listings[own[offer.seller_id, offer.item_group_id].pk]
-            ),
-        )
-        for offer in variants.values()
+        (offer, own[offer.seller_id, offer.item_group_id])
+        for offer in others.select_related("product").order_by("pk")[:MOST_OFFERS_READ]
     ]
+
+
+def _decided(offers: Sequence[Offer]) -> list[tuple[Offer, Offer]]:
+    own = {offer.pk: offer for offer in offers}
+    about = Q(item__first_offer__among=own) | Q(item__second_offer__among=own)
+    answers = standing_decisions(names.QUEUE).filter(about, verdict=names.VARIANT).order_by("pk")
+    pairs = answers.values_list("item__first_offer", "item__second_offer")[:MOST_OFFERS_READ]
+    ours = {a: own[b] for pair in pairs for a, b in (pair, pair[::-1]) if a not in own}
+    others = Offer.objects.filter(pk__in=ours).select_related("product").order_by("pk")
+    return [(offer, ours[offer.pk]) for offer in others]
 
 
 def _listings(offers: Sequence[Offer]) -> dict[int, Listing]:

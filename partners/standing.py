@@ -20,6 +20,7 @@ from catalog.category_names import own_category_ids
 from catalog.models import Category, Offer
 from catalog.selectors import shown
 from catalog.text import searchable
+from matcher.answers.missing import ADVICE, Missing, missing_from, unclear_about, unclear_decisions
 from matcher.models import Judgement, Pair
 from matcher.work import is_matched
 from partners.unpublished import Known, last_known
@@ -56,7 +57,9 @@ _PRICE_DOUBTS = {
     (False, True): gettext_lazy("The price is far below the usual one for this product."),
     (False, False): gettext_lazy("The price is far below the usual one in its category."),
 }
+DETAILS = "details"
 _FLAG_LABELS = {
+    (DETAILS, True): gettext_lazy("Details missing"),
     (Reason.CATEGORY.value, False): gettext_lazy("Category in doubt"),
     (Reason.PHOTO.value, False): gettext_lazy("Photo in doubt"),
     (Reason.PRICE.value, False): gettext_lazy("Price in doubt"),
@@ -67,11 +70,16 @@ _FLAG_LABELS = {
 
 @dataclass(frozen=True)
 class Flag:
-    kind: str  # category, photo or price
+    kind: str  # category, photo, price or details
     reason: str
     # Whether a curator has agreed. Until then it is a suspicion, and changes nothing.
     confirmed: bool
     suggested_category: str | None = None
+    missing: tuple[str, ...] = ()
+
+    @property
+    def tone(self) -> str:
+        return "bad" if self.confirmed and self.kind != DETAILS else "warn"
 
     @property
     def label(self) -> str:
@@ -108,6 +116,7 @@ def standings(offers: Iterable[Offer]) -> dict[int, Standing]:
     listed = shown().filter(product__in={each.product_id for each in loaded})
     sizes = dict(listed.values_list("product").annotate(Count("pk")))
     peers, confirmed, doubts = _closest_peers(keys), _confirmed(keys), _doubts(keys)
+    lacks = missing_from(unclear_about(keys))
 
     found = {}
     for offer in loaded:
@@ -123,7 +132,7 @@ def standings(offers: Iterable[Offer]) -> dict[int, Standing]:
             other_offers=others,
             category=offer.category.path if offer.category else None,
             category_reason=_category_reason(offer),
-            flags=[*_marks(offer), *doubts[offer.pk]],
+            flags=[*_marks(offer), *_lacking(lacks.get(offer.pk, ())), *doubts[offer.pk]],
         )
     return found | {pk: _unpublished(known) for pk, known in last_known(keys).items()}
 
@@ -132,6 +141,7 @@ def with_flags(offers: QuerySet[Offer], *, wanted: bool = True) -> QuerySet[Offe
     """Those whose standing has a flag, or those whose standing has none."""
     suspected = flagged(Offer.objects.exclude(assessment=None)).values("pk")
     has_flag = Q(pk__in=suspected) | Q(photo_is_wrong=True) | Q(price_is_wrong=True)
+    has_flag |= Q(pk__among=missing_from(unclear_decisions()))
     if shadow := Shadow():
         has_flag &= ~Q(category__in=shadow.category_ids)
         has_flag &= ~Q(pk__in=shadow.offers(offers.filter(has_flag).values_list("pk", flat=True)))
@@ -222,6 +232,17 @@ def _marks(offer: Offer) -> Iterator[Flag]:
     if offer.price_is_wrong:
         reason = gettext("A curator found the price to be a mistake. Send another price.")
         yield Flag(Reason.PRICE.value, reason, confirmed=True)
+
+
+def _lacking(missing: Collection[Missing]) -> Iterator[Flag]:
+    if missing := sorted(missing):
+        reason = gettext("A curator could not tell whether it is the same as another offer.")
+        yield Flag(
+            DETAILS,
+            " ".join([reason, *(str(ADVICE[each]) for each in missing)]),
+            confirmed=True,
+            missing=tuple(each.name.lower() for each in missing),
+        )
 
 
 def _doubts(keys: Collection[int]) -> dict[int, list[Flag]]:

@@ -56,7 +56,7 @@ def set_aside(
 def reinstate(*, kind: str, decisions: Sequence[Decision]) -> None:
     """Record anew what was set aside, under its own author and date."""
     services.lock_queue(kind)
-    kept = ("item", "curator_id", "verdict", "detail", "batch", "source", "created_at")
+    kept = ("item", "curator_id", "verdict", "detail", "batch", "source", "at_desk", "created_at")
     Decision.objects.bulk_create(
         Decision(**{name: getattr(old, name) for name in kept}) for old in decisions
     )

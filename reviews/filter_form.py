@@ -7,7 +7,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from catalog.models import Category, Seller
-from reviews.filters import Filters
+from reviews.filters import SINGLY, Filters
 from reviews.registry import Queue
 from reviews.selectors import open_items
 
@@ -37,6 +37,9 @@ class FilterForm(forms.Form):
     reason = forms.ChoiceField(label=_("Reason"), required=False)
     min_score = _percentage(_("Lowest score"), "0")
     max_score = _percentage(_("Highest score"), "100")
+    view = forms.ChoiceField(
+        label=_("View"), required=False, choices=[(SINGLY, SINGLY)], widget=forms.HiddenInput
+    )
 
     def __init__(self, queue: Queue, data: Any) -> None:
         super().__init__(data, auto_id="filter-%s")

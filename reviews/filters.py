@@ -1,7 +1,7 @@
 """What a curator narrows a queue to, and its order. All of it lives in the URL."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlencode
 
 from django.core.cache import cache
@@ -17,6 +17,8 @@ ORDERS = {
     "traffic": ("-traffic", "-priority", "pk"),
     "oldest": ("created_at", "pk"),
 }
+# The view in which a queue that has screens asks about one item at a time.
+SINGLY = "pairs"
 TREE_SECONDS = 10
 MOST_OFFERS_LISTED = 10_000
 
@@ -29,6 +31,7 @@ class Filters:
     min_score: int | None = None  # in per cent, as the desk shows it
     max_score: int | None = None
     order: str = ""
+    view: str = ""
     # Why parts of the URL were left out.
     faults: tuple[str, ...] = field(default=(), compare=False)
 
@@ -46,7 +49,11 @@ class Filters:
 
     @property
     def narrows(self) -> bool:
-        return bool(self.parameters.keys() - {"order"})
+        return bool(self.parameters.keys() - {"order", "view"})
+
+    @property
+    def other_view(self) -> "Filters":
+        return replace(self, view="" if self.view else SINGLY)
 
     def apply(self, items: QuerySet[ReviewItem]) -> QuerySet[ReviewItem]:
         if self.category is not None:

@@ -33,7 +33,8 @@ def screenful(queue: Queue) -> int:
 
 def hold(*, queue: Queue, curator: User, filters: Filters, item_ids: Sequence[int]) -> list[Tile]:
     """Lease those of the items that are still free and worth asking, in the order given."""
-    free = selectors.free_items(queue.kind, curator).filter(pk__in=item_ids, is_passed_on=False)
+    free = filters.apply(selectors.free_items(queue.kind, curator))
+    free = free.filter(pk__in=item_ids, is_passed_on=False)
     # No second reviews: a tile shows things as they are now, which gives the first answer away.
     free = free.filter(first_answer=None)
     leases.lease_together(kind=queue.kind, items=list(free), curator=curator, filters=filters)

@@ -10,7 +10,7 @@ from django.utils.translation import gettext
 from access.models import User
 from jobs.errors import Refused
 from reviews import services
-from reviews.models import ReviewItem, Status
+from reviews.models import Decision, ReviewItem, Status
 from reviews.registry import Queue, verdict_label
 from reviews.stamps import Stamp, stamps_of
 
@@ -26,8 +26,8 @@ class TileRefused(Refused):
 @transaction.atomic
 def answer(
     *, queue: Queue, seen: Mapping[int, Stamp], curator: User, verdict: str, detail: dict[str, Any]
-) -> int:
-    """Settle the ticked items that are still as they were seen, and return how many those were.
+) -> list[Decision]:
+    """Settle the ticked items that are still as they were seen.
 
     Sent twice, it is recorded once.
     """
@@ -40,18 +40,19 @@ def answer(
         if pk in summaries and verdict in summaries[pk].ruled_out:
             reason = gettext("“%(answer)s” does not apply to it.")
             raise TileRefused(pk, reason % {"answer": verdict_label(queue, verdict)})
-    return _record(ids, curator, verdict, detail) if ids else 0
+    return _record(ids, curator, verdict, detail) if ids else []
 
 
 def changed_since(seen: Mapping[int, Stamp]) -> set[int]:
     return {pk for pk, stamp in stamps_of(seen).items() if stamp != seen[pk]}
 
 
-def _record(ids: Sequence[int], curator: User, verdict: str, detail: dict[str, Any]) -> int:
-    def record(first: int) -> int:
-        chosen = ids[:first]
-        return len(
-            services.record_batch(item_ids=chosen, curator=curator, verdict=verdict, detail=detail)
+def _record(
+    ids: Sequence[int], curator: User, verdict: str, detail: dict[str, Any]
+) -> list[Decision]:
+    def record(first: int) -> list[Decision]:
+        return services.record_batch(
+            item_ids=ids[:first], curator=curator, verdict=verdict, detail=detail
         )
 
     def refusal_of(first: int) -> str:
@@ -68,7 +69,7 @@ def _record(ids: Sequence[int], curator: User, verdict: str, detail: dict[str, A
     try:
         return record(len(ids))
     except services.AlreadyDecided:
-        return 0
+        return []
     except Refused as refusal:
         # Tiles can contradict one another, so the culprit is the first that cannot join the rest.
         place = bisect_left(range(1, len(ids)), True, key=lambda first: bool(refusal_of(first)))

@@ -14,10 +14,11 @@ from django.views.decorators.http import require_GET, require_POST
 from access.signed_in import user_of
 from jobs.errors import Refused
 from reviews import answers, grid, grid_answers, leases, selectors, services
+from reviews.desk import notices, unsaved
 from reviews.filter_form import filter_bar, read_filters
 from reviews.models import Decision, ReviewItem, Skip
 from reviews.registry import Queue
-from reviews.views import queue_or_404, refusal_response, worded_answer
+from reviews.views import queue_or_404, refusal_response
 
 
 def _for_grid(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -65,8 +66,9 @@ def decide(request: HttpRequest, queue: Queue) -> HttpResponse:
         )
     except grid_answers.TileRefused as refusal:
         said: dict[str, Any] = {"refusal": refusal, "warning": _naming_tile(queue, refusal)}
+        said["is_unsaved"] = True
     else:
-        said = _outcome(queue, verdict, saved=saved, left=len(ticked) - saved)
+        said = _outcome(saved, left=len(ticked) - len(saved))
     changed = grid_answers.changed_since(seen)
     return _grid(request, queue, shown, ticked=ticked.keys() - changed, changed=changed, **said)
 
@@ -75,9 +77,10 @@ def decide(request: HttpRequest, queue: Queue) -> HttpResponse:
 @_for_grid
 def skip(request: HttpRequest, queue: Queue) -> HttpResponse:
     shown = answers.shown_ids(request.POST)
-    if first := ReviewItem.objects.filter(kind=queue.kind, pk__in=shown).first():
-        leases.skip_item(item=first, curator=user_of(request), together=shown)
-    return _grid(request, queue, notice=gettext("Skipped. They come back when the rest is done."))
+    if not (first := ReviewItem.objects.filter(kind=queue.kind, pk__in=shown).first()):
+        return _grid(request, queue)
+    leases.skip_item(item=first, curator=user_of(request), together=shown)
+    return _grid(request, queue, notice=notices.skipped(queue, first, len(shown)))
 
 
 @require_POST
@@ -88,8 +91,7 @@ def undo_skip(request: HttpRequest, queue: Queue, item_id: int) -> HttpResponse:
     together = skips.filter(created_at__in=skips.filter(item=item).values("created_at"))
     skipped = list(together.values_list("item", flat=True))
     leases.undo_skip(item=item, curator=user_of(request))
-    notice = gettext("Undone: %(answer)s") % {"answer": gettext("Skip all")}
-    return _grid(request, queue, skipped, notice=notice)
+    return _grid(request, queue, skipped, notice=notices.unskipped(queue, item, len(skipped)))
 
 
 @require_POST
@@ -98,11 +100,25 @@ def undo(request: HttpRequest, queue: Queue, decision_id: int) -> HttpResponse:
     decision = get_object_or_404(Decision, item__kind=queue.kind, pk=decision_id)
     shown = answers.shown_ids(request.POST)
     services.undo_decision(decision_id=decision.pk, curator=user_of(request))
-    undone = list(selectors.given_with(decision).values_list("item", flat=True))
-    beside = shown if len(undone) + len(shown) <= grid.screenful(queue) else []
-    worded = worded_answer(queue, decision.verdict, len(undone))
-    notice = gettext("Undone: %(answer)s") % {"answer": worded}
-    return _grid(request, queue, [*undone, *beside], ticked=undone, notice=notice)
+    return _undone(request, queue, list(selectors.given_with(decision)), shown)
+
+
+@require_POST
+@_for_grid
+def undo_unsaved(request: HttpRequest, queue: Queue) -> HttpResponse:
+    shown, seen = answers.shown_ids(request.POST), answers.seen(request.POST)
+    if given := unsaved.undo_unsaved(kind=queue.kind, seen=seen, curator=user_of(request)):
+        return _undone(request, queue, given, shown)
+    ticked = [pk for pk in shown if str(pk) in request.POST.getlist("ticked")]
+    return _grid(request, queue, shown, ticked=ticked, notice=notices.dropped(queue, None))
+
+
+def _undone(
+    request: HttpRequest, queue: Queue, given: list[Decision], shown: list[int]
+) -> HttpResponse:
+    undone = [decision.item_id for decision in given]
+    beside = shown if len({*undone, *shown}) <= grid.screenful(queue) else []
+    return _grid(request, queue, [*undone, *beside], ticked=undone, notice=notices.undone(given))
 
 
 def _naming_tile(queue: Queue, refusal: grid_answers.TileRefused) -> str:
@@ -111,14 +127,14 @@ def _naming_tile(queue: Queue, refusal: grid_answers.TileRefused) -> str:
     return text % {"tile": queue.summarise([item])[item.pk].text}
 
 
-def _outcome(queue: Queue, verdict: str, *, saved: int, left: int) -> dict[str, Any]:
-    notice = gettext("Saved: %(answer)s") % {"answer": worded_answer(queue, verdict, saved)}
+def _outcome(saved: list[Decision], *, left: int) -> dict[str, Any]:
     warning = ngettext(
         "%(count)d ticked tile was left out: it had changed or been settled meanwhile.",
         "%(count)d ticked tiles were left out: they had changed or been settled meanwhile.",
         left,
     ) % {"count": left}
-    return {"notice": notice if saved else "", "warning": warning if left else ""}
+    notice = notices.saved(saved) if saved else ""
+    return {"notice": notice, "warning": warning if left else "", "is_unsaved": not saved}
 
 
 def _grid(
@@ -141,6 +157,8 @@ def _grid(
         "answer_url": reverse("grid-decide", args=[queue.kind]),
         "undo_url": _undo_url(queue.kind, selectors.last_step(queue.kind, curator)),
     }
+    if said.get("is_unsaved"):
+        context["undo_url"] = reverse("grid-undo-unsaved", args=[queue.kind])
     if "HX-Request" in request.headers:
         return render(request, "grid/tiles.html", context)
     return render(request, "grid/page.html", context | {"bar": filter_bar(queue, filters)})

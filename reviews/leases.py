@@ -90,7 +90,8 @@ def skip_item(*, item: ReviewItem, curator: User, together: Sequence[int] = ()) 
     shown.filter(leased_to=curator).update(leased_to=None, leased_until=None)
     Skip.objects.filter(item__in=shown, curator=curator).delete()
     now = timezone.now()
-    Skip.objects.bulk_create(Skip(item=each, curator=curator, created_at=now) for each in shown)
+    in_turn = sorted(shown, key=lambda each: each != item)
+    Skip.objects.bulk_create(Skip(item=each, curator=curator, created_at=now) for each in in_turn)
 
 
 def undo_skip(*, item: ReviewItem, curator: User) -> bool:

@@ -50,10 +50,12 @@ class ReviewItem(models.Model):
     leased_until = models.DateTimeField(null=True)
     # The filters of the tab that holds it, or ANY_FILTERS.
     leased_for = models.TextField(default=ANY_FILTERS, db_default=ANY_FILTERS)
-    # Loaded in advance, and not yet on screen.
+    # Loaded in advance, or shown with another item: it is not the question on screen.
     leased_ahead = models.BooleanField(default=False, db_default=False)
     # It waits for an admin, and is served to no one. Its latest referral says why.
     is_passed_on = models.BooleanField(default=False, db_default=False)
+    # How many answers were undone before they arrived. It outdates the stamp that they bring.
+    cancellations = models.PositiveIntegerField(default=0, db_default=0)
     # Set on a twin: a copy of a decided item, for a second review by anyone but `barred`.
     first_answer = models.OneToOneField(
         "Decision", null=True, on_delete=models.PROTECT, related_name="twin"
@@ -131,6 +133,8 @@ class Decision(models.Model):
     # Shared by the decisions that were given as one answer, and so are undone as one.
     batch = models.UUIDField(null=True, db_index=True)
     source = models.CharField(max_length=10, choices=Source, default=Source.CURATOR)
+    # Given on the desk or its grid, whose undo reaches no other decision.
+    at_desk = models.BooleanField(default=False, db_default=False)
     supersedes = models.OneToOneField(
         "self", null=True, on_delete=models.PROTECT, related_name="superseded_by"
     )

@@ -1,13 +1,17 @@
 """The kinds of queue. Each engine registers its own at start-up."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from django.utils.functional import Promise
 
+from access.models import User
 from reviews.models import Decision, ReviewItem
 from reviews.summaries import Summary
+
+if TYPE_CHECKING:
+    from reviews.stamps import Stamp
 
 
 @dataclass(frozen=True)
@@ -16,12 +20,14 @@ class Verdict:
 
     One without a key gets no button in the bar: the item's template offers it, with a detail.
     Details are keys of rows, except the one named by `typed`, which is a line of text.
+    One that `abstains` closes the item without deciding it, and gives way to any later decision.
     """
 
     name: str
     label: str | Promise
     key: str
     typed: str = ""
+    abstains: bool = False
 
 
 class Moot(Exception):
@@ -33,7 +39,7 @@ class Queue(Protocol):
 
     In `answered_once` a queue may name verdicts and details that get no second review. It may
     set `has_grid` to False or a `grid_size`, and name in `grid_tools` a template with its answers
-    that have no key.
+    that have no key. `desk_tools` names one with further buttons for the desk's bar.
     With `word_answer(decision)` it may say in a history what the verdict alone does not.
     """
 
@@ -69,6 +75,22 @@ class Queue(Protocol):
 
     def revert(self, decision: Decision) -> None:
         """Take back what `apply` did. The decision is already superseded and its item open."""
+
+
+@runtime_checkable
+class HasScreens(Protocol):
+    """A queue that can ask about an item and those around it at once, with an answer for each."""
+
+    def present_screen(self, item: ReviewItem, curator: User) -> dict[str, Any] | None:
+        """As `Queue.present`, with its templates under "screen" and "screen_answers".
+
+        None to show the item alone.
+        """
+
+    def settle_screen(
+        self, item: ReviewItem, curator: User, rows: Sequence[str], seen: "Mapping[int, Stamp]"
+    ) -> list[Decision]:
+        """Record the rows that still stand as one batch, the item's first. Safe to repeat."""
 
 
 _queues: dict[str, Queue] = {}

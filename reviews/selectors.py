@@ -33,8 +33,11 @@ def available_items(kind: str, curator: User) -> QuerySet[ReviewItem]:
 def next_item(
     kind: str, curator: User, filters: Filters = UNFILTERED, without: Sequence[int] = ()
 ) -> ReviewItem | None:
-    """What the curator holds, else the first in order, else the one they skipped longest ago."""
-    held = free_items(kind, curator).filter(
+    """What the curator holds, else the first in order, else the one they skipped longest ago.
+
+    Always within the filters.
+    """
+    held = filters.apply(free_items(kind, curator)).filter(
         leased_to=curator, leased_for__in=(filters.query, ANY_FILTERS)
     )
     held = held.exclude(pk__in=without).order_by("leased_ahead", *ORDERS[filters.order])
@@ -98,15 +101,19 @@ def given_with(decision: Decision) -> QuerySet[Decision]:
     return Decision.objects.filter(together).order_by("pk")
 
 
+def given_at_desk(kind: str, curator: User) -> QuerySet[Decision]:
+    return standing_answers(kind).filter(curator=curator, at_desk=True)
+
+
 def last_step(kind: str, curator: User) -> Decision | Skip | Referral | None:
     """What undo would take back."""
-    decision = _given_at_desk(kind, curator).order_by("created_at", "pk").last()
+    decision = given_at_desk(kind, curator).order_by("created_at", "pk").last()
     skips = Skip.objects.filter(curator=curator, item__kind=kind, item__status=Status.OPEN)
     passed = Referral.objects.filter(
         curator=curator, returned_at=None, item__kind=kind, item__status=Status.OPEN
     )
     latest: Decision | Skip | Referral | None = decision
-    if (skip := skips.order_by("pk").last()) and _is_later(skip, latest):
+    if (skip := skips.order_by("-created_at", "pk").first()) and _is_later(skip, latest):
         latest = skip
     if (referral := passed.order_by("pk").last()) and _is_later(referral, latest):
         latest = referral
@@ -118,7 +125,7 @@ def has_skipped(item: ReviewItem, curator: User) -> bool:
 
 
 def decided_today(kind: str, curator: User) -> int:
-    return _given_at_desk(kind, curator).filter(created_at__gte=_start_of_today()).count()
+    return given_at_desk(kind, curator).filter(created_at__gte=_start_of_today()).count()
 
 
 def verdict_counts(kind: str) -> dict[str, int]:
@@ -137,10 +144,6 @@ def _in_departments(curator: User) -> Q:
     if not curator.departments:
         return Q()
     return Q(category=None) | Q(category__in=with_those_below(curator.departments))
-
-
-def _given_at_desk(kind: str, curator: User) -> QuerySet[Decision]:
-    return standing_answers(kind).filter(curator=curator).exclude(source=Source.APPEAL)
 
 
 def _is_later(step: Skip | Referral, other: Decision | Skip | Referral | None) -> bool:

@@ -107,15 +107,27 @@ def withdraw_item(item: ReviewItem) -> None:
 
 @transaction.atomic
 def record_decision(
-    *, item_id: int, curator: User, verdict: str, detail: dict[str, Any] | None = None
+    *,
+    item_id: int,
+    curator: User,
+    verdict: str,
+    detail: dict[str, Any] | None = None,
+    at_desk: bool = True,
 ) -> Decision:
     """Record and carry out an answer. Sent twice, it is recorded once."""
-    return record_batch(item_ids=[item_id], curator=curator, verdict=verdict, detail=detail)[0]
+    return record_batch(
+        item_ids=[item_id], curator=curator, verdict=verdict, detail=detail, at_desk=at_desk
+    )[0]
 
 
 @transaction.atomic
 def record_batch(
-    *, item_ids: Sequence[int], curator: User, verdict: str, detail: dict[str, Any] | None = None
+    *,
+    item_ids: Sequence[int],
+    curator: User,
+    verdict: str,
+    detail: dict[str, Any] | None = None,
+    at_desk: bool = True,
 ) -> list[Decision]:
     """Give items of one queue the same answer, to be undone as one.
 
@@ -132,8 +144,9 @@ def record_batch(
     earlier = list(standing_answers(queue.kind).filter(item__in=item_ids).order_by("pk"))
     unanswered = items.exclude(pk__in=[decision.item_id for decision in earlier]).in_bulk()
     batch = uuid4() if len(unanswered) > 1 else None
+    given = {"curator": curator, "verdict": verdict, "detail": detail, "at_desk": at_desk}
     if decisions := [
-        Decision(item=unanswered[pk], curator=curator, verdict=verdict, detail=detail, batch=batch)
+        Decision(item=unanswered[pk], batch=batch, **given)
         for pk in dict.fromkeys(item_ids)
         if pk in unanswered
     ]:
@@ -158,6 +171,7 @@ def record_decisions(
     for batch in batches(answers):
         items = get_or_create_items(kind, [proposal for proposal, _ in batch])
         earlier = standing_decisions(kind).filter(item__in=items.values())
+        earlier = earlier.exclude(verdict__in=_abstentions(queue))
         verdicts.update(earlier.values_list("item__key", "verdict"))
         for proposal, verdict in batch:
             _check_verdict(queue, verdict)
@@ -237,6 +251,7 @@ def overrule(queue: Queue, decision: Decision, *, admin: User) -> None:
 def settle(queue: Queue, decisions: list[Decision], *, is_final: bool = False) -> list[Decision]:
     """Final decisions get no second review."""
     firsts = opinions.set_seconds_apart(queue, decisions)
+    _end_abstentions(queue, firsts)
     Decision.objects.bulk_create(decisions, batch_size=BATCH_SIZE)
     set_status([decision.item for decision in decisions], Status.DECIDED)
     if firsts:
@@ -245,6 +260,27 @@ def settle(queue: Queue, decisions: list[Decision], *, is_final: bool = False) -
     if not is_final:
         opinions.ask_again(queue, firsts)
     return decisions
+
+
+def _abstentions(queue: Queue) -> list[str]:
+    return [verdict.name for verdict in queue.verdicts if verdict.abstains]
+
+
+def _end_abstentions(queue: Queue, decisions: list[Decision]) -> None:
+    if not (verdicts := _abstentions(queue)):
+        return
+    later = {decision.item_id: decision for decision in decisions}
+    ended = standing_decisions(queue.kind).filter(item__among=list(later), verdict__in=verdicts)
+    Decision.objects.bulk_create(
+        Decision(
+            item_id=old.item_id,
+            curator=later[old.item_id].curator,
+            verdict=UNDONE,
+            source=later[old.item_id].source,
+            supersedes=old,
+        )
+        for old in ended
+    )
 
 
 def _supersede(

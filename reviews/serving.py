@@ -7,8 +7,9 @@ from access.models import User
 from jobs.errors import Refused
 from jobs.selectors import active_jobs
 from reviews import leases, selectors, services, stamps
-from reviews.filters import Filters
-from reviews.registry import Moot, Queue
+from reviews.filters import SINGLY, Filters
+from reviews.models import ReviewItem
+from reviews.registry import HasScreens, Moot, Queue
 
 
 def next_question(
@@ -20,7 +21,7 @@ def next_question(
         # Taken first, so that a change while the page is made counts as one after it.
         seen = stamps.stamps_of([item.pk])
         try:
-            shown = queue.present(item)
+            shown = _present(queue, item, curator, filters)
         except Moot:
             services.withdraw_item(item)
             continue
@@ -28,7 +29,7 @@ def next_question(
             return {"item": None, "hindrance": str(refusal)}
         if others := [each for each in shown.get("together", ()) if each.pk != item.pk]:
             leases.lease_together(
-                kind=kind, items=others, curator=curator, filters=filters, ahead=item.leased_ahead
+                kind=kind, items=others, curator=curator, filters=filters, ahead=True
             )
             seen |= stamps.stamps_of([each.pk for each in others])
         return {**shown, "item": item, "seen": stamps.as_text(seen)}
@@ -37,3 +38,9 @@ def next_question(
         "held_by_others": selectors.held_by_others(kind, curator, filters),
         "worker_is_busy": active_jobs().exists(),
     }
+
+
+def _present(queue: Queue, item: ReviewItem, curator: User, filters: Filters) -> dict[str, Any]:
+    if isinstance(queue, HasScreens) and filters.view != SINGLY:
+        return queue.present_screen(item, curator) or queue.present(item)
+    return queue.present(item)

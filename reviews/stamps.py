@@ -19,6 +19,7 @@ from reviews.models import Decision, ReviewItem, Status
 
 _CONTENT = (
     "created_at",
+    "cancellations",
     "first_offer__revision",
     "first_offer__photo",
     "second_offer__revision",
@@ -58,12 +59,16 @@ def record_if_unchanged(
     detail: dict[str, Any],
 ) -> list[Decision]:
     services.lock_queue(kind)
+    require_unchanged(item_ids, seen)
+    return services.record_batch(item_ids=item_ids, curator=curator, verdict=verdict, detail=detail)
+
+
+def require_unchanged(item_ids: Sequence[int], seen: Mapping[int, Stamp]) -> None:
     for pk, stamp in stamps_of(seen.keys() & item_ids).items():
         if stamp.latest_decision != seen[pk].latest_decision:
             raise Outdated(_("The question was answered, and that answer undone, meanwhile."))
         if stamp.content != seen[pk].content:
             raise Outdated(_("An offer changed while it was on your screen."))
-    return services.record_batch(item_ids=item_ids, curator=curator, verdict=verdict, detail=detail)
 
 
 def _digest(values: Sequence[object]) -> int:

@@ -10,9 +10,11 @@ urlpatterns = [
     path("review/<slug:kind>/items/<int:item_id>/skip", views.skip, name="skip"),
     path("review/<slug:kind>/items/<int:item_id>/undo-skip", views.undo_skip, name="undo-skip"),
     path("review/<slug:kind>/decisions/<int:decision_id>/undo", views.undo, name="undo"),
+    path("review/<slug:kind>/undo-unsaved", views.undo_unsaved, name="undo-unsaved"),
     path("review/<slug:kind>/grid", grid_views.page, name="grid"),
     path("review/<slug:kind>/grid/decide", grid_views.decide, name="grid-decide"),
     path("review/<slug:kind>/grid/skip", grid_views.skip, name="grid-skip"),
+    path("review/<slug:kind>/grid/undo-unsaved", grid_views.undo_unsaved, name="grid-undo-unsaved"),
     path("review/<slug:kind>/grid/undo/<int:decision_id>", grid_views.undo, name="grid-undo"),
     path(
         "review/<slug:kind>/grid/undo-skip/<int:item_id>",

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -11,13 +11,15 @@ from django.utils.translation import ngettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
+from access.models import User
 from access.signed_in import user_of
 from jobs.errors import Refused
 from reviews import answers, leases, selectors, services, stamps
+from reviews.desk import notices, unsaved
 from reviews.filter_form import filter_bar, read_filters
 from reviews.filters import Filters
 from reviews.models import Decision, Referral, ReviewItem, Skip
-from reviews.registry import Queue, queue_for, verdict_label
+from reviews.registry import HasScreens, Queue, queue_for
 from reviews.serving import next_question
 
 
@@ -25,6 +27,8 @@ from reviews.serving import next_question
 class Notice:
     text: str
     is_warning: bool = False
+    # The next undo is meant for the answer that it tells of, and must not reach the one before.
+    is_unsaved: bool = False
 
 
 def desk_url(kind: str, **filters: Any) -> str:
@@ -45,17 +49,8 @@ def decide(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
     # Someone else may have signed in, in another tab, since the answer was given.
     if request.POST.get("curator", str(curator.pk)) != str(curator.pk):
         return HttpResponse(status=401)
-    verdict = request.POST.get("verdict", "")
     try:
-        item_ids = answers.chosen_ids(request.POST, item)
-        decisions = stamps.record_if_unchanged(
-            kind=kind,
-            item_ids=item_ids,
-            seen=answers.seen(request.POST),
-            curator=curator,
-            verdict=verdict,
-            detail=answers.detail(request.POST, queue, verdict),
-        )
+        decisions, asked = _record(request.POST, queue, item, curator)
     except stamps.Outdated as refusal:
         is_back = leases.bring_back(item=item, curator=curator)
         return desk_response(request, queue, _not_saved(refusal, is_back=is_back))
@@ -63,15 +58,34 @@ def decide(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
         return desk_response(request, queue, _not_saved(refusal, is_back=False))
     except Refused as refusal:
         return refusal_response(refusal)
-    answer = worded_answer(queue, verdict, len(decisions))
-    if lost := len(item_ids) - len(decisions):
-        text = ngettext(
-            "Saved: %(answer)s. %(count)d had been answered meanwhile.",
-            "Saved: %(answer)s. %(count)d had been answered meanwhile.",
+    text = notices.saved(decisions)
+    if lost := asked - len(decisions):
+        left_out = ngettext(
+            "%(count)d was left out: it had changed or been settled meanwhile.",
+            "%(count)d were left out: they had changed or been settled meanwhile.",
             lost,
-        ) % {"answer": answer, "count": lost}
-        return desk_response(request, queue, Notice(text, is_warning=True))
-    return desk_response(request, queue, Notice(_("Saved: %(answer)s") % {"answer": answer}))
+        )
+        text = f"{text}. {left_out % {'count': lost}}"
+    return desk_response(request, queue, Notice(text, is_warning=bool(lost)))
+
+
+def _record(
+    sent: QueryDict, queue: Queue, item: ReviewItem, curator: User
+) -> tuple[list[Decision], int]:
+    """The decisions, and how many were asked for."""
+    seen, verdict = answers.seen(sent), sent.get("verdict", "")
+    if isinstance(queue, HasScreens) and (rows := sent.getlist("row")):
+        return queue.settle_screen(item, curator, rows, seen), len(rows)
+    item_ids = answers.chosen_ids(sent, item)
+    decisions = stamps.record_if_unchanged(
+        kind=queue.kind,
+        item_ids=item_ids,
+        seen=seen,
+        curator=curator,
+        verdict=verdict,
+        detail=answers.detail(sent, queue, verdict),
+    )
+    return decisions, len(item_ids)
 
 
 @require_POST
@@ -79,11 +93,11 @@ def skip(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
     queue = queue_or_404(kind)
     item = get_object_or_404(ReviewItem, kind=kind, pk=item_id)
     try:
-        together = answers.shown_ids(request.POST)
+        together = {item.pk, *answers.shown_ids(request.POST), *answers.seen(request.POST)}
     except Refused as refusal:
         return refusal_response(refusal)
-    leases.skip_item(item=item, curator=user_of(request), together=together)
-    return desk_response(request, queue, Notice(_("Skipped. It comes back when the rest is done.")))
+    leases.skip_item(item=item, curator=user_of(request), together=list(together))
+    return desk_response(request, queue, Notice(notices.skipped(queue, item, len(together))))
 
 
 @require_POST
@@ -91,9 +105,7 @@ def undo_skip(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
     queue = queue_or_404(kind)
     item = get_object_or_404(ReviewItem, kind=kind, pk=item_id)
     if leases.undo_skip(item=item, curator=user_of(request)):
-        return desk_response(
-            request, queue, Notice(_("Undone: %(answer)s") % {"answer": _("Skip")})
-        )
+        return _undone(request, queue, item, notices.unskipped(queue, item))
     notice = Notice(_("The one you skipped has since been taken or settled."), is_warning=True)
     return desk_response(request, queue, notice)
 
@@ -106,8 +118,33 @@ def undo(request: HttpRequest, kind: str, decision_id: int) -> HttpResponse:
         services.undo_decision(decision_id=decision.pk, curator=user_of(request))
     except Refused as refusal:
         return refusal_response(refusal)
-    undone = worded_answer(queue, decision.verdict, selectors.given_with(decision).count())
-    return desk_response(request, queue, Notice(_("Undone: %(answer)s") % {"answer": undone}))
+    given = list(selectors.given_with(decision))
+    return _undone(request, queue, given[0].item, notices.undone(given))
+
+
+@require_POST
+def undo_unsaved(request: HttpRequest, kind: str) -> HttpResponse:
+    """Takes the stamps that the answer went with; none if it is known not to have been saved."""
+    queue, curator = queue_or_404(kind), user_of(request)
+    if request.POST.get("curator", str(curator.pk)) != str(curator.pk):
+        return HttpResponse(status=401)
+    try:
+        seen = answers.seen(request.POST)
+        given = unsaved.undo_unsaved(kind=kind, seen=seen, curator=curator)
+    except Refused as refusal:
+        return refusal_response(refusal)
+    if given:
+        return _undone(request, queue, given[0].item, notices.undone(given))
+    item = ReviewItem.objects.filter(kind=kind, pk__in=list(seen)[:1]).first()
+    return desk_response(request, queue, Notice(notices.dropped(queue, item)))
+
+
+def _undone(request: HttpRequest, queue: Queue, item: ReviewItem, text: str) -> HttpResponse:
+    filters = read_filters(queue, request.GET)
+    if filters.apply(ReviewItem.objects.filter(pk=item.pk)).exists():
+        return desk_response(request, queue, Notice(text))
+    outside = _("It is open again, outside these filters.")
+    return desk_response(request, queue, Notice(f"{text}. {outside}", is_warning=True))
 
 
 @require_POST
@@ -143,14 +180,7 @@ def _not_saved(refusal: Refused, *, is_back: bool) -> Notice:
         text = _("Your last answer was not saved. %(reason)s Look at it again.")
     else:
         text = _("Your last answer was not saved. %(reason)s")
-    return Notice(text % {"reason": refusal}, is_warning=True)
-
-
-def worded_answer(queue: Queue, verdict: str, count: int) -> str:
-    label = verdict_label(queue, verdict)
-    if count == 1:
-        return str(label)
-    return _("%(answer)s (%(count)d at once)") % {"answer": label, "count": count}
+    return Notice(text % {"reason": refusal}, is_warning=True, is_unsaved=True)
 
 
 def desk_response(request: HttpRequest, queue: Queue, notice: Notice | None = None) -> HttpResponse:
@@ -163,6 +193,7 @@ def desk_response(request: HttpRequest, queue: Queue, notice: Notice | None = No
     context |= {
         "queue": queue,
         "filters": filters,
+        "has_screens": isinstance(queue, HasScreens),
         "was_skipped": item is not None and selectors.has_skipped(item, curator),
         "decided_today": selectors.decided_today(queue.kind, curator),
         "notice": notice,

@@ -3,13 +3,15 @@
 from decimal import Decimal
 from typing import Any
 
+from django.utils import translation
 from rest_framework import serializers as fields
 
 from catalog.models import Offer
 from catalog.photos.addresses import photo_addresses
 from catalog.photos.selectors import photo_status
 from catalog.values.prices import tidy_amount
-from partners.standing import Basis, standings
+from matcher.answers.missing import Missing
+from partners.standing import DETAILS, Basis, standings
 
 Shape = fields.Serializer[Any]
 LISTED, WITHDRAWN = "listed", "withdrawn"
@@ -65,10 +67,14 @@ class FilingSerializer(Shape):
 
 
 class FlagSerializer(Shape):
-    kind = fields.ChoiceField(["category", "photo", "price"])
+    kind = fields.ChoiceField(["category", "photo", "price", DETAILS])
     reason = fields.CharField()
     confirmed = fields.BooleanField(help_text="Whether a curator has agreed.")
     suggested_category = fields.CharField(allow_null=True)
+    missing = fields.ListField(
+        child=fields.ChoiceField([name.lower() for name in Missing.names]),
+        help_text="What to add, for the kind `details`.",
+    )
 
 
 class PhotoSerializer(Shape):
@@ -92,8 +98,10 @@ class OutcomeSerializer(Shape):
     updated_at = fields.DateTimeField()
 
 
-def describe_offers(offers: list[Offer]) -> list[dict[str, Any]]:
-    found, values, outcome = standings(offers), OfferValuesSerializer(), OutcomeSerializer()
+def describe_offers(offers: list[Offer], language: str = "en") -> list[dict[str, Any]]:
+    with translation.override(language):
+        found = standings(offers)
+    values, outcome = OfferValuesSerializer(), OutcomeSerializer()
 
     def outcome_of(offer: Offer) -> dict[str, Any]:
         standing = found[offer.pk]

@@ -1,6 +1,8 @@
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 
+from django.conf import settings
 from django.db.models import QuerySet
 from django.urls import reverse
 from rest_framework import serializers as fields
@@ -42,7 +44,13 @@ _BELL = {
 _RESTOCK = {"price": "11.90", "available": True}
 
 
-class OffersQuery(PageQuery):
+class LanguageQuery(Query):
+    language = fields.ChoiceField(
+        [code for code, _ in settings.LANGUAGES], default="en", help_text="Of the reasons."
+    )
+
+
+class OffersQuery(PageQuery, LanguageQuery):
     status = fields.ChoiceField([LISTED, WITHDRAWN], required=False)
     flagged = TrueOrFalse(allow_null=True, default=None)
     id = fields.ListField(child=Text(), required=False, max_length=100, help_text="Only these.")
@@ -109,7 +117,9 @@ class OffersView(OwnOffersView):
             offers = with_flags(offers, wanted=self.query["flagged"])
         if names := self.query.get("id"):
             offers = offers.filter(external_id__in=names)
-        return InOrderOfId().answer(self, offers, describe_offers)
+        return InOrderOfId().answer(
+            self, offers, partial(describe_offers, language=self.query["language"])
+        )
 
     @Operation(
         "Put offers",
@@ -141,10 +151,11 @@ class OffersView(OwnOffersView):
 
 
 class OfferView(OwnOffersView):
-    @Operation("Get an offer", {200: OfferSerializer})
+    @Operation("Get an offer", {200: OfferSerializer}, query=LanguageQuery)
     def get(self, request: Request, id: str) -> Response:
         """With its product, its flags and the reasons."""
-        return Response(describe_offers([find_offer(self.seller_id, id)])[0])
+        offer = find_offer(self.seller_id, id)
+        return Response(describe_offers([offer], self.query["language"])[0])
 
     @Operation(
         "Put an offer",

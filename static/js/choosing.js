@@ -66,7 +66,9 @@ function moveInGrid(event) {
 }
 
 function countTicks() {
-  desk.querySelector("[data-ticked]").textContent = boxes().filter((box) => box.checked).length;
+  const counter = desk.querySelector("[data-ticked]");
+  if (counter) counter.textContent = boxes().filter((box) => box.checked).length;
+  desk.dispatchEvent(new CustomEvent("desk:ticked"));
 }
 
 function tickAllOrNone() {

@@ -25,6 +25,8 @@ let latestRequest = 0;
 let early = null;
 // Undo, pressed during a save, is for the answer being saved.
 let undoesNext = false;
+// An answer that failed, and may have arrived all the same. Undo is for that one.
+let unsaved = null;
 
 function setState(state) {
   clearTimeout(timer);
@@ -60,7 +62,6 @@ function warn(text) {
   warning.dataset.warning = warning.dataset.announce = "";
   warning.textContent = announcer.textContent = text;
   desk.querySelector("[data-item], [data-empty]").before(warning);
-  return warning;
 }
 
 const tellShown = () => desk.dispatchEvent(new CustomEvent("desk:shown", { bubbles: true }));
@@ -85,7 +86,7 @@ function show(html) {
   const isOther = early && !isShown(early.item);
   const isWarned = desk.querySelector("[data-warning]");
   const isSame = early && !isOther && !isWarned && early.text === onScreen().textContent;
-  if (isOther && !isWarned && !isShown(early.displaced)) warn(texts.moot).dataset.moot = "";
+  if (isOther && !isWarned && !isShown(early.displaced)) warn(texts.moot);
   if (typed !== false) resumeTyping(typed);
   if (focused?.dataset.key) buttonFor(focused.dataset.key)?.focus();
   if (filterBar.contains(focused)) focused.focus();
@@ -104,6 +105,7 @@ function fail(reason, { signedOut = false, canRetry = true } = {}) {
   retry.hidden = !canRetry;
   failure.hidden = false;
   desk.querySelector("#notice").textContent = "";
+  if (unsaved) buttonFor("u").disabled = false;
   early?.item.replaceWith(early.displaced);
   desk.querySelector(".is-sending")?.classList.remove("is-sending");
   if (!early) return becomeReady();
@@ -115,8 +117,17 @@ function fail(reason, { signedOut = false, canRetry = true } = {}) {
 
 const boxOf = (button) => button.closest("[data-typing]")?.querySelector("[data-typed]");
 
+// For an unsaved answer it takes that answer's place, also among those kept for the next visit.
+function undoOf(button) {
+  const body = new URLSearchParams({ curator: desk.dataset.curator });
+  if (!unsaved) return { url: button.dataset.url, body };
+  body.append("seen", unsaved.body.get("seen"));
+  return { item: unsaved.item, url: desk.dataset.unsavedUrl, body };
+}
+
 // A button's own answer, with what is typed beside it and the boxes that are ticked on screen.
 function answerOf(button) {
+  if (button.dataset.key === "u") return undoOf(button);
   const body = new URLSearchParams(button.name ? { [button.name]: button.value } : {});
   body.append("curator", desk.dataset.curator);
   body.append("seen", onScreen()?.dataset.seen ?? "");
@@ -126,6 +137,10 @@ function answerOf(button) {
   const typed = boxOf(button);
   if (typed) body.append(`detail-${typed.dataset.typed}`, typed.value);
   for (const box of desk.querySelectorAll("[data-grid] input")) {
+    if (box.dataset.row) {
+      body.append("row", `${box.dataset.row}:${box.checked ? "same" : (box.dataset.mark ?? "different")}`);
+      continue;
+    }
     body.append("shown", box.value);
     if (box.checked) body.append("ticked", box.value);
   }
@@ -136,6 +151,7 @@ function answerOf(button) {
 async function send(answer) {
   latestRequest += 1;
   setState("saving");
+  unsaved = answer.item ? answer : null;
   let response, text;
   try {
     response = await server.request(answer.url, answer.body);
@@ -150,6 +166,7 @@ async function send(answer) {
   server.forget(answer);
   if (!ok) return fail(status === 409 ? text : failed, { canRetry: false });
   failure.hidden = true;
+  unsaved = null;
   show(text);
   return true;
 }
@@ -165,17 +182,15 @@ async function press(button, { isRetry = false } = {}) {
   if (desk.dataset.state === "fresh" && !isInstant) return waitForGlance();
   const answer = answerOf(button);
   const isVerdict = answer.body.has("verdict");
-  if (isVerdict) server.keep(answer);
+  if (isVerdict || (unsaved && button.dataset.key === "u")) server.keep(answer);
   sendAgain = () => press(button, { isRetry: true });
   button.classList.add("is-sending");
   const next = server.takeAhead();
   if (next && (isVerdict || button.dataset.key === "k")) showEarly(next);
   undoesNext = false;
   const isSaved = await send(answer);
-  // After a warning the answer was not recorded, and undo would take back the one before.
-  if (isSaved && undoesNext && !desk.querySelector("[data-warning]:not([data-moot])")) {
-    press(buttonFor("u"));
-  } else if (isSaved) preload();
+  if (undoesNext) press(buttonFor("u"));
+  else if (isSaved) preload();
   else if (retry.hidden) boxOf(button)?.focus();
 }
 
@@ -215,7 +230,7 @@ function buttonFor(key) {
 }
 
 desk.addEventListener("click", (event) => {
-  const button = event.target.closest("button[data-url]");
+  const button = event.target.closest("button[data-url], button[data-key=u]");
   // The second half of a double click would land on the next item.
   if (button && event.detail < 2) press(button);
 });

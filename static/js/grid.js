@@ -9,6 +9,9 @@ const failure = document.getElementById("failure");
 const filterBar = document.getElementById("filters");
 const boxes = () => [...grid.querySelectorAll("[data-grid] input")];
 
+// An answer failed, and may have arrived all the same. Undo is for that one.
+let isUnsaved = false;
+
 function answerOf(button) {
   const body = new URLSearchParams(button.name ? { [button.name]: button.value } : {});
   for (const [name, id] of Object.entries(JSON.parse(button.dataset.detail ?? "{}"))) {
@@ -27,12 +30,14 @@ function fail(reason, { signedOut = false } = {}) {
   failure.querySelector("span").textContent = reason;
   failure.querySelector("a").hidden = !signedOut;
   failure.hidden = false;
+  if (isUnsaved) grid.querySelector("[data-key=u]").disabled = false;
 }
 
 function show(html) {
   grid.innerHTML = html;
   document.getElementById("filters").replaceWith(filterBar);
   failure.hidden = true;
+  isUnsaved = false;
   document.getElementById("announcer").textContent = [...grid.querySelectorAll("[data-announce]")]
     .map((element) => element.textContent.trim())
     .join(" ");
@@ -44,8 +49,11 @@ function show(html) {
 async function send(button) {
   if (button.disabled || grid.dataset.state === "saving") return;
   grid.dataset.state = "saving";
+  const isUndo = button.dataset.key === "u";
+  const url = isUndo && isUnsaved ? grid.dataset.unsavedUrl : button.dataset.url;
+  isUnsaved ||= !isUndo;
   try {
-    const response = await request(button.dataset.url, answerOf(button));
+    const response = await request(url, answerOf(button));
     const text = await response.text();
     if (response.ok) show(text);
     else if (response.status === 409) fail(text);
@@ -58,7 +66,7 @@ async function send(button) {
 }
 
 grid.addEventListener("click", (event) => {
-  const button = event.target.closest("button[data-url]");
+  const button = event.target.closest("button[data-url], button[data-key=u]");
   if (button && event.detail < 2) send(button);
 });
 

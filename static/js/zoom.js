@@ -41,6 +41,8 @@ document.querySelector("main").addEventListener("click", (event) => {
 
 onKey("z", () => {
   const main = document.querySelector("main");
+  const compared = main.querySelector("[data-zoomed-for-lines]");
+  if (compared) return zoom(photosIn(compared)[0]);
   const focused = document.activeElement.closest(`${LARGE_LINK}, li, tr`);
   const places = [focused, ...main.querySelectorAll(COMPARED), main.querySelector(LARGE_LINK), main];
   // In a grid, a tile without a photo must not show its neighbour's.

@@ -134,6 +134,8 @@ ACCESS = {
     "skip": {"post": staff(200)},
     "undo-skip": {"post": staff(200)},
     "undo": {"post": staff(200) | {"admin": 409}},  # the decision is the curator's
+    "undo-unsaved": {"post": staff(200)},
+    "grid-undo-unsaved": {"post": staff(200)},
     "grid": {"get": staff(200)},
     "grid-decide": {"post": staff(200)},
     "grid-skip": {"post": staff(200)},
