@@ -12,10 +12,11 @@ from catalog.models import Offer
 from matcher import names
 from matcher.answers.links import choose_screen, find_links, likely_ones
 from matcher.answers.unclear import unclear_pairs
+from matcher.core.conflicts import Conflict
 from matcher.core.graph import pair_keys, positions, split_keys
 from matcher.core.listing import Flags, Ints
 from matcher.listings import Offers, id_array, keys_of, rows_touching
-from matcher.models import Judgement, Question
+from matcher.models import Judgement, Pair, Question
 from matcher.pair_table import PairTable
 from matcher.passengers import passengers_among
 from matcher.rules import AppliedRules, Rules
@@ -89,11 +90,10 @@ def screen_for(item: ReviewItem, curator: User | None = None) -> Screen | None:
     anchor, links = chosen
     products = links.beside(anchor)
     apart = decided_apart(products.tolist())
-    of_import = products[np.isin(products, imported)]
     likely = likely_ones(
         products,
         np.where(applied.vetoed[links.pairs], 0, links.scores),
-        apart=np.r_[apart, pair_keys(*np.meshgrid(of_import, of_import)).ravel()],
+        apart=np.r_[apart, _unlikely_together(products, imported)],
     )
     candidates = []
     for at, pair in enumerate(links.pairs):
@@ -136,6 +136,16 @@ def product_keys(keys: Ints) -> Ints:
     """Keys of offers as keys of their products."""
     offers = Offers.load(np.union1d(*split_keys(keys)))
     return pair_keys(*(offers.products[positions(offers.ids, side)] for side in split_keys(keys)))
+
+
+def _unlikely_together(products: Ints, imported: Ints) -> Ints:
+    """The keys of two candidates that only a curator's own tick may join."""
+    vetoed = Pair.objects.filter(
+        left__product__among=products, right__product__among=products, conflict__gte=Conflict.VETO
+    )
+    rows = vetoed.values_list("left__product", "right__product").distinct()
+    of_import = np.intersect1d(products, imported)
+    return np.append(keys_of(rows), pair_keys(of_import[:, None], of_import))
 
 
 def _open_about(offer_ids: list[int]) -> dict[tuple[int, int], ReviewItem]:

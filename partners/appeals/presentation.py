@@ -19,7 +19,7 @@ from partners.models import Appeal
 from reviews.models import Decision, ReviewItem
 from reviews.registry import Moot, verdict_label
 
-OFFERS_SHOWN = 6
+OFFERS_SHOWN = 5
 
 
 @dataclass(frozen=True)

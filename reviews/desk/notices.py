@@ -55,7 +55,8 @@ def _answer(decisions: Sequence[Decision]) -> str:
 
 
 def _named(summary: Summary, count: int) -> str:
-    name = " ↔ ".join(f"“{Truncator(each.text).chars(LONGEST_NAME)}”" for each in summary.subjects)
+    texts = (Truncator(each.text).chars(LONGEST_NAME, "…") for each in summary.subjects)
+    name = " ↔ ".join(f"“{text}”" for text in texts)
     if count <= 1:
         return name
     text = ngettext("%(name)s and %(count)d more", "%(name)s and %(count)d more", count - 1)

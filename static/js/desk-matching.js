@@ -29,12 +29,12 @@ function tally() {
   if (label) label.textContent = text;
 }
 
-function mark(line, answer, label) {
+function mark(line, answer, label, title = "") {
   const box = boxOf(line);
   box.checked = false;
   if (answer) box.dataset.mark = answer;
   else delete box.dataset.mark;
-  line.querySelector("[data-marked]").textContent = label;
+  Object.assign(line.querySelector("[data-marked]"), { textContent: label, title });
   box.focus();
   tally();
 }
@@ -62,8 +62,8 @@ function askWhatIsMissing() {
       const offer = dialog.querySelector(":checked").value;
       dialog.close();
       if (line) {
-        const label = `${screen().dataset.unclear}: ${button.lastElementChild.textContent}`;
-        return mark(line, ["unclear", button.value, offer].filter(Boolean).join(":"), label);
+        const answer = ["unclear", button.value, offer].filter(Boolean).join(":");
+        return mark(line, answer, screen().dataset.unclear, button.lastElementChild.textContent);
       }
       sender.dataset.detail = JSON.stringify({ missing: button.value, ...(offer && { offer }) });
       sender.click();

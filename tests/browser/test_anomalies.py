@@ -21,7 +21,7 @@ def test_keys_move_search_settle_a_flood_and_undo(live_server, transactional_db,
     # A search begun before the next offer arrives keeps the keys.
     page.evaluate("""() => ["u", "/"].forEach((key) => document.body.dispatchEvent(
         new KeyboardEvent("keydown", { key, bubbles: true })))""")
-    expect(notice).to_have_text("Undone: Move")
+    expect(notice).to_have_text("Undone: Move → Tech > Phones · “Desk light”")
     expect(page.get_by_label("Search the categories")).to_be_focused()
     press(page, "Escape")
     expect(subject).to_have_text("Desk light")
@@ -30,14 +30,14 @@ def test_keys_move_search_settle_a_flood_and_undo(live_server, transactional_db,
     # The e and the p are keys of the desk, and Enter does not wait for the results.
     press(page, "/")
     page.keyboard.type("home lamp\n")
-    expect(notice).to_have_text("Saved: Move")
+    expect(notice).to_have_text("Saved: Move → Home > Lamps · “Desk light”")
     assert list(Ruling.objects.values_list("finding", "category__path")) == [("move", LAMPS)]
 
     for key in ("ArrowRight", "ArrowRight", "Space"):
         press(page, key)
     expect(page.locator("[data-ticked]")).to_have_text("6")
     press(page, "1")
-    expect(notice).to_have_text("Saved: Move (6 at once)")
+    expect(notice).to_have_text("Saved: Move → Tech > Phones · “Stray phone 0” and 5 more")
     expect(subject).to_have_text("Stray phone 1")
     assert filed_under(phones) == [PHONES, KETTLES, *[PHONES] * 5]
 

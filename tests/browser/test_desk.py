@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from access.models import User
 from reviews import registry
 from reviews.models import Decision, ReviewItem
+from reviews.selectors import standing_decisions
 from reviews.services import withdraw
 from tests.browser import accessibility
 from tests.browser.steps import press, sign_in
@@ -117,6 +118,27 @@ def test_retry_after_a_lost_reply_records_once(desk):
 
     expect_on_screen(desk, "plum")
     assert answers() == [("fig", "ripe")]
+
+
+@pytest.mark.parametrize("arrived", [True, False])
+def test_undo_after_not_saved_is_for_the_unsaved_answer(desk, arrived):
+    def fail(route):
+        if arrived:
+            route.fetch()
+        route.abort()
+
+    press(desk, "y")
+    desk.route("**/decide", fail, times=1)
+    press(desk, "n")
+    expect(desk.get_by_role("alert")).to_contain_text("Not saved.")
+
+    press(desk, "u")
+    expect(desk.locator("#notice")).to_contain_text("“plum”")
+    desk.reload()
+
+    expect_loaded_ahead(desk)
+    expect_on_screen(desk, "plum")
+    assert [each.item.key for each in standing_decisions("toy")] == ["fig"]
 
 
 def test_answer_survives_an_expired_sign_in(desk):

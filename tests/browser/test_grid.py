@@ -55,6 +55,13 @@ def test_grid_is_ticked_saved_despite_a_failure_and_undone(visit, page, market):
     expect(tiles).to_have_count(1)
     assert len(market.groups()) == 4
 
+    # Undo is for the answer that failed, and only then for the one before.
+    page.keyboard.press("Space")
+    page.route("**/grid/decide*", lambda route: (route.fetch(), route.abort()), times=1)
+    press(page, "s")
+    press(page, "u")
+    assert len(market.groups()) == 4
+
     press(page, "u")
     expect(ticked).to_have_count(2)
     assert len(market.groups()) == 6

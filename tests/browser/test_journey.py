@@ -94,7 +94,7 @@ def test_offers_become_products_that_curators_and_admins_steer(installation, pag
 
     # An answer merges two products, and undo parts them.
     desk, tab = page.context.new_page(), page.context.new_page()
-    desk.goto(f"{installation.url}/review/match")
+    desk.goto(f"{installation.url}/review/match?view=pairs")
     skip_to_a_true_match(desk, market)
     pair, (left_page, right_page) = pair_on_screen(desk), product_pages(desk)
     (_, left_id), (_, right_id) = pair

@@ -30,7 +30,7 @@ def test_keys_answer_rename_and_undo(live_server, transactional_db, curator, pag
     # Y, N, K and U are keys of the desk.
     press(page, "e")
     page.keyboard.type("bunk yurt\n")
-    expect(notice).to_have_text("Saved: Rename")
+    expect(notice).to_contain_text("Saved: Rename → ")
     assert (find_tag("tent").name, verdict_counts("tags")) == ("bunk yurt", {"rename": 1})
     press(page, "u")
     expect(page.locator(".tag-heading h2")).to_have_text("tent")

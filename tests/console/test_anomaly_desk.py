@@ -95,7 +95,7 @@ def test_flood_sent_twice_is_recorded_once_and_undone_as_one(as_curator):
     saved = answer(as_curator, page)
     assert (filed_under(phones), Decision.objects.count()) == ([PHONES] * 7, 7)
 
-    assert "Undone: Move (7 at once)" in undo(as_curator, saved).text
+    assert "· “Stray phone 0” and 6 more" in undo(as_curator, saved).text
     assert filed_under(phones) == [KETTLES] * 7
 
 

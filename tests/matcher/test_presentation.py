@@ -31,7 +31,7 @@ def test_differing_words_prices_and_attributes_are_marked(show):
     )
 
     marked = [part.split("</mark>")[0] for part in page.split("<mark>")[1:]]
-    assert marked == ["steel", "glass", "20.00", "25.00", "Red", "Blue"]
+    assert marked == ["steel", "20.00", "glass", "25.00", "Red", "Blue"]
     assert "25% higher" in page
 
 

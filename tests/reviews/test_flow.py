@@ -151,13 +151,13 @@ def test_filter_tells_what_others_hold_from_what_is_finished(stall, ana, ben):
     assert "Nothing is open within these filters" in Tab(ben, reason="soft").page.text
 
 
-def test_undo_shows_its_item_whatever_the_filters(stall, ana):
+def test_undone_item_waits_for_a_desk_whose_filters_it_is_within(stall, ana):
     Tab(ana).answer()
     tab = Tab(ana, reason="soft")
 
     tab.undo()
 
-    assert tab.fruit == "kiwi"
+    assert (tab.fruit, Tab(ana).fruit) == ("plum", "kiwi")
 
 
 def test_item_loaded_ahead_is_held_and_comes_next_even_after_a_reordering(ask, ana, ben):

@@ -57,7 +57,7 @@ def test_answer_sent_twice_is_recorded_once(ask, ana):
 
     for _ in range(2):
         page = grid.send(grid.url("grid-decide"), items, verdict="ripe")
-        assert "Saved: Ripe (2 at once)" in page.text
+        assert "Saved: Ripe · “fig” and 1 more" in page.text
     assert Decision.objects.count() == 2
 
 

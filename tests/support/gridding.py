@@ -1,5 +1,7 @@
 """A curator at a grid, through HTTP."""
 
+from urllib.parse import urlencode
+
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -50,4 +52,4 @@ class Grid:
         self.page = self.send(self.url("grid-skip"))
 
     def undo(self):
-        self.page = self.send(self.page.context["undo_url"])
+        self.page = self.send(f"{self.page.context['undo_url']}?{urlencode(self.filters)}")
