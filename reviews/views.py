@@ -96,6 +96,10 @@ def skip(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
         together = {item.pk, *answers.shown_ids(request.POST), *answers.seen(request.POST)}
     except Refused as refusal:
         return refusal_response(refusal)
+    # An answer that seemed not to be saved may have arrived all the same.
+    if given := selectors.given_at_desk(kind, user_of(request)).filter(item=item).first():
+        text = notices.saved(list(selectors.given_with(given)))
+        return desk_response(request, queue, Notice(text, is_warning=True))
     leases.skip_item(item=item, curator=user_of(request), together=list(together))
     return desk_response(request, queue, Notice(notices.skipped(queue, item, len(together))))
 

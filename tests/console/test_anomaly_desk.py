@@ -50,7 +50,7 @@ def test_offer_stands_beside_references_and_then_the_most_typical(as_curator, cu
         ["Phone 5", "Phone 4", "Phone 3", "Phone 2"],
     ]
     assert "more like the offers in Phones than those in Kettles" in page.text
-    assert live_keys(page) == set("12bpeku")  # it has no photo that could be wrong
+    assert live_keys(page) == set("12bpek")  # it has no photo that could be wrong
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_flood_leaves_what_another_curator_answered_meanwhile(as_curator, admin)
     page = as_curator.get(QUEUE)
     record_decision(item_id=page.context["together"][2].pk, curator=admin, verdict="belongs")
 
-    assert "1 had been answered meanwhile" in answer(as_curator, page).text
+    assert "1 was left out" in answer(as_curator, page).text
     assert filed_under(phones) == [PHONES, PHONES, KETTLES, *[PHONES] * 4]
 
 

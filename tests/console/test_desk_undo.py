@@ -101,6 +101,16 @@ def test_unsaved_answer_is_undone_whenever_it_arrives(market, curator, arrives):
     assert market.together("c", "d")
 
 
+def test_skip_after_a_lost_reply_tells_of_the_answer_that_stands(market, curator):
+    desk = Desk(curator)
+    skip = desk.url("skip", desk.item.pk)
+    desk.answer("same")
+
+    desk.send(skip)
+
+    assert desk.notice == "Saved: Same · “Offer a” ↔ “Offer b”"
+
+
 def test_undo_after_a_late_answer_spares_the_one_before(market, curator, admin):
     desk = Desk(curator)
     desk.answer("same")

@@ -142,7 +142,10 @@ class World:
             "ask-pair": Call(body=products),
             "import": Call((imports()[0].pk,), body={"action": "revert"}),
             "take-back": Call((ban.pk,)),
-            **dict.fromkeys(("queue", "look-ahead", "renew"), Call(("toy",))),
+            **dict.fromkeys(
+                ("queue", "look-ahead", "renew", "undo-unsaved", "grid-undo-unsaved"),
+                Call(("toy",)),
+            ),
             **dict.fromkeys(
                 ("decide", "skip", "undo-skip"), Call(("toy", fig.pk), body={"verdict": "ripe"})
             ),
