@@ -5,6 +5,8 @@ from django.urls import reverse
 
 from access.keys import issue_key
 from access.models import User
+from catalog.importing.reverts import revert_import
+from catalog.models import Import
 from jobs import outbox
 from matcher import names
 from matcher.answers.missing import Missing
@@ -64,6 +66,15 @@ def test_unclear_pair_teaches_nothing_and_comes_back_only_with_new_content(pair,
     assert pair.asked() == ["ab"]
     pair.regroup()
     assert pair.asked() == ["ab"]
+
+
+def test_reverted_import_does_not_turn_cannot_tell_into_different(pair, unclear):
+    pair.add("b", title="Offer b, 2 litres")
+    outbox.drain()
+
+    revert_import(import_id=Import.objects.latest("pk").pk, admin=None)
+
+    assert not Judgement.objects.exists()
 
 
 def test_cannot_tell_is_undone_and_answered_anew(pair, unclear):
