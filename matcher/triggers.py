@@ -75,7 +75,7 @@ def _note_standing(seller_id: int) -> None:
     from matcher.queue.items import item_key
 
     theirs = Q(left__seller=seller_id) | Q(right__seller=seller_id)
-    asked = Question.objects.filter(theirs).values_list("left", "right")
+    asked = Question.objects.filter(theirs, is_open=True).values_list("left", "right")
     follow_standing(kind=names.QUEUE, keys=[item_key(*pair) for pair in asked])
     OfferState.objects.filter(offer__seller=seller_id).update(grouped=False)
 

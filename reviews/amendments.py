@@ -12,12 +12,10 @@ from django.db import transaction
 
 from access.models import User
 from reviews import services
-from reviews.models import UNDONE, Decision, Source, Status
+from reviews.models import SET_ASIDE, UNDONE, Decision, Source, Status
 from reviews.services import Proposal
 
 Answer = tuple[Proposal, str, dict[str, Any]]  # the question, the verdict and its detail
-# The detail of an undo that is no act of its own, but makes way for another answer.
-SET_ASIDE = "set_aside"
 
 
 @transaction.atomic

@@ -4,6 +4,8 @@ from django.utils import timezone
 
 # The verdict of a decision that only takes back the one it supersedes.
 UNDONE = "undone"
+# The detail of an undo that is no act of its own, but makes way for another answer.
+SET_ASIDE = "set_aside"
 ANY_FILTERS = "*"
 
 

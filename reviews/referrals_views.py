@@ -9,6 +9,7 @@ from access.decorators import admin_required
 from access.signed_in import user_of
 from jobs.errors import Refused
 from reviews import history, referrals
+from reviews.desk.notices import subject_of
 from reviews.models import ReviewItem
 from reviews.registry import queue_for
 from reviews.services import AlreadyDecided
@@ -25,10 +26,11 @@ def pass_on(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
         referrals.pass_on(item=item, curator=user_of(request), note=request.POST.get("note", ""))
     except AlreadyDecided as refusal:
         text = gettext("Not passed on. %(reason)s") % {"reason": refusal}
-        return desk_response(request, queue, Notice(text, is_warning=True))
+        return desk_response(request, queue, Notice(text, is_warning=True, is_unsaved=True))
     except Refused as refusal:
         return refusal_response(refusal)
-    return desk_response(request, queue, Notice(gettext("Passed to the admins.")))
+    text = gettext("Passed to the admins: %(subject)s") % {"subject": subject_of(queue, item)}
+    return desk_response(request, queue, Notice(text))
 
 
 @require_POST
@@ -36,7 +38,8 @@ def undo(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
     queue = queue_or_404(kind)
     item = get_object_or_404(ReviewItem, kind=kind, pk=item_id)
     if referrals.take_back(item=item, curator=user_of(request)):
-        text = gettext("Undone: %(answer)s") % {"answer": gettext("Pass on")}
+        answer = f"{gettext('Pass on')} · {subject_of(queue, item)}"
+        text = gettext("Undone: %(answer)s") % {"answer": answer}
         return desk_response(request, queue, Notice(text))
     text = gettext("It has been settled or sent back meanwhile.")
     return desk_response(request, queue, Notice(text, is_warning=True))

@@ -11,6 +11,7 @@ from uuid import uuid4
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from access.models import User
 from catalog.bulk import BATCH_SIZE, batches, insert_rows, update_rows
@@ -18,8 +19,9 @@ from jobs.errors import Refused
 from jobs.locks import lock
 from jobs.outbox import publish
 from reviews import opinions
+from reviews.history.blind import hidden_from
 from reviews.leases import bring_back
-from reviews.models import UNDONE, Decision, ReviewItem, Skip, Source, Status
+from reviews.models import SET_ASIDE, UNDONE, Decision, ReviewItem, Skip, Source, Status
 from reviews.registry import Queue, queue_for, verdict_label
 from reviews.selectors import given_with, open_items, standing_answers, standing_decisions
 from reviews.traffic import traffic_of
@@ -154,6 +156,8 @@ def record_batch(
     answer = (curator.pk, verdict, detail)
     if repeated := [old for old in earlier if (old.curator_id, old.verdict, old.detail) == answer]:
         return repeated
+    if hidden_from(curator).filter(pk=earlier[0].pk).exists():
+        raise AlreadyDecided(gettext("It has been answered, and awaits a second review."))
     raise AlreadyDecided(
         f"{_author(earlier[0], curator)} had already answered "
         f"“{verdict_label(queue, earlier[0].verdict)}”. That answer stands."
@@ -276,6 +280,7 @@ def _end_abstentions(queue: Queue, decisions: list[Decision]) -> None:
             item_id=old.item_id,
             curator=later[old.item_id].curator,
             verdict=UNDONE,
+            detail={SET_ASIDE: True},
             source=later[old.item_id].source,
             supersedes=old,
         )

@@ -27,7 +27,7 @@ from matcher.answers.screens import closed_links, decided_apart, product_keys
 from matcher.judgements import explain_contradiction
 from matcher.listings import keys_of, rows_touching
 from matcher.models import Pair
-from matcher.questions import item_key, proposal_for
+from matcher.queue.items import item_key, proposal_for
 from reviews import services, stamps
 from reviews.models import Decision, ReviewItem
 from reviews.selectors import open_items, standing_decisions

@@ -13,13 +13,13 @@ from catalog.models import Move, Offer
 from catalog.products import Cause
 from jobs.locks import lock
 from jobs.progress import Progress
-from matcher.queue.audits import draw_audits
 from matcher.core.listing import Ints
 from matcher.earned_automation import earned_automation
 from matcher.holds import admit, begin_run, matching_settings
 from matcher.listings import id_array
 from matcher.models import CatalogState, OfferState, Run
 from matcher.pins import Keeping
+from matcher.queue.audits import draw_audits
 from matcher.regrouping import REGROUPED_AT_ONCE, regroup
 from matcher.rules import Rules
 from matcher.run_selectors import awaiting_approval

@@ -15,7 +15,7 @@ from catalog.category_names import own_category_ids
 from catalog.models import Category, Offer
 from catalog.photos.files import file_name
 from catalog.photos.selectors import photo_status
-from catalog.text import MOST_SEARCH_WORDS, searchable
+from catalog.search.terms import holding, read_terms, read_words
 from jobs.errors import Refused
 from partners.api.products import describe_product
 from partners.appeals import NOTE_LENGTH, appeals_of, file_appeal
@@ -137,10 +137,10 @@ def _offer_page(request: HttpRequest, offer: Offer, status: int = 200, **more: A
 
 def _matching(offers: QuerySet[Offer], query: str) -> QuerySet[Offer]:
     query = query.replace("\0", " ").strip()[: limits.TITLE_LENGTH]
-    words = searchable(query).split()[:MOST_SEARCH_WORDS]
+    words = read_words(query)
     if not words:
         return offers
-    has_words = Q(*(Q(search_text__contains=word) for word in words))
+    has_words = holding(read_terms(words))
     named = "imported_product" if is_withheld(query) else "product"
     return offers.filter(has_words | Q(**{f"{named}__public_id": query}))
 

@@ -8,8 +8,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext
 
 from catalog.models import Category
-from reviews.amendments import SET_ASIDE
-from reviews.models import Decision, ReviewItem, Source
+from reviews.models import SET_ASIDE, Decision, ReviewItem, Source
 from reviews.registry import Queue, queue_for, verdict_label
 from reviews.summaries import Summary
 

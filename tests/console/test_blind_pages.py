@@ -6,7 +6,7 @@ from django.urls import reverse
 from catalog.policies import set_policies
 from recall import asking, names
 from reviews.selectors import next_item
-from reviews.services import record_batch, record_decision
+from reviews.services import AlreadyDecided, record_batch, record_decision
 from tests.support.gridding import signed_in
 from tests.support.matching import Market
 from tests.support.recalling import Storefront
@@ -51,6 +51,13 @@ def test_first_answer_is_told_only_once_the_second_is_given(market, curator, adm
     assert HIDDEN in page(admin, "product-history", id=product)
     record_decision(item_id=first.twin.pk, curator=admin, verdict="same")
     assert told(admin) == {True}
+
+
+def test_whoever_answers_too_late_is_not_told_the_first_answer(market, curator, admin):
+    first = market.decide("ab", "same", curator)
+
+    with pytest.raises(AlreadyDecided, match="awaits a second review"):
+        record_decision(item_id=first.item_id, curator=admin, verdict="different")
 
 
 def test_rest_of_a_grid_does_not_give_it_away(market, curator, admin):

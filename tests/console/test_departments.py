@@ -101,6 +101,8 @@ def changes(shop, curator):
         "grid-decide": [
             (at("grid-decide", "match"), shown | {"ticked": item.pk, "verdict": "same"})
         ],
+        "undo-unsaved": [(at("undo-unsaved", "match"), shown)],
+        "grid-undo-unsaved": [(at("grid-undo-unsaved", "match"), shown)],
         "grid-skip": [(at("grid-skip", "match"), shown)],
         "grid-undo": [(at("grid-undo", "match", answer.pk), {})],
         "grid-undo-skip": [(at("grid-undo-skip", "match", skipped.pk), {})],

@@ -11,8 +11,8 @@ from jobs import outbox
 from matcher import names
 from matcher.answers.missing import Missing
 from matcher.arranging import Arrangement, merge_products
-from matcher.audits import audit_results
 from matcher.models import Judgement
+from matcher.queue.audits import audit_results
 from reviews.selectors import standing_decisions
 from tests.support.desk import Desk, lead_with
 from tests.support.gridding import signed_in

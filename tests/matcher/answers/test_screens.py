@@ -11,7 +11,7 @@ from matcher import names
 from matcher.answers.links import choose_screen, find_links
 from matcher.core.conflicts import Conflict
 from matcher.models import Judgement, Question
-from matcher.questions import drop_questions
+from matcher.queue.questions import drop_questions
 from reviews.models import Decision, ReviewItem
 from tests.support.desk import Desk, lead_with
 from tests.support.gridding import queries_for
