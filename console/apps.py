@@ -20,9 +20,7 @@ class ConsoleConfig(AppConfig):
             label=_("Importing an admin’s file"),
             pending=offer_files.has_work,
         )
-        register_job(
-            CENSUS_JOB, handler="console.census.take_census", label=_("Counting the catalog")
-        )
+        register_job(CENSUS_JOB, handler="console.census.renew", label=_("Counting the catalog"))
         register_job(
             names.JOB,
             handler="console.going_live.report.make_report",

@@ -10,9 +10,10 @@ from catalog.extent import is_large
 from catalog.models import Offer
 from console import quality, workload
 from console.apps import CENSUS_JOB
+from console.estimates import renew_estimates
 from console.models import Census
 from console.selectors import CatalogFigures, catalog_figures
-from jobs.progress import SILENT, Progress
+from jobs.progress import Progress
 from jobs.selectors import active_jobs
 from jobs.services import request_job
 from matcher import names
@@ -47,13 +48,18 @@ def product_count() -> int:
     return Offer.objects.filter(is_reverted=False).values("product").distinct().count()
 
 
-def take_census(*, progress: Progress = SILENT) -> None:
+def renew(*, progress: Progress) -> None:
+    take_census()
+    renew_estimates()
+    progress.note(NOTE)
+
+
+def take_census() -> None:
     figures = asdict(_count())
     figures["waiting"] = [(*row[:-1], row.oldest.isoformat()) for row in figures["waiting"]]
     Census.objects.update_or_create(
         pk=1, defaults={"figures": figures, "counted_at": timezone.now()}
     )
-    progress.note(NOTE)
 
 
 def _count() -> Counts:

@@ -50,3 +50,13 @@ class ShadowReport(models.Model):
 
     def __str__(self) -> str:
         return f"{self.category or 'the whole catalog'} at {self.begun_at}"
+
+
+class Estimates(models.Model):
+    """The one row with the matcher's last report on quality."""
+
+    report = models.JSONField()
+    made_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"the estimates of {self.made_at}"

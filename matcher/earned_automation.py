@@ -74,6 +74,12 @@ class EarnedAutomation:
     def backed_off(self) -> list[DepartmentAutomation]:
         return [each for each in self.departments if each.backed_off]
 
+    @property
+    def differs(self) -> bool:
+        """Whether one threshold would not tell the whole story."""
+        thresholds = {kind.threshold for each in self.departments for kind in each.kinds}
+        return len(thresholds) > 1 or bool(self.backed_off)
+
 
 def earned_automation() -> EarnedAutomation:
     """With the audits as they stand now, which the next run applies."""

@@ -41,10 +41,10 @@ class PairTable:
         return cls(no_pairs(), np.empty(0, _ROW))
 
     @classmethod
-    def everything(cls) -> "PairTable":
+    def everything(cls, wanted: Q | None = None) -> "PairTable":
         last = Pair.objects.aggregate(last=Max("left"))["last"] or 0
         return cls._read(
-            Q(left__gt=start, left__lte=start + OFFERS_AT_ONCE)
+            Q(left__gt=start, left__lte=start + OFFERS_AT_ONCE) & (wanted or Q())
             for start in range(0, last, OFFERS_AT_ONCE)
         )
 

@@ -22,7 +22,7 @@ class MatchQueue:
     verdicts = (
         Verdict(names.SAME, gettext_lazy("Same"), "s"),
         Verdict(names.DIFFERENT, gettext_lazy("Different"), "d"),
-        Verdict(names.VARIANT, gettext_lazy("Variant"), "v"),
+        Verdict(names.VARIANT, gettext_lazy("Variant"), "v", agrees_with=names.DIFFERENT),
         Verdict(names.UNCLEAR, gettext_lazy("Cannot tell"), "", abstains=True),
     )
     reasons = (
@@ -67,6 +67,11 @@ class MatchQueue:
             return f"{gettext_lazy('Cannot tell')} → {lacking}"
         acts = {"merge": gettext_lazy("Merge by hand"), "split": gettext_lazy("Split by hand")}
         return str(acts.get(decision.detail.get(names.BY_HAND), ""))
+
+    def surprising(self, decisions: Sequence[Decision]) -> list[Decision]:
+        from matcher.answers.surprises import surprising
+
+        return surprising(decisions)
 
     def apply(self, decisions: Sequence[Decision]) -> None:
         from matcher.answers.unclear import apply_unclear

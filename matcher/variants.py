@@ -12,6 +12,7 @@ from matcher.core.listing import Listing
 from matcher.differences import mark_differences
 from matcher.listings import id_array, load_listings
 from matcher.spec_wording import MODEL_CODE, product_specs, translated, worded_specs
+from reviews.models import Status
 from reviews.selectors import standing_decisions
 
 MOST_OFFERS_READ = 200
@@ -68,7 +69,9 @@ def _in_item_groups(offers: Sequence[Offer]) -> list[tuple[Offer, Offer]]:
 def _decided(offers: Sequence[Offer]) -> list[tuple[Offer, Offer]]:
     own = {offer.pk: offer for offer in offers}
     about = Q(item__first_offer__among=own) | Q(item__second_offer__among=own)
-    answers = standing_decisions(names.QUEUE).filter(about, verdict=names.VARIANT).order_by("pk")
+    answers = standing_decisions(names.QUEUE).filter(about, verdict=names.VARIANT)
+    # A second reviewer must not read the first answer here.
+    answers = answers.exclude(twin__status=Status.OPEN).order_by("pk")
     pairs = answers.values_list("item__first_offer", "item__second_offer")[:MOST_OFFERS_READ]
     ours = {a: own[b] for pair in pairs for a, b in (pair, pair[::-1]) if a not in own}
     others = Offer.objects.filter(pk__in=ours).select_related("product").order_by("pk")

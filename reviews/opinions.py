@@ -7,12 +7,14 @@ answer to a twin is recorded like any other, and is never carried out.
 from collections.abc import Sequence
 from random import Random
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext as _
 
+from access.models import Role, User
 from catalog.bulk import BATCH_SIZE, batches
 from catalog.policies import whole_catalog_value
 from jobs.errors import Refused
+from reviews.filters import with_those_below
 from reviews.models import Decision, ReviewItem, Source, Status
 from reviews.registry import Queue
 
@@ -36,7 +38,7 @@ def set_seconds_apart(queue: Queue, decisions: Sequence[Decision]) -> list[Decis
 
 
 def ask_again(queue: Queue, decisions: Sequence[Decision]) -> None:
-    """Open twins for the chosen share of these new decisions."""
+    """Open twins for the chosen share of these new decisions, and for the surprising ones."""
     once_only = set(getattr(queue, "answered_once", ()))
     given = [
         decision
@@ -44,9 +46,26 @@ def ask_again(queue: Queue, decisions: Sequence[Decision]) -> None:
         if decision.source == Source.CURATOR
         and once_only.isdisjoint({decision.verdict, *decision.detail})
     ]
-    if given and (share := whole_catalog_value(SHARE_POLICY)):
-        drawn = (decision for decision in given if Random(decision.pk).random() < share)
-        ReviewItem.objects.bulk_create(map(_twin, drawn), batch_size=BATCH_SIZE)
+    if not given:
+        return
+    share = whole_catalog_value(SHARE_POLICY)
+    surprising = queue.surprising(given) if hasattr(queue, "surprising") else []
+    drawn = {each.pk: each for each in surprising if _has_colleague(each)}
+    drawn |= {each.pk: each for each in given if Random(each.pk).random() < share}
+    ReviewItem.objects.bulk_create(map(_twin, drawn.values()), batch_size=BATCH_SIZE)
+
+
+def _has_colleague(decision: Decision) -> bool:
+    """Whether anyone else reviews its category. An admin who has never answered does not."""
+    reviewing = Q(role=Role.CURATOR) | Exists(Decision.objects.filter(curator=OuterRef("pk")))
+    others = User.objects.filter(reviewing, is_active=True, seller_id=None)
+    category = decision.item.category_id
+    return any(
+        not departments or category is None or category in with_those_below(departments)
+        for departments in others.exclude(pk__in=[decision.curator_id]).values_list(
+            "departments", flat=True
+        )
+    )
 
 
 def lapse(items: Sequence[ReviewItem]) -> None:

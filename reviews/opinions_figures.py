@@ -7,7 +7,8 @@ from typing import Any
 from django.db.models import Count, F, Q, QuerySet
 
 from reviews.intervals import share_interval
-from reviews.models import UNDONE, Decision, Source
+from reviews.models import UNDONE, Decision, Resolution, ReviewItem, Source
+from reviews.registry import queue_for, queues
 
 
 @dataclass
@@ -77,7 +78,7 @@ def agreements() -> Agreements:
     by_queue: dict[str, Agreement] = defaultdict(Agreement)
     by_person: dict[int, Agreement] = defaultdict(Agreement)
     for kind, author, verdict, detail, checker, second_verdict, second_detail, count in rows:
-        first, second = _answer(verdict, detail), _answer(second_verdict, second_detail)
+        first, second = _answer(kind, verdict, detail), _answer(kind, second_verdict, second_detail)
         for agreement in (overall, by_queue[kind], by_person[author]):
             agreement.pairs[kind][first, second] += count
         by_person[checker].pairs[kind][second, first] += count
@@ -86,16 +87,34 @@ def agreements() -> Agreements:
 
 def disagreements() -> QuerySet[Decision]:
     """The second answers that differ from the first and wait for an admin, oldest first."""
+    return _standing_seconds().filter(~_alike(), item__first_answer__ruled_on=None).order_by("pk")
+
+
+def agreed_items(kind: str) -> QuerySet[ReviewItem]:
+    """Those whose answer a second person agreed with, or an admin ruled on."""
+    agreeing = _standing_seconds().filter(_alike()).values("item__first_answer__item")
+    ruled = Resolution.objects.values("first__item")
+    return ReviewItem.objects.filter(Q(pk__in=agreeing) | Q(pk__in=ruled), kind=kind)
+
+
+def _alike() -> Q:
     alike = Q(verdict=F("item__first_answer__verdict"), detail=F("item__first_answer__detail"))
-    return _standing_seconds().filter(~alike, item__first_answer__ruled_on=None).order_by("pk")
+    for queue in queues():
+        for both in ((v.name, v.agrees_with) for v in queue.verdicts if v.agrees_with):
+            alike |= Q(
+                item__kind=queue.kind, verdict__in=both, item__first_answer__verdict__in=both
+            )
+    return alike
 
 
 def _standing_seconds() -> QuerySet[Decision]:
+    abstaining = [each.name for queue in queues() for each in queue.verdicts if each.abstains]
     return Decision.objects.filter(
         source=Source.SECOND, superseded_by=None, item__first_answer__superseded_by=None
-    ).exclude(verdict=UNDONE)
+    ).exclude(verdict__in=[UNDONE, *abstaining])
 
 
-def _answer(verdict: str, detail: dict[str, Any]) -> str:
+def _answer(kind: str, verdict: str, detail: dict[str, Any]) -> str:
     """Two moves to different places are different answers."""
-    return repr((verdict, sorted(detail.items())))
+    plainer = {each.name: each.agrees_with for each in queue_for(kind).verdicts}
+    return repr((plainer.get(verdict) or verdict, sorted(detail.items())))

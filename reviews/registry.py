@@ -21,6 +21,7 @@ class Verdict:
     One without a key gets no button in the bar: the item's template offers it, with a detail.
     Details are keys of rows, except the one named by `typed`, which is a line of text.
     One that `abstains` closes the item without deciding it, and gives way to any later decision.
+    In a second review, one that only says more than another `agrees_with` it.
     """
 
     name: str
@@ -28,6 +29,7 @@ class Verdict:
     key: str
     typed: str = ""
     abstains: bool = False
+    agrees_with: str = ""
 
 
 class Moot(Exception):
@@ -40,6 +42,7 @@ class Queue(Protocol):
     In `answered_once` a queue may name verdicts and details that get no second review. It may
     set `has_grid` to False or a `grid_size`, and name in `grid_tools` a template with its answers
     that have no key. `desk_tools` names one with further buttons for the desk's bar.
+    With `surprising(decisions)` it may name answers that always get a second review.
     With `word_answer(decision)` it may say in a history what the verdict alone does not.
     """
 

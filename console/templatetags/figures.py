@@ -36,6 +36,11 @@ def percent(share: float | Decimal) -> str:
 
 
 @register.filter
+def tenths(share: float) -> str:
+    return f"{number(share * 100, 1)}%"
+
+
+@register.filter
 def threshold(share: float) -> str:
     """A percentage with the decimals that tell 99.5% from 99.95%."""
     return f"{share * 100:.4g}%".replace(".", numbers.get_decimal_symbol(_locale()))

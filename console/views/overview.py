@@ -11,6 +11,7 @@ from access.signed_in import user_of
 from anomalies import names as anomaly_names
 from catalog.policies import AUTO, load_policies
 from console import census, quality, workload
+from console.estimates import current_estimates
 from console.first_steps import first_steps
 from console.offer_files import receive_file
 from jobs.errors import Refused
@@ -80,7 +81,11 @@ def _state(request: HttpRequest) -> dict[str, Any]:
     policies = load_policies()
     counts, steps = census.counts(), first_steps(user_of(request))
     audited, learnt = quality.audited_days(), quality.learning()
+    estimates = current_estimates()
+    targets = estimates.report["targets"] if estimates else ()
     return {
+        "estimates": estimates,
+        "other_targets": [each for each in targets if each["duplicates"]],
         "catalog": counts.catalog,
         "counted_at": counts.counted_at,
         "steps": steps,

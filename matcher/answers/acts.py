@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import Count, F, Max, Q
+from django.db.models import Count, Max
 
 from matcher import names
 from matcher.core.graph import positions
@@ -12,7 +12,7 @@ from matcher.core.model.answers import Answers
 from matcher.listings import Offers, keys_of
 from matcher.models import Judgement
 from modelstore.models import ModelVersion
-from reviews.models import Resolution
+from reviews.opinions_figures import agreed_items
 from reviews.selectors import standing_decisions
 
 _PAIR = "item__payload__left", "item__payload__right"
@@ -28,7 +28,8 @@ class NewAnswers(NamedTuple):
 def load_answers(offers: Offers) -> Answers:
     batched, acts = _batched()
     held = offers.hold_both(batched)
-    return Answers(offers.local(batched), acts[held], offers.local(_seconded()))
+    seconded = keys_of(agreed_items(names.QUEUE).values_list("payload__left", "payload__right"))
+    return Answers(offers.local(batched), acts[held], offers.local(seconded))
 
 
 def answer_statistics() -> dict[str, Any]:
@@ -52,13 +53,3 @@ def _batched() -> tuple[Ints, Ints]:
     keys, first = np.unique(keys_of(rows), return_index=True)
     numbers: dict[object, int] = {}
     return keys, np.array([numbers.setdefault(row[2], len(numbers)) for row in rows], int)[first]
-
-
-def _seconded() -> Ints:
-    """A second review agreed, or an admin took one of the two sides."""
-    agreed = Q(twin__decisions__verdict=F("verdict"), twin__decisions__superseded_by=None)
-    ruled = Q(item__in=Resolution.objects.values("first__item"))
-    standing = standing_decisions(names.QUEUE)
-    return keys_of(
-        [row for test in (agreed, ruled) for row in standing.filter(test).values_list(*_PAIR)]
-    )

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from encoders.core.bags import ranks_within
+from matcher.core.asking import MOST_CANDIDATES, choose_pairs
 from matcher.core.graph import pair_keys, split_keys
 from matcher.core.listing import Flags, Floats, Ints
 
-MOST_CANDIDATES = 12
 LIKELY_FROM = 0.5
 
 
@@ -36,12 +35,10 @@ def find_links(
 
     A pair that is `asked` about already stands for its link, and else the likeliest does.
     """
-    apart = np.flatnonzero((left != right) & askable)
-    keys, link_of = np.unique(pair_keys(left[apart], right[apart]), return_inverse=True)
-    means = np.bincount(link_of, scores[apart]) / np.bincount(link_of)
-    best = np.flatnonzero(ranks_within(link_of, scores[apart] + 2 * asked[apart]) == 0)
-    links = Links(keys[link_of[best]], apart[best], means[link_of[best]])
-    return links.select(links.scores >= floors[links.pairs])
+    pairs, means = choose_pairs(
+        left, right, scores, floors=floors, askable=askable, preferred=asked
+    )
+    return Links(pair_keys(left[pairs], right[pairs]), pairs, means)
 
 
 def choose_screen(links: Links, one: int, other: int) -> tuple[int, Links] | None:

@@ -95,6 +95,7 @@ def screen_for(item: ReviewItem, curator: User | None = None) -> Screen | None:
         np.where(applied.vetoed[links.pairs], 0, links.scores),
         apart=np.r_[apart, _unlikely_together(products, imported)],
     )
+    told = np.setdiff1d(apart, _in_second_review(products)) if len(apart) else apart
     candidates = []
     for at, pair in enumerate(links.pairs):
         one, other = (int(offers.ids[side[pair]]) for side in (graph.left, graph.right))
@@ -106,7 +107,7 @@ def screen_for(item: ReviewItem, curator: User | None = None) -> Screen | None:
                 offer=theirs,
                 score=float(links.scores[at]),
                 is_likely=bool(likely[at]),
-                apart_from=products[np.isin(pair_keys(products, products[at]), apart)].tolist(),
+                apart_from=products[np.isin(pair_keys(products, products[at]), told)].tolist(),
                 item=items.get((one, other)),
             )
         )
@@ -136,6 +137,14 @@ def product_keys(keys: Ints) -> Ints:
     """Keys of offers as keys of their products."""
     offers = Offers.load(np.union1d(*split_keys(keys)))
     return pair_keys(*(offers.products[positions(offers.ids, side)] for side in split_keys(keys)))
+
+
+def _in_second_review(products: Ints) -> Ints:
+    twins = ReviewItem.objects.filter(kind=names.QUEUE, status=Status.OPEN).exclude(
+        first_answer=None
+    )
+    about = twins.filter(first_offer__product__among=products)
+    return keys_of(about.values_list("first_offer__product", "second_offer__product"))
 
 
 def _unlikely_together(products: Ints, imported: Ints) -> Ints:

@@ -21,9 +21,9 @@ from access.models import User
 from catalog.models import Offer
 from jobs.errors import Refused
 from matcher import names
-from matcher.answers.links import MOST_CANDIDATES
 from matcher.answers.missing import LACKING, MISSING
 from matcher.answers.screens import closed_links, decided_apart, product_keys
+from matcher.core.asking import MOST_CANDIDATES
 from matcher.judgements import explain_contradiction
 from matcher.listings import keys_of, rows_touching
 from matcher.models import Pair

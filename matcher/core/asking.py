@@ -37,9 +37,15 @@ def shuffled(numbers: Ints) -> Floats:
 
 
 def choose_pairs(
-    left: Ints, right: Ints, scores: Floats, *, floors: Floats, askable: Flags
+    left: Ints,
+    right: Ints,
+    scores: Floats,
+    *,
+    floors: Floats,
+    askable: Flags,
+    preferred: Flags | bool = False,
 ) -> tuple[Ints, Floats]:
-    """For each two products that may be one, the likeliest pair and the mean score.
+    """For each two products that may be one, the preferred or likeliest pair and the mean score.
 
     `left` and `right` name each pair's products.
     """
@@ -47,7 +53,8 @@ def choose_pairs(
     _, link_of = np.unique(pair_keys(left[apart], right[apart]), return_inverse=True)
     means = np.bincount(link_of, scores[apart]) / np.bincount(link_of)
     best = np.flatnonzero(
-        (ranks_within(link_of, scores[apart]) == 0) & (means[link_of] >= floors[apart])
+        (ranks_within(link_of, (scores + 2 * preferred)[apart]) == 0)
+        & (means[link_of] >= floors[apart])
     )
     return apart[best], means[link_of[best]]
 

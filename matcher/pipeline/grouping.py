@@ -69,8 +69,11 @@ def group_offers(
         return True
     if whole:
         draw_audits(rules, regrouped=None if everything else remaining)
-        if earned_automation().backed_off:
-            progress.note("Audits contradict target_precision, so merge_at=auto has backed off.")
+        if backed_off := earned_automation().backed_off:
+            places = ", ".join(each.name or "offers without a category" for each in backed_off[:5])
+            progress.note(
+                f"Audits found wrong merges, so merge_at=auto has backed off in: {places}."
+            )
         CatalogState.note(
             grouped_under=rules.fingerprint,
             accepted_policies=matching_settings(rules.policies),

@@ -16,6 +16,7 @@ from catalog.policies import AUTO
 from catalog.selectors import suspended_sellers
 from jobs.locks import lock
 from matcher import names
+from matcher.answers.screens import decided_apart, product_keys
 from matcher.answers.unclear import unclear_pairs
 from matcher.core.asking import PRIORITY_STEP, shuffled
 from matcher.core.automation.cells import Cell, cell_numbers
@@ -146,6 +147,9 @@ def _draw(keys: Ints, probabilities: Floats, count: int, *, barred: Ints) -> Dra
             break
         batch = order[start : start + BATCH_SIZE]
         batch = batch[~np.isin(keys[batch], unclear_pairs(split_keys(keys[batch])[0].tolist()))]
+        # Two products that were judged to differ need no sample.
+        two = product_keys(keys[batch])
+        batch = batch[~np.isin(two, decided_apart(np.union1d(*split_keys(two)).tolist()))]
         left, right = (side.tolist() for side in split_keys(keys[batch]))
         ledger = ledger_around({*left, *right})
         rows = zip(left, right, probabilities[batch].tolist(), strict=True)
