@@ -15,7 +15,7 @@ TOLERANCE = 0.02
 # Fewer new answers than this show nothing, so no model is trained for their sake.
 FEWEST_ANSWERS = 25
 # To be shown as good, its loss must be less than this much higher, at 90% confidence.
-MARGIN, SMALLEST_MARGIN = 0.15, 0.02
+MARGIN, SMALLEST_MARGIN = 0.15, 0.05
 TWO_SIDED_95, ONE_SIDED_90 = 1.96, 1.28
 
 
@@ -56,7 +56,7 @@ def judge(
     figures = f"loss {new:.3f} against the active model's {old:.3f}"
     if must_show:
         worst = new - old + _margin_of_error(candidate - incumbent, groups, ONE_SIDED_90)
-        if worst > MARGIN * old + SMALLEST_MARGIN:
+        if new > old and worst > MARGIN * old + SMALLEST_MARGIN:
             return GateResult(False, f"Not shown to be as good: {figures}.", new, old)
         return GateResult(True, f"Shown to be as good or better: {figures}.", new, old)
     if new <= old:

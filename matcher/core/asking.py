@@ -5,18 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from encoders.core.bags import ranks_within
+from matcher.core.automation.thresholds import LOWEST_THRESHOLD
 from matcher.core.graph import pair_keys
 from matcher.core.listing import Flags, Floats, Ints
 
 MOST_CANDIDATES = 12
-# What is left of the score of a pair that `merge_at=auto` leaves to curators: enough to ask.
-UNPROVEN_SHARE = 0.75
+# However sure the model is of a pair that `merge_at=auto` leaves to curators.
+DOUBTED_AT_MOST = 0.9
+# Only answers to likely pairs can earn automation, so this share of them counts as teaching most.
+TRIAL_SHARE = 0.2
 # After this many answers, the next one teaches half as much as the first.
 LESSONS_HALVE_AT = 200
 # In first answers that could go either way: a duplicate that no shopper has seen.
 DUPLICATE_WORTH = 0.1
 # What a further candidate on a screen costs the curator, beside a pair of its own.
-CANDIDATE_EFFORT = 0.7
+CANDIDATE_EFFORT = 0.8
 # A screen's pairs have priorities within one step.
 PRIORITY_STEP = 1e-6
 
@@ -78,8 +81,9 @@ def prioritise(
     if not len(scores):
         return np.empty(0)
     learning = LESSONS_HALVE_AT / (LESSONS_HALVE_AT + answers)
-    belief = scores * np.where(doubted, UNPROVEN_SHARE, 1)
-    values = learning * 4 * belief * (1 - belief)
+    belief = np.minimum(scores, np.where(doubted, DOUBTED_AT_MOST, 1))
+    on_trial = (scores >= LOWEST_THRESHOLD) & (shuffled(pair_keys(left, right)) < TRIAL_SHARE)
+    values = learning * np.where(on_trial, 1, 4 * belief * (1 - belief))
     values += DUPLICATE_WORTH * scores * (1 + np.log1p(traffic))
 
     ends = np.unique(np.r_[left, right], return_inverse=True)[1]
@@ -89,6 +93,8 @@ def prioritise(
     screen_of = np.unique(np.c_[anchors, pages], axis=0, return_inverse=True)[1]
     effort = 1 + CANDIDATE_EFFORT * (np.bincount(screen_of) - 1)
     # Only the best screens would all be of one sort, and teach the model about that sort alone.
-    worth = (np.bincount(screen_of, values) / effort)[screen_of] * shuffled(anchors) ** learning
+    worth = (np.bincount(screen_of, values) / effort)[screen_of] * shuffled(anchors) ** (
+        learning / 3
+    )
     steps = np.floor(worth / (worth + learning / 2) / PRIORITY_STEP)
     return np.asarray((steps + 0.1 + 0.8 * values / (1 + values)) * PRIORITY_STEP)

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from matcher import names
-from matcher.core.asking import UNPROVEN_SHARE
 from matcher.core.automation.thresholds import LOWEST_THRESHOLD
 from matcher.core.clustering.partitions import links_within, without
 from matcher.core.graph import Graph, pair_keys, split_keys
@@ -14,6 +13,9 @@ from matcher.core.listing import Flags, Ints
 from matcher.imported_groups import VARIANTS_AT_MOST, confirmed_pairs
 from matcher.listings import Offers
 from matcher.rules import AppliedRules
+
+# What is left of the score of a pair that `merge_at=auto` leaves to curators: enough to ask.
+UNPROVEN_SHARE = 0.75
 
 
 def plan_doubts(

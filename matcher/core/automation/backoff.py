@@ -45,6 +45,10 @@ class Backoff:
             return self._borne_out(own, earned)
         if self._pooled[cell.kind] and len(own) < FEW_CHECKS:
             return self._borne_out(self._pooled[cell.kind], earned)
+        if len(own) < FEW_CHECKS and cell.kind != Kind.IDENTIFIER:
+            # One model scores both, so the department's other kind of text speaks for it too.
+            other = Kind.CODE if cell.kind == Kind.WORDING else Kind.WORDING
+            own = own + self._audits.get(cell._replace(kind=other), [])
         right = [audit.right for audit in own if audit.probability >= earned]
         # Each error beyond those that the target allows asks for better odds.
         excess = (right.count(False) + 1) / (len(right) * (1 - self._target) + 1)

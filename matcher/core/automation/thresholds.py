@@ -15,8 +15,8 @@ from matcher.core.listing import Floats, Ints
 PRACTICALLY_CERTAIN = 0.995
 # However low the average error, a pair with a real chance of being wrong is worth a curator's look.
 LOWEST_THRESHOLD = 0.8
-# For a cell without labels, under a model that others' labels have made bold. Proofs pass it.
-UNTRIED = 0.998
+# For a model that labels have made bold, where they do not vouch for it. Proofs just pass it.
+UNTRIED = 0.9989
 # With fewer known pairs than this, only what leaves nothing unexplained merges by itself.
 ANSWERS_FOR_ANY_TRUST = 50
 ANSWERS_FOR_FULL_TRUST = 150
@@ -27,19 +27,27 @@ ERROR_ALLOWANCE = 0.5
 LARGEST_SHARE, ON_CREDIT = 0.2, 5
 # The whole catalog's record counts in each cell as this many expected errors.
 BORROWED_ERRORS = 3
+# Until labels have tried the scores near it, the pairs at the threshold may be wrong so many times
+# more often than the target allows.
+UNTRIED_ERRORS = 4
+# This share of the wrong pairs that look at all alike is taken to stray to the highest scores.
+STRAYS, LOOK_ALIKE = 0.0005, 0.05
+# Labels say nothing of the likely pairs unless so many of them are among those.
+FEWEST_BELIEVED = 8
 STEPS = expit(np.arange(logit(LOWEST_THRESHOLD), 12, 0.1))
 # A department that nothing is known of, which borrows all from the whole.
 ANYWHERE = Cell(-1, Kind.WORDING)
 
 
 class Record(NamedTuple):
-    """A cell's labels: what they are worth in answers and, of the pairs that the model believed
-    when it had not seen them, how many were wrong and how many it expected to be.
+    """A cell's labels: what they are worth in answers, how many of the pairs the model believed
+    when it had not seen them, how many of those were wrong, and how many it expected to be.
     """
 
     department: int
     kind: int
     answers: float
+    believed: float = 0
     wrong: float = 0
     expected: float = 0
     share: float = 0  # of the catalog's likely pairs
@@ -71,6 +79,7 @@ class Automation:
         descending = np.sort(probabilities.astype(float))[::-1]
         pairs = np.searchsorted(-descending, -STEPS, side="right")
         errors = np.r_[0, np.cumsum(1 - descending)][pairs]
+        errors += STRAYS * (1 - descending[descending >= LOOK_ALIKE]).sum()
         by_cell = {Cell(*row[:2]): Record(*row) for row in records}
         if cells is not None:
             numbers, counts = np.unique(cells[probabilities >= STEPS[0]], return_counts=True)
@@ -100,13 +109,18 @@ class Automation:
         allowed = (1 - target) * ERROR_ALLOWANCE
         if not self.pairs or not allowed:
             return None
-        certain, answers = max(PRACTICALLY_CERTAIN, 1 - allowed), self.answers_in(cell)
         if self.answers_missing or cell.kind == Kind.IDENTIFIER:
+            return round(max(PRACTICALLY_CERTAIN, 1 - allowed), 6)
+        answers, caution = self.answers_in(cell), self._caution(cell)
+        safe = np.array(self.errors) * caution <= allowed * np.array(self.pairs)
+        # Sure pairs would otherwise pay for going down to scores that no label has tried.
+        tried = 1 + self._in_all.expected / BORROWED_ERRORS
+        safe &= (1 - STEPS) * caution <= UNTRIED_ERRORS * (1 - target) * tried
+        certain = max(UNTRIED, 1 - allowed)
+        is_untried = bool(self.records) and self._in_all.believed < FEWEST_BELIEVED
+        if answers < ANSWERS_FOR_ANY_TRUST or is_untried or not safe.any():
             return round(certain, 6)
-        if answers < ANSWERS_FOR_ANY_TRUST:
-            return round(max(certain, UNTRIED), 6)
-        safe = np.array(self.errors) * self._caution(cell) <= allowed * np.array(self.pairs)
-        calibrated = min(STEPS[safe.argmax()] if safe.any() else certain, certain)
+        calibrated = min(STEPS[safe.argmax()], certain)
         trust = min(answers / ANSWERS_FOR_FULL_TRUST, 1)
         return round(float(expit(trust * logit(calibrated) + (1 - trust) * logit(certain))), 6)
 
@@ -122,15 +136,14 @@ class Automation:
     def _caution(self, cell: Cell) -> float:
         """How many times more errors there are than the model expects."""
         own = self._records.get(cell, Record(*cell, answers=0))
-        borrowed = BORROWED_ERRORS * self._usual_caution
-        return max((own.wrong + borrowed) / (own.expected + BORROWED_ERRORS), 1)
+        # One error more than was seen, which counts for less as labels accumulate.
+        usual = (self._in_all.wrong + 2) / (self._in_all.expected + 1)
+        return max((own.wrong + BORROWED_ERRORS * usual) / (own.expected + BORROWED_ERRORS), 1)
 
     @cached_property
-    def _usual_caution(self) -> float:
-        """One error more than was seen, which counts for less as labels accumulate."""
-        records = self._records.values()
-        wrong, expected = sum(r.wrong for r in records), sum(r.expected for r in records)
-        return (wrong + 2) / (expected + 1) if records else 1
+    def _in_all(self) -> Record:
+        tallies = np.array([*self._records.values()]).reshape(-1, len(Record._fields))[:, 2:]
+        return Record(*ANYWHERE, *tallies.sum(axis=0).tolist())
 
     @cached_property
     def _records(self) -> dict[Cell, Record]:
@@ -153,7 +166,8 @@ def keep_records(
     expected = expit(-held_out)
     believed = counted * (1 - expected >= LOWEST_THRESHOLD)
     sums = (
-        np.bincount(cell_of, each) for each in (worth, believed * (1 - labels), believed * expected)
+        np.bincount(cell_of, each)
+        for each in (worth, believed, believed * (1 - labels), believed * expected)
     )
     rows = zip(numbers.tolist(), *(each.round(2).tolist() for each in sums), strict=True)
     return [Record(*Cell.numbered(number), *tally) for number, *tally in rows]

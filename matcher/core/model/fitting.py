@@ -32,6 +32,8 @@ MOST_EXAMPLES = 30_000
 # From this many known pairs on, with this many of each kind, they replace the pseudo-labels.
 MANY_LABELS, MANY_OF_EACH = 1000, 100
 INFERRED_WORTH = 0.2
+# With fewer, no score is taken to be as sure as a proof.
+BELOW_PROOF = 0.9988
 # A conflict is overruled once the known pairs that have it, and that the model believed,
 # hold matches of this many products, and nearly as many matches as it expected.
 OVERRULING_PRODUCTS, SURE, BORNE_OUT = 10, 0.9, 0.92
@@ -114,7 +116,7 @@ def fit_decision_model(
         graph, evidence, lessons.trusted.labels(graph.left, graph.right)
     )
 
-    context = held_out_context(graph, evidence, lessons, priors, pairs)
+    context = held_out_context(graph, evidence, lessons, priors, pairs, rich=rich)
     verdict = Verdict(context, inputs[pairs], truth, weights * ~disputed)
     if len(pairs) and not rich:
         verdict.anchor(context_inputs(graph, evidence, lessons.trusted, priors), inputs)
@@ -206,5 +208,6 @@ def _with_earned_trust(
         enough = len(distinct(fit.products[tried & matches])) >= OVERRULING_PRODUCTS
         return enough and bool(matches[tried].sum() >= BORNE_OUT * expected[tried].sum())
 
+    ceiling = 1 if len(fit.pairs) >= MANY_LABELS else BELOW_PROOF
     kinds = (name for name in (*VETOES, *DOUBTS) if name not in STATED)
-    return replace(model, ceiling=1, overruled=tuple(filter(is_harmless, kinds)))
+    return replace(model, ceiling=ceiling, overruled=tuple(filter(is_harmless, kinds)))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from matcher.core.graph import Graph, Knowledge
+from matcher.core.graph import Graph, Knowledge, components
 from matcher.core.listing import Floats, Ints
 from matcher.core.model.context import CONTEXT
 from matcher.core.model.decision import context_inputs
@@ -13,7 +13,13 @@ FOLDS = 4
 
 
 def held_out_context(
-    graph: Graph, evidence: Floats, lessons: Lessons, priors: SellerPriors, pairs: Ints
+    graph: Graph,
+    evidence: Floats,
+    lessons: Lessons,
+    priors: SellerPriors,
+    pairs: Ints,
+    *,
+    rich: bool,
 ) -> Floats:
     """In turn, a share of the answers is forgotten, and a share of the offers is taken for new:
     without answers, imported product or identifier.
@@ -25,6 +31,10 @@ def held_out_context(
     decided = known.decided(graph.keys)
     newcomers = np.where(rng.random(len(pairs)) < 0.5, graph.left[pairs], graph.right[pairs])
     by_pair = decided[pairs] & (rng.random(len(pairs)) < 0.5)
+    if not rich:
+        # Few answers lie in clumps, and most of the catalog is near none. So a clump goes whole.
+        clumps = components(len(graph.sellers), graph.left[decided], graph.right[decided])
+        pair_folds, by_pair = offer_folds[clumps[graph.left]], decided[pairs]
     folds = np.where(by_pair, pair_folds[pairs], offer_folds[newcomers])
     context = np.zeros((len(pairs), 1 + len(CONTEXT)))
     for fold in np.unique(folds):
