@@ -10,13 +10,20 @@ from matcher.core.model.trees import Trees
 
 CONTEXT_TREE_ROUNDS = 60
 # How firmly each weight is held at its starting value, in ridge penalties.
-FEATURE_PENALTY, BIAS_PENALTY, LOG_ODDS_PENALTY, CONTEXT_PENALTY = 2, 0.5, 20, 2
+BIAS_PENALTY, LOG_ODDS_PENALTY = 0.5, 20
+# Of log odds, the rest of the context, and features. Few labels come from a few corners of the
+# catalog, which the context tells apart better than single features do.
+MANY, FEW = (LOG_ODDS_PENALTY, 2, 2), (8, 0.5, 5)
 # Of the pairs with log odds this clear, so many on each side count as so much of a label each.
 CLEAR, ANCHORS, ANCHOR_WEIGHT = 4, 300, 0.03
-# Few answers come from a few corners of the catalog, which the context tells apart.
-FEW_CONTEXT_PENALTY = 0.5
 _LOG_ODDS = np.array([True, *(name in ADDITIVE for name in CONTEXT)])
 _BIAS = len(_LOG_ODDS)
+
+
+def _penalties(firmness: tuple[float, float, float], inputs: Floats) -> Floats:
+    log_odds, context, features = firmness
+    of_features = np.full(inputs.shape[1] - 1, features)
+    return np.r_[np.where(_LOG_ODDS, log_odds, context), BIAS_PENALTY, of_features]
 
 
 class Verdict:
@@ -28,11 +35,7 @@ class Verdict:
         self._start = np.r_[
             1, [PRIOR_WEIGHTS.get(name, 0) for name in CONTEXT], np.zeros(inputs.shape[1])
         ]
-        self._penalty = np.r_[
-            np.where(_LOG_ODDS, LOG_ODDS_PENALTY, CONTEXT_PENALTY),
-            BIAS_PENALTY,
-            np.full(inputs.shape[1] - 1, FEATURE_PENALTY),
-        ]
+        self._penalty = _penalties(MANY, inputs)
         self._centre = np.zeros(len(self._start))
 
     def anchor(self, context: Floats, inputs: Floats) -> None:
@@ -44,7 +47,7 @@ class Verdict:
         logits, rng = context @ self._start[:_BIAS], np.random.default_rng(0)
         doubt = expit(logits) * expit(-logits) + 1e-9
         self._centre = np.r_[doubt @ context, 0, doubt @ inputs[:, 1:]] / doubt.sum()
-        self._penalty[:_BIAS][~_LOG_ODDS] = FEW_CONTEXT_PENALTY
+        self._penalty = _penalties(FEW, inputs)
         for side in np.flatnonzero(logits > CLEAR), np.flatnonzero(logits < -CLEAR):
             rows = rng.permutation(side)[:ANCHORS]
             self._inputs = np.r_[self._inputs, np.column_stack([context[rows], inputs[rows]])]
