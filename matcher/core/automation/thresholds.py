@@ -114,7 +114,7 @@ class Automation:
         answers, caution = self.answers_in(cell), self._caution(cell)
         safe = np.array(self.errors) * caution <= allowed * np.array(self.pairs)
         # Sure pairs would otherwise pay for going down to scores that no label has tried.
-        tried = 1 + self._in_all.expected / BORROWED_ERRORS
+        tried = 1 + self._in_all.believed / ANSWERS_FOR_ANY_TRUST
         safe &= (1 - STEPS) * caution <= UNTRIED_ERRORS * (1 - target) * tried
         certain = max(UNTRIED, 1 - allowed)
         is_untried = bool(self.records) and self._in_all.believed < FEWEST_BELIEVED

@@ -37,6 +37,8 @@ BELOW_PROOF = 0.9988
 # A conflict is overruled once the known pairs that have it, and that the model believed,
 # hold matches of this many products, and nearly as many matches as it expected.
 OVERRULING_PRODUCTS, SURE, BORNE_OUT = 10, 0.9, 0.92
+# Where so many kinds are overruled, half as many will do for a doubt that was never right.
+OVERRULED_KINDS = 3
 
 
 @dataclass(frozen=True)
@@ -199,15 +201,19 @@ def _with_earned_trust(
 
     expected = expit(fit.held_out)
 
-    def is_harmless(name: str) -> bool:
+    def is_harmless(name: str, *, borrowing: bool = False) -> bool:
         # Curators are seldom asked about sure pairs, so for a doubt the likely ones will do.
         tried = (features[name][fit.pairs] > 0) & (expected > (SURE if name in VETOES else 0.5))
         tried &= reliable
         if name in NEVER_CUSTOMARY:
             tried &= ~lessons.inferred[fit.pairs]
-        enough = len(distinct(fit.products[tried & matches])) >= OVERRULING_PRODUCTS
+        products = len(distinct(fit.products[tried & matches]))
+        faultless = borrowing and name in DOUBTS and matches[tried].all()
+        enough = products >= (OVERRULING_PRODUCTS / 2 if faultless else OVERRULING_PRODUCTS)
         return enough and bool(matches[tried].sum() >= BORNE_OUT * expected[tried].sum())
 
     ceiling = 1 if len(fit.pairs) >= MANY_LABELS else BELOW_PROOF
-    kinds = (name for name in (*VETOES, *DOUBTS) if name not in STATED)
-    return replace(model, ceiling=ceiling, overruled=tuple(filter(is_harmless, kinds)))
+    kinds = [name for name in (*VETOES, *DOUBTS) if name not in STATED]
+    borrowing = sum(map(is_harmless, kinds)) >= OVERRULED_KINDS
+    overruled = tuple(name for name in kinds if is_harmless(name, borrowing=borrowing))
+    return replace(model, ceiling=ceiling, overruled=overruled)

@@ -13,7 +13,7 @@ CONTEXT_TREE_ROUNDS = 60
 BIAS_PENALTY, LOG_ODDS_PENALTY = 0.5, 20
 # Of log odds, the rest of the context, and features. Few labels come from a few corners of the
 # catalog, which the context tells apart better than single features do.
-MANY, FEW = (LOG_ODDS_PENALTY, 2, 2), (8, 0.5, 5)
+MANY, FEW = (LOG_ODDS_PENALTY, 2, 2), (12, 0.5, 4)
 # Of the pairs with log odds this clear, so many on each side count as so much of a label each.
 CLEAR, ANCHORS, ANCHOR_WEIGHT = 4, 300, 0.03
 _LOG_ODDS = np.array([True, *(name in ADDITIVE for name in CONTEXT)])
