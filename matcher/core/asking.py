@@ -5,15 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from encoders.core.bags import ranks_within
-from matcher.core.automation.thresholds import LOWEST_THRESHOLD
+from matcher.core.automation.thresholds import LOWEST_THRESHOLD, Automation
 from matcher.core.graph import pair_keys
 from matcher.core.listing import Flags, Floats, Ints
 
 MOST_CANDIDATES = 12
 # However sure the model is of a pair that `merge_at=auto` leaves to curators.
 DOUBTED_AT_MOST = 0.9
-# Only answers to likely pairs can earn automation, so this share of them counts as teaching most.
-TRIAL_SHARE = 0.2
+# Only answers to likely pairs can earn automation, so this share of them counts as teaching most,
+# until there are enough.
+TRIAL_SHARE, ENOUGH_TRIALS = 0.3, 15
 # After this many answers, the next one teaches half as much as the first.
 LESSONS_HALVE_AT = 200
 # In first answers that could go either way: a duplicate that no shopper has seen.
@@ -70,7 +71,7 @@ def prioritise(
     doubted: Flags,
     traffic: Ints,
     alone: Flags,
-    answers: int,
+    automation: Automation,
 ) -> Floats:
     """From 0 to 1, for questions about two products each. Those of one screen follow one another.
 
@@ -80,9 +81,10 @@ def prioritise(
     """
     if not len(scores):
         return np.empty(0)
-    learning = LESSONS_HALVE_AT / (LESSONS_HALVE_AT + answers)
+    learning = LESSONS_HALVE_AT / (LESSONS_HALVE_AT + automation.answers)
     belief = np.minimum(scores, np.where(doubted, DOUBTED_AT_MOST, 1))
     on_trial = (scores >= LOWEST_THRESHOLD) & (shuffled(pair_keys(left, right)) < TRIAL_SHARE)
+    on_trial &= automation.believed < ENOUGH_TRIALS
     values = learning * np.where(on_trial, 1, 4 * belief * (1 - belief))
     values += DUPLICATE_WORTH * scores * (1 + np.log1p(traffic))
 

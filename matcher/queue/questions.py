@@ -119,7 +119,7 @@ def plan_questions(
         doubted=pairs.rows["conflict"][at] == Conflict.DOUBT,
         traffic=np.array([[traffic.get(offer, 0) for offer in side] for side in ends]).sum(axis=0),
         alone=np.array([*map(is_blind, *ends)], bool),
-        answers=rules.automation.answers,
+        automation=rules.automation,
     )
     chosen = Questions(at, means, priorities)
     checks = plan_checks(

@@ -93,6 +93,11 @@ class Automation:
         return max(ANSWERS_FOR_ANY_TRUST - self.answers, 0)
 
     @property
+    def believed(self) -> float:
+        """How many labelled pairs the model could have merged by their scores."""
+        return self._in_all.believed
+
+    @property
     def departments(self) -> set[int]:
         """Those that may have thresholds of their own."""
         return {cell.department for cell in self._records} | {a.department for a in self._audits}
@@ -114,10 +119,10 @@ class Automation:
         answers, caution = self.answers_in(cell), self._caution(cell)
         safe = np.array(self.errors) * caution <= allowed * np.array(self.pairs)
         # Sure pairs would otherwise pay for going down to scores that no label has tried.
-        tried = 1 + self._in_all.believed / ANSWERS_FOR_ANY_TRUST
+        tried = 1 + self.believed / ANSWERS_FOR_ANY_TRUST
         safe &= (1 - STEPS) * caution <= UNTRIED_ERRORS * (1 - target) * tried
         certain = max(UNTRIED, 1 - allowed)
-        is_untried = bool(self.records) and self._in_all.believed < FEWEST_BELIEVED
+        is_untried = bool(self.records) and self.believed < FEWEST_BELIEVED
         if answers < ANSWERS_FOR_ANY_TRUST or is_untried or not safe.any():
             return round(certain, 6)
         calibrated = min(STEPS[safe.argmax()], certain)

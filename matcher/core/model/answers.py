@@ -6,7 +6,7 @@ import numpy as np
 
 from matcher.core.automation.cells import contradict
 from matcher.core.conflicts import Conflict
-from matcher.core.graph import distinct, no_pairs, positions
+from matcher.core.graph import Graph, Knowledge, components, distinct, no_pairs, positions, split_keys
 from matcher.core.listing import Flags, Floats, Ints
 from matcher.core.model.findings import Finding
 
@@ -50,3 +50,20 @@ def find_suspects(answers: Floats, findings: Ints, conflicts: Ints, products: In
         if not contradict(wrong, tried, RIGHT_ANSWERS):
             suspects |= against
     return suspects
+
+
+def spread_answers(graph: Graph, known: Knowledge, weights: Floats) -> tuple[Floats, Floats]:
+    """The labels that answers imply for other pairs of their products, and the weights of those.
+
+    Only one pair of two products is asked about, which is not a typical one. Together, the implied
+    labels weigh no more than the answers that they follow from.
+    """
+    count, decided = len(graph.sellers), known.decided(graph.keys)
+    answered = Knowledge(np.zeros(count, np.int64), known.same, known.different)
+    labels = answered.labels(graph.left, graph.right)
+    implied = ~np.isnan(labels) & ~decided
+    clumps = components(count, *split_keys(np.r_[known.same, known.different]))[graph.left]
+    total, given, others = (
+        np.bincount(clumps, each, count)[clumps] for each in (weights * decided, decided, implied)
+    )
+    return labels, implied * total / np.maximum(np.maximum(2 * given, others), 1)

@@ -21,7 +21,7 @@ from matcher.core.model.context import (
 from matcher.core.model.decision import UNCALIBRATED, UNPROVEN, DecisionModel, context_inputs
 from matcher.core.model.held_out import FOLDS, held_out_context
 from matcher.core.model.identifiers import NEVER_CUSTOMARY
-from matcher.core.model.lessons import Lessons
+from matcher.core.model.lessons import MANY_LABELS, MANY_OF_EACH, Lessons
 from matcher.core.model.pair_model import PairModel
 from matcher.core.model.prior import linear_inputs, prior_weights
 from matcher.core.model.proof import find_explained, proven_pairs
@@ -29,8 +29,6 @@ from matcher.core.model.pseudo_labels import balanced_sample
 from matcher.core.model.verdict import LOG_ODDS_PENALTY, Verdict
 
 MOST_EXAMPLES = 30_000
-# From this many known pairs on, with this many of each kind, they replace the pseudo-labels.
-MANY_LABELS, MANY_OF_EACH = 1000, 100
 INFERRED_WORTH = 0.2
 # With fewer, no score is taken to be as sure as a proof.
 BELOW_PROOF = 0.9988
@@ -152,7 +150,7 @@ def fit_decision_model(
     )
     # Curators are asked where the model is unsure. Most identifiers only confirm the obvious.
     worth = np.where(lessons.inferred[pairs], INFERRED_WORTH * (hardness[pairs] > SURE), 1)
-    worth = worth / np.bincount(lessons.acts)[lessons.acts[pairs]]
+    worth = worth * ~lessons.implied[pairs] / np.bincount(lessons.acts)[lessons.acts[pairs]]
     held_out, on_trial = (slope * each + offset for each in (held_out, held_out + gain))
     fit = Fit(model, pairs, truth, held_out, lessons.products[pairs], worth, weights, on_trial)
     return replace(fit, model=_with_earned_trust(fit, graph, features, lessons))

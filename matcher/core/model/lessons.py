@@ -9,13 +9,15 @@ from matcher.core.conflicts import VETOES, conflict_levels, has_any
 from matcher.core.features.comparer import Comparer
 from matcher.core.graph import Graph, Knowledge, distinct_keys
 from matcher.core.listing import Features, Flags, Floats, Ints
-from matcher.core.model.answers import SUSPECT_WEIGHT, Answers, find_suspects
+from matcher.core.model.answers import SUSPECT_WEIGHT, Answers, find_suspects, spread_answers
 from matcher.core.model.identifiers import Customs, Identified
 from matcher.core.model.proof import find_explained
 from matcher.core.model.pseudo_labels import guess_labels
 from matcher.core.model.screening import without_suspects
 
 RANDOM_PAIRS = 2000
+# From this many known pairs on, with this many of each kind, they replace the pseudo-labels.
+MANY_LABELS, MANY_OF_EACH = 1000, 100
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Lessons:
     products: Ints  # one of the known products of the pair, or of its act
     labels: Floats
     weights: Floats  # less than 1 for an answer that is part of an act, or that may be a slip
+    implied: Flags  # the label follows from answers about other pairs
     disputed: Flags  # the label rests on such an imported offer
     inferred: Flags  # the label rests on identifiers
     held_back: Flags  # the label rests on an identifier that was not trusted to merge the pair
@@ -77,13 +80,19 @@ def gather_lessons(
         products[acts],
     )
     suspects &= ~np.isin(graph.keys, answers.seconded)
+    weights = np.where(suspects, SUSPECT_WEIGHT, 1) / np.bincount(acts)[acts]
+    spread, shares = spread_answers(graph, given, weights)
+    implied = (shares > 0) & np.isnan(labels) & findable
+    implied &= np.count_nonzero(implied | ~np.isnan(labels)) < MANY_LABELS
+    labels[implied], weights[implied] = spread[implied], shares[implied]
     return Lessons(
         trusted=trusted,
         customs=customs,
         acts=acts,
         products=products[acts],
         labels=labels,
-        weights=np.where(suspects, SUSPECT_WEIGHT, 1) / np.bincount(acts)[acts],
+        weights=weights,
+        implied=implied,
         disputed=disputed,
         inferred=inferred,
         held_back=held_back,
