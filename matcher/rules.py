@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import cached_property
 from typing import Any
 from zlib import crc32
@@ -36,6 +37,12 @@ class Rules:
         self._state = CatalogState.load()
         self.automation = Automation(**self._state.automation)
         self._thresholds: dict[tuple[Any, ...], list[float]] = {}
+
+    def under(self, policies: PolicyBook) -> "Rules":
+        """The same state of matching with other policies. It costs no query."""
+        other = copy(self)
+        other.policies, other._thresholds = policies, {}
+        return other
 
     @cached_property
     def departments(self) -> Departments:

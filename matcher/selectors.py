@@ -11,7 +11,8 @@ from catalog.models import Offer
 from catalog.policies import load_policies
 from catalog.selectors import counted
 from matcher import names
-from matcher.core.automation.thresholds import Automation
+from matcher.core.automation.cells import Cell, Kind
+from matcher.core.automation.thresholds import ANYWHERE, Automation
 from matcher.core.checks import PriceVerdict, check_listing_price
 from matcher.core.features.comparer import Comparer
 from matcher.core.features.networks import network_features
@@ -48,9 +49,12 @@ def unscored_offers() -> int:
 
 
 def automatic_threshold() -> float | None:
-    """What `merge_at=auto` means now for the catalog as a whole; None if it merges nothing."""
+    """The lowest from which `merge_at=auto` now merges anywhere; None if it merges nothing."""
     automation = Automation(**CatalogState.load().automation)
-    return automation.threshold(load_policies().value("target_precision"))
+    target = load_policies().value("target_precision")
+    departments = automation.departments or {ANYWHERE.department}
+    cells = (Cell(department, kind) for department in departments for kind in Kind)
+    return min(filter(None, (automation.threshold(target, cell) for cell in cells)), default=None)
 
 
 def product_links(offer_ids: Collection[int]) -> list[Link]:

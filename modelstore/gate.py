@@ -52,6 +52,12 @@ def judge(
     if not np.isfinite(incumbent).all():
         return GateResult(True, "The active model gives scores that are not numbers.", None, None)
 
+    if must_show:
+        # Answers come in clumps, and one large clump must not decide alone.
+        groups, group_of, sizes = np.unique(
+            np.asarray(groups), return_inverse=True, return_counts=True
+        )
+        candidate, incumbent = (np.bincount(group_of, x) / sizes for x in (candidate, incumbent))
     new, old = float(candidate.mean()), float(incumbent.mean())
     figures = f"loss {new:.3f} against the active model's {old:.3f}"
     if must_show:

@@ -14,7 +14,7 @@ MOST_CANDIDATES = 12
 DOUBTED_AT_MOST = 0.9
 # Only answers to likely pairs can earn automation, so this share of them counts as teaching most,
 # until there are enough.
-TRIAL_SHARE, ENOUGH_TRIALS = 0.3, 15
+TRIAL_SHARE, ENOUGH_TRIALS = 0.2, 15
 # After this many answers, the next one teaches half as much as the first.
 LESSONS_HALVE_AT = 200
 # In first answers that could go either way: a duplicate that no shopper has seen.

@@ -83,7 +83,7 @@ def try_targets(survey: Survey, rules: Rules) -> list[Trial]:
     refused, trials = merges(rules)[0], []
     for target in sorted({*TARGETS, rules.policies.value("target_precision")}):
         policies = rules.policies.overridden({"merge_at": AUTO, "target_precision": str(target)})
-        pairs, scores = merges(Rules(policies))
+        pairs, scores = merges(rules.under(policies))
         new = ~np.isin(pairs, refused)
         count = len(offers.ids)
         removed = count - len(np.unique(components(count, left[pairs[new]], right[pairs[new]])))

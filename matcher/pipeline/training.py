@@ -96,7 +96,9 @@ def train(
         weigh_pairs(trial, rows, comparison, fit.model)
         taught = trial.select(rows[fit.pairs])
         only_answers = material.only_answers_since(active.version if active else None)
-        verdict = _judge(fit, taught, old=(old | lessons.implied)[fit.pairs], must_show=only_answers is not None)
+        verdict = _judge(
+            fit, taught, old=(old | lessons.implied)[fit.pairs], must_show=only_answers is not None
+        )
         departments = Departments().of_each(offers.categories)[graph.left[fit.pairs]]
         candidate = services.save_version(
             kind=names.DECISION_MODEL,

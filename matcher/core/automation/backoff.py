@@ -11,6 +11,8 @@ from matcher.core.automation.cells import FEW_CHECKS, NO_DEPARTMENT, Cell, Kind,
 
 # Where audits fail, the best scores start with this many audits at the failing rate against them.
 BURDEN = 10
+# Only failing, not a single error, stops the merges that are proven.
+JUST_BELOW_PROOFS = 0.9989
 
 
 class Audit(NamedTuple):
@@ -52,7 +54,8 @@ class Backoff:
         right = [audit.right for audit in own if audit.probability >= earned]
         # Each error beyond those that the target allows asks for better odds.
         excess = (right.count(False) + 1) / (len(right) * (1 - self._target) + 1)
-        return round(float(expit(logit(earned) + np.log(excess))), 6) if excess > 1 else earned
+        raised = round(float(expit(logit(earned) + np.log(excess))), 6)
+        return max(earned, min(raised, JUST_BELOW_PROOFS))
 
     def _borne_out(self, audits: list[Audit], earned: float) -> float | None:
         """The estimate has failed, so the burden of proof turns."""

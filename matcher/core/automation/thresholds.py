@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from matcher.core.automation.backoff import Audit, Backoff
+from matcher.core.automation.backoff import JUST_BELOW_PROOFS, Audit, Backoff
 from matcher.core.automation.cells import Cell, Kind
 from matcher.core.listing import Floats, Ints
 
 PRACTICALLY_CERTAIN = 0.995
 # However low the average error, a pair with a real chance of being wrong is worth a curator's look.
 LOWEST_THRESHOLD = 0.8
-# For a model that labels have made bold, where they do not vouch for it. Proofs just pass it.
-UNTRIED = 0.9989
+# For a model that labels have made bold, where they do not vouch for it.
+UNTRIED = JUST_BELOW_PROOFS
 # With fewer known pairs than this, only what leaves nothing unexplained merges by itself.
 ANSWERS_FOR_ANY_TRUST = 50
 ANSWERS_FOR_FULL_TRUST = 150

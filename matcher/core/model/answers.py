@@ -6,7 +6,15 @@ import numpy as np
 
 from matcher.core.automation.cells import contradict
 from matcher.core.conflicts import Conflict
-from matcher.core.graph import Graph, Knowledge, components, distinct, no_pairs, positions, split_keys
+from matcher.core.graph import (
+    Graph,
+    Knowledge,
+    components,
+    distinct,
+    no_pairs,
+    positions,
+    split_keys,
+)
 from matcher.core.listing import Flags, Floats, Ints
 from matcher.core.model.findings import Finding
 

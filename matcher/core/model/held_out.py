@@ -34,7 +34,7 @@ def held_out_context(
     if not rich:
         # Few answers lie in clumps, and most of the catalog is near none. So a clump goes whole.
         clumps = components(len(graph.sellers), graph.left[decided], graph.right[decided])
-        pair_folds, by_pair = offer_folds[clumps[graph.left]], (decided | lessons.implied)[pairs]
+        pair_folds, by_pair = offer_folds[clumps[graph.left]], decided[pairs]
     folds = np.where(by_pair, pair_folds[pairs], offer_folds[newcomers])
     context = np.zeros((len(pairs), 1 + len(CONTEXT)))
     for fold in np.unique(folds):
