@@ -13,7 +13,7 @@ from reviews.selectors import open_items
 
 ITEMS_LOOKED_AT = 1_000
 ORDER_NAMES = (
-    ("", _("Teaches most first")),
+    ("", _("Most valuable first")),
     ("traffic", _("Most traffic first")),
     ("oldest", _("Oldest first")),
 )

@@ -110,7 +110,7 @@ def count_pairs(
         alike=per_offer(weights * likeness),
         alike_with_barcodes=per_offer(weights * likeness * both),
         same_barcode=pairs_within(barcodes, graph.sellers) * (barcodes > 0),
-        duplicates=(_duplicates(one, other, chances, len(sizes)) / sizes)[products],
+        duplicates=(_duplicates(one, other, chances, len(sizes))[products] / sizes[products]),
     )
 
 

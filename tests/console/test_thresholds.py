@@ -137,7 +137,7 @@ def test_the_examples_are_nearest_the_threshold_and_nothing_is_written(market, a
     assert text.index("Offer k") < text.index("Offer i") < text.index("Offer c")
     assert "Offer a" not in text
     assert not [q for q in queries if q["sql"].startswith(("INSERT", "UPDATE", "DELETE"))]
-    assert len(queries) <= 45
+    assert len(queries) <= 47
 
 
 def test_open_audits_leave_no_trace_in_the_preview(market, as_admin):

@@ -6,6 +6,7 @@ from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.test import override_settings
 
+from matcher.pipeline.material import Material
 from sortiment.sample import marketplace
 from tests.support.matching import Market
 
@@ -59,6 +60,12 @@ def trained(_first_run, market, settings):
         for statement in connection.ops.sequence_reset_sql(no_style(), list(rows)):
             cursor.execute(statement)
     return market
+
+
+@pytest.fixture
+def every_answer_trains(monkeypatch):
+    """For tests of what follows a training, which need not give as many answers as it takes."""
+    monkeypatch.setattr(Material, "only_answers_since", lambda *_: None)
 
 
 @pytest.fixture

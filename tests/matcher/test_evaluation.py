@@ -37,7 +37,7 @@ def test_pairs_are_measured_by_each_score_and_each_policy(evaluate):
 
 
 def test_pairs_that_the_model_learned_are_counted_and_can_be_left_out(
-    evaluate, trained, right_answers
+    evaluate, trained, right_answers, every_answer_trains
 ):
     by_barcodes = evaluate()[0]["trained_on"]
     bare = next(pair for pair in evaluate.pairs if not trained.offer(pair[1]).gtin)

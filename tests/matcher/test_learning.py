@@ -5,12 +5,15 @@ from django.utils import timezone
 
 from jobs import outbox
 from jobs.models import Job
+from jobs.progress import SILENT
 from matcher.models import Pair
 from matcher.names import DECISION_MODEL, TEXT_MODEL
 from matcher.pipeline import training
+from matcher.pipeline.material import Material, is_behind
+from modelstore.gate import FEWEST_ANSWERS
 from modelstore.selectors import active_version, versions
 from modelstore.services import lift_hold, roll_back
-from reviews.services import undo_decision
+from reviews.services import record_batch, undo_decision
 
 
 @pytest.fixture
@@ -26,18 +29,49 @@ def probabilities():
 def test_answers_retrain_the_decision_model_alone_and_rescore(trained, answer, work_off):
     first, scores = active_version(DECISION_MODEL), probabilities()
 
-    answer(12)
+    answer(40)
     outbox.drain()
     assert Job.objects.get(kind="match").run_after > timezone.now()
     work_off()
 
     active = active_version(DECISION_MODEL)
-    assert (active.number, active.statistics["answers"]) == (first.number + 1, 12)
+    assert (active.number, active.statistics["answers"]) == (first.number + 1, 40)
     assert versions(TEXT_MODEL).count() == 1
     assert probabilities() != scores
 
 
-def test_the_same_answers_are_never_trained_on_twice(trained, curator, monkeypatch):
+def test_few_answers_train_nothing_and_a_grid_is_one_of_them(trained, answer, curator, monkeypatch):
+    monkeypatch.setattr(training, "fit_decision_model", None)
+    answer(FEWEST_ANSWERS - 2)
+    grid = [trained.item(pair).pk for pair in trained.queue()[-5:]]
+    record_batch(item_ids=grid, curator=curator, verdict="different")
+
+    trained.run()
+
+    assert versions(DECISION_MODEL).count() == 1
+    assert not is_behind(Material.survey(SILENT))
+    answer(1)
+    assert is_behind(Material.survey(SILENT))
+
+
+def test_a_model_does_not_outlast_the_answers_that_it_learned(trained, curator, right_answers):
+    first, decisions = active_version(DECISION_MODEL), []
+    for _ in range(FEWEST_ANSWERS):
+        [(pair, same)] = right_answers(trained.queue()[:1])
+        decisions.append(trained.decide(pair, "same" if same else "different", curator))
+    trained.run()
+    assert active_version(DECISION_MODEL) != first
+
+    for decision in reversed(decisions):
+        undo_decision(decision_id=decision.pk, curator=curator)
+    trained.run()
+
+    assert active_version(DECISION_MODEL) == first
+
+
+def test_the_same_answers_are_never_trained_on_twice(
+    trained, curator, monkeypatch, every_answer_trains
+):
     first = active_version(DECISION_MODEL)
     decision = trained.decide(trained.queue()[0], "same", curator)
     trained.run()
@@ -56,7 +90,7 @@ def test_a_clearly_worse_model_is_refused_once(trained, answer, monkeypatch):
 
     def fit_badly(*material, **options):
         good = fit(*material, **options)
-        return replace(good, held_out=8 - 16 * good.labels)
+        return replace(good, on_trial=8 - 16 * good.labels)
 
     monkeypatch.setattr(training, "fit_decision_model", fit_badly)
     answer(60)
@@ -68,7 +102,9 @@ def test_a_clearly_worse_model_is_refused_once(trained, answer, monkeypatch):
     assert versions(DECISION_MODEL).get(status="refused").refusal
 
 
-def test_a_rollback_holds_through_new_answers_until_it_is_lifted(trained, answer, work_off):
+def test_a_rollback_holds_through_new_answers_until_it_is_lifted(
+    trained, answer, work_off, every_answer_trains
+):
     first = active_version(DECISION_MODEL)
     answer(5)
     work_off()

@@ -6,9 +6,11 @@ from catalog.models import Move, Offer
 from jobs.errors import Refused
 from jobs.progress import SILENT
 from matcher import selectors
+from matcher.holds import going_ahead
 from matcher.models import CatalogState, Judgement, Pair, Question
 from matcher.pair_files import COLUMNS
 from matcher.pair_scoring import score_file
+from matcher.pipeline import run
 from matcher.triggers import has_work
 from matcher.work import is_matched
 from modelstore.models import ModelVersion
@@ -141,7 +143,8 @@ def test_not_the_same_outlasts_uploads_training_policy_and_third_offers(trained,
         {**row, "seller": "Newcomer", "id": "third"},
     )
     trained.set(merge_at=0.5)
-    trained.run()
+    with going_ahead():
+        run(progress=SILENT, afresh=True)
 
     assert ModelVersion.objects.filter(kind="match-decision").count() == 2
     assert not trained.together(one, other)

@@ -49,3 +49,22 @@ def test_one_badly_judged_product_counts_as_one_mistake():
 )
 def test_only_evidence_of_real_harm_refuses_a_model(candidate, incumbent, passed):
     assert passes(candidate, incumbent) == passed
+
+
+@pytest.mark.parametrize(
+    ("candidate", "incumbent", "passed"),
+    [
+        ([], [], False),
+        ([0.5, 0.9, 0.2], [0.4, 0.3, 0.6], False),
+        ([0.1, 1.1] * 15, [0.5] * 30, False),
+        ([0.5] * 30, [0.495] * 30, True),
+        ([0.1, 0.7] * 15, [0.5] * 30, True),
+    ],
+)
+def test_where_only_answers_are_new_the_absence_of_evidence_is_not_enough(
+    candidate, incumbent, passed
+):
+    losses = {"candidate_losses": candidate, "incumbent_losses": incumbent}
+
+    assert passes(candidate, incumbent)
+    assert judge(**losses, groups=range(len(candidate)), must_show=True).passed == passed

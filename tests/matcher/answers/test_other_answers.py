@@ -12,7 +12,7 @@ from matcher import names
 from matcher.answers.missing import Missing
 from matcher.arranging import Arrangement, merge_products
 from matcher.models import Judgement
-from matcher.queue.audits import audit_results
+from matcher.queue.audit_results import audit_results
 from reviews.selectors import standing_decisions
 from tests.support.desk import Desk, lead_with
 from tests.support.gridding import signed_in
@@ -117,7 +117,7 @@ def test_audit_that_cannot_be_told_counts_for_nothing_and_is_not_drawn_again(pai
     assert (audit_results(), pair.asked(), pair.groups()) == ([], [], ["ab"])
     desk.undo()
     desk.answer(names.SAME)
-    assert [right for _, right in audit_results()] == [True]
+    assert [audit.right for audit in audit_results()] == [True]
 
 
 def test_one_candidate_of_a_screen_can_be_left_unclear(pair, curator):

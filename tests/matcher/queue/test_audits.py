@@ -4,14 +4,18 @@ import numpy as np
 import pytest
 
 from catalog.products import Cause
+from matcher.core.automation.backoff import Audit
+from matcher.core.automation.cells import Kind
 from matcher.core.automation.thresholds import Automation
 from matcher.core.conflicts import Conflict
-from matcher.models import CatalogState, Question
-from matcher.queue.audit_results import audit_results
-from matcher.queue.audits import OPEN_AT_ONCE, draw_audits
+from matcher.core.grouping import NEVER
+from matcher.core.model.findings import Finding
+from matcher.earned_automation import earned_automation
+from matcher.models import CatalogState, Pair, Question
+from matcher.queue.audit_results import answered_samples, audit_results
+from matcher.queue.audits import OPEN_AT_ONCE, SAMPLES_AT_ONCE, draw_audits
 from matcher.regrouping import regroup
 from matcher.rules import Rules
-from matcher.selectors import automatic_threshold
 from reviews.services import undo_decision
 
 CERTAIN = 0.999
@@ -22,9 +26,9 @@ def estimate_automation():
     CatalogState(pk=1, automation=asdict(replace(automation, audits=audit_results()))).save()
 
 
-def add_pairs(market, prefix, probabilities):
+def add_pairs(market, prefix, probabilities, **columns):
     pairs = [(f"{prefix}{n}a", f"{prefix}{n}b") for n in range(len(probabilities))]
-    market.add([name for pair in pairs for name in pair])
+    market.add([name for pair in pairs for name in pair], **columns)
     for pair, probability in zip(pairs, probabilities, strict=True):
         market.compare(pair, probability)
     return pairs
@@ -66,7 +70,7 @@ def test_a_label_from_a_file_counts_as_an_audit_only_where_one_was_open(market, 
 
     market.label((audited, 1), (unaudited, 0))
 
-    assert audit_results() == [(pytest.approx(CERTAIN), True)]
+    assert audit_results() == [Audit(CERTAIN, right=True)]
 
 
 def test_a_failed_audit_splits_the_product_and_undo_takes_both_back(market, merges, curator):
@@ -74,7 +78,7 @@ def test_a_failed_audit_splits_the_product_and_undo_takes_both_back(market, merg
 
     decision = market.decide(pair, "different", curator)
     assert not market.together(*pair)
-    assert audit_results() == [(pytest.approx(CERTAIN), False)]
+    assert audit_results() == [Audit(CERTAIN, right=False)]
 
     undo_decision(decision_id=decision.pk, curator=curator)
     assert (market.product_ids(), audit_results()) == (before, [])
@@ -89,10 +93,44 @@ def test_failed_audits_send_new_pairs_to_review_and_part_no_other_merge(market, 
     [new] = add_pairs(market, "new", [CERTAIN])
     market.regroup()
 
-    assert automatic_threshold() is None
+    assert Rules().thresholds(None)[Kind.WORDING] == NEVER
     assert {pair for pair in merges if not market.together(*pair)} == set(failed)
     assert not market.together(*new)
     assert new in market.queue()
+
+
+def test_a_failing_department_stops_there_and_for_that_evidence_alone(market):
+    estimate_automation()
+    food = add_pairs(market, "food", [CERTAIN] * 10, product_type="Food > Rice")
+    books = add_pairs(market, "book", [CERTAIN] * 10, product_type="Books")
+    market.regroup()
+    before, failed = market.product_ids(), food[:4]
+
+    market.label(*((pair, 0) for pair in failed), *((pair, 1) for pair in books[:4]))
+    assert [each.name for each in earned_automation().backed_off] == ["Food"]
+    estimate_automation()
+    worded, barcoded = add_pairs(market, "pasta", [CERTAIN] * 2, product_type="Food > Pasta")
+    Pair.objects.filter(left=market.offer(barcoded[0])).update(findings=Finding.SAME_IDENTIFIER)
+    [book] = add_pairs(market, "novel", [CERTAIN], product_type="Books")
+    market.regroup()
+
+    after = market.product_ids()
+    assert {name for name in before if after[name] != before[name]} == {b for _, b in failed}
+    assert [market.together(*pair) for pair in (worded, barcoded, book)] == [False, True, True]
+    assert worded in market.queue()
+
+
+def test_pairs_that_nobody_is_asked_about_are_sampled_blind_and_are_no_audits(market):
+    market.set(review_at=0.6)
+    unasked = add_pairs(market, "low", [0.4] * 30)
+    market.regroup()
+
+    sampled = market.queue()
+    assert len(sampled) == SAMPLES_AT_ONCE
+    assert set(sampled) < set(unasked)
+    assert all(market.item(pair).payload["blind"] for pair in sampled)
+    market.label((sampled[0], 1), (sampled[1], 0))
+    assert (answered_samples().count(), audit_results()) == (2, [])
 
 
 def test_a_doubted_merge_is_no_audit_and_leads_the_queue(market, merges):
