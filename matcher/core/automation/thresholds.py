@@ -22,7 +22,7 @@ ANSWERS_FOR_ANY_TRUST = 50
 ANSWERS_FOR_FULL_TRUST = 150
 # The estimate is itself uncertain, so it may use up only this share of
 # the errors that the target allows.
-ERROR_ALLOWANCE = 0.5
+ERROR_ALLOWANCE = 2 / 3
 # A cell needs its share of the answers, up to this share, and has so many on credit.
 LARGEST_SHARE, ON_CREDIT = 0.2, 5
 # The whole catalog's record counts in each cell as this many expected errors.
