@@ -13,6 +13,8 @@ from django.utils.translation import gettext as _
 
 from console.charts import Axis, Plot, Share, count_axis, shares
 from console.templatetags.figures import number
+from matcher.models import Question
+from matcher.names import QUEUE as MATCH_QUEUE
 from reviews.models import UNDONE, Decision, ReviewItem, Source, Status
 from reviews.registry import queue_for, queues
 
@@ -37,10 +39,11 @@ class Backlog:
     bar: list[Share]
     oldest: datetime
     pace: float  # decisions a day
+    unopened: int  # questions that will take the place of answered ones
 
     @property
     def days_to_clear(self) -> int | None:
-        return math.ceil(self.open / self.pace) if self.pace else None
+        return math.ceil((self.open + self.unopened) / self.pace) if self.pace else None
 
 
 @dataclass(frozen=True)
@@ -87,8 +90,11 @@ def backlogs(rows: list[Waiting]) -> list[Backlog]:
     for kind, total, new, old, oldest in rows:
         by_age = new, total - new - old, old
         bar = shares(by_age, rows[0].total)
+        unopened = Question.objects.filter(is_open=False).count() if kind == MATCH_QUEUE else 0
         found.append(
-            Backlog(kind, queue_name(kind), total, by_age, bar, oldest, paces.get(kind, 0))
+            Backlog(
+                kind, queue_name(kind), total, by_age, bar, oldest, paces.get(kind, 0), unopened
+            )
         )
     return found
 

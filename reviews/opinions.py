@@ -62,7 +62,7 @@ def _has_colleague(decision: Decision) -> bool:
     category = decision.item.category_id
     return any(
         not departments or category is None or category in with_those_below(departments)
-        for departments in others.exclude(pk__in=[decision.curator_id]).values_list(
+        for departments in others.exclude(pk=decision.curator_id or 0).values_list(
             "departments", flat=True
         )
     )

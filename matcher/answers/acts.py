@@ -6,15 +6,18 @@ import numpy as np
 from django.db.models import Count, Max
 
 from matcher import names
+from matcher.core.automation.thresholds import ANSWERS_FOR_ANY_TRUST
 from matcher.core.graph import positions
 from matcher.core.listing import Ints
 from matcher.core.model.answers import Answers
 from matcher.listings import Offers, keys_of
 from matcher.models import Judgement
+from modelstore.gate import FEWEST_ANSWERS
 from modelstore.models import ModelVersion
 from reviews.opinions_figures import agreed_items
 from reviews.selectors import standing_decisions
 
+FEWEST_TO_EARN = 10
 _PAIR = "item__payload__left", "item__payload__right"
 
 
@@ -46,6 +49,12 @@ def new_answers(version: ModelVersion) -> NewAnswers:
         acts=int((at < 0).sum()) + len(np.unique(acts[at[at >= 0]])),
         some_undone=Judgement.objects.filter(pk__lte=last).count() < version.statistics["answers"],
     )
+
+
+def answers_awaited(version: ModelVersion) -> int:
+    """How many new acts it takes to train the next. Fewer where they would earn automation."""
+    missing = ANSWERS_FOR_ANY_TRUST - version.statistics.get("calibrated_on", 0)
+    return min(max(missing, FEWEST_TO_EARN), FEWEST_ANSWERS) if missing > 0 else FEWEST_ANSWERS
 
 
 def _batched() -> tuple[Ints, Ints]:

@@ -4,13 +4,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 
 from access.models import User
 from catalog.models import Offer
 from matcher import names
-from matcher.answers.links import choose_screen, find_links, likely_ones
+from matcher.answers.links import LIKELY_FROM, choose_screen, find_links, likely_ones
 from matcher.answers.unclear import unclear_pairs
 from matcher.core.conflicts import Conflict
 from matcher.core.graph import pair_keys, positions, split_keys
@@ -149,8 +149,12 @@ def _in_second_review(products: Ints) -> Ints:
 
 def _unlikely_together(products: Ints, imported: Ints) -> Ints:
     """The keys of two candidates that only a curator's own tick may join."""
+    # A seller seldom lists one product twice.
+    rivals = Q(left__seller=F("right__seller"), probability__lt=LIKELY_FROM)
     vetoed = Pair.objects.filter(
-        left__product__among=products, right__product__among=products, conflict__gte=Conflict.VETO
+        Q(conflict__gte=Conflict.VETO) | rivals,
+        left__product__among=products,
+        right__product__among=products,
     )
     rows = vetoed.values_list("left__product", "right__product").distinct()
     of_import = np.intersect1d(products, imported)

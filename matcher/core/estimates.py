@@ -4,6 +4,7 @@ Pairs are of different sellers' offers. Every figure is a sum over some offers, 
 department is estimated as the whole catalog is.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import NamedTuple
@@ -12,6 +13,7 @@ import numpy as np
 from scipy.special import betaincinv, gammaincinv
 
 from matcher.core.automation.backoff import Audit
+from matcher.core.automation.cells import contradict, find_failing
 from matcher.core.automation.thresholds import LOWEST_THRESHOLD
 from matcher.core.closure import WORTH_COMPARING, mean_between
 from matcher.core.clustering.partitions import in_both, part_sizes
@@ -23,6 +25,8 @@ TAILS = np.array([0.025, 0.975])
 # The model's own expectation counts as so many audits, and as so many matches found in the sample
 # of unmerged pairs: with labels to calibrate it, and without.
 PRIOR_AUDITS, PRIOR_MATCHES = {True: 40, False: 2}, {True: 8, False: 1}
+# Audits that contradict this, and the model too, leave little of its word.
+USUAL_PRECISION = 0.99
 # Without calibration, it takes so many answers to say anything.
 FEWEST_CHECKS = 10
 # Barcodes measure recall once so many pairs share one. A department borrows as many from the whole.
@@ -133,19 +137,30 @@ class Estimator:
     ) -> None:
         self._whole, self._audits, self._samples = whole, audits, samples
         self._calibrated = calibrated
+        checks = Counter(audit.department for audit in audits)
+        wrong = Counter(audit.department for audit in audits if not audit.right)
+        self._failing, _ = find_failing(
+            {d: (wrong[d], n) for d, n in checks.items()}, USUAL_PRECISION
+        )
 
     def precision(self, counts: Counts, audits: Sequence[Audit] | None = None) -> Estimate | None:
-        """`audits` are those of a department, which starts from what all of them show."""
+        """`audits` are those of a department, which starts from those of the sound others."""
         if not counts.merged or not (self._calibrated or len(self._audits) >= FEWEST_CHECKS):
             return None
         expected, prior = _share(counts.wrong, counts.by_score), PRIOR_AUDITS[self._calibrated]
         wrong, checks = _wrong(self._audits), len(self._audits)
         if audits is not None:
             usual = _share(self._whole.wrong, self._whole.by_score)
-            others = wrong - _wrong(audits), checks - len(audits)
-            excess = (others[0] + prior * usual) / (others[1] + prior) - usual
-            expected, prior = max(expected + excess, 0), min(prior + others[1], PRIOR_AUDITS[True])
+            own = {audit.department for audit in audits}
+            others = [each for each in self._audits if each.department not in own | self._failing]
+            excess = (_wrong(others) + prior * usual) / (len(others) + prior) - usual
+            expected, prior = (
+                max(expected + excess, 0),
+                min(prior + len(others), PRIOR_AUDITS[True]),
+            )
             wrong, checks = _wrong(audits), len(audits)
+        if contradict(wrong, checks, min(1 - expected, USUAL_PRECISION)):
+            prior = PRIOR_AUDITS[False]
         errors, checks = wrong + prior * expected, checks + prior
         bounds = betaincinv(errors + 0.5, checks - errors + 0.5, TAILS)
         share = _share(counts.by_score, counts.merged)

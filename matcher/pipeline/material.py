@@ -12,11 +12,10 @@ from catalog.models import Offer
 from catalog.selectors import counted, suspended_sellers
 from jobs.progress import Progress
 from matcher import names
-from matcher.answers.acts import new_answers
+from matcher.answers.acts import answers_awaited, new_answers
 from matcher.models import Judgement
 from matcher.pipeline.photos import pictured_offers, usable_backbone
 from modelstore import selectors
-from modelstore.gate import FEWEST_ANSWERS
 from modelstore.models import ModelVersion
 
 # Fewer than this teach a network nothing, so they count as this
@@ -125,8 +124,9 @@ def is_behind(material: Material) -> bool:
     if material.sizes["offers"] < 2 or held:
         return False
     networks = material.fitting_networks()
-    new = material.only_answers_since(selectors.active_version(names.DECISION_MODEL))
-    if networks and new is not None and new < FEWEST_ANSWERS:
+    active = selectors.active_version(names.DECISION_MODEL)
+    new = material.only_answers_since(active)
+    if networks and active and new is not None and new < answers_awaited(active):
         return False
     known = networks and selectors.version_with_fingerprint(
         names.DECISION_MODEL, material.fingerprint(networks.pk)

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 from catalog.policies import AUTO, PolicyBook
 from matcher import names
-from matcher.answers.acts import new_answers
+from matcher.answers.acts import answers_awaited, new_answers
 from matcher.core.automation.thresholds import Automation
 from matcher.models import CatalogState
-from modelstore.gate import FEWEST_ANSWERS
 from modelstore.selectors import active_version
 from reviews.selectors import open_items
 
@@ -23,6 +22,10 @@ def evidence_wanted(policies: PolicyBook) -> EvidenceWanted | None:
         return None
     missing = Automation(**CatalogState.load().automation).answers_missing
     if missing and (version := active_version(names.DECISION_MODEL)):
-        missing = max(max(missing, FEWEST_ANSWERS) - new_answers(version).acts, 0)
+        # The version is ahead of the state for as long as its run lasts.
+        missing = Automation(answers=version.statistics["calibrated_on"]).answers_missing
+        missing = missing and max(
+            max(missing, answers_awaited(version)) - new_answers(version).acts, 0
+        )
     questions = missing and open_items(names.QUEUE).order_by()[:missing].count()
     return EvidenceWanted(missing, questions) if questions else None

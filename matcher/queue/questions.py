@@ -10,7 +10,6 @@ from catalog.models import Offer
 from matcher import names
 from matcher.answers.unclear import unclear_pairs
 from matcher.core.asking import Questions, choose_pairs, prioritise
-from matcher.core.conflicts import Conflict
 from matcher.core.graph import Graph, no_pairs, pair_keys, positions, split_keys
 from matcher.core.import_checks import Check, with_checks_first
 from matcher.core.listing import Ints
@@ -116,7 +115,6 @@ def plan_questions(
         left[at],
         right[at],
         means,
-        doubted=pairs.rows["conflict"][at] == Conflict.DOUBT,
         traffic=np.array([[traffic.get(offer, 0) for offer in side] for side in ends]).sum(axis=0),
         alone=np.array([*map(is_blind, *ends)], bool),
         automation=rules.automation,

@@ -59,7 +59,7 @@ class Entry(NamedTuple):
 @dataclass(frozen=True)
 class Act:
     parts: list[Told]  # the first few, beginning with those still in force
-    verdicts: Counter[str]  # of all the parts that concern the reader's page
+    verdicts: Counter[str]  # of the whole act, since its moves are
     size: int
     moves: list[Move]  # the first few
     moved_offers: set[int]
@@ -80,7 +80,9 @@ class Act:
 
     @property
     def is_mixed(self) -> bool:
-        return not self.arrangement and len({part.answer for part in self.parts}) > 1
+        return not self.arrangement and (
+            len(self.verdicts) > 1 or len({part.answer for part in self.parts}) > 1
+        )
 
     @property
     def answer(self) -> str:
@@ -159,7 +161,7 @@ def load_acts(keys: Sequence[int], *, reader: User, about: Collection[int] = ())
         parts, moved = chosen[head.pk], moves[head.act]
         return Act(
             parts=[told[part.pk] for part in parts[:PARTS_SHOWN]],
-            verdicts=Counter(part.verdict for part in parts),
+            verdicts=Counter(part.verdict for part in _parts(members[head.act], set())),
             size=len({each.item for each in members[head.act]}),
             moves=[loaded[pk] for pk in [*moved.values()][:MOVES_SHOWN]],
             moved_offers=set(moved),

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 from django.utils import timezone
 
+from catalog.policies import load_policies
 from jobs import outbox
 from jobs.models import Job
 from jobs.progress import SILENT
@@ -10,6 +11,7 @@ from matcher.models import Pair
 from matcher.names import DECISION_MODEL, TEXT_MODEL
 from matcher.pipeline import training
 from matcher.pipeline.material import Material, is_behind
+from matcher.queue.evidence_wanted import evidence_wanted
 from modelstore.gate import FEWEST_ANSWERS
 from modelstore.selectors import active_version, versions
 from modelstore.services import lift_hold, roll_back
@@ -52,6 +54,14 @@ def test_few_answers_train_nothing_and_a_grid_is_one_of_them(trained, answer, cu
     assert not is_behind(Material.survey(SILENT))
     answer(1)
     assert is_behind(Material.survey(SILENT))
+
+
+def test_the_notice_counts_each_answer_down(trained, answer):
+    before = evidence_wanted(load_policies()).missing
+
+    answer(3)
+
+    assert evidence_wanted(load_policies()).missing == before - 3
 
 
 def test_a_model_does_not_outlast_the_answers_that_it_learned(trained, curator, right_answers):

@@ -22,7 +22,7 @@ ANSWERS_FOR_ANY_TRUST = 50
 ANSWERS_FOR_FULL_TRUST = 150
 # The estimate is itself uncertain, so it may use up only this share of
 # the errors that the target allows.
-ERROR_ALLOWANCE = 2 / 3
+ERROR_ALLOWANCE = 0.5
 # A cell needs its share of the answers, up to this share, and has so many on credit.
 LARGEST_SHARE, ON_CREDIT = 0.2, 5
 # The whole catalog's record counts in each cell as this many expected errors.
@@ -117,7 +117,9 @@ class Automation:
         if self.answers_missing or cell.kind == Kind.IDENTIFIER:
             return round(max(PRACTICALLY_CERTAIN, 1 - allowed), 6)
         answers, caution = self.answers_in(cell), self._caution(cell)
-        safe = np.array(self.errors) * caution <= allowed * np.array(self.pairs)
+        # The allowance leaves room for some more errors than expected. Labels may show still more.
+        feared = max(caution * (1 + 1 / (1 + self._in_all.expected)) * ERROR_ALLOWANCE, 1)
+        safe = np.array(self.errors) * feared <= allowed * np.array(self.pairs)
         # Sure pairs would otherwise pay for going down to scores that no label has tried.
         tried = 1 + self.believed / ANSWERS_FOR_ANY_TRUST
         safe &= (1 - STEPS) * caution <= UNTRIED_ERRORS * (1 - target) * tried

@@ -205,6 +205,13 @@ def test_two_candidates_that_seem_variants_are_not_both_ticked(star, curator):
     assert Desk(curator).ticked == "c"
 
 
+def test_two_unlike_offers_of_one_seller_are_not_both_ticked(star, curator):
+    Offer.objects.filter(external_id="b").update(seller=star.offer("c").seller)
+    star.compare("bc", 0.2)
+
+    assert Desk(curator).ticked == "c"
+
+
 def test_row_that_was_not_shown_or_cannot_be_read_decides_nothing(star, curator):
     desk = Desk(curator)
     shown = f"{desk.lines['b'].token}:different"

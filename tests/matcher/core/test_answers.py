@@ -115,7 +115,6 @@ def priorities(links, *, answers=0, traffic=0):
         left,
         right,
         scores,
-        doubted=none,
         traffic=np.zeros(len(links)) + traffic,
         alone=none,
         automation=Automation(answers=answers),

@@ -66,7 +66,7 @@ def test_a_large_department_needs_answers_of_its_own_and_a_small_one_borrows():
 def test_a_department_where_the_model_was_too_sure_earns_less():
     records = [
         Record(*cell, answers=500, believed=100, wrong=wrong, expected=4, share=0.5)
-        for cell, wrong in ((FOOD, 14), (BOOKS, 1))
+        for cell, wrong in ((FOOD, 20), (BOOKS, 1))
     ]
     earned = automation(records=records)
 

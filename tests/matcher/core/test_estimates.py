@@ -70,12 +70,20 @@ def test_the_duplicates_left_are_those_that_the_scores_expect():
     assert counts(merged=0.4, unmerged_at=0.25).duplicates == pytest.approx(0.6 * PAIRS * 0.25)
 
 
-def test_a_department_without_audits_borrows_those_of_the_others():
+def test_a_failing_department_shows_as_such_and_taints_no_other():
     whole = counts(merged=0.5)
-    failed = [Audit(0.999, number % 2 > 0) for number in range(100)]
-    sound = [Audit(0.999, True)] * 200
+    failed = [Audit(0.999, number > 3, department=1) for number in range(9)]
+    sound = [Audit(0.999, True, department=2)] * 5
     estimator = Estimator(whole, [*failed, *sound], (), calibrated=True)
 
     bad, unchecked, good = (estimator.precision(whole, own) for own in (failed, [], sound))
 
-    assert bad.estimate < unchecked.estimate < good.estimate
+    assert bad.estimate < 0.7
+    assert min(unchecked.estimate, good.estimate) > 0.99
+
+
+def test_a_department_without_audits_borrows_errors_that_are_everywhere():
+    whole = counts(merged=0.5)
+    audits = [Audit(0.999, n > 0, department=place) for place in range(1, 20) for n in range(5)]
+
+    assert Estimator(whole, audits, (), calibrated=True).precision(whole, []).estimate < 0.9

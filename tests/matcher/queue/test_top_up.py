@@ -6,6 +6,7 @@ import pytest
 from django.utils import timezone
 
 from catalog.models import Seller
+from console import workload
 from matcher.models import Question
 from matcher.queue import top_up
 from reviews.models import ReviewItem
@@ -26,6 +27,14 @@ def crowded(market, monkeypatch):
 def test_the_others_wait_without_an_item(crowded):
     assert sorted(crowded.asked()) == ["ab", "cd", "ef"]
     assert (Question.objects.count(), ReviewItem.objects.count()) == (5, 3)
+
+
+def test_days_to_clear_count_those_that_wait(crowded, curator):
+    crowded.decide("ab", "same", curator)
+
+    [pairs] = workload.backlogs(workload.waiting())
+
+    assert (pairs.open, pairs.days_to_clear) == (3, 4)
 
 
 def test_answers_top_the_queue_up_until_it_ends(crowded, curator):
