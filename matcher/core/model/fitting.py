@@ -210,8 +210,8 @@ def _with_earned_trust(
         enough = products >= (OVERRULING_PRODUCTS / 2 if faultless else OVERRULING_PRODUCTS)
         return enough and bool(matches[tried].sum() >= BORNE_OUT * expected[tried].sum())
 
-    ceiling = 1 if len(fit.pairs) >= MANY_LABELS else BELOW_PROOF
     kinds = [name for name in (*VETOES, *DOUBTS) if name not in STATED]
-    borrowing = sum(map(is_harmless, kinds)) >= OVERRULED_KINDS
+    few = len(fit.pairs) < MANY_LABELS
+    borrowing = few and sum(map(is_harmless, kinds)) >= OVERRULED_KINDS
     overruled = tuple(name for name in kinds if is_harmless(name, borrowing=borrowing))
-    return replace(model, ceiling=ceiling, overruled=overruled)
+    return replace(model, ceiling=BELOW_PROOF if few else 1, overruled=overruled)
