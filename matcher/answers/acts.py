@@ -47,7 +47,8 @@ def new_answers(version: ModelVersion) -> NewAnswers:
     at = positions(batched, keys)
     return NewAnswers(
         acts=int((at < 0).sum()) + len(np.unique(acts[at[at >= 0]])),
-        some_undone=Judgement.objects.filter(pk__lte=last).count() < version.statistics["answers"],
+        some_undone=Judgement.objects.filter(pk__lte=last).count()
+        < version.statistics.get("answers", 0),
     )
 
 

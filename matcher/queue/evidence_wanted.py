@@ -23,7 +23,7 @@ def evidence_wanted(policies: PolicyBook) -> EvidenceWanted | None:
     missing = Automation(**CatalogState.load().automation).answers_missing
     if missing and (version := active_version(names.DECISION_MODEL)):
         # The version is ahead of the state for as long as its run lasts.
-        missing = Automation(answers=version.statistics["calibrated_on"]).answers_missing
+        missing = Automation(answers=version.statistics.get("calibrated_on", 0)).answers_missing
         missing = missing and max(
             max(missing, answers_awaited(version)) - new_answers(version).acts, 0
         )

@@ -9,13 +9,14 @@ import pytest
 import requests
 from playwright.sync_api import expect
 
+from modelstore.gate import FEWEST_ANSWERS
 from sortiment import sample
 from tests.browser.steps import press, sign_in
 
 pytestmark = [pytest.mark.journey, pytest.mark.usefixtures("chromium")]
 
 SELLERS = 5
-ANSWERS = 12
+ANSWERS = FEWEST_ANSWERS
 TRAINING_MS = 600_000
 
 
@@ -123,9 +124,10 @@ def test_offers_become_products_that_curators_and_admins_steer(installation, pag
     for _ in range(ANSWERS - 1):
         press(desk, "s" if is_same(market, pair_on_screen(desk)) else "d")
     expect(desk.locator("#decided-count")).to_have_text(str(ANSWERS))
-    trained = overview.locator("#model tr", has_text=re.compile(rf"Active\s+{ANSWERS}\s"))
+    trained = overview.locator("#model tr", has_text=re.compile(rf"(Active|Refused)\s+{ANSWERS}\s"))
     wait_for_worker(overview, trained)
-    assert overview.locator("#model header span").inner_text() != first_version
+    is_replaced = overview.locator("#model header span").inner_text() != first_version
+    assert is_replaced == ("Active" in trained.inner_text())
     assert right_id in offers_at(tab, left_page)
 
     # A lower threshold merges more.

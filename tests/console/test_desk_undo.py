@@ -45,14 +45,15 @@ def test_undo_on_the_desk_leaves_a_split_by_hand_alone(market, curator):
 
 
 def test_upgrade_tells_the_desks_answers_from_splits_and_files(market, curator):
+    first, second, *_ = market.asked()
     Desk(curator).answer("same")
     split_off(market, "f", curator)
-    market.label(("cd", 1))
+    market.label((second, 1))
     Decision.objects.update(at_desk=False)
 
     import_module("reviews.migrations.0003_desk").mark_answers_given_at_the_desk(apps, None)
 
-    assert Decision.objects.get(at_desk=True).item == market.item("ab")
+    assert Decision.objects.get(at_desk=True).item == market.item(first)
 
 
 def test_undo_on_the_desk_leaves_a_reference_made_on_a_categorys_page_alone(db, curator):

@@ -166,7 +166,7 @@ def test_batch_with_mixed_verdicts_is_one_row_that_counts_them(market, curator, 
     for url in (MINE, offer_history("a")):
         assert as_curator.get(url).text.count("Different (2), Same (1)") == 1
     assert [(act.answer, act.size) for act in acts(as_curator, offer_history("e"))] == [
-        ("Different", 3)
+        ("Different (2), Same (1)", 3)
     ]
 
 

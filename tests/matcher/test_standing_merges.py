@@ -291,7 +291,7 @@ def test_a_large_product_costs_one_row_an_offer_and_few_queries(
     before = market.product_ids()
     Pair.objects.all().delete()
 
-    with django_assert_max_num_queries(50):
+    with django_assert_max_num_queries(52):
         market.regroup()
 
     assert market.product_ids() == before

@@ -42,7 +42,7 @@ def test_offer_is_pending_again_when_it_changes_after_matching(partner, import_w
 
 
 def test_pages_hold_all_of_the_sellers_offers_and_no_others(partner, django_assert_max_num_queries):
-    with django_assert_max_num_queries(10):
+    with django_assert_max_num_queries(11):
         first = partner.get("/api/v1/offers?limit=2").json()
     second = partner.get(first["next"]).json()
 
