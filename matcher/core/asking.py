@@ -11,7 +11,7 @@ from matcher.core.listing import Flags, Floats, Ints
 
 MOST_CANDIDATES = 12
 # However sure the model is of a pair that it may not merge, the answer helps to earn that.
-UNMERGED_AT_MOST = 0.9
+BARRED_AT_MOST = 0.9
 # Only answers to likely pairs can earn automation, so this share of them counts as teaching most,
 # until there are enough.
 TRIAL_SHARE, ENOUGH_TRIALS = 0.2, 15
@@ -68,6 +68,7 @@ def prioritise(
     right: Ints,
     scores: Floats,
     *,
+    barred: Flags,
     traffic: Ints,
     alone: Flags,
     automation: Automation,
@@ -75,12 +76,12 @@ def prioritise(
     """From 0 to 1, for questions about two products each. Those of one screen follow one another.
 
     A screen is worth what it teaches and the duplicates that it removes, for the effort. Pairs that
-    are asked `alone` are screens of their own.
+    are asked `alone` are screens of their own. `barred` ones are left to curators at any score.
     """
     if not len(scores):
         return np.empty(0)
     learning = LESSONS_HALVE_AT / (LESSONS_HALVE_AT + automation.answers)
-    belief = np.minimum(scores, UNMERGED_AT_MOST)
+    belief = np.minimum(scores, np.where(barred, BARRED_AT_MOST, 1))
     on_trial = (scores >= LOWEST_THRESHOLD) & (shuffled(pair_keys(left, right)) < TRIAL_SHARE)
     on_trial &= automation.believed < ENOUGH_TRIALS
     values = learning * np.where(on_trial, 1, 4 * belief * (1 - belief))

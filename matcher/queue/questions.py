@@ -115,6 +115,7 @@ def plan_questions(
         left[at],
         right[at],
         means,
+        barred=applied.merge_scores[at] == 0,
         traffic=np.array([[traffic.get(offer, 0) for offer in side] for side in ends]).sum(axis=0),
         alone=np.array([*map(is_blind, *ends)], bool),
         automation=rules.automation,

@@ -64,8 +64,7 @@ def spread_answers(graph: Graph, known: Knowledge, weights: Floats) -> tuple[Flo
     """The labels that answers imply for other pairs of their products, and the weights of those.
 
     Only one pair of two products is asked about, which is not a typical one. Together, the implied
-    labels weigh no more than the answers that they follow from. Implied differences get no weight:
-    they repeat one rejected offer many times, and would make the model expect too few matches.
+    labels weigh no more than the answers that they follow from.
     """
     count, decided = len(graph.sellers), known.decided(graph.keys)
     answered = Knowledge(np.zeros(count, np.int64), known.same, known.different)
@@ -75,4 +74,4 @@ def spread_answers(graph: Graph, known: Knowledge, weights: Floats) -> tuple[Flo
     total, given, others = (
         np.bincount(clumps, each, count)[clumps] for each in (weights * decided, decided, implied)
     )
-    return labels, (labels == 1) * implied * total / np.maximum(np.maximum(2 * given, others), 1)
+    return labels, implied * total / np.maximum(np.maximum(2 * given, others), 1)

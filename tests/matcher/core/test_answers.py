@@ -115,6 +115,7 @@ def priorities(links, *, answers=0, traffic=0):
         left,
         right,
         scores,
+        barred=none,
         traffic=np.zeros(len(links)) + traffic,
         alone=none,
         automation=Automation(answers=answers),
