@@ -172,3 +172,10 @@ def tiny_backbone(once):
     from tests.support.pictures import save_tiny_backbone
 
     return once("backbone", save_tiny_backbone)
+
+
+@pytest.fixture(autouse=True)
+def _questions_in_order_of_worth(request, monkeypatch):
+    """The queue's order is partly drawn by the products' keys, which depend on earlier tests."""
+    if "market" in request.fixturenames and "trained" not in request.fixturenames:
+        monkeypatch.setattr("matcher.core.asking.shuffled", lambda keys: keys * 0 + 1.0)
