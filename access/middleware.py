@@ -8,8 +8,8 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from access.decorators import roles_of
-from access.unsent import Unsent, is_by_script
-from access.views import keep_form
+from access.sign_in.unsent import Unsent, is_by_script
+from access.sign_in.views import keep_form
 
 POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "

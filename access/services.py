@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from access.models import Role, User
-from access.throttling import unlock
+from access.sign_in.throttling import unlock
 
 FIRST_ADMIN = "admin"
 # Nothing that is misread when copied from a terminal, and nothing that a double click splits.

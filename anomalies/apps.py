@@ -7,16 +7,15 @@ from jobs.registry import register_job
 
 class AnomaliesConfig(AppConfig):
     name = "anomalies"
-    default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
         from anomalies import triggers
-        from anomalies.review import AnomalyQueue
+        from anomalies.review.queue import AnomalyQueue
         from catalog.extent import sparingly
         from catalog.taxonomy.followers import register_follower
+        from engines.runs.registry import Engine, register_engine
         from jobs import outbox
         from reviews.registry import register
-        from triage.registry import Engine, register_engine
 
         register_job(
             names.JOB,
@@ -31,7 +30,7 @@ class AnomaliesConfig(AppConfig):
             label=_("Checking new uploads"),
             queue="gpu",
         )
-        register_engine(Engine(names.JOB, "anomalies.pipeline.rehearsal", (names.FRESH_JOB,)))
+        register_engine(Engine(names.JOB, "anomalies.pipeline.dry_run", (names.FRESH_JOB,)))
         outbox.subscribe("anomalies", triggers.TOPICS, triggers.hear)
         register(AnomalyQueue())
         register_follower(self.get_model("Ruling"), offer_field="offer")

@@ -10,7 +10,7 @@ from anomalies.models import Reason
 from anomalies.selectors import flagged, own_category_ids, reference_offer_ids
 from catalog.models import Category, CategoryName, Offer
 from catalog.text import MOST_SEARCH_WORDS, fold
-from encoders.models import PhotoPrint
+from engines.encoders.models import PhotoPrint
 
 # Offers read for each one shown, because the most typical are often one product many times over.
 READ_AHEAD = 10

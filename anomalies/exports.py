@@ -5,9 +5,9 @@ from typing import Any
 
 from anomalies import names
 from anomalies.selectors import flagged
-from catalog.bulk import BATCH_SIZE, batches
 from catalog.exports import ExportTable
 from catalog.models import Category, Offer
+from common.bulk import BATCH_SIZE, batches
 from reviews.selectors import open_items
 
 DECIMALS = 6

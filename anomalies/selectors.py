@@ -10,9 +10,9 @@ from django.db.models.functions import Cast
 
 from anomalies import names
 from anomalies.models import Assessment, Finding, Reason, Ruling
-from catalog.bulk import BATCH_SIZE
-from catalog.category_names import own_category_ids
 from catalog.models import Category, Offer, Seller
+from catalog.taxonomy.category_names import own_category_ids
+from common.bulk import BATCH_SIZE
 from reviews.models import ReviewItem
 from reviews.selectors import open_items
 

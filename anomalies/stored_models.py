@@ -8,15 +8,15 @@ from typing import ClassVar
 from anomalies import names
 from anomalies.core.classifier import Classifier
 from anomalies.core.detectors import CategoryDetectors
-from anomalies.core.goods import Arrays
 from anomalies.core.kind_head import KindHead
+from anomalies.core.offer import Arrays
 from anomalies.core.weighing import Weighing
-from encoders.core.word_vectors import WordVectors
-from encoders.photo_vectors import PhotoVectors
-from encoders.store import load_word_vectors
-from modelstore.arrays import read_arrays
-from modelstore.models import ModelVersion
-from modelstore.selectors import active_version
+from engines.encoders.core.word_vectors import WordVectors
+from engines.encoders.photo_vectors import PhotoVectors
+from engines.encoders.store import load_word_vectors
+from engines.versions.arrays import read_arrays
+from engines.versions.models import ModelVersion
+from engines.versions.selectors import active_version
 
 CLASSIFIER_FILE, DETECTORS_FILE, HEAD_FILE = "classifier.npz", "detectors.npz", "head.npz"
 MEMBERS = "members"

@@ -1,12 +1,13 @@
 """What starts a search for anomalies."""
 
 from anomalies import names
-from anomalies.flags import refresh_flags
 from anomalies.models import Assessment
+from anomalies.review.flags import refresh_flags
 from anomalies.work import request_fresh_run, unscored
-from catalog import pause, topics
-from catalog.bulk import batches
+from catalog import topics
 from catalog.models import Offer
+from catalog.policies import pause
+from common.bulk import batches
 from jobs.models import Event
 from jobs.services import request_job
 from reviews.services import DECIDED_TOPIC

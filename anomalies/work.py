@@ -4,8 +4,8 @@ from django.db.models import F, Q, QuerySet
 
 from anomalies import names
 from catalog.models import Offer
-from catalog.small_uploads import of_small_uploads, request_beside
-from triage.selectors import workable
+from engines.runs.culprits.selectors import workable
+from engines.runs.fast_lane import of_small_uploads, request_beside
 
 
 def unscored(offers: QuerySet[Offer]) -> QuerySet[Offer]:

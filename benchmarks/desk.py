@@ -64,7 +64,7 @@ def install() -> None:
 def top_up(size: int, random: Random) -> None:
     from catalog.models import Offer
     from matcher.names import QUEUE
-    from matcher.queue.items import proposal_for
+    from matcher.review.questions.items import proposal_for
     from reviews.selectors import open_items
     from reviews.services import propose
 

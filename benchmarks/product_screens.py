@@ -38,9 +38,9 @@ def curate(home: Path, truth_file: Path, counted: str) -> Answered:
     from catalog.models import Offer, Product
     from matcher import names
     from reviews import services, stamps
+    from reviews.desk.serving import next_question
     from reviews.filters import SINGLY, Filters
     from reviews.registry import queue_for
-    from reviews.serving import next_question
 
     call_command("migrate", verbosity=0)
     with truth_file.open(encoding="utf-8-sig", newline="") as file:

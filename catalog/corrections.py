@@ -9,10 +9,10 @@ from decimal import Decimal
 from typing import NamedTuple, Protocol
 
 from catalog import topics
-from catalog.bulk import batches, update_rows
-from catalog.filing import Filing
 from catalog.models import CategoryName, Offer
+from catalog.taxonomy.filing import Filing
 from catalog.text import fold
+from common.bulk import batches, update_rows
 from jobs import outbox
 
 # Titles that have less than this share of the shorter one in common name other goods.

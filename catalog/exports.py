@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
-from catalog.bulk import BATCH_SIZE
 from catalog.models import Offer
-from catalog.values.prices import tidy_amount
+from catalog.text import tidy_amount
+from common.bulk import BATCH_SIZE
 
 ExportTable = tuple[Sequence[str], Iterator[Sequence[Any]]]
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from django.db.models import Max
 
-from catalog.import_records import unfinished_imports
 from catalog.models import Offer
+from catalog.selectors import unfinished_imports
 
 # docs/running.md states these.
 LARGE_FROM = 50_000

@@ -4,8 +4,8 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from catalog.bulk import batches, rows_matching
-from catalog.models import Offer, Product, Seller
+from catalog.models import Import, Offer, Product, Seller
+from common.bulk import batches, rows_matching
 
 OfferName = tuple[str, str]
 
@@ -66,3 +66,8 @@ def product_offers(product: Product, *related: str) -> list[Offer]:
     """A product's offers, first the one that titles it unless a curator has."""
     offers = product.offers.select_related("seller", "category", *related)
     return list(offers.order_by("-seller__is_own", "pk"))
+
+
+def unfinished_imports() -> QuerySet[Import]:
+    """Those of which only some batches are stored."""
+    return Import.objects.exclude(storing_at=None)

@@ -6,11 +6,11 @@ from django.utils.translation import gettext
 
 from access.models import User
 from catalog import limits, topics
-from catalog.bulk import batches
 from catalog.models import Seller, StandingChange
 from catalog.text import fold, one_line, quoted
+from common.bulk import batches
+from common.errors import Refused
 from jobs import outbox
-from jobs.errors import Refused
 
 REASON_LENGTH = 500
 

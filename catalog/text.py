@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from decimal import Decimal
 
 import nh3
 
@@ -58,3 +59,9 @@ def has_control_character(text: str) -> bool:
 def quoted(text: str, length: int = 40) -> str:
     """A user's value as a message shows it: in quotes, short and free of control characters."""
     return repr(text if len(text) <= length else text[:length] + "…")
+
+
+def tidy_amount(amount: Decimal) -> Decimal:
+    """The amount with two decimals, or more where it needs them."""
+    cents = amount.quantize(Decimal("0.01"))
+    return cents if cents == amount else amount.normalize()

@@ -8,7 +8,6 @@ CENSUS_JOB = "census"
 
 class ConsoleConfig(AppConfig):
     name = "console"
-    default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
         from console import offer_files
@@ -20,7 +19,9 @@ class ConsoleConfig(AppConfig):
             label=_("Importing an admin’s file"),
             pending=offer_files.has_work,
         )
-        register_job(CENSUS_JOB, handler="console.census.renew", label=_("Counting the catalog"))
+        register_job(
+            CENSUS_JOB, handler="console.overview.census.renew", label=_("Counting the catalog")
+        )
         register_job(
             names.JOB,
             handler="console.going_live.report.make_report",

@@ -7,10 +7,10 @@ from django.utils.translation import gettext, gettext_lazy
 
 from catalog import limits
 from catalog.models import Category, Seller
-from catalog.policies import DEFINITIONS, Definition
+from catalog.policies.services import DEFINITIONS, Definition
+from catalog.policies.word_lists import BadWords
 from catalog.text import quoted
-from catalog.word_lists import BadWords
-from jobs.errors import Refused
+from common.errors import Refused
 
 
 class SearchForm(forms.Form):

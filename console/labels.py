@@ -6,14 +6,14 @@ from typing import Any
 
 from anomalies import names as anomalies
 from anomalies.models import Ruling
-from catalog.bulk import BATCH_SIZE, batches
 from catalog.exports import ExportTable
+from common.bulk import BATCH_SIZE, batches
 from matcher import names as matcher
 from matcher.exports import offer_names
 from matcher.models import Judgement
-from matcher.pair_files import COLUMNS as PAIR_COLUMNS
+from matcher.store.pair_files import COLUMNS as PAIR_COLUMNS
 from recall import names as recall
-from recall.answers import edge_tags, pair_offers
+from recall.review.answers import edge_tags, pair_offers
 from reviews.models import Decision
 from reviews.selectors import standing_decisions
 

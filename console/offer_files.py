@@ -11,12 +11,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from catalog import limits
-from catalog.import_records import give_up
 from catalog.models import Import
 from catalog.sellers import clean_seller_name
+from common.errors import Refused
+from common.progress import Progress
 from console.models import OfferFile
-from jobs.errors import Refused
-from jobs.progress import Progress
+from feeds.importing.records import give_up
 from jobs.services import request_job
 
 JOB = "offer-files"
@@ -64,8 +64,8 @@ def _waiting() -> QuerySet[OfferFile]:
 
 
 def _import(received: OfferFile, progress: Progress) -> dict[str, Any]:
-    from catalog.feeds import open_feed
-    from catalog.importing import OfferReport, Origin, Turn, import_offers
+    from feeds.importing import OfferReport, Origin, Turn, import_offers
+    from feeds.reading import open_feed
 
     # By this, a second attempt finds what the first has stored.
     reference = str(uuid5(NAMESPACE_URL, received.file.name or ""))

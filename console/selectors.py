@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from django.db.models import Count
 
-from catalog.best_offers import best_offer, competing
-from catalog.choices import chosen_for
 from catalog.models import Offer, Photo, Product
-from catalog.policies import load_policies
-from encoders.covers import cover_photo, placeholders_among
+from catalog.policies.services import load_policies
+from catalog.products.best_offers import best_offer, competing
+from catalog.products.choices import chosen_for
+from engines.encoders.covers import cover_photo, placeholders_among
 from matcher.selectors import Link, product_links
 
 

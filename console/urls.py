@@ -1,25 +1,16 @@
 from django.urls import path, re_path
 
-from console.views import (
-    arranging,
-    catalog,
-    changes,
-    choices,
-    going_live,
-    history,
-    imports,
-    jobs,
-    labels,
-    model_actions,
-    models,
-    overview,
-    photos,
-    policies,
-    policy_history,
-    taxonomy,
-    thresholds,
-    words,
-)
+from console.going_live import views as going_live
+from console.overview import views as overview
+from console.policies import history as policy_history
+from console.policies import views as policies
+from console.policies import words
+from console.products import arranging, choices
+from console.products import views as catalog
+from console.thresholds import views as thresholds
+from console.versions import actions
+from console.versions import views as models
+from console.views import changes, history, imports, jobs, labels, photos, taxonomy
 
 urlpatterns = [
     path("", overview.overview, name="overview"),
@@ -35,10 +26,10 @@ urlpatterns = [
     path("jobs/retry", jobs.retry, name="job-retry"),
     path("jobs/set-aside/retry", jobs.retry_set_aside, name="set-aside-retry"),
     path("models", models.models, name="models"),
-    path("models/train", model_actions.Train.as_view(), name="model-train"),
-    path("models/activate", model_actions.Activate.as_view(), name="model-activate"),
-    path("models/roll-back", model_actions.RollBack.as_view(), name="model-roll-back"),
-    path("models/lift-hold", model_actions.LiftHold.as_view(), name="model-lift-hold"),
+    path("models/train", actions.Train.as_view(), name="model-train"),
+    path("models/activate", actions.Activate.as_view(), name="model-activate"),
+    path("models/roll-back", actions.RollBack.as_view(), name="model-roll-back"),
+    path("models/lift-hold", actions.LiftHold.as_view(), name="model-lift-hold"),
     path("models/labels", labels.download, name="labels"),
     path("catalog", catalog.search, name="catalog"),
     # The id is in the query: an imported one is any text, and a path would not survive "a/../b".

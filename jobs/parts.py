@@ -21,8 +21,8 @@ from django.core.files.storage import default_storage
 from django.db import Error, connection
 from django.utils.module_loading import import_string
 
+from common.arrays import Arrays, pack_arrays, unpack_arrays
 from jobs import workers
-from jobs.arrays import Arrays, pack_arrays, unpack_arrays
 from jobs.locks import process_lock
 from jobs.models import Part
 

@@ -2,8 +2,8 @@ import time
 
 from django.db import OperationalError, connection
 
+from common.progress import SILENT, Progress
 from jobs.models import Job
-from jobs.progress import SILENT, Progress
 
 SAVE_EVERY_SECONDS = 1.0
 

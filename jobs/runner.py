@@ -11,12 +11,12 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from common.errors import Refused, Repairable
+from common.progress import SILENT, Progress
 from jobs import outbox
-from jobs.errors import Refused, Repairable
 from jobs.locks import process_lock, wait_for_process_lock
 from jobs.models import Job
 from jobs.outages import is_outage, refund_later, settle_refunds
-from jobs.progress import SILENT, Progress
 from jobs.recording import RecordedProgress
 from jobs.registry import KINDS
 from jobs.tracing import traced_job

@@ -7,10 +7,10 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from common.errors import Refused
+from common.progress import Progress
 from jobs import runner
-from jobs.errors import Refused
 from jobs.models import Job
-from jobs.progress import Progress
 from jobs.registry import KINDS
 from jobs.selectors import failed_jobs
 from jobs.wakeups import wake_job_worker

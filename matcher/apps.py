@@ -7,17 +7,16 @@ from matcher import names
 
 class MatcherConfig(AppConfig):
     name = "matcher"
-    default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
         from catalog.extent import sparingly
-        from catalog.revert_followers import register_follower
         from catalog.topics import OFFERS_STORED
+        from engines.runs.registry import Engine, register_engine
+        from feeds.reverts.followers import register_follower
         from jobs import outbox
         from matcher import triggers
-        from matcher.review import MatchQueue, hear_of_offers
+        from matcher.review.queue import MatchQueue, hear_of_offers
         from reviews.registry import register
-        from triage.registry import Engine, register_engine
 
         register_job(
             names.JOB,
@@ -34,12 +33,12 @@ class MatcherConfig(AppConfig):
         )
         register_job(
             names.REVERT_JOB,
-            handler="matcher.reverts.finish_reverts",
+            handler="matcher.runs.reverts.finish_reverts",
             label=_("Reverting runs"),
             pending=triggers.has_reverts,
         )
-        register_engine(Engine(names.JOB, "matcher.pipeline.rehearsal", (names.FRESH_JOB,)))
+        register_engine(Engine(names.JOB, "matcher.pipeline.dry_run", (names.FRESH_JOB,)))
         outbox.subscribe("matcher", triggers.TOPICS, triggers.hear)
         outbox.subscribe("unclear-pairs", [OFFERS_STORED], hear_of_offers)
         register(MatchQueue())
-        register_follower("matcher.reverted_imports")
+        register_follower("matcher.runs.reverted_imports")

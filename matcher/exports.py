@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from catalog.bulk import BATCH_SIZE, batches
 from catalog.exports import ExportTable
 from catalog.models import Offer
+from common.bulk import BATCH_SIZE, batches
 from matcher import names
-from matcher.pair_files import COLUMNS
+from matcher.store.pair_files import COLUMNS
 from reviews.selectors import open_items
 
 

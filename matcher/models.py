@@ -4,7 +4,7 @@ from django.utils import timezone
 from django.utils.translation import pgettext_lazy
 
 from catalog.models import Category, Offer
-from modelstore.models import ModelVersion
+from engines.versions.models import ModelVersion
 
 
 class OfferPair(models.Model):

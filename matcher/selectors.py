@@ -8,23 +8,23 @@ import numpy as np
 from django.db.models import F, Q
 
 from catalog.models import Offer
-from catalog.policies import load_policies
+from catalog.policies.services import load_policies
 from catalog.selectors import counted
+from engines.versions.models import ModelVersion
+from engines.versions.selectors import CorruptModel, active_version
 from matcher import names
 from matcher.core.automation.cells import Cell, Kind
 from matcher.core.automation.thresholds import ANYWHERE, Automation
-from matcher.core.checks import PriceVerdict, check_listing_price
+from matcher.core.features.checks import PriceVerdict, check_listing_price
 from matcher.core.features.comparer import Comparer
 from matcher.core.features.networks import network_features
 from matcher.core.model.decision import EXPLAINED
 from matcher.core.reasons import Reason, give_reasons
-from matcher.listings import id_array, load_listings
 from matcher.models import CatalogState, Judgement, Pair
-from matcher.pair_table import OUTPUTS
-from matcher.stored_models import Models
+from matcher.store.offers import id_array, load_listings
+from matcher.store.pair_table import OUTPUTS
+from matcher.store.stored_models import Models
 from matcher.work import unscored
-from modelstore.models import ModelVersion
-from modelstore.selectors import CorruptModel, active_version
 
 PAIRS_PER_PRODUCT = 25
 

@@ -2,14 +2,15 @@
 
 from django.db.models import Q
 
-from catalog import pause, topics
+from catalog import topics
 from catalog.models import Offer
-from catalog.products import Cause
+from catalog.policies import pause
+from catalog.products.membership import Cause
 from jobs.models import Event
 from jobs.services import request_job
 from matcher import names
 from matcher.models import Judgement, OfferState, Question, Run
-from matcher.withholding import waiting_runs
+from matcher.runs.withholding import waiting_runs
 from matcher.work import new_offers, request_fresh_run, unscored
 from reviews.services import DECIDED_TOPIC
 from reviews.suspensions import follow_standing
@@ -36,7 +37,7 @@ def hear(events: list[Event]) -> None:
         for offer in event.payload["offer_ids"]
     ]
     if imported and Judgement.objects.exists():
-        from matcher.regrouping import regroup
+        from matcher.grouping.regrouping import regroup
 
         # Decisions outrank an imported grouping, and must not wait for the next run to do so.
         regroup(offer_ids=imported, cause=Cause("import", "decisions kept"))
@@ -72,7 +73,7 @@ def _note_withdrawals(offer_ids: list[int]) -> int:
 
 def _note_standing(seller_id: int) -> None:
     """The queue follows at once, and the products in the next run."""
-    from matcher.queue.items import item_key
+    from matcher.review.questions.items import item_key
 
     theirs = Q(left__seller=seller_id) | Q(right__seller=seller_id)
     asked = Question.objects.filter(theirs, is_open=True).values_list("left", "right")

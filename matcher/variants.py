@@ -8,10 +8,10 @@ from django.db.models import Q
 from catalog.models import Offer
 from catalog.text import fold
 from matcher import names
-from matcher.core.listing import Listing
-from matcher.differences import mark_differences
-from matcher.listings import id_array, load_listings
-from matcher.spec_wording import MODEL_CODE, product_specs, translated, worded_specs
+from matcher.core.offer import Listing
+from matcher.review.differences import mark_differences
+from matcher.store.offers import id_array, load_listings
+from matcher.words.spec_wording import MODEL_CODE, product_specs, translated, worded_specs
 from reviews.models import Status
 from reviews.selectors import standing_decisions
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from django.db.models import F, Q, QuerySet
 
 from catalog.models import Offer
-from catalog.small_uploads import of_small_uploads, request_beside
+from engines.runs.culprits.selectors import workable
+from engines.runs.fast_lane import of_small_uploads, request_beside
 from matcher import names
 from matcher.models import OfferState
-from triage.selectors import workable
 
 
 def unscored(offers: QuerySet[Offer]) -> QuerySet[Offer]:

@@ -15,7 +15,6 @@ def _has_upload_work() -> bool:
 
 class PartnersConfig(AppConfig):
     name = "partners"
-    default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
         from catalog.taxonomy.followers import register_follower

@@ -10,7 +10,7 @@ from django.utils.translation import gettext
 from access.keys import find_key, issue_key
 from access.models import ApiKey
 from catalog.text import one_line
-from jobs.errors import Refused
+from common.errors import Refused
 from jobs.locks import lock
 
 MOST_KEYS = 20

@@ -6,7 +6,6 @@ from jobs.registry import register_job
 
 class PublishingConfig(AppConfig):
     name = "publishing"
-    default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
         from jobs import outbox

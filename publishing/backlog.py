@@ -5,8 +5,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from catalog.bulk import batches
 from catalog.models import Offer, Product
+from common.bulk import batches
 from publishing.models import Backlog, PublishedOffer, Version
 
 Scope = Backlog.Scope

@@ -11,12 +11,12 @@ from typing import cast
 
 from django.db.models import Exists, OuterRef, Q
 
-from catalog.bulk import batches
-from catalog.category_names import outside_imported_tree
-from catalog.choices import chosen_for
 from catalog.models import Category, Offer, Product
-from catalog.policies import PolicyBook
+from catalog.policies.services import PolicyBook
+from catalog.products.choices import chosen_for
 from catalog.selectors import shown
+from catalog.taxonomy.category_names import outside_imported_tree
+from common.bulk import batches
 from publishing import records, straddling
 from publishing.models import PublishedOffer, Version
 from publishing.records import Record

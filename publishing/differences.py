@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from catalog.policies import PolicyBook, load_policies
-from catalog.policy_definitions import SHADOW
+from catalog.policies.definitions import SHADOW
+from catalog.policies.services import PolicyBook, load_policies
 from publishing import backlog
 from publishing.clusters import Cluster, Entry, Live, live_clusters
 from publishing.isolation import one_moment

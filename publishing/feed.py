@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, cast
 
 from django.db.models import Q
 
-from catalog.bulk import batches
-from jobs.errors import Refused
+from common.bulk import batches
+from common.errors import Refused
 from publishing.models import Change, Version
 from publishing.records import Record
 from publishing.upkeep import KEEP_DAYS

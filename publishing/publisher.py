@@ -7,10 +7,10 @@ from django.db import connection
 from django.db.models import Max
 from django.utils import timezone
 
-from catalog.bulk import batches, insert_rows, update_rows
-from catalog.policies import load_policies
+from catalog.policies.services import load_policies
+from common.bulk import batches, insert_rows, update_rows
+from common.progress import SILENT, Progress
 from jobs import outbox
-from jobs.progress import SILENT, Progress
 from publishing import backlog, upkeep
 from publishing.clusters import Cluster, Entry, live_clusters
 from publishing.differences import differences_in, live_under

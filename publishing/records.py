@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal
 from typing import Any
 
-from catalog.best_offers import best_offer
-from catalog.choices import Chosen
 from catalog.models import Condition, Offer
-from catalog.policies import PolicyBook
-from catalog.values.prices import tidy_amount
+from catalog.policies.services import PolicyBook
+from catalog.products.best_offers import best_offer
+from catalog.products.choices import Chosen
+from catalog.text import tidy_amount
 
 Record = dict[str, Any]
 

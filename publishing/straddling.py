@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from catalog.policies import PolicyBook
+from catalog.policies.services import PolicyBook
 from publishing import records
 
 if TYPE_CHECKING:

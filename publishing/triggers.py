@@ -5,9 +5,9 @@ from collections import defaultdict
 from django.db import transaction
 
 from catalog import topics
-from catalog.category_names import outside_imported_tree
 from catalog.models import Category
-from catalog.policy_definitions import SHADOW
+from catalog.policies.definitions import SHADOW
+from catalog.taxonomy.category_names import outside_imported_tree
 from jobs.models import Event
 from jobs.services import request_job
 from publishing import backlog, upkeep

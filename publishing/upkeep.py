@@ -7,8 +7,8 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from catalog.bulk import BATCH_SIZE
 from catalog.models import Offer
+from common.bulk import BATCH_SIZE
 from publishing import backlog
 from publishing.isolation import sole_publisher
 from publishing.models import Backlog, Change, Upkeep, Version

@@ -7,10 +7,10 @@ from typing import Any
 from django.db import connection
 from django.db.models import Exists, OuterRef, Q
 
-from catalog.bulk import batches
 from catalog.models import Category, Offer
-from catalog.policies import PolicyBook, load_policies
-from catalog.policy_definitions import SHADOW
+from catalog.policies.definitions import SHADOW
+from catalog.policies.services import PolicyBook, load_policies
+from common.bulk import batches
 from publishing.clusters import live_clusters
 from publishing.differences import live_under
 from publishing.models import PublishedOffer, Version

@@ -7,14 +7,14 @@ from recall import names
 
 class RecallConfig(AppConfig):
     name = "recall"
-    default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
         from catalog.extent import sparingly
+        from engines.runs.registry import Engine, register_engine
         from jobs import outbox
-        from recall import review, triggers
+        from recall import triggers
+        from recall.review import queues
         from reviews.registry import register
-        from triage.registry import Engine, register_engine
 
         register_job(
             names.JOB,
@@ -23,7 +23,7 @@ class RecallConfig(AppConfig):
             queue="gpu",
             pending=sparingly(triggers.has_work),
         )
-        register_engine(Engine(names.JOB, "recall.pipeline.rehearsal", reads_photos=False))
+        register_engine(Engine(names.JOB, "recall.pipeline.dry_run", reads_photos=False))
         outbox.subscribe("recall", triggers.TOPICS, triggers.hear)
-        for queue in review.QUEUES:
+        for queue in queues.QUEUES:
             register(queue)

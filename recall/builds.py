@@ -11,7 +11,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
-from jobs.errors import Refused
+from common.errors import Refused
 from jobs.locks import lock
 from recall import names
 from recall.models import Build
@@ -32,7 +32,7 @@ def restamp() -> None:
 
 
 def save_index(index: "Index", *, catalog: str, grounds: str, figures: dict[str, Any]) -> None:
-    from modelstore.arrays import pack_arrays
+    from engines.versions.arrays import pack_arrays
 
     content = pack_arrays(index.to_arrays())
     file = default_storage.save(f"{FOLDER}/{uuid4().hex}.npz", ContentFile(content))

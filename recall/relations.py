@@ -7,13 +7,13 @@ from django.db import transaction
 from django.db.models import Max
 
 from catalog import limits
-from catalog.bulk import batches, insert_rows, rows_matching, update_rows
-from catalog.reports import Report
-from catalog.tables import Row, Source, read_rows
 from catalog.text import one_line, quoted
-from jobs.errors import Refused
+from common.bulk import batches, insert_rows, rows_matching, update_rows
+from common.errors import Refused
+from common.progress import SILENT, Progress
+from feeds.reports import Report
+from feeds.tables import Row, Source, read_rows
 from jobs.locks import lock
-from jobs.progress import SILENT, Progress
 from recall import triggers
 from recall.models import Relation
 

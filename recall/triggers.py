@@ -1,7 +1,8 @@
 """What starts a build of the tag network."""
 
-from catalog import pause, topics
+from catalog import topics
 from catalog.models import Offer
+from catalog.policies import pause
 from jobs.models import Event
 from jobs.services import request_job
 from recall import names

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from django.db.models import Count, F, Max, Sum
 
 from catalog.models import Category, Move, Offer, Seller
-from catalog.policies import load_policies
+from catalog.policies.services import load_policies
 from catalog.selectors import suspended_sellers
-from modelstore.models import Hold, ModelVersion
+from engines.runs.culprits.selectors import aside_ids
+from engines.versions.models import Hold, ModelVersion
 from recall import names
 from recall.models import Relation, ShopperEvent
 from reviews.models import Decision
-from triage.selectors import aside_ids
 
 MODELS = (names.VECTOR_MODEL, names.WEIGHTING_MODEL)
 

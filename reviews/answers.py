@@ -6,7 +6,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext as _
 
 from catalog.text import has_control_character, one_line
-from jobs.errors import Refused
+from common.errors import Refused
 from reviews.models import ReviewItem
 from reviews.registry import Queue
 from reviews.stamps import Stamp

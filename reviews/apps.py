@@ -15,5 +15,7 @@ class ReviewsConfig(AppConfig):
         items = self.get_model("ReviewItem")
         register_follower(items, offer_field="first_offer", may_be_unfiled=True)
         register_job(
-            RETRACTION_JOB, handler="reviews.retractions.retract", label=_("Withdrawing decisions")
+            RETRACTION_JOB,
+            handler="reviews.history.retractions.retract",
+            label=_("Withdrawing decisions"),
         )

@@ -13,7 +13,7 @@ from django.utils.translation import gettext
 
 from access.models import User
 from catalog.models import Offer
-from jobs.errors import Refused
+from common.errors import Refused
 from reviews import answers
 from reviews.filters import with_those_below
 from reviews.models import Decision, ReviewItem, Status

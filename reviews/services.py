@@ -14,15 +14,15 @@ from django.utils import timezone
 from django.utils.translation import gettext
 
 from access.models import User
-from catalog.bulk import BATCH_SIZE, batches, insert_rows, update_rows
-from jobs.errors import Refused
+from common.bulk import BATCH_SIZE, batches, insert_rows, update_rows
+from common.errors import Refused
 from jobs.locks import lock
 from jobs.outbox import publish
-from reviews import opinions
 from reviews.history.blind import hidden_from
 from reviews.leases import bring_back
 from reviews.models import SET_ASIDE, UNDONE, Decision, ReviewItem, Skip, Source, Status
 from reviews.registry import Queue, queue_for, verdict_label
+from reviews.second_review import opinions
 from reviews.selectors import given_with, open_items, standing_answers, standing_decisions
 from reviews.traffic import traffic_of
 

@@ -13,7 +13,7 @@ from django.db.models import OuterRef, Subquery
 from django.utils.translation import gettext as _
 
 from access.models import User
-from jobs.errors import Refused
+from common.errors import Refused
 from reviews import services
 from reviews.models import Decision, ReviewItem, Status
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import Q
 
-from catalog.bulk import batches
 from catalog.selectors import suspended_sellers
+from common.bulk import batches
 from reviews.models import ReviewItem, Status
 from reviews.services import lock_queue
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from django.db import transaction
 
-from catalog.bulk import batches, insert_rows, update_rows
+from common.bulk import batches, insert_rows, update_rows
 from jobs.locks import lock
 from reviews.models import OfferTraffic, ReviewItem, Status
 from reviews.registry import queues

@@ -1,6 +1,8 @@
 from django.urls import path
 
-from reviews import grid_views, referrals_views, views
+from reviews.desk import views
+from reviews.escalation import views as referrals_views
+from reviews.grid import views as grid_views
 from reviews.history import views as history_views
 
 urlpatterns = [

@@ -8,11 +8,11 @@ class SortimentConfig(AppConfig):
     name = "sortiment"
 
     def ready(self) -> None:
-        from sortiment.operations import timetable
+        from sortiment.ops import timetable
 
         register_job(
             timetable.CLEAN_UP_JOB,
-            handler="sortiment.operations.cleanup.clean_up",
+            handler="sortiment.ops.cleanup.clean_up",
             label=_("Cleaning up"),
             pending=timetable.is_clean_up_due,
         )

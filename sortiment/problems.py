@@ -1,4 +1,4 @@
-"""Joins `jobs.errors.Refused` to the API's error format: neither package may import the other."""
+"""Joins `common.errors.Refused` to the API's error format: neither package may import the other."""
 
 import logging
 from http import HTTPStatus
@@ -8,8 +8,8 @@ from django.db import Error
 from rest_framework.exceptions import APIException, ParseError
 from rest_framework.response import Response
 
-from access.problems import as_problem
-from jobs.errors import Refused
+from access.api.problems import as_problem
+from common.errors import Refused
 from jobs.outages import is_outage
 from recall.builds import NotBuilt
 

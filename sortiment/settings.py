@@ -5,10 +5,10 @@ from pathlib import Path
 import django_stubs_ext
 import environ
 
-from sortiment import options
-from sortiment.connections import broker_url, database_settings
-from sortiment.home import open_home
-from sortiment.storage import files_folder, secret_key, storage_settings
+from sortiment.config import options
+from sortiment.config.connections import broker_url, database_settings
+from sortiment.config.home import open_home
+from sortiment.config.storage import files_folder, secret_key, storage_settings
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -35,11 +35,12 @@ INSTALLED_APPS = [
     "jobs",
     "access",
     "catalog",
-    "modelstore",
+    "feeds",
+    "engines.versions",
     "publishing",
     "reviews",
-    "encoders",
-    "triage",
+    "engines.encoders",
+    "engines.runs",
     "anomalies",
     "matcher",
     "recall",
@@ -49,7 +50,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "sortiment.operations.requests.observe_requests",
+    "sortiment.ops.requests.observe_requests",
     "django.middleware.security.SecurityMiddleware",
     "access.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -153,21 +154,21 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "/"
-CSRF_FAILURE_VIEW = "access.views.token_refused"
+CSRF_FAILURE_VIEW = "access.sign_in.views.token_refused"
 
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = 0.25  # hours
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
-AXES_CLIENT_IP_CALLABLE = "access.throttling.client_address"
+AXES_CLIENT_IP_CALLABLE = "access.sign_in.throttling.client_address"
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
-AXES_LOCKOUT_CALLABLE = "access.views.locked_out"
+AXES_LOCKOUT_CALLABLE = "access.sign_in.views.locked_out"
 
 COUNTERS_URL = env.str("REDIS_URL", "")
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["access.api.BearerKeyAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["access.api.HasSellerKey"],
-    "DEFAULT_THROTTLE_CLASSES": ["access.api.SellerRateThrottle"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["access.api.base.BearerKeyAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["access.api.base.HasSellerKey"],
+    "DEFAULT_THROTTLE_CLASSES": ["access.api.base.SellerRateThrottle"],
     "DEFAULT_THROTTLE_RATES": {
         "seller": options.api_rate(),
         "storefront": options.storefront_rate(),
@@ -175,7 +176,7 @@ REST_FRAMEWORK = {
     },
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "EXCEPTION_HANDLER": "sortiment.problems.handle_exception",
-    "DEFAULT_SCHEMA_CLASS": "access.openapi.OperationSchema",
+    "DEFAULT_SCHEMA_CLASS": "access.api.openapi.OperationSchema",
     "URL_FORMAT_OVERRIDE": None,
 }
 SPECTACULAR_SETTINGS = {
@@ -211,8 +212,8 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "text": {"()": "sortiment.logs.TextFormatter"},
-        "json": {"()": "sortiment.logs.JsonFormatter"},
+        "text": {"()": "sortiment.config.logs.TextFormatter"},
+        "json": {"()": "sortiment.config.logs.JsonFormatter"},
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
     "root": {"handlers": ["stderr"], "level": options.log_level()},

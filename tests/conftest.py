@@ -14,11 +14,11 @@ from tests.support.web import SealedNetwork
 PASSWORD = "correct horse battery"
 SLOW = (
     "tests/browser/test_journey.py",
-    "tests/sortiment/test_demo.py",
+    "tests/sortiment/demo/test_demo.py",
     "tests/faults/",
     "tests/matcher/test_upgrade.py",
-    "tests/matcher/test_photo_runs.py",
-    "tests/sortiment/test_serve.py",
+    "tests/matcher/pipeline/test_photo_runs.py",
+    "tests/sortiment/ops/test_serve.py",
     "tests/browser/",
     "tests/matcher/",
     "tests/anomalies/",

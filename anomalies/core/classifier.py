@@ -10,11 +10,11 @@ import numpy as np
 from scipy import sparse
 
 from anomalies.core.filing import Filing, Tree, strength
-from anomalies.core.goods import UNFILED, Arrays, Floats, Goods, Ints, places, prefixed, under
 from anomalies.core.kernel import Fits, Regression
+from anomalies.core.offer import UNFILED, Arrays, Floats, Goods, Ints, places, prefixed, under
 from anomalies.core.prices import UsualPrices
 from anomalies.core.wording import Wording
-from encoders.core.arithmetic import NUMPY, Arithmetic
+from engines.encoders.core.arithmetic import NUMPY, Arithmetic
 
 PHOTO_SHARE = 0.25
 _SPARSE_PARTS = ("data", "indices", "indptr")

@@ -19,7 +19,7 @@ from anomalies.core.single_detectors import (
     seeded_sample,
     unit,
 )
-from encoders.core.arithmetic import NUMPY, Arithmetic
+from engines.encoders.core.arithmetic import NUMPY, Arithmetic
 
 Rows = NDArray[np.floating]
 Arrays = dict[str, NDArray[Any]]

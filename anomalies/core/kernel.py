@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg, sparse
 
-from anomalies.core.goods import Arrays, Floats, Ints
-from encoders.core.arithmetic import NUMPY, Arithmetic
+from anomalies.core.offer import Arrays, Floats, Ints
+from engines.encoders.core.arithmetic import NUMPY, Arithmetic
 
 PENALTY = 1.0
 CENTROID_SHARE = 0.35

@@ -7,12 +7,12 @@ import numpy as np
 
 from anomalies.core.classifier import Classifier, PhotoModel, blend
 from anomalies.core.filing import Tree
-from anomalies.core.goods import Flags, Floats, Goods, Ints, places
 from anomalies.core.kernel import CENTROID_SHARE, Solver
+from anomalies.core.offer import Flags, Floats, Goods, Ints, places
 from anomalies.core.prices import UsualPrices
 from anomalies.core.weighing import Weighing
 from anomalies.core.wording import Wording
-from encoders.core.bags import ranks_within
+from engines.encoders.core.bags import ranks_within
 
 # Time and memory grow with the square of this, and not at all with the rest of the catalog.
 MOST_EXAMPLES = 7000

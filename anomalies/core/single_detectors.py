@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
-from encoders.core.arithmetic import NUMPY, Arithmetic
+from engines.encoders.core.arithmetic import NUMPY, Arithmetic
 
 Vectors = NDArray[np.float32]
 Scores = NDArray[np.float64]

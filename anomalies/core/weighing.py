@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from anomalies.core.goods import Flags, Floats, Ints
-from encoders.core.ridge import fit_correction
+from anomalies.core.offer import Flags, Floats, Ints
+from engines.encoders.core.ridge import fit_correction
 
 # Log odds, for each reason.
 PRIOR: dict[str, dict[str, float]] = {

@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from anomalies.core.goods import Floats, Goods
-from encoders.core.bags import Bags, unit_rows, weighted
-from encoders.core.text import title_words
+from anomalies.core.offer import Floats, Goods
+from engines.encoders.core.bags import Bags, unit_rows, weighted
+from engines.encoders.core.text import title_words
 
 COLUMNS = 1 << 18
 DESCRIPTION_CHARACTERS = 600

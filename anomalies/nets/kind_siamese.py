@@ -11,12 +11,12 @@ from PIL import Image
 
 from anomalies.core.kind_head import KindHead
 from anomalies.core.kind_pairs import Ints, pair_kinds
-from encoders.core.pictures import pixels
-from encoders.core.prefetching import prefetched
-from encoders.nets.backbones import Backbone
-from encoders.nets.photo_encoder import PhotoEncoder, PhotoPairs, Pixels, early_features
-from encoders.nets.training import PATIENCE
-from jobs.progress import Progress
+from common.progress import Progress
+from engines.encoders.core.pictures import pixels
+from engines.encoders.core.prefetching import prefetched
+from engines.encoders.nets.backbones import Backbone
+from engines.encoders.nets.photo_encoder import PhotoEncoder, PhotoPairs, Pixels, early_features
+from engines.encoders.nets.training import PATIENCE
 
 HIDDEN_UNITS = 32
 # Vectors are centred, so unrelated photos have a cosine near 0. Even odds start just above it.

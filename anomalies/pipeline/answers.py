@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from anomalies.core.goods import Floats
+from anomalies.core.offer import Floats
 from anomalies.core.weighing import PRIOR, REASONS, Weighing
 from anomalies.models import FILINGS, Finding, Reason, Ruling
 from anomalies.selectors import reference_offer_ids, standing_rulings
-from modelstore.curves import curve_figures
+from engines.versions.curves import curve_figures
 
 FOLDS = 5
 _FAULT_FOUND = {

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from anomalies.core.goods import Floats, Goods
+from anomalies.core.offer import Floats, Goods
 from anomalies.core.title_vectors import title_vectors
 from anomalies.core.weighing import REASONS
 from anomalies.models import Assessment, Reason
 from anomalies.pipeline.reading import photo_rows, product_gaps
 from anomalies.stored_models import Models
-from catalog.filing import Filing
-from encoders.devices import arithmetic
+from catalog.taxonomy.filing import Filing
+from engines.encoders.devices import arithmetic
 
 PRICE_FIELDS: tuple[str, ...] = (
     "suspicion",

@@ -11,7 +11,7 @@ from anomalies.models import Assessment
 from anomalies.pipeline.reading import tree_edits
 from anomalies.stored_models import Models
 from catalog.models import Offer
-from triage.selectors import workable
+from engines.runs.culprits.selectors import workable
 
 
 class Change(NamedTuple):

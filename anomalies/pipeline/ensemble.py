@@ -6,14 +6,14 @@ from collections.abc import Collection
 import numpy as np
 
 from anomalies.core.detectors import CategoryDetectors, with_common_scales
-from anomalies.core.goods import Arrays, Ints, prefixed
+from anomalies.core.offer import Arrays, Ints, prefixed
 from anomalies.core.title_vectors import title_vectors
 from anomalies.pipeline.reading import load_goods, photo_rows
 from anomalies.stored_models import MEMBERS, Encoders, by_category
-from catalog.bulk import batches
+from common.bulk import batches
+from common.progress import Progress
+from engines.versions.models import ModelVersion
 from jobs.parts import share
-from jobs.progress import Progress
-from modelstore.models import ModelVersion
 
 MOST_FITTED_PER_CATEGORY = 10_000
 

@@ -14,15 +14,15 @@ from anomalies.pipeline.reading import pictured
 from anomalies.stored_models import HEAD_FILE, Encoders
 from catalog.models import Offer
 from catalog.photos import open_photo
-from encoders.photo_vectors import ENCODER_FILE
-from encoders.prints import photo_hashes
-from encoders.store import train_word_vectors
-from encoders.weights import NoWeights, locate_backbone
-from jobs.progress import Progress
-from modelstore.arrays import pack_arrays
-from modelstore.models import ModelVersion
-from modelstore.selectors import intact_versions
-from modelstore.services import save_version
+from common.progress import Progress
+from engines.encoders.photo_vectors import ENCODER_FILE
+from engines.encoders.prints import photo_hashes
+from engines.encoders.store import train_word_vectors
+from engines.encoders.weights import NoWeights, locate_backbone
+from engines.versions.arrays import pack_arrays
+from engines.versions.models import ModelVersion
+from engines.versions.selectors import intact_versions
+from engines.versions.services import save_version
 
 MOST_TITLES = 50_000
 
@@ -77,7 +77,7 @@ def _train(
     backbone = settings.PHOTO_BACKBONE
     location = locate_backbone(backbone)
     from anomalies.nets.kind_siamese import train_kind_siamese
-    from encoders.nets.backbones import load_backbone
+    from engines.encoders.nets.backbones import load_backbone
 
     hashes = photo_hashes(photos)
     files = [hashes[photo] for photo in photos]

@@ -8,14 +8,14 @@ from django.db.models import Case, FloatField, IntegerField, Q, QuerySet, When
 from django.db.models.functions import Cast, Left
 
 from anomalies import names
-from anomalies.core.goods import UNFILED, Floats, Goods
+from anomalies.core.offer import UNFILED, Floats, Goods
 from anomalies.core.prices import product_gap
 from anomalies.core.wording import DESCRIPTION_CHARACTERS
-from catalog.bulk import batches
 from catalog.models import Category, Offer, SplitRule
 from catalog.selectors import counted
-from encoders.photo_vectors import PhotoVectors
-from triage.selectors import workable
+from common.bulk import batches
+from engines.encoders.photo_vectors import PhotoVectors
+from engines.runs.culprits.selectors import workable
 
 _PRICE = Case(When(price_is_wrong=False, price__gt=0, then=Cast("price", FloatField())))
 _PHOTO = Case(

@@ -1,19 +1,19 @@
 """One run: train what is behind, score what changed, and bring the queue into line."""
 
 from anomalies import names
-from anomalies.flags import refresh_flags
 from anomalies.pipeline.scoring import score_offers
 from anomalies.pipeline.training import current_models
+from anomalies.review.flags import refresh_flags
 from anomalies.selectors import own_category_ids
 from anomalies.stored_models import Models
 from anomalies.work import fresh_offers, request_fresh_run, unscored
 from catalog.models import Offer
-from catalog.pause import unless_paused
-from catalog.small_uploads import running_since
-from encoders.prints import mark_placeholders, take_prints
-from jobs.progress import Progress
+from catalog.policies.pause import unless_paused
+from common.progress import Progress
+from engines.encoders.prints import mark_placeholders, take_prints
+from engines.runs.fast_lane import running_since
+from engines.runs.training_requests import reports_training
 from jobs.services import request_job
-from modelstore.training_requests import reports_training
 
 
 @unless_paused

@@ -12,11 +12,11 @@ from anomalies.pipeline.reading import load_goods, pictured
 from anomalies.pipeline.storing import store_assessments
 from anomalies.selectors import settled_reasons
 from anomalies.stored_models import Models
-from catalog.bulk import batches
 from catalog.models import Offer
-from jobs.arrays import Arrays
+from common.arrays import Arrays
+from common.bulk import batches
+from common.progress import Progress
 from jobs.parts import share
-from jobs.progress import Progress
 
 OFFERS_PER_PART = 2000
 

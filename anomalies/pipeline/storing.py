@@ -5,15 +5,15 @@ from collections.abc import Mapping, Sequence
 from django.db import transaction
 
 from anomalies.models import Assessment
-from catalog import products
-from catalog.bulk import insert_rows, update_rows
+from catalog.products import membership
+from common.bulk import insert_rows, update_rows
 from jobs.locks import lock
 
 
 @transaction.atomic
 def store_assessments(scored: Sequence[str], rows: Mapping[int, Sequence[object]]) -> None:
     """An offer's row has its two revisions, its grounds, and the values of the `scored` fields."""
-    lock(products.LOCK)
+    lock(membership.LOCK)
     stored = dict(Assessment.objects.filter(offer__in=rows).values_list("offer", "pk"))
     fields = ["revision", "content_revision", "scored_under", *scored]
     update_rows(Assessment, fields, ((stored[offer], *rows[offer]) for offer in stored))

@@ -18,10 +18,10 @@ from anomalies.stored_models import CLASSIFIER_FILE, DETECTORS_FILE, Encoders, M
 from anomalies.work import request_fresh_run
 from catalog.models import Category
 from catalog.selectors import suspended_sellers
-from jobs.progress import Progress
-from modelstore import gate, selectors, services
-from modelstore.arrays import pack_arrays
-from modelstore.models import ModelVersion
+from common.progress import Progress
+from engines.versions import gate, selectors, services
+from engines.versions.arrays import pack_arrays
+from engines.versions.models import ModelVersion
 
 GROWTH_STEP = 1.25
 # A new category is learned as soon as it has this many offers, whatever the catalog's growth.

@@ -8,14 +8,14 @@ from django.views.decorators.http import require_GET, require_POST
 
 from access.signed_in import user_of
 from anomalies import browsing
-from anomalies.histogram import suspicion_bars
 from anomalies.models import Assessment
-from anomalies.rulings import set_reference
+from anomalies.review.rulings import set_reference
 from anomalies.selectors import flagged, own_category_ids
+from anomalies.views.histogram import suspicion_bars
 from catalog.models import Category, Offer
-from catalog.policies import load_policies
+from catalog.policies.services import load_policies
 from catalog.text import quoted
-from jobs.errors import Refused
+from common.errors import Refused
 from reviews import departments
 
 CATEGORIES_PER_PAGE = 50

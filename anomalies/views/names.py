@@ -14,11 +14,11 @@ from access.signed_in import user_of
 from anomalies import browsing
 from anomalies.selectors import own_category_ids, unmapped_names
 from catalog import limits
-from catalog.categories import find_category
-from catalog.category_names import accept_name, map_name, unmap_name
 from catalog.models import CategoryName, Seller
+from catalog.taxonomy.categories import find_category
+from catalog.taxonomy.category_names import accept_name, map_name, unmap_name
 from catalog.text import quoted
-from jobs.errors import Refused
+from common.errors import Refused
 from reviews import departments
 
 NAMES_PER_PAGE = 30

@@ -1,4 +1,3 @@
-from catalog import lookups  # noqa: F401 (it registers `among`)
 from catalog.models.categories import Category, CategoryName, FormerPath, SplitRule
 from catalog.models.history import Choice, Move
 from catalog.models.imports import HeldNews, Import, ImportPart
@@ -6,6 +5,7 @@ from catalog.models.offers import Condition, Offer, OfferPhoto, Product, SearchT
 from catalog.models.photos import Photo, PhotoSource
 from catalog.models.policies import Policy, PolicyChange
 from catalog.models.sellers import Seller, StandingChange
+from common import lookups  # noqa: F401 (it registers `among`)
 
 __all__ = [
     "Category",

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from catalog import limits
-from jobs.errors import Refused
+from common.errors import Refused
 
 # Pillow reads many more, some by running other programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP")

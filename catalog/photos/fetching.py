@@ -15,7 +15,7 @@ from catalog.photos.decoding import BrokenPhoto
 from catalog.photos.files import Copies, make_copies
 from catalog.photos.sources import Due, Outcome
 from catalog.photos.work import JOB, due_sources
-from jobs.progress import Progress
+from common.progress import Progress
 from jobs.services import request_job
 
 logger = logging.getLogger(__name__)

@@ -9,9 +9,9 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from PIL import Image
 
-from catalog.bulk import batches
 from catalog.models import Photo
 from catalog.photos.decoding import decode
+from common.bulk import batches
 
 # The longest side, in pixels.
 SIZES = {"large": 640, "small": 160}

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
-from catalog import products, topics
-from catalog.bulk import batches, insert_rows, update_rows
+from catalog import topics
 from catalog.models import Offer, OfferPhoto, PhotoSource
 from catalog.photos.addresses import host_of
 from catalog.photos.files import photo_ids
 from catalog.photos.local import LocalPhoto
 from catalog.photos.work import JOB
+from catalog.products import membership
+from common.bulk import batches, insert_rows, update_rows
 from jobs import outbox
 from jobs.locks import lock
 from jobs.services import request_job
@@ -74,7 +75,7 @@ def pass_to_offers(source_ids: Collection[int]) -> None:
     if not links.exists():
         return
     # Regrouping writes the same rows in another order; together they would deadlock.
-    lock(products.LOCK)
+    lock(membership.LOCK)
     for batch in batches(list(links)):
         update_rows(
             Offer,

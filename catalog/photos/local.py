@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from catalog import limits
-from catalog.bulk import batches
 from catalog.photos.decoding import TOO_MANY_BYTES, BrokenPhoto
 from catalog.photos.files import Copies, keep_photos, make_copies, photo_ids, save_copies
-from jobs.progress import Progress
+from common.bulk import batches
+from common.progress import Progress
 
 _BATCH_SIZE = 100
 _THREADS = 4

@@ -9,11 +9,11 @@ from django.db.models import Min
 from django.utils import timezone
 
 from access.outbound import RequestFailed
-from catalog.bulk import batches, update_rows
 from catalog.models import PhotoSource
 from catalog.photos.files import Copies, photo_ids, save_copies
 from catalog.photos.linking import IMPORT_LOCK, pass_to_offers
 from catalog.photos.work import due_sources
+from common.bulk import batches, update_rows
 from jobs.locks import lock
 
 # Seconds before the second try, the third, and so on.

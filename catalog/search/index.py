@@ -9,13 +9,13 @@ from collections.abc import Callable, Sequence
 from django.db import connection, transaction
 from django.db.models import Max, Q, QuerySet
 
-from catalog.bulk import BATCH_SIZE, insert_rows, refresh_statistics, update_rows
 from catalog.extent import last_offer
-from catalog.import_records import unfinished_imports
 from catalog.models import Offer, SearchText
 from catalog.photos.linking import IMPORT_LOCK
+from catalog.selectors import unfinished_imports
+from common.bulk import BATCH_SIZE, insert_rows, refresh_statistics, update_rows
+from common.progress import SILENT, Progress
 from jobs.locks import lock
-from jobs.progress import SILENT, Progress
 
 JOB = "search-index"
 MOST_UNINDEXED = 5_000

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from django.utils.translation import gettext
 
 from catalog import limits
-from catalog.categories import SEPARATOR, is_within_limits
-from catalog.filing import Filing, Rule, load_rules
 from catalog.models import Category, Policy
-from catalog.policies import DEFINITIONS, format_value
-from catalog.policy_definitions import SHADOW
+from catalog.policies.definitions import SHADOW
+from catalog.policies.services import DEFINITIONS, format_value
+from catalog.policies.word_lists import NONE, WORD_LISTS, Entries, accumulate, write_lists
+from catalog.taxonomy.categories import SEPARATOR, is_within_limits
+from catalog.taxonomy.filing import Filing, Rule, load_rules
 from catalog.text import quoted
-from catalog.word_lists import NONE, WORD_LISTS, Entries, accumulate, write_lists
-from jobs.errors import Refused
+from common.errors import Refused
 
 Edit = Callable[["Draft"], object]
 

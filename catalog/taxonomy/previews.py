@@ -8,12 +8,12 @@ from typing import NamedTuple
 from django.db.models import Count
 from django.utils.translation import gettext, pgettext
 
-from catalog.bulk import batches
 from catalog.models import Offer
-from catalog.policy_definitions import SHADOW
+from catalog.policies.definitions import SHADOW
 from catalog.taxonomy.departments import new_departments
 from catalog.taxonomy.draft import Draft, Edit, Node
 from catalog.taxonomy.refiling import placings
+from common.bulk import batches
 
 EXAMPLES = 3
 

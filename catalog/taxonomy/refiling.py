@@ -7,14 +7,14 @@ from django.db import transaction
 from django.db.models import BigIntegerField, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from catalog import products
-from catalog.bulk import BATCH_SIZE, update_rows
 from catalog.corrections import announce, announce_refiling
-from catalog.filing import Filing
 from catalog.models import Category, CategoryName, Offer
+from catalog.products import membership
+from catalog.taxonomy.filing import Filing
 from catalog.taxonomy.followers import follow_offers, follow_retirement
+from common.bulk import BATCH_SIZE, update_rows
+from common.progress import SILENT, Progress
 from jobs.locks import lock
-from jobs.progress import SILENT, Progress
 
 
 class Placing(NamedTuple):
@@ -79,7 +79,7 @@ def refile_offers(*, progress: Progress = SILENT, most_batches: int | None = Non
 
 @transaction.atomic
 def _refile_batch() -> int | None:
-    lock(products.LOCK)
+    lock(membership.LOCK)
     category = unsettled().order_by("pk").first()
     if category is None:
         return None

@@ -5,17 +5,19 @@ from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext
 
 from access.services import set_departments
-from catalog import policies, products, topics
-from catalog.bulk import BATCH_SIZE, batches, update_rows
-from catalog.filing import Filing, Rule
+from catalog import topics
 from catalog.models import Category, CategoryName, FormerPath, Offer, SplitRule
 from catalog.photos.linking import IMPORT_LOCK
+from catalog.policies import services as policies
+from catalog.products import membership
 from catalog.taxonomy import JOB, refiling
 from catalog.taxonomy.departments import new_departments
 from catalog.taxonomy.draft import Draft, Edit
+from catalog.taxonomy.filing import Filing, Rule
 from catalog.taxonomy.previews import seal_of
+from common.bulk import BATCH_SIZE, batches, update_rows
+from common.errors import Refused
 from jobs import outbox
-from jobs.errors import Refused
 from jobs.locks import lock
 from jobs.services import request_job
 
@@ -37,7 +39,7 @@ def apply(edit: Edit, *, by: policies.Author | None = None, seal: str | None = N
     draft = Draft.of(edit)
     if seal is not None and seal != seal_of(draft):
         raise Refused(gettext("The tree has changed since the preview. Look at it again."))
-    lock(products.LOCK)
+    lock(membership.LOCK)
     keys = _save_nodes(draft)
     _save_former_paths(draft)
     _save_policies(draft, keys, by)

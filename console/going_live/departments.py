@@ -7,11 +7,11 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from catalog.categories import SEPARATOR
-from catalog.category_names import outside_imported_tree
 from catalog.models import Category, Policy
-from catalog.policies import LOCK, Author, clear_policies, load_policies, set_policies
-from catalog.policy_definitions import SHADOW
+from catalog.policies.definitions import SHADOW
+from catalog.policies.services import LOCK, Author, clear_policies, load_policies, set_policies
+from catalog.taxonomy.categories import SEPARATOR
+from catalog.taxonomy.category_names import outside_imported_tree
 from console.models import ShadowReport
 from jobs.locks import lock
 from publishing.clusters import Live

@@ -13,11 +13,11 @@ from django.db import transaction
 from django.utils import timezone
 
 from catalog.models import Category
-from catalog.tables import write_table
+from common.progress import Progress
 from console.going_live.departments import discard_reports
 from console.going_live.table import COLUMNS, LIST_SEPARATOR, Line, difference_lines
 from console.models import ShadowReport
-from jobs.progress import Progress
+from feeds.tables import write_table
 from publishing.models import ChangeType
 
 EXAMPLES = 5

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from catalog.bulk import batches
 from catalog.exports import ExportTable
 from catalog.models import Category
+from common.bulk import batches
+from common.progress import SILENT, Progress
 from console.going_live.departments import live_with
 from console.going_live.departures import Departure, departures
-from jobs.progress import SILENT, Progress
 from publishing.differences import Difference, pending
 from publishing.models import ChangeType
 from publishing.publisher import publish_waiting

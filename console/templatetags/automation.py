@@ -1,8 +1,8 @@
 from django import template
 from django.db.models import Value
 
-from catalog import pause
 from catalog.models import Policy
+from catalog.policies import pause
 from matcher.models import Run
 
 register = template.Library()

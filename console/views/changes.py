@@ -11,16 +11,18 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from access.decorators import admin_required
 from access.signed_in import user_of
-from catalog import import_records, pause
 from catalog.models import PolicyChange
-from catalog.policies import Author, load_policies
+from catalog.policies import pause
+from catalog.policies.services import Author, load_policies
+from common.errors import Refused
 from console.views.numbers import whole_numbers
-from jobs.errors import Refused
-from matcher import holds, names, reverts
+from engines.versions.selectors import versions
+from feeds.importing import records
+from matcher import names
 from matcher.models import Run
-from matcher.run_selectors import runs, show_examples
-from matcher.withholding import waiting_runs
-from modelstore.selectors import versions
+from matcher.runs import approval, reverts
+from matcher.runs.selectors import runs, show_examples
+from matcher.runs.withholding import waiting_runs
 
 RUNS_PER_PAGE = 25
 LATEST_IMPORTS = 5
@@ -35,8 +37,7 @@ def changes(request: HttpRequest) -> HttpResponse:
         "waiting": waiting_runs(),
         "page": Paginator(runs(), RUNS_PER_PAGE).get_page(request.GET.get("page")),
         "imports": [
-            (record, import_records.state_of(record))
-            for record in import_records.imports()[:LATEST_IMPORTS]
+            (record, records.state_of(record)) for record in records.imports()[:LATEST_IMPORTS]
         ],
     }
     return render(request, "console/changes/page.html", context)
@@ -108,10 +109,10 @@ def _act(request: HttpRequest, run: Run) -> str:
     match request.POST.get("action"):
         case "approve":
             shown = [*whole_numbers(request.POST.getlist("at_stake")), 0][0]
-            holds.approve_run(run_id=run.pk, admin=admin, at_stake=shown)
+            approval.approve_run(run_id=run.pk, admin=admin, at_stake=shown)
             return _("The run is approved. A worker takes it up next.")
         case "discard":
-            holds.discard_run(run_id=run.pk, admin=admin)
+            approval.discard_run(run_id=run.pk, admin=admin)
             return _("The run is discarded. The products stay as they are.")
         case "revert":
             return _reverted(done=reverts.revert_run(run_id=run.pk, admin=admin, wait=False))

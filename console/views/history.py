@@ -6,11 +6,11 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_GET
 
 from access.signed_in import user_of
-from catalog.choices import chosen_for
 from catalog.models import Offer
+from catalog.products.choices import chosen_for
 from catalog.selectors import product_offers, resolve_product
 from catalog.text import has_control_character
-from console.history import Timeline
+from console.products.history import Timeline
 
 EVENTS_PER_PAGE = 50
 

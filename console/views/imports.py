@@ -10,11 +10,11 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from access.decorators import admin_required
 from access.signed_in import user_of
-from catalog import import_records as records
-from catalog.bulk import BATCH_SIZE
-from catalog.importing.reverts import allow_again, order_revert, preview_revert
 from catalog.models import Import
-from jobs.errors import Refused
+from common.bulk import BATCH_SIZE
+from common.errors import Refused
+from feeds.importing import records
+from feeds.reverts import allow_again, order_revert, preview_revert
 
 IMPORTS_PER_PAGE = 50
 

@@ -8,15 +8,15 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
 from access.decorators import admin_required
+from common.errors import Refused
 from console.views.numbers import whole_numbers
-from jobs.errors import Refused
+from engines.runs.culprits.selectors import in_force
+from engines.runs.culprits.services import try_again
 from jobs.models import Job
 from jobs.selectors import active_jobs, failed_jobs
 from jobs.services import retry_job
 from jobs.sweep import KEEP_JOBS
 from jobs.workers import live_workers
-from triage.selectors import in_force
-from triage.services import try_again
 
 PAGE_SIZE = 25
 MOST_LISTED = 50

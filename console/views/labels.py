@@ -7,10 +7,10 @@ from django.http import Http404, HttpRequest, StreamingHttpResponse
 from django.views.decorators.http import require_GET
 
 from access.decorators import admin_required
-from catalog.bulk import batches
 from catalog.exports import ExportTable
-from catalog.tables.formulas import neutralise
+from common.bulk import batches
 from console.labels import label_table
+from feeds.tables.formulas import neutralise
 from matcher.names import QUEUE as MATCH_QUEUE
 from reviews.registry import queues
 

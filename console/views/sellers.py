@@ -13,7 +13,7 @@ from access.models import User
 from catalog import limits, sellers
 from catalog.models import Offer, Seller
 from catalog.selectors import shown
-from jobs.errors import Refused
+from common.errors import Refused
 from publishing.withheld import Shadow
 
 PAGE_SIZE = 50

@@ -14,13 +14,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods
 
 from access.decorators import admin_required
-from catalog.categories import SEPARATOR
 from catalog.models import Category, PolicyChange
-from catalog.policies import Author
-from catalog.tables import write_table
-from catalog.taxonomy import files, operations, previews, refiling, saving, selectors
+from catalog.policies.services import Author
+from catalog.taxonomy import operations, previews, refiling, saving, selectors
+from catalog.taxonomy.categories import SEPARATOR
 from catalog.taxonomy.draft import Edit
-from jobs.errors import Refused
+from common.errors import Refused
+from feeds import taxonomy
+from feeds.tables import write_table
 
 PAGE_SIZE = 100
 ROWS_PREVIEWED = 200
@@ -73,7 +74,7 @@ def change(request: HttpRequest) -> HttpResponse:
 def download(request: HttpRequest) -> FileResponse:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "categories.csv")
-        write_table(path, *files.tree_table())
+        write_table(path, *taxonomy.tree_table())
         return FileResponse(path.open("rb"), as_attachment=True)
 
 
@@ -155,7 +156,7 @@ def _edit(given: QueryDict) -> Edit:
                 rows = signing.loads(given.get("listed", ""), salt=_SALT)
             except signing.BadSignature:
                 raise Refused(_("Choose the file again.")) from None
-            return partial(files.import_tree, listed=[files.Listed(*row) for row in rows])
+            return partial(taxonomy.import_tree, listed=[taxonomy.Listed(*row) for row in rows])
     raise Http404
 
 
@@ -164,7 +165,7 @@ def _parts(given: QueryDict) -> list[tuple[str, str]]:
     return [pair for pair in pairs if "".join(pair).strip()]
 
 
-def _uploaded(request: HttpRequest) -> list[files.Listed]:
+def _uploaded(request: HttpRequest) -> list[taxonomy.Listed]:
     if "file" not in request.FILES:
         raise Refused(_("Choose the file again."))
-    return files.read_tree(cast("BinaryIO", request.FILES["file"]))
+    return taxonomy.read_tree(cast("BinaryIO", request.FILES["file"]))

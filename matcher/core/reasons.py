@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from encoders.core.text import squash
+from engines.encoders.core.text import squash
 from matcher.core.features.columns import COLUMN_PREFIX
-from matcher.core.listing import Listing
 from matcher.core.marking import gettext_noop
+from matcher.core.offer import Listing
 from matcher.core.text.columns import read_columns
 from matcher.core.text.identifiers import barcode
 from matcher.core.text.reading import Reading, normalise, read

@@ -8,26 +8,26 @@ import numpy as np
 from django.db.models import F, Q
 from scipy.special import expit
 
-from catalog.bulk import BATCH_SIZE
-from catalog.bulk_numbers import read_numbers
 from catalog.models import Category, Offer
 from catalog.selectors import counted
+from common.bulk import BATCH_SIZE
+from common.bulk_numbers import read_numbers
 from matcher.core.automation.backoff import Audit
+from matcher.core.clustering.graph import Graph, pair_keys, positions, split_keys
 from matcher.core.clustering.standing import Marks
-from matcher.core.estimates import Counts, Estimate, Estimator, count_pairs
-from matcher.core.graph import Graph, pair_keys, positions, split_keys
-from matcher.core.listing import Flags, Ints
 from matcher.core.model.findings import Finding
-from matcher.listings import Offers, id_array, keys_of
+from matcher.core.offer import Flags, Ints
+from matcher.core.quality.estimates import Counts, Estimate, Estimator, count_pairs
+from matcher.grouping.rules import Rules
 from matcher.models import Judgement, Merge
-from matcher.pair_table import NEGLIGIBLE, PairTable
-from matcher.queue.audit_results import (
+from matcher.review.questions.audit_results import (
     AUDITS_THAT_COUNT,
     answered_audits,
     answered_samples,
     audit_results,
 )
-from matcher.rules import Rules
+from matcher.store.offers import Offers, id_array, keys_of
+from matcher.store.pair_table import NEGLIGIBLE, PairTable
 
 # A barcode with more carriers than this counts only if they resemble one another.
 FEW_CARRIERS = 3

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from catalog.importing.groups import COLUMNS as GROUP_COLUMNS
-from catalog.reports import Report
-from catalog.tables import open_table
-from jobs.errors import Refused
-from jobs.progress import Progress
+from common.errors import Refused
+from common.progress import Progress
+from feeds.importing.groups import COLUMNS as GROUP_COLUMNS
+from feeds.reports import Report
+from feeds.tables import open_table
 from matcher.evaluation.groups import evaluate_groups
 from matcher.evaluation.pairs import evaluate_pairs
 from matcher.evaluation.results import Evaluation, Options
-from matcher.pair_files import COLUMNS as PAIR_COLUMNS
+from matcher.store.pair_files import COLUMNS as PAIR_COLUMNS
 
 LABEL_COLUMNS = (*PAIR_COLUMNS, "match")
 

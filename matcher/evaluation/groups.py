@@ -5,16 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from catalog.importing.groups import read_groups
 from catalog.models import Offer
-from catalog.reports import Report
-from jobs.progress import Progress
-from matcher.core.listing import Ints
-from matcher.core.quality import TrueGroups, largest_group
+from common.progress import Progress
+from feeds.importing.groups import read_groups
+from feeds.reports import Report
+from matcher.core.offer import Ints
+from matcher.core.quality.metrics import TrueGroups, largest_group
 from matcher.evaluation.results import Evaluation, Mistake, Options, nothing_to_measure
-from matcher.listings import Offers, id_array
-from matcher.regrouping import plan_products
-from matcher.rules import Rules
+from matcher.grouping.regrouping import plan_products
+from matcher.grouping.rules import Rules
+from matcher.store.offers import Offers, id_array
 
 AS_THEY_STAND = "as they stand"
 

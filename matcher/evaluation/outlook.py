@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from django.utils import timezone
 
-from catalog.policies import AUTO
+from catalog.policies.services import AUTO
 from matcher import names
 from matcher.core.asking import choose_pairs
-from matcher.core.graph import components, pair_keys
-from matcher.core.listing import Floats, Ints
+from matcher.core.clustering.graph import components, pair_keys
+from matcher.core.offer import Floats, Ints
 from matcher.evaluation.estimates import Survey
-from matcher.queue.top_up import ordinary_questions
-from matcher.rules import AppliedRules, Rules
+from matcher.grouping.rules import AppliedRules, Rules
+from matcher.review.questions.top_up import ordinary_questions
 from reviews.models import UNDONE, Decision
 
 TARGETS = (0.9, 0.95, 0.98, 0.99, 0.995)

@@ -6,22 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from catalog.reports import Report
-from jobs.errors import Refused
-from jobs.progress import Progress
+from common.errors import Refused
+from common.progress import Progress
+from engines.versions.arrays import read_arrays
+from engines.versions.selectors import active_version
+from feeds.reports import Report
 from matcher import names
-from matcher.core.graph import split_keys
-from matcher.core.listing import Flags, Floats, Ints
-from matcher.core.quality import Tally, recall_at_precision
+from matcher.core.clustering.graph import split_keys
+from matcher.core.offer import Flags, Floats, Ints
+from matcher.core.quality.metrics import Tally, recall_at_precision
+from matcher.evaluation.pair_scoring import network_probabilities, score_keys
 from matcher.evaluation.results import Evaluation, Mistake, Options, nothing_to_measure
-from matcher.labels import read_labels
-from matcher.listings import Offers, keys_of
-from matcher.pair_scoring import network_probabilities, score_keys
-from matcher.pair_table import PairTable
-from matcher.rules import AppliedRules, Rules
-from matcher.stored_models import KNOWN_FILE
-from modelstore.arrays import read_arrays
-from modelstore.selectors import active_version
+from matcher.grouping.rules import AppliedRules, Rules
+from matcher.review.answers.labels import read_labels
+from matcher.store.offers import Offers, keys_of
+from matcher.store.pair_table import PairTable
+from matcher.store.stored_models import KNOWN_FILE
 
 EVEN_ODDS = 0.5
 HIGH_PRECISION = 0.99

@@ -5,7 +5,7 @@ from typing import Any
 from catalog.models import Category
 from matcher.evaluation.estimates import Quality, QualityEstimates, Survey
 from matcher.evaluation.outlook import next_hour, try_targets
-from matcher.rules import Rules
+from matcher.grouping.rules import Rules
 from reviews.filters import with_those_below
 
 MOST_DEPARTMENTS = 50

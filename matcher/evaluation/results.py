@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from catalog.bulk import batches
 from catalog.exports import ExportTable
 from catalog.models import Offer
-from catalog.policy_definitions import definition_of
-from catalog.reports import Report
-from catalog.word_lists import WORD_LISTS
-from jobs.errors import Refused
-from matcher.pair_files import COLUMNS
-from matcher.rules import Rules
+from catalog.policies.definitions import definition_of
+from catalog.policies.word_lists import WORD_LISTS
+from common.bulk import batches
+from common.errors import Refused
+from feeds.reports import Report
+from matcher.grouping.rules import Rules
+from matcher.store.pair_files import COLUMNS
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ import numpy as np
 
 from matcher import names
 from matcher.core.automation.thresholds import LOWEST_THRESHOLD
+from matcher.core.clustering.graph import Graph, pair_keys, split_keys
+from matcher.core.clustering.import_checks import Check, find_mixed
 from matcher.core.clustering.partitions import links_within, without
-from matcher.core.graph import Graph, pair_keys, split_keys
-from matcher.core.import_checks import Check, find_mixed
-from matcher.core.listing import Flags, Ints
-from matcher.imported_groups import VARIANTS_AT_MOST, confirmed_pairs
-from matcher.listings import Offers
-from matcher.rules import AppliedRules
+from matcher.core.offer import Flags, Ints
+from matcher.grouping.imported_groups import VARIANTS_AT_MOST, confirmed_pairs
+from matcher.grouping.rules import AppliedRules
+from matcher.store.offers import Offers
 
 # What is left of the score of a pair that `merge_at=auto` leaves to curators: enough to ask.
 UNPROVEN_SHARE = 0.75

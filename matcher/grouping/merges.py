@@ -7,9 +7,10 @@ import numpy as np
 from django.db.models import Case, F, Max, When
 from django.utils import timezone
 
-from catalog.bulk import batches, insert_rows, update_rows
-from catalog.bulk_numbers import read_numbers
 from catalog.models import Offer
+from common.bulk import batches, insert_rows, update_rows
+from common.bulk_numbers import read_numbers
+from matcher.core.clustering.graph import Graph, positions
 from matcher.core.clustering.partitions import in_both, part_sizes, without
 from matcher.core.clustering.standing import (
     Marks,
@@ -17,12 +18,11 @@ from matcher.core.clustering.standing import (
     with_new_merges,
     with_pair_inside,
 )
-from matcher.core.graph import Graph, positions
-from matcher.core.listing import Flags, Ints
-from matcher.listings import Offers
+from matcher.core.offer import Flags, Ints
+from matcher.grouping.rules import AppliedRules
 from matcher.models import Merge
-from matcher.pair_table import OFFERS_AT_ONCE
-from matcher.rules import AppliedRules
+from matcher.store.offers import Offers
+from matcher.store.pair_table import OFFERS_AT_ONCE
 
 _SEEN = ("content", "vetoed", "checks")
 _ROW = np.dtype(

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from catalog.bulk import batches
 from catalog.models import Move
+from common.bulk import batches
 
 _DECISIONS = re.compile(r"([0-9]+)(?:-([0-9]+))?")
 

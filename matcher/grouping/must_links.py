@@ -8,14 +8,14 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from catalog.bulk import batches, insert_rows
-from catalog.bulk_numbers import read_numbers
+from common.bulk import batches, insert_rows
+from common.bulk_numbers import read_numbers
+from matcher.core.clustering.graph import positions
 from matcher.core.clustering.standing import Marks
-from matcher.core.graph import positions
-from matcher.core.listing import Ints
-from matcher.listings import Offers
+from matcher.core.offer import Ints
 from matcher.models import MustLink
-from matcher.pair_table import OFFERS_AT_ONCE
+from matcher.store.offers import Offers
+from matcher.store.pair_table import OFFERS_AT_ONCE
 
 _ROW = np.dtype([("offer", np.int64), ("item", np.int64)])
 

@@ -10,13 +10,13 @@ from datetime import datetime
 import numpy as np
 from django.db.models import QuerySet
 
-from catalog.bulk import batches
+from common.bulk import batches
+from engines.versions.models import ModelVersion
+from engines.versions.selectors import versions
 from matcher import names
 from matcher.models import Merge, OfferState
-from modelstore.models import ModelVersion
-from modelstore.selectors import versions
+from reviews.history.retractions import is_being_retracted
 from reviews.models import UNDONE, Decision, Source
-from reviews.retractions import is_being_retracted
 
 # So many undone answers count even where no model learned them: they also move scores and
 # thresholds.

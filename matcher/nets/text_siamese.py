@@ -8,9 +8,9 @@ import keras
 import numpy as np
 from keras import layers, ops
 
-from encoders.core.word_vectors import DIMENSIONS, WordVectors
-from matcher.core.listing import Arrays, Floats, Ints
-from matcher.core.title_pairs import Title, TitlePairs
+from engines.encoders.core.word_vectors import DIMENSIONS, WordVectors
+from matcher.core.offer import Arrays, Floats, Ints
+from matcher.core.training_pairs.title_pairs import Title, TitlePairs
 from matcher.nets import pairwise
 
 TITLE_WORDS = 21

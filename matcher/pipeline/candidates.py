@@ -4,16 +4,16 @@ import hashlib
 
 import numpy as np
 
-from catalog.bulk import BATCH_SIZE, put_rows
+from common.bulk import BATCH_SIZE, put_rows
+from common.progress import Progress
 from jobs.parts import share
-from jobs.progress import Progress
-from matcher.core.candidates import CandidateIndex, index_arrays, pack_terms
-from matcher.core.graph import distinct, distinct_keys, no_pairs, positions
-from matcher.core.listing import Arrays, Ints, Listing
-from matcher.listings import load_listings
+from matcher.core.candidates.rare_terms import CandidateIndex, index_arrays, pack_terms
+from matcher.core.clustering.graph import distinct, distinct_keys, no_pairs, positions
+from matcher.core.offer import Arrays, Ints, Listing
 from matcher.models import OfferTerms
 from matcher.pipeline.photos import find_by_photo
-from matcher.stored_models import Models
+from matcher.store.offers import load_listings
+from matcher.store.stored_models import Models
 
 OFFERS_PER_PART = 3000
 

@@ -7,22 +7,22 @@ import numpy as np
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from catalog import products
-from catalog.bulk import BATCH_SIZE, batches, put_rows, refresh_statistics
-from catalog.import_records import unfinished_imports
 from catalog.models import Offer, Policy
-from catalog.products import Cause
-from encoders.prints import mark_placeholders, take_prints
+from catalog.products import membership
+from catalog.products.membership import Cause
+from catalog.selectors import unfinished_imports
+from common.bulk import BATCH_SIZE, batches, put_rows, refresh_statistics
+from common.progress import Progress
+from engines.encoders.prints import mark_placeholders, take_prints
 from jobs.locks import lock
-from jobs.progress import Progress
-from matcher.core.goods import other_goods
-from matcher.core.graph import no_pairs
-from matcher.core.listing import Ints
-from matcher.judgements import reconsider_reused_ids
-from matcher.listings import id_array
+from matcher.core.clustering.graph import no_pairs
+from matcher.core.offer import Ints
+from matcher.core.text.identity import other_goods
 from matcher.models import CatalogState, OfferState, OfferTerms
 from matcher.names import REVERTED
 from matcher.pipeline.candidates import read_offers
+from matcher.review.answers.judgements import reconsider_reused_ids
+from matcher.store.offers import id_array
 from matcher.words.expiry import expire_under_changed_words, word_lists_among
 from matcher.work import fresh_offers, unscored
 
@@ -81,7 +81,7 @@ def _notice(offers: QuerySet[Offer], cause: Cause, progress: Progress) -> Change
         other = set(replaced)
         for batch in batches(known, 10 * BATCH_SIZE):
             with transaction.atomic():
-                lock(products.LOCK)
+                lock(membership.LOCK)
                 reconsider_reused_ids(
                     goods={offer: known[offer] for offer in batch},
                     replaced=[offer for offer in batch if offer in other],
@@ -93,7 +93,7 @@ def _notice(offers: QuerySet[Offer], cause: Cause, progress: Progress) -> Change
 @transaction.atomic
 def _expire_states() -> None:
     """Some scores are out of date though no seller changed anything."""
-    lock(products.LOCK)
+    lock(membership.LOCK)
     provisional = OfferState.objects.filter(provisional=True)
     provisional.exclude(text_digest=REVERTED).update(text_digest="")
     provisional.update(revision=0, provisional=False)
@@ -111,13 +111,13 @@ def record_scored(changes: Changes, *, regroup: Ints) -> None:
     """Note the revisions that the stored scores are for, and which offers now need regrouping."""
     for offer_ids in batches(np.setdiff1d(regroup, changes.offer_ids).tolist(), 10 * BATCH_SIZE):
         with transaction.atomic():
-            lock(products.LOCK)
+            lock(membership.LOCK)
             OfferState.objects.filter(offer__among=offer_ids, grouped=True).update(grouped=False)
     marks = {"grouped": False} | ({"provisional": True} if changes.provisional else {})
     fields = ["offer_id", "revision", "text_digest", "goods", *marks]
     for batch in batches(changes.details):
         with transaction.atomic():
-            lock(products.LOCK)
+            lock(membership.LOCK)
             put_rows(OfferState, fields, ((*change, *marks.values()) for change in batch))
     if len(changes.details) > 10 * BATCH_SIZE:
         refresh_statistics(OfferState)

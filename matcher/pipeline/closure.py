@@ -4,19 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from common.progress import Progress
 from jobs.parts import share
-from jobs.progress import Progress
-from matcher.core.closure import EVEN_ODDS, likely_groups, missing_pairs
-from matcher.core.conflicts import Conflict
-from matcher.core.graph import Graph, Knowledge, pair_keys, positions, split_keys
-from matcher.core.listing import Arrays, Floats, Ints
+from matcher.core.candidates.closure import EVEN_ODDS, likely_groups, missing_pairs
+from matcher.core.clustering.graph import Graph, Knowledge, pair_keys, positions, split_keys
+from matcher.core.clustering.neighbourhoods import tangles
+from matcher.core.features.conflicts import Conflict
 from matcher.core.model.context import with_known_probabilities
 from matcher.core.model.seller_priors import SellerPriors
-from matcher.core.neighbourhoods import tangles
-from matcher.listings import Offers
-from matcher.pair_table import PairTable
+from matcher.core.offer import Arrays, Floats, Ints
 from matcher.pipeline.scoring import score_pairs
-from matcher.stored_models import Models
+from matcher.store.offers import Offers
+from matcher.store.pair_table import PairTable
+from matcher.store.stored_models import Models
 
 GROUP_PASSES = 2
 OFFERS_PER_PART = 3000

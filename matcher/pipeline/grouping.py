@@ -7,26 +7,27 @@ from django.db import transaction
 from django.db.models import F, Max
 from django.utils import timezone
 
-from catalog import pause, products
-from catalog.bulk import batches
 from catalog.models import Move, Offer
-from catalog.products import Cause
+from catalog.policies import pause
+from catalog.products import membership
+from catalog.products.membership import Cause
+from common.bulk import batches
+from common.progress import Progress
+from engines.versions.models import ModelVersion
 from jobs.locks import lock
-from jobs.progress import Progress
-from matcher.core.listing import Ints
-from matcher.earned_automation import earned_automation
-from matcher.holds import admit, begin_run, matching_settings
-from matcher.listings import id_array
+from matcher.automation.earned_automation import earned_automation
+from matcher.core.offer import Ints
+from matcher.grouping.pins import Keeping
+from matcher.grouping.regrouping import REGROUPED_AT_ONCE, regroup
+from matcher.grouping.rules import Rules
 from matcher.models import CatalogState, OfferState, Run
-from matcher.pins import Keeping
-from matcher.queue.audits import draw_audits
-from matcher.regrouping import REGROUPED_AT_ONCE, regroup
-from matcher.rules import Rules
-from matcher.run_selectors import awaiting_approval
+from matcher.review.questions.audits import draw_audits
+from matcher.runs.approval import admit, begin_run, matching_settings
 from matcher.runs.arrivals import sort_arrivals
-from matcher.withholding import waiting_runs
+from matcher.runs.selectors import awaiting_approval
+from matcher.runs.withholding import waiting_runs
+from matcher.store.offers import id_array
 from matcher.work import new_offers
-from modelstore.models import ModelVersion
 from reviews.leases import curators_at_work
 
 LONG_RUN_TURN, TURN_BESIDE_CURATORS = 2000, 250
@@ -105,7 +106,7 @@ def _match_new_offers(
             return
     for batch in batches(new.tolist()):
         with transaction.atomic():
-            lock(products.LOCK)
+            lock(membership.LOCK)
             OfferState.objects.filter(offer__in=batch).update(is_new=False)
 
 
@@ -137,7 +138,7 @@ def _apply(run: Run, remaining: Ints, regroup_some: Batch, progress: Progress) -
     while len(remaining):
         seeds = remaining[: TURN_BESIDE_CURATORS if curators_at_work() else turn]
         with transaction.atomic():
-            lock(products.LOCK)
+            lock(membership.LOCK)
             if pause.is_paused() or not going_on.exists():
                 progress.note(f"An admin stopped {run} before its end.")
                 return False

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 from django.db.models import Count, F, Sum
 
-from catalog.bulk import BATCH_SIZE
 from catalog.models import Offer
 from catalog.selectors import counted, suspended_sellers
-from jobs.progress import Progress
+from common.bulk import BATCH_SIZE
+from common.progress import Progress
+from engines.versions import selectors
+from engines.versions.models import ModelVersion
 from matcher import names
-from matcher.answers.acts import answers_awaited, new_answers
 from matcher.models import Judgement
 from matcher.pipeline.photos import pictured_offers, usable_backbone
-from modelstore import selectors
-from modelstore.models import ModelVersion
+from matcher.review.answers.acts import answers_awaited, new_answers
 
 # Fewer than this teach a network nothing, so they count as this
 # many when asking what has doubled.

@@ -5,23 +5,23 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from encoders.core.text import title_words
-from encoders.photo_vectors import PhotoVectors
-from encoders.weights import NoWeights
-from jobs.progress import Progress
+from common.progress import Progress
+from engines.encoders.core.text import title_words
+from engines.encoders.photo_vectors import PhotoVectors
+from engines.encoders.weights import NoWeights
+from engines.versions.arrays import pack_arrays
+from engines.versions.services import save_version
 from matcher import names
+from matcher.core.clustering.graph import Knowledge, pair_keys
 from matcher.core.features.comparer import Comparer
-from matcher.core.graph import Knowledge, pair_keys
-from matcher.core.listing import Ints, Listing
 from matcher.core.model.lessons import read_identifiers
 from matcher.core.model.pseudo_labels import network_examples
 from matcher.core.model.screening import without_suspects
 from matcher.core.model.study import Study
-from matcher.core.title_pairs import TitlePairs, title_pairs
+from matcher.core.offer import Ints, Listing
+from matcher.core.training_pairs.title_pairs import TitlePairs, title_pairs
 from matcher.pipeline.photos import fitting_photo_network, photo_lookup
-from matcher.stored_models import JOINT_FILE, KNOWN_FILE, SIAMESE_FILE, Networks
-from modelstore.arrays import pack_arrays
-from modelstore.services import save_version
+from matcher.store.stored_models import JOINT_FILE, KNOWN_FILE, SIAMESE_FILE, Networks
 
 if TYPE_CHECKING:
     from matcher.nets.joint_network import JointNetwork
@@ -41,7 +41,7 @@ def train_networks(
     progress: Progress,
     afresh: bool = False,
 ) -> Networks:
-    from encoders.store import load_word_vectors, train_word_vectors
+    from engines.encoders.store import load_word_vectors, train_word_vectors
 
     listings, graph, groups = comparer.listings, study.graph, study.groups
     features = comparer.compare(graph.left, graph.right).features

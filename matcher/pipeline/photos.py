@@ -9,21 +9,28 @@ import numpy as np
 from django.conf import settings
 from django.db.models import QuerySet
 
-from catalog.bulk import batches
 from catalog.models import Offer
 from catalog.photos import open_photo
-from encoders.core.local_features import count_inliers
-from encoders.photo_vectors import ENCODER_FILE, PhotoVectors
-from encoders.prints import load_keypoints, photo_hashes
-from encoders.weights import NoWeights, locate_backbone
-from jobs.progress import Progress
+from common.bulk import batches
+from common.progress import Progress
+from engines.encoders.core.local_features import count_inliers
+from engines.encoders.photo_vectors import ENCODER_FILE, PhotoVectors
+from engines.encoders.prints import load_keypoints, photo_hashes
+from engines.encoders.weights import NoWeights, locate_backbone
+from engines.versions.selectors import intact_versions
+from engines.versions.services import save_version
 from matcher import names
-from matcher.core.graph import Knowledge, distinct_keys, no_pairs, pair_keys, positions, split_keys
-from matcher.core.listing import Floats, Ints, Listing
-from matcher.core.photo_evidence import SKETCH_DIMENSIONS, nearest_photos, sketch
-from matcher.core.photo_pairs import choose_training_photos
-from modelstore.selectors import intact_versions
-from modelstore.services import save_version
+from matcher.core.candidates.photo_evidence import SKETCH_DIMENSIONS, nearest_photos, sketch
+from matcher.core.clustering.graph import (
+    Knowledge,
+    distinct_keys,
+    no_pairs,
+    pair_keys,
+    positions,
+    split_keys,
+)
+from matcher.core.offer import Floats, Ints, Listing
+from matcher.core.training_pairs.photo_pairs import choose_training_photos
 
 if TYPE_CHECKING:
     from matcher.nets.pairwise import Lookup
@@ -83,7 +90,7 @@ def fitting_photo_network(
         progress.note(f"The photos do not show two different products yet. {names.TEXT_ALONE}")
         return None
 
-    from encoders.nets.backbones import load_backbone
+    from engines.encoders.nets.backbones import load_backbone
     from matcher.nets.photo_siamese import train_photo_siamese
 
     hashes = photo_hashes(chosen.tolist())

@@ -7,18 +7,15 @@ from dataclasses import asdict, replace
 import numpy as np
 from django.db import transaction
 
-from catalog.small_uploads import MOST_FRESH_OFFERS
-from jobs.progress import Progress
+from common.progress import Progress
+from engines.runs.fast_lane import MOST_FRESH_OFFERS
 from matcher.core.automation.cells import cell_numbers
 from matcher.core.automation.thresholds import Automation
-from matcher.core.conflicts import Conflict
-from matcher.core.graph import distinct, split_keys
-from matcher.core.listing import Ints
-from matcher.departments import Departments
-from matcher.imported_groups import keys_inside
-from matcher.listings import Offers, id_array, keys_of
+from matcher.core.clustering.graph import distinct, split_keys
+from matcher.core.features.conflicts import Conflict
+from matcher.core.offer import Ints
+from matcher.grouping.imported_groups import keys_inside
 from matcher.models import CatalogState, Judgement
-from matcher.pair_table import PairTable
 from matcher.pipeline.candidates import find_candidates
 from matcher.pipeline.changes import Changes, record_scored
 from matcher.pipeline.closure import compare_groups
@@ -26,8 +23,11 @@ from matcher.pipeline.material import Material
 from matcher.pipeline.scoring import score_pairs
 from matcher.pipeline.storing import store_pairs
 from matcher.pipeline.training import train
-from matcher.queue.audit_results import audit_results
-from matcher.stored_models import Models
+from matcher.review.questions.audit_results import audit_results
+from matcher.store.departments import Departments
+from matcher.store.offers import Offers, id_array, keys_of
+from matcher.store.pair_table import PairTable
+from matcher.store.stored_models import Models
 from matcher.work import request_fresh_run, scored_among
 
 

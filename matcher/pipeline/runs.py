@@ -2,11 +2,12 @@
 
 from django.utils import timezone
 
-from catalog.import_records import unfinished_imports
-from catalog.pause import unless_paused
-from catalog.products import Cause
-from catalog.small_uploads import running_since
-from jobs.progress import Progress
+from catalog.policies.pause import unless_paused
+from catalog.products.membership import Cause
+from catalog.selectors import unfinished_imports
+from common.progress import Progress
+from engines.runs.fast_lane import running_since
+from engines.runs.training_requests import reports_training
 from jobs.services import request_job
 from matcher import names
 from matcher.models import CatalogState
@@ -14,9 +15,8 @@ from matcher.pipeline.changes import notice_changes, notice_fresh_offers, record
 from matcher.pipeline.grouping import group_offers
 from matcher.pipeline.material import Material, is_behind
 from matcher.pipeline.rescoring import score_catalog, score_neighbourhoods, scoring_grounds
-from matcher.stored_models import Models
+from matcher.store.stored_models import Models
 from matcher.work import request_fresh_run
-from modelstore.training_requests import reports_training
 
 
 @unless_paused

@@ -4,21 +4,21 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from encoders.core.text import title_words
+from common.progress import SILENT, Progress
+from engines.encoders.core.text import title_words
 from jobs.parts import Handler, share
-from jobs.progress import SILENT, Progress
+from matcher.core.clustering.graph import positions, split_keys
+from matcher.core.clustering.neighbourhoods import in_neighbourhoods
+from matcher.core.clustering.passengers import verdicts_with_passengers
 from matcher.core.features.comparer import Comparer, Comparison
 from matcher.core.features.networks import network_features
-from matcher.core.graph import positions, split_keys
-from matcher.core.listing import Arrays, Ints, Listing
 from matcher.core.model.decision import DecisionModel, Weighed
-from matcher.core.neighbourhoods import in_neighbourhoods
-from matcher.core.passengers import verdicts_with_passengers
-from matcher.listings import Offers, load_listings
-from matcher.pair_table import OUTPUTS, PairTable
-from matcher.passengers import passengers_among
+from matcher.core.offer import Arrays, Ints, Listing
+from matcher.grouping.passengers import passengers_among
 from matcher.pipeline.photos import compare_photos, photo_lookup
-from matcher.stored_models import Models, Networks
+from matcher.store.offers import Offers, load_listings
+from matcher.store.pair_table import OUTPUTS, PairTable
+from matcher.store.stored_models import Models, Networks
 
 PAIRS_PER_PART = 30_000
 

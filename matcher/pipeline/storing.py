@@ -3,13 +3,13 @@
 import numpy as np
 from django.db import transaction
 
-from catalog.bulk import batches, refresh_statistics
-from catalog.bulk_numbers import put_numbers
+from common.bulk import batches, refresh_statistics
+from common.bulk_numbers import put_numbers
+from common.progress import Progress
 from jobs.locks import lock
-from jobs.progress import Progress
-from matcher.core.graph import split_keys
+from matcher.core.clustering.graph import split_keys
 from matcher.models import Pair
-from matcher.pair_table import CODES, SCORES, PairTable
+from matcher.store.pair_table import CODES, SCORES, PairTable
 
 ROWS_AT_ONCE = 20_000
 # Two runs that write the same pairs in different orders would deadlock.

@@ -6,34 +6,34 @@ import numpy as np
 from scipy.special import logit
 
 from catalog.selectors import counted
-from encoders.core.ridge import log_losses
-from jobs.progress import Progress
+from common.progress import Progress
+from engines.encoders.core.ridge import log_losses
+from engines.runs.culprits.selectors import workable
+from engines.versions import gate, selectors, services
+from engines.versions.arrays import pack_arrays, read_arrays
+from engines.versions.curves import curve_figures
+from engines.versions.models import ModelVersion
 from matcher import names
-from matcher.answers.acts import answer_statistics, load_answers
 from matcher.core.automation.cells import cell_numbers
 from matcher.core.automation.thresholds import Record, keep_records
-from matcher.core.conflicts import Conflict
+from matcher.core.clustering.graph import split_keys
 from matcher.core.features.comparer import Comparer
-from matcher.core.graph import split_keys
-from matcher.core.listing import Flags, Floats, Ints
+from matcher.core.features.conflicts import Conflict
 from matcher.core.model.findings import Finding
 from matcher.core.model.fitting import Fit, fit_decision_model
 from matcher.core.model.lessons import gather_lessons
 from matcher.core.model.study import Study, study_catalog
-from matcher.departments import Departments
-from matcher.listings import Offers, id_array, keys_of, load_listings
+from matcher.core.offer import Flags, Floats, Ints
 from matcher.models import Judgement
-from matcher.pair_table import PairTable
 from matcher.pipeline.material import Material
 from matcher.pipeline.networks import train_networks
 from matcher.pipeline.photos import find_by_photo
 from matcher.pipeline.scoring import describe_pairs, weigh_pairs
-from matcher.stored_models import CORPUS_FILE, DECISION_FILE, KNOWN_FILE, Models, Networks
-from modelstore import gate, selectors, services
-from modelstore.arrays import pack_arrays, read_arrays
-from modelstore.curves import curve_figures
-from modelstore.models import ModelVersion
-from triage.selectors import workable
+from matcher.review.answers.acts import answer_statistics, load_answers
+from matcher.store.departments import Departments
+from matcher.store.offers import Offers, id_array, keys_of, load_listings
+from matcher.store.pair_table import PairTable
+from matcher.store.stored_models import CORPUS_FILE, DECISION_FILE, KNOWN_FILE, Models, Networks
 
 MOST_TRAINING_OFFERS = 30_000
 

@@ -10,18 +10,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from catalog.models import Category, Move
-from catalog.policies import DEFINITIONS, PolicyBook
+from catalog.policies.services import DEFINITIONS, PolicyBook
+from engines.versions.models import ModelVersion
 from matcher.core.automation.thresholds import PRACTICALLY_CERTAIN
+from matcher.core.clustering.graph import no_pairs
 from matcher.core.clustering.partitions import in_both, part_sizes
-from matcher.core.graph import no_pairs
-from matcher.core.listing import Ints
-from matcher.listings import Offers
+from matcher.core.offer import Ints
+from matcher.grouping.pins import Keeping
+from matcher.grouping.regrouping import REGROUPED_AT_ONCE, plan_products
+from matcher.grouping.rules import Rules
 from matcher.models import CatalogState, Run
-from matcher.pins import Keeping
-from matcher.regrouping import REGROUPED_AT_ONCE, plan_products
-from matcher.rules import Rules
-from matcher.stakes import Stake
-from modelstore.models import ModelVersion
+from matcher.runs.stakes import Stake
+from matcher.store.offers import Offers
 
 
 @dataclass(frozen=True)

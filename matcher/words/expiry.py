@@ -9,11 +9,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Left
 
-from catalog import products
-from catalog.bulk import BATCH_SIZE
-from catalog.categories import keys_within
 from catalog.models import Category, Policy
-from catalog.word_lists import WORD_LISTS, Entry, accumulate
+from catalog.policies.word_lists import WORD_LISTS, Entry, accumulate
+from catalog.products import membership
+from catalog.taxonomy.categories import keys_within
+from common.bulk import BATCH_SIZE
 from jobs.locks import lock
 from matcher.core.text.reading import DESCRIPTION_CHARACTERS, normalise
 from matcher.models import CatalogState, OfferState
@@ -37,7 +37,7 @@ def expire_under_changed_words() -> None:
     states = _states_under(changed)
     reworded = _using(states, set().union(*changed.values()))
     with transaction.atomic():
-        lock(products.LOCK)
+        lock(membership.LOCK)
         states.update(revision=0)
         states.filter(pk__among=reworded).exclude(text_digest=REVERTED).update(text_digest="")
         others = [row for row in titles_under if row not in noted]

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from catalog import word_lists
-from catalog.policies import PolicyBook
-from catalog.word_lists import Entries, Entry, word_key
+from catalog.policies import word_lists
+from catalog.policies.services import PolicyBook
+from catalog.policies.word_lists import Entries, Entry, word_key
 from matcher.core.text.word_rules import WordRules
 
 

@@ -5,14 +5,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from catalog.models import Category
-from catalog.policies import load_policies
+from catalog.policies.services import load_policies
+from catalog.policies.word_lists import Entry, word_key
 from catalog.text import searchable
-from catalog.word_lists import Entry, word_key
+from engines.versions.models import ModelVersion
+from engines.versions.selectors import CorruptModel, active_version
 from matcher import names
 from matcher.core.text.word_rules import LearnedWord
-from matcher.stored_models import Models
-from modelstore.models import ModelVersion
-from modelstore.selectors import CorruptModel, active_version
+from matcher.store.stored_models import Models
 
 
 class ListedWord(NamedTuple):

@@ -7,8 +7,8 @@ from rest_framework import serializers as fields
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from access.operations import Operation
-from access.parsing import Query
+from access.api.operations import Operation
+from access.api.parsing import Query
 from partners.api.base import SellerView, one_of, refusal_as_conflict
 from partners.api.offers import find_offer
 from partners.api.paging import PageQuery, newest_first, page_of

@@ -18,11 +18,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from access.api.operations import Operation, operation_of
+from access.api.parsing import BoundedJSONParser, Query, require_length
 from access.models import ApiKey
-from access.operations import Operation, operation_of
-from access.parsing import BoundedJSONParser, Query, require_length
 from catalog.text import quoted
-from jobs.errors import Refused
+from common.errors import Refused
 from jobs.outages import is_outage
 from partners.api import idempotency, limits
 

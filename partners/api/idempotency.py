@@ -21,8 +21,8 @@ from rest_framework.exceptions import ParseError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from access.api import PROBLEM_JSON
-from jobs.errors import Refused
+from access.api.base import PROBLEM_JSON
+from common.errors import Refused
 from jobs.locks import lock
 from partners.api import limits
 from partners.models import IdempotencyRecord

@@ -4,7 +4,7 @@ from rest_framework import serializers as fields
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from access.operations import Operation
+from access.api.operations import Operation
 from partners.api.base import SellerView
 from partners.api.strict import Text
 from partners.uploads import load_mapping, save_mapping

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from catalog.models import Offer
-from catalog.reports import Report
+from feeds.reports import Report
 from partners.api.offer_shapes import WITHDRAWN, OfferValuesSerializer
 from partners.uploads import put_offers
 

@@ -9,9 +9,9 @@ from rest_framework import serializers as fields
 from catalog.models import Offer
 from catalog.photos.addresses import photo_addresses
 from catalog.photos.selectors import photo_status
-from catalog.values.prices import tidy_amount
-from matcher.answers.missing import Missing
-from partners.standing import DETAILS, Basis, standings
+from catalog.text import tidy_amount
+from matcher.review.answers.missing import Missing
+from partners.offers.standing import DETAILS, Basis, standings
 
 Shape = fields.Serializer[Any]
 LISTED, WITHDRAWN = "listed", "withdrawn"

@@ -10,11 +10,11 @@ from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from access.operations import Operation
-from access.parsing import Query, TooLarge
+from access.api.operations import Operation
+from access.api.parsing import Query, TooLarge
 from catalog.models import Offer
 from catalog.text import quoted
-from jobs.errors import Refused
+from common.errors import Refused
 from partners.api import limits
 from partners.api.base import SellerView
 from partners.api.offer_input import store_offers
@@ -29,7 +29,7 @@ from partners.api.offer_shapes import (
 from partners.api.paging import PageQuery, Pages, page_of
 from partners.api.reports import BatchReportSerializer
 from partners.api.strict import Text, TrueOrFalse
-from partners.standing import with_flags
+from partners.offers.standing import with_flags
 from partners.uploads import withdraw_offers
 
 Shape = fields.Serializer[Any]

@@ -12,8 +12,8 @@ from rest_framework.pagination import CursorPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from access.operations import Shape
-from access.parsing import Query
+from access.api.operations import Shape
+from access.api.parsing import Query
 from partners.api import limits
 from partners.api.base import SellerView
 from partners.api.strict import Text

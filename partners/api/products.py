@@ -7,14 +7,14 @@ from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from access.operations import Operation
-from catalog.best_offers import best_offers, competing
-from catalog.choices import chosen_for
+from access.api.operations import Operation
 from catalog.models import Product
-from catalog.policies import load_policies
+from catalog.policies.services import load_policies
+from catalog.products.best_offers import best_offers, competing
+from catalog.products.choices import chosen_for
 from catalog.selectors import product_offers, resolve_product
 from partners.api.base import SellerView
-from partners.unpublished import is_withheld, last_known_product
+from partners.offers.unpublished import is_withheld, last_known_product
 
 
 class ProductSerializer(fields.Serializer[Any]):

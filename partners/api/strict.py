@@ -5,7 +5,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from jobs.errors import Refused
+from common.errors import Refused
 
 
 class Text(serializers.CharField):

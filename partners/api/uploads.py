@@ -11,8 +11,8 @@ from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from access.operations import CSV, Operation
-from access.parsing import Query, TooLarge, require_length
+from access.api.operations import CSV, Operation
+from access.api.parsing import Query, TooLarge, require_length
 from catalog import limits
 from partners import uploads
 from partners.api.base import Conflict, SellerView, one_of, refusal_as_conflict, refuse_blanks

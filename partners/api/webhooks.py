@@ -7,8 +7,8 @@ from rest_framework import serializers as fields
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from access.operations import Operation
-from access.parsing import Query
+from access.api.operations import Operation
+from access.api.parsing import Query
 from partners import webhooks
 from partners.api.base import SellerView, one_of
 from partners.api.paging import PageQuery, newest_first, page_of

@@ -7,17 +7,17 @@ from django.db.models import QuerySet
 from django.utils.formats import number_format
 from django.utils.translation import gettext, gettext_noop
 
-from catalog import products
-from catalog.categories import CategoryTree, tidy_path
-from catalog.category_names import own_category_ids
 from catalog.models import Category, Offer, Product
+from catalog.products import membership
 from catalog.selectors import resolve_product
+from catalog.taxonomy.categories import CategoryTree, tidy_path
+from catalog.taxonomy.category_names import own_category_ids
 from catalog.text import quoted
-from jobs.errors import Refused
+from common.errors import Refused
 from jobs.locks import lock
 from partners.appeals import cases, outcomes
 from partners.models import Appeal
-from partners.unpublished import is_withheld
+from partners.offers.unpublished import is_withheld
 from publishing.withheld import Shadow
 from reviews.services import Proposal, propose
 
@@ -39,7 +39,7 @@ def file_appeal(
     if kind not in Appeal.Kind.values:
         raise Refused(gettext("An appeal is about the offer’s match or its category."))
     note, product, category = _checked_note(note), _trimmed(product), _trimmed(category)
-    lock(products.LOCK)
+    lock(membership.LOCK)
     offer = Offer.objects.get(pk=offer.pk)
     if offer.withdrawn_at:
         raise Refused(gettext("This offer is withdrawn. Send it again before you appeal."))
@@ -77,7 +77,7 @@ def file_appeal(
 
 @transaction.atomic
 def withdraw_appeal(appeal: Appeal) -> Appeal:
-    lock(products.LOCK)
+    lock(membership.LOCK)
     appeal.refresh_from_db()
     if appeal.is_withheld:
         raise Refused(gettext("A curator has this appeal in hand. It cannot be taken back now."))

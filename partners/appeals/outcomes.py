@@ -3,7 +3,8 @@
 from django.db import transaction
 from django.utils import timezone
 
-from catalog import products, topics
+from catalog import topics
+from catalog.products import membership
 from jobs.locks import lock
 from jobs.models import Event
 from jobs.outbox import publish
@@ -54,7 +55,7 @@ def announce(appeal: Appeal) -> None:
 
 @transaction.atomic
 def close_if_moot(appeal_id: int) -> None:
-    lock(products.LOCK)
+    lock(membership.LOCK)
     appeal = cases.with_subjects(Appeal.objects.all()).get(pk=appeal_id)
     if appeal.status == Appeal.Status.OPEN and (reason := cases.why_moot(appeal)):
         close_undecided(appeal, reason)

@@ -7,11 +7,11 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext
 
 from anomalies.models import FILINGS
-from anomalies.presentation import ATTRIBUTES_SHOWN, shelf_of
+from anomalies.review.presentation import ATTRIBUTES_SHOWN, shelf_of
 from anomalies.selectors import standing_rulings
 from catalog.models import Offer, Product
-from matcher.differences import Span, mark_differences
-from matcher.placing import contradicted
+from matcher.review.answers.placing import contradicted
+from matcher.review.differences import Span, mark_differences
 from partners.appeals import cases, outcomes
 from partners.appeals.review import JOIN, AppealQueue
 from partners.appeals.verdicts import appeal_of, placements

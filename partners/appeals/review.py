@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy
 
-from catalog import products
+from catalog.products import membership
 from partners.appeals.cases import QUEUE
 from reviews.models import Decision, ReviewItem
 from reviews.registry import Verdict
@@ -33,7 +33,7 @@ class AppealQueue:
     # The seller has been told the outcome.
     answered_once = (UPHOLD, DENY, JOIN, NEITHER, MOVE)
     has_grid = False  # each has a note to be read
-    lock = products.LOCK
+    lock = membership.LOCK
 
     def present(self, item: ReviewItem) -> dict[str, Any]:
         from partners.appeals.presentation import present_appeal

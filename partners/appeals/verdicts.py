@@ -5,10 +5,10 @@ from typing import cast
 from django.utils.translation import gettext, gettext_noop
 
 from access.models import User
-from anomalies import placing as categories
-from jobs.errors import Refused
-from matcher import placing as matches
-from matcher.placing import Placement
+from anomalies.review import placing as categories
+from common.errors import Refused
+from matcher.review.answers import placing as matches
+from matcher.review.answers.placing import Placement
 from partners.appeals import cases, outcomes
 from partners.appeals.review import DENY, JOIN, MOVE, NEITHER, UPHOLD
 from partners.models import Appeal

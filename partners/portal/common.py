@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest
 
-from jobs.errors import Refused
+from common.errors import Refused
 
 PER_PAGE = 50
 

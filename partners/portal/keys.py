@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from access.models import ApiKey
 from catalog.text import one_line, quoted
-from jobs.errors import Refused
+from common.errors import Refused
 from partners.keys import NAME_LENGTH, create_key, keys_of, revoke_key
 from partners.portal.common import seller_of
 

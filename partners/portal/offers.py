@@ -11,17 +11,17 @@ from django.utils.translation import gettext, gettext_lazy, pgettext_lazy
 from django.views.decorators.http import require_POST, require_safe
 
 from catalog import limits
-from catalog.category_names import own_category_ids
 from catalog.models import Category, Offer
 from catalog.photos.files import file_name
 from catalog.photos.selectors import photo_status
 from catalog.search.terms import holding, read_terms, read_words
-from jobs.errors import Refused
+from catalog.taxonomy.category_names import own_category_ids
+from common.errors import Refused
 from partners.api.products import describe_product
 from partners.appeals import NOTE_LENGTH, appeals_of, file_appeal
+from partners.offers.standing import Basis, standings, with_flags
+from partners.offers.unpublished import is_withheld, last_known_product
 from partners.portal.common import page_of, seller_of, telling_refusals
-from partners.standing import Basis, standings, with_flags
-from partners.unpublished import is_withheld, last_known_product
 from partners.uploads import withdraw_offers
 
 FILTERS = {

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from catalog import limits
-from jobs.errors import Refused
+from common.errors import Refused
 from partners import uploads
 from partners.models import Upload
 from partners.portal import columns, wording

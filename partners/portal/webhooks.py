@@ -8,7 +8,7 @@ from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from jobs.errors import Refused
+from common.errors import Refused
 from partners import webhooks
 from partners.models import Webhook
 from partners.portal.common import page_of, seller_of, telling_refusals

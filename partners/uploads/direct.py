@@ -6,13 +6,13 @@ from typing import Any
 
 from django.utils import timezone
 
-from catalog import importing
-from catalog.feeds import rows_of_objects
-from catalog.feeds.fields import heading_key
-from catalog.importing import Mode, OfferReport, Turn
 from catalog.models import Seller
 from catalog.sellers import clean_seller_name
-from jobs.progress import Progress
+from common.progress import Progress
+from feeds import importing
+from feeds.importing import Mode, OfferReport, Turn
+from feeds.reading import rows_of_objects
+from feeds.reading.fields import heading_key
 from partners.uploads.mappings import load_mapping
 from partners.uploads.selectors import overtaken_sellers
 from partners.uploads.services import cancel_replaced

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import BinaryIO, cast
 
-from catalog import feeds
-from catalog.importing import Mode
-from jobs.errors import Refused
+from common.errors import Refused
+from feeds import reading
+from feeds.importing import Mode
 from partners.models import ColumnMapping, Upload
 
 
@@ -17,12 +17,12 @@ def load_mapping(seller_id: int | None) -> dict[str, str]:
 
 def save_mapping(*, seller_id: int, mapping: Mapping[str, str]) -> dict[str, str]:
     """Put this mapping in the place of the seller's present one."""
-    fields = feeds.check_mapping(mapping)
+    fields = reading.check_mapping(mapping)
     ColumnMapping.objects.update_or_create(seller_id=seller_id, defaults={"fields": fields})
     return fields
 
 
-def preview_upload(upload: Upload) -> feeds.Preview:
+def preview_upload(upload: Upload) -> reading.Preview:
     gone = Refused("The file is no longer kept. Send it again.")
     if upload.kind == Upload.Kind.GROUPS:
         raise Refused("Only a file of offers has a preview. Its report shows how it was read.")
@@ -30,7 +30,7 @@ def preview_upload(upload: Upload) -> feeds.Preview:
         raise gone
     try:
         with upload.file.storage.open(upload.file.name, "rb") as file:
-            return feeds.preview_feed(
+            return reading.preview_feed(
                 cast("BinaryIO", file),
                 mapping=load_mapping(upload.seller_id),
                 required=Mode(upload.mode).required,

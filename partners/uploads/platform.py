@@ -6,17 +6,17 @@ from typing import Any, BinaryIO
 from django.db import transaction
 from django.utils import timezone
 
-from catalog import importing
-from catalog.feeds import rows_of_objects
-from catalog.importing import OfferReport, Origin
-from catalog.importing.withdrawals import withdraw
 from catalog.models import Import
 from catalog.photos.linking import IMPORT_LOCK
-from catalog.reports import Report
 from catalog.selectors import OfferName, offer_ids_by_name
-from catalog.tables import Row
+from common.progress import Progress
+from feeds import importing
+from feeds.importing import OfferReport, Origin
+from feeds.importing.withdrawals import withdraw
+from feeds.reading import rows_of_objects
+from feeds.reports import Report
+from feeds.tables import Row
 from jobs.locks import lock
-from jobs.progress import Progress
 
 
 def put_offers(

@@ -11,8 +11,8 @@ from pathlib import Path
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
 
-from catalog.tables.destinations import open_destination
-from jobs.progress import Progress
+from common.progress import Progress
+from feeds.tables.destinations import open_destination
 from partners.models import Upload
 
 

@@ -10,9 +10,9 @@ from typing import IO, BinaryIO, cast
 
 from django.core.files import File
 
-from catalog.importing import OfferReport
-from catalog.reports import Entry
-from catalog.tables.formulas import neutralise
+from feeds.importing import OfferReport
+from feeds.reports import Entry
+from feeds.tables.formulas import neutralise
 from partners.models import Upload
 
 _KINDS = {"rejected": "refused", "warnings": "warning"}

@@ -4,7 +4,7 @@ from datetime import datetime
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from catalog.importing.requests import EverySeller
+from feeds.importing.requests import EverySeller
 from partners.models import Upload
 
 

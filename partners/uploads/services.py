@@ -13,8 +13,8 @@ from django.utils.translation import gettext
 
 from catalog import limits
 from catalog.text import quoted
+from common.errors import Refused
 from jobs import outbox
-from jobs.errors import Refused
 from jobs.outages import is_outage
 from jobs.services import request_job
 from partners.apps import UPLOADS_JOB

@@ -7,13 +7,13 @@ from typing import BinaryIO, cast
 from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet
 
-from catalog.import_records import give_up
-from catalog.importing import Mode, OfferReport, Origin, Turn, import_offers
 from catalog.models import Import
 from catalog.storage_marks import claim_storage, storage_name
-from jobs.errors import Refused
+from common.errors import Refused
+from common.progress import SILENT, Progress
+from feeds.importing import Mode, OfferReport, Origin, Turn, import_offers
+from feeds.importing.records import give_up
 from jobs.outages import Outage, is_outage, refund_later
-from jobs.progress import SILENT, Progress
 from jobs.tracing import traced
 from partners.models import Upload
 from partners.uploads import platform, services

@@ -7,8 +7,8 @@ from typing import Any
 
 from anomalies.names import FLAGGED_TOPIC
 from catalog import topics
-from catalog.bulk import batches
 from catalog.models import Category, Offer, Product
+from common.bulk import batches
 from jobs.locks import lock
 from jobs.models import Event
 from jobs.services import request_job

@@ -7,8 +7,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from django.db.models import Min
 
-from catalog.bulk import batches
-from jobs.progress import Progress
+from common.bulk import batches
+from common.progress import Progress
 from partners.models import WebhookDelivery
 from partners.webhooks import attempts
 from partners.webhooks.attempts import Answer

@@ -10,7 +10,7 @@ from django.utils.translation import gettext
 
 from access.outbound import RequestFailed, check_address
 from catalog.text import quoted
-from jobs.errors import Refused
+from common.errors import Refused
 from jobs.locks import lock
 from jobs.services import request_job
 from partners.models import Webhook, WebhookDelivery

@@ -9,11 +9,12 @@ from django.utils import timezone
 
 from anomalies.names import FLAGGED_TOPIC
 from anomalies.selectors import flagged
-from catalog import products, topics
-from catalog.bulk import BATCH_SIZE, batches
+from catalog import topics
 from catalog.models import Offer
+from catalog.products import membership
+from common.bulk import BATCH_SIZE, batches
+from common.progress import Progress
 from jobs.locks import lock
-from jobs.progress import Progress
 from jobs.services import request_job
 from partners.appeals import cases, outcomes
 from partners.models import Appeal, WithheldNews
@@ -95,6 +96,6 @@ def _entries(topic: str, offers: QuerySet[Offer], previous: dict[int, int | None
 
 @transaction.atomic
 def _release_appeal(appeal_id: int) -> None:
-    lock(products.LOCK)
+    lock(membership.LOCK)
     for appeal in cases.with_subjects(Appeal.objects.filter(pk=appeal_id, is_withheld=True)):
         outcomes.announce(appeal)

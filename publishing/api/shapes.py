@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers as fields
 
-from access.parsing import Query
+from access.api.parsing import Query
 from catalog.models import Condition
 from publishing import feed
 from publishing.models import ChangeType

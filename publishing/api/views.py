@@ -9,9 +9,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from access.api import HasStorefrontKey, StorefrontRateThrottle
-from access.operations import JPEG, Operation
-from access.parsing import AlwaysJSON, Query
+from access.api.base import HasStorefrontKey, StorefrontRateThrottle
+from access.api.operations import JPEG, Operation
+from access.api.parsing import AlwaysJSON, Query
 from catalog.models import Photo
 from catalog.photos.files import SIZES, file_name
 from publishing import feed

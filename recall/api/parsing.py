@@ -1,4 +1,4 @@
-from access.parsing import BoundedJSONParser
+from access.api.parsing import BoundedJSONParser
 from recall.api import limits
 
 

@@ -5,9 +5,9 @@ from collections.abc import Collection
 
 from django.db.models.functions import Coalesce, Length
 
-from catalog.categories import CategoryTree, tidy_path
 from catalog.models import Category, Offer, Product
-from recall.plain_sql import rows_for
+from catalog.taxonomy.categories import CategoryTree, tidy_path
+from recall.serving.plain_sql import rows_for
 
 _PRODUCTS = """
 SELECT public_id, COALESCE(redirect_to_id, id) FROM catalog_product WHERE public_id IN ({})

@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 
-from access.parsing import Query, TooLarge
+from access.api.parsing import Query, TooLarge
 from catalog.limits import CATEGORY_PATH_LENGTH, NAME_LENGTH
 from catalog.models import Category
 from catalog.text import quoted

@@ -2,15 +2,15 @@ from collections.abc import Sequence
 
 from rest_framework.exceptions import ValidationError
 
-from access.problems import in_words
-from catalog.reports import Report
+from access.api.problems import in_words
 from catalog.selectors import offer_ids_by_name
 from catalog.text import quoted
-from jobs.errors import Refused
+from common.errors import Refused
+from feeds.reports import Report
 from recall.api.selectors import offers_standing_for
 from recall.api.serializers import Values
-from recall.events import Intake, named_offer
-from recall.times import Clock
+from recall.events.intake import Intake, named_offer
+from recall.events.times import Clock
 
 
 def store_batch(events: Sequence[Values | ValidationError]) -> Report:

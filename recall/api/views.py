@@ -9,18 +9,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from access.api import HasStorefrontKey, StorefrontRateThrottle
-from access.operations import Operation
-from access.parsing import AlwaysJSON, Query, require_length
-from recall import lookups
+from access.api.base import HasStorefrontKey, StorefrontRateThrottle
+from access.api.operations import Operation
+from access.api.parsing import AlwaysJSON, Query, require_length
 from recall.api import selectors, serializers, shapes
 from recall.api.parsing import EventsParser
 from recall.api.serializers import Values
 from recall.api.services import store_batch
 from recall.core.reasons import Kind
-from recall.events import erase_shopper
-from recall.tags import Neighbour, Tag, find_tag
-from recall.wording import Why
+from recall.events.intake import erase_shopper
+from recall.serving import lookups
+from recall.serving.tags import Neighbour, Tag, find_tag
+from recall.serving.wording import Why
 
 DECIMALS = 6
 

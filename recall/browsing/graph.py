@@ -13,7 +13,7 @@ from unicodedata import east_asian_width
 import numpy as np
 
 from recall.core.sparse import Floats
-from recall.tags import Neighbour, Tag
+from recall.serving.tags import Neighbour, Tag
 
 MOST_NODES = 20
 MOST_CHORDS = 30

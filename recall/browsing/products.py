@@ -8,8 +8,8 @@ from catalog.models import Offer
 from recall.browsing.record import Answer, answers_on_product
 from recall.browsing.summaries import Listing
 from recall.builds import NotBuilt
-from recall.lookups import similar_products
-from recall.tags import Tag, tags_of_offer
+from recall.serving.lookups import similar_products
+from recall.serving.tags import Tag, tags_of_offer
 
 SIMILAR_SHOWN = 8
 TAGS_SHOWN = 30

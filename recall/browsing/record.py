@@ -9,8 +9,8 @@ from django.utils.translation import gettext_lazy
 from access.models import User
 from catalog.models import Offer
 from recall import names
-from recall.answers import edge_tags, pair_offers
-from recall.tags import Tag
+from recall.review.answers import edge_tags, pair_offers
+from recall.serving.tags import Tag
 from reviews.history.blind import hidden_from
 from reviews.models import Decision
 from reviews.selectors import standing_decisions

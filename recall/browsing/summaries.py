@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from catalog.best_offers import best_offer, competing
-from catalog.choices import chosen_for
 from catalog.models import Category, Offer, Photo, Product
-from catalog.policies import load_policies
-from encoders.covers import cover_photo, placeholders_among
-from recall.lookups import Result
-from recall.shelf import Card
+from catalog.policies.services import load_policies
+from catalog.products.best_offers import best_offer, competing
+from catalog.products.choices import chosen_for
+from engines.encoders.covers import cover_photo, placeholders_among
+from recall.serving.lookups import Result
+from recall.serving.shelf import Card
 
 
 @dataclass(frozen=True)

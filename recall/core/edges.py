@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, diags_array, triu, vstack
 
-from encoders.core.bags import ranks_within
+from engines.encoders.core.bags import ranks_within
 from recall.core.sparse import (
     Arrays,
     Floats,

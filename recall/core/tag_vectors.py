@@ -8,7 +8,7 @@ import fasttext
 import numpy as np
 from scipy.sparse import csr_array
 
-from encoders.core.arithmetic import NUMPY, Arithmetic
+from engines.encoders.core.arithmetic import NUMPY, Arithmetic
 from recall.core.sparse import Arrays, Floats, Ints, entries, pack_lines, unpack_lines
 from recall.core.vocabulary import Vocabulary
 

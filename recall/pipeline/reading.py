@@ -7,19 +7,19 @@ import numpy as np
 from django.db.models import F
 from django.db.models.functions import Left
 
-from catalog.bulk import batches
-from catalog.bulk_numbers import read_numbers
-from catalog.categories import SEPARATOR
 from catalog.models import Category, Offer, Seller
 from catalog.selectors import counted
-from encoders.core.bags import ranks_within
+from catalog.taxonomy.categories import SEPARATOR
+from common.bulk import batches
+from common.bulk_numbers import read_numbers
+from engines.encoders.core.bags import ranks_within
+from engines.runs.culprits.selectors import workable
 from recall import names
 from recall.core.histories import STRENGTHS, Histories
 from recall.core.index import ABSENT, Rows
 from recall.core.mentions import DESCRIPTION_LENGTH, READING, Wording
 from recall.core.sparse import Ints
 from recall.models import MICROSECONDS, ShopperEvent
-from triage.selectors import workable
 
 # More of a product's offers would only repeat its words.
 OFFERS_READ = 8

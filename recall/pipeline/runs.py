@@ -4,12 +4,11 @@ from dataclasses import replace
 
 from scipy.sparse import csr_array
 
-from catalog.pause import unless_paused
-from catalog.policies import load_policies
-from jobs.progress import Progress
-from modelstore.training_requests import reports_training
+from catalog.policies.pause import unless_paused
+from catalog.policies.services import load_policies
+from common.progress import Progress
+from engines.runs.training_requests import reports_training
 from recall import names
-from recall.answers import load_curation
 from recall.builds import read_index, save_index
 from recall.core import histories as behaviour
 from recall.core.edges import find_edges
@@ -19,13 +18,14 @@ from recall.core.profiles import all_profiles
 from recall.core.space import Space
 from recall.core.vocabulary import Vocabulary
 from recall.core.weighting import edge_weights
-from recall.current import curated
 from recall.models import Build, Relation
 from recall.pipeline.reading import load_histories, tree_relations
 from recall.pipeline.tagging import tag_catalog
 from recall.pipeline.traffic import write_traffic
 from recall.pipeline.training import current_correction, current_vectors
-from recall.questions import refresh_queues
+from recall.review.answers import load_curation
+from recall.review.questions import refresh_queues
+from recall.serving.current import curated
 from recall.work import Grounds, models_digest
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
-from catalog.bulk import batches
-from jobs.arrays import Arrays, pack_arrays, unpack_arrays
+from common.arrays import Arrays, pack_arrays, unpack_arrays
+from common.bulk import batches
+from common.progress import Progress
 from jobs.parts import share
-from jobs.progress import Progress
 from recall.core.index import Rows
 from recall.core.mentions import Mentions
 from recall.core.sparse import Ints

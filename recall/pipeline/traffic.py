@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from django.db.models import Count, Max
 
-from catalog.bulk import batches
 from catalog.models import Offer
+from common.bulk import batches
 from recall.models import MICROSECONDS, ShopperEvent
 from reviews.traffic import record_traffic
 

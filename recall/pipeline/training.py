@@ -3,20 +3,20 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from encoders.devices import arithmetic
-from jobs.progress import Progress
-from modelstore import gate
-from modelstore.arrays import pack_arrays, read_arrays
-from modelstore.curves import curve_figures
-from modelstore.models import ModelVersion
-from modelstore.selectors import active_version, is_held
-from modelstore.services import activate, refuse, save_version
+from common.progress import Progress
+from engines.encoders.devices import arithmetic
+from engines.versions import gate
+from engines.versions.arrays import pack_arrays, read_arrays
+from engines.versions.curves import curve_figures
+from engines.versions.models import ModelVersion
+from engines.versions.selectors import active_version, is_held
+from engines.versions.services import activate, refuse, save_version
 from recall import names
-from recall.answers import load_lessons
 from recall.core import weighting
 from recall.core.sparse import Floats
 from recall.core.tag_vectors import TagVectors, frequent_tags
 from recall.core.vocabulary import Vocabulary
+from recall.review.answers import load_lessons
 from recall.work import digest
 
 VECTORS_FILE = "vectors.npz"

@@ -11,8 +11,9 @@ from django.views.decorators.http import require_POST
 
 from access.signed_in import user_of
 from catalog import limits
-from jobs.errors import Refused
-from recall import asking, names
+from common.errors import Refused
+from recall import names
+from recall.review import asking
 from reviews import services
 from reviews.models import UNDONE, Decision
 

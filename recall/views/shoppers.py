@@ -4,11 +4,11 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
-from recall import lookups
 from recall.browsing import directory
 from recall.browsing.summaries import Listing
-from recall.current import current_ranker
-from recall.tags import Tag
+from recall.serving import lookups
+from recall.serving.current import current_ranker
+from recall.serving.tags import Tag
 from recall.views.common import asked, needs_network
 
 SHOPPERS_PER_PAGE = 50

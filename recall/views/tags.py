@@ -8,8 +8,8 @@ from recall.browsing.directory import STATES, search_tags
 from recall.browsing.graph import draw
 from recall.browsing.record import answers_on_tag
 from recall.browsing.summaries import Listing
-from recall.current import ranker_for
-from recall.tags import Tag, tag_with_key
+from recall.serving.current import ranker_for
+from recall.serving.tags import Tag, tag_with_key
 from recall.views.common import asked, needs_network
 
 TAGS_PER_PAGE = 50

@@ -6,7 +6,8 @@ from django.db import transaction
 from django.db.models import F
 
 from access.models import User
-from reviews import leases, referrals, selectors, services
+from reviews import leases, selectors, services
+from reviews.escalation import referrals
 from reviews.models import Decision, ReviewItem, Skip
 from reviews.stamps import Stamp, stamps_of
 

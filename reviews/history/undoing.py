@@ -5,7 +5,7 @@ from django.utils.translation import gettext
 
 from access.models import User
 from catalog.models import Offer
-from jobs.errors import Refused
+from common.errors import Refused
 from reviews import services
 from reviews.history.blind import hidden_from
 from reviews.history.words import tell

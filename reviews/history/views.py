@@ -12,7 +12,7 @@ from django.views.decorators.http import require_GET, require_POST
 from access.models import User
 from access.signed_in import user_of
 from catalog.text import has_control_character
-from jobs.errors import Refused
+from common.errors import Refused
 from reviews.history.acts import acts_by, load_acts
 from reviews.history.undoing import share_a_product, undo_answer
 from reviews.models import UNDONE, Decision

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from jobs.errors import Refused
+from common.errors import Refused
 from sortiment.cli.common import (
     FILE,
     counted,
@@ -32,8 +32,8 @@ def backup(file: Path) -> None:
     Work may go on meanwhile. - is standard output.
     """
     progress = open_installation(migrate=False)
-    from catalog.tables.destinations import STANDARD_OUTPUT, descriptor_of, open_destination
-    from sortiment.backups.saving import back_up
+    from feeds.tables.destinations import STANDARD_OUTPUT, descriptor_of, open_destination
+    from sortiment.ops.backups.saving import back_up
 
     require_writable(file)
     if file == STANDARD_OUTPUT and sys.stdout.isatty():
@@ -96,8 +96,8 @@ def restore(file: Path, check: bool) -> None:
     progress = open_installation(migrate=False)
     from django.conf import settings
 
-    from sortiment.backups import restoring
-    from sortiment.storage import secret_key_file
+    from sortiment.config.storage import secret_key_file
+    from sortiment.ops.backups import restoring
 
     if check:
         manifest = restoring.verify(file, progress=progress)

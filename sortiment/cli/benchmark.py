@@ -22,9 +22,9 @@ def benchmark(photos: int | None, pairs: int | None) -> None:
     It works on synthetic offers and stores nothing.
     """
     progress = open_installation()
-    from encoders.devices import current_device
-    from encoders.weights import NoWeights
-    from sortiment.benchmark import describe_software, measure_photos, measure_text
+    from engines.encoders.devices import current_device
+    from engines.encoders.weights import NoWeights
+    from sortiment.ops.benchmark import describe_software, measure_photos, measure_text
 
     device = current_device()
     click.echo(f"Device: {device.name}\n{describe_software()}\n")

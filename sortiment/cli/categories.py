@@ -20,7 +20,7 @@ from sortiment.cli.ingest import ingest
 if TYPE_CHECKING:
     from catalog.taxonomy.draft import Edit
     from catalog.taxonomy.previews import Preview
-    from jobs.progress import TerminalProgress
+    from common.progress import TerminalProgress
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Preview it, and change nothing.")
 category_argument = click.argument("category", metavar="CATEGORY")
@@ -105,7 +105,7 @@ def ingest_categories(file: Path, dry_run: bool) -> None:
     FILE needs the columns id and path, or id, name and parent_id.
     """
     progress = open_installation()
-    from catalog.taxonomy.files import import_tree, read_tree
+    from feeds.taxonomy import import_tree, read_tree
 
     _carry_out(partial(import_tree, listed=read_tree(file)), progress, dry_run=dry_run)
 

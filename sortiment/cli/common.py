@@ -8,10 +8,10 @@ from pathlib import Path
 
 import click
 
-from jobs.errors import Refused
-from jobs.progress import TerminalProgress
+from common.errors import Refused
+from common.progress import TerminalProgress
 from sortiment.cli.failures import BriefFormatter
-from sortiment.home import home_path
+from sortiment.config.home import home_path
 
 # Click would call a missing file wrong usage; it is a refusal, and the reader words it.
 FILE = click.Path(path_type=Path, readable=False)
@@ -68,7 +68,7 @@ def pass_on_changes() -> None:
 def require_writable(path: Path, *, source: Path | None = None) -> None:
     """Refuse an output before the work is done, rather than after."""
     # Imported late, to keep `--help` quick.
-    from catalog.tables.destinations import STANDARD_OUTPUT, descriptor_of
+    from feeds.tables.destinations import STANDARD_OUTPUT, descriptor_of
 
     if path == STANDARD_OUTPUT:
         return

@@ -32,14 +32,14 @@ def run(engine: str | None) -> None:
         )
     collect_seldom()
     progress = open_installation()
-    from catalog import pause
-    from catalog.importing.later_prices import apply_due_prices
     from catalog.photos import work as photos
-    from jobs.errors import Refused
+    from catalog.policies import pause
+    from common.errors import Refused
+    from engines.runs.culprits.foreground import run_past_culprits
+    from feeds.importing.later_prices import apply_due_prices
     from jobs.services import run_now
-    from matcher.holds import going_ahead
+    from matcher.runs.approval import going_ahead
     from publishing.publisher import publish_waiting
-    from triage.foreground import run_past_culprits
 
     if pause.is_paused():
         raise Refused(pause.PAUSED)
@@ -58,8 +58,8 @@ def run(engine: str | None) -> None:
 
 
 def _ask_for_evidence() -> None:
-    from catalog.policies import load_policies
-    from matcher.queue.evidence_wanted import evidence_wanted
+    from catalog.policies.services import load_policies
+    from matcher.review.questions.evidence_wanted import evidence_wanted
 
     if wanted := evidence_wanted(load_policies()):
         say(
@@ -84,8 +84,8 @@ def score(file: Path, output: Path) -> None:
     """
     require_writable(output, source=file)
     progress = open_installation()
-    from catalog.tables import write_table
-    from matcher.pair_scoring import score_file
+    from feeds.tables import write_table
+    from matcher.evaluation.pair_scoring import score_file
 
     written = write_table(output, *score_file(file, progress=progress))
     progress.close()

@@ -57,8 +57,8 @@ def evaluate(
     if mistakes:
         require_writable(mistakes, source=file)
     progress = open_installation()
-    from catalog.reports import Report
-    from catalog.tables import write_table
+    from feeds.reports import Report
+    from feeds.tables import write_table
     from matcher.evaluation.files import evaluate_file
     from matcher.evaluation.results import Options
     from matcher.selectors import unscored_offers

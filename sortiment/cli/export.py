@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from jobs.errors import Refused
+from common.errors import Refused
 from sortiment.cli.common import (
     FILE,
     counted,
@@ -62,7 +62,7 @@ def catalog(output: Path) -> None:
     """The published catalog, as the change feed's snapshot has it."""
     require_writable(output)
     progress = open_installation()
-    from catalog.importing.later_prices import apply_due_prices
+    from feeds.importing.later_prices import apply_due_prices
     from publishing import exports, feed, publisher
 
     apply_due_prices()
@@ -79,7 +79,7 @@ def catalog(output: Path) -> None:
 def categories(output: Path) -> None:
     """The category tree with the marketplace's ids, as `ingest categories` reads it."""
     open_installation()
-    from catalog.taxonomy.files import tree_table
+    from feeds.taxonomy import tree_table
 
     _write(output, *tree_table())
 
@@ -109,7 +109,7 @@ def recommendations(limit: int, among: Path | None, method: str, output: Path) -
     """For every user with events, the best products that they have not met."""
     require_writable(output, source=among)
     open_installation()
-    from recall.recommendations import recommendation_table
+    from recall.exports.recommendations import recommendation_table
 
     offer_keys = _listed_offers(among) if among else None
     _write(output, *recommendation_table(limit=limit, among=offer_keys, blend=method == "blend"))
@@ -120,7 +120,7 @@ def recommendations(limit: int, among: Path | None, method: str, output: Path) -
 def tags(output: Path) -> None:
     """Every product's tags, as curators have left them."""
     open_installation()
-    from recall.exports import tag_table
+    from recall.exports.search_index import tag_table
 
     _write(output, *tag_table())
 
@@ -130,7 +130,7 @@ def tags(output: Path) -> None:
 def synonyms(output: Path) -> None:
     """The tags that curators renamed, or said to mean the same."""
     open_installation()
-    from recall.exports import synonym_table
+    from recall.exports.search_index import synonym_table
 
     _write(output, *synonym_table())
 
@@ -141,7 +141,7 @@ def synonyms(output: Path) -> None:
 def similar(limit: int, output: Path) -> None:
     """For every product, the most similar ones that are available."""
     progress = open_installation()
-    from recall.exports import similar_table
+    from recall.exports.search_index import similar_table
 
     _write(output, *similar_table(limit=limit, progress=progress))
 
@@ -161,7 +161,7 @@ def queue(kind: str, limit: int, output: Path) -> None:
     open_installation()
     from anomalies.exports import queue_table as open_offers
     from matcher.exports import queue_table as open_pairs
-    from recall.queue_exports import QUEUE_TABLES
+    from recall.exports.queues import QUEUE_TABLES
 
     tables = {"match": open_pairs, "anomalies": open_offers, **QUEUE_TABLES}
     _write(output, *tables[kind](limit))
@@ -181,7 +181,7 @@ def labels(kind: str, output: Path) -> None:
 
 
 def _listed_offers(path: Path) -> set[int]:
-    from recall.offer_lists import read_offer_list
+    from recall.exports.offer_lists import read_offer_list
 
     keys, report = read_offer_list(path)
     list_rows("Left out", report.rejected, see_all=None)
@@ -191,7 +191,7 @@ def _listed_offers(path: Path) -> set[int]:
 
 
 def _write(output: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    from catalog.tables import write_table
+    from feeds.tables import write_table
 
     require_writable(output)
     written = write_table(output, columns, rows)

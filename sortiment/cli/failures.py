@@ -3,9 +3,9 @@
 import logging
 import traceback
 
-from jobs.errors import Refused
-from sortiment.home import open_home, private_file
-from sortiment.logs import without_secrets
+from common.errors import Refused
+from sortiment.config.home import open_home, private_file
+from sortiment.config.logs import without_secrets
 
 
 class BriefFormatter(logging.Formatter):

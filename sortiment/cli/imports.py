@@ -29,7 +29,7 @@ def list_imports(limit: int) -> None:
     open_installation()
     from django.utils.timezone import localtime
 
-    from catalog import import_records
+    from feeds.importing import records as import_records
 
     if not (records := list(import_records.imports()[:limit])):
         say("Nothing has been imported yet.")
@@ -53,8 +53,8 @@ def list_imports(limit: int) -> None:
 def revert(number: int, dry_run: bool) -> None:
     """Take back what an import did. Later changes and decisions stay."""
     progress = open_installation()
-    from catalog.importing.reverts import preview_revert, revert_import
-    from catalog.importing.reverts.services import find_import, require_revertible
+    from feeds.reverts import preview_revert, revert_import
+    from feeds.reverts.services import find_import, require_revertible
 
     if dry_run:
         require_revertible(record := find_import(number))
@@ -78,7 +78,7 @@ def revert(number: int, dry_run: bool) -> None:
 def allow(number: int) -> None:
     """Accept the file of a reverted import again, should it be sent."""
     open_installation()
-    from catalog.importing.reverts import allow_again
+    from feeds.reverts import allow_again
 
     allow_again(import_id=number)
     say(f"The file of import {number} can be sent again.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from jobs.errors import Refused
+from common.errors import Refused
 from sortiment.cli.common import (
     FILE,
     open_installation,
@@ -18,9 +18,9 @@ from sortiment.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from catalog.importing import OfferReport
-    from catalog.reports import Entry, Report
-    from jobs.progress import TerminalProgress
+    from common.progress import TerminalProgress
+    from feeds.importing import OfferReport
+    from feeds.reports import Entry, Report
 
 SOME_ROWS_REFUSED = 3
 ROWS_SHOWN = 20
@@ -78,7 +78,7 @@ def offers(
     if not all(heading.strip() and field.strip() for heading, _, field in pairs):
         raise click.BadParameter("Write it as HEADING=FIELD.", param_hint="--map")
     progress = _begin(file, report_path)
-    from catalog.importing import Mode, OfferReport
+    from feeds.importing import Mode, OfferReport
     from partners.uploads.direct import import_file
 
     with closing(OfferReport.spooled()) as report:
@@ -105,7 +105,7 @@ def groups(file: Path, report_path: Path | None) -> None:
     FILE needs the columns seller, id and product.
     """
     progress = _begin(file, report_path)
-    from catalog.importing import import_groups
+    from feeds.importing import import_groups
 
     _conclude(import_groups(file, progress=progress), report_path, progress)
 
@@ -119,7 +119,7 @@ def labels(file: Path, report_path: Path | None) -> None:
     FILE needs the columns left_seller, left_id, right_seller, right_id and match (1 or 0).
     """
     progress = _begin(file, report_path)
-    from matcher.labels import import_labels
+    from matcher.review.answers.labels import import_labels
 
     _conclude(import_labels(file, progress=progress), report_path, progress)
 
@@ -133,7 +133,7 @@ def events(file: Path, report_path: Path | None) -> None:
     FILE needs the columns user, seller, id, event (view, click, cart or purchase) and timestamp.
     """
     progress = _begin(file, report_path)
-    from recall.events import import_events
+    from recall.events.intake import import_events
 
     _conclude(import_events(file, progress=progress), report_path, progress)
 
@@ -205,7 +205,7 @@ def _counts(report: "Report") -> str:
 
 
 def _write_report(path: Path, pieces: Iterable[str]) -> None:
-    from catalog.tables.destinations import open_destination
+    from feeds.tables.destinations import open_destination
 
     try:
         with open_destination(path) as stream:

@@ -1,6 +1,6 @@
 import click
 
-from jobs.errors import Refused
+from common.errors import Refused
 from sortiment.cli.common import open_installation, pass_on_changes, print_table, say
 
 kind_argument = click.argument("kind", default="match-decision")
@@ -18,7 +18,7 @@ def list_versions(kind: str | None) -> None:
     open_installation()
     from django.utils.timezone import localtime
 
-    from modelstore import selectors
+    from engines.versions import selectors
 
     kinds = [_known(kind)] if kind else selectors.kinds()
     if not kinds:
@@ -49,7 +49,7 @@ def rollback(kind: str) -> None:
     KIND is match-decision unless given. The models that the version pins return with it.
     """
     open_installation()
-    from modelstore.services import roll_back
+    from engines.versions.services import roll_back
 
     version = roll_back(kind=_known(kind))
     pass_on_changes()
@@ -61,7 +61,7 @@ def rollback(kind: str) -> None:
 def resume(kind: str) -> None:
     """Let new versions become active again after a rollback."""
     open_installation()
-    from modelstore.services import lift_hold
+    from engines.versions.services import lift_hold
 
     lifted = lift_hold(kind=_known(kind))
     pass_on_changes()
@@ -69,7 +69,7 @@ def resume(kind: str) -> None:
 
 
 def _known(kind: str) -> str:
-    from modelstore.selectors import kinds
+    from engines.versions.selectors import kinds
 
     if kind in (known := kinds()):
         return kind

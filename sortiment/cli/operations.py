@@ -1,6 +1,6 @@
 import click
 
-from jobs.errors import Refused
+from common.errors import Refused
 from sortiment.cli.common import (
     counted,
     open_installation,
@@ -53,8 +53,8 @@ def doctor(quick: bool) -> None:
     It says what to do about each fault, and changes nothing. Status 1 means that it found one.
     """
     set_up_django()
-    from sortiment.operations.doctor import examine
-    from sortiment.operations.doctor.findings import Level
+    from sortiment.ops.doctor import examine
+    from sortiment.ops.doctor.findings import Level
 
     problems = 0
     for subject, finding in examine(quick=quick):
@@ -75,8 +75,8 @@ def cleanup(dry_run: bool) -> None:
     """
     progress = open_installation()
     from jobs.services import run_now
-    from sortiment.operations.cleanup import clean_up
-    from sortiment.operations.timetable import CLEAN_UP_JOB
+    from sortiment.ops.cleanup import clean_up
+    from sortiment.ops.timetable import CLEAN_UP_JOB
 
     if dry_run:
         removed = clean_up(progress=progress, dry_run=True)

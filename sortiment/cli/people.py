@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from jobs.errors import Refused
+from common.errors import Refused
 from sortiment.cli.common import open_installation, print_table, say
 from sortiment.cli.sellers import seller_id_of
 
@@ -20,7 +20,7 @@ def list_users() -> None:
     """List everyone who has an account."""
     open_installation()
     from access.models import User
-    from access.throttling import locked_out_names
+    from access.sign_in.throttling import locked_out_names
     from catalog.models import Category, Seller
 
     locked, paths = locked_out_names(), dict(Category.with_retired.values_list("pk", "path"))
@@ -109,7 +109,7 @@ def enable(name: str) -> None:
 def unlock(name: str) -> None:
     """End a lockout after too many wrong passwords."""
     open_installation()
-    from access import throttling
+    from access.sign_in import throttling
 
     throttling.unlock(user=_named(name))
     say(f"The wrong passwords of {name} are forgotten.")
@@ -145,7 +145,7 @@ def departments(name: str, categories: tuple[str, ...], everything: bool) -> Non
     if everything == bool(categories):
         raise click.UsageError("Give either CATEGORIES or --all.")
     open_installation()
-    from catalog.categories import find_category
+    from catalog.taxonomy.categories import find_category
     from reviews.staffing import assign
 
     person, found = _named(name), [find_category(path) for path in categories]

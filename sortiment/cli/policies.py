@@ -20,7 +20,7 @@ def policy() -> None:
 def show() -> None:
     """List every policy, and what categories set for themselves."""
     open_installation()
-    from catalog.policies import list_settings
+    from catalog.policies.services import list_settings
 
     print_table(
         ["POLICY", "VALUE", "FOR"],
@@ -42,9 +42,9 @@ def set_values(assignments: tuple[str, ...], category: str | None) -> None:
     """Set policies, all or none. The next run applies them."""
     values = read_assignments(assignments)
     open_installation()
-    from catalog.categories import find_category
-    from catalog.policies import set_policies
-    from catalog.policy_warnings import policy_warnings
+    from catalog.policies.services import set_policies
+    from catalog.policies.warnings import policy_warnings
+    from catalog.taxonomy.categories import find_category
 
     _conclude("Set", set_policies(values=values, category=category))
     for warning in policy_warnings(values, find_category(category) if category else None):
@@ -57,7 +57,7 @@ def set_values(assignments: tuple[str, ...], category: str | None) -> None:
 def clear(names: tuple[str, ...], category: str | None) -> None:
     """Go back to the inherited value, or the default."""
     open_installation()
-    from catalog.policies import clear_policies
+    from catalog.policies.services import clear_policies
 
     _conclude("Cleared", clear_policies(names=names, category=category))
 
@@ -75,7 +75,7 @@ def read_assignments(assignments: tuple[str, ...]) -> dict[str, str]:
 
 def _shortened(name: str, value: str) -> str:
     """A long word list would make every row as wide as itself."""
-    from catalog.word_lists import WORD_LISTS
+    from catalog.policies.word_lists import WORD_LISTS
 
     entries = value.split(",")
     if name not in WORD_LISTS or len(entries) <= WORDS_SHOWN:
@@ -85,7 +85,7 @@ def _shortened(name: str, value: str) -> str:
 
 def _conclude(verb: str, changed: list[str]) -> None:
     pass_on_changes()
-    from catalog.policies import DEFINITIONS
+    from catalog.policies.services import DEFINITIONS
 
     awaits_run = any(DEFINITIONS[name].bears_on_matching for name in changed)
     later = " The next run applies this." if awaits_run else ""

@@ -29,8 +29,8 @@ def quality(category: str | None, output: Path | None) -> None:
     if output:
         require_writable(output)
     open_installation()
-    from catalog.categories import find_category
-    from catalog.tables.destinations import open_destination
+    from catalog.taxonomy.categories import find_category
+    from feeds.tables.destinations import open_destination
     from matcher.evaluation.report import quality_report
     from matcher.selectors import unscored_offers
 

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from jobs.errors import Refused
+from common.errors import Refused
 from sortiment.cli.common import (
     counted,
     open_installation,
@@ -40,8 +40,8 @@ def resume() -> None:
 def status() -> None:
     """Print running or paused, and name a run that waits."""
     open_installation()
-    from catalog.pause import is_paused
-    from matcher.withholding import waiting_runs
+    from catalog.policies.pause import is_paused
+    from matcher.runs.withholding import waiting_runs
 
     click.echo("paused" if is_paused() else "running")
     for run in waiting_runs():
@@ -61,7 +61,7 @@ def list_runs(limit: int) -> None:
     open_installation()
     from django.utils.timezone import localtime
 
-    from matcher import run_selectors
+    from matcher.runs import selectors as run_selectors
 
     if not (found := run_selectors.runs()[:limit]):
         say("No run has moved an offer yet.")
@@ -87,7 +87,7 @@ def list_runs(limit: int) -> None:
 def show(run_id: int) -> None:
     """Show a run's policies and, if it awaited approval, examples of what it would do."""
     open_installation()
-    from matcher.holds import find_run
+    from matcher.runs.approval import find_run
 
     run = find_run(run_id)
     click.echo(f"Run {run.pk}: {_status(run)}, {counted(run.offers_moved, 'offer')} moved.")
@@ -103,7 +103,7 @@ def show(run_id: int) -> None:
 def approve(run_id: int) -> None:
     """Let a run go ahead that awaits approval."""
     open_installation()
-    from matcher.holds import approve_run
+    from matcher.runs.approval import approve_run
 
     approve_run(run_id=run_id, admin=None)
     say(f"Run {run_id} is approved. A worker carries it out, or `sortiment run match`.")
@@ -114,7 +114,7 @@ def approve(run_id: int) -> None:
 def discard(run_id: int) -> None:
     """Drop a run that awaits approval, and pin the offers that it would have regrouped."""
     open_installation()
-    from matcher.holds import discard_run
+    from matcher.runs.approval import discard_run
 
     discard_run(run_id=run_id, admin=None)
     say(f"Run {run_id} is discarded. `sortiment runs unpin {run_id}` would allow it again.")
@@ -126,7 +126,7 @@ def discard(run_id: int) -> None:
 def revert(run_id: int, dry_run: bool) -> None:
     """Give back the products and ids from before a run. Later decisions stay."""
     progress = open_installation()
-    from matcher import reverts
+    from matcher.runs import reverts
 
     _print_preview([reverts.revertible_run(run_id)])
     if not dry_run:
@@ -141,8 +141,9 @@ def revert(run_id: int, dry_run: bool) -> None:
 def revert_model(number: int, dry_run: bool) -> None:
     """Revert every run of a version of match-decision and, if it is active, roll it back."""
     progress = open_installation()
-    from matcher import names, reverts
-    from modelstore.selectors import versions
+    from engines.versions.selectors import versions
+    from matcher import names
+    from matcher.runs import reverts
 
     version = versions(names.DECISION_MODEL).filter(number=number).first()
     if version is None:
@@ -163,7 +164,7 @@ def unpin(run_ids: tuple[int, ...]) -> None:
     open_installation()
     from django.db import transaction
 
-    from matcher.reverts import lift_pins
+    from matcher.runs.reverts import lift_pins
 
     with transaction.atomic():
         lifted = sum(lift_pins(run_id=run_id) for run_id in set(run_ids))
@@ -176,7 +177,7 @@ def _status(run: "Run") -> str:
 
 def _switch(*, paused: bool) -> None:
     open_installation()
-    from catalog.pause import set_paused
+    from catalog.policies.pause import set_paused
 
     changed = set_paused(paused=paused)
     pass_on_changes()
@@ -184,7 +185,7 @@ def _switch(*, paused: bool) -> None:
 
 
 def _print_preview(found: "list[Run]") -> None:
-    from matcher.reverts import MOVES_AT_ONCE, preview_revert
+    from matcher.runs.reverts import MOVES_AT_ONCE, preview_revert
 
     preview = preview_revert(found)
     click.echo(f"{counted(preview.runs, 'run')} made {counted(preview.moves, 'move')}.")
@@ -197,7 +198,7 @@ def _print_preview(found: "list[Run]") -> None:
 
 
 def _print_examples(stored: list[dict[str, Any]]) -> None:
-    from matcher.run_selectors import show_examples
+    from matcher.runs.selectors import show_examples
 
     for example in show_examples(stored):
         told = "{} merge into 1:" if example.merges else "1 splits into {}:"

@@ -4,10 +4,10 @@ from ipaddress import ip_address
 
 import click
 
-from jobs.errors import Refused
+from common.errors import Refused
 from sortiment.cli.common import open_installation, say
-from sortiment.demo import enter_demo_home, load_sample, sign_ins
-from sortiment.serving.supervisor import HOST, Supervisor, require_free_port
+from sortiment.demo.installation import enter_demo_home, load_sample, sign_ins
+from sortiment.ops.serving.supervisor import HOST, Supervisor, require_free_port
 
 ALL_QUEUES = ("cpu", "gpu")
 

@@ -43,7 +43,7 @@ def list_departments() -> None:
 def start(category: str | None) -> None:
     """Stop publishing. Offers are still scored and reviewed."""
     open_installation()
-    from catalog.policy_warnings import policy_warnings
+    from catalog.policies.warnings import policy_warnings
     from console.going_live.departments import switch
 
     place = _find(category)
@@ -110,8 +110,8 @@ def differences(category: str | None, output: Path) -> None:
     """Every change that going live would publish."""
     require_writable(output)
     progress = open_installation()
-    from catalog.tables import write_table
     from console.going_live.table import difference_table
+    from feeds.tables import write_table
 
     written = write_table(output, *difference_table(_find(category), progress))
     progress.close()
@@ -146,7 +146,7 @@ def _indented(depth: int, text: str) -> None:
 
 
 def _find(path: str | None) -> "Category | None":
-    from catalog.categories import find_category
+    from catalog.taxonomy.categories import find_category
 
     return None if path is None else find_category(path)
 

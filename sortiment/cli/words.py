@@ -29,9 +29,9 @@ def words(search: str, kind: str | None, category: str | None, output: Path | No
     if output:
         require_writable(output)
     open_installation()
-    from catalog.categories import find_category
-    from catalog.tables import write_table
-    from catalog.word_lists import word_key
+    from catalog.policies.word_lists import word_key
+    from catalog.taxonomy.categories import find_category
+    from feeds.tables import write_table
     from matcher.words.selectors import learned_words, listed_words
 
     place = find_category(category) if category else None

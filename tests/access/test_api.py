@@ -6,10 +6,10 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from access.api import SellerRateThrottle, StorefrontRateThrottle
+from access.api.base import SellerRateThrottle, StorefrontRateThrottle
 from access.keys import issue_key, issue_storefront_key, revoke_keys
 from access.models import ApiKey
-from jobs.errors import Refused
+from common.errors import Refused
 
 pytestmark = pytest.mark.django_db
 

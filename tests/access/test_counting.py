@@ -6,7 +6,7 @@ import pytest
 from django.core.cache import cache
 from redis import Redis
 
-from access.counting import count
+from access.api.counting import count
 
 
 @pytest.mark.skipif(not os.environ.get("REDIS_URL"), reason="Needs REDIS_URL.")

@@ -6,7 +6,7 @@ import trustme
 from django.core.exceptions import ImproperlyConfigured
 
 from access.outbound import RequestFailed, connections, download
-from sortiment import options
+from sortiment.config import options
 from tests.support.web import answer, drip
 
 PUBLIC = "93.184.216.34"

@@ -2,7 +2,7 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
-from access.throttling import locked_out_names
+from access.sign_in.throttling import locked_out_names
 from tests.conftest import PASSWORD
 
 

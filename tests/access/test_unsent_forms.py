@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 
-from catalog.choices import chosen_for
+from catalog.products.choices import chosen_for
 from tests.conftest import PASSWORD
 from tests.support.matching import Market
 

@@ -4,13 +4,13 @@ import pytest
 from django.urls import reverse
 
 from access.preferences import THEME_COOKIE
-from catalog.categories import find_category
+from catalog.taxonomy.categories import find_category
 from partners.appeals import file_appeal
 from partners.keys import create_key
 from partners.models import Webhook
 from partners.webhooks import send_test
-from recall import asking
-from recall.tags import find_tag
+from recall.review import asking
+from recall.serving.tags import find_tag
 from tests.browser import accessibility
 from tests.browser.steps import sign_in
 from tests.conftest import PASSWORD

@@ -5,9 +5,9 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from console.offer_files import JOB
+from engines.versions.selectors import active_version
 from jobs.models import Job
 from jobs.runner import run_next
-from modelstore.selectors import active_version
 from tests.browser import accessibility
 from tests.browser.steps import sign_in
 from tests.conftest import PASSWORD

@@ -9,8 +9,8 @@ import pytest
 import requests
 from playwright.sync_api import expect
 
-from modelstore.gate import FEWEST_ANSWERS
-from sortiment import sample
+from engines.versions.gate import FEWEST_ANSWERS
+from sortiment.demo import sample
 from tests.browser.steps import press, sign_in
 
 pytestmark = [pytest.mark.journey, pytest.mark.usefixtures("chromium")]

@@ -1,7 +1,7 @@
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from catalog.policies import set_policies
+from catalog.policies.services import set_policies
 from jobs.runner import run_next
 from reviews import registry
 from reviews.apps import RETRACTION_JOB

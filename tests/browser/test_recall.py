@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from recall.asking import ask_about_edge
-from recall.tags import find_tag
+from recall.review.asking import ask_about_edge
+from recall.serving.tags import find_tag
 from reviews.selectors import verdict_counts
 from tests.browser.steps import press, sign_in
 from tests.conftest import PASSWORD

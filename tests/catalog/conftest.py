@@ -2,8 +2,8 @@ import io
 
 import pytest
 
-from catalog.importing import import_groups, import_offers
 from catalog.models import Offer
+from feeds.importing import import_groups, import_offers
 
 
 @pytest.fixture

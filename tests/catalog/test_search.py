@@ -5,7 +5,7 @@ from django.db.models import Count
 
 from catalog import extent
 from catalog.models import Offer, Product, SearchText
-from catalog.products import Cause, apply_groups
+from catalog.products.membership import Cause, apply_groups
 from catalog.search import index
 from catalog.search.products import find_products, page_of
 from tests.support.searching import search_products

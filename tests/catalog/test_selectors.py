@@ -1,7 +1,7 @@
 import pytest
 
 from catalog.models import Category, Offer
-from catalog.products import Cause, apply_groups
+from catalog.products.membership import Cause, apply_groups
 from catalog.selectors import offer_ids_by_name
 from catalog.sellers import mark_own
 from tests.support.searching import search_products

@@ -3,16 +3,16 @@ import random
 import pytest
 
 from anomalies.browsing import healths
-from anomalies.flags import refresh_flags
-from anomalies.rulings import set_reference
+from anomalies.review.flags import refresh_flags
+from anomalies.review.rulings import set_reference
 from anomalies.selectors import reference_offer_ids, unmapped_names
 from catalog import topics
-from catalog.categories import find_category, keys_within
-from catalog.category_names import map_name, own_category_ids, unmap_name
 from catalog.models import Category, Offer, Seller
-from catalog.policies import load_policies, set_policies
+from catalog.policies.services import load_policies, set_policies
 from catalog.taxonomy import previews, refiling, saving
-from jobs.errors import Refused
+from catalog.taxonomy.categories import find_category, keys_within
+from catalog.taxonomy.category_names import map_name, own_category_ids, unmap_name
+from common.errors import Refused
 from jobs.models import Event
 from partners.appeals.filing import file_appeal
 from recall.api.selectors import category_at

@@ -3,10 +3,10 @@ import io
 
 import pytest
 
-from catalog.importing import import_offers
 from catalog.models import Offer
-from catalog.products import Cause, apply_groups
-from jobs.progress import SILENT
+from catalog.products.membership import Cause, apply_groups
+from common.progress import SILENT
+from feeds.importing import import_offers
 
 
 @pytest.fixture

@@ -3,8 +3,9 @@
 import pytest
 from django.urls import reverse
 
-from catalog.policies import set_policies
-from recall import asking, names
+from catalog.policies.services import set_policies
+from recall import names
+from recall.review import asking
 from reviews.selectors import next_item
 from reviews.services import AlreadyDecided, record_batch, record_decision
 from tests.support.gridding import signed_in

@@ -4,8 +4,8 @@ import pytest
 from click.testing import CliRunner
 from django.urls import reverse
 
-from catalog.pause import is_paused
-from jobs.errors import Refused
+from catalog.policies.pause import is_paused
+from common.errors import Refused
 from matcher.models import Run
 from sortiment.cli.group import sortiment
 from tests.support.bad_days import group, settle

@@ -5,9 +5,9 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from anomalies.rulings import set_reference
-from catalog.categories import find_category
-from matcher.arranging import Arrangement, split_offers
+from anomalies.review.rulings import set_reference
+from catalog.taxonomy.categories import find_category
+from matcher.review.answers.arranging import Arrangement, split_offers
 from reviews.models import Decision
 from reviews.selectors import standing_decisions
 from tests.support.desk import Desk

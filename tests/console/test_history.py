@@ -6,11 +6,11 @@ from uuid import uuid4
 import pytest
 from django.urls import reverse
 
-from catalog.choices import choose_title
 from catalog.models import Move
-from matcher.arranging import Arrangement, merge_products, split_offers
+from catalog.products.choices import choose_title
+from matcher.review.answers.arranging import Arrangement, merge_products, split_offers
 from partners.appeals import file_appeal
-from reviews import referrals
+from reviews.escalation import referrals
 from reviews.models import Decision, ReviewItem
 from reviews.registry import queue_for
 from reviews.services import record_batch, record_decision, settle, take_back, undo_decision

@@ -2,8 +2,8 @@ import pytest
 from click.testing import CliRunner
 from django.urls import reverse
 
-from catalog.import_records import REVERT_JOB
 from catalog.models import Import, Offer
+from feeds.importing.records import REVERT_JOB
 from jobs.runner import run_next
 from sortiment.cli.group import sortiment
 from tests.support.matching import Market

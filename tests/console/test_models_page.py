@@ -4,14 +4,14 @@ import io
 import pytest
 from django.utils import timezone
 
+from common.progress import SILENT
+from engines.runs.training_requests import SAME_DATA
+from engines.versions.selectors import active_version, is_held
+from engines.versions.services import refuse
 from jobs.models import Job
-from jobs.progress import SILENT
 from jobs.services import request_job
-from matcher.labels import import_labels
-from modelstore.selectors import active_version, is_held
-from modelstore.services import refuse
-from modelstore.training_requests import SAME_DATA
-from recall.asking import ask_about_tag
+from matcher.review.answers.labels import import_labels
+from recall.review.asking import ask_about_tag
 from reviews.selectors import open_items
 from reviews.services import record_decision
 from tests.support.flagging import sound_catalog, stray

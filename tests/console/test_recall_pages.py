@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from recall import names
 from recall.browsing import graph
-from recall.tags import find_tag
+from recall.serving.tags import find_tag
 from reviews.selectors import next_item, open_items
 from tests.support.recalling import Storefront
 

@@ -13,7 +13,7 @@ from catalog.sellers import find_seller, reinstate, suspend
 from jobs import outbox
 from partners.appeals import file_appeal
 from recall.api.selectors import offers_standing_for
-from recall.current import current_ranker
+from recall.serving.current import current_ranker
 from recall.triggers import has_work
 from reviews.selectors import open_items
 from sortiment.cli import keys as key_commands

@@ -5,17 +5,17 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-import anomalies.preview
-import matcher.preview
+import anomalies.review.preview
+import matcher.automation.preview
 from anomalies import names as anomaly_names
-from catalog.categories import find_category
 from catalog.models import Policy
-from catalog.policies import set_policies
+from catalog.policies.services import set_policies
+from catalog.taxonomy.categories import find_category
 from jobs import outbox
-from matcher.core.conflicts import Conflict
+from matcher.core.features.conflicts import Conflict
 from matcher.models import Judgement, Question
-from recall.asking import ask_about_edge
-from recall.current import current_ranker
+from recall.review.asking import ask_about_edge
+from recall.serving.current import current_ranker
 from reviews.selectors import open_items
 from reviews.services import record_decision
 from tests.support.matching import Market
@@ -150,7 +150,7 @@ def test_open_audits_leave_no_trace_in_the_preview(market, as_admin):
 
 
 def test_past_the_limit_the_preview_says_that_it_counts_by_score(market, as_admin, monkeypatch):
-    monkeypatch.setattr(matcher.preview, "MOST_OFFERS_PLANNED", 3)
+    monkeypatch.setattr(matcher.automation.preview, "MOST_OFFERS_PLANNED", 3)
     market.scores(ab=0.8, cd=0.6, ef=0.3)
     apply_policies(market)
 
@@ -229,7 +229,7 @@ def test_flag_at_does_what_the_preview_said(as_admin, curator, tmp_path, monkeyp
             tuple(foreseen.values()) == (len(flags() - before), len(before - flags())) == expected
         )
 
-    monkeypatch.setattr(anomalies.preview, "MOST_OFFERS_PLANNED", 0)
+    monkeypatch.setattr(anomalies.review.preview, "MOST_OFFERS_PLANNED", 0)
     rough = preview(as_admin, **entered | {"flag_at": 0.5})
     assert figures(rough) == {"flagged": 2, "unflagged": 0}
     assert "by score alone" in rough.text

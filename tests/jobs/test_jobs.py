@@ -2,10 +2,10 @@ import pytest
 from django.db import OperationalError, transaction
 from django.utils import timezone
 
+from common.errors import Refused
+from common.progress import SILENT
 from jobs import selectors
-from jobs.errors import Refused
 from jobs.models import Job
-from jobs.progress import SILENT
 from jobs.runner import MAX_ATTEMPTS, is_ready, run_next
 from jobs.services import request_job, run_now
 

@@ -8,10 +8,10 @@ import pytest
 from django.db import connection, transaction
 from django.db.transaction import TransactionManagementError
 
+from common.progress import SILENT
 from jobs import outbox, selectors
 from jobs.locks import lock
 from jobs.models import Job
-from jobs.progress import SILENT
 from jobs.runner import run_next
 from jobs.services import request_job, run_now
 from tests.support.threads import PATIENCE, at_once, in_thread

@@ -2,8 +2,8 @@ from itertools import combinations
 
 import pytest
 
-from catalog.reports import Report
-from jobs.progress import SILENT
+from common.progress import SILENT
+from feeds.reports import Report
 from matcher.evaluation.files import LABEL_COLUMNS, evaluate_file
 from matcher.evaluation.results import Options
 from tests.support.matching import csv_file

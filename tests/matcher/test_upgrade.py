@@ -10,13 +10,13 @@ import pytest
 from django.apps import apps
 from django.urls import reverse
 
-from jobs.errors import Refused
+from common.errors import Refused
+from engines.versions import services
+from engines.versions.models import ModelVersion
+from engines.versions.selectors import active_version, is_held
 from matcher import names
 from matcher.models import Judgement, Merge, Pair
 from matcher.triggers import has_work
-from modelstore import services
-from modelstore.models import ModelVersion
-from modelstore.selectors import active_version, is_held
 from tests.support.bad_days import group
 from tests.support.versions import version
 

@@ -1,15 +1,15 @@
 import pytest
 
 from catalog.models import Offer
-from catalog.policies import clear_policies
-from catalog.products import Cause
-from catalog.word_lists import WORD_LISTS
-from jobs.progress import SILENT
+from catalog.policies.services import clear_policies
+from catalog.policies.word_lists import WORD_LISTS
+from catalog.products.membership import Cause
+from common.progress import SILENT
 from matcher.core.text.corpus import Corpus
 from matcher.core.text.word_rules import LearnedWord, WordKind, WordRules
-from matcher.listings import id_array, load_listings
 from matcher.models import OfferState
 from matcher.pipeline.changes import notice_changes, record_scored
+from matcher.store.offers import id_array, load_listings
 from matcher.words.selectors import _learned, learned_words
 from sortiment.cli.words import KINDS
 

@@ -2,11 +2,11 @@ import pytest
 
 from anomalies.models import Ruling
 from anomalies.pipeline.answers import Answers
-from catalog.categories import find_category
-from catalog.category_names import own_category_ids
 from catalog.models import Seller
+from catalog.taxonomy.categories import find_category
+from catalog.taxonomy.category_names import own_category_ids
+from common.errors import Refused
 from jobs import outbox
-from jobs.errors import Refused
 from matcher.models import Judgement, Question
 from partners.appeals import NOTE_LENGTH, file_appeal, filing, withdraw_appeal
 from partners.uploads import withdraw_offers

@@ -1,7 +1,7 @@
 import pytest
 from django.db import transaction
 
-from jobs.errors import Refused
+from common.errors import Refused
 from partners.keys import MOST_KEYS, create_key, keys_of, revoke_key
 from tests.support.threads import PATIENCE, in_thread
 

@@ -3,7 +3,7 @@ import uuid
 import pytest
 
 from catalog.models import Offer
-from catalog.products import Cause, apply_groups
+from catalog.products.membership import Cause, apply_groups
 from matcher.models import OfferState
 
 

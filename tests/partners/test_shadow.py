@@ -2,10 +2,10 @@
 
 import pytest
 
-from catalog.categories import find_category
+from catalog.taxonomy.categories import find_category
+from common.progress import SILENT
 from console.going_live.departments import switch
 from jobs import outbox
-from jobs.progress import SILENT
 from jobs.runner import run_next
 from partners.models import WithheldNews
 from partners.triggers import WITHHELD_JOB

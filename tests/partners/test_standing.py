@@ -5,9 +5,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from catalog.models import Offer, Seller
-from catalog.products import Cause, apply_groups
+from catalog.products.membership import Cause, apply_groups
 from matcher.models import Judgement, Question
-from partners.standing import standings
+from partners.offers.standing import standings
 from tests.support.flagging import KETTLES, PHONES, assess, file_offers, sound_catalog
 from tests.support.matching import Market
 

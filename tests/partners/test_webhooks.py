@@ -10,13 +10,13 @@ from django.db.models import F
 from django.utils import timezone
 from standardwebhooks import Webhook as Verifier
 
-from catalog.categories import find_category
-from catalog.category_names import map_name
 from catalog.models import Seller
+from catalog.taxonomy.categories import find_category
+from catalog.taxonomy.category_names import map_name
+from common.errors import Refused
+from common.progress import SILENT
 from jobs import outbox
-from jobs.errors import Refused
 from jobs.models import Job
-from jobs.progress import SILENT
 from jobs.runner import run_next
 from partners.appeals import file_appeal
 from partners.models import Webhook, WebhookDelivery

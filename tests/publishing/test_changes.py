@@ -1,11 +1,12 @@
 """What the feed says, and that the publisher hears of all that alters a published field."""
 
-from catalog import choices, sellers
+from catalog import sellers
 from catalog.corrections import save_marks
-from catalog.importing import withdraw_offers
 from catalog.models import Offer
 from catalog.photos import store_photo
-from encoders.models import PhotoPrint
+from catalog.products import choices
+from engines.encoders.models import PhotoPrint
+from feeds.importing import withdraw_offers
 from tests.support.mirroring import Mirror
 from tests.support.web import picture
 

@@ -8,18 +8,19 @@ from threading import Event
 import pytest
 from django.db import connection, transaction
 
-from catalog import choices, sellers
-from catalog.importing import withdraw_offers
-from catalog.importing.reverts import revert_import
+from catalog import sellers
 from catalog.models import Import
+from catalog.products import choices
 from catalog.selectors import shown
-from catalog.tables import write_table
-from jobs.errors import Refused
-from jobs.progress import SILENT
-from matcher.arranging import Arrangement, merge_products, split_offers
+from common.errors import Refused
+from common.progress import SILENT
+from feeds.importing import withdraw_offers
+from feeds.reverts import revert_import
+from feeds.tables import write_table
 from matcher.models import Run
 from matcher.pipeline.grouping import group_offers
-from matcher.reverts import revert_run
+from matcher.review.answers.arranging import Arrangement, merge_products, split_offers
+from matcher.runs.reverts import revert_run
 from publishing import backlog, clusters, exports, feed
 from publishing.publisher import publish_waiting
 from reviews.services import undo_decision

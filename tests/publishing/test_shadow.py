@@ -5,8 +5,8 @@ import pytest
 from click.testing import CliRunner
 from django.urls import reverse
 
-from catalog.importing import withdraw_offers
-from catalog.policies import clear_policies
+from catalog.policies.services import clear_policies
+from feeds.importing import withdraw_offers
 from publishing import backlog
 from publishing.differences import pending
 from publishing.models import Version

@@ -1,9 +1,9 @@
 import io
 
-from catalog.category_names import accept_name
-from catalog.importing import import_offers
 from catalog.models import Seller
+from catalog.taxonomy.category_names import accept_name
 from console.going_live.departments import departments
+from feeds.importing import import_offers
 from tests.support.taxonomy import carry_out, do, tree_file
 
 

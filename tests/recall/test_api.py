@@ -10,8 +10,8 @@ from jobs.models import Job
 from publishing.publisher import publish_waiting
 from recall.api import limits
 from recall.api.urls import urlpatterns
-from recall.current import current_ranker
 from recall.models import Shopper, ShopperEvent
+from recall.serving.current import current_ranker
 from tests.support.recalling import START
 
 ODD_NAME = "../ana/é 買?&=+"

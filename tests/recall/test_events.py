@@ -7,11 +7,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from jobs.errors import Refused
+from common.errors import Refused
 from jobs.models import Job
-from recall.events import erase_shopper, import_events
+from recall.events.intake import erase_shopper, import_events
+from recall.events.times import Clock
 from recall.models import MICROSECONDS, Shopper, ShopperEvent
-from recall.times import Clock
 from tests.support.recalling import Storefront
 from tests.support.threads import at_once
 

@@ -3,9 +3,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from recall import names
-from recall.answers import edge_key, pair_key
-from recall.exports import similar_table, synonym_table, tag_table
-from recall.queue_exports import QUEUE_TABLES
+from recall.exports.queues import QUEUE_TABLES
+from recall.exports.search_index import similar_table, synonym_table, tag_table
+from recall.review.answers import edge_key, pair_key
 from reviews.models import ReviewItem
 from reviews.services import Proposal, propose, record_decision
 
@@ -62,7 +62,7 @@ def test_tags_are_of_the_products_as_they_are_now(shop):
 def test_similar_products_are_those_that_a_storefront_is_told(
     shop, answer, monkeypatch, most_compared
 ):
-    monkeypatch.setattr("recall.exports.MOST_COMPARED", most_compared)
+    monkeypatch.setattr("recall.exports.search_index.MOST_COMPARED", most_compared)
     for other, verdict in (("mug4", names.CONFIRM), ("tent1", names.REJECT)):
         answer(names.PAIR_QUEUE, pair_key(shop.offer("tent0").pk, shop.offer(other).pk), verdict)
     shop.group(["tent1", "tent2"])

@@ -1,11 +1,12 @@
 import pytest
 
-from catalog.categories import find_category
 from catalog.models import Offer
-from recall import lookups, names
+from catalog.taxonomy.categories import find_category
+from recall import names
 from recall.builds import NotBuilt
 from recall.models import Shopper
-from recall.tags import find_tag
+from recall.serving import lookups
+from recall.serving.tags import find_tag
 from reviews.selectors import open_items
 from reviews.services import Proposal, propose, record_decision
 from tests.support.recalling import ids_of

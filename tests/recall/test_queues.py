@@ -2,12 +2,13 @@
 
 import pytest
 
-from jobs.errors import Refused
-from recall import asking, names
+from common.errors import Refused
+from recall import names
 from recall.core.words import LONGEST_NAME
 from recall.models import Build
-from recall.questions import room_for
-from recall.tags import find_tag
+from recall.review import asking
+from recall.review.questions import room_for
+from recall.serving.tags import find_tag
 from reviews.models import UNDONE, Decision, ReviewItem, Source, Status
 from reviews.selectors import next_item, open_items
 from reviews.services import Proposal, propose, record_decision, take_back, undo_decision

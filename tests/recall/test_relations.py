@@ -3,11 +3,11 @@ import random
 
 import pytest
 
-from catalog.bulk import BATCH_SIZE
-from jobs.errors import Refused
+from common.bulk import BATCH_SIZE
+from common.errors import Refused
 from recall.models import Relation
 from recall.relations import import_relations
-from recall.tags import find_tag
+from recall.serving.tags import find_tag
 
 pytestmark = pytest.mark.django_db
 

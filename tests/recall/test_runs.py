@@ -1,18 +1,18 @@
 import pytest
 from django.core.files.storage import default_storage
 
-from catalog.policies import set_policies
+from catalog.policies.services import set_policies
+from engines.versions.selectors import active_version, versions
+from engines.versions.services import roll_back
 from jobs import outbox
 from jobs.models import Job
-from modelstore.selectors import active_version, versions
-from modelstore.services import roll_back
 from recall import names, triggers
-from recall.asking import ask_about_edge
 from recall.builds import FOLDER, NotBuilt
-from recall.current import current_ranker
+from recall.exports.recommendations import recommendation_table
 from recall.models import Build
-from recall.recommendations import recommendation_table
-from recall.tags import find_tag
+from recall.review.asking import ask_about_edge
+from recall.serving.current import current_ranker
+from recall.serving.tags import find_tag
 from reviews.selectors import open_items
 from reviews.services import record_decision, undo_decision
 

@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from catalog.policies import set_policies
+from catalog.policies.services import set_policies
 from publishing.publisher import publish_waiting
 from tests.recall.test_api import api, product  # noqa: F401
 

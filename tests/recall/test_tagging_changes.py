@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from catalog.models import Offer
-from jobs.progress import SILENT
+from common.progress import SILENT
 from recall.core import tagging as merging
 from recall.models import TermBlock
 from recall.pipeline import tagging

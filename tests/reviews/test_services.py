@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from jobs.errors import Refused
+from common.errors import Refused
 from reviews import selectors, services
 from reviews.leases import lease_next
 from reviews.models import UNDONE, Decision, ReviewItem

@@ -14,16 +14,16 @@ from django.urls import get_resolver, reverse
 
 from access.keys import issue_key, issue_platform_key, issue_storefront_key
 from access.models import ApiKey
-from catalog.import_records import imports
 from catalog.models import Offer
 from catalog.photos import store_photo
+from feeds.importing.records import imports
 from partners.appeals import file_appeal
 from partners.keys import create_key, revoke_key
 from partners.models import Appeal, ColumnMapping, Upload, Webhook
 from partners.uploads import save_mapping
 from partners.webhooks import create_webhook, send_test
 from publishing.publisher import publish_waiting
-from recall.asking import ask_about_tag
+from recall.review.asking import ask_about_tag
 from reviews import registry
 from reviews.selectors import open_items
 from reviews.services import record_decision

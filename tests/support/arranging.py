@@ -5,11 +5,11 @@ from datetime import timedelta
 from django.utils import timezone
 
 from jobs.runner import run_next
-from matcher.arranging import Arrangement, merge_products, split_offers
+from matcher.review.answers.arranging import Arrangement, merge_products, split_offers
 from partners.appeals import file_appeal
 from reviews.apps import RETRACTION_JOB
+from reviews.history.retractions import preview, request_retraction
 from reviews.models import ReviewItem
-from reviews.retractions import preview, request_retraction
 from reviews.services import record_decision, undo_decision
 
 

@@ -7,12 +7,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from catalog.photos.files import store_photo
+from engines.versions.services import save_version
 from jobs import outbox
-from modelstore.services import save_version
 from partners.uploads.services import receive_upload
 from publishing.publisher import publish_waiting
-from sortiment.backups.loading import present_layout
-from sortiment.operations.stored_files import files_under
+from sortiment.ops.backups.loading import present_layout
+from sortiment.ops.stored_files import files_under
 from tests.support.pictures import picture
 from tests.support.selling import Portal
 

@@ -1,7 +1,7 @@
 """Runs over scores that were stored by hand, so that no network has to be trained."""
 
 from catalog.models import Offer
-from jobs.progress import SILENT
+from common.progress import SILENT
 from matcher.models import OfferState, Run
 from matcher.pipeline.grouping import group_offers
 

@@ -3,12 +3,12 @@
 import csv
 import io
 
-from anomalies.flags import refresh_flags
 from anomalies.models import Assessment
-from catalog.categories import find_category
-from catalog.importing import import_offers
+from anomalies.review.flags import refresh_flags
 from catalog.models import Offer
-from jobs.progress import SILENT
+from catalog.taxonomy.categories import find_category
+from common.progress import SILENT
+from feeds.importing import import_offers
 
 KETTLES, LAMPS, PHONES = "Home > Kettles", "Home > Lamps", "Tech > Phones"
 

@@ -3,22 +3,22 @@
 import csv
 import io
 
-from catalog.importing import import_groups, import_offers
 from catalog.models import Offer
-from catalog.policies import set_policies
-from catalog.products import Cause
-from jobs.progress import SILENT
+from catalog.policies.services import set_policies
+from catalog.products.membership import Cause
+from common.progress import SILENT
+from feeds.importing import import_groups, import_offers
 from matcher import names
 from matcher.exports import queue_table
-from matcher.holds import going_ahead
-from matcher.labels import import_labels
+from matcher.grouping.regrouping import regroup
+from matcher.grouping.rules import Rules
 from matcher.models import Pair
-from matcher.pair_files import COLUMNS
 from matcher.pipeline import run
-from matcher.queue.audits import draw_audits
-from matcher.queue.items import item_key
-from matcher.regrouping import regroup
-from matcher.rules import Rules
+from matcher.review.answers.labels import import_labels
+from matcher.review.questions.audits import draw_audits
+from matcher.review.questions.items import item_key
+from matcher.runs.approval import going_ahead
+from matcher.store.pair_files import COLUMNS
 from reviews.models import ReviewItem
 from reviews.services import record_decision
 

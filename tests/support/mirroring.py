@@ -5,7 +5,7 @@ from collections import Counter
 from django.test import Client
 
 from access.keys import issue_storefront_key
-from catalog.policies import load_policies
+from catalog.policies.services import load_policies
 from publishing.differences import live_under, pending
 from publishing.publisher import publish_waiting
 

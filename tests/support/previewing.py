@@ -4,8 +4,8 @@ import re
 
 from django.db.models import F
 
+from matcher.grouping.rules import Rules
 from matcher.models import CatalogState, Pair, Question
-from matcher.rules import Rules
 
 
 def preview(client, **query):

@@ -4,15 +4,15 @@ import csv
 
 import numpy as np
 
-from catalog.importing import import_offers
 from catalog.models import Offer
-from catalog.products import Cause, apply_groups
-from jobs.progress import SILENT
-from recall import lookups
+from catalog.products.membership import Cause, apply_groups
+from common.progress import SILENT
+from feeds.importing import import_offers
 from recall.core.mentions import Mentions
 from recall.core.tagging import tag_products
 from recall.models import MICROSECONDS, Shopper, ShopperEvent
 from recall.pipeline import run
+from recall.serving import lookups
 
 DAY = 86_400
 START = 1_700_000_000

@@ -63,7 +63,7 @@ def bucket_options(endpoint, **options):
 
 
 def bucket_storage(endpoint, **options):
-    from sortiment.buckets import BucketStorage
+    from sortiment.config.buckets import BucketStorage
 
     return BucketStorage(**bucket_options(endpoint, **options))
 

@@ -4,11 +4,11 @@ import csv
 
 from anomalies import names
 from anomalies.exports import anomaly_table, queue_table
-from anomalies.flags import refresh_flags
 from anomalies.models import Assessment
-from catalog.categories import find_category
-from catalog.importing import import_offers
+from anomalies.review.flags import refresh_flags
 from catalog.models import Offer
+from catalog.taxonomy.categories import find_category
+from feeds.importing import import_offers
 from reviews.selectors import open_items
 from reviews.services import record_batch, undo_decision
 from tests.support.pictures import picture

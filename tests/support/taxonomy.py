@@ -4,7 +4,8 @@ import io
 from functools import partial
 
 from catalog.models import Category
-from catalog.taxonomy import files, operations, previews, refiling, saving
+from catalog.taxonomy import operations, previews, refiling, saving
+from feeds import taxonomy
 
 
 def edit(operation, **given):
@@ -12,7 +13,7 @@ def edit(operation, **given):
 
 
 def tree_file(text):
-    return partial(files.import_tree, listed=files.read_tree(io.BytesIO(text.encode())))
+    return partial(taxonomy.import_tree, listed=taxonomy.read_tree(io.BytesIO(text.encode())))
 
 
 def carry_out(change):

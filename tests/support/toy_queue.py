@@ -1,6 +1,6 @@
 from django.template import engines
 
-from jobs.errors import Refused
+from common.errors import Refused
 from reviews import registry
 from reviews.models import ReviewItem
 from reviews.services import Proposal, propose

@@ -2,8 +2,8 @@
 
 from uuid import uuid4
 
-from modelstore.curves import curve_figures
-from modelstore.services import activate, save_version
+from engines.versions.curves import curve_figures
+from engines.versions.services import activate, save_version
 
 
 def version(kind="match-decision", *, labels=0, active=True, **fields):

@@ -7,9 +7,9 @@ from itertools import chain, pairwise
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from encoders.core.text import squash
+from engines.encoders.core.text import squash
 from matcher.core.features.alignment import join, spread
-from matcher.core.listing import Features, Flags, Floats, Ints, Listing
+from matcher.core.offer import Features, Flags, Floats, Ints, Listing
 from matcher.core.text.corpus import Corpus
 from matcher.core.text.identifiers import part_number
 from matcher.core.text.reading import MOST_CODES, Reading, is_code

@@ -6,7 +6,7 @@ import numpy as np
 
 from matcher.core.features.alignment import join, spread
 from matcher.core.features.likeness import Values
-from matcher.core.listing import Features, Flags, Floats, Ints, Listing
+from matcher.core.offer import Features, Flags, Floats, Ints, Listing
 from matcher.core.text.columns import read_columns, read_value
 from matcher.core.text.corpus import Corpus
 from matcher.core.text.reading import tokenise

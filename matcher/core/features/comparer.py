@@ -9,15 +9,15 @@ import numpy as np
 from rapidfuzz import fuzz, process
 from scipy import sparse
 
-from encoders.core.bags import Bags, row_sums, unit_rows, weighted
-from encoders.core.text import squash
-from matcher.core.conflicts import DOUBTS, VETOES, has_any
+from engines.encoders.core.bags import Bags, row_sums, unit_rows, weighted
+from engines.encoders.core.text import squash
 from matcher.core.features.codes import ModelCodes
 from matcher.core.features.columns import Columns
+from matcher.core.features.conflicts import DOUBTS, VETOES, has_any
 from matcher.core.features.near_copies import accents_differ, is_accessory, reordered
 from matcher.core.features.specs import StatedSpecs
 from matcher.core.features.wording import FEW_TOKENS, Wording
-from matcher.core.listing import Features, Flags, Ints, Listing
+from matcher.core.offer import Features, Flags, Ints, Listing
 from matcher.core.text.corpus import Corpus
 from matcher.core.text.identifiers import barcode, part_number
 from matcher.core.text.reading import read, tokenise

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from matcher.core.listing import Features, Floats
-from matcher.core.photo_evidence import photo_logits
+from matcher.core.candidates.photo_evidence import photo_logits
+from matcher.core.offer import Features, Floats
 
 SUREST = 8
 NETWORKS = ("text", "photo", "joint")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from encoders.core.bags import Bags, row_sums
-from matcher.core.listing import Features, Ints, Listing
+from engines.encoders.core.bags import Bags, row_sums
+from matcher.core.offer import Features, Ints, Listing
 from matcher.core.text import specs
 from matcher.core.text.reading import Reading
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from encoders.core.bags import buckets_of
+from engines.encoders.core.bags import buckets_of
+from matcher.core.clustering.graph import distinct, pair_keys, positions, split_keys
 from matcher.core.features.alignment import Aligner, Side, State, Texts, join
-from matcher.core.graph import distinct, pair_keys, positions, split_keys
-from matcher.core.listing import Features, Flags, Floats, Ints, Listing
+from matcher.core.offer import Features, Flags, Floats, Ints, Listing
 from matcher.core.text.columns import read_columns, read_value
 from matcher.core.text.corpus import Corpus
 from matcher.core.text.reading import Reading

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from matcher.core.automation.cells import contradict
-from matcher.core.conflicts import Conflict
-from matcher.core.graph import (
+from matcher.core.clustering.graph import (
     Graph,
     Knowledge,
     components,
@@ -15,8 +14,9 @@ from matcher.core.graph import (
     positions,
     split_keys,
 )
-from matcher.core.listing import Flags, Floats, Ints
+from matcher.core.features.conflicts import Conflict
 from matcher.core.model.findings import Finding
+from matcher.core.offer import Flags, Floats, Ints
 
 SUSPECT_WEIGHT = 0.1
 # Answers that contradict strong evidence more often than curators slip show that it is not strong.

@@ -4,16 +4,16 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, logit
 
-from encoders.core.bags import row_sums
+from engines.encoders.core.bags import row_sums
+from matcher.core.clustering.graph import Graph, Knowledge, pair_keys, split_keys
 from matcher.core.features.wording import sides
-from matcher.core.graph import Graph, Knowledge, pair_keys, split_keys
-from matcher.core.listing import Features, Floats, Ints
 from matcher.core.model.seller_priors import (
     SellerPriors,
     estimate_overlaps,
     estimate_relisting,
     listed_twice,
 )
+from matcher.core.offer import Features, Floats, Ints
 from matcher.core.text.terms import row_dots
 
 RIVALS = 4

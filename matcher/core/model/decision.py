@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from matcher.core.conflicts import VETOED_PROBABILITY, Conflict, conflict_levels
+from matcher.core.clustering.graph import Graph, Knowledge
 from matcher.core.features.comparer import Comparison
-from matcher.core.graph import Graph, Knowledge
-from matcher.core.listing import Arrays, Features, Floats, Ints
+from matcher.core.features.conflicts import VETOED_PROBABILITY, Conflict, conflict_levels
 from matcher.core.model.context import CONTEXT, describe_context
 from matcher.core.model.findings import Finding, pack_findings
 from matcher.core.model.identifiers import Customs, Identified
@@ -18,6 +17,7 @@ from matcher.core.model.prior import linear_inputs
 from matcher.core.model.proof import find_explained, proven_pairs
 from matcher.core.model.seller_priors import SellerPriors
 from matcher.core.model.trees import Trees
+from matcher.core.offer import Arrays, Features, Floats, Ints
 
 UNCALIBRATED = 1.0, 0.0
 # Without labels from this catalog, only a proof takes a pair past what `merge_at=auto` asks for.

@@ -4,7 +4,7 @@ from enum import IntFlag
 
 import numpy as np
 
-from matcher.core.listing import Flags, Ints
+from matcher.core.offer import Flags, Ints
 
 
 class Finding(IntFlag):

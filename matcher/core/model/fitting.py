@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
-from encoders.core.ridge import fit_correction, log_losses
+from engines.encoders.core.ridge import fit_correction, log_losses
 from matcher.core.automation.cells import FEW_CHECKS, find_failing
 from matcher.core.automation.thresholds import ANSWERS_FOR_ANY_TRUST
-from matcher.core.conflicts import DOUBTS, STATED, VETOES
+from matcher.core.clustering.graph import Graph, distinct
 from matcher.core.features.comparer import HIDDEN, Comparison
+from matcher.core.features.conflicts import DOUBTS, STATED, VETOES
 from matcher.core.features.networks import NETWORKS
-from matcher.core.graph import Graph, distinct
-from matcher.core.listing import Features, Flags, Floats, Ints
 from matcher.core.model.context import (
     CONTEXT,
     KNOWN_LOG_ODDS,
@@ -27,6 +26,7 @@ from matcher.core.model.prior import linear_inputs, prior_weights
 from matcher.core.model.proof import find_explained, proven_pairs
 from matcher.core.model.pseudo_labels import balanced_sample
 from matcher.core.model.verdict import LOG_ODDS_PENALTY, Verdict
+from matcher.core.offer import Features, Flags, Floats, Ints
 
 MOST_EXAMPLES = 30_000
 INFERRED_WORTH = 0.2

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from matcher.core.conflicts import DOUBTS, STATED, UNEXPLAINED, VETOES, has_any
-from matcher.core.graph import Graph, Knowledge, components, distinct
-from matcher.core.listing import Features, Flags, Floats, Ints
+from matcher.core.clustering.graph import Graph, Knowledge, components, distinct
+from matcher.core.features.conflicts import DOUBTS, STATED, UNEXPLAINED, VETOES, has_any
 from matcher.core.model.findings import Finding, pack_findings
+from matcher.core.offer import Features, Flags, Floats, Ints
 
 # A kind of conflict is customary among the carriers of one identifier once it is found in this
 # many identifiers, and in this share of them.

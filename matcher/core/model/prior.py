@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from matcher.core.conflicts import DOUBTS, UNEXPLAINED, VETOES
 from matcher.core.features.columns import COLUMN_PREFIX
-from matcher.core.listing import Features, Floats
+from matcher.core.features.conflicts import DOUBTS, UNEXPLAINED, VETOES
+from matcher.core.offer import Features, Floats
 
 WEIGHTS = {
     "bias": -7.5,

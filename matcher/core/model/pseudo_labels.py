@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from matcher.core.closure import likely_groups, mean_between
-from matcher.core.conflicts import Conflict, conflict_levels, has_any
-from matcher.core.graph import Graph, Knowledge, split_keys
-from matcher.core.listing import Features, Floats, Ints
+from matcher.core.candidates.closure import likely_groups, mean_between
+from matcher.core.clustering.graph import Graph, Knowledge, split_keys
+from matcher.core.features.conflicts import Conflict, conflict_levels, has_any
 from matcher.core.model.context import (
     PRIOR_WEIGHTS,
     describe_context,
@@ -17,6 +16,7 @@ from matcher.core.model.context import (
 )
 from matcher.core.model.prior import prior_evidence
 from matcher.core.model.seller_priors import SellerPriors, listed_twice
+from matcher.core.offer import Features, Floats, Ints
 
 # A guess teaches only when it is at least this far from even odds.
 SURE = 0.3

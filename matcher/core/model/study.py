@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from matcher.core.closure import missing_pairs
+from matcher.core.candidates.closure import missing_pairs
+from matcher.core.clustering.graph import Graph, Knowledge, distinct
 from matcher.core.features.comparer import Comparer
-from matcher.core.graph import Graph, Knowledge, distinct
-from matcher.core.listing import Ints, Listing
 from matcher.core.model.lessons import read_identifiers
 from matcher.core.model.pseudo_labels import guess_groups
 from matcher.core.model.words.columns import learn_columns
 from matcher.core.model.words.names import learn_free_wording, learn_names
 from matcher.core.model.words.words import WordLearner
+from matcher.core.offer import Ints, Listing
 from matcher.core.text.corpus import Corpus
 
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from matcher.core.listing import Listing
+from matcher.core.offer import Listing
 from matcher.core.text.reading import normalise, respell
 from matcher.core.text.specs import CACHED_OFFERS
 from matcher.core.text.word_rules import WordRules

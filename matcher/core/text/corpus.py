@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from encoders.core.bags import Bags
-from matcher.core.listing import Arrays, Ints, Listing
+from engines.encoders.core.bags import Bags
+from matcher.core.offer import Arrays, Ints, Listing
 from matcher.core.text.columns import read_columns
 from matcher.core.text.reading import read, tokenise
 from matcher.core.text.terms import Rarity, codes_of

@@ -3,7 +3,7 @@
 import re
 from string import digits
 
-from matcher.core.listing import Listing
+from matcher.core.offer import Listing
 from matcher.core.text.reading import normalise, tokenise
 
 SHORTEST_PART_NUMBER = 4

@@ -8,8 +8,8 @@ from functools import lru_cache
 
 import regex
 
-from encoders.core.text import fold, squash, words
-from matcher.core.listing import Listing
+from engines.encoders.core.text import fold, squash, words
+from matcher.core.offer import Listing
 from matcher.core.text.specs import CACHED_OFFERS, is_measure
 from matcher.core.text.word_rules import WordRules
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from encoders.core.text import fold
-from matcher.core.listing import Listing
+from engines.encoders.core.text import fold
+from matcher.core.offer import Listing
 
 Spec = tuple[str, str]  # kind, value
 

@@ -1,4 +1,4 @@
-from access.api import HasPlatformKey, PlatformRateThrottle
+from access.api.base import HasPlatformKey, PlatformRateThrottle
 from partners.api.base import SellerView
 
 

@@ -6,7 +6,7 @@ from rest_framework import serializers as fields
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from access.operations import Operation
+from access.api.operations import Operation
 from partners.api import limits
 from partners.api.offer_input import with_our_names
 from partners.api.offers import Batch, DryRunQuery, SentOfferSerializer

@@ -5,7 +5,7 @@ from rest_framework import serializers as fields
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from access.operations import Operation
+from access.api.operations import Operation
 from partners.api import uploads
 from partners.api.paging import PageQuery, page_of
 from partners.api.platform.base import PlatformView

@@ -101,7 +101,7 @@ PATCHES = {
         setattr(module, "OFFERS_PER_PART", 4),
     ),
     "matcher.triggers": lambda module: setattr(module, "SECONDS_FOR_MORE_ANSWERS", 0),
-    "catalog.small_uploads": lambda module: vars(module).update(
+    "engines.runs.fast_lane": lambda module: vars(module).update(
         LONG_RUN=timedelta(seconds=3), MOST_FRESH_OFFERS=10
     ),
     "jobs.runner": lambda module: vars(module).update(

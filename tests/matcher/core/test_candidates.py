@@ -1,9 +1,14 @@
 import numpy as np
 import pytest
 
-from matcher.core.candidates import POSTINGS_BUDGET, CandidateIndex, index_arrays, pack_terms
-from matcher.core.graph import components
-from matcher.core.listing import Listing
+from matcher.core.candidates.rare_terms import (
+    POSTINGS_BUDGET,
+    CandidateIndex,
+    index_arrays,
+    pack_terms,
+)
+from matcher.core.clustering.graph import components
+from matcher.core.offer import Listing
 
 CROWD = [Listing(2 + n % 7, f"Voltrix electric kettle steel model {n}") for n in range(300)]
 

@@ -1,12 +1,12 @@
 import pytest
 
-from matcher.core.checks import (
+from matcher.core.features.checks import (
     check_listing_price,
     check_price,
     disagreeing_attributes,
     without_outliers,
 )
-from matcher.core.listing import Listing
+from matcher.core.offer import Listing
 
 
 @pytest.mark.parametrize(

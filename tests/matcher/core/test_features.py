@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from matcher.core.features.comparer import Comparer
-from matcher.core.listing import Listing
 from matcher.core.model.trees import Trees
+from matcher.core.offer import Listing
 from matcher.core.text.corpus import Corpus
-from sortiment.sample import marketplace
+from sortiment.demo.sample import marketplace
 
 KETTLE = Listing(1, "Voltrix KX-2210 kettle", brand="Voltrix", gtin="1", price=100, currency="BRL")
 

@@ -4,9 +4,9 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from matcher.core.consistency import Ledger
-from matcher.core.graph import Graph, Knowledge, members_of, pair_keys
-from matcher.core.grouping import plan_groups
+from matcher.core.clustering.consistency import Ledger
+from matcher.core.clustering.graph import Graph, Knowledge, members_of, pair_keys
+from matcher.core.clustering.linkage import plan_groups
 
 
 def keys(pairs):

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from matcher.core.automation.thresholds import ANSWERS_FOR_ANY_TRUST
-from matcher.core.conflicts import VETOED_PROBABILITY
-from matcher.core.listing import Listing
+from matcher.core.features.conflicts import VETOED_PROBABILITY
+from matcher.core.offer import Listing
 from tests.support.catalogs import gtin, match, ordinary
 
 CODE = gtin(9000)

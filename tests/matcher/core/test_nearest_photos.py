@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from matcher.core.photo_evidence import NEIGHBOURS, nearest_photos, sketch
+from matcher.core.candidates.photo_evidence import NEIGHBOURS, nearest_photos, sketch
 
 
 def pairs(sketches, asked):

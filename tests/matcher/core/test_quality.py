@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from matcher.core.quality import Tally, TrueGroups, recall_at_precision
+from matcher.core.quality.metrics import Tally, TrueGroups, recall_at_precision
 
 
 @settings(derandomize=True, deadline=None)

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from encoders.core.text import fold
+from engines.encoders.core.text import fold
 from matcher.core.features.likeness import Values
-from matcher.core.listing import Listing
+from matcher.core.offer import Listing
 from matcher.core.text.specs import listing_specs, read_specs
 
 

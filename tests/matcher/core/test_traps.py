@@ -2,7 +2,7 @@
 
 import pytest
 
-from matcher.core.listing import Listing
+from matcher.core.offer import Listing
 from tests.support.catalogs import gtin, match, ordinary
 
 

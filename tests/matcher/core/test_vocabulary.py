@@ -6,7 +6,7 @@ from itertools import product
 
 import pytest
 
-from matcher.core.listing import Listing
+from matcher.core.offer import Listing
 from matcher.core.text.reading import normalise, tokenise
 from matcher.core.text.word_rules import WordKind, WordRules
 from tests.support.catalogs import BRANDS, PHRASES, gtin, match, ordinary

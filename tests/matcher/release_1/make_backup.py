@@ -39,7 +39,7 @@ def label(one, other, match):
 
 def main(release):
     sys.path.insert(0, release)
-    from sortiment.sample import marketplace
+    from sortiment.demo.sample import marketplace
 
     def cli(*args, check=True):
         environment = os.environ | {"SORTIMENT_HOME": "home", "PYTHONPATH": release}

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from matcher.core.clustering.graph import Graph, distinct
 from matcher.core.features.columns import Columns
-from matcher.core.graph import Graph, distinct
-from matcher.core.listing import Features, Flags, Ints
 from matcher.core.model.words.counting import count_products, sample, sum_over_products
+from matcher.core.offer import Features, Flags, Ints
 from matcher.core.text.vocabulary import Vocabulary
 
 # Sizes, colours and the like take fewer values than this, so they are never taken for noise.

@@ -7,10 +7,10 @@ from itertools import islice
 
 import numpy as np
 
+from matcher.core.clustering.graph import Graph, distinct
 from matcher.core.features.codes import SPECIFIC_CODE, model_codes, model_keys
-from matcher.core.graph import Graph, distinct
-from matcher.core.listing import Features, Ints, Listing
 from matcher.core.model.words.counting import FEWEST_PRODUCTS, sum_over_products
+from matcher.core.offer import Features, Ints, Listing
 from matcher.core.text.corpus import Corpus
 from matcher.core.text.reading import Reading, read
 from matcher.core.text.vocabulary import Vocabulary

@@ -1,0 +1,1 @@
+"""Signing in, and what happens when it fails or has expired."""

@@ -1,0 +1,51 @@
+"""A curator's word on an offer's category, flagged or not; and taking it back.
+
+Whoever writes holds `products.LOCK`.
+"""
+
+from typing import Any
+from uuid import uuid4
+
+from access.models import User
+from anomalies import names
+from anomalies.models import Finding, Reason, Ruling
+from anomalies.review import rulings
+from anomalies.review.flags import Keys
+from anomalies.selectors import own_category_ids
+from catalog.models import Offer
+from reviews import amendments
+from reviews.models import ReviewItem
+from reviews.selectors import standing_decisions
+from reviews.services import Proposal, propose
+
+
+def place(offer: Offer, *, category_id: int | None, curator: User) -> dict[str, Any]:
+    """Move the offer there, or hold it if it is there. Returns the receipt that `unplace` takes."""
+    stays = category_id == offer.category_id
+    # To hold it under a seller's own name would take that name into the tree.
+    if stays and category_id in {None, *own_category_ids()}:
+        return {}
+    keys, batch = Keys([offer.pk]), uuid4()
+    key = keys.next_for(offer.pk)
+    question = Proposal(key, 0, 0, offer.category_id, {"offer": offer.pk}, (offer.pk,))
+    verdict = Finding.STAYS if stays else Finding.MOVE
+    answer = (question, verdict.value, {"category": category_id})
+    [decision] = amendments.give(kind=names.QUEUE, answers=[answer], curator=curator, batch=batch)
+    # Whatever it was flagged for, this answer teaches of its category alone.
+    Ruling.objects.filter(decision=decision).exclude(reason="").update(reason=Reason.CATEGORY)
+    return {"batch": str(batch), "was_flagged": key in keys.open}
+
+
+def unplace(receipt: dict[str, Any], *, curator: User) -> None:
+    if not receipt:
+        return
+    given = standing_decisions(names.QUEUE).select_related("item")
+    for decision in given.filter(batch=receipt["batch"]):
+        amendments.set_aside(kind=names.QUEUE, decisions=[decision], curator=curator)
+        rulings.revert_decision(decision)
+        if receipt["was_flagged"]:
+            _ask_again(decision.item)
+
+
+def _ask_again(item: ReviewItem) -> None:
+    propose(kind=names.QUEUE, proposals=[Proposal.of(item)])

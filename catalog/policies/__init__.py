@@ -1,0 +1,1 @@
+"""The settings that admins adjust, by category."""

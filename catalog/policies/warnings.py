@@ -1,0 +1,76 @@
+"""Policies that are valid, but probably not what the admin meant."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+
+from django.db.models import TextField
+from django.utils.translation import gettext as _
+
+from catalog.models import Category, Offer, Policy
+from catalog.policies.definitions import READ_ATTRIBUTES, SHADOW, definition_of
+from catalog.policies.word_lists import WORD_LISTS, accumulate, read_list
+from catalog.text import quoted
+
+_COLUMNS = {"title", "gtin", "currency", "condition"} | {
+    field.name for field in Offer._meta.fields if isinstance(field, TextField)
+} - {"search_text", "image_link", "item_group_id"}
+_OFFERS_SEARCHED_FOR_A_HINT = 2000
+
+
+def policy_warnings(values: Mapping[str, str], category: Category | None = None) -> list[str]:
+    """For values that have just been set: shadow mode, each attribute that no offer has, and each
+    word that is in two lists of one place.
+    """
+    warnings = []
+    for name, text in values.items():
+        definition = definition_of(name)
+        attributes = definition.parse(text)
+        if definition.name == SHADOW and attributes and Offer.objects.exists():
+            warnings.append(
+                _(
+                    "In shadow mode the storefront keeps what was published as it is: new prices, "
+                    "stock and withdrawals do not reach it until you go live."
+                )
+            )
+        if definition.name in WORD_LISTS:
+            warnings += _listed_twice(definition.name, category)
+        elif isinstance(attributes, tuple):
+            warnings += [
+                _(
+                    "No offer has the attribute %(attribute)s, so %(policy)s does "
+                    "nothing with it yet."
+                )
+                % {"attribute": quoted(attribute), "policy": definition.name}
+                + _hint(attribute)
+                for attribute in attributes
+                if not _is_stated(attribute)
+                and not (definition.name == "append_to_title" and attribute in READ_ATTRIBUTES)
+            ]
+    return list(dict.fromkeys(warnings))
+
+
+def _listed_twice(name: str, category: Category | None) -> list[str]:
+    rows = Policy.objects.filter(name__in=WORD_LISTS, category=category)
+    stored = dict(rows.values_list("name", "value"))
+    holding = accumulate([stored])
+    listed = {entry.key for entry in read_list(name, stored.get(name, ""))}
+    return [
+        _("%(word)s is in both %(loser)s and %(winner)s here. It counts as %(winner)s.")
+        % {"word": quoted(entry.word), "loser": policy, "winner": holding[entry.key].policy}
+        for policy, value in stored.items()
+        for entry in read_list(policy, value)
+        if entry.key in listed and holding[entry.key].policy != policy
+    ]
+
+
+def _is_stated(attribute: str) -> bool:
+    if attribute in _COLUMNS:
+        return Offer.objects.exclude(**{attribute: ""}).exists()
+    return Offer.objects.filter(attributes__has_key=attribute).exists()
+
+
+def _hint(attribute: str) -> str:
+    latest = Offer.objects.order_by("-pk").values_list("attributes", flat=True)
+    names = {name for attributes in latest[:_OFFERS_SEARCHED_FOR_A_HINT] for name in attributes}
+    close = get_close_matches(attribute, names, n=1)
+    return " " + _("Did you mean %(name)s?") % {"name": quoted(close[0])} if close else ""

@@ -1,0 +1,1 @@
+"""Which product an offer is in, and what a product shows."""

@@ -1,0 +1,1 @@
+"""Small things that every package needs, and that know nothing of catalogs."""

@@ -1,0 +1,96 @@
+"""The figures that take reading the whole catalog. A large one's come from a job's last count."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from catalog.extent import is_large
+from catalog.models import Offer
+from common.progress import Progress
+from console.apps import CENSUS_JOB
+from console.models import Census
+from console.overview import quality, workload
+from console.overview.estimates import renew_estimates
+from console.selectors import CatalogFigures, catalog_figures
+from jobs.selectors import active_jobs
+from jobs.services import request_job
+from matcher import names
+from matcher.selectors import unscored_offers
+from recall.models import Shopper
+from reviews.selectors import verdict_counts
+
+NOTE = "Counted the catalog."
+# docs/running.md states this.
+FRESH_FOR = timedelta(minutes=2)
+
+
+@dataclass(frozen=True)
+class Counts:
+    catalog: CatalogFigures
+    merges: quality.Merges
+    waiting: list[workload.Waiting]
+    unscored: int
+    shoppers: int
+    verdicts: dict[str, int]
+    # None if they were counted just now.
+    counted_at: datetime | None = None
+
+
+def counts() -> Counts:
+    return _stored() if is_large() else _count()
+
+
+def product_count() -> int:
+    if is_large():
+        return _stored().catalog.products
+    return Offer.objects.filter(is_reverted=False).values("product").distinct().count()
+
+
+def renew(*, progress: Progress) -> None:
+    take_census()
+    renew_estimates()
+    progress.note(NOTE)
+
+
+def take_census() -> None:
+    figures = asdict(_count())
+    figures["waiting"] = [(*row[:-1], row.oldest.isoformat()) for row in figures["waiting"]]
+    Census.objects.update_or_create(
+        pk=1, defaults={"figures": figures, "counted_at": timezone.now()}
+    )
+
+
+def _count() -> Counts:
+    catalog = catalog_figures()
+    return Counts(
+        catalog,
+        quality.merges(catalog),
+        workload.waiting(),
+        unscored_offers(),
+        Shopper.objects.count(),
+        verdict_counts(names.QUEUE),
+    )
+
+
+def _stored() -> Counts:
+    if (census := Census.objects.first()) is None:
+        take_census()
+        census = Census.objects.get()
+    is_stale = census.counted_at < timezone.now() - FRESH_FOR
+    if is_stale and not active_jobs().filter(kind=CENSUS_JOB).exists():
+        request_job(kind=CENSUS_JOB)
+    figures: dict[str, Any] = census.figures
+    return Counts(
+        CatalogFigures(**figures["catalog"]),
+        quality.Merges(**figures["merges"]),
+        [
+            workload.Waiting(kind, total, new, old, datetime.fromisoformat(oldest))
+            for kind, total, new, old, oldest in figures["waiting"]
+        ],
+        figures["unscored"],
+        figures["shoppers"],
+        figures["verdicts"],
+        census.counted_at,
+    )

@@ -1,0 +1,117 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import retarget
+
+from access.decorators import admin_required
+from access.signed_in import user_of
+from anomalies import names as anomaly_names
+from catalog.policies.services import AUTO, load_policies
+from common.errors import Refused
+from console.offer_files import receive_file
+from console.overview import census, quality, workload
+from console.overview.estimates import current_estimates
+from console.overview.first_steps import first_steps
+from engines.versions.selectors import active_version, is_held, versions
+from jobs.selectors import active_jobs, failed_jobs, recent_jobs
+from matcher import names
+from matcher.automation.earned_automation import earned_automation
+from matcher.review.questions.evidence_wanted import evidence_wanted
+from matcher.selectors import automatic_threshold
+from recall import names as recall_names
+from recall.models import Build
+
+ROWS_SHOWN = 6
+VERSIONS_SHOWN = 3
+IDLE_NOTES = (
+    names.NOTHING_TO_DO,
+    anomaly_names.NOTHING_TO_DO,
+    recall_names.NOTHING_TO_DO,
+    census.NOTE,
+)
+
+
+@require_GET
+def overview(request: HttpRequest) -> HttpResponse:
+    return render(request, "console/overview.html", _activity() | _state(request))
+
+
+@require_GET
+def activity(request: HttpRequest) -> HttpResponse:
+    """Polled by the overview. The figures cost more, and are read again only after a job ends."""
+    context = _activity()
+    if request.GET.get("seen") == context["last_ended"]:
+        scoring = {"is_polled": True, "is_first_scoring": "scoring" in request.GET}
+        return render(request, "console/activity.html", context | scoring)
+    return retarget(
+        render(request, "console/dashboard.html", context | _state(request)), "#dashboard"
+    )
+
+
+@admin_required
+@require_POST
+def upload_offers(request: HttpRequest) -> HttpResponse:
+    try:
+        receive_file(file=request.FILES.get("file"), seller=request.POST.get("seller", ""))
+    except Refused as refusal:
+        messages.warning(request, str(refusal))
+    return redirect("overview")
+
+
+def _activity() -> dict[str, Any]:
+    # A run that found nothing to do is news only while it is the latest.
+    eventful = recent_jobs(limit=ROWS_SHOWN, except_noted=IDLE_NOTES)
+    ended = list(dict.fromkeys([*recent_jobs(limit=1), *eventful]))[:ROWS_SHOWN]
+    active = active_jobs()
+    shown = list(active.order_by("status", "pk")[:ROWS_SHOWN])  # running before waiting
+    return {
+        "active_jobs": shown,
+        "matching": next((job for job in shown if job.kind == names.JOB), None),
+        "active_count": active.count(),
+        "failed_jobs": failed_jobs()[:ROWS_SHOWN],
+        "ended_jobs": ended,
+        "last_ended": str(ended[0].pk) if ended else "",
+    }
+
+
+def _state(request: HttpRequest) -> dict[str, Any]:
+    policies = load_policies()
+    counts, steps = census.counts(), first_steps(user_of(request))
+    audited, learnt = quality.audited_days(), quality.learning()
+    estimates = current_estimates()
+    targets = estimates.report["targets"] if estimates else ()
+    return {
+        "estimates": estimates,
+        "other_targets": [each for each in targets if each["duplicates"]],
+        "catalog": counts.catalog,
+        "counted_at": counts.counted_at,
+        "steps": steps,
+        "is_first_scoring": steps and steps.has_offers and not steps.is_scored,
+        "backlogs": workload.backlogs(counts.waiting),
+        "daily": workload.daily_decisions(),
+        "merges": counts.merges,
+        "audited_days": audited,
+        "audit_plot": quality.audit_plot(audited, target=policies.value("target_precision")),
+        "learnt": learnt,
+        "learning_plot": quality.learning_plot(learnt),
+        "unscored": counts.unscored,
+        "open": {each.kind: each.total for each in counts.waiting},
+        "network": Build.objects.values_list("figures", flat=True).first(),
+        "shopper_count": counts.shoppers,
+        "verdicts": counts.verdicts,
+        "decision_count": sum(counts.verdicts.values()),
+        "model": active_version(names.DECISION_MODEL),
+        "model_is_held": is_held(names.DECISION_MODEL),
+        "versions": versions(names.DECISION_MODEL)[:VERSIONS_SHOWN],
+        "merge_is_auto": policies.value("merge_at") == AUTO,
+        "merge_at": policies.value("merge_at"),
+        "review_at": policies.value("review_at"),
+        "target_precision": policies.value("target_precision"),
+        "auto_threshold": automatic_threshold(),
+        "earned": earned_automation(),
+        "wanted": evidence_wanted(policies),
+        "audit_share": policies.value("audit_share"),
+    }

@@ -1,0 +1,149 @@
+"""Accounts. A new password is in the one response that made it, and is stored nowhere."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST
+
+from access import services
+from access.decorators import admin_required
+from access.models import User
+from access.sign_in import throttling
+from catalog.models import Category, Seller
+from console.people.forms import AssignmentForm, NewPersonForm, SinceForm
+from reviews import staffing
+from reviews.history.retractions import decisions_in_force
+from reviews.second_review.agreement import Agreement, agreements
+
+PAGE_SIZE = 50
+
+
+@dataclass(frozen=True)
+class Row:
+    person: User
+    seller: str
+    departments: list[str]
+    is_locked_out: bool
+    decisions: int
+    agreement: Agreement | None
+
+
+@admin_required
+@never_cache
+@require_http_methods(["GET", "POST"])
+def people(request: HttpRequest) -> HttpResponse:
+    form = NewPersonForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        data, password = form.cleaned_data, services.random_password()
+        try:
+            added = services.add_user(
+                username=data["username"],
+                role=data["role"],
+                seller_id=data["seller_id"],
+                password=password,
+            )
+        except ValidationError as error:
+            form.add_error("username", error.messages)
+        else:
+            return _password_page(request, added, password)
+    everyone = User.objects.order_by("-is_active", "role", "username")
+    page = Paginator(everyone, PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {"form": form, "page": page, "rows": _rows(list(page))}
+    return render(request, "console/people/list.html", context)
+
+
+@admin_required
+@require_http_methods(["GET", "POST"])
+def person(request: HttpRequest, user_id: int) -> HttpResponse:
+    person = get_object_or_404(User, pk=user_id)
+    now = {"role": person.role, "seller": person.seller_id, "departments": person.departments}
+    form = AssignmentForm(request.POST if request.method == "POST" else None, initial=now)
+    if form.is_valid():
+        data = form.cleaned_data
+        try:
+            staffing.assign(
+                user=person,
+                role=data["role"],
+                seller_id=data["seller_id"],
+                departments=form.department_ids(),
+            )
+        except ValidationError as error:
+            form.add_error(None, error.messages)
+        else:
+            messages.success(request, _("Saved."))
+            if person == request.user and not person.is_admin:
+                return redirect("overview")
+            return redirect("person", person.pk)
+    context: dict[str, Any] = {
+        "person": person,
+        "row": _rows([person])[0],
+        "form": form,
+        "since_form": SinceForm(),
+    }
+    return render(request, "console/people/person.html", context)
+
+
+@admin_required
+@never_cache
+@require_POST
+def change_access(request: HttpRequest, user_id: int) -> HttpResponse:
+    person = get_object_or_404(User, pk=user_id)
+    match request.POST.get("action"):
+        case "reset" if person.is_active:
+            return _reset(request, person)
+        case "disable":
+            try:
+                staffing.dismiss(user=person)
+            except ValidationError as error:
+                messages.warning(request, error.messages[0])
+            else:
+                messages.success(request, _("Disabled, and signed out everywhere."))
+        case "enable":
+            services.enable_user(user=person)
+            messages.success(request, _("Enabled. The old password works again."))
+        case "unlock":
+            throttling.unlock(user=person)
+            messages.success(request, _("Unlocked."))
+        case _:
+            messages.warning(request, _("Nothing was changed."))
+    return redirect("person", person.pk)
+
+
+def _reset(request: HttpRequest, person: User) -> HttpResponse:
+    is_own, password = person == request.user, services.random_password()
+    services.reset_password(user=person, password=password)
+    if is_own:
+        update_session_auth_hash(request, person)
+    return _password_page(request, person, password)
+
+
+def _password_page(request: HttpRequest, person: User, password: str) -> HttpResponse:
+    return render(request, "console/people/password.html", {"person": person, "password": password})
+
+
+def _rows(people: list[User]) -> list[Row]:
+    sellers = Seller.objects.in_bulk([each.seller_id for each in people if each.seller_id])
+    categories = Category.with_retired.in_bulk({pk for each in people for pk in each.departments})
+    given = decisions_in_force().filter(curator__in=people).values_list("curator")
+    counts = dict(given.annotate(Count("pk")).order_by())
+    locked, agreement = throttling.locked_out_names(), agreements().by_person
+    return [
+        Row(
+            person=each,
+            seller=sellers[each.seller_id].name if each.seller_id in sellers else "",
+            departments=sorted(categories[pk].path for pk in each.departments if pk in categories),
+            is_locked_out=each.username in locked,
+            decisions=counts.get(each.pk, 0),
+            agreement=agreement.get(each.pk),
+        )
+        for each in people
+    ]

@@ -1,0 +1,1 @@
+"""The pages for policies and word lists."""

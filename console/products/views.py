@@ -1,0 +1,121 @@
+import re
+from urllib.parse import urlencode
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_GET
+
+from access.signed_in import user_of
+from catalog.models import Offer, Product
+from catalog.photos.selectors import load_photos
+from catalog.policies.services import load_policies
+from catalog.products.best_offers import best_offers, competing
+from catalog.search.products import Found, find_products, page_of
+from catalog.selectors import resolve_product
+from console.forms import SearchForm
+from console.overview.census import product_count
+from console.products.portraits import portrait
+from console.selectors import category_path, members, search_results
+from matcher import names
+from matcher.variants import read_attributes, siblings_of
+from recall.browsing.products import product_in_network
+from reviews import departments
+from reviews.history.blind import hidden_from
+from reviews.models import Decision
+from reviews.selectors import standing_decisions
+
+PRODUCTS_PER_PAGE = 40
+OFFERS_PER_PAGE = 100
+FORMER_IDS_SHOWN = 8
+
+
+@require_GET
+def search(request: HttpRequest) -> HttpResponse:
+    form = SearchForm(request.GET)
+    found = Found(Product.objects.none(), at_least=0, is_counted=True)
+    if form.is_valid():
+        wanted = form.cleaned_data
+        found = find_products(wanted["q"], category=wanted["category"], seller=wanted["seller"])
+    after, before = (request.GET.get(name, "") for name in ("after", "before"))
+    page = page_of(found.products, length=PRODUCTS_PER_PAGE, after=after, before=before)
+    results = search_results(page.products)
+    context = {
+        "form": form,
+        "respelled": found.respelled,
+        "page": page,
+        "total": product_count() if found.at_least is None else found.at_least,
+        "has_more": found.at_least is not None and not found.is_counted,
+        "results": results,
+        "has_photos": any(result.photo for result in results),
+        "catalog_is_empty": not Offer.objects.exists(),
+    }
+    return render(request, "console/search.html", context)
+
+
+@require_GET
+def product(request: HttpRequest) -> HttpResponse:
+    public_id, found = request.GET.get("id", ""), named_product(request)
+    if found.public_id != public_id:
+        # Not permanent: an undo gives the id its own product back.
+        return redirect(reverse("product", query={"id": found.public_id, "from": public_id}))
+    whole = portrait(found)
+    offers = whole.offers
+    former_ids = found.redirects.order_by("pk").values_list("public_id", flat=True)
+    contests = best_offers(competing(offers), load_policies())
+    reader = user_of(request)
+    hidden = hidden_from(reader).filter(item__first_offer__product=found)
+    blind = set(hidden.values_list("item__first_offer", "item__second_offer"))
+    page = Paginator(members(offers, blind), OFFERS_PER_PAGE).get_page(request.GET.get("page"))
+    load_photos([member.offer for member in page])
+    came_from = request.GET.get("from", "")
+    context = {
+        "product": found,
+        "named": "?" + urlencode({"id": public_id}),
+        "title": whole.title,
+        "chosen": whole.chosen,
+        "may_change": departments.has_product(reader, found.pk),
+        "blind_offers": {offer for offer, other in blind if other is None},
+        "done": _just_done(request),
+        "lead": offers[0],
+        "category": category_path(offers),
+        "attributes": [
+            (name.replace("_", " "), text) for name, text in offers[0].attributes.items()
+        ],
+        "read_attributes": list(read_attributes(offers).items()),
+        "siblings": siblings_of(offers),
+        "network": product_in_network(offers, reader),
+        "contests": contests,
+        "winners": [contest.winner for contest in contests],
+        "seller_count": len({offer.seller_id for offer in offers}),
+        "page": page,
+        "cover": whole.cover,
+        "former_ids": former_ids[:FORMER_IDS_SHOWN],
+        "former_id_count": former_ids.count(),
+        "came_from": came_from if came_from and resolve_product(came_from) == found else "",
+    }
+    return render(request, "console/product.html", context)
+
+
+def named_product(request: HttpRequest) -> Product:
+    if (found := resolve_product(request.GET.get("id", ""))) is None:
+        raise Http404
+    return found
+
+
+def own_product(request: HttpRequest) -> Product:
+    """The named product, for a page that changes it."""
+    product = named_product(request)
+    departments.require(departments.has_product(user_of(request), product.pk))
+    return product
+
+
+def keys_in(sent: QueryDict, name: str) -> list[int]:
+    return [int(text) for text in sent.getlist(name) if re.fullmatch(r"[0-9]{1,18}", text)]
+
+
+def _just_done(request: HttpRequest) -> Decision | None:
+    """The curator's merge or split that led here, while it can be undone."""
+    own = standing_decisions(names.QUEUE).filter(curator=request.user.pk)
+    return own.filter(pk__in=keys_in(request.GET, "done"), detail__has_key=names.BY_HAND).first()

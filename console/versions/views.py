@@ -1,0 +1,66 @@
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_GET
+from django_htmx.http import HttpResponseClientRefresh
+
+from access.decorators import admin_required
+from console.overview.workload import queue_name
+from console.versions.kinds import ModelKind, model_kinds, named_kind
+from console.versions.sheets import Sheet, curves_plot
+from console.views.numbers import whole_numbers
+from engines.runs.training_requests import last_request
+from engines.versions.models import Hold, ModelVersion
+from engines.versions.selectors import active_version, versions
+from reviews.registry import queues
+
+PAGE_SIZE = 15
+MOST_COMPARED = 4
+
+
+@admin_required
+@require_GET
+def models(request: HttpRequest) -> HttpResponse:
+    kinds = model_kinds()
+    kind = named_kind(kinds, request.GET.get("kind"))
+    training = last_request(kind.job) if kind.job else None
+    if "HX-Request" in request.headers:
+        if training is None or training.finished_at:
+            return HttpResponseClientRefresh()
+        return render(request, "console/model_training.html", {"training": training})
+    active = active_version(kind.name)
+    page = Paginator(versions(kind.name), PAGE_SIZE).get_page(request.GET.get("page"))
+    asked = set(whole_numbers(request.GET.getlist("compare")))
+    compared = [Sheet(version) for version in _compared(kind, asked, active)]
+    numbers = [sheet.version.number for sheet in compared]
+    context = {
+        "kinds": kinds.values(),
+        "kind": kind,
+        "whole": kinds.get(kind.part_of),
+        "active": active,
+        "hold": Hold.objects.filter(kind=kind.name).select_related("user").first(),
+        "training": training,
+        "page": page,
+        "sheets": [Sheet(version) for version in page],
+        "compared": [(sheet, _pins(sheet.version, kinds)) for sheet in compared],
+        "compared_numbers": numbers,
+        "compared_elsewhere": sorted(set(numbers) - {version.number for version in page}),
+        "most_compared": MOST_COMPARED,
+        "too_many": len(asked) > MOST_COMPARED,
+        "plot": curves_plot(compared),
+        "queues": [(queue.kind, queue_name(queue.kind)) for queue in queues()],
+    }
+    return render(request, "console/models.html", context)
+
+
+def _compared(kind: ModelKind, asked: set[int], active: ModelVersion | None) -> list[ModelVersion]:
+    """Those asked for; else the active version, and the newest of the others."""
+    stored = versions(kind.name).prefetch_related("pins")
+    if not asked:
+        asked = {active.number} if active else set()
+        asked.update(stored.exclude(number__in=asked).values_list("number", flat=True)[:1])
+    return list(stored.filter(number__in=sorted(asked)[-MOST_COMPARED:]))
+
+
+def _pins(version: ModelVersion, kinds: dict[str, ModelKind]) -> list[tuple[ModelKind, int]]:
+    return [(kinds[pin.kind], pin.number) for pin in version.pins.all()]

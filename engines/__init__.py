@@ -1,0 +1,1 @@
+"""What the three engines share: encoders, model versions and runs."""

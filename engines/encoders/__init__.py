@@ -1,0 +1,1 @@
+"""Word and photo vectors, and how networks run on a device."""

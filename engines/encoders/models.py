@@ -1,0 +1,31 @@
+from django.db import models
+
+from catalog.models import Photo
+from engines.versions.models import ModelVersion
+
+
+class PhotoPrint(models.Model):
+    """What is read from a photo without any model."""
+
+    photo = models.OneToOneField(Photo, models.CASCADE, related_name="print")
+    look = models.CharField(max_length=64, blank=True, db_index=True)
+    keypoints = models.BinaryField()
+    # Blank, or shown for many different goods: it says nothing about any of them.
+    placeholder = models.BooleanField()
+
+    def __str__(self) -> str:
+        return f"print of photo {self.photo_id}"
+
+
+class PhotoVector(models.Model):
+    """A photo as one version of an encoder sees it, in 16-bit floats."""
+
+    version = models.ForeignKey(ModelVersion, models.CASCADE, related_name="+", db_index=False)
+    photo = models.ForeignKey(Photo, models.CASCADE, related_name="+")
+    vector = models.BinaryField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("version", "photo"), name="encoded_once"),)
+
+    def __str__(self) -> str:
+        return f"vector of photo {self.photo_id}"

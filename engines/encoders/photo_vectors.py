@@ -1,0 +1,84 @@
+"""Each photo's vector under a version of an encoder: computed once, then read."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from catalog.photos import open_photo
+from common.arrays import Arrays
+from common.bulk import batches
+from common.progress import SILENT, Progress
+from engines.encoders.devices import current_device
+from engines.encoders.models import PhotoVector
+from engines.encoders.photo_files import read_pixels
+from engines.encoders.prints import photo_hashes
+from engines.versions.models import ModelVersion
+from engines.versions.selectors import read_file
+from jobs.parts import share
+
+if TYPE_CHECKING:
+    from engines.encoders.nets.photo_encoder import PhotoEncoder
+
+ENCODER_FILE = "encoder.keras"
+STORED_AT_ONCE = 256
+# The matcher's and the anomaly engine's.
+ENCODERS_KEPT = 2
+
+
+class PhotoVectors:
+    def __init__(self, version: ModelVersion) -> None:
+        self.version = version
+        self._stored = PhotoVector.objects.filter(version=version)
+
+    def encode_missing(self, photo_ids: Sequence[int], progress: Progress = SILENT) -> None:
+        known = {
+            photo
+            for batch in batches(photo_ids)
+            for photo in self._stored.filter(photo__in=batch).values_list("photo", flat=True)
+        }
+        missing = set(photo_ids) - known
+        if not missing:
+            return
+        progress.stage("Encoding photos", len(missing))
+        parts = (
+            {"version": np.array(self.version.pk), "photos": np.array(batch)}
+            for batch in batches(sorted(missing), current_device().photos_per_part)
+        )
+        for result in share(_encode_part, parts, queue="gpu"):
+            progress.advance(int(result["encoded"]))
+
+    def stream(self, photo_ids: Sequence[int]) -> Iterator[NDArray[np.float16]]:
+        """Blocks of rows, in the order of the ids."""
+        self.encode_missing(photo_ids)
+        for batch in batches(photo_ids):
+            found = dict(self._stored.filter(photo__in=batch).values_list("photo", "vector"))
+            yield np.stack([np.frombuffer(found[photo], np.float16) for photo in batch])
+
+    def load(self, photo_ids: Sequence[int]) -> NDArray[np.float16]:
+        return np.concatenate(list(self.stream(photo_ids)))
+
+
+def _encode_part(given: Arrays) -> Arrays:
+    version = ModelVersion.objects.get(pk=int(given["version"]))
+    files = dict(sorted(photo_hashes(given["photos"].tolist()).items()))
+    encoder = _open_encoder(version, version.checksums[ENCODER_FILE])
+    rows = (
+        PhotoVector(version=version, photo_id=photo, vector=vector.astype(np.float16).tobytes())
+        for photo, vector in zip(
+            files, encoder.encode(read_pixels(open_photo, files.values())), strict=True
+        )
+    )
+    for batch in batches(rows, STORED_AT_ONCE):
+        PhotoVector.objects.bulk_create(batch, ignore_conflicts=True)
+    return {"encoded": np.array(len(files))}
+
+
+@lru_cache(maxsize=ENCODERS_KEPT)
+def _open_encoder(version: ModelVersion, checksum: str) -> "PhotoEncoder":
+    """Loads TensorFlow. The checksum tells apart versions that had one id, as after a restore."""
+    from engines.encoders.nets.photo_encoder import PhotoEncoder
+
+    return PhotoEncoder.from_bytes(read_file(version, ENCODER_FILE))

@@ -1,0 +1,96 @@
+"""Reads each photo once for its look and keypoints, and notices placeholders."""
+
+from collections.abc import Collection, Iterable
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Count, F, QuerySet
+
+from catalog import topics
+from catalog.models import Offer, Photo
+from catalog.photos import open_photo
+from catalog.photos.linking import IMPORT_LOCK
+from catalog.products import membership
+from common.arrays import Arrays
+from common.bulk import batches
+from common.progress import Progress
+from engines.encoders.core.local_features import Keypoints
+from engines.encoders.core.pictures import look
+from engines.encoders.core.placeholders import MANY_PRODUCTS, names_many_products
+from engines.encoders.models import PhotoPrint
+from jobs import outbox
+from jobs.locks import lock
+from jobs.parts import share
+
+PRINTS_AT_ONCE = 100
+TITLES_READ = 500
+
+
+def take_prints(progress: Progress, offers: QuerySet[Offer] | None = None) -> None:
+    """Of these offers' photos, or of all offers'."""
+    shown = Offer.objects.all() if offers is None else offers
+    unread = Photo.objects.filter(print=None, pk__in=shown.values("photo")).order_by("pk")
+    photos = list(unread.values_list("pk", flat=True))
+    if photos:
+        progress.stage("Reading photos", len(photos))
+    parts = ({"photos": np.array(batch)} for batch in batches(photos, PRINTS_AT_ONCE))
+    for result in share(_take_prints, parts):
+        progress.advance(int(result["taken"]))
+
+
+def _take_prints(given: Arrays) -> Arrays:
+    prints = [_print_of(*photo) for photo in sorted(photo_hashes(given["photos"].tolist()).items())]
+    PhotoPrint.objects.bulk_create(prints, ignore_conflicts=True)
+    return {"taken": np.array(len(prints))}
+
+
+def _print_of(photo_id: int, sha256: str) -> PhotoPrint:
+    picture = open_photo(sha256)
+    seen = look(picture)
+    return PhotoPrint(
+        photo_id=photo_id, look=seen, keypoints=Keypoints.of(picture).content, placeholder=not seen
+    )
+
+
+def mark_placeholders(offers: QuerySet[Offer]) -> None:
+    """Look at the pictures that these offers show, and have every engine reread a placeholder's.
+
+    A picture stays one even after sellers replace it, since it has shown what it is.
+    """
+    looks = offers.filter(photo__print__placeholder=False).values("photo__print__look")
+    showing = Offer.objects.filter(photo__print__look__in=looks)
+    shared = (
+        showing.values("photo__print__look")
+        .annotate(uses=Count("pk"))
+        .filter(uses__gte=MANY_PRODUCTS)
+    )
+    titles = Offer.objects.order_by("pk").values_list("title", flat=True)
+    found = [
+        seen
+        for seen in shared.values_list("photo__print__look", flat=True)
+        if names_many_products(titles.filter(photo__print__look=seen)[:TITLES_READ])
+    ]
+    for batch in batches(found):
+        with transaction.atomic():
+            lock(IMPORT_LOCK)
+            lock(membership.LOCK)
+            prints = PhotoPrint.objects.filter(look__in=batch, placeholder=False)
+            changed = Offer.objects.filter(photo__in=prints.values("photo"))
+            for offer_ids in batches(changed.values_list("pk", flat=True)):
+                outbox.publish(topics.OFFERS_STORED, {"offer_ids": offer_ids})
+            changed.update(revision=F("revision") + 1)
+            prints.update(placeholder=True)
+
+
+def load_keypoints(photo_ids: Iterable[int]) -> dict[int, Keypoints]:
+    rows = PhotoPrint.objects.values_list("photo", "keypoints")
+    return {
+        photo: Keypoints(bytes(content))
+        for batch in batches(photo_ids)
+        for photo, content in rows.filter(photo__in=batch)
+    }
+
+
+def photo_hashes(photo_ids: Collection[int]) -> dict[int, str]:
+    rows = Photo.objects.values_list("pk", "sha256")
+    return {pk: name for batch in batches(photo_ids) for pk, name in rows.filter(pk__in=batch)}

@@ -1,0 +1,57 @@
+"""After a run has crashed: find the photos and offers that do it, and go on without them."""
+
+from importlib import import_module
+
+from django.db.models import QuerySet
+
+from catalog.models import Offer
+from common.progress import Progress
+from engines.runs import names
+from engines.runs.culprits.halving import culprits
+from engines.runs.culprits.probe import Probe
+from engines.runs.culprits.selectors import workable
+from engines.runs.culprits.services import set_aside
+from engines.runs.registry import ENGINES
+from jobs.models import Job
+
+WITNESSES = 3
+NO_CULPRIT = "No single offer or photo causes the crash."
+
+
+def find_culprits(*, progress: Progress, engine: str) -> int:
+    """Returns how many were set aside."""
+    rehearsal = ENGINES[engine].rehearsal
+    suspects = workable(import_module(rehearsal).suspects(), engine)
+    if ENGINES[engine].reads_photos:
+        progress.stage("Trying the photos")
+        pictured = suspects.exclude(photo=None).exclude(photo__print__placeholder=True)
+        if found := _search(engine, "engines.runs.culprits.photo_dry_run", pictured, photos=True):
+            progress.note(f"Photos set aside: {found}.")
+            return found
+    progress.stage("Trying the offers")
+    found = _search(engine, rehearsal, suspects, photos=False)
+    progress.note(f"Offers set aside: {found}." if found else NO_CULPRIT)
+    return found
+
+
+def _search(engine: str, module: str, suspects: QuerySet[Offer], *, photos: bool) -> int:
+    rows = suspects.order_by("-updated_at", "pk").values_list("pk", "revision", "photo")
+    seen = {pk: (revision, photo) for pk, revision, photo in rows.iterator()}
+    others = workable(Offer.objects.exclude(pk__in=suspects.values("pk")), engine)
+    witnesses = list(others.order_by("pk").values_list("pk", flat=True)[:WITNESSES])
+    with Probe(module) as probe:
+        found = culprits(probe, list(seen), witnesses=witnesses)
+    for offer_id, error in found.items():
+        revision, photo_id = seen[offer_id]
+        set_aside(
+            engine=engine,
+            offer_id=offer_id,
+            revision=revision,
+            photo_id=photo_id if photos else None,
+            error=error,
+        )
+    if found:
+        # Runs that crashed meanwhile met the same culprits.
+        again = Job.objects.filter(kind=names.JOB, payload={"engine": engine})
+        again.filter(status=Job.Status.WAITING).delete()
+    return len(found)

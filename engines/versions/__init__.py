@@ -1,0 +1,1 @@
+"""Model versions: their store, cache and gate."""

@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class VersionsConfig(AppConfig):
+    name = "engines.versions"
+    label = "modelstore"  # names the tables

@@ -1,0 +1,72 @@
+"""What follows when a model's file turns out to be damaged: fall back, and train again."""
+
+from contextlib import suppress
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from common.errors import Refused
+from engines.versions import selectors, services
+from engines.versions.errors import CorruptModel
+from engines.versions.models import Hold, ModelVersion
+from jobs import outbox
+from jobs.locks import lock
+
+Status = ModelVersion.Status
+
+
+def write_off(version_id: int, *, reason: str) -> str:
+    """Take the version and all that is built on it out of use, and say what happens instead."""
+    if not _storage_has_models():
+        # One worker with the wrong storage must not make all others give up their models.
+        raise Refused(f"{reason} The file storage holds no model at all. Is it the right one?")
+    lost = layer = set(ModelVersion.objects.filter(pk=version_id))
+    while layer := set(ModelVersion.objects.filter(pins__in=layer)) - lost:
+        lost = lost | layer
+    pinned = ModelVersion.objects.filter(pinned_by__isnull=False).values("kind")
+    leading = ModelVersion.objects.filter(pk__in=[each.pk for each in lost], status=Status.ACTIVE)
+    # Before the lock, since it reads files.
+    standing_in = {each: _last_sound(each, lost) for each in leading.exclude(kind__in=pinned)}
+
+    told = [reason]
+    with transaction.atomic():
+        lock(services.LOCK)
+        still_active = set(leading.all())
+        for each in lost:
+            # Its fingerprint is freed, so that the same data may be trained on again.
+            ModelVersion.objects.filter(pk=each.pk).update(
+                status=Status.DAMAGED, refusal=reason, fingerprint=f"damaged {each.pk}"
+            )
+        for each in still_active & standing_in.keys():
+            if earlier := standing_in[each]:
+                services.return_to(earlier)
+                told.append(f"{earlier} stands in for {each}.")
+            elif Hold.objects.filter(kind=each.kind).delete()[0]:
+                told.append(f"The hold on {each.kind} is lifted.")
+            outbox.publish("model.resumed", {"kind": each.kind})
+    return " ".join([*told, "What is not held will be trained again."])
+
+
+def _last_sound(version: ModelVersion, lost: set[ModelVersion]) -> ModelVersion | None:
+    seen = {version}
+    while (earlier := version.replaced) and earlier not in seen:
+        needed = selectors.with_pins([earlier])
+        if earlier.status == Status.RETIRED and not needed & lost and _are_whole(needed):
+            return earlier
+        seen.add(version := earlier)
+    return None
+
+
+def _are_whole(versions: set[ModelVersion]) -> bool:
+    with suppress(CorruptModel):
+        for version in versions:
+            for name in version.checksums:
+                selectors.read_file(version, name)
+        return True
+    return False
+
+
+def _storage_has_models() -> bool:
+    with suppress(FileNotFoundError):
+        return any(default_storage.listdir("models"))
+    return False

@@ -1,0 +1,74 @@
+import hashlib
+from collections.abc import Iterable
+
+from django.core.files.storage import default_storage
+from django.db.models import QuerySet
+
+from engines.versions.errors import CorruptModel
+from engines.versions.models import Hold, ModelVersion
+
+__all__ = [
+    "CorruptModel",
+    "active_version",
+    "intact_versions",
+    "is_held",
+    "kinds",
+    "predecessor",
+    "read_file",
+    "version_with_fingerprint",
+    "versions",
+    "with_pins",
+]
+
+
+def kinds() -> list[str]:
+    return sorted(ModelVersion.objects.values_list("kind", flat=True).distinct())
+
+
+def versions(kind: str) -> QuerySet[ModelVersion]:
+    """Newest first."""
+    return ModelVersion.objects.filter(kind=kind).order_by("-number")
+
+
+def intact_versions(kind: str) -> QuerySet[ModelVersion]:
+    """Those that can be opened."""
+    unreadable = ModelVersion.Status.DAMAGED, ModelVersion.Status.OUTDATED
+    return versions(kind).exclude(status__in=unreadable)
+
+
+def active_version(kind: str) -> ModelVersion | None:
+    return versions(kind).filter(status=ModelVersion.Status.ACTIVE).first()
+
+
+def predecessor(kind: str) -> ModelVersion | None:
+    """The newest version from before the active one, or of all where none is active."""
+    active = active_version(kind)
+    return (versions(kind).filter(number__lt=active.number) if active else versions(kind)).first()
+
+
+def version_with_fingerprint(kind: str, fingerprint: str) -> ModelVersion | None:
+    return versions(kind).filter(fingerprint=fingerprint).first()
+
+
+def is_held(kind: str) -> bool:
+    return Hold.objects.filter(kind=kind).exists()
+
+
+def with_pins(roots: Iterable[ModelVersion]) -> set[ModelVersion]:
+    """The versions, those that they pin, and so on down."""
+    found = layer = set(roots)
+    while layer := set(ModelVersion.objects.filter(pinned_by__in=layer)) - found:
+        found = found | layer
+    return found
+
+
+def read_file(version: ModelVersion, name: str) -> bytes:
+    path = f"{version.folder}/{name}"
+    try:
+        with default_storage.open(path) as file:
+            content: bytes = file.read()
+    except FileNotFoundError:
+        raise CorruptModel(f"The file {path} of {version} is missing.", version.pk) from None
+    if hashlib.sha256(content).hexdigest() != version.checksums.get(name):
+        raise CorruptModel(f"The file {path} of {version} is damaged.", version.pk)
+    return content

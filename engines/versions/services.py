@@ -1,0 +1,192 @@
+import hashlib
+import json
+import uuid
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Max, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from access.models import User
+from common.errors import Refused
+from engines.versions import selectors
+from engines.versions.models import Hold, ModelVersion
+from jobs import outbox
+from jobs.locks import lock
+
+LOCK = "modelstore"
+Status = ModelVersion.Status
+
+
+def save_version(
+    *,
+    kind: str,
+    file_format: str,
+    files: Mapping[str, bytes],
+    fingerprint: str,
+    feature_names: Sequence[str] = (),
+    statistics: Mapping[str, Any] | None = None,
+    figures: Mapping[str, Any] | None = None,
+    pins: Iterable[ModelVersion] = (),
+) -> ModelVersion:
+    """Store a candidate. A fingerprint that is already stored gives the version that has it."""
+    if known := selectors.version_with_fingerprint(kind, fingerprint):
+        return known
+    # Files first, in a folder of their own: no row ever points to something half written.
+    folder = f"models/{kind}/{uuid.uuid4().hex}"
+    for name, content in files.items():
+        default_storage.save(f"{folder}/{name}", ContentFile(content))
+
+    with transaction.atomic():
+        lock(LOCK)
+        newest = selectors.versions(kind).aggregate(number=Max("number"))["number"]
+        version, created = ModelVersion.objects.get_or_create(
+            kind=kind,
+            fingerprint=fingerprint,
+            defaults={
+                "number": (newest or 0) + 1,
+                "file_format": file_format,
+                "feature_names": list(feature_names),
+                "statistics": _as_json(statistics),
+                "figures": _as_json(figures),
+                "folder": folder,
+                "checksums": {
+                    name: hashlib.sha256(content).hexdigest() for name, content in files.items()
+                },
+            },
+        )
+        if created:
+            version.pins.set(pins)
+    return version
+
+
+@transaction.atomic
+def activate(version: ModelVersion) -> bool:
+    """Make the version and its pins active together. False, and no change, if a rollback holds."""
+    lock(LOCK)
+    version.refresh_from_db()
+    if version.status == Status.REFUSED:
+        raise Refused(f"{version} was refused: {version.refusal}")
+    needed = selectors.with_pins([version])
+    if any(each.status == Status.DAMAGED for each in needed):
+        raise Refused(_("A file of this version is damaged, so it cannot become active."))
+    refuse_outdated(version)
+    incoming = _inactive(needed)
+    held = selectors.with_pins(_active().filter(kind__in=Hold.objects.values("kind")))
+    if {each.kind for each in incoming} & {each.kind for each in held}:
+        return False
+    if incoming:
+        for each in incoming:
+            each.replaced = selectors.active_version(each.kind)
+        _switch_to(version, incoming)
+    return True
+
+
+@transaction.atomic
+def refuse(version: ModelVersion, *, reason: str) -> None:
+    """Record that the version failed the gate, so that its data is not trained on again."""
+    lock(LOCK)
+    version.refresh_from_db()
+    if version.status == Status.ACTIVE:
+        raise Refused(f"{version} is active. Roll it back instead.")
+    version.status, version.refusal = Status.REFUSED, reason
+    version.save(update_fields=["status", "refusal"])
+
+
+@transaction.atomic
+def roll_back(*, kind: str, user: User | None = None) -> ModelVersion:
+    """Return to the version that was active before, with its pins, and hold it there."""
+    lock(LOCK)
+    current = selectors.active_version(kind)
+    if current is None or current.replaced is None:
+        refuse_outdated(selectors.predecessor(kind))
+    if current is None:
+        raise Refused(f"No model of the kind '{kind}' is active.")
+    if above := _active().filter(pins=current).first():
+        raise Refused(f"{above} is built on {current}. Roll back {above.kind} instead.")
+    previous = current.replaced
+    if previous and previous.status == Status.DAMAGED:
+        retired = selectors.versions(kind).filter(status=Status.RETIRED)
+        previous = retired.filter(number__lt=previous.number).first()
+    if previous is None:
+        raise Refused(f"{current} has no earlier version to return to.")
+    return_to(previous)
+    current.status = Status.ROLLED_BACK
+    current.save(update_fields=["status"])
+    _hold(kind, user)
+    return previous
+
+
+@transaction.atomic
+def choose(version: ModelVersion, *, user: User | None = None) -> None:
+    """Make the version active with its pins, whatever is held, and hold it there."""
+    lock(LOCK)
+    version.refresh_from_db()
+    if version.status == Status.REFUSED:
+        raise Refused(_("The gate refused this version, so it cannot become active."))
+    if ModelVersion.objects.filter(pins__kind=version.kind).exists():
+        raise Refused(_("This model is part of another, and changes only with it."))
+    Hold.objects.filter(kind=version.kind).delete()
+    if not activate(version):
+        raise Refused(_("A hold on another model keeps a part of this version from changing."))
+    _hold(version.kind, user)
+
+
+@transaction.atomic
+def lift_hold(*, kind: str) -> bool:
+    """Let new versions become active again. False if nothing was held."""
+    lock(LOCK)
+    lifted = Hold.objects.filter(kind=kind).delete()[0]
+    if lifted:
+        outbox.publish("model.resumed", {"kind": kind})
+    return bool(lifted)
+
+
+def return_to(version: ModelVersion) -> None:
+    """Make an earlier version active again, with its pins. The caller holds the lock."""
+    _switch_to(version, _inactive(selectors.with_pins([version])))
+
+
+def refuse_outdated(version: ModelVersion | None) -> None:
+    if version and version.status == Status.OUTDATED:
+        said = _(
+            "Version %(number)s is in the format of an earlier release, so it cannot become active."
+        )
+        raise Refused(said % {"number": version.number})
+
+
+def _hold(kind: str, user: User | None) -> None:
+    Hold.objects.update_or_create(kind=kind, defaults={"user": user, "created_at": timezone.now()})
+
+
+def _switch_to(version: ModelVersion, incoming: set[ModelVersion]) -> None:
+    kinds = {each.kind for each in incoming}
+    outgoing = selectors.with_pins(_active().filter(kind__in=kinds))
+    # What only the outgoing versions pinned leaves with them.
+    others = _active().exclude(pk__in=[each.pk for each in outgoing])
+    still_needed = selectors.with_pins([version, *others])
+    leaving = [each.pk for each in outgoing if each.kind in kinds or each not in still_needed]
+    _active().filter(pk__in=leaving).update(status=Status.RETIRED)
+
+    for each in sorted(incoming, key=lambda each: each.pk):
+        each.status, each.activated_at = Status.ACTIVE, timezone.now()
+        each.save(update_fields=["status", "replaced", "activated_at"])
+        outbox.publish("model.activated", {"kind": each.kind, "version": each.number})
+
+
+def _active() -> QuerySet[ModelVersion]:
+    return ModelVersion.objects.filter(status=Status.ACTIVE)
+
+
+def _inactive(versions: set[ModelVersion]) -> set[ModelVersion]:
+    return {version for version in versions if version.status != Status.ACTIVE}
+
+
+def _as_json(values: Mapping[str, Any] | None) -> Any:
+    """NumPy's numbers as plain ones, and NaN, which neither database stores, as null."""
+    text = json.dumps(dict(values or {}), default=lambda number: number.tolist())
+    return json.loads(text, parse_constant=lambda name: None)

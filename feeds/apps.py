@@ -1,0 +1,25 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+from jobs.registry import register_job
+
+
+class FeedsConfig(AppConfig):
+    name = "feeds"
+
+    def ready(self) -> None:
+        from catalog.selectors import with_a_price_due
+        from feeds.importing import records
+
+        register_job(
+            "sales",
+            handler="feeds.importing.later_prices.apply_due_prices",
+            label=_("Starting and ending sales"),
+            pending=lambda: with_a_price_due().exists(),
+        )
+        register_job(
+            records.REVERT_JOB,
+            handler="feeds.reverts.services.work",
+            label=_("Reverting imports"),
+            pending=records.has_work,
+        )

@@ -1,0 +1,42 @@
+"""Prices that take effect by themselves, as a sale starts and ends."""
+
+from datetime import datetime
+from decimal import Decimal
+
+from django.db import transaction
+from django.utils import timezone
+
+from catalog.photos.linking import IMPORT_LOCK
+from catalog.products import membership
+from catalog.selectors import with_a_price_due
+from common.bulk import BATCH_SIZE
+from common.progress import SILENT, Progress
+from feeds.importing.changes import load_stored, restate, values_of
+from feeds.importing.offer_rows import OfferValues
+from feeds.importing.offer_writer import OfferWriter
+from jobs.locks import lock
+
+
+def apply_due_prices(*, progress: Progress = SILENT) -> None:
+    while with_a_price_due().exists():
+        with transaction.atomic():
+            lock(IMPORT_LOCK)
+            lock(membership.LOCK)
+            now = timezone.now()
+            due = list(with_a_price_due().values_list("pk", flat=True)[:BATCH_SIZE])
+            stored = load_stored(due).values()
+            changes = [restate(offer, as_of(values_of(offer), now)) for offer in stored]
+            OfferWriter(now, {}).write([], changes)
+        progress.advance(len(due))
+
+
+def as_of(offer: OfferValues, now: datetime) -> OfferValues:
+    """The offer as its row would be read at this moment."""
+    steps = offer.later_prices or []
+    due = [step for step in steps if step[0] <= now.timestamp()]
+    if not due:
+        return offer
+    _, amount, text = due[-1]
+    sent = {name: cell for name, cell in (offer.sent | {"price": text}).items() if cell}
+    price = None if amount is None else Decimal(amount)
+    return offer._replace(price=price, sent=sent, later_prices=steps[len(due) :] or None)

@@ -1,0 +1,75 @@
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from tempfile import TemporaryFile
+from typing import IO, Any, Self
+
+from feeds.reports import Entry, Report, entry_for
+
+LISTED_ROWS = 10_000
+
+
+@dataclass
+class OfferReport(Report):
+    """What became of a file of offers. Its rows are reported in their order."""
+
+    withdrawn: int = 0
+    withdrawn_examples: list[str] = field(default_factory=list)
+    # Why the withdrawals need confirming. Then nothing was stored, and the counts are a forecast.
+    hold: str = ""
+    replaced_seller: str = ""
+    rejected_count: int = 0
+    warning_count: int = 0
+    spool: IO[str] | None = None
+
+    @classmethod
+    def spooled(cls) -> Self:
+        """A report that lists only its first entries, and has them all on disk until closed."""
+        return cls(spool=TemporaryFile("w+", encoding="ascii"))
+
+    def close(self) -> None:
+        if self.spool:
+            self.spool.close()
+
+    def reject(self, row: int, id: str | None, reason: str) -> None:
+        self.rejected_count += 1
+        self._add("rejected", self.rejected, entry_for(row, id, reason))
+
+    def warn(self, row: int, id: str | None, reason: str) -> None:
+        self.warning_count += 1
+        self._add("warnings", self.warnings, entry_for(row, id, reason))
+
+    def entries(self) -> Iterator[tuple[str, Entry]]:
+        """All of a spooled report's entries, each after the name of its list."""
+        if self.spool is None:
+            raise ValueError("The report is not spooled.")
+        self.spool.seek(0)
+        return map(json.loads, self.spool)
+
+    def as_dict(self) -> dict[str, Any]:
+        return super().as_dict() | {
+            "withdrawn": self.withdrawn,
+            "withdrawn_examples": self.withdrawn_examples,
+            "hold": self.hold,
+        }
+
+    def as_json(self) -> Iterator[str]:
+        """A spooled report with every entry, in pieces, so that it is never whole in memory."""
+        separator = "{"
+        for name, value in self.as_dict().items():
+            yield f'{separator}\n  "{name}": '
+            separator = ","
+            if value and name in ("rejected", "warnings"):
+                entries = (entry for kind, entry in self.entries() if kind == name)
+                for place, entry in enumerate(entries):
+                    yield f"{',' if place else '['}\n    {json.dumps(entry, ensure_ascii=False)}"
+                yield "\n  ]"
+            else:
+                yield json.dumps(value, ensure_ascii=False)
+        yield "\n}\n"
+
+    def _add(self, kind: str, listed: list[Entry], entry: Entry) -> None:
+        if self.spool:
+            self.spool.write(json.dumps((kind, entry)) + "\n")
+        if self.spool is None or len(listed) < LISTED_ROWS:
+            listed.append(entry)

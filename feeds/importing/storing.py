@@ -1,0 +1,110 @@
+"""The transactions in which a file is stored, and the record that commits with them.
+
+On PostgreSQL a large file commits a batch at a time, so that other writers wait for one batch at
+most. Storing a row twice changes nothing, so after a crash the file is simply read again.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from django.db import Error, connection, transaction
+from django.utils import timezone
+
+from catalog.models import Import
+from catalog.photos.linking import IMPORT_LOCK
+from common.bulk import BATCH_SIZE
+from common.errors import Refused
+from feeds.importing.records import end_storing, last_move
+from feeds.importing.report import OfferReport
+from jobs import outbox
+from jobs.locks import lock
+
+_RUNNING = ("created", "updated", "withdrawn", "moves_until")
+
+
+@contextmanager
+def import_transaction() -> Iterator[None]:
+    with transaction.atomic():
+        lock(IMPORT_LOCK)
+        yield
+
+
+class Storing:
+    """`record` is saved already if an earlier attempt at the file stored some of it."""
+
+    def __init__(self, record: Import, report: OfferReport, *, rows: int) -> None:
+        self.record = record
+        # SQLite has one writer at a time, who keeps no queue for the others to join.
+        self.is_batched = rows > BATCH_SIZE and connection.vendor == "postgresql"
+        self._report = report
+        self._earlier = record.created, record.updated
+
+    @contextmanager
+    def whole(self) -> Iterator[None]:
+        with self._in_batches() if self.is_batched else self._at_once():
+            yield
+        # What the earlier attempt stored has looked unchanged to this one.
+        report = self._report
+        report.unchanged = max(report.unchanged - sum(self._earlier), 0)
+        report.created, report.updated = self.record.created, self.record.updated
+        report.withdrawn = self.record.withdrawn
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        if not self.is_batched:
+            yield
+            return
+        with import_transaction():
+            yield
+            self._count()
+            record = self.record
+            counts = {name: getattr(record, name) for name in _RUNNING}
+            standing = Import.objects.filter(pk=record.pk, revert_ordered_at=None)
+            if not standing.update(storing_at=timezone.now(), **counts):
+                raise Refused("The import was reverted before it ended.")
+
+    def announce(self, topic: str, offer_ids: list[int]) -> None:
+        """Only when the whole file is stored, so that no engine acts on half of it."""
+        if self.is_batched:
+            self.record.held_news.create(topic=topic, offer_ids=offer_ids)
+        else:
+            outbox.publish(topic, {"offer_ids": offer_ids})
+
+    @contextmanager
+    def _at_once(self) -> Iterator[None]:
+        record, is_new = self.record, self.record.pk is None
+        with import_transaction():
+            yield
+            self._count()
+            if record.storing_at:
+                end_storing(record)
+            if record.pk:
+                if is_new and record.kind == Import.Kind.OFFERS:
+                    record.moves_after = record.moves_until = last_move()
+                record.save()
+
+    @contextmanager
+    def _in_batches(self) -> Iterator[None]:
+        record = self.record
+        if not record.pk:
+            record.moves_after = record.moves_until = last_move()
+        record.storing_at = timezone.now()
+        record.save()
+        try:
+            yield
+        except BaseException:
+            # An upload will be tried again. What is left unended here, the sweep finds.
+            if not record.reference:
+                with suppress(Error):
+                    self._end()
+            raise
+        self._end()
+
+    def _end(self) -> None:
+        end_storing(self.record)
+        if not self.record.parts.exists():
+            self.record.delete()
+
+    def _count(self) -> None:
+        self.record.created = self._earlier[0] + self._report.created
+        self.record.updated = self._earlier[1] + self._report.updated

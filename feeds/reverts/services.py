@@ -1,0 +1,177 @@
+"""A revert goes a batch at a time, so that curators never wait long, and resumes after a crash.
+
+First every offer gets its values back, and only then do products follow: regrouping must not see
+half of the import.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from access.models import User
+from catalog import topics
+from catalog.models import Import, ImportPart
+from catalog.photos.linking import IMPORT_LOCK
+from catalog.products import membership
+from common.bulk import batches
+from common.errors import Refused
+from common.progress import SILENT, Progress
+from feeds.importing import records
+from feeds.reverts.changed import Restoration
+from feeds.reverts.followers import followers
+from feeds.reverts.memberships import History, cause_of
+from feeds.reverts.parts import apply_part, plan_part
+from feeds.reverts.steps import Fate, Step
+from jobs import outbox
+from jobs.locks import lock
+from jobs.services import request_job
+
+_PARTS_DELETED_AT_ONCE = 50
+
+
+def revert_import(*, import_id: int, admin: User | None, progress: Progress = SILENT) -> Import:
+    """Revert it here and now, or finish a revert that was interrupted."""
+    record = records.unfinished_reverts().filter(pk=import_id).first() or _order(import_id, admin)
+    _carry_out(record, progress)
+    return record
+
+
+@transaction.atomic
+def order_revert(*, import_id: int, admin: User) -> Import:
+    """Have a worker revert it."""
+    record = _order(import_id, admin)
+    request_job(kind=records.REVERT_JOB)
+    return record
+
+
+def allow_again(*, import_id: int) -> None:
+    """Stop refusing the file of a reverted import. The revert itself stands."""
+    record = find_import(import_id)
+    if not records.bars_its_file(record):
+        raise Refused(_("That file is not being refused."))
+    Import.objects.filter(fingerprint=record.fingerprint).update(fingerprint="")
+
+
+def work(*, progress: Progress) -> None:
+    """The job: ordered reverts, newest import first, and forgetting what is too old to revert."""
+    for abandoned in records.abandoned_imports():
+        records.end_storing(abandoned)
+    while record := records.unfinished_reverts().order_by("pk").last():
+        _carry_out(record, progress)
+    expired = list(records.expired_parts().values_list("pk", flat=True))
+    for batch in batches(expired, _PARTS_DELETED_AT_ONCE):
+        ImportPart.objects.filter(pk__in=batch).delete()
+
+
+def find_import(import_id: int) -> Import:
+    if (record := records.imports().filter(pk=import_id).first()) is None:
+        raise Refused(_("There is no import %(number)s.") % {"number": import_id})
+    return record
+
+
+def require_revertible(record: Import) -> None:
+    if record.revert_ordered_at:
+        raise Refused(_("That import has been reverted already."))
+    if record.storing_at:
+        raise Refused(_("That import is still being stored. Revert it when it has ended."))
+    if records.state_of(record) is records.State.FINAL:
+        days = {"days": records.REVERTIBLE_FOR.days}
+        raise Refused(
+            _("An import can be reverted for %(days)s days, and that one is older.") % days
+        )
+
+
+@transaction.atomic
+def _order(import_id: int, admin: User | None) -> Import:
+    lock(records.REVERT_JOB)
+    record = find_import(import_id)
+    require_revertible(record)
+    record.revert_ordered_at, record.reverted_by = timezone.now(), admin
+    record.save(update_fields=["revert_ordered_at", "reverted_by"])
+    return record
+
+
+def _carry_out(record: Import, progress: Progress) -> None:
+    parts = list(record.parts.order_by("pk").values_list("pk", "size"))
+    with ExitStack() as stack:
+        progress.stage("Waiting for the run under way")
+        for follower in followers():
+            stack.enter_context(follower.between_runs())
+        for stage, step in (("Restoring offers", _restore), ("Restoring products", _regroup)):
+            progress.stage(stage, sum(size for _part, size in parts))
+            for part, size in parts:
+                with transaction.atomic():
+                    lock(IMPORT_LOCK)
+                    lock(membership.LOCK)
+                    record.refresh_from_db(fields=["outcome"])
+                    step(record, record.parts.get(pk=part))
+                progress.advance(size)
+    with transaction.atomic():
+        if records.unfinished_reverts().filter(pk=record.pk).update(reverted_at=timezone.now()):
+            news = {"import_id": record.pk, "reference": record.reference}
+            outbox.publish(topics.IMPORT_REVERTED, news)
+    record.refresh_from_db()
+
+
+def _restore(record: Import, part: ImportPart) -> None:
+    if part.restored is not None:
+        return
+    steps = plan_part(record, part)
+    part.restored = [_apply(record, part, steps)]
+    part.restored += _pass_over_reverted(record, steps)
+    part.save(update_fields=["restored"])
+    _count(record, Counter(step.fate.value for step in steps))
+
+
+def _apply(record: Import, part: ImportPart, steps: Sequence[Step]) -> list[object]:
+    """Returns what `_regroup` needs: the import, its offers, and those that were other goods."""
+    apply_part(record, part, steps)
+    renamed = {
+        step.offer: (step.detail.change.stored.title, step.detail.change.stored.gtin)
+        for step in steps
+        if isinstance(step.detail, Restoration) and step.detail.is_renamed
+    }
+    other_goods = {offer for each in followers() for offer in each.note_restored(renamed)}
+    return [record.pk, [step.offer for step in steps if step.regroups], sorted(other_goods)]
+
+
+def _pass_over_reverted(record: Import, steps: Sequence[Step]) -> list[list[object]]:
+    """What this import replaced may have come of one that was reverted in the meantime."""
+    offer_ids = {step.offer for step in steps if step.fate is not Fate.KEPT}
+    earlier = ImportPart.objects.filter(
+        record__lt=record.pk, record__revert_ordered_at__gt=record.created_at
+    ).exclude(restored__isnull=True)
+    return [
+        _apply(part.record, part, again)
+        for part in earlier.select_related("record").order_by("-pk").iterator(chunk_size=1)
+        if (again := plan_part(part.record, part, among=offer_ids))
+    ]
+
+
+def _regroup(record: Import, part: ImportPart) -> None:
+    if part.is_regrouped:
+        return
+    moved = 0
+    for import_id, offer_ids, other_goods in part.restored or ():
+        undone, cause = Import.objects.get(pk=import_id), cause_of(record)
+        for follower in followers():
+            follower.restore_decisions(other_goods, undone.created_at)
+        plan = History(undone, set(other_goods)).plan_return(offer_ids)
+        if plan.members:
+            membership.assign_ids(groups=plan.groups, members=plan.members, cause=cause)
+            for follower in followers():
+                follower.regroup(list(plan.members), cause)
+            now = membership.memberships(plan.members)
+            moved += sum(now[offer].product != was.product for offer, was in plan.members.items())
+    part.is_regrouped = True
+    part.save(update_fields=["is_regrouped"])
+    _count(record, Counter(moved=moved))
+
+
+def _count(record: Import, counts: Counter[str]) -> None:
+    record.outcome = dict(Counter(record.outcome) + counts)
+    record.save(update_fields=["outcome"])

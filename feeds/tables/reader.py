@@ -1,0 +1,94 @@
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple, TextIO
+
+from catalog import limits
+from common.errors import Refused
+from feeds.tables.formulas import restore
+from feeds.tables.header import Header, find_header
+from feeds.tables.records import Record, read_records
+from feeds.tables.stray_quotes import find_swallowed_rows
+from feeds.tables.unpacking import Source, open_text
+
+# Old DOS programs end a file with Ctrl-Z.
+_END_OF_FILE = ["\x1a"]
+
+
+class Row(NamedTuple):
+    # The file's first row is 1.
+    number: int
+    # Every named column, trimmed; "" for an empty cell. Safe to use in a query.
+    values: dict[str, str]
+    # Why the row's values cannot be trusted.
+    fault: str | None
+    # What may be wrong with it, and may as well be meant.
+    doubt: str | None = None
+    # In a file of offers, the start and end of a sale yet to come: Unix seconds, and the price.
+    later_prices: tuple[tuple[int, str], ...] = ()
+
+
+class Table:
+    """An open file whose rows can be read more than once."""
+
+    def __init__(self, text: TextIO, header: Header) -> None:
+        self._text = text
+        self._header = header
+        self.columns = [name for name in header.names if name]
+
+    def rows(self) -> Iterator[Row]:
+        """The rows that hold anything. Raises Refused on reaching damage or a limit."""
+        header = self._header
+        for record in read_records(self._text, header.separator):
+            if record.number > header.number + limits.ROWS:
+                raise Refused(f"The file has more than {limits.ROWS:,} rows. Send it in parts.")
+            # Joined files repeat their header.
+            if record.number <= header.number or record.cells in (header.cells, _END_OF_FILE):
+                continue
+            if (content := "".join(record.cells)).strip():
+                yield self._row(record, content)
+
+    def _row(self, record: Record, content: str) -> Row:
+        names = self._header.names
+        cells = [cell.strip() for cell in record.cells]
+        fault = None
+        several_lines = "\n" in content or "\r" in content
+        swallowed = find_swallowed_rows(record, self._header) if several_lines else None
+        if "\0" in content:
+            cells = [cell.replace("\0", "\ufffd") for cell in cells]
+            fault = "The row holds a NUL character."
+        elif any(cells[len(names) :]):
+            fault = (
+                "The row has more cells than the header. "
+                f"A value that holds {self._header.separator!r} needs quotes around it."
+            )
+        elif len(cells) < len(names) and not record.ends_with_line_break:
+            fault = "The file ends in the middle of this row."
+        if swallowed and (swallowed.certain or fault):
+            fault, swallowed = swallowed.message, None
+        if "'" in content or '="' in content:
+            cells = [restore(cell) for cell in cells]
+        cells += [""] * (len(names) - len(cells))
+        values = dict(zip(names, cells, strict=False))
+        values.pop("", None)
+        return Row(record.number, values, fault, swallowed.message if swallowed else None)
+
+
+@contextmanager
+def open_table(
+    source: Source, *, required: Sequence[str], optional: Sequence[str] = ()
+) -> Iterator[Table]:
+    """Open delimited text. Required and optional columns are found however they are spaced."""
+    with open_text(source) as text:
+        yield Table(text, find_header(text, required=required, optional=optional))
+
+
+def read_rows(
+    source: Source, *, required: Sequence[str], optional: Sequence[str] = ()
+) -> Iterator[Row]:
+    """The rows of a file. Refused may come after some rows, so store them in a transaction.
+
+    A doubt is a fault here: only files of offers hold prose.
+    """
+    with open_table(source, required=required, optional=optional) as table:
+        for row in table.rows():
+            yield row._replace(fault=row.fault or row.doubt) if row.doubt else row

@@ -1,0 +1,127 @@
+"""From a file as it was sent to its text."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from math import inf
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, BinaryIO
+
+import charset_normalizer
+
+from catalog import limits
+from common.errors import Refused
+
+Source = Path | BinaryIO
+
+ZIP_MARK = b"PK\x03\x04"
+_START = 4 * limits.MEGABYTE
+_GZIP_MARK = b"\x1f\x8b"
+_OTHER_FORMATS = {
+    ZIP_MARK: "an Excel workbook or a zip archive",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook of the old kind (.xls) or with a password",
+    b"%PDF-": "a PDF document",
+    _GZIP_MARK: "compressed twice",
+}
+# What spreadsheets and shop systems write, likeliest first. With every code page allowed, a few
+# accents in a Western file are readily taken for Central European ones.
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
+# Nearly any bytes are valid Windows-1252. Cyrillic or Chinese read as such scores about 1.
+_GIBBERISH = 0.6
+SAVE_AS_CSV = "Save it as CSV in UTF-8 and send it again."
+
+
+@contextmanager
+def open_text(source: Source) -> Iterator[io.TextIOWrapper]:
+    """A private, unpacked copy of the file, which can be read twice and cannot change meanwhile."""
+    with open_unpacked(source) as copy:
+        yield as_text(copy)
+
+
+@contextmanager
+def open_unpacked(source: Source, *, start_only: bool = False) -> Iterator[IO[bytes]]:
+    """With `start_only` the copy ends after a few megabytes, unless it is a zip archive."""
+    with TemporaryFile() as copy:
+        _unpack(source, copy, start_only)
+        yield copy
+
+
+def as_text(copy: IO[bytes], *, encoding: str | None = None) -> io.TextIOWrapper:
+    for mark, kind in _OTHER_FORMATS.items():
+        if begins_with(copy, mark):
+            raise Refused(f"The file is {kind}, not delimited text. {SAVE_AS_CSV}")
+    return io.TextIOWrapper(copy, encoding=encoding or _encoding(copy), newline="")
+
+
+def _unpack(source: Source, copy: IO[bytes], start_only: bool) -> None:
+    with ExitStack() as stack:
+        try:
+            stream = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
+            _copy(stream, copy, limits.FILE_BYTES, "is larger than", start_only)
+            if begins_with(copy, _GZIP_MARK):
+                packed = stack.enter_context(TemporaryFile())
+                _copy(copy, packed, limits.FILE_BYTES, "is larger than", start_only)
+                with gzip.open(packed) as unpacked:
+                    _copy(unpacked, copy, limits.UNPACKED_BYTES, "unpacks to more than", start_only)
+        except EOFError:
+            raise Refused("The compressed file is cut short. Send it again, whole.") from None
+        except (gzip.BadGzipFile, zlib.error) as error:
+            raise Refused(f"The compressed file is damaged: {error}.") from None
+        except OSError as error:
+            raise Refused(
+                f"Cannot read {error.filename or 'the file'}: {error.strerror}."
+            ) from error
+
+
+def _copy(
+    source: io.BufferedIOBase | IO[bytes],
+    target: IO[bytes],
+    limit: int,
+    size: str,
+    start_only: bool,
+) -> None:
+    target.seek(0)
+    while block := source.read(limits.MEGABYTE):
+        if target.tell() + len(block) > limit:
+            raise Refused(f"The file {size} {limit // limits.MEGABYTE:,} MB. Send it in parts.")
+        if not target.tell() and block.startswith((ZIP_MARK, _GZIP_MARK)):
+            start_only = False
+        target.write(block)
+        if start_only and target.tell() >= _START:
+            break
+    target.truncate()
+    target.seek(0)
+
+
+def begins_with(file: IO[bytes], mark: bytes) -> bool:
+    beginning = file.read(len(mark))
+    file.seek(0)
+    return beginning == mark
+
+
+def _encoding(file: IO[bytes]) -> str:
+    # Titles full of codes and symbols look like noise to the library, which by default would
+    # then pass over valid UTF-8.
+    possible = charset_normalizer.from_bytes(
+        _telling_part(file), cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=inf
+    )
+    found = min(possible, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if found is None or (found.encoding == "cp1252" and found.chaos > _GIBBERISH):
+        raise Refused(f"The file is not text in UTF-8, UTF-16 or Windows-1252. {SAVE_AS_CSV}")
+    return found.encoding
+
+
+def _telling_part(file: IO[bytes]) -> bytes:
+    """The first megabyte that is more than ASCII, or else the last, ending on a whole character."""
+    part = b""
+    while part.isascii() and (block := file.read(limits.MEGABYTE)):
+        part = block
+    for _ in range(limits.VALUE_LENGTH):
+        part += (tail := file.read(4))
+        if tail.isascii():
+            break
+    file.seek(0)
+    return part

@@ -1,0 +1,141 @@
+"""Pairs of offers as a graph, and what people have said about its edges."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from matcher.core.offer import Flags, Floats, Ints
+
+
+def no_pairs() -> Ints:
+    return np.empty(0, np.int64)
+
+
+def pair_keys(left: Ints, right: Ints) -> Ints:
+    """One number per unordered pair."""
+    return np.asarray(np.minimum(left, right) << 32 | np.maximum(left, right))
+
+
+def split_keys(keys: Ints) -> tuple[Ints, Ints]:
+    return keys >> 32, keys & 0xFFFFFFFF
+
+
+def distinct(numbers: Ints) -> Ints:
+    """As `np.unique`, whose hashing is several times slower than sorting."""
+    ordered = np.sort(numbers)
+    return ordered[np.diff(ordered, prepend=ordered[:1] - 1) > 0]
+
+
+def distinct_keys(batches: Iterable[tuple[Ints, Ints]]) -> Ints:
+    """The sorted keys of these pairs, each once, without an offer's pair with itself."""
+    keys = [pair_keys(left, right)[left != right] for left, right in batches]
+    return distinct(np.concatenate([no_pairs(), *keys]))
+
+
+def positions(ordered: Ints, wanted: Ints) -> Ints:
+    """Where each wanted number stands in a sorted array, or -1."""
+    if not len(ordered):
+        return np.full(len(wanted), -1)
+    at = np.searchsorted(ordered, wanted).clip(max=len(ordered) - 1)
+    return np.where(ordered[at] == wanted, at, -1)
+
+
+def components(count: int, left: Ints, right: Ints) -> Ints:
+    links = sparse.coo_matrix((np.ones(len(left), bool), (left, right)), shape=(count, count))
+    return np.asarray(connected_components(links, directed=False)[1], np.int64)
+
+
+def members_of(groups: Ints) -> dict[int, list[int]]:
+    members: dict[int, list[int]] = {}
+    for offer, group in enumerate(groups.tolist()):
+        members.setdefault(group, []).append(offer)
+    return members
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Offers are positions in `sellers`; `keys` are the sorted keys of their compared pairs."""
+
+    sellers: Ints
+    keys: Ints
+
+    @cached_property
+    def left(self) -> Ints:
+        return split_keys(self.keys)[0]
+
+    @cached_property
+    def right(self) -> Ints:
+        return split_keys(self.keys)[1]
+
+    @cached_property
+    def same_seller(self) -> Flags:
+        return np.asarray(self.sellers[self.left] == self.sellers[self.right])
+
+    def find(self, one: Ints, other: Ints) -> Ints:
+        return positions(self.keys, pair_keys(one, other))
+
+    def around(self, pairs: Ints) -> Ints:
+        """These pairs and all that their context reads: those of their offers' candidates."""
+        for _ in range(2):
+            reached = np.zeros(len(self.sellers), bool)
+            reached[self.left[pairs]] = reached[self.right[pairs]] = True
+            pairs = np.flatnonzero(reached[self.left] | reached[self.right])
+        return pairs
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """Curators' decisions as pair keys, and each offer's imported product (0 for none).
+
+    For learning and for context, also the pairs that trustworthy identifiers link and unlink.
+    """
+
+    imported: Ints
+    same: Ints = field(default_factory=no_pairs)
+    different: Ints = field(default_factory=no_pairs)
+    linked: Ints = field(default_factory=no_pairs)
+    unlinked: Ints = field(default_factory=no_pairs)
+
+    @cached_property
+    def confirmed(self) -> Ints:
+        """Each offer's group by "same" decisions alone."""
+        return components(len(self.imported), *split_keys(self.same))
+
+    @cached_property
+    def groups(self) -> Ints:
+        """Each offer's group by "same" decisions, imported products and identifiers."""
+        order = np.flatnonzero(self.imported)
+        order = order[np.argsort(self.imported[order], kind="stable")]
+        together = self.imported[order[1:]] == self.imported[order[:-1]]
+        left, right = split_keys(np.r_[self.same, self.linked])
+        return components(
+            len(self.imported), np.r_[left, order[1:][together]], np.r_[right, order[:-1][together]]
+        )
+
+    def without_imports(self) -> "Knowledge":
+        return replace(self, imported=np.zeros_like(self.imported))
+
+    def labels(self, left: Ints, right: Ints) -> Floats:
+        """1 where the pair is known to be one product, 0 where known to be two, else NaN."""
+        labels = np.full(len(left), np.nan)
+        labels[(self.imported[left] > 0) & (self.imported[right] > 0)] = 0
+        labels[positions(self.unlinked, pair_keys(left, right)) >= 0] = 0
+        labels[self._judged_apart(self.groups, left, right)] = 0
+        labels[self.groups[left] == self.groups[right]] = 1
+        # A curator's "different" also holds inside an imported product.
+        labels[self._judged_apart(self.confirmed, left, right)] = 0
+        return labels
+
+    def decided(self, keys: Ints) -> Flags:
+        """The pairs that a curator answered, rather than settled by answering others."""
+        return np.isin(keys, np.r_[self.same, self.different])
+
+    def _judged_apart(self, groups: Ints, left: Ints, right: Ints) -> Flags:
+        one, other = split_keys(self.different)
+        return np.isin(
+            pair_keys(groups[left], groups[right]), pair_keys(groups[one], groups[other])
+        )

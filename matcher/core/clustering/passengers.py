@@ -1,0 +1,142 @@
+"""Grouping around passengers: offers that stay with their product, and whose scores link nothing.
+
+The others are grouped as if the passengers were not there. Each passenger then takes a seat in
+the part of its product that it is most like. Curators' decisions hold for it as for any offer.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from matcher.core.clustering import partitions
+from matcher.core.clustering.graph import Graph, Knowledge, members_of, no_pairs, split_keys
+from matcher.core.clustering.linkage import plan_groups
+from matcher.core.model.decision import DecisionModel, Weighed
+from matcher.core.offer import Flags, Floats, Ints
+
+
+def verdicts_with_passengers(
+    model: DecisionModel, graph: Graph, weighed: Weighed, known: Knowledge, *, passengers: Flags
+) -> tuple[Floats, Floats]:
+    """As `model.verdicts`, but a passenger is neither rival nor witness for the others' pairs."""
+    probabilities, rivalries = model.verdicts(graph, weighed, known)
+    counts = ~(passengers[graph.left] | passengers[graph.right])
+    if counts.any() and not counts.all():
+        others = Weighed._make(values[counts] for values in weighed)
+        probabilities[counts], rivalries[counts] = model.verdicts(
+            replace(graph, keys=graph.keys[counts]), others, known
+        )
+    return probabilities, rivalries
+
+
+def plan_with_passengers(
+    graph: Graph,
+    scores: Floats,
+    *,
+    passengers: Flags,
+    unseated: Flags,
+    products: Ints,
+    known: Knowledge,
+    thresholds: Floats,
+    held: Ints | None = None,
+    standing: Sequence[Ints] = (),
+    **options: Any,
+) -> Ints:
+    """As `plan_groups`. An `unseated` passenger goes by its scores, not by its present product."""
+    options |= {"thresholds": thresholds, "held": held}
+    options["standing"] = [partitions.without(clusters, passengers) for clusters in standing]
+    if not passengers.any():
+        return plan_groups(graph, scores, known=known, **options)
+    counts = ~(passengers[graph.left] | passengers[graph.right])
+    without = replace(known, imported=np.where(passengers, 0, known.imported))
+    groups = plan_groups(
+        replace(graph, keys=graph.keys[counts]), scores[counts], known=without, **options
+    )
+    apart = np.r_[known.different, no_pairs() if held is None else held]
+    seating = _Seating(groups, products, known.imported, apart)
+    likes = _likenesses(graph, scores, ~counts)
+    members, imported = members_of(products), members_of(known.imported)
+
+    def mates(offer: int) -> Iterator[int]:
+        """The best first."""
+        product, origin = int(products[offer]), int(known.imported[offer])
+        kin = imported[origin] if origin else []
+        if unseated[offer]:
+            strong = (o for score, o in likes[offer] if score >= thresholds[[offer, o]].max())
+            return chain((o for _, o in likes[offer] if o in kin), kin, strong)
+        alike = [o for _, o in likes[offer] if products[o] == product]
+        return chain(
+            (o for o in chain(alike, kin) if origin == known.imported[o] != 0),
+            alike,
+            members[product],
+        )
+
+    def seat(offer: int, *, beside_passengers: bool) -> bool:
+        return any(
+            seating.join(offer, mate)
+            for mate in mates(offer)
+            if mate != offer
+            and passengers[mate] == beside_passengers
+            and (unseated[offer] or products[mate] == products[offer])
+        )
+
+    alone = [o for o in np.flatnonzero(passengers).tolist() if not seat(o, beside_passengers=False)]
+    # Where nobody else is left, a product's passengers keep together.
+    firsts: dict[int, list[int]] = defaultdict(list)
+    for offer in alone:
+        if unseated[offer]:
+            seat(offer, beside_passengers=True)
+        elif not any(seating.join(offer, first) for first in firsts[int(products[offer])]):
+            firsts[int(products[offer])].append(offer)
+    return seating.groups()
+
+
+def _likenesses(graph: Graph, scores: Floats, pairs: Flags) -> dict[int, list[tuple[float, int]]]:
+    """For each offer of these pairs, its scores and partners, the highest first."""
+    likes = defaultdict(list)
+    at = np.flatnonzero(pairs)
+    at = at[np.argsort(-scores[at], kind="stable")]
+    columns = graph.left[at].tolist(), graph.right[at].tolist(), scores[at].tolist()
+    for one, other, score in zip(*columns, strict=True):
+        likes[one].append((score, other))
+        likes[other].append((score, one))
+    return likes
+
+
+class _Seating:
+    def __init__(self, groups: Ints, products: Ints, imported: Ints, apart: Ints) -> None:
+        self._planned: list[int] = groups.tolist()
+        self._joined: dict[int, int] = {}
+        self._apart: dict[int, set[int]] = defaultdict(set)
+        for one, other in zip(*(groups[side].tolist() for side in split_keys(apart)), strict=True):
+            self._apart[one].add(other)
+            self._apart[other].add(one)
+        # For each group, the products that its imported offers are in now, and came in.
+        self._origins: dict[int, set[int]] = defaultdict(set)
+        for offer in np.flatnonzero(imported).tolist():
+            self._origins[self._planned[offer]] |= {int(products[offer]), int(imported[offer])}
+
+    def _root(self, group: int) -> int:
+        while group in self._joined:
+            group = self._joined[group]
+        return group
+
+    def join(self, passenger: int, mate: int) -> bool:
+        """Unless that overrules a decision, or merges two imported products."""
+        own, other = (self._root(self._planned[offer]) for offer in (passenger, mate))
+        if own == other:
+            return True
+        ours, theirs = self._origins[own], self._origins[other]
+        if other in map(self._root, self._apart[own]) or (ours and theirs and not ours & theirs):
+            return False
+        self._joined[own] = other
+        self._apart[other] |= self._apart[own]
+        theirs |= ours
+        return True
+
+    def groups(self) -> Ints:
+        return np.array([self._root(group) for group in self._planned], np.int64)

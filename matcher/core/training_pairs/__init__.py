@@ -1,0 +1,1 @@
+"""The pairs that the networks are trained on."""

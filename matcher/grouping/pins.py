@@ -1,0 +1,123 @@
+"""Offers that scores leave where they are. Curators' decisions still move them.
+
+An offer is pinned once a run that moved it is reverted or discarded. While automation is withheld,
+every offer is treated so.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from django.db.models import Exists, OuterRef
+from django.db.models.functions import Coalesce
+
+from catalog.models import Move
+from common.bulk import batches, insert_rows
+from matcher.core.clustering.following import follow
+from matcher.core.clustering.graph import Graph, positions
+from matcher.core.offer import Flags, Ints
+from matcher.grouping.moves import caused_by, made_by, moves_of, products_before
+from matcher.models import Pair, Pin, Run
+from matcher.store.offers import Offers, rows_touching
+
+
+@dataclass(frozen=True)
+class Keeping:
+    everything: bool = False
+    # For some offers, a number that stands in for their product.
+    homes: Mapping[int, int] = field(default_factory=dict)
+    # Decisions that were just taken back. Without scores, only their moves say what they did.
+    undone: Collection[int] = ()
+    # With `everything`: new offers, which scores may place all the same.
+    free: Collection[int] = ()
+
+    def apply_to(self, offers: Offers, graph: Graph) -> tuple[Ints, Flags]:
+        """Each offer's home, 0 if it is free; and the pairs whose scores link nothing.
+
+        A pinned offer's product still takes in offers that arrived after the run.
+        """
+        newest = np.zeros(len(offers.ids), np.int64)
+        pins = Pin.objects.values_list("offer", "run__newest_offer")
+        for batch in batches([] if self.everything else offers.ids.tolist()):
+            pinned, until = np.array(pins.filter(offer__in=batch), np.int64).reshape(-1, 2).T
+            np.maximum.at(newest, positions(offers.ids, pinned), until)
+        kept = ((newest > 0) | self.everything) & ~np.isin(offers.ids, list(self.free))
+        homes = np.where(kept, offers.products, 0)
+        given = {**_before(self.undone, offers, kept), **self.homes}
+        homes[positions(offers.ids, np.array(list(given), np.int64))] = list(given.values())
+
+        left, right = graph.left, graph.right
+        older = (offers.ids[left] <= newest[right]) | (offers.ids[right] <= newest[left])
+        return homes, older & (kept[left] != kept[right])
+
+
+def pin(offer_ids: Iterable[int], run: Run) -> None:
+    for batch in batches(offer_ids):
+        done = set(run.pins.filter(offer__in=batch).values_list("offer", flat=True))
+        insert_rows(Pin, ["offer_id", "run_id"], [(pk, run.pk) for pk in batch if pk not in done])
+
+
+def release(offer_ids: Iterable[int]) -> None:
+    """These ids now name other goods."""
+    for batch in batches(offer_ids):
+        Pin.objects.filter(offer__in=batch).delete()
+
+
+def _before(undone: Collection[int], offers: Offers, kept: Flags) -> dict[int, int]:
+    """Where the kept offers would be without the moves of these decisions."""
+    if not undone or not kept.any():
+        return {}
+    decisions = sorted(undone)
+    product_of = dict(zip(offers.ids.tolist(), offers.products.tolist(), strict=True))
+    present = set(product_of.values())
+    # A product that a reverted run had made is nothing to go back into.
+    since_reverted = Pin.objects.filter(
+        offer=OuterRef("offer"),
+        run__status=Run.Status.REVERTED,
+        run__started_at__lt=OuterRef("created_at"),
+        run__ruled_at__gt=OuterRef("created_at"),
+    )
+    moves = Move.objects.filter(source="decision").order_by("-pk")
+    rows = moves.values_list(
+        "offer",
+        "reference",
+        "from_product",
+        Coalesce("from_product__redirect_to", "from_product"),
+        "to_product",
+        Coalesce("to_product__redirect_to", "to_product"),
+        Exists(since_reverted),
+    )
+    caused = [
+        row
+        for batch in batches(offers.ids[kept].tolist())
+        for row in rows.filter(offer__in=batch)
+        if made_by(row[1], decisions)
+    ]
+    # Products that were merged into another, and come out of it again.
+    revived = {was for offer, _, was, was_now, *_ in caused if was_now == product_of[offer]}
+    homes: dict[int, int] = {}
+    for offer, _, was, was_now, to, to_now, reverted in caused:
+        if homes.get(offer, product_of[offer]) not in (to, to_now):
+            continue
+        if was in revived:
+            homes[offer] = was
+        elif was_now in present and not reverted:
+            homes[offer] = was_now
+    return homes | _newcomers(decisions, homes, product_of)
+
+
+def _newcomers(
+    decisions: list[int], homes: Mapping[int, int], product_of: Mapping[int, int]
+) -> dict[int, int]:
+    """Offers that joined those products since the decisions go with the side they are most like."""
+    stirred = {product_of[offer] for offer in homes}
+    now = {offer: product for offer, product in product_of.items() if product in stirred}
+    moves = moves_of(now)
+    if not (caused := caused_by(decisions, moves)):
+        return {}
+    then = products_before(caused[0], moves, now)
+    sides = {product for move in caused for product in (move.from_product, move.to_product)}
+    followers = {offer: (now[offer], then[offer]) for offer in now if then[offer] not in sides}
+    anchors = {offer: homes.get(offer, now[offer]) for offer in now.keys() - followers.keys()}
+    rows = rows_touching(Pair.objects.all(), followers, "probability")
+    return follow(followers, anchors, [row for row in rows if now.get(row[0]) == now.get(row[1])])

@@ -1,0 +1,38 @@
+"""What a run does with each offer, for finding the one that crashes it."""
+
+import numpy as np
+from django.db.models import QuerySet
+
+from catalog.models import Offer
+from common.progress import SILENT
+from matcher.core.clustering.graph import pair_keys
+from matcher.core.features.comparer import Comparer
+from matcher.pipeline.candidates import read_offers
+from matcher.pipeline.scoring import describe_pairs, weigh_pairs
+from matcher.store.offers import id_array, load_listings
+from matcher.store.pair_table import PairTable
+from matcher.store.stored_models import Models
+from matcher.work import unscored
+
+
+def suspects() -> QuerySet[Offer]:
+    return unscored(Offer.objects.all())
+
+
+def rehearse(offer_ids: list[int]) -> None:
+    ids = id_array(offer_ids)
+    read_offers(ids, SILENT)
+    if models := Models.active():
+        models.keep_open()
+        # Each against itself, so that no other offer shares the blame.
+        table, rows = PairTable.empty(), np.arange(len(ids))
+        table.add(pair_keys(ids, ids))
+        listings = load_listings(ids)
+        features = describe_pairs(
+            table,
+            rows,
+            models.networks,
+            offer_ids=ids,
+            comparer=Comparer(listings, models.corpus),
+        )
+        weigh_pairs(table, rows, features, models.decision)

@@ -1,0 +1,296 @@
+"""What a curator's answer does, and what taking it back does."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q
+from django.utils.translation import gettext as _
+
+from catalog.models import Offer
+from catalog.products.membership import (
+    Cause,
+    Membership,
+    by_product,
+    offers_of_products,
+    release_offers,
+)
+from common.bulk import batches
+from common.errors import Refused
+from matcher import names
+from matcher.core.clustering.consistency import Ledger
+from matcher.core.text.identity import other_goods
+from matcher.grouping import bystanders, must_links, pins
+from matcher.grouping.ids import KEPT
+from matcher.grouping.imported_groups import sides_of
+from matcher.grouping.regrouping import Answer, regroup
+from matcher.grouping.undone_answers import lapse_merges_resting_on
+from matcher.models import Judgement, OfferState, Pair, Question
+from matcher.review.answers import displacing
+from matcher.review.answers.contradictions import contradiction_of
+from matcher.review.questions.items import item_key
+from matcher.review.questions.planning import drop_questions
+from matcher.store.offers import rows_touching
+from reviews.models import Decision, Source, Status
+from reviews.selectors import given_with
+from reviews.services import reopen, withdraw
+
+RULED_OUT = -20  # log odds
+
+
+def ledger_around(offer_ids: Collection[int]) -> Ledger:
+    """The decisions about these offers and all that were judged the same as them."""
+    ledger, seen, frontier = Ledger(), set(), set(offer_ids)
+    while frontier:
+        seen |= frontier
+        rows = rows_touching(Judgement.objects.all(), frontier, "same")
+        for left, right, same in rows:
+            ledger.record(left, right, same=same)
+        frontier = {offer for row in rows if row[2] for offer in row[:2]} - seen
+    return ledger
+
+
+def explain_contradiction(one: str, other: str, *, same: bool) -> str:
+    """Why the verdict `same` cannot stand, given the names of the two offers that rule it out."""
+    said = (
+        _(
+            "This contradicts earlier decisions, by which %(one)s and %(other)s are "
+            "different products."
+        )
+        if same
+        else _(
+            "This contradicts earlier decisions, by which %(one)s and %(other)s are one product."
+        )
+    )
+    return said % {"one": one, "other": other}
+
+
+def apply_decisions(decisions: Sequence[Decision]) -> None:
+    pairs = [_offers_of(decision) for decision in decisions]
+    set_aside = [_replace_earlier(decision) for decision in decisions]
+    offer_ids = {offer for pair in pairs for offer in pair}
+    ledger = ledger_around(offer_ids)
+    offers = {
+        row[0]: row[1:]
+        for batch in batches(offer_ids)
+        for row in Offer.objects.filter(pk__in=batch).values_list("pk", "product", "title", "gtin")
+    }
+    members = offers_of_products({offer[0] for offer in offers.values()})
+    asked = {
+        row[:2]: row
+        for row in rows_touching(Question.objects.all(), members, "id", *displacing.ASKED)
+    }
+    between = defaultdict(list)
+    for pair, row in asked.items():
+        if all(offer in members for offer in pair):
+            between[frozenset(members[offer].product for offer in pair)].append(row)
+
+    judgements, answered, joined, sides = [], [], set(), by_product(members)
+    for decision, pair, replaced in zip(decisions, pairs, set_aside, strict=True):
+        (left, right), same = pair, decision.verdict == names.SAME
+        if clash := ledger.contradiction(left, right, same=same):
+            titles = (f"“{Offer.objects.get(pk=offer).title}”" for offer in clash)
+            raise Refused(explain_contradiction(*titles, same=same))
+        ledger.record(left, right, same=same)
+        one, other = offers[left][0], offers[right][0]
+        # Only on the desk does whoever answers see both products whole.
+        whole = one != other and _is_from_desk(decision)
+        others = [row for row in between[frozenset((one, other))] if whole and row[:2] != pair]
+        answered += others
+        if same and one != other:
+            joined.add(frozenset((one, other)))
+        elif not same and decision.source != Source.FILE:
+            bystanders.keep_apart(pair, *_sides_seen(decision, sides[one], sides[other]))
+        displaced = {"set_aside": replaced, "questions": displacing.lasting_questions(others)}
+        judgements.append(
+            Judgement(
+                left_id=left,
+                right_id=right,
+                same=same,
+                goods=[offers[left][1:], offers[right][1:]],
+                were_together=one == other,
+                audited_probability=asked[pair][5] if pair in asked else None,
+                displaced=displaced if any(displaced.values()) else None,
+            )
+        )
+    Judgement.objects.bulk_create(judgements, batch_size=2000)
+    bystanders.let_join(joined)
+    drop_questions({*answered, *(row for pair, row in asked.items() if ledger.settles(*pair))})
+    must_links.link(_seen_as_one(decisions, members))
+    kept = {decision.detail[KEPT] for decision in decisions if KEPT in decision.detail}
+    regroup(offer_ids=offer_ids, cause=_cause(decisions), answer=Answer(decisions[0].pk, kept))
+
+
+def _seen_as_one(
+    decisions: Sequence[Decision], members: Mapping[int, Membership]
+) -> dict[int, dict[int, int]]:
+    """For each item that a curator answered "same", the offers that it showed, and their products.
+
+    Of a product that these decisions part, only the judged offer counts.
+    """
+    sides, seen = by_product(members), {}
+    products = [[members[offer].product for offer in _offers_of(each)] for each in decisions]
+    parted = {
+        one
+        for decision, (one, other) in zip(decisions, products, strict=True)
+        if one == other and decision.verdict != names.SAME
+    }
+    for decision, (one, other) in zip(decisions, products, strict=True):
+        if decision.verdict != names.SAME or decision.source == Source.FILE:
+            continue
+        shown = set(_offers_of(decision))
+        if one != other or decision.source == Source.APPEAL:
+            shown.update(*(sides[product] for product in {one, other} - parted))
+        else:
+            shown.update(*_sides_seen(decision, sides[one], sides[other]))
+        if len(shown) > 2:
+            seen[decision.item_id] = {offer: members[offer].product for offer in shown}
+    return seen
+
+
+def _sides_seen(
+    decision: Decision, one: list[int], other: list[int]
+) -> tuple[list[int], list[int]]:
+    """Two whole products, or the two sides of one that seemed mixed."""
+    if not _is_from_desk(decision):
+        return [], []
+    return sides_of(decision.item, set(one)) if one == other else (one, other)
+
+
+def _is_from_desk(decision: Decision) -> bool:
+    return decision.source == Source.CURATOR and names.BY_HAND not in decision.detail
+
+
+def _replace_earlier(decision: Decision) -> list[Any]:
+    """Set aside what the answer contradicts, if the curator was shown just that and asked to."""
+    if names.REPLACE not in decision.detail or decision.curator is None:
+        return []
+    found = contradiction_of(*_offers_of(decision))
+    if found is None or found.verdict != decision.verdict:
+        return []
+    if found.seal != decision.detail[names.REPLACE]:
+        raise Refused(_("The offers or the decisions about them changed meanwhile. Look again."))
+    return displacing.set_aside(
+        found.clashes, found.decisions, curator=decision.curator, source=Source.CURATOR
+    )
+
+
+def revert_decision(decision: Decision) -> None:
+    """The pair goes back to how it stood, and waits there for a new answer."""
+    undo = decision.superseded_by
+    goods_changed = undo.source == Source.SYSTEM
+    if names.BY_HAND in decision.detail and not goods_changed:
+        _revert_arrangement(decision)
+        return
+    left, right = _offers_of(decision)
+    judgement = Judgement.objects.get(left=left, right=right)
+    judgement.delete()
+    Question.objects.create(
+        left_id=left,
+        right_id=right,
+        held=goods_changed or not judgement.were_together,
+        reopened=True,
+        audited_probability=None if goods_changed else judgement.audited_probability,
+    )
+    if goods_changed:
+        regroup(offer_ids={left, right}, cause=_cause([undo]))
+    else:
+        offer_ids = {left, right, *_restore([judgement.displaced])}
+        regroup_without([decision], offer_ids=offer_ids, cause=_cause([undo]))
+
+
+def regroup_without(
+    undone: Sequence[Decision], *, offer_ids: Collection[int], cause: Cause
+) -> None:
+    """Part what rested on these decisions, which were given as one and have been undone."""
+    same = [decision.item_id for decision in undone if decision.verdict == names.SAME]
+    must_links.unlink(same)
+    if undone:
+        lapse_merges_resting_on(undone[0])
+    # One that was set aside and came back has a new key. Its moves name the first.
+    dates = {(decision.item_id, decision.created_at) for decision in undone}
+    rows = Decision.objects.values_list("item", "created_at", "pk")
+    keys = [
+        row[2]
+        for batch in batches(item for item, _date in dates)
+        for row in rows.filter(item__in=batch)
+        if row[:2] in dates
+    ]
+    regroup(offer_ids=offer_ids, cause=cause, undone=keys)
+
+
+def _revert_arrangement(decision: Decision) -> None:
+    """All of a merge or split that was undone at once. Nobody asked, so no question comes back."""
+    batch = given_with(decision).filter(superseded_by__isnull=False)
+    # An item that was answered again since has a later decision than this one's undoing.
+    later = Decision.objects.filter(item=OuterRef("item"), pk__gt=OuterRef("superseded_by"))
+    reopened = batch.filter(~Exists(later), item__status=Status.OPEN)
+    pairs = {
+        (pair["left"], pair["right"]) for pair in reopened.values_list("item__payload", flat=True)
+    }
+    offer_ids = {offer for pair in pairs for offer in pair}
+    rows = rows_touching(Judgement.objects.all(), offer_ids, "displaced")
+    if rows := [row for row in rows if row[:2] in pairs]:
+        displacing.forget(rows)
+        withdraw(kind=names.QUEUE, keys=[item_key(*row[:2]) for row in rows])
+        receipts = [row[2] for row in rows if row[2]]
+        # Where a batch is undone one decision at a time, all waits for the last: some of a split's
+        # decisions would cut the product in a way that nobody chose.
+        if rest := displacing.in_force().filter(batch=decision.batch).last():
+            if receipts:
+                left, right = _offers_of(rest)
+                Judgement.objects.filter(left=left, right=right).update(displaced=receipts.pop())
+            return
+        undone = list(batch.filter(~Exists(later)).select_related("item"))
+        offer_ids = {offer for each in undone for offer in _offers_of(each)} | _restore(receipts)
+        regroup_without(undone, offer_ids=offer_ids, cause=_cause([decision.superseded_by]))
+
+
+def _restore(receipts: list[Any]) -> set[int]:
+    offer_ids: set[int] = set()
+    for receipt in filter(None, receipts):
+        offer_ids |= displacing.offers_in(receipt)
+        displacing.restore(receipt, ledger_around(offer_ids))
+    return offer_ids
+
+
+def reconsider_reused_ids(
+    *, goods: dict[int, list[str]], replaced: Collection[int], cause: Cause
+) -> None:
+    """Decisions about goods that an id no longer names go back to review.
+
+    `goods` has the title and barcode of each changed offer; `replaced` are those known
+    to be other goods.
+    """
+    release_offers(offer_ids=replaced, cause=cause)
+    bystanders.release(replaced)
+    must_links.release(replaced)
+    pins.release(replaced)
+    # Until they are scored again, the old goods' scores must not pull them back in.
+    for batch in batches(replaced):
+        stale = Pair.objects.filter(Q(left__in=batch) | Q(right__in=batch))
+        stale.update(probability=0, text=RULED_OUT)
+        OfferState.objects.filter(offer__in=batch).update(is_new=True, grouped=False)
+    reopen_outdated(goods)
+
+
+def reopen_outdated(goods: Mapping[int, Sequence[str]]) -> None:
+    """Ask again about pairs that were judged when one of these offers was other goods."""
+    outdated = [
+        item_key(left, right)
+        for left, right, judged in rows_touching(Judgement.objects.all(), goods, "goods")
+        if any(
+            offer in goods and other_goods(before, goods[offer])
+            for offer, before in zip((left, right), judged, strict=True)
+        )
+    ]
+    reopen(kind=names.QUEUE, keys=outdated)
+
+
+def _offers_of(decision: Decision) -> tuple[int, int]:
+    return decision.item.payload["left"], decision.item.payload["right"]
+
+
+def _cause(decisions: Sequence[Decision]) -> Cause:
+    first, last = decisions[0].pk, decisions[-1].pk
+    return Cause("decision", str(first) if first == last else f"{first}-{last}")

@@ -1,0 +1,1 @@
+"""One product and all its candidates on one screen."""

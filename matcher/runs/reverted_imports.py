@@ -1,0 +1,80 @@
+"""The matcher's part in reverting an import: a `feeds.reverts.followers.Follower`."""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
+from datetime import datetime
+
+from django.db.models import F, Q
+
+from catalog.models import Offer
+from catalog.products.membership import Cause
+from common.bulk import batches, update_rows
+from jobs.locks import wait_for_process_lock
+from matcher import names
+from matcher.core.text.identity import other_goods as are_other_goods
+from matcher.grouping import regrouping
+from matcher.models import OfferState, Question
+from matcher.review.answers import displacing
+from matcher.review.answers.judgements import ledger_around, reopen_outdated
+from matcher.review.questions.items import item_key
+from matcher.store.offers import rows_touching
+from reviews.models import Decision, Source, Status
+
+
+def between_runs() -> AbstractContextManager[object]:
+    return wait_for_process_lock(f"job.{names.JOB}")
+
+
+def note_restored(renamed: Mapping[int, Sequence[str]]) -> Collection[int]:
+    """The next run must not take the return of the old goods for another reuse of their ids."""
+    goods = _goods(renamed)
+    states = OfferState.objects.filter(offer__in=list(renamed)).values_list("pk", "offer")
+    update_rows(OfferState, ["goods"], [(pk, goods[offer]) for pk, offer in states])
+    return [offer for offer, lost in renamed.items() if are_other_goods(goods[offer], lost)]
+
+
+def restore_decisions(other_goods: Collection[int], since: datetime) -> None:
+    """Answers about the passing goods lapse, and those that lapsed because of them stand again."""
+    if not other_goods:
+        return
+    goods = _goods(other_goods)
+    reopen_outdated(goods)
+
+    waiting = rows_touching(Question.objects.filter(reopened=True), goods)
+    lapsed = Decision.objects.filter(
+        item__kind=names.QUEUE,
+        item__status=Status.OPEN,
+        created_at__lt=since,
+        superseded_by__source=Source.SYSTEM,
+        superseded_by__created_at__gte=since,
+    ).exclude(Q(source=Source.SECOND) | Q(verdict=names.UNCLEAR))
+    answers = {
+        (payload["left"], payload["right"]): (pk, verdict == names.SAME)
+        for batch in batches(item_key(*pair) for pair in waiting)
+        for pk, payload, verdict in lapsed.filter(item__key__in=batch)
+        .order_by("pk")
+        .values_list("pk", "item__payload", "verdict")
+    }
+    goods = _goods({offer for pair in answers for offer in pair})
+    rows = [
+        [pk, left, right, same, [goods[left], goods[right]], False, None, None]
+        for (left, right), (pk, same) in answers.items()
+    ]
+    if rows:
+        displacing.restore({"set_aside": rows, "questions": []}, ledger_around(goods))
+
+
+def regroup(offer_ids: Collection[int], cause: Cause) -> None:
+    # Their scores are those of the reverted values, until the next run.
+    for batch in batches(offer_ids):
+        behind = OfferState.objects.filter(offer__in=batch, revision__lt=F("offer__revision"))
+        behind.update(text_digest=names.REVERTED)
+    regrouping.regroup(offer_ids=offer_ids, cause=cause)
+
+
+def _goods(offer_ids: Collection[int]) -> dict[int, list[str]]:
+    return {
+        pk: [title, gtin]
+        for batch in batches(offer_ids)
+        for pk, title, gtin in Offer.objects.filter(pk__in=batch).values_list("pk", "title", "gtin")
+    }

@@ -1,0 +1,1 @@
+"""Stored offers, scores and models, read as the plain values that the algorithms take."""

@@ -1,0 +1,138 @@
+"""Reads offers and what is known about them, in the plain form that the algorithms take."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, TypeVar
+
+import numpy as np
+from django.db.models import Case, F, FloatField, IntegerField, Q, QuerySet, Value, When
+from django.db.models.functions import Cast, Coalesce, Left, NullIf
+
+from catalog.models import Offer
+from catalog.policies.services import load_policies
+from common.bulk import batches
+from common.bulk_numbers import read_numbers
+from engines.runs.culprits.selectors import is_aside
+from matcher.core.clustering.graph import (
+    Graph,
+    Knowledge,
+    distinct,
+    pair_keys,
+    positions,
+    split_keys,
+)
+from matcher.core.offer import NO_CATEGORY, Ints, Listing
+from matcher.core.text.reading import DESCRIPTION_CHARACTERS
+from matcher.models import Judgement, OfferPair
+from matcher.names import JOB
+from matcher.store.pair_table import OFFERS_AT_ONCE
+from matcher.words.rules import RuleBook
+from matcher.words.spec_wording import with_title_extended
+
+PairRow = TypeVar("PairRow", bound=OfferPair)
+
+
+def id_array(ids: Iterable[int]) -> Ints:
+    return distinct(np.fromiter(ids, np.int64))
+
+
+def stream_listings(offer_ids: Ints) -> Iterator[Listing]:
+    """In the order of the sorted ids."""
+    columns: dict[str, Any] = {
+        "seller": F("seller"),
+        "description": Left("description", DESCRIPTION_CHARACTERS),
+        "price": Case(When(price_is_wrong=False, then=NullIf(Cast("price", FloatField()), 0.0))),
+        "category": Coalesce("category", NO_CATEGORY, output_field=IntegerField()),
+        "item_group": F("item_group_id"),
+        "photo": Case(
+            When(photo__print__placeholder=False, photo_is_wrong=False, then="photo"),
+            default=0,
+            output_field=IntegerField(),
+        ),
+        "product_type": Coalesce("category__path", Value("")),
+    }
+    policies = load_policies()
+    word_rules = RuleBook(policies)
+    stored = [field.name for field in fields(Listing)]
+    stored.pop(rules_at := stored.index("word_rules"))
+    category_at = stored.index("category")
+    values = [columns.get(name, name) for name in stored]
+    for batch in batches(offer_ids.tolist()):
+        rows = (
+            Offer.objects.filter(pk__among=batch).order_by("pk").values_list(*values, is_aside(JOB))
+        )
+        for *row, aside in rows:
+            row.insert(rules_at, word_rules[row[category_at]])
+            # An offer that was set aside may still be somebody's candidate, and then says nothing.
+            listing = Listing(row[0], "") if aside else Listing(*row)
+            appended = policies.value("append_to_title", listing.category)
+            yield with_title_extended(listing, appended) if appended else listing
+
+
+def load_listings(offer_ids: Ints) -> list[Listing]:
+    return list(stream_listings(offer_ids))
+
+
+def rows_touching(rows: QuerySet[PairRow], offer_ids: Collection[int], *columns: str) -> list[Any]:
+    """(left, right, *columns) of each row with one of these offers on either side, once."""
+    found = {}
+    for batch in batches(offer_ids, OFFERS_AT_ONCE):
+        touching = rows.filter(Q(left__among=batch) | Q(right__among=batch))
+        found.update({row[:2]: row for row in touching.values_list("left", "right", *columns)})
+    return list(found.values())
+
+
+def keys_of(rows: Collection[Any]) -> Ints:
+    """The pair keys of rows that begin with two offer ids."""
+    return pair_keys(*np.array([row[:2] for row in rows], np.int64).reshape(-1, 2).T)
+
+
+@dataclass(frozen=True)
+class Offers:
+    """Some offers' ids in order, with the numbers that grouping needs. Positions stand for ids."""
+
+    ids: Ints
+    sellers: Ints
+    categories: Ints
+    products: Ints
+    imported: Ints
+
+    @classmethod
+    def load(cls, offer_ids: Ints) -> "Offers":
+        columns = "pk", "seller", "category", "product", "imported_product"
+        dtype = np.dtype([(column, np.int64) for column in columns])
+        stored = Offer.objects.order_by("pk").values_list(*columns)
+        blocks = [
+            read_numbers(stored.filter(pk__among=batch), dtype)
+            for batch in batches(offer_ids.tolist(), OFFERS_AT_ONCE)
+        ]
+        rows = np.concatenate([np.empty(0, dtype), *blocks])
+        return cls(*(rows[column].copy() for column in columns))
+
+    def grouped_as(self, groups: Sequence[list[int]]) -> "Offers":
+        """As if each group of ids were a new product."""
+        members = np.array([offer for group in groups for offer in group], np.int64)
+        numbers = np.repeat(np.arange(len(groups)), np.array([*map(len, groups)], int))
+        at, products = positions(self.ids, members), self.products.copy()
+        products[at[at >= 0]] = products.max(initial=0) + 1 + numbers[at >= 0]
+        return replace(self, products=products)
+
+    def hold_both(self, keys: Ints) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
+        return np.asarray(np.all([positions(self.ids, side) >= 0 for side in split_keys(keys)], 0))
+
+    def local(self, keys: Ints) -> Ints:
+        """Keys of ids as keys of positions, without those that lead outside."""
+        left, right = (positions(self.ids, side) for side in split_keys(keys))
+        return pair_keys(left, right)[(left >= 0) & (right >= 0)]
+
+    def stored(self, keys: Ints) -> Ints:
+        """Keys of positions as keys of ids."""
+        return pair_keys(*(self.ids[side] for side in split_keys(keys)))
+
+    def graph(self, keys: Ints) -> Graph:
+        return Graph(self.sellers, self.local(keys))
+
+    def knowledge(self) -> Knowledge:
+        rows = sorted(rows_touching(Judgement.objects.all(), self.ids.tolist(), "same"))
+        same, different = ([row for row in rows if row[2] == verdict] for verdict in (True, False))
+        return Knowledge(self.imported, self.local(keys_of(same)), self.local(keys_of(different)))

@@ -1,0 +1,1 @@
+"""An offer as its seller may see it."""

@@ -1,0 +1,1 @@
+"""The queues of tags, edges and similar products."""

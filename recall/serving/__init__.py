@@ -1,0 +1,1 @@
+"""Answering a storefront from the index."""

@@ -1,0 +1,139 @@
+"""From rows of the index to products as they are now: merged, split or out of stock since."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from common.bulk import batches
+from recall.core.index import Rows
+from recall.core.sparse import Floats, Ints, best
+from recall.serving.plain_sql import rows_for
+from recall.serving.showcase import Showcase
+
+# Asked for beyond the need, so that one query is usually enough.
+SPARE = 2
+# While a backfill waits to be published, a storefront's request must not go through all of it.
+MOST_TRIED = 2000
+
+_CARDS = """
+SELECT lead.id, product.id, product.public_id, COALESCE((
+    SELECT choice.title FROM catalog_offer AS carrier
+    JOIN catalog_choice AS choice ON choice.offer_id = carrier.id
+    WHERE carrier.product_id = product.id AND choice.photo_id IS NULL AND choice.ended_at IS NULL
+    ORDER BY choice.id DESC LIMIT 1
+), CASE WHEN leader.suspended_at IS NULL THEN lead.title ELSE sold.title END),
+seller.name, sold.external_id, published.public_id
+FROM catalog_offer AS lead
+JOIN catalog_product AS product ON product.id = lead.product_id
+JOIN catalog_seller AS leader ON leader.id = lead.seller_id
+JOIN catalog_offer AS sold ON sold.id = CASE
+WHEN lead.available AND leader.suspended_at IS NULL THEN lead.id ELSE (
+    SELECT MIN(other.id) FROM catalog_offer AS other
+    JOIN catalog_seller AS rival ON rival.id = other.seller_id
+    WHERE other.product_id = lead.product_id AND other.available AND rival.suspended_at IS NULL
+) END
+JOIN catalog_seller AS seller ON seller.id = sold.seller_id
+LEFT JOIN publishing_version AS published ON published.product_key = product.id
+    AND published.until IS NULL AND published.record IS NOT NULL
+WHERE lead.id IN ({})
+"""
+
+
+class Card(NamedTuple):
+    """A product. `offer_key` leads it; `seller` and `offer_id` name an available offer."""
+
+    offer_key: int
+    product_key: int
+    public_id: str
+    title: str
+    seller: str
+    offer_id: str
+    published_id: str | None
+
+
+class Shelf:
+    """Remembers what it has looked up, so it serves one request or one export.
+
+    Given a `showcase`, it has only what the storefront has.
+    """
+
+    def __init__(self, rows: Rows, showcase: Showcase | None = None) -> None:
+        self._rows, self._showcase = rows, showcase
+        self.cards: dict[int, Card | None] = {}
+
+    def look_up(self, rows: Iterable[int]) -> None:
+        for batch in batches(row for row in rows if row not in self.cards):
+            leads = self._rows.leads[batch].tolist()
+            found = {values[0]: Card(*values) for values in rows_for(_CARDS, leads)}
+            if self._showcase:
+                found = _as_published(found, self._showcase)
+            self.cards.update(zip(batch, map(found.get, leads), strict=True))
+
+    def card(self, row: int) -> Card:
+        card = self.cards[row]
+        assert card is not None
+        return card
+
+    def pick(
+        self,
+        wanted: Sequence[tuple[Floats, int]],
+        *,
+        left_out: Collection[int] = (),
+        among: Ints | None = None,
+    ) -> list[list[int]]:
+        """For each scoring, that many of its best rows: available, and one for each product.
+
+        The scores are of all rows, or of those `among`.
+        """
+        if self._showcase and (live := self._showcase.live_rows) is not None:
+            live = live if among is None else live[among]
+            wanted = [(scores * live, count) for scores, count in wanted]
+
+        def leading(scores: Floats, count: int) -> list[int]:
+            places = best(scores, count)
+            return list((places if among is None else among[places]).tolist())
+
+        chosen: list[list[int]] = []
+        # Merged rows must be the same row in every list.
+        row_of: dict[int, int] = {}
+        first = [leading(scores, count + SPARE) for scores, count in wanted]
+        self.look_up(row for rows in first for row in rows)
+        for (scores, count), rows in zip(wanted, first, strict=True):
+            asked = count + SPARE
+            while len(kept := self._usable(rows, left_out, row_of)) < count and len(rows) == asked:
+                if self._showcase and asked >= MOST_TRIED:
+                    break
+                asked *= 4
+                rows = leading(scores, asked)
+                self.look_up(rows)
+            chosen.append(kept[:count])
+        return chosen
+
+    def _usable(
+        self, rows: list[int], left_out: Collection[int], row_of: dict[int, int]
+    ) -> list[int]:
+        cards = ((row, self.cards[row]) for row in rows)
+        usable = (
+            row_of.setdefault(card.product_key, row)
+            for row, card in cards
+            if card and card.product_key not in left_out
+        )
+        return list(dict.fromkeys(usable))
+
+
+def _as_published(cards: dict[int, Card], showcase: Showcase) -> dict[int, Card]:
+    held = showcase.withheld({card.product_key for card in cards.values()})
+    kept = {}
+    for key, card in cards.items():
+        if card.product_key not in held:
+            if card.published_id:
+                kept[key] = card._replace(public_id=card.published_id)
+        elif (record := held[card.product_key]) and (
+            sold := next((offer for offer in record["offers"] if offer["available"]), None)
+        ):
+            kept[key] = card._replace(
+                public_id=record["id"],
+                title=record["title"],
+                seller=sold["seller"],
+                offer_id=sold["id"],
+            )
+    return kept

@@ -1,0 +1,1 @@
+"""Items that curators pass to the admins."""

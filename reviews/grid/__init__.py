@@ -1,0 +1,1 @@
+"""A queue as a screenful of tiles."""

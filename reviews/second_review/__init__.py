@@ -1,0 +1,1 @@
+"""Blind second reviews, and the disagreements that they find."""

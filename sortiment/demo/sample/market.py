@@ -1,0 +1,108 @@
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+from feeds.tables import write_table
+from sortiment.demo.sample.books import book_family
+from sortiment.demo.sample.electronics import device_family
+from sortiment.demo.sample.faults import Faults, Saboteur
+from sortiment.demo.sample.goods import Good
+from sortiment.demo.sample.listings import listing
+from sortiment.demo.sample.photos import PHOTO_COLUMNS, write_photos
+from sortiment.demo.sample.shops import OWN_SELLER, SHOPS, Shop
+
+SEED = 1
+SIZE = 1_500
+COLUMNS = (
+    *("seller", "id", "title", "description", "brand", "gtin", "mpn", "price", "currency"),
+    *("product_type", "availability", "condition", "shipping_price", "delivery_days"),
+    *("item_group_id", "product_kind", "author", "publisher", "year", "pages", "binding"),
+    *("capacity", "screen_size", "voltage", "colour", "pack"),
+)
+# How often a good has one seller, two sellers, and so on.
+_POPULARITY = (22, 22, 20, 15, 10, 6, 5)
+
+
+@dataclass(frozen=True)
+class Marketplace:
+    # Rows of an offers file, each with all of COLUMNS.
+    offers: list[dict[str, str]]
+    # The true product of each offer, by seller and id.
+    truth: dict[tuple[str, str], str]
+    # What each offer sells, by seller and id.
+    goods: dict[tuple[str, str], Good]
+    faults: Faults
+
+
+def marketplace(*, seed: int = SEED, size: int = SIZE, faults: bool = False) -> Marketplace:
+    """Exactly `size` offers, the same for the same seed. Small samples have matches too.
+
+    With `faults`, some are misfiled, unfiled or mispriced, and one partner names its own
+    categories.
+    """
+    random = Random(seed)
+    listed: Counter[str] = Counter()
+    offers, truth, goods = [], {}, {}
+    for (product, good, shop), _ in zip(_stock(random), range(size), strict=False):
+        listed[shop.name] += 1
+        row = dict.fromkeys(COLUMNS, "") | listing(good, shop, listed[shop.name], random)
+        offers.append(row)
+        truth[row["seller"], row["id"]] = f"true-{product:04}"
+        goods[row["seller"], row["id"]] = good
+    # The order of the rows must not give the products away.
+    random.shuffle(offers)
+    market = Marketplace(offers, truth, goods, Faults())
+    if faults:
+        Saboteur(offers, goods, market.faults, seed).spoil_listings()
+    return market
+
+
+def write_offers(
+    path: Path, *, seed: int = SEED, size: int = SIZE, photos: bool = False, faults: bool = False
+) -> Marketplace:
+    """With `photos`, they are drawn into a folder beside the file, and the rows name them.
+
+    With `faults` too, some are swapped.
+    """
+    market = marketplace(seed=seed, size=size, faults=faults)
+    columns = (*COLUMNS, *PHOTO_COLUMNS) if photos else COLUMNS
+    if photos:
+        cells = write_photos(path.parent, market.goods, seed=seed)
+        for row in market.offers:
+            row.update(cells[row["seller"], row["id"]])
+        if faults:
+            Saboteur(market.offers, market.goods, market.faults, seed).swap_photos()
+    write_table(path, columns, ([row[column] for column in columns] for row in market.offers))
+    return market
+
+
+def _stock(random: Random) -> Iterator[tuple[int, Good, Shop]]:
+    """Without end: a product's number, the product, and a shop that sells it."""
+    taken: set[str] = set()
+    number = 0
+    while True:
+        goods = (book_family if random.random() < 0.5 else device_family)(random)
+        # Two families under one name would be the same goods with different truths.
+        names = {good.family for good in goods}
+        if names & taken:
+            continue
+        taken |= names
+        for good in goods:
+            number += 1
+            for shop in _shops_for(good, random):
+                yield number, good, shop
+
+
+def _shops_for(good: Good, random: Random) -> list[Shop]:
+    shelf = "books" if good.is_book else "electronics"
+    shops = [shop for shop in SHOPS if shop.sells in (shelf, "both")]
+
+    def appetite(shop: Shop) -> float:
+        if shop.name == OWN_SELLER:
+            return 1.3
+        return 0.35 if good.language not in (None, shop.language) else 1.0
+
+    shops.sort(key=lambda shop: -random.random() * appetite(shop))
+    return shops[: random.choices(range(1, len(_POPULARITY) + 1), _POPULARITY)[0]]

@@ -1,0 +1,1 @@
+"""Running an installation: serving, backups, the doctor and clean-up."""

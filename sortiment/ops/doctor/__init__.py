@@ -1,0 +1,60 @@
+"""Looks an installation over. It leaves the catalog as it is, and can run beside any work."""
+
+from collections.abc import Callable, Iterator
+
+from sortiment.cli.failures import explain
+from sortiment.config.logs import without_secrets
+from sortiment.ops.doctor import files, invariants, matching, services
+from sortiment.ops.doctor.findings import Finding, Level, problem
+
+Check = Callable[[], Iterator[Finding]]
+
+_WITH_DATABASE: dict[str, Check] = {
+    "Workers": services.workers,
+    "Jobs": services.jobs,
+    "Matching": matching.approval,
+}
+_WITH_STORAGE: dict[str, Check] = {
+    "Models": files.models,
+    "Photos": files.photos,
+    "Other files": files.others,
+}
+_ADVICE = {
+    "Database": "Check DATABASE_URL, and that the server is running.",
+    "Queue": "Check REDIS_URL, and that the server is running. Work waits until it is back.",
+    "Storage": "Check its settings, permissions and free space.",
+}
+
+
+def examine(*, quick: bool = False) -> Iterator[tuple[str, Finding]]:
+    """Each finding under its subject. What depends on a service that fails is left out."""
+    failing = set()
+    basics = {"Database": services.database, "Queue": services.queue, "Storage": services.storage}
+    for subject, finding in _run(basics):
+        if finding.level is Level.PROBLEM:
+            failing.add(subject)
+        yield subject, finding
+    if "Database" in failing:
+        return
+    if "Storage" not in failing:
+        for subject, finding in _run({"Storage": services.storage_owner}):
+            if finding.level is Level.PROBLEM:
+                failing.add(subject)
+            yield subject, finding
+    if "Queue" not in failing:
+        yield from _run({"Queue": services.queue_reach, "Scheduler": services.scheduler})
+    yield from _run(_WITH_DATABASE)
+    if not quick:
+        yield from _run({} if "Storage" in failing else _WITH_STORAGE)
+        yield from _run({"Catalog": invariants.catalog})
+
+
+def _run(checks: dict[str, Check]) -> Iterator[tuple[str, Finding]]:
+    for subject, check in checks.items():
+        try:
+            findings = list(check())
+        except Exception as error:  # each service fails in its own way, and the rest must be seen
+            cause = str(error).strip().partition("\n")[0] if subject in _ADVICE else explain(error)
+            advice = _ADVICE.get(subject, "Run the doctor again once that is mended.")
+            findings = [problem(without_secrets(cause), advice)]
+        yield from ((subject, finding) for finding in findings)

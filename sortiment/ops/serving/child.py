@@ -1,0 +1,110 @@
+"""A process under the supervisor: `python -m sortiment.ops.serving.child ROLE ARGUMENTS`."""
+
+import os
+import signal
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from sortiment.ops.serving.supervisor import GRACE_SECONDS, HOST
+
+WEB_THREADS = 8
+
+_orphaned = threading.Event()
+
+
+def run_web(port: str, host: str = HOST, processes: str = "1") -> None:
+    from granian import Granian
+    from granian.constants import HTTPModes, Interfaces
+    from granian.log import LogLevels
+
+    server = Granian(
+        "sortiment.wsgi:application",
+        address=host,
+        workers=int(processes),
+        respawn_failed_workers=int(processes) > 1,
+        port=int(port),
+        interface=Interfaces.WSGI,
+        http=HTTPModes.http1,
+        websockets=False,
+        blocking_threads=WEB_THREADS,
+        log_level=LogLevels.error,
+        workers_kill_timeout=GRACE_SECONDS - 1,
+    )
+    with _shared_metrics():
+        server.serve(target_loader=_load_application)
+
+
+def run_worker(queues: str, processes: str, scheduler: str = "beat") -> None:
+    from celery.exceptions import SecurityWarning
+
+    from sortiment.celery import app
+
+    # isort: split
+    from engines.encoders.devices import claim_device
+    from jobs.workers import on_duty, usual_processes
+
+    # Its advice on running as root names an option that this command does not have.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
+    # Celery announces its shutdown on standard output, which belongs to the supervisor.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    alone = ["--without-gossip", "--without-heartbeat", "--without-mingle"]
+    beat = ["--beat"] if scheduler else []
+    served = queues.split(",")
+    device = claim_device(wanted="gpu" in served)
+    with on_duty(queues=served, processes=int(processes) or usual_processes(), device=device):
+        app.worker_main(["--quiet", "worker", *beat, "--queues", queues, *alone])
+
+
+def run_scheduler() -> None:
+    from sortiment.celery import app
+
+    app.start(["--quiet", "beat"])
+
+
+@contextmanager
+def _shared_metrics() -> Iterator[None]:
+    """Each process counts its requests in a file here, so that any of them can report all."""
+    if not os.environ.get("SORTIMENT_METRICS_TOKEN"):
+        yield
+        return
+    with TemporaryDirectory(prefix="sortiment-metrics-") as folder:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        yield
+
+
+def _load_application(target: str) -> Any:
+    from sortiment.wsgi import application
+
+    return application
+
+
+def _end_with_supervisor() -> None:
+    # Standard input is a pipe that closes however the supervisor ends, even by kill -9.
+    os.read(0, 1)
+    _orphaned.set()
+    os.killpg(os.getpid(), signal.SIGTERM)
+    time.sleep(GRACE_SECONDS)
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
+ROLES: dict[str, Callable[..., None]] = {
+    "web": run_web,
+    "worker": run_worker,
+    "scheduler": run_scheduler,
+}
+
+if __name__ == "__main__":
+    threading.Thread(target=_end_with_supervisor, daemon=True).start()
+    role, *arguments = sys.argv[1:]
+    try:
+        ROLES[role](*arguments)
+    finally:
+        # A process forked just after the signal missed it, and nobody else is left to end it.
+        if _orphaned.is_set():
+            os.killpg(os.getpid(), signal.SIGKILL)

@@ -1,0 +1,63 @@
+import pytest
+
+from common.errors import Refused
+from engines.versions.curves import MOST_POINTS, curve_figures
+from engines.versions.selectors import active_version, is_held
+from engines.versions.services import activate, choose, lift_hold, refuse, roll_back
+from tests.support.versions import version
+
+pytestmark = pytest.mark.django_db
+
+
+def test_chosen_version_brings_its_pins_and_stays_until_the_hold_is_lifted():
+    old_part = version("part", active=False)
+    old = version("whole", pins=[old_part])
+    new = version("whole", pins=[version("part", active=False)])
+
+    choose(old)
+
+    assert (active_version("whole"), active_version("part")) == (old, old_part)
+    assert not activate(new)
+    lift_hold(kind="whole")
+    assert activate(new)
+
+
+def test_version_that_a_hold_kept_back_can_be_chosen_and_rolled_back_from():
+    first, _ = version("whole"), version("whole")
+    roll_back(kind="whole")
+    kept_back = version("whole")
+
+    choose(kept_back)
+
+    assert active_version("whole") == kept_back
+    assert is_held("whole")
+    assert roll_back(kind="whole") == first
+
+
+def test_neither_a_refused_version_nor_a_part_can_be_chosen():
+    part = version("part", active=False)
+    refused = version("whole", pins=[part], active=False)
+    refuse(refused, reason="Clearly worse.")
+
+    for each in (refused, part):
+        with pytest.raises(Refused):
+            choose(each)
+        assert not is_held(each.kind)
+
+
+def test_curve_follows_the_threshold_down():
+    figures = curve_figures(scores=[0.9, 0.8, 0.7, 0.1], truth=[1, 0, 1, 0])
+
+    assert figures["curve"] == [[0, 1], [0.5, 1], [0.5, 0.5], [1, 0.6667], [1, 0.5]]
+    assert figures["average_precision"] == pytest.approx(5 / 6)
+
+
+def test_long_curve_is_thinned_and_keeps_its_ends():
+    curve = curve_figures(scores=range(5000), truth=[n % 2 for n in range(5000)])["curve"]
+
+    assert (len(curve), curve[0], curve[-1]) == (MOST_POINTS, [0, 1], [1, 0.5])
+
+
+@pytest.mark.parametrize("truth", [[], [1, 1], [0, 0]])
+def test_labels_that_all_agree_give_no_curve(truth):
+    assert curve_figures(scores=range(len(truth)), truth=truth) == {}

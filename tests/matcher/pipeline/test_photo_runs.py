@@ -1,0 +1,92 @@
+"""Whole runs on offers with photos."""
+
+import csv
+
+import pytest
+
+from catalog.models import Offer
+from common.progress import SILENT, SilentProgress
+from engines.encoders.models import PhotoVector
+from engines.versions.selectors import active_version
+from feeds.importing import import_offers
+from matcher import names
+from matcher.evaluation.pair_scoring import score_file
+from matcher.models import Pair
+from matcher.pipeline import run
+from matcher.selectors import explain_pair
+from matcher.store.pair_files import COLUMNS
+from tests.support.matching import csv_file
+from tests.support.pictures import photographed, picture
+
+THINGS = ["kettle", "hose", "novel", "cable", "boots", "lamp", "drill", "mixer", "tent", "radio"]
+
+
+@pytest.fixture
+def upload(market, tmp_path):
+    """Takes rows of seller, id, title and picture."""
+
+    def send(*rows):
+        with (tmp_path / "offers.csv").open("w", newline="") as file:
+            writer = csv.writer(file)
+            writer.writerow(["seller", "id", "title", "image_link"])
+            for seller, name, title, image in rows:
+                if image:
+                    image.save(tmp_path / f"{name}.png")
+                writer.writerow([seller, name, title, f"{name}.png" if image else ""])
+        import_offers(tmp_path / "offers.csv", seller=None)
+
+    return send
+
+
+def shelf():
+    for number in range(20):
+        title = f"{THINGS[number % 10]} ZK{1000 + 371 * number}"
+        yield "north", f"n{number}", f"Ferva {title}", picture(number)
+        yield "south", f"s{number}", f"{title} by Ferva", photographed(picture(number))
+
+
+def scored(market, *pair):
+    columns, rows = score_file(csv_file(COLUMNS, [market.named(pair)]), progress=SILENT)
+    return dict(zip(columns, next(rows), strict=True))
+
+
+def test_photos_find_and_support_matches_and_placeholders_do_not(
+    market, upload, settings, tiny_backbone
+):
+    settings.PHOTO_BACKBONE = tiny_backbone
+    lazy = [("lazy", f"l{at}", thing, picture("none")) for at, thing in enumerate(THINGS)]
+    upload(*shelf(), *lazy, ("lazy", "bare", "Ferva kettle ZK1000", None))
+    market.run()
+
+    assert scored(market, "n1", "s1")["photo"] > 0.5 > scored(market, "n1", "s11")["photo"]
+    assert scored(market, "l0", "l1")["photo"] is scored(market, "n0", "bare")["photo"] is None
+    assert market.together("n0", "s0", "bare")
+    reasons = explain_pair(*market.keys(["n1", "s1"])).reasons
+    assert "The photos show the same thing." in [reason.text for reason in reasons]
+    assert Pair.objects.exclude(joint=None).exists()
+    assert {"photo", "joint"} <= set(active_version(names.DECISION_MODEL).feature_names)
+
+    encoded = set(PhotoVector.objects.values_list("pk", flat=True))
+    upload(("east", "unnamed", "Artigo variado", picture(3).point(lambda value: value * 0.95)))
+    market.run()
+
+    left, right = market.keys(["n3", "unnamed"])
+    assert Pair.objects.get(left=left, right=right).inliers > 30
+    assert PhotoVector.objects.exclude(pk__in=encoded).get().photo == market.offer("unnamed").photo
+
+
+def test_without_weights_the_run_says_so_and_matches_by_text(market, upload, settings, tmp_path):
+    class Notes(SilentProgress):
+        def note(self, message):
+            notes.append(message)
+
+    notes = []
+    settings.PHOTO_BACKBONE = str(tmp_path / "absent")
+    upload(*shelf())
+
+    run(progress=Notes())
+
+    assert f"There is no folder {settings.PHOTO_BACKBONE}. {names.TEXT_ALONE}" in notes
+    assert Offer.objects.exclude(photo=None).count() == 40
+    assert market.together("n4", "s4")
+    assert scored(market, "n4", "s4")["photo"] is None
