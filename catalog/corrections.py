@@ -15,8 +15,8 @@ from catalog.text import fold
 from common.bulk import batches, update_rows
 from jobs import outbox
 
-# Titles that have less than this share of the shorter one in common name other goods.
-SAME_GOODS_SHARE = 0.4
+# Titles that have less than this share of the shorter one in common name other products.
+SAME_PRODUCT_SHARE = 0.4
 _WORD = re.compile(r"\w+")
 
 
@@ -85,7 +85,7 @@ def surviving_marks(
 
     A correction gives way only when the seller agrees with it, or sells something else.
     """
-    if _other_goods(stored, sent):
+    if _is_other_product(stored, sent):
         return Marks()
     corrected = stored.corrected_category_id
     rejected = stored.photo_id if stored.photo_is_wrong else stored.rejected_photo_id
@@ -99,12 +99,12 @@ def surviving_marks(
     )
 
 
-def _other_goods(stored: Offer, sent: Sent) -> bool:
-    """Quite other goods: the next model of a phone is still a phone."""
+def _is_other_product(stored: Offer, sent: Sent) -> bool:
+    """Quite another product: the next model of a phone is still a phone."""
     if stored.gtin and stored.gtin == sent.gtin:
         return False
     old, new = _letter_triples(stored.title), _letter_triples(sent.title)
-    return len(old & new) < SAME_GOODS_SHARE * min(len(old), len(new))
+    return len(old & new) < SAME_PRODUCT_SHARE * min(len(old), len(new))
 
 
 def _letter_triples(title: str) -> set[str]:

@@ -1,4 +1,4 @@
-"""How much a file may hold. docs/files.md states the same figures."""
+"""How much a file may hold. docs/files.md states the same metrics."""
 
 MEGABYTE = 1024 * 1024
 

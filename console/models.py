@@ -29,7 +29,7 @@ class OfferFile(models.Model):
 class Census(models.Model):
     """The latest count of a catalog that is too large to count for each page. There is one."""
 
-    figures = models.JSONField()
+    metrics = models.JSONField()
     counted_at = models.DateTimeField()
 
     class Meta:
@@ -43,7 +43,7 @@ class ShadowReport(models.Model):
     """What going live would publish in a category, or without one in the whole catalog."""
 
     category = models.ForeignKey(Category, models.CASCADE, null=True, related_name="+")
-    figures = models.JSONField()
+    metrics = models.JSONField()
     # Every difference, as gzipped CSV.
     file = models.FileField()
     begun_at = models.DateTimeField()

@@ -15,7 +15,7 @@ from matcher.selectors import Link, product_links
 
 
 @dataclass(frozen=True)
-class CatalogFigures:
+class CatalogMetrics:
     offers: int
     sellers: int
     products: int
@@ -40,14 +40,14 @@ class Member:
     linked_number: int | None
 
 
-def catalog_figures() -> CatalogFigures:
+def catalog_metrics() -> CatalogMetrics:
     counts = Offer.objects.aggregate(
         offers=Count("pk"),
         sellers=Count("seller", distinct=True),
         products=Count("product", distinct=True),
     )
     shared = Offer.objects.values("product").annotate(size=Count("pk")).filter(size__gt=1)
-    return CatalogFigures(**counts, shared_products=shared.count())
+    return CatalogMetrics(**counts, shared_products=shared.count())
 
 
 def search_results(products: Sequence[Product]) -> list[SearchResult]:

@@ -43,7 +43,7 @@ urlpatterns = [
     re_path(
         r"^photos/(?P<sha256>[0-9a-f]{64})-(?P<size>large|small)\.jpg$", photos.photo, name="photo"
     ),
-    path("going-live", going_live.listing, name="going-live"),
+    path("going-live", going_live.offer, name="going-live"),
     path("going-live/department", going_live.department, name="going-live-department"),
     path("going-live/switch", going_live.switch, name="going-live-switch"),
     path("going-live/differences", going_live.download, name="going-live-export"),

@@ -51,8 +51,8 @@ class Judgement(OfferPair):
     """A decision in force. Its history is in `reviews`."""
 
     same = models.BooleanField()
-    # Each offer's title and barcode as judged, to notice when an id is reused for other goods.
-    goods = models.JSONField()
+    # Each offer's title and barcode as judged, to notice when an id is reused for another product.
+    identity = models.JSONField()
     were_together = models.BooleanField()
     audited_probability = models.FloatField(null=True)
     # The decisions and questions that gave way to it, which an undo brings back.
@@ -163,7 +163,7 @@ class OfferState(models.Model):
     offer = models.OneToOneField(Offer, models.CASCADE, related_name="match_state")
     revision = models.PositiveIntegerField()
     text_digest = models.CharField(max_length=32)
-    goods = models.JSONField()
+    identity = models.JSONField()
     grouped = models.BooleanField(db_index=True)
     # No run has yet placed it, or counted it into one that awaits approval.
     is_new = models.BooleanField(default=True, db_default=True)

@@ -15,13 +15,13 @@ from engines.versions.selectors import CorruptModel, active_version
 from matcher import names
 from matcher.core.automation.cells import Cell, Kind
 from matcher.core.automation.thresholds import ANYWHERE, Automation
-from matcher.core.features.checks import PriceVerdict, check_listing_price
+from matcher.core.features.checks import PriceVerdict, check_offer_price
 from matcher.core.features.comparer import Comparer
 from matcher.core.features.networks import network_features
 from matcher.core.model.decision import EXPLAINED
 from matcher.core.reasons import Reason, give_reasons
 from matcher.models import CatalogState, Judgement, Pair
-from matcher.store.offers import id_array, load_listings
+from matcher.store.offers import id_array, load_offers
 from matcher.store.pair_table import OUTPUTS
 from matcher.store.stored_models import Models
 from matcher.work import unscored
@@ -88,8 +88,8 @@ def explain_pair(left_id: int, right_id: int) -> Explanation | None:
         corpus, decision = models.corpus, models.decision
     except CorruptModel:
         return None  # curators go on without the reasons, until a run has replaced the model
-    left, right = listings = load_listings(offer_ids)
-    features = Comparer(listings, corpus).compare(np.array([0]), np.array([1])).features
+    left, right = offers = load_offers(offer_ids)
+    features = Comparer(offers, corpus).compare(np.array([0]), np.array([1])).features
     features |= network_features({name: np.array([getattr(pair, name)], float) for name in OUTPUTS})
     reasons = give_reasons(
         left,
@@ -105,9 +105,9 @@ def explain_pair(left_id: int, right_id: int) -> Explanation | None:
 def _price_verdict(older: int, newer: int) -> PriceVerdict | None:
     """The newer offer's price against those of the older one's product."""
     product = counted().filter(product__offers=older).exclude(pk=newer)
-    [offer] = load_listings(id_array([newer]))
-    others = load_listings(id_array(product.values_list("pk", flat=True)))
-    return check_listing_price(
+    [offer] = load_offers(id_array([newer]))
+    others = load_offers(id_array(product.values_list("pk", flat=True)))
+    return check_offer_price(
         offer, others, band=load_policies().value("price_band", offer.category)
     )
 

@@ -8,9 +8,9 @@ from django.db.models import Q
 from catalog.models import Offer
 from catalog.text import fold
 from matcher import names
-from matcher.core.offer import Listing
+from matcher.core.offer import PlainOffer
 from matcher.review.differences import mark_differences
-from matcher.store.offers import id_array, load_listings
+from matcher.store.offers import id_array, load_offers
 from matcher.words.spec_wording import MODEL_CODE, product_specs, translated, worded_specs
 from reviews.models import Status
 from reviews.selectors import standing_decisions
@@ -34,8 +34,8 @@ class Sibling:
 def read_attributes(offers: Sequence[Offer]) -> dict[str, str]:
     """What a product's offers say of it in their titles, descriptions and columns."""
     offers = offers[:MOST_OFFERS_READ]
-    listings = _listings(offers)
-    specs = product_specs(listings[offer.pk] for offer in offers)
+    plain_offers = _plain(offers)
+    specs = product_specs(plain_offers[offer.pk] for offer in offers)
     return {translated(label): translated(text) for label, text in specs.items()}
 
 
@@ -44,9 +44,9 @@ def siblings_of(offers: Sequence[Offer]) -> list[Sibling]:
     ties: dict[int, tuple[Offer, Offer]] = {}
     for theirs, ours in (*_in_item_groups(offers), *_decided(offers)):
         ties.setdefault(theirs.product_id, (theirs, ours))
-    listings = _listings([offer for tie in ties.values() for offer in tie]) if ties else {}
+    plain_offers = _plain([offer for tie in ties.values() for offer in tie]) if ties else {}
     return [
-        Sibling(theirs, _differences(listings[theirs.pk], listings[ours.pk]))
+        Sibling(theirs, _differences(plain_offers[theirs.pk], plain_offers[ours.pk]))
         for theirs, ours in ties.values()
     ]
 
@@ -78,12 +78,12 @@ def _decided(offers: Sequence[Offer]) -> list[tuple[Offer, Offer]]:
     return [(offer, ours[offer.pk]) for offer in others]
 
 
-def _listings(offers: Sequence[Offer]) -> dict[int, Listing]:
+def _plain(offers: Sequence[Offer]) -> dict[int, PlainOffer]:
     ids = id_array(offer.pk for offer in offers)
-    return dict(zip(ids.tolist(), load_listings(ids), strict=True))
+    return dict(zip(ids.tolist(), load_offers(ids), strict=True))
 
 
-def _differences(theirs: Listing, ours: Listing) -> list[Difference]:
+def _differences(theirs: PlainOffer, ours: PlainOffer) -> list[Difference]:
     """By what was read; failing that by the seller's columns, or else by the titles' words."""
     read = _differing(worded_specs(theirs), worded_specs(ours))
     found = (
@@ -100,10 +100,10 @@ def _differing(theirs: dict[str, str], ours: dict[str, str]) -> list[Difference]
     return [each for each in both if fold(each.theirs) != fold(each.ours)]
 
 
-def _columns(listing: Listing) -> dict[str, str]:
-    return {name.replace("_", " ").capitalize(): text for name, text in listing.attributes.items()}
+def _columns(offer: PlainOffer) -> dict[str, str]:
+    return {name.replace("_", " ").capitalize(): text for name, text in offer.attributes.items()}
 
 
-def _own_words(listing: Listing, other: Listing) -> dict[str, str]:
-    spans = mark_differences(listing.title, other.title)
+def _own_words(offer: PlainOffer, other: PlainOffer) -> dict[str, str]:
+    spans = mark_differences(offer.title, other.title)
     return {"Title": " ".join(span.text for span in spans if span.differs)}

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from anomalies.core.filing import Filing, Tree, strength
 from anomalies.core.kernel import Fits, Regression
-from anomalies.core.offer import UNFILED, Arrays, Floats, Goods, Ints, places, prefixed, under
+from anomalies.core.offer import UNFILED, Arrays, Floats, Ints, PlainOffer, places, prefixed, under
 from anomalies.core.prices import UsualPrices
 from anomalies.core.wording import Wording
 from engines.encoders.core.arithmetic import NUMPY, Arithmetic
@@ -60,22 +60,22 @@ class Classifier:
 
     def examine(
         self,
-        goods: Sequence[Goods],
+        offers: Sequence[PlainOffer],
         photos: Floats | None,
         *,
         product_gaps: Floats,
         arithmetic: Arithmetic = NUMPY,
     ) -> Findings:
         """`photos` has a row for each offer, of zeros where it has none."""
-        own = places(self.example_ids, np.array([each.id for each in goods], np.int64))
+        own = places(self.example_ids, np.array([each.id for each in offers], np.int64))
         classes = places(
-            self.tree.categories, np.array([each.category for each in goods], np.int64)
+            self.tree.categories, np.array([each.category for each in offers], np.int64)
         )
-        likeness = (self.wording.rows(goods) @ self._postings).toarray()
+        likeness = (self.wording.rows(offers) @ self._postings).toarray()
         by_title = self.fits.predict(likeness, own, arithmetic)
         by_department = self.departments.predict(likeness, own, arithmetic)
         evidence: dict[str, Floats] = dict.fromkeys(
-            ("photo_unexpected", "photo_elsewhere"), np.zeros(len(goods))
+            ("photo_unexpected", "photo_elsewhere"), np.zeros(len(offers))
         )
         if self.photos is None or photos is None:
             filing = self.tree.judge(by_title, by_department, classes)
@@ -92,7 +92,7 @@ class Classifier:
             sureness = np.linalg.norm(expected, axis=1)
             agreement = (expected * photos).sum(axis=1) / sureness.clip(min=1e-6)
             # The photo of a merely misfiled offer fits the category that its title points to.
-            rows = np.arange(len(goods))
+            rows = np.arange(len(offers))
             at_home = np.maximum(by_photo[rows, classes], by_photo[rows, by_title.argmax(axis=1)])
             evidence = {
                 "photo_unexpected": (strength(sureness) - strength(agreement))
@@ -104,14 +104,14 @@ class Classifier:
             }
         expected_gaps = self.expected_prices.predict(likeness, own, arithmetic)[:, 0]
         evidence["price_off"], gaps = self.usual_prices.judge(
-            goods, in_product=product_gaps, expected=expected_gaps
+            offers, in_product=product_gaps, expected=expected_gaps
         )
         return Findings(filing, filing.evidence | evidence, gaps, expected_gaps)
 
-    def classify(self, goods: Sequence[Goods], photos: Floats | None) -> Ints:
+    def classify(self, offers: Sequence[PlainOffer], photos: Floats | None) -> Ints:
         """The likeliest category of each, whichever it is in now."""
-        unfiled = [replace(each, category=UNFILED) for each in goods]
-        findings = self.examine(unfiled, photos, product_gaps=np.full(len(goods), np.nan))
+        unfiled = [replace(each, category=UNFILED) for each in offers]
+        findings = self.examine(unfiled, photos, product_gaps=np.full(len(offers), np.nan))
         return self.tree.categories[findings.filing.suggestions[:, 0]]
 
     def to_arrays(self) -> Arrays:

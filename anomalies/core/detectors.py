@@ -101,12 +101,12 @@ class ViewDetectors:
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], name: str) -> "ViewDetectors | None":
         if f"{name}.cores" not in arrays:
             return None
-        figures, cosine = arrays[f"{name}.eps_and_scales"], arrays.get(f"{name}.cosine")
+        metrics, cosine = arrays[f"{name}.eps_and_scales"], arrays.get(f"{name}.cosine")
         return cls(
             None if cosine is None else CosineDetector(cosine[2:], int(cosine[0]), cosine[1]),
-            DensityDetector(arrays[f"{name}.cores"], figures[0]),
+            DensityDetector(arrays[f"{name}.cores"], metrics[0]),
             ReferenceDetector(arrays[f"{name}.references"]),
-            figures[1:],
+            metrics[1:],
         )
 
 

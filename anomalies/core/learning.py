@@ -8,7 +8,7 @@ import numpy as np
 from anomalies.core.classifier import Classifier, PhotoModel, blend
 from anomalies.core.filing import Tree
 from anomalies.core.kernel import CENTROID_SHARE, Solver
-from anomalies.core.offer import Flags, Floats, Goods, Ints, places
+from anomalies.core.offer import Flags, Floats, Ints, PlainOffer, places
 from anomalies.core.prices import UsualPrices
 from anomalies.core.weighing import Weighing
 from anomalies.core.wording import Wording
@@ -33,7 +33,7 @@ def choose_examples(ids: Ints, categories: Ints, *, ruled: Collection[int]) -> I
 
 
 def fit_classifier(
-    goods: Sequence[Goods],
+    offers: Sequence[PlainOffer],
     photos: Floats | None,
     *,
     paths: Mapping[int, Sequence[str]],
@@ -42,13 +42,13 @@ def fit_classifier(
 ) -> tuple[Classifier, Flags]:
     """The classifier, and which offers it left out as suspects.
 
-    `goods` are filed, and sorted by id.
+    `offers` are filed, and sorted by id.
     """
-    ids = np.array([each.id for each in goods], np.int64)
+    ids = np.array([each.id for each in offers], np.int64)
     categories = np.array(sorted(paths), np.int64)
-    filed = places(categories, np.array([each.category for each in goods], np.int64))
-    count, offers = len(categories), len(goods)
-    classes, own = np.r_[filed, np.arange(count)], np.arange(offers)
+    filed = places(categories, np.array([each.category for each in offers], np.int64))
+    count, offer_count = len(categories), len(offers)
+    classes, own = np.r_[filed, np.arange(count)], np.arange(offer_count)
     departments = np.unique([paths[each][0] for each in categories.tolist()], return_inverse=True)[
         1
     ]
@@ -62,7 +62,7 @@ def fit_classifier(
 
     # A category's name is one more example of it, and the only one that cannot be misfiled.
     wording, rows = Wording.fit(
-        [*goods, *(Goods(0, paths[each][-1]) for each in categories.tolist())]
+        [*offers, *(PlainOffer(0, paths[each][-1]) for each in categories.tolist())]
     )
     postings = rows.T.tocsr()
     blocks = [
@@ -78,9 +78,9 @@ def fit_classifier(
     in_department = titles.regress(
         np.eye(departments.max() + 1, dtype=np.float32)[departments[classes]]
     )
-    by_department = in_department.predict(titles.kernel[:offers], own)
-    trusted, suspects = np.isin(ids, list(ruled)), np.zeros(offers, bool)
-    doubt = np.zeros(offers)
+    by_department = in_department.predict(titles.kernel[:offer_count], own)
+    trusted, suspects = np.isin(ids, list(ruled)), np.zeros(offer_count, bool)
+    doubt = np.zeros(offer_count)
     for refit in range(REFITS + 1):
         weights = np.r_[
             np.where(trusted, RULED_WEIGHT, ~suspects * (1 - doubt)), np.full(count, NAME_WEIGHT)
@@ -89,10 +89,10 @@ def fit_classifier(
         # Regression follows a flood's own members. The category's
         # centre does not, so it goes first.
         share = CENTROID_SHARE if refit else 1
-        predicted = fits.predict(titles.kernel[:offers], own, by_centre=share)
+        predicted = fits.predict(titles.kernel[:offer_count], own, by_centre=share)
         if photos is not None:
             photo_fits = pictures.classify(classes, weights * pictured, count)
-            by_photo = photo_fits.predict(pictures.kernel[:offers], own)
+            by_photo = photo_fits.predict(pictures.kernel[:offer_count], own)
             predicted = blend(predicted, by_photo, pictured[own])
         tree = replace(tree, usual_fits=_medians(predicted[own, filed], filed, count))
         rivals = tree.judge(predicted, by_department, filed).suggestions[:, 0]
@@ -105,8 +105,8 @@ def fit_classifier(
             doubt = np.interp(gap, (DOUBTED_FROM, DOUBTED_FULLY), (0, 1))
             suspects = (weighing.log_odds(filing.evidence, "category") >= 0) & ~trusted
 
-    usual_prices = UsualPrices.fit(goods)
-    gaps = np.r_[np.nan_to_num(usual_prices.gaps(goods)[0]), np.zeros(count)].astype(np.float32)
+    usual_prices = UsualPrices.fit(offers)
+    gaps = np.r_[np.nan_to_num(usual_prices.gaps(offers)[0]), np.zeros(count)].astype(np.float32)
     photo_model = None if photos is None else PhotoModel(photos, photo_fits, titles.regress(photos))
     classifier = Classifier(
         ids,

@@ -15,7 +15,7 @@ UNFILED = 0
 
 
 @dataclass(frozen=True, slots=True)
-class Goods:
+class PlainOffer:
     id: int
     title: str
     category: int = UNFILED

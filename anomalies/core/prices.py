@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anomalies.core.offer import Arrays, Floats, Goods
+from anomalies.core.offer import Arrays, Floats, PlainOffer
 
 FEWEST_IN_PRODUCT, FEWEST_IN_CATEGORY = 2, 8
 # The factors from which a price is more likely a slip than a bargain. A category spans far more.
@@ -25,9 +25,9 @@ class UsualPrices:
     table: dict[tuple[int, str], tuple[float, float]]
 
     @classmethod
-    def fit(cls, goods: Sequence[Goods]) -> "UsualPrices":
+    def fit(cls, offers: Sequence[PlainOffer]) -> "UsualPrices":
         logs = defaultdict(list)
-        for each in goods:
+        for each in offers:
             if each.price:
                 logs[each.category, each.currency].append(math.log(each.price))
         table = {}
@@ -40,17 +40,19 @@ class UsualPrices:
                 )
         return cls(table)
 
-    def gaps(self, goods: Sequence[Goods]) -> tuple[Floats, Floats]:
+    def gaps(self, offers: Sequence[PlainOffer]) -> tuple[Floats, Floats]:
         """Each log price less its category's, and that category's spread; NaN where unknown."""
-        usual = [self.table.get((each.category, each.currency), (np.nan, np.nan)) for each in goods]
+        usual = [
+            self.table.get((each.category, each.currency), (np.nan, np.nan)) for each in offers
+        ]
         centres, spreads = np.array(usual).reshape(-1, 2).T
-        return np.log([each.price or np.nan for each in goods]) - centres, spreads
+        return np.log([each.price or np.nan for each in offers]) - centres, spreads
 
     def judge(
-        self, goods: Sequence[Goods], *, in_product: Floats, expected: Floats
+        self, offers: Sequence[PlainOffer], *, in_product: Floats, expected: Floats
     ) -> tuple[Floats, Floats]:
         """The evidence against each price, and its gap to its product's or else its category's."""
-        gaps, spreads = self.gaps(goods)
+        gaps, spreads = self.gaps(offers)
         evidence = price_evidence(
             in_product=in_product, in_category=gaps, spreads=spreads, expected=expected
         )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from anomalies.core.single_detectors import Vectors, unit
 from engines.encoders.core.word_vectors import WordVectors
 
-# Kinds of goods take more passes to come apart than spellings do.
+# Kinds of product take more passes to come apart than spellings do.
 WORDS_BUDGET = 800_000
 
 

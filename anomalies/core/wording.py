@@ -1,4 +1,4 @@
-"""Offers' text as sparse rows, whose dot products say how alike two kinds of goods are."""
+"""Offers' text as sparse rows, whose dot products say how alike two kinds of product are."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from anomalies.core.offer import Floats, Goods
+from anomalies.core.offer import Floats, PlainOffer
 from engines.encoders.core.bags import Bags, unit_rows, weighted
 from engines.encoders.core.text import title_words
 
@@ -26,12 +26,12 @@ def _hashed(bags: Bags) -> sparse.csr_matrix:
 
 
 class _Terms:
-    def __init__(self, goods: Sequence[Goods]) -> None:
-        titles = [title_words(each.title) for each in goods]
+    def __init__(self, offers: Sequence[PlainOffer]) -> None:
+        titles = [title_words(each.title) for each in offers]
         # Codes and sizes tell products apart, but not kinds.
         self.names = [[word for word in title if word.isalpha()] for title in titles]
         self.words = Bags(self.names)
-        described = (title_words(each.description[:DESCRIPTION_CHARACTERS]) for each in goods)
+        described = (title_words(each.description[:DESCRIPTION_CHARACTERS]) for each in offers)
         self.counts = [
             _hashed(bags)
             for bags in (
@@ -40,7 +40,7 @@ class _Terms:
                 Bags(name[-1:] for name in self.names).grams(),
                 Bags(map(" ".join, pairwise(name)) for name in self.names),
                 Bags(filter(str.isalpha, words) for words in described),
-                Bags([each.brand.casefold()] if each.brand else [] for each in goods),
+                Bags([each.brand.casefold()] if each.brand else [] for each in offers),
             )
         ]
 
@@ -50,14 +50,14 @@ class Wording:
     rarities: Floats  # for each of SHARES, by hashed term
 
     @classmethod
-    def fit(cls, goods: Sequence[Goods]) -> tuple["Wording", sparse.csr_matrix]:
-        terms = _Terms(goods)
+    def fit(cls, offers: Sequence[PlainOffer]) -> tuple["Wording", sparse.csr_matrix]:
+        terms = _Terms(offers)
         uses = np.array([counts.getnnz(axis=0) for counts in terms.counts])
-        wording = cls(np.log((len(goods) + 1) / (uses + 0.5)).clip(min=0.01).astype(np.float16))
+        wording = cls(np.log((len(offers) + 1) / (uses + 0.5)).clip(min=0.01).astype(np.float16))
         return wording, wording._rows(terms)
 
-    def rows(self, goods: Sequence[Goods]) -> sparse.csr_matrix:
-        return self._rows(_Terms(goods))
+    def rows(self, offers: Sequence[PlainOffer]) -> sparse.csr_matrix:
+        return self._rows(_Terms(offers))
 
     def _rows(self, terms: _Terms) -> sparse.csr_matrix:
         rarities = self.rarities.astype(np.float32)

@@ -9,7 +9,7 @@ from anomalies.core.offer import Floats
 from anomalies.core.weighing import PRIOR, REASONS, Weighing
 from anomalies.models import FILINGS, Finding, Reason, Ruling
 from anomalies.selectors import reference_offer_ids, standing_rulings
-from engines.versions.curves import curve_figures
+from engines.versions.curves import curve_metrics
 
 FOLDS = 5
 _FAULT_FOUND = {
@@ -39,7 +39,7 @@ def learn_weighing() -> Weighing:
     return Weighing.learn(*_lessons())
 
 
-def held_out_figures() -> dict[str, Any]:
+def held_out_metrics() -> dict[str, Any]:
     """How well suspicion tells the faults that curators found, by weighings that never saw them."""
     evidence, faults = _lessons()
     folds = np.arange(len(faults[REASONS[0]])) % FOLDS
@@ -52,7 +52,7 @@ def held_out_figures() -> dict[str, Any]:
             held = (folds == fold) & ~np.isnan(faults[reason])
             scores.extend(weighing.log_odds(evidence, reason)[held])
             truth.extend(faults[reason][held])
-    return curve_figures(scores=scores, truth=truth)
+    return curve_metrics(scores=scores, truth=truth)
 
 
 def _lessons() -> tuple[dict[str, Floats], dict[str, Floats]]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from anomalies.core.offer import Floats, Goods
+from anomalies.core.offer import Floats, PlainOffer
 from anomalies.core.title_vectors import title_vectors
 from anomalies.core.weighing import REASONS
 from anomalies.models import Assessment, Reason
@@ -28,16 +28,16 @@ Settled = Mapping[int, set[str]]
 
 
 def assess(
-    goods: Sequence[Goods], models: Models | None, settled: Settled
+    offers: Sequence[PlainOffer], models: Models | None, settled: Settled
 ) -> list[tuple[Any, ...]]:
     """The values of FIELDS for each offer."""
     if models is None:
-        return [_UNJUDGED] * len(goods)
-    photos, in_product = photo_rows(goods, models.encoders.photos), product_gaps(goods)
+        return [_UNJUDGED] * len(offers)
+    photos, in_product = photo_rows(offers, models.encoders.photos), product_gaps(offers)
     findings = models.classifier.examine(
-        goods, photos, product_gaps=in_product, arithmetic=arithmetic()
+        offers, photos, product_gaps=in_product, arithmetic=arithmetic()
     )
-    filing, ensemble = findings.filing, _ensemble(goods, photos, models)
+    filing, ensemble = findings.filing, _ensemble(offers, photos, models)
     evidence = findings.evidence | {"ensemble": ensemble}
     suggested = models.classifier.tree.categories[filing.suggestions].tolist()
     likelihoods = filing.likelihoods.astype(float).round(4).clip(0.0001, 0.9999).tolist()
@@ -45,11 +45,11 @@ def assess(
     current = Filing.load(with_rules=False).current
     merged = {
         each.id: {*settled.get(each.id, ()), Reason.CATEGORY.value}
-        for each, known in zip(goods, suggested, strict=True)
+        for each, known in zip(offers, suggested, strict=True)
         if known and known[0] != each.category == current(known[0])
     }
     verdicts = _verdicts(
-        goods, models, {**settled, **merged}, evidence, findings.price_gaps, in_product
+        offers, models, {**settled, **merged}, evidence, findings.price_gaps, in_product
     )
     return [
         (
@@ -59,22 +59,22 @@ def assess(
             _others(map(current, suggested[at]), likelihoods[at], own=each.category),
             float(findings.expected_price_gaps[at]),
         )
-        for at, each in enumerate(goods)
+        for at, each in enumerate(offers)
     ]
 
 
 def assess_prices(
-    goods: Sequence[Goods], models: Models, settled: Settled
+    offers: Sequence[PlainOffer], models: Models, settled: Settled
 ) -> list[tuple[Any, ...]]:
     """The values of PRICE_FIELDS for offers that differ from their assessment only in price."""
-    assessed = Assessment.objects.filter(offer__in=[each.id for each in goods]).order_by("offer")
+    assessed = Assessment.objects.filter(offer__in=[each.id for each in offers]).order_by("offer")
     stored, expected = zip(*assessed.values_list("evidence", "expected_price_gap"), strict=True)
     evidence = {name: np.array([each[name] for each in stored]) for name in stored[0]}
-    in_product = product_gaps(goods)
+    in_product = product_gaps(offers)
     evidence["price_off"], gaps = models.classifier.usual_prices.judge(
-        goods, in_product=in_product, expected=np.array(expected)
+        offers, in_product=in_product, expected=np.array(expected)
     )
-    return _verdicts(goods, models, settled, evidence, gaps, in_product)
+    return _verdicts(offers, models, settled, evidence, gaps, in_product)
 
 
 def _others(
@@ -88,14 +88,16 @@ def _others(
 
 
 def _verdicts(
-    goods: Sequence[Goods],
+    offers: Sequence[PlainOffer],
     models: Models,
     settled: Settled,
     evidence: Mapping[str, Floats],
     price_gaps: Floats,
     in_product: Floats,
 ) -> list[tuple[Any, ...]]:
-    ruled_out = np.array([[name in settled.get(each.id, ()) for each in goods] for name in REASONS])
+    ruled_out = np.array(
+        [[name in settled.get(each.id, ()) for each in offers] for name in REASONS]
+    )
     suspicions, reasons = models.weighing.suspicion(evidence, settled=ruled_out)
     factors = np.exp(price_gaps).tolist()
     return [
@@ -106,14 +108,14 @@ def _verdicts(
             None if np.isnan(factors[at]) else factors[at],
             not np.isnan(in_product[at]),
         )
-        for at, each in enumerate(goods)
+        for at, each in enumerate(offers)
     ]
 
 
-def _ensemble(goods: Sequence[Goods], photos: Floats | None, models: Models) -> Floats:
-    scores = np.zeros(len(goods))
-    text = title_vectors(models.encoders.words, [each.title for each in goods])
-    categories = np.array([each.category for each in goods])
+def _ensemble(offers: Sequence[PlainOffer], photos: Floats | None, models: Models) -> Floats:
+    scores = np.zeros(len(offers))
+    text = title_vectors(models.encoders.words, [each.title for each in offers])
+    categories = np.array([each.category for each in offers])
     for category in models.detectors.keys() & set(categories.tolist()):
         rows, (detectors, fitted) = (
             np.flatnonzero(categories == category),
@@ -122,7 +124,7 @@ def _ensemble(goods: Sequence[Goods], photos: Floats | None, models: Models) -> 
         scores[rows] = detectors.score(
             text=text[rows],
             photos=None if photos is None else photos[rows],
-            members=np.array([goods[row].id in fitted for row in rows.tolist()]),
+            members=np.array([offers[row].id in fitted for row in rows.tolist()]),
             similarity=models.encoders.kind_head,
             arithmetic=arithmetic(),
         )

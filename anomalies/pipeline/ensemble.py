@@ -8,7 +8,7 @@ import numpy as np
 from anomalies.core.detectors import CategoryDetectors, with_common_scales
 from anomalies.core.offer import Arrays, Ints, prefixed
 from anomalies.core.title_vectors import title_vectors
-from anomalies.pipeline.reading import load_goods, photo_rows
+from anomalies.pipeline.reading import load_offers, photo_rows
 from anomalies.stored_models import MEMBERS, Encoders, by_category
 from common.bulk import batches
 from common.progress import Progress
@@ -59,16 +59,16 @@ def fit_detectors(
 
 def _fit_part(given: Arrays) -> Arrays:
     encoders = Encoders.of(ModelVersion.objects.filter(pk__in=given["encoders"].tolist()))
-    goods = load_goods(given["offers"].tolist(), set(given["outside_tree"].tolist()))
-    text = title_vectors(encoders.words, [each.title for each in goods])
-    filed_in = np.array([each.category for each in goods])
-    is_reference = np.isin([each.id for each in goods], given["references"])
+    offers = load_offers(given["offers"].tolist(), set(given["outside_tree"].tolist()))
+    text = title_vectors(encoders.words, [each.title for each in offers])
+    filed_in = np.array([each.category for each in offers])
+    is_reference = np.isin([each.id for each in offers], given["references"])
     arrays: Arrays = {}
     for category in given["categories"].tolist():
         rows = np.flatnonzero(filed_in == category)
         detectors = CategoryDetectors.fit(
             text=text[rows],
-            photos=photo_rows([goods[row] for row in rows], encoders.photos),
+            photos=photo_rows([offers[row] for row in rows], encoders.photos),
             references=is_reference[rows],
             similarity=encoders.kind_head,
         )

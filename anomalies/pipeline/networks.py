@@ -28,10 +28,10 @@ MOST_TITLES = 50_000
 
 
 def fitting_encoders(
-    filed: QuerySet[Offer], progress: Progress, *, afresh: bool = False
+    filed: QuerySet[Offer], progress: Progress, *, force: bool = False
 ) -> Encoders:
     titles, count = intact_versions(names.TITLE_MODEL).first(), filed.count()
-    if afresh or titles is None or min(count, MOST_TITLES) >= 2 * titles.statistics["offers"]:
+    if force or titles is None or min(count, MOST_TITLES) >= 2 * titles.statistics["offers"]:
         progress.stage("Training word vectors")
         every = list(filed.order_by("pk").values_list("title", flat=True))
         drawn = np.sort(np.random.default_rng(0).permutation(len(every))[:MOST_TITLES])
@@ -39,7 +39,7 @@ def fitting_encoders(
             [every[at] for at in drawn], kind=names.TITLE_MODEL, words_budget=WORDS_BUDGET
         )
     try:
-        kinds = _fitting_kind_siamese(pictured(filed), progress, afresh=afresh)
+        kinds = _fitting_kind_siamese(pictured(filed), progress, force=force)
     except NoWeights as error:
         progress.note(f"{error} The search for anomalies goes on without photos.")
         kinds = None
@@ -47,12 +47,12 @@ def fitting_encoders(
 
 
 def _fitting_kind_siamese(
-    offers: QuerySet[Offer], progress: Progress, *, afresh: bool
+    offers: QuerySet[Offer], progress: Progress, *, force: bool
 ) -> ModelVersion | None:
     backbone, count = settings.PHOTO_BACKBONE, offers.count()
     latest = intact_versions(names.KIND_MODEL).filter(statistics__backbone=backbone).first()
     trained_on = latest.statistics["photos"] if latest else 0
-    if not count or count == trained_on or (count < 2 * trained_on and not afresh):
+    if not count or count == trained_on or (count < 2 * trained_on and not force):
         return latest
     # An offer that a curator has yet to clear would teach the wrong kind.
     sound = offers.exclude(assessment__suspicion__gte=0.5).order_by("pk")
@@ -99,5 +99,5 @@ def _train(
             repr((backbone, count, files, kinds.tolist())).encode()
         ).hexdigest(),
         statistics={"backbone": backbone, "photos": count},
-        figures={"trained_on": len(files), "validation_loss": min(losses), "epochs": len(losses)},
+        metrics={"trained_on": len(files), "validation_loss": min(losses), "epochs": len(losses)},
     )

@@ -8,7 +8,7 @@ from django.db.models import Case, FloatField, IntegerField, Q, QuerySet, When
 from django.db.models.functions import Cast, Left
 
 from anomalies import names
-from anomalies.core.offer import UNFILED, Floats, Goods
+from anomalies.core.offer import UNFILED, Floats, PlainOffer
 from anomalies.core.prices import product_gap
 from anomalies.core.wording import DESCRIPTION_CHARACTERS
 from catalog.models import Category, Offer, SplitRule
@@ -43,7 +43,7 @@ def pictured(offers: QuerySet[Offer]) -> QuerySet[Offer]:
     return offers.filter(photo__print__placeholder=False, photo_is_wrong=False)
 
 
-def load_goods(offer_ids: Sequence[int], outside_tree: Collection[int]) -> list[Goods]:
+def load_offers(offer_ids: Sequence[int], outside_tree: Collection[int]) -> list[PlainOffer]:
     """In the order of the sorted ids. A seller's own name for a category counts as none."""
     columns = Offer.objects.order_by("pk").values_list(
         "pk",
@@ -56,7 +56,7 @@ def load_goods(offer_ids: Sequence[int], outside_tree: Collection[int]) -> list[
         "brand",
     )
     return [
-        Goods(
+        PlainOffer(
             pk, title, UNFILED if category is None or category in outside_tree else category, *rest
         )
         for batch in batches(sorted(offer_ids))
@@ -64,20 +64,20 @@ def load_goods(offer_ids: Sequence[int], outside_tree: Collection[int]) -> list[
     ]
 
 
-def photo_rows(goods: Sequence[Goods], vectors: PhotoVectors | None) -> Floats | None:
+def photo_rows(offers: Sequence[PlainOffer], vectors: PhotoVectors | None) -> Floats | None:
     """A row for each offer, of zeros where it has no photo; None if none has."""
-    shown = np.array([each.photo for each in goods])
+    shown = np.array([each.photo for each in offers])
     if vectors is None or not shown.any():
         return None
     known = vectors.load(shown[shown > 0].tolist())
-    rows = np.zeros((len(goods), known.shape[1]), np.float32)
+    rows = np.zeros((len(offers), known.shape[1]), np.float32)
     rows[shown > 0] = known
     return rows
 
 
-def product_gaps(goods: Sequence[Goods]) -> Floats:
+def product_gaps(offers: Sequence[PlainOffer]) -> Floats:
     """Each price against its product's other prices in the same currency and condition."""
-    priced = Offer.objects.filter(pk__in=[each.id for each in goods if each.price])
+    priced = Offer.objects.filter(pk__in=[each.id for each in offers if each.price])
     peers = counted().filter(product__in=priced.values("product"))
     prices: dict[tuple[object, ...], dict[int, float]] = defaultdict(dict)
     for pk, price, product, currency, condition in peers.values_list(
@@ -91,6 +91,6 @@ def product_gaps(goods: Sequence[Goods]) -> Floats:
             product_gap(
                 each.price, [price for pk, price in alike.get(each.id, {}).items() if pk != each.id]
             )
-            for each in goods
+            for each in offers
         ]
     )

@@ -18,14 +18,14 @@ from jobs.services import request_job
 
 @unless_paused
 @reports_training(names.CLASSIFIER)
-def run(*, progress: Progress, afresh: bool = False) -> None:
+def run(*, progress: Progress, force: bool = False) -> None:
     offers = Offer.objects.all()
     if unscored(offers).exists():
         request_fresh_run()
     take_prints(progress)
     mark_placeholders(unscored(offers))
     outside_tree = own_category_ids()
-    models = current_models(outside_tree, progress, afresh=afresh)
+    models = current_models(outside_tree, progress, force=force)
     scored = score_offers(offers, models, outside_tree, progress)
     refresh_flags()
     if not scored:

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from anomalies.pipeline.assessing import FIELDS, PRICE_FIELDS, assess, assess_prices
 from anomalies.pipeline.changes import behind, notice_changes, scoring_grounds
-from anomalies.pipeline.reading import load_goods, pictured
+from anomalies.pipeline.reading import load_offers, pictured
 from anomalies.pipeline.storing import store_assessments
 from anomalies.selectors import settled_reasons
 from anomalies.stored_models import Models
@@ -63,10 +63,10 @@ def score_offers(
 def _score_part(given: Arrays) -> Arrays:
     offer_ids = given["offers"].tolist()
     models = Models.open(int(given["version"])) if given["version"] else None
-    goods = load_goods(offer_ids, set(given["outside_tree"].tolist()))
+    offers = load_offers(offer_ids, set(given["outside_tree"].tolist()))
     settled = settled_reasons(offer_ids)
     if models and given["prices"]:
-        rows = assess_prices(goods, models, settled)
+        rows = assess_prices(offers, models, settled)
     else:
-        rows = assess(goods, models, settled)
+        rows = assess(offers, models, settled)
     return {"rows": np.frombuffer(json.dumps(rows).encode(), np.uint8)}

@@ -10,10 +10,10 @@ from django.db.models import Count
 from anomalies import names
 from anomalies.core.classifier import Classifier
 from anomalies.core.learning import choose_examples, fit_classifier
-from anomalies.pipeline.answers import Answers, held_out_figures, learn_weighing
+from anomalies.pipeline.answers import Answers, held_out_metrics, learn_weighing
 from anomalies.pipeline.ensemble import fit_detectors
 from anomalies.pipeline.networks import fitting_encoders
-from anomalies.pipeline.reading import filed_offers, load_goods, photo_rows, pictured, tree_edits
+from anomalies.pipeline.reading import filed_offers, load_offers, photo_rows, pictured, tree_edits
 from anomalies.stored_models import CLASSIFIER_FILE, DETECTORS_FILE, Encoders, Models
 from anomalies.work import request_fresh_run
 from catalog.models import Category
@@ -30,16 +30,16 @@ MOST_GATE_EXAMPLES = 1000
 
 
 def current_models(
-    outside_tree: Collection[int], progress: Progress, *, afresh: bool = False
+    outside_tree: Collection[int], progress: Progress, *, force: bool = False
 ) -> Models | None:
     """The active models, after training those that are missing or behind."""
     active = Models.active()
     filed = filed_offers(outside_tree)
     sizes = dict(filed.values_list("category").annotate(size=Count("pk")).order_by("category"))
-    if not sizes or (selectors.is_held(names.CLASSIFIER) and not afresh):
+    if not sizes or (selectors.is_held(names.CLASSIFIER) and not force):
         return active
 
-    encoders, answers = fitting_encoders(filed, progress, afresh=afresh), Answers.load()
+    encoders, answers = fitting_encoders(filed, progress, force=force), Answers.load()
     grounds = (
         [each.pk for each in encoders.versions],
         answers.rulings,
@@ -86,7 +86,7 @@ def _train(
         )
 
     progress.stage("Training the category classifier")
-    examples = load_goods(
+    examples = load_offers(
         choose_examples(ids, categories, ruled=answers.ruled).tolist(), outside_tree
     )
     examples = [each for each in examples if each.category]
@@ -120,10 +120,10 @@ def _train(
             "answers": len(answers.rulings),
             "weighing": weighing.weights,
         },
-        figures={
+        metrics={
             "examples": len(examples),
             "left_out": int(suspects.sum()),
-            **held_out_figures(),
+            **held_out_metrics(),
             "gate": verdict.reason,
         },
         pins=encoders.versions,
@@ -145,15 +145,15 @@ def _judge(
     """On offers that curators filed, each predicted without itself: was their category
     the first choice?
     """
-    goods = load_goods(sorted(answers.ruled)[-MOST_GATE_EXAMPLES:], outside_tree)
-    if active is None or not goods:
+    offers = load_offers(sorted(answers.ruled)[-MOST_GATE_EXAMPLES:], outside_tree)
+    if active is None or not offers:
         return gate.judge(candidate_losses=[], incumbent_losses=[], groups=[])
-    truth = np.array([each.category for each in goods])
+    truth = np.array([each.category for each in offers])
     return gate.judge(
-        candidate_losses=candidate.classify(goods, photo_rows(goods, encoders.photos)) != truth,
+        candidate_losses=candidate.classify(offers, photo_rows(offers, encoders.photos)) != truth,
         incumbent_losses=active.classifier.classify(
-            goods, photo_rows(goods, active.encoders.photos)
+            offers, photo_rows(offers, active.encoders.photos)
         )
         != truth,
-        groups=[each.id for each in goods],
+        groups=[each.id for each in offers],
     )

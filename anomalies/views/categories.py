@@ -26,7 +26,7 @@ LONGEST_QUERY = 200
 
 
 @require_GET
-def listing(request: HttpRequest) -> HttpResponse:
+def offer(request: HttpRequest) -> HttpResponse:
     query = _query(request)
     healths, own = browsing.healths(), own_category_ids()
     found = [each for each in healths if browsing.holds_words(each.category, query)]

@@ -20,7 +20,7 @@ class Choice(models.Model):
     photo = models.ForeignKey(Photo, models.PROTECT, null=True, blank=True, related_name="+")
     curator = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
-    # Ended by nobody, it was about goods that the offer's id no longer names.
+    # Ended by nobody, it was about a product that the offer's id no longer names.
     ended_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+"
     )

@@ -59,7 +59,7 @@ class Condition(models.TextChoices):
 
 
 class Offer(models.Model):
-    """One seller's listing: the row as it was sent, and beside it the cleaned values."""
+    """One seller's offer: the row as it was sent, and beside it the cleaned values."""
 
     # The unique constraint's index begins with the seller.
     seller = models.ForeignKey(Seller, models.PROTECT, related_name="offers", db_index=False)

@@ -101,7 +101,7 @@ def leave_typed_titles(*, leaving: Collection[int], heir: int) -> None:
 
 
 def hand_over(offer_ids: Iterable[int], heirs: Mapping[int, int]) -> None:
-    """These offers have become other goods. Their choices stay with the old goods, if any do."""
+    """These offers have become other products. Their choices stay with the old one."""
     replaced = set(offer_ids)
     for batch in batches(replaced):
         carried = list(in_force().filter(offer__in=batch).values_list("pk", "offer"))

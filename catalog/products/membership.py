@@ -95,7 +95,7 @@ def leave_ids_with(claims: Mapping[int, int], *, groups: Sequence[Sequence[int]]
 
 @transaction.atomic
 def release_offers(*, offer_ids: Iterable[int], cause: Cause) -> int:
-    """Let offers that have become other goods leave their products, each under a new id.
+    """Let offers that have become other products leave their products, each under a new id.
 
     Their earlier ids stay with the offers left behind. Where none is left, the oldest of the
     leaving offers keeps the product, so that no id comes to name nothing.

@@ -41,7 +41,7 @@ class Sample:
             self._kept[kind][place] = line
         self._counts[kind] += 1
 
-    def figures(self) -> list[dict[str, Any]]:
+    def metrics(self) -> list[dict[str, Any]]:
         return [
             {"kind": kind, "count": count, "examples": [*map(_example, self._kept[kind].values())]}
             for kind, count in self._counts.most_common()
@@ -66,8 +66,8 @@ class Tally:
                 for kind in line.departure.kinds:
                     self._departures.add(kind, line)
 
-    def figures(self) -> dict[str, Any]:
-        lists = {"changes": self._changes.figures(), "departures": self._departures.figures()}
+    def metrics(self) -> dict[str, Any]:
+        lists = {"changes": self._changes.metrics(), "departures": self._departures.metrics()}
         return self._totals | lists
 
 
@@ -86,7 +86,7 @@ def make_report(*, progress: Progress, category_id: int | None) -> None:
         write_table(path := Path(folder) / "differences.csv.gz", COLUMNS, rows())
         with path.open("rb") as file:
             report.file.save(f"shadow-reports/{uuid4().hex}.csv.gz", File(file), save=False)
-    report.figures = tally.figures()
+    report.metrics = tally.metrics()
     with transaction.atomic():
         discard_reports(ShadowReport.objects.filter(category=category))
         report.save()

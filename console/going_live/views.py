@@ -29,7 +29,7 @@ PIECE_BYTES = 64 * 1024
 
 @admin_required
 @require_safe
-def listing(request: HttpRequest) -> HttpResponse:
+def offer(request: HttpRequest) -> HttpResponse:
     reports = {report.category_id: report for report in ShadowReport.objects.all()}
     context = {
         "rows": [
@@ -63,7 +63,7 @@ def department(request: HttpRequest) -> HttpResponse:
         context |= {"report": report, "is_behind": since.exists()}
         for name in ("changes", "departures"):
             context[name] = [
-                each | {"label": LABELS[each["kind"]]} for each in report.figures[name]
+                each | {"label": LABELS[each["kind"]]} for each in report.metrics[name]
             ]
     return render(request, "console/going_live/department.html", context)
 

@@ -1,4 +1,4 @@
-"""The figures that take reading the whole catalog. A large one's come from a job's last count."""
+"""The metrics that take reading the whole catalog. A large one's come from a job's last count."""
 
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
@@ -13,7 +13,7 @@ from console.apps import CENSUS_JOB
 from console.models import Census
 from console.overview import quality, workload
 from console.overview.estimates import renew_estimates
-from console.selectors import CatalogFigures, catalog_figures
+from console.selectors import CatalogMetrics, catalog_metrics
 from jobs.selectors import active_jobs
 from jobs.services import request_job
 from matcher import names
@@ -28,7 +28,7 @@ FRESH_FOR = timedelta(minutes=2)
 
 @dataclass(frozen=True)
 class Counts:
-    catalog: CatalogFigures
+    catalog: CatalogMetrics
     merges: quality.Merges
     waiting: list[workload.Waiting]
     unscored: int
@@ -55,15 +55,15 @@ def renew(*, progress: Progress) -> None:
 
 
 def take_census() -> None:
-    figures = asdict(_count())
-    figures["waiting"] = [(*row[:-1], row.oldest.isoformat()) for row in figures["waiting"]]
+    metrics = asdict(_count())
+    metrics["waiting"] = [(*row[:-1], row.oldest.isoformat()) for row in metrics["waiting"]]
     Census.objects.update_or_create(
-        pk=1, defaults={"figures": figures, "counted_at": timezone.now()}
+        pk=1, defaults={"metrics": metrics, "counted_at": timezone.now()}
     )
 
 
 def _count() -> Counts:
-    catalog = catalog_figures()
+    catalog = catalog_metrics()
     return Counts(
         catalog,
         quality.merges(catalog),
@@ -81,16 +81,16 @@ def _stored() -> Counts:
     is_stale = census.counted_at < timezone.now() - FRESH_FOR
     if is_stale and not active_jobs().filter(kind=CENSUS_JOB).exists():
         request_job(kind=CENSUS_JOB)
-    figures: dict[str, Any] = census.figures
+    metrics: dict[str, Any] = census.metrics
     return Counts(
-        CatalogFigures(**figures["catalog"]),
-        quality.Merges(**figures["merges"]),
+        CatalogMetrics(**metrics["catalog"]),
+        quality.Merges(**metrics["merges"]),
         [
             workload.Waiting(kind, total, new, old, datetime.fromisoformat(oldest))
-            for kind, total, new, old, oldest in figures["waiting"]
+            for kind, total, new, old, oldest in metrics["waiting"]
         ],
-        figures["unscored"],
-        figures["shoppers"],
-        figures["verdicts"],
+        metrics["unscored"],
+        metrics["shoppers"],
+        metrics["verdicts"],
         census.counted_at,
     )

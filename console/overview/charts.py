@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from console.templatetags.figures import number, threshold
+from console.templatetags.numbers import number, threshold
 
 WIDTH, LEFT, RIGHT, TOP = 560, 44, 24, 10
 BELOW_AXIS, BELOW_TITLE = 24, 40

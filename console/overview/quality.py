@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 from catalog.models import Offer
 from console.overview.charts import Axis, Plot, Share, count_axis, share_axis, shares
 from console.overview.workload import short_date
-from console.selectors import CatalogFigures
-from console.templatetags.figures import threshold
+from console.selectors import CatalogMetrics
+from console.templatetags.numbers import threshold
 from engines.versions.models import ModelVersion
 from engines.versions.selectors import versions
 from matcher import names
@@ -61,7 +61,7 @@ class Learnt(NamedTuple):
     f1: float
 
 
-def merges(catalog: CatalogFigures) -> Merges:
+def merges(catalog: CatalogMetrics) -> Merges:
     adopted = Offer.objects.exclude(imported_product=None)
     imported = adopted.count() - adopted.values("imported_product", "product").distinct().count()
     made_here = catalog.offers - catalog.products - imported
@@ -111,12 +111,12 @@ def audit_plot(days: list[AuditedDay], *, target: float) -> Plot | None:
 
 def learning() -> list[Learnt]:
     """An even choice of the versions that could be measured, by their number of labels."""
-    measured = versions(names.DECISION_MODEL).filter(figures__has_key="average_precision")
+    measured = versions(names.DECISION_MODEL).filter(metrics__has_key="average_precision")
     measured = measured.exclude(status=ModelVersion.Status.REFUSED)
     numbers = list(measured.values_list("number", flat=True))
     chosen = measured.filter(number__in=numbers[:: len(numbers) // VERSIONS_SHOWN + 1])
     return sorted(
-        (Learnt(each.number, each.figures["pairs"], each.figures["f1"]) for each in chosen),
+        (Learnt(each.number, each.metrics["pairs"], each.metrics["f1"]) for each in chosen),
         key=lambda each: (each.labels, each.number),
     )
 

@@ -41,7 +41,7 @@ def overview(request: HttpRequest) -> HttpResponse:
 
 @require_GET
 def activity(request: HttpRequest) -> HttpResponse:
-    """Polled by the overview. The figures cost more, and are read again only after a job ends."""
+    """Polled by the overview. The metrics cost more, and are read again only after a job ends."""
     context = _activity()
     if request.GET.get("seen") == context["last_ended"]:
         scoring = {"is_polled": True, "is_first_scoring": "scoring" in request.GET}
@@ -99,7 +99,7 @@ def _state(request: HttpRequest) -> dict[str, Any]:
         "learning_plot": quality.learning_plot(learnt),
         "unscored": counts.unscored,
         "open": {each.kind: each.total for each in counts.waiting},
-        "network": Build.objects.values_list("figures", flat=True).first(),
+        "network": Build.objects.values_list("metrics", flat=True).first(),
         "shopper_count": counts.shoppers,
         "verdicts": counts.verdicts,
         "decision_count": sum(counts.verdicts.values()),

@@ -12,7 +12,7 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from console.overview.charts import Axis, Plot, Share, count_axis, shares
-from console.templatetags.figures import number
+from console.templatetags.numbers import number
 from matcher.models import Question
 from matcher.names import QUEUE as MATCH_QUEUE
 from reviews.models import UNDONE, Decision, ReviewItem, Source, Status

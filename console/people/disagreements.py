@@ -44,24 +44,24 @@ class Case:
 
 @admin_required
 @require_GET
-def listing(request: HttpRequest) -> HttpResponse:
+def offer(request: HttpRequest) -> HttpResponse:
     waiting = disagreements().select_related(
         "curator", "item__category", "item__first_answer__curator"
     )
     page = Paginator(waiting, PAGE_SIZE).get_page(request.GET.get("page"))
-    figures = agreements()
-    people = User.objects.filter(pk__in=list(figures.by_person)).order_by("username")
+    metrics = agreements()
+    people = User.objects.filter(pk__in=list(metrics.by_person)).order_by("username")
     context = {
         "page": page,
         "cases": _cases(list(page)),
         "share": whole_catalog_value(SHARE_POLICY),
-        "overall": figures.overall,
+        "overall": metrics.overall,
         "by_queue": [
-            (queue.title, figures.by_queue[queue.kind])
+            (queue.title, metrics.by_queue[queue.kind])
             for queue in queues()
-            if queue.kind in figures.by_queue
+            if queue.kind in metrics.by_queue
         ],
-        "by_person": [(each.username, figures.by_person[each.pk]) for each in people],
+        "by_person": [(each.username, metrics.by_person[each.pk]) for each in people],
     }
     return render(request, "console/people/disagreements.html", context)
 

@@ -9,8 +9,8 @@ urlpatterns = [
     path("people/<int:user_id>", people.person, name="person"),
     path("people/<int:user_id>/access", people.change_access, name="person-access"),
     path("people/<int:user_id>/withdraw", retractions.withdraw, name="withdraw-decisions"),
-    path("sellers", sellers.listing, name="sellers"),
+    path("sellers", sellers.offer, name="sellers"),
     path("sellers/<int:seller_id>", sellers.seller, name="seller"),
-    path("disagreements", disagreements.listing, name="disagreements"),
+    path("disagreements", disagreements.offer, name="disagreements"),
     path("disagreements/<int:decision_id>", disagreements.rule, name="resolve-disagreement"),
 ]

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from console.overview.charts import Plot, share_axis
-from console.templatetags.figures import number
+from console.templatetags.numbers import number
 from engines.versions.models import ModelVersion
 
 Fact = tuple[str, str]
@@ -22,7 +22,7 @@ _MATERIAL = {
     "pairs": gettext_lazy("Pairs"),
     "backbone": gettext_lazy("Pretrained network"),
 }
-_FIGURES = {
+_METRICS = {
     "average_precision": gettext_lazy("Average precision"),
     "f1": "F1",
     "loss": gettext_lazy("Held-out loss"),
@@ -47,20 +47,20 @@ class Sheet:
         return _facts(self.version.statistics, _MATERIAL)
 
     @property
-    def figures(self) -> list[Fact]:
-        return _facts(self.version.figures, _FIGURES)
+    def metrics(self) -> list[Fact]:
+        return _facts(self.version.metrics, _METRICS)
 
     @property
     def curve(self) -> list[list[float]]:
-        return self.version.figures.get("curve", [])
+        return self.version.metrics.get("curve", [])
 
     @property
     def verdict(self) -> str:
-        return self.version.refusal or self.version.figures.get("gate", "")
+        return self.version.refusal or self.version.metrics.get("gate", "")
 
     @property
     def has_labels(self) -> bool:
-        return bool(self.version.statistics.get("answers") or self.version.figures.get("pairs"))
+        return bool(self.version.statistics.get("answers") or self.version.metrics.get("pairs"))
 
     @property
     def precision_at_recalls(self) -> list[tuple[float, float]]:

@@ -22,7 +22,7 @@ CHANGES_SHOWN = 50
 
 @admin_required
 @require_GET
-def listing(request: HttpRequest) -> HttpResponse:
+def offer(request: HttpRequest) -> HttpResponse:
     query = request.GET.get("q", "").replace("\0", "").strip()[: limits.NAME_LENGTH]
     found = Seller.objects.filter(name__icontains=query)
     in_order = found.order_by(F("suspended_at").desc(nulls_last=True), "name")

@@ -10,7 +10,7 @@ class PhotoPrint(models.Model):
     photo = models.OneToOneField(Photo, models.CASCADE, related_name="print")
     look = models.CharField(max_length=64, blank=True, db_index=True)
     keypoints = models.BinaryField()
-    # Blank, or shown for many different goods: it says nothing about any of them.
+    # Blank, or shown for many different products: it says nothing about any of them.
     placeholder = models.BooleanField()
 
     def __str__(self) -> str:

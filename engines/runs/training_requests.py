@@ -12,7 +12,7 @@ from engines.versions.models import ModelVersion
 from jobs.models import Job
 from jobs.services import request_job
 
-PAYLOAD = {"afresh": True}
+PAYLOAD = {"force": True}
 SAME_DATA = "No new version: what there is to learn from would only give the same one again."
 _OUTCOMES: dict[str, str] = {
     ModelVersion.Status.ACTIVE: "{version} is active.",
@@ -22,7 +22,7 @@ _HELD_BACK = "{version} is trained, and waits to be activated."
 
 
 class Run(Protocol):
-    def __call__(self, *, progress: Progress, afresh: bool = False) -> None: ...
+    def __call__(self, *, progress: Progress, force: bool = False) -> None: ...
 
 
 @transaction.atomic
@@ -42,11 +42,11 @@ def reports_training(*kinds: str) -> Callable[[Run], Run]:
 
     def decorate(run: Run) -> Run:
         @wraps(run)
-        def reporting(*, progress: Progress, afresh: bool = False) -> None:
-            if not afresh:
+        def reporting(*, progress: Progress, force: bool = False) -> None:
+            if not force:
                 return run(progress=progress)
             newest = ModelVersion.objects.aggregate(pk=Max("pk"))["pk"] or 0
-            run(progress=progress, afresh=True)
+            run(progress=progress, force=True)
             new = ModelVersion.objects.filter(kind__in=kinds, pk__gt=newest).order_by("pk")
             told = [_OUTCOMES.get(each.status, _HELD_BACK).format(version=each) for each in new]
             return progress.note(" ".join(told) or SAME_DATA)

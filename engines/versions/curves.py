@@ -1,4 +1,4 @@
-"""A precision-recall curve, small enough to be kept with a version's figures."""
+"""A precision-recall curve, small enough to be kept with a version's metrics."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ MOST_POINTS = 80
 DECIMALS = 4
 
 
-def curve_figures(
+def curve_metrics(
     *, scores: ArrayLike, truth: ArrayLike, weights: ArrayLike | None = None
 ) -> dict[str, Any]:
     """From held-out scores. Nothing unless the labels have both answers."""

@@ -59,19 +59,19 @@ def judge(
         )
         candidate, incumbent = (np.bincount(group_of, x) / sizes for x in (candidate, incumbent))
     new, old = float(candidate.mean()), float(incumbent.mean())
-    figures = f"loss {new:.3f} against the active model's {old:.3f}"
+    metrics = f"loss {new:.3f} against the active model's {old:.3f}"
     if must_show:
         worst = new - old + _margin_of_error(candidate - incumbent, groups, ONE_SIDED_90)
         if new > old and worst > MARGIN * old + SMALLEST_MARGIN:
-            return GateResult(False, f"Not shown to be as good: {figures}.", new, old)
-        return GateResult(True, f"Shown to be as good or better: {figures}.", new, old)
+            return GateResult(False, f"Not shown to be as good: {metrics}.", new, old)
+        return GateResult(True, f"Shown to be as good or better: {metrics}.", new, old)
     if new <= old:
-        return GateResult(True, f"No worse: {figures}.", new, old)
+        return GateResult(True, f"No worse: {metrics}.", new, old)
     if new - old > max(
         _margin_of_error(candidate - incumbent, groups, TWO_SIDED_95), TOLERANCE * old
     ):
-        return GateResult(False, f"Clearly worse: {figures}.", new, old)
-    return GateResult(True, f"Not clearly worse: {figures}.", new, old)
+        return GateResult(False, f"Clearly worse: {metrics}.", new, old)
+    return GateResult(True, f"Not clearly worse: {metrics}.", new, old)
 
 
 def _margin_of_error(differences: NDArray[np.float64], groups: ArrayLike, normal: float) -> float:

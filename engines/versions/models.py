@@ -25,7 +25,7 @@ class ModelVersion(models.Model):
     feature_names = models.JSONField(default=list)
     statistics = models.JSONField(default=dict)
     fingerprint = models.TextField(help_text="Of the training data.")
-    figures = models.JSONField(default=dict)
+    metrics = models.JSONField(default=dict)
     folder = models.CharField(max_length=200)
     checksums = models.JSONField(default=dict, help_text="SHA-256 by file name.")
     pins = models.ManyToManyField("self", symmetrical=False, related_name="pinned_by")

@@ -30,7 +30,7 @@ def save_version(
     fingerprint: str,
     feature_names: Sequence[str] = (),
     statistics: Mapping[str, Any] | None = None,
-    figures: Mapping[str, Any] | None = None,
+    metrics: Mapping[str, Any] | None = None,
     pins: Iterable[ModelVersion] = (),
 ) -> ModelVersion:
     """Store a candidate. A fingerprint that is already stored gives the version that has it."""
@@ -52,7 +52,7 @@ def save_version(
                 "file_format": file_format,
                 "feature_names": list(feature_names),
                 "statistics": _as_json(statistics),
-                "figures": _as_json(figures),
+                "metrics": _as_json(metrics),
                 "folder": folder,
                 "checksums": {
                     name: hashlib.sha256(content).hexdigest() for name, content in files.items()

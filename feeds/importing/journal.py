@@ -32,7 +32,7 @@ def describe(changes: Sequence[Change]) -> dict[int, Entry]:
         links = OfferPhoto.objects.filter(offer__in=relinked).order_by("offer", "position")
         for pk, sources in _by_offer(links.values_list("offer", "source")).items():
             entries[pk]["sources"] = sources
-    # Should matching take these for other goods, it hands on all that they carry.
+    # Should matching take these for other products, it hands on all that they carry.
     if renamed := [pk for pk, entry in entries.items() if "title" in entry or "gtin" in entry]:
         # Django takes longer to spell out a list of keys than the database over a dense range.
         span = min(renamed), max(renamed)

@@ -111,7 +111,7 @@ def _restore_marks(restorations: Sequence[Restoration]) -> None:
 
 
 def _restore_belongings(entries: Sequence[Entry]) -> None:
-    """The ids and choices that an offer left behind when it was taken for other goods."""
+    """The ids and choices that an offer left behind when it was taken for other products."""
     founders = {product: e["id"] for e in entries for product in e.get("founded", ())}
     # An id that has since become an imported one follows its imported offers.
     still_founded = Product.objects.exclude(founder=None).only("pk").in_bulk(list(founders))

@@ -17,9 +17,9 @@ class Follower(Protocol):
         """Held throughout, so that no run stores what it found in the reverted values."""
 
     def note_restored(self, renamed: Mapping[int, Sequence[str]]) -> Collection[int]:
-        """These offers have lost these titles and barcodes. Returns those that were other goods."""
+        """These offers have lost these titles and barcodes. Returns those that were replaced."""
 
-    def restore_decisions(self, other_goods: Collection[int], since: datetime) -> None: ...
+    def restore_decisions(self, replaced_offers: Collection[int], since: datetime) -> None: ...
 
     def regroup(self, offer_ids: Collection[int], cause: "Cause") -> None:
         """These offers are back in their products. What still holds must be applied again."""

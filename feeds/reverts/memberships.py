@@ -46,10 +46,10 @@ def cause_of(record: Import) -> Cause:
 
 
 class History:
-    """`other_goods` are offers whose decisions since were about goods that they no longer are."""
+    """The import made `replaced_offers` other products, so decisions since then do not count."""
 
-    def __init__(self, record: Import, other_goods: Collection[int] = ()) -> None:
-        self._record, self._other_goods = record, other_goods
+    def __init__(self, record: Import, replaced_offers: Collection[int] = ()) -> None:
+        self._record, self._replaced_offers = record, replaced_offers
         later = list(Import.objects.filter(pk__gt=record.pk).exclude(revert_ordered_at=None))
         self._later_reverts = {cause_of(each).reference for each in later}
         self._spans = [(each.moves_after, each.moves_until) for each in (record, *later)]
@@ -80,7 +80,7 @@ class History:
             return is_of_file or (is_of_groups and move.reference == "decisions kept")
         if move.source == "revert":
             return move.reference in self._later_reverts
-        return move.source == "run" or move.offer in self._other_goods
+        return move.source == "run" or move.offer in self._replaced_offers
 
     def _moves_around(self, frontier: set[int]) -> tuple[list[_Move], set[int]]:
         """In order. Also the products that exchanged offers with these, however indirectly."""

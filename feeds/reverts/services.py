@@ -128,15 +128,15 @@ def _restore(record: Import, part: ImportPart) -> None:
 
 
 def _apply(record: Import, part: ImportPart, steps: Sequence[Step]) -> list[object]:
-    """Returns what `_regroup` needs: the import, its offers, and those that were other goods."""
+    """Returns what `_regroup` needs: the import, its offers, and those that were other products."""
     apply_part(record, part, steps)
     renamed = {
         step.offer: (step.detail.change.stored.title, step.detail.change.stored.gtin)
         for step in steps
         if isinstance(step.detail, Restoration) and step.detail.is_renamed
     }
-    other_goods = {offer for each in followers() for offer in each.note_restored(renamed)}
-    return [record.pk, [step.offer for step in steps if step.regroups], sorted(other_goods)]
+    replaced_offers = {offer for each in followers() for offer in each.note_restored(renamed)}
+    return [record.pk, [step.offer for step in steps if step.regroups], sorted(replaced_offers)]
 
 
 def _pass_over_reverted(record: Import, steps: Sequence[Step]) -> list[list[object]]:
@@ -156,11 +156,11 @@ def _regroup(record: Import, part: ImportPart) -> None:
     if part.is_regrouped:
         return
     moved = 0
-    for import_id, offer_ids, other_goods in part.restored or ():
+    for import_id, offer_ids, replaced_offers in part.restored or ():
         undone, cause = Import.objects.get(pk=import_id), cause_of(record)
         for follower in followers():
-            follower.restore_decisions(other_goods, undone.created_at)
-        plan = History(undone, set(other_goods)).plan_return(offer_ids)
+            follower.restore_decisions(replaced_offers, undone.created_at)
+        plan = History(undone, set(replaced_offers)).plan_return(offer_ids)
         if plan.members:
             membership.assign_ids(groups=plan.groups, members=plan.members, cause=cause)
             for follower in followers():

@@ -43,7 +43,7 @@ def roll_back(stored: Offer, entry: Entry, *, was_resent: bool, now: datetime) -
     if "photos" in entry and photo_part(stored.digest) not in map(photo_part, entry["photos"]):
         kept.add("photos")
     if was_resent and kept - TERMS:
-        # The seller has described the goods anew, and the old price may not be theirs.
+        # The seller has described the product anew, and the old price may not be theirs.
         kept |= units
     restored = units - kept
     return Rollback(as_of(_with(present, entry, restored, _BEFORE), now), restored, kept)

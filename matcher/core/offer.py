@@ -30,7 +30,7 @@ _COMPARABLE_COLUMNS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class PlainOffer:
     seller: int
     title: str
     description: str = ""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from engines.encoders.core.text import squash
 from matcher.core.features.columns import COLUMN_PREFIX
 from matcher.core.marking import gettext_noop
-from matcher.core.offer import Listing
+from matcher.core.offer import PlainOffer
 from matcher.core.text.columns import read_columns
 from matcher.core.text.identifiers import barcode
 from matcher.core.text.reading import Reading, normalise, read
@@ -79,8 +79,8 @@ def _in_english(value: Value) -> str:
 
 
 def give_reasons(
-    left: Listing,
-    right: Listing,
+    left: PlainOffer,
+    right: PlainOffer,
     *,
     values: Mapping[str, float],
     weights: Mapping[str, float],
@@ -130,8 +130,8 @@ def _effect(weights: Mapping[str, float], *prefixes: str) -> float:
 
 
 def _identifiers(
-    left: Listing,
-    right: Listing,
+    left: PlainOffer,
+    right: PlainOffer,
     values: Mapping[str, float],
     weights: Mapping[str, float],
     identified: bool,
@@ -231,7 +231,7 @@ def _titles(
         )
 
 
-def _differing_columns(left: Listing, right: Listing) -> list[str]:
+def _differing_columns(left: PlainOffer, right: PlainOffer) -> list[str]:
     one, other = read_columns(left), read_columns(right)
     return [
         name for name in one if name in other and normalise(one[name]) != normalise(other[name])

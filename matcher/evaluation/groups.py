@@ -37,18 +37,18 @@ def evaluate_groups(path: Path, options: Options, report: Report, progress: Prog
     for name, rules in trials.items():
         progress.stage(f"Grouping with {name}")
         groupings[name] = _planned(offers.ids, rules)
-    figures = {
+    metrics = {
         "kind": "groups",
         "offers": len(offers.ids),
         "true_products": len(numbers),
         "true_pairs": truth.tally(truth.products).true,
         "largest_true": largest_group(truth.products),
         "results": [
-            {"name": name, **truth.tally(found).figures(), "largest": largest_group(found)}
+            {"name": name, **truth.tally(found).metrics(), "largest": largest_group(found)}
             for name, found in groupings.items()
         ],
     }
-    return Evaluation(figures, _mistakes(offers.ids.tolist(), truth, groupings))
+    return Evaluation(metrics, _mistakes(offers.ids.tolist(), truth, groupings))
 
 
 def _known_groups(offer_ids: Ints) -> Ints:

@@ -53,7 +53,7 @@ def evaluate_pairs(path: Path, options: Options, report: Report, progress: Progr
     for name, rules in policies.items():
         checked, merges[name] = _under_policy(table, rules)
         results.append(_result(name, checked, merges[name], truth))
-    figures = {
+    metrics = {
         "kind": "labels",
         "pairs": len(keys),
         "true_pairs": int(truth.sum()),
@@ -61,7 +61,7 @@ def evaluate_pairs(path: Path, options: Options, report: Report, progress: Progr
         "known": int(known.sum()),
         "results": results,
     }
-    return Evaluation(figures, _mistakes(keys, truth, merges))
+    return Evaluation(metrics, _mistakes(keys, truth, merges))
 
 
 def _read(path: Path, report: Report, progress: Progress) -> tuple[Ints, Flags]:
@@ -94,7 +94,7 @@ def _result(name: str, scores: Floats, claimed: Flags, truth: Flags) -> dict[str
     return {
         "name": name,
         "pairs": len(truth),
-        **Tally.of(claimed, truth).figures(),
+        **Tally.of(claimed, truth).metrics(),
         "recall_at_99": recall_at_precision(scores, truth, HIGH_PRECISION),
     }
 

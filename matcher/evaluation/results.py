@@ -45,7 +45,7 @@ class Mistake(NamedTuple):
 
 @dataclass(frozen=True)
 class Evaluation:
-    figures: dict[str, Any]
+    metrics: dict[str, Any]
     # There can be far more than offers, so they are made as they are read.
     mistakes: Iterator[Mistake]
 

@@ -44,6 +44,6 @@ def let_join(joined: Collection[frozenset[int]]) -> None:
 
 
 def release(offer_ids: Collection[int]) -> None:
-    """These ids now name other goods."""
+    """These ids now name another product."""
     for batch in batches(offer_ids):
         Bystanders.objects.filter(Q(left__in=batch) | Q(right__in=batch)).delete()

@@ -56,7 +56,7 @@ def _unlink(item_id: int) -> None:
 
 
 def release(offer_ids: Collection[int]) -> None:
-    """These ids now name other goods."""
+    """These ids now name another product."""
     for batch in batches(offer_ids):
         MustLink.objects.filter(offer__in=batch).delete()
 

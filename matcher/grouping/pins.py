@@ -58,7 +58,7 @@ def pin(offer_ids: Iterable[int], run: Run) -> None:
 
 
 def release(offer_ids: Iterable[int]) -> None:
-    """These ids now name other goods."""
+    """These ids now name another product."""
     for batch in batches(offer_ids):
         Pin.objects.filter(offer__in=batch).delete()
 

@@ -16,13 +16,13 @@ from matcher.core.automation.cells import Cell, Kind, kinds_of
 from matcher.core.automation.thresholds import ANYWHERE, Automation
 from matcher.core.clustering.graph import Graph
 from matcher.core.clustering.linkage import NEVER, MayJoin
-from matcher.core.features.checks import PriceVerdict, check_listing_price, disagreeing_attributes
+from matcher.core.features.checks import PriceVerdict, check_offer_price, disagreeing_attributes
 from matcher.core.features.conflicts import Conflict
 from matcher.core.model.seller_priors import USUAL_RELISTING
-from matcher.core.offer import Flags, Floats, Ints, Listing
+from matcher.core.offer import Flags, Floats, Ints, PlainOffer
 from matcher.models import CatalogState, Merge
 from matcher.store.departments import Departments
-from matcher.store.offers import Offers, load_listings
+from matcher.store.offers import Offers, load_offers
 from matcher.store.pair_table import PairTable
 
 # The networks' outputs are not calibrated, so for them `auto` is never below the published figure.
@@ -127,8 +127,8 @@ class AppliedRules:
         return self._rules.policies.value(name, int(self._offers.categories[offer]) or None)
 
     @cached_property
-    def _listings(self) -> list[Listing]:
-        return load_listings(self._offers.ids)
+    def _plain(self) -> list[PlainOffer]:
+        return load_offers(self._offers.ids)
 
     @cached_property
     def _by_siamese(self) -> Flags:
@@ -228,7 +228,7 @@ class AppliedRules:
 
     def _disagree(self, one: int, other: int) -> bool:
         names = {*self._policy("must_agree", one), *self._policy("must_agree", other)}
-        return bool(disagreeing_attributes(self._listings[one], self._listings[other], names))
+        return bool(disagreeing_attributes(self._plain[one], self._plain[other], names))
 
     def _passes_checks(self, one: Sequence[int], other: Sequence[int]) -> bool:
         if any(self._disagree(a, b) for a in one for b in other):
@@ -237,11 +237,9 @@ class AppliedRules:
             return True
         # The larger group, or else the older, is the product that the other's offers are new to.
         product, arriving = sorted((one, other), key=lambda group: (-len(group), min(group)))
-        prices = [self._listings[offer] for offer in product]
+        prices = [self._plain[offer] for offer in product]
         return all(
-            check_listing_price(
-                self._listings[offer], prices, band=self._policy("price_band", offer)
-            )
+            check_offer_price(self._plain[offer], prices, band=self._policy("price_band", offer))
             == PriceVerdict.ACCEPTED
             for offer in arriving
         )

@@ -9,10 +9,10 @@ from common.progress import Progress
 from jobs.parts import share
 from matcher.core.candidates.rare_terms import CandidateIndex, index_arrays, pack_terms
 from matcher.core.clustering.graph import distinct, distinct_keys, no_pairs, positions
-from matcher.core.offer import Arrays, Ints, Listing
+from matcher.core.offer import Arrays, Ints, PlainOffer
 from matcher.models import OfferTerms
 from matcher.pipeline.photos import find_by_photo
-from matcher.store.offers import load_listings
+from matcher.store.offers import load_offers
 from matcher.store.stored_models import Models
 
 OFFERS_PER_PART = 3000
@@ -51,15 +51,15 @@ def _in_parts(name: str, numbers: Ints) -> list[Arrays]:
 
 
 def _read(given: Arrays) -> Arrays:
-    listings = load_listings(given["offers"])
-    terms = zip(given["offers"].tolist(), map(pack_terms, listings), strict=True)
+    offers = load_offers(given["offers"])
+    terms = zip(given["offers"].tolist(), map(pack_terms, offers), strict=True)
     put_rows(OfferTerms, ["offer_id", "packed"], terms)
-    return {"digests": np.array([_digest(listing) for listing in listings], "S32")}
+    return {"digests": np.array([_digest(offer) for offer in offers], "S32")}
 
 
-def _digest(listing: Listing) -> str:
-    texts = listing.title, listing.gtin, listing.brand, listing.mpn, listing.description
-    return hashlib.blake2b(repr((*texts, listing.photo)).encode(), digest_size=16).hexdigest()
+def _digest(offer: PlainOffer) -> str:
+    texts = offer.title, offer.gtin, offer.brand, offer.mpn, offer.description
+    return hashlib.blake2b(repr((*texts, offer.photo)).encode(), digest_size=16).hexdigest()
 
 
 def _load_index() -> Arrays:

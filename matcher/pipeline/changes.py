@@ -17,7 +17,7 @@ from engines.encoders.prints import mark_placeholders, take_prints
 from jobs.locks import lock
 from matcher.core.clustering.graph import no_pairs
 from matcher.core.offer import Ints
-from matcher.core.text.identity import other_goods
+from matcher.core.text.identity import is_other_product
 from matcher.models import CatalogState, OfferState, OfferTerms
 from matcher.names import REVERTED
 from matcher.pipeline.candidates import read_offers
@@ -31,7 +31,7 @@ class _Change(NamedTuple):
     offer: int
     revision: int
     text_digest: str
-    goods: list[str]
+    identity: list[str]
 
 
 @dataclass(frozen=True)
@@ -63,18 +63,18 @@ def notice_fresh_offers(cause: Cause, progress: Progress) -> Changes:
 
 
 def _notice(offers: QuerySet[Offer], cause: Cause, progress: Progress) -> Changes:
-    columns = "pk", "revision", "match_state__text_digest", "match_state__goods", "title", "gtin"
+    columns = "pk", "revision", "match_state__text_digest", "match_state__identity", "title", "gtin"
     rows = list(offers.order_by("pk").values_list(*columns).iterator(10 * BATCH_SIZE))
     offer_ids = id_array(row[0] for row in rows)
     details, reworded, replaced, known = [], [], [], {}
     for row, digest in zip(rows, read_offers(offer_ids, progress), strict=True):
-        offer, revision, old_digest, old_goods, *goods = row
-        details.append(_Change(offer, revision, digest, goods))
+        offer, revision, old_digest, old_identity, *identity = row
+        details.append(_Change(offer, revision, digest, identity))
         if digest != old_digest:
             reworded.append(offer)
-            if old_goods and other_goods(old_goods, goods):
+            if old_identity and is_other_product(old_identity, identity):
                 replaced.append(offer)
-        known[offer] = goods
+        known[offer] = identity
     if len(rows) > 10 * BATCH_SIZE:
         refresh_statistics(Offer, OfferTerms)
     if reworded:
@@ -83,7 +83,7 @@ def _notice(offers: QuerySet[Offer], cause: Cause, progress: Progress) -> Change
             with transaction.atomic():
                 lock(membership.LOCK)
                 reconsider_reused_ids(
-                    goods={offer: known[offer] for offer in batch},
+                    identity={offer: known[offer] for offer in batch},
                     replaced=[offer for offer in batch if offer in other],
                     cause=cause,
                 )
@@ -114,7 +114,7 @@ def record_scored(changes: Changes, *, regroup: Ints) -> None:
             lock(membership.LOCK)
             OfferState.objects.filter(offer__among=offer_ids, grouped=True).update(grouped=False)
     marks = {"grouped": False} | ({"provisional": True} if changes.provisional else {})
-    fields = ["offer_id", "revision", "text_digest", "goods", *marks]
+    fields = ["offer_id", "revision", "text_digest", "identity", *marks]
     for batch in batches(changes.details):
         with transaction.atomic():
             lock(membership.LOCK)

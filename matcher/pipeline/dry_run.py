@@ -9,7 +9,7 @@ from matcher.core.clustering.graph import pair_keys
 from matcher.core.features.comparer import Comparer
 from matcher.pipeline.candidates import read_offers
 from matcher.pipeline.scoring import describe_pairs, weigh_pairs
-from matcher.store.offers import id_array, load_listings
+from matcher.store.offers import id_array, load_offers
 from matcher.store.pair_table import PairTable
 from matcher.store.stored_models import Models
 from matcher.work import unscored
@@ -19,7 +19,7 @@ def suspects() -> QuerySet[Offer]:
     return unscored(Offer.objects.all())
 
 
-def rehearse(offer_ids: list[int]) -> None:
+def dry_run(offer_ids: list[int]) -> None:
     ids = id_array(offer_ids)
     read_offers(ids, SILENT)
     if models := Models.active():
@@ -27,12 +27,12 @@ def rehearse(offer_ids: list[int]) -> None:
         # Each against itself, so that no other offer shares the blame.
         table, rows = PairTable.empty(), np.arange(len(ids))
         table.add(pair_keys(ids, ids))
-        listings = load_listings(ids)
+        offers = load_offers(ids)
         features = describe_pairs(
             table,
             rows,
             models.networks,
             offer_ids=ids,
-            comparer=Comparer(listings, models.corpus),
+            comparer=Comparer(offers, models.corpus),
         )
         weigh_pairs(table, rows, features, models.decision)

@@ -36,11 +36,11 @@ class Material:
     backbone: str  # empty where photos are not used
     knowledge: str  # a digest of the decisions, the imported products and the suspensions
     data: str = ""  # a digest of that knowledge, and of the offers and photos
-    afresh: bool = False  # an admin asked for training, so any change is enough
+    force: bool = False  # an admin asked for training, so any change is enough
     given: str = ""  # a digest of the imported products and the suspensions alone
 
     @classmethod
-    def survey(cls, progress: Progress, *, afresh: bool = False) -> "Material":
+    def survey(cls, progress: Progress, *, force: bool = False) -> "Material":
         digest, given, counts = hashlib.sha256(), hashlib.sha256(), []
         for rows in (
             Judgement.objects.order_by("left", "right").values_list("left", "right", "same"),
@@ -72,9 +72,7 @@ class Material:
         contents = Offer.objects.aggregate(revisions=Sum(F("revision") - F("repricings")))
         digest.update(repr((sizes, photos, contents)).encode())
         data = digest.hexdigest()
-        return cls(
-            sizes, counts[0], counts[1], backbone, knowledge, data, afresh, given.hexdigest()
-        )
+        return cls(sizes, counts[0], counts[1], backbone, knowledge, data, force, given.hexdigest())
 
     def fitting_networks(self) -> ModelVersion | None:
         """The latest networks, unless the offers, photos or labels have doubled since."""
@@ -82,7 +80,7 @@ class Material:
         if (
             latest
             and latest.statistics["backbone"] == self.backbone
-            and (not self.afresh or latest.statistics.get("data") == self.data)
+            and (not self.force or latest.statistics.get("data") == self.data)
             and all(size < max(2 * latest.statistics[name], 1) for name, size in self.sizes.items())
         ):
             return latest
@@ -90,7 +88,7 @@ class Material:
 
     def networks_fingerprint(self) -> str:
         """Networks that were asked for become the latest, even where older ones fit as well."""
-        if not self.afresh:
+        if not self.force:
             return self.fingerprint(self.backbone)
         latest = selectors.versions(names.TEXT_MODEL).first()
         return self.fingerprint(self.backbone, latest.number if latest else 0)
@@ -109,7 +107,7 @@ class Material:
         """How many acts of answering are all that is new to the version. None if there is more:
         the catalog has changed, or an answer that it learned from was undone.
         """
-        if not version or self.afresh or version.statistics.get("material") != self.without_answers:
+        if not version or self.force or version.statistics.get("material") != self.without_answers:
             return None
         new = new_answers(version)
         return None if new.some_undone else new.acts
@@ -120,7 +118,7 @@ def _step(size: int) -> int:
 
 
 def is_behind(material: Material) -> bool:
-    held = selectors.is_held(names.DECISION_MODEL) and not material.afresh
+    held = selectors.is_held(names.DECISION_MODEL) and not material.force
     if material.sizes["offers"] < 2 or held:
         return False
     networks = material.fitting_networks()

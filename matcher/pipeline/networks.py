@@ -18,7 +18,7 @@ from matcher.core.model.lessons import read_identifiers
 from matcher.core.model.pseudo_labels import network_examples
 from matcher.core.model.screening import without_suspects
 from matcher.core.model.study import Study
-from matcher.core.offer import Ints, Listing
+from matcher.core.offer import Ints, PlainOffer
 from matcher.core.training_pairs.title_pairs import TitlePairs, title_pairs
 from matcher.pipeline.photos import fitting_photo_network, photo_lookup
 from matcher.store.stored_models import JOINT_FILE, KNOWN_FILE, SIAMESE_FILE, Networks
@@ -39,16 +39,16 @@ def train_networks(
     statistics: dict[str, Any],
     fingerprint: str,
     progress: Progress,
-    afresh: bool = False,
+    force: bool = False,
 ) -> Networks:
     from engines.encoders.store import load_word_vectors, train_word_vectors
 
-    listings, graph, groups = comparer.listings, study.graph, study.groups
+    offers, graph, groups = comparer.offers, study.graph, study.groups
     features = comparer.compare(graph.left, graph.right).features
     known = read_identifiers(comparer, graph, features)[1].added_to(known, graph)
     known = without_suspects(graph, features, known)
     chosen, labels, weights = network_examples(graph, features, known)
-    titles = [title_words(listing.title) for listing in listings]
+    titles = [title_words(offer.title) for offer in offers]
     pairs = title_pairs(
         titles,
         graph.left[chosen],
@@ -59,7 +59,7 @@ def train_networks(
     )
 
     progress.stage("Training word vectors")
-    vectors = train_word_vectors([listing.title for listing in listings])
+    vectors = train_word_vectors([offer.title for offer in offers])
 
     progress.stage("Training the text network")
     from matcher.nets.text_siamese import TextSiamese
@@ -77,16 +77,16 @@ def train_networks(
     if statistics["backbone"]:
         try:
             photos = fitting_photo_network(
-                listings,
+                offers,
                 groups,
                 known,
                 photos=statistics["photos"],
                 progress=progress,
-                afresh=afresh,
+                force=force,
             )
         except NoWeights as error:
             progress.note(f"{error} {names.TEXT_ALONE}")
-    if photos and (joint := _train_joint(text, photos, listings, pairs, progress)):
+    if photos and (joint := _train_joint(text, photos, offers, pairs, progress)):
         files[JOINT_FILE] = pack_arrays(joint.to_arrays())
 
     version = save_version(
@@ -95,7 +95,7 @@ def train_networks(
         files=files,
         fingerprint=fingerprint,
         statistics={**statistics, "pairs": len(pairs.labels)},
-        figures={
+        metrics={
             "validation_loss": min(text.validation_losses, default=None),
             "epochs": len(text.validation_losses),
             "joint_validation_loss": min(joint.validation_losses) if joint else None,
@@ -110,7 +110,7 @@ def train_networks(
 def _train_joint(
     text: "TextSiamese",
     photos: PhotoVectors,
-    listings: Sequence[Listing],
+    offers: Sequence[PlainOffer],
     pairs: TitlePairs,
     progress: Progress,
 ) -> "JointNetwork | None":
@@ -119,11 +119,11 @@ def _train_joint(
     from matcher.nets.pairwise import Examples
 
     pictured = np.zeros(len(pairs.titles), bool)
-    pictured[: len(listings)] = [bool(listing.photo) for listing in listings]
+    pictured[: len(offers)] = [bool(offer.photo) for offer in offers]
     both = pictured[pairs.left] & pictured[pairs.right]
     if min(pairs.labels[both].sum(), (1 - pairs.labels[both]).sum()) < FEWEST_OF_EACH_FOR_JOINT:
         return None
-    lookup = photo_lookup(photos, listings, progress)
+    lookup = photo_lookup(photos, offers, progress)
     progress.stage("Training the network over text and photo")
     examples = Examples(
         pairs.left[both],

@@ -29,7 +29,7 @@ from matcher.core.clustering.graph import (
     positions,
     split_keys,
 )
-from matcher.core.offer import Floats, Ints, Listing
+from matcher.core.offer import Floats, Ints, PlainOffer
 from matcher.core.training_pairs.photo_pairs import choose_training_photos
 
 if TYPE_CHECKING:
@@ -57,13 +57,13 @@ def usable_backbone(progress: Progress) -> str:
 
 
 def fitting_photo_network(
-    listings: Sequence[Listing],
+    offers: Sequence[PlainOffer],
     groups: Ints,
     known: Knowledge,
     *,
     photos: int,
     progress: Progress,
-    afresh: bool = False,
+    force: bool = False,
 ) -> PhotoVectors | None:
     """The latest photo siamese, or a new one if the backbone is another or the photos have doubled.
 
@@ -75,12 +75,12 @@ def fitting_photo_network(
         latest
         and latest.statistics["backbone"] == backbone
         and photos < 2 * latest.statistics["photos"]
-        and (not afresh or photos == latest.statistics["photos"])
+        and (not force or photos == latest.statistics["photos"])
     ):
         return PhotoVectors(latest)
     location = locate_backbone(backbone)
     chosen, unlike = choose_training_photos(
-        listings,
+        offers,
         groups,
         known.groups,
         count_matches=_count_matches,
@@ -115,7 +115,7 @@ def fitting_photo_network(
             "slope": siamese.slope,
             "bias": siamese.bias,
         },
-        figures={"trained_on": len(files), "validation_loss": min(losses), "epochs": len(losses)},
+        metrics={"trained_on": len(files), "validation_loss": min(losses), "epochs": len(losses)},
     )
     return PhotoVectors(version)
 
@@ -150,11 +150,11 @@ def _sketches(vectors: PhotoVectors, photos: Ints, progress: Progress) -> Floats
 
 
 def photo_lookup(
-    vectors: PhotoVectors, listings: Sequence[Listing], progress: Progress
+    vectors: PhotoVectors, offers: Sequence[PlainOffer], progress: Progress
 ) -> "Lookup":
     from matcher.nets.pairwise import Lookup
 
-    shown = np.array([listing.photo for listing in listings])
+    shown = np.array([offer.photo for offer in offers])
     photos = np.unique(shown[shown > 0])
     vectors.encode_missing(photos.tolist(), progress)
     return Lookup(

@@ -21,14 +21,14 @@ from matcher.work import request_fresh_run
 
 @unless_paused
 @reports_training(names.DECISION_MODEL)
-def run(*, progress: Progress, afresh: bool = False) -> None:
+def run(*, progress: Progress, force: bool = False) -> None:
     # Nothing learns from half a file. Its end starts another run.
-    settled, models = afresh or not unfinished_imports().exists(), Models.active()
+    settled, models = force or not unfinished_imports().exists(), Models.active()
     if not settled and not models:
         progress.note(names.NOTHING_TO_DO)
         return
     changes = notice_changes(_cause(), progress)
-    material = Material.survey(progress, afresh=afresh)
+    material = Material.survey(progress, force=force)
     behind = settled and is_behind(material)
     if models and len(changes.offer_ids):
         request_fresh_run()

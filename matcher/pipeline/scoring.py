@@ -13,10 +13,10 @@ from matcher.core.clustering.passengers import verdicts_with_passengers
 from matcher.core.features.comparer import Comparer, Comparison
 from matcher.core.features.networks import network_features
 from matcher.core.model.decision import DecisionModel, Weighed
-from matcher.core.offer import Arrays, Ints, Listing
+from matcher.core.offer import Arrays, Ints, PlainOffer
 from matcher.grouping.passengers import passengers_among
 from matcher.pipeline.photos import compare_photos, photo_lookup
-from matcher.store.offers import Offers, load_listings
+from matcher.store.offers import Offers, load_offers
 from matcher.store.pair_table import OUTPUTS, PairTable
 from matcher.store.stored_models import Models, Networks
 
@@ -55,10 +55,10 @@ def describe_pairs(
     table: PairTable, rows: Ints, networks: Networks, *, offer_ids: Ints, comparer: Comparer
 ) -> Comparison:
     """The features of some rows, running the networks for those that lack their outputs."""
-    listings = comparer.listings
-    _run_networks(table, rows[np.isnan(table.rows["text"][rows])], networks, offer_ids, listings)
+    offers = comparer.offers
+    _run_networks(table, rows[np.isnan(table.rows["text"][rows])], networks, offer_ids, offers)
     left, right = (positions(offer_ids, side) for side in split_keys(table.keys[rows]))
-    photos = np.array([listing.photo for listing in listings])
+    photos = np.array([offer.photo for offer in offers])
     unseen = (photos[left] > 0) & (photos[right] > 0) & np.isnan(table.rows["photo"][rows])
     if unseen.any() and networks.photos:
         compared = compare_photos(networks.photos, photos[left[unseen]], photos[right[unseen]])
@@ -89,22 +89,22 @@ def _fill(
         progress.advance(len(piece))
 
 
-def _open_part(given: Arrays) -> tuple[PairTable, Ints, list[Listing], Models]:
+def _open_part(given: Arrays) -> tuple[PairTable, Ints, list[PlainOffer], Models]:
     table = PairTable(given["keys"], given["rows"])
     offer_ids = table.offers()
-    return table, offer_ids, load_listings(offer_ids), Models.open(int(given["version"]))
+    return table, offer_ids, load_offers(offer_ids), Models.open(int(given["version"]))
 
 
 def _run_part(given: Arrays) -> Arrays:
-    table, offer_ids, listings, models = _open_part(given)
-    _run_networks(table, np.arange(len(table)), models.networks, offer_ids, listings)
+    table, offer_ids, offers, models = _open_part(given)
+    _run_networks(table, np.arange(len(table)), models.networks, offer_ids, offers)
     return {"rows": table.rows}
 
 
 def _weigh_part(given: Arrays) -> Arrays:
-    table, offer_ids, listings, models = _open_part(given)
+    table, offer_ids, offers, models = _open_part(given)
     rows = np.arange(len(table))
-    comparer = Comparer(listings, models.corpus)
+    comparer = Comparer(offers, models.corpus)
     comparison = describe_pairs(
         table, rows, models.networks, offer_ids=offer_ids, comparer=comparer
     )
@@ -113,18 +113,18 @@ def _weigh_part(given: Arrays) -> Arrays:
 
 
 def _run_networks(
-    table: PairTable, rows: Ints, networks: Networks, offer_ids: Ints, listings: Sequence[Listing]
+    table: PairTable, rows: Ints, networks: Networks, offer_ids: Ints, offers: Sequence[PlainOffer]
 ) -> None:
     if not len(rows):
         return
     left, right = (positions(offer_ids, side) for side in split_keys(table.keys[rows]))
     for name in OUTPUTS:
         table.rows[name][rows] = np.nan
-    titles = [title_words(listing.title) for listing in listings]
+    titles = [title_words(offer.title) for offer in offers]
     table.rows["text"][rows] = networks.text.logits(titles, left, right)
-    photos = np.array([listing.photo for listing in listings])
+    photos = np.array([offer.photo for offer in offers])
     both = (photos[left] > 0) & (photos[right] > 0)
     if both.any() and networks.photos and networks.joint:
-        lookup = photo_lookup(networks.photos, listings, SILENT)
+        lookup = photo_lookup(networks.photos, offers, SILENT)
         logits = networks.joint.logits(titles, lookup, left[both], right[both])
         table.rows["joint"][rows[both]] = logits

@@ -11,7 +11,7 @@ from engines.encoders.core.ridge import log_losses
 from engines.runs.culprits.selectors import workable
 from engines.versions import gate, selectors, services
 from engines.versions.arrays import pack_arrays, read_arrays
-from engines.versions.curves import curve_figures
+from engines.versions.curves import curve_metrics
 from engines.versions.models import ModelVersion
 from matcher import names
 from matcher.core.automation.cells import cell_numbers
@@ -31,7 +31,7 @@ from matcher.pipeline.photos import find_by_photo
 from matcher.pipeline.scoring import describe_pairs, weigh_pairs
 from matcher.review.answers.acts import answer_statistics, load_answers
 from matcher.store.departments import Departments
-from matcher.store.offers import Offers, id_array, keys_of, load_listings
+from matcher.store.offers import Offers, id_array, keys_of, load_offers
 from matcher.store.pair_table import PairTable
 from matcher.store.stored_models import CORPUS_FILE, DECISION_FILE, KNOWN_FILE, Models, Networks
 
@@ -44,14 +44,14 @@ def train(
     """The models to score with, new or not, and the table with the outputs of their networks."""
     offers = Offers.load(_training_offers(table))
     answered = answer_statistics()
-    listings, known = load_listings(offers.ids), offers.knowledge()
+    plain_offers, known = load_offers(offers.ids), offers.knowledge()
     trial = table.select(np.arange(len(table)))
 
     @cache
     def studied() -> tuple[Study, Comparer]:
         progress.stage("Studying the catalog")
-        study = study_catalog(listings, offers.graph(table.keys), known)
-        return study, Comparer(listings, study.corpus)
+        study = study_catalog(plain_offers, offers.graph(table.keys), known)
+        return study, Comparer(plain_offers, study.corpus)
 
     if version := material.fitting_networks():
         networks = (
@@ -66,7 +66,7 @@ def train(
             known,
             statistics={**material.sizes, "backbone": material.backbone, "data": material.data},
             fingerprint=material.networks_fingerprint(),
-            afresh=material.afresh,
+            force=material.force,
             progress=progress,
         )
         trial.add(offers.stored(study.graph.keys))
@@ -118,9 +118,9 @@ def train(
                 "calibrated_on": fit.calibrated_on,
                 "identified_pairs": len(lessons.trusted.linked) + len(lessons.trusted.unlinked),
             },
-            figures={
-                **fit.figures(),
-                **curve_figures(scores=fit.held_out, truth=fit.labels),
+            metrics={
+                **fit.metrics(),
+                **curve_metrics(scores=fit.held_out, truth=fit.labels),
                 "gate": verdict.reason,
             },
             pins=[networks.version],

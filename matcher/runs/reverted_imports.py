@@ -11,7 +11,7 @@ from catalog.products.membership import Cause
 from common.bulk import batches, update_rows
 from jobs.locks import wait_for_process_lock
 from matcher import names
-from matcher.core.text.identity import other_goods as are_other_goods
+from matcher.core.text.identity import is_other_product
 from matcher.grouping import regrouping
 from matcher.models import OfferState, Question
 from matcher.review.answers import displacing
@@ -26,21 +26,21 @@ def between_runs() -> AbstractContextManager[object]:
 
 
 def note_restored(renamed: Mapping[int, Sequence[str]]) -> Collection[int]:
-    """The next run must not take the return of the old goods for another reuse of their ids."""
-    goods = _goods(renamed)
+    """The next run must not take the return of the old product for another reuse of their ids."""
+    identity = _identity(renamed)
     states = OfferState.objects.filter(offer__in=list(renamed)).values_list("pk", "offer")
-    update_rows(OfferState, ["goods"], [(pk, goods[offer]) for pk, offer in states])
-    return [offer for offer, lost in renamed.items() if are_other_goods(goods[offer], lost)]
+    update_rows(OfferState, ["identity"], [(pk, identity[offer]) for pk, offer in states])
+    return [offer for offer, lost in renamed.items() if is_other_product(identity[offer], lost)]
 
 
-def restore_decisions(other_goods: Collection[int], since: datetime) -> None:
-    """Answers about the passing goods lapse, and those that lapsed because of them stand again."""
-    if not other_goods:
+def restore_decisions(replaced_offers: Collection[int], since: datetime) -> None:
+    """Answers about what the import put in their place lapse, and the earlier ones stand again."""
+    if not replaced_offers:
         return
-    goods = _goods(other_goods)
-    reopen_outdated(goods)
+    identity = _identity(replaced_offers)
+    reopen_outdated(identity)
 
-    waiting = rows_touching(Question.objects.filter(reopened=True), goods)
+    waiting = rows_touching(Question.objects.filter(reopened=True), identity)
     lapsed = Decision.objects.filter(
         item__kind=names.QUEUE,
         item__status=Status.OPEN,
@@ -55,13 +55,13 @@ def restore_decisions(other_goods: Collection[int], since: datetime) -> None:
         .order_by("pk")
         .values_list("pk", "item__payload", "verdict")
     }
-    goods = _goods({offer for pair in answers for offer in pair})
+    identity = _identity({offer for pair in answers for offer in pair})
     rows = [
-        [pk, left, right, same, [goods[left], goods[right]], False, None, None]
+        [pk, left, right, same, [identity[left], identity[right]], False, None, None]
         for (left, right), (pk, same) in answers.items()
     ]
     if rows:
-        displacing.restore({"set_aside": rows, "questions": []}, ledger_around(goods))
+        displacing.restore({"set_aside": rows, "questions": []}, ledger_around(identity))
 
 
 def regroup(offer_ids: Collection[int], cause: Cause) -> None:
@@ -72,7 +72,7 @@ def regroup(offer_ids: Collection[int], cause: Cause) -> None:
     regrouping.regroup(offer_ids=offer_ids, cause=cause)
 
 
-def _goods(offer_ids: Collection[int]) -> dict[int, list[str]]:
+def _identity(offer_ids: Collection[int]) -> dict[int, list[str]]:
     return {
         pk: [title, gtin]
         for batch in batches(offer_ids)

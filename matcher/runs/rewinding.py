@@ -70,7 +70,7 @@ class Rewinder:
             for product in (move.from_product, move.to_product)
         }
         then = _products_at(dict.fromkeys(now, self._start), now, moves)
-        # An import, or an id that came to name other goods, is a later word on where it belongs.
+        # An import, or an id that came to name another product, says later where it belongs.
         placed = {
             move.offer
             for move in moves

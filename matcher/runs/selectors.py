@@ -27,7 +27,7 @@ class Example(NamedTuple):
 def runs() -> QuerySet[Run]:
     """Newest first, without those that have only just begun."""
     begun = Run.objects.exclude(status=Run.Status.APPLIED, offers_moved=0, ruled_at=None)
-    unread = "offers_at_stake", "version__figures", "version__statistics"
+    unread = "offers_at_stake", "version__metrics", "version__statistics"
     return begun.select_related("version").defer(*unread).order_by("-pk")
 
 

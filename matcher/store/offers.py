@@ -21,7 +21,7 @@ from matcher.core.clustering.graph import (
     positions,
     split_keys,
 )
-from matcher.core.offer import NO_CATEGORY, Ints, Listing
+from matcher.core.offer import NO_CATEGORY, Ints, PlainOffer
 from matcher.core.text.reading import DESCRIPTION_CHARACTERS
 from matcher.models import Judgement, OfferPair
 from matcher.names import JOB
@@ -36,7 +36,7 @@ def id_array(ids: Iterable[int]) -> Ints:
     return distinct(np.fromiter(ids, np.int64))
 
 
-def stream_listings(offer_ids: Ints) -> Iterator[Listing]:
+def stream_offers(offer_ids: Ints) -> Iterator[PlainOffer]:
     """In the order of the sorted ids."""
     columns: dict[str, Any] = {
         "seller": F("seller"),
@@ -53,7 +53,7 @@ def stream_listings(offer_ids: Ints) -> Iterator[Listing]:
     }
     policies = load_policies()
     word_rules = RuleBook(policies)
-    stored = [field.name for field in fields(Listing)]
+    stored = [field.name for field in fields(PlainOffer)]
     stored.pop(rules_at := stored.index("word_rules"))
     category_at = stored.index("category")
     values = [columns.get(name, name) for name in stored]
@@ -64,13 +64,13 @@ def stream_listings(offer_ids: Ints) -> Iterator[Listing]:
         for *row, aside in rows:
             row.insert(rules_at, word_rules[row[category_at]])
             # An offer that was set aside may still be somebody's candidate, and then says nothing.
-            listing = Listing(row[0], "") if aside else Listing(*row)
-            appended = policies.value("append_to_title", listing.category)
-            yield with_title_extended(listing, appended) if appended else listing
+            offer = PlainOffer(row[0], "") if aside else PlainOffer(*row)
+            appended = policies.value("append_to_title", offer.category)
+            yield with_title_extended(offer, appended) if appended else offer
 
 
-def load_listings(offer_ids: Ints) -> list[Listing]:
-    return list(stream_listings(offer_ids))
+def load_offers(offer_ids: Ints) -> list[PlainOffer]:
+    return list(stream_offers(offer_ids))
 
 
 def rows_touching(rows: QuerySet[PairRow], offer_ids: Collection[int], *columns: str) -> list[Any]:

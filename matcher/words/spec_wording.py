@@ -9,9 +9,9 @@ from django.utils.translation import gettext, gettext_noop
 
 from catalog.policies.definitions import READ_ATTRIBUTES
 from engines.encoders.core.text import fold, squash
-from matcher.core.offer import Listing
+from matcher.core.offer import PlainOffer
 from matcher.core.text.reading import read
-from matcher.core.text.specs import Spec, listing_specs, read_specs
+from matcher.core.text.specs import Spec, offer_specs, read_specs
 
 MODEL_CODE = "Model code"
 LONGEST_TITLE = 1500
@@ -70,12 +70,12 @@ def translated(worded: str) -> str:
     return ", ".join(gettext(part) if part in _TRANSLATED else part for part in worded.split(", "))
 
 
-def worded_specs(listing: Listing) -> dict[str, str]:
+def worded_specs(offer: PlainOffer) -> dict[str, str]:
     """Such as {"Capacity": "128 GB", "Colour": "Black"}."""
-    reading = read(listing)
-    columns = (fold(value) for value in listing.attributes.values())
+    reading = read(offer)
+    columns = (fold(value) for value in offer.attributes.values())
     measures = _measures(" ; ".join([reading.title, *columns, reading.description]))
-    specs = listing_specs(listing, reading.title, reading.description)
+    specs = offer_specs(offer, reading.title, reading.description)
     found = defaultdict(list)
     for spec in [*(each for each in measures if each in specs), *sorted(specs - measures.keys())]:
         text = measures.get(spec) or _phrase(spec)
@@ -86,11 +86,11 @@ def worded_specs(listing: Listing) -> dict[str, str]:
     return {label: ", ".join(texts) for label, texts in found.items()}
 
 
-def product_specs(listings: Iterable[Listing]) -> dict[str, str]:
+def product_specs(offers: Iterable[PlainOffer]) -> dict[str, str]:
     """For each attribute, what most of the offers that state it say; in a tie, the first."""
     votes: dict[str, Counter[str]] = defaultdict(Counter)
-    for listing in listings:
-        for label, text in worded_specs(listing).items():
+    for offer in offers:
+        for label, text in worded_specs(offer).items():
             votes[label][text] += 1
     usual = {label: texts.most_common(1)[0][0] for label, texts in votes.items()}
     # One seller's "DN 560V" is the others' DN-560V, and no voltage.
@@ -125,12 +125,12 @@ def _phrase(spec: Spec) -> str:
     return _PHRASES.get(spec) or (value.upper() if kind == "size" else value.capitalize())
 
 
-def with_title_extended(listing: Listing, names: Iterable[str]) -> Listing:
+def with_title_extended(offer: PlainOffer, names: Iterable[str]) -> PlainOffer:
     """The named attributes after the title: from their columns, or else as read from the text."""
     extras = []
     for name in names:
         label = READ_ATTRIBUTES.get(name)
-        value = listing.value_of(name) or (worded_specs(listing).get(label, "") if label else "")
-        if squash(fold(value)) not in squash(fold(listing.title)):
+        value = offer.value_of(name) or (worded_specs(offer).get(label, "") if label else "")
+        if squash(fold(value)) not in squash(fold(offer.title)):
             extras.append(value)
-    return replace(listing, title=" ".join([listing.title, *extras])[:LONGEST_TITLE])
+    return replace(offer, title=" ".join([offer.title, *extras])[:LONGEST_TITLE])

@@ -11,7 +11,7 @@ from partners.portal.common import page_of, seller_of, telling_refusals
 
 
 @require_safe
-def listing(request: HttpRequest) -> HttpResponse:
+def offer(request: HttpRequest) -> HttpResponse:
     page = page_of(request, appeals_of(seller_of(request)))
     return render(request, "partners/portal/appeals.html", {"page": page})
 

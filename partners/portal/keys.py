@@ -17,7 +17,7 @@ from partners.portal.common import seller_of
 
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
-def listing(request: HttpRequest) -> HttpResponse:
+def offer(request: HttpRequest) -> HttpResponse:
     secret = error = ""
     if request.method == "POST":
         # Shown in this very answer: after a redirect, it would have to be kept somewhere.

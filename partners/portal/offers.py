@@ -34,7 +34,7 @@ A_DAY = 24 * 3600
 
 
 @require_safe
-def listing(request: HttpRequest) -> HttpResponse:
+def offer(request: HttpRequest) -> HttpResponse:
     own = Offer.objects.filter(seller_id=seller_of(request))
     query, show = request.GET.get("q", ""), request.GET.get("show", "")
     found = _filtered(_matching(own, query), show).select_related("photo")

@@ -30,7 +30,7 @@ EXAMPLE-1,Electric kettle 1.7 l steel,29.90,USD,in stock,Example,,Home > Kitchen
 
 
 @require_safe
-def listing(request: HttpRequest) -> HttpResponse:
+def offer(request: HttpRequest) -> HttpResponse:
     page = page_of(
         request, uploads.uploads_of(seller_of(request)).order_by("-pk"), UPLOADS_PER_PAGE
     )

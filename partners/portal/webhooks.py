@@ -25,7 +25,7 @@ EVENTS = {
 
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
-def listing(request: HttpRequest) -> HttpResponse:
+def offer(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {
         "webhooks": webhooks.webhooks_of(seller_of(request)),
         "events": {name: EVENTS.get(name, name) for name in webhooks.EVENT_TYPES},

@@ -1,4 +1,4 @@
-"""How much a request may hold. docs/storefront.md states the same figures."""
+"""How much a request may hold. docs/storefront.md states the same metrics."""
 
 from catalog.limits import MEGABYTE
 

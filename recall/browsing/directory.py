@@ -8,7 +8,7 @@ import numpy as np
 from django.db.models import Case, Count, Max, QuerySet, When
 from django.utils.translation import gettext_lazy, pgettext_lazy
 
-from recall.browsing.summaries import Listing
+from recall.browsing.summaries import ProductList
 from recall.core.network import BANNED
 from recall.core.ranking import Ranker
 from recall.core.words import name_key
@@ -83,8 +83,8 @@ def shopper_events(name: str) -> QuerySet[ShopperEvent, tuple[int, str, int]]:
     return events.values_list("offer__product", "action", "at")
 
 
-def history(events: Sequence[tuple[int, str, int]]) -> Listing:
-    return Listing.of(
+def history(events: Sequence[tuple[int, str, int]]) -> ProductList:
+    return ProductList.of(
         [(key, Act(str(Action(action).label), _moment(at))) for key, action, at in events]
     )
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from access.models import User
 from catalog.models import Offer
 from recall.browsing.record import Answer, answers_on_product
-from recall.browsing.summaries import Listing
+from recall.browsing.summaries import ProductList
 from recall.builds import NotBuilt
 from recall.serving.lookups import similar_products
 from recall.serving.tags import Tag, tags_of_offer
@@ -18,7 +18,7 @@ TAGS_SHOWN = 30
 @dataclass(frozen=True)
 class Place:
     tags: list[Tag]
-    similar: Listing
+    similar: ProductList
     answers: list[Answer]
 
 
@@ -34,4 +34,4 @@ def product_in_network(offers: Sequence[Offer], reader: User) -> Place | None:
     # Its place in the list would tell the answer.
     blind = {a.about.product_id for a in answers if a.is_hidden and isinstance(a.about, Offer)}
     similar = [each for each in similar if each.card.product_key not in blind]
-    return Place(tags[:TAGS_SHOWN], Listing.of_results(similar), answers)
+    return Place(tags[:TAGS_SHOWN], ProductList.of_results(similar), answers)

@@ -24,7 +24,7 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Listing:
+class ProductList:
     """Products, each with a note such as why it is here."""
 
     rows: list[tuple[Summary, object]]
@@ -37,16 +37,16 @@ class Listing:
         return any(summary.photo for summary, _ in self.rows)
 
     @classmethod
-    def of(cls, noted: Sequence[tuple[int, object]]) -> "Listing":
+    def of(cls, noted: Sequence[tuple[int, object]]) -> "ProductList":
         found = summaries(key for key, _ in noted)
         return cls([(found[key], note) for key, note in noted if key in found])
 
     @classmethod
-    def of_cards(cls, cards: Iterable[Card]) -> "Listing":
+    def of_cards(cls, cards: Iterable[Card]) -> "ProductList":
         return cls.of([(card.product_key, None) for card in cards])
 
     @classmethod
-    def of_results(cls, results: Iterable[Result]) -> "Listing":
+    def of_results(cls, results: Iterable[Result]) -> "ProductList":
         return cls.of([(result.card.product_key, result.why) for result in results])
 
 

@@ -14,6 +14,6 @@ def suspects() -> QuerySet[Offer]:
     return counted()
 
 
-def rehearse(offer_ids: list[int]) -> None:
+def dry_run(offer_ids: list[int]) -> None:
     offers = np.array(offer_ids, np.int64)
     Mentions.read(load_wordings(offers, np.zeros_like(offers))[1])

@@ -31,20 +31,20 @@ from recall.work import Grounds, models_digest
 
 @unless_paused
 @reports_training(names.VECTOR_MODEL, names.WEIGHTING_MODEL)
-def run(*, progress: Progress, afresh: bool = False) -> None:
+def run(*, progress: Progress, force: bool = False) -> None:
     # Read first: whatever changes during the build is then work for the next.
     grounds, build = Grounds.read(), Build.objects.first()
     earlier = read_index(build) if build and build.catalog == grounds.catalog else None
-    if build and earlier and build.grounds == grounds.all and not afresh:
+    if build and earlier and build.grounds == grounds.all and not force:
         progress.note(names.NOTHING_TO_DO)
         return
     if earlier:
         index = _build(
-            earlier.rows, earlier.vocabulary, earlier.products.rows, progress, afresh=afresh
+            earlier.rows, earlier.vocabulary, earlier.products.rows, progress, force=force
         )
     else:
-        index = _build(*tag_catalog(progress), progress, afresh=afresh)
-    figures = {
+        index = _build(*tag_catalog(progress), progress, force=force)
+    metrics = {
         "products": len(index.rows),
         "tags": len(index.vocabulary),
         "edges": int((index.edges.weights >= load_policies().value("edge_at")).sum()),
@@ -54,21 +54,21 @@ def run(*, progress: Progress, afresh: bool = False) -> None:
     ranker = curated(index)
     built_on = grounds._replace(models=models_digest()).all
     # Unfinished until the queues are filled, which needs the index that their pages will show.
-    save_index(ranker.index, catalog=grounds.catalog, grounds="", figures=figures)
+    save_index(ranker.index, catalog=grounds.catalog, grounds="", metrics=metrics)
     write_traffic()
     refresh_queues(ranker)
     Build.objects.update(grounds=built_on)
     progress.note(
         "The network has {tags:,} tags and {edges:,} edges, "
-        "from {products:,} products and {shoppers:,} shoppers.".format(**figures)
+        "from {products:,} products and {shoppers:,} shoppers.".format(**metrics)
     )
 
 
 def _build(
-    rows: Rows, vocabulary: Vocabulary, weights: csr_array, progress: Progress, *, afresh: bool
+    rows: Rows, vocabulary: Vocabulary, weights: csr_array, progress: Progress, *, force: bool
 ) -> Index:
-    vectors = current_vectors(vocabulary, weights, progress, afresh=afresh)
-    correction = current_correction(progress, afresh=afresh)
+    vectors = current_vectors(vocabulary, weights, progress, force=force)
+    correction = current_correction(progress, force=force)
 
     progress.stage("Relating tags")
     shopper_keys, histories = load_histories(rows)

@@ -7,7 +7,7 @@ from common.progress import Progress
 from engines.encoders.devices import arithmetic
 from engines.versions import gate
 from engines.versions.arrays import pack_arrays, read_arrays
-from engines.versions.curves import curve_figures
+from engines.versions.curves import curve_metrics
 from engines.versions.models import ModelVersion
 from engines.versions.selectors import active_version, is_held
 from engines.versions.services import activate, refuse, save_version
@@ -25,14 +25,14 @@ STALE_FROM = 0.1
 
 
 def current_vectors(
-    vocabulary: Vocabulary, products: csr_array, progress: Progress, *, afresh: bool = False
+    vocabulary: Vocabulary, products: csr_array, progress: Progress, *, force: bool = False
 ) -> TagVectors:
     wanted = [vocabulary.keys[tag] for tag in frequent_tags(vocabulary)]
     if active := active_version(names.VECTOR_MODEL):
         vectors = TagVectors.from_arrays(read_arrays(active, VECTORS_FILE))
         fresh = len(set(wanted).difference(vectors.keys)) <= STALE_FROM * len(wanted)
         doubled = products.shape[0] >= 2 * active.statistics["products"]
-        if not afresh and ((fresh and not doubled) or is_held(names.VECTOR_MODEL)):
+        if not force and ((fresh and not doubled) or is_held(names.VECTOR_MODEL)):
             return vectors
     progress.stage("Training tag vectors")
     vectors = TagVectors.train(vocabulary, products, arithmetic())
@@ -49,12 +49,12 @@ def current_vectors(
     return vectors
 
 
-def current_correction(progress: Progress, *, afresh: bool = False) -> Floats:
+def current_correction(progress: Progress, *, force: bool = False) -> Floats:
     """Learns from any new answers first."""
     lessons, active = load_lessons(), active_version(names.WEIGHTING_MODEL)
     answers = np.unique(lessons.answers).tolist()
     known = active.statistics["answers"] if active else []
-    if answers != known and (afresh or not is_held(names.WEIGHTING_MODEL)):
+    if answers != known and (force or not is_held(names.WEIGHTING_MODEL)):
         verdict = gate.judge(
             candidate_losses=weighting.held_out_losses(lessons),
             incumbent_losses=weighting.held_out_losses(lessons, np.array(known)),
@@ -67,10 +67,10 @@ def current_correction(progress: Progress, *, afresh: bool = False) -> Floats:
             fingerprint=digest(answers),
             feature_names=weighting.FEATURES,
             statistics={"correction": weighting.learn(lessons), "answers": answers},
-            figures={
+            metrics={
                 "answers": len(answers),
                 "held_out_loss": verdict.candidate_loss,
-                **curve_figures(
+                **curve_metrics(
                     scores=weighting.held_out_odds(lessons),
                     truth=lessons.right,
                     weights=lessons.weights,

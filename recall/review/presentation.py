@@ -3,7 +3,7 @@
 from typing import Any
 
 from catalog.models import Offer
-from recall.browsing.summaries import Listing, summaries
+from recall.browsing.summaries import ProductList, summaries
 from recall.core.ranking import Ranker
 from recall.core.words import LONGEST_NAME
 from recall.review.answers import edge_tags, pair_offers
@@ -30,7 +30,7 @@ def present_edge(item: ReviewItem) -> dict[str, Any]:
     both = one.products(SHARED_EXAMPLES, also=other)
     return {
         "sides": [(tag, _examples(tag, shown=both)) for tag in (one, other)],
-        "both": Listing.of_cards(both),
+        "both": ProductList.of_cards(both),
         "weight": _weight(one, other),
         "evidence": [
             (EVIDENCE_WORDS[name], strength)
@@ -44,7 +44,7 @@ def present_tag(item: ReviewItem) -> dict[str, Any]:
     tag = _live_tag(item.key, _ranker_for(item))
     return {
         "tag": tag,
-        "examples": Listing.of_cards(tag.products(TAG_EXAMPLES)),
+        "examples": ProductList.of_cards(tag.products(TAG_EXAMPLES)),
         "neighbours": [neighbour.tag for neighbour in tag.neighbours(NEIGHBOURS_SHOWN)],
         "synonyms": tag.synonyms(),
         "longest_name": LONGEST_NAME,
@@ -84,10 +84,10 @@ def _live_tag(key: str, ranker: Ranker) -> Tag:
     return tag
 
 
-def _examples(tag: Tag, *, shown: list[Card]) -> Listing:
+def _examples(tag: Tag, *, shown: list[Card]) -> ProductList:
     """Other products than those already shown, as far as it has others."""
     cards = sorted(tag.products(EDGE_EXAMPLES + len(shown)), key=shown.__contains__)
-    return Listing.of_cards(cards[:EDGE_EXAMPLES])
+    return ProductList.of_cards(cards[:EDGE_EXAMPLES])
 
 
 def _weight(one: Tag, other: Tag) -> float:

@@ -5,7 +5,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
 from recall.browsing import directory
-from recall.browsing.summaries import Listing
+from recall.browsing.summaries import ProductList
 from recall.serving import lookups
 from recall.serving.current import current_ranker
 from recall.serving.tags import Tag
@@ -19,7 +19,7 @@ SIMILAR_SHOWN = 6
 
 
 @require_GET
-def listing(request: HttpRequest) -> HttpResponse:
+def index(request: HttpRequest) -> HttpResponse:
     query = asked(request, "q")
     found = directory.search_shoppers(query)
     page = Paginator(found, SHOPPERS_PER_PAGE).get_page(request.GET.get("page"))
@@ -45,7 +45,9 @@ def preview(request: HttpRequest) -> HttpResponse:
         "page": page,
         "history": directory.history(list(page)),
         "profile": profile,
-        "recommended": Listing.of_results(lookups.recommend_for_shopper(name, limit=RECOMMENDED)),
+        "recommended": ProductList.of_results(
+            lookups.recommend_for_shopper(name, limit=RECOMMENDED)
+        ),
         "similar": lookups.similar_shoppers(name, limit=SIMILAR_SHOWN),
     }
     return render(request, "recall/shopper.html", context)

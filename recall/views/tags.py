@@ -7,7 +7,7 @@ from access.signed_in import user_of
 from recall.browsing.directory import STATES, search_tags
 from recall.browsing.graph import draw
 from recall.browsing.record import answers_on_tag
-from recall.browsing.summaries import Listing
+from recall.browsing.summaries import ProductList
 from recall.serving.current import ranker_for
 from recall.serving.tags import Tag, tag_with_key
 from recall.views.common import asked, needs_network
@@ -20,7 +20,7 @@ PRODUCTS_SHOWN = 10
 
 @require_GET
 @needs_network
-def listing(request: HttpRequest) -> HttpResponse:
+def index(request: HttpRequest) -> HttpResponse:
     ranker, query, state = (
         ranker_for(user_of(request)),
         asked(request, "q"),
@@ -52,7 +52,7 @@ def detail(request: HttpRequest) -> HttpResponse:
         "graph": draw(tag, neighbours),
         "page": Paginator(neighbours, NEIGHBOURS_PER_PAGE).get_page(request.GET.get("page")),
         "synonyms": tag.synonyms(),
-        "products": Listing.of_cards(tag.products(PRODUCTS_SHOWN)),
+        "products": ProductList.of_cards(tag.products(PRODUCTS_SHOWN)),
         "answers": answers,
         "is_answered": any(answer.about == [tag] for answer in answers),
     }

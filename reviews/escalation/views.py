@@ -48,7 +48,7 @@ def undo(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
 
 @require_GET
 @admin_required
-def listing(request: HttpRequest) -> HttpResponse:
+def offer(request: HttpRequest) -> HttpResponse:
     waiting = referrals.waiting().select_related("item", "curator")
     page = Paginator(waiting, REFERRALS_PER_PAGE).get_page(request.GET.get("page"))
     summaries = history.summarise(referral.item for referral in page)

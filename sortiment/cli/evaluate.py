@@ -75,48 +75,48 @@ def evaluate(
         written = write_table(mistakes, *evaluation.mistake_table())
         say(f"Wrote {counted(written, 'pair')} to {destination_name(mistakes)}.")
     if as_json:
-        click.echo(json.dumps(evaluation.figures | {"left_out": left_out}, indent=2))
+        click.echo(json.dumps(evaluation.metrics | {"left_out": left_out}, indent=2))
         return
     if tried := " ".join(f"{name}={text}" for name, text in policies.items()):
         click.echo(f"Trial: {tried}")
-        for result in evaluation.figures["results"]:
+        for result in evaluation.metrics["results"]:
             result["name"] = result["name"].replace(tried, "trial")
-    if evaluation.figures["kind"] == "groups":
-        _print_groups(evaluation.figures, same_seller=same_seller, unknown_only=leave_out_known)
+    if evaluation.metrics["kind"] == "groups":
+        _print_groups(evaluation.metrics, same_seller=same_seller, unknown_only=leave_out_known)
     else:
-        _print_labels(evaluation.figures)
+        _print_labels(evaluation.metrics)
 
 
-def _print_groups(figures: dict[str, Any], *, same_seller: bool, unknown_only: bool) -> None:
+def _print_groups(metrics: dict[str, Any], *, same_seller: bool, unknown_only: bool) -> None:
     click.echo(
-        f"{counted(figures['offers'], 'offer')} in "
-        f"{counted(figures['true_products'], 'true product')}, "
-        f"the largest with {figures['largest_true']:,}.\n"
-        f"{counted(figures['true_pairs'], 'true pair')}"
+        f"{counted(metrics['offers'], 'offer')} in "
+        f"{counted(metrics['true_products'], 'true product')}, "
+        f"the largest with {metrics['largest_true']:,}.\n"
+        f"{counted(metrics['true_pairs'], 'true pair')}"
         f"{'' if same_seller else ' of different sellers'}"
         f"{', beyond those already known' if unknown_only else ''}.\n"
     )
-    _print_results("PRODUCTS", figures, _SHARES, ("wrong", "missed", "largest"))
+    _print_results("PRODUCTS", metrics, _SHARES, ("wrong", "missed", "largest"))
 
 
-def _print_labels(figures: dict[str, Any]) -> None:
+def _print_labels(metrics: dict[str, Any]) -> None:
     click.echo(
-        f"{counted(figures['pairs'], 'pair')}, {figures['true_pairs']:,} of one product. "
-        f"The model was trained on {figures['trained_on']:,} of them."
+        f"{counted(metrics['pairs'], 'pair')}, {metrics['true_pairs']:,} of one product. "
+        f"The model was trained on {metrics['trained_on']:,} of them."
     )
-    if figures["known"]:
+    if metrics["known"]:
         click.echo(
-            f"Decisions or imported groups settle {figures['known']:,}, which flatters the "
+            f"Decisions or imported groups settle {metrics['known']:,}, which flatters the "
             "figures: --leave-out-known skips those."
         )
     click.echo()
     shares = _SHARES | {"recall_at_99": "RECALL AT 99%"}
-    _print_results("JUDGED BY", figures, shares, ("wrong", "missed", "pairs"))
+    _print_results("JUDGED BY", metrics, shares, ("wrong", "missed", "pairs"))
     click.echo("\nA score says “same” from 0.5; a policy from its threshold, if its checks pass.")
 
 
 def _print_results(
-    heading: str, figures: dict[str, Any], shares: dict[str, str], counts: tuple[str, ...]
+    heading: str, metrics: dict[str, Any], shares: dict[str, str], counts: tuple[str, ...]
 ) -> None:
     print_table(
         [heading, *shares.values(), *map(str.upper, counts)],
@@ -126,6 +126,6 @@ def _print_results(
                 *("-" if result[name] is None else f"{result[name]:.4f}" for name in shares),
                 *(f"{result[name]:,}" for name in counts),
             ]
-            for result in figures["results"]
+            for result in metrics["results"]
         ),
     )

@@ -67,19 +67,19 @@ def report(category: str | None) -> None:
     for line in difference_lines(place, progress):
         tally.add(line)
     progress.close()
-    figures = tally.figures()
+    metrics = tally.metrics()
     click.echo(
-        f"Taking {_name(place)} live would publish {counted(figures['total'], 'change')} "
-        f"to {counted(figures['products'], 'product')}."
+        f"Taking {_name(place)} live would publish {counted(metrics['total'], 'change')} "
+        f"to {counted(metrics['products'], 'product')}."
     )
-    for finding in figures["changes"]:
+    for finding in metrics["changes"]:
         _heading(finding)
         for each in finding["examples"]:
             _indented(1, f"{each['product']}  {each['title'] or ''}")
             _indented(2, f"before: {' | '.join(each['before']) or 'nothing'}")
             _indented(2, f"after:  {' | '.join(each['after']) or 'nothing'}")
-    if figures["total"]:
-        _print_departures(figures)
+    if metrics["total"]:
+        _print_departures(metrics)
 
 
 @shadow.command("go-live")
@@ -118,12 +118,12 @@ def differences(category: str | None, output: Path) -> None:
     say(f"Wrote {counted(written, 'row')} to {destination_name(output)}.")
 
 
-def _print_departures(figures: dict[str, Any]) -> None:
+def _print_departures(metrics: dict[str, Any]) -> None:
     click.echo(
-        f"\nAgainst the groups and categories that you sent: {figures['as_sent']:,} as sent, "
-        f"{figures['departing']:,} different."
+        f"\nAgainst the groups and categories that you sent: {metrics['as_sent']:,} as sent, "
+        f"{metrics['departing']:,} different."
     )
-    for finding in figures["departures"]:
+    for finding in metrics["departures"]:
         _heading(finding)
         for each in finding["examples"]:
             _indented(1, each["product"])

@@ -2,7 +2,7 @@ from django.test import Client
 
 
 def test_server_error_shows_a_page_and_no_traceback(as_curator, monkeypatch):
-    monkeypatch.setattr("console.overview.census.catalog_figures", lambda: 1 / 0)
+    monkeypatch.setattr("console.overview.census.catalog_metrics", lambda: 1 / 0)
     as_curator.raise_request_exception = False
 
     response = as_curator.get("/")

@@ -83,7 +83,7 @@ def test_feed_is_silent_in_shadow_and_going_live_emits_exactly_the_report(market
     market.label(("ef", 0))
     market.regroup()
     assert mirror.catch_up() == []
-    report, rows = books.report().context["report"].figures, books.download()
+    report, rows = books.report().context["report"].metrics, books.download()
     assert mirror.catch_up() == []
 
     books.switch("live")
@@ -122,16 +122,16 @@ def test_report_says_how_products_depart_from_the_marketplaces_own(market, books
 
     page = books.report()
 
-    figures = page.context["report"].figures
-    assert counts(figures["changes"]) == {"product.created": 8, "product.redirected": 1}
-    assert counts(figures["departures"]) == {
+    metrics = page.context["report"].metrics
+    assert counts(metrics["changes"]) == {"product.created": 8, "product.redirected": 1}
+    assert counts(metrics["departures"]) == {
         "joined": 1,
         "parted": 2,
         "enlarged": 1,
         "grouped": 1,
         "refiled": 1,
     }
-    assert (figures["as_sent"], figures["departing"]) == (2, 6)
+    assert (metrics["as_sent"], metrics["departing"]) == (2, 6)
     rows = {row["product"]: row for row in books.download()}
     assert (rows["M1"]["against_sent"], rows["M1"]["sent_products"]) == ("joined", "M1|M2")
     assert (rows["M2"]["after"], rows["M5"]["against_sent"]) == ("→ M1", "")

@@ -13,12 +13,12 @@ def test_page_without_jobs_says_what_starts_them(as_admin):
 
 
 def test_retry_asks_once_for_the_same_work(as_admin):
-    failed = ended("failed", error="Disk full", payload={"afresh": True})
+    failed = ended("failed", error="Disk full", payload={"force": True})
 
     for _ in range(2):
         page = as_admin.post("/jobs/retry", {"job": failed.pk}, follow=True).text
 
-    assert Job.objects.get(status="waiting").payload == {"afresh": True}
+    assert Job.objects.get(status="waiting").payload == {"force": True}
     assert "Trying again" in page
 
 

@@ -21,9 +21,9 @@ from reviews.services import record_decision
 from tests.support.matching import Market
 from tests.support.previewing import (
     apply_policies,
-    figures,
     matching_changes,
     matching_state,
+    metrics,
     preview,
     save,
 )
@@ -45,14 +45,14 @@ def market(db):
 
 @pytest.fixture
 def tried(as_admin, market):
-    """Previews and then saves, holds that the two agree, and returns the figures."""
+    """Previews and then saves, holds that the two agree, and returns the metrics."""
 
     def try_values(path=None, **values):
         entered = {"category": find_category(path).pk if path else "", **values}
         # As the page sends them, so that an empty value clears.
         entered |= {f"initial-{name}": "another" for name in values}
         before = matching_state()
-        foreseen = figures(preview(as_admin, **entered))
+        foreseen = metrics(preview(as_admin, **entered))
         save(as_admin, **entered)
         apply_policies(market)
         assert foreseen == matching_changes(before), (path, values)
@@ -157,7 +157,7 @@ def test_past_the_limit_the_preview_says_that_it_counts_by_score(market, as_admi
     assert "by score alone" not in preview(as_admin, merge_at="0.7").text
     response = preview(as_admin, merge_at="0.5")
     assert "by score alone" in response.text
-    assert figures(response) == NOTHING | {"merged": 2, "unqueued": 2}
+    assert metrics(response) == NOTHING | {"merged": 2, "unqueued": 2}
 
 
 def test_the_precision_has_an_interval_only_with_enough_answers(market, as_admin):
@@ -222,7 +222,7 @@ def test_flag_at_does_what_the_preview_said(as_admin, curator, tmp_path, monkeyp
         (find_category(BOOKS).pk, 0.8, (0, 2)),
     ]:
         entered, before = {"tab": "anomalies", "category": place, "flag_at": value}, flags()
-        foreseen = figures(preview(as_admin, **entered))
+        foreseen = metrics(preview(as_admin, **entered))
         save(as_admin, **entered)
         outbox.drain()
         assert (
@@ -231,7 +231,7 @@ def test_flag_at_does_what_the_preview_said(as_admin, curator, tmp_path, monkeyp
 
     monkeypatch.setattr(anomalies.review.preview, "MOST_OFFERS_PLANNED", 0)
     rough = preview(as_admin, **entered | {"flag_at": 0.5})
-    assert figures(rough) == {"flagged": 2, "unflagged": 0}
+    assert metrics(rough) == {"flagged": 2, "unflagged": 0}
     assert "by score alone" in rough.text
     assert "0 of 1 right" in rough.text
 
@@ -249,7 +249,7 @@ def test_edge_at_does_what_the_preview_said(as_admin, curator, tmp_path):
 
     for value, moved in [("1", "pruned"), ("0", "kept")]:
         before = edges()
-        foreseen = figures(preview(as_admin, tab="edges", edge_at=value))
+        foreseen = metrics(preview(as_admin, tab="edges", edge_at=value))
         save(as_admin, tab="edges", edge_at=value)
         outbox.drain()
         assert foreseen == {"kept": len(edges() - before), "pruned": len(before - edges())}

@@ -19,17 +19,17 @@ def evaluate(trained, sample, product, tmp_path):
 
     def run(**options):
         found = evaluate_file(path, options=Options(**options), report=Report(), progress=SILENT)
-        return found.figures, {each["name"]: each for each in found.figures["results"]}
+        return found.metrics, {each["name"]: each for each in found.metrics["results"]}
 
     run.pairs = pairs
     return run
 
 
 def test_pairs_are_measured_by_each_score_and_each_policy(evaluate):
-    figures, results = evaluate(merge_at=["0.5"])
+    metrics, results = evaluate(merge_at=["0.5"])
     _, checked = evaluate(merge_at=["0.5"], policies={"must_agree": "title"})
 
-    assert figures["pairs"] == len(evaluate.pairs)
+    assert metrics["pairs"] == len(evaluate.pairs)
     assert {"probability", "text", "policy in force"} < results.keys()
     assert results["probability"]["f1"] > 0.7
     assert checked["must_agree=title merge_at=0.5"]["recall"] < results["merge_at=0.5"]["recall"]

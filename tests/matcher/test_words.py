@@ -9,7 +9,7 @@ from matcher.core.text.corpus import Corpus
 from matcher.core.text.word_rules import LearnedWord, WordKind, WordRules
 from matcher.models import OfferState
 from matcher.pipeline.changes import notice_changes, record_scored
-from matcher.store.offers import id_array, load_listings
+from matcher.store.offers import id_array, load_offers
 from matcher.words.selectors import _learned, learned_words
 from sortiment.cli.words import KINDS
 
@@ -26,7 +26,7 @@ def shop(market):
 
 def rules():
     offer_ids = id_array(Offer.objects.values_list("pk", flat=True))
-    return [listing.word_rules for listing in load_listings(offer_ids)]
+    return [offer.word_rules for offer in load_offers(offer_ids)]
 
 
 def next_run():

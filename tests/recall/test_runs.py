@@ -119,7 +119,7 @@ def test_rejections_weaken_unreviewed_edges_until_undone_or_rolled_back(storefro
     assert mean_weight() < taught
     roll_back(kind=names.WEIGHTING_MODEL)
     assert mean_weight() == pytest.approx(untaught, abs=1e-4)
-    assert active_version(names.WEIGHTING_MODEL).figures["answers"] == 0
+    assert active_version(names.WEIGHTING_MODEL).metrics["answers"] == 0
 
 
 def test_a_word_of_unrelated_products_is_the_first_tag_asked_about(storefront):

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 from django.utils import translation
 
-from console.templatetags.figures import money, percent, threshold
+from console.templatetags.numbers import money, percent, threshold
 from tests.support.messages import ROOT, marked_in, source_files
 
 PLACEHOLDER = re.compile(r"%\(\w+\)|\{\w+\}")

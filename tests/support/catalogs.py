@@ -17,7 +17,7 @@ from matcher.core.model.decision import DecisionModel
 from matcher.core.model.fitting import fit_decision_model
 from matcher.core.model.lessons import gather_lessons
 from matcher.core.model.study import study_catalog
-from matcher.core.offer import Listing
+from matcher.core.offer import PlainOffer
 from matcher.core.text.vocabulary import Vocabulary
 
 BRANDS = ["Hallmar", "Brenko", "Vostag", "Quellwerk", "Norlicht", "Tessmann", "Ulvik", "Dornau"]
@@ -75,7 +75,7 @@ def ordinary(products, *, free=False, barcoded=0.0):
             words = [brand, thing, f"{series}{product % 2}"]
             title = " ".join([*words, *rng.sample(PHRASES, rng.randrange(6) * free)])
             code = gtin(product) if rng.random() < barcoded else ""
-            offers.append(Listing(seller, title, gtin=code))
+            offers.append(PlainOffer(seller, title, gtin=code))
     return offers
 
 

@@ -14,7 +14,7 @@ def preview(client, **query):
     return response
 
 
-def figures(response):
+def metrics(response):
     tiles = re.findall(r'<div id="(\w+)" class="card tile.*?<strong>(\d+)<', response.text)
     return {name: int(count) for name, count in tiles}
 

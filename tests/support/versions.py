@@ -2,21 +2,21 @@
 
 from uuid import uuid4
 
-from engines.versions.curves import curve_figures
+from engines.versions.curves import curve_metrics
 from engines.versions.services import activate, save_version
 
 
 def version(kind="match-decision", *, labels=0, active=True, **fields):
     """With labels, it has a curve on which one pair is out of place."""
     truth = [place >= labels // 2 or place == 0 for place in range(labels)]
-    figures = curve_figures(scores=range(labels), truth=truth)
+    metrics = curve_metrics(scores=range(labels), truth=truth)
     saved = save_version(
         kind=kind,
         file_format="toy/1",
         files={},
         fingerprint=uuid4().hex,
         statistics={"answers": labels, "offers": 1200},
-        figures=figures and figures | {"pairs": labels, "f1": 1 - 1 / labels},
+        metrics=metrics and metrics | {"pairs": labels, "f1": 1 - 1 / labels},
         **fields,
     )
     if active:

@@ -11,7 +11,7 @@ UNRELATED_BELOW = 55
 
 
 def names_many_products(titles: Iterable[str]) -> bool:
-    """Whether the titles of the offers that show one picture are of many unrelated goods."""
+    """Whether the titles of the offers that show one picture are of many unrelated products."""
     unrelated: list[str] = []
     for title in titles:
         plain = " ".join(parts(fold(title)))

@@ -7,7 +7,7 @@ from engines.encoders.prints import take_prints
 from engines.versions.models import ModelVersion
 
 
-def rehearse(offer_ids: list[int]) -> None:
+def dry_run(offer_ids: list[int]) -> None:
     offers = Offer.objects.filter(pk__among=offer_ids)
     take_prints(SILENT, offers)
     photos = list(offers.filter(photo__print__placeholder=False).values_list("photo", flat=True))

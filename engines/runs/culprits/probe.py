@@ -1,6 +1,6 @@
 """A process that may crash in a run's place. Its arguments are a module and a pipe for replies.
 
-Each line on standard input is a list of offers to rehearse, and gets one line in reply.
+Each line on standard input is a list of offers to try, and gets one line in reply.
 """
 
 import json
@@ -87,15 +87,15 @@ def main(module: str, replies: str) -> None:
     django.setup()
     with os.fdopen(int(replies), "w", buffering=1) as pipe:
         for line in sys.stdin:
-            print(json.dumps(_rehearse(module, json.loads(line))), file=pipe)
+            print(json.dumps(_dry_run(module, json.loads(line))), file=pipe)
 
 
-def _rehearse(module: str, offer_ids: list[int]) -> tuple[str, str]:
+def _dry_run(module: str, offer_ids: list[int]) -> tuple[str, str]:
     from jobs.parts import unshared
 
     try:
         with unshared():
-            import_module(module).rehearse(offer_ids)
+            import_module(module).dry_run(offer_ids)
     except Exception as error:
         if is_outage(error):
             return "outage", str(error)

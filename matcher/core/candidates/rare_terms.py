@@ -10,7 +10,7 @@ from scipy import sparse
 
 from engines.encoders.core.bags import ranks_within, unit_rows
 from engines.encoders.core.text import words
-from matcher.core.offer import Arrays, Ints, Listing
+from matcher.core.offer import Arrays, Ints, PlainOffer
 from matcher.core.text.identifiers import barcode, part_number
 from matcher.core.text.reading import is_code, read
 from matcher.core.text.specs import CACHED_OFFERS
@@ -33,10 +33,10 @@ _HEAD = 3
 _MATRIX = ("data", "indices", "indptr")
 
 
-def _terms(listing: Listing) -> list[str]:
-    reading = read(listing)
+def _terms(offer: PlainOffer) -> list[str]:
+    reading = read(offer)
     described = [word for word in words(reading.description) if is_code(word) and len(word) > 3]
-    codes = [*reading.codes, *described[:2], *filter(None, [part_number(listing)])]
+    codes = [*reading.codes, *described[:2], *filter(None, [part_number(offer)])]
     # Sellers cut and extend a code at its end, for colour or region.
     stems = [f"{code[:CODE_STEM]}*" for code in codes]
     runs = reading.tokens
@@ -46,17 +46,17 @@ def _terms(listing: Listing) -> list[str]:
         *codes,
         *stems,
         *joined,
-        *([] if runs else [listing.title]),
+        *([] if runs else [offer.title]),
         *(f"{run[:WORD_STEM]}*" for run in runs if len(run) >= WORD_STEM and run.isalpha()),
     ]
 
 
-def pack_terms(listing: Listing) -> bytes:
+def pack_terms(offer: PlainOffer) -> bytes:
     """Numbers for the seller, the identifier, the terms as a whole, and then each term."""
-    terms = sorted(set(_terms(listing)))
-    identifier = barcode(listing) or part_number(listing)
+    terms = sorted(set(_terms(offer)))
+    identifier = barcode(offer) or part_number(offer)
     number = _number(identifier) if identifier else bytes(8)
-    seller = listing.seller.to_bytes(8, "little")
+    seller = offer.seller.to_bytes(8, "little")
     return b"".join([seller, number, _number("\0".join(terms)), *map(_number, terms)])
 
 

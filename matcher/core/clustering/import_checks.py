@@ -1,4 +1,4 @@
-"""Where the scores contradict imported products: one holds different goods, or two are one."""
+"""Where the scores contradict imported products: one holds different products, or two are one."""
 
 from dataclasses import dataclass, replace
 
@@ -93,7 +93,7 @@ def find_mixed(
     tied: Ints,
     alike_from: Floats | float = 1 - DISPUTED_FROM,
 ) -> list[Check]:
-    """For each product that seems to hold different goods, the part that fits the rest least.
+    """For each product that seems to hold different products, the part that fits the rest least.
 
     The `tied` pairs are known to be one product, and never lie across the two sides. Nor do
     offers that group at `alike_from`, which may be given per offer.

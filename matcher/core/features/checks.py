@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
-from matcher.core.offer import Listing
+from matcher.core.offer import PlainOffer
 
 Z_SCORE_LIMIT = 3.5
 # These make the median and the mean absolute deviation comparable to a standard deviation.
@@ -53,8 +53,8 @@ def comparable(currency: str, other: str) -> bool:
     return currency == other or not currency or not other
 
 
-def check_listing_price(
-    offer: Listing, product: Iterable[Listing], *, band: float
+def check_offer_price(
+    offer: PlainOffer, product: Iterable[PlainOffer], *, band: float
 ) -> PriceVerdict | None:
     prices = (other.price for other in product if comparable(offer.currency, other.currency))
     return check_price(offer.price, prices, band=band)
@@ -68,7 +68,7 @@ def clean_value(value: str) -> str:
     )
 
 
-def disagreeing_attributes(left: Listing, right: Listing, names: Iterable[str]) -> list[str]:
+def disagreeing_attributes(left: PlainOffer, right: PlainOffer, names: Iterable[str]) -> list[str]:
     """The chosen attributes that both offers state, and state differently."""
     values = (
         (name, clean_value(left.value_of(name)), clean_value(right.value_of(name)))

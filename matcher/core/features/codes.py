@@ -9,7 +9,7 @@ from rapidfuzz import fuzz, process
 
 from engines.encoders.core.text import squash
 from matcher.core.features.alignment import join, spread
-from matcher.core.offer import Features, Flags, Floats, Ints, Listing
+from matcher.core.offer import Features, Flags, Floats, Ints, PlainOffer
 from matcher.core.text.corpus import Corpus
 from matcher.core.text.identifiers import part_number
 from matcher.core.text.reading import MOST_CODES, Reading, is_code
@@ -80,12 +80,12 @@ def _contain(texts: Iterable[str], needles: Iterable[str]) -> Flags:
 
 class ModelCodes:
     def __init__(
-        self, listings: Sequence[Listing], readings: Sequence[Reading], corpus: Corpus
+        self, offers: Sequence[PlainOffer], readings: Sequence[Reading], corpus: Corpus
     ) -> None:
         own = model_codes(readings, corpus)
         keys = model_keys(readings, own, corpus)
         flat = list(chain.from_iterable(own))
-        numbers = [part_number(listing) for listing in listings]
+        numbers = [part_number(offer) for offer in offers]
         self._starts = np.cumsum([0, *map(len, own)])
         self._codes = np.array(flat, object)
         self._needles = np.array([c if len(c) >= UNMISTAKABLE else f" {c} " for c in flat], object)

@@ -6,7 +6,7 @@ import numpy as np
 
 from matcher.core.features.alignment import join, spread
 from matcher.core.features.likeness import Values
-from matcher.core.offer import Features, Flags, Floats, Ints, Listing
+from matcher.core.offer import Features, Flags, Floats, Ints, PlainOffer
 from matcher.core.text.columns import read_columns, read_value
 from matcher.core.text.corpus import Corpus
 from matcher.core.text.reading import tokenise
@@ -27,11 +27,11 @@ def _standard(normalised: str) -> str:
 class Columns:
     """A cell is one offer's value of one column."""
 
-    def __init__(self, listings: Sequence[Listing], corpus: Corpus) -> None:
-        rows = [read_columns(listing) for listing in listings]
+    def __init__(self, offers: Sequence[PlainOffer], corpus: Corpus) -> None:
+        rows = [read_columns(offer) for offer in offers]
         cells = [
-            (name, value, read_value(value, listing.word_rules))
-            for listing, row in zip(listings, rows, strict=True)
+            (name, value, read_value(value, offer.word_rules))
+            for offer, row in zip(offers, rows, strict=True)
             for name, value in row.items()
         ]
         self.names = ["", *dict.fromkeys(name for name, _, _ in cells if name)]

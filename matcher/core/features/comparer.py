@@ -17,7 +17,7 @@ from matcher.core.features.conflicts import DOUBTS, VETOES, has_any
 from matcher.core.features.near_copies import accents_differ, is_accessory, reordered
 from matcher.core.features.specs import StatedSpecs
 from matcher.core.features.wording import FEW_TOKENS, Wording
-from matcher.core.offer import Features, Flags, Ints, Listing
+from matcher.core.offer import Features, Flags, Ints, PlainOffer
 from matcher.core.text.corpus import Corpus
 from matcher.core.text.identifiers import barcode, part_number
 from matcher.core.text.reading import read, tokenise
@@ -58,13 +58,13 @@ def _agreement(codes: Ints, left: Ints, right: Ints) -> tuple[Flags, Flags]:
 class Comparer:
     """Prepares each of a batch of offers once, then compares any pairs of them by position."""
 
-    def __init__(self, listings: Sequence[Listing], corpus: Corpus) -> None:
-        self.listings, self._vocabulary = listings, corpus.vocabulary
-        self._readings = readings = [read(listing) for listing in listings]
-        self.wording = Wording(listings, readings, corpus)
-        self.columns = Columns(listings, corpus)
-        self._codes = ModelCodes(listings, readings, corpus)
-        self._specs = StatedSpecs(listings, readings)
+    def __init__(self, offers: Sequence[PlainOffer], corpus: Corpus) -> None:
+        self.offers, self._vocabulary = offers, corpus.vocabulary
+        self._readings = readings = [read(offer) for offer in offers]
+        self.wording = Wording(offers, readings, corpus)
+        self.columns = Columns(offers, corpus)
+        self._codes = ModelCodes(offers, readings, corpus)
+        self._specs = StatedSpecs(offers, readings)
 
         sales_talk = corpus.vocabulary.sales_talk
         grams = Bags((w for w in r.words if w not in sales_talk) for r in readings).grams()
@@ -73,7 +73,7 @@ class Comparer:
         self._titles = np.array([" ".join(each.tokens) for each in readings], object)
         firsts: dict[str, int] = {}
         self._first_with_title = np.array(
-            [firsts.setdefault(o.title, at) for at, o in enumerate(listings)]
+            [firsts.setdefault(o.title, at) for at, o in enumerate(offers)]
         )
         generic = corpus.vocabulary.generic_titles
         self._crowds = np.log([generic.get(r.sorted_tokens, 1) for r in readings])
@@ -88,19 +88,17 @@ class Comparer:
         self._described = np.array([bool(each.description) for each in readings], np.float32)
 
         self._brands = np.array([squash(each.brand) for each in readings], object)
-        self._barcodes = codes_of([barcode(listing) for listing in listings])
-        self._part_numbers = codes_of([part_number(listing) for listing in listings])
-        self._families = codes_of([o.item_group and f"{o.seller} {o.item_group}" for o in listings])
-        self._sellers = np.array([listing.seller for listing in listings])
-        self._paths = np.array(
-            [o.product_type and f"{o.product_type} > " for o in listings], object
-        )
-        departments = [o.product_type.partition(" > ")[0] for o in listings]
+        self._barcodes = codes_of([barcode(offer) for offer in offers])
+        self._part_numbers = codes_of([part_number(offer) for offer in offers])
+        self._families = codes_of([o.item_group and f"{o.seller} {o.item_group}" for o in offers])
+        self._sellers = np.array([offer.seller for offer in offers])
+        self._paths = np.array([o.product_type and f"{o.product_type} > " for o in offers], object)
+        departments = [o.product_type.partition(" > ")[0] for o in offers]
         self._departments = codes_of(departments)
         # The same in every comparer, and small enough for a feature's single precision.
         self._department_marks = np.array([crc32(name.encode()) >> 8 for name in departments])
-        self._log_prices = np.log([listing.price or np.nan for listing in listings])
-        self._currencies = codes_of([listing.currency for listing in listings])
+        self._log_prices = np.log([offer.price or np.nan for offer in offers])
+        self._currencies = codes_of([offer.currency for offer in offers])
 
     def compare(self, left: Ints, right: Ints) -> Comparison:
         spans = [slice(at, at + PAIRS_AT_ONCE) for at in range(0, max(len(left), 1), PAIRS_AT_ONCE)]
@@ -214,7 +212,7 @@ class Comparer:
     def _rewritten(self, one: int, other: int) -> tuple[bool, bool, bool]:
         return (
             reordered(self._readings[one], self._readings[other]),
-            accents_differ(self.listings[one].title, self.listings[other].title),
+            accents_differ(self.offers[one].title, self.offers[other].title),
             is_accessory(self._readings[one], self._readings[other]),
         )
 

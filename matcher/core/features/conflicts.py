@@ -1,4 +1,4 @@
-"""Conflicts that outrank likeness: the offers' own words say that the goods differ."""
+"""Conflicts that outrank likeness: the offers' own words say that the products differ."""
 
 from collections.abc import Iterable
 from enum import IntEnum

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from engines.encoders.core.bags import Bags, row_sums
-from matcher.core.offer import Features, Ints, Listing
+from matcher.core.offer import Features, Ints, PlainOffer
 from matcher.core.text import specs
 from matcher.core.text.reading import Reading
 
 
 class StatedSpecs:
-    def __init__(self, listings: Sequence[Listing], readings: Sequence[Reading]) -> None:
+    def __init__(self, offers: Sequence[PlainOffer], readings: Sequence[Reading]) -> None:
         stated = [
-            specs.listing_specs(listing, reading.title, reading.description)
-            for listing, reading in zip(listings, readings, strict=True)
+            specs.offer_specs(offer, reading.title, reading.description)
+            for offer, reading in zip(offers, readings, strict=True)
         ]
         hinted = [
             found | specs.hinted_specs(reading.title, reading.description)

@@ -8,7 +8,7 @@ from scipy import sparse
 from engines.encoders.core.bags import buckets_of
 from matcher.core.clustering.graph import distinct, pair_keys, positions, split_keys
 from matcher.core.features.alignment import Aligner, Side, State, Texts, join
-from matcher.core.offer import Features, Flags, Floats, Ints, Listing
+from matcher.core.offer import Features, Flags, Floats, Ints, PlainOffer
 from matcher.core.text.columns import read_columns, read_value
 from matcher.core.text.corpus import Corpus
 from matcher.core.text.reading import Reading
@@ -26,11 +26,11 @@ def sides(name: str, one: Floats, other: Floats) -> Features:
     return {f"{name}_low": np.minimum(one, other), f"{name}_high": np.maximum(one, other)}
 
 
-def _texts(listing: Listing, reading: Reading, corpus: Corpus) -> Texts:
+def _texts(offer: PlainOffer, reading: Reading, corpus: Corpus) -> Texts:
     idle = corpus.vocabulary.idle_columns | corpus.vocabulary.noisy_columns
-    columns = read_columns(listing)
-    values = {name: read_value(value, listing.word_rules) for name, value in columns.items()}
-    aside = [reading.description, listing.mpn.casefold(), *(values[n] for n in values if n in idle)]
+    columns = read_columns(offer)
+    values = {name: read_value(value, offer.word_rules) for name, value in columns.items()}
+    aside = [reading.description, offer.mpn.casefold(), *(values[n] for n in values if n in idle)]
     return Texts(reading.title, {n: values[n] for n in values if n not in idle}, " ".join(aside))
 
 
@@ -44,10 +44,10 @@ def spare_word_pairs(one: Side, other: Side, among: Flags) -> tuple[Ints, Ints, 
 
 class Wording:
     def __init__(
-        self, listings: Sequence[Listing], readings: Sequence[Reading], corpus: Corpus
+        self, offers: Sequence[PlainOffer], readings: Sequence[Reading], corpus: Corpus
     ) -> None:
         self.aligner = aligner = Aligner(
-            [_texts(*each, corpus) for each in zip(listings, readings, strict=True)]
+            [_texts(*each, corpus) for each in zip(offers, readings, strict=True)]
         )
         vocabulary, terms = corpus.vocabulary, aligner.terms.tolist()
         number_of = {term: number for number, term in enumerate(terms)}

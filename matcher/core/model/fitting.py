@@ -64,7 +64,7 @@ class Fit:
         matches, others = self.worth @ self.labels, self.worth @ (1 - self.labels)
         return int(min(matches + others, 5 * matches, 10 * others))
 
-    def figures(self) -> dict[str, float]:
+    def metrics(self) -> dict[str, float]:
         """Cross-validated on the known pairs, which are mostly the doubtful ones."""
         if not len(self.labels):
             return {}

@@ -63,7 +63,7 @@ def gather_lessons(
     # Pairs that were compared only as known matches would teach that unlike offers match.
     findable = np.ones(len(labels), bool)
     if not np.isnan(labels).all():
-        index = CandidateIndex(index_arrays([pack_terms(each) for each in comparer.listings]))
+        index = CandidateIndex(index_arrays([pack_terms(each) for each in comparer.offers]))
         findable = np.isin(
             graph.keys, distinct_keys(index.search_texts(np.arange(len(graph.sellers))))
         )

@@ -54,7 +54,7 @@ def guess_labels(graph: Graph, features: Features, known: Knowledge) -> Floats:
     twice = listed_twice(graph, guess.groups, keys, guess.priors)
     apart = expit(logit(means.clip(1e-6, 1 - 1e-6)) + (sizes[one] * sizes[other] > 1) * twice)
     belief = np.where(one == other, np.where(sizes[one] > 2, 1, means), apart)[key_of]
-    # A seller's own offers share a style, which would be learned as a sign of different goods.
+    # A seller's own offers share a style, which would be learned as a sign of different products.
     teaches = (np.abs(belief - 0.5) > SURE) & ~graph.same_seller
     identified = features["code_equal"] > SPECIFIC_CODE
     teaches &= (belief > 0.5) | ~identified | (conflict_levels(features) != Conflict.NONE)

@@ -13,7 +13,7 @@ from matcher.core.model.pseudo_labels import guess_groups
 from matcher.core.model.words.columns import learn_columns
 from matcher.core.model.words.names import learn_free_wording, learn_names
 from matcher.core.model.words.words import WordLearner
-from matcher.core.offer import Ints, Listing
+from matcher.core.offer import Ints, PlainOffer
 from matcher.core.text.corpus import Corpus
 
 
@@ -24,10 +24,10 @@ class Study:
     groups: Ints
 
 
-def study_catalog(listings: Sequence[Listing], graph: Graph, known: Knowledge) -> Study:
-    corpus = Corpus.describe(listings)
-    vocabulary = learn_names(listings, corpus)
-    comparer = Comparer(listings, replace(corpus, vocabulary=vocabulary))
+def study_catalog(offers: Sequence[PlainOffer], graph: Graph, known: Knowledge) -> Study:
+    corpus = Corpus.describe(offers)
+    vocabulary = learn_names(offers, corpus)
+    comparer = Comparer(offers, replace(corpus, vocabulary=vocabulary))
     features = comparer.compare(graph.left, graph.right).features
     known = read_identifiers(comparer, graph, features)[1].added_to(known, graph)
     guess = guess_groups(graph, features, known)
@@ -37,6 +37,6 @@ def study_catalog(listings: Sequence[Listing], graph: Graph, known: Knowledge) -
     )
     vocabulary = learn_columns(vocabulary, comparer.columns, graph, features, groups)
     vocabulary = replace(vocabulary, free_wording=learn_free_wording(graph, features, groups))
-    corpus = replace(Corpus.describe(listings, groups), vocabulary=vocabulary)
+    corpus = replace(Corpus.describe(offers, groups), vocabulary=vocabulary)
     wider = distinct(np.r_[graph.keys, missing_pairs(graph, guess.probabilities, groups)])
     return Study(corpus, replace(graph, keys=wider), groups)

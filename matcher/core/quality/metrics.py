@@ -23,7 +23,7 @@ class Tally:
     def of(cls, claimed: Flags, truth: Flags) -> "Tally":
         return cls(int(claimed.sum()), int(truth.sum()), int((claimed & truth).sum()))
 
-    def figures(self) -> dict[str, float | None]:
+    def metrics(self) -> dict[str, float | None]:
         """Claiming nothing is never wrong. Without true pairs there is no recall."""
         return {
             "precision": self.right / self.claimed if self.claimed else 1.0,

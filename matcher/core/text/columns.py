@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from matcher.core.offer import Listing
+from matcher.core.offer import PlainOffer
 from matcher.core.text.reading import normalise, respell
 from matcher.core.text.specs import CACHED_OFFERS
 from matcher.core.text.word_rules import WordRules
@@ -14,10 +14,10 @@ LONGEST_VALUE = 200
 _NAME = re.compile(r"(?:^|[,;|\n])\s*[{\"']*([^\W\d][^:=,;|\n\"']{0,40})[\"']?\s*[:=：](?!//)")
 
 
-def read_columns(listing: Listing) -> dict[str, str]:
+def read_columns(offer: PlainOffer) -> dict[str, str]:
     """Names are normalised, and values are as they were typed."""
-    columns = {"product_kind": listing.product_kind} if listing.product_kind else {}
-    for name, value in listing.attributes.items():
+    columns = {"product_kind": offer.product_kind} if offer.product_kind else {}
+    for name, value in offer.attributes.items():
         columns.update(_unpacked(name, value))
     return columns
 

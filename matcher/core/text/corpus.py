@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engines.encoders.core.bags import Bags
-from matcher.core.offer import Arrays, Ints, Listing
+from matcher.core.offer import Arrays, Ints, PlainOffer
 from matcher.core.text.columns import read_columns
 from matcher.core.text.reading import read, tokenise
 from matcher.core.text.terms import Rarity, codes_of
@@ -32,9 +32,9 @@ class Corpus:
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
 
     @classmethod
-    def describe(cls, listings: Sequence[Listing], groups: Ints | None = None) -> "Corpus":
+    def describe(cls, offers: Sequence[PlainOffer], groups: Ints | None = None) -> "Corpus":
         """`groups` are the likely products, where there is a guess at them already."""
-        readings = [read(listing) for listing in listings]
+        readings = [read(offer) for offer in offers]
         if groups is None:
             groups = codes_of([reading.sorted_tokens for reading in readings])
         # A popular product must not make its own name common.
@@ -52,7 +52,7 @@ class Corpus:
             grams=rarity(Bags(reading.words for reading in readings).grams()),
             codes=Rarity.count(codes, shares=shares, at_most=company),
             descriptions=rarity(Bags(r.tokens + tokenise(r.description) for r in readings)),
-            columns=_shared_columns(listings),
+            columns=_shared_columns(offers),
         )
 
     def learned_words(self) -> list[LearnedWord]:
@@ -74,15 +74,15 @@ class Corpus:
         return cls(**tables, columns=tuple(arrays["columns"].tolist()), vocabulary=vocabulary)
 
 
-def _shared_columns(listings: Sequence[Listing]) -> tuple[str, ...]:
+def _shared_columns(offers: Sequence[PlainOffer]) -> tuple[str, ...]:
     """The columns that can most often be compared between sellers, and that take
     more than one value.
     """
     uses: defaultdict[str, Counter[int]] = defaultdict(Counter)
     values: defaultdict[str, set[str]] = defaultdict(set)
-    for listing in listings:
-        for name, value in read_columns(listing).items():
-            uses[name][listing.seller] += 1
+    for offer in offers:
+        for name, value in read_columns(offer).items():
+            uses[name][offer.seller] += 1
             if len(values[name]) < 2:
                 values[name].add(value)
     varied = [name for name in uses if len(values[name]) > 1]

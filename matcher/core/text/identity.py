@@ -1,11 +1,11 @@
-"""Whether an offer that changed is still the same goods."""
+"""Whether an offer that changed is still the same product."""
 
 from collections.abc import Sequence
 from itertools import pairwise
 
 from rapidfuzz import fuzz
 
-from matcher.core.offer import Listing
+from matcher.core.offer import PlainOffer
 from matcher.core.text import specs
 from matcher.core.text.reading import read
 
@@ -13,14 +13,14 @@ SAME_TITLE_RATIO = 75
 SAME_WORD_RATIO = 80
 
 
-def other_goods(before: Sequence[str], after: Sequence[str]) -> bool:
-    """Each is a title and a barcode. Rewording is no change of goods; another model or size is."""
+def is_other_product(before: Sequence[str], after: Sequence[str]) -> bool:
+    """Each is a title and a barcode. Rewording is no change; another model or size is."""
     (old_title, old_barcode), (new_title, new_barcode) = before, after
     if old_barcode and new_barcode and old_barcode != new_barcode:
         return True
     if old_title == new_title:
         return False
-    old, new = read(Listing(0, old_title)), read(Listing(0, new_title))
+    old, new = read(PlainOffer(0, old_title)), read(PlainOffer(0, new_title))
     old_specs, new_specs = specs.read_specs(old.title), specs.read_specs(new.title)
     dropped = {kind for kind, _ in old_specs - new_specs}
     added = {kind for kind, _ in new_specs - old_specs}

@@ -9,11 +9,11 @@ from functools import lru_cache
 import regex
 
 from engines.encoders.core.text import fold, squash, words
-from matcher.core.offer import Listing
+from matcher.core.offer import PlainOffer
 from matcher.core.text.specs import CACHED_OFFERS, is_measure
 from matcher.core.text.word_rules import WordRules
 
-# Enough for what identifies the goods; the rest of a long description is sales talk.
+# Enough for what identifies the product; the rest of a long description is sales talk.
 DESCRIPTION_CHARACTERS = 600
 MOST_CODES = 6
 
@@ -85,10 +85,10 @@ def is_code(word: str) -> bool:
     return bool(_CODE.fullmatch(word)) and not is_measure(glued[1] if glued else word)
 
 
-def read(listing: Listing) -> Reading:
+def read(offer: PlainOffer) -> Reading:
     """The brand counts as a word of the title, where many sellers put it."""
-    description = listing.description[:DESCRIPTION_CHARACTERS]
-    return _read(listing.title, listing.brand, description, listing.word_rules)
+    description = offer.description[:DESCRIPTION_CHARACTERS]
+    return _read(offer.title, offer.brand, description, offer.word_rules)
 
 
 @lru_cache(maxsize=CACHED_OFFERS)

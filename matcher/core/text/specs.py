@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from engines.encoders.core.text import fold
-from matcher.core.offer import Listing
+from matcher.core.offer import PlainOffer
 
 Spec = tuple[str, str]  # kind, value
 
@@ -124,7 +124,7 @@ _COVER = (
     r"(?:capa|capinha|case|cover|pelicula|screen protector|estojo)\b"
     r"(?! (?:dura|comum|mole|flexivel|of \w+|de \d))"
 )
-# What merely comes with the goods, and a book's binding, is not what is on offer.
+# What merely comes with the product, and a book's binding, is not what is on offer.
 _INCLUDED = re.compile(rf"(?:\b(?:with|and|com|e|plus|hard|soft|[wc]/) ?|[+&] ?)(?:\w+ )?{_COVER}")
 _ROLE = re.compile(
     r"\b(?:(?P<refill>refil|refis|refills?)"
@@ -248,10 +248,10 @@ def _is_bare(value: str) -> bool:
     return not re.search(r"\d\W*[^\W\d]", value)
 
 
-def listing_specs(listing: Listing, folded_title: str, folded_description: str) -> set[Spec]:
+def offer_specs(offer: PlainOffer, folded_title: str, folded_description: str) -> set[Spec]:
     """The title's specs; columns, then the description, fill in the kinds that it omits."""
     specs = set(read_specs(folded_title))
-    columns = ((fold(name), value) for name, value in listing.attributes.items())
+    columns = ((fold(name), value) for name, value in offer.attributes.items())
     stated = " ; ".join(
         f"{_NAMED_COLUMNS.get(name, '') * _is_bare(value)} {fold(value)}"
         for name, value in columns

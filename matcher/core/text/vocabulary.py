@@ -29,7 +29,7 @@ class Vocabulary:
     standards: dict[str, int] = field(default_factory=dict)
     # Columns that say nothing about which product an offer is.
     idle_columns: dict[str, int] = field(default_factory=dict)
-    # Titles that name a kind of goods, as "camiseta masculina", with the size of their crowd.
+    # Titles that name a kind of product, as "camiseta masculina", with the size of their crowd.
     generic_titles: dict[str, int] = field(default_factory=dict)
     # Pairs of words that stand in one place in the titles of different products, as "cyan yellow".
     contrasts: dict[str, int] = field(default_factory=dict)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from matcher.core.offer import Ints, Listing
+from matcher.core.offer import Ints, PlainOffer
 
 # Photos are drawn a few from a category at a time, so that each finds a counterpart in its own.
 DRAWN_TOGETHER = 8
@@ -15,7 +15,7 @@ LOOKS_COMPARED = 12
 
 
 def choose_training_photos(
-    listings: Sequence[Listing],
+    offers: Sequence[PlainOffer],
     likely_groups: Ints,
     known_groups: Ints,
     *,
@@ -28,10 +28,10 @@ def choose_training_photos(
     the text tells no offers apart, it is the photo that shares the fewest keypoints with it.
     """
     rng = random.Random(0)
-    drawn = _draw(listings, rng)[:most]
-    photos = np.array([listings[offer].photo for offer in drawn], np.int64)
-    categories = np.array([listings[offer].category for offer in drawn])
-    barcodes = np.array([listings[offer].gtin for offer in drawn])
+    drawn = _draw(offers, rng)[:most]
+    photos = np.array([offers[offer].photo for offer in drawn], np.int64)
+    categories = np.array([offers[offer].category for offer in drawn])
+    barcodes = np.array([offers[offer].gtin for offer in drawn])
     likely, known = likely_groups[drawn], known_groups[drawn]
     unlike = []
     for at, photo in enumerate(photos.tolist()):
@@ -49,12 +49,12 @@ def choose_training_photos(
     return photos, np.array(unlike, np.int64)
 
 
-def _draw(listings: Sequence[Listing], rng: random.Random) -> list[int]:
+def _draw(plain_offers: Sequence[PlainOffer], rng: random.Random) -> list[int]:
     """One offer for each photo, shuffled."""
-    showing = {listing.photo: at for at, listing in enumerate(listings) if listing.photo}
+    showing = {plain.photo: at for at, plain in enumerate(plain_offers) if plain.photo}
     by_category: dict[int, list[int]] = {}
     for offer in showing.values():
-        by_category.setdefault(listings[offer].category, []).append(offer)
+        by_category.setdefault(plain_offers[offer].category, []).append(offer)
     handfuls = []
     for offers in by_category.values():
         rng.shuffle(offers)

@@ -14,7 +14,7 @@ from catalog.models import Offer
 from common.bulk import batches
 from matcher import names
 from matcher.core.clustering.consistency import Ledger
-from matcher.core.text.identity import other_goods
+from matcher.core.text.identity import is_other_product
 from matcher.models import Judgement, Question
 from matcher.review.questions.items import item_key
 from matcher.store.offers import rows_touching
@@ -23,7 +23,7 @@ from reviews.models import Decision, ReviewItem
 from reviews.selectors import standing_decisions
 from reviews.services import Proposal, propose
 
-JUDGED = ("same", "goods", "were_together", "audited_probability", "displaced")
+JUDGED = ("same", "identity", "were_together", "audited_probability", "displaced")
 ASKED = ("reopened", "held", "audited_probability")
 
 
@@ -98,7 +98,7 @@ def _reinstate(rows: list[Any], ledger: Ledger) -> None:
         if not (
             (left, right) in judged
             or ledger.contradiction(left, right, same=old.same)
-            or any(map(other_goods, old.goods, now))
+            or any(map(is_other_product, old.identity, now))
         ):
             ledger.record(left, right, same=old.same)
             restored[decision] = old

@@ -19,7 +19,7 @@ from common.bulk import batches
 from common.errors import Refused
 from matcher import names
 from matcher.core.clustering.consistency import Ledger
-from matcher.core.text.identity import other_goods
+from matcher.core.text.identity import is_other_product
 from matcher.grouping import bystanders, must_links, pins
 from matcher.grouping.ids import KEPT
 from matcher.grouping.imported_groups import sides_of
@@ -107,7 +107,7 @@ def apply_decisions(decisions: Sequence[Decision]) -> None:
                 left_id=left,
                 right_id=right,
                 same=same,
-                goods=[offers[left][1:], offers[right][1:]],
+                identity=[offers[left][1:], offers[right][1:]],
                 were_together=one == other,
                 audited_probability=asked[pair][5] if pair in asked else None,
                 displaced=displaced if any(displaced.values()) else None,
@@ -178,8 +178,8 @@ def _replace_earlier(decision: Decision) -> list[Any]:
 def revert_decision(decision: Decision) -> None:
     """The pair goes back to how it stood, and waits there for a new answer."""
     undo = decision.superseded_by
-    goods_changed = undo.source == Source.SYSTEM
-    if names.BY_HAND in decision.detail and not goods_changed:
+    identity_changed = undo.source == Source.SYSTEM
+    if names.BY_HAND in decision.detail and not identity_changed:
         _revert_arrangement(decision)
         return
     left, right = _offers_of(decision)
@@ -188,11 +188,11 @@ def revert_decision(decision: Decision) -> None:
     Question.objects.create(
         left_id=left,
         right_id=right,
-        held=goods_changed or not judgement.were_together,
+        held=identity_changed or not judgement.were_together,
         reopened=True,
-        audited_probability=None if goods_changed else judgement.audited_probability,
+        audited_probability=None if identity_changed else judgement.audited_probability,
     )
-    if goods_changed:
+    if identity_changed:
         regroup(offer_ids={left, right}, cause=_cause([undo]))
     else:
         offer_ids = {left, right, *_restore([judgement.displaced])}
@@ -255,32 +255,32 @@ def _restore(receipts: list[Any]) -> set[int]:
 
 
 def reconsider_reused_ids(
-    *, goods: dict[int, list[str]], replaced: Collection[int], cause: Cause
+    *, identity: dict[int, list[str]], replaced: Collection[int], cause: Cause
 ) -> None:
-    """Decisions about goods that an id no longer names go back to review.
+    """Decisions about a product that an id no longer names go back to review.
 
-    `goods` has the title and barcode of each changed offer; `replaced` are those known
-    to be other goods.
+    `identity` has the title and barcode of each changed offer; `replaced` are those known
+    to be another product.
     """
     release_offers(offer_ids=replaced, cause=cause)
     bystanders.release(replaced)
     must_links.release(replaced)
     pins.release(replaced)
-    # Until they are scored again, the old goods' scores must not pull them back in.
+    # Until they are scored again, the old product's scores must not pull them back in.
     for batch in batches(replaced):
         stale = Pair.objects.filter(Q(left__in=batch) | Q(right__in=batch))
         stale.update(probability=0, text=RULED_OUT)
         OfferState.objects.filter(offer__in=batch).update(is_new=True, grouped=False)
-    reopen_outdated(goods)
+    reopen_outdated(identity)
 
 
-def reopen_outdated(goods: Mapping[int, Sequence[str]]) -> None:
-    """Ask again about pairs that were judged when one of these offers was other goods."""
+def reopen_outdated(identity: Mapping[int, Sequence[str]]) -> None:
+    """Ask again about pairs that were judged when one of these offers was another product."""
     outdated = [
         item_key(left, right)
-        for left, right, judged in rows_touching(Judgement.objects.all(), goods, "goods")
+        for left, right, judged in rows_touching(Judgement.objects.all(), identity, "identity")
         if any(
-            offer in goods and other_goods(before, goods[offer])
+            offer in identity and is_other_product(before, identity[offer])
             for offer, before in zip((left, right), judged, strict=True)
         )
     ]

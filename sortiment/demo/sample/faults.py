@@ -45,7 +45,7 @@ class Saboteur:
         self._random = Random(f"{seed} faults")
         self._tree = sorted({row["product_type"] for row in rows if row["seller"] == OWN_SELLER})
 
-    def spoil_listings(self) -> None:
+    def spoil_offers(self) -> None:
         self._use_own_names()
         self._flood()
         for row in self._pick(MISFILED, lambda row: bool(self._elsewhere(self._good(row)))):

@@ -9,7 +9,7 @@ from sortiment.demo.sample.books import book_family
 from sortiment.demo.sample.electronics import device_family
 from sortiment.demo.sample.faults import Faults, Saboteur
 from sortiment.demo.sample.goods import Good
-from sortiment.demo.sample.listings import listing
+from sortiment.demo.sample.offers import offer
 from sortiment.demo.sample.photos import PHOTO_COLUMNS, write_photos
 from sortiment.demo.sample.shops import OWN_SELLER, SHOPS, Shop
 
@@ -47,7 +47,7 @@ def marketplace(*, seed: int = SEED, size: int = SIZE, faults: bool = False) -> 
     offers, truth, goods = [], {}, {}
     for (product, good, shop), _ in zip(_stock(random), range(size), strict=False):
         listed[shop.name] += 1
-        row = dict.fromkeys(COLUMNS, "") | listing(good, shop, listed[shop.name], random)
+        row = dict.fromkeys(COLUMNS, "") | offer(good, shop, listed[shop.name], random)
         offers.append(row)
         truth[row["seller"], row["id"]] = f"true-{product:04}"
         goods[row["seller"], row["id"]] = good
@@ -55,7 +55,7 @@ def marketplace(*, seed: int = SEED, size: int = SIZE, faults: bool = False) -> 
     random.shuffle(offers)
     market = Marketplace(offers, truth, goods, Faults())
     if faults:
-        Saboteur(offers, goods, market.faults, seed).spoil_listings()
+        Saboteur(offers, goods, market.faults, seed).spoil_offers()
     return market
 
 

@@ -45,7 +45,7 @@ def remove_old_versions(*, dry_run: bool) -> tuple[int, int]:
 
 def _unneeded() -> set[int]:
     since = timezone.now() - KEEP_VERSIONS
-    versions = ModelVersion.objects.defer("figures", "feature_names").order_by("number").in_bulk()
+    versions = ModelVersion.objects.defer("metrics", "feature_names").order_by("number").in_bulk()
     open_runs = Run.objects.filter(
         Q(started_at__gt=since) | Q(status__in=[Run.Status.HELD, Run.Status.REVERTING])
     )

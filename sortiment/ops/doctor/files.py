@@ -16,7 +16,7 @@ RESTORE = "Copy what is missing from a backup."
 
 def models() -> Iterator[Finding]:
     in_reach = ModelVersion.objects.exclude(status=ModelVersion.Status.DAMAGED)
-    versions = list(in_reach.defer("figures").order_by("kind", "number"))
+    versions = list(in_reach.defer("metrics").order_by("kind", "number"))
     whole = True
     for version in versions:
         files = {f"{version.folder}/{name}": sha256 for name, sha256 in version.checksums.items()}

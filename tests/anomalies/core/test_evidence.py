@@ -4,7 +4,7 @@ import pytest
 from anomalies.core.detectors import CategoryDetectors, with_common_scales
 from anomalies.core.kernel import PENALTY, Solver
 from anomalies.core.learning import MOST_EXAMPLES, choose_examples, fit_classifier
-from anomalies.core.offer import Goods
+from anomalies.core.offer import PlainOffer
 from anomalies.core.prices import price_evidence, product_gap
 from anomalies.core.weighing import REASONS, Weighing
 
@@ -15,20 +15,20 @@ MAKERS = ["Ferva", "Brava", "Torq", "Lumex", "Nuvia"]
 
 def shelves():
     return [
-        Goods(100 * kind + at, f"{name} {MAKERS[at % 5]} model {at}", kind, price=40.0 + at)
+        PlainOffer(100 * kind + at, f"{name} {MAKERS[at % 5]} model {at}", kind, price=40.0 + at)
         for kind, name in KINDS.items()
         for at in range(30)
     ]
 
 
-def findings(goods, photos=None):
+def findings(offers, photos=None):
     classifier, suspects = fit_classifier(
-        goods, photos, paths=PATHS, ruled=[], weighing=Weighing.written()
+        offers, photos, paths=PATHS, ruled=[], weighing=Weighing.written()
     )
-    found = classifier.examine(goods, photos, product_gaps=np.full(len(goods), np.nan))
+    found = classifier.examine(offers, photos, product_gaps=np.full(len(offers), np.nan))
     suspicion, reasons = Weighing.written().suspicion(found.evidence)
-    flags = {goods[at].id: REASONS[reasons[at]] for at in np.flatnonzero(suspicion >= 0.5)}
-    return flags, {goods[at].id for at in np.flatnonzero(suspects)}, found
+    flags = {offers[at].id: REASONS[reasons[at]] for at in np.flatnonzero(suspicion >= 0.5)}
+    return flags, {offers[at].id for at in np.flatnonzero(suspects)}, found
 
 
 def test_prediction_for_an_example_equals_that_of_a_model_fitted_without_it():
@@ -43,7 +43,7 @@ def test_prediction_for_an_example_equals_that_of_a_model_fitted_without_it():
 
 
 def test_flood_of_one_wrong_kind_is_flagged_and_not_learned_from():
-    flood = [Goods(900 + at, f"toaster {MAKERS[at % 5]} two slices", 1) for at in range(9)]
+    flood = [PlainOffer(900 + at, f"toaster {MAKERS[at % 5]} two slices", 1) for at in range(9)]
 
     flags, left_out, found = findings(shelves() + flood)
 
@@ -53,17 +53,17 @@ def test_flood_of_one_wrong_kind_is_flagged_and_not_learned_from():
 
 
 def test_photo_of_another_kind_is_told_from_a_wrong_category():
-    goods = [*shelves(), Goods(900, "boots Ferva", 1), Goods(901, "kettle Torq", 1)]
-    shown = [each.category for each in goods[:-2]] + [3, 3]
-    photos = np.eye(64)[shown] + 0.08 * np.random.default_rng(0).standard_normal((len(goods), 64))
+    offers = [*shelves(), PlainOffer(900, "boots Ferva", 1), PlainOffer(901, "kettle Torq", 1)]
+    shown = [each.category for each in offers[:-2]] + [3, 3]
+    photos = np.eye(64)[shown] + 0.08 * np.random.default_rng(0).standard_normal((len(offers), 64))
 
-    flags, _, _ = findings(goods, photos / np.linalg.norm(photos, axis=1, keepdims=True))
+    flags, _, _ = findings(offers, photos / np.linalg.norm(photos, axis=1, keepdims=True))
 
     assert flags == {900: "category", 901: "photo"}
 
 
 def test_price_with_a_slipped_decimal_point_is_flagged_for_its_category():
-    flags, _, _ = findings([*shelves(), Goods(900, "kettle Torq", 1, price=4990.0)])
+    flags, _, _ = findings([*shelves(), PlainOffer(900, "kettle Torq", 1, price=4990.0)])
 
     assert flags == {900: "price"}
 

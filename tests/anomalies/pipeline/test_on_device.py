@@ -2,7 +2,7 @@ import numpy as np
 
 from anomalies.core.detectors import CategoryDetectors
 from anomalies.core.learning import fit_classifier
-from anomalies.core.offer import Goods
+from anomalies.core.offer import PlainOffer
 from anomalies.core.single_detectors import unit
 from anomalies.core.weighing import Weighing
 from engines.encoders.core.arithmetic import NUMPY
@@ -15,14 +15,14 @@ def test_scores_from_the_device_equal_those_from_numpy(monkeypatch):
 
     monkeypatch.setattr("engines.encoders.nets.arithmetic.FEWEST_MULTIPLICATIONS", 0)
     kinds = np.arange(120) % 3 + 1
-    goods = [
-        Goods(at + 1, f"{PATHS[kind][1]} model {at}", kind, price=40.0 + at)
+    offers = [
+        PlainOffer(at + 1, f"{PATHS[kind][1]} model {at}", kind, price=40.0 + at)
         for at, kind in enumerate(kinds.tolist())
     ]
     kinds[0] = 3  # the first kettle shows boots
     photos = unit(np.eye(64)[kinds] + 0.08 * np.random.default_rng(0).standard_normal((120, 64)))
     classifier, _ = fit_classifier(
-        goods, photos, paths=PATHS, ruled=[], weighing=Weighing.written()
+        offers, photos, paths=PATHS, ruled=[], weighing=Weighing.written()
     )
     everyone = np.ones(120, bool)
     detectors = CategoryDetectors.fit(
@@ -31,7 +31,7 @@ def test_scores_from_the_device_equal_those_from_numpy(monkeypatch):
 
     def scores(arithmetic):
         gaps = np.full(120, np.nan)
-        found = classifier.examine(goods, photos, product_gaps=gaps, arithmetic=arithmetic)
+        found = classifier.examine(offers, photos, product_gaps=gaps, arithmetic=arithmetic)
         ensemble = detectors.score(
             text=photos, photos=None, members=everyone, similarity=None, arithmetic=arithmetic
         )

@@ -198,7 +198,7 @@ def test_training_on_request_takes_in_one_more_offer_and_its_version_stays(stock
     checked(*offers("kettle", KETTLES, 1, start=90))
     assert active_version(names.CLASSIFIER).number == 1
 
-    run(progress=SILENT, afresh=True)
+    run(progress=SILENT, force=True)
     checked()
 
     assert active_version(names.CLASSIFIER).number == 2

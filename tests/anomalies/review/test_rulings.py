@@ -14,7 +14,7 @@ from engines.encoders.covers import cover_photo
 from engines.encoders.prints import take_prints
 from matcher.pipeline.photos import pictured_offers
 from matcher.review.presentation import present_pair
-from matcher.store.offers import id_array, load_listings
+from matcher.store.offers import id_array, load_offers
 from reviews.models import ReviewItem
 from reviews.services import record_decision
 from tests.support.shop import BOOKS, PHONES, TOYS, Shop
@@ -29,8 +29,8 @@ def shop(curator, tmp_path):
     return shop
 
 
-def listing(offer):
-    return load_listings(id_array([offer.pk]))[0]
+def plain(offer):
+    return load_offers(id_array([offer.pk]))[0]
 
 
 def test_move_lies_beside_what_was_sent_and_survives_uploads(shop):
@@ -84,14 +84,14 @@ def test_wrong_price_is_left_out_until_the_seller_sends_another(shop):
 
     offers = [shop.offer("a"), shop.offer("rival")]
     assert best_offer(offers, load_policies()) == offers[1]
-    assert listing(offers[0]).price is None
+    assert plain(offers[0]).price is None
     pair = present_pair(ReviewItem(payload={"left": offers[0].pk, "right": offers[1].pk}))
     assert [pair["prices_differ"], pair["sides"][1].dearer_by] == [False, None]
 
     shop.send("a", price="450")
 
     assert best_offer([shop.offer("a"), offers[1]], load_policies()) == offers[0]
-    assert listing(offers[0]).price == 450
+    assert plain(offers[0]).price == 450
 
 
 def test_wrong_photo_is_left_out_until_the_seller_sends_another(shop):
@@ -101,14 +101,14 @@ def test_wrong_photo_is_left_out_until_the_seller_sends_another(shop):
     take_prints(SILENT)
 
     offer = shop.offer("a")
-    assert (cover_photo([offer], set()), listing(offer).photo) == (None, 0)
+    assert (cover_photo([offer], set()), plain(offer).photo) == (None, 0)
     assert offer not in pictured_offers()
 
     shop.send("a", image_link="1.png")
     take_prints(SILENT)
 
     offer = shop.offer("a")
-    assert cover_photo([offer], set()).pk == listing(offer).photo == offer.photo_id
+    assert cover_photo([offer], set()).pk == plain(offer).photo == offer.photo_id
 
 
 def test_wrong_photo_fetched_from_a_new_address_is_still_wrong(shop):

@@ -6,8 +6,8 @@ import pytest
 from django.utils import timezone
 
 from catalog.policies.services import set_policies
-from console.selectors import CatalogFigures
-from console.templatetags.figures import money, percent
+from console.selectors import CatalogMetrics
+from console.templatetags.numbers import money, percent
 from jobs.models import Job
 from jobs.services import request_job
 from matcher.core.automation.thresholds import Automation
@@ -24,9 +24,9 @@ def test_figures_count_products_that_hold_offers(as_curator, stock, group):
     offers = stock({"title": "Kettle"}, {"title": "Kettle", "seller": "Bazar"}, {"title": "Pan"})
     group(offers[:2])
 
-    figures = as_curator.get("/").context["catalog"]
+    metrics = as_curator.get("/").context["catalog"]
 
-    assert figures == CatalogFigures(offers=3, sellers=2, products=2, shared_products=1)
+    assert metrics == CatalogMetrics(offers=3, sellers=2, products=2, shared_products=1)
 
 
 def test_polling_shows_progress_and_renews_the_figures_when_a_job_ends(as_curator, stock):

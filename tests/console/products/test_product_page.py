@@ -2,7 +2,7 @@ import pytest
 
 from catalog.policies.services import set_policies
 from console.templatetags.frame import product_url
-from matcher.core.offer import Listing
+from matcher.core.offer import PlainOffer
 from matcher.variants import Difference
 from matcher.words.spec_wording import product_specs, worded_specs
 
@@ -67,7 +67,7 @@ def test_attributes_come_from_all_of_a_products_offers(as_curator, stock, group)
     ],
 )
 def test_attributes_are_worded_unrounded(title, expected):
-    assert worded_specs(Listing(0, title)) == expected
+    assert worded_specs(PlainOffer(0, title)) == expected
 
 
 def test_policies_page_warns_of_an_unknown_attribute_and_keeps_audits_catalog_wide(as_admin, stock):
@@ -82,6 +82,6 @@ def test_policies_page_warns_of_an_unknown_attribute_and_keeps_audits_catalog_wi
 
 
 def test_the_end_of_a_spaced_model_code_is_no_attribute():
-    listings = [Listing(0, "Tablet DN-560V"), Listing(1, "Tablet DN 560V")]
+    offers = [PlainOffer(0, "Tablet DN-560V"), PlainOffer(1, "Tablet DN 560V")]
 
-    assert product_specs(listings) == {"Model code": "DN560V"}
+    assert product_specs(offers) == {"Model code": "DN560V"}

@@ -23,7 +23,7 @@ from tests.support.shop import Shop
 @pytest.fixture(autouse=True)
 def _probe_here(db, monkeypatch):
     def here(module):
-        return nullcontext(lambda ids: probe._rehearse(module, list(ids))[1])
+        return nullcontext(lambda ids: probe._dry_run(module, list(ids))[1])
 
     monkeypatch.setattr(search, "Probe", here)
 
@@ -72,13 +72,13 @@ def test_recall_goes_on_without_the_offer_until_it_changes(storefront, poison):
     poison("recall.pipeline.reading.Wording")
     run_past_culprits(engine="recall", progress=SILENT)
     assert aside() == [("recall", "mug0")]
-    assert Build.objects.get().figures["products"] == len(storefront.rows) - 1
+    assert Build.objects.get().metrics["products"] == len(storefront.rows) - 1
 
     storefront.send("mug0", title="Plain mug")
     run_past_culprits(engine="recall", progress=SILENT)
 
     assert not aside()
-    assert Build.objects.get().figures["products"] == len(storefront.rows)
+    assert Build.objects.get().metrics["products"] == len(storefront.rows)
 
 
 def test_bug_that_fails_every_offer_sets_none_aside(storefront, poison):
@@ -106,7 +106,7 @@ def test_admin_sees_the_offer_and_has_it_tried_again(
     assert "no longer set aside" in client.post("/jobs/set-aside/retry", asked, follow=True).text
     storefront.build()
 
-    assert Build.objects.get().figures["products"] == len(storefront.rows)
+    assert Build.objects.get().metrics["products"] == len(storefront.rows)
 
 
 def test_photo_that_cannot_be_read_is_set_aside_without_its_offer(tmp_path, curator, client, admin):

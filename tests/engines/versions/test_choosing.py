@@ -1,7 +1,7 @@
 import pytest
 
 from common.errors import Refused
-from engines.versions.curves import MOST_POINTS, curve_figures
+from engines.versions.curves import MOST_POINTS, curve_metrics
 from engines.versions.selectors import active_version, is_held
 from engines.versions.services import activate, choose, lift_hold, refuse, roll_back
 from tests.support.versions import version
@@ -46,18 +46,18 @@ def test_neither_a_refused_version_nor_a_part_can_be_chosen():
 
 
 def test_curve_follows_the_threshold_down():
-    figures = curve_figures(scores=[0.9, 0.8, 0.7, 0.1], truth=[1, 0, 1, 0])
+    metrics = curve_metrics(scores=[0.9, 0.8, 0.7, 0.1], truth=[1, 0, 1, 0])
 
-    assert figures["curve"] == [[0, 1], [0.5, 1], [0.5, 0.5], [1, 0.6667], [1, 0.5]]
-    assert figures["average_precision"] == pytest.approx(5 / 6)
+    assert metrics["curve"] == [[0, 1], [0.5, 1], [0.5, 0.5], [1, 0.6667], [1, 0.5]]
+    assert metrics["average_precision"] == pytest.approx(5 / 6)
 
 
 def test_long_curve_is_thinned_and_keeps_its_ends():
-    curve = curve_figures(scores=range(5000), truth=[n % 2 for n in range(5000)])["curve"]
+    curve = curve_metrics(scores=range(5000), truth=[n % 2 for n in range(5000)])["curve"]
 
     assert (len(curve), curve[0], curve[-1]) == (MOST_POINTS, [0, 1], [1, 0.5])
 
 
 @pytest.mark.parametrize("truth", [[], [1, 1], [0, 0]])
 def test_labels_that_all_agree_give_no_curve(truth):
-    assert curve_figures(scores=range(len(truth)), truth=truth) == {}
+    assert curve_metrics(scores=range(len(truth)), truth=truth) == {}

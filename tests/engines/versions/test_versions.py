@@ -43,14 +43,14 @@ def test_same_training_data_is_stored_once():
 
 
 def test_numpy_figures_and_nan_can_be_stored():
-    save("trees", "a", figures={"loss": np.float32(0.5), "f1": np.nan, "counts": np.arange(2)})
+    save("trees", "a", metrics={"loss": np.float32(0.5), "f1": np.nan, "counts": np.arange(2)})
 
-    assert ModelVersion.objects.get().figures == {"loss": 0.5, "f1": None, "counts": [0, 1]}
+    assert ModelVersion.objects.get().metrics == {"loss": 0.5, "f1": None, "counts": [0, 1]}
 
 
 def test_version_cannot_be_edited():
     version = save("trees", "a")
-    version.figures = {"f1": 1}
+    version.metrics = {"f1": 1}
 
     with pytest.raises(TypeError, match="immutable"):
         version.save()

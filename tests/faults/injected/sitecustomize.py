@@ -47,9 +47,9 @@ def full_disk(*_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
-def poison(listing):
-    if "POISON" in listing.title and (SWITCHES / "poison").exists():
-        if "deadly" in listing.title:
+def poison(offer):
+    if "POISON" in offer.title and (SWITCHES / "poison").exists():
+        if "deadly" in offer.title:
             os.kill(os.getpid(), signal.SIGKILL)
         raise ValueError("This title is poison.")
 

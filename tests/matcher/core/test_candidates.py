@@ -8,39 +8,39 @@ from matcher.core.candidates.rare_terms import (
     pack_terms,
 )
 from matcher.core.clustering.graph import components
-from matcher.core.offer import Listing
+from matcher.core.offer import PlainOffer
 
-CROWD = [Listing(2 + n % 7, f"Voltrix electric kettle steel model {n}") for n in range(300)]
+CROWD = [PlainOffer(2 + n % 7, f"Voltrix electric kettle steel model {n}") for n in range(300)]
 
 
-def search(listings, rows):
-    batches = CandidateIndex(index_arrays([*map(pack_terms, listings)])).search(np.array(rows))
+def search(offers, rows):
+    batches = CandidateIndex(index_arrays([*map(pack_terms, offers)])).search(np.array(rows))
     return [np.concatenate(side) for side in zip(*batches, strict=True)]
 
 
 def test_a_barcode_finds_an_offer_that_shares_no_word():
-    asking = Listing(1, "Voltrix electric kettle steel", gtin="7")
+    asking = PlainOffer(1, "Voltrix electric kettle steel", gtin="7")
 
-    assert 301 in search([asking, *CROWD, Listing(2, "Chaleira", gtin="7")], [0])[1]
+    assert 301 in search([asking, *CROWD, PlainOffer(2, "Chaleira", gtin="7")], [0])[1]
 
 
 @pytest.mark.parametrize(
     "twin",
     [
-        Listing(2, "Chaleira KSL 3130"),
-        Listing(2, "Chaleira ksl3130/BR"),
-        Listing(2, "Chaleira", mpn="KSL3130"),
-        Listing(2, "Chaleira", description="Modelo KSL3130, em inox."),
+        PlainOffer(2, "Chaleira KSL 3130"),
+        PlainOffer(2, "Chaleira ksl3130/BR"),
+        PlainOffer(2, "Chaleira", mpn="KSL3130"),
+        PlainOffer(2, "Chaleira", description="Modelo KSL3130, em inox."),
     ],
 )
 def test_a_model_code_finds_an_offer_however_it_is_written(twin):
-    assert 301 in search([Listing(1, "Voltrix kettle KSL-3130"), *CROWD, twin], [0])[1]
+    assert 301 in search([PlainOffer(1, "Voltrix kettle KSL-3130"), *CROWD, twin], [0])[1]
 
 
 def test_a_title_of_only_common_words_still_has_candidates():
-    listings = [Listing(n % 9, f"Black cable {n}") for n in range(POSTINGS_BUDGET + 200)]
+    offers = [PlainOffer(n % 9, f"Black cable {n}") for n in range(POSTINGS_BUDGET + 200)]
 
-    _, found = search([Listing(10, "Black cable"), *listings], [0])
+    _, found = search([PlainOffer(10, "Black cable"), *offers], [0])
 
     assert 0 < len(found) < 50
     assert 0 not in found
@@ -49,17 +49,17 @@ def test_a_title_of_only_common_words_still_has_candidates():
 def test_many_identical_titles_are_connected_by_few_pairs():
     count = 400
 
-    asked, found = search([Listing(n % 40, "Dom Casmurro") for n in range(count)], range(count))
+    asked, found = search([PlainOffer(n % 40, "Dom Casmurro") for n in range(count)], range(count))
 
     assert len(set(components(count, asked, found))) == 1
     assert len(found) < 25 * count
 
 
 def test_copies_of_one_title_do_not_hide_another_spelling():
-    copies = [Listing(n, "Dom Casmurro Machado de Assis") for n in range(40)]
+    copies = [PlainOffer(n, "Dom Casmurro Machado de Assis") for n in range(40)]
 
-    assert 40 in search([*copies, Listing(99, "Livro Dom Casmurro Machado de Assis")], [0])[1]
+    assert 40 in search([*copies, PlainOffer(99, "Livro Dom Casmurro Machado de Assis")], [0])[1]
 
 
 def test_an_offer_like_no_other_has_no_candidates():
-    assert not len(search([Listing(1, "Iracema"), *CROWD], [0])[1])
+    assert not len(search([PlainOffer(1, "Iracema"), *CROWD], [0])[1])

@@ -1,12 +1,12 @@
 import pytest
 
 from matcher.core.features.checks import (
-    check_listing_price,
+    check_offer_price,
     check_price,
     disagreeing_attributes,
     without_outliers,
 )
-from matcher.core.offer import Listing
+from matcher.core.offer import PlainOffer
 
 
 @pytest.mark.parametrize(
@@ -54,8 +54,8 @@ def test_outliers_are_dropped_by_modified_z_score(prices, dropped):
 
 def test_prices_in_other_currencies_are_not_compared():
     def verdict(*prices):
-        others = [Listing(2, "", price=price, currency=currency) for price, currency in prices]
-        return check_listing_price(Listing(1, "", price=100, currency="BRL"), others, band=0.3)
+        others = [PlainOffer(2, "", price=price, currency=currency) for price, currency in prices]
+        return check_offer_price(PlainOffer(1, "", price=100, currency="BRL"), others, band=0.3)
 
     assert verdict((100, "USD")) is None
     assert verdict((100, "USD"), (500, "BRL")) == "suspect"
@@ -75,7 +75,7 @@ def test_prices_in_other_currencies_are_not_compared():
     ],
 )
 def test_chosen_attributes_must_be_equal_once_cleaned_or_missing(one, other, agree):
-    left = Listing(1, "", attributes={"author": one, "pages": "100"})
-    right = Listing(2, "", attributes={"author": other, "pages": "200"})
+    left = PlainOffer(1, "", attributes={"author": one, "pages": "100"})
+    right = PlainOffer(2, "", attributes={"author": other, "pages": "200"})
 
     assert disagreeing_attributes(left, right, ["author", "publisher"]) == ["author"] * (not agree)

@@ -5,11 +5,13 @@ import pytest
 
 from matcher.core.features.comparer import Comparer
 from matcher.core.model.trees import Trees
-from matcher.core.offer import Listing
+from matcher.core.offer import PlainOffer
 from matcher.core.text.corpus import Corpus
 from sortiment.demo.sample import marketplace
 
-KETTLE = Listing(1, "Voltrix KX-2210 kettle", brand="Voltrix", gtin="1", price=100, currency="BRL")
+KETTLE = PlainOffer(
+    1, "Voltrix KX-2210 kettle", brand="Voltrix", gtin="1", price=100, currency="BRL"
+)
 
 
 def compare(one, other):
@@ -20,12 +22,14 @@ def compare(one, other):
 
 def test_every_feature_is_the_same_whichever_offer_comes_first():
     texts = "title", "description", "brand", "gtin", "mpn"
-    listings = [
-        Listing(n % 5, *(row[name] for name in texts), 10 + n, attributes={"author": row["author"]})
+    offers = [
+        PlainOffer(
+            n % 5, *(row[name] for name in texts), 10 + n, attributes={"author": row["author"]}
+        )
         for n, row in enumerate(marketplace(size=60).offers)
     ]
-    comparer = Comparer(listings, Corpus.describe(listings))
-    left, right = np.triu_indices(len(listings), 1)
+    comparer = Comparer(offers, Corpus.describe(offers))
+    left, right = np.triu_indices(len(offers), 1)
 
     forward, backward = comparer.compare(left, right), comparer.compare(right, left)
 
@@ -39,20 +43,20 @@ def test_every_feature_is_the_same_whichever_offer_comes_first():
 def test_a_pairs_features_do_not_depend_on_the_offers_that_are_prepared_with_it():
     texts = "title", "description", "brand", "gtin", "mpn"
     rows = marketplace(size=20).offers
-    listings = [Listing(n % 5, *(row[name] for name in texts)) for n, row in enumerate(rows)]
-    corpus, left = Corpus.describe(listings), np.arange(len(listings) - 1)
+    offers = [PlainOffer(n % 5, *(row[name] for name in texts)) for n, row in enumerate(rows)]
+    corpus, left = Corpus.describe(offers), np.arange(len(offers) - 1)
 
-    together = Comparer(listings, corpus).compare(left, left + 1).features
+    together = Comparer(offers, corpus).compare(left, left + 1).features
 
     for at in left:
-        alone = Comparer(listings[at : at + 2], corpus).compare(np.array([0]), np.array([1]))
+        alone = Comparer(offers[at : at + 2], corpus).compare(np.array([0]), np.array([1]))
         for name, values in alone.features.items():
             np.testing.assert_allclose(values[0], together[name][at], atol=1e-5, err_msg=name)
 
 
 def test_a_model_code_is_found_however_it_is_spaced():
-    assert compare(KETTLE, Listing(2, "Chaleira Voltrix KX 2210"))["code_found"] > 0
-    assert compare(KETTLE, Listing(2, "Chaleira Voltrix KX-2310"))["code_found"] == 0
+    assert compare(KETTLE, PlainOffer(2, "Chaleira Voltrix KX 2210"))["code_found"] > 0
+    assert compare(KETTLE, PlainOffer(2, "Chaleira Voltrix KX-2310"))["code_found"] == 0
 
 
 def test_only_prices_in_one_currency_have_a_gap():
@@ -62,7 +66,7 @@ def test_only_prices_in_one_currency_have_a_gap():
 
 
 def test_titles_without_words_give_finite_features():
-    features = compare(Listing(1, "!!!", price=1), Listing(2, "???", price=1))
+    features = compare(PlainOffer(1, "!!!", price=1), PlainOffer(2, "???", price=1))
 
     assert np.isfinite(list(features.values())).all()
 

@@ -6,7 +6,7 @@ import pytest
 
 from matcher.core.automation.thresholds import ANSWERS_FOR_ANY_TRUST
 from matcher.core.features.conflicts import VETOED_PROBABILITY
-from matcher.core.offer import Listing
+from matcher.core.offer import PlainOffer
 from tests.support.catalogs import gtin, match, ordinary
 
 CODE = gtin(9000)
@@ -17,8 +17,8 @@ def around(*offers, **background):
 
 
 def test_a_barcode_links_titles_that_would_not_merge_without_it():
-    full = Listing(1, "Alpenhof Kondensmilch gezuckert Dose 395 g", gtin=CODE)
-    short = Listing(2, "KOND MILCH GEZ ALPENHOF DS 395G", gtin=CODE)
+    full = PlainOffer(1, "Alpenhof Kondensmilch gezuckert Dose 395 g", gtin=CODE)
+    short = PlainOffer(2, "KOND MILCH GEZ ALPENHOF DS 395G", gtin=CODE)
 
     assert around(full, short).together(0, 1)
     assert not around(full, replace(short, gtin="")).together(0, 1)
@@ -29,19 +29,19 @@ def test_a_barcode_links_titles_that_would_not_merge_without_it():
     [("Korvell", "kv 20-771", True), ("Dornau", "KV-20771", False), ("", "KV-20771", False)],
 )
 def test_a_part_number_links_offers_only_within_its_brand(brand, number, linked):
-    one = Listing(
+    one = PlainOffer(
         1,
         "Korvell Akkuschrauber mit Koffer samt Ladegerät und Bits",
         brand="Korvell",
         mpn="KV-20771",
     )
-    other = Listing(2, "Akkuschrauber mit Koffer", brand=brand, mpn=number)
+    other = PlainOffer(2, "Akkuschrauber mit Koffer", brand=brand, mpn=number)
 
     assert around(one, other).together(0, 1) == linked
 
 
 def test_a_part_number_without_a_digit_is_none():
-    one = Listing(
+    one = PlainOffer(
         1,
         "Korvell Akkuschrauber mit Koffer samt Ladegerät und Bits",
         brand="Korvell",
@@ -53,7 +53,7 @@ def test_a_part_number_without_a_digit_is_none():
 
 
 def test_different_barcodes_keep_equal_titles_below_even_odds():
-    one = Listing(1, "Korvell Akkuschrauber KV-20771", gtin=CODE)
+    one = PlainOffer(1, "Korvell Akkuschrauber KV-20771", gtin=CODE)
 
     assert (
         around(one, replace(one, seller=2, gtin=gtin(9001))).probability(0, 1) <= VETOED_PROBABILITY
@@ -64,7 +64,7 @@ def test_different_barcodes_keep_equal_titles_below_even_odds():
 def test_a_barcode_that_one_seller_reuses_links_none_of_those_offers(free):
     motifs = "Katze", "Blumen", "Katze glänzend"
     covers = [
-        Listing(seller, f"Handyhülle Silikon Motiv {motif}", gtin=CODE)
+        PlainOffer(seller, f"Handyhülle Silikon Motiv {motif}", gtin=CODE)
         for seller, motif in zip((1, 1, 2), motifs, strict=True)
     ]
 
@@ -78,8 +78,8 @@ def test_a_barcode_on_all_sorts_of_goods_links_nothing():
         "Hundeleine geflochten",
         "Brotdose Bambus",
     )
-    offers = [Listing(seller, title, gtin=CODE) for seller, title in enumerate(titles)]
-    offers.append(Listing(5, "Gürtel Leder mit Schnalle, extra lang, für Herren", gtin=CODE))
+    offers = [PlainOffer(seller, title, gtin=CODE) for seller, title in enumerate(titles)]
+    offers.append(PlainOffer(5, "Gürtel Leder mit Schnalle, extra lang, für Herren", gtin=CODE))
 
     assert len(set(around(*offers, free=True, barcoded=0.9).products[:5])) == 5
 
@@ -102,7 +102,9 @@ def shades(models):
             for seller in range(4):
                 ending = endings[(seller + number + shade) % 4]
                 code = gtin(3 * number + shade) if (seller + number) % 4 else ""
-                offers.append(Listing(len(offers), f"{model.title} {colour} {ending}", gtin=code))
+                offers.append(
+                    PlainOffer(len(offers), f"{model.title} {colour} {ending}", gtin=code)
+                )
                 truth.append(3 * number + shade)
     return offers, truth
 
@@ -131,16 +133,18 @@ def test_barcodes_teach_what_merges_the_offers_that_have_none():
     ],
 )
 def test_where_sellers_copy_titles_a_barcode_does_not_excuse_another_one(one, other, prices):
-    pair = [Listing(n, title, gtin=CODE, price=prices[n]) for n, title in enumerate((one, other))]
+    pair = [
+        PlainOffer(n, title, gtin=CODE, price=prices[n]) for n, title in enumerate((one, other))
+    ]
 
     assert not around(*pair, barcoded=0.9).together(0, 1)
 
 
 def test_a_calibrated_model_leaves_alone_the_differences_that_no_label_had():
     offers, _ = shades(60)
-    machine = Listing(9001, "Saugfix WD3500X Nass Trocken Sauger")
-    bags = Listing(9002, "WD3500X passende Beutel Saugfix Ersatz")
-    plain = Listing(9003, "Spielfeld Konsole SK-5000")
+    machine = PlainOffer(9001, "Saugfix WD3500X Nass Trocken Sauger")
+    bags = PlainOffer(9002, "WD3500X passende Beutel Saugfix Ersatz")
+    plain = PlainOffer(9003, "Spielfeld Konsole SK-5000")
     bundle = replace(plain, seller=9004, attributes={"is_bundle": "yes"})
 
     matched = match([machine, bags, plain, bundle, *offers])

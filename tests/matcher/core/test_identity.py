@@ -1,6 +1,6 @@
 import pytest
 
-from matcher.core.text.identity import other_goods
+from matcher.core.text.identity import is_other_product
 
 BARCODE, ANOTHER_BARCODE = "07891000100103", "07891000100110"
 
@@ -18,7 +18,7 @@ BARCODE, ANOTHER_BARCODE = "07891000100103", "07891000100110"
     ],
 )
 def test_rewording_is_no_change_of_goods(before, after):
-    assert not other_goods((before, ""), (after, ""))
+    assert not is_other_product((before, ""), (after, ""))
 
 
 @pytest.mark.parametrize(
@@ -35,14 +35,16 @@ def test_rewording_is_no_change_of_goods(before, after):
     ],
 )
 def test_another_model_size_or_thing_is_other_goods(before, after):
-    assert other_goods((before, ""), (after, ""))
+    assert is_other_product((before, ""), (after, ""))
 
 
 def test_another_barcode_is_other_goods_and_a_first_one_is_not():
-    assert other_goods(("Kettle", BARCODE), ("Kettle", ANOTHER_BARCODE))
-    assert not other_goods(("Kettle", ""), ("Kettle", BARCODE))
+    assert is_other_product(("Kettle", BARCODE), ("Kettle", ANOTHER_BARCODE))
+    assert not is_other_product(("Kettle", ""), ("Kettle", BARCODE))
 
 
 def test_a_barcode_that_stays_vouches_for_a_translation_but_not_for_another_model():
-    assert not other_goods(("Electric kettle", BARCODE), ("Chaleira elétrica", BARCODE))
-    assert other_goods(("Voltrix KX-2210 kettle", BARCODE), ("Voltrix KX-3300 kettle", BARCODE))
+    assert not is_other_product(("Electric kettle", BARCODE), ("Chaleira elétrica", BARCODE))
+    assert is_other_product(
+        ("Voltrix KX-2210 kettle", BARCODE), ("Voltrix KX-3300 kettle", BARCODE)
+    )

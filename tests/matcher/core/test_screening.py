@@ -18,7 +18,7 @@ from matcher.core.model.decision import DecisionModel
 from matcher.core.model.fitting import fit_decision_model
 from matcher.core.model.lessons import gather_lessons
 from matcher.core.model.screening import without_suspects
-from matcher.core.offer import Listing
+from matcher.core.offer import PlainOffer
 from matcher.core.text.corpus import Corpus
 from sortiment.demo.sample import marketplace
 
@@ -31,12 +31,12 @@ def planted():
     truth = [made.truth[row["seller"], row["id"]] for row in made.offers]
     groups = np.unique(truth, return_inverse=True)[1] + 1
     texts = "title", "description", "brand", "gtin", "mpn"
-    listings = [
-        Listing(seller, *(row[name] for name in texts), 10)
+    offers = [
+        PlainOffer(seller, *(row[name] for name in texts), 10)
         for seller, row in zip(sellers.tolist(), made.offers, strict=True)
     ]
-    graph = Graph(sellers, pair_keys(*np.triu_indices(len(listings), 1)))
-    comparer = Comparer(listings, Corpus.describe(listings))
+    graph = Graph(sellers, pair_keys(*np.triu_indices(len(offers), 1)))
+    comparer = Comparer(offers, Corpus.describe(offers))
     silent = dict.fromkeys(NETWORKS, np.zeros(len(graph.keys)))
     comparison = comparer.compare(graph.left, graph.right).extended(silent)
     first, second, *_, smallest = sorted(members_of(groups).values(), key=len, reverse=True)

@@ -3,8 +3,8 @@ import pytest
 
 from engines.encoders.core.text import fold
 from matcher.core.features.likeness import Values
-from matcher.core.offer import Listing
-from matcher.core.text.specs import listing_specs, read_specs
+from matcher.core.offer import PlainOffer
+from matcher.core.text.specs import offer_specs, read_specs
 
 
 def specs(text):
@@ -59,9 +59,9 @@ def test_what_only_looks_like_a_spec_is_none(text):
 
 
 def test_columns_and_the_description_fill_in_only_what_the_title_leaves_open():
-    listing = Listing(1, "", attributes={"cor": "Azul", "capacity": "32GB"})
+    offer = PlainOffer(1, "", attributes={"cor": "Azul", "capacity": "32GB"})
 
-    found = listing_specs(listing, "phone 64gb", "220v. also in size m and size l")
+    found = offer_specs(offer, "phone 64gb", "220v. also in size m and size l")
 
     assert found == specs("64gb blue 220v")
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from matcher.core.offer import Listing
+from matcher.core.offer import PlainOffer
 from tests.support.catalogs import gtin, match, ordinary
 
 
@@ -144,7 +144,7 @@ BACKGROUNDS = {
 @pytest.fixture(scope="module", params=BACKGROUNDS)
 def matched(request):
     traps = [
-        Listing(seller, **offer) for pair in TRAPS.values() for seller, offer in enumerate(pair)
+        PlainOffer(seller, **offer) for pair in TRAPS.values() for seller, offer in enumerate(pair)
     ]
     return match([*traps, *ordinary(300, **BACKGROUNDS[request.param])])
 

@@ -6,7 +6,7 @@ from itertools import product
 
 import pytest
 
-from matcher.core.offer import Listing
+from matcher.core.offer import PlainOffer
 from matcher.core.text.reading import normalise, tokenise
 from matcher.core.text.word_rules import WordKind, WordRules
 from tests.support.catalogs import BRANDS, PHRASES, gtin, match, ordinary
@@ -69,7 +69,7 @@ def test_a_code_that_many_brands_use_names_no_model():
 def test_where_sellers_relist_a_model_in_free_words_its_code_is_the_product():
     rng = random.Random(0)
     offers = [
-        Listing(number % 2, " ".join([BRANDS[model % 8], f"Z{model}0", *rng.sample(PHRASES, 5)]))
+        PlainOffer(number % 2, " ".join([BRANDS[model % 8], f"Z{model}0", *rng.sample(PHRASES, 5)]))
         for model in range(1, 17)
         for number in range(20)
     ]
@@ -107,7 +107,7 @@ def test_a_column_of_own_numbers_is_no_obstacle_but_any_other_is():
 )
 def test_admins_words_explain_a_difference(one, other, rules):
     def together(rules):
-        pair = [Listing(1, one, word_rules=rules), Listing(2, other, word_rules=rules)]
+        pair = [PlainOffer(1, one, word_rules=rules), PlainOffer(2, other, word_rules=rules)]
         return match([*pair, *ordinary(30)]).together(0, 1)
 
     assert together(WordRules(**rules))
@@ -126,21 +126,21 @@ def test_an_admins_variant_word_outranks_what_was_learned():
 
 
 def test_equal_titles_wait_while_they_fit_another_product_too():
-    bare = [Listing(seller, "Knusper Fritteuse KF-4540 4 l") for seller in (1, 2)]
-    fuller = Listing(3, "Knusper Fritteuse KF-4540 4 l mit Sichtfenster")
+    bare = [PlainOffer(seller, "Knusper Fritteuse KF-4540 4 l") for seller in (1, 2)]
+    fuller = PlainOffer(3, "Knusper Fritteuse KF-4540 4 l mit Sichtfenster")
 
     assert match([*bare, *ordinary(30)]).together(0, 1)
     assert not match([*bare, fuller, *ordinary(30)]).together(0, 1)
 
 
 def test_one_odd_label_does_not_move_every_score():
-    odd = [Listing(seller, "Frottino Badetuch FB-7014", gtin=gtin(seller)) for seller in (1, 2)]
+    odd = [PlainOffer(seller, "Frottino Badetuch FB-7014", gtin=gtin(seller)) for seller in (1, 2)]
 
     assert len(set(match([*odd, *ordinary(60)]).products)) == 2 + 60
 
 
 def test_a_product_of_a_thousand_relisted_offers_is_one_product():
-    crowd = [Listing(number % 100, "Orbix Halo H54 128 GB schwarz") for number in range(1000)]
+    crowd = [PlainOffer(number % 100, "Orbix Halo H54 128 GB schwarz") for number in range(1000)]
 
     assert len(set(match([*crowd, *ordinary(60)]).products[:1000])) == 1
 
@@ -148,9 +148,9 @@ def test_a_product_of_a_thousand_relisted_offers_is_one_product():
 @pytest.mark.parametrize(
     "crowd",
     [
-        [Listing(number % 30, "Herren Unterhemd") for number in range(120)],
+        [PlainOffer(number % 30, "Herren Unterhemd") for number in range(120)],
         [
-            Listing(1, f"Hülle für {brand} Modell {model} {material} {colour}")
+            PlainOffer(1, f"Hülle für {brand} Modell {model} {material} {colour}")
             for brand, model, material, colour in product(
                 BRANDS, range(11, 16), ("Leder", "Kork", "Filz"), ("rot", "grün", "blau", "lila")
             )
@@ -168,7 +168,7 @@ def test_a_crowd_of_different_things_is_neither_merged_nor_asked_about(crowd):
 
 
 def test_a_sellers_two_equal_offers_may_be_variants_so_neither_merges():
-    offers = [Listing(seller, "Laufgut Sandale LG-5509") for seller in (1, 1, 2)]
+    offers = [PlainOffer(seller, "Laufgut Sandale LG-5509") for seller in (1, 1, 2)]
 
     assert len(set(match([*offers, *ordinary(30)]).products[:3])) == 3
 
@@ -185,7 +185,7 @@ def test_a_word_of_a_sales_phrase_is_no_sales_talk_by_itself():
         "Mühle AK-7710 Express Lieferung",
     )
 
-    matched = match([*(Listing(n, f"Ankro {end}") for n, end in enumerate(endings)), *offers])
+    matched = match([*(PlainOffer(n, f"Ankro {end}") for n, end in enumerate(endings)), *offers])
 
     assert not matched.together(0, 1)
     assert matched.together(2, 3)

@@ -21,7 +21,7 @@ from engines.versions.models import ModelVersion
 from engines.versions.services import save_version
 from feeds.importing.withdrawals import withdraw_offers
 from matcher import names
-from matcher.core.text.identity import other_goods
+from matcher.core.text.identity import is_other_product
 from matcher.models import Judgement
 from matcher.review.answers.arranging import Arrangement, merge_products, split_offers
 from matcher.review.answers.contradictions import contradiction_of
@@ -78,13 +78,15 @@ class Shop(RuleBasedStateMachine):
     def teardown(self):
         transaction.savepoint_rollback(self.start)
 
-    @rule(number=st.integers(0, 15), goods=st.sampled_from(GOODS), ending=st.sampled_from(ENDINGS))
-    def upload_and_run(self, number, goods, ending):
-        """A new offer, a reworded one, or an id that now names other goods."""
+    @rule(
+        number=st.integers(0, 15), identity=st.sampled_from(GOODS), ending=st.sampled_from(ENDINGS)
+    )
+    def upload_and_run(self, number, identity, ending):
+        """A new offer, a reworded one, or an id that now names another product."""
         offer = Offer.objects.filter(external_id=f"o{number}").first()
-        if offer and other_goods([offer.title, ""], [goods + ending, ""]):
+        if offer and is_other_product([offer.title, ""], [identity + ending, ""]):
             self.merged = [offers - {offer.pk} for offers in self.merged]
-        self.market.upload(row(number, goods + ending))
+        self.market.upload(row(number, identity + ending))
         self.retrain()
 
     @rule()

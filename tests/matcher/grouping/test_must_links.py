@@ -90,9 +90,9 @@ def test_the_others_stay_together_when_one_is_split_off(market, joined, curator,
 
 def test_the_others_stay_together_when_one_becomes_other_goods(market, joined):
     [key] = market.keys("c")
-    goods = {key: ["Garden hose, 20 m", ""]}
+    identity = {key: ["Garden hose, 20 m", ""]}
 
-    reconsider_reused_ids(goods=goods, replaced=[key], cause=Cause("run", ""))
+    reconsider_reused_ids(identity=identity, replaced=[key], cause=Cause("run", ""))
 
     assert under(market, merge_at=0.9) == ["abde", "c", "f"]
 
@@ -138,7 +138,7 @@ def test_a_higher_merge_at_parts_just_what_the_preview_shows(market, curator, cl
     client.force_login(admin)
     before, value = previewing.matching_state(), "auto" if how == "clear" else "0.9"
 
-    foreseen = previewing.figures(previewing.preview(client, merge_at=value))
+    foreseen = previewing.metrics(previewing.preview(client, merge_at=value))
     if how == "raise":
         market.set(merge_at=value)
     elif how == "clear":

@@ -137,7 +137,7 @@ def test_questions_and_audits_leave_the_queue_at_once_and_come_back(shop):
     shop.scores(sa=0.99, sb=0.5, bc=0.5)
     shop.regroup()
     offer = shop.offer("s")
-    OfferState.objects.create(offer=offer, revision=1, text_digest="", goods=[], grouped=True)
+    OfferState.objects.create(offer=offer, revision=1, text_digest="", identity=[], grouped=True)
     before = sorted(shop.asked())
     assert before == ["bc", "sa", "sb"]
 

@@ -137,7 +137,7 @@ def test_the_preview_leaves_out_what_stands(market, client, admin, monkeypatch, 
     previewing.apply_policies(market)
     before = previewing.matching_state()
 
-    foreseen = previewing.figures(previewing.preview(client, merge_at="0.9"))
+    foreseen = previewing.metrics(previewing.preview(client, merge_at="0.9"))
     market.set(merge_at=0.9)
     previewing.apply_policies(market)
 

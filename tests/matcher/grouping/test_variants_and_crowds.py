@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 
-from matcher.core.offer import Listing
+from matcher.core.offer import PlainOffer
 from matcher.models import OfferState
 from matcher.words.spec_wording import with_title_extended
 
@@ -128,6 +128,6 @@ def test_appended_attributes_are_read_as_part_of_the_title(trained):
 
 
 def test_attribute_that_only_the_description_states_can_be_appended():
-    kettle = Listing(0, "Chaleira Ferva", description="Tensão: 220 V. Cor preta.")
+    kettle = PlainOffer(0, "Chaleira Ferva", description="Tensão: 220 V. Cor preta.")
 
     assert with_title_extended(kettle, ["voltage", "author"]).title == "Chaleira Ferva 220 V"

@@ -228,7 +228,7 @@ def test_newer_title_counts_in_a_merge_and_each_returns_with_an_undo(two_product
 def test_typed_title_stays_with_the_offers_that_remain(two_products, curator, how):
     choose_title(product=two_products.offer("a").product, title="Kettle", curator=curator)
     if how == "reused":
-        reconsider_reused_ids(goods={}, replaced=two_products.keys("a"), cause=Cause("run", ""))
+        reconsider_reused_ids(identity={}, replaced=two_products.keys("a"), cause=Cause("run", ""))
     else:
         split(two_products, "a", curator)
 

@@ -3,7 +3,7 @@ import pytest
 
 from common.progress import SILENT
 from engines.encoders.core.pictures import pixels
-from matcher.core.offer import Listing
+from matcher.core.offer import PlainOffer
 from matcher.core.training_pairs.photo_pairs import choose_training_photos
 from tests.support.pictures import picture
 
@@ -42,32 +42,34 @@ def test_stored_encoder_takes_an_unseen_photo_for_its_darker_copy(training):
 
 
 def test_negative_is_of_the_same_category_with_another_barcode_and_product():
-    listings = [Listing(0, "", category=at % 2, gtin=str(at % 6), photo=at + 1) for at in range(24)]
+    offers = [
+        PlainOffer(0, "", category=at % 2, gtin=str(at % 6), photo=at + 1) for at in range(24)
+    ]
     groups = np.arange(24) // 4
 
     photos, unlike = choose_training_photos(
-        listings, groups, np.arange(24), count_matches=None, most=16
+        offers, groups, np.arange(24), count_matches=None, most=16
     )
 
     assert len(photos) == 16
     for one, other in zip(photos - 1, photos[unlike] - 1, strict=True):
-        assert listings[one].category == listings[other].category
-        assert listings[one].gtin != listings[other].gtin
+        assert offers[one].category == offers[other].category
+        assert offers[one].gtin != offers[other].gtin
         assert groups[one] != groups[other]
 
 
 def test_photos_of_one_product_teach_nothing():
-    listings = [Listing(at, "", photo=at + 1) for at in range(12)]
+    offers = [PlainOffer(at, "", photo=at + 1) for at in range(12)]
     one = np.zeros(12, int)
 
-    assert not len(choose_training_photos(listings, one, one, count_matches=None, most=16)[0])
+    assert not len(choose_training_photos(offers, one, one, count_matches=None, most=16)[0])
 
 
 def test_keypoints_tell_photos_apart_where_every_title_is_the_same():
-    listings = [Listing(at, "Box", photo=at + 1) for at in range(24)]
+    offers = [PlainOffer(at, "Box", photo=at + 1) for at in range(24)]
 
     photos, unlike = choose_training_photos(
-        listings,
+        offers,
         np.zeros(24, int),
         np.arange(24),
         count_matches=lambda one, other: 50 * (one % 3 == other % 3),

@@ -144,7 +144,7 @@ def test_not_the_same_outlasts_uploads_training_policy_and_third_offers(trained,
     )
     trained.set(merge_at=0.5)
     with going_ahead():
-        run(progress=SILENT, afresh=True)
+        run(progress=SILENT, force=True)
 
     assert ModelVersion.objects.filter(kind="match-decision").count() == 2
     assert not trained.together(one, other)

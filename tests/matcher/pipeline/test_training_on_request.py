@@ -25,6 +25,6 @@ def test_request_retrains_the_networks_once_for_the_same_data(trained, right_ans
 
     assert active_version(DECISION_MODEL) == first
     assert versions(TEXT_MODEL).count() == 2
-    figures = versions(DECISION_MODEL).first().figures
-    assert figures["curve"][-1][0] == 1
-    assert figures["average_precision"] > figures["curve"][-1][1]  # better than chance
+    metrics = versions(DECISION_MODEL).first().metrics
+    assert metrics["curve"][-1][0] == 1
+    assert metrics["average_precision"] > metrics["curve"][-1][1]  # better than chance

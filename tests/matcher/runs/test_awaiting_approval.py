@@ -149,7 +149,7 @@ def test_what_was_matched_meanwhile_stands_and_can_be_reverted(market, waiting, 
 
 def test_the_sweep_finds_a_new_offer_that_was_scored_and_not_placed(market, waiting):
     arrive(market, "x")
-    OfferState.objects.create(offer=market.offer("x"), revision=1, goods=[], grouped=False)
+    OfferState.objects.create(offer=market.offer("x"), revision=1, identity=[], grouped=False)
 
     assert triggers.has_work()
 

@@ -150,9 +150,9 @@ def test_figures_are_those_of_the_textbook(ask, ana, ben):
     for item, one, other in zip(ask(*"abcdefghij"), firsts, seconds, strict=True):
         decide(decide(item, ana, one).twin, ben, other)
 
-    figures = agreements()
+    metrics = agreements()
 
-    for each in (figures.overall, figures.by_queue["toy"], *figures.by_person.values()):
+    for each in (metrics.overall, metrics.by_queue["toy"], *metrics.by_person.values()):
         assert each.share == 0.8
         assert each.interval == pytest.approx((0.444, 0.975), abs=0.001)
         assert each.kappa == pytest.approx(cohen_kappa_score(firsts, seconds))

@@ -10,7 +10,7 @@ import numpy as np
 from matcher.core.clustering.graph import Graph, distinct
 from matcher.core.features.codes import SPECIFIC_CODE, model_codes, model_keys
 from matcher.core.model.words.counting import FEWEST_PRODUCTS, sum_over_products
-from matcher.core.offer import Features, Ints, Listing
+from matcher.core.offer import Features, Ints, PlainOffer
 from matcher.core.text.corpus import Corpus
 from matcher.core.text.reading import Reading, read
 from matcher.core.text.vocabulary import Vocabulary
@@ -25,17 +25,17 @@ CODES_ARE_CUSTOMARY = 1 / 3
 CROWD, SHORT_TITLE = 6, 2
 
 
-def learn_names(listings: Sequence[Listing], corpus: Corpus) -> Vocabulary:
+def learn_names(offers: Sequence[PlainOffer], corpus: Corpus) -> Vocabulary:
     """What the titles show before any of them are grouped."""
-    readings = [read(listing) for listing in listings]
+    readings = [read(offer) for offer in offers]
     codes = model_codes(readings, corpus)
     vocabulary = Vocabulary(standards=_standards(readings, codes))
     keys = model_keys(readings, codes, replace(corpus, vocabulary=vocabulary))
     return replace(
         vocabulary,
         model_codes={key: count for key, count in Counter(keys).items() if key and count > 1},
-        relisting=_relisting(listings, readings, keys),
-        generic_titles=_generic_titles(listings, readings),
+        relisting=_relisting(offers, readings, keys),
+        generic_titles=_generic_titles(offers, readings),
     )
 
 
@@ -63,26 +63,26 @@ def _standards(readings: list[Reading], codes: list[list[str]]) -> dict[str, int
     }
 
 
-def _relisting(listings: Sequence[Listing], readings: list[Reading], keys: list[str]) -> float:
+def _relisting(offers: Sequence[PlainOffer], readings: list[Reading], keys: list[str]) -> float:
     """A seller's variants differ in a word or two. Relistings are written anew."""
     wordings: defaultdict[tuple[int, str], list[set[str]]] = defaultdict(list)
-    for listing, reading, key in zip(listings, readings, keys, strict=True):
+    for offer, reading, key in zip(offers, readings, keys, strict=True):
         if key:
-            wordings[listing.seller, key].append(set(reading.tokens))
+            wordings[offer.seller, key].append(set(reading.tokens))
     relisted = sum(
         min(len(one - other), len(other - one)) >= REWORDED_TOKENS
         for own in wordings.values()
         for one, other in zip(own, own[1:] + own[:1], strict=True)
     )
-    return float(np.clip(relisted / (len(listings) + UNSEEN_OFFERS) / SOME_RELISTING - 1, 0, 1))
+    return float(np.clip(relisted / (len(offers) + UNSEEN_OFFERS) / SOME_RELISTING - 1, 0, 1))
 
 
-def _generic_titles(listings: Sequence[Listing], readings: list[Reading]) -> dict[str, int]:
+def _generic_titles(offers: Sequence[PlainOffer], readings: list[Reading]) -> dict[str, int]:
     """Titles without a number that a crowd shares: very short ones, or within single sellers."""
     sellers: defaultdict[str, list[int]] = defaultdict(list)
-    for listing, reading in zip(listings, readings, strict=True):
-        if not listing.attributes and not any(token[0].isdigit() for token in reading.tokens):
-            sellers[reading.sorted_tokens].append(listing.seller)
+    for offer, reading in zip(offers, readings, strict=True):
+        if not offer.attributes and not any(token[0].isdigit() for token in reading.tokens):
+            sellers[reading.sorted_tokens].append(offer.seller)
     crowds = {
         title: len(own) - len(set(own)) * (len(title.split()) > SHORT_TITLE)
         for title, own in sellers.items()

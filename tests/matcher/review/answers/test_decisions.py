@@ -190,7 +190,7 @@ def test_decisions_outrank_groups_that_are_imported_later(market):
 def reconsider(market, name, title, *, replaced):
     offer = market.offer(name).pk
     reconsider_reused_ids(
-        goods={offer: [title, ""]}, replaced=[offer] * replaced, cause=Cause("run", "test")
+        identity={offer: [title, ""]}, replaced=[offer] * replaced, cause=Cause("run", "test")
     )
 
 

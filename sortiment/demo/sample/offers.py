@@ -11,7 +11,7 @@ _USED_DISCOUNT = 0.62
 _FREE_SHIPPING_FROM = 150
 
 
-def listing(good: Good, shop: Shop, number: int, random: Random) -> dict[str, str]:
+def offer(good: Good, shop: Shop, number: int, random: Random) -> dict[str, str]:
     facts = _book_facts(good, shop, random) if good.is_book else _device_facts(good, shop, random)
     return {
         "seller": shop.name,
