@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from urllib.parse import unquote
 
-from celery import Celery
+from celery import Celery, current_task
 from django.conf import settings
 
 EMBEDDED_SCHEME = "sqla+sqlite:///"
@@ -22,6 +22,10 @@ if not IS_EMBEDDED:
         # Installations that share a Redis keep out of each other's queues.
         "global_keyprefix": f"sortiment:{settings.DATABASES['default']['NAME']}:",
     }
+
+
+def in_worker() -> bool:
+    return bool(current_task)
 
 
 def check_connection() -> None:

@@ -8,7 +8,6 @@ from django.utils import timezone
 from catalog.models import Offer
 from jobs.models import Job
 from jobs.services import request_job
-from jobs.workers import live_workers
 
 # An upload of more offers than this is a backfill, and waits for its turn.
 MOST_FRESH_OFFERS = 2000
@@ -32,6 +31,6 @@ def running_since(kind: str) -> datetime | None:
 
 def request_beside(*, kind: str, fresh_kind: str) -> None:
     """Request the second job for when the run under way, if any, will have turned out long."""
-    if (since := running_since(kind)) and live_workers().exists():
+    if since := running_since(kind):
         wait = (since + LONG_RUN - timezone.now()).total_seconds()
         request_job(kind=fresh_kind, delay_seconds=max(wait, 0))

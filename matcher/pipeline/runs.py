@@ -8,6 +8,7 @@ from catalog.selectors import unfinished_imports
 from common.progress import Progress
 from engines.runs.fast_lane import running_since
 from engines.runs.training_requests import reports_training
+from jobs.broker import in_worker
 from jobs.services import request_job
 from matcher import names
 from matcher.models import CatalogState
@@ -30,7 +31,7 @@ def run(*, progress: Progress, force: bool = False) -> None:
     changes = notice_changes(_cause(), progress)
     material = Material.survey(progress, force=force)
     behind = settled and is_behind(material)
-    if models and len(changes.offer_ids):
+    if models and len(changes.offer_ids) and in_worker():
         request_fresh_run()
     if behind or (models and CatalogState.load().scored_under != scoring_grounds(models, material)):
         models = score_catalog(changes, material, models, retrain=behind, progress=progress)

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from access.keys import find_key, issue_key
 from anomalies.models import Assessment
-from anomalies.pipeline.reading import filed_offers, load_goods, product_gaps
+from anomalies.pipeline.reading import filed_offers, load_offers, product_gaps
 from anomalies.selectors import flagged
 from catalog.models import Offer, Seller, StandingChange
 from catalog.sellers import find_seller, reinstate, suspend
@@ -93,17 +93,17 @@ def test_other_sellers_see_nothing_of_it(client, market):
 
 
 def test_its_prices_and_categories_teach_nothing(market):
-    goods = load_goods([market.offer("a").pk], ())
+    offers = load_offers([market.offer("a").pk], ())
     flagging.assess(market.offer("a"))
     outbox.drain()
     Assessment.objects.update(scored_under="the models")
-    assert not np.isnan(product_gaps(goods)[0])
+    assert not np.isnan(product_gaps(offers)[0])
 
     for name in "sbc":
         suspend(seller=find_seller(f"shop-{name}"), reason="Fakes")
     outbox.drain()
 
-    assert np.isnan(product_gaps(goods)[0])
+    assert np.isnan(product_gaps(offers)[0])
     assert Assessment.objects.get().scored_under == ""
     assert list(filed_offers(())) == [market.offer("a")]
 

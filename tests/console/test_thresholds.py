@@ -165,7 +165,7 @@ def test_the_precision_has_an_interval_only_with_enough_answers(market, as_admin
         market.compare(pair, 0.6 if number < 20 else 0.95)
         left, right = market.keys(pair)
         Judgement.objects.create(
-            left_id=left, right_id=right, same=number >= 5, goods=[], were_together=False
+            left_id=left, right_id=right, same=number >= 5, identity=[], were_together=False
         )
 
     few, enough = (preview(as_admin, merge_at=value).text for value in ("0.9", "0.5"))

@@ -95,7 +95,7 @@ def test_only_rewordings_that_a_run_has_seen_are_accepted(old):
 
     migration.accept_rewordings(apps, None)
 
-    judged = Judgement.objects.order_by("left").values_list("goods", flat=True)
+    judged = Judgement.objects.order_by("left").values_list("identity", flat=True)
     assert [goods[0][0] for goods in judged] == ["Seen", "Offer e"]
 
 

@@ -77,7 +77,7 @@ def status(appeal):
 
 
 def everything(market):
-    judged = ("left", "right", "same", "goods", "were_together", "audited_probability")
+    judged = ("left", "right", "same", "identity", "were_together", "audited_probability")
     decided = ("item__key", "verdict", "curator", "source", "created_at")
     return (
         market.product_ids(),

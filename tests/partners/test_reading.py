@@ -32,7 +32,7 @@ def test_offer_is_read_by_an_id_with_a_slash(partner):
 
 def test_offer_is_pending_again_when_it_changes_after_matching(partner, import_waiting):
     for offer in Offer.objects.all():
-        OfferState.objects.create(offer=offer, revision=offer.revision, goods=[], grouped=True)
+        OfferState.objects.create(offer=offer, revision=offer.revision, identity=[], grouped=True)
     partner.upload("id,title\nB,Floor Pump\n")
     import_waiting()
 

@@ -78,7 +78,7 @@ def test_audit_cannot_be_told_before_or_after_its_answer(partner, market):
 
     Question.objects.create(**audit)
     assert all_that_is_shown(partner) == unaudited
-    Judgement.objects.create(**audit, same=True, goods=[], were_together=True)
+    Judgement.objects.create(**audit, same=True, identity=[], were_together=True)
     assert all_that_is_shown(partner) == unaudited
 
 

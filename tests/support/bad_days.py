@@ -9,7 +9,7 @@ from matcher.pipeline.grouping import group_offers
 def group(version=None, **options):
     """A run's grouping step, as a worker does it. Returns the newest record of a run."""
     OfferState.objects.bulk_create(
-        OfferState(offer=offer, revision=offer.revision, goods=[], grouped=False)
+        OfferState(offer=offer, revision=offer.revision, identity=[], grouped=False)
         for offer in Offer.objects.filter(match_state=None)
     )
     group_offers(version=version, progress=SILENT, **options)

@@ -53,7 +53,7 @@ def test_checklist_ticks_itself_off(as_admin, admin, upload, django_user_model, 
     assert steps().done == 0
     upload(b"id,title\nK1,Kettle\n", "Acme")
     assert steps().done == 1
-    OfferState.objects.create(offer=Offer.objects.get(), revision=1, goods=[], grouped=True)
+    OfferState.objects.create(offer=Offer.objects.get(), revision=1, identity=[], grouped=True)
     assert steps().done == 2
     monkeypatch.setitem(registry._queues, "toy", ToyQueue())
     record_decision(item_id=open_items("fig")[0].pk, curator=admin, verdict="ripe")

@@ -81,7 +81,7 @@ def audited(stock, *, right, wrong):
             left=first,
             right=other,
             same=number < right,
-            goods=[],
+            identity=[],
             were_together=True,
             audited_probability=0.999,
         )

@@ -22,7 +22,7 @@ def decided(key, days_ago, **fields):
 
 def judged(left, right, **fields):
     fields = {"same": True, "were_together": True} | fields
-    Judgement.objects.create(left=left, right=right, goods=[], **fields)
+    Judgement.objects.create(left=left, right=right, identity=[], **fields)
 
 
 @pytest.fixture

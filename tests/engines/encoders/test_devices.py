@@ -185,7 +185,7 @@ def test_photos_encoded_in_parts_each_get_their_own_vector(transactional_db, mon
 
 def test_without_a_gpu_the_device_is_known_without_loading_tensorflow():
     script = (
-        "import sys; from encoders import devices; devices.arithmetic();"
+        "import sys; from engines.encoders import devices; devices.arithmetic();"
         "print(devices.claim_device(wanted=True), 'tensorflow' in sys.modules)"
     )
     hidden = os.environ | {"CUDA_VISIBLE_DEVICES": "-1"}

@@ -58,7 +58,7 @@ def aside():
 
 
 def test_anomalies_go_on_without_the_offer_that_crashes_them(storefront, poison):
-    poison("anomalies.pipeline.reading.Goods")
+    poison("anomalies.pipeline.reading.PlainOffer")
 
     run_past_culprits(engine="anomalies", progress=SILENT)
 

@@ -34,7 +34,7 @@ def sound(shop):
 
 def judge(shop, left, right, *, same):
     pair = {"left": shop.offer(left), "right": shop.offer(right)}
-    Judgement.objects.create(**pair, same=same, goods=[], were_together=False)
+    Judgement.objects.create(**pair, same=same, identity=[], were_together=False)
 
 
 def test_sound_installation_passes_with_a_warning_that_no_worker_runs(sound, cli):
