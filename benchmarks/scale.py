@@ -158,14 +158,14 @@ def fresh(offers: str) -> None:
 
 def workers() -> None:
     from jobs.models import Job
+    from jobs.presence import live_workers
     from jobs.services import request_job
-    from jobs.workers import live_workers
 
     for count in (1, 2):
         with ExitStack() as stack:
             for core in range(count):
                 stack.enter_context(running("worker", core=core))
-            wait_until(lambda count=count: live_workers().count() == count)
+            wait_until(lambda count=count: len(live_workers()) == count)
             for label in ("cold", "warm", "warm"):
                 wait_until(is_idle)
                 forget_scores()

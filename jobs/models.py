@@ -71,33 +71,3 @@ class Delivery(models.Model):
 
     def __str__(self) -> str:
         return f"Event {self.event_id} for {self.consumer}"
-
-
-class Part(models.Model):
-    """A bounded piece of a job's arithmetic, which any worker may do. See `jobs.parts`."""
-
-    handler = models.CharField(max_length=200)
-    queue = models.CharField(max_length=10)
-    given = models.BinaryField()
-    # The stored file of the arrays that it shares with its fellow parts, if there are any.
-    common = models.CharField(max_length=100, blank=True)
-    begun = models.BooleanField(default=False)
-    result = models.BinaryField(null=True)
-    created_at = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return f"part {self.pk} for {self.handler}"
-
-
-class Worker(models.Model):
-    """A worker's own word that it is there. No work depends on it being right."""
-
-    name = models.CharField(max_length=300, unique=True)
-    queues = models.JSONField()
-    processes = models.PositiveSmallIntegerField()
-    device = models.CharField(max_length=200, blank=True)
-    started_at = models.DateTimeField(default=timezone.now)
-    seen_at = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return self.name

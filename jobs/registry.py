@@ -8,6 +8,10 @@ if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
 
+# A worker's `cpu` and `gpu` queues carry chunks. The jobs of either have a queue of their own.
+JOB_QUEUES = {"cpu": "jobs", "gpu": "runs"}
+
+
 @dataclass(frozen=True)
 class JobKind:
     name: str
@@ -15,6 +19,15 @@ class JobKind:
     label: "StrOrPromise"
     queue: str
     pending: Callable[[], bool] | None
+
+    @property
+    def task(self) -> str:
+        """Its name in Celery: the handler's package and function, as in `matcher.run`."""
+        return f"{self.handler.partition('.')[0]}.{self.handler.rpartition('.')[2]}"
+
+    @property
+    def celery_queue(self) -> str:
+        return JOB_QUEUES[self.queue]
 
 
 KINDS: dict[str, JobKind] = {}

@@ -14,7 +14,6 @@ from jobs.models import Job
 from jobs.registry import KINDS
 from jobs.selectors import failed_jobs
 from jobs.wakeups import wake_job_worker
-from jobs.workers import own_helpers
 
 
 @transaction.atomic
@@ -52,7 +51,9 @@ def retry_job(*, job_id: int) -> Job:
 
 def run_now(*, kind: str, progress: Progress, payload: Mapping[str, Any] | None = None) -> Any:
     """Run the job in this process, after any run under way, and return what its handler returns."""
-    with own_helpers():
+    from jobs.processes import on_all_cores  # slow to import, and only commands need it
+
+    with on_all_cores():
         return runner.run_in_foreground(kind=kind, payload=_canonical(payload), progress=progress)
 
 

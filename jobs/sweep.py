@@ -7,8 +7,9 @@ from itertools import takewhile
 from django.utils import timezone
 
 from jobs import outbox
-from jobs.models import Event, Job, Part, Worker
+from jobs.models import Event, Job
 from jobs.registry import KINDS, JobKind
+from jobs.runner import is_ready
 from jobs.selectors import active_jobs
 from jobs.services import request_job
 from jobs.wakeups import wake_job_worker
@@ -19,8 +20,6 @@ FIRST_PAUSE = timedelta(seconds=30)
 MAX_DOUBLINGS = 7  # about an hour
 KEEP_JOBS = timedelta(days=30)
 KEEP_EVENTS = timedelta(days=1)
-# The parts of a job that died, and the row of a worker that did.
-KEEP_LEFTOVERS = timedelta(days=1)
 
 
 def sweep() -> None:
@@ -28,7 +27,8 @@ def sweep() -> None:
     active = {job.kind for job in active_jobs().only("kind")}
     for kind in KINDS.values():
         if kind.name in active:
-            wake_job_worker(kind.name)
+            if is_ready(kind=kind.name):
+                wake_job_worker(kind.name)
         elif _is_needed(kind):
             request_job(kind=kind.name)
 
@@ -37,8 +37,6 @@ def forget_old_work() -> None:
     now = timezone.now()
     Job.objects.filter(finished_at__lt=now - KEEP_JOBS).delete()
     Event.objects.filter(created_at__lt=now - KEEP_EVENTS, deliveries=None).only("pk").delete()
-    Part.objects.filter(created_at__lt=now - KEEP_LEFTOVERS).only("pk").delete()
-    Worker.objects.filter(seen_at__lt=now - KEEP_LEFTOVERS).delete()
 
 
 def _is_needed(kind: JobKind) -> bool:

@@ -1,17 +1,18 @@
-from jobs import broker, outbox, pulse, runner, sweep
+"""A task for each kind of job, named as `celery inspect` shows it, and the upkeep."""
+
+from jobs import broker, outbox, runner, sweep
 from jobs.broker import app
-from jobs.workers import crew
+from jobs.registry import KINDS, JobKind
 
 
-@app.task(name="jobs.run_next")
-def run_next(kind: str) -> None:
-    if runner.is_ready(kind=kind):
-        crew.do_job(kind)
+def _add_task(kind: JobKind) -> None:
+    @app.task(name=kind.task, shared=False)
+    def run_next() -> None:
+        runner.run_next(kind=kind.name)
 
 
-@app.task(name="jobs.do_parts")
-def do_parts(queue: str) -> None:
-    crew.do_parts(queue)
+for _kind in KINDS.values():
+    _add_task(_kind)
 
 
 @app.task(name="jobs.drain_outbox")
@@ -21,7 +22,6 @@ def drain_outbox() -> None:
 
 @app.task(name="jobs.sweep")
 def find_lost_work() -> None:
-    pulse.note_sweep()
     sweep.sweep()
 
 

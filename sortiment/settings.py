@@ -221,6 +221,7 @@ LOGGING = {
         "axes": {"level": "ERROR"},
         # At INFO it reports every wake-up and sweep.
         "celery": {"level": "WARNING" if options.log_level() == "INFO" else "NOTSET"},
+        "multiprocessing": {"handlers": ["stderr"], "propagate": False},  # a pool's process died
         "django": {"level": "ERROR"},
         "requests_hardened": {"level": "ERROR"},  # a refused address is noted on its offer
         # A request under an unknown host name is answered with 400, and is no fault of ours.

@@ -1,11 +1,12 @@
 import functools
 import os
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from django.core.cache import cache
 
-from jobs.process import collect_seldom
+from jobs.processes import collect_seldom
 from tests.support.fasttext_memory import train_once
 from tests.support.installation import Installation, own_redis_url, scratch_database
 from tests.support.once import folder_of_the_run, made_once
@@ -59,6 +60,15 @@ def server(network, settings):
     """A seller's web server, which may be fetched from although it is on loopback."""
     settings.PRIVATE_HOSTS = ["127.0.0.1"]
     return network.serve()
+
+
+@pytest.fixture
+def announce_worker():
+    """A function that makes a worker known as running, although it takes nothing."""
+    from jobs.presence import Worker, present
+
+    with ExitStack() as running:
+        yield lambda *facts, **more: running.enter_context(present(Worker(*facts, **more)))
 
 
 @pytest.fixture

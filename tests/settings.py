@@ -1,4 +1,4 @@
-"""The real settings, in a scratch home and with messages that go nowhere."""
+"""The real settings, in a scratch home and with a queue that no worker reads."""
 
 import atexit
 import os
@@ -10,6 +10,7 @@ atexit.register(shutil.rmtree, os.environ["SORTIMENT_HOME"], ignore_errors=True)
 os.environ.pop("SORTIMENT_STORAGE", None)
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
+from sortiment.config.connections import broker_url
 from sortiment.settings import *  # noqa: F403
 from sortiment.settings import DATABASES, HOME
 
@@ -17,6 +18,6 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, not memory, so that threads meet the same locking as they do in real use.
     DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}
 
-BROKER_URL = "memory://"
+BROKER_URL = broker_url("", home=HOME)
 COUNTERS_URL = ""
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,10 +1,11 @@
-"""Fits each category's detectors, in parts that the workers share."""
+"""Fits each category's detectors, in chunks that the workers share."""
 
 from collections import defaultdict
 from collections.abc import Collection
 
 import numpy as np
 
+from anomalies import tasks
 from anomalies.core.detectors import CategoryDetectors, with_common_scales
 from anomalies.core.offer import Arrays, Ints, prefixed
 from anomalies.core.title_vectors import title_vectors
@@ -13,7 +14,7 @@ from anomalies.stored_models import MEMBERS, Encoders, by_category
 from common.bulk import batches
 from common.progress import Progress
 from engines.versions.models import ModelVersion
-from jobs.parts import share
+from jobs.chunks import spread
 
 MOST_FITTED_PER_CATEGORY = 10_000
 
@@ -35,7 +36,7 @@ def fit_detectors(
     # Small categories are read and encoded many at a time.
     at_once = max(1, MOST_FITTED_PER_CATEGORY * len(members) // len(ids))
     pieces = list(batches(sorted(members), at_once))
-    parts = (
+    chunks = (
         {"categories": np.array(piece), "offers": np.concatenate([members[c] for c in piece])}
         for piece in pieces
     )
@@ -45,7 +46,7 @@ def fit_detectors(
         "outside_tree": np.array(sorted(outside_tree), np.int64),
     }
     detectors: dict[int, CategoryDetectors] = {}
-    for result, piece in zip(share(_fit_part, parts, common=common), pieces, strict=True):
+    for result, piece in zip(spread(tasks.fit_detectors, chunks, common), pieces, strict=True):
         found = by_category(result)
         detectors |= {each: CategoryDetectors.from_arrays(found[each]) for each in piece}
         progress.advance(len(piece))
@@ -57,7 +58,7 @@ def fit_detectors(
     return arrays
 
 
-def _fit_part(given: Arrays) -> Arrays:
+def fit_chunk(given: Arrays) -> Arrays:
     encoders = Encoders.of(ModelVersion.objects.filter(pk__in=given["encoders"].tolist()))
     offers = load_offers(given["offers"].tolist(), set(given["outside_tree"].tolist()))
     text = title_vectors(encoders.words, [each.title for each in offers])

@@ -1,4 +1,4 @@
-"""Brings offers' assessments up to date, in parts that the workers share."""
+"""Brings offers' assessments up to date, in chunks that the workers share."""
 
 import json
 from collections.abc import Collection
@@ -6,6 +6,7 @@ from collections.abc import Collection
 import numpy as np
 from django.db.models import QuerySet
 
+from anomalies import tasks
 from anomalies.pipeline.assessing import FIELDS, PRICE_FIELDS, assess, assess_prices
 from anomalies.pipeline.changes import behind, notice_changes, scoring_grounds
 from anomalies.pipeline.reading import load_offers, pictured
@@ -16,9 +17,9 @@ from catalog.models import Offer
 from common.arrays import Arrays
 from common.bulk import batches
 from common.progress import Progress
-from jobs.parts import share
+from jobs.chunks import spread
 
-OFFERS_PER_PART = 2000
+OFFERS_PER_CHUNK = 2000
 
 
 def score_offers(
@@ -39,9 +40,9 @@ def score_offers(
     pieces = [
         (sorted(batch), bool(models and repriced))
         for repriced in (False, True)
-        for batch in batches((c for c in changes if c.only_repriced == repriced), OFFERS_PER_PART)
+        for batch in batches((c for c in changes if c.only_repriced == repriced), OFFERS_PER_CHUNK)
     ]
-    parts = (
+    chunks = (
         {"offers": np.array([change.offer for change in piece]), "prices": np.array(prices)}
         for piece, prices in pieces
     )
@@ -49,7 +50,7 @@ def score_offers(
         "version": np.array(models.version.pk if models else 0),
         "outside_tree": np.array(sorted(outside_tree), np.int64),
     }
-    results = share(_score_part, parts, queue="gpu", common=common)
+    results = spread(tasks.assess_offers, chunks, common)
     for result, (piece, prices) in zip(results, pieces, strict=True):
         scored = zip(piece, json.loads(result["rows"].tobytes()), strict=True)
         store_assessments(
@@ -60,7 +61,7 @@ def score_offers(
     return len(changes)
 
 
-def _score_part(given: Arrays) -> Arrays:
+def score_chunk(given: Arrays) -> Arrays:
     offer_ids = given["offers"].tolist()
     models = Models.open(int(given["version"])) if given["version"] else None
     offers = load_offers(offer_ids, set(given["outside_tree"].tolist()))

@@ -13,10 +13,10 @@ from console.views.numbers import whole_numbers
 from engines.runs.culprits.selectors import in_force
 from engines.runs.culprits.services import try_again
 from jobs.models import Job
+from jobs.presence import live_workers
 from jobs.selectors import active_jobs, failed_jobs
 from jobs.services import retry_job
 from jobs.sweep import KEEP_JOBS
-from jobs.workers import live_workers
 
 PAGE_SIZE = 25
 MOST_LISTED = 50
@@ -35,7 +35,7 @@ def jobs(request: HttpRequest) -> HttpResponse:
             (job, (job.kind, job.payload) in again) for job in failed_jobs()[:MOST_LISTED]
         ],
         "page": Paginator(ended, PAGE_SIZE).get_page(request.GET.get("page")),
-        "workers": list(live_workers()),
+        "workers": live_workers(),
         "set_aside": in_force().select_related("offer__seller", "offer__product")[:MOST_LISTED],
         "days_kept": KEEP_JOBS.days,
     }

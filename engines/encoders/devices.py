@@ -28,16 +28,16 @@ class Device:
     is_gpu: bool
     photo_batch: int
     pair_batch: int
-    photos_per_part: int
+    photos_per_chunk: int
 
 
-CPU = Device("CPU", is_gpu=False, photo_batch=16, pair_batch=1024, photos_per_part=512)
+CPU = Device("CPU", is_gpu=False, photo_batch=16, pair_batch=1024, photos_per_chunk=512)
 
 _chosen: ContextVar[Device | None] = ContextVar("device", default=None)
 
 
 def gpu(name: str) -> Device:
-    return Device(name, is_gpu=True, photo_batch=256, pair_batch=8192, photos_per_part=4096)
+    return Device(name, is_gpu=True, photo_batch=256, pair_batch=8192, photos_per_chunk=4096)
 
 
 def current_device() -> Device:

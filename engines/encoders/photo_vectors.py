@@ -11,13 +11,14 @@ from catalog.photos import open_photo
 from common.arrays import Arrays
 from common.bulk import batches
 from common.progress import SILENT, Progress
+from engines.encoders import tasks
 from engines.encoders.devices import current_device
 from engines.encoders.models import PhotoVector
 from engines.encoders.photo_files import read_pixels
 from engines.encoders.prints import photo_hashes
 from engines.versions.models import ModelVersion
 from engines.versions.selectors import read_file
-from jobs.parts import share
+from jobs.chunks import spread
 
 if TYPE_CHECKING:
     from engines.encoders.nets.photo_encoder import PhotoEncoder
@@ -43,11 +44,11 @@ class PhotoVectors:
         if not missing:
             return
         progress.stage("Encoding photos", len(missing))
-        parts = (
+        chunks = (
             {"version": np.array(self.version.pk), "photos": np.array(batch)}
-            for batch in batches(sorted(missing), current_device().photos_per_part)
+            for batch in batches(sorted(missing), current_device().photos_per_chunk)
         )
-        for result in share(_encode_part, parts, queue="gpu"):
+        for result in spread(tasks.encode_photos, chunks):
             progress.advance(int(result["encoded"]))
 
     def stream(self, photo_ids: Sequence[int]) -> Iterator[NDArray[np.float16]]:
@@ -61,7 +62,7 @@ class PhotoVectors:
         return np.concatenate(list(self.stream(photo_ids)))
 
 
-def _encode_part(given: Arrays) -> Arrays:
+def encode_chunk(given: Arrays) -> Arrays:
     version = ModelVersion.objects.get(pk=int(given["version"]))
     files = dict(sorted(photo_hashes(given["photos"].tolist()).items()))
     encoder = _open_encoder(version, version.checksums[ENCODER_FILE])

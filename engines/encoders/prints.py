@@ -14,13 +14,14 @@ from catalog.products import membership
 from common.arrays import Arrays
 from common.bulk import batches
 from common.progress import Progress
+from engines.encoders import tasks
 from engines.encoders.core.local_features import Keypoints
 from engines.encoders.core.pictures import look
 from engines.encoders.core.placeholders import MANY_PRODUCTS, names_many_products
 from engines.encoders.models import PhotoPrint
 from jobs import outbox
+from jobs.chunks import spread
 from jobs.locks import lock
-from jobs.parts import share
 
 PRINTS_AT_ONCE = 100
 TITLES_READ = 500
@@ -33,12 +34,12 @@ def take_prints(progress: Progress, offers: QuerySet[Offer] | None = None) -> No
     photos = list(unread.values_list("pk", flat=True))
     if photos:
         progress.stage("Reading photos", len(photos))
-    parts = ({"photos": np.array(batch)} for batch in batches(photos, PRINTS_AT_ONCE))
-    for result in share(_take_prints, parts):
+    chunks = ({"photos": np.array(batch)} for batch in batches(photos, PRINTS_AT_ONCE))
+    for result in spread(tasks.read_photos, chunks):
         progress.advance(int(result["taken"]))
 
 
-def _take_prints(given: Arrays) -> Arrays:
+def read_chunk(given: Arrays) -> Arrays:
     prints = [_print_of(*photo) for photo in sorted(photo_hashes(given["photos"].tolist()).items())]
     PhotoPrint.objects.bulk_create(prints, ignore_conflicts=True)
     return {"taken": np.array(len(prints))}

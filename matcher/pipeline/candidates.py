@@ -6,7 +6,8 @@ import numpy as np
 
 from common.bulk import BATCH_SIZE, put_rows
 from common.progress import Progress
-from jobs.parts import share
+from jobs.chunks import spread
+from matcher import tasks
 from matcher.core.candidates.rare_terms import CandidateIndex, index_arrays, pack_terms
 from matcher.core.clustering.graph import distinct, distinct_keys, no_pairs, positions
 from matcher.core.offer import Arrays, Ints, PlainOffer
@@ -15,7 +16,7 @@ from matcher.pipeline.photos import find_by_photo
 from matcher.store.offers import load_offers
 from matcher.store.stored_models import Models
 
-OFFERS_PER_PART = 3000
+OFFERS_PER_CHUNK = 3000
 
 
 def read_offers(offer_ids: Ints, progress: Progress) -> list[str]:
@@ -23,7 +24,7 @@ def read_offers(offer_ids: Ints, progress: Progress) -> list[str]:
     if len(offer_ids):
         progress.stage("Reading offers", len(offer_ids))
     digests: list[str] = []
-    for result in share(_read, _in_parts("offers", offer_ids)):
+    for result in spread(tasks.read_offers, _in_chunks("offers", offer_ids)):
         digests += result["digests"].astype(str).tolist()
         progress.advance(len(result["digests"]))
     return digests
@@ -36,21 +37,20 @@ def find_candidates(offer_ids: Ints, models: Models | None, progress: Progress) 
     progress.stage("Finding candidates", len(offer_ids))
     index = _load_index()
     found = []
-    for result in share(
-        _search, _in_parts("rows", positions(index["catalog"], offer_ids)), common=index
-    ):
+    chunks = _in_chunks("rows", positions(index["catalog"], offer_ids))
+    for result in spread(tasks.find_candidates, chunks, index):
         found.append(result["keys"])
         progress.advance(int(result["asked"]))
     by_photo = find_by_photo(models.networks.photos if models else None, offer_ids, progress)
     return distinct(np.concatenate([by_photo, *found]))
 
 
-def _in_parts(name: str, numbers: Ints) -> list[Arrays]:
-    starts = range(0, len(numbers), OFFERS_PER_PART)
-    return [{name: numbers[start : start + OFFERS_PER_PART]} for start in starts]
+def _in_chunks(name: str, numbers: Ints) -> list[Arrays]:
+    starts = range(0, len(numbers), OFFERS_PER_CHUNK)
+    return [{name: numbers[start : start + OFFERS_PER_CHUNK]} for start in starts]
 
 
-def _read(given: Arrays) -> Arrays:
+def read_chunk(given: Arrays) -> Arrays:
     offers = load_offers(given["offers"])
     terms = zip(given["offers"].tolist(), map(pack_terms, offers), strict=True)
     put_rows(OfferTerms, ["offer_id", "packed"], terms)
@@ -71,7 +71,7 @@ def _load_index() -> Arrays:
     return {"catalog": np.array(catalog, np.int64), **index_arrays(packed)}
 
 
-def _search(given: Arrays) -> Arrays:
+def search_chunk(given: Arrays) -> Arrays:
     catalog, found = given["catalog"], CandidateIndex(given).search(given["rows"])
     keys = distinct_keys((catalog[asked], catalog[candidates]) for asked, candidates in found)
     return {"keys": keys, "asked": np.array(len(given["rows"]))}

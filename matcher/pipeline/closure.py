@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from common.progress import Progress
-from jobs.parts import share
+from jobs.chunks import spread
+from matcher import tasks
 from matcher.core.candidates.closure import EVEN_ODDS, likely_groups, missing_pairs
 from matcher.core.clustering.graph import Graph, Knowledge, pair_keys, positions, split_keys
 from matcher.core.clustering.neighbourhoods import tangles
@@ -19,7 +20,7 @@ from matcher.store.pair_table import PairTable
 from matcher.store.stored_models import Models
 
 GROUP_PASSES = 2
-OFFERS_PER_PART = 3000
+OFFERS_PER_CHUNK = 3000
 
 
 def compare_groups(
@@ -51,10 +52,10 @@ def _likely_groups(graph: Graph, scores: Floats, known: Knowledge, priors: Selle
         np.r_[graph.left[strong], np.arange(count)],
         np.r_[graph.right[strong], first_of_group[known.groups]],
     )
-    pieces = list(tangles(count, *links, size=OFFERS_PER_PART))
+    pieces = list(tangles(count, *links, size=OFFERS_PER_CHUNK))
     first_pair = np.searchsorted(graph.left, np.arange(count + 1))
 
-    def parts() -> Iterator[Arrays]:
+    def chunks() -> Iterator[Arrays]:
         for members in pieces:
             sizes = first_pair[members + 1] - first_pair[members]
             rows = np.arange(sizes.sum()) + np.repeat(
@@ -72,7 +73,7 @@ def _likely_groups(graph: Graph, scores: Floats, known: Knowledge, priors: Selle
             }
 
     groups = np.arange(count)
-    for result, members in zip(share(_group_part, parts()), pieces, strict=True):
+    for result, members in zip(spread(tasks.group_offers, chunks()), pieces, strict=True):
         groups[members] = members[result["groups"]]
     return groups
 
@@ -82,7 +83,7 @@ def _within(members: Ints, keys: Ints) -> Ints:
     return pair_keys(left, right)[(left >= 0) & (right >= 0)]
 
 
-def _group_part(given: Arrays) -> Arrays:
+def group_chunk(given: Arrays) -> Arrays:
     graph = Graph(given["sellers"], given["keys"])
     known = Knowledge(given["imported"], given["same"], given["different"])
     return {"groups": likely_groups(graph, given["scores"], known, SellerPriors.from_arrays(given))}

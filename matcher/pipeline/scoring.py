@@ -1,12 +1,14 @@
-"""Fills in the scores of a table of pairs, in parts that the workers share."""
+"""Fills in the scores of a table of pairs, in chunks that the workers share."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from celery import Task
 
 from common.progress import SILENT, Progress
 from engines.encoders.core.text import title_words
-from jobs.parts import Handler, share
+from jobs.chunks import spread
+from matcher import tasks
 from matcher.core.clustering.graph import positions, split_keys
 from matcher.core.clustering.neighbourhoods import in_neighbourhoods
 from matcher.core.clustering.passengers import verdicts_with_passengers
@@ -20,7 +22,7 @@ from matcher.store.offers import Offers, load_offers
 from matcher.store.pair_table import OUTPUTS, PairTable
 from matcher.store.stored_models import Models, Networks
 
-PAIRS_PER_PART = 30_000
+PAIRS_PER_CHUNK = 30_000
 
 
 def score_pairs(
@@ -31,15 +33,15 @@ def score_pairs(
     `offers` are the table's, where the caller has them.
     """
     waiting = np.flatnonzero(np.isnan(table.rows["evidence"]))
-    if len(waiting) > PAIRS_PER_PART:
+    if len(waiting) > PAIRS_PER_CHUNK:
         waiting = waiting[in_neighbourhoods(table.keys[waiting])]
     unread = waiting[np.isnan(table.rows["text"][waiting])]
     if len(unread):
         progress.stage("Running the networks", len(unread))
-        _fill(table, unread, _run_part, models, progress, queue="gpu")
+        _fill(table, unread, tasks.run_networks, models, progress)
     if len(waiting):
         progress.stage("Scoring pairs", len(waiting))
-        _fill(table, waiting, _weigh_part, models, progress, queue="cpu")
+        _fill(table, waiting, tasks.score_pairs, models, progress)
 
     offers = offers or Offers.load(table.offers())
     table.rows["probability"], table.rows["rivalry"] = verdicts_with_passengers(
@@ -73,36 +75,34 @@ def weigh_pairs(table: PairTable, rows: Ints, comparison: Comparison, model: Dec
         table.rows[name][rows] = values
 
 
-def _fill(
-    table: PairTable, rows: Ints, handler: Handler, models: Models, progress: Progress, queue: str
-) -> None:
+def _fill(table: PairTable, rows: Ints, task: Task, models: Models, progress: Progress) -> None:
     models.keep_open()
-    pieces = np.array_split(rows, -(-len(rows) // PAIRS_PER_PART))
+    pieces = np.array_split(rows, -(-len(rows) // PAIRS_PER_CHUNK))
 
-    def parts() -> Iterator[Arrays]:
+    def chunks() -> Iterator[Arrays]:
         for piece in pieces:
             version = np.array(models.version.pk)
             yield {"keys": table.keys[piece], "rows": table.rows[piece], "version": version}
 
-    for result, piece in zip(share(handler, parts(), queue=queue), pieces, strict=True):
+    for result, piece in zip(spread(task, chunks()), pieces, strict=True):
         table.rows[piece] = result["rows"]
         progress.advance(len(piece))
 
 
-def _open_part(given: Arrays) -> tuple[PairTable, Ints, list[PlainOffer], Models]:
+def _open_chunk(given: Arrays) -> tuple[PairTable, Ints, list[PlainOffer], Models]:
     table = PairTable(given["keys"], given["rows"])
     offer_ids = table.offers()
     return table, offer_ids, load_offers(offer_ids), Models.open(int(given["version"]))
 
 
-def _run_part(given: Arrays) -> Arrays:
-    table, offer_ids, offers, models = _open_part(given)
+def run_networks_on_chunk(given: Arrays) -> Arrays:
+    table, offer_ids, offers, models = _open_chunk(given)
     _run_networks(table, np.arange(len(table)), models.networks, offer_ids, offers)
     return {"rows": table.rows}
 
 
-def _weigh_part(given: Arrays) -> Arrays:
-    table, offer_ids, offers, models = _open_part(given)
+def weigh_chunk(given: Arrays) -> Arrays:
+    table, offer_ids, offers, models = _open_chunk(given)
     rows = np.arange(len(table))
     comparer = Comparer(offers, models.corpus)
     comparison = describe_pairs(

@@ -1,4 +1,4 @@
-"""Tags the catalog. Only offers that changed are read, in parts that the workers share."""
+"""Tags the catalog. Only offers that changed are read, in chunks that the workers share."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,8 @@ from scipy.sparse import csr_array
 from common.arrays import Arrays, pack_arrays, unpack_arrays
 from common.bulk import batches
 from common.progress import Progress
-from jobs.parts import share
+from jobs.chunks import spread
+from recall import tasks
 from recall.core.index import Rows
 from recall.core.mentions import Mentions
 from recall.core.sparse import Ints
@@ -17,7 +18,7 @@ from recall.core.vocabulary import Vocabulary
 from recall.models import TermBlock
 from recall.pipeline.reading import Speakers, load_products, load_wordings
 
-OFFERS_PER_PART = 4000
+OFFERS_PER_CHUNK = 4000
 # Each small change leaves a small block. When there are more than this, they are read as one.
 MOST_SMALL_BLOCKS = 20
 
@@ -54,7 +55,7 @@ def _usable_blocks(speakers: Speakers) -> dict[int, Ints]:
             stamps[offers[usable]] = -1
         else:
             spent.append(pk)
-    small = [pk for pk, offers in blocks.items() if len(offers) < OFFERS_PER_PART // 4]
+    small = [pk for pk, offers in blocks.items() if len(offers) < OFFERS_PER_CHUNK // 4]
     if len(small) > MOST_SMALL_BLOCKS:
         spent += small
     for batch in batches(spent):
@@ -65,9 +66,9 @@ def _usable_blocks(speakers: Speakers) -> dict[int, Ints]:
 def _read(offers: Ints, categories: Ints, progress: Progress) -> Iterator[tuple[int, Ints]]:
     if len(offers):
         progress.stage("Reading offers", len(offers))
-    pieces = (slice(at, at + OFFERS_PER_PART) for at in range(0, len(offers), OFFERS_PER_PART))
-    parts = ({"offers": offers[piece], "categories": categories[piece]} for piece in pieces)
-    for result in share(_read_part, parts):
+    pieces = (slice(at, at + OFFERS_PER_CHUNK) for at in range(0, len(offers), OFFERS_PER_CHUNK))
+    chunks = ({"offers": offers[piece], "categories": categories[piece]} for piece in pieces)
+    for result in spread(tasks.read_offers, chunks):
         contents = {name: result.pop(name) for name in ("offers", "stamps")}
         block = TermBlock.objects.create(
             contents=pack_arrays(contents), mentions=pack_arrays(result)
@@ -76,7 +77,7 @@ def _read(offers: Ints, categories: Ints, progress: Progress) -> Iterator[tuple[
         yield block.pk, contents["offers"]
 
 
-def _read_part(given: Arrays) -> Arrays:
+def read_chunk(given: Arrays) -> Arrays:
     stamps, wordings = load_wordings(given["offers"], given["categories"])
     return {"offers": given["offers"], "stamps": stamps, **Mentions.read(wordings).to_arrays()}
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from jobs.process import collect_seldom
+from jobs.processes import collect_seldom
 from sortiment.cli.common import (
     FILE,
     counted,

@@ -88,7 +88,7 @@ def worker(queues: tuple[str, ...], processes: int | None, no_scheduler: bool) -
     open_installation()
     _prepare_to_stay()
     with Supervisor() as supervisor:
-        supervisor.start_worker(",".join(queues), processes, scheduler=not no_scheduler)
+        supervisor.start_worker(queues, processes, scheduler=not no_scheduler)
         say("The worker is running. Ctrl-C stops it.")
         supervisor.watch()
 
@@ -154,7 +154,7 @@ def _serve(port: int, greeting: Callable[[], list[str]]) -> None:
 
     _prepare_to_stay()
     with Supervisor() as supervisor:
-        supervisor.start_worker(",".join(ALL_QUEUES))
+        supervisor.start_worker(ALL_QUEUES)
         supervisor.start_web(port)
         # Only now: a start that fails must not use up the one showing of a password.
         lines = [f"Sortiment is running at http://{HOST}:{port}/", *greeting(), "Ctrl-C stops it."]
@@ -167,11 +167,11 @@ def _serve(port: int, greeting: Callable[[], list[str]]) -> None:
 def _prepare_to_stay() -> None:
     from kombu.exceptions import OperationalError
 
-    from jobs.broker import check_connection
+    from jobs.broker import waiting_messages
 
     # A shell starts a background command with Ctrl-C ignored, and its children would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        check_connection()
+        waiting_messages()
     except OperationalError as error:
         raise Refused(f"Cannot use the queue: {error}") from None

@@ -17,7 +17,7 @@ def database_settings(url: str, *, home: Path) -> dict[str, Any]:
 
 def broker_url(url: str, *, home: Path) -> str:
     if not url:
-        return "sqla+sqlite:///" + quote(str(private_file(home / "queue.sqlite3")))
+        return "sqlite:///" + quote(str(private_file(home / "queue.sqlite3")))
     if not url.startswith(("redis://", "rediss://")):
         raise ImproperlyConfigured("REDIS_URL must look like redis://HOST:6379/0.")
     return url

@@ -1,23 +1,26 @@
-"""What Prometheus reads. All but request times comes from the database, and is alike anywhere."""
+"""What Prometheus reads. All but request times is alike on every web server."""
 
 import logging
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from datetime import datetime
 
 from django.db import Error
 from django.db.models import Count, Max, Min
 from django.utils import timezone
+from kombu.exceptions import OperationalError
 from prometheus_client import CollectorRegistry, Histogram, Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from jobs.models import Delivery, Job, Part
+from jobs.broker import waiting_messages
+from jobs.models import Delivery, Job
 from jobs.outbox import SUBSCRIPTIONS
+from jobs.presence import live_workers
 from jobs.registry import KINDS
 from jobs.selectors import failed_jobs
-from jobs.workers import live_workers
 from matcher.runs.selectors import awaiting_approval
 from partners.models import Upload
 from publishing.models import Backlog, Change
@@ -72,12 +75,12 @@ def _jobs() -> Iterator[Metric]:
 
 
 def _workers() -> Iterator[Metric]:
-    workers = list(live_workers())
+    workers = live_workers()
     serving = {queue: sum(queue in worker.queues for worker in workers) for queue in QUEUES}
-    yield _gauges("workers", "Workers that are reporting.", "queue", serving)
-    parts = dict(Part.objects.filter(begun=False).values_list("queue").annotate(Count("pk")))
-    waiting = dict.fromkeys(QUEUES, 0) | parts
-    yield _gauges("parts_waiting", "Pieces of jobs that nobody has begun.", "queue", waiting)
+    yield _gauges("workers", "Workers that answer.", "queue", serving)
+    with suppress(OperationalError):  # the rest is worth reading while the queue is down
+        waiting = {queue: count for queue, count in waiting_messages().items() if queue in QUEUES}
+        yield _gauges("parts_waiting", "Chunks that no worker has taken.", "queue", waiting)
 
 
 def _waiting_work() -> Iterator[Metric]:

@@ -1,7 +1,6 @@
 from django.utils import timezone
 
-from jobs.models import Job, Worker
-from jobs.workers import SILENCE
+from jobs.models import Job
 
 
 def ended(status, kind="match", **fields):
@@ -44,14 +43,10 @@ def test_history_is_paged_in_few_queries(as_admin, django_assert_max_num_queries
     assert "Run 5." not in page
 
 
-def test_live_workers_are_listed_with_their_queues_and_devices(as_admin):
-    Worker.objects.create(
-        name="gone:1", queues=["cpu"], processes=1, seen_at=timezone.now() - SILENCE
-    )
+def test_live_workers_are_listed_with_their_queues_and_devices(as_admin, announce_worker):
     assert "No worker is running" in as_admin.get("/jobs").text
 
-    Worker.objects.create(name="rack-2:41", queues=["gpu"], processes=1, device="NVIDIA L4")
+    announce_worker("rack-2:41", ["gpu"], "NVIDIA L4")
     page = as_admin.get("/jobs").text
 
     assert all(text in page for text in ("rack-2:41", ">gpu<", "NVIDIA L4"))
-    assert "gone:1" not in page

@@ -1,7 +1,10 @@
 """A web server and two workers on servers of their own, and the means to disturb them."""
 
+import json
 import signal
-from contextlib import contextmanager
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import requests
@@ -15,8 +18,7 @@ PRODUCTS = """
 """
 UNSETTLED = """
     SELECT 1 FROM jobs_job WHERE finished_at IS NULL
-        AND kind IN ('uploads', 'match', 'match-fresh', 'triage')
-    UNION ALL SELECT 1 FROM jobs_delivery WHERE consumer IN ('matcher', 'triage')
+    UNION ALL SELECT 1 FROM jobs_delivery WHERE consumer != 'publishing'
     UNION ALL SELECT 1 FROM partners_upload WHERE finished_at IS NULL
 """
 
@@ -49,11 +51,22 @@ class Cluster:
         self.start_worker()
         self.wait(lambda: self.site.log.count("Ctrl-C") == 3)
 
+    def stop_workers(self):
+        self._stop(self._running[1:])
+
     def close(self):
-        for process in self._running:
+        self._stop(self._running)
+
+    def _stop(self, processes):
+        for process in processes:
             process.send_signal(signal.SIGINT)
-        for process in self._running:
+        for process in processes:
             process.wait(60)
+
+    def inspect(self, *command):
+        """The replies to `celery inspect`, by node."""
+        asked = [sys.executable, "-m", "celery", "-A", "sortiment", "inspect", "--json", "-t", "3"]
+        return json.loads(subprocess.check_output([*asked, *command], env=self.site.env))
 
     def query(self, sql, *values):
         return self.postgres.query(sql, *values, database="disturbed")
@@ -101,14 +114,14 @@ class Cluster:
             (self.switches / name).unlink(missing_ok=True)
 
     @contextmanager
-    def stopped_at(self, gate, rows=None):
-        """Upload the rows, and keep the process that reaches the gate there. Yields its id."""
-        reached = self.switches / f"{gate}.reached"
-        with self.switched(gate):
-            try:
-                if rows:
-                    self.upload(rows)
-                pid = self.wait(lambda: reached.exists() and reached.read_text())
-                yield int(pid)
-            finally:
-                reached.unlink(missing_ok=True)
+    def stopped_at(self, gates, rows=None):
+        """Upload the rows, and keep a process at each of the gates. Yields their ids."""
+        reached = [self.switches / f"{gate}.reached" for gate in gates]
+        with ExitStack() as stack:
+            for gate, file in zip(gates, reached, strict=True):
+                stack.enter_context(self.switched(gate))
+                stack.callback(file.unlink, missing_ok=True)
+            if rows:
+                self.upload(rows)
+            self.wait(lambda: all(file.exists() and file.read_text() for file in reached))
+            yield [int(file.read_text()) for file in reached]

@@ -1,6 +1,6 @@
 """One installation meets one fault after another. It is trained once, so the tests run in order.
 
-Every message to its workers is sent twice.
+Every job is announced twice, and all three engines meet each fault.
 """
 
 import os
@@ -37,10 +37,14 @@ BACKFILL, SMALL, SHARED, KILLED, NO_REDIS, NO_POSTGRES, FULL_DISK, BESIDE_POISON
     *(LATER[12 + start :: 7][:5] for start in range(7)),
 )
 
+ENGINES = ["anomalies", "match", "recall"]
+QUEUES = ["cpu", "gpu", "jobs", "runs"]
+IMPORTING, STORING = ["importing"], [f"storing-{engine}" for engine in ENGINES]
+
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    """Trained and held, so that the models stay the same, with a copy that nothing disturbs."""
+    """Trained and pinned, so that the models stay the same, with a copy that nothing disturbs."""
     with ExitStack() as stack:
         # Not under pytest's folder, which PostgreSQL's user may not enter.
         postgres = Postgres(Path(stack.enter_context(tempfile.TemporaryDirectory())))
@@ -53,45 +57,65 @@ def cluster(tmp_path_factory):
         cluster.upload(FIRST)
         cluster.settle(FIRST)
         cluster.query(
-            "INSERT INTO modelstore_hold (kind, created_at) VALUES ('match-decision', now())"
+            "INSERT INTO modelstore_hold (kind, created_at) SELECT DISTINCT kind, now()"
+            " FROM modelstore_modelversion"
         )
-        postgres.query("CREATE DATABASE calm")
-        programs = postgres_programs()
-        dump = subprocess.check_output([programs / "pg_dump", postgres.url("disturbed")])
-        subprocess.run([programs / "psql", "-q", postgres.url("calm")], input=dump, check=True)
+        copy_database(postgres, "calm")
         yield cluster
+
+
+def copy_database(postgres, name):
+    postgres.query(f"CREATE DATABASE {name}")
+    programs = postgres_programs()
+    dump = subprocess.check_output([programs / "pg_dump", postgres.url("disturbed")])
+    subprocess.run([programs / "psql", "-q", postgres.url(name)], input=dump, check=True)
+
+
+def assessed(cluster):
+    query = "SELECT external_id FROM catalog_offer o JOIN anomalies_assessment ON offer_id = o.id"
+    return {name for (name,) in cluster.query(query)}
 
 
 def failures(cluster):
     return cluster.query("SELECT kind, error FROM jobs_job WHERE status = 'failed' ORDER BY id")
 
 
-def test_small_upload_is_matched_while_a_long_run_is_under_way(cluster):
-    with cluster.stopped_at("storing", BACKFILL):
+def test_small_upload_is_matched_and_checked_while_a_long_run_is_under_way(cluster):
+    with cluster.stopped_at(STORING, BACKFILL):
         cluster.upload(SMALL)
-        cluster.wait(lambda: {row["id"] for row in SMALL} <= cluster.matched())
+        cluster.wait(lambda: {row["id"] for row in SMALL} <= cluster.matched() & assessed(cluster))
 
         assert not {row["id"] for row in BACKFILL} & cluster.matched()
-        assert len(cluster.query("SELECT 1 FROM jobs_worker")) == 2
+        active = cluster.inspect("active")
+    assert sorted(node.partition("@")[0] for node in active) == sorted(QUEUES * 2)
+    runs = {task["name"] for node in active if node.startswith("runs@") for task in active[node]}
+    assert runs >= {"anomalies.run", "matcher.run", "recall.run"}
+    assert "The gpu queue has 2 workers" in cluster.site.cli("doctor", "--quick").stdout
     cluster.settle(BACKFILL + SMALL)
     assert not failures(cluster)
 
 
-def test_run_makes_up_for_a_helper_that_is_killed_in_the_middle_of_a_part(cluster):
-    with cluster.stopped_at("helping", SHARED) as process:
-        os.kill(process, signal.SIGKILL)
+def test_run_makes_up_for_a_process_that_is_killed_in_the_middle_of_a_chunk(cluster):
+    for package in "anomalies", "matcher", "recall":
+        (cluster.switches / f"deadly-{package}").touch()
+    cluster.upload(SHARED)
     cluster.settle(SHARED)
 
+    assert not list(cluster.switches.glob("deadly-*"))
     assert not cluster.query("SELECT 1 FROM jobs_job WHERE attempts > 1")
-    assert not cluster.query("SELECT 1 FROM jobs_part")
+    assert not list(cluster.site.home.glob("files/chunks/*"))
 
 
-def test_the_other_worker_finishes_what_a_killed_one_began(cluster):
-    with cluster.stopped_at("storing", KILLED) as process:
-        os.killpg(os.getpgid(process), signal.SIGKILL)
+def test_another_worker_finishes_what_a_killed_one_began(cluster):
+    with cluster.stopped_at(STORING, KILLED) as processes:
+        for node in (nodes := set(map(os.getpgid, processes))):
+            os.killpg(node, signal.SIGKILL)
+    if len(nodes) == 2:
+        cluster.start_worker()
     cluster.settle(KILLED)
 
-    assert cluster.query("SELECT 1 FROM jobs_job WHERE kind = 'match' AND attempts = 2")
+    again = cluster.query("SELECT DISTINCT kind FROM jobs_job WHERE attempts = 2 ORDER BY 1")
+    assert again == [(engine,) for engine in ENGINES]
     assert not failures(cluster)
 
 
@@ -101,7 +125,7 @@ def test_upload_is_accepted_without_redis_and_done_once_it_is_back_empty(cluster
         cluster.upload(NO_REDIS)
     finally:
         cluster.redis.start()
-    with cluster.stopped_at("storing"):
+    with cluster.stopped_at(STORING):
         cluster.redis.client.flushall()
 
     cluster.settle(NO_REDIS)
@@ -114,9 +138,9 @@ def test_upload_and_run_outlast_more_restarts_of_postgresql_than_they_have_attem
         cluster.postgres.start()
 
     for rows in (NO_POSTGRES, None, None):
-        with cluster.stopped_at("importing", rows):
+        with cluster.stopped_at(IMPORTING, rows):
             restart()
-    with cluster.stopped_at("storing"):
+    with cluster.stopped_at(STORING):
         restart()
 
     cluster.settle(NO_POSTGRES)
@@ -126,7 +150,7 @@ def test_upload_and_run_outlast_more_restarts_of_postgresql_than_they_have_attem
 
 def test_full_disk_turns_new_uploads_away_and_only_delays_accepted_ones(cluster):
     with ExitStack() as stack:
-        with cluster.stopped_at("importing", FULL_DISK):
+        with cluster.stopped_at(IMPORTING, FULL_DISK):
             hits = stack.enter_context(cluster.switched("full-disk"))
             assert "Retry-After" in cluster.upload(FULL_DISK, status=503).headers
         cluster.wait(lambda: len(hits.read_text()) > 5)
@@ -145,13 +169,17 @@ def test_offers_that_crash_the_run_are_set_aside_and_the_rest_go_on(cluster):
     cluster.upload([*poisoned, *BESIDE_POISON])
     cluster.settle(BESIDE_POISON)
 
-    assert cluster.query(
-        "SELECT external_id, error FROM triage_setaside JOIN catalog_offer o ON o.id = offer_id"
-        " ORDER BY 1"
-    ) == [
-        ("deadly", "The process died of signal 9."),
-        ("mild", "ValueError: This title is poison."),
-    ]
+    expected = {
+        (engine, name): "ValueError: This title is poison."
+        for engine in ENGINES
+        for name in ("deadly", "mild")
+    } | {("match", "deadly"): "The process died of signal 9."}
+    found = cluster.query(
+        "SELECT engine, external_id, error FROM triage_setaside"
+        " JOIN catalog_offer o ON o.id = offer_id"
+    )
+    assert {(engine, name): error for engine, name, error in found} == expected
+    assert {row["id"] for row in BESIDE_POISON} <= assessed(cluster)
 
 
 def test_products_equal_those_of_an_undisturbed_run(cluster, tmp_path):
@@ -170,10 +198,35 @@ def test_products_equal_those_of_an_undisturbed_run(cluster, tmp_path):
     assert sum(len(ids) > 1 for ids in products if later & set(ids)) >= 5
 
 
-def test_corrupt_model_is_replaced_by_itself_and_the_history_says_so(cluster):
-    [path] = cluster.site.home.glob("files/models/match-decision/*/known.npz")
-    path.write_bytes(b"rot")
-    # The next training reads that file, even in a process that has the model in memory.
+def test_anomalies_and_tags_equal_those_of_an_undisturbed_run(cluster, tmp_path):
+    calm = Installation(cluster.site.folder, database_url=cluster.postgres.url("anew"))
+    # A copy of the files too, since a build removes the index of any other.
+    calm.env["SORTIMENT_HOME"] = str(shutil.copytree(cluster.site.home, tmp_path / "home"))
+    copy_database(cluster.postgres, "anew")
+    forget = "TRUNCATE anomalies_assessment, recall_build, recall_termblock"
+    cluster.postgres.query(forget, database="anew")
+
+    for engine, table in ("anomalies", "anomalies"), ("recall", "tags"):
+        calm.cli("run", engine)
+        expected, found = (
+            each.cli("export", table, "-o", "-").stdout for each in (calm, cluster.site)
+        )
+
+        assert found == expected
+        assert len(found.splitlines()) > 50
+
+
+def test_corrupt_models_are_replaced_by_themselves_and_the_history_says_so(cluster):
+    cluster.stop_workers()
+    files = {
+        "category-classifier": "classifier.npz",
+        "match-decision": "known.npz",
+        "tag-vectors": "vectors.npz",
+    }
+    for kind, name in files.items():
+        [path] = cluster.site.home.glob(f"files/models/{kind}/*/{name}")
+        path.write_bytes(b"rot")
+    # The matcher reads its file when it next trains.
     cluster.query("DELETE FROM modelstore_hold")
     first, second = next(ids for ids in cluster.products() if len(ids) > 1)[:2]
     sellers = {row["id"]: row["seller"] for row in OFFERS}
@@ -181,11 +234,13 @@ def test_corrupt_model_is_replaced_by_itself_and_the_history_says_so(cluster):
     labels = csv_file(["left_seller", "left_id", "right_seller", "right_id", "match"], [answer])
     (cluster.site.folder / "labels.csv").write_bytes(labels.getvalue())
     cluster.site.cli("ingest", "labels", cluster.site.folder / "labels.csv")
+    cluster.upload([OFFERS[1] | {"id": "one more", "gtin": ""}])
+    cluster.start_worker()
 
-    standing = (
-        "SELECT status FROM modelstore_modelversion WHERE kind = 'match-decision' ORDER BY id"
-    )
-    cluster.wait(lambda: cluster.query(standing) == [("damaged",), ("active",)])
+    standing = "SELECT status FROM modelstore_modelversion WHERE kind = %s ORDER BY id"
+    for kind, name in files.items():
+        cluster.wait(lambda kind=kind: cluster.query(standing, kind) == [("damaged",), ("active",)])
+        told = f"{name} of {kind} version 1 is damaged"
+        assert any(told in error for _, error in failures(cluster))
     cluster.settle(FIRST)
-    assert "known.npz of match-decision version 1 is damaged" in failures(cluster)[-1][1]
     assert not any({first, second} <= set(ids) for ids in cluster.products())

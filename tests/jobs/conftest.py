@@ -29,9 +29,9 @@ def register(monkeypatch):
 
 @pytest.fixture
 def messages(monkeypatch):
-    """What is sent to the broker, as (task, arguments)."""
+    """What is sent to the broker, by the name of its task."""
     from jobs.broker import app
 
     sent = []
-    monkeypatch.setattr(app, "send_task", lambda task, args, **_: sent.append((task, args)))
+    monkeypatch.setattr(app, "send_task", lambda task, **_: sent.append(task))
     return sent

@@ -85,7 +85,7 @@ def test_message_is_sent_only_after_commit(register, messages, django_capture_on
         request_job(kind="match")
         assert messages == []
 
-    assert messages == [("jobs.run_next", ["match"])]
+    assert messages == ["test_handlers.match"]
 
 
 def test_rolled_back_request_leaves_no_job_and_no_message(

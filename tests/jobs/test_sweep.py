@@ -31,7 +31,7 @@ def test_job_requested_while_the_broker_is_down_is_sent_by_the_sweep(
     with django_capture_on_commit_callbacks(execute=True):
         sweep()
 
-    assert messages == [("jobs.run_next", ["match"])]
+    assert messages == ["test_handlers.match"]
 
 
 def test_pending_work_is_requested_once(register):

@@ -66,7 +66,7 @@ def test_any_history_of_changes_gives_the_tags_of_a_first_reading(storefront, mo
     words = ["Café", "cafe", "cafés", "wi fi", "for tents", "steel mug", "Arvo", "茶杯", "12 oz"]
     rng, names = random.Random(1), list(storefront.stock().rows)
     with monkeypatch.context() as patch:
-        patch.setattr(tagging, "OFFERS_PER_PART", 8)
+        patch.setattr(tagging, "OFFERS_PER_CHUNK", 8)
         patch.setattr(tagging, "MOST_SMALL_BLOCKS", 2)
         patch.setattr(merging, "PRODUCTS_AT_ONCE", 3)
         for step in range(12):

@@ -91,10 +91,10 @@ def main(module: str, replies: str) -> None:
 
 
 def _dry_run(module: str, offer_ids: list[int]) -> tuple[str, str]:
-    from jobs.parts import unshared
+    from jobs.chunks import alone
 
     try:
-        with unshared():
+        with alone():
             import_module(module).dry_run(offer_ids)
     except Exception as error:
         if is_outage(error):

@@ -7,7 +7,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.state import ProjectState
 from django.db.models import Model
 
-# Every migration makes the first two anew. Parts and workers belong to processes that are running.
+# Every migration makes the first two anew. The others, in older layouts, were about processes.
 _LEFT_OUT = ("auth.", "contenttypes.", "jobs.Part", "jobs.Worker")
 
 

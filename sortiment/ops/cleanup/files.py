@@ -9,14 +9,13 @@ from django.utils import timezone
 from catalog.models import Photo
 from catalog.storage_marks import database_created_at
 from engines.versions.models import ModelVersion
-from jobs.models import Part
 from recall.models import Build
 from sortiment.ops.stored_files import PHOTO_PREFIXES, attached_files, files_under, photo_files
 
 # Files are written before their rows, and no transaction lasts this long.
 KEEP_ORPHANS = timedelta(days=2)
 # Whatever else lies in the storage is somebody else's.
-FOLDERS = ("models", "offer-files", "parts", "recall", "shadow-reports", "uploads")
+FOLDERS = ("chunks", "models", "offer-files", "recall", "shadow-reports", "uploads")
 
 
 def remove_orphans(*, dry_run: bool) -> int:
@@ -38,7 +37,6 @@ def remove_orphans(*, dry_run: bool) -> int:
 def _unnamed() -> Iterator[str]:
     named = attached_files()
     named.update(Build.objects.values_list("file", flat=True))
-    named.update(Part.objects.values_list("common", flat=True))
     for folder, checksums in ModelVersion.objects.values_list("folder", "checksums"):
         named.update(f"{folder}/{name}" for name in checksums)
     for folder in FOLDERS:

@@ -1,7 +1,8 @@
 """Whether the database, the queue, the storage and the workers are there and keeping up."""
 
+import os
 import shutil
-import socket
+import time
 from collections.abc import Iterator
 from datetime import timedelta
 from uuid import uuid4
@@ -13,17 +14,18 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from catalog.storage_marks import own_mark, read_ownership, storage_name
-from jobs import broker, pulse
+from jobs import broker
 from jobs.models import Delivery, Job
+from jobs.presence import live_workers
 from jobs.registry import KINDS
 from jobs.selectors import active_jobs, failed_jobs
-from jobs.workers import live_workers
 from sortiment.cli.common import counted
 from sortiment.config.logs import without_secrets
 from sortiment.ops.doctor.findings import Finding, fine, problem, warning
 from sortiment.schema import is_behind
 
 OVERDUE = timedelta(minutes=10)
+SILENT_SCHEDULER_SECONDS = 120
 LITTLE_SPACE = 1 << 30
 _FAILURES_SHOWN = 5
 
@@ -40,22 +42,20 @@ def database() -> Iterator[Finding]:
 
 
 def queue() -> Iterator[Finding]:
-    broker.check_connection()
+    broker.waiting_messages()
     yield fine("The file in the home is in use." if broker.IS_EMBEDDED else "Redis answers.")
 
 
 def queue_reach() -> Iterator[Finding]:
-    if not broker.IS_EMBEDDED or connection.vendor == "sqlite":
-        return
-    hosts = {worker.name.rpartition(":")[0] for worker in live_workers()}
-    if elsewhere := sorted(hosts - {socket.gethostname()}):
-        text = f"REDIS_URL is not set, so no message reaches the workers on {', '.join(elsewhere)}."
-        yield problem(text, "Set it, to the same on every machine.")
+    is_shared = connection.vendor != "sqlite" and os.environ.get("SORTIMENT_STORAGE")
+    if broker.IS_EMBEDDED and is_shared:
+        text = "REDIS_URL is not set, so messages reach only the workers that use this home."
+        yield warning(text, "With several machines, set it to the same on all.")
 
 
 def storage() -> Iterator[Finding]:
     content = uuid4().hex
-    name = default_storage.save(f"parts/probe-{content}", ContentFile(content.encode()))
+    name = default_storage.save(f"chunks/probe-{content}", ContentFile(content.encode()))
     try:
         with default_storage.open(name) as file:
             if file.read() != content.encode():
@@ -85,7 +85,7 @@ def storage_owner() -> Iterator[Finding]:
 
 
 def workers() -> Iterator[Finding]:
-    live = list(live_workers())
+    live = live_workers()
     overdue = active_jobs().filter(run_after__lt=timezone.now() - OVERDUE)
     running = set(overdue.filter(status=Job.Status.RUNNING).values_list("kind", flat=True))
     # One that waits behind a run of its own kind is in its turn.
@@ -106,9 +106,9 @@ def workers() -> Iterator[Finding]:
 
 
 def scheduler() -> Iterator[Finding]:
-    settled = live_workers().filter(started_at__lt=timezone.now() - pulse.LASTS)
-    # The sweeps go to the cpu queue, and the lack of a worker there is a finding of its own.
-    if any("cpu" in worker.queues for worker in settled) and pulse.have_sweeps_stopped():
+    # The sweeps go to the cpu workers, and the lack of one is a finding of its own.
+    heard = [max(each.started, each.swept) for each in live_workers() if "cpu" in each.queues]
+    if heard and not broker.IS_EMBEDDED and max(heard) < time.time() - SILENT_SCHEDULER_SECONDS:
         text = "None has been heard from lately, so retries and due work wait."
         yield problem(text, "Run `sortiment scheduler`, with the workers' REDIS_URL.")
 
@@ -121,7 +121,7 @@ def jobs() -> Iterator[Finding]:
     late = Delivery.objects.filter(event__created_at__lt=timezone.now() - OVERDUE)
     if consumers := sorted(late.values_list("consumer", flat=True).distinct()):
         text = f"News of changes has long been waiting for: {', '.join(consumers)}."
-        finding = warning if broker.IS_EMBEDDED and not live_workers().exists() else problem
+        finding = warning if broker.IS_EMBEDDED and not live_workers() else problem
         yield finding(text, "Start a worker. If one is running, its log says what fails.")
     if not failed and not consumers:
         yield fine("No failure stands.")

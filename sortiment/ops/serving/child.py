@@ -5,12 +5,12 @@ import signal
 import sys
 import threading
 import time
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from sortiment.ops.serving.node import run_node
 from sortiment.ops.serving.supervisor import GRACE_SECONDS, HOST
 
 WEB_THREADS = 8
@@ -38,27 +38,6 @@ def run_web(port: str, host: str = HOST, processes: str = "1") -> None:
     )
     with _shared_metrics():
         server.serve(target_loader=_load_application)
-
-
-def run_worker(queues: str, processes: str, scheduler: str = "beat") -> None:
-    from celery.exceptions import SecurityWarning
-
-    from sortiment.celery import app
-
-    # isort: split
-    from engines.encoders.devices import claim_device
-    from jobs.workers import on_duty, usual_processes
-
-    # Its advice on running as root names an option that this command does not have.
-    warnings.filterwarnings("ignore", category=SecurityWarning)
-    # Celery announces its shutdown on standard output, which belongs to the supervisor.
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    alone = ["--without-gossip", "--without-heartbeat", "--without-mingle"]
-    beat = ["--beat"] if scheduler else []
-    served = queues.split(",")
-    device = claim_device(wanted="gpu" in served)
-    with on_duty(queues=served, processes=int(processes) or usual_processes(), device=device):
-        app.worker_main(["--quiet", "worker", *beat, "--queues", queues, *alone])
 
 
 def run_scheduler() -> None:
@@ -95,7 +74,7 @@ def _end_with_supervisor() -> None:
 
 ROLES: dict[str, Callable[..., None]] = {
     "web": run_web,
-    "worker": run_worker,
+    "node": run_node,
     "scheduler": run_scheduler,
 }
 

@@ -1,13 +1,16 @@
 """Starts the web server and the worker, and sees to it that they end together."""
 
 import errno
+import json
 import os
 import signal
 import socket
 import subprocess
 import sys
 import time
-from contextlib import closing, suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import asdict
 from http.client import HTTPConnection, HTTPException
 from typing import Self
 
@@ -34,6 +37,7 @@ def require_free_port(port: int, host: str = HOST) -> None:
 class Supervisor:
     def __init__(self) -> None:
         self._children: dict[str, subprocess.Popen[bytes]] = {}
+        self._presence = ExitStack()
 
     def __enter__(self) -> Self:
         return self
@@ -42,6 +46,7 @@ class Supervisor:
         # A second Ctrl-C must not cut the stopping short and leave processes behind.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_IGN)
+        self._presence.close()
         self._signal_all(signal.SIGTERM)
         deadline = time.monotonic() + GRACE_SECONDS
         for child in self._children.values():
@@ -52,9 +57,21 @@ class Supervisor:
             child.wait()
 
     def start_worker(
-        self, queues: str, processes: int | None = None, *, scheduler: bool = True
+        self, queues: Sequence[str], processes: int | None = None, *, scheduler: bool = True
     ) -> None:
-        self._start("worker", "worker", queues, str(processes or 0), "beat" if scheduler else "")
+        """A Celery node for each queue's chunks, and one for its jobs."""
+        from engines.encoders.devices import claim_device
+        from jobs.presence import Worker, present
+        from jobs.processes import usual_processes
+        from jobs.registry import JOB_QUEUES
+
+        name = f"{socket.gethostname()}:{os.getpid()}"
+        worker = Worker(name, sorted(set(queues)), claim_device(wanted="gpu" in queues))
+        self._presence.enter_context(present(worker))
+        about = json.dumps(asdict(worker)), str(processes or usual_processes())
+        for at, queue in enumerate([JOB_QUEUES[each] for each in worker.queues] + worker.queues):
+            beat = "beat" if scheduler and not at else ""
+            self._start(f"worker of the {queue} queue", "node", queue, *about, beat)
 
     def start_scheduler(self) -> None:
         self._start("scheduler", "scheduler")

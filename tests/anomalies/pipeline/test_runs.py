@@ -17,7 +17,7 @@ from engines.versions.models import Hold
 from engines.versions.selectors import active_version, versions
 from engines.versions.services import roll_back
 from jobs import outbox
-from jobs.models import Job, Worker
+from jobs.models import Job
 from partners.uploads import withdraw_offers
 from reviews.selectors import open_items
 from reviews.services import record_batch
@@ -207,7 +207,6 @@ def test_training_on_request_takes_in_one_more_offer_and_its_version_stays(stock
 
 def test_a_small_upload_is_flagged_while_a_run_trains(stocked, monkeypatch):
     checked()
-    Worker.objects.create(name="here", queues=["gpu"], processes=1)
     Job.objects.create(kind=names.JOB, status=Job.Status.RUNNING, started_at=timezone.now())
     monkeypatch.setattr("engines.runs.fast_lane.MOST_FRESH_OFFERS", 5)
     fit, meanwhile = training.fit_classifier, {}
@@ -234,7 +233,7 @@ def test_small_parts_and_batches_give_the_same_scores_and_flags(stocked, monkeyp
     whole = checked(*offers("boots", KETTLES, 1, start=90), *offers("kettle", BOOTS, 1, start=90))
     Assessment.objects.all().delete()
     open_items(names.QUEUE).delete()
-    monkeypatch.setattr("anomalies.pipeline.scoring.OFFERS_PER_PART", 20)
+    monkeypatch.setattr("anomalies.pipeline.scoring.OFFERS_PER_CHUNK", 20)
     monkeypatch.setattr("anomalies.review.flags.OFFERS_AT_ONCE", 1)
 
     in_parts = checked()

@@ -21,7 +21,7 @@ from engines.encoders.models import PhotoVector
 from engines.encoders.photo_files import read_pixels
 from engines.encoders.photo_vectors import ENCODER_FILE, PhotoVectors
 from engines.versions.services import save_version
-from jobs.models import Worker
+from jobs.broker import waiting_messages
 from tests.support.pictures import picture
 
 AS_GPU = replace(gpu("pretended"), photo_batch=4, pair_batch=64)
@@ -159,7 +159,9 @@ def test_photo_is_decoded_at_reduced_size_for_a_gpu_only(db):
     assert 0 < np.abs(whole.astype(int) - reduced).mean() < 2
 
 
-def test_photos_encoded_in_parts_each_get_their_own_vector(transactional_db, monkeypatch):
+def test_photos_encoded_in_parts_each_get_their_own_vector(
+    transactional_db, monkeypatch, announce_worker
+):
     from engines.encoders.nets.photo_encoder import PhotoEncoder
 
     # isort: split
@@ -170,14 +172,14 @@ def test_photos_encoded_in_parts_each_get_their_own_vector(transactional_db, mon
     version = save_version(
         kind="toy", file_format="toy/1", files={ENCODER_FILE: colour.to_bytes()}, fingerprint="f"
     )
-    photos, calls = [stored_photo(seed) for seed in range(5)], []
-    Worker.objects.create(name="elsewhere", queues=["gpu"], processes=1)
-    monkeypatch.setattr("jobs.workers.wake_part_worker", calls.append)
+    photos, waiting = [stored_photo(seed) for seed in range(5)], waiting_messages()["gpu"]
+    announce_worker("elsewhere", ["gpu"])
+    monkeypatch.setattr("jobs.chunks.PATIENCE_SECONDS", 0.01)
 
-    with running_as(replace(CPU, photos_per_part=2)):
+    with running_as(replace(CPU, photos_per_chunk=2)):
         vectors = PhotoVectors(version).load([photo.pk for photo in photos])
 
-    assert calls == ["gpu"] * 3
+    assert waiting_messages()["gpu"] == waiting + 3
     assert PhotoVector.objects.count() == 5
     expected = [pixels(open_photo(photo.sha256)).mean(axis=(0, 1)) for photo in photos]
     np.testing.assert_allclose(vectors, expected, atol=0.2)

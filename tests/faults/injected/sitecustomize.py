@@ -5,6 +5,8 @@ import os
 import signal
 import sys
 import time
+from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from importlib.machinery import PathFinder
 from pathlib import Path
@@ -22,11 +24,13 @@ def before(owner, name, hook):
     setattr(owner, name, hooked)
 
 
-def gate(name, role):
-    """The first process of that role to come by takes the switch, and waits until it is removed."""
+def gate(name, task):
+    """The first process in that task to come by takes the switch, and waits until it is removed."""
 
     def wait(*_):
-        if role not in sys.argv:
+        from celery import current_task
+
+        if not (current_task and current_task.name.endswith(task)):
             return
         reached = SWITCHES / f"{name}.reached"
         try:
@@ -54,10 +58,16 @@ def poison(offer):
         raise ValueError("This title is poison.")
 
 
-def leave_a_part_to_a_helper(_):
-    gate("helping", "parts")()
-    while (SWITCHES / "helping").exists():
-        time.sleep(0.05)
+def mild_poison(text, *_):
+    if "POISON" in text and (SWITCHES / "poison").exists():
+        raise ValueError("This title is poison.")
+
+
+def deadly_chunk(handler, *_):
+    """The first process to begin a chunk of an engine whose switch is there takes it, and dies."""
+    with suppress(FileNotFoundError):
+        (SWITCHES / f"deadly-{handler.partition('.')[0]}").unlink()
+        os.kill(os.getpid(), signal.SIGKILL)
 
 
 def hurry_schedule(module):
@@ -74,14 +84,15 @@ def twice(module):
     module._send = send_twice
 
 
-def keep_to_matching(module):
-    """The other engines would only double the time that the tests take."""
+def keep_to_uploads_and_engines():
+    """The other jobs would only add to the time that the tests take."""
     from jobs.outbox import SUBSCRIPTIONS
     from jobs.registry import KINDS
 
-    for name in set(KINDS) - {"match", "match-fresh", "triage", "uploads"}:
-        KINDS[name] = type(KINDS[name])(**vars(KINDS[name]) | {"queue": "nobody", "pending": None})
-    del SUBSCRIPTIONS["anomalies"], SUBSCRIPTIONS["recall"]
+    for name, kind in KINDS.items():
+        if name != "uploads" and kind.queue != "gpu":
+            KINDS[name] = replace(kind, pending=None)
+    del SUBSCRIPTIONS["publishing"]
 
 
 PATCHES = {
@@ -89,18 +100,33 @@ PATCHES = {
         module.FileSystemStorage, "_save", full_disk
     ),
     "partners.uploads.worker": lambda module: (
-        before(module, "import_offers", gate("importing", "uploads")),
+        before(module, "import_offers", gate("importing", ".import_uploads")),
         before(module, "attach_report", full_disk),
     ),
     "matcher.pipeline.rescoring": lambda module: before(
-        module, "store_pairs", gate("storing", "match")
+        module, "store_pairs", gate("storing-match", "matcher.run")
     ),
     "matcher.pipeline.candidates": lambda module: (
         before(module, "pack_terms", poison),
-        before(module, "pack_terms", leave_a_part_to_a_helper),
-        setattr(module, "OFFERS_PER_PART", 4),
+        setattr(module, "OFFERS_PER_CHUNK", 4),
+    ),
+    "anomalies.pipeline.scoring": lambda module: (
+        before(module, "store_assessments", gate("storing-anomalies", "anomalies.run")),
+        setattr(module, "OFFERS_PER_CHUNK", 4),
+    ),
+    "anomalies.core.wording": lambda module: before(module, "title_words", mild_poison),
+    "recall.pipeline.runs": lambda module: before(
+        module, "save_index", gate("storing-recall", "recall.run")
+    ),
+    "recall.pipeline.tagging": lambda module: setattr(module, "OFFERS_PER_CHUNK", 2),
+    "recall.pipeline.reading": lambda module: before(module, "Wording", mild_poison),
+    "recall.triggers": lambda module: setattr(module.request_build, "__defaults__", (0,)),
+    "jobs.chunks": lambda module: (
+        before(module, "_work_on_file", deadly_chunk),
+        setattr(module, "PATIENCE_SECONDS", 15),
     ),
     "matcher.triggers": lambda module: setattr(module, "SECONDS_FOR_MORE_ANSWERS", 0),
+    "anomalies.triggers": lambda module: setattr(module, "SECONDS_FOR_MORE_ANSWERS", 0),
     "engines.runs.fast_lane": lambda module: vars(module).update(
         LONG_RUN=timedelta(seconds=3), MOST_FRESH_OFFERS=10
     ),
@@ -108,7 +134,7 @@ PATCHES = {
         RETRY_DELAY=timedelta(seconds=0.2), LONGEST_OUTAGE_DELAY=timedelta(seconds=0.2)
     ),
     "jobs.wakeups": twice,
-    "sortiment.celery": lambda module: (hurry_schedule(module), keep_to_matching(module)),
+    "sortiment.celery": lambda module: (hurry_schedule(module), keep_to_uploads_and_engines()),
 }
 
 

@@ -17,7 +17,7 @@ from engines.versions.models import ModelVersion
 from engines.versions.selectors import read_file
 from engines.versions.services import activate, roll_back, save_version
 from feeds.reverts import revert_import
-from jobs.models import Job, Part
+from jobs.models import Job
 from matcher.models import Run
 from partners.uploads import receive_upload
 from publishing.models import Version
@@ -149,13 +149,12 @@ def test_only_old_files_that_no_row_names_are_orphans(shop):
     shop.send("A")
     file = ContentFile(b"id,title\n1,Kettle\n", name="offers.csv")
     upload = receive_upload(seller_id=shop.offer("A").seller_id, file=file)
-    Part.objects.create(handler="h", queue="cpu", given=b"", common="parts/shared.npz")
-    named = [upload.file.name, f"{trained('d').folder}/weights", "parts/shared.npz"]
+    named = [upload.file.name, f"{trained('d').folder}/weights"]
     named += [file_name(shop.offer("A").photo.sha256), "notes/of-the-operator.txt"]
     kept = [stored(name, days=10) for name in named]
     kept.append(stored("uploads/whose-row-is-about-to-commit", days=0))
     kept.append(stored("uploads/of-an-earlier-database", days=60))
-    lost = ["parts/a.npz", "uploads/b", "models/decision/c/weights", file_name("d" * 64)]
+    lost = ["chunks/a", "uploads/b", "models/decision/c/weights", file_name("d" * 64)]
     lost = [stored(name, days=10) for name in lost]
 
     assert clean().orphaned_files == len(lost)

@@ -1,9 +1,7 @@
-import os
-import socket
+import time
 from datetime import timedelta
 from pathlib import Path
 from types import SimpleNamespace
-from uuid import uuid4
 
 import pytest
 from django.core.files.storage import default_storage
@@ -15,8 +13,7 @@ from catalog.models import Offer, Product
 from catalog.photos.files import file_name
 from catalog.products.membership import Cause, apply_groups
 from engines.versions.services import activate, save_version
-from jobs import pulse, tasks
-from jobs.models import Job, Worker
+from jobs.models import Job
 from matcher.models import Judgement, Run
 from publishing.models import Change, Version
 from publishing.publisher import publish_waiting
@@ -100,8 +97,8 @@ def test_lost_photo_and_damaged_model_are_problems_with_advice(sound, cli):
     cli("doctor", "--quick")
 
 
-def test_failed_job_and_work_that_idle_workers_leave_are_problems(cli):
-    Worker.objects.create(name="one", queues=["cpu", "gpu"], processes=1)
+def test_failed_job_and_work_that_idle_workers_leave_are_problems(cli, announce_worker):
+    announce_worker("one", ["cpu", "gpu"])
     assert "warning  Workers" not in cli("doctor", "--quick").stdout
     long_ago = timezone.now() - timedelta(hours=1)
     Job.objects.create(kind="uploads", run_after=long_ago)
@@ -142,26 +139,21 @@ def test_database_of_another_version_is_named_and_left_as_it_is(cli, client):
     assert "Upgrade this machine" in cli("doctor", status=1).stdout
 
 
-def test_workers_on_other_machines_need_redis(db, monkeypatch):
-    monkeypatch.setattr(services.broker, "IS_EMBEDDED", True)
+def test_shared_storage_without_redis_is_a_warning(monkeypatch):
     monkeypatch.setattr(services, "connection", SimpleNamespace(vendor="postgresql"))
-    Worker.objects.create(name=f"{socket.gethostname()}:1", queues=["cpu"], processes=1)
     assert not list(services.queue_reach())
 
-    Worker.objects.create(name="far-away:1", queues=["cpu"], processes=1)
+    monkeypatch.setenv("SORTIMENT_STORAGE", "/mnt/files")
 
     [finding] = services.queue_reach()
-    assert (finding.level, "far-away" in finding.text) == ("problem", True)
+    assert (finding.level, "REDIS_URL" in finding.text) == ("warning", True)
 
 
-@pytest.mark.skipif(not os.environ.get("REDIS_URL"), reason="needs Redis")
-def test_stopped_scheduler_is_a_problem(cli, settings, monkeypatch):
-    settings.COUNTERS_URL, key = os.environ["REDIS_URL"], uuid4().hex
-    monkeypatch.setattr(pulse, "_key", lambda: key)
-    long_ago = timezone.now() - timedelta(hours=1)
-    Worker.objects.create(name="one", queues=["cpu"], processes=1, started_at=long_ago)
+def test_stopped_scheduler_is_a_problem(cli, announce_worker, monkeypatch):
+    monkeypatch.setattr(services.broker, "IS_EMBEDDED", False)
+    announce_worker("one", ["cpu"], started=time.time() - 3600)
     assert "problem  Scheduler:" in cli("doctor", "--quick", status=1).stdout
 
-    tasks.find_lost_work()
+    announce_worker("two", ["cpu"], started=time.time() - 3600, swept=time.time())
 
     cli("doctor", "--quick")

@@ -5,7 +5,7 @@ from django.db import OperationalError, connection
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
-from jobs.models import Event, Job, Worker
+from jobs.models import Event, Job
 from matcher.models import Run
 
 TOKEN = "a-token-of-enough-length"
@@ -36,11 +36,12 @@ def test_metrics_are_off_without_a_token_and_closed_to_all_who_lack_it(client, a
         assert client.get("/metrics", headers={"Authorization": header}).status_code == 401
 
 
-def test_metrics_show_what_waits_and_for_how_long(shop, scrape, django_assert_max_num_queries):
+def test_metrics_show_what_waits_and_for_how_long(
+    shop, scrape, announce_worker, django_assert_max_num_queries
+):
     an_hour_ago = timezone.now() - timedelta(hours=1)
     Job.objects.create(kind="uploads", run_after=an_hour_ago)
-    Worker.objects.create(name="here", queues=["cpu"], processes=2)
-    Worker.objects.create(name="gone", queues=["gpu"], processes=2, seen_at=an_hour_ago)
+    announce_worker("here", ["cpu"])
     Event.objects.update(created_at=an_hour_ago)
 
     with django_assert_max_num_queries(15):

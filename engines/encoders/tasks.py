@@ -1,0 +1,8 @@
+"""The chunks of work on photos, in any engine's run."""
+
+from jobs.chunks import chunk_task
+
+read_photos = chunk_task("encoders.read_photos", "engines.encoders.prints.read_chunk")
+encode_photos = chunk_task(
+    "encoders.encode_photos", "engines.encoders.photo_vectors.encode_chunk", queue="gpu"
+)

@@ -1,0 +1,53 @@
+"""How processes that do heavy work are set up, and a command's own pool of them."""
+
+import gc
+import os
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+import django
+from loky import ProcessPoolExecutor, cpu_count
+
+# Each holds its own copy of the candidate index.
+MOST_DEFAULT_PROCESSES = 8
+# A process has one core's share of the work, and would only hinder the others by taking more.
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+# Pages and small jobs come before the bulk of a large one.
+CHUNK_NICENESS = 5
+# An idle process ends after this, even if its command was killed.
+IDLE_SECONDS = 120
+
+own_pool: ContextVar[ProcessPoolExecutor | None] = ContextVar("own_pool", default=None)
+
+
+def usual_processes() -> int:
+    return min(int(cpu_count()), MOST_DEFAULT_PROCESSES)
+
+
+def collect_seldom() -> None:
+    """Work makes millions of objects and few cycles, and searching for them takes a fifth of it."""
+    gc.set_threshold(100_000)
+
+
+@contextmanager
+def on_all_cores() -> Iterator[None]:
+    """Let a command use the machine's other cores. Their processes start only if there is work."""
+    if not (others := usual_processes() - 1):
+        yield
+        return
+    pool = ProcessPoolExecutor(others, timeout=IDLE_SECONDS, initializer=_set_up, env=ONE_THREAD)
+    token = own_pool.set(pool)
+    try:
+        yield
+    finally:
+        own_pool.reset(token)
+        pool.shutdown(kill_workers=True)
+
+
+def _set_up() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the command ends it
+    os.nice(CHUNK_NICENESS)
+    collect_seldom()
+    django.setup()
