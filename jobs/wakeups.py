@@ -19,6 +19,10 @@ def wake_outbox_worker() -> None:
     transaction.on_commit(partial(_send, "jobs.drain_outbox", JOB_QUEUES["cpu"], 0))
 
 
+def wake_sweep_worker() -> None:
+    _send("jobs.sweep", JOB_QUEUES["cpu"], 0)
+
+
 def _send(task: str, queue: str, delay_seconds: float) -> None:
     from jobs.broker import app  # slow to import, and most commands send nothing
 

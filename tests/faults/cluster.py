@@ -66,7 +66,8 @@ class Cluster:
     def inspect(self, *command):
         """The replies to `celery inspect`, by node."""
         asked = [sys.executable, "-m", "celery", "-A", "sortiment", "inspect", "--json", "-t", "3"]
-        return json.loads(subprocess.check_output([*asked, *command], env=self.site.env))
+        env = self.site.env | {"DJANGO_SETTINGS_MODULE": "sortiment.settings"}
+        return json.loads(subprocess.check_output([*asked, *command], env=env))
 
     def query(self, sql, *values):
         return self.postgres.query(sql, *values, database="disturbed")

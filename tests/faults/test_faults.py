@@ -68,7 +68,7 @@ def copy_database(postgres, name):
     postgres.query(f"CREATE DATABASE {name}")
     programs = postgres_programs()
     dump = subprocess.check_output([programs / "pg_dump", postgres.url("disturbed")])
-    subprocess.run([programs / "psql", "-q", postgres.url(name)], input=dump, check=True)
+    subprocess.check_output([programs / "psql", "-q", postgres.url(name)], input=dump)
 
 
 def assessed(cluster):

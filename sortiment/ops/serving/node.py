@@ -13,6 +13,7 @@ from typing import Any
 
 from jobs import processes
 from jobs.registry import JOB_QUEUES, KINDS
+from jobs.wakeups import wake_sweep_worker
 
 # An idle pool keeps its processes, and their loaded models, for once or twice this long.
 KEEP_WARM_SECONDS = 300
@@ -47,7 +48,7 @@ def run_node(queue: str, worker: str, cpu_processes: str, scheduler: str) -> Non
         most = SPARE_PROCESSES + sum(kind.celery_queue == queue for kind in KINDS.values())
         options = ["--beat"] if scheduler else []
     if queue == JOB_QUEUES["cpu"]:
-        app.send_task("jobs.sweep", ignore_result=True)
+        wake_sweep_worker()
     # The heartbeat is an event for Flower, which only Redis can carry.
     quiet = ["--without-gossip", "--without-mingle", *["--without-heartbeat"] * IS_EMBEDDED]
     pool = ["--pool", "prefork", "--autoscale", f"{most},0", "--queues", queue]
