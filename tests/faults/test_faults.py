@@ -3,7 +3,9 @@
 Every job is announced twice, and all three engines meet each fault.
 """
 
+import csv
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -37,6 +39,18 @@ BACKFILL, SMALL, SHARED, KILLED, NO_REDIS, NO_POSTGRES, FULL_DISK, BESIDE_POISON
     *(LATER[12 + start :: 7][:5] for start in range(7)),
 )
 
+MATCH_EACH_FILE = """
+from pathlib import Path
+from common.progress import SILENT
+from feeds.importing import import_offers
+from jobs.chunks import alone
+from jobs.services import run_now
+
+for file in sorted(Path({folder!r}).glob("*.csv")):
+    import_offers(file)
+    with alone():
+        run_now(kind="match", progress=SILENT)
+"""
 ENGINES = ["anomalies", "match", "recall"]
 QUEUES = ["cpu", "gpu", "jobs", "runs"]
 IMPORTING, STORING = ["importing"], [f"storing-{engine}" for engine in ENGINES]
@@ -74,6 +88,11 @@ def copy_database(postgres, name):
 def assessed(cluster):
     query = "SELECT external_id FROM catalog_offer o JOIN anomalies_assessment ON offer_id = o.id"
     return {name for (name,) in cluster.query(query)}
+
+
+def cells(table):
+    found = [cell for row in csv.reader(table.splitlines()) for cell in row]
+    return [float(cell) if re.fullmatch(r"-?[\d.]+(e-\d+)?", cell) else cell for cell in found]
 
 
 def failures(cluster):
@@ -186,11 +205,11 @@ def test_products_equal_those_of_an_undisturbed_run(cluster, tmp_path):
     arrived = {name for (name,) in cluster.query("SELECT external_id FROM catalog_offer")}
     calm = Installation(cluster.site.folder, database_url=cluster.postgres.url("calm"))
     # A merge stands once it is made, so the offers must arrive in the same order.
-    for batch in SMALL, BACKFILL, SHARED, KILLED, NO_REDIS, NO_POSTGRES, FULL_DISK, BESIDE_POISON:
+    batches = SMALL, BACKFILL, SHARED, KILLED, NO_REDIS, NO_POSTGRES, FULL_DISK, BESIDE_POISON
+    for number, batch in enumerate(batches):
         if rows := [list(row.values()) for row in batch if row["id"] in arrived]:
-            (tmp_path / "later.csv").write_bytes(csv_file(list(LATER[0]), rows).getvalue())
-            calm.cli("ingest", "offers", tmp_path / "later.csv")
-            calm.cli("run", "match")
+            (tmp_path / f"{number}.csv").write_bytes(csv_file(list(LATER[0]), rows).getvalue())
+    calm.cli("shell", "-c", MATCH_EACH_FILE.format(folder=str(tmp_path)))
 
     products = [ids for ids in cluster.products() if ids not in (["deadly"], ["mild"])]
     assert products == cluster.products("calm")
@@ -212,7 +231,8 @@ def test_anomalies_and_tags_equal_those_of_an_undisturbed_run(cluster, tmp_path)
             each.cli("export", table, "-o", "-").stdout for each in (calm, cluster.site)
         )
 
-        assert found == expected
+        # The last digit of a score depends on which offers share its chunk.
+        assert cells(found) == pytest.approx(cells(expected), abs=1e-4)
         assert len(found.splitlines()) > 50
 
 
