@@ -17,7 +17,7 @@ SLOW = (
     "tests/browser/test_journey.py",
     "tests/sortiment/demo/test_demo.py",
     "tests/faults/",
-    "tests/matcher/test_upgrade.py",
+    "tests/upgrades/",
     "tests/matcher/pipeline/test_photo_runs.py",
     "tests/sortiment/ops/test_serve.py",
     "tests/browser/",

@@ -1,10 +1,6 @@
-"""From the release whose models are in format 1."""
+"""The migration from release 1, whose models are in an older format, step by step."""
 
-import csv
-import gzip
-import io
 from importlib import import_module
-from pathlib import Path
 
 import pytest
 from django.apps import apps
@@ -15,49 +11,18 @@ from engines.versions import services
 from engines.versions.models import ModelVersion
 from engines.versions.selectors import active_version, is_held
 from matcher import names
-from matcher.models import Judgement, Merge, Pair
+from matcher.models import Merge, Pair
 from matcher.triggers import has_work
-from tests.support.bad_days import group
+from tests.support.matching import Market
 from tests.support.versions import version
 
-RELEASE = Path(__file__).parent / "release_1"
 migration = import_module("matcher.migrations.0005_standing_merges")
 
 
-def rows_of(text):
-    return list(csv.DictReader(io.StringIO(text)))
-
-
-def products_in(text):
-    return {(row["seller"], row["id"]): row["product"] for row in rows_of(text)}
-
-
-@pytest.mark.journey
-def test_an_upgrade_retrains_a_pinned_model_and_splits_no_product(fresh_installation):
-    cli, folder = fresh_installation.cli, fresh_installation.folder
-    before = products_in((RELEASE / "products.csv").read_text())
-    (folder / "backup.tar").write_bytes(gzip.decompress((RELEASE / "backup.tar.gz").read_bytes()))
-    cli("restore", "backup.tar")
-    assert "earlier release" in cli("model", "rollback", status=1).stderr
-    # With another title there are new word vectors to train. The backup lacks the old ones.
-    (folder / "new.csv").write_text("seller,id,title\nshop-0,hose,Garden hose 15 m\n")
-    cli("ingest", "offers", "new.csv")
-
-    assert "Version 3 of the model is active, trained on 2 answers" in cli("run", "match").stderr
-
-    after = products_in(cli("export", "products", "-o", "-").stdout)
-    assert len({(before[offer], after[offer]) for offer in before}) == len(set(before.values()))
-    assert len(set(before.values())) < 0.6 * len(before)
-    queue = rows_of(cli("export", "queue", "--kind", "match", "-o", "-").stdout)
-    asked = [row["left_id"] for row in queue]
-    assert asked[0] == "lens-0"
-    assert {"tablet-0", "drink-0"} <= set(asked)
-    assert "earlier release" in cli("model", "rollback", status=1).stderr
-
-
 @pytest.fixture
-def old(market):
+def old(db):
     """A catalog as that release leaves it: "abc" merged, "d" joined by an answer, "ef" imported."""
+    market = Market()
     market.add("abcdefg")
     market.adopt(e="P1", f="P1")
     market.set(merge_at=0.9, audit_share=0)
@@ -85,18 +50,6 @@ def test_a_product_that_stands_is_taken_to_have_passed_the_price_check(old):
     old.regroup()
 
     assert old.groups() == ["abc", "d", "ef", "g"]
-
-
-def test_only_rewordings_that_a_run_has_seen_are_accepted(old):
-    old.label(("ab", 1), ("ef", 1))
-    old.add("a", title="Seen")
-    group()
-    old.add("e", title="Unseen")
-
-    migration.accept_rewordings(apps, None)
-
-    judged = Judgement.objects.order_by("left").values_list("identity", flat=True)
-    assert [goods[0][0] for goods in judged] == ["Seen", "Offer e"]
 
 
 @pytest.fixture
