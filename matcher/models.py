@@ -5,6 +5,7 @@ from django.utils.translation import pgettext_lazy
 
 from catalog.models import Category, Offer
 from engines.versions.models import ModelVersion
+from reviews.models import Decision, ReviewItem
 
 
 class OfferPair(models.Model):
@@ -20,6 +21,10 @@ class OfferPair(models.Model):
 
     def __str__(self) -> str:
         return f"offers {self.left_id} and {self.right_id}"
+
+    @property
+    def pair(self) -> tuple[int, int]:
+        return self.left_id, self.right_id
 
 
 class Pair(OfferPair):
@@ -47,16 +52,52 @@ class Pair(OfferPair):
     probability = models.FloatField()
 
 
-class Judgement(OfferPair):
-    """A decision in force. Its history is in `reviews`."""
+class Displacement(models.Model):
+    """The decisions and questions that gave way to one answer. An undo brings them back.
 
+    Like decisions, they are never changed or deleted.
+    """
+
+    def __str__(self) -> str:
+        return f"displacement {self.pk}"
+
+
+class JudgedPair(OfferPair):
     same = models.BooleanField()
     # Each offer's title and barcode as judged, to notice when an id is reused for another product.
     identity = models.JSONField()
     were_together = models.BooleanField()
     audited_probability = models.FloatField(null=True)
-    # The decisions and questions that gave way to it, which an undo brings back.
-    displaced = models.JSONField(null=True)
+    displaced = models.ForeignKey(
+        Displacement, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+
+    class Meta(OfferPair.Meta):
+        abstract = True
+
+
+class Judgement(JudgedPair):
+    """A decision in force. Its history is in `reviews`."""
+
+
+class DisplacedJudgement(JudgedPair):
+    displacement = models.ForeignKey(Displacement, models.CASCADE, related_name="judgements")
+    decision = models.ForeignKey(Decision, models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = ()  # a pair can give way more than once
+
+
+class DisplacedQuestion(OfferPair):
+    """A reopened question or an audit. Ordinary ones come back by themselves, from the scores."""
+
+    displacement = models.ForeignKey(Displacement, models.CASCADE, related_name="questions")
+    reopened = models.BooleanField()
+    vetoed = models.BooleanField()
+    audited_probability = models.FloatField(null=True)
+
+    class Meta:
+        constraints = ()
 
 
 class Bystanders(models.Model):
@@ -81,7 +122,7 @@ class MustLink(models.Model):
     """
 
     offer = models.ForeignKey(Offer, models.CASCADE, related_name="+")
-    item = models.ForeignKey("reviews.ReviewItem", models.CASCADE, related_name="+")
+    item = models.ForeignKey(ReviewItem, models.CASCADE, related_name="+")
     # The product that it was shown in.
     side = models.PositiveBigIntegerField()
 
@@ -103,10 +144,10 @@ class Question(OfferPair):
     reason = models.CharField(max_length=40, default="", db_default="")
     sides = models.JSONField(null=True)
 
-    # Its decision was taken back, so it stays open whatever the model says...
+    # Its decision was undone, so it stays open whatever the model says...
     reopened = models.BooleanField(default=False)
     # ...and the model may not merge it meanwhile.
-    held = models.BooleanField(default=False)
+    vetoed = models.BooleanField(default=False)
     audited_probability = models.FloatField(null=True)
 
     class Meta(OfferPair.Meta):
@@ -114,7 +155,7 @@ class Question(OfferPair):
         indexes = (
             models.Index(
                 fields=("id",),
-                condition=Q(held=True) | Q(reopened=True) | Q(audited_probability__isnull=False),
+                condition=Q(vetoed=True) | Q(reopened=True) | Q(audited_probability__isnull=False),
                 name="special_questions",
             ),
             models.Index(fields=("is_open", "-priority", "id"), name="questions_by_value"),
@@ -144,7 +185,7 @@ class Merge(models.Model):
     merge_at = models.FloatField()
     made_at = models.DateTimeField(default=timezone.now, db_index=True)
     # The decision during which it formed, if no run made it. Undoing that ends it.
-    answer = models.PositiveBigIntegerField(null=True, db_index=True)
+    answer = models.ForeignKey(Decision, models.PROTECT, null=True, related_name="+")
 
     # As the last run saw the offer, to tell a seller's edit from a new model's opinion:
     # its revision without repricings, and whether a pair within the merge was vetoed...

@@ -3,8 +3,7 @@
 Whoever writes holds `products.LOCK`.
 """
 
-from typing import Any
-from uuid import uuid4
+from uuid import UUID
 
 from access.models import User
 from anomalies import names
@@ -19,13 +18,13 @@ from reviews.selectors import standing_decisions
 from reviews.services import Proposal, propose
 
 
-def place(offer: Offer, *, category_id: int | None, curator: User) -> dict[str, Any]:
-    """Move the offer there, or hold it if it is there. Returns the receipt that `unplace` takes."""
+def place(offer: Offer, *, category_id: int | None, curator: User, batch: UUID) -> bool:
+    """Move the offer there, or hold it if it is there. Returns whether it was flagged."""
     stays = category_id == offer.category_id
     # To hold it under a seller's own name would take that name into the tree.
     if stays and category_id in {None, *own_category_ids()}:
-        return {}
-    keys, batch = Keys([offer.pk]), uuid4()
+        return False
+    keys = Keys([offer.pk])
     key = keys.next_for(offer.pk)
     question = Proposal(key, 0, 0, offer.category_id, {"offer": offer.pk}, (offer.pk,))
     verdict = Finding.STAYS if stays else Finding.MOVE
@@ -33,17 +32,15 @@ def place(offer: Offer, *, category_id: int | None, curator: User) -> dict[str, 
     [decision] = amendments.give(kind=names.QUEUE, answers=[answer], curator=curator, batch=batch)
     # Whatever it was flagged for, this answer teaches of its category alone.
     Ruling.objects.filter(decision=decision).exclude(reason="").update(reason=Reason.CATEGORY)
-    return {"batch": str(batch), "was_flagged": key in keys.open}
+    return key in keys.open
 
 
-def unplace(receipt: dict[str, Any], *, curator: User) -> None:
-    if not receipt:
-        return
+def unplace(*, batch: UUID, was_flagged: bool, curator: User) -> None:
     given = standing_decisions(names.QUEUE).select_related("item")
-    for decision in given.filter(batch=receipt["batch"]):
+    for decision in given.filter(batch=batch):
         amendments.set_aside(kind=names.QUEUE, decisions=[decision], curator=curator)
         rulings.revert_decision(decision)
-        if receipt["was_flagged"]:
+        if was_flagged:
             _ask_again(decision.item)
 
 

@@ -3,6 +3,7 @@ from django.db import models
 from django.utils import timezone
 
 from catalog import limits
+from catalog.models.imports import Import
 from catalog.models.offers import Offer, Product
 from catalog.models.photos import Photo
 
@@ -40,6 +41,12 @@ class Move(models.Model):
     reference = models.TextField(blank=True)
     # The matcher's record of the run that made the move, or whose revert did.
     run = models.PositiveBigIntegerField(null=True, blank=True, db_index=True)
+    # The decisions, given as one, that made it. Plain keys, because `reviews` is a layer above.
+    first_decision = models.PositiveBigIntegerField(null=True, blank=True)
+    last_decision = models.PositiveBigIntegerField(null=True, blank=True)
+    reverted_import = models.ForeignKey(
+        Import, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

@@ -25,8 +25,15 @@ class Cause:
     """What moved an offer: the kind of actor, and which run, decision or file it was."""
 
     source: Literal["run", "decision", "import", "revert"]
-    reference: str
+    reference: str = ""
     run: int | None = None
+    first_decision: int | None = None
+    last_decision: int | None = None
+    reverted_import_id: int | None = None
+
+    @classmethod
+    def decided(cls, *decisions: int) -> "Cause":
+        return cls("decision", first_decision=decisions[0], last_decision=decisions[-1])
 
 
 class Membership(NamedTuple):
@@ -260,12 +267,7 @@ def _issued_ids(members: Mapping[int, Membership]) -> tuple[list[Claim], dict[in
 
 
 def _record(moves: Sequence[tuple[int, int, int]], cause: Cause) -> None:
-    why = {
-        "source": cause.source,
-        "reference": cause.reference,
-        "run": cause.run,
-        "created_at": timezone.now(),
-    }
+    why = {**vars(cause), "created_at": timezone.now()}
     for batch in batches(moves):
         update_rows(Offer, ["product_id"], [(offer, to) for offer, _, to in batch])
         insert_rows(

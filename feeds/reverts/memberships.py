@@ -22,6 +22,7 @@ class _Move(NamedTuple):
     destination: int
     source: str
     reference: str
+    reverted_import: int | None
 
 
 class Return(NamedTuple):
@@ -42,7 +43,7 @@ class Return(NamedTuple):
 
 
 def cause_of(record: Import) -> Cause:
-    return Cause("revert", f"import {record.pk}")
+    return Cause("revert", reverted_import_id=record.pk)
 
 
 class History:
@@ -51,7 +52,7 @@ class History:
     def __init__(self, record: Import, replaced_offers: Collection[int] = ()) -> None:
         self._record, self._replaced_offers = record, replaced_offers
         later = list(Import.objects.filter(pk__gt=record.pk).exclude(revert_ordered_at=None))
-        self._later_reverts = {cause_of(each).reference for each in later}
+        self._later_reverts = {each.pk for each in later}
         self._spans = [(each.moves_after, each.moves_until) for each in (record, *later)]
 
     def plan_return(self, offer_ids: Collection[int]) -> Return:
@@ -79,13 +80,15 @@ class History:
             is_of_groups = self._record.kind == Import.Kind.GROUPS
             return is_of_file or (is_of_groups and move.reference == "decisions kept")
         if move.source == "revert":
-            return move.reference in self._later_reverts
+            return move.reverted_import in self._later_reverts
         return move.source == "run" or move.offer in self._replaced_offers
 
     def _moves_around(self, frontier: set[int]) -> tuple[list[_Move], set[int]]:
         """In order. Also the products that exchanged offers with these, however indirectly."""
-        columns = "pk", "offer", "from_product", "to_product", "source", "reference"
-        since = Move.objects.filter(pk__gt=self._record.moves_after).values_list(*columns)
+        columns = "pk", "offer", "from_product", "to_product", "source"
+        since = Move.objects.filter(pk__gt=self._record.moves_after).values_list(
+            *columns, "reference", "reverted_import"
+        )
         moves: set[_Move] = set()
         seen: set[int] = set()
         stirred: set[int] = set()

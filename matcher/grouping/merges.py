@@ -118,7 +118,7 @@ class StandingMerges:
         now = timezone.now()
         insert_rows(
             Merge,
-            ["offer_id", "label", "merge_at", *_SEEN, "made_at", "answer"],
+            ["offer_id", "label", "merge_at", *_SEEN, "made_at", "answer_id"],
             ((*row, now, answer) for row in zip(*columns, *_columns(seen[new]), strict=True)),
         )
 

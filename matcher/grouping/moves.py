@@ -1,6 +1,5 @@
 """Where offers were at an earlier moment, read from their moves."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
@@ -9,8 +8,6 @@ from typing import NamedTuple
 from catalog.models import Move
 from common.bulk import batches
 
-_DECISIONS = re.compile(r"([0-9]+)(?:-([0-9]+))?")
-
 
 class Step(NamedTuple):
     pk: int
@@ -18,7 +15,9 @@ class Step(NamedTuple):
     from_product: int
     to_product: int
     source: str
-    reference: str
+    run: int | None
+    first_decision: int | None
+    last_decision: int | None
     created_at: datetime
 
 
@@ -28,16 +27,16 @@ def moves_of(offer_ids: Iterable[int]) -> list[Step]:
     return sorted(Step(*row) for ids in batches(offer_ids) for row in rows.filter(offer__in=ids))
 
 
-def made_by(reference: str, decisions: Sequence[int]) -> bool:
-    """Whether the reference of a decision's move names one of these, which are sorted."""
-    if not (found := _DECISIONS.fullmatch(reference)):
+def made_by(move: Step, decisions: Sequence[int]) -> bool:
+    """Whether one of these decisions, which are sorted, is among those that made the move."""
+    if move.first_decision is None or move.last_decision is None:
         return False
-    at = bisect_left(decisions, int(found[1]))
-    return at < len(decisions) and decisions[at] <= int(found[2] or found[1])
+    at = bisect_left(decisions, move.first_decision)
+    return at < len(decisions) and decisions[at] <= move.last_decision
 
 
 def caused_by(decisions: Sequence[int], moves: Iterable[Step]) -> list[Step]:
-    return [m for m in moves if m.source == "decision" and made_by(m.reference, decisions)]
+    return [move for move in moves if made_by(move, decisions)]
 
 
 def products_before(first: Step, moves: Sequence[Step], now: Mapping[int, int]) -> dict[int, int]:

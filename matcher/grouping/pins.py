@@ -16,7 +16,7 @@ from common.bulk import batches, insert_rows
 from matcher.core.clustering.following import follow
 from matcher.core.clustering.graph import Graph, positions
 from matcher.core.offer import Flags, Ints
-from matcher.grouping.moves import caused_by, made_by, moves_of, products_before
+from matcher.grouping.moves import Step, caused_by, made_by, moves_of, products_before
 from matcher.models import Pair, Pin, Run
 from matcher.store.offers import Offers, rows_touching
 
@@ -79,30 +79,29 @@ def _before(undone: Collection[int], offers: Offers, kept: Flags) -> dict[int, i
     )
     moves = Move.objects.filter(source="decision").order_by("-pk")
     rows = moves.values_list(
-        "offer",
-        "reference",
-        "from_product",
+        *Step._fields,
         Coalesce("from_product__redirect_to", "from_product"),
-        "to_product",
         Coalesce("to_product__redirect_to", "to_product"),
         Exists(since_reverted),
     )
     caused = [
-        row
+        (move, was_now, to_now, reverted)
         for batch in batches(offers.ids[kept].tolist())
-        for row in rows.filter(offer__in=batch)
-        if made_by(row[1], decisions)
+        for *step, was_now, to_now, reverted in rows.filter(offer__in=batch)
+        if made_by(move := Step(*step), decisions)
     ]
     # Products that were merged into another, and come out of it again.
-    revived = {was for offer, _, was, was_now, *_ in caused if was_now == product_of[offer]}
+    revived = {
+        move.from_product for move, was_now, *_ in caused if was_now == product_of[move.offer]
+    }
     homes: dict[int, int] = {}
-    for offer, _, was, was_now, to, to_now, reverted in caused:
-        if homes.get(offer, product_of[offer]) not in (to, to_now):
+    for move, was_now, to_now, reverted in caused:
+        if homes.get(move.offer, product_of[move.offer]) not in (move.to_product, to_now):
             continue
-        if was in revived:
-            homes[offer] = was
+        if move.from_product in revived:
+            homes[move.offer] = move.from_product
         elif was_now in present and not reverted:
-            homes[offer] = was_now
+            homes[move.offer] = was_now
     return homes | _newcomers(decisions, homes, product_of)
 
 

@@ -64,7 +64,7 @@ def plan_products(
     pairs = touching.select(offers.hold_both(touching.keys))
     graph = offers.graph(pairs.keys)
     applied = AppliedRules(rules, offers, graph, pairs)
-    waiting = Question.objects.filter(held=True).values_list("left", "right")
+    waiting = Question.objects.filter(vetoed=True).values_list("left", "right")
     held = keys_of([*waiting, *kept_apart(region.tolist())])
     homes, unlinked = keeping.apply_to(offers, graph)
     housed = replace(offers, products=np.where(homes, homes, offers.products))

@@ -15,10 +15,9 @@ from matcher.core.reasons import AND, Reason, Value, listed
 from matcher.grouping.imported_groups import sides_of
 from matcher.models import Judgement, Pair
 from matcher.review.answers.contradictions import EARLIER_SHOWN, contradiction_of, with_offers
-from matcher.review.answers.judgements import ledger_around
 from matcher.review.differences import Span, mark_differences
 from matcher.selectors import explain_pair
-from matcher.store.offers import rows_touching
+from matcher.store.offers import ledger_around, rows_touching
 from reviews.models import ReviewItem
 
 COMPANIONS_SHOWN = 6

@@ -13,11 +13,11 @@ from jobs.locks import wait_for_process_lock
 from matcher import names
 from matcher.core.text.identity import is_other_product
 from matcher.grouping import regrouping
-from matcher.models import OfferState, Question
+from matcher.models import DisplacedJudgement, OfferState, Question
 from matcher.review.answers import displacing
-from matcher.review.answers.judgements import ledger_around, reopen_outdated
+from matcher.review.answers.judgements import reopen_outdated
 from matcher.review.questions.items import item_key
-from matcher.store.offers import rows_touching
+from matcher.store.offers import ledger_around, rows_touching
 from reviews.models import Decision, Source, Status
 
 
@@ -56,12 +56,19 @@ def restore_decisions(replaced_offers: Collection[int], since: datetime) -> None
         .values_list("pk", "item__payload", "verdict")
     }
     identity = _identity({offer for pair in answers for offer in pair})
-    rows = [
-        [pk, left, right, same, [identity[left], identity[right]], False, None, None]
+    judgements = [
+        DisplacedJudgement(
+            decision_id=pk,
+            left_id=left,
+            right_id=right,
+            same=same,
+            identity=[identity[left], identity[right]],
+            were_together=False,
+        )
         for (left, right), (pk, same) in answers.items()
     ]
-    if rows:
-        displacing.restore({"set_aside": rows, "questions": []}, ledger_around(identity))
+    if judgements:
+        displacing.reinstate(judgements, ledger_around(identity))
 
 
 def regroup(offer_ids: Collection[int], cause: Cause) -> None:

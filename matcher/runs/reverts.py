@@ -180,6 +180,6 @@ def _revert_moves(run: Run, moves: QuerySet[Move], rewinder: Rewinder) -> None:
     if offer_ids and unfinished_reverts().filter(pk=run.pk).exists():
         homes, concerned = rewinder.around(offer_ids)
         keeping = pins.Keeping(everything=True, homes=homes)
-        regroup(offer_ids=homes, cause=Cause("revert", str(run), run.pk), keeping=keeping)
+        regroup(offer_ids=homes, cause=Cause("revert", run=run.pk), keeping=keeping)
         whole = membership.related_memberships(membership.memberships(concerned))
         pins.pin(sorted(whole), run)

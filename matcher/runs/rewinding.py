@@ -11,22 +11,13 @@ from catalog.products import membership
 from common.bulk import batches
 from matcher import names
 from matcher.core.clustering.following import follow
-from matcher.grouping.moves import made_by
+from matcher.grouping.moves import Step, made_by
 from matcher.models import Judgement, Pair, Pin, Run
 from matcher.store.offers import rows_touching
 from reviews.models import Decision
 
 # Above any score.
 JUDGED_SAME = 2.0
-
-
-class _Move(NamedTuple):
-    pk: int
-    offer: int
-    from_product: int
-    to_product: int
-    source: str
-    run: int | None
 
 
 class Rewound(NamedTuple):
@@ -106,11 +97,11 @@ class Rewinder:
         undoings = Decision.objects.filter(item__kind=names.QUEUE, created_at__gte=self._began)
         undone = sorted(undoings.exclude(supersedes=None).values_list("supersedes", flat=True))
         earlier = Move.objects.filter(source="decision", pk__lt=self._start).order_by("-pk")
-        rows = earlier.values_list("offer", "from_product", "to_product", "reference")
+        rows = earlier.values_list(*Step._fields)
         for batch in batches(list(anchors) if undone else ()):
-            for offer, was, to, reference in rows.filter(offer__in=batch):
-                if anchors[offer] == to and made_by(reference, undone):
-                    anchors[offer] = was
+            for move in map(Step._make, rows.filter(offer__in=batch)):
+                if anchors[move.offer] == move.to_product and made_by(move, undone):
+                    anchors[move.offer] = move.from_product
 
 
 def _first_moves(run_ids: Collection[int]) -> dict[int, int]:
@@ -118,11 +109,11 @@ def _first_moves(run_ids: Collection[int]) -> dict[int, int]:
     return {run: pk for batch in batches(run_ids) for run, pk in firsts.filter(run__in=batch)}
 
 
-def _reach(offer_ids: Collection[int], *, since: int) -> tuple[dict[int, int], list[_Move]]:
+def _reach(offer_ids: Collection[int], *, since: int) -> tuple[dict[int, int], list[Step]]:
     """The products now of all offers that have shared one with these, and their moves in order."""
     now: dict[int, int] = {}
-    moves: dict[int, _Move] = {}
-    recent = Move.objects.filter(pk__gte=since).values_list(*_Move._fields)
+    moves: dict[int, Step] = {}
+    recent = Move.objects.filter(pk__gte=since).values_list(*Step._fields)
     seen: set[int] = set()
     unseen = {member.product for member in membership.memberships(offer_ids).values()}
     while unseen:
@@ -130,14 +121,14 @@ def _reach(offer_ids: Collection[int], *, since: int) -> tuple[dict[int, int], l
         now |= {pk: member.product for pk, member in membership.offers_of_products(unseen).items()}
         for batch in batches(unseen):
             found = recent.filter(Q(from_product__in=batch) | Q(to_product__in=batch))
-            moves |= {row[0]: _Move(*row) for row in found}
+            moves |= {row[0]: Step(*row) for row in found}
         passed = {pk for move in moves.values() for pk in (move.from_product, move.to_product)}
         unseen = {*now.values(), *passed} - seen
     return now, sorted(move for move in moves.values() if move.offer in now)
 
 
 def _products_at(
-    moments: Mapping[int, int], now: Mapping[int, int], moves: Sequence[_Move]
+    moments: Mapping[int, int], now: Mapping[int, int], moves: Sequence[Step]
 ) -> dict[int, int]:
     """Each offer's product just before the move whose key is given for it."""
     then = {offer: now[offer] for offer in moments}

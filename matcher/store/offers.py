@@ -13,6 +13,7 @@ from catalog.policies.services import load_policies
 from common.bulk import batches
 from common.bulk_numbers import read_numbers
 from engines.runs.culprits.selectors import is_aside
+from matcher.core.clustering.consistency import Ledger
 from matcher.core.clustering.graph import (
     Graph,
     Knowledge,
@@ -136,3 +137,15 @@ class Offers:
         rows = sorted(rows_touching(Judgement.objects.all(), self.ids.tolist(), "same"))
         same, different = ([row for row in rows if row[2] == verdict] for verdict in (True, False))
         return Knowledge(self.imported, self.local(keys_of(same)), self.local(keys_of(different)))
+
+
+def ledger_around(offer_ids: Collection[int]) -> Ledger:
+    """The decisions about these offers and all that were judged the same as them."""
+    ledger, seen, frontier = Ledger(), set(), set(offer_ids)
+    while frontier:
+        seen |= frontier
+        rows = rows_touching(Judgement.objects.all(), frontier, "same")
+        for left, right, same in rows:
+            ledger.record(left, right, same=same)
+        frontier = {offer for row in rows if row[2] for offer in row[:2]} - seen
+    return ledger

@@ -1,6 +1,7 @@
 """What a curator's answer to an appeal does, and how it is taken back."""
 
 from typing import cast
+from uuid import uuid4
 
 from django.utils.translation import gettext, gettext_noop
 
@@ -51,17 +52,21 @@ def apply_decision(decision: Decision) -> None:
     if reason := cases.why_moot(appeal):
         raise AlreadyDecided(gettext(reason))
 
+    appeal.batch = batch = uuid4()
     if appeal.kind == Appeal.Kind.MATCH:
         possible = placements(appeal)
         if verdict not in possible:
             raise Refused(gettext("That is no answer to this appeal. Reload the page."))
-        appeal.receipt = matches.place(possible[verdict], curator=curator)
+        appeal.displaced = matches.place(possible[verdict], appeal=decision, batch=batch)
+        appeal.placed.set(possible[verdict].offer_ids)
     else:
         category = _chosen_category(appeal, decision)
         # A search can end at either of the two that are on screen.
         known = {appeal.category_id: UPHOLD, appeal.offer.category_id: DENY}
         verdict = known.get(category, MOVE)
-        appeal.receipt = categories.place(appeal.offer, category_id=category, curator=curator)
+        appeal.was_flagged = categories.place(
+            appeal.offer, category_id=category, curator=curator, batch=batch
+        )
     appeal.offer.refresh_from_db()
     appeal.grounds = cases.grounds(appeal.offer, appeal.kind)
     status = Appeal.Status.DENIED if verdict == DENY else Appeal.Status.UPHELD
@@ -70,10 +75,15 @@ def apply_decision(decision: Decision) -> None:
 
 
 def revert_decision(decision: Decision) -> None:
-    appeal = appeal_of(decision.item)
-    unplace = matches.unplace if appeal.kind == Appeal.Kind.MATCH else categories.unplace
-    unplace(appeal.receipt, curator=cast("User", decision.superseded_by.curator))
-    appeal.receipt, appeal.grounds = {}, ""
+    appeal, undo = appeal_of(decision.item), decision.superseded_by
+    if appeal.batch and appeal.kind == Appeal.Kind.MATCH:
+        offer_ids = set(appeal.placed.values_list("pk", flat=True))
+        matches.unplace(offer_ids, undo=undo, batch=appeal.batch, displaced_id=appeal.displaced_id)
+    elif appeal.batch:
+        curator = cast("User", undo.curator)
+        categories.unplace(batch=appeal.batch, was_flagged=appeal.was_flagged, curator=curator)
+    appeal.placed.clear()
+    appeal.batch, appeal.displaced, appeal.was_flagged, appeal.grounds = None, None, False, ""
     if appeal.offer.appeals.filter(kind=appeal.kind, status=Appeal.Status.OPEN).exists():
         outcomes.close_undecided(
             appeal, gettext_noop("The answer was taken back. Your later appeal stands.")

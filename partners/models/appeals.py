@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.utils.translation import pgettext_lazy
 
 from catalog.models import Category, Offer, Product, Seller
+from matcher.models import Displacement
 
 
 class Appeal(models.Model):
@@ -41,8 +42,16 @@ class Appeal(models.Model):
     companion_ids = models.JSONField(default=list)
     # A digest of the offer as it was when decided, to tell a repeat from a new case.
     grounds = models.CharField(max_length=64, blank=True)
-    # What the engine needs to take the outcome back.
-    receipt = models.JSONField(default=dict)
+
+    # For an undo: the batch of the decisions that the outcome led to in an engine's queue...
+    batch = models.UUIDField(null=True, blank=True)
+    # ...of a match appeal, the offers that they were about and what gave way to them...
+    placed = models.ManyToManyField(Offer, blank=True, related_name="+")
+    displaced = models.ForeignKey(
+        Displacement, models.PROTECT, null=True, blank=True, related_name="+"
+    )
+    # ...and of a category appeal, whether they closed a flag.
+    was_flagged = models.BooleanField(default=False)
 
     class Meta:
         constraints = (

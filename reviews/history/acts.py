@@ -1,6 +1,5 @@
 """What a person did with one press, however many decisions and moves record it."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -22,8 +21,6 @@ MOVES_SHOWN = 6
 APPEALS = "appeals"
 # The detail by which the matcher marks the decisions of a merge or a split.
 BY_HAND = "by_hand"
-
-_FIRST_KEY = re.compile(r"[0-9]{1,18}")
 
 
 class Entry(NamedTuple):
@@ -232,13 +229,8 @@ def _parts(entries: Iterable[Entry], about: set[int]) -> list[Entry]:
 
 def _causes(moves: QuerySet[Move]) -> dict[tuple[int, int], int]:
     """By move and offer: the decision that made it, or the first of its batch."""
-    appeal = Case(When(reference__startswith="appeal", then=_appeal_before()))
-    rows = moves.filter(source="decision").values_list("pk", "offer", "reference", appeal)
-    causes = {
-        (pk, offer): int(first[0]) if (first := _FIRST_KEY.match(reference)) else decided
-        for pk, offer, reference, decided in rows.order_by("pk")
-    }
-    return {move: cause for move, cause in causes.items() if cause}
+    rows = moves.filter(source="decision").values_list("pk", "offer", "first_decision")
+    return {(pk, offer): cause for pk, offer, cause in rows.order_by("pk") if cause}
 
 
 def _moves(offers: Collection[int], owners: dict[int, Hashable]) -> dict[Hashable, dict[int, int]]:

@@ -83,7 +83,7 @@ def everything(market):
         market.product_ids(),
         sorted(Judgement.objects.values_list(*judged)),
         sorted(standing_decisions("match").values_list(*decided)),
-        sorted(Question.objects.values_list("left", "right", "reopened", "held")),
+        sorted(Question.objects.values_list("left", "right", "reopened", "vetoed")),
         market.asked(),
     )
 

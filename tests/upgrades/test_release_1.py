@@ -154,6 +154,19 @@ def test_an_answer_takes_on_only_the_rewording_that_a_run_has_seen(site):
     assert "Vegetable peeler, steel" in judged
 
 
+def test_old_moves_name_the_decision_or_the_import_that_made_them(site):
+    def moves(thing, columns):
+        return site.sql(
+            f"SELECT {columns} FROM catalog_move m JOIN catalog_offer o ON o.id = m.offer_id"
+            " LEFT JOIN reviews_decision d ON d.id = first_decision AND d.id = last_decision"
+            " LEFT JOIN catalog_import i ON i.id = reverted_import_id"
+            f" WHERE external_id LIKE '{thing}-_' ORDER BY m.id"
+        )
+
+    assert moves("spoon", "verdict") == [["same"], ["different"], ["undone"]]
+    assert moves("ladle", "i.kind")[-1] == ["groups"]
+
+
 def test_a_storefront_goes_on_from_any_cursor_that_it_was_given(site):
     assert [len(page.get("changes", ())) > 0 for page in site.facts["feed"].values()] == [
         0,

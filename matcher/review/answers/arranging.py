@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from typing import Any
 from uuid import uuid4
 
 from django.db import transaction
@@ -19,12 +18,11 @@ from jobs.locks import lock
 from matcher import names
 from matcher.core.clustering.consistency import Ledger
 from matcher.grouping.ids import KEPT
-from matcher.models import Judgement, Pair, Question
-from matcher.review.answers import displacing
-from matcher.review.answers.judgements import ledger_around
+from matcher.models import Judgement, Pair
+from matcher.review.answers import contradictions, displacing
 from matcher.review.questions.items import proposal_for
 from matcher.review.questions.planning import drop_questions
-from matcher.store.offers import rows_touching
+from matcher.store.offers import ledger_around, rows_touching
 from reviews import amendments
 from reviews.models import Decision, Source
 
@@ -74,16 +72,16 @@ class Arrangement:
         return ledger
 
     @cached_property
-    def clashes(self) -> list[Any]:
-        return displacing.clashes_with(self.ledger(), self.offer_ids)
+    def clashes(self) -> list[contradictions.Judged]:
+        return contradictions.clashes_with(self.ledger(), self.offer_ids)
 
     @cached_property
     def contradicted(self) -> list[Decision]:
-        return displacing.decisions_about(self.clashes)
+        return contradictions.decisions_about(self.clashes)
 
     @property
     def seal(self) -> int:
-        return displacing.seal(self.groups, [decision.pk for decision in self.contradicted])
+        return contradictions.seal(self.groups, [decision.pk for decision in self.contradicted])
 
 
 @transaction.atomic
@@ -106,22 +104,19 @@ def _arrange(plan: Arrangement, curator: User, seal: int) -> list[Decision]:
     """`seal` is that of the arrangement that the curator saw, with what it would replace."""
     if seal != plan.seal:
         raise Refused(_("The offers or the decisions about them changed meanwhile. Look again."))
-    rows = rows_touching(Question.objects.all(), plan.offer_ids, "id", *displacing.ASKED)
     wanted, before = plan.ledger(), membership.memberships(plan.offer_ids)
     # Audits of what was together and stays so are still to be answered.
     asked = [
-        row
-        for row in rows
-        if wanted.settles(*row[:2])
-        and (plan.act == SPLIT or before[row[0]].product != before[row[1]].product)
+        each
+        for each in displacing.questions_about(plan.offer_ids)
+        if wanted.settles(*each.pair)
+        and (plan.act == SPLIT or before[each.left_id].product != before[each.right_id].product)
     ]
-    displaced = {
-        "set_aside": displacing.set_aside(
-            plan.clashes, plan.contradicted, curator=curator, source=Source.CURATOR
-        ),
-        "questions": displacing.lasting_questions(asked),
-    }
-    drop_questions([row for row in asked if row[4]])
+    earlier = displacing.set_aside(
+        plan.clashes, plan.contradicted, curator=curator, source=Source.CURATOR
+    )
+    displaced = displacing.record(earlier, asked)
+    drop_questions([each for each in asked if each.vetoed])
 
     batch, given = uuid4(), list[Decision]()
     detail = {names.BY_HAND: plan.act, **({KEPT: plan.groups[0][0]} if plan.act == SPLIT else {})}

@@ -4,116 +4,135 @@ Whoever writes holds `products.LOCK`, and regroups afterwards.
 """
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any
-from zlib import crc32
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
 from access.models import User
 from catalog.models import Offer
-from common.bulk import batches
+from common.bulk import BATCH_SIZE, batches
 from matcher import names
 from matcher.core.clustering.consistency import Ledger
 from matcher.core.text.identity import is_other_product
-from matcher.models import Judgement, Question
+from matcher.models import DisplacedJudgement, DisplacedQuestion, Displacement, Judgement, Question
+from matcher.review.answers.contradictions import Judged
 from matcher.review.questions.items import item_key
-from matcher.store.offers import rows_touching
+from matcher.store.offers import PairRow, ledger_around, rows_touching
 from reviews import amendments
 from reviews.models import Decision, ReviewItem
-from reviews.selectors import standing_decisions
 from reviews.services import Proposal, propose
 
-JUDGED = ("same", "identity", "were_together", "audited_probability", "displaced")
-ASKED = ("reopened", "held", "audited_probability")
+
+class Asked(NamedTuple):
+    """A `Question`, as `drop_questions` takes it."""
+
+    left_id: int
+    right_id: int
+    pk: int
+    reopened: bool
+    vetoed: bool
+    audited_probability: float | None
+
+    @property
+    def pair(self) -> tuple[int, int]:
+        return self.left_id, self.right_id
 
 
-def clashes_with(ledger: Ledger, offer_ids: Collection[int], *, disputed: int = 0) -> list[Any]:
-    """The judgements about these offers that cannot stand beside what the ledger says."""
-    rows, clashes = rows_touching(Judgement.objects.all(), offer_ids, *JUDGED), []
-    # Where a chain of decisions must break, it breaks at the offer that is in dispute.
-    for row in sorted(rows, key=lambda row: (disputed in row[:2], row[:2])):
-        if ledger.contradiction(row[0], row[1], same=row[2]):
-            clashes.append(row)
-        else:
-            ledger.record(row[0], row[1], same=row[2])
-    return clashes
+_ASKED = Asked._fields[3:]
 
 
-def in_force() -> QuerySet[Decision]:
-    return standing_decisions(names.QUEUE).select_related("item", "curator").order_by("pk")
-
-
-def decisions_about(pairs: Iterable[Sequence[int]]) -> list[Decision]:
-    keys = (item_key(*pair[:2]) for pair in pairs)
-    return [each for batch in batches(keys) for each in in_force().filter(item__key__in=batch)]
-
-
-def seal(*seen: object) -> int:
-    """A number for what a curator was shown, to notice that it has changed since."""
-    return crc32(repr(seen).encode())
+def questions_about(offer_ids: Collection[int]) -> list[Asked]:
+    return list(map(Asked._make, rows_touching(Question.objects.all(), offer_ids, "id", *_ASKED)))
 
 
 def set_aside(
-    clashes: list[Any], earlier: Sequence[Decision], *, curator: User, source: str
-) -> list[Any]:
-    """Supersede the decisions behind these judgements. Returns the rows that `restore` takes."""
-    by_key = {decision.item.key: decision.pk for decision in earlier}
+    clashes: Sequence[Judged], earlier: Sequence[Decision], *, curator: User, source: str
+) -> list[DisplacedJudgement]:
+    """Supersede the decisions behind these judgements. Returns what `record` takes."""
+    by_key = {decision.item.key: decision for decision in earlier}
     if earlier:
         amendments.set_aside(kind=names.QUEUE, decisions=earlier, curator=curator, source=source)
-    forget(clashes)
-    return [[by_key[item_key(*row[:2])], *row] for row in clashes]
+    forget([each.pair for each in clashes])
+    return [
+        DisplacedJudgement(decision=by_key[item_key(*each.pair)], **each._asdict())
+        for each in clashes
+    ]
 
 
-def lasting_questions(asked: Iterable[Any]) -> list[Any]:
-    """Of rows with an id and ASKED. Ordinary questions come back by themselves, from the scores."""
-    return [[*row[:2], *row[3:]] for row in asked if row[3] or row[5] is not None]
+def record(judgements: Sequence[DisplacedJudgement], asked: Iterable[Asked]) -> Displacement | None:
+    """None if there is nothing to bring back."""
+    lasting = [each for each in asked if each.reopened or each.audited_probability is not None]
+    if not judgements and not lasting:
+        return None
+    displacement = Displacement.objects.create()
+    for each in judgements:
+        each.displacement = displacement
+    DisplacedJudgement.objects.bulk_create(judgements, batch_size=BATCH_SIZE)
+    questions = (
+        DisplacedQuestion(
+            displacement=displacement, **_values(each, "left_id", "right_id", *_ASKED)
+        )
+        for each in lasting
+    )
+    DisplacedQuestion.objects.bulk_create(questions, batch_size=BATCH_SIZE)
+    return displacement
 
 
-def offers_in(receipt: dict[str, Any]) -> set[int]:
-    pairs = [*(row[1:3] for row in receipt["set_aside"]), *(r[:2] for r in receipt["questions"])]
-    return {offer for pair in pairs for offer in pair}
+def restore(displacement_id: int | None, *, beside: Collection[int] = ()) -> set[int]:
+    """Bring back what gave way, but for what has been decided or replaced since.
+
+    Returns the offers concerned, with those `beside` them, whose decisions also count.
+    """
+    if displacement_id is None:
+        return set(beside)
+    judgements = DisplacedJudgement.objects.filter(displacement=displacement_id).order_by("pk")
+    questions = DisplacedQuestion.objects.filter(displacement=displacement_id).order_by("pk")
+    offer_ids = {*beside, *(pk for each in (*judgements, *questions) for pk in each.pair)}
+    ledger = ledger_around(offer_ids)
+    reinstate(list(judgements), ledger)
+    _ask_again([each for each in questions if not ledger.settles(*each.pair)])
+    return offer_ids
 
 
-def restore(receipt: dict[str, Any], ledger: Ledger) -> None:
-    """Bring back what gave way, but for what has been decided or replaced since."""
-    _reinstate(receipt["set_aside"], ledger)
-    _ask_again([row for row in receipt["questions"] if not ledger.settles(*row[:2])])
+def forget(pairs: Collection[tuple[int, int]]) -> None:
+    _delete(Judgement.objects.all(), set(pairs))
 
 
-def forget(pairs: Collection[Sequence[int]]) -> None:
-    gone = {tuple(pair[:2]) for pair in pairs}
-    rows = rows_touching(Judgement.objects.all(), {pair[0] for pair in gone}, "id")
-    for batch in batches(row[2] for row in rows if row[:2] in gone):
-        Judgement.objects.filter(pk__in=batch).delete()
-
-
-def _reinstate(rows: list[Any], ledger: Ledger) -> None:
-    offer_ids = {offer for row in rows for offer in row[1:3]}
+def reinstate(judgements: Sequence[DisplacedJudgement], ledger: Ledger) -> None:
+    offer_ids = {offer for each in judgements for offer in each.pair}
     judged = set(rows_touching(Judgement.objects.all(), offer_ids))
     offers = Offer.objects.only("title", "gtin").in_bulk(offer_ids)
     restored = {}
-    for decision, left, right, *values in rows:
-        old = Judgement(left_id=left, right_id=right, **dict(zip(JUDGED, values, strict=True)))
-        now = [(offers[pk].title, offers[pk].gtin) for pk in (left, right)]
+    for old in judgements:
+        now = [(offers[pk].title, offers[pk].gtin) for pk in old.pair]
         if not (
-            (left, right) in judged
-            or ledger.contradiction(left, right, same=old.same)
+            old.pair in judged
+            or ledger.contradiction(*old.pair, same=old.same)
             or any(map(is_other_product, old.identity, now))
         ):
-            ledger.record(left, right, same=old.same)
-            restored[decision] = old
+            ledger.record(*old.pair, same=old.same)
+            restored[old.decision_id] = Judgement(**_values(old, *Judged._fields))
     Judgement.objects.bulk_create(restored.values())
-    pairs = {(old.left_id, old.right_id) for old in restored.values()}
-    asked = rows_touching(Question.objects.all(), offer_ids, "id")
-    Question.objects.filter(pk__in=[row[2] for row in asked if row[:2] in pairs]).delete()
+    _delete(Question.objects.all(), {each.pair for each in restored.values()})
     decisions = Decision.objects.select_related("item").in_bulk(restored)
     amendments.reinstate(kind=names.QUEUE, decisions=list(decisions.values()))
 
 
-def _ask_again(rows: list[Any]) -> None:
-    for left, right, *values in rows:
-        defaults = dict(zip(ASKED, values, strict=True))
-        Question.objects.update_or_create(left_id=left, right_id=right, defaults=defaults)
-    keys = [item_key(*row[:2]) for row in rows]
+def _ask_again(questions: Sequence[DisplacedQuestion]) -> None:
+    for each in questions:
+        Question.objects.update_or_create(
+            left_id=each.left_id, right_id=each.right_id, defaults=_values(each, *_ASKED)
+        )
+    keys = [item_key(*each.pair) for each in questions]
     items = ReviewItem.objects.filter(kind=names.QUEUE, key__in=keys, first_answer=None)
     propose(kind=names.QUEUE, proposals=[Proposal.of(item) for item in items])
+
+
+def _delete(table: QuerySet[PairRow], pairs: set[tuple[int, int]]) -> None:
+    rows = rows_touching(table, {left for left, _ in pairs}, "id")
+    for batch in batches(pk for left, right, pk in rows if (left, right) in pairs):
+        table.filter(pk__in=batch).delete()
+
+
+def _values(source: object, *fields: str) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in fields}

@@ -1,8 +1,7 @@
-"""What a curator's answer does, and what taking it back does."""
+"""What a curator's answer does, and what undoing it does."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
 
 from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext as _
@@ -18,51 +17,23 @@ from catalog.products.membership import (
 from common.bulk import batches
 from common.errors import Refused
 from matcher import names
-from matcher.core.clustering.consistency import Ledger
 from matcher.core.text.identity import is_other_product
 from matcher.grouping import bystanders, must_links, pins
 from matcher.grouping.ids import KEPT
 from matcher.grouping.imported_groups import sides_of
 from matcher.grouping.regrouping import Answer, regroup
 from matcher.grouping.undone_answers import lapse_merges_resting_on
-from matcher.models import Judgement, OfferState, Pair, Question
+from matcher.models import DisplacedJudgement, Judgement, OfferState, Pair, Question
 from matcher.review.answers import displacing
-from matcher.review.answers.contradictions import contradiction_of
+from matcher.review.answers.contradictions import contradiction_of, explain_contradiction, in_force
 from matcher.review.questions.items import item_key
 from matcher.review.questions.planning import drop_questions
-from matcher.store.offers import rows_touching
+from matcher.store.offers import ledger_around, rows_touching
 from reviews.models import Decision, Source, Status
 from reviews.selectors import given_with
 from reviews.services import reopen, withdraw
 
 RULED_OUT = -20  # log odds
-
-
-def ledger_around(offer_ids: Collection[int]) -> Ledger:
-    """The decisions about these offers and all that were judged the same as them."""
-    ledger, seen, frontier = Ledger(), set(), set(offer_ids)
-    while frontier:
-        seen |= frontier
-        rows = rows_touching(Judgement.objects.all(), frontier, "same")
-        for left, right, same in rows:
-            ledger.record(left, right, same=same)
-        frontier = {offer for row in rows if row[2] for offer in row[:2]} - seen
-    return ledger
-
-
-def explain_contradiction(one: str, other: str, *, same: bool) -> str:
-    """Why the verdict `same` cannot stand, given the names of the two offers that rule it out."""
-    said = (
-        _(
-            "This contradicts earlier decisions, by which %(one)s and %(other)s are "
-            "different products."
-        )
-        if same
-        else _(
-            "This contradicts earlier decisions, by which %(one)s and %(other)s are one product."
-        )
-    )
-    return said % {"one": one, "other": other}
 
 
 def apply_decisions(decisions: Sequence[Decision]) -> None:
@@ -76,10 +47,7 @@ def apply_decisions(decisions: Sequence[Decision]) -> None:
         for row in Offer.objects.filter(pk__in=batch).values_list("pk", "product", "title", "gtin")
     }
     members = offers_of_products({offer[0] for offer in offers.values()})
-    asked = {
-        row[:2]: row
-        for row in rows_touching(Question.objects.all(), members, "id", *displacing.ASKED)
-    }
+    asked = {each.pair: each for each in displacing.questions_about(members)}
     between = defaultdict(list)
     for pair, row in asked.items():
         if all(offer in members for offer in pair):
@@ -95,13 +63,12 @@ def apply_decisions(decisions: Sequence[Decision]) -> None:
         one, other = offers[left][0], offers[right][0]
         # Only on the desk does whoever answers see both products whole.
         whole = one != other and _is_from_desk(decision)
-        others = [row for row in between[frozenset((one, other))] if whole and row[:2] != pair]
+        others = [row for row in between[frozenset((one, other))] if whole and row.pair != pair]
         answered += others
         if same and one != other:
             joined.add(frozenset((one, other)))
         elif not same and decision.source != Source.FILE:
             bystanders.keep_apart(pair, *_sides_seen(decision, sides[one], sides[other]))
-        displaced = {"set_aside": replaced, "questions": displacing.lasting_questions(others)}
         judgements.append(
             Judgement(
                 left_id=left,
@@ -109,8 +76,8 @@ def apply_decisions(decisions: Sequence[Decision]) -> None:
                 same=same,
                 identity=[offers[left][1:], offers[right][1:]],
                 were_together=one == other,
-                audited_probability=asked[pair][5] if pair in asked else None,
-                displaced=displaced if any(displaced.values()) else None,
+                audited_probability=asked[pair].audited_probability if pair in asked else None,
+                displaced=displacing.record(replaced, others),
             )
         )
     Judgement.objects.bulk_create(judgements, batch_size=2000)
@@ -161,7 +128,7 @@ def _is_from_desk(decision: Decision) -> bool:
     return decision.source == Source.CURATOR and names.BY_HAND not in decision.detail
 
 
-def _replace_earlier(decision: Decision) -> list[Any]:
+def _replace_earlier(decision: Decision) -> list[DisplacedJudgement]:
     """Set aside what the answer contradicts, if the curator was shown just that and asked to."""
     if names.REPLACE not in decision.detail or decision.curator is None:
         return []
@@ -188,14 +155,14 @@ def revert_decision(decision: Decision) -> None:
     Question.objects.create(
         left_id=left,
         right_id=right,
-        held=identity_changed or not judgement.were_together,
+        vetoed=identity_changed or not judgement.were_together,
         reopened=True,
         audited_probability=None if identity_changed else judgement.audited_probability,
     )
     if identity_changed:
         regroup(offer_ids={left, right}, cause=_cause([undo]))
     else:
-        offer_ids = {left, right, *_restore([judgement.displaced])}
+        offer_ids = {left, right, *displacing.restore(judgement.displaced_id)}
         regroup_without([decision], offer_ids=offer_ids, cause=_cause([undo]))
 
 
@@ -230,28 +197,24 @@ def _revert_arrangement(decision: Decision) -> None:
     }
     offer_ids = {offer for pair in pairs for offer in pair}
     rows = rows_touching(Judgement.objects.all(), offer_ids, "displaced")
-    if rows := [row for row in rows if row[:2] in pairs]:
-        displacing.forget(rows)
-        withdraw(kind=names.QUEUE, keys=[item_key(*row[:2]) for row in rows])
-        receipts = [row[2] for row in rows if row[2]]
-        # Where a batch is undone one decision at a time, all waits for the last: some of a split's
-        # decisions would cut the product in a way that nobody chose.
-        if rest := displacing.in_force().filter(batch=decision.batch).last():
-            if receipts:
-                left, right = _offers_of(rest)
-                Judgement.objects.filter(left=left, right=right).update(displaced=receipts.pop())
-            return
-        undone = list(batch.filter(~Exists(later)).select_related("item"))
-        offer_ids = {offer for each in undone for offer in _offers_of(each)} | _restore(receipts)
-        regroup_without(undone, offer_ids=offer_ids, cause=_cause([decision.superseded_by]))
-
-
-def _restore(receipts: list[Any]) -> set[int]:
-    offer_ids: set[int] = set()
-    for receipt in filter(None, receipts):
-        offer_ids |= displacing.offers_in(receipt)
-        displacing.restore(receipt, ledger_around(offer_ids))
-    return offer_ids
+    if not (judged := {(left, right): pk for left, right, pk in rows if (left, right) in pairs}):
+        return
+    displacing.forget(judged)
+    withdraw(kind=names.QUEUE, keys=[item_key(*pair) for pair in judged])
+    displacements = list(filter(None, judged.values()))
+    # Where a batch is undone one decision at a time, all waits for the last: some of a split's
+    # decisions would cut the product in a way that nobody chose.
+    if rest := in_force().filter(batch=decision.batch).last():
+        if displacements:
+            left, right = _offers_of(rest)
+            Judgement.objects.filter(left=left, right=right).update(displaced=displacements[-1])
+        return
+    undone = list(batch.filter(~Exists(later)).select_related("item"))
+    restored: set[int] = set()
+    for displacement in displacements:
+        restored = displacing.restore(displacement, beside=restored)
+    offer_ids = {offer for each in undone for offer in _offers_of(each)} | restored
+    regroup_without(undone, offer_ids=offer_ids, cause=_cause([decision.superseded_by]))
 
 
 def reconsider_reused_ids(
@@ -292,5 +255,4 @@ def _offers_of(decision: Decision) -> tuple[int, int]:
 
 
 def _cause(decisions: Sequence[Decision]) -> Cause:
-    first, last = decisions[0].pk, decisions[-1].pk
-    return Cause("decision", str(first) if first == last else f"{first}-{last}")
+    return Cause.decided(decisions[0].pk, decisions[-1].pk)

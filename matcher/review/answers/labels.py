@@ -11,9 +11,9 @@ from jobs.locks import lock
 from matcher import names
 from matcher.exports import offer_names
 from matcher.models import Judgement
-from matcher.review.answers.judgements import explain_contradiction, ledger_around
+from matcher.review.answers.contradictions import explain_contradiction
 from matcher.review.questions.items import proposal_for
-from matcher.store.offers import rows_touching
+from matcher.store.offers import ledger_around, rows_touching
 from matcher.store.pair_files import NamedPair, offer_name, read_pairs
 from reviews.models import Source as DecisionSource
 from reviews.services import record_decisions

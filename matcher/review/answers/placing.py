@@ -1,12 +1,12 @@
-"""A curator's word on where one offer belongs, as decisions about pairs; and taking it back.
+"""A curator's word on where one offer belongs, as decisions about pairs; and undoing that.
 
 Whoever writes holds `products.LOCK`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
-from uuid import uuid4
+from typing import cast
+from uuid import UUID
 
 from access.models import User
 from catalog.products.membership import Cause
@@ -14,9 +14,10 @@ from matcher import names
 from matcher.core.clustering.consistency import Ledger
 from matcher.grouping.ids import KEPT
 from matcher.grouping.regrouping import regroup
-from matcher.models import Judgement, Question
+from matcher.models import Displacement, Judgement
 from matcher.review.answers import displacing
-from matcher.review.answers.judgements import ledger_around, regroup_without
+from matcher.review.answers.contradictions import Judged, clashes_with, decisions_about, in_force
+from matcher.review.answers.judgements import regroup_without
 from matcher.review.questions.items import proposal_for
 from matcher.review.questions.planning import drop_questions
 from matcher.store.offers import rows_touching
@@ -52,18 +53,18 @@ class Placement:
 
 def contradicted(placement: Placement) -> list[Decision]:
     """The decisions in force that would have to give way."""
-    return displacing.decisions_about(_clashes(placement))
+    return decisions_about(_clashes(placement))
 
 
-def place(placement: Placement, *, curator: User) -> dict[str, Any]:
-    """Carry it out, and return the receipt that `unplace` takes."""
-    offer_ids, clashes = placement.offer_ids, _clashes(placement)
-    earlier = displacing.decisions_about(clashes)
-    asked = rows_touching(Question.objects.all(), offer_ids, "id", *displacing.ASKED)
+def place(placement: Placement, *, appeal: Decision, batch: UUID) -> Displacement | None:
+    """Carry out the decision on an appeal, as a batch of decisions about pairs."""
+    curator, clashes = cast("User", appeal.curator), _clashes(placement)
+    earlier = decisions_about(clashes)
+    asked = displacing.questions_about(placement.offer_ids)
     set_aside = displacing.set_aside(clashes, earlier, curator=curator, source=Source.APPEAL)
-    # A question that holds two offers apart until it is answered is answered by this.
+    # A question that keeps two offers apart until it is answered is answered by this.
     settled = placement.ledger()
-    drop_questions([row for row in asked if row[4] and settled.settles(*row[:2])])
+    drop_questions([each for each in asked if each.vetoed and settled.settles(*each.pair)])
 
     judged = set(rows_touching(Judgement.objects.all(), [placement.offer]))
     detail = {KEPT: placement.leaves[0]} if placement.leaves else {}
@@ -72,29 +73,21 @@ def place(placement: Placement, *, curator: User) -> dict[str, Any]:
         for pair, verdict in placement.verdicts().items()
         if pair not in judged
     ]
-    batch = uuid4()
     if not amendments.give(kind=names.QUEUE, answers=answers, curator=curator, batch=batch):
-        regroup(offer_ids=offer_ids, cause=Cause("decision", "appeal"))
-    return {
-        "batch": str(batch),
-        "offers": sorted(offer_ids),
-        "set_aside": set_aside,
-        "questions": displacing.lasting_questions(asked),
-    }
+        regroup(offer_ids=placement.offer_ids, cause=Cause.decided(appeal.pk))
+    return displacing.record(set_aside, asked)
 
 
-def unplace(receipt: dict[str, Any], *, curator: User) -> None:
+def unplace(
+    offer_ids: Collection[int], *, undo: Decision, batch: UUID, displaced_id: int | None
+) -> None:
     """Back to how things stood, but for what has been decided or replaced since."""
-    given = list(displacing.in_force().filter(batch=receipt["batch"]))
-    amendments.set_aside(kind=names.QUEUE, decisions=given, curator=curator)
+    given = list(in_force().filter(batch=batch))
+    amendments.set_aside(kind=names.QUEUE, decisions=given, curator=cast("User", undo.curator))
     displacing.forget([(each.item.payload["left"], each.item.payload["right"]) for each in given])
-
-    offer_ids = {*receipt["offers"], *displacing.offers_in(receipt)}
-    displacing.restore(receipt, ledger_around(offer_ids))
-    regroup_without(given, offer_ids=offer_ids, cause=Cause("decision", "appeal undone"))
+    concerned = displacing.restore(displaced_id, beside=offer_ids)
+    regroup_without(given, offer_ids=concerned, cause=Cause.decided(undo.pk))
 
 
-def _clashes(placement: Placement) -> list[Any]:
-    return displacing.clashes_with(
-        placement.ledger(), placement.offer_ids, disputed=placement.offer
-    )
+def _clashes(placement: Placement) -> list[Judged]:
+    return clashes_with(placement.ledger(), placement.offer_ids, disputed=placement.offer)

@@ -25,13 +25,12 @@ from matcher.core.offer import Floats, Ints
 from matcher.grouping.regrouping import plan_products
 from matcher.grouping.rules import Rules
 from matcher.models import Pair, Question
-from matcher.review.answers.judgements import ledger_around
 from matcher.review.answers.unclear import unclear_pairs
 from matcher.review.questions.audit_results import SAMPLED_FROM, answered_audits, answered_samples
 from matcher.review.questions.items import item_key, proposal_for
 from matcher.review.questions.planning import drop_questions, refresh_questions
 from matcher.review.screens.candidates import decided_apart, product_keys
-from matcher.store.offers import Offers, keys_of
+from matcher.store.offers import Offers, keys_of, ledger_around
 from matcher.store.pair_table import OFFERS_AT_ONCE
 from reviews.selectors import open_items
 from reviews.services import propose

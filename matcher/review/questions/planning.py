@@ -63,7 +63,7 @@ def refresh_questions(*, offer_ids: Ints, pairs: PairTable, rules: Rules) -> Non
     update_rows(Question, _ASKED, ((row[2], *wanted[row[:2]]) for row in changed))
     insert_rows(
         Question,
-        ["left_id", "right_id", "reopened", "held", "is_open", *_ASKED],
+        ["left_id", "right_id", "reopened", "vetoed", "is_open", *_ASKED],
         (
             (*pair, False, False, False, *row)
             for pair, row in wanted.items()
