@@ -21,7 +21,7 @@ from matcher.core.clustering.import_checks import (
 )
 from matcher.core.features.conflicts import Conflict
 from matcher.core.offer import Flags, Floats, Ints
-from matcher.grouping import bystanders
+from matcher.grouping import cannot_links
 from matcher.models import Judgement, Merge
 from matcher.store.offers import Offers, keys_of, rows_touching
 from matcher.store.pair_table import PairTable
@@ -126,7 +126,7 @@ def knowledge_with_partings(offers: Offers) -> Knowledge:
     known = offers.knowledge()
     if not (len(known.different) and known.imported.any()):
         return known
-    parted = offers.local(keys_of(bystanders.kept_apart(offers.ids.tolist(), were_together=True)))
+    parted = offers.local(keys_of(cannot_links.kept_apart(offers.ids.tolist(), were_together=True)))
     one, other = split_keys(parted)
     parted = parted[known.confirmed[one] != known.confirmed[other]]
     return replace(known, different=np.r_[known.different, parted])

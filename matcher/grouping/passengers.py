@@ -10,7 +10,7 @@ from catalog.models import Offer
 from catalog.selectors import suspended_sellers
 from common.bulk import batches
 from engines.runs.culprits.selectors import aside_ids
-from matcher.core.clustering.passengers import plan_with_passengers
+from matcher.core.clustering.frozen import plan_with_passengers
 from matcher.core.offer import Flags, Ints
 from matcher.names import JOB, REVERTED
 from matcher.store.offers import Offers

@@ -15,12 +15,12 @@ from matcher.core.clustering.graph import members_of, split_keys
 from matcher.core.clustering.partitions import in_either
 from matcher.core.offer import Ints
 from matcher.grouping import must_links
-from matcher.grouping.bystanders import kept_apart
+from matcher.grouping.cannot_links import kept_apart
+from matcher.grouping.frozen import Keeping
 from matcher.grouping.ids import rightful_ids
 from matcher.grouping.imported_groups import knowledge_with_partings
 from matcher.grouping.merges import StandingMerges, forget_merges_during
 from matcher.grouping.passengers import planner_for
-from matcher.grouping.pins import Keeping
 from matcher.grouping.rules import AppliedRules, Rules
 from matcher.models import Judgement, OfferState, Question
 from matcher.review.questions.planning import refresh_questions

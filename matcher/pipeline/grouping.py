@@ -17,7 +17,7 @@ from engines.versions.models import ModelVersion
 from jobs.locks import lock
 from matcher.automation.earned_automation import earned_automation
 from matcher.core.offer import Ints
-from matcher.grouping.pins import Keeping
+from matcher.grouping.frozen import Keeping
 from matcher.grouping.regrouping import REGROUPED_AT_ONCE, regroup
 from matcher.grouping.rules import Rules
 from matcher.models import CatalogState, OfferState, Run

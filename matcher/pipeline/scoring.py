@@ -9,9 +9,9 @@ from common.progress import SILENT, Progress
 from engines.encoders.core.text import title_words
 from jobs.chunks import spread
 from matcher import tasks
+from matcher.core.clustering.frozen import verdicts_with_passengers
 from matcher.core.clustering.graph import positions, split_keys
 from matcher.core.clustering.neighbourhoods import in_neighbourhoods
-from matcher.core.clustering.passengers import verdicts_with_passengers
 from matcher.core.features.comparer import Comparer, Comparison
 from matcher.core.features.networks import network_features
 from matcher.core.model.decision import DecisionModel, Weighed

@@ -9,7 +9,7 @@ from access.models import User
 from catalog.products import membership
 from jobs.models import Event
 from matcher import names
-from matcher.review.answers.missing import MISSING, Missing, unclear_decisions
+from matcher.review.missing import MISSING, Missing, unclear_decisions
 from reviews.models import Decision, ReviewItem
 from reviews.registry import Verdict
 from reviews.stamps import Stamp

@@ -20,10 +20,10 @@ from jobs.locks import lock
 from jobs.services import request_job
 from matcher import names
 from matcher.core.offer import Ints
-from matcher.grouping import pins
+from matcher.grouping import frozen
 from matcher.grouping.rules import Rules
 from matcher.models import Run
-from matcher.runs.stakes import Stake, survey
+from matcher.runs.impact import Stake, survey
 from matcher.runs.withholding import waiting_runs
 
 LOCK = "matcher.approval"
@@ -100,7 +100,7 @@ def approve_run(*, run_id: int, admin: User | None, at_stake: int | None = None)
 def discard_run(*, run_id: int, admin: User | None) -> None:
     """Pin the offers that it would have regrouped. The next run does the rest of its work."""
     run = _held(run_id)
-    pins.pin(np.frombuffer(run.offers_at_stake, "<i8").tolist(), run)
+    frozen.pin(np.frombuffer(run.offers_at_stake, "<i8").tolist(), run)
     Run.objects.filter(pk=run.pk).update(offers_at_stake=b"")
     rule_on(run, Status.DISCARDED, admin)
     request_job(kind=names.JOB)

@@ -16,11 +16,11 @@ from matcher.core.automation.thresholds import PRACTICALLY_CERTAIN
 from matcher.core.clustering.graph import no_pairs
 from matcher.core.clustering.partitions import in_both, part_sizes
 from matcher.core.offer import Ints
-from matcher.grouping.pins import Keeping
+from matcher.grouping.frozen import Keeping
 from matcher.grouping.regrouping import REGROUPED_AT_ONCE, plan_products
 from matcher.grouping.rules import Rules
 from matcher.models import CatalogState, Run
-from matcher.runs.stakes import Stake
+from matcher.runs.impact import Stake
 from matcher.store.offers import Offers
 
 

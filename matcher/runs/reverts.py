@@ -21,7 +21,7 @@ from engines.versions.models import ModelVersion
 from jobs.locks import lock
 from jobs.services import request_job
 from matcher import names
-from matcher.grouping import pins
+from matcher.grouping import frozen
 from matcher.grouping.regrouping import plan_products, regroup
 from matcher.grouping.rules import Rules
 from matcher.models import OfferState, Pin, Run
@@ -58,7 +58,7 @@ def preview_revert(runs: Sequence[Run]) -> Preview:
         moves = Move.objects.filter(run__in=[run.pk for run in batch], source="run").order_by("pk")
         seeds += moves.values_list("offer", flat=True)[: MOVES_AT_ONCE - len(seeds)]
     homes = Rewinder(runs).around(seeds).homes
-    keeping = pins.Keeping(everything=True, homes=homes)
+    keeping = frozen.Keeping(everything=True, homes=homes)
     plan = plan_products(offer_ids=homes, rules=Rules(), keeping=keeping)
     members = membership.memberships(plan.offer_ids.tolist())
     found = list(reshuffles(plan.groups, {pk: each.product for pk, each in members.items()}))
@@ -179,7 +179,7 @@ def _revert_moves(run: Run, moves: QuerySet[Move], rewinder: Rewinder) -> None:
     offer_ids = set(moves.filter(~Exists(done)).values_list("offer", flat=True))
     if offer_ids and unfinished_reverts().filter(pk=run.pk).exists():
         homes, concerned = rewinder.around(offer_ids)
-        keeping = pins.Keeping(everything=True, homes=homes)
+        keeping = frozen.Keeping(everything=True, homes=homes)
         regroup(offer_ids=homes, cause=Cause("revert", run=run.pk), keeping=keeping)
         whole = membership.related_memberships(membership.memberships(concerned))
-        pins.pin(sorted(whole), run)
+        frozen.pin(sorted(whole), run)

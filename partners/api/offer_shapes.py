@@ -10,7 +10,7 @@ from catalog.models import Offer
 from catalog.photos.addresses import photo_addresses
 from catalog.photos.selectors import photo_status
 from catalog.text import tidy_amount
-from matcher.review.answers.missing import Missing
+from matcher.review.missing import Missing
 from partners.offers.standing import DETAILS, Basis, standings
 
 Shape = fields.Serializer[Any]

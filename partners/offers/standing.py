@@ -21,7 +21,7 @@ from catalog.selectors import shown
 from catalog.taxonomy.category_names import own_category_ids
 from catalog.text import searchable
 from matcher.models import Judgement, Pair
-from matcher.review.answers.missing import (
+from matcher.review.missing import (
     ADVICE,
     Missing,
     missing_from,

@@ -18,7 +18,7 @@ from common.bulk import batches
 from common.errors import Refused
 from matcher import names
 from matcher.core.text.identity import is_other_product
-from matcher.grouping import bystanders, must_links, pins
+from matcher.grouping import cannot_links, frozen, must_links
 from matcher.grouping.ids import KEPT
 from matcher.grouping.imported_groups import sides_of
 from matcher.grouping.regrouping import Answer, regroup
@@ -68,7 +68,7 @@ def apply_decisions(decisions: Sequence[Decision]) -> None:
         if same and one != other:
             joined.add(frozenset((one, other)))
         elif not same and decision.source != Source.FILE:
-            bystanders.keep_apart(pair, *_sides_seen(decision, sides[one], sides[other]))
+            cannot_links.keep_apart(pair, *_sides_seen(decision, sides[one], sides[other]))
         judgements.append(
             Judgement(
                 left_id=left,
@@ -81,7 +81,7 @@ def apply_decisions(decisions: Sequence[Decision]) -> None:
             )
         )
     Judgement.objects.bulk_create(judgements, batch_size=2000)
-    bystanders.let_join(joined)
+    cannot_links.let_join(joined)
     drop_questions({*answered, *(row for pair, row in asked.items() if ledger.settles(*pair))})
     must_links.link(_seen_as_one(decisions, members))
     kept = {decision.detail[KEPT] for decision in decisions if KEPT in decision.detail}
@@ -226,9 +226,9 @@ def reconsider_reused_ids(
     to be another product.
     """
     release_offers(offer_ids=replaced, cause=cause)
-    bystanders.release(replaced)
+    cannot_links.release(replaced)
     must_links.release(replaced)
-    pins.release(replaced)
+    frozen.release(replaced)
     # Until they are scored again, the old product's scores must not pull them back in.
     for batch in batches(replaced):
         stale = Pair.objects.filter(Q(left__in=batch) | Q(right__in=batch))

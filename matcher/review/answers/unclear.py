@@ -15,7 +15,7 @@ from jobs.locks import lock
 from matcher import names
 from matcher.core.offer import Ints
 from matcher.models import Question
-from matcher.review.answers.missing import check_detail, unclear_about
+from matcher.review.missing import check_detail, unclear_about
 from matcher.store.offers import keys_of, rows_touching
 from matcher.store.pair_table import OFFERS_AT_ONCE
 from reviews.models import Decision, ReviewItem, Source

@@ -24,7 +24,7 @@ from matcher import names
 from matcher.core.asking import MOST_CANDIDATES
 from matcher.models import Pair
 from matcher.review.answers.contradictions import explain_contradiction
-from matcher.review.answers.missing import LACKING, MISSING
+from matcher.review.missing import LACKING, MISSING
 from matcher.review.questions.items import item_key, proposal_for
 from matcher.review.screens.candidates import closed_links, decided_apart, product_keys
 from matcher.store.offers import keys_of, rows_touching

@@ -11,7 +11,7 @@ from jobs import outbox
 from matcher import names
 from matcher.models import Judgement
 from matcher.review.answers.arranging import Arrangement, merge_products
-from matcher.review.answers.missing import Missing
+from matcher.review.missing import Missing
 from matcher.review.questions.audit_results import audit_results
 from reviews.selectors import standing_decisions
 from tests.support.desk import Desk, lead_with
