@@ -100,7 +100,7 @@ class DisplacedQuestion(OfferPair):
         constraints = ()
 
 
-class Bystanders(models.Model):
+class CannotLink(models.Model):
     """Two offers from either side of a "different" between whole products.
 
     While that judgement stands, the model may not merge them. They are no label.
@@ -110,6 +110,9 @@ class Bystanders(models.Model):
     right = models.ForeignKey(Offer, models.CASCADE, related_name="+")
     judged_left = models.ForeignKey(Offer, models.CASCADE, related_name="+")
     judged_right = models.ForeignKey(Offer, models.CASCADE, related_name="+")
+
+    class Meta:
+        db_table = "matcher_bystanders"
 
     def __str__(self) -> str:
         return f"offers {self.left_id} and {self.right_id}"
@@ -254,11 +257,11 @@ class CatalogState(models.Model):
 
 
 class Run(models.Model):
-    """A run's grouping step. One that neither moved an offer nor was held leaves no record."""
+    """A run's grouping step. It leaves a record if it moved an offer or awaited approval."""
 
     class Status(models.TextChoices):
         APPLIED = "applied", pgettext_lazy("run", "Applied")
-        HELD = "held", pgettext_lazy("run", "Awaits approval")
+        AWAITS_APPROVAL = "held", pgettext_lazy("run", "Awaits approval")
         APPROVED = "approved", pgettext_lazy("run", "Approved")
         DISCARDED = "discarded", pgettext_lazy("run", "Discarded")
         OVERTAKEN = "overtaken", pgettext_lazy("run", "Overtaken")
@@ -292,18 +295,25 @@ class Run(models.Model):
     def __str__(self) -> str:
         return f"run {self.pk}"
 
+    @classmethod
+    def waiting(cls) -> "models.QuerySet[Run]":
+        """Those that await approval, or have it and have not yet begun."""
+        waiting = cls.objects.filter(status__in=(cls.Status.AWAITS_APPROVAL, cls.Status.APPROVED))
+        return waiting.defer("offers_at_stake").order_by("pk")
+
     @property
     def share_at_stake(self) -> float:
         return self.at_stake / max(self.published, 1)
 
 
-class Pin(models.Model):
+class FrozenOffer(models.Model):
     """A run was reverted or discarded, so scores leave this offer in its product."""
 
     offer = models.ForeignKey(Offer, models.CASCADE, related_name="+", db_index=False)
-    run = models.ForeignKey(Run, models.CASCADE, related_name="pins")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="frozen_offers")
 
     class Meta:
+        db_table = "matcher_pin"
         constraints = (models.UniqueConstraint(fields=("offer", "run"), name="pinned_once"),)
 
     def __str__(self) -> str:

@@ -10,7 +10,6 @@ from jobs.models import Event
 from jobs.services import request_job
 from matcher import names
 from matcher.models import Judgement, OfferState, Question, Run
-from matcher.runs.withholding import waiting_runs
 from matcher.work import new_offers, request_fresh_run, unscored
 from reviews.services import DECIDED_TOPIC
 from reviews.suspensions import follow_standing
@@ -84,7 +83,7 @@ def _note_standing(seller_id: int) -> None:
 def has_work() -> bool:
     if pause.is_paused():
         return False
-    waiting = set(waiting_runs().values_list("status", flat=True))
+    waiting = set(Run.waiting().values_list("status", flat=True))
     if Run.Status.APPROVED in waiting or unscored(Offer.objects.all()).exists():
         return True
     return (new_offers() if waiting else OfferState.objects.filter(grouped=False)).exists()

@@ -19,7 +19,7 @@ from engines.versions.selectors import active_version, is_held, versions
 from jobs.selectors import active_jobs, failed_jobs, recent_jobs
 from matcher import names
 from matcher.automation.earned_automation import earned_automation
-from matcher.review.questions.evidence_wanted import evidence_wanted
+from matcher.review.answers.acts import evidence_wanted
 from matcher.selectors import automatic_threshold
 from recall import names as recall_names
 from recall.models import Build

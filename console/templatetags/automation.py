@@ -12,6 +12,6 @@ register = template.Library()
 def automation_stops() -> set[str]:
     """Of "paused" and "held", those that hold. One query, as every page asks."""
     paused = Policy.objects.filter(name=pause.POLICY, category=None, value="true")
-    held = Run.objects.filter(status=Run.Status.HELD)
+    held = Run.objects.filter(status=Run.Status.AWAITS_APPROVAL)
     rows = paused.values_list(Value("paused")).union(held.values_list(Value("held")))
     return {stop for (stop,) in rows}

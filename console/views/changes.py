@@ -22,7 +22,6 @@ from matcher import names
 from matcher.models import Run
 from matcher.runs import approval, reverts
 from matcher.runs.selectors import runs, show_examples
-from matcher.runs.withholding import waiting_runs
 
 RUNS_PER_PAGE = 25
 LATEST_IMPORTS = 5
@@ -34,7 +33,7 @@ def changes(request: HttpRequest) -> HttpResponse:
     context = {
         "paused": pause.is_paused(),
         "switched": PolicyChange.objects.filter(name=pause.POLICY).order_by("pk").last(),
-        "waiting": waiting_runs(),
+        "waiting": Run.waiting(),
         "page": Paginator(runs(), RUNS_PER_PAGE).get_page(request.GET.get("page")),
         "imports": [
             (record, records.state_of(record)) for record in records.imports()[:LATEST_IMPORTS]
@@ -65,7 +64,7 @@ def one_run(request: HttpRequest) -> HttpResponse:
     policies = load_policies()
     context: dict[str, Any] = {
         "run": run,
-        "pinned": run.pins.count(),
+        "pinned": run.frozen_offers.count(),
         "hold_above": policies.value("hold_above"),
         "same_policies": run.policies_fingerprint == policies.fingerprint,
     }
@@ -117,7 +116,7 @@ def _act(request: HttpRequest, run: Run) -> str:
         case "revert":
             return _reverted(done=reverts.revert_run(run_id=run.pk, admin=admin, wait=False))
         case "unpin":
-            reverts.lift_pins(run_id=run.pk)
+            reverts.unfreeze(run_id=run.pk)
             return _("The next run decides about these offers again.")
     raise Refused(_("Nothing was changed."))
 

@@ -6,10 +6,9 @@ from typing import NamedTuple
 from django.utils.translation import gettext_lazy
 
 from catalog.models import Category
-from catalog.policies.services import AUTO, load_policies
+from catalog.policies.services import AUTO
 from matcher.core.automation.cells import Cell, Kind
-from matcher.core.automation.thresholds import Automation
-from matcher.models import CatalogState
+from matcher.grouping.rules import Rules
 from matcher.review.questions.audit_results import AUDITS_THAT_COUNT, audit_results
 from reviews.second_review.intervals import share_interval
 
@@ -83,8 +82,9 @@ class EarnedAutomation:
 
 def earned_automation() -> EarnedAutomation:
     """With the audits as they stand now, which the next run applies."""
-    policies, audits = load_policies(), audit_results()
-    automation = replace(Automation(**CatalogState.load().automation), audits=audits)
+    rules = Rules()
+    policies, audits = rules.policies, audit_results(rules.departments)
+    automation = replace(rules.automation, audits=audits)
     names = dict(Category.objects.filter(parent=None).values_list("pk", "path")) | {0: ""}
     departments = []
     for department in automation.departments & names.keys():

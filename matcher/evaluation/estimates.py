@@ -67,14 +67,14 @@ class Survey:
 
 class QualityEstimates:
     def __init__(self, survey: Survey, rules: Rules) -> None:
-        self._offers = survey.offers
+        self._offers, self._rules = survey.offers, rules
         self._departments = rules.departments.of_each(survey.offers.categories)
         self._counts = _count(survey)
-        self._audits = audit_results()
+        self._audits = audit_results(rules.departments)
         self._estimator = Estimator(
             self._counts.over(np.ones(len(self._departments), bool)),
             self._audits,
-            audit_results(answered_samples()),
+            audit_results(rules.departments, answered_samples()),
             calibrated=not rules.automation.answers_missing,
         )
 
@@ -83,7 +83,9 @@ class QualityEstimates:
 
     def within(self, categories: Collection[int]) -> Quality:
         latest = answered_audits().filter(pk__in=answered_audits()[:AUDITS_THAT_COUNT])
-        own = audit_results(latest.filter(left__category__among=list(categories)))
+        own = audit_results(
+            self._rules.departments, latest.filter(left__category__among=list(categories))
+        )
         return self._quality(np.isin(self._offers.categories, list(categories)), own)
 
     def by_department(self, most: int) -> list[tuple[str, Quality]]:

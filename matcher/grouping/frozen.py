@@ -1,24 +1,30 @@
-"""Offers that scores leave where they are. Curators' decisions still move them.
+"""Frozen offers: scores leave them where they are, though curators' decisions still move them.
 
-An offer is pinned once a run that moved it is reverted or discarded. While automation is withheld,
-every offer is treated so.
+An offer is frozen once a run that moved it is reverted or discarded, and every offer is while
+automation is withheld. An inactive offer is frozen too, and its scores link no others either.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Coalesce
 
-from catalog.models import Move
+from catalog.models import Move, Offer
+from catalog.selectors import suspended_sellers
 from common.bulk import batches, insert_rows
+from engines.runs.culprits.selectors import aside_ids
 from matcher.core.clustering.following import follow
+from matcher.core.clustering.frozen import plan_with_frozen
 from matcher.core.clustering.graph import Graph, positions
 from matcher.core.offer import Flags, Ints
 from matcher.grouping.moves import Step, caused_by, made_by, moves_of, products_before
-from matcher.models import Pair, Pin, Run
+from matcher.models import FrozenOffer, Pair, Run
+from matcher.names import JOB, REVERTED
 from matcher.store.offers import Offers, rows_touching
+from matcher.store.pair_table import OFFERS_AT_ONCE
 
 
 @dataclass(frozen=True)
@@ -26,7 +32,7 @@ class Keeping:
     everything: bool = False
     # For some offers, a number that stands in for their product.
     homes: Mapping[int, int] = field(default_factory=dict)
-    # Decisions that were just taken back. Without scores, only their moves say what they did.
+    # Decisions that were just undone. Without scores, only their moves say what they did.
     undone: Collection[int] = ()
     # With `everything`: new offers, which scores may place all the same.
     free: Collection[int] = ()
@@ -34,13 +40,13 @@ class Keeping:
     def apply_to(self, offers: Offers, graph: Graph) -> tuple[Ints, Flags]:
         """Each offer's home, 0 if it is free; and the pairs whose scores link nothing.
 
-        A pinned offer's product still takes in offers that arrived after the run.
+        A frozen offer's product still takes in offers that arrived after the run.
         """
         newest = np.zeros(len(offers.ids), np.int64)
-        pins = Pin.objects.values_list("offer", "run__newest_offer")
+        rows = FrozenOffer.objects.values_list("offer", "run__newest_offer")
         for batch in batches([] if self.everything else offers.ids.tolist()):
-            pinned, until = np.array(pins.filter(offer__in=batch), np.int64).reshape(-1, 2).T
-            np.maximum.at(newest, positions(offers.ids, pinned), until)
+            frozen, until = np.array(rows.filter(offer__in=batch), np.int64).reshape(-1, 2).T
+            np.maximum.at(newest, positions(offers.ids, frozen), until)
         kept = ((newest > 0) | self.everything) & ~np.isin(offers.ids, list(self.free))
         homes = np.where(kept, offers.products, 0)
         given = {**_before(self.undone, offers, kept), **self.homes}
@@ -51,16 +57,18 @@ class Keeping:
         return homes, older & (kept[left] != kept[right])
 
 
-def pin(offer_ids: Iterable[int], run: Run) -> None:
+def freeze(offer_ids: Iterable[int], run: Run) -> None:
     for batch in batches(offer_ids):
-        done = set(run.pins.filter(offer__in=batch).values_list("offer", flat=True))
-        insert_rows(Pin, ["offer_id", "run_id"], [(pk, run.pk) for pk in batch if pk not in done])
+        done = set(run.frozen_offers.filter(offer__in=batch).values_list("offer", flat=True))
+        insert_rows(
+            FrozenOffer, ["offer_id", "run_id"], [(pk, run.pk) for pk in batch if pk not in done]
+        )
 
 
 def release(offer_ids: Iterable[int]) -> None:
     """These ids now name another product."""
     for batch in batches(offer_ids):
-        Pin.objects.filter(offer__in=batch).delete()
+        FrozenOffer.objects.filter(offer__in=batch).delete()
 
 
 def _before(undone: Collection[int], offers: Offers, kept: Flags) -> dict[int, int]:
@@ -71,7 +79,7 @@ def _before(undone: Collection[int], offers: Offers, kept: Flags) -> dict[int, i
     product_of = dict(zip(offers.ids.tolist(), offers.products.tolist(), strict=True))
     present = set(product_of.values())
     # A product that a reverted run had made is nothing to go back into.
-    since_reverted = Pin.objects.filter(
+    since_reverted = FrozenOffer.objects.filter(
         offer=OuterRef("offer"),
         run__status=Run.Status.REVERTED,
         run__started_at__lt=OuterRef("created_at"),
@@ -120,3 +128,27 @@ def _newcomers(
     anchors = {offer: homes.get(offer, now[offer]) for offer in now.keys() - followers.keys()}
     rows = rows_touching(Pair.objects.all(), followers, "probability")
     return follow(followers, anchors, [row for row in rows if now.get(row[0]) == now.get(row[1])])
+
+
+def inactive_among(offers: Offers) -> Flags:
+    """Those of suspended sellers, those set aside, and those that a reverted import created or
+    gave back values that have yet to be scored.
+    """
+    reverted = Offer.objects.filter(Q(is_reverted=True) | Q(match_state__text_digest=REVERTED))
+    keys = reverted.values_list("pk", flat=True)
+    asked = batches(offers.ids.tolist(), OFFERS_AT_ONCE)
+    found = [pk for batch in asked for pk in keys.filter(pk__among=batch)]
+    suspended = np.isin(offers.sellers, list(suspended_sellers()))
+    return suspended | np.isin(offers.ids, [*found, *aside_ids(JOB)])
+
+
+def planner_for(offers: Offers, *, decided: Collection[int] = ()) -> Callable[..., Ints]:
+    """What stands in for `plan_groups` with these offers.
+
+    `decided` are the offers that a decision or its undoing names. If one is inactive, the inactive
+    offers of its product go by their scores this once, or an undo could not put them back.
+    """
+    inactive = inactive_among(offers)
+    named = inactive & np.isin(offers.ids, list(decided))
+    thawed = inactive & np.isin(offers.products, offers.products[named])
+    return partial(plan_with_frozen, frozen=inactive, thawed=thawed, products=offers.products)

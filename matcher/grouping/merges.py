@@ -4,12 +4,15 @@ from collections.abc import Callable, Collection
 from datetime import datetime
 
 import numpy as np
-from django.db.models import Case, F, Max, When
+from django.db.models import Case, F, Max, QuerySet, When
 from django.utils import timezone
 
 from catalog.models import Offer
 from common.bulk import batches, insert_rows, update_rows
 from common.bulk_numbers import read_numbers
+from engines.versions.models import ModelVersion
+from engines.versions.selectors import versions
+from matcher import names
 from matcher.core.clustering.graph import Graph, positions
 from matcher.core.clustering.partitions import in_both, part_sizes, without
 from matcher.core.clustering.standing import (
@@ -20,15 +23,20 @@ from matcher.core.clustering.standing import (
 )
 from matcher.core.offer import Flags, Ints
 from matcher.grouping.rules import AppliedRules
-from matcher.models import Merge
+from matcher.models import Merge, OfferState
 from matcher.store.offers import Offers
 from matcher.store.pair_table import OFFERS_AT_ONCE
+from reviews.history.retractions import is_being_retracted
+from reviews.models import UNDONE, Decision, Source
 
 _SEEN = ("content", "vetoed", "checks")
 _ROW = np.dtype(
     [("merge_at", float), *((n, np.int64) for n in ("id", "offer", "label", *_SEEN, "suspended"))]
 )
 _REVISIONS = np.dtype([(name, np.int64) for name in ("revision", "repricings", "scored")])
+# So many undone answers count even where no model learned them: they also move scores and
+# thresholds.
+MANY, GOOD_PART = 10, 0.1
 
 
 class StandingMerges:
@@ -171,3 +179,51 @@ def _new_labels(parts: Ints) -> Ints:
 
 def _columns(seen: Ints) -> tuple[list[int], list[bool], list[int]]:
     return seen[:, 0].tolist(), (seen[:, 1] > 0).tolist(), seen[:, 2].tolist()
+
+
+def lapse_merges_resting_on(undone: Decision) -> None:
+    """Let the next run decide again about the merges that lose their support with this answer.
+
+    Every answer moves the model a little, so one undo among many answers must unsettle nothing. A
+    merge lapses when most of what its model had newly learned is undone, or a good part of the
+    answers that were recent when it was made.
+    """
+    later = Merge.objects.filter(made_at__gt=undone.created_at).exclude(merge_at=Merge.LAPSED)
+    if not (moments := list(later.values_list("made_at", flat=True).distinct())):
+        return
+    models = versions(names.DECISION_MODEL).exclude(activated_at=None)
+    trained = models.filter(created_at__gt=undone.created_at).last()
+    at = np.array([moment.timestamp() for moment in moments])
+    learned = at > (trained.created_at.timestamp() if trained else np.inf)
+    lapsing = learned
+    if not is_being_retracted(undone):
+        given, gone = _count_answers(at, since=models.filter(created_at__lte=undone.created_at))
+        lapsing = (learned & (2 * gone > given)) | (gone >= np.maximum(MANY, GOOD_PART * given))
+    for batch in batches(moments[index] for index in np.flatnonzero(lapsing)):
+        merges = later.filter(made_at__in=batch)
+        OfferState.objects.filter(offer__in=merges.values("offer")).update(grouped=False)
+        merges.update(merge_at=Merge.LAPSED)
+
+
+def _count_answers(at: np.ndarray, *, since: QuerySet[ModelVersion]) -> tuple[np.ndarray, ...]:
+    """Of the answers since the newest of these models: how many were in force at each moment, and
+    how many of those have been undone. A split, an appeal or a grid is one answer.
+    """
+    decisions = Decision.objects.filter(item__kind=names.QUEUE).exclude(verdict=UNDONE)
+    decisions = decisions.exclude(source=Source.SECOND).exclude(superseded_by__source=Source.SYSTEM)
+    if model := since.first():
+        decisions = decisions.filter(created_at__gte=model.created_at)
+    columns = "batch", "item", "created_at", "superseded_by__created_at"
+    # What was set aside and came back has a later row, with its first date.
+    spans = {
+        batch or (item, start): (_seconds(start), _seconds(end))
+        for batch, item, start, end in decisions.order_by("pk").values_list(*columns)
+    }
+    starts, ends = np.array(list(spans.values())).reshape(-1, 2).T
+    ended = np.searchsorted(np.sort(ends), at)
+    began = (np.searchsorted(np.sort(each), at) for each in (starts, starts[ends < np.inf]))
+    return tuple(count - ended for count in began)
+
+
+def _seconds(moment: datetime | None) -> float:
+    return moment.timestamp() if moment else np.inf

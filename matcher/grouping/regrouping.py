@@ -16,15 +16,13 @@ from matcher.core.clustering.partitions import in_either
 from matcher.core.offer import Ints
 from matcher.grouping import must_links
 from matcher.grouping.cannot_links import kept_apart
-from matcher.grouping.frozen import Keeping
+from matcher.grouping.frozen import Keeping, planner_for
 from matcher.grouping.ids import rightful_ids
 from matcher.grouping.imported_groups import knowledge_with_partings
 from matcher.grouping.merges import StandingMerges, forget_merges_during
-from matcher.grouping.passengers import planner_for
 from matcher.grouping.rules import AppliedRules, Rules
 from matcher.models import Judgement, OfferState, Question
 from matcher.review.questions.planning import refresh_questions
-from matcher.runs.withholding import is_withheld
 from matcher.store.offers import Offers, id_array, keys_of, rows_touching
 from matcher.store.pair_table import PairTable
 
@@ -65,7 +63,7 @@ def plan_products(
     graph = offers.graph(pairs.keys)
     applied = AppliedRules(rules, offers, graph, pairs)
     waiting = Question.objects.filter(vetoed=True).values_list("left", "right")
-    held = keys_of([*waiting, *kept_apart(region.tolist())])
+    cannot_link = keys_of([*waiting, *kept_apart(region.tolist())])
     homes, unlinked = keeping.apply_to(offers, graph)
     housed = replace(offers, products=np.where(homes, homes, offers.products))
     free = np.setdiff1d(id_array(decided), region[homes != 0])
@@ -78,7 +76,7 @@ def plan_products(
         known=known,
         thresholds=applied.thresholds,
         relisting=rules.relisting(offers.sellers),
-        held=offers.local(held),
+        cannot_link=offers.local(cannot_link),
         may_join=applied.may_join,
         homes=homes,
         linked=linked,
@@ -128,7 +126,7 @@ def regroup(
     """
     lock(membership.LOCK)
     rules, offer_ids = rules or Rules(), [*offer_ids, *forget_merges_during(undone)]
-    withheld = keeping is None and cause.source != "run" and is_withheld(rules)
+    withheld = keeping is None and cause.source != "run" and rules.are_withheld
     plan = plan_products(
         offer_ids=offer_ids,
         rules=rules,

@@ -11,6 +11,7 @@ from zlib import crc32
 import numpy as np
 from scipy.special import expit
 
+from catalog.policies import pause
 from catalog.policies.services import AUTO, PolicyBook, load_policies
 from matcher.core.automation.cells import Cell, Kind, kinds_of
 from matcher.core.automation.thresholds import ANYWHERE, Automation
@@ -20,7 +21,7 @@ from matcher.core.features.checks import PriceVerdict, check_offer_price, disagr
 from matcher.core.features.conflicts import Conflict
 from matcher.core.model.seller_priors import USUAL_RELISTING
 from matcher.core.offer import Flags, Floats, Ints, PlainOffer
-from matcher.models import CatalogState, Merge
+from matcher.models import CatalogState, Merge, Run
 from matcher.store.departments import Departments
 from matcher.store.offers import Offers, load_offers
 from matcher.store.pair_table import PairTable
@@ -50,8 +51,8 @@ class Rules:
 
     @property
     def fingerprint(self) -> str:
-        grounds = [self.policies.fingerprint, self._state.scored_under, self._state.automation]
-        return hashlib.sha256(json.dumps(grounds, sort_keys=True).encode()).hexdigest()
+        inputs = [self.policies.fingerprint, self._state.scored_under, self._state.automation]
+        return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()
 
     @property
     def are_the_first(self) -> bool:
@@ -62,6 +63,12 @@ class Rules:
     def are_untried(self) -> bool:
         """The catalog was grouped under other policies or models."""
         return not self.are_the_first and self._state.grouped_under != self.fingerprint
+
+    @property
+    def are_withheld(self) -> bool:
+        """The scores and policies say more than has been allowed to take effect."""
+        paused: bool = self.policies.value(pause.POLICY)
+        return paused or self.are_untried or Run.waiting().exists()
 
     def threshold(self, category: int | None) -> float:
         """The lowest of those for the kinds of evidence."""

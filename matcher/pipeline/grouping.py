@@ -22,16 +22,14 @@ from matcher.grouping.regrouping import REGROUPED_AT_ONCE, regroup
 from matcher.grouping.rules import Rules
 from matcher.models import CatalogState, OfferState, Run
 from matcher.review.questions.audits import draw_audits
-from matcher.runs.approval import admit, begin_run, matching_settings
-from matcher.runs.arrivals import sort_arrivals
+from matcher.runs.approval import admit, begin_run, matching_settings, sort_arrivals
 from matcher.runs.selectors import awaiting_approval
-from matcher.runs.withholding import waiting_runs
 from matcher.store.offers import id_array
 from matcher.work import new_offers
 from reviews.leases import curators_at_work
 
 LONG_RUN_TURN, TURN_BESIDE_CURATORS = 2000, 250
-HELD = "Only new offers are matched: {run} awaits approval."
+AWAITS_APPROVAL = "Only new offers are matched: {run} awaits approval."
 
 # Regroups some offers. Returns all that it dealt with, and those of them that are now in place.
 Batch = Callable[[list[int], Cause], tuple[Ints, Ints]]
@@ -48,7 +46,7 @@ def group_offers(
     rules, whole = Rules(), offer_ids is None
     everything = CatalogState.load().grouped_under != rules.fingerprint
     remaining = _behind(everything) if offer_ids is None else id_array(offer_ids)
-    if not len(remaining) and not (whole and waiting_runs().exists()):
+    if not len(remaining) and not (whole and Run.waiting().exists()):
         return False
     if rules.policies.value(pause.POLICY):
         progress.note(pause.PAUSED)
@@ -59,7 +57,7 @@ def group_offers(
     if run is None:
         _match_new_offers(remaining, rules, version, progress)
         if waiting := awaiting_approval():
-            progress.note(HELD.format(run=waiting))
+            progress.note(AWAITS_APPROVAL.format(run=waiting))
         return True
 
     def regroup_some(seeds: list[int], cause: Cause) -> tuple[Ints, Ints]:

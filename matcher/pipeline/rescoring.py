@@ -111,11 +111,12 @@ def _estimate_automation(table: PairTable, models: Models) -> Automation:
     graph = offers.graph(table.keys)
     undecided = np.isnan(offers.knowledge().labels(graph.left, graph.right))
     clear = undecided & (table.rows["conflict"] == Conflict.NONE)
-    departments = Departments().of_each(offers.categories)[graph.left[clear]]
+    departments = Departments()
+    own = departments.of_each(offers.categories)[graph.left[clear]]
     estimate = Automation.estimate(
         table.rows["probability"][clear],
         answers=models.version.statistics["calibrated_on"],
-        cells=cell_numbers(departments, table.rows["findings"][clear]),
+        cells=cell_numbers(own, table.rows["findings"][clear]),
         records=models.version.statistics.get("records", ()),
     )
-    return replace(estimate, audits=audit_results())
+    return replace(estimate, audits=audit_results(departments))

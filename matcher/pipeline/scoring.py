@@ -9,14 +9,14 @@ from common.progress import SILENT, Progress
 from engines.encoders.core.text import title_words
 from jobs.chunks import spread
 from matcher import tasks
-from matcher.core.clustering.frozen import verdicts_with_passengers
+from matcher.core.clustering.frozen import verdicts_with_frozen
 from matcher.core.clustering.graph import positions, split_keys
 from matcher.core.clustering.neighbourhoods import in_neighbourhoods
 from matcher.core.features.comparer import Comparer, Comparison
 from matcher.core.features.networks import network_features
 from matcher.core.model.decision import DecisionModel, Weighed
 from matcher.core.offer import Arrays, Ints, PlainOffer
-from matcher.grouping.passengers import passengers_among
+from matcher.grouping.frozen import inactive_among
 from matcher.pipeline.photos import compare_photos, photo_lookup
 from matcher.store.offers import Offers, load_offers
 from matcher.store.pair_table import OUTPUTS, PairTable
@@ -44,12 +44,12 @@ def score_pairs(
         _fill(table, waiting, tasks.score_pairs, models, progress)
 
     offers = offers or Offers.load(table.offers())
-    table.rows["probability"], table.rows["rivalry"] = verdicts_with_passengers(
+    table.rows["probability"], table.rows["rivalry"] = verdicts_with_frozen(
         models.decision,
         offers.graph(table.keys),
         Weighed._make(table.rows[name] for name in Weighed._fields),
         offers.knowledge(),
-        passengers=passengers_among(offers),
+        frozen=inactive_among(offers),
     )
 
 

@@ -69,7 +69,7 @@ class MatchQueue:
         return str(acts.get(decision.detail.get(names.BY_HAND), ""))
 
     def surprising(self, decisions: Sequence[Decision]) -> list[Decision]:
-        from matcher.review.answers.surprises import surprising
+        from matcher.review.answers.acts import surprising
 
         return surprising(decisions)
 

@@ -1,7 +1,12 @@
-"""How much of the published catalog a run would change. Nothing here writes or locks."""
+"""What a run or a revert would change, as counts and examples. Nothing here writes or locks."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from heapq import nlargest
+from typing import Any, NamedTuple
+from zlib import crc32
 
 import numpy as np
 
@@ -13,18 +18,67 @@ from common.progress import Progress
 from matcher.core.offer import Ints
 from matcher.grouping.regrouping import REGROUPED_AT_ONCE, plan_products
 from matcher.grouping.rules import Rules
-from matcher.runs.reshuffles import Reshuffle, choose_examples, reshuffles
 from matcher.store.offers import Offers
+
+EXAMPLES = 8
+LARGEST_EXAMPLES = 2
+PARTS_SHOWN = 4
+
+
+class MergeOrSplit(NamedTuple):
+    """The parts, each as its offers, that become one product, or that one product falls into."""
+
+    merges: bool
+    parts: list[list[int]]
+
+    @property
+    def offer_ids(self) -> list[int]:
+        return [offer for part in self.parts for offer in part]
+
+    def as_example(self) -> dict[str, Any]:
+        """Each of its largest parts as one offer and the number of them."""
+        shown = nlargest(PARTS_SHOWN, self.parts, key=len)
+        return {
+            "merges": self.merges,
+            "parts": len(self.parts),
+            "shown": [[min(part), len(part)] for part in shown],
+        }
+
+
+def merges_and_splits(
+    groups: Sequence[Sequence[int]], product_of: Mapping[int, int]
+) -> Iterator[MergeOrSplit]:
+    pieces = defaultdict(list)
+    for group in groups:
+        parts = defaultdict(list)
+        for offer in group:
+            parts[product_of[offer]].append(offer)
+        if len(parts) > 1:
+            yield MergeOrSplit(True, list(parts.values()))
+        for product, part in parts.items():
+            pieces[product].append(part)
+    yield from (MergeOrSplit(False, each) for each in pieces.values() if len(each) > 1)
+
+
+def choose_examples(found: Iterable[MergeOrSplit]) -> list[MergeOrSplit]:
+    """The largest, which show the worst, and then a sample, which shows the usual."""
+    by_size = sorted(found, key=lambda each: -len(each.parts))
+    sample = nlargest(
+        EXAMPLES - LARGEST_EXAMPLES,
+        by_size[LARGEST_EXAMPLES:],
+        key=lambda each: crc32(b"%d" % each.parts[0][0]),
+    )
+    return by_size[:LARGEST_EXAMPLES] + sample
 
 
 @dataclass
-class Stake:
-    """Products with an offer in shadow are not published, and are left out of every figure."""
+class Impact:
+    """Products with an offer in shadow are not published, and are left out of every count."""
 
     policies: PolicyBook
     products: set[int] = field(default_factory=set)
     offer_ids: set[int] = field(default_factory=set)
-    examples: list[Reshuffle] = field(default_factory=list)
+    examples: list[MergeOrSplit] = field(default_factory=list)
 
     @cached_property
     def shadowed(self) -> list[int]:
@@ -51,23 +105,23 @@ class Stake:
         return bool(changed > self.policies.value("hold_above") * self.published)
 
 
-def survey(offer_ids: Ints, rules: Rules, progress: Progress) -> Stake:
-    stake, remaining = Stake(rules.policies), offer_ids
+def survey(offer_ids: Ints, rules: Rules, progress: Progress) -> Impact:
+    impact, remaining = Impact(rules.policies), offer_ids
     progress.stage("Counting what would change", len(remaining))
     while len(remaining):
         seeds = remaining[:REGROUPED_AT_ONCE]
         plan = plan_products(offer_ids=seeds.tolist(), rules=rules)
         offers = Offers.load(plan.offer_ids)
         product_of = dict(zip(offers.ids.tolist(), offers.products.tolist(), strict=True))
-        hidden = set(offers.products[np.isin(offers.categories, stake.shadowed)].tolist())
+        hidden = set(offers.products[np.isin(offers.categories, impact.shadowed)].tolist())
         found = []
-        for change in reshuffles(plan.groups, product_of):
+        for change in merges_and_splits(plan.groups, product_of):
             touched = {product_of[offer] for offer in change.offer_ids}
             if hidden.isdisjoint(touched):
-                stake.products |= touched
-                stake.offer_ids.update(change.offer_ids)
+                impact.products |= touched
+                impact.offer_ids.update(change.offer_ids)
                 found.append(change)
-        stake.examples = choose_examples([*stake.examples, *found])
+        impact.examples = choose_examples([*impact.examples, *found])
         left = np.setdiff1d(remaining[len(seeds) :], plan.offer_ids)
         progress.advance(len(remaining) - len(remaining := left))
-    return stake
+    return impact

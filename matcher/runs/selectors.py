@@ -32,7 +32,11 @@ def runs() -> QuerySet[Run]:
 
 
 def awaiting_approval() -> Run | None:
-    return Run.objects.filter(status=Run.Status.HELD).defer("offers_at_stake", "examples").last()
+    return (
+        Run.objects.filter(status=Run.Status.AWAITS_APPROVAL)
+        .defer("offers_at_stake", "examples")
+        .last()
+    )
 
 
 def show_examples(stored: Sequence[Mapping[str, Any]]) -> list[Example]:

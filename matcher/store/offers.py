@@ -130,6 +130,10 @@ class Offers:
         """Keys of positions as keys of ids."""
         return pair_keys(*(self.ids[side] for side in split_keys(keys)))
 
+    def product_keys(self, keys: Ints) -> Ints:
+        """Keys of ids as keys of their products."""
+        return pair_keys(*(self.products[positions(self.ids, side)] for side in split_keys(keys)))
+
     def graph(self, keys: Ints) -> Graph:
         return Graph(self.sellers, self.local(keys))
 

@@ -59,7 +59,7 @@ def run(engine: str | None) -> None:
 
 def _ask_for_evidence() -> None:
     from catalog.policies.services import load_policies
-    from matcher.review.questions.evidence_wanted import evidence_wanted
+    from matcher.review.answers.acts import evidence_wanted
 
     if wanted := evidence_wanted(load_policies()):
         say(

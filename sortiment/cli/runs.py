@@ -41,10 +41,10 @@ def status() -> None:
     """Print running or paused, and name a run that waits."""
     open_installation()
     from catalog.policies.pause import is_paused
-    from matcher.runs.withholding import waiting_runs
+    from matcher.models import Run
 
     click.echo("paused" if is_paused() else "running")
-    for run in waiting_runs():
+    for run in Run.waiting():
         standing = "awaits approval" if run.status == "held" else "is approved"
         say(f"Run {run.pk} {standing}. See `sortiment runs show {run.pk}`.")
 
@@ -164,10 +164,10 @@ def unpin(run_ids: tuple[int, ...]) -> None:
     open_installation()
     from django.db import transaction
 
-    from matcher.runs.reverts import lift_pins
+    from matcher.runs.reverts import unfreeze
 
     with transaction.atomic():
-        lifted = sum(lift_pins(run_id=run_id) for run_id in set(run_ids))
+        lifted = sum(unfreeze(run_id=run_id) for run_id in set(run_ids))
     say(f"Lifted {counted(lifted, 'pin')}. The next run decides about those offers.")
 
 

@@ -67,7 +67,7 @@ def test_a_run_is_previewed_reverted_and_unpinned(as_admin, market):
     assert f"An admin reverted run {run.pk}." in as_admin.get(history).text
     assert "reverted already" in as_admin.post(page_of(run), {"action": "revert"}, follow=True).text
     as_admin.post(page_of(run), {"action": "unpin"})
-    assert not run.pins.exists()
+    assert not run.frozen_offers.exists()
 
 
 def test_a_version_is_previewed_and_reverted(as_admin, market):

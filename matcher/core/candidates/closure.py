@@ -32,7 +32,7 @@ def likely_groups(
         probabilities,
         known=known,
         thresholds=thresholds,
-        held=known.unlinked,
+        cannot_link=known.unlinked,
         relisting=priors.relisting_of(graph.sellers),
     )
 

@@ -1,7 +1,7 @@
-"""Grouping around passengers: offers that stay with their product, and whose scores link nothing.
+"""Grouping around frozen offers, which stay with their product, and whose scores link nothing.
 
-The others are grouped as if the passengers were not there. Each passenger then takes a seat in
-the part of its product that it is most like. Curators' decisions hold for it as for any offer.
+The others are grouped as if the frozen offers were not there. Each of those then joins the part of
+its product that it is most like. Curators' decisions hold for it as for any offer.
 """
 
 from collections import defaultdict
@@ -19,12 +19,12 @@ from matcher.core.model.decision import DecisionModel, Weighed
 from matcher.core.offer import Flags, Floats, Ints
 
 
-def verdicts_with_passengers(
-    model: DecisionModel, graph: Graph, weighed: Weighed, known: Knowledge, *, passengers: Flags
+def verdicts_with_frozen(
+    model: DecisionModel, graph: Graph, weighed: Weighed, known: Knowledge, *, frozen: Flags
 ) -> tuple[Floats, Floats]:
-    """As `model.verdicts`, but a passenger is neither rival nor witness for the others' pairs."""
+    """As `model.verdicts`, but a frozen offer is neither rival nor witness for other pairs."""
     probabilities, rivalries = model.verdicts(graph, weighed, known)
-    counts = ~(passengers[graph.left] | passengers[graph.right])
+    counts = ~(frozen[graph.left] | frozen[graph.right])
     if counts.any() and not counts.all():
         others = Weighed._make(values[counts] for values in weighed)
         probabilities[counts], rivalries[counts] = model.verdicts(
@@ -33,31 +33,31 @@ def verdicts_with_passengers(
     return probabilities, rivalries
 
 
-def plan_with_passengers(
+def plan_with_frozen(
     graph: Graph,
     scores: Floats,
     *,
-    passengers: Flags,
-    unseated: Flags,
+    frozen: Flags,
+    thawed: Flags,
     products: Ints,
     known: Knowledge,
     thresholds: Floats,
-    held: Ints | None = None,
+    cannot_link: Ints | None = None,
     standing: Sequence[Ints] = (),
     **options: Any,
 ) -> Ints:
-    """As `plan_groups`. An `unseated` passenger goes by its scores, not by its present product."""
-    options |= {"thresholds": thresholds, "held": held}
-    options["standing"] = [partitions.without(clusters, passengers) for clusters in standing]
-    if not passengers.any():
+    """As `plan_groups`. A `thawed` offer goes by its scores, not by its present product."""
+    options |= {"thresholds": thresholds, "cannot_link": cannot_link}
+    options["standing"] = [partitions.without(clusters, frozen) for clusters in standing]
+    if not frozen.any():
         return plan_groups(graph, scores, known=known, **options)
-    counts = ~(passengers[graph.left] | passengers[graph.right])
-    without = replace(known, imported=np.where(passengers, 0, known.imported))
+    counts = ~(frozen[graph.left] | frozen[graph.right])
+    without = replace(known, imported=np.where(frozen, 0, known.imported))
     groups = plan_groups(
         replace(graph, keys=graph.keys[counts]), scores[counts], known=without, **options
     )
-    apart = np.r_[known.different, no_pairs() if held is None else held]
-    seating = _Seating(groups, products, known.imported, apart)
+    apart = np.r_[known.different, no_pairs() if cannot_link is None else cannot_link]
+    placed = _Groups(groups, products, known.imported, apart)
     likes = _likenesses(graph, scores, ~counts)
     members, imported = members_of(products), members_of(known.imported)
 
@@ -65,7 +65,7 @@ def plan_with_passengers(
         """The best first."""
         product, origin = int(products[offer]), int(known.imported[offer])
         kin = imported[origin] if origin else []
-        if unseated[offer]:
+        if thawed[offer]:
             strong = (o for score, o in likes[offer] if score >= thresholds[[offer, o]].max())
             return chain((o for _, o in likes[offer] if o in kin), kin, strong)
         alike = [o for _, o in likes[offer] if products[o] == product]
@@ -75,24 +75,24 @@ def plan_with_passengers(
             members[product],
         )
 
-    def seat(offer: int, *, beside_passengers: bool) -> bool:
+    def place(offer: int, *, beside_frozen: bool) -> bool:
         return any(
-            seating.join(offer, mate)
+            placed.join(offer, mate)
             for mate in mates(offer)
             if mate != offer
-            and passengers[mate] == beside_passengers
-            and (unseated[offer] or products[mate] == products[offer])
+            and frozen[mate] == beside_frozen
+            and (thawed[offer] or products[mate] == products[offer])
         )
 
-    alone = [o for o in np.flatnonzero(passengers).tolist() if not seat(o, beside_passengers=False)]
-    # Where nobody else is left, a product's passengers keep together.
+    alone = [o for o in np.flatnonzero(frozen).tolist() if not place(o, beside_frozen=False)]
+    # Where nobody else is left, a product's frozen offers keep together.
     firsts: dict[int, list[int]] = defaultdict(list)
     for offer in alone:
-        if unseated[offer]:
-            seat(offer, beside_passengers=True)
-        elif not any(seating.join(offer, first) for first in firsts[int(products[offer])]):
+        if thawed[offer]:
+            place(offer, beside_frozen=True)
+        elif not any(placed.join(offer, first) for first in firsts[int(products[offer])]):
             firsts[int(products[offer])].append(offer)
-    return seating.groups()
+    return placed.groups()
 
 
 def _likenesses(graph: Graph, scores: Floats, pairs: Flags) -> dict[int, list[tuple[float, int]]]:
@@ -107,7 +107,7 @@ def _likenesses(graph: Graph, scores: Floats, pairs: Flags) -> dict[int, list[tu
     return likes
 
 
-class _Seating:
+class _Groups:
     def __init__(self, groups: Ints, products: Ints, imported: Ints, apart: Ints) -> None:
         self._planned: list[int] = groups.tolist()
         self._joined: dict[int, int] = {}
@@ -125,9 +125,9 @@ class _Seating:
             group = self._joined[group]
         return group
 
-    def join(self, passenger: int, mate: int) -> bool:
+    def join(self, offer: int, mate: int) -> bool:
         """Unless that overrules a decision, or merges two imported products."""
-        own, other = (self._root(self._planned[offer]) for offer in (passenger, mate))
+        own, other = (self._root(self._planned[each]) for each in (offer, mate))
         if own == other:
             return True
         ours, theirs = self._origins[own], self._origins[other]

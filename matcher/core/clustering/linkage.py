@@ -170,7 +170,7 @@ def plan_groups(
     known: Knowledge,
     thresholds: Floats,
     relisting: Floats,
-    held: Ints | None = None,
+    cannot_link: Ints | None = None,
     may_join: MayJoin | None = None,
     homes: Ints | None = None,
     standing: Sequence[Ints] = (),
@@ -180,9 +180,9 @@ def plan_groups(
     two thresholds holds.
 
     Two offers judged different never share a group, and two imported products join only
-    by a decision.
-    The pairs in `held` are not joined by scores either. Offers with a number in `homes` start out
-    with those of the same number, whatever their scores, and no score joins two such groups.
+    by a decision. The pairs in `cannot_link` are not joined by scores either.
+    Offers with a number in `homes` start out with those of the same number, whatever their scores,
+    and no score joins two such groups.
     The clusters in `standing` start out together too: see `join_standing`. Those in `linked` end
     up together, whatever their homes and checks, except where a decision parts them.
     """
@@ -212,8 +212,8 @@ def plan_groups(
         for pair in zip(one[first].tolist(), other[first].tolist(), strict=True):
             groups.join_unless_apart(*pair)
         _join_imported(groups, graph, scores, known.imported)
-        if held is not None:
-            groups.keep_apart(held)
+        if cannot_link is not None:
+            groups.keep_apart(cannot_link)
         if len(kept):
             _join_homes(groups, graph, scores, homes)
         join_standing(groups, graph, scores, standing, may_join)

@@ -62,13 +62,13 @@ class Columns:
 
     def compare(self, left: Ints, right: Ints) -> Features:
         pairs, names, equal, likeness = self.shared(left, right)
-        noisy, telling = self._noisy[names], ~self._idle[names] & ~self._noisy[names]
+        noisy, informative = self._noisy[names], ~self._idle[names] & ~self._noisy[names]
         agreeing = np.bincount(pairs, equal & ~self._idle[names], len(left))
         features = {
             "columns_equal": np.log1p(agreeing),
             "named_by_columns": np.bincount(pairs, equal & self._naming[names], len(left))
             >= OUTVOTING,
-            "column_conflict": (np.bincount(pairs, ~equal & telling, len(left)) > 0)
+            "column_conflict": (np.bincount(pairs, ~equal & informative, len(left)) > 0)
             | ((np.bincount(pairs, ~equal & noisy, len(left)) > 0) & (agreeing < OUTVOTING)),
         }
         for name in self._featured:

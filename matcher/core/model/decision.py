@@ -61,9 +61,8 @@ class DecisionModel:
     explained: float = EXPLAINED
     departments: tuple[int, ...] = ()
     widely: bool = True
-    calibration: tuple[float, float] = (
-        UNCALIBRATED  # the slope and offset that allow for disputed imports
-    )
+    # The slope and offset that allow for disputed imports.
+    calibration: tuple[float, float] = UNCALIBRATED
 
     def weigh(self, comparison: Comparison) -> Weighed:
         features = comparison.features
@@ -155,7 +154,7 @@ class DecisionModel:
             overruled=tuple(arrays["overruled"].tolist()),
             ceiling=float(arrays["ceiling"]),
             explained=float(arrays["explained"]),
-            departments=tuple(np.asarray(arrays.get("departments", ())).tolist()),
-            widely=bool(arrays.get("widely", True)),
+            departments=tuple(arrays["departments"].tolist()),
+            widely=bool(arrays["widely"]),
             calibration=tuple(arrays["calibration"].tolist()),
         )

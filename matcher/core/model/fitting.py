@@ -95,13 +95,13 @@ def fit_decision_model(
     weights = weights * lessons.weights[pairs]
     folds = np.random.default_rng(0).integers(FOLDS, size=len(graph.sellers))[lessons.products]
     rich = len(pairs) >= MANY_LABELS and min(truth.sum(), (1 - truth).sum()) >= MANY_OF_EACH
-    taught = np.where(lessons.disputed, np.nan, lessons.labels) if rich else lessons.pseudo_labels
+    targets = np.where(lessons.disputed, np.nan, lessons.labels) if rich else lessons.pseudo_labels
 
     def fit_without(fold: int) -> PairModel:
         rows, shares = balanced_sample(
-            np.where(folds == fold, np.nan, taught), hardness, MOST_EXAMPLES
+            np.where(folds == fold, np.nan, targets), hardness, MOST_EXAMPLES
         )
-        examples = inputs[rows], comparison.words[rows], taught[rows]
+        examples = inputs[rows], comparison.words[rows], targets[rows]
         shares = shares * lessons.weights[rows]
         return PairModel.fit(*examples, weights=shares, prior=prior, rich=rich)
 

@@ -1,21 +1,25 @@
-"""How the answers in force were given: which as one act, and which a second person agreed with."""
+"""The answers as evidence: which were one act, which surprise, and how many are still wanted."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import Count, Max
 
+from catalog.policies.services import AUTO, PolicyBook
 from engines.versions.gate import FEWEST_ANSWERS
 from engines.versions.models import ModelVersion
+from engines.versions.selectors import active_version
 from matcher import names
-from matcher.core.automation.thresholds import ANSWERS_FOR_ANY_TRUST
+from matcher.core.automation.thresholds import Automation
 from matcher.core.clustering.graph import positions
-from matcher.core.model.answers import Answers
+from matcher.core.model.answers import Answers, strong_evidence
 from matcher.core.offer import Ints
-from matcher.models import Judgement
-from matcher.store.offers import Offers, keys_of
+from matcher.models import CatalogState, Judgement, Pair
+from matcher.store.offers import Offers, keys_of, rows_touching
+from reviews.models import Decision
 from reviews.second_review.agreement import agreed_items
-from reviews.selectors import standing_decisions
+from reviews.selectors import open_items, standing_decisions
 
 FEWEST_TO_EARN = 10
 _PAIR = "item__payload__left", "item__payload__right"
@@ -30,9 +34,9 @@ class NewAnswers(NamedTuple):
 
 def load_answers(offers: Offers) -> Answers:
     batched, acts = _batched()
-    held = offers.hold_both(batched)
+    among = offers.hold_both(batched)
     seconded = keys_of(agreed_items(names.QUEUE).values_list("payload__left", "payload__right"))
-    return Answers(offers.local(batched), acts[held], offers.local(seconded))
+    return Answers(offers.local(batched), acts[among], offers.local(seconded))
 
 
 def answer_statistics() -> dict[str, Any]:
@@ -54,8 +58,12 @@ def new_answers(version: ModelVersion) -> NewAnswers:
 
 def answers_awaited(version: ModelVersion) -> int:
     """How many new acts it takes to train the next. Fewer where they would earn automation."""
-    missing = ANSWERS_FOR_ANY_TRUST - version.statistics.get("calibrated_on", 0)
-    return min(max(missing, FEWEST_TO_EARN), FEWEST_ANSWERS) if missing > 0 else FEWEST_ANSWERS
+    missing = _answers_missing(version)
+    return min(max(missing, FEWEST_TO_EARN), FEWEST_ANSWERS) if missing else FEWEST_ANSWERS
+
+
+def _answers_missing(version: ModelVersion) -> int:
+    return Automation(answers=version.statistics.get("calibrated_on", 0)).answers_missing
 
 
 def _batched() -> tuple[Ints, Ints]:
@@ -63,3 +71,36 @@ def _batched() -> tuple[Ints, Ints]:
     keys, first = np.unique(keys_of(rows), return_index=True)
     numbers: dict[object, int] = {}
     return keys, np.array([numbers.setdefault(row[2], len(numbers)) for row in rows], int)[first]
+
+
+def surprising(decisions: Sequence[Decision]) -> list[Decision]:
+    """Those against strong evidence. They hold, and a second curator is asked to agree."""
+    by_pair = {(each.item.payload["left"], each.item.payload["right"]): each for each in decisions}
+    lefts = [pair[0] for pair in by_pair]
+    stored = rows_touching(Pair.objects.all(), lefts, "findings", "conflict")
+    rows = [row for row in stored if row[:2] in by_pair]
+    answered = [by_pair[row[:2]] for row in rows]
+    said = np.array([each.verdict == names.SAME for each in answered], bool)
+    findings, conflicts = np.array([row[2:] for row in rows], np.int64).reshape(-1, 2).T
+    against = [has & (said != same) for has, same in strong_evidence(findings, conflicts)]
+    return [answered[at] for at in np.flatnonzero(np.any(against, axis=0))]
+
+
+class EvidenceWanted(NamedTuple):
+    missing: int
+    questions: int  # as many of them as the queue can give now
+
+
+def evidence_wanted(policies: PolicyBook) -> EvidenceWanted | None:
+    """What `merge_at=auto` waits for. None unless an answer could be given, and would help."""
+    if all(policies.value("merge_at", place) != AUTO for place in policies.places):
+        return None
+    missing = Automation(**CatalogState.load().automation).answers_missing
+    if missing and (version := active_version(names.DECISION_MODEL)):
+        # The version is ahead of the state for as long as its run lasts.
+        missing = _answers_missing(version)
+        missing = missing and max(
+            max(missing, answers_awaited(version)) - new_answers(version).acts, 0
+        )
+    questions = missing and open_items(names.QUEUE).order_by()[:missing].count()
+    return EvidenceWanted(missing, questions) if questions else None

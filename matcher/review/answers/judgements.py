@@ -21,8 +21,8 @@ from matcher.core.text.identity import is_other_product
 from matcher.grouping import cannot_links, frozen, must_links
 from matcher.grouping.ids import KEPT
 from matcher.grouping.imported_groups import sides_of
+from matcher.grouping.merges import lapse_merges_resting_on
 from matcher.grouping.regrouping import Answer, regroup
-from matcher.grouping.undone_answers import lapse_merges_resting_on
 from matcher.models import DisplacedJudgement, Judgement, OfferState, Pair, Question
 from matcher.review.answers import displacing
 from matcher.review.answers.contradictions import contradiction_of, explain_contradiction, in_force

@@ -13,10 +13,9 @@ from catalog.products import membership
 from common.bulk import batches, update_rows
 from jobs.locks import lock
 from matcher import names
-from matcher.core.offer import Ints
 from matcher.models import Question
 from matcher.review.missing import check_detail, unclear_about
-from matcher.store.offers import keys_of, rows_touching
+from matcher.store.offers import rows_touching
 from matcher.store.pair_table import OFFERS_AT_ONCE
 from reviews.models import Decision, ReviewItem, Source
 from reviews.services import reopen, withdraw
@@ -24,17 +23,6 @@ from reviews.services import reopen, withdraw
 # In the item's payload: a digest of what its offers said when it was answered.
 CONTENT = "content"
 _CONTENT = ("title", "description", "brand", "gtin", "mpn", "attributes", "image_link")
-
-
-def unclear_pairs(offer_ids: Collection[int]) -> Ints:
-    """The keys of those that touch these offers. Their two products are not asked about."""
-    return keys_of(
-        [
-            row
-            for batch in batches(offer_ids, OFFERS_AT_ONCE)
-            for row in unclear_about(batch).values_list("item__first_offer", "item__second_offer")
-        ]
-    )
 
 
 def apply_unclear(decisions: Sequence[Decision]) -> None:

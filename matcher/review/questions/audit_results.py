@@ -25,7 +25,9 @@ def answered_samples() -> QuerySet[Judgement]:
     return Judgement.objects.filter(_SAMPLE).order_by("-pk")
 
 
-def audit_results(answered: QuerySet[Judgement] | None = None) -> list[Audit]:
+def audit_results(
+    departments: Departments, answered: QuerySet[Judgement] | None = None
+) -> list[Audit]:
     findings = Pair.objects.filter(left=OuterRef("left"), right=OuterRef("right")).values(
         "findings"
     )
@@ -33,7 +35,6 @@ def audit_results(answered: QuerySet[Judgement] | None = None) -> list[Audit]:
     rows = answered.annotate(findings=findings).values_list(
         "audited_probability", "same", "left__category", "findings"
     )
-    departments = Departments()
     return [
         Audit(probability or 0, same, departments.of(category), int(kinds_of(np.array(found or 0))))
         for probability, same, category, found in rows[:AUDITS_THAT_COUNT]

@@ -25,12 +25,11 @@ from matcher.core.offer import Floats, Ints
 from matcher.grouping.regrouping import plan_products
 from matcher.grouping.rules import Rules
 from matcher.models import Pair, Question
-from matcher.review.answers.unclear import unclear_pairs
+from matcher.review.questions.askable import unanswered
 from matcher.review.questions.audit_results import SAMPLED_FROM, answered_audits, answered_samples
 from matcher.review.questions.items import item_key, proposal_for
 from matcher.review.questions.planning import drop_questions, refresh_questions
-from matcher.review.screens.candidates import decided_apart, product_keys
-from matcher.store.offers import Offers, keys_of, ledger_around
+from matcher.store.offers import Offers, keys_of
 from matcher.store.pair_table import OFFERS_AT_ONCE
 from reviews.selectors import open_items
 from reviews.services import propose
@@ -145,14 +144,9 @@ def _draw(keys: Ints, probabilities: Floats, count: int, *, barred: Ints) -> Dra
         if len(drawn) >= count:
             break
         batch = order[start : start + BATCH_SIZE]
-        batch = batch[~np.isin(keys[batch], unclear_pairs(split_keys(keys[batch])[0].tolist()))]
-        # Two products that were judged to differ need no sample.
-        two = product_keys(keys[batch])
-        batch = batch[~np.isin(two, decided_apart(np.union1d(*split_keys(two)).tolist()))]
+        batch = batch[unanswered(keys[batch])]
         left, right = (side.tolist() for side in split_keys(keys[batch]))
-        ledger = ledger_around({*left, *right})
-        rows = zip(left, right, probabilities[batch].tolist(), strict=True)
-        drawn += [row for row in rows if not ledger.settles(*row[:2])]
+        drawn += zip(left, right, probabilities[batch].tolist(), strict=True)
     return drawn[: max(count, 0)]
 
 

@@ -5,19 +5,17 @@ from itertools import chain, repeat
 
 import numpy as np
 
-from catalog.models import Offer
 from common.bulk import batches, insert_rows, update_rows
 from matcher import names
 from matcher.core.asking import Questions, choose_pairs, prioritise
-from matcher.core.clustering.graph import Graph, no_pairs, pair_keys, positions, split_keys
+from matcher.core.clustering.graph import Graph, no_pairs, split_keys
 from matcher.core.clustering.import_checks import Check, with_checks_first
 from matcher.core.offer import Ints
 from matcher.grouping.doubts import plan_doubts
 from matcher.grouping.imported_groups import plan_checks
-from matcher.grouping.passengers import passengers_among
 from matcher.grouping.rules import AppliedRules, Rules
-from matcher.models import Judgement, Question
-from matcher.review.answers.unclear import unclear_pairs
+from matcher.models import Question
+from matcher.review.questions.askable import closed_pairs, find_askable
 from matcher.review.questions.items import is_blind, item_key, proposal_of
 from matcher.review.questions.top_up import top_up
 from matcher.store.offers import Offers, keys_of, rows_touching
@@ -91,23 +89,17 @@ def plan_questions(
     The questions begin with those of the checks of imported and merged products.
     """
     kept = np.r_[reopened, no_pairs() if audits is None else audits]
-    apart = keys_of(rows_touching(Judgement.objects.filter(same=False), ids))
-    closed = np.r_[kept, apart, unclear_pairs(ids)]
+    closed = np.r_[kept, closed_pairs(ids)]
     offers = Offers.load(np.union1d(pairs.offers(), np.r_[split_keys(closed)]))
     offers = offers.grouped_as(groups)
     graph = offers.graph(pairs.keys)
     applied = AppliedRules(rules, offers, graph, pairs)
 
     left, right = offers.products[graph.left], offers.products[graph.right]
-    closed_products = pair_keys(
-        *(offers.products[positions(offers.ids, side)] for side in split_keys(closed))
+    visible, may_be_one, askable = find_askable(
+        offers, graph, applied, closed=offers.product_keys(closed)
     )
-    imported = np.unique(offers.products[offers.imported > 0])
-    withdrawn = np.isin(offers.ids, _withdrawn(offers.ids.tolist())) | passengers_among(offers)
-    visible = ~(withdrawn[graph.left] | withdrawn[graph.right])
-    may_be_one = visible & ~(np.isin(pair_keys(left, right), closed_products) | applied.discarded)
     floors = applied.review_floors
-    askable = may_be_one & ~(np.isin(left, imported) & np.isin(right, imported))
     at, means = choose_pairs(left, right, applied.scores, floors=floors, askable=askable)
     ends = [side.tolist() for side in split_keys(pairs.keys[at])]
     traffic = traffic_of(chain(*ends))
@@ -127,11 +119,6 @@ def plan_questions(
     waiting = np.r_[offers.local(reopened), graph.keys[[c.pair for c in checks if c.sides]]]
     checks += plan_doubts(offers, graph, applied, visible=visible, waiting=waiting)
     return offers, graph, checks, with_checks_first(chosen, checks)
-
-
-def _withdrawn(offer_ids: list[int]) -> list[int]:
-    withdrawn = Offer.objects.exclude(withdrawn_at=None).values_list("pk", flat=True)
-    return [pk for batch in batches(offer_ids) for pk in withdrawn.filter(pk__in=batch)]
 
 
 def drop_questions(rows: Collection[tuple[int, ...]]) -> None:

@@ -1,6 +1,5 @@
 """A product and its candidates, from the scores as they stand."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,15 +9,14 @@ from django.utils import timezone
 from access.models import User
 from catalog.models import Offer
 from matcher import names
-from matcher.core.clustering.graph import pair_keys, positions, split_keys
+from matcher.core.clustering.graph import pair_keys
 from matcher.core.features.conflicts import Conflict
 from matcher.core.offer import Flags, Ints
-from matcher.grouping.passengers import passengers_among
 from matcher.grouping.rules import AppliedRules, Rules
-from matcher.models import Judgement, Pair, Question
-from matcher.review.answers.unclear import unclear_pairs
+from matcher.models import Pair
+from matcher.review.questions.askable import closed_links, decided_apart, find_askable, product_keys
 from matcher.review.screens.links import LIKELY_FROM, choose_screen, find_links, likely_ones
-from matcher.store.offers import Offers, id_array, keys_of, rows_touching
+from matcher.store.offers import Offers, id_array, keys_of
 from matcher.store.pair_table import PairTable
 from reviews.filters import with_those_below
 from reviews.models import ReviewItem, Status
@@ -51,7 +49,7 @@ class Screen:
 def screen_for(item: ReviewItem, curator: User | None = None) -> Screen | None:
     """The screen that an open item leads; None if it is asked as a single pair.
 
-    With the curator who holds it, that is without what they may not be shown.
+    With the curator to whom it is leased, that is without what they may not be shown.
     """
     if item.payload.get("blind") or item.reason or item.first_answer_id or item.is_passed_on:
         return None
@@ -71,11 +69,8 @@ def screen_for(item: ReviewItem, curator: User | None = None) -> Screen | None:
         offered = {each.pk for each in items.values() if not each.is_passed_on}
     barred = keys_of([pair for pair, each in items.items() if each.pk not in offered])
     closed = np.r_[closed_links(list(product_of)), product_keys(barred)]
-    visible = _visible(offers, curator)
-    imported = offers.products[offers.imported > 0]
-    askable = visible[graph.left] & visible[graph.right] & ~applied.discarded
-    askable &= ~np.isin(pair_keys(left, right), closed)
-    askable &= ~(np.isin(left, imported) & np.isin(right, imported))
+    hidden = _hidden_from(curator, offers) if curator else False
+    askable = find_askable(offers, graph, applied, closed=closed, hidden=hidden).ordinary
     # Where two open items ask about the same two products, the lead stands for them.
     is_lead = pairs.keys == keys_of([lead])
     rivals = np.isin(pair_keys(left, right), pair_keys(left, right)[is_lead])
@@ -93,7 +88,7 @@ def screen_for(item: ReviewItem, curator: User | None = None) -> Screen | None:
     likely = likely_ones(
         products,
         np.where(applied.vetoed[links.pairs], 0, links.scores),
-        apart=np.r_[apart, _unlikely_together(products, imported)],
+        apart=np.r_[apart, _unlikely_together(products, offers.products[offers.imported > 0])],
     )
     told = np.setdiff1d(apart, _in_second_review(products)) if len(apart) else apart
     candidates = []
@@ -112,31 +107,6 @@ def screen_for(item: ReviewItem, curator: User | None = None) -> Screen | None:
             )
         )
     return Screen(anchor, candidates)
-
-
-def closed_links(offer_ids: Collection[int]) -> Ints:
-    """The keys of two products, one of these offers', that no screen may settle.
-
-    They are decided, or unclear, or wait for an audit, which has to stay blind.
-    """
-    apart = rows_touching(Judgement.objects.filter(same=False), offer_ids)
-    audited = rows_touching(Question.objects.exclude(audited_probability=None), offer_ids)
-    return product_keys(np.r_[keys_of([*apart, *audited]), unclear_pairs(offer_ids)])
-
-
-def decided_apart(product_ids: Collection[int]) -> Ints:
-    """The keys of those two of the products between which a "different" stands."""
-    apart = Judgement.objects.filter(
-        same=False, left__product__in=product_ids, right__product__in=product_ids
-    )
-    rows = apart.values_list("left__product", "right__product")
-    return keys_of([row for row in rows if row[0] != row[1]])
-
-
-def product_keys(keys: Ints) -> Ints:
-    """Keys of offers as keys of their products."""
-    offers = Offers.load(np.union1d(*split_keys(keys)))
-    return pair_keys(*(offers.products[positions(offers.ids, side)] for side in split_keys(keys)))
 
 
 def _in_second_review(products: Ints) -> Ints:
@@ -169,15 +139,11 @@ def _open_about(offer_ids: list[int]) -> dict[tuple[int, int], ReviewItem]:
     return {(each.payload["left"], each.payload["right"]): each for each in items}
 
 
-def _visible(offers: Offers, curator: User | None) -> Flags:
-    withdrawn = Offer.objects.filter(pk__among=offers.ids).exclude(withdrawn_at=None)
-    hidden = np.isin(offers.ids, list(withdrawn.values_list("pk", flat=True)))
-    hidden |= passengers_among(offers)
-    if curator and curator.departments:
+def _hidden_from(curator: User, offers: Offers) -> Flags:
+    hidden = np.isin(offers.products, _on_other_desks(curator))
+    if curator.departments:
         hidden |= ~np.isin(offers.categories, [0, *with_those_below(curator.departments)])
-    if curator:
-        hidden |= np.isin(offers.products, _on_other_desks(curator))
-    return np.asarray(~hidden)
+    return hidden
 
 
 def _on_other_desks(curator: User) -> list[int]:

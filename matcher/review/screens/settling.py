@@ -25,8 +25,8 @@ from matcher.core.asking import MOST_CANDIDATES
 from matcher.models import Pair
 from matcher.review.answers.contradictions import explain_contradiction
 from matcher.review.missing import LACKING, MISSING
+from matcher.review.questions.askable import closed_links, decided_apart, product_keys
 from matcher.review.questions.items import item_key, proposal_for
-from matcher.review.screens.candidates import closed_links, decided_apart, product_keys
 from matcher.store.offers import keys_of, rows_touching
 from reviews import services, stamps
 from reviews.models import Decision, ReviewItem
@@ -65,17 +65,17 @@ def seals_of(
     named = Offer.objects.filter(pk__in={offer for pair in pairs for offer in pair})
     members = Offer.objects.filter(product__in=named.values("product")).order_by("pk")
     content = F("revision") - F("repricings")
-    product_of, held = {}, defaultdict(list)
+    product_of, offers_in = {}, defaultdict(list)
     for product, *offer in members.values_list("product", "pk", content, "withdrawn_at"):
         product_of[offer[0]] = product
-        held[product].append(offer)
+        offers_in[product].append(offer)
     items = ReviewItem.objects.filter(
         kind=names.QUEUE, key__in=[item_key(*pair) for pair in pairs], first_answer=None
     )
     latest = dict(items.values_list("key").annotate(Max("decisions")))
 
     def seal(pair: OfferPair) -> str:
-        products = [held[product_of.get(offer)] for offer in pair]
+        products = [offers_in[product_of.get(offer)] for offer in pair]
         seen = item.pk, curator.pk, pair, products, latest.get(item_key(*pair))
         return salted_hmac(__name__, repr(seen), algorithm="sha256").hexdigest()[:16]
 

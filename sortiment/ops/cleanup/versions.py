@@ -47,7 +47,7 @@ def _unneeded() -> set[int]:
     since = timezone.now() - KEEP_VERSIONS
     versions = ModelVersion.objects.defer("metrics", "feature_names").order_by("number").in_bulk()
     open_runs = Run.objects.filter(
-        Q(started_at__gt=since) | Q(status__in=[Run.Status.HELD, Run.Status.REVERTING])
+        Q(started_at__gt=since) | Q(status__in=[Run.Status.AWAITS_APPROVAL, Run.Status.REVERTING])
     )
     needed = {*open_runs.values_list("version", flat=True).distinct(), CatalogState.load().networks}
     # Training starts from the newest of a kind, for photos that of the backbone in use.

@@ -13,6 +13,7 @@ from jobs.services import request_job
 from matcher.core.automation.thresholds import Automation
 from matcher.models import CatalogState, Judgement
 from matcher.review.questions.audit_results import audit_results
+from matcher.store.departments import Departments
 
 
 def test_empty_installation_says_how_to_begin(as_curator):
@@ -86,7 +87,9 @@ def audited(stock, *, right, wrong):
             audited_probability=0.999,
         )
     estimate = Automation.estimate(np.full(100, 0.999), answers=0)
-    CatalogState(pk=1, automation=asdict(replace(estimate, audits=audit_results()))).save()
+    CatalogState(
+        pk=1, automation=asdict(replace(estimate, audits=audit_results(Departments())))
+    ).save()
 
 
 def test_audits_give_the_precision_with_its_interval(as_curator, stock):

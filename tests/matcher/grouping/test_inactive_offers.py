@@ -44,7 +44,7 @@ def test_a_suspension_changes_no_id(shop, names):
     assert shop.groups() == ["abs", "c"]
 
 
-def test_an_imported_product_keeps_its_passenger_and_its_newcomer(shop):
+def test_an_imported_product_keeps_its_inactive_offer_and_its_newcomer(shop):
     shop.adopt(s="SKU-1", a="SKU-1")
     shop.scores(sb=0.99, ab=0.99)
     shop.regroup()
@@ -55,7 +55,7 @@ def test_an_imported_product_keeps_its_passenger_and_its_newcomer(shop):
     assert [shop.product_ids()[name] for name in "sab"] == ["SKU-1"] * 3
 
 
-def test_a_passenger_joins_nothing_until_it_is_reinstated(shop):
+def test_an_inactive_offer_joins_nothing_until_it_is_reinstated(shop):
     shop.scores(sa=0.99)
     suspended("s")
     shop.regroup()
@@ -68,7 +68,7 @@ def test_a_passenger_joins_nothing_until_it_is_reinstated(shop):
     assert shop.together("s", "a")
 
 
-def test_offers_that_only_a_passenger_held_together_part_and_come_back(shop):
+def test_offers_that_only_an_inactive_offer_held_together_part_and_come_back(shop):
     shop.scores(sa=0.99, sb=0.98, ab=0.85)
     shop.regroup()
     before = shop.product_ids()
@@ -83,7 +83,7 @@ def test_offers_that_only_a_passenger_held_together_part_and_come_back(shop):
     assert shop.product_ids() == before
 
 
-def test_a_passenger_follows_its_product_into_a_merge(shop):
+def test_an_inactive_offer_follows_its_product_into_a_merge(shop):
     shop.scores(sa=0.99)
     shop.regroup()
     suspended("s")
@@ -94,7 +94,7 @@ def test_a_passenger_follows_its_product_into_a_merge(shop):
     assert shop.groups() == ["abs", "c"]
 
 
-def test_a_passenger_never_merges_two_imported_products(shop):
+def test_an_inactive_offer_never_merges_two_imported_products(shop):
     shop.adopt(s="SKU-1", b="SKU-2")
     shop.scores(sa=0.99)
     shop.regroup()
@@ -106,7 +106,7 @@ def test_a_passenger_never_merges_two_imported_products(shop):
     assert [shop.product_ids()[name] for name in "sb"] == ["SKU-1", "SKU-2"]
 
 
-def test_decisions_hold_for_a_passenger(shop):
+def test_decisions_hold_for_an_inactive_offer(shop):
     shop.scores(sa=0.99)
     shop.regroup()
     suspended("s")
@@ -118,7 +118,7 @@ def test_decisions_hold_for_a_passenger(shop):
 
 
 @pytest.mark.parametrize(("score", "verdict"), [(0.5, "same"), (0.99, "different")])
-def test_an_undo_puts_a_passenger_back(shop, curator, score, verdict):
+def test_an_undo_puts_an_inactive_offer_back(shop, curator, score, verdict):
     shop.set(audit_share=0.5)
     shop.scores(sa=score)
     shop.regroup()
@@ -168,7 +168,7 @@ def test_the_model_is_trained_again_without_them(shop, monkeypatch):
     assert Material.survey(SILENT).fingerprint() == before
 
 
-def test_a_passenger_is_no_witness_for_another_pair(shop):
+def test_an_inactive_offer_is_no_witness_for_another_pair(shop):
     weights = np.r_[1, [float(name == "support") for name in CONTEXT]]
     models = SimpleNamespace(decision=DecisionModel((), None, np.empty(0), weights, SellerPriors()))
 

@@ -14,7 +14,7 @@ from matcher.models import Pair
 from matcher.names import DECISION_MODEL, TEXT_MODEL
 from matcher.pipeline import training
 from matcher.pipeline.material import Material, is_behind
-from matcher.review.questions.evidence_wanted import evidence_wanted
+from matcher.review.answers.acts import evidence_wanted
 from reviews.services import record_batch, undo_decision
 
 

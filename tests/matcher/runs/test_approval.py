@@ -48,7 +48,7 @@ def withheld(request, strict):
 
 def test_a_run_that_would_change_too_much_waits_with_examples(market, held):
     assert market.groups() == BEFORE
-    assert (held.status, held.at_stake, held.published) == (Run.Status.HELD, 4, 6)
+    assert (held.status, held.at_stake, held.published) == (Run.Status.AWAITS_APPROVAL, 4, 6)
     assert [each["merges"] for each in held.examples] == [True, True]
     assert not triggers.has_work()
     assert group() == held
@@ -70,7 +70,7 @@ def test_an_approval_covers_only_what_was_shown(market, held, admin):
     approve_run(run_id=held.pk, admin=admin)
     market.scores(gh=0.9)
 
-    assert group().status == Run.Status.HELD
+    assert group().status == Run.Status.AWAITS_APPROVAL
     assert market.groups() == BEFORE
 
 
@@ -119,7 +119,7 @@ def test_a_run_for_some_offers_regroups_only_those(market):
 def test_a_run_for_some_offers_waits_with_a_held_one(market, held):
     market.set(hold_from=3)
 
-    assert group(offer_ids=market.keys("ef")).status == Run.Status.HELD
+    assert group(offer_ids=market.keys("ef")).status == Run.Status.AWAITS_APPROVAL
     assert market.groups() == BEFORE
 
 

@@ -33,7 +33,7 @@ def market(market):
 def waiting(market):
     settle(market)
     market.set(merge_at=0.3)
-    assert group().status == Run.Status.HELD
+    assert group().status == Run.Status.AWAITS_APPROVAL
     return awaiting_approval()
 
 

@@ -14,7 +14,7 @@ from jobs.runner import run_next
 from matcher.models import Run
 from matcher.review.answers.arranging import Arrangement, merge_products
 from matcher.runs import reverts
-from matcher.runs.reverts import lift_pins, preview_revert, revert_run, revert_version
+from matcher.runs.reverts import preview_revert, revert_run, revert_version, unfreeze
 from reviews.services import undo_decision
 from tests.support.bad_days import group, settle
 from tests.support.threads import at_once
@@ -103,7 +103,7 @@ def test_a_curator_or_an_admin_can_have_it_done_again(market, reckless, curator,
 
     market.decide("ef", "same", curator)
     assert market.groups() == ["ab", "cd", "ef", "g", "h"]
-    lift_pins(run_id=reckless.pk)
+    unfreeze(run_id=reckless.pk)
     group()
     assert market.groups() == ["abcd", "ef", "g", "h"]
 

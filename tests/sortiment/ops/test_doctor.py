@@ -44,7 +44,7 @@ def test_sound_installation_passes_with_a_warning_that_no_worker_runs(sound, cli
 
 def test_a_run_that_awaits_approval_is_a_warning_also_in_a_quick_check(sound, cli):
     assert "No run awaits approval." in cli("doctor", "--quick").stdout
-    run = Run.objects.create(status=Run.Status.HELD, at_stake=1200, published=3000)
+    run = Run.objects.create(status=Run.Status.AWAITS_APPROVAL, at_stake=1200, published=3000)
 
     report = cli("doctor", "--quick").stdout
 

@@ -56,7 +56,7 @@ def test_metrics_show_what_waits_and_for_how_long(
 def test_metrics_show_a_run_that_awaits_approval(scrape):
     assert scrape()["runs_awaiting_approval",] == 0
     since = timezone.now() - timedelta(hours=1)
-    Run.objects.create(status=Run.Status.HELD, at_stake=120, waiting_since=since)
+    Run.objects.create(status=Run.Status.AWAITS_APPROVAL, at_stake=120, waiting_since=since)
 
     found = scrape()
 

@@ -13,6 +13,7 @@ from matcher.models import Judgement
 from matcher.review.answers.arranging import Arrangement, merge_products
 from matcher.review.missing import Missing
 from matcher.review.questions.audit_results import audit_results
+from matcher.store.departments import Departments
 from reviews.selectors import standing_decisions
 from tests.support.desk import Desk, lead_with
 from tests.support.gridding import signed_in
@@ -114,10 +115,10 @@ def test_audit_that_cannot_be_told_counts_for_nothing_and_is_not_drawn_again(pai
     desk.answer(names.UNCLEAR, missing=Missing.GTIN)
     pair.regroup()
 
-    assert (audit_results(), pair.asked(), pair.groups()) == ([], [], ["ab"])
+    assert (audit_results(Departments()), pair.asked(), pair.groups()) == ([], [], ["ab"])
     desk.undo()
     desk.answer(names.SAME)
-    assert [audit.right for audit in audit_results()] == [True]
+    assert [audit.right for audit in audit_results(Departments())] == [True]
 
 
 def test_one_candidate_of_a_screen_can_be_left_unclear(pair, curator):

@@ -16,6 +16,7 @@ from matcher.grouping.rules import Rules
 from matcher.models import CatalogState, Pair, Question
 from matcher.review.questions.audit_results import answered_samples, audit_results
 from matcher.review.questions.audits import OPEN_AT_ONCE, SAMPLES_AT_ONCE, draw_audits
+from matcher.store.departments import Departments
 from reviews.services import undo_decision
 
 CERTAIN = 0.999
@@ -23,7 +24,9 @@ CERTAIN = 0.999
 
 def estimate_automation():
     automation = Automation.estimate(np.full(100, CERTAIN), answers=0)
-    CatalogState(pk=1, automation=asdict(replace(automation, audits=audit_results()))).save()
+    CatalogState(
+        pk=1, automation=asdict(replace(automation, audits=audit_results(Departments())))
+    ).save()
 
 
 def add_pairs(market, prefix, probabilities, **columns):
@@ -70,7 +73,7 @@ def test_a_label_from_a_file_counts_as_an_audit_only_where_one_was_open(market, 
 
     market.label((audited, 1), (unaudited, 0))
 
-    assert audit_results() == [Audit(CERTAIN, right=True)]
+    assert audit_results(Departments()) == [Audit(CERTAIN, right=True)]
 
 
 def test_a_failed_audit_splits_the_product_and_undo_takes_both_back(market, merges, curator):
@@ -78,10 +81,10 @@ def test_a_failed_audit_splits_the_product_and_undo_takes_both_back(market, merg
 
     decision = market.decide(pair, "different", curator)
     assert not market.together(*pair)
-    assert audit_results() == [Audit(CERTAIN, right=False)]
+    assert audit_results(Departments()) == [Audit(CERTAIN, right=False)]
 
     undo_decision(decision_id=decision.pk, curator=curator)
-    assert (market.product_ids(), audit_results()) == (before, [])
+    assert (market.product_ids(), audit_results(Departments())) == (before, [])
     assert pair in market.queue()
 
 
@@ -130,7 +133,7 @@ def test_pairs_that_nobody_is_asked_about_are_sampled_blind_and_are_no_audits(ma
     assert set(sampled) < set(unasked)
     assert all(market.item(pair).payload["blind"] for pair in sampled)
     market.label((sampled[0], 1), (sampled[1], 0))
-    assert (answered_samples().count(), audit_results()) == (2, [])
+    assert (answered_samples().count(), audit_results(Departments())) == (2, [])
 
 
 def test_a_doubted_merge_is_no_audit_and_leads_the_queue(market, merges):
@@ -141,7 +144,7 @@ def test_a_doubted_merge_is_no_audit_and_leads_the_queue(market, merges):
     assert market.queue()[0] == audited
     assert not market.item(audited).payload["blind"]
     market.label((audited, 0))
-    assert audit_results() == []
+    assert audit_results(Departments()) == []
 
 
 def test_merges_that_a_higher_threshold_undoes_are_all_asked_about(market):
