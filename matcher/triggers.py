@@ -11,8 +11,7 @@ from jobs.services import request_job
 from matcher import names
 from matcher.models import Judgement, OfferState, Question, Run
 from matcher.work import new_offers, request_fresh_run, unscored
-from reviews.services import DECIDED_TOPIC
-from reviews.suspensions import follow_standing
+from reviews.services import DECIDED_TOPIC, follow_standing
 
 MODEL_TOPICS = ("model.activated", "model.resumed")
 TOPICS = (

@@ -3,7 +3,7 @@ from django.utils.translation import gettext_lazy as _
 
 from jobs.registry import register_job
 
-RETRACTION_JOB = "retraction"
+BULK_UNDO_JOB = "retraction"
 
 
 class ReviewsConfig(AppConfig):
@@ -15,7 +15,7 @@ class ReviewsConfig(AppConfig):
         items = self.get_model("ReviewItem")
         register_follower(items, offer_field="first_offer", may_be_unfiled=True)
         register_job(
-            RETRACTION_JOB,
-            handler="reviews.history.retractions.retract",
+            BULK_UNDO_JOB,
+            handler="reviews.history.undoing.undo_in_bulk",
             label=_("Withdrawing decisions"),
         )

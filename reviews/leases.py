@@ -17,22 +17,22 @@ LEASE_TIME = timedelta(minutes=5)
 
 
 def curators_at_work() -> bool:
-    held = ReviewItem.objects.filter(leased_to__isnull=False)
-    return held.filter(leased_until__gt=timezone.now()).exists()
+    leased = ReviewItem.objects.filter(leased_to__isnull=False)
+    return leased.filter(leased_until__gt=timezone.now()).exists()
 
 
 def lease_next(
     *, kind: str, curator: User, filters: Filters = UNFILTERED, after: Sequence[int] = ()
 ) -> ReviewItem | None:
-    """The curator's next item, now held for them; None when no open item is free.
+    """The curator's next item, now leased to them; None when no open item is free.
 
     With `after`, the items on their screen, it is the one to load in advance.
     """
     while item := selectors.next_item(kind, curator, filters, without=after):
-        is_held = item.leased_to_id == curator.pk
+        is_leased = item.leased_to_id == curator.pk
         # What another of their tabs shows, or what they asked for, keeps its place.
-        ahead = bool(after) and (item.leased_ahead or not is_held)
-        asked_for = is_held and item.leased_for == ANY_FILTERS
+        ahead = bool(after) and (item.leased_ahead or not is_leased)
+        asked_for = is_leased and item.leased_for == ANY_FILTERS
         # Two curators can pick the same item; only one update finds it still free.
         if _hold(
             _free(kind, [item.pk], curator),
@@ -53,7 +53,7 @@ def lease_together(
     filters: Filters = UNFILTERED,
     ahead: bool = False,
 ) -> None:
-    """Hold these too, because they are shown with the curator's item."""
+    """Lease these too, because they are shown with the curator's item."""
     _hold(_free(kind, [item.pk for item in items], curator), curator, filters.query, ahead)
 
 
@@ -65,15 +65,15 @@ def renew(*, kind: str, item_ids: Sequence[int], curator: User) -> bool:
 
 
 def release_others(*, kind: str, curator: User, filters: Filters) -> None:
-    """Free what the curator held under other filters or in another order."""
-    held = ReviewItem.objects.filter(kind=kind, leased_to=curator)
-    held.exclude(leased_for__in=(filters.query, ANY_FILTERS)).update(
+    """Free what the curator leased under other filters or in another order."""
+    leased = ReviewItem.objects.filter(kind=kind, leased_to=curator)
+    leased.exclude(leased_for__in=(filters.query, ANY_FILTERS)).update(
         leased_to=None, leased_until=None
     )
 
 
 def bring_back(*, item: ReviewItem, curator: User) -> bool:
-    """Put the item on the curator's screen in place of the one they hold, if it is free."""
+    """Put the item on the curator's screen in place of the one leased to them, if it is free."""
     if not _hold(_free(item.kind, [item.pk], curator), curator, ANY_FILTERS, ahead=False):
         return False
     others = ReviewItem.objects.filter(kind=item.kind, leased_to=curator).exclude(pk=item.pk)

@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-# The verdict of a decision that only takes back the one it supersedes.
+# The verdict of a decision that only undoes the one it supersedes.
 UNDONE = "undone"
 # The detail of an undo that is no act of its own, but makes way for another answer.
 SET_ASIDE = "set_aside"
@@ -50,7 +50,7 @@ class ReviewItem(models.Model):
         settings.AUTH_USER_MODEL, null=True, on_delete=models.SET_NULL, related_name="+"
     )
     leased_until = models.DateTimeField(null=True)
-    # The filters of the tab that holds it, or ANY_FILTERS.
+    # The filters of the tab that leased it, or ANY_FILTERS.
     leased_for = models.TextField(default=ANY_FILTERS, db_default=ANY_FILTERS)
     # Loaded in advance, or shown with another item: it is not the question on screen.
     leased_ahead = models.BooleanField(default=False, db_default=False)
@@ -198,11 +198,11 @@ class Resolution(models.Model):
         return f"resolution of decisions {self.first_id} and {self.second_id}"
 
 
-class Retraction(models.Model):
-    """An admin's order to withdraw a person's decisions, and what came of it."""
+class BulkUndo(models.Model):
+    """An admin's order to undo a person's decisions, and what came of it."""
 
     person = models.ForeignKey(
-        settings.AUTH_USER_MODEL, on_delete=models.PROTECT, related_name="retractions"
+        settings.AUTH_USER_MODEL, on_delete=models.PROTECT, related_name="bulk_undos"
     )
     admin = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.PROTECT, related_name="+")
     since = models.DateTimeField()
@@ -214,5 +214,8 @@ class Retraction(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
 
+    class Meta:
+        db_table = "reviews_retraction"
+
     def __str__(self) -> str:
-        return f"retraction of user {self.person_id}'s decisions since {self.since}"
+        return f"undo of user {self.person_id}'s decisions since {self.since}"

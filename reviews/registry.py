@@ -2,16 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from django.utils.functional import Promise
 
 from access.models import User
 from reviews.models import Decision, ReviewItem
+from reviews.stamps import Stamp
 from reviews.summaries import Summary
-
-if TYPE_CHECKING:
-    from reviews.stamps import Stamp
 
 
 @dataclass(frozen=True)
@@ -77,7 +75,7 @@ class Queue(Protocol):
         """Carry the decisions out, in their transaction. `Refused` rolls them all back."""
 
     def revert(self, decision: Decision) -> None:
-        """Take back what `apply` did. The decision is already superseded and its item open."""
+        """Undo what `apply` did. The decision is already superseded and its item open."""
 
 
 @runtime_checkable
@@ -91,7 +89,7 @@ class HasScreens(Protocol):
         """
 
     def settle_screen(
-        self, item: ReviewItem, curator: User, rows: Sequence[str], seen: "Mapping[int, Stamp]"
+        self, item: ReviewItem, curator: User, rows: Sequence[str], seen: Mapping[int, Stamp]
     ) -> list[Decision]:
         """Record the rows that still stand as one batch, the item's first. Safe to repeat."""
 

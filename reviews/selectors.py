@@ -19,7 +19,7 @@ def open_items(kind: str) -> QuerySet[ReviewItem]:
 
 
 def free_items(kind: str, curator: User) -> QuerySet[ReviewItem]:
-    """The open items that the curator may answer and no other holds, in any department."""
+    """The open items that the curator may answer and no other has leased, in any department."""
     return _answerable(kind, curator).filter(
         Q(leased_to=None) | Q(leased_to=curator) | Q(leased_until__lte=timezone.now())
     )
@@ -33,25 +33,25 @@ def available_items(kind: str, curator: User) -> QuerySet[ReviewItem]:
 def next_item(
     kind: str, curator: User, filters: Filters = UNFILTERED, without: Sequence[int] = ()
 ) -> ReviewItem | None:
-    """What the curator holds, else the first in order, else the one they skipped longest ago.
+    """What the curator has leased, else the first in order, else what they skipped longest ago.
 
     Always within the filters.
     """
-    held = filters.apply(free_items(kind, curator)).filter(
+    leased = filters.apply(free_items(kind, curator)).filter(
         leased_to=curator, leased_for__in=(filters.query, ANY_FILTERS)
     )
-    held = held.exclude(pk__in=without).order_by("leased_ahead", *ORDERS[filters.order])
+    leased = leased.exclude(pk__in=without).order_by("leased_ahead", *ORDERS[filters.order])
     available = filters.apply(available_items(kind, curator)).exclude(pk__in=without)
     skipped = Skip.objects.filter(item=OuterRef("pk"), curator=curator)
     return (
-        held.first()
+        leased.first()
         or available.filter(~Exists(skipped)).first()
         or available.filter(skips__curator=curator).order_by("skips__pk").first()
     )
 
 
 def waiting_for(kind: str, curator: User, filters: Filters = UNFILTERED) -> QuerySet[ReviewItem]:
-    """The open items that could come to this curator, whoever holds them now."""
+    """The open items that could come to this curator, whoever has leased them."""
     items = _answerable(kind, curator).filter(_in_departments(curator), is_passed_on=False)
     return filters.apply(items)
 
@@ -62,15 +62,15 @@ def backlog(kind: str, curator: User, filters: Filters = UNFILTERED) -> str:
     return f"{MOST_COUNTED}+" if count > MOST_COUNTED else str(count)
 
 
-def held_by_others(kind: str, curator: User, filters: Filters) -> int:
-    held = waiting_for(kind, curator, filters).filter(leased_to__isnull=False)
-    return held.exclude(leased_to=curator).count()
+def leased_to_others(kind: str, curator: User, filters: Filters) -> int:
+    leased = waiting_for(kind, curator, filters).filter(leased_to__isnull=False)
+    return leased.exclude(leased_to=curator).count()
 
 
 def offered_with(item: ReviewItem, others: Sequence[ReviewItem]) -> list[ReviewItem]:
     """Those of the others that the item's curator may be shown with it.
 
-    Not what someone else holds; nor what they have skipped, until they are back among their skips.
+    Not what another has leased; nor what they have skipped, until they are back among their skips.
     """
     now, holder = timezone.now(), item.leased_to_id
     skips = Skip.objects.filter(curator=holder, item__kind=item.kind)
@@ -106,7 +106,7 @@ def given_at_desk(kind: str, curator: User) -> QuerySet[Decision]:
 
 
 def last_step(kind: str, curator: User) -> Decision | Skip | Referral | None:
-    """What undo would take back."""
+    """What the undo key would undo."""
     decision = given_at_desk(kind, curator).order_by("created_at", "pk").last()
     skips = Skip.objects.filter(curator=curator, item__kind=kind, item__status=Status.OPEN)
     passed = Referral.objects.filter(
@@ -152,3 +152,8 @@ def _is_later(step: Skip | Referral, other: Decision | Skip | Referral | None) -
 
 def _start_of_today() -> datetime:
     return timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
+
+
+def hidden_from(reader: User) -> QuerySet[Decision]:
+    """Others' answers whose second review is open. Anyone may get it, admins too."""
+    return Decision.objects.filter(twin__status=Status.OPEN).exclude(curator=reader)

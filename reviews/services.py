@@ -10,20 +10,27 @@ from typing import Any
 from uuid import uuid4
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext
 
 from access.models import User
+from catalog.selectors import suspended_sellers
 from common.bulk import BATCH_SIZE, batches, insert_rows, update_rows
 from common.errors import Refused
 from jobs.locks import lock
 from jobs.outbox import publish
-from reviews.history.blind import hidden_from
 from reviews.leases import bring_back
 from reviews.models import SET_ASIDE, UNDONE, Decision, ReviewItem, Skip, Source, Status
 from reviews.registry import Queue, queue_for, verdict_label
 from reviews.second_review import opinions
-from reviews.selectors import given_with, open_items, standing_answers, standing_decisions
+from reviews.selectors import (
+    given_with,
+    hidden_from,
+    open_items,
+    standing_answers,
+    standing_decisions,
+)
 from reviews.traffic import traffic_of
 
 DECIDED_TOPIC = "review.decided"
@@ -190,7 +197,7 @@ def record_decisions(
 
 @transaction.atomic
 def undo_decision(*, decision_id: int, curator: User) -> Decision:
-    """Take back the curator's own decision, with the rest of its batch, and hand them its item.
+    """Undo the curator's own decision, with the rest of its batch, and hand them its item.
 
     Returns the superseding decision.
     """
@@ -224,7 +231,7 @@ def take_up(*, kind: str, proposal: Proposal, curator: User) -> None:
 
 
 @transaction.atomic
-def take_back(*, decision: Decision, curator: User) -> None:
+def undo_and_ask(*, decision: Decision, curator: User) -> None:
     """Set anyone's answer aside, as this curator's act, and put its question on their desk."""
     queue = lock_queue(decision.item.kind)
     if standing_answers(queue.kind).filter(pk=decision.pk).exists():
@@ -248,7 +255,7 @@ def announce(kind: str) -> None:
 
 
 def overrule(queue: Queue, decision: Decision, *, admin: User) -> None:
-    """Take back a standing answer, and leave its item to anyone. The caller holds the lock."""
+    """Undo a standing answer, and leave its item to anyone. The caller holds the lock."""
     _supersede(queue, [decision], curator=admin, source=Source.CURATOR)
 
 
@@ -349,3 +356,17 @@ def get_or_create_items(kind: str, proposals: list[Proposal]) -> dict[str, Revie
     missing = {new.key: _new_item(kind, new) for new in proposals if new.key not in items}
     ReviewItem.objects.bulk_create(missing.values())
     return items | missing
+
+
+@transaction.atomic
+def follow_standing(*, kind: str, keys: Iterable[str]) -> None:
+    """For items that are still to be answered: open, unless an offer's seller is suspended."""
+    lock_queue(kind)
+    sellers = suspended_sellers()
+    suspended = Q(first_offer__seller__in=sellers) | Q(second_offer__seller__in=sellers)
+    for batch in batches(keys):
+        items = ReviewItem.objects.filter(kind=kind, key__in=batch, first_answer=None)
+        items.filter(suspended, status=Status.OPEN).update(
+            status=Status.WITHDRAWN, leased_to=None, leased_until=None
+        )
+        items.filter(status=Status.WITHDRAWN).exclude(suspended).update(status=Status.OPEN)

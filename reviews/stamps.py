@@ -6,15 +6,12 @@ answer that arrives late, or again after an undo, decides nothing.
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from django.db import transaction
 from django.db.models import OuterRef, Subquery
 from django.utils.translation import gettext as _
 
-from access.models import User
 from common.errors import Refused
-from reviews import services
 from reviews.models import Decision, ReviewItem, Status
 
 _CONTENT = (
@@ -46,21 +43,6 @@ def stamps_of(item_ids: Iterable[int]) -> dict[int, Stamp]:
 
 def as_text(stamps: Mapping[int, Stamp]) -> str:
     return " ".join(f"{pk}:{each.latest_decision}:{each.content}" for pk, each in stamps.items())
-
-
-@transaction.atomic
-def record_if_unchanged(
-    *,
-    kind: str,
-    item_ids: Sequence[int],
-    seen: Mapping[int, Stamp],
-    curator: User,
-    verdict: str,
-    detail: dict[str, Any],
-) -> list[Decision]:
-    services.lock_queue(kind)
-    require_unchanged(item_ids, seen)
-    return services.record_batch(item_ids=item_ids, curator=curator, verdict=verdict, detail=detail)
 
 
 def require_unchanged(item_ids: Sequence[int], seen: Mapping[int, Stamp]) -> None:

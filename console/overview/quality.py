@@ -19,7 +19,7 @@ from matcher import names
 from matcher.models import Judgement
 from matcher.review.questions.audit_results import AUDITS_THAT_COUNT, answered_audits
 from matcher.review.questions.items import item_key
-from reviews.second_review.intervals import share_interval
+from reviews.second_review.agreement import share_interval
 from reviews.selectors import standing_decisions
 
 AUDITS_READ = 2000

@@ -18,9 +18,8 @@ from catalog.policies.services import whole_catalog_value
 from common.errors import Refused
 from reviews.models import Decision
 from reviews.registry import Queue, queue_for, queues, verdict_label
-from reviews.second_review.agreement import agreements, disagreements
+from reviews.second_review.agreement import agreements, disagreements, resolve
 from reviews.second_review.opinions import SHARE_POLICY
-from reviews.second_review.resolving import resolve
 from reviews.summaries import Summary
 
 PAGE_SIZE = 20

@@ -69,5 +69,5 @@ class SinceForm(forms.Form):
         return timezone.make_aware(datetime.combine(day, time.min))
 
 
-class RetractionForm(SinceForm):
+class BulkUndoForm(SinceForm):
     up_to = forms.IntegerField(min_value=1, max_value=2**62)

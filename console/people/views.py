@@ -21,7 +21,7 @@ from access.sign_in import throttling
 from catalog.models import Category, Seller
 from console.people.forms import AssignmentForm, NewPersonForm, SinceForm
 from reviews import staffing
-from reviews.history.retractions import decisions_in_force
+from reviews.history.undoing import decisions_in_force
 from reviews.second_review.agreement import Agreement, agreements
 
 PAGE_SIZE = 50

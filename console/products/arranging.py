@@ -24,8 +24,8 @@ from matcher.review.differences import mark_differences
 from matcher.review.presentation import compare_facts
 from matcher.selectors import likeliest_products
 from reviews import departments
-from reviews.history.blind import hidden_from
 from reviews.models import Decision
+from reviews.selectors import hidden_from
 from reviews.services import undo_decision
 
 MOST_CANDIDATES = 1000

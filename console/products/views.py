@@ -22,9 +22,8 @@ from matcher import names
 from matcher.variants import read_attributes, siblings_of
 from recall.browsing.products import product_in_network
 from reviews import departments
-from reviews.history.blind import hidden_from
 from reviews.models import Decision
-from reviews.selectors import standing_decisions
+from reviews.selectors import hidden_from, standing_decisions
 
 PRODUCTS_PER_PAGE = 40
 OFFERS_PER_PAGE = 100

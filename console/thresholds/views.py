@@ -21,7 +21,7 @@ from console.thresholds.tabs import MATCHING, TABS, Tab
 from matcher.automation.preview import threshold_in
 from recall.builds import NotBuilt
 from reviews.previews import Evidence, Tally
-from reviews.second_review.intervals import share_interval
+from reviews.second_review.agreement import share_interval
 
 # With fewer, the interval spans a sixth of the scale even if every answer agrees.
 FEWEST_ANSWERS = 20

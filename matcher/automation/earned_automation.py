@@ -10,7 +10,7 @@ from catalog.policies.services import AUTO
 from matcher.core.automation.cells import Cell, Kind
 from matcher.grouping.rules import Rules
 from matcher.review.questions.audit_results import AUDITS_THAT_COUNT, audit_results
-from reviews.second_review.intervals import share_interval
+from reviews.second_review.agreement import share_interval
 
 KIND_NAMES = {
     Kind.IDENTIFIER: gettext_lazy("Identifier"),

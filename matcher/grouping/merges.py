@@ -26,7 +26,7 @@ from matcher.grouping.rules import AppliedRules
 from matcher.models import Merge, OfferState
 from matcher.store.offers import Offers
 from matcher.store.pair_table import OFFERS_AT_ONCE
-from reviews.history.retractions import is_being_retracted
+from reviews.history.undoing import is_in_bulk_undo
 from reviews.models import UNDONE, Decision, Source
 
 _SEEN = ("content", "vetoed", "checks")
@@ -196,7 +196,7 @@ def lapse_merges_resting_on(undone: Decision) -> None:
     at = np.array([moment.timestamp() for moment in moments])
     learned = at > (trained.created_at.timestamp() if trained else np.inf)
     lapsing = learned
-    if not is_being_retracted(undone):
+    if not is_in_bulk_undo(undone):
         given, gone = _count_answers(at, since=models.filter(created_at__lte=undone.created_at))
         lapsing = (learned & (2 * gone > given)) | (gone >= np.maximum(MANY, GOOD_PART * given))
     for batch in batches(moments[index] for index in np.flatnonzero(lapsing)):

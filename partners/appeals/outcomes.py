@@ -12,8 +12,7 @@ from partners.appeals import cases
 from partners.models import Appeal
 from partners.topics import APPEAL_DECIDED
 from publishing.withheld import Shadow
-from reviews.services import withdraw
-from reviews.suspensions import follow_standing
+from reviews.services import follow_standing, withdraw
 
 TOPICS = (
     topics.OFFERS_STORED,

@@ -11,9 +11,8 @@ from catalog.models import Offer
 from recall import names
 from recall.review.answers import edge_tags, pair_offers
 from recall.serving.tags import Tag
-from reviews.history.blind import hidden_from
 from reviews.models import Decision
-from reviews.selectors import standing_decisions
+from reviews.selectors import hidden_from, standing_decisions
 
 MOST_SHOWN = 200
 _HIDDEN = gettext_lazy("Hidden until its second review")

@@ -14,7 +14,7 @@ from recall.review.answers import pair_key
 from recall.serving.current import current_ranker, ranker_for
 from recall.serving.tags import Tag, tag_with_key
 from reviews import departments
-from reviews.history.blind import hidden_from
+from reviews.selectors import hidden_from
 from reviews.services import Proposal, take_up
 
 # The curator gets it at once. If they leave it, it is no more urgent for having been picked.

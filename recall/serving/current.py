@@ -15,7 +15,7 @@ from recall.core.ranking import Ranker
 from recall.models import Build
 from recall.review.answers import load_curation, load_pair_answers
 from recall.triggers import request_build
-from reviews.history.blind import hidden_from
+from reviews.selectors import hidden_from
 
 _loading = threading.Lock()
 _held: tuple[object, str, Ranker] | None = None

@@ -51,7 +51,7 @@ def take_back(request: HttpRequest, decision_id: int) -> HttpResponse:
     answers = Decision.objects.filter(item__kind__in=names.QUEUES).exclude(verdict=UNDONE)
     decision = get_object_or_404(answers.select_related("item"), pk=decision_id)
     try:
-        services.take_back(decision=decision, curator=user_of(request))
+        services.undo_and_ask(decision=decision, curator=user_of(request))
     except Refused as refusal:
         messages.warning(request, str(refusal))
     else:

@@ -1,4 +1,4 @@
-"""Finds a curator's next question, holds it for them, and has its queue present it."""
+"""Finds a curator's next question, leases it to them, and has its queue present it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -35,7 +35,7 @@ def next_question(
         return {**shown, "item": item, "seen": stamps.as_text(seen)}
     return {
         "item": None,
-        "held_by_others": selectors.held_by_others(kind, curator, filters),
+        "leased_to_others": selectors.leased_to_others(kind, curator, filters),
         "worker_is_busy": active_jobs().exists(),
     }
 

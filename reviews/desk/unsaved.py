@@ -32,5 +32,5 @@ def undo_unsaved(*, kind: str, seen: Mapping[int, Stamp], curator: User) -> list
         if isinstance(step, Skip):
             leases.undo_skip(item=items.get(pk=next(iter(seen))), curator=curator)
         else:
-            referrals.take_back(item=step.item, curator=curator)
+            referrals.undo_referral(item=step.item, curator=curator)
     return []

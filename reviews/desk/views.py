@@ -77,7 +77,7 @@ def _record(
     if isinstance(queue, HasScreens) and (rows := sent.getlist("row")):
         return queue.settle_screen(item, curator, rows, seen), len(rows)
     item_ids = answers.chosen_ids(sent, item)
-    decisions = stamps.record_if_unchanged(
+    decisions = answers.record_if_unchanged(
         kind=queue.kind,
         item_ids=item_ids,
         seen=seen,
@@ -153,7 +153,7 @@ def _undone(request: HttpRequest, queue: Queue, item: ReviewItem, text: str) -> 
 
 @require_POST
 def look_ahead(request: HttpRequest, kind: str) -> HttpResponse:
-    """The item that follows those on screen, held for the curator. Empty if there is none."""
+    """The item that follows those on screen, leased to the curator. Empty if there is none."""
     queue = queue_or_404(kind)
     try:
         on_screen = answers.shown_ids(request.POST)
@@ -174,9 +174,9 @@ def renew(request: HttpRequest, kind: str) -> HttpResponse:
         loaded = answers.shown_ids(request.POST)
     except Refused as refusal:
         return refusal_response(refusal)
-    is_held = leases.renew(kind=kind, item_ids=loaded, curator=user_of(request))
+    is_leased = leases.renew(kind=kind, item_ids=loaded, curator=user_of(request))
     warning = _("This question has been answered, or taken by someone else. Skip it to go on.")
-    return HttpResponse("" if is_held else warning, content_type="text/plain; charset=utf-8")
+    return HttpResponse("" if is_leased else warning, content_type="text/plain; charset=utf-8")
 
 
 def _not_saved(refusal: Refused, *, is_back: bool) -> Notice:

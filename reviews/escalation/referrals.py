@@ -37,7 +37,7 @@ def pass_on(*, item: ReviewItem, curator: User, note: str) -> None:
 
 
 @transaction.atomic
-def take_back(*, item: ReviewItem, curator: User) -> bool:
+def undo_referral(*, item: ReviewItem, curator: User) -> bool:
     """Undo the curator's passing on, and hand them the item. False when an admin was quicker."""
     lock_queue(item.kind)
     if waiting().filter(item=item, curator=curator).delete()[0]:

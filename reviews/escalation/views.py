@@ -38,7 +38,7 @@ def pass_on(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
 def undo(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
     queue = queue_or_404(kind)
     item = get_object_or_404(ReviewItem, kind=kind, pk=item_id)
-    if referrals.take_back(item=item, curator=user_of(request)):
+    if referrals.undo_referral(item=item, curator=user_of(request)):
         answer = f"{gettext('Pass on')} · {subject_of(queue, item)}"
         text = gettext("Undone: %(answer)s") % {"answer": answer}
         return desk_response(request, queue, Notice(text))

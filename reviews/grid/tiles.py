@@ -1,4 +1,4 @@
-"""A screenful of items, held for one curator."""
+"""A screenful of items, leased to one curator."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ def screenful(queue: Queue) -> int:
     return getattr(queue, "grid_size", SCREENFUL)
 
 
-def hold(*, queue: Queue, curator: User, filters: Filters, item_ids: Sequence[int]) -> list[Tile]:
+def lease(*, queue: Queue, curator: User, filters: Filters, item_ids: Sequence[int]) -> list[Tile]:
     """Lease those of the items that are still free and worth asking, in the order given."""
     free = filters.apply(selectors.free_items(queue.kind, curator))
     free = free.filter(pk__in=item_ids, is_passed_on=False)
@@ -54,7 +54,7 @@ def hold(*, queue: Queue, curator: User, filters: Filters, item_ids: Sequence[in
     ]
 
 
-def hold_next(*, queue: Queue, curator: User, filters: Filters) -> list[Tile]:
+def lease_next(*, queue: Queue, curator: User, filters: Filters) -> list[Tile]:
     """The next screenful. What the curator has skipped comes when the rest is done."""
     free = filters.apply(selectors.available_items(queue.kind, curator)).filter(first_answer=None)
     skipped = Skip.objects.filter(item=OuterRef("pk"), curator=curator)
@@ -63,12 +63,14 @@ def hold_next(*, queue: Queue, curator: User, filters: Filters) -> list[Tile]:
     for candidates in (free.filter(~Exists(skipped)), skipped_longest_ago):
         keys = candidates.values_list("pk", flat=True)
         while ids := list(keys.exclude(pk__in=tried)[: screenful(queue)]):
-            if tiles := hold(queue=queue, curator=curator, filters=filters, item_ids=ids):
+            if tiles := lease(queue=queue, curator=curator, filters=filters, item_ids=ids):
                 return tiles
             tried += ids
     return []
 
 
 def release_all_but(*, kind: str, curator: User, tiles: Sequence[Tile]) -> None:
-    held = ReviewItem.objects.filter(kind=kind, leased_to=curator)
-    held.exclude(pk__in=[tile.item.pk for tile in tiles]).update(leased_to=None, leased_until=None)
+    leased = ReviewItem.objects.filter(kind=kind, leased_to=curator)
+    leased.exclude(pk__in=[tile.item.pk for tile in tiles]).update(
+        leased_to=None, leased_until=None
+    )

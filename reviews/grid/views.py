@@ -148,8 +148,8 @@ def _grid(
     **said: Any,
 ) -> HttpResponse:
     curator, filters = user_of(request), read_filters(queue, request.GET)
-    tiles = grid.hold(queue=queue, curator=curator, filters=filters, item_ids=item_ids)
-    tiles = tiles or grid.hold_next(queue=queue, curator=curator, filters=filters)
+    tiles = grid.lease(queue=queue, curator=curator, filters=filters, item_ids=item_ids)
+    tiles = tiles or grid.lease_next(queue=queue, curator=curator, filters=filters)
     grid.release_all_but(kind=queue.kind, curator=curator, tiles=tiles)
     context = said | {
         "queue": queue,

@@ -10,10 +10,10 @@ from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, When
 
 from access.models import User
 from catalog.models import Move
-from reviews.history.blind import hidden_from
 from reviews.history.words import Told, tell
 from reviews.models import SET_ASIDE, UNDONE, Decision, ReviewItem, Source
 from reviews.registry import verdict_label
+from reviews.selectors import hidden_from
 from reviews.summaries import Subject
 
 PARTS_SHOWN = 36

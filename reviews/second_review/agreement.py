@@ -1,14 +1,20 @@
-"""How often a first and a second answer agree."""
+"""How often a first and a second answer agree, and an admin's ruling where they do not."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Count, F, Q, QuerySet
+from django.utils.translation import gettext as _
 
+from access.models import User
+from common.errors import Refused
+from reviews import services
 from reviews.models import UNDONE, Decision, Resolution, ReviewItem, Source
 from reviews.registry import queue_for, queues
-from reviews.second_review.intervals import share_interval
+
+TAIL = 0.025  # on either side of an interval
 
 
 @dataclass
@@ -118,3 +124,31 @@ def _answer(kind: str, verdict: str, detail: dict[str, Any]) -> str:
     """Two moves to different places are different answers."""
     plainer = {each.name: each.agrees_with for each in queue_for(kind).verdicts}
     return repr((plainer.get(verdict) or verdict, sorted(detail.items())))
+
+
+@transaction.atomic
+def resolve(*, second: Decision, admin: User, keep_first: bool) -> Resolution:
+    """Keep the first answer, or give the second in its place, as the admin's own."""
+    queue = services.lock_queue(second.item.kind)
+    if earlier := Resolution.objects.filter(second=second, admin=admin, kept_first=keep_first):
+        return earlier[0]
+    if not disagreements().filter(pk=second.pk).exists():
+        raise Refused(_("That disagreement was settled, or one of its answers undone, meanwhile."))
+    first = Decision.objects.select_related("item").get(twin=second.item)
+    if not keep_first:
+        services.overrule(queue, first, admin=admin)
+        answer = Decision(
+            item=first.item, curator=admin, verdict=second.verdict, detail=second.detail
+        )
+        services.settle(queue, [answer], is_final=True)
+    return Resolution.objects.create(first=first, second=second, admin=admin, kept_first=keep_first)
+
+
+def share_interval(hits: int, total: int) -> tuple[float, float]:
+    """For a share counted on few answers: Clopper and Pearson's exact 95% interval."""
+    from scipy.special import betaincinv  # slow to import, and few pages need it
+
+    misses = total - hits
+    low = betaincinv(hits, misses + 1, TAIL) if hits else 0
+    high = betaincinv(hits + 1, misses, 1 - TAIL) if misses else 1
+    return float(low), float(high)

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from catalog.policies.services import set_policies
 from jobs.runner import run_next
 from reviews import registry
-from reviews.apps import RETRACTION_JOB
+from reviews.apps import BULK_UNDO_JOB
 from reviews.selectors import standing_decisions
 from tests.browser import accessibility
 from tests.browser.steps import press, sign_in
@@ -51,7 +51,7 @@ def test_new_curator_is_checked_blind_overruled_and_withdrawn(
     page.get_by_role("button", name="Count them").click()
     page.get_by_role("button", name="Withdraw 1 decision").click()
     expect(page.get_by_text("Withdrawn: 0 of 1")).to_be_visible()
-    assert run_next(kind=RETRACTION_JOB)
+    assert run_next(kind=BULK_UNDO_JOB)
     expect(page.get_by_text("Withdrawn: 1 of 1")).to_be_visible()
     assert list(standing_decisions("toy").values_list("item__key", "verdict")) == [("fig", "green")]
     accessibility.check(page)

@@ -13,7 +13,7 @@ from partners.appeals import file_appeal
 from reviews.escalation import referrals
 from reviews.models import Decision, ReviewItem
 from reviews.registry import queue_for
-from reviews.services import record_batch, record_decision, settle, take_back, undo_decision
+from reviews.services import record_batch, record_decision, settle, undo_and_ask, undo_decision
 from tests.support.flagging import LAMPS, sound_catalog, stray
 from tests.support.gridding import queries_for, signed_in
 from tests.support.matching import Market
@@ -67,7 +67,7 @@ def test_batch_is_one_row_and_is_undone_as_one_after_later_answers(market, curat
 
 def test_later_answer_that_stands_in_the_way_is_named(market, curator, admin):
     decision = market.decide("ab", "different", curator)
-    take_back(decision=decision, curator=admin)
+    undo_and_ask(decision=decision, curator=admin)
     market.decide("ab", "same", admin)
 
     assert "admin has since answered “Same”" in undo(curator, decision)

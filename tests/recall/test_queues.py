@@ -11,7 +11,7 @@ from recall.review.questions import room_for
 from recall.serving.tags import find_tag
 from reviews.models import UNDONE, Decision, ReviewItem, Source, Status
 from reviews.selectors import next_item, open_items
-from reviews.services import Proposal, propose, record_decision, take_back, undo_decision
+from reviews.services import Proposal, propose, record_decision, undo_and_ask, undo_decision
 from tests.support.recalling import SLOGANS
 
 
@@ -225,7 +225,7 @@ def test_anothers_ban_is_taken_back_in_ones_own_name(shop, curator, admin):
     ban = answer(tag_item(admin, "arvo"), admin, names.BAN)
 
     for _ in range(2):
-        take_back(decision=ban, curator=curator)
+        undo_and_ask(decision=ban, curator=curator)
 
     undo = Decision.objects.get(verdict=UNDONE)
     assert (undo.supersedes, undo.curator, undo.source) == (ban, curator, Source.CURATOR)

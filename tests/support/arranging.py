@@ -7,8 +7,8 @@ from django.utils import timezone
 from jobs.runner import run_next
 from matcher.review.answers.arranging import Arrangement, merge_products, split_offers
 from partners.appeals import file_appeal
-from reviews.apps import RETRACTION_JOB
-from reviews.history.retractions import preview, request_retraction
+from reviews.apps import BULK_UNDO_JOB
+from reviews.history.undoing import preview, request_bulk_undo
 from reviews.models import ReviewItem
 from reviews.services import record_decision, undo_decision
 
@@ -39,5 +39,5 @@ def undo(decision):
 def undo_all_of(curator, admin):
     since = timezone.now() - timedelta(days=1)
     up_to = preview(person=curator, since=since)[1]
-    request_retraction(person=curator, since=since, up_to=up_to, admin=admin)
-    assert run_next(kind=RETRACTION_JOB)
+    request_bulk_undo(person=curator, since=since, up_to=up_to, admin=admin)
+    assert run_next(kind=BULK_UNDO_JOB)

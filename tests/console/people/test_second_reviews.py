@@ -10,9 +10,8 @@ from common.progress import SILENT
 from recall import names
 from recall.review.asking import ask_about_tag
 from recall.serving.tags import tag_with_key
-from reviews.history import retractions
-from reviews.second_review.agreement import disagreements
-from reviews.second_review.resolving import resolve
+from reviews.history import undoing
+from reviews.second_review.agreement import disagreements, resolve
 from reviews.selectors import open_items
 from reviews.services import Proposal, propose, record_decision
 from tests.support import flagging
@@ -76,8 +75,8 @@ def test_merged_pair_is_shown_blind_and_comes_apart_when_withdrawn(as_admin, adm
     assert left.product.public_id not in page.text
     assert "curator" not in page.text.partition("data-item")[2].partition("desk-bar")[0]
 
-    order = retractions.request_retraction(person=curator, since=began, up_to=first.pk, admin=admin)
-    retractions.retract(progress=SILENT, retraction=order.pk)
+    order = undoing.request_bulk_undo(person=curator, since=began, up_to=first.pk, admin=admin)
+    undoing.undo_in_bulk(progress=SILENT, retraction=order.pk)
     left.refresh_from_db()
     right.refresh_from_db()
     assert left.product != right.product

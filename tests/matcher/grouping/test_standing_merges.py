@@ -21,8 +21,8 @@ from matcher.grouping.imported_groups import keys_inside
 from matcher.models import CatalogState, Merge, Pair
 from matcher.review.answers.arranging import Arrangement, merge_products
 from matcher.review.presentation import present_pair
-from reviews.apps import RETRACTION_JOB
-from reviews.history.retractions import preview, request_retraction
+from reviews.apps import BULK_UNDO_JOB
+from reviews.history.undoing import preview, request_bulk_undo
 from reviews.services import undo_decision
 from tests.support import previewing
 from tests.support.versions import version
@@ -250,10 +250,10 @@ def test_undoing_all_of_a_curators_answers_parts_what_a_model_learned_from_them(
     run(market, cd=SURE, ef=SURE)
     since = timezone.now() - timedelta(days=1)
 
-    request_retraction(
+    request_bulk_undo(
         person=curator, since=since, up_to=preview(person=curator, since=since)[1], admin=admin
     )
-    assert run_next(kind=RETRACTION_JOB)
+    assert run_next(kind=BULK_UNDO_JOB)
 
     assert run(market, ab=0.5, cd=0.5) == ["ab", "c", "d", "ef", "g", "h"]
 

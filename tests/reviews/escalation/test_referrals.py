@@ -54,8 +54,8 @@ def test_item_that_is_sent_back_shows_curators_the_reply(fig, ben, admin):
 
 
 def test_only_whoever_passed_it_on_can_undo_that(fig, ana, ben):
-    assert not referrals.take_back(item=fig, curator=ben)
-    assert referrals.take_back(item=fig, curator=ana)
+    assert not referrals.undo_referral(item=fig, curator=ben)
+    assert referrals.undo_referral(item=fig, curator=ana)
     assert lease_next(kind="toy", curator=ana) == fig
     assert not Referral.objects.exists()
 

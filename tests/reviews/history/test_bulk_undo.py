@@ -7,8 +7,8 @@ from common.errors import Refused
 from common.progress import SILENT
 from jobs.runner import run_next
 from reviews import selectors
-from reviews.apps import RETRACTION_JOB
-from reviews.history import retractions
+from reviews.apps import BULK_UNDO_JOB
+from reviews.history import undoing
 from reviews.models import UNDONE, Decision
 from reviews.services import record_decision
 
@@ -17,8 +17,8 @@ from reviews.services import record_decision
 def order(ana, admin):
     def request():
         since = timezone.now() - timedelta(days=1)
-        _, up_to = retractions.preview(person=ana, since=since)
-        return retractions.request_retraction(person=ana, since=since, up_to=up_to, admin=admin)
+        _, up_to = undoing.preview(person=ana, since=since)
+        return undoing.request_bulk_undo(person=ana, since=since, up_to=up_to, admin=admin)
 
     return request
 
@@ -34,19 +34,19 @@ def standing():
 def test_only_what_was_counted_goes_and_the_newest_first(
     ask, toy, ana, ben, admin, order, monkeypatch
 ):
-    monkeypatch.setattr(retractions, "BATCH_SIZE", 2)
+    monkeypatch.setattr(undoing, "BATCH_SIZE", 2)
     [old] = decide(ask("old"), ana)
     Decision.objects.filter(pk=old.pk).update(created_at=timezone.now() - timedelta(days=2))
     decide(ask("fig", "plum", "pear"), ana)
     decide(ask("other's"), ben)
-    retraction = order()
+    bulk = order()
     decide(ask("later"), ana)
 
-    assert run_next(kind=RETRACTION_JOB)
-    retractions.retract(progress=SILENT, retraction=retraction.pk)
+    assert run_next(kind=BULK_UNDO_JOB)
+    undoing.undo_in_bulk(progress=SILENT, retraction=bulk.pk)
 
-    retraction.refresh_from_db()
-    assert (retraction.total, retraction.withdrawn) == (3, 3)
+    bulk.refresh_from_db()
+    assert (bulk.total, bulk.withdrawn) == (3, 3)
     assert [key for key, _ in toy.reverted] == ["pear", "plum", "fig"]
     assert standing() == {"old", "other's", "later"}
     assert selectors.open_items("toy").count() == 3
@@ -54,9 +54,9 @@ def test_only_what_was_counted_goes_and_the_newest_first(
 
 
 def test_job_goes_on_after_a_crash_and_past_a_refusal(ask, toy, ana, order, monkeypatch):
-    monkeypatch.setattr(retractions, "BATCH_SIZE", 1)
+    monkeypatch.setattr(undoing, "BATCH_SIZE", 1)
     decide(ask("fig", "plum", "pear"), ana)
-    retraction, crashes = order(), [MemoryError]
+    bulk, crashes = order(), [MemoryError]
 
     def revert(decision):
         if decision.item.key == "plum":
@@ -64,10 +64,10 @@ def test_job_goes_on_after_a_crash_and_past_a_refusal(ask, toy, ana, order, monk
 
     toy.revert = revert
     with pytest.raises(MemoryError):
-        retractions.retract(progress=SILENT, retraction=retraction.pk)
-    retractions.retract(progress=SILENT, retraction=retraction.pk)
+        undoing.undo_in_bulk(progress=SILENT, retraction=bulk.pk)
+    undoing.undo_in_bulk(progress=SILENT, retraction=bulk.pk)
 
-    retraction.refresh_from_db()
-    assert (retraction.withdrawn, retraction.left_standing) == (2, 1)
-    assert retraction.hindrance == "It was eaten."
+    bulk.refresh_from_db()
+    assert (bulk.withdrawn, bulk.left_standing) == (2, 1)
+    assert bulk.hindrance == "It was eaten."
     assert standing() == {"plum"}

@@ -1,6 +1,6 @@
 import pytest
 
-from reviews.second_review.intervals import share_interval
+from reviews.second_review.agreement import share_interval
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,7 @@ from reviews.filters import UNFILTERED
 from reviews.grid import tiles as grid
 from reviews.models import Decision, ReviewItem, Status
 from reviews.registry import Moot
-from reviews.second_review.agreement import agreements, disagreements
-from reviews.second_review.resolving import resolve
+from reviews.second_review.agreement import agreements, disagreements, resolve
 
 
 @pytest.fixture(autouse=True)
@@ -75,7 +74,7 @@ def test_grid_leaves_second_reviews_to_the_desk(ask, toy, ana, ben):
     fig, plum = ask("fig", "plum")
     decide(fig, ana)
 
-    tiles = grid.hold_next(queue=toy, curator=ben, filters=UNFILTERED)
+    tiles = grid.lease_next(queue=toy, curator=ben, filters=UNFILTERED)
 
     assert [tile.item for tile in tiles] == [plum]
 

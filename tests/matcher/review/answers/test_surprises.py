@@ -7,8 +7,7 @@ from matcher.core.features.conflicts import Conflict
 from matcher.review.answers.acts import load_answers
 from matcher.store.offers import Offers
 from reviews.models import ReviewItem
-from reviews.second_review.agreement import disagreements
-from reviews.second_review.resolving import resolve
+from reviews.second_review.agreement import disagreements, resolve
 from reviews.services import record_decision
 
 

@@ -125,7 +125,7 @@ def test_a_merge_that_forms_during_an_answer_goes_with_its_undoing(market, freed
 def test_an_admin_undoes_a_split_in_one_step(
     market, curator, admin, monkeypatch, seed, singly, paused
 ):
-    monkeypatch.setattr("reviews.history.retractions.BATCH_SIZE", 2)
+    monkeypatch.setattr("reviews.history.undoing.BATCH_SIZE", 2)
     chance = random.Random(seed)
     run(market, **{a + b: chance.uniform(0.96, 1) for a, b in combinations("abcdef", 2)})
     before = market.product_ids()

@@ -8,10 +8,10 @@ from access.decorators import admin_required
 from access.models import User
 from access.signed_in import user_of
 from common.errors import Refused
-from console.people.forms import RetractionForm, SinceForm
+from console.people.forms import BulkUndoForm, SinceForm
 from jobs.selectors import active_jobs
-from reviews.apps import RETRACTION_JOB
-from reviews.history.retractions import preview, request_retraction
+from reviews.apps import BULK_UNDO_JOB
+from reviews.history.undoing import preview, request_bulk_undo
 from reviews.registry import queues
 
 EARLIER_SHOWN = 10
@@ -25,11 +25,11 @@ def withdraw(request: HttpRequest, user_id: int) -> HttpResponse:
         _order(request, person)
         return redirect("withdraw-decisions", person.pk)
     form = SinceForm(request.GET if "since" in request.GET else None)
-    under_way = active_jobs().filter(kind=RETRACTION_JOB).values_list("payload", flat=True)
+    under_way = active_jobs().filter(kind=BULK_UNDO_JOB).values_list("payload", flat=True)
     context = {
         "person": person,
         "since_form": form,
-        "orders": person.retractions.select_related("admin").order_by("-pk")[:EARLIER_SHOWN],
+        "orders": person.bulk_undos.select_related("admin").order_by("-pk")[:EARLIER_SHOWN],
         "under_way": [payload["retraction"] for payload in under_way],
     }
     if form.is_valid():
@@ -44,11 +44,11 @@ def withdraw(request: HttpRequest, user_id: int) -> HttpResponse:
 
 
 def _order(request: HttpRequest, person: User) -> None:
-    form = RetractionForm(request.POST)
+    form = BulkUndoForm(request.POST)
     if not form.is_valid():
         messages.warning(request, _("Nothing was changed."))
         return
     try:
-        request_retraction(person=person, admin=user_of(request), **form.cleaned_data)
+        request_bulk_undo(person=person, admin=user_of(request), **form.cleaned_data)
     except Refused as refusal:
         messages.warning(request, str(refusal))
