@@ -12,7 +12,7 @@ BY_HAND, REPLACE = "by_hand", "replace"
 MIXED, DOUBLE, DOUBTED = "mixed", "double", "doubted"
 # In the payload of a question about one product: its two sides.
 SIDES = "sides"
-# In place of a text digest: the stored scores are for values that a revert took back.
+# In place of a text digest: the stored scores are for values that were reverted since.
 REVERTED = "reverted"
 TEXT_MODEL = "match-text"
 DECISION_MODEL = "match-decision"

@@ -19,7 +19,7 @@ def rightful_ids(
     homes: Mapping[int, int],
     lapsed: Mapping[int, datetime],
 ) -> dict[int, int]:
-    """For `products.leave_ids_with`: the id that each offer of a parting product claims, or 0.
+    """For `membership.leave_ids_with`: the id that each offer of a parting product claims, or 0.
 
     That is its present one, unless a curator `kept` another part. Where a merge is reversed, it
     is the one from before: before the `undone` decisions, the reverted run that gives `homes`, or

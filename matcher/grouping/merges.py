@@ -172,7 +172,7 @@ def _read(offer_ids: Ints) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _new_labels(parts: Ints) -> Ints:
-    """An unused label for each part. The caller holds `products.LOCK`."""
+    """An unused label for each part. The caller holds `membership.LOCK`."""
     last = Merge.objects.aggregate(last=Max("label"))["last"] or 0
     return np.asarray(last + 1 + np.unique(parts, return_inverse=True)[1])
 

@@ -1,6 +1,6 @@
 """The offers that a curator saw when answering "same". They stay together, and are no labels.
 
-A later answer may part them, and an undo lets them go. Whoever writes holds `products.LOCK`.
+A later answer may part them, and an undo lets them go. Whoever writes holds `membership.LOCK`.
 """
 
 from collections import Counter

@@ -15,7 +15,7 @@ from reviews.summaries import Summary
 
 @dataclass(frozen=True)
 class Told:
-    """A decision in words. For an undo, the answer is the one that it took back."""
+    """A decision in words. For an undo, the answer is the one that it undid."""
 
     decision: Decision
     queue: Queue

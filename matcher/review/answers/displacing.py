@@ -1,6 +1,6 @@
 """Earlier decisions that give way to a curator's new word, and come back when it is undone.
 
-Whoever writes holds `products.LOCK`, and regroups afterwards.
+Whoever writes holds `membership.LOCK`, and regroups afterwards.
 """
 
 from collections.abc import Collection, Iterable, Sequence

@@ -1,6 +1,6 @@
 """A curator's word on where one offer belongs, as decisions about pairs; and undoing that.
 
-Whoever writes holds `products.LOCK`.
+Whoever writes holds `membership.LOCK`.
 """
 
 from collections.abc import Collection, Sequence

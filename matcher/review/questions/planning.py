@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from itertools import chain, repeat
+from typing import Any
 
 import numpy as np
 
@@ -121,7 +122,7 @@ def plan_questions(
     return offers, graph, checks, with_checks_first(chosen, checks)
 
 
-def drop_questions(rows: Collection[tuple[int, ...]]) -> None:
+def drop_questions(rows: Collection[tuple[Any, ...]]) -> None:
     """Each row begins with the left offer, the right offer and the question's id."""
     withdraw(kind=names.QUEUE, keys=[item_key(row[0], row[1]) for row in rows])
     for batch in batches(rows):
