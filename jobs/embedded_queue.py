@@ -14,6 +14,7 @@ POLL_SECONDS = 0.2
 
 
 class Transport(sqlalchemy.Transport):
+    cycle: Any
     implements = sqlalchemy.Transport.implements.extend(asynchronous=True)
 
     def register_with_event_loop(self, connection: Any, loop: Any) -> None:

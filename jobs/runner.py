@@ -1,6 +1,7 @@
 """Runs jobs, one of a kind at a time, and records how each ended."""
 
 import logging
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -19,10 +20,11 @@ from jobs.models import Job
 from jobs.outages import is_outage, refund_later, settle_refunds
 from jobs.recording import RecordedProgress
 from jobs.registry import KINDS
-from jobs.tracing import traced_job
+from jobs.tracing import traced
 from jobs.wakeups import wake_job_worker
 
 logger = logging.getLogger(__name__)
+trace_logger = logging.getLogger("sortiment.jobs")
 
 MAX_ATTEMPTS = 3
 RETRY_DELAY = timedelta(seconds=10)
@@ -46,7 +48,7 @@ def run_next(*, kind: str) -> bool:
         job = _start_oldest(kind) if ours else None
         if job is None:
             return False
-        with traced_job(job):
+        with _traced(job):
             try:
                 _execute(job, SILENT)
             except Refused as refusal:
@@ -70,8 +72,20 @@ def run_in_foreground(*, kind: str, payload: dict[str, Any], progress: Progress)
         with transaction.atomic():
             job = Job.objects.create(kind=kind, payload=payload)
             _start(job)
-        with traced_job(job):
+        with _traced(job):
             return _execute(job, progress)
+
+
+@contextmanager
+def _traced(job: Job) -> Iterator[None]:
+    began = time.monotonic()
+    with traced(request_id=job.request_id, job_id=job.pk, job_kind=job.kind):
+        trace_logger.info("Began a job", extra={"facts": {"attempt": job.attempts}})
+        try:
+            yield
+        finally:
+            facts = {"status": str(job.status), "seconds": round(time.monotonic() - began, 2)}
+            trace_logger.info("Left a job", extra={"facts": facts})
 
 
 @contextmanager

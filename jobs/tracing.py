@@ -1,17 +1,9 @@
 """Whose work this is: the ids that every log line carries."""
 
-import logging
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import MappingProxyType
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from jobs.models import Job
-
-logger = logging.getLogger("sortiment.jobs")
 
 REQUEST_ID_LENGTH = 64
 
@@ -26,18 +18,6 @@ def traced(**ids: object) -> Iterator[None]:
         yield
     finally:
         _ids.reset(token)
-
-
-@contextmanager
-def traced_job(job: "Job") -> Iterator[None]:
-    began = time.monotonic()
-    with traced(request_id=job.request_id, job_id=job.pk, job_kind=job.kind):
-        logger.info("Began a job", extra={"facts": {"attempt": job.attempts}})
-        try:
-            yield
-        finally:
-            facts = {"status": str(job.status), "seconds": round(time.monotonic() - began, 2)}
-            logger.info("Left a job", extra={"facts": facts})
 
 
 def current_ids() -> Mapping[str, object]:
