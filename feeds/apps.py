@@ -8,8 +8,11 @@ class FeedsConfig(AppConfig):
     name = "feeds"
 
     def ready(self) -> None:
+        from catalog import topics
         from catalog.selectors import with_a_price_due
         from feeds.importing import records
+        from feeds.uploads import selectors, services
+        from jobs import outbox
 
         register_job(
             "sales",
@@ -23,3 +26,10 @@ class FeedsConfig(AppConfig):
             label=_("Reverting imports"),
             pending=records.has_work,
         )
+        register_job(
+            services.UPLOADS_JOB,
+            handler="feeds.uploads.worker.import_uploads",
+            label=_("Importing uploads"),
+            pending=selectors.has_upload_work,
+        )
+        outbox.subscribe("uploads", [topics.IMPORT_REVERTED], services.hear_reverts)

@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from anomalies.names import FLAGGED_TOPIC
 from catalog import topics
+from feeds.uploads import UPLOAD_FINISHED
 from jobs import outbox
 from jobs.models import Event
 from jobs.registry import register_job
@@ -11,13 +12,9 @@ from jobs.services import request_job
 from partners.appeals import outcomes
 from partners.appeals.review import AppealQueue
 from partners.models import Appeal, WithheldNews
-from partners.topics import APPEAL_DECIDED, UPLOAD_FINISHED
+from partners.names import APPEAL_DECIDED, SECONDS_BETWEEN_RELEASES, WEBHOOKS_JOB, WITHHELD_JOB
 from reviews.registry import register
 
-WEBHOOKS_JOB = "webhooks"
-WITHHELD_JOB = "withheld-news"
-# Going live is told at once. An offer that leaves shadow by itself can wait for others.
-SECONDS_BETWEEN_RELEASES = 60
 _WAYS_OUT_OF_SHADOW = (
     topics.POLICY_CHANGED,
     topics.CATEGORIES_CHANGED,
@@ -38,7 +35,6 @@ _NEWS = (
 def connect() -> None:
     register(AppealQueue())
     outbox.subscribe("appeals", outcomes.TOPICS, outcomes.hear)
-    outbox.subscribe("uploads", [topics.IMPORT_REVERTED], _hear_reverts)
     outbox.subscribe("webhooks", _NEWS, _hear_news)
     register_job(
         WEBHOOKS_JOB,
@@ -64,14 +60,6 @@ def _hear_news(events: list[Event]) -> None:
     from partners.webhooks.news import hear
 
     hear(events)
-
-
-def _hear_reverts(events: list[Event]) -> None:
-    from partners.uploads.services import note_reverted
-
-    for event in events:
-        if event.payload["reference"]:
-            note_reverted(event.payload["reference"])
 
 
 def _has_webhook_work() -> bool:

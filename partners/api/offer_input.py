@@ -7,8 +7,8 @@ from typing import Any
 
 from catalog.models import Offer
 from feeds.reports import Report
+from feeds.uploads import put_offers
 from partners.api.offer_shapes import WITHDRAWN, OfferValuesSerializer
-from partners.uploads import put_offers
 
 Sent = dict[str, Any]
 

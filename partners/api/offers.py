@@ -15,6 +15,7 @@ from access.api.parsing import Query, TooLarge
 from catalog.models import Offer
 from catalog.text import quoted
 from common.errors import Refused
+from feeds.uploads import withdraw_offers
 from partners.api import limits
 from partners.api.base import SellerView
 from partners.api.offer_input import store_offers
@@ -30,7 +31,6 @@ from partners.api.paging import PageQuery, Pages, page_of
 from partners.api.reports import BatchReportSerializer
 from partners.api.strict import Text, TrueOrFalse
 from partners.offers.standing import with_flags
-from partners.uploads import withdraw_offers
 
 Shape = fields.Serializer[Any]
 

@@ -14,12 +14,12 @@ from rest_framework.response import Response
 from access.api.operations import CSV, Operation
 from access.api.parsing import Query, TooLarge, require_length
 from catalog import limits
-from partners import uploads
+from feeds import uploads
+from feeds.models import Upload
 from partners.api.base import Conflict, SellerView, one_of, refusal_as_conflict, refuse_blanks
 from partners.api.paging import PageQuery, newest_first, page_of
 from partners.api.reports import UploadReportSerializer
 from partners.api.strict import TrueOrFalse
-from partners.models import Upload
 
 Shape = fields.Serializer[Any]
 

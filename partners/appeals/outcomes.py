@@ -10,7 +10,7 @@ from jobs.models import Event
 from jobs.outbox import publish
 from partners.appeals import cases
 from partners.models import Appeal
-from partners.topics import APPEAL_DECIDED
+from partners.names import APPEAL_DECIDED
 from publishing.withheld import Shadow
 from reviews.services import follow_standing, withdraw
 

@@ -1,6 +1,5 @@
 import django.db.models.deletion
 import django.utils.timezone
-import partners.models.uploads
 import partners.models.webhooks
 import uuid
 from django.db import migrations, models
@@ -29,7 +28,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('public_id', models.UUIDField(default=uuid.uuid4, unique=True)),
                 ('file_name', models.CharField(max_length=200)),
-                ('file', models.FileField(blank=True, upload_to=partners.models.uploads.stored_name)),
+                ('file', models.FileField(blank=True)),
                 ('mode', models.CharField(choices=[('merge', 'Merge'), ('update', 'Update'), ('replace', 'Replace')], default='merge', max_length=10)),
                 ('dry_run', models.BooleanField(default=False)),
                 ('mapping', models.JSONField(blank=True, null=True)),

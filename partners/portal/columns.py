@@ -14,11 +14,11 @@ from feeds import reading
 from feeds.importing import Mode
 from feeds.importing.offer_rows import FileRules, clean_row
 from feeds.importing.survey import survey_rows
+from feeds.models import Upload
 from feeds.reading.fields import heading_key
 from feeds.tables import Row
 from feeds.tables.unpacking import open_unpacked
-from partners.models import Upload
-from partners.uploads import load_mapping, preview_upload
+from feeds.uploads import load_mapping, preview_upload
 
 FIRST_ROWS = 5
 # Enough to tell how the file writes its prices.

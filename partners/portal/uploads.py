@@ -14,8 +14,8 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from catalog import limits
 from common.errors import Refused
-from partners import uploads
-from partners.models import Upload
+from feeds import uploads
+from feeds.models import Upload
 from partners.portal import columns, wording
 from partners.portal.common import page_of, seller_of, telling_refusals
 

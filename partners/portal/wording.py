@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from django.utils.functional import Promise
 from django.utils.translation import gettext, gettext_lazy, pgettext, pgettext_lazy
 
-from partners.models import Upload
+from feeds.models import Upload
 
 Mode, Status = Upload.Mode, Upload.Status
 

@@ -9,12 +9,13 @@ from anomalies.names import FLAGGED_TOPIC
 from catalog import topics
 from catalog.models import Category, Offer, Product
 from common.bulk import batches
+from feeds.models import Upload
+from feeds.uploads import UPLOAD_FINISHED
 from jobs.locks import lock
 from jobs.models import Event
 from jobs.services import request_job
-from partners.models import Upload, Webhook, WebhookDelivery
-from partners.topics import APPEAL_DECIDED, UPLOAD_FINISHED
-from partners.triggers import WEBHOOKS_JOB
+from partners.models import Webhook, WebhookDelivery
+from partners.names import APPEAL_DECIDED, WEBHOOKS_JOB
 from partners.webhooks import messages, withholding
 from partners.webhooks.services import LOCK
 

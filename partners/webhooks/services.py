@@ -14,7 +14,7 @@ from common.errors import Refused
 from jobs.locks import lock
 from jobs.services import request_job
 from partners.models import Webhook, WebhookDelivery
-from partners.triggers import WEBHOOKS_JOB
+from partners.names import WEBHOOKS_JOB
 from partners.webhooks.messages import EVENT_TYPES, TEST, compose
 from partners.webhooks.selectors import webhooks_of
 

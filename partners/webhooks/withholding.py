@@ -18,7 +18,7 @@ from jobs.locks import lock
 from jobs.services import request_job
 from partners.appeals import cases, outcomes
 from partners.models import Appeal, WithheldNews
-from partners.triggers import SECONDS_BETWEEN_RELEASES, WITHHELD_JOB
+from partners.names import SECONDS_BETWEEN_RELEASES, WITHHELD_JOB
 from partners.webhooks.services import LOCK
 from publishing.withheld import Shadow
 

@@ -15,6 +15,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
+from feeds.models import Upload
 from jobs.broker import waiting_messages
 from jobs.models import Delivery, Job
 from jobs.outbox import SUBSCRIPTIONS
@@ -22,7 +23,6 @@ from jobs.presence import live_workers
 from jobs.registry import KINDS
 from jobs.selectors import failed_jobs
 from matcher.runs.selectors import awaiting_approval
-from partners.models import Upload
 from publishing.models import Backlog, Change
 from publishing.triggers import JOB as PUBLISHING_JOB
 from reviews.models import ReviewItem, Status

@@ -6,10 +6,10 @@ from catalog.models import Seller
 from catalog.taxonomy.categories import find_category
 from catalog.taxonomy.category_names import own_category_ids
 from common.errors import Refused
+from feeds.uploads import withdraw_offers
 from jobs import outbox
 from matcher.models import Judgement, Question
 from partners.appeals import NOTE_LENGTH, file_appeal, filing, withdraw_appeal
-from partners.uploads import withdraw_offers
 from reviews.models import ReviewItem
 from reviews.selectors import last_step, open_items, standing_decisions
 from reviews.services import AlreadyDecided, record_decision, undo_decision

@@ -8,7 +8,7 @@ from console.going_live.departments import switch
 from jobs import outbox
 from jobs.runner import run_next
 from partners.models import WithheldNews
-from partners.triggers import WITHHELD_JOB
+from partners.names import WITHHELD_JOB
 from partners.webhooks.withholding import release
 from publishing.publisher import publish_waiting
 from reviews.selectors import open_items

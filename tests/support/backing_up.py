@@ -8,8 +8,8 @@ from django.core.management import call_command
 
 from catalog.photos.files import store_photo
 from engines.versions.services import save_version
+from feeds.uploads.services import receive_upload
 from jobs import outbox
-from partners.uploads.services import receive_upload
 from publishing.publisher import publish_waiting
 from sortiment.ops.backups.loading import present_layout
 from sortiment.ops.stored_files import files_under

@@ -7,13 +7,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from access.api.operations import Operation
+from feeds.uploads import platform
 from partners.api import limits
 from partners.api.offer_input import with_our_names
 from partners.api.offers import Batch, DryRunQuery, SentOfferSerializer
 from partners.api.platform.base import PlatformView
 from partners.api.reports import BatchReportSerializer
 from partners.api.strict import Identifier
-from partners.uploads import platform
 
 Shape = fields.Serializer[Any]
 

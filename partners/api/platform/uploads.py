@@ -6,10 +6,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from access.api.operations import Operation
+from feeds.models import Upload
 from partners.api import uploads
 from partners.api.paging import PageQuery, page_of
 from partners.api.platform.base import PlatformView
-from partners.models import Upload
 
 
 class PlatformUploadSerializer(uploads.UploadSerializer):

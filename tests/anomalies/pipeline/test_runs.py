@@ -16,9 +16,9 @@ from common.progress import SILENT
 from engines.versions.models import Hold
 from engines.versions.selectors import active_version, versions
 from engines.versions.services import roll_back
+from feeds.uploads import withdraw_offers
 from jobs import outbox
 from jobs.models import Job
-from partners.uploads import withdraw_offers
 from reviews.selectors import open_items
 from reviews.services import record_batch
 from tests.support.matching import Market

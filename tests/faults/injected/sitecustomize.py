@@ -99,7 +99,7 @@ PATCHES = {
     "django.core.files.storage.filesystem": lambda module: before(
         module.FileSystemStorage, "_save", full_disk
     ),
-    "partners.uploads.worker": lambda module: (
+    "feeds.uploads.worker": lambda module: (
         before(module, "import_offers", gate("importing", ".import_uploads")),
         before(module, "attach_report", full_disk),
     ),

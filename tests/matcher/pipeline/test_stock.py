@@ -1,7 +1,7 @@
+from feeds.uploads import withdraw_offers
 from jobs import outbox
 from jobs.models import Job
 from matcher.triggers import has_work
-from partners.uploads import withdraw_offers
 
 
 def test_a_change_of_stock_starts_no_engine(trained, sample, product):

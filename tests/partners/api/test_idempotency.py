@@ -6,9 +6,10 @@ from django.db.models import F
 from django.test.client import encode_multipart
 
 from catalog.models import Offer
+from feeds.models import Upload
+from feeds.uploads import services
 from partners.api import idempotency, offers
-from partners.models import IdempotencyRecord, Upload, Webhook
-from partners.uploads import services
+from partners.models import IdempotencyRecord, Webhook
 from tests.support.threads import at_once
 
 FILE = "id,title\nA,Bell\n"

@@ -9,8 +9,8 @@ from django.test.utils import CaptureQueriesContext
 
 from access.keys import issue_platform_key, revoke_platform_keys
 from catalog.models import Offer, Seller
-from partners.models import Upload
-from partners.uploads import worker
+from feeds.models import Upload
+from feeds.uploads import worker
 
 OFFERS = "seller,id,title,price\nacme,A,Bell,5\nbolt,A,Brass bell,6\nbolt,B,Pump,20\n"
 GROUPS = "seller,id,product\nacme,A,SKU-1\nbolt,A,SKU-1\nbolt,Z,SKU-2\n"

@@ -17,7 +17,7 @@ from access.api.base import SellerRateThrottle
 from access.api.reference import build_schema
 from access.keys import issue_platform_key, issue_storefront_key
 from catalog.photos import store_photo
-from partners.uploads import receive_upload
+from feeds.uploads import receive_upload
 from publishing.publisher import publish_waiting
 from tests.support.recalling import Storefront
 from tests.support.web import picture

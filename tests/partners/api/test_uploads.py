@@ -4,8 +4,8 @@ import pytest
 
 from catalog.models import Offer
 from common.progress import SILENT
-from partners.models import Upload
-from partners.uploads.progress import shared_progress
+from feeds.models import Upload
+from feeds.uploads.progress import shared_progress
 
 FILE = "id,title,price\nA,Bell,5\n=B,Pump,ask\n"
 

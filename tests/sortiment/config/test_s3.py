@@ -13,10 +13,10 @@ from django.core.management import call_command
 from catalog.models import Seller
 from catalog.photos.files import file_name, open_photo
 from common.progress import SILENT
+from feeds.models import Upload
+from feeds.uploads.progress import shared_progress, upload_progress
 from jobs import outbox
 from jobs.runner import run_next
-from partners.models import Upload
-from partners.uploads.progress import shared_progress, upload_progress
 from publishing import feed
 from publishing.publisher import publish_waiting
 from sortiment.ops.backups import archive

@@ -12,9 +12,9 @@ from catalog.photos.files import file_name
 from catalog.storage_marks import own_mark
 from common.errors import Refused
 from common.progress import SilentProgress
+from feeds.models import Upload
 from jobs.locks import process_lock
 from jobs.runner import run_next
-from partners.models import Upload
 from sortiment.ops import cleanup
 from sortiment.ops.backups import archive, saving
 from sortiment.ops.backups.restoring import restore, verify

@@ -17,9 +17,9 @@ from engines.versions.models import ModelVersion
 from engines.versions.selectors import read_file
 from engines.versions.services import activate, roll_back, save_version
 from feeds.reverts import revert_import
+from feeds.uploads import receive_upload
 from jobs.models import Job
 from matcher.models import Run
-from partners.uploads import receive_upload
 from publishing.models import Version
 from publishing.records import PHOTO_PATH
 from sortiment.ops.cleanup import clean_up

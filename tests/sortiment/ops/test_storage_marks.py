@@ -5,9 +5,9 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from catalog.models import Seller
 from catalog.storage_marks import own_mark
+from feeds.uploads import receive_upload, worker
 from jobs.models import Job
 from jobs.runner import run_next
-from partners.uploads import receive_upload, worker
 from tests.sortiment.ops.test_cleanup import ago, stored
 
 ANOTHER_MARK = "databases/20200101T000000.000000"

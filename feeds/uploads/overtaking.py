@@ -1,7 +1,7 @@
 """Which uploads may be imported in the middle of a large one that came before them."""
 
-from partners.models import Upload
-from partners.uploads.selectors import unfinished_uploads
+from feeds.models import Upload
+from feeds.uploads.selectors import unfinished_uploads
 
 # docs/files.md states this.
 TIMES_SMALLER = 4

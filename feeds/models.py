@@ -70,6 +70,9 @@ class Upload(models.Model):
     # When the files that a finished upload keeps are deleted.
     expires_at = models.DateTimeField(null=True, blank=True, db_index=True)
 
+    class Meta:
+        db_table = "partners_upload"
+
     def __str__(self) -> str:
         return f"{self.file_name} ({self.status})"
 
@@ -83,6 +86,9 @@ class ColumnMapping(models.Model):
 
     seller = models.OneToOneField(Seller, models.CASCADE, related_name="column_mapping")
     fields = models.JSONField(default=dict)
+
+    class Meta:
+        db_table = "partners_columnmapping"
 
     def __str__(self) -> str:
         return f"the columns of seller {self.seller_id}"

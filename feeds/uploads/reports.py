@@ -11,9 +11,9 @@ from typing import IO, BinaryIO, cast
 from django.core.files import File
 
 from feeds.importing import OfferReport
+from feeds.models import Upload
 from feeds.reports import Entry
 from feeds.tables.formulas import neutralise
-from partners.models import Upload
 
 _KINDS = {"rejected": "refused", "warnings": "warning"}
 

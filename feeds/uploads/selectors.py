@@ -5,7 +5,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from feeds.importing.requests import EverySeller
-from partners.models import Upload
+from feeds.models import Upload
 
 
 def uploads_of(seller_id: int | None) -> QuerySet[Upload]:

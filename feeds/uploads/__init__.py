@@ -1,12 +1,12 @@
 """What sellers send: files, which a worker imports in order, and requests that apply at once."""
 
-from partners.topics import UPLOAD_FINISHED
-from partners.uploads.direct import put_offers, withdraw_offers
-from partners.uploads.mappings import load_mapping, preview_upload, save_mapping
-from partners.uploads.progress import upload_progress
-from partners.uploads.reports import report_file
-from partners.uploads.selectors import uploads_of
-from partners.uploads.services import (
+from feeds.uploads.direct import put_offers, withdraw_offers
+from feeds.uploads.mappings import load_mapping, preview_upload, save_mapping
+from feeds.uploads.progress import upload_progress
+from feeds.uploads.reports import report_file
+from feeds.uploads.selectors import uploads_of
+from feeds.uploads.services import (
+    UPLOAD_FINISHED,
     TooManyUploads,
     cancel_upload,
     confirm_upload,

@@ -14,17 +14,19 @@ from django.utils.translation import gettext
 from catalog import limits
 from catalog.text import quoted
 from common.errors import Refused
-from jobs import outbox
-from jobs.outages import is_outage
-from jobs.services import request_job
-from partners.apps import UPLOADS_JOB
-from partners.models import Upload
-from partners.topics import UPLOAD_FINISHED
-from partners.uploads.selectors import (
+from feeds.models import Upload
+from feeds.uploads.selectors import (
     expired_uploads,
     overtaken_uploads,
     uploads_of,
 )
+from jobs import outbox
+from jobs.models import Event
+from jobs.outages import is_outage
+from jobs.services import request_job
+
+UPLOADS_JOB = "uploads"
+UPLOAD_FINISHED = "upload.finished"  # the outbox's topic: {"upload_id": ...}, whatever the outcome
 
 # docs/files.md states these.
 KEEP_FILES = timedelta(days=7)
@@ -142,8 +144,9 @@ def finish_upload(upload: Upload, status: str, *, error: str = "") -> None:
     outbox.publish(UPLOAD_FINISHED, {"upload_id": upload.pk})
 
 
-def note_reverted(public_id: str) -> None:
-    for upload in Upload.objects.filter(public_id=public_id, status=Status.DONE):
+def hear_reverts(events: list[Event]) -> None:
+    references = list(filter(None, (event.payload["reference"] for event in events)))
+    for upload in Upload.objects.filter(public_id__in=references, status=Status.DONE):
         finish_upload(upload, Status.REVERTED, error="The marketplace reverted this upload.")
 
 

@@ -12,8 +12,8 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
 
 from common.progress import Progress
+from feeds.models import Upload
 from feeds.tables.destinations import open_destination
-from partners.models import Upload
 
 
 def upload_progress(upload: Upload) -> tuple[int, int] | None:

@@ -17,13 +17,13 @@ from catalog.selectors import unfinished_imports
 from catalog.sellers import get_or_create_seller
 from common.errors import Refused
 from common.progress import SILENT, SilentProgress
+from feeds import uploads
 from feeds.importing import import_groups, import_offers, records
+from feeds.models import Upload
 from feeds.reverts import services as reverts
+from feeds.uploads import worker
 from jobs.locks import lock
 from jobs.models import Event
-from partners import uploads
-from partners.models import Upload
-from partners.uploads import worker
 from tests.support.threads import PATIENCE, in_thread
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.concurrency]

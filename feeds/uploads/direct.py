@@ -13,9 +13,9 @@ from feeds import importing
 from feeds.importing import Mode, OfferReport, Turn
 from feeds.reading import rows_of_objects
 from feeds.reading.fields import heading_key
-from partners.uploads.mappings import load_mapping
-from partners.uploads.selectors import overtaken_sellers
-from partners.uploads.services import cancel_replaced
+from feeds.uploads.mappings import load_mapping
+from feeds.uploads.selectors import overtaken_sellers
+from feeds.uploads.services import cancel_replaced
 
 
 def put_offers(

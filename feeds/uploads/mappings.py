@@ -6,7 +6,7 @@ from typing import BinaryIO, cast
 from common.errors import Refused
 from feeds import reading
 from feeds.importing import Mode
-from partners.models import ColumnMapping, Upload
+from feeds.models import ColumnMapping, Upload
 
 
 def load_mapping(seller_id: int | None) -> dict[str, str]:

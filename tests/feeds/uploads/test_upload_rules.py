@@ -11,14 +11,14 @@ from catalog.models import Offer
 from catalog.sellers import get_or_create_seller
 from common.errors import Refused
 from common.progress import SILENT, SilentProgress
+from feeds import uploads
 from feeds.importing import Mode, OfferReport
 from feeds.importing import report as report_module
+from feeds.models import Upload
+from feeds.uploads import services, worker
+from feeds.uploads.direct import import_file
+from feeds.uploads.selectors import has_upload_work
 from jobs.models import Event
-from partners import uploads
-from partners.models import Upload
-from partners.uploads import services, worker
-from partners.uploads.direct import import_file
-from partners.uploads.selectors import has_upload_work
 
 
 class Shop:

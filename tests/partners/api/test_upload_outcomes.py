@@ -3,9 +3,9 @@ import pytest
 from catalog import limits
 from catalog.models import Offer, Seller
 from common.progress import SILENT
-from partners.models import Upload
-from partners.uploads import worker
-from partners.uploads.selectors import has_upload_work
+from feeds.models import Upload
+from feeds.uploads import worker
+from feeds.uploads.selectors import has_upload_work
 
 
 def test_upload_is_accepted_then_imported_and_reported(partner, import_waiting, settings):

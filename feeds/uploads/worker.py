@@ -13,15 +13,15 @@ from common.errors import Refused
 from common.progress import SILENT, Progress
 from feeds.importing import Mode, OfferReport, Origin, Turn, import_offers
 from feeds.importing.records import give_up
+from feeds.models import Upload
+from feeds.uploads import platform, services
+from feeds.uploads.mappings import load_mapping
+from feeds.uploads.overtaking import may_overtake, overtakers
+from feeds.uploads.progress import shared_progress
+from feeds.uploads.reports import attach_report
+from feeds.uploads.selectors import overtaken_sellers, unfinished_uploads
 from jobs.outages import Outage, is_outage, refund_later
 from jobs.tracing import traced
-from partners.models import Upload
-from partners.uploads import platform, services
-from partners.uploads.mappings import load_mapping
-from partners.uploads.overtaking import may_overtake, overtakers
-from partners.uploads.progress import shared_progress
-from partners.uploads.reports import attach_report
-from partners.uploads.selectors import overtaken_sellers, unfinished_uploads
 
 logger = logging.getLogger(__name__)
 

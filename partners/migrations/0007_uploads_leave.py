@@ -1,0 +1,16 @@
+"""The tables stay as they are, and `feeds` takes them over."""
+
+from django.db import migrations
+
+
+class Migration(migrations.Migration):
+    dependencies = [("partners", "0006_request_ids")]
+
+    operations = [
+        migrations.SeparateDatabaseAndState(
+            state_operations=[
+                migrations.DeleteModel("ColumnMapping"),
+                migrations.DeleteModel("Upload"),
+            ]
+        )
+    ]
