@@ -10,15 +10,8 @@ class ConsoleConfig(AppConfig):
     name = "console"
 
     def ready(self) -> None:
-        from console import offer_files
         from console.going_live import names
 
-        register_job(
-            offer_files.JOB,
-            handler="console.offer_files.import_files",
-            label=_("Importing an admin’s file"),
-            pending=offer_files.has_work,
-        )
         register_job(
             CENSUS_JOB, handler="console.overview.census.renew", label=_("Counting the catalog")
         )

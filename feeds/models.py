@@ -4,7 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from catalog import limits
-from catalog.models import Seller
+from catalog.models import Import, Seller
 from jobs.tracing import REQUEST_ID_LENGTH, current_request_id
 
 
@@ -14,7 +14,7 @@ def stored_name(upload: "Upload", sent_name: str) -> str:
 
 
 class Upload(models.Model):
-    """A file from one seller, or from the platform for all, and what became of it."""
+    """A file from one seller, or from the platform or an admin for all, and what became of it."""
 
     class Mode(models.TextChoices):
         MERGE = "merge"
@@ -40,10 +40,13 @@ class Upload(models.Model):
     CONFIRMABLE = (Status.CHECKED, Status.HELD)
 
     public_id = models.UUIDField(default=uuid.uuid4, unique=True)
-    # None is the platform.
+    # None is the platform, or an admin.
     seller = models.ForeignKey(
         Seller, models.PROTECT, null=True, blank=True, related_name="uploads"
     )
+    from_console = models.BooleanField(default=False, db_default=False)
+    # The name that an admin gave for the rows that name no seller.
+    default_seller = models.TextField(blank=True, default="", db_default="")
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.OFFERS)
     file_name = models.CharField(max_length=limits.NAME_LENGTH)
     # Deleted once nothing more can come of it: each offer keeps the row that it came from.
@@ -78,7 +81,17 @@ class Upload(models.Model):
 
     @property
     def seller_name(self) -> str | None:
-        return self.seller.name if self.seller else None
+        return self.seller.name if self.seller else self.default_seller or None
+
+    @property
+    def channel(self) -> Import.Channel:
+        if self.from_console:
+            return Import.Channel.CONSOLE
+        return Import.Channel.SELLER if self.seller_id else Import.Channel.PLATFORM
+
+    @property
+    def same_sender(self) -> models.Q:
+        return models.Q(seller=self.seller_id, from_console=self.from_console)
 
 
 class ColumnMapping(models.Model):

@@ -1,4 +1,3 @@
-import console.models
 import django.utils.timezone
 from django.db import migrations, models
 
@@ -16,7 +15,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('name', models.CharField(max_length=255)),
-                ('file', models.FileField(blank=True, upload_to=console.models._storage_name)),
+                ('file', models.FileField(blank=True)),
                 ('seller', models.TextField(blank=True, help_text='Of the rows that name none.')),
                 ('attempts', models.PositiveSmallIntegerField(default=0)),
                 ('report', models.JSONField(default=dict)),

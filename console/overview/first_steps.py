@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from access.models import Role, User
 from catalog.models import Offer
-from console.models import OfferFile
+from feeds.models import Upload
+from feeds.uploads import console_uploads
 from matcher.models import OfferState
 from reviews.models import Decision
 
@@ -15,7 +16,7 @@ class FirstSteps:
     is_scored: bool
     has_answer: bool
     has_curator: bool
-    file: OfferFile | None
+    file: Upload | None
 
     @property
     def done(self) -> int:
@@ -33,5 +34,5 @@ def first_steps(user: User) -> FirstSteps | None:
         is_scored=OfferState.objects.filter(grouped=True).exists(),
         has_answer=has_answer,
         has_curator=has_curator,
-        file=OfferFile.objects.order_by("pk").last() if user.is_admin else None,
+        file=console_uploads().order_by("pk").last() if user.is_admin else None,
     )

@@ -11,11 +11,11 @@ from access.signed_in import user_of
 from anomalies import names as anomaly_names
 from catalog.policies.services import AUTO, load_policies
 from common.errors import Refused
-from console.offer_files import receive_file
 from console.overview import census, quality, workload
 from console.overview.estimates import current_estimates
 from console.overview.first_steps import first_steps
 from engines.versions.selectors import active_version, is_held, versions
+from feeds.uploads import receive_console_upload
 from jobs.selectors import active_jobs, failed_jobs, recent_jobs
 from matcher import names
 from matcher.automation.earned_automation import earned_automation
@@ -55,7 +55,9 @@ def activity(request: HttpRequest) -> HttpResponse:
 @require_POST
 def upload_offers(request: HttpRequest) -> HttpResponse:
     try:
-        receive_file(file=request.FILES.get("file"), seller=request.POST.get("seller", ""))
+        receive_console_upload(
+            file=request.FILES.get("file"), seller=request.POST.get("seller", "")
+        )
     except Refused as refusal:
         messages.warning(request, str(refusal))
     return redirect("overview")

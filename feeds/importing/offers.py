@@ -24,7 +24,6 @@ from feeds.importing.withdrawals import find_missing, withdraw
 from feeds.reading import Feed, open_feed, preview_feed
 from feeds.tables import Row, Source
 
-_OR_NAME = ", or give --seller NAME"
 _TRY_UPDATE = "To change only some columns of stored offers, such as prices, use the mode update."
 
 
@@ -57,7 +56,10 @@ def import_offers(
     record = new_record(source, origin, kind=Import.Kind.OFFERS, seller=seller)
     with _open(source, mapping, mode) as feed:
         if seller is None and "seller" not in feed.columns:
-            raise Refused(f"The file has no seller column. Add one{_OR_NAME if folder else ''}.")
+            advice = "Add one, or give --seller NAME" if folder else "Add one"
+            if record.channel == Import.Channel.CONSOLE:
+                advice = "Send it again with a seller’s name"
+            raise Refused(f"The file has no seller column. {advice}.")
         rows = _counted(feed.rows(), progress)
         survey = survey_rows(rows, paths=folder is not None, ids=mode is Mode.REPLACE)
         replaced = None

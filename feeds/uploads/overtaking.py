@@ -19,7 +19,7 @@ def may_overtake(upload: Upload) -> bool:
     earlier = unfinished_uploads().filter(arrived_at__lte=upload.arrived_at, dry_run=False)
     earlier = earlier.exclude(pk=upload.pk)
     if upload.seller_id:
-        # A file of the platform's may hold any seller's offers.
+        # A file of the platform's or an admin's may hold any seller's offers.
         earlier = earlier.filter(seller=upload.seller_id) | earlier.filter(seller=None)
     # Whole offers stand against an earlier file. Other uploads need the offers that it creates.
     if upload.kind == Upload.Kind.OFFERS and upload.mode == Upload.Mode.MERGE:

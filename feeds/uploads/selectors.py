@@ -10,7 +10,11 @@ from feeds.models import Upload
 
 def uploads_of(seller_id: int | None) -> QuerySet[Upload]:
     """None is the platform."""
-    return Upload.objects.filter(Q(seller=seller_id))
+    return Upload.objects.filter(Q(seller=seller_id), from_console=False)
+
+
+def console_uploads() -> QuerySet[Upload]:
+    return Upload.objects.filter(from_console=True)
 
 
 def unfinished_uploads() -> QuerySet[Upload]:
@@ -26,7 +30,7 @@ def overtaken_uploads(arrival: datetime) -> QuerySet[Upload]:
 
 
 def overtaken_sellers(arrival: datetime) -> Container[str]:
-    """The sellers of those uploads. One of the platform's may hold any seller's offers."""
+    """The sellers of those uploads. One that is no seller's may hold any seller's offers."""
     overtaken = overtaken_uploads(arrival).filter(kind=Upload.Kind.OFFERS)
     names = frozenset(overtaken.values_list("seller__name", flat=True))
     return EverySeller() if None in names else names

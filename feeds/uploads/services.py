@@ -12,13 +12,14 @@ from django.utils import timezone
 from django.utils.translation import gettext
 
 from catalog import limits
+from catalog.sellers import clean_seller_name
 from catalog.text import quoted
 from common.errors import Refused
 from feeds.models import Upload
 from feeds.uploads.selectors import (
     expired_uploads,
     overtaken_uploads,
-    uploads_of,
+    unfinished_uploads,
 )
 from jobs import outbox
 from jobs.models import Event
@@ -52,17 +53,31 @@ def receive_upload(
     _check_mode(mode)
     if kind == Upload.Kind.GROUPS and mode != Upload.Mode.MERGE:
         raise Refused("A file of groups has no mode. Leave it out.")
-    if uploads_of(seller_id).filter(status__in=Upload.UNFINISHED).count() >= MOST_UNFINISHED:
+    return _receive(Upload(seller_id=seller_id, kind=kind, mode=mode, dry_run=dry_run), file)
+
+
+def receive_console_upload(*, file: UploadedFile | None, seller: str) -> Upload:
+    """An admin's file of offers. `seller`, which may be empty, is for the rows that name none."""
+    if file is None or not file.size:
+        raise Refused(gettext("Choose a file that has offers in it."))
+    if file.size > limits.FILE_BYTES:
+        most = limits.FILE_BYTES // limits.MEGABYTE
+        raise Refused(gettext("A file may have at most %(most)s MB.") % {"most": most})
+    seller = seller.strip() and clean_seller_name(seller)
+    return _receive(Upload(from_console=True, default_seller=seller), file)
+
+
+def _receive(upload: Upload, file: UploadedFile) -> Upload:
+    if unfinished_uploads().filter(upload.same_sender).count() >= MOST_UNFINISHED:
         raise TooManyUploads(
             gettext("You have %(most)s uploads waiting. Send this one when they are imported.")
             % {"most": MOST_UNFINISHED}
         )
-    name = "".join(filter(str.isprintable, file.name or ""))[: limits.NAME_LENGTH]
-    upload = Upload(seller_id=seller_id, file_name=name, kind=kind, mode=mode, dry_run=dry_run)
+    upload.file_name = "".join(filter(str.isprintable, file.name or ""))[: limits.NAME_LENGTH]
     upload.size = file.size or 0
     # Before the transaction, which must not last as long as copying a large file does.
     try:
-        upload.file.save(name, file, save=False)
+        upload.file.save(upload.file_name, file, save=False)
     except Exception as error:
         if not is_outage(error):
             raise
@@ -154,8 +169,9 @@ def discard_expired() -> None:
     _discard_kept(expired_uploads(), f"It was not confirmed within {KEEP_FILES.days} days.")
 
 
-def discard_surplus(seller_id: int | None) -> None:
-    kept = uploads_of(seller_id).exclude(expires_at=None).exclude(status=Status.HELD)
+def discard_surplus(latest: Upload) -> None:
+    kept = Upload.objects.filter(latest.same_sender).exclude(expires_at=None)
+    kept = kept.exclude(status=Status.HELD)
     oldest = list(kept.order_by("-expires_at", "-pk").values_list("pk", flat=True)[MOST_KEPT:])
     _discard_kept(kept.filter(pk__in=oldest), f"Only your last {MOST_KEPT} files are kept.")
 

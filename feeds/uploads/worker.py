@@ -7,14 +7,13 @@ from typing import BinaryIO, cast
 from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet
 
-from catalog.models import Import
 from catalog.storage_marks import claim_storage, storage_name
 from common.errors import Refused
 from common.progress import SILENT, Progress
-from feeds.importing import Mode, OfferReport, Origin, Turn, import_offers
+from feeds.importing import Mode, OfferReport, Origin, Turn, import_groups, import_offers
 from feeds.importing.records import give_up
 from feeds.models import Upload
-from feeds.uploads import platform, services
+from feeds.uploads import services
 from feeds.uploads.mappings import load_mapping
 from feeds.uploads.overtaking import may_overtake, overtakers
 from feeds.uploads.progress import shared_progress
@@ -33,7 +32,7 @@ Status = Upload.Status
 def import_uploads(*, progress: Progress) -> None:
     """Import every unfinished upload. Safe to run twice, and after a crash.
 
-    An upload that breaks holds up only its own seller's later ones, until the job is tried again.
+    An upload that breaks holds up only its own sender's later ones, until the job is tried again.
     """
     services.discard_expired()
     errors: list[Exception] = []
@@ -43,7 +42,7 @@ def import_uploads(*, progress: Progress) -> None:
             _attempt(upload, progress)
         except Exception as error:
             errors.append(error)
-            held_up |= Q(seller=upload.seller_id)
+            held_up |= upload.same_sender
     if errors:
         raise errors[0]
 
@@ -98,7 +97,8 @@ def _take_turn(upload: Upload, progress: Progress) -> None:
 
 
 def _carry_out(upload: Upload, ours: QuerySet[Upload], progress: Progress) -> None:
-    progress.stage(f"Importing {upload.file_name} from {upload.seller_name or 'the platform'}")
+    sender = "an admin" if upload.from_console else upload.seller_name or "the platform"
+    progress.stage(f"Importing {upload.file_name} from {sender}")
     had_file = upload.file.name
     # Should we die after storing, the next attempt reports from the import's record.
     status, error, replaced = _outcome(upload, _GivingWay(upload, progress))
@@ -110,15 +110,15 @@ def _carry_out(upload: Upload, ours: QuerySet[Upload], progress: Progress) -> No
             services.cancel_replaced(seller=replaced, arrival=upload.arrived_at)
     if had_file and not upload.file:
         upload.file.storage.delete(had_file)
-    services.discard_surplus(upload.seller_id)
+    services.discard_surplus(upload)
 
 
 def _outcome(upload: Upload, progress: Progress) -> tuple[str, str, str]:
     """The status, the error, and the seller whose offers the file replaces."""
     if upload.attempts > MAX_ATTEMPTS:
         stored = give_up(str(upload.public_id))
-        error = f"The import failed on our side, and {stored}. Send the file again."
-        return Status.FAILED, error, ""
+        advice = "The Jobs page has the cause" if upload.from_console else "Send the file again"
+        return Status.FAILED, f"The import failed on our side, and {stored}. {advice}.", ""
     if upload.mapping is None:
         upload.mapping = load_mapping(upload.seller_id)
         upload.save(update_fields=["mapping"])
@@ -132,7 +132,7 @@ def _outcome(upload: Upload, progress: Progress) -> tuple[str, str, str]:
         except Refused as refusal:
             if is_outage(refusal):
                 raise
-            return Status.REFUSED, str(refusal), ""
+            return Status.REFUSED, str(refusal).replace("\0", ""), ""
         attach_report(upload, report)
     if upload.dry_run:
         return Status.CHECKED, "", ""
@@ -153,12 +153,13 @@ def _open(upload: Upload) -> BinaryIO:
 
 
 def _import(upload: Upload, file: BinaryIO, report: OfferReport, progress: Progress) -> None:
-    channel = Import.Channel.SELLER if upload.seller_id else Import.Channel.PLATFORM
-    origin = Origin(channel, upload.file_name, str(upload.public_id))
+    origin = Origin(upload.channel, upload.file_name, str(upload.public_id))
     if upload.kind == Upload.Kind.GROUPS:
-        platform.import_groups_file(
-            file, dry_run=upload.dry_run, origin=origin, report=report, progress=progress
-        )
+        found = import_groups(file, origin=origin, dry_run=upload.dry_run, progress=progress)
+        report.created, report.updated = found.created, found.updated
+        report.unchanged = found.unchanged
+        for entry in found.rejected:
+            report.reject(**entry)
         return
     import_offers(
         file,

@@ -6,8 +6,8 @@ from decimal import Decimal
 from typing import Any
 
 from catalog.models import Offer
+from feeds.batches import put_offers
 from feeds.reports import Report
-from feeds.uploads import put_offers
 from partners.api.offer_shapes import WITHDRAWN, OfferValuesSerializer
 
 Sent = dict[str, Any]

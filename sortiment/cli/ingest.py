@@ -79,7 +79,7 @@ def offers(
         raise click.BadParameter("Write it as HEADING=FIELD.", param_hint="--map")
     progress = _begin(file, report_path)
     from feeds.importing import Mode, OfferReport
-    from feeds.uploads.direct import import_file
+    from feeds.uploads.command_line import import_file
 
     with closing(OfferReport.spooled()) as report:
         import_file(

@@ -4,8 +4,8 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from console.offer_files import JOB
 from engines.versions.selectors import active_version
+from feeds.uploads.services import UPLOADS_JOB
 from jobs.models import Job
 from jobs.runner import run_next
 from tests.browser import accessibility
@@ -40,14 +40,16 @@ def test_admin_rolls_a_model_back_by_keyboard(visit, page):
 
 
 def test_retried_job_leaves_the_failures_once_it_has_run(visit, page):
-    Job.objects.create(kind=JOB, status="failed", error="Disk full", finished_at=timezone.now())
+    Job.objects.create(
+        kind=UPLOADS_JOB, status="failed", error="Disk full", finished_at=timezone.now()
+    )
     visit("/jobs")
     expect(page.locator("#failed-jobs")).to_contain_text("Disk full")
 
     page.get_by_role("button", name="Retry").press("Enter")
     expect(page.locator("#active-jobs")).to_contain_text("Waiting")
     accessibility.check(page)
-    assert run_next(kind=JOB)
+    assert run_next(kind=UPLOADS_JOB)
 
     expect(page.locator("#failed-jobs")).to_have_count(0)
     expect(page.locator("#job-history")).to_contain_text("Done")
@@ -61,7 +63,7 @@ def test_overview_follows_the_first_file_into_scoring(visit, page):
     page.keyboard.press("Enter")
     expect(page.locator("#first-steps")).to_contain_text("offers.csv has arrived")
 
-    assert run_next(kind=JOB)
+    assert run_next(kind=UPLOADS_JOB)
     expect(page.locator("#first-steps")).to_contain_text("1 row was refused")
     Job.objects.create(kind="match", status="running", stage="Scoring", done=1, total=4)
 

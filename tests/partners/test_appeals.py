@@ -6,7 +6,7 @@ from catalog.models import Seller
 from catalog.taxonomy.categories import find_category
 from catalog.taxonomy.category_names import own_category_ids
 from common.errors import Refused
-from feeds.uploads import withdraw_offers
+from feeds.importing import withdraw_offers
 from jobs import outbox
 from matcher.models import Judgement, Question
 from partners.appeals import NOTE_LENGTH, file_appeal, filing, withdraw_appeal

@@ -6,7 +6,8 @@ from django.test import Client
 from access.models import User
 from catalog.models import Offer
 from catalog.sellers import get_or_create_seller
-from feeds.uploads import put_offers, uploads_of
+from feeds.batches import put_offers
+from feeds.uploads import uploads_of
 from jobs.runner import run_next
 from tests.conftest import PASSWORD
 

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from access.api.operations import Operation
-from feeds.uploads import platform
+from feeds.batches import put_groups, put_offers, withdraw_named_offers
 from partners.api import limits
 from partners.api.offer_input import with_our_names
 from partners.api.offers import Batch, DryRunQuery, SentOfferSerializer
@@ -81,7 +81,7 @@ class OffersView(PlatformView):
 
     def _store(self, *, partial: bool) -> Response:
         objects = [with_our_names(dict(each)) for each in self.body()["offers"]]
-        report = platform.put_offers(objects=objects, partial=partial, **self.query)
+        report = put_offers(seller_id=None, objects=objects, partial=partial, **self.query)
         return Response(BatchReportSerializer(report.as_dict()).data)
 
 
@@ -94,7 +94,7 @@ class WithdrawalsView(PlatformView):
     )
     def post(self, request: Request) -> Response:
         names = list(dict.fromkeys((each["seller"], each["id"]) for each in self.body()["offers"]))
-        unknown = platform.withdraw_offers(names)
+        unknown = withdraw_named_offers(names)
         return Response(
             {
                 "withdrawn": len(names) - len(unknown),
@@ -113,5 +113,5 @@ class GroupsView(PlatformView):
     )
     def put(self, request: Request) -> Response:
         """Puts each offer in the product named. Offers that the batch lacks stay as they are."""
-        report = platform.put_groups(entries=self.body()["groups"], **self.query)
+        report = put_groups(entries=self.body()["groups"], **self.query)
         return Response(BatchReportSerializer(report.as_dict()).data)

@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from catalog.models import Offer
-from console.offer_files import JOB
+from feeds.uploads.services import UPLOADS_JOB
 from jobs.runner import run_next
 from matcher.models import OfferState
 from reviews import registry
@@ -17,7 +17,7 @@ def upload(as_admin):
     def send(content, seller=""):
         file = SimpleUploadedFile("offers.csv", content)
         waiting = as_admin.post("/upload-offers", {"file": file, "seller": seller}, follow=True)
-        return as_admin.get("/").text if run_next(kind=JOB) else waiting.text
+        return as_admin.get("/").text if run_next(kind=UPLOADS_JOB) else waiting.text
 
     return send
 
@@ -29,7 +29,7 @@ def test_good_rows_are_stored_and_the_problems_shown(upload, settings):
     assert "offers.csv: 2 new" in page
     assert "1 row was refused" in page
     assert "&lt;b&gt;" in page
-    assert not list((settings.MEDIA_ROOT / "offer-files").iterdir())
+    assert not list((settings.MEDIA_ROOT / "uploads").iterdir())
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from catalog.sellers import get_or_create_seller
 from common.errors import Refused
 from common.progress import SILENT, SilentProgress
 from feeds import uploads
+from feeds.batches import put_offers
 from feeds.importing import import_groups, import_offers, records
 from feeds.models import Upload
 from feeds.reverts import services as reverts
@@ -91,7 +92,7 @@ def test_requests_and_curators_go_ahead_of_a_backfill_and_what_they_set_stands()
         with transaction.atomic():
             lock(membership.LOCK)
         put = [{"id": name, "title": "Put"} for name in ("0", "15", "25")]
-        uploads.put_offers(seller_id=large.seller_id, objects=put)
+        put_offers(seller_id=large.seller_id, objects=put)
 
     worker.import_uploads(progress=Meanwhile(lambda: in_thread(others).result(PATIENCE)))
 

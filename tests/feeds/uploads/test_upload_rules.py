@@ -12,11 +12,12 @@ from catalog.sellers import get_or_create_seller
 from common.errors import Refused
 from common.progress import SILENT, SilentProgress
 from feeds import uploads
-from feeds.importing import Mode, OfferReport
+from feeds.batches import put_offers
+from feeds.importing import Mode, OfferReport, withdraw_offers
 from feeds.importing import report as report_module
 from feeds.models import Upload
 from feeds.uploads import services, worker
-from feeds.uploads.direct import import_file
+from feeds.uploads.command_line import import_file
 from feeds.uploads.selectors import has_upload_work
 from jobs.models import Event
 
@@ -33,7 +34,7 @@ class Shop:
         return worked(self.send(text, **options))
 
     def put(self, *objects, **options):
-        return uploads.put_offers(seller_id=self.pk, objects=objects, **options)
+        return put_offers(seller_id=self.pk, objects=objects, **options)
 
     def listed(self, field="title"):
         offers = Offer.objects.filter(seller=self.pk, withdrawn_at=None)
@@ -97,7 +98,7 @@ def test_waiting_upload_yields_to_what_was_put_or_withdrawn_since(shop):
     shop.load(titled("abcd"))
     waiting = shop.send(titled("abc", "Stale"), mode="replace")
     assert shop.put({"id": "a", "title": "Old"}, {"id": "d", "title": "Old"}).unchanged == 2
-    uploads.withdraw_offers(seller_id=shop.pk, ids=["b"])
+    withdraw_offers(seller_id=shop.pk, ids=["b"])
 
     report = worked(waiting).report
 

@@ -10,7 +10,9 @@ from django.test.utils import CaptureQueriesContext
 from access.keys import issue_platform_key, revoke_platform_keys
 from catalog.models import Offer, Seller
 from feeds.models import Upload
-from feeds.uploads import worker
+from feeds.uploads import receive_console_upload, worker
+from partners.models import WebhookDelivery
+from partners.webhooks import create_webhook
 
 OFFERS = "seller,id,title,price\nacme,A,Bell,5\nbolt,A,Brass bell,6\nbolt,B,Pump,20\n"
 GROUPS = "seller,id,product\nacme,A,SKU-1\nbolt,A,SKU-1\nbolt,Z,SKU-2\n"
@@ -143,7 +145,7 @@ def test_a_file_that_breaks_holds_up_no_sellers_file(
 ):
     platform.upload(GROUPS, kind="groups")
     partner.upload("id,title\nA,Bell\n")
-    monkeypatch.setattr(worker.platform, "import_groups_file", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(worker, "import_groups", lambda *_, **__: 1 / 0)
 
     import_waiting()
 
@@ -209,3 +211,19 @@ def test_every_batch_takes_whole_numbers_as_ids(platform):
     assert platform.call("PUT groups", {"groups": [offer | {"product": 77}]})["created"] == 1
     assert stored("product__public_id") == {"acme/1": "77"}
     assert platform.call("POST withdrawals", {"offers": [offer]})["withdrawn"] == 1
+
+
+def test_an_admins_upload_is_kept_from_the_platform_and_from_its_seller(
+    platform, partner, work_off, server, settings
+):
+    settings.WEBHOOK_PRIVATE_HOSTS = ["127.0.0.1"]
+    create_webhook(seller_id=partner.seller_id, url=server.url, events=["upload.finished"])
+    file = SimpleUploadedFile("offers.csv", b"id,title\nA,Bell\n")
+    sent = receive_console_upload(file=file, seller="partner")
+    work_off()
+
+    assert stored("title") == {"partner/A": "Bell"}
+    assert not WebhookDelivery.objects.exists()
+    for client, address in ((platform, "/api/v1/platform/uploads"), (partner, "/api/v1/uploads")):
+        assert client.get(address).json()["results"] == []
+        assert client.get(f"{address}/{sent.public_id}").status_code == 404

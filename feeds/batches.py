@@ -1,15 +1,14 @@
-"""What the platform sends for any of its sellers, and the groups that only it may send."""
+"""Batches of offers and of groups, which apply at once, ahead of any waiting upload."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, BinaryIO
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
-from catalog.models import Import
+from catalog.models import Import, Seller
 from catalog.photos.linking import IMPORT_LOCK
 from catalog.selectors import OfferName, offer_ids_by_name
-from common.progress import Progress
 from feeds import importing
 from feeds.importing import OfferReport, Origin
 from feeds.importing.withdrawals import withdraw
@@ -20,14 +19,19 @@ from jobs.locks import lock
 
 
 def put_offers(
-    *, objects: Iterable[Any], partial: bool = False, dry_run: bool = False
+    *, seller_id: int | None, objects: Iterable[Any], partial: bool = False, dry_run: bool = False
 ) -> OfferReport:
+    """Store JSON objects as offers or, if `partial`, change only what they name.
+
+    Without a seller they are the platform's, and each names its own.
+    """
+    seller = None if seller_id is None else Seller.objects.get(pk=seller_id).name
     rows = list(rows_of_objects(objects))
-    return importing.import_rows(rows, seller=None, partial=partial, dry_run=dry_run)
+    return importing.import_rows(rows, seller=seller, partial=partial, dry_run=dry_run)
 
 
-def withdraw_offers(names: Sequence[OfferName]) -> list[OfferName]:
-    """Withdraw these offers at once, and return the names of those that do not exist."""
+def withdraw_named_offers(names: Sequence[OfferName]) -> list[OfferName]:
+    """Withdraw these offers of any sellers, and return the names of those that do not exist."""
     arrival = timezone.now()
     with transaction.atomic():
         lock(IMPORT_LOCK)
@@ -42,12 +46,3 @@ def put_groups(*, entries: Iterable[Mapping[str, str]], dry_run: bool = False) -
         for place, entry in enumerate(entries, 1)
     ]
     return importing.import_groups(rows, origin=Origin(Import.Channel.PLATFORM), dry_run=dry_run)
-
-
-def import_groups_file(
-    file: BinaryIO, *, dry_run: bool, origin: Origin, report: OfferReport, progress: Progress
-) -> None:
-    found = importing.import_groups(file, origin=origin, dry_run=dry_run, progress=progress)
-    report.created, report.updated, report.unchanged = found.created, found.updated, found.unchanged
-    for entry in found.rejected:
-        report.reject(**entry)

@@ -1,8 +1,7 @@
-"""Requests that apply at once, ahead of the seller's waiting uploads."""
+"""A file from the command line, which applies at once, ahead of any waiting upload."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from django.utils import timezone
 
@@ -11,28 +10,10 @@ from catalog.sellers import clean_seller_name
 from common.progress import Progress
 from feeds import importing
 from feeds.importing import Mode, OfferReport, Turn
-from feeds.reading import rows_of_objects
 from feeds.reading.fields import heading_key
 from feeds.uploads.mappings import load_mapping
 from feeds.uploads.selectors import overtaken_sellers
 from feeds.uploads.services import cancel_replaced
-
-
-def put_offers(
-    *, seller_id: int, objects: Iterable[Any], partial: bool = False, dry_run: bool = False
-) -> OfferReport:
-    """Store JSON objects as offers or, if `partial`, change only what they name."""
-    return importing.import_rows(
-        list(rows_of_objects(objects)),
-        seller=Seller.objects.get(pk=seller_id).name,
-        partial=partial,
-        dry_run=dry_run,
-    )
-
-
-def withdraw_offers(*, seller_id: int, ids: Iterable[str]) -> list[str]:
-    """Withdraw these of the seller's offers, and return the ids that name none."""
-    return importing.withdraw_offers(seller_id=seller_id, ids=ids)
 
 
 def import_file(
@@ -46,7 +27,7 @@ def import_file(
     report: OfferReport,
     progress: Progress,
 ) -> None:
-    """Import an admin's file. `mapping` is laid over the one that the seller has saved."""
+    """`mapping` is laid over the one that the seller has saved."""
     arrival = timezone.now()
     overtaken = overtaken_sellers(arrival)
     known = (
