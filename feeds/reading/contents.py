@@ -93,19 +93,19 @@ def _sheet(workbook: "Workbook", mapping: Mapping[str, str], required: Sequence[
         rows = islice(workbook.rows(sheet), limits.ROWS_ABOVE_HEADER + 1)
         return sheet, list(takewhile(lambda row: row[0] <= limits.ROWS_ABOVE_HEADER + 1, rows))
 
-    found = choose_header(map(start, dict.fromkeys(workbook.sheets)), mapping, required)
+    found = choose_header(map(start, workbook.sheets), mapping, required)
     if found is None:
         raise Refused("The file is empty.")
-    sheets = list(dict.fromkeys(workbook.sheets))
+    sheets = list(workbook.sheets)
     unread = []
     for sheet in sheets[sheets.index(found.where) + 1 :]:
         # A limit that a sheet of notes passes is no reason to refuse the offers.
         with suppress(Refused):
             other = choose_header([start(sheet)], mapping, required)
             if other and not other.layout.missing(required):
-                unread.append(quoted(workbook.sheet_names[sheet]))
+                unread.append(quoted(workbook.sheets[sheet]))
     warning = unread and (
-        f"Only the sheet {quoted(workbook.sheet_names[found.where])} was read. "
+        f"Only the sheet {quoted(workbook.sheets[found.where])} was read. "
         f"Send the offers in {', '.join(unread)} as files of their own."
     )
     return Tabular(

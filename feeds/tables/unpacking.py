@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, BinaryIO
 
-import charset_normalizer
+from charset_normalizer import from_bytes
 
 from catalog import limits
 from common.errors import Refused
@@ -26,11 +26,10 @@ _OTHER_FORMATS = {
     b"%PDF-": "a PDF document",
     _GZIP_MARK: "compressed twice",
 }
-# What spreadsheets and shop systems write, likeliest first. With every code page allowed, a few
-# accents in a Western file are readily taken for Central European ones.
-_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
-# Nearly any bytes are valid Windows-1252. Cyrillic or Chinese read as such scores about 1.
-_GIBBERISH = 0.6
+# What spreadsheets and shop systems write, and how noisy a text may look in each. Valid Unicode is
+# no accident, however full of symbols. Nearly any bytes are valid Windows-1252, but Cyrillic or
+# Chinese read as such scores about 1.
+_ENCODINGS = ((["utf_8", "utf_16", "utf_32"], inf), (["cp1252"], 0.6))
 SAVE_AS_CSV = "Save it as CSV in UTF-8 and send it again."
 
 
@@ -103,18 +102,15 @@ def begins_with(file: IO[bytes], mark: bytes) -> bool:
 
 
 def _encoding(file: IO[bytes]) -> str:
-    # Titles full of codes and symbols look like noise to the library, which by default would
-    # then pass over valid UTF-8.
-    possible = charset_normalizer.from_bytes(
-        _telling_part(file), cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=inf
-    )
-    found = min(possible, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if found is None or (found.encoding == "cp1252" and found.chaos > _GIBBERISH):
-        raise Refused(f"The file is not text in UTF-8, UTF-16 or Windows-1252. {SAVE_AS_CSV}")
-    return found.encoding
+    sample = _sample(file)
+    # Asked about all at once, the library takes some short UTF-8 files for Windows-1252.
+    for names, noise in _ENCODINGS:
+        if found := from_bytes(sample, cp_isolation=names, threshold=noise).best():
+            return found.encoding
+    raise Refused(f"The file is not text in UTF-8, UTF-16 or Windows-1252. {SAVE_AS_CSV}")
 
 
-def _telling_part(file: IO[bytes]) -> bytes:
+def _sample(file: IO[bytes]) -> bytes:
     """The first megabyte that is more than ASCII, or else the last, ending on a whole character."""
     part = b""
     while part.isascii() and (block := file.read(limits.MEGABYTE)):

@@ -8,6 +8,7 @@ from catalog import limits
 from common.errors import Refused
 
 _BLOCK = 32 * 1024
+ENTITIES = "The XML has entities or other declarations of its own. Send it without them."
 
 
 class Node:
@@ -35,9 +36,8 @@ class ItemReader:
     Prefixes are not resolved here, because many feeds use `g:` without declaring it.
     """
 
-    def __init__(self, names: Collection[str], *, inside: Collection[str] = ()) -> None:
+    def __init__(self, names: Collection[str]) -> None:
         self._names = names
-        self._inside = inside
         self._spellings: dict[str, tuple[str, str]] = {}
         self._above: list[str] = []
         self._open: list[Node] = []
@@ -68,10 +68,7 @@ class ItemReader:
                 ) from None
             except UnicodeError:
                 raise Refused("The XML's text is damaged or changes its encoding.") from None
-            if self._unfinished > limits.ROW_LENGTH:
-                raise Refused(f"An item is longer than {limits.ROW_LENGTH:,} characters.")
-            if len(names) > limits.XML_NAMES:
-                raise Refused(f"The XML uses more than {limits.XML_NAMES:,} different names.")
+            check_bounds(unfinished=self._unfinished, names=len(names))
             done, self._done = self._done, []
             yield from done
             if not block:
@@ -81,22 +78,18 @@ class ItemReader:
         if tag not in self._spellings:
             self._spellings[tag] = tag.rpartition(":")[::2]
         prefix, name = self._spellings[tag]
-        if len(self._above) + len(self._open) >= limits.NESTING:
-            raise Refused(f"The XML is nested more than {limits.NESTING} levels deep.")
+        check_bounds(depth=len(self._above) + len(self._open) + 1)
         if self._open:
             node, parent = Node(prefix, name, attributes), self._open[-1]
             parent.children.append(node)
             parent.content.append(node)
             self._open.append(node)
-        elif name.lower() in self._names and self._above and self._is_inside():
+        elif name.lower() in self._names and self._above:
             self._open.append(Node(prefix, name, attributes))
         else:
             self.root = self.root or name
             self._above.append(name)
             self.namespaces |= declared_prefixes(attributes)
-
-    def _is_inside(self) -> bool:
-        return not self._inside or self._above[-1] in self._inside
 
     def _end(self, tag: str) -> None:
         if not self._open:
@@ -113,6 +106,16 @@ class ItemReader:
             self._open[-1].content.append(text)
 
 
+def check_bounds(*, unfinished: int = 0, names: int = 0, depth: int = 0) -> None:
+    """The three things that make a parser's memory grow."""
+    if unfinished > limits.ROW_LENGTH:
+        raise Refused(f"An item is longer than {limits.ROW_LENGTH:,} characters.")
+    if names > limits.XML_NAMES:
+        raise Refused(f"The XML uses more than {limits.XML_NAMES:,} different names.")
+    if depth > limits.NESTING:
+        raise Refused(f"The XML is nested more than {limits.NESTING} levels deep.")
+
+
 def declared_prefixes(attributes: dict[str, str]) -> dict[str, str]:
     return {name[6:]: text[:200] for name, text in attributes.items() if name.startswith("xmlns")}
 
@@ -123,4 +126,4 @@ def _check_doctype(name: str, system: str | None, public: str | None, declares: 
 
 
 def _refuse_entities(*_: object) -> NoReturn:
-    raise Refused("The XML has entities or other declarations of its own. Send it without them.")
+    raise Refused(ENTITIES)

@@ -1,34 +1,40 @@
-"""Excel workbooks.
+"""Excel workbooks, read by openpyxl.
 
-openpyxl's own reader keeps every text and a record of every row in memory, and has no limit
-on a row's size. So the parts are streamed here, and it is asked what the cells mean.
+`load_workbook` would hold every text in memory, and a row of any size. So its parsers are given
+one row or text at a time.
 """
 
 import lzma
 import os
-import posixpath
 import re
 import struct
 import zipfile
 import zlib
 from array import array
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
 from decimal import Decimal
 from itertools import islice
 from tempfile import TemporaryFile
-from typing import IO
+from types import SimpleNamespace
+from typing import IO, Any
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder, iterparse
 
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import DefusedXMLParser
+from openpyxl.cell.text import Text
+from openpyxl.reader.workbook import WorkbookParser
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
-from openpyxl.utils import column_index_from_string
-from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
+from openpyxl.utils.datetime import from_excel
 from openpyxl.utils.escape import unescape
+from openpyxl.worksheet._reader import WorkSheetParser
+from openpyxl.xml.constants import ARC_WORKBOOK, ARC_WORKBOOK_RELS, SHEET_MAIN_NS
 
 from catalog import limits
 from catalog.text import UNSTORABLE
 from common.errors import Refused
-from feeds.reading.formats.markup import ItemReader, Node
+from feeds.reading.formats.markup import ENTITIES, check_bounds
 from feeds.reading.numbers import number_text
 from feeds.tables.formulas import restore
 from feeds.tables.unpacking import SAVE_AS_CSV
@@ -36,7 +42,15 @@ from feeds.values import TypedNumber
 
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFError, OSError),
-    *(LookupError, ValueError, ArithmeticError, RuntimeError),
+    *(
+        LookupError,
+        ValueError,
+        ArithmeticError,
+        RuntimeError,
+        TypeError,
+        AttributeError,
+        ParseError,
+    ),
 )
 _DIRECTORY_BYTES = 200 * limits.WORKBOOK_PARTS
 _ONLY_ZEROS = re.compile(r"0{2,30}")
@@ -48,6 +62,8 @@ def _refusing_damage() -> Iterator[None]:
         yield
     except Refused:
         raise
+    except DefusedXmlException:
+        raise Refused(ENTITIES) from None
     except _DAMAGE:
         raise Refused(f"The Excel workbook is damaged or cut short. {SAVE_AS_CSV}") from None
 
@@ -70,138 +86,152 @@ def _open_archive(file: IO[bytes]) -> zipfile.ZipFile:
         raise Refused(f"The workbook has more than {limits.WORKBOOK_PARTS:,} parts. {SAVE_AS_CSV}")
     # No part is read past the size that it states.
     if sum(part.file_size for part in archive.infolist()) > limits.UNPACKED_BYTES:
-        size = limits.UNPACKED_BYTES // limits.MEGABYTE
-        raise Refused(f"The file unpacks to more than {size:,} MB. Send it in parts.")
+        raise _too_large()
     if any(part.compress_type > zipfile.ZIP_DEFLATED for part in archive.infolist()) or (
-        "xl/workbook.xml" not in archive.namelist()
+        ARC_WORKBOOK not in archive.namelist()
     ):
         raise Refused(f"The file is a zip archive, but no Excel workbook (.xlsx). {SAVE_AS_CSV}")
+    # These two are loaded whole.
+    for part in (ARC_WORKBOOK, ARC_WORKBOOK_RELS):
+        if archive.getinfo(part).file_size > 2 * _DIRECTORY_BYTES:
+            raise ValueError(part)
     return archive
 
 
 class Workbook:
     def __init__(self, archive: zipfile.ZipFile, texts: IO[bytes]) -> None:
         self._archive = archive
-        links = self._few("xl/_rels/workbook.xml.rels", {"relationship"})
-        parts = {link.attributes["Id"]: _path(link) for link in links}
-        kinds = {link.attributes["Type"].rpartition("/")[2]: _path(link) for link in links}
-        self._epoch = WINDOWS_EPOCH
-        # The parts that hold the visible sheets, in their order.
-        self.sheets: list[str] = []
-        self.sheet_names: dict[str, str] = {}
-        for node in self._few("xl/workbook.xml", {"sheet", "workbookpr"}):
-            if node.attributes.get("date1904") in ("1", "true"):
-                self._epoch = MAC_EPOCH
-            if node.name == "sheet" and node.attributes.get("state", "visible") == "visible":
-                link = next((text for key, text in node.attributes.items() if ":id" in key), "")
-                self.sheets.append(parts[link])
-                self.sheet_names[parts[link]] = node.attributes.get("name", "")
-        self._formats = self._number_formats(kinds.get("styles"))
-        self._texts, self._ends = texts, array("I", [0])
-        self._unread_texts = self._nodes(kinds.get("sharedStrings"), {"si"})
+        book = WorkbookParser(archive, ARC_WORKBOOK, keep_links=False)
+        book.parse()
+        if not all(sheet.id for sheet in book.sheets):
+            raise Refused(f"The workbook is not of the usual .xlsx kind. {SAVE_AS_CSV}")
+        self._epoch = book.wb.epoch
+        # The name of each visible sheet, by the part that holds it, in their order.
+        self.sheets: dict[str, str] = {
+            link.target: sheet.name
+            for sheet, link in book.find_sheets()
+            if sheet.state == "visible"
+        }
+        parts = {link.Type.rpartition("/")[2]: link.target for link in book.rels.values()}
+        self._formats = self._number_formats(parts.get("styles"))
+        self._texts = _SharedTexts(_elements(archive, parts.get("sharedStrings"), "sst/si"), texts)
 
     def rows(self, sheet: str) -> Iterator[tuple[int, list[str]]]:
         """Each row with its number. A formula gives its last result."""
-        number = total = 0
+        parser = WorkSheetParser(None, self._texts, data_only=True)
+        total = 0
         with _refusing_damage():
-            for count, row in enumerate(self._nodes(sheet, {"row"}, inside={"sheetData"})):
-                number = int(row.attributes.get("r", number + 1))
+            for count, row in enumerate(_elements(self._archive, sheet, "worksheet/sheetData/row")):
+                number, parsed = parser.parse_row(row)
+                parser.row_dimensions.clear()
                 if max(count, number) > limits.ROWS + limits.ROWS_ABOVE_HEADER:
                     raise Refused(f"The file has more than {limits.ROWS:,} rows. Send it in parts.")
-                cells = self._cells(row, number)
+                cells = self._cells(row, parsed, number)
                 if (total := total + sum(map(len, cells))) > limits.UNPACKED_BYTES:
-                    size = limits.UNPACKED_BYTES // limits.MEGABYTE
-                    raise Refused(f"The file unpacks to more than {size:,} MB. Send it in parts.")
+                    raise _too_large()
                 yield number, cells
 
-    def _cells(self, row: Node, number: int) -> list[str]:
+    def _cells(self, row: Element, parsed: list[dict[str, Any]], number: int) -> list[str]:
         cells: list[str] = []
-        column = length = 0
-        for cell in row.children:
-            letters = cell.attributes.get("r", "").rstrip("0123456789")
-            column = column_index_from_string(letters) if letters else column + 1
-            if not cell.children or not (text := self._cell(cell)):
-                continue
-            if column > limits.COLUMNS:
-                raise Refused(f"The file has more than {limits.COLUMNS} columns.")
-            if (length := length + len(text)) > limits.ROW_LENGTH:
-                raise Refused(f"Row {number} is longer than {limits.ROW_LENGTH:,} characters.")
-            cells += [""] * (column - len(cells))
-            cells[column - 1] = text
+        for element, cell in zip(row, parsed, strict=True):
+            if text := self._text(element, cell):
+                if (column := cell["column"]) > limits.COLUMNS:
+                    raise Refused(f"The file has more than {limits.COLUMNS} columns.")
+                cells += [""] * (column - len(cells))
+                cells[column - 1] = text
+        if sum(map(len, cells)) > limits.ROW_LENGTH:
+            raise Refused(f"Row {number} is longer than {limits.ROW_LENGTH:,} characters.")
         return cells
 
-    def _cell(self, cell: Node) -> str:
-        kind = cell.attributes.get("t", "n")
-        parts = {part.name: part for part in cell.children}
-        if "is" in parts:
-            return _string(parts["is"])
-        value = parts["v"].text().strip() if "v" in parts else ""
-        if not value:
+    def _text(self, element: Element, cell: dict[str, Any]) -> str:
+        value = cell["value"]
+        if value is None:
             # A formula that was never worked out must not pass for an empty price.
-            return f"={parts['f'].text()}" if "f" in parts and kind != "str" else ""
-        if kind == "s":
-            return self._shared_text(int(value))
-        if kind == "b":
-            return "true" if value == "1" else "false"
-        if kind == "n":
-            return self._number(value, self._formats.get(cell.attributes.get("s", "0")))
-        return value
+            formula = element.findtext(f"{{{SHEET_MAIN_NS}}}f")
+            return "" if formula is None or cell["data_type"] == "str" else f"={formula}"
+        if isinstance(value, bool):
+            return str(value).lower()
+        if isinstance(value, int | float):
+            return self._number(value, self._formats.get(cell["style_id"]))
+        text = str(value)
+        if "_x" in text:
+            text = UNSTORABLE.sub("\ufffd", unescape(text))
+        return restore(text.strip())
 
-    def _number(self, value: str, shown_as: int | None) -> str:
-        if shown_as == 0 and 1 <= float(value) < 2_958_466:
-            moment: datetime = from_excel(float(value), self._epoch)
+    def _number(self, value: float, shown_as: int | None) -> str:
+        if shown_as == 0 and 1 <= value < 2_958_466:
+            moment: datetime = from_excel(value, self._epoch)
             return str(moment.date() if moment.time() == time.min else moment)
         # Excel shows 15 digits, which hides that 19.99 is held as 19.989999999999998.
-        text = number_text(Decimal(value if value.isdigit() else f"{float(value):.15g}"))
+        text = number_text(Decimal(value if isinstance(value, int) else f"{value:.15g}"))
         return TypedNumber(text.zfill(shown_as)) if shown_as and text.isdigit() else text
 
-    def _shared_text(self, index: int) -> str:
+    def _number_formats(self, part: str | None) -> dict[int, int]:
+        """For the styles that change a number's meaning: 0 for a date, else its padded width."""
+
+        def entries(path: str) -> Iterator[Element]:
+            return islice(_elements(self._archive, part, path), limits.WORKBOOK_STYLES)
+
+        codes = BUILTIN_FORMATS | {
+            int(entry.attrib["numFmtId"]): entry.get("formatCode", "")[:255]
+            for entry in entries("styleSheet/numFmts/numFmt")
+        }
+        styles = entries("styleSheet/cellXfs/xf")
+        return {
+            place: 0 if is_date_format(code) else len(code)
+            for place, code in enumerate(codes.get(int(xf.get("numFmtId", 0)), "") for xf in styles)
+            if is_date_format(code) or _ONLY_ZEROS.fullmatch(code)
+        }
+
+
+class _SharedTexts:
+    """Read only as far as the rows need them, and kept on disk."""
+
+    def __init__(self, unread: Iterator[Element], file: IO[bytes]) -> None:
+        self._unread, self._file, self._ends = unread, file, array("I", [0])
+
+    def __getitem__(self, index: int) -> str:
         if not 0 <= index < limits.WORKBOOK_TEXTS:
             raise Refused(f"The workbook has more than {limits.WORKBOOK_TEXTS:,} different texts.")
         if index + 1 >= len(self._ends):
-            for node in islice(self._unread_texts, index + 1000 - len(self._ends)):
-                self._ends.append(self._ends[-1] + self._texts.write(_string(node).encode()))
-            self._texts.flush()
+            for element in islice(self._unread, index + 1000 - len(self._ends)):
+                size = self._file.write(Text.from_tree(element).content.encode())
+                self._ends.append(self._ends[-1] + size)
+            self._file.flush()
         start, end = self._ends[index], self._ends[index + 1]
-        return os.pread(self._texts.fileno(), end - start, start).decode()
-
-    def _number_formats(self, part: str | None) -> dict[str, int]:
-        """For the styles that change a number's meaning: 0 for a date, else its padded width."""
-        codes = {str(number): code for number, code in BUILTIN_FORMATS.items()}
-        formats, style = {}, 0
-        nodes = self._nodes(part, {"numfmt", "xf"}, inside={"numFmts", "cellXfs"})
-        for node in islice(nodes, limits.WORKBOOK_STYLES):
-            number = node.attributes.get("numFmtId", "0")[:10]
-            if node.name == "numFmt":
-                codes[number] = node.attributes.get("formatCode", "")[:255]
-                continue
-            code = codes.get(number, "")
-            if is_date_format(code) or _ONLY_ZEROS.fullmatch(code):
-                formats[str(style)] = 0 if is_date_format(code) else len(code)
-            style += 1
-        return formats
-
-    def _nodes(
-        self, part: str | None, names: Collection[str], inside: Collection[str] = ()
-    ) -> Iterator[Node]:
-        if part:
-            with self._archive.open(part) as stream:
-                yield from ItemReader(names, inside=inside).read(stream.read)
-
-    def _few(self, part: str, names: Collection[str]) -> list[Node]:
-        if self._archive.getinfo(part).file_size > 10 * _DIRECTORY_BYTES:
-            raise ValueError(part)
-        return list(islice(self._nodes(part, names), limits.WORKBOOK_PARTS))
+        return os.pread(self._file.fileno(), end - start, start).decode()
 
 
-def _path(link: Node) -> str:
-    return posixpath.normpath(posixpath.join("/xl", link.attributes["Target"])).lstrip("/")
+def _elements(archive: zipfile.ZipFile, part: str | None, path: str) -> Iterator[Element]:
+    """Those of a part that lie at this path. Each is forgotten when the next one is asked for."""
+    if part is None:
+        return
+    *parents, tag = (f"{{{SHEET_MAIN_NS}}}{name}" for name in path.split("/"))
+    parser, unfinished = DefusedXMLParser(target=TreeBuilder()), 0
+
+    def read(size: int) -> bytes:
+        nonlocal unfinished
+        check_bounds(unfinished=unfinished, names=len(parser.parser.intern), depth=len(above))
+        unfinished += size
+        return stream.read(size)
+
+    above: list[Element] = []
+    item = None
+    with archive.open(part) as stream:
+        for event, element in iterparse(SimpleNamespace(read=read), ("start", "end"), parser):
+            if item is None and event == "start":
+                if element.tag == tag and [each.tag for each in above] == parents:
+                    item = element
+                above.append(element)
+            elif event == "end" and (item is None or element is item):
+                if item is not None:
+                    yield item
+                above.pop()
+                item, unfinished = None, 0
+                if above:
+                    above[-1].clear()
 
 
-def _string(node: Node) -> str:
-    # The other children hold a guide to pronunciation.
-    runs = [part for run in node.children for part in (run.children if run.name == "r" else [run])]
-    text = "".join([part.text() for part in runs if part.name == "t"])
-    if "_x" in text:
-        text = UNSTORABLE.sub("\ufffd", unescape(text))
-    return restore(text.strip())
+def _too_large() -> Refused:
+    size = limits.UNPACKED_BYTES // limits.MEGABYTE
+    return Refused(f"The file unpacks to more than {size:,} MB. Send it in parts.")

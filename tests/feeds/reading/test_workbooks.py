@@ -12,7 +12,12 @@ from tests.feeds.reading.files import column, filled, rows, with_parts, workbook
 
 SHEET = "xl/worksheets/sheet1.xml"
 LINKS = "xl/_rels/workbook.xml.rels"
+MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 HEADER = ["id", "title", "price"]
+
+
+def sheet(content):
+    return f"<worksheet {MAIN}><sheetData>{content}</sheetData></worksheet>"
 
 
 def test_first_visible_sheet_with_a_header_is_read_with_its_row_numbers():
@@ -57,13 +62,13 @@ def test_shared_texts_and_results_of_formulas_are_read():
     links = zipfile.ZipFile(io.BytesIO(book)).read(LINKS).decode()
     link = '<Relationship Id="s" Type="x/sharedStrings" Target="texts.xml"/></Relationships>'
     texts = "<si><t>id</t></si><si><t>title</t></si><si><t>price</t></si>"
-    rich = "<si><r><t>Be</t></r><r><t>ll_x0021_</t></r><rPh><t>beru</t></rPh></si>"
+    rich = '<si><r><t>Be</t></r><r><t>ll_x0021_</t></r><rPh sb="0" eb="1"><t>beru</t></rPh></si>'
     header = "".join(f'<c t="s"><v>{n}</v></c>' for n in range(3))
     row = '<c t="str"><f>X</f><v>A</v></c><c t="s"><v>3</v></c><c><f>2*3</f><v>6</v></c>'
     parts = {
         LINKS: links.replace("</Relationships>", link),
-        "xl/texts.xml": f"<sst>{texts}{rich}</sst>",
-        SHEET: f"<w><sheetData><row>{header}</row><row>{row}</row></sheetData></w>",
+        "xl/texts.xml": f"<sst {MAIN}>{texts}{rich}</sst>",
+        SHEET: sheet(f"<row>{header}</row><row>{row}</row>"),
     }
 
     assert filled(with_parts(book, parts)) == [{"id": "A", "title": "Bell!", "price": "6"}]
@@ -87,3 +92,27 @@ def test_workbook_with_entities_or_cut_short_is_refused():
         rows(with_parts(book, {SHEET: '<!DOCTYPE w [<!ENTITY a "b">]><w>&a;</w>'}))
     with pytest.raises(Refused, match="cut short"):
         rows(book[:-100])
+
+
+BOMBS = {
+    "An item is longer than": "<row>" + "<c/>" * 300_000 + "</row>",
+    "different names": "".join(f"<a{n}/>" for n in range(20_000)),
+    "levels deep": "<a>" * 20_000,
+    "more than 2,000,000 rows": '<row r="3000000"/>',
+    "more than 500 columns": '<row><c r="XFD1"><v>1</v></c></row>',
+}
+
+
+@pytest.mark.parametrize("cause", BOMBS)
+def test_small_workbook_that_would_fill_the_memory_is_refused(cause):
+    with pytest.raises(Refused, match=cause):
+        rows(with_parts(workbook([HEADER]), {SHEET: sheet(BOMBS[cause])}))
+
+
+def test_barcode_stays_exact_under_any_format():
+    def dress(book):
+        book.active["C2"].number_format, book.active["C3"].number_format = "0.00E+00", "d/m/y"
+
+    lines = [["id", "title", "ean"], ["A", "Bell", 14006381333938], ["B", "Pump", 4006381333931]]
+
+    assert column(workbook(lines, change=dress), "gtin") == ["14006381333938", "4006381333931"]

@@ -53,9 +53,8 @@ def test_first_accent_may_come_late_in_a_large_file(encoding):
     assert read(text.encode(encoding))[-1].values["title"] == "Edição"
 
 
-def test_title_full_of_symbols_stays_utf_8():
-    title = '"™®»▷|¦¬±§¶ …"'
-
+@pytest.mark.parametrize("title", ['"™®»▷|¦¬±§¶ …"', "✓HP iPhone X1"])
+def test_title_with_symbols_stays_utf_8(title):
     assert read(f"id,title\n1,{title}\n")[0].values["title"] == title.strip('"')
 
 
