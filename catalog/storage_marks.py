@@ -4,15 +4,15 @@ A storage is marked only once it is seen to hold the database's files, so a proc
 the wrong storage, or the wrong database, claims nothing.
 """
 
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from django.apps import apps
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db.migrations.recorder import MigrationRecorder
-from django.db.models import FileField, Min
+from django.db.models import Min, Model
 from django.utils import timezone
 
 from catalog.models import Photo
@@ -20,6 +20,7 @@ from catalog.photos.files import file_name
 
 FOLDER = "databases"
 _SAMPLED_OF_A_KIND = 5
+_STORED_NAMES: list[Callable[[int], Iterable[str]]] = []
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,16 @@ class Ownership:
         if self.lacks_our_files:
             return f"{storage} is not this installation's: it lacks the database's files."
         return ""
+
+
+def register_files(oldest: Callable[[int], Iterable[str]]) -> None:
+    """For a higher package that stores files: `oldest(count)` names the first that it stored."""
+    _STORED_NAMES.append(oldest)
+
+
+def register_file_field(model: type[Model], field: str) -> None:
+    rows = model._base_manager.filter(**{f"{field}__gt": ""}).order_by("pk")
+    register_files(lambda count: rows.values_list(field, flat=True)[:count])
 
 
 def database_created_at() -> datetime:
@@ -89,15 +100,8 @@ def mark_storage() -> None:
 
 def _oldest_files() -> list[str]:
     """The newest may be those that a process with the wrong storage has written."""
-    first = slice(_SAMPLED_OF_A_KIND)
     photos = Photo.objects.order_by("pk").values_list("sha256", flat=True)
-    names = [file_name(sha256) for sha256 in photos[first]]
-    versions = apps.get_model("modelstore.ModelVersion").objects.order_by("pk")
-    for folder, checksums in versions.values_list("folder", "checksums")[first]:
-        names += [f"{folder}/{name}" for name in sorted(checksums)[:1]]
-    for model in apps.get_models():
-        for field in model._meta.concrete_fields:
-            if isinstance(field, FileField):
-                rows = model._base_manager.filter(**{f"{field.name}__gt": ""}).order_by("pk")
-                names += rows.values_list(field.name, flat=True)[first]
+    names = [file_name(sha256) for sha256 in photos[:_SAMPLED_OF_A_KIND]]
+    for stored_names in _STORED_NAMES:
+        names += stored_names(_SAMPLED_OF_A_KIND)
     return names

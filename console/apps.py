@@ -10,8 +10,11 @@ class ConsoleConfig(AppConfig):
     name = "console"
 
     def ready(self) -> None:
+        from catalog.storage_marks import register_file_field
         from console.going_live import names
+        from console.models import ShadowReport
 
+        register_file_field(ShadowReport, "file")
         register_job(
             CENSUS_JOB, handler="console.overview.census.renew", label=_("Counting the catalog")
         )

@@ -10,7 +10,9 @@ class FeedsConfig(AppConfig):
     def ready(self) -> None:
         from catalog import topics
         from catalog.selectors import with_a_price_due
+        from catalog.storage_marks import register_file_field
         from feeds.importing import records
+        from feeds.models import Upload
         from feeds.uploads import selectors, services
         from jobs import outbox
 
@@ -33,3 +35,5 @@ class FeedsConfig(AppConfig):
             pending=selectors.has_upload_work,
         )
         outbox.subscribe("uploads", [topics.IMPORT_REVERTED], services.hear_reverts)
+        register_file_field(Upload, "file")
+        register_file_field(Upload, "long_report")

@@ -41,4 +41,4 @@ class MatcherConfig(AppConfig):
         outbox.subscribe("matcher", triggers.TOPICS, triggers.hear)
         outbox.subscribe("unclear-pairs", [OFFERS_STORED], hear_of_offers)
         register(MatchQueue())
-        register_follower("matcher.runs.reverted_imports")
+        register_follower(triggers.revert_follower)

@@ -6,6 +6,7 @@ from catalog import topics
 from catalog.models import Offer
 from catalog.policies import pause
 from catalog.products.membership import Cause
+from feeds.reverts.followers import Follower
 from jobs.models import Event
 from jobs.services import request_job
 from matcher import names
@@ -90,3 +91,9 @@ def has_work() -> bool:
 
 def has_reverts() -> bool:
     return Run.objects.filter(status=Run.Status.REVERTING).exists()
+
+
+def revert_follower() -> Follower:
+    from matcher.runs import reverted_imports
+
+    return reverted_imports

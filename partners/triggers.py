@@ -57,7 +57,7 @@ def _request_release(events: list[Event]) -> None:
 
 
 def _hear_news(events: list[Event]) -> None:
-    from partners.webhooks.news import hear
+    from partners.webhooks.withholding import hear
 
     hear(events)
 

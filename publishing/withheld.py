@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef, Q
 from catalog.models import Category, Offer
 from catalog.policies.definitions import SHADOW
 from catalog.policies.services import PolicyBook, load_policies
+from catalog.products.plain_sql import OFFERS, PRODUCTS, SELLERS, policy_settings
 from common.bulk import batches
 from publishing.clusters import live_clusters
 from publishing.differences import live_under
@@ -17,20 +18,19 @@ from publishing.models import PublishedOffer, Version
 from publishing.records import Record
 
 # Plain SQL, since a storefront's request runs these, and the ORM would double its time.
-_SETTINGS = "SELECT category_id, value FROM catalog_policy WHERE name = %s"
 # The offers that `catalog.selectors.shown` has in these products, and those that are published.
-_PLACES = """
-SELECT 1, offer.product_id, offer.id, offer.category_id FROM catalog_offer AS offer
-JOIN catalog_seller AS seller ON seller.id = offer.seller_id AND seller.suspended_at IS NULL
-WHERE offer.product_id IN ({0}) AND offer.withdrawn_at IS NULL AND NOT offer.is_reverted
+_PLACES = f"""
+SELECT 1, offer.product_id, offer.id, offer.category_id FROM {OFFERS} AS offer
+JOIN {SELLERS} AS seller ON seller.id = offer.seller_id AND seller.suspended_at IS NULL
+WHERE offer.product_id IN ({{0}}) AND offer.withdrawn_at IS NULL AND NOT offer.is_reverted
 UNION ALL
-SELECT 0, product_key, id, category_key FROM publishing_publishedoffer WHERE product_key IN ({0})
+SELECT 0, product_key, id, category_key FROM publishing_publishedoffer WHERE product_key IN ({{0}})
 """
-_PUBLISHED_PARTS = """
+_PUBLISHED_PARTS = f"""
 SELECT product.id, COALESCE(product.redirect_to_id, product.id), offer.category_key
-FROM catalog_product AS product
+FROM {PRODUCTS} AS product
 JOIN publishing_publishedoffer AS offer ON offer.product_key = product.id
-WHERE product.id IN ({0}) OR product.redirect_to_id IN ({0})
+WHERE product.id IN ({{0}}) OR product.redirect_to_id IN ({{0}})
 """
 
 
@@ -38,9 +38,7 @@ class Shadow:
     """For one request or batch. It is false, and costs one query, where everything is live."""
 
     def __init__(self) -> None:
-        with connection.cursor() as cursor:
-            cursor.execute(_SETTINGS, [SHADOW])
-            self.settings = dict(cursor.fetchall())
+        self.settings = policy_settings(SHADOW)
         self._anywhere = "true" in self.settings.values()
 
     def __bool__(self) -> bool:

@@ -94,6 +94,9 @@ class HasScreens(Protocol):
         """Record the rows that still stand as one batch, the item's first. Safe to repeat."""
 
 
+# The kind of sellers' appeals. A history shows with each the decisions that it led to.
+APPEALS = "appeals"
+
 _queues: dict[str, Queue] = {}
 
 

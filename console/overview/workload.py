@@ -11,12 +11,14 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
+from anomalies.names import QUEUE as ANOMALY_QUEUE
 from console.overview.charts import Axis, Plot, Share, count_axis, shares
 from console.templatetags.numbers import number
 from matcher.models import Question
 from matcher.names import QUEUE as MATCH_QUEUE
+from recall.names import EDGE_QUEUE, PAIR_QUEUE, TAG_QUEUE
 from reviews.models import UNDONE, Decision, ReviewItem, Source, Status
-from reviews.registry import queue_for, queues
+from reviews.registry import APPEALS, queue_for, queues
 
 DAY, WEEK = timedelta(days=1), timedelta(days=7)
 DAYS_SHOWN = 28
@@ -55,12 +57,12 @@ class DailyDecisions:
 
 def queue_name(kind: str) -> str:
     names = {
-        "appeals": _("Appeals"),
-        "match": _("Pairs"),
-        "anomalies": _("Offers"),
-        "edges": _("Edges"),
-        "tags": _("Tags"),
-        "similar": _("Similar products"),
+        APPEALS: _("Appeals"),
+        MATCH_QUEUE: _("Pairs"),
+        ANOMALY_QUEUE: _("Offers"),
+        EDGE_QUEUE: _("Edges"),
+        TAG_QUEUE: _("Tags"),
+        PAIR_QUEUE: _("Similar products"),
     }
     return names.get(kind) or str(queue_for(kind).title)
 

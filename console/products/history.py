@@ -14,9 +14,9 @@ from access.models import User
 from catalog.models import Choice, Move, Offer, Product
 from matcher.models import Pair
 from reviews.history import summarise
-from reviews.history.acts import APPEALS, MOVES_SHOWN, acts_among, load_acts
+from reviews.history.acts import MOVES_SHOWN, acts_among, load_acts
 from reviews.models import Decision, Referral, ReviewItem
-from reviews.registry import queue_for
+from reviews.registry import APPEALS, queue_for
 
 # Among events of one moment, each of these is a cause of the next.
 QUESTION, REFERRAL, ACT, MOVE, RETURN, CHOICE, CHOICE_END = range(7)

@@ -13,12 +13,10 @@ from access.preferences import THEMES, chosen_theme
 from catalog.models import Category, Product, Seller
 from catalog.taxonomy.categories import SEPARATOR
 from matcher.names import QUEUE as MATCH_QUEUE
-from reviews.registry import Queue, queues
+from reviews.registry import APPEALS, Queue, queues
 from reviews.selectors import available_items, backlog
 
 register = template.Library()
-
-APPEALS_QUEUE = "appeals"
 
 
 @dataclass(frozen=True)
@@ -88,7 +86,7 @@ def is_suspended(user: User) -> bool:
 def queue_tabs(context: template.RequestContext) -> list[tuple[Queue, str]]:
     """Every queue with the curator's backlog. Sellers who wait come first, and then pairs."""
     counts = {queue.kind: backlog(queue.kind, context["user"]) for queue in queues()}
-    places = {APPEALS_QUEUE: 1 if counts[APPEALS_QUEUE] == "0" else -2, MATCH_QUEUE: -1}
+    places = {APPEALS: 1 if counts[APPEALS] == "0" else -2, MATCH_QUEUE: -1}
     in_order = sorted(queues(), key=lambda queue: places.get(queue.kind, 0))
     return [(queue, counts[queue.kind]) for queue in in_order]
 
@@ -96,8 +94,8 @@ def queue_tabs(context: template.RequestContext) -> list[tuple[Queue, str]]:
 @register.simple_tag(takes_context=True)
 def appeals_url(context: template.RequestContext) -> str:
     """Empty unless an appeal is free for this curator."""
-    is_waiting = available_items(APPEALS_QUEUE, context["user"]).exists()
-    return reverse("queue", args=[APPEALS_QUEUE]) if is_waiting else ""
+    is_waiting = available_items(APPEALS, context["user"]).exists()
+    return reverse("queue", args=[APPEALS]) if is_waiting else ""
 
 
 @register.simple_tag

@@ -13,6 +13,7 @@ __all__ = [
     "intact_versions",
     "is_held",
     "kinds",
+    "oldest_files",
     "predecessor",
     "read_file",
     "version_with_fingerprint",
@@ -72,3 +73,9 @@ def read_file(version: ModelVersion, name: str) -> bytes:
     if hashlib.sha256(content).hexdigest() != version.checksums.get(name):
         raise CorruptModel(f"The file {path} of {version} is damaged.", version.pk)
     return content
+
+
+def oldest_files(count: int) -> list[str]:
+    """One stored file of each of the first versions."""
+    first = ModelVersion.objects.order_by("pk").values_list("folder", "checksums")[:count]
+    return [f"{folder}/{min(checksums)}" for folder, checksums in first if checksums]

@@ -1,15 +1,11 @@
 """How an engine takes part in a revert, in the revert's own transactions."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
-from importlib import import_module
-from typing import TYPE_CHECKING, Protocol, cast
+from typing import Protocol
 
-if TYPE_CHECKING:
-    from catalog.products.membership import Cause
-
-_MODULES: list[str] = []
+from catalog.products.membership import Cause
 
 
 class Follower(Protocol):
@@ -21,14 +17,17 @@ class Follower(Protocol):
 
     def restore_decisions(self, replaced_offers: Collection[int], since: datetime) -> None: ...
 
-    def regroup(self, offer_ids: Collection[int], cause: "Cause") -> None:
+    def regroup(self, offer_ids: Collection[int], cause: Cause) -> None:
         """These offers are back in their products. What still holds must be applied again."""
 
 
-def register_follower(module: str) -> None:
-    if module not in _MODULES:
-        _MODULES.append(module)
+_LOADERS: list[Callable[[], Follower]] = []
+
+
+def register_follower(load: Callable[[], Follower]) -> None:
+    """It is loaded for a revert, so that no other process pays for the engine's imports."""
+    _LOADERS.append(load)
 
 
 def followers() -> list[Follower]:
-    return [cast("Follower", import_module(module)) for module in _MODULES]
+    return [load() for load in _LOADERS]

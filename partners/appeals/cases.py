@@ -4,12 +4,21 @@ import hashlib
 import json
 
 from django.db.models import QuerySet
-from django.utils.translation import gettext_noop
+from django.utils.translation import gettext_lazy, gettext_noop
 
 from catalog.models import Offer, Product
 from partners.models import Appeal
+from reviews.registry import APPEALS, Verdict
 
-QUEUE = "appeals"
+QUEUE = APPEALS
+UPHOLD, DENY, JOIN, NEITHER, MOVE = "uphold", "deny", "join", "neither", "move"
+VERDICTS = (
+    Verdict(UPHOLD, gettext_lazy("Uphold"), "y"),
+    Verdict(DENY, gettext_lazy("Deny"), "n"),
+    Verdict(JOIN, gettext_lazy("Both are one product"), ""),
+    Verdict(NEITHER, gettext_lazy("It is neither"), ""),
+    Verdict(MOVE, gettext_lazy("Move"), ""),
+)
 # A new price or stock is no new argument.
 _ARGUMENTS = ("title", "description", "brand", "gtin", "mpn", "image_link", "attributes")
 

@@ -13,11 +13,11 @@ from catalog.models import Offer, Product
 from matcher.review.answers.placing import contradicted
 from matcher.review.differences import Span, mark_differences
 from partners.appeals import cases, outcomes
-from partners.appeals.review import JOIN, AppealQueue
+from partners.appeals.cases import JOIN
 from partners.appeals.verdicts import appeal_of, placements
 from partners.models import Appeal
 from reviews.models import Decision, ReviewItem
-from reviews.registry import Moot, verdict_label
+from reviews.registry import Moot, queue_for, verdict_label
 
 OFFERS_SHOWN = 5
 
@@ -67,7 +67,7 @@ def _match(appeal: Appeal) -> dict[str, Any]:
     answers: dict[Decision, list[str]] = {}
     for verdict, placement in possible.items():
         for decision in contradicted(placement):
-            answers.setdefault(decision, []).append(verdict_label(AppealQueue(), verdict))
+            answers.setdefault(decision, []).append(verdict_label(queue_for(cases.QUEUE), verdict))
     pairs = {each: {each.item.payload[side] for side in ("left", "right")} for each in answers}
     offers = Offer.objects.select_related("seller").in_bulk(set().union(*pairs.values()))
     return {

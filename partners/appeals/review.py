@@ -6,24 +6,15 @@ from typing import Any
 from django.utils.translation import gettext_lazy
 
 from catalog.products import membership
-from partners.appeals.cases import QUEUE
+from partners.appeals.cases import QUEUE, VERDICTS
 from reviews.models import Decision, ReviewItem
-from reviews.registry import Verdict
 from reviews.summaries import Summary
-
-UPHOLD, DENY, JOIN, NEITHER, MOVE = "uphold", "deny", "join", "neither", "move"
 
 
 class AppealQueue:
     kind = QUEUE
     title = gettext_lazy("Appeals")
-    verdicts = (
-        Verdict(UPHOLD, gettext_lazy("Uphold"), "y"),
-        Verdict(DENY, gettext_lazy("Deny"), "n"),
-        Verdict(JOIN, gettext_lazy("Both are one product"), ""),
-        Verdict(NEITHER, gettext_lazy("It is neither"), ""),
-        Verdict(MOVE, gettext_lazy("Move"), ""),
-    )
+    verdicts = VERDICTS
     reasons = (
         ("match", gettext_lazy("Disputes a match")),
         ("category", gettext_lazy("Disputes a category")),
@@ -31,7 +22,7 @@ class AppealQueue:
     template = "partners/appeal_item.html"
     when_clear = gettext_lazy("When a seller disputes a match or a category, it will appear here.")
     # The seller has been told the outcome.
-    answered_once = (UPHOLD, DENY, JOIN, NEITHER, MOVE)
+    answered_once = tuple(verdict.name for verdict in VERDICTS)
     has_grid = False  # each has a note to be read
     lock = membership.LOCK
 

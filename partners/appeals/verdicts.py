@@ -11,7 +11,7 @@ from common.errors import Refused
 from matcher.review.answers import placing as matches
 from matcher.review.answers.placing import Placement
 from partners.appeals import cases, outcomes
-from partners.appeals.review import DENY, JOIN, MOVE, NEITHER, UPHOLD
+from partners.appeals.cases import DENY, JOIN, MOVE, NEITHER, UPHOLD
 from partners.models import Appeal
 from reviews.models import Decision, ReviewItem
 from reviews.services import AlreadyDecided

@@ -11,13 +11,10 @@ from catalog.models import Category, Offer, Product
 from common.bulk import batches
 from feeds.models import Upload
 from feeds.uploads import UPLOAD_FINISHED
-from jobs.locks import lock
-from jobs.models import Event
 from jobs.services import request_job
 from partners.models import Webhook, WebhookDelivery
 from partners.names import APPEAL_DECIDED, WEBHOOKS_JOB
-from partners.webhooks import messages, withholding
-from partners.webhooks.services import LOCK
+from partners.webhooks import messages
 
 OFFERS_PER_MESSAGE = 500
 
@@ -26,26 +23,11 @@ Data = dict[str, Any]
 News = Iterator[tuple[int, Data]]
 
 
-def hear(events: list[Event]) -> None:
-    lock(LOCK)
-    for topic in _READERS:
-        heard = [event for event in events if event.topic == topic]
-        if not (heard and (listeners := listeners_of(topic))):
-            continue
-        # News of offers is pooled. That of an upload or appeal keeps its own time.
-        pools = batches(heard, 1 if topic in (UPLOAD_FINISHED, APPEAL_DECIDED) else len(heard))
-        for pool in pools:
-            payloads = [event.payload for event in pool]
-            if topic in withholding.LISTS:
-                payloads = withholding.withhold(topic, payloads, set(listeners))
-            tell(topic, payloads, listeners, at=pool[-1].created_at)
-
-
 def listeners_of(topic: str) -> dict[int, list[Webhook]]:
     """By seller."""
     listeners = defaultdict(list)
     for webhook in Webhook.objects.filter(active=True):
-        if _READERS[topic][0] in webhook.events:
+        if READERS[topic][0] in webhook.events:
             listeners[webhook.seller_id].append(webhook)
     return listeners
 
@@ -53,7 +35,7 @@ def listeners_of(topic: str) -> dict[int, list[Webhook]]:
 def tell(
     topic: str, payloads: list[Data], listeners: Mapping[int, list[Webhook]], *, at: datetime
 ) -> None:
-    event_type, read = _READERS[topic]
+    event_type, read = READERS[topic]
     deliveries = (
         messages.compose(webhook, event_type, data, at)
         for seller, data in read(payloads, set(listeners))
@@ -143,7 +125,7 @@ def _in_messages(
             yield seller, part
 
 
-_READERS = {
+READERS = {
     UPLOAD_FINISHED: (messages.UPLOAD_FINISHED, _uploads),
     topics.OFFERS_REGROUPED: (messages.OFFER_MATCHED, _matches),
     topics.OFFERS_REFILED: (messages.OFFER_MOVED, _refilings),

@@ -1,4 +1,4 @@
-"""News of offers in shadow waits here, and is told when they go live."""
+"""Sellers are told the news as it comes. That of offers in shadow waits until they go live."""
 
 from collections.abc import Collection
 from typing import Any
@@ -14,21 +14,37 @@ from catalog.models import Offer
 from catalog.products import membership
 from common.bulk import BATCH_SIZE, batches
 from common.progress import Progress
+from feeds.uploads import UPLOAD_FINISHED
 from jobs.locks import lock
+from jobs.models import Event
 from jobs.services import request_job
 from partners.appeals import cases, outcomes
 from partners.models import Appeal, WithheldNews
-from partners.names import SECONDS_BETWEEN_RELEASES, WITHHELD_JOB
+from partners.names import APPEAL_DECIDED, SECONDS_BETWEEN_RELEASES, WITHHELD_JOB
+from partners.webhooks.news import READERS, Data, listeners_of, tell
 from partners.webhooks.services import LOCK
 from publishing.withheld import Shadow
-
-Data = dict[str, Any]
 
 # Under which name each topic lists offers. An entry begins with the offer's key.
 LISTS = {topics.OFFERS_REGROUPED: "moves", topics.OFFERS_REFILED: "moves", FLAGGED_TOPIC: "flags"}
 
 
-def withhold(topic: str, payloads: list[Data], sellers: Collection[int]) -> list[Data]:
+def hear(events: list[Event]) -> None:
+    lock(LOCK)
+    for topic in READERS:
+        heard = [event for event in events if event.topic == topic]
+        if not (heard and (listeners := listeners_of(topic))):
+            continue
+        # News of offers is pooled. That of an upload or appeal keeps its own time.
+        pools = batches(heard, 1 if topic in (UPLOAD_FINISHED, APPEAL_DECIDED) else len(heard))
+        for pool in pools:
+            payloads = [event.payload for event in pool]
+            if topic in LISTS:
+                payloads = _withhold(topic, payloads, set(listeners))
+            tell(topic, payloads, listeners, at=pool[-1].created_at)
+
+
+def _withhold(topic: str, payloads: list[Data], sellers: Collection[int]) -> list[Data]:
     """Keep what these sellers may not hear yet, and return the rest. The caller holds LOCK."""
     waiting = WithheldNews.objects.filter(topic=topic)
     if not ((shadow := Shadow()) or waiting.exists()):
@@ -71,8 +87,6 @@ def release(*, progress: Progress) -> None:
 
 @transaction.atomic
 def _release_news(*, after: int) -> list[int]:
-    from partners.webhooks.news import listeners_of, tell
-
     lock(LOCK)
     shadow = Shadow()
     waiting = WithheldNews.objects.filter(pk__gt=after).order_by("pk")

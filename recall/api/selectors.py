@@ -7,11 +7,6 @@ from django.db.models.functions import Coalesce, Length
 
 from catalog.models import Category, Offer, Product
 from catalog.taxonomy.categories import CategoryTree, tidy_path
-from recall.serving.plain_sql import rows_for
-
-_PRODUCTS = """
-SELECT public_id, COALESCE(redirect_to_id, id) FROM catalog_product WHERE public_id IN ({})
-"""
 
 
 def category_at(path: str) -> Category | None:
@@ -23,11 +18,6 @@ def category_at(path: str) -> Category | None:
     as_long = Category.objects.alias(length=Length("path")).filter(length=len(path))
     respelled = next((each for each in as_long if each.path.lower() == path.lower()), None)
     return respelled or (CategoryTree().get(path) if path else None)
-
-
-def product_keys(public_ids: Collection[str]) -> dict[str, int]:
-    """The product that each known id names today: itself, or the one it was merged into."""
-    return dict(rows_for(_PRODUCTS, public_ids))
 
 
 def product_of_offer(seller: str, name: str) -> int | None:

@@ -12,6 +12,7 @@ from rest_framework.views import APIView
 from access.api.base import HasStorefrontKey, StorefrontRateThrottle
 from access.api.operations import Operation
 from access.api.parsing import AlwaysJSON, Query, require_length
+from catalog.products.plain_sql import product_keys
 from recall.api import selectors, serializers, shapes
 from recall.api.parsing import EventsParser
 from recall.api.serializers import Values
@@ -62,7 +63,7 @@ class RecommendationsView(StorefrontView):
         if "user" in query:
             return _products(lookups.recommend_for_shopper(query["user"], **options))
         viewed = query.get("viewed", [])
-        keys = selectors.product_keys(viewed)
+        keys = product_keys(viewed)
         return _products(
             lookups.recommend_for_views([keys[each] for each in viewed if each in keys], **options),
             unknown=[each for each in viewed if each not in keys],
@@ -76,7 +77,7 @@ class SimilarProductsView(StorefrontView):
     def get(self, request: Request) -> Response:
         query = self.query()
         if query.get("product"):
-            product = selectors.product_keys([query["product"]]).get(query["product"])
+            product = product_keys([query["product"]]).get(query["product"])
         else:
             product = selectors.product_of_offer(query["seller"], query["id"])
         if product is None or not (public_id := lookups.published_id(product)):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from catalog.models import Category
+from catalog.products.plain_sql import offers_of
 from catalog.taxonomy.categories import keys_within
 from recall.core import reasons
 from recall.core.network import BANNED
@@ -18,7 +19,6 @@ from recall.core.sparse import Mask, best
 from recall.models import Shopper
 from recall.serving import wording
 from recall.serving.current import current_ranker
-from recall.serving.plain_sql import offers_of
 from recall.serving.shelf import Card, Shelf
 from recall.serving.showcase import Showcase
 from recall.serving.similarity import Subject, most_similar

@@ -4,38 +4,15 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from common.bulk import batches
+from publishing.plain_sql import cards_of
 from recall.core.index import Rows
 from recall.core.sparse import Floats, Ints, best
-from recall.serving.plain_sql import rows_for
 from recall.serving.showcase import Showcase
 
 # Asked for beyond the need, so that one query is usually enough.
 SPARE = 2
 # While a backfill waits to be published, a storefront's request must not go through all of it.
 MOST_TRIED = 2000
-
-_CARDS = """
-SELECT lead.id, product.id, product.public_id, COALESCE((
-    SELECT choice.title FROM catalog_offer AS carrier
-    JOIN catalog_choice AS choice ON choice.offer_id = carrier.id
-    WHERE carrier.product_id = product.id AND choice.photo_id IS NULL AND choice.ended_at IS NULL
-    ORDER BY choice.id DESC LIMIT 1
-), CASE WHEN leader.suspended_at IS NULL THEN lead.title ELSE sold.title END),
-seller.name, sold.external_id, published.public_id
-FROM catalog_offer AS lead
-JOIN catalog_product AS product ON product.id = lead.product_id
-JOIN catalog_seller AS leader ON leader.id = lead.seller_id
-JOIN catalog_offer AS sold ON sold.id = CASE
-WHEN lead.available AND leader.suspended_at IS NULL THEN lead.id ELSE (
-    SELECT MIN(other.id) FROM catalog_offer AS other
-    JOIN catalog_seller AS rival ON rival.id = other.seller_id
-    WHERE other.product_id = lead.product_id AND other.available AND rival.suspended_at IS NULL
-) END
-JOIN catalog_seller AS seller ON seller.id = sold.seller_id
-LEFT JOIN publishing_version AS published ON published.product_key = product.id
-    AND published.until IS NULL AND published.record IS NOT NULL
-WHERE lead.id IN ({})
-"""
 
 
 class Card(NamedTuple):
@@ -63,7 +40,7 @@ class Shelf:
     def look_up(self, rows: Iterable[int]) -> None:
         for batch in batches(row for row in rows if row not in self.cards):
             leads = self._rows.leads[batch].tolist()
-            found = {values[0]: Card(*values) for values in rows_for(_CARDS, leads)}
+            found = {values[0]: Card(*values) for values in cards_of(leads)}
             if self._showcase:
                 found = _as_published(found, self._showcase)
             self.cards.update(zip(batch, map(found.get, leads), strict=True))

@@ -5,16 +5,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from publishing.plain_sql import published_ids
 from publishing.records import Record
 from publishing.withheld import Shadow
 from recall.core.ranking import Ranker
 from recall.core.sparse import Mask
-from recall.serving.plain_sql import rows_for
-
-_PUBLISHED = """
-SELECT product_key, public_id FROM publishing_version
-WHERE until IS NULL AND record IS NOT NULL AND product_key IN ({})
-"""
 
 # Reading the tree takes longer than a request. A change of the tree brings a new ranker.
 _kept: "WeakKeyDictionary[Ranker, Showcase]" = WeakKeyDictionary()
@@ -43,7 +38,7 @@ class Showcase:
 
     def ids(self, keys: Collection[int]) -> dict[int, str]:
         """The id under which the storefront has each of these products, if it has it."""
-        published = dict(rows_for(_PUBLISHED, keys))
+        published = published_ids(keys)
         for key, record in self.withheld(keys).items():
             published[key] = record and record["id"]
         return {key: public_id for key, public_id in published.items() if public_id}

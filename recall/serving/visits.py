@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db import connection
 
+from catalog.products.plain_sql import OFFERS, PRODUCTS, SELLERS, offers_of
 from recall.core.histories import STRENGTHS
 from recall.core.index import ABSENT, Rows
 from recall.core.ranking import History
 from recall.models import MICROSECONDS, Action, ShopperEvent
-from recall.serving.plain_sql import offers_of
 
 # One request reads no more of a shopper's events.
 MOST_EVENTS = 10_000
@@ -20,9 +20,9 @@ MOST_EVENTS = 10_000
 _EVENTS = f"""
 SELECT event.offer_id, offer.product_id, event.action, event.at, product.public_id, offer.title
 FROM recall_shopperevent AS event
-JOIN catalog_offer AS offer ON offer.id = event.offer_id
-JOIN catalog_seller AS seller ON seller.id = offer.seller_id AND seller.suspended_at IS NULL
-JOIN catalog_product AS product ON product.id = offer.product_id
+JOIN {OFFERS} AS offer ON offer.id = event.offer_id
+JOIN {SELLERS} AS seller ON seller.id = offer.seller_id AND seller.suspended_at IS NULL
+JOIN {PRODUCTS} AS product ON product.id = offer.product_id
 WHERE event.shopper_id = (SELECT id FROM recall_shopper WHERE name = %s)
 ORDER BY event.at DESC, event.id DESC LIMIT {MOST_EVENTS}
 """

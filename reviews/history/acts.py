@@ -12,13 +12,12 @@ from access.models import User
 from catalog.models import Move
 from reviews.history.words import Told, tell
 from reviews.models import SET_ASIDE, UNDONE, Decision, ReviewItem, Source
-from reviews.registry import verdict_label
+from reviews.registry import APPEALS, verdict_label
 from reviews.selectors import hidden_from
 from reviews.summaries import Subject
 
 PARTS_SHOWN = 36
 MOVES_SHOWN = 6
-APPEALS = "appeals"
 # The detail by which the matcher marks the decisions of a merge or a split.
 BY_HAND = "by_hand"
 

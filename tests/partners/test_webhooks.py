@@ -25,10 +25,10 @@ from partners.webhooks import (
     create_webhook,
     delete_webhook,
     deliveries_of,
-    news,
     retry_delivery,
     send_test,
     services,
+    withholding,
 )
 from partners.webhooks.selectors import has_work
 from partners.webhooks.sending import send_due
@@ -182,7 +182,7 @@ def test_sellers_without_webhooks_cost_no_message_and_no_job(shop, django_assert
     shop.assess("x", "y")
     events = list(outbox.Event.objects.filter(topic="offers.flagged"))
     with django_assert_max_num_queries(2):
-        news.hear(events)
+        withholding.hear(events)
     assert events
     assert not Job.objects.filter(kind="webhooks").exists()
 
