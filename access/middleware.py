@@ -7,9 +7,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from access.decorators import roles_of
 from access.sign_in.unsent import Unsent, is_by_script
 from access.sign_in.views import keep_form
+from access.signed_in import roles_of
 
 POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "

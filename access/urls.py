@@ -1,9 +1,9 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from access.decorators import open_to_sellers
 from access.preferences import set_preferences
 from access.sign_in import views
+from access.signed_in import open_to_sellers
 
 urlpatterns = [
     path("sign-in", views.SignIn.as_view(), name="sign-in"),

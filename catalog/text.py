@@ -10,6 +10,8 @@ import nh3
 MOST_SEARCH_WORDS = 12
 # What a database refuses in a text: NUL and lone surrogates.
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+# No accent decomposes from these, so `fold` leaves them.
+STROKED_LETTERS = str.maketrans("ıłŁøØđĐ", "ilLoOdD")
 _NAME_GAP = re.compile(r"[\s_-]+")
 _COMBINING_ACCENT = re.compile("[\u0300-\u036f]")
 _MARKUP = re.compile(r"<[a-zA-Z][a-zA-Z0-9:]*(?:\s[^<>]*)?/?>|</[a-zA-Z]|<!--")

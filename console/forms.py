@@ -1,4 +1,4 @@
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from django import forms
@@ -11,6 +11,8 @@ from catalog.policies.services import DEFINITIONS, Definition
 from catalog.policies.word_lists import BadWords
 from catalog.text import quoted
 from common.errors import Refused
+
+LONGEST_NUMBER = 9
 
 
 class SearchForm(forms.Form):
@@ -91,3 +93,8 @@ class PoliciesForm(forms.Form):
 
     def changes(self) -> dict[str, str]:
         return {name: self.cleaned_data[name] for name in self.changed_data}
+
+
+def whole_numbers(texts: Iterable[str]) -> list[int]:
+    """Those of the texts that could be a row's number."""
+    return [int(text) for text in texts if text.isdecimal() and len(text) <= LONGEST_NUMBER]

@@ -12,6 +12,8 @@ from tests.support.installation import Installation, own_redis_url, scratch_data
 from tests.support.once import folder_of_the_run, made_once
 from tests.support.web import SealedNetwork
 
+pytest_plugins = ["tests.support.importing"]
+
 PASSWORD = "correct horse battery"
 SLOW = (
     "tests/browser/test_journey.py",

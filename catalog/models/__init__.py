@@ -1,6 +1,6 @@
 from catalog.models.categories import Category, CategoryName, FormerPath, SplitRule
 from catalog.models.history import Choice, Move
-from catalog.models.imports import HeldNews, Import, ImportPart
+from catalog.models.imports import HeldNews, Import, ImportChunk
 from catalog.models.offers import Condition, Offer, OfferPhoto, Product, SearchText, new_public_id
 from catalog.models.photos import Photo, PhotoSource
 from catalog.models.policies import Policy, PolicyChange
@@ -15,7 +15,7 @@ __all__ = [
     "FormerPath",
     "HeldNews",
     "Import",
-    "ImportPart",
+    "ImportChunk",
     "Move",
     "Offer",
     "OfferPhoto",

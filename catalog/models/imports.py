@@ -4,7 +4,7 @@ from django.utils import timezone
 
 
 class Import(models.Model):
-    """A file that was stored. Its parts say what it replaced, while it can be reverted."""
+    """A file that was stored. Its chunks say what it replaced, while it can be reverted."""
 
     class Kind(models.TextChoices):
         OFFERS = "offers"
@@ -47,7 +47,7 @@ class Import(models.Model):
         return f"import {self.pk}"
 
 
-class ImportPart(models.Model):
+class ImportChunk(models.Model):
     """What one batch of an import replaced, as JSON. One row a batch keeps imports fast."""
 
     class Kind(models.TextChoices):
@@ -56,13 +56,16 @@ class ImportPart(models.Model):
         WITHDRAWN = "withdrawn"
         GROUPED = "grouped"
 
-    record = models.ForeignKey(Import, models.CASCADE, related_name="parts")
+    record = models.ForeignKey(Import, models.CASCADE, related_name="chunks")
     kind = models.CharField(max_length=10, choices=Kind)
     size = models.PositiveIntegerField()
     entries = models.TextField()
     # Set once its offers have their values back: those whose products are to follow.
     restored = models.JSONField(null=True, blank=True)
     is_regrouped = models.BooleanField(default=False)
+
+    class Meta:
+        db_table = "catalog_importpart"
 
     def __str__(self) -> str:
         return f"import {self.record_id}: {self.size} {self.kind}"

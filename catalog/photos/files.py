@@ -7,6 +7,8 @@ from typing import IO, NamedTuple
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.http import FileResponse, Http404
+from django.utils.cache import patch_cache_control
 from PIL import Image
 
 from catalog.models import Photo
@@ -99,3 +101,14 @@ def _write(name: str, content: bytes) -> None:
     saved = default_storage.save(name, ContentFile(content))
     if saved != name:  # another process wrote the same photo meanwhile
         default_storage.delete(saved)
+
+
+def photo_response(sha256: str, size: str, *, max_age: int) -> FileResponse:
+    try:
+        file = default_storage.open(file_name(sha256, size))
+    except FileNotFoundError:
+        raise Http404 from None
+    response = FileResponse(file, content_type="image/jpeg")
+    # The address names the content. Private: a proxy must not pass it to those not signed in.
+    patch_cache_control(response, private=True, immutable=True, max_age=max_age)
+    return response

@@ -8,7 +8,7 @@ import regex
 from django.utils.translation import gettext
 
 from catalog import limits
-from catalog.text import UNSTORABLE, fold, has_control_character, one_line, quoted
+from catalog.text import STROKED_LETTERS, UNSTORABLE, fold, has_control_character, one_line, quoted
 from common.errors import Refused
 
 SALES_TALK, SAME_WORDS = "sales_talk", "same_words"
@@ -55,12 +55,9 @@ class Entry(NamedTuple):
 Entries = dict[str, Entry]  # by key
 
 
-_STROKED = str.maketrans("ıłøđ", "ilod")  # no accent decomposes from these
-
-
 def word_key(word: str) -> str:
     """Case, accents and spacing do not make another word."""
-    return fold(one_line(word)).translate(_STROKED)
+    return fold(one_line(word)).translate(STROKED_LETTERS)
 
 
 @lru_cache(maxsize=1024)  # every reading of the policies parses them all

@@ -177,7 +177,7 @@ class Draft(Tree):
         self._keep_shadow()
 
     def _keep_shadow(self) -> None:
-        """Going live is a step of its own. No change of the tree may take it, or take it back."""
+        """Going live is a step of its own. No change of the tree may take it, or revert it."""
         for node in self.below(None):
             was = self.before.policy(SHADOW, node.key) if node.key > 0 else None
             if was and was != self.policy(SHADOW, node.key):

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from access.decorators import admin_required
+from access.signed_in import admin_required
 from catalog.models import Category, Offer, PolicyChange
 from catalog.policies.services import Author
 from console.forms import PolicyScopeForm

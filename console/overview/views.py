@@ -6,8 +6,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import retarget
 
-from access.decorators import admin_required
-from access.signed_in import user_of
+from access.signed_in import admin_required, user_of
 from anomalies import names as anomaly_names
 from catalog.policies.services import AUTO, load_policies
 from common.errors import Refused

@@ -4,9 +4,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
-from access.decorators import admin_required
 from access.models import User
-from access.signed_in import user_of
+from access.signed_in import admin_required, user_of
 from common.errors import Refused
 from console.people.forms import BulkUndoForm, SinceForm
 from jobs.selectors import active_jobs

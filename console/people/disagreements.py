@@ -10,9 +10,8 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from access.decorators import admin_required
 from access.models import User
-from access.signed_in import user_of
+from access.signed_in import admin_required, user_of
 from catalog.models import Category
 from catalog.policies.services import whole_catalog_value
 from common.errors import Refused

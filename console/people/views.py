@@ -15,9 +15,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from access import services
-from access.decorators import admin_required
 from access.models import User
 from access.sign_in import throttling
+from access.signed_in import admin_required
 from catalog.models import Category, Seller
 from console.people.forms import AssignmentForm, NewPersonForm, SinceForm
 from reviews import staffing

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from access.decorators import admin_required
+from access.signed_in import admin_required
 from catalog.policies.history import ChangedSince, policy_changes, revert_change
 from console.forms import RevertForm
 

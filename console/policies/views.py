@@ -7,7 +7,7 @@ from django.utils.decorators import method_decorator
 from django.utils.translation import gettext as _
 from django.views import View
 
-from access.decorators import admin_required
+from access.signed_in import admin_required
 from catalog.models import Category, PolicyChange
 from catalog.policies.services import DEFINITIONS, Author
 from catalog.policies.warnings import policy_warnings

@@ -8,7 +8,7 @@ from django.utils.decorators import method_decorator
 from django.utils.translation import gettext as _
 from django.views import View
 
-from access.decorators import admin_required
+from access.signed_in import admin_required
 from catalog.models import PolicyChange
 from catalog.policies.services import Author
 from catalog.policies.word_edits import edit_words

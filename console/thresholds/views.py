@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.views import View
 from django.views.decorators.http import require_GET
 
-from access.decorators import admin_required
+from access.signed_in import admin_required
 from catalog.models import Category, PolicyChange
 from catalog.policies.history import policy_changes
 from catalog.policies.services import AUTO, DEFINITIONS, list_settings, policies_if_set

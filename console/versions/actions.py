@@ -11,13 +11,12 @@ from django.utils.decorators import method_decorator
 from django.utils.translation import gettext as _
 from django.views import View
 
-from access.decorators import admin_required
 from access.models import User
-from access.signed_in import user_of
+from access.signed_in import admin_required, user_of
 from common.errors import Refused
+from console.forms import whole_numbers
 from console.versions.kinds import ModelKind, model_kinds, named_kind
 from console.versions.sheets import Sheet
-from console.views.numbers import whole_numbers
 from engines.runs.training_requests import request_training
 from engines.versions import selectors, services
 from engines.versions.models import ModelVersion

@@ -4,11 +4,11 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET
 from django_htmx.http import HttpResponseClientRefresh
 
-from access.decorators import admin_required
+from access.signed_in import admin_required
+from console.forms import whole_numbers
 from console.overview.workload import queue_name
 from console.versions.kinds import ModelKind, model_kinds, named_kind
 from console.versions.sheets import Sheet, curves_plot
-from console.views.numbers import whole_numbers
 from engines.runs.training_requests import last_request
 from engines.versions.models import Hold, ModelVersion
 from engines.versions.selectors import active_version, versions

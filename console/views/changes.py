@@ -9,13 +9,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from access.decorators import admin_required
-from access.signed_in import user_of
+from access.signed_in import admin_required, user_of
 from catalog.models import PolicyChange
 from catalog.policies import pause
 from catalog.policies.services import Author, load_policies
 from common.errors import Refused
-from console.views.numbers import whole_numbers
+from console.forms import whole_numbers
 from engines.versions.selectors import versions
 from feeds.importing import records
 from matcher import names

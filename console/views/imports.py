@@ -8,8 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_GET, require_http_methods
 
-from access.decorators import admin_required
-from access.signed_in import user_of
+from access.signed_in import admin_required, user_of
 from catalog.models import Import
 from common.bulk import BATCH_SIZE
 from common.errors import Refused

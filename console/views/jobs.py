@@ -7,9 +7,9 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from access.decorators import admin_required
+from access.signed_in import admin_required
 from common.errors import Refused
-from console.views.numbers import whole_numbers
+from console.forms import whole_numbers
 from engines.runs.culprits.selectors import in_force
 from engines.runs.culprits.services import try_again
 from jobs.models import Job

@@ -6,7 +6,7 @@ from itertools import chain
 from django.http import Http404, HttpRequest, StreamingHttpResponse
 from django.views.decorators.http import require_GET
 
-from access.decorators import admin_required
+from access.signed_in import admin_required
 from catalog.exports import ExportTable
 from common.bulk import batches
 from console.labels import label_table

@@ -8,8 +8,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods
 
-from access.decorators import admin_required
 from access.models import User
+from access.signed_in import admin_required
 from catalog import limits, sellers
 from catalog.models import Offer, Seller
 from catalog.selectors import shown

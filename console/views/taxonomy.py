@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods
 
-from access.decorators import admin_required
+from access.signed_in import admin_required
 from catalog.models import Category, PolicyChange
 from catalog.policies.services import Author
 from catalog.taxonomy import operations, previews, refiling, saving, selectors

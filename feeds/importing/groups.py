@@ -1,19 +1,18 @@
 """Taking over the products that a marketplace already has."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from catalog import limits, topics
-from catalog.models import Import, ImportPart, Offer, Product
+from catalog.models import Import, ImportChunk, Offer, Product
 from catalog.products import membership as products
 from catalog.products.membership import Cause, Membership
 from catalog.selectors import offer_ids_by_name
 from catalog.text import has_control_character, quoted
-from common.bulk import batches, insert_rows, update_rows
+from common.bulk import BATCH_SIZE, batches, insert_rows, update_rows
 from common.errors import Refused
 from common.progress import SILENT, Progress
-from feeds.importing.group_shares import independent_shares
-from feeds.importing.records import Origin, add_part, last_move, new_record
+from feeds.importing.records import Origin, add_chunk, last_move, new_record
 from feeds.importing.report import OfferReport
 from feeds.importing.storing import Storing
 from feeds.reports import Report
@@ -44,12 +43,12 @@ def import_groups(
         _compare(wanted, products.product_ids(set(wanted.values())), counts)
     else:
         storing = Storing(record, counts, rows=len(wanted))
-        shares = independent_shares(wanted) if storing.is_batched else [wanted]
+        chunks = _independent_chunks(wanted) if storing.is_batched else [wanted]
         with storing.whole():
-            for share in shares:
+            for chunk in chunks:
                 with storing.batch():
-                    _take_over(share, storing, counts)
-                progress.advance(len(share))
+                    _take_over(chunk, storing, counts)
+                progress.advance(len(chunk))
     report.created, report.updated = counts.created, counts.updated
     report.unchanged = counts.unchanged
     return report
@@ -91,7 +90,7 @@ def _take_over(wanted: Mapping[int, str], storing: Storing, counts: Report) -> N
         entries = [
             (o, moving[o], targets[o], *earlier.get(targets[o], (True, None))) for o in batch
         ]
-        add_part(record, ImportPart.Kind.GROUPED, entries)
+        add_chunk(record, ImportChunk.Kind.GROUPED, entries)
 
 
 def _standing_of(public_ids: Iterable[str]) -> dict[int, tuple[bool, int | None]]:
@@ -202,3 +201,38 @@ def _founders(
         destinations = Counter(targets[offer] for offer in offers)
         founders[imported] = max(offers, key=lambda offer: destinations[targets[offer]])
     return founders
+
+
+def _independent_chunks(wanted: Mapping[int, str]) -> Iterator[dict[int, str]]:
+    """Rows that take offers from or to the same product stay together, in the file's order."""
+    leaders: dict[int | str, int | str] = {}
+
+    def leader(key: int | str) -> int | str:
+        while (above := leaders.get(key, key)) != key:
+            leaders[key] = leaders.get(above, above)
+            key = above
+        return key
+
+    def tie(public_id: str, *product_ids: int | None) -> None:
+        for product in filter(None, product_ids):
+            leaders[leader(product)] = leader(public_id)
+
+    for batch in batches(wanted):
+        for offer, membership in products.memberships(batch).items():
+            tie(wanted[offer], *membership)
+    named = Product.objects.values_list("public_id", "pk", "redirect_to")
+    for public_ids in batches(set(wanted.values())):
+        for row in named.filter(public_id__in=public_ids):
+            tie(*row)
+
+    together = defaultdict(list)
+    for offer, public_id in wanted.items():
+        together[leader(public_id)].append(offer)
+    chunk: dict[int, str] = {}
+    for offers in together.values():
+        chunk |= {offer: wanted[offer] for offer in offers}
+        if len(chunk) >= BATCH_SIZE:
+            yield chunk
+            chunk = {}
+    if chunk:
+        yield chunk

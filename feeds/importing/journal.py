@@ -6,11 +6,11 @@ from operator import attrgetter
 from typing import Any
 
 from catalog.corrections import Marks
-from catalog.models import Import, ImportPart, Offer, OfferPhoto, Product
+from catalog.models import Import, ImportChunk, Offer, OfferPhoto, Product
 from catalog.products.choices import in_force
 from feeds.importing.changes import STOCK_FIELDS, Change, Effect
 from feeds.importing.offer_rows import OfferValues
-from feeds.importing.records import add_part
+from feeds.importing.records import add_chunk
 
 # They are one value, and so are noted together.
 PRICING = ("price", "currency", "later_prices")
@@ -54,7 +54,7 @@ def note_changed(record: Import, entries: dict[int, Entry]) -> None:
     if marked := [pk for pk, entry in entries.items() if "marks" in entry]:
         for pk, *marks in Offer.objects.filter(pk__in=marked).values_list("pk", *Marks._fields):
             entries[pk]["marks"].append(marks)
-    add_part(record, ImportPart.Kind.CHANGED, list(entries.values()))
+    add_chunk(record, ImportChunk.Kind.CHANGED, list(entries.values()))
 
 
 def _entry(change: Change) -> Entry:

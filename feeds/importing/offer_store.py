@@ -1,22 +1,24 @@
 """Comparing batches of clean rows with what is stored, with a fixed number of queries for each."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 from catalog import topics
-from catalog.models import ImportPart
+from catalog.models import ImportChunk
 from catalog.photos.local import LocalPhoto
 from catalog.products import membership
 from catalog.selectors import OfferName, offer_values_by_name
+from catalog.taxonomy.categories import CategoryTree
+from catalog.taxonomy.category_names import has_imported_tree, load_mappings, outside_imported_tree
+from catalog.text import quoted
 from feeds.importing import journal
 from feeds.importing.changes import Change, Effect, digest_of, load_stored, plan_change
 from feeds.importing.offer_rows import CleanRow
 from feeds.importing.offer_writer import OfferWriter
-from feeds.importing.records import add_part
+from feeds.importing.records import add_chunk
 from feeds.importing.report import OfferReport
 from feeds.importing.requests import Turn
 from feeds.importing.storing import Storing
-from feeds.importing.strays import Strays
 from jobs.locks import lock
 
 _UNKNOWN = "There is no offer with this id to update. Send it whole first."
@@ -85,7 +87,7 @@ class OfferStore:
             entries = journal.describe(changes) if self._record else {}
             created = self._writer.write(new, changes)
             if self._record:
-                add_part(self._record, ImportPart.Kind.CREATED, created)
+                add_chunk(self._record, ImportChunk.Kind.CREATED, created)
                 journal.note_changed(self._record, entries)
         return refused
 
@@ -111,3 +113,33 @@ class OfferStore:
             for change in filter(None, planned)
             if change.effect is not Effect.NONE or change.row.seller in self._turn.overtakes
         ]
+
+
+class Strays:
+    """Warns of rows whose category is not in the tree that the marketplace imported.
+
+    For one import. It reads the tree before the first of its categories is created.
+    """
+
+    def warn(self, rows: Sequence[CleanRow]) -> None:
+        filed = [row for row in rows if row.offer.product_type]
+        if not (filed and self._known):
+            return
+        tree, outside, mappings = self._known
+        for row in filed:
+            category = tree.named(row.offer.product_type)
+            if category is None or (
+                category.pk in outside and (row.seller, category.pk) not in mappings
+            ):
+                row.warnings.append(
+                    f"The product_type {quoted(row.offer.product_type)} is not in the "
+                    "marketplace's category tree. Send a path or an id from the tree, "
+                    "or have a curator map it."
+                )
+
+    @cached_property
+    def _known(self) -> tuple[CategoryTree, set[int], dict[tuple[str, int | None], int]] | None:
+        if not has_imported_tree():
+            return None
+        outside = outside_imported_tree()
+        return CategoryTree(), outside, load_mappings(outside)

@@ -17,9 +17,8 @@ from feeds.importing.offer_rows import FileRules
 from feeds.importing.records import Origin, new_record
 from feeds.importing.report import OfferReport
 from feeds.importing.requests import EverySeller, Mode, Turn
-from feeds.importing.storing import Storing, import_transaction
+from feeds.importing.storing import Storing, import_transaction, tuned_for_many_rows
 from feeds.importing.survey import Survey, survey_rows
-from feeds.importing.tuning import tuned_for_many_rows
 from feeds.importing.withdrawals import find_missing, withdraw
 from feeds.reading import Feed, open_feed, preview_feed
 from feeds.tables import Row, Source

@@ -14,7 +14,7 @@ from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
 from catalog import limits
-from catalog.models import Import, ImportPart, Move
+from catalog.models import Import, ImportChunk, Move
 from common.errors import Refused
 from jobs import outbox
 
@@ -47,7 +47,7 @@ class Origin(NamedTuple):
 def new_record(
     source: "Source | list[Row]", origin: Origin | None, *, kind: str, seller: str | None
 ) -> Import:
-    """Unsaved until it has a part. Refuses the very file of an import that was reverted.
+    """Unsaved until it has a chunk. Refuses the very file of an import that was reverted.
 
     An upload that is tried again goes on with its record.
     """
@@ -76,12 +76,12 @@ def new_record(
     )
 
 
-def add_part(record: Import, kind: str, entries: Sequence[Any]) -> None:
+def add_chunk(record: Import, kind: str, entries: Sequence[Any]) -> None:
     if entries:
         if record.pk is None:
             record.save()
         text = json.dumps(entries, default=str, separators=(",", ":"), check_circular=False)
-        record.parts.create(kind=kind, size=len(entries), entries=text)
+        record.chunks.create(kind=kind, size=len(entries), entries=text)
 
 
 def record_of(reference: str) -> Import | None:
@@ -140,14 +140,14 @@ def unfinished_reverts() -> QuerySet[Import]:
     return Import.objects.filter(revert_ordered_at__isnull=False, reverted_at=None)
 
 
-def expired_parts() -> QuerySet[ImportPart]:
+def expired_chunks() -> QuerySet[ImportChunk]:
     settled = Q(record__revert_ordered_at=None) | Q(record__reverted_at__isnull=False)
     old = Q(record__created_at__lte=timezone.now() - REVERTIBLE_FOR)
-    return ImportPart.objects.filter(settled & old)
+    return ImportChunk.objects.filter(settled & old)
 
 
 def has_work() -> bool:
-    return any(rows().exists() for rows in (unfinished_reverts, abandoned_imports, expired_parts))
+    return any(rows().exists() for rows in (unfinished_reverts, abandoned_imports, expired_chunks))
 
 
 def _recent() -> QuerySet[Import]:

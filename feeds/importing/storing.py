@@ -4,8 +4,9 @@ On PostgreSQL a large file commits a batch at a time, so that other writers wait
 most. Storing a row twice changes nothing, so after a crash the file is simply read again.
 """
 
+import gc
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 from django.db import Error, connection, transaction
 from django.utils import timezone
@@ -20,6 +21,9 @@ from jobs import outbox
 from jobs.locks import lock
 
 _RUNNING = ("created", "updated", "withdrawn", "moves_until")
+# Mapped pages would make the process as large as the catalog. A cache of 64 MB holds the indexes
+# that every new offer touches.
+_SQLITE = {"mmap_size": 0, "cache_size": -64 * 1024}
 
 
 @contextmanager
@@ -102,9 +106,31 @@ class Storing:
 
     def _end(self) -> None:
         end_storing(self.record)
-        if not self.record.parts.exists():
+        if not self.record.chunks.exists():
             self.record.delete()
 
     def _count(self) -> None:
         self.record.created = self._earlier[0] + self._report.created
         self.record.updated = self._earlier[1] + self._report.updated
+
+
+@contextmanager
+def tuned_for_many_rows() -> Iterator[None]:
+    with ExitStack() as restore:
+        # Rows hold no cycles, and searching each batch for some takes an eighth of the time.
+        restore.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(100_000)
+        if connection.vendor == "sqlite":
+            for name, value in _SQLITE.items():
+                with connection.cursor() as cursor:
+                    # A database in memory has no mmap_size.
+                    if before := cursor.execute(f"PRAGMA {name}").fetchone():
+                        restore.callback(_set_pragma, name, before[0])
+                _set_pragma(name, value)
+        yield
+
+
+def _set_pragma(name: str, value: int) -> None:
+    # A broken transaction refuses it, and its own error is the one to report.
+    with suppress(Error), connection.cursor() as cursor:
+        cursor.execute(f"PRAGMA {name} = {value}")

@@ -9,11 +9,11 @@ from django.db.models import Q
 from django.utils import timezone
 
 from catalog import topics
-from catalog.models import Import, ImportPart, Offer
+from catalog.models import Import, ImportChunk, Offer
 from catalog.photos.linking import IMPORT_LOCK
 from catalog.products import membership
 from common.bulk import BATCH_SIZE, batches
-from feeds.importing.records import add_part
+from feeds.importing.records import add_chunk
 from jobs import outbox
 from jobs.locks import lock
 
@@ -52,7 +52,7 @@ def withdraw(offer_ids: Sequence[int], arrival: datetime, record: Import | None 
         listed = [row[0] for row in before]
         if record:
             entries = [(pk, available, at and at.timestamp()) for pk, available, at in before]
-            add_part(record, ImportPart.Kind.WITHDRAWN, entries)
+            add_chunk(record, ImportChunk.Kind.WITHDRAWN, entries)
             record.withdrawn += len(entries)
         offers.update(set_at=arrival)
         if listed:

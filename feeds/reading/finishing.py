@@ -8,7 +8,7 @@ from feeds.reading import sales
 from feeds.reading.layouts import Layout
 from feeds.reading.lists import first_google_category, first_shipping_rate, split_list
 from feeds.tables import Row
-from feeds.values import TypedNumber
+from feeds.values.numbers import TypedNumber
 from feeds.values.terms import is_inactive
 
 _GOOGLE_CATEGORY = "google_product_category"

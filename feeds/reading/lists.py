@@ -2,7 +2,7 @@
 
 import re
 
-from feeds.values import TypedNumber
+from feeds.values.numbers import TypedNumber
 
 _UNESCAPED_COMMA = re.compile(r"(?<!\\),")
 _QUOTED_FIRST = re.compile(r'"([^"]+)"\s*,')

@@ -15,9 +15,8 @@ from feeds.reading.fields import FIELDS, add_attribute, heading_key
 from feeds.reading.finishing import finish
 from feeds.reading.layouts import Layout, lay_out
 from feeds.reading.mapping import check_heading
-from feeds.reading.numbers import number_text
 from feeds.tables import Row
-from feeds.values import TypedNumber
+from feeds.values.numbers import TypedNumber, number_text
 
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ATTRIBUTE_LISTS = {"attributes", "custom_attributes", "product_detail", "product_details"}

@@ -1,7 +1,9 @@
+import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import islice
-from typing import NamedTuple
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple
 
 from django.utils import timezone
 
@@ -15,7 +17,6 @@ from feeds.reading.header import lacking
 from feeds.reading.mapping import check_mapping
 from feeds.reading.objects import ObjectReader
 from feeds.reading.platforms.product_rows import Products
-from feeds.reading.replay import Replay
 from feeds.tables import Row, Source
 from feeds.tables.unpacking import open_unpacked
 
@@ -23,6 +24,7 @@ _REQUIRED = ("id", "title")
 _ROWS_LOOKED_AT = 200
 _SAMPLES = 3
 _SAMPLE_LENGTH = 120
+_REPLAYED_AT_ONCE = 20
 
 
 class Feed(NamedTuple):
@@ -158,3 +160,30 @@ def _add_sample(column: Column, text: str) -> None:
     sample = one_line(text[:_SAMPLE_LENGTH])
     if sample and len(column.samples) < _SAMPLES and sample not in column.samples:
         column.samples.append(sample)
+
+
+class Replay:
+    """An import reads its rows twice. Formats that are slow to parse are parsed once."""
+
+    def __init__(self, read: Callable[[], Iterator[Row]], stack: ExitStack) -> None:
+        self._read = read
+        self._stack = stack
+        self._kept: IO[bytes] | None = None
+
+    def rows(self) -> Iterator[Row]:
+        return self._replay(self._kept) if self._kept else self._record()
+
+    def _record(self) -> Iterator[Row]:
+        file = self._stack.enter_context(TemporaryFile())  # noqa: SIM115
+        rows = self._read()
+        while batch := list(islice(rows, _REPLAYED_AT_ONCE)):
+            pickle.dump(batch, file)
+            yield from batch
+        pickle.dump([], file)
+        self._kept = file
+
+    def _replay(self, file: IO[bytes]) -> Iterator[Row]:
+        file.seek(0)
+        # The file has no name, and holds only what was written above.
+        while batch := pickle.load(file):
+            yield from batch

@@ -14,7 +14,7 @@ from feeds.importing.changes import Change, Effect, load_stored, photo_part, res
 from feeds.importing.journal import Entry
 from feeds.importing.offer_writer import OfferWriter
 from feeds.reverts.steps import Fate, Step
-from feeds.reverts.values import TERMS, roll_back
+from feeds.reverts.values import TERMS, earlier_values
 
 
 class Restoration(NamedTuple):
@@ -37,7 +37,7 @@ def plan(record: Import, entries: Sequence[Entry]) -> list[Step]:
 def _step(record: Import, entry: Entry, stored: Offer, seller: str, now: datetime) -> Step:
     is_superseded = bool(stored.set_at and stored.set_at > record.arrived_at)
     was_resent = is_superseded and not stored.withdrawn_at
-    values, units, kept = roll_back(stored, entry, was_resent=was_resent, now=now)
+    values, units, kept = earlier_values(stored, entry, was_resent=was_resent, now=now)
     withdrawal = stored.withdrawn_at, stored.is_reverted
     if "withdrawn" in entry and not is_superseded:
         withdrawal = moment(entry["withdrawn"][0]), entry["withdrawn"][1]
@@ -57,7 +57,7 @@ def _step(record: Import, entry: Entry, stored: Offer, seller: str, now: datetim
     return Step(stored.pk, fate, regroups, Restoration(entry, change, units))
 
 
-def apply(record: Import, steps: Sequence[Step]) -> None:
+def revert(steps: Sequence[Step]) -> None:
     restorations: list[Restoration] = [step.detail for step in steps]
     OfferWriter(timezone.now(), {}).write([], [each.change for each in restorations])
     _restore_photos([each for each in restorations if "photos" in each.units])

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from catalog.models import Import, Offer, Product
 from feeds.importing.changes import values_of
 from feeds.reverts.changed import Restoration
+from feeds.reverts.chunks import plan_chunk
 from feeds.reverts.memberships import History
-from feeds.reverts.parts import plan_part
 from feeds.reverts.steps import Fate, Step
 from feeds.reverts.values import differing
 
@@ -38,12 +38,12 @@ def preview_revert(record: Import, *, most: int | None = None) -> Preview:
     examined: Counter[str] = Counter()
     shown: dict[str, list[Step]] = defaultdict(list)
     moving: dict[int, int] = {}
-    for pk, kind, size in record.parts.order_by("pk").values_list("pk", "kind", "size"):
+    for pk, kind, size in record.chunks.order_by("pk").values_list("pk", "kind", "size"):
         preview.total += size
         if most is not None and examined[kind] >= most:
             continue
         examined[kind] += size
-        steps = plan_part(record, record.parts.get(pk=pk))
+        steps = plan_chunk(record, record.chunks.get(pk=pk))
         for step in steps:
             preview.counts[step.fate.value] += 1
             if len(shown[step.fate.value]) < EXAMPLES:

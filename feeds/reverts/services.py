@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from access.models import User
 from catalog import topics
-from catalog.models import Import, ImportPart
+from catalog.models import Import, ImportChunk
 from catalog.photos.linking import IMPORT_LOCK
 from catalog.products import membership
 from common.bulk import batches
@@ -22,15 +22,15 @@ from common.errors import Refused
 from common.progress import SILENT, Progress
 from feeds.importing import records
 from feeds.reverts.changed import Restoration
+from feeds.reverts.chunks import plan_chunk, revert_chunk
 from feeds.reverts.followers import followers
 from feeds.reverts.memberships import History, cause_of
-from feeds.reverts.parts import apply_part, plan_part
 from feeds.reverts.steps import Fate, Step
 from jobs import outbox
 from jobs.locks import lock
 from jobs.services import request_job
 
-_PARTS_DELETED_AT_ONCE = 50
+_CHUNKS_DELETED_AT_ONCE = 50
 
 
 def revert_import(*, import_id: int, admin: User | None, progress: Progress = SILENT) -> Import:
@@ -62,9 +62,9 @@ def work(*, progress: Progress) -> None:
         records.end_storing(abandoned)
     while record := records.unfinished_reverts().order_by("pk").last():
         _carry_out(record, progress)
-    expired = list(records.expired_parts().values_list("pk", flat=True))
-    for batch in batches(expired, _PARTS_DELETED_AT_ONCE):
-        ImportPart.objects.filter(pk__in=batch).delete()
+    expired = list(records.expired_chunks().values_list("pk", flat=True))
+    for batch in batches(expired, _CHUNKS_DELETED_AT_ONCE):
+        ImportChunk.objects.filter(pk__in=batch).delete()
 
 
 def find_import(import_id: int) -> Import:
@@ -96,19 +96,19 @@ def _order(import_id: int, admin: User | None) -> Import:
 
 
 def _carry_out(record: Import, progress: Progress) -> None:
-    parts = list(record.parts.order_by("pk").values_list("pk", "size"))
+    chunks = list(record.chunks.order_by("pk").values_list("pk", "size"))
     with ExitStack() as stack:
         progress.stage("Waiting for the run under way")
         for follower in followers():
             stack.enter_context(follower.between_runs())
         for stage, step in (("Restoring offers", _restore), ("Restoring products", _regroup)):
-            progress.stage(stage, sum(size for _part, size in parts))
-            for part, size in parts:
+            progress.stage(stage, sum(size for _chunk, size in chunks))
+            for chunk, size in chunks:
                 with transaction.atomic():
                     lock(IMPORT_LOCK)
                     lock(membership.LOCK)
                     record.refresh_from_db(fields=["outcome"])
-                    step(record, record.parts.get(pk=part))
+                    step(record, record.chunks.get(pk=chunk))
                 progress.advance(size)
     with transaction.atomic():
         if records.unfinished_reverts().filter(pk=record.pk).update(reverted_at=timezone.now()):
@@ -117,19 +117,19 @@ def _carry_out(record: Import, progress: Progress) -> None:
     record.refresh_from_db()
 
 
-def _restore(record: Import, part: ImportPart) -> None:
-    if part.restored is not None:
+def _restore(record: Import, chunk: ImportChunk) -> None:
+    if chunk.restored is not None:
         return
-    steps = plan_part(record, part)
-    part.restored = [_apply(record, part, steps)]
-    part.restored += _pass_over_reverted(record, steps)
-    part.save(update_fields=["restored"])
+    steps = plan_chunk(record, chunk)
+    chunk.restored = [_apply(record, chunk, steps)]
+    chunk.restored += _pass_over_reverted(record, steps)
+    chunk.save(update_fields=["restored"])
     _count(record, Counter(step.fate.value for step in steps))
 
 
-def _apply(record: Import, part: ImportPart, steps: Sequence[Step]) -> list[object]:
+def _apply(record: Import, chunk: ImportChunk, steps: Sequence[Step]) -> list[object]:
     """Returns what `_regroup` needs: the import, its offers, and those that were other products."""
-    apply_part(record, part, steps)
+    revert_chunk(chunk, steps)
     renamed = {
         step.offer: (step.detail.change.stored.title, step.detail.change.stored.gtin)
         for step in steps
@@ -142,21 +142,21 @@ def _apply(record: Import, part: ImportPart, steps: Sequence[Step]) -> list[obje
 def _pass_over_reverted(record: Import, steps: Sequence[Step]) -> list[list[object]]:
     """What this import replaced may have come of one that was reverted in the meantime."""
     offer_ids = {step.offer for step in steps if step.fate is not Fate.KEPT}
-    earlier = ImportPart.objects.filter(
+    earlier = ImportChunk.objects.filter(
         record__lt=record.pk, record__revert_ordered_at__gt=record.created_at
     ).exclude(restored__isnull=True)
     return [
-        _apply(part.record, part, again)
-        for part in earlier.select_related("record").order_by("-pk").iterator(chunk_size=1)
-        if (again := plan_part(part.record, part, among=offer_ids))
+        _apply(chunk.record, chunk, again)
+        for chunk in earlier.select_related("record").order_by("-pk").iterator(chunk_size=1)
+        if (again := plan_chunk(chunk.record, chunk, among=offer_ids))
     ]
 
 
-def _regroup(record: Import, part: ImportPart) -> None:
-    if part.is_regrouped:
+def _regroup(record: Import, chunk: ImportChunk) -> None:
+    if chunk.is_regrouped:
         return
     moved = 0
-    for import_id, offer_ids, replaced_offers in part.restored or ():
+    for import_id, offer_ids, replaced_offers in chunk.restored or ():
         undone, cause = Import.objects.get(pk=import_id), cause_of(record)
         for follower in followers():
             follower.restore_decisions(replaced_offers, undone.created_at)
@@ -167,8 +167,8 @@ def _regroup(record: Import, part: ImportPart) -> None:
                 follower.regroup(list(plan.members), cause)
             now = membership.memberships(plan.members)
             moved += sum(now[offer].product != was.product for offer, was in plan.members.items())
-    part.is_regrouped = True
-    part.save(update_fields=["is_regrouped"])
+    chunk.is_regrouped = True
+    chunk.save(update_fields=["is_regrouped"])
     _count(record, Counter(moved=moved))
 
 

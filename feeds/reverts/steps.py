@@ -18,5 +18,5 @@ class Step(NamedTuple):
     fate: Fate
     # Whether it bears on which product the offer belongs in.
     regroups: bool = False
-    # What the part's `apply` needs.
+    # What the chunk's `revert` needs.
     detail: Any = None

@@ -26,13 +26,13 @@ _UNIT_OF = {
 _BEFORE, _AFTER = 0, 1
 
 
-class Rollback(NamedTuple):
+class Earlier(NamedTuple):
     values: OfferValues
     restored: set[str]
     kept: set[str]
 
 
-def roll_back(stored: Offer, entry: Entry, *, was_resent: bool, now: datetime) -> Rollback:
+def earlier_values(stored: Offer, entry: Entry, *, was_resent: bool, now: datetime) -> Earlier:
     present = as_of(values_of(stored), now)
     units = {_unit(name) for name in _names(entry)}
     # A sale that has started or ended since is the import's own doing.
@@ -46,7 +46,7 @@ def roll_back(stored: Offer, entry: Entry, *, was_resent: bool, now: datetime) -
         # The seller has described the product anew, and the old price may not be theirs.
         kept |= units
     restored = units - kept
-    return Rollback(as_of(_with(present, entry, restored, _BEFORE), now), restored, kept)
+    return Earlier(as_of(_with(present, entry, restored, _BEFORE), now), restored, kept)
 
 
 def differing(one: OfferValues, other: OfferValues) -> Iterator[str]:

@@ -7,6 +7,9 @@ from django.utils import timezone
 from feeds.importing.requests import EverySeller
 from feeds.models import Upload
 
+# docs/files.md states this.
+TIMES_SMALLER = 4
+
 
 def uploads_of(seller_id: int | None) -> QuerySet[Upload]:
     """None is the platform."""
@@ -42,3 +45,26 @@ def expired_uploads() -> QuerySet[Upload]:
 
 def has_upload_work() -> bool:
     return unfinished_uploads().exists() or expired_uploads().exists()
+
+
+def overtakers(running: Upload) -> list[Upload]:
+    """The small uploads that could be imported in the middle of this one, in the order of arrival.
+
+    Ask `may_overtake` about each when its turn has come.
+    """
+    # One that has broken an attempt could break the large one's too.
+    fresh = unfinished_uploads().filter(status=Upload.Status.WAITING, attempts=0)
+    return list(fresh.filter(size__lt=running.size // TIMES_SMALLER))
+
+
+def may_overtake(upload: Upload) -> bool:
+    """Whether its sellers' offers end as they would if it waited for every earlier upload."""
+    earlier = unfinished_uploads().filter(arrived_at__lte=upload.arrived_at, dry_run=False)
+    earlier = earlier.exclude(pk=upload.pk)
+    if upload.seller_id:
+        # A file of the platform's or an admin's may hold any seller's offers.
+        earlier = earlier.filter(seller=upload.seller_id) | earlier.filter(seller=None)
+    # Whole offers stand against an earlier file. Other uploads need the offers that it creates.
+    if upload.kind == Upload.Kind.OFFERS and upload.mode == Upload.Mode.MERGE:
+        earlier = earlier.filter(size__lte=upload.size * TIMES_SMALLER)
+    return not earlier.exists()

@@ -15,10 +15,9 @@ from feeds.importing.records import give_up
 from feeds.models import Upload
 from feeds.uploads import services
 from feeds.uploads.mappings import load_mapping
-from feeds.uploads.overtaking import may_overtake, overtakers
 from feeds.uploads.progress import shared_progress
 from feeds.uploads.reports import attach_report
-from feeds.uploads.selectors import overtaken_sellers, unfinished_uploads
+from feeds.uploads.selectors import may_overtake, overtaken_sellers, overtakers, unfinished_uploads
 from jobs.outages import Outage, is_outage, refund_later
 from jobs.tracing import traced
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from babel.numbers import get_currency_precision, list_currencies
 
 from catalog import limits
-from feeds.values import TypedNumber, UnreadableError
+from feeds.values import UnreadableError
+from feeds.values.numbers import TypedNumber
 
 _NO_PRICE = {"", "-", "\u2013", "\u2014", "n/a", "null", "none"}
 # "" where several currencies share the sign.

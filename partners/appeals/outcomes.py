@@ -39,7 +39,7 @@ def announce(appeal: Appeal) -> None:
     appeal.is_withheld = not is_open and bool(Shadow().offers([appeal.offer_id]))
     if appeal.is_withheld != was_withheld:
         appeal.save(update_fields=["is_withheld"])
-    # An answer that nobody heard of is taken back in silence.
+    # An answer that nobody heard of is undone in silence.
     if appeal.is_withheld or (was_withheld and is_open):
         return
     told = {

@@ -1,4 +1,4 @@
-"""What a curator's answer to an appeal does, and how it is taken back."""
+"""What a curator's answer to an appeal does, and how it is undone."""
 
 from typing import cast
 from uuid import uuid4

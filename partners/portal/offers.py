@@ -1,18 +1,16 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.files.storage import default_storage
 from django.db.models import Q, QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.cache import patch_cache_control
 from django.utils.translation import gettext, gettext_lazy, pgettext_lazy
 from django.views.decorators.http import require_POST, require_safe
 
 from catalog import limits
 from catalog.models import Category, Offer
-from catalog.photos.files import file_name
+from catalog.photos.files import photo_response
 from catalog.photos.selectors import photo_status
 from catalog.search.terms import holding, read_terms, read_words
 from catalog.taxonomy.category_names import own_category_ids
@@ -88,13 +86,7 @@ def appeal(request: HttpRequest) -> HttpResponse:
 def photo(request: HttpRequest, sha256: str, size: str) -> FileResponse:
     if not Offer.objects.filter(seller_id=seller_of(request), photo__sha256=sha256).exists():
         raise Http404
-    try:
-        file = default_storage.open(file_name(sha256, size))
-    except FileNotFoundError:
-        raise Http404 from None
-    response = FileResponse(file, content_type="image/jpeg")
-    patch_cache_control(response, private=True, immutable=True, max_age=A_DAY)
-    return response
+    return photo_response(sha256, size, max_age=A_DAY)
 
 
 def _named_offer(request: HttpRequest) -> Offer:

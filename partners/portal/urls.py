@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from access.decorators import sellers_only
+from access.signed_in import sellers_only
 from partners.portal import appeals, keys, offers, uploads, webhooks
 
 _UPLOAD = "portal/uploads/<uuid:upload_id>"

@@ -5,8 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext
 from django.views.decorators.http import require_GET, require_POST
 
-from access.decorators import admin_required
-from access.signed_in import user_of
+from access.signed_in import admin_required, user_of
 from common.errors import Refused
 from reviews import history
 from reviews.desk.notices import subject_of

@@ -3,8 +3,8 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import HttpResponse
 from django.urls import URLResolver, get_resolver, reverse
 
-from access.decorators import admin_required
 from access.services import add_user, create_first_admin, disable_user, reset_password
+from access.signed_in import admin_required
 
 pytestmark = pytest.mark.django_db
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 from PIL import Image
 
 from catalog.corrections import save_marks
-from catalog.models import Category, Import, ImportPart, Offer, OfferPhoto, PhotoSource
+from catalog.models import Category, Import, ImportChunk, Offer, OfferPhoto, PhotoSource
 from catalog.photos.files import store_photo
 from catalog.photos.linking import pass_to_offers
 from catalog.selectors import resolve_product
@@ -176,7 +176,7 @@ def test_old_import_is_final_and_what_it_replaced_is_forgotten(ingest):
 
     reverting.work(progress=SILENT)
 
-    assert not ImportPart.objects.exists()
+    assert not ImportChunk.objects.exists()
     with pytest.raises(Refused, match="30 days"):
         revert()
 

@@ -13,10 +13,9 @@ from partners.webhooks.withholding import release
 from publishing.publisher import publish_waiting
 from reviews.selectors import open_items
 from reviews.services import record_decision, undo_decision
-from tests.partners.conftest import Partner
 from tests.partners.test_webhooks import Receiver, host  # noqa: F401
 from tests.support.matching import Market
-from tests.support.selling import Portal
+from tests.support.selling import Partner, Portal
 from tests.support.shop import BOOKS, PHONES, Shop
 
 

@@ -12,7 +12,7 @@ from publishing.differences import pending
 from publishing.models import Version
 from publishing.publisher import publish_waiting
 from sortiment.cli.group import sortiment
-from tests.partners.conftest import Partner
+from tests.support.selling import Partner
 
 
 def test_category_in_shadow_is_silent_while_others_go_on(market, mirror):

@@ -35,10 +35,9 @@ from catalog import limits
 from catalog.text import UNSTORABLE
 from common.errors import Refused
 from feeds.reading.formats.markup import ENTITIES, check_bounds
-from feeds.reading.numbers import number_text
 from feeds.tables.formulas import restore
 from feeds.tables.unpacking import SAVE_AS_CSV
-from feeds.values import TypedNumber
+from feeds.values.numbers import TypedNumber, number_text
 
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFError, OSError),

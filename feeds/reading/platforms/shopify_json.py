@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from feeds.reading.numbers import number_text
 from feeds.reading.objects import Item
 from feeds.reading.platforms.shopify import offers_of_product
+from feeds.values.numbers import number_text
 
 _OF_THE_PRODUCT = {
     **{"title": "title", "body_html": "description", "vendor": "brand", "tags": "tags"},

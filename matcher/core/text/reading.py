@@ -8,6 +8,7 @@ from functools import lru_cache
 
 import regex
 
+from catalog.text import STROKED_LETTERS
 from engines.encoders.core.text import fold, squash, words
 from matcher.core.offer import PlainOffer
 from matcher.core.text.specs import CACHED_OFFERS, is_measure
@@ -21,7 +22,7 @@ _CODE = re.compile(r"(?=.*\d)(?=.*[a-z])[a-z\d]{2,}|\d{5,}")
 _GLUED = re.compile(r"[a-z]{4,}(\d+[a-z]+)")
 _OTHER_DIGIT = regex.compile(r"[\d--[0-9]]", regex.V1)
 # Letters that no accent decomposes from, and other scripts' points and dashes.
-_PLAIN = str.maketrans("ıłŁøØđĐ٫٬−–", "ilLoOdD.,--")
+_PLAIN = STROKED_LETTERS | str.maketrans("٫٬−–", ".,--")
 _FEET = re.compile(r"(?<=\d)'(?![\w'])")
 _REPEATED_PLUS = re.compile(r"\+{2,}")
 _SIGN = re.compile(r"(?<![^\s(:=])([-+])(?=\d)")

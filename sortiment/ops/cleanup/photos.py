@@ -17,7 +17,7 @@ from django.db.models import PROTECT, Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from catalog.corrections import Marks
-from catalog.models import ImportPart, OfferPhoto, Photo, PhotoSource
+from catalog.models import ImportChunk, OfferPhoto, Photo, PhotoSource
 from catalog.photos.files import SIZES, file_name
 from catalog.photos.linking import IMPORT_LOCK
 from common.bulk import batches
@@ -60,7 +60,7 @@ def _remove_addresses(*, dry_run: bool) -> int:
     keys = set(unlinked.values_list("pk", flat=True))
     if not keys:
         return 0
-    read_until = ImportPart.objects.aggregate(last=Max("pk"))["last"] or 0
+    read_until = ImportChunk.objects.aggregate(last=Max("pk"))["last"] or 0
     keys.difference_update(_restorable(after=0))
     if dry_run:
         return len(keys)
@@ -80,10 +80,10 @@ def _restorable(*, after: int) -> Iterator[int]:
 
 
 def _revertible_changes(key: str, *, after: int = 0) -> Iterator[dict[str, Any]]:
-    parts = ImportPart.objects.filter(
-        pk__gt=after, kind=ImportPart.Kind.CHANGED, entries__contains=f'"{key}"'
+    chunks = ImportChunk.objects.filter(
+        pk__gt=after, kind=ImportChunk.Kind.CHANGED, entries__contains=f'"{key}"'
     )
-    for text in parts.values_list("entries", flat=True).iterator(chunk_size=10):
+    for text in chunks.values_list("entries", flat=True).iterator(chunk_size=10):
         yield from (entry for entry in json.loads(text) if key in entry)
 
 

@@ -35,7 +35,7 @@ IN_BATCHES = connection.vendor == "postgresql"
 
 @pytest.fixture(autouse=True)
 def batches_of_ten(monkeypatch):
-    for module in ("intake", "offers", "storing", "group_shares"):
+    for module in ("intake", "offers", "storing", "groups"):
         monkeypatch.setattr(f"feeds.importing.{module}.BATCH_SIZE", 10)
 
 

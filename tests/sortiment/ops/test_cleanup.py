@@ -8,7 +8,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import F
 from django.utils import timezone
 
-from catalog.models import Import, ImportPart, Offer, Photo
+from catalog.models import Import, ImportChunk, Offer, Photo
 from catalog.photos import open_photo, store_photo
 from catalog.photos.files import file_name
 from common.progress import SILENT
@@ -77,7 +77,7 @@ def test_rejected_photo_stays_while_a_revert_could_bring_its_mark_back(shop):
     Offer.objects.update(photo_is_wrong=True)
     shop.send("A", image_link="1.png", title="Brass bicycle bell")
     rejected = shop.offer("A").rejected_photo
-    ImportPart.objects.all().delete()
+    ImportChunk.objects.all().delete()
     shop.send("A", image_link="1.png", title="Espresso machine steel 900W")
 
     clean_now_and_in_a_week()
@@ -87,7 +87,7 @@ def test_rejected_photo_stays_while_a_revert_could_bring_its_mark_back(shop):
 
 
 def test_photo_goes_a_week_after_nothing_names_it(shop, replaced_photo):
-    ImportPart.objects.all().delete()
+    ImportChunk.objects.all().delete()
 
     first = clean()
     assert (first.photo_addresses, first.photos) == (1, 0)
@@ -100,7 +100,7 @@ def test_photo_goes_a_week_after_nothing_names_it(shop, replaced_photo):
 
 
 def test_photo_stays_while_the_feed_names_it(replaced_photo):
-    ImportPart.objects.all().delete()
+    ImportChunk.objects.all().delete()
     record = {"photo": PHOTO_PATH.format(replaced_photo.sha256)}
     Version.objects.create(id=1, until=2, product_key=1, public_id="P", record=record)
 

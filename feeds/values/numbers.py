@@ -2,9 +2,11 @@
 
 from decimal import Decimal
 
-from feeds.values import TypedNumber
-
 _LARGEST_EXPONENT = 30
+
+
+class TypedNumber(str):
+    """A number that its file holds as one, so that nobody chose how to write it."""
 
 
 def number_text(number: Decimal) -> TypedNumber:

@@ -1,3 +1,5 @@
+"""Fixtures that fill the catalog from a few lines of text."""
+
 import io
 
 import pytest

@@ -1,1 +1,0 @@
-from tests.catalog.conftest import ingest, ingest_groups, offers, product_ids  # noqa: F401
