@@ -1,6 +1,7 @@
 """What a storefront may be told of: products that the change feed has named, and not in shadow."""
 
 from collections.abc import Collection
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -38,7 +39,7 @@ class Showcase:
 
     def ids(self, keys: Collection[int]) -> dict[int, str]:
         """The id under which the storefront has each of these products, if it has it."""
-        published = published_ids(keys)
+        published: dict[int, Any] = published_ids(keys)
         for key, record in self.withheld(keys).items():
             published[key] = record and record["id"]
         return {key: public_id for key, public_id in published.items() if public_id}

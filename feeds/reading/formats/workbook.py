@@ -29,7 +29,7 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
 from openpyxl.utils.datetime import from_excel
 from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import WorkSheetParser
-from openpyxl.xml.constants import ARC_WORKBOOK, ARC_WORKBOOK_RELS, SHEET_MAIN_NS
+from openpyxl.xml.constants import ARC_WORKBOOK, ARC_WORKBOOK_RELS, REL_NS, SHEET_MAIN_NS
 
 from catalog import limits
 from catalog.text import UNSTORABLE
@@ -52,6 +52,10 @@ _DAMAGE = (
     ),
 )
 _DIRECTORY_BYTES = 200 * limits.WORKBOOK_PARTS
+_STRICT = {
+    "http://purl.oclc.org/ooxml/spreadsheetml/main": SHEET_MAIN_NS,
+    "http://purl.oclc.org/ooxml/officeDocument/relationships": REL_NS,
+}
 _ONLY_ZEROS = re.compile(r"0{2,30}")
 
 
@@ -100,10 +104,9 @@ def _open_archive(file: IO[bytes]) -> zipfile.ZipFile:
 class Workbook:
     def __init__(self, archive: zipfile.ZipFile, texts: IO[bytes]) -> None:
         self._archive = archive
-        book = WorkbookParser(archive, ARC_WORKBOOK, keep_links=False)
+        whole = SimpleNamespace(read=lambda part: _as_usual(archive.read(part)))
+        book = WorkbookParser(whole, ARC_WORKBOOK, keep_links=False)
         book.parse()
-        if not all(sheet.id for sheet in book.sheets):
-            raise Refused(f"The workbook is not of the usual .xlsx kind. {SAVE_AS_CSV}")
         self._epoch = book.wb.epoch
         # The name of each visible sheet, by the part that holds it, in their order.
         self.sheets: dict[str, str] = {
@@ -212,7 +215,7 @@ def _elements(archive: zipfile.ZipFile, part: str | None, path: str) -> Iterator
         nonlocal unfinished
         check_bounds(unfinished=unfinished, names=len(parser.parser.intern), depth=len(above))
         unfinished += size
-        return stream.read(size)
+        return _as_usual(stream.read(size))
 
     above: list[Element] = []
     item = None
@@ -229,6 +232,13 @@ def _elements(archive: zipfile.ZipFile, part: str | None, path: str) -> Iterator
                 item, unfinished = None, 0
                 if above:
                     above[-1].clear()
+
+
+def _as_usual(xml: bytes) -> bytes:
+    """Excel's "Strict Open XML" has namespaces of its own, which openpyxl does not know."""
+    for strict, usual in _STRICT.items():
+        xml = xml.replace(f'="{strict}"'.encode(), f'="{usual}"'.encode())
+    return xml
 
 
 def _too_large() -> Refused:

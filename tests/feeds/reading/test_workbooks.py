@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 from datetime import date
 from decimal import Decimal
@@ -116,3 +117,13 @@ def test_barcode_stays_exact_under_any_format():
     lines = [["id", "title", "ean"], ["A", "Bell", 14006381333938], ["B", "Pump", 4006381333931]]
 
     assert column(workbook(lines, change=dress), "gtin") == ["14006381333938", "4006381333931"]
+
+
+def test_workbook_saved_as_strict_open_xml_reads_like_any_other():
+    book = workbook([HEADER, ["A", "Bell", 5]])
+    with zipfile.ZipFile(io.BytesIO(book)) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    usual = re.compile(rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006")
+    strict = {name: usual.sub(rb"purl.oclc.org/ooxml/\1", xml) for name, xml in parts.items()}
+
+    assert filled(with_parts(book, strict)) == [{"id": "A", "title": "Bell", "price": "5"}]
