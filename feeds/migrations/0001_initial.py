@@ -12,7 +12,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('catalog', '0010_held_news_topic'),
-        ('partners', '0007_uploads_leave'),
+        ('partners', '0008_uploads_leave'),
     ]
 
     models_taken_over = [

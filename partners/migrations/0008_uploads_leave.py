@@ -4,7 +4,7 @@ from django.db import migrations
 
 
 class Migration(migrations.Migration):
-    dependencies = [("partners", "0006_request_ids")]
+    dependencies = [("partners", "0007_undoing_appeals")]
 
     operations = [
         migrations.SeparateDatabaseAndState(

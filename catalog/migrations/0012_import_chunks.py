@@ -4,7 +4,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("catalog", "0010_held_news_topic")]
+    dependencies = [("catalog", "0011_causes_of_moves")]
 
     operations = [
         migrations.SeparateDatabaseAndState(
