@@ -12,7 +12,7 @@ SEND_TWO_CONSUME_ONE_AND_TIDY = """
 from jobs.broker import app, forget_consumed_messages
 app.send_task("jobs.sweep")
 app.send_task("jobs.sweep")
-app.connection().default_channel.basic_get("cpu", no_ack=True)
+app.connection().default_channel.basic_get("jobs", no_ack=True)
 forget_consumed_messages()
 """
 
