@@ -6,8 +6,8 @@ from catalog.policies import pause
 from jobs.models import Event
 from jobs.services import request_job
 from recall import names
-from recall.builds import restamp
 from recall.models import Build
+from recall.serving.builds import restamp
 from reviews.services import DECIDED_TOPIC
 
 TOPICS = (

@@ -10,7 +10,7 @@ from anomalies.core.title_vectors import title_vectors
 from anomalies.core.weighing import REASONS
 from anomalies.models import Assessment, Reason
 from anomalies.pipeline.reading import photo_rows, product_gaps
-from anomalies.stored_models import Models
+from anomalies.pipeline.stored_models import Models
 from catalog.taxonomy.filing import Filing
 from engines.encoders.devices import arithmetic
 

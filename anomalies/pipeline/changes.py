@@ -9,7 +9,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from anomalies import names
 from anomalies.models import Assessment
 from anomalies.pipeline.reading import tree_edits
-from anomalies.stored_models import Models
+from anomalies.pipeline.stored_models import Models
 from catalog.models import Offer
 from engines.runs.culprits.selectors import workable
 

@@ -6,8 +6,8 @@ from anomalies.core.wording import Wording
 from anomalies.pipeline.assessing import assess
 from anomalies.pipeline.changes import behind, scoring_grounds
 from anomalies.pipeline.reading import load_offers
+from anomalies.pipeline.stored_models import Models
 from anomalies.selectors import own_category_ids, settled_reasons
-from anomalies.stored_models import Models
 from catalog.models import Offer
 
 

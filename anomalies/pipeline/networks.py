@@ -11,7 +11,7 @@ from anomalies import names
 from anomalies.core.kind_pairs import choose_kind_photos
 from anomalies.core.title_vectors import WORDS_BUDGET
 from anomalies.pipeline.reading import pictured
-from anomalies.stored_models import HEAD_FILE, Encoders
+from anomalies.pipeline.stored_models import HEAD_FILE, Encoders
 from catalog.models import Offer
 from catalog.photos import open_photo
 from common.progress import Progress

@@ -2,10 +2,10 @@
 
 from anomalies import names
 from anomalies.pipeline.scoring import score_offers
+from anomalies.pipeline.stored_models import Models
 from anomalies.pipeline.training import current_models
 from anomalies.review.flags import refresh_flags
 from anomalies.selectors import own_category_ids
-from anomalies.stored_models import Models
 from anomalies.work import fresh_offers, request_fresh_run, unscored
 from catalog.models import Offer
 from catalog.policies.pause import unless_paused

@@ -10,9 +10,9 @@ from anomalies import tasks
 from anomalies.pipeline.assessing import FIELDS, PRICE_FIELDS, assess, assess_prices
 from anomalies.pipeline.changes import behind, notice_changes, scoring_grounds
 from anomalies.pipeline.reading import load_offers, pictured
+from anomalies.pipeline.stored_models import Models
 from anomalies.pipeline.storing import store_assessments
 from anomalies.selectors import settled_reasons
-from anomalies.stored_models import Models
 from catalog.models import Offer
 from common.arrays import Arrays
 from common.bulk import batches

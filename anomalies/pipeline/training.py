@@ -14,7 +14,7 @@ from anomalies.pipeline.answers import Answers, held_out_metrics, learn_weighing
 from anomalies.pipeline.ensemble import fit_detectors
 from anomalies.pipeline.networks import fitting_encoders
 from anomalies.pipeline.reading import filed_offers, load_offers, photo_rows, pictured, tree_edits
-from anomalies.stored_models import CLASSIFIER_FILE, DETECTORS_FILE, Encoders, Models
+from anomalies.pipeline.stored_models import CLASSIFIER_FILE, DETECTORS_FILE, Encoders, Models
 from anomalies.work import request_fresh_run
 from catalog.models import Category
 from catalog.selectors import suspended_sellers

@@ -19,7 +19,7 @@ from console.policies.sheet import PolicySheet, places_following, read_sheet
 from console.policies.views import chosen_category, save_form, sheet_form
 from console.thresholds.tabs import MATCHING, TABS, Tab
 from matcher.automation.preview import threshold_in
-from recall.builds import NotBuilt
+from recall.serving.builds import NotBuilt
 from reviews.previews import Evidence, Tally
 from reviews.second_review.agreement import share_interval
 

@@ -9,6 +9,6 @@ class CorruptModel(Repairable):
         self.version_id = version_id
 
     def repair(self) -> str:
-        from engines.versions.damage import write_off
+        from engines.versions.files import write_off
 
         return write_off(self.version_id, reason=str(self))

@@ -9,7 +9,6 @@ from catalog.policies.services import load_policies
 from common.progress import Progress
 from engines.runs.training_requests import reports_training
 from recall import names
-from recall.builds import read_index, save_index
 from recall.core import histories as behaviour
 from recall.core.edges import find_edges
 from recall.core.index import Index, Rows
@@ -25,6 +24,7 @@ from recall.pipeline.traffic import write_traffic
 from recall.pipeline.training import current_correction, current_vectors
 from recall.review.answers import load_curation
 from recall.review.questions import refresh_queues
+from recall.serving.builds import read_index, save_index
 from recall.serving.current import curated
 from recall.work import Grounds, models_digest
 
