@@ -10,8 +10,9 @@ from django.db.models import F, Q
 from catalog.models import Offer
 from catalog.policies.services import load_policies
 from catalog.selectors import counted
+from engines.versions.files import CorruptModel
 from engines.versions.models import ModelVersion
-from engines.versions.selectors import CorruptModel, active_version
+from engines.versions.selectors import active_version
 from matcher import names
 from matcher.core.automation.cells import Cell, Kind
 from matcher.core.automation.thresholds import ANYWHERE, Automation

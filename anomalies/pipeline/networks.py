@@ -14,12 +14,12 @@ from anomalies.pipeline.reading import pictured
 from anomalies.pipeline.stored_models import HEAD_FILE, Encoders
 from catalog.models import Offer
 from catalog.photos import open_photo
+from common.arrays import pack_arrays
 from common.progress import Progress
 from engines.encoders.photo_vectors import ENCODER_FILE
 from engines.encoders.prints import photo_hashes
 from engines.encoders.store import train_word_vectors
 from engines.encoders.weights import NoWeights, locate_backbone
-from engines.versions.arrays import pack_arrays
 from engines.versions.models import ModelVersion
 from engines.versions.selectors import intact_versions
 from engines.versions.services import save_version

@@ -14,7 +14,7 @@ from anomalies.core.weighing import Weighing
 from engines.encoders.core.word_vectors import WordVectors
 from engines.encoders.photo_vectors import PhotoVectors
 from engines.encoders.store import load_word_vectors
-from engines.versions.arrays import read_arrays
+from engines.versions.files import read_arrays
 from engines.versions.models import ModelVersion
 from engines.versions.selectors import active_version
 

@@ -18,9 +18,9 @@ from anomalies.pipeline.stored_models import CLASSIFIER_FILE, DETECTORS_FILE, En
 from anomalies.work import request_fresh_run
 from catalog.models import Category
 from catalog.selectors import suspended_sellers
+from common.arrays import pack_arrays
 from common.progress import Progress
 from engines.versions import gate, selectors, services
-from engines.versions.arrays import pack_arrays
 from engines.versions.models import ModelVersion
 
 GROWTH_STEP = 1.25

@@ -16,8 +16,8 @@ from engines.encoders.devices import current_device
 from engines.encoders.models import PhotoVector
 from engines.encoders.photo_files import read_pixels
 from engines.encoders.prints import photo_hashes
+from engines.versions.files import read_file
 from engines.versions.models import ModelVersion
-from engines.versions.selectors import read_file
 from jobs.chunks import spread
 
 if TYPE_CHECKING:

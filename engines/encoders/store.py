@@ -4,8 +4,9 @@ import hashlib
 from collections.abc import Sequence
 
 from engines.encoders.core.word_vectors import WORDS_BUDGET, WordVectors
+from engines.versions.files import read_file
 from engines.versions.models import ModelVersion
-from engines.versions.selectors import read_file, version_with_fingerprint
+from engines.versions.selectors import version_with_fingerprint
 from engines.versions.services import save_version
 
 WORD_VECTORS = "word-vectors"

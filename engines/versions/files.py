@@ -1,13 +1,14 @@
-"""What follows when a model's file turns out to be damaged: fall back, and train again."""
+"""Reads a version's files. If one is damaged, an earlier version stands in and training follows."""
 
+import hashlib
 from contextlib import suppress
 
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from common.errors import Refused
+from common.arrays import Arrays, unpack_arrays
+from common.errors import Refused, Repairable
 from engines.versions import selectors, services
-from engines.versions.errors import CorruptModel
 from engines.versions.models import Hold, ModelVersion
 from jobs import outbox
 from jobs.locks import lock
@@ -15,7 +16,34 @@ from jobs.locks import lock
 Status = ModelVersion.Status
 
 
-def write_off(version_id: int, *, reason: str) -> str:
+class CorruptModel(Repairable):
+    """A version's file is missing, or is not the file that was saved."""
+
+    def __init__(self, message: str, version_id: int) -> None:
+        super().__init__(message)
+        self.version_id = version_id
+
+    def repair(self) -> str:
+        return _write_off(self.version_id, reason=str(self))
+
+
+def read_file(version: ModelVersion, name: str) -> bytes:
+    path = f"{version.folder}/{name}"
+    try:
+        with default_storage.open(path) as file:
+            content: bytes = file.read()
+    except FileNotFoundError:
+        raise CorruptModel(f"The file {path} of {version} is missing.", version.pk) from None
+    if hashlib.sha256(content).hexdigest() != version.checksums.get(name):
+        raise CorruptModel(f"The file {path} of {version} is damaged.", version.pk)
+    return content
+
+
+def read_arrays(version: ModelVersion, name: str) -> Arrays:
+    return unpack_arrays(read_file(version, name))
+
+
+def _write_off(version_id: int, *, reason: str) -> str:
     """Take the version and all that is built on it out of use, and say what happens instead."""
     if not _storage_has_models():
         # One worker with the wrong storage must not make all others give up their models.
@@ -61,7 +89,7 @@ def _are_whole(versions: set[ModelVersion]) -> bool:
     with suppress(CorruptModel):
         for version in versions:
             for name in version.checksums:
-                selectors.read_file(version, name)
+                read_file(version, name)
         return True
     return False
 

@@ -1,25 +1,8 @@
-import hashlib
 from collections.abc import Iterable
 
-from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 
-from engines.versions.errors import CorruptModel
 from engines.versions.models import Hold, ModelVersion
-
-__all__ = [
-    "CorruptModel",
-    "active_version",
-    "intact_versions",
-    "is_held",
-    "kinds",
-    "oldest_files",
-    "predecessor",
-    "read_file",
-    "version_with_fingerprint",
-    "versions",
-    "with_pins",
-]
 
 
 def kinds() -> list[str]:
@@ -61,18 +44,6 @@ def with_pins(roots: Iterable[ModelVersion]) -> set[ModelVersion]:
     while layer := set(ModelVersion.objects.filter(pinned_by__in=layer)) - found:
         found = found | layer
     return found
-
-
-def read_file(version: ModelVersion, name: str) -> bytes:
-    path = f"{version.folder}/{name}"
-    try:
-        with default_storage.open(path) as file:
-            content: bytes = file.read()
-    except FileNotFoundError:
-        raise CorruptModel(f"The file {path} of {version} is missing.", version.pk) from None
-    if hashlib.sha256(content).hexdigest() != version.checksums.get(name):
-        raise CorruptModel(f"The file {path} of {version} is damaged.", version.pk)
-    return content
 
 
 def oldest_files(count: int) -> list[str]:

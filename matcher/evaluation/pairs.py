@@ -8,7 +8,7 @@ import numpy as np
 
 from common.errors import Refused
 from common.progress import Progress
-from engines.versions.arrays import read_arrays
+from engines.versions.files import read_arrays
 from engines.versions.selectors import active_version
 from feeds.reports import Report
 from matcher import names

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from common.arrays import pack_arrays
 from common.progress import Progress
 from engines.encoders.core.text import title_words
 from engines.encoders.photo_vectors import PhotoVectors
 from engines.encoders.weights import NoWeights
-from engines.versions.arrays import pack_arrays
 from engines.versions.services import save_version
 from matcher import names
 from matcher.core.clustering.graph import Knowledge, pair_keys

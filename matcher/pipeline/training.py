@@ -6,12 +6,13 @@ import numpy as np
 from scipy.special import logit
 
 from catalog.selectors import counted
+from common.arrays import pack_arrays
 from common.progress import Progress
 from engines.encoders.core.ridge import log_losses
 from engines.runs.culprits.selectors import workable
 from engines.versions import gate, selectors, services
-from engines.versions.arrays import pack_arrays, read_arrays
 from engines.versions.curves import curve_metrics
+from engines.versions.files import read_arrays
 from engines.versions.models import ModelVersion
 from matcher import names
 from matcher.core.automation.cells import cell_numbers

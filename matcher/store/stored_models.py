@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
-from engines.versions.arrays import read_arrays
+from engines.versions.files import read_arrays
 from engines.versions.models import ModelVersion
 from engines.versions.selectors import active_version
 from matcher import names

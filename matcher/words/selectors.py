@@ -8,8 +8,9 @@ from catalog.models import Category
 from catalog.policies.services import load_policies
 from catalog.policies.word_lists import Entry, word_key
 from catalog.text import searchable
+from engines.versions.files import CorruptModel
 from engines.versions.models import ModelVersion
-from engines.versions.selectors import CorruptModel, active_version
+from engines.versions.selectors import active_version
 from matcher import names
 from matcher.core.text.word_rules import LearnedWord
 from matcher.store.stored_models import Models

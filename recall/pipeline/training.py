@@ -3,11 +3,12 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from common.arrays import pack_arrays
 from common.progress import Progress
 from engines.encoders.devices import arithmetic
 from engines.versions import gate
-from engines.versions.arrays import pack_arrays, read_arrays
 from engines.versions.curves import curve_metrics
+from engines.versions.files import read_arrays
 from engines.versions.models import ModelVersion
 from engines.versions.selectors import active_version, is_held
 from engines.versions.services import activate, refuse, save_version

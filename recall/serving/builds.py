@@ -1,7 +1,6 @@
 """Storing the index, and reading it back."""
 
 import hashlib
-import io
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
@@ -11,6 +10,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
+from common.arrays import pack_arrays, unpack_arrays
 from common.errors import Refused
 from jobs.locks import lock
 from recall import names
@@ -32,8 +32,6 @@ def restamp() -> None:
 
 
 def save_index(index: "Index", *, catalog: str, grounds: str, metrics: dict[str, Any]) -> None:
-    from engines.versions.arrays import pack_arrays
-
     content = pack_arrays(index.to_arrays())
     file = default_storage.save(f"{FOLDER}/{uuid4().hex}.npz", ContentFile(content))
     values = {"file": file, "checksum": hashlib.sha256(content).hexdigest(), "stamp": uuid4()}
@@ -49,8 +47,6 @@ def save_index(index: "Index", *, catalog: str, grounds: str, metrics: dict[str,
 
 def read_index(build: Build) -> "Index | None":
     """None if the file is gone or damaged."""
-    import numpy as np
-
     from recall.core.index import Index
 
     content = b""
@@ -58,5 +54,4 @@ def read_index(build: Build) -> "Index | None":
         content = file.read()
     if hashlib.sha256(content).hexdigest() != build.checksum:
         return None
-    with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-        return Index.from_arrays(dict(arrays))
+    return Index.from_arrays(unpack_arrays(content))

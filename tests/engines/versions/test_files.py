@@ -4,9 +4,9 @@ import pytest
 from django.core.files.storage import default_storage
 
 from common.errors import Refused
-from engines.versions.errors import CorruptModel
+from engines.versions.files import CorruptModel, read_file
 from engines.versions.models import ModelVersion
-from engines.versions.selectors import active_version, intact_versions, is_held, read_file
+from engines.versions.selectors import active_version, intact_versions, is_held
 from engines.versions.services import activate, choose, roll_back, save_version
 
 pytestmark = pytest.mark.django_db

@@ -3,9 +3,9 @@ import pytest
 from django.core.files.storage import default_storage
 
 from common.errors import Refused
-from engines.versions.errors import CorruptModel
+from engines.versions.files import CorruptModel, read_file
 from engines.versions.models import ModelVersion
-from engines.versions.selectors import active_version, is_held, read_file, version_with_fingerprint
+from engines.versions.selectors import active_version, is_held, version_with_fingerprint
 from engines.versions.services import activate, lift_hold, refuse, roll_back, save_version
 from jobs.models import Event
 from tests.support.threads import at_once

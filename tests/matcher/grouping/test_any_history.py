@@ -15,8 +15,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 from catalog.models import Offer, Product
 from catalog.selectors import resolve_product
+from common.arrays import pack_arrays
 from common.errors import Refused
-from engines.versions.arrays import pack_arrays
 from engines.versions.models import ModelVersion
 from engines.versions.services import save_version
 from feeds.importing.withdrawals import withdraw_offers

@@ -13,8 +13,8 @@ from catalog.photos import open_photo, store_photo
 from catalog.photos.files import file_name
 from common.progress import SILENT
 from engines.encoders.models import PhotoVector
+from engines.versions.files import read_file
 from engines.versions.models import ModelVersion
-from engines.versions.selectors import read_file
 from engines.versions.services import activate, roll_back, save_version
 from feeds.reverts import revert_import
 from feeds.uploads import receive_upload
