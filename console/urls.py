@@ -29,7 +29,7 @@ urlpatterns = [
     path("models/train", actions.Train.as_view(), name="model-train"),
     path("models/activate", actions.Activate.as_view(), name="model-activate"),
     path("models/roll-back", actions.RollBack.as_view(), name="model-roll-back"),
-    path("models/lift-hold", actions.LiftHold.as_view(), name="model-lift-hold"),
+    path("models/unpin", actions.Unpin.as_view(), name="model-unpin"),
     path("models/labels", labels.download, name="labels"),
     path("catalog", catalog.search, name="catalog"),
     # The id is in the query: an imported one is any text, and a path would not survive "a/../b".

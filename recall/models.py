@@ -80,7 +80,7 @@ class Build(models.Model):
     checksum = models.CharField(max_length=64)
     # Digests of what it was built from: the offers alone, and everything.
     catalog = models.CharField(max_length=64)
-    grounds = models.CharField(max_length=64)
+    fingerprint = models.CharField(max_length=64)
     metrics = models.JSONField(default=dict)
     built_at = models.DateTimeField()
     stamp = models.UUIDField(default=uuid4, help_text="Changes with whatever changes an answer.")

@@ -39,11 +39,14 @@ def request_build(delay_seconds: float = SECONDS_FOR_CHANGES) -> None:
 
 
 def has_work() -> bool:
-    from recall.work import Grounds
+    from recall.work import Fingerprint
 
     if pause.is_paused():
         return False
-    return Offer.objects.exists() and not Build.objects.filter(grounds=Grounds.read().all).exists()
+    return (
+        Offer.objects.exists()
+        and not Build.objects.filter(fingerprint=Fingerprint.read().all).exists()
+    )
 
 
 def _concerns_us(event: Event) -> bool:

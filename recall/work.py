@@ -9,7 +9,7 @@ from catalog.models import Category, Move, Offer, Seller
 from catalog.policies.services import load_policies
 from catalog.selectors import suspended_sellers
 from engines.runs.culprits.selectors import aside_ids
-from engines.versions.models import Hold, ModelVersion
+from engines.versions.models import ModelVersion, Pin
 from recall import names
 from recall.models import Relation, ShopperEvent
 from reviews.models import Decision
@@ -17,7 +17,7 @@ from reviews.models import Decision
 MODELS = (names.VECTOR_MODEL, names.WEIGHTING_MODEL)
 
 
-class Grounds(NamedTuple):
+class Fingerprint(NamedTuple):
     catalog: str
     data: str
     models: str
@@ -27,7 +27,7 @@ class Grounds(NamedTuple):
         return digest(*self)
 
     @classmethod
-    def read(cls) -> "Grounds":
+    def read(cls) -> "Fingerprint":
         # Counted as well, because a transaction can commit after one with higher keys.
         rows = {"count": Count("pk"), "last": Max("pk")}
         catalog = digest(
@@ -49,8 +49,8 @@ class Grounds(NamedTuple):
 
 def models_digest() -> str:
     active = ModelVersion.objects.filter(kind__in=MODELS, status=ModelVersion.Status.ACTIVE)
-    held = Hold.objects.filter(kind__in=MODELS).order_by("kind")
-    return digest(list(active.order_by("pk").values_list("pk")), list(held.values_list("kind")))
+    pinned = Pin.objects.filter(kind__in=MODELS).order_by("kind")
+    return digest(list(active.order_by("pk").values_list("pk")), list(pinned.values_list("kind")))
 
 
 def digest(*parts: object) -> str:

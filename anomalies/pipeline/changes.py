@@ -1,4 +1,4 @@
-"""Which offers changed since they were scored, or were scored on other grounds."""
+"""Which offers changed since they were scored, or were scored under another fingerprint."""
 
 import hashlib
 from collections.abc import Collection
@@ -21,21 +21,21 @@ class Change(NamedTuple):
     only_repriced: bool
 
 
-def scoring_grounds(models: Models | None, outside_tree: Collection[int]) -> str:
-    grounds = models and models.version.pk, sorted(outside_tree), *tree_edits()
-    return hashlib.sha256(repr(grounds).encode()).hexdigest()
+def scoring_fingerprint(models: Models | None, outside_tree: Collection[int]) -> str:
+    fingerprint = models and models.version.pk, sorted(outside_tree), *tree_edits()
+    return hashlib.sha256(repr(fingerprint).encode()).hexdigest()
 
 
-def behind(offers: QuerySet[Offer], grounds: str) -> QuerySet[Offer]:
-    current = _assessment(grounds).filter(revision=OuterRef("revision"))
+def behind(offers: QuerySet[Offer], fingerprint: str) -> QuerySet[Offer]:
+    current = _assessment(fingerprint).filter(revision=OuterRef("revision"))
     return workable(offers.filter(~Exists(current)), names.JOB)
 
 
-def notice_changes(offers: QuerySet[Offer], grounds: str) -> list[Change]:
+def notice_changes(offers: QuerySet[Offer], fingerprint: str) -> list[Change]:
     """By category, so that a batch meets few categories' detectors."""
-    same_content = _assessment(grounds).filter(content_revision=OuterRef("content"))
+    same_content = _assessment(fingerprint).filter(content_revision=OuterRef("content"))
     rows = (
-        behind(offers, grounds)
+        behind(offers, fingerprint)
         .annotate(content=F("revision") - F("repricings"), repriced=Exists(same_content))
         .order_by("category", "pk")
         .values_list("pk", "revision", "content", "repriced")
@@ -43,5 +43,5 @@ def notice_changes(offers: QuerySet[Offer], grounds: str) -> list[Change]:
     return list(map(Change._make, rows))
 
 
-def _assessment(grounds: str) -> QuerySet[Assessment]:
-    return Assessment.objects.filter(offer=OuterRef("pk"), scored_under=grounds)
+def _assessment(fingerprint: str) -> QuerySet[Assessment]:
+    return Assessment.objects.filter(offer=OuterRef("pk"), scored_under=fingerprint)

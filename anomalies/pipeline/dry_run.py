@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 
 from anomalies.core.wording import Wording
 from anomalies.pipeline.assessing import assess
-from anomalies.pipeline.changes import behind, scoring_grounds
+from anomalies.pipeline.changes import behind, scoring_fingerprint
 from anomalies.pipeline.reading import load_offers
 from anomalies.pipeline.stored_models import Models
 from anomalies.selectors import own_category_ids, settled_reasons
@@ -12,7 +12,7 @@ from catalog.models import Offer
 
 
 def suspects() -> QuerySet[Offer]:
-    return behind(Offer.objects.all(), scoring_grounds(Models.active(), own_category_ids()))
+    return behind(Offer.objects.all(), scoring_fingerprint(Models.active(), own_category_ids()))
 
 
 def dry_run(offer_ids: list[int]) -> None:

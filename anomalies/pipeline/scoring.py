@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from anomalies import tasks
 from anomalies.pipeline.assessing import FIELDS, PRICE_FIELDS, assess, assess_prices
-from anomalies.pipeline.changes import behind, notice_changes, scoring_grounds
+from anomalies.pipeline.changes import behind, notice_changes, scoring_fingerprint
 from anomalies.pipeline.reading import load_offers, pictured
 from anomalies.pipeline.stored_models import Models
 from anomalies.pipeline.storing import store_assessments
@@ -29,11 +29,11 @@ def score_offers(
     progress: Progress,
 ) -> int:
     """Score those that are behind, and return their number."""
-    grounds = scoring_grounds(models, outside_tree)
-    if not (changes := notice_changes(offers, grounds)):
+    fingerprint = scoring_fingerprint(models, outside_tree)
+    if not (changes := notice_changes(offers, fingerprint)):
         return 0
     if models and models.encoders.photos:
-        photos = pictured(behind(offers, grounds)).values_list("photo", flat=True)
+        photos = pictured(behind(offers, fingerprint)).values_list("photo", flat=True)
         models.encoders.photos.encode_missing(list(photos), progress)
 
     progress.stage("Assessing offers", len(changes))
@@ -55,7 +55,7 @@ def score_offers(
         scored = zip(piece, json.loads(result["rows"].tobytes()), strict=True)
         store_assessments(
             PRICE_FIELDS if prices else FIELDS,
-            {c.offer: (c.revision, c.content_revision, grounds, *row) for c, row in scored},
+            {c.offer: (c.revision, c.content_revision, fingerprint, *row) for c, row in scored},
         )
         progress.advance(len(piece))
     return len(changes)

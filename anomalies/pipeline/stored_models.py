@@ -59,7 +59,7 @@ class Models:
 
     def __init__(self, version: ModelVersion) -> None:
         self.version = version
-        self.encoders = Encoders.of(version.pins.all())
+        self.encoders = Encoders.of(version.parts.all())
         self.weighing = Weighing(version.statistics["weighing"])
 
     @classmethod

@@ -36,11 +36,11 @@ def current_models(
     active = Models.active()
     filed = filed_offers(outside_tree)
     sizes = dict(filed.values_list("category").annotate(size=Count("pk")).order_by("category"))
-    if not sizes or (selectors.is_held(names.CLASSIFIER) and not force):
+    if not sizes or (selectors.is_pinned(names.CLASSIFIER) and not force):
         return active
 
     encoders, answers = fitting_encoders(filed, progress, force=force), Answers.load()
-    grounds = (
+    fingerprint = (
         [each.pk for each in encoders.versions],
         answers.rulings,
         sorted(outside_tree),
@@ -52,7 +52,7 @@ def current_models(
         ],
         *sorted(suspended_sellers()),
     )
-    fingerprint = hashlib.sha256(repr(grounds).encode()).hexdigest()
+    fingerprint = hashlib.sha256(repr(fingerprint).encode()).hexdigest()
     candidate = selectors.version_with_fingerprint(names.CLASSIFIER, fingerprint) or _train(
         fingerprint, encoders, answers, active, outside_tree, progress
     )
@@ -126,7 +126,7 @@ def _train(
             **held_out_metrics(),
             "gate": verdict.reason,
         },
-        pins=encoders.versions,
+        parts=encoders.versions,
     )
     if not verdict.passed:
         services.refuse(version, reason=verdict.reason)

@@ -13,7 +13,7 @@ from common.errors import Refused
 from console.overview import census, quality, workload
 from console.overview.estimates import current_estimates
 from console.overview.first_steps import first_steps
-from engines.versions.selectors import active_version, is_held, versions
+from engines.versions.selectors import active_version, is_pinned, versions
 from feeds.uploads import receive_console_upload
 from jobs.selectors import active_jobs, failed_jobs, recent_jobs
 from matcher import names
@@ -105,7 +105,7 @@ def _state(request: HttpRequest) -> dict[str, Any]:
         "verdicts": counts.verdicts,
         "decision_count": sum(counts.verdicts.values()),
         "model": active_version(names.DECISION_MODEL),
-        "model_is_held": is_held(names.DECISION_MODEL),
+        "model_is_pinned": is_pinned(names.DECISION_MODEL),
         "versions": versions(names.DECISION_MODEL)[:VERSIONS_SHOWN],
         "merge_is_auto": policies.value("merge_at") == AUTO,
         "merge_at": policies.value("merge_at"),

@@ -72,7 +72,7 @@ class Train(ModelAction):
     def facts(self) -> dict[str, Any]:
         if not self.kind.job:
             raise Refused(_("No job trains this kind of model."))
-        return {"is_held": selectors.is_held(self.kind.name)}
+        return {"is_pinned": selectors.is_pinned(self.kind.name)}
 
     def act(self, facts: dict[str, Any], user: User) -> str:
         request_training(job_kind=self.kind.job)
@@ -92,7 +92,7 @@ class Activate(ModelAction):
 
     def act(self, facts: dict[str, Any], user: User) -> str:
         services.choose(facts["version"], user=user)
-        return _now_held(facts["version"])
+        return _now_pinned(facts["version"])
 
 
 class RollBack(ModelAction):
@@ -109,22 +109,22 @@ class RollBack(ModelAction):
         # A second click must not go back two versions, nor a stale tab leave one that it never saw.
         if self.request.POST.get("active") != str(facts["active"].number):
             raise Refused(_("Another version has become active meanwhile. Nothing was changed."))
-        return _now_held(services.roll_back(kind=self.kind.name, user=user))
+        return _now_pinned(services.roll_back(kind=self.kind.name, user=user))
 
 
-class LiftHold(ModelAction):
-    template = "console/model_resume.html"
+class Unpin(ModelAction):
+    template = "console/model_unpin.html"
 
     def facts(self) -> dict[str, Any]:
-        if not selectors.is_held(self.kind.name):
-            raise Refused(_("This model is not held."))
+        if not selectors.is_pinned(self.kind.name):
+            raise Refused(_("This model is not pinned."))
         return {}
 
     def act(self, facts: dict[str, Any], user: User) -> str:
-        services.lift_hold(kind=self.kind.name)
-        return _("The hold is lifted. New versions can become active again.")
+        services.unpin(kind=self.kind.name)
+        return _("The model is unpinned. New versions can become active again.")
 
 
-def _now_held(version: ModelVersion) -> str:
-    done = _("Version %(number)s is active, and stays so until you lift the hold.")
+def _now_pinned(version: ModelVersion) -> str:
+    done = _("Version %(number)s is active, and stays so until you unpin it.")
     return done % {"number": version.number}

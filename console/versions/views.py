@@ -10,7 +10,7 @@ from console.overview.workload import queue_name
 from console.versions.kinds import ModelKind, model_kinds, named_kind
 from console.versions.sheets import Sheet, curves_plot
 from engines.runs.training_requests import last_request
-from engines.versions.models import Hold, ModelVersion
+from engines.versions.models import ModelVersion, Pin
 from engines.versions.selectors import active_version, versions
 from reviews.registry import queues
 
@@ -38,11 +38,11 @@ def models(request: HttpRequest) -> HttpResponse:
         "kind": kind,
         "whole": kinds.get(kind.part_of),
         "active": active,
-        "hold": Hold.objects.filter(kind=kind.name).select_related("user").first(),
+        "pin": Pin.objects.filter(kind=kind.name).select_related("user").first(),
         "training": training,
         "page": page,
         "sheets": [Sheet(version) for version in page],
-        "compared": [(sheet, _pins(sheet.version, kinds)) for sheet in compared],
+        "compared": [(sheet, _parts(sheet.version, kinds)) for sheet in compared],
         "compared_numbers": numbers,
         "compared_elsewhere": sorted(set(numbers) - {version.number for version in page}),
         "most_compared": MOST_COMPARED,
@@ -55,12 +55,12 @@ def models(request: HttpRequest) -> HttpResponse:
 
 def _compared(kind: ModelKind, asked: set[int], active: ModelVersion | None) -> list[ModelVersion]:
     """Those asked for; else the active version, and the newest of the others."""
-    stored = versions(kind.name).prefetch_related("pins")
+    stored = versions(kind.name).prefetch_related("parts")
     if not asked:
         asked = {active.number} if active else set()
         asked.update(stored.exclude(number__in=asked).values_list("number", flat=True)[:1])
     return list(stored.filter(number__in=sorted(asked)[-MOST_COMPARED:]))
 
 
-def _pins(version: ModelVersion, kinds: dict[str, ModelKind]) -> list[tuple[ModelKind, int]]:
-    return [(kinds[pin.kind], pin.number) for pin in version.pins.all()]
+def _parts(version: ModelVersion, kinds: dict[str, ModelKind]) -> list[tuple[ModelKind, int]]:
+    return [(kinds[part.kind], part.number) for part in version.parts.all()]

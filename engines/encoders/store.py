@@ -1,4 +1,4 @@
-"""The encoders as versions in the model store, where every engine can pin them."""
+"""The encoders as versions in the model store, where every engine can build on them."""
 
 import hashlib
 from collections.abc import Sequence

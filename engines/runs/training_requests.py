@@ -18,7 +18,7 @@ _OUTCOMES: dict[str, str] = {
     ModelVersion.Status.ACTIVE: "{version} is active.",
     ModelVersion.Status.REFUSED: "{version} was refused. {version.refusal}",
 }
-_HELD_BACK = "{version} is trained, and waits to be activated."
+_WAITING = "{version} is trained, and waits to be activated."
 
 
 class Run(Protocol):
@@ -48,7 +48,7 @@ def reports_training(*kinds: str) -> Callable[[Run], Run]:
             newest = ModelVersion.objects.aggregate(pk=Max("pk"))["pk"] or 0
             run(progress=progress, force=True)
             new = ModelVersion.objects.filter(kind__in=kinds, pk__gt=newest).order_by("pk")
-            told = [_OUTCOMES.get(each.status, _HELD_BACK).format(version=each) for each in new]
+            told = [_OUTCOMES.get(each.status, _WAITING).format(version=each) for each in new]
             return progress.note(" ".join(told) or SAME_DATA)
 
         return reporting

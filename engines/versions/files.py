@@ -9,7 +9,7 @@ from django.db import transaction
 from common.arrays import Arrays, unpack_arrays
 from common.errors import Refused, Repairable
 from engines.versions import selectors, services
-from engines.versions.models import Hold, ModelVersion
+from engines.versions.models import ModelVersion, Pin
 from jobs import outbox
 from jobs.locks import lock
 
@@ -49,12 +49,12 @@ def _write_off(version_id: int, *, reason: str) -> str:
         # One worker with the wrong storage must not make all others give up their models.
         raise Refused(f"{reason} The file storage holds no model at all. Is it the right one?")
     lost = layer = set(ModelVersion.objects.filter(pk=version_id))
-    while layer := set(ModelVersion.objects.filter(pins__in=layer)) - lost:
+    while layer := set(ModelVersion.objects.filter(parts__in=layer)) - lost:
         lost = lost | layer
-    pinned = ModelVersion.objects.filter(pinned_by__isnull=False).values("kind")
+    parts = ModelVersion.objects.filter(part_of__isnull=False).values("kind")
     leading = ModelVersion.objects.filter(pk__in=[each.pk for each in lost], status=Status.ACTIVE)
     # Before the lock, since it reads files.
-    standing_in = {each: _last_sound(each, lost) for each in leading.exclude(kind__in=pinned)}
+    standing_in = {each: _last_sound(each, lost) for each in leading.exclude(kind__in=parts)}
 
     told = [reason]
     with transaction.atomic():
@@ -69,16 +69,16 @@ def _write_off(version_id: int, *, reason: str) -> str:
             if earlier := standing_in[each]:
                 services.return_to(earlier)
                 told.append(f"{earlier} stands in for {each}.")
-            elif Hold.objects.filter(kind=each.kind).delete()[0]:
-                told.append(f"The hold on {each.kind} is lifted.")
+            elif Pin.objects.filter(kind=each.kind).delete()[0]:
+                told.append(f"{each.kind} is unpinned.")
             outbox.publish("model.resumed", {"kind": each.kind})
-    return " ".join([*told, "What is not held will be trained again."])
+    return " ".join([*told, "What is not pinned will be trained again."])
 
 
 def _last_sound(version: ModelVersion, lost: set[ModelVersion]) -> ModelVersion | None:
     seen = {version}
     while (earlier := version.replaced) and earlier not in seen:
-        needed = selectors.with_pins([earlier])
+        needed = selectors.with_parts([earlier])
         if earlier.status == Status.RETIRED and not needed & lost and _are_whole(needed):
             return earlier
         seen.add(version := earlier)

@@ -28,7 +28,10 @@ class ModelVersion(models.Model):
     metrics = models.JSONField(default=dict)
     folder = models.CharField(max_length=200)
     checksums = models.JSONField(default=dict, help_text="SHA-256 by file name.")
-    pins = models.ManyToManyField("self", symmetrical=False, related_name="pinned_by")
+    # The versions that it is built on, which become active and retire with it.
+    parts = models.ManyToManyField(
+        "self", symmetrical=False, related_name="part_of", db_table="modelstore_modelversion_pins"
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     status = models.CharField(max_length=20, choices=Status, default=Status.CANDIDATE)
@@ -59,12 +62,15 @@ class ModelVersion(models.Model):
         super().save(*args, **kwargs)
 
 
-class Hold(models.Model):
-    """An admin chose the active version: no other of the kind follows until this is lifted."""
+class Pin(models.Model):
+    """An admin chose the active version: no other of the kind follows until it is unpinned."""
 
     kind = models.CharField(max_length=50, unique=True)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
+    class Meta:
+        db_table = "modelstore_hold"
+
     def __str__(self) -> str:
-        return f"Hold on {self.kind}"
+        return f"Pin on {self.kind}"

@@ -2,7 +2,7 @@ from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
-from engines.versions.models import Hold, ModelVersion
+from engines.versions.models import ModelVersion, Pin
 
 
 def kinds() -> list[str]:
@@ -35,13 +35,13 @@ def version_with_fingerprint(kind: str, fingerprint: str) -> ModelVersion | None
 
 
 def is_held(kind: str) -> bool:
-    return Hold.objects.filter(kind=kind).exists()
+    return Pin.objects.filter(kind=kind).exists()
 
 
-def with_pins(roots: Iterable[ModelVersion]) -> set[ModelVersion]:
-    """The versions, those that they pin, and so on down."""
+def with_parts(roots: Iterable[ModelVersion]) -> set[ModelVersion]:
+    """The versions, their parts, and so on down."""
     found = layer = set(roots)
-    while layer := set(ModelVersion.objects.filter(pinned_by__in=layer)) - found:
+    while layer := set(ModelVersion.objects.filter(part_of__in=layer)) - found:
         found = found | layer
     return found
 

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from access.models import User
 from common.errors import Refused
 from engines.versions import selectors
-from engines.versions.models import Hold, ModelVersion
+from engines.versions.models import ModelVersion, Pin
 from jobs import outbox
 from jobs.locks import lock
 
@@ -31,7 +31,7 @@ def save_version(
     feature_names: Sequence[str] = (),
     statistics: Mapping[str, Any] | None = None,
     metrics: Mapping[str, Any] | None = None,
-    pins: Iterable[ModelVersion] = (),
+    parts: Iterable[ModelVersion] = (),
 ) -> ModelVersion:
     """Store a candidate. A fingerprint that is already stored gives the version that has it."""
     if known := selectors.version_with_fingerprint(kind, fingerprint):
@@ -60,24 +60,24 @@ def save_version(
             },
         )
         if created:
-            version.pins.set(pins)
+            version.parts.set(parts)
     return version
 
 
 @transaction.atomic
 def activate(version: ModelVersion) -> bool:
-    """Make the version and its pins active together. False, and no change, if a rollback holds."""
+    """Make the version and its parts active together. False, and no change, if another is pinned."""
     lock(LOCK)
     version.refresh_from_db()
     if version.status == Status.REFUSED:
         raise Refused(f"{version} was refused: {version.refusal}")
-    needed = selectors.with_pins([version])
+    needed = selectors.with_parts([version])
     if any(each.status == Status.DAMAGED for each in needed):
         raise Refused(_("A file of this version is damaged, so it cannot become active."))
     refuse_outdated(version)
     incoming = _inactive(needed)
-    held = selectors.with_pins(_active().filter(kind__in=Hold.objects.values("kind")))
-    if {each.kind for each in incoming} & {each.kind for each in held}:
+    pinned = selectors.with_parts(_active().filter(kind__in=Pin.objects.values("kind")))
+    if {each.kind for each in incoming} & {each.kind for each in pinned}:
         return False
     if incoming:
         for each in incoming:
@@ -99,14 +99,14 @@ def refuse(version: ModelVersion, *, reason: str) -> None:
 
 @transaction.atomic
 def roll_back(*, kind: str, user: User | None = None) -> ModelVersion:
-    """Return to the version that was active before, with its pins, and hold it there."""
+    """Return to the version that was active before, with its parts, and pin it."""
     lock(LOCK)
     current = selectors.active_version(kind)
     if current is None or current.replaced is None:
         refuse_outdated(selectors.predecessor(kind))
     if current is None:
         raise Refused(f"No model of the kind '{kind}' is active.")
-    if above := _active().filter(pins=current).first():
+    if above := _active().filter(parts=current).first():
         raise Refused(f"{above} is built on {current}. Roll back {above.kind} instead.")
     previous = current.replaced
     if previous and previous.status == Status.DAMAGED:
@@ -117,38 +117,38 @@ def roll_back(*, kind: str, user: User | None = None) -> ModelVersion:
     return_to(previous)
     current.status = Status.ROLLED_BACK
     current.save(update_fields=["status"])
-    _hold(kind, user)
+    _pin(kind, user)
     return previous
 
 
 @transaction.atomic
 def choose(version: ModelVersion, *, user: User | None = None) -> None:
-    """Make the version active with its pins, whatever is held, and hold it there."""
+    """Make the version active with its parts, whatever is pinned, and pin it."""
     lock(LOCK)
     version.refresh_from_db()
     if version.status == Status.REFUSED:
         raise Refused(_("The gate refused this version, so it cannot become active."))
-    if ModelVersion.objects.filter(pins__kind=version.kind).exists():
+    if ModelVersion.objects.filter(parts__kind=version.kind).exists():
         raise Refused(_("This model is part of another, and changes only with it."))
-    Hold.objects.filter(kind=version.kind).delete()
+    Pin.objects.filter(kind=version.kind).delete()
     if not activate(version):
-        raise Refused(_("A hold on another model keeps a part of this version from changing."))
-    _hold(version.kind, user)
+        raise Refused(_("Another model is pinned, and keeps a part of this version from changing."))
+    _pin(version.kind, user)
 
 
 @transaction.atomic
-def lift_hold(*, kind: str) -> bool:
-    """Let new versions become active again. False if nothing was held."""
+def unpin(*, kind: str) -> bool:
+    """Let new versions become active again. False if nothing was pinned."""
     lock(LOCK)
-    lifted = Hold.objects.filter(kind=kind).delete()[0]
-    if lifted:
+    unpinned = Pin.objects.filter(kind=kind).delete()[0]
+    if unpinned:
         outbox.publish("model.resumed", {"kind": kind})
-    return bool(lifted)
+    return bool(unpinned)
 
 
 def return_to(version: ModelVersion) -> None:
-    """Make an earlier version active again, with its pins. The caller holds the lock."""
-    _switch_to(version, _inactive(selectors.with_pins([version])))
+    """Make an earlier version active again, with its parts. The caller holds the lock."""
+    _switch_to(version, _inactive(selectors.with_parts([version])))
 
 
 def refuse_outdated(version: ModelVersion | None) -> None:
@@ -159,16 +159,16 @@ def refuse_outdated(version: ModelVersion | None) -> None:
         raise Refused(said % {"number": version.number})
 
 
-def _hold(kind: str, user: User | None) -> None:
-    Hold.objects.update_or_create(kind=kind, defaults={"user": user, "created_at": timezone.now()})
+def _pin(kind: str, user: User | None) -> None:
+    Pin.objects.update_or_create(kind=kind, defaults={"user": user, "created_at": timezone.now()})
 
 
 def _switch_to(version: ModelVersion, incoming: set[ModelVersion]) -> None:
     kinds = {each.kind for each in incoming}
-    outgoing = selectors.with_pins(_active().filter(kind__in=kinds))
-    # What only the outgoing versions pinned leaves with them.
+    outgoing = selectors.with_parts(_active().filter(kind__in=kinds))
+    # What only the outgoing versions were built on leaves with them.
     others = _active().exclude(pk__in=[each.pk for each in outgoing])
-    still_needed = selectors.with_pins([version, *others])
+    still_needed = selectors.with_parts([version, *others])
     leaving = [each.pk for each in outgoing if each.kind in kinds or each not in still_needed]
     _active().filter(pk__in=leaving).update(status=Status.RETIRED)
 

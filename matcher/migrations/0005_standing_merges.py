@@ -134,6 +134,8 @@ class Migration(migrations.Migration):
         ('modelstore', '0003_outdated_versions'),
     ]
 
+    run_before = [("modelstore", "0005_pins")]
+
     operations = [
         migrations.CreateModel(
             name='Merge',

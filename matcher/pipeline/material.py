@@ -93,9 +93,9 @@ class Material:
         latest = selectors.versions(names.TEXT_MODEL).first()
         return self.fingerprint(self.backbone, latest.number if latest else 0)
 
-    def fingerprint(self, *grounds: object) -> str:
+    def fingerprint(self, *more: object) -> str:
         steps = [_step(size) for size in self.sizes.values()]
-        return hashlib.sha256(repr((self.knowledge, steps, grounds)).encode()).hexdigest()
+        return hashlib.sha256(repr((self.knowledge, steps, more)).encode()).hexdigest()
 
     @property
     def without_answers(self) -> str:
@@ -118,8 +118,8 @@ def _step(size: int) -> int:
 
 
 def is_behind(material: Material) -> bool:
-    held = selectors.is_held(names.DECISION_MODEL) and not material.force
-    if material.sizes["offers"] < 2 or held:
+    pinned = selectors.is_pinned(names.DECISION_MODEL) and not material.force
+    if material.sizes["offers"] < 2 or pinned:
         return False
     networks = material.fitting_networks()
     active = selectors.active_version(names.DECISION_MODEL)

@@ -100,7 +100,7 @@ def train_networks(
             "epochs": len(text.validation_losses),
             "joint_validation_loss": min(joint.validation_losses) if joint else None,
         },
-        pins=[vectors, *([photos.version] if photos else [])],
+        parts=[vectors, *([photos.version] if photos else [])],
     )
     networks = Networks(version)
     networks.text, networks.photos, networks.joint = text, photos, joint

@@ -31,7 +31,7 @@ from matcher.store.stored_models import Models
 from matcher.work import request_fresh_run, scored_among
 
 
-def scoring_grounds(models: Models, material: Material) -> str:
+def scoring_fingerprint(models: Models, material: Material) -> str:
     return hashlib.sha256(f"{models.version.pk} {material.knowledge}".encode()).hexdigest()
 
 
@@ -93,7 +93,7 @@ def score_catalog(
     CatalogState.note(
         relisting=dict(zip(sellers, priors.relisting.tolist(), strict=True)),
         automation=asdict(automation),
-        scored_under=scoring_grounds(models, material),
+        scored_under=scoring_fingerprint(models, material),
         networks=models.networks.version.pk,
     )
     return models

@@ -15,7 +15,7 @@ from matcher.models import CatalogState
 from matcher.pipeline.changes import notice_changes, notice_fresh_offers, record_scored
 from matcher.pipeline.grouping import group_offers
 from matcher.pipeline.material import Material, is_behind
-from matcher.pipeline.rescoring import score_catalog, score_neighbourhoods, scoring_grounds
+from matcher.pipeline.rescoring import score_catalog, score_neighbourhoods, scoring_fingerprint
 from matcher.store.stored_models import Models
 from matcher.work import request_fresh_run
 
@@ -33,7 +33,9 @@ def run(*, progress: Progress, force: bool = False) -> None:
     behind = settled and is_behind(material)
     if models and len(changes.offer_ids) and in_worker():
         request_fresh_run()
-    if behind or (models and CatalogState.load().scored_under != scoring_grounds(models, material)):
+    if behind or (
+        models and CatalogState.load().scored_under != scoring_fingerprint(models, material)
+    ):
         models = score_catalog(changes, material, models, retrain=behind, progress=progress)
     elif models and len(changes.offer_ids):
         score_neighbourhoods(changes, models, progress)

@@ -124,7 +124,7 @@ def train(
                 **curve_metrics(scores=fit.held_out, truth=fit.labels),
                 "gate": verdict.reason,
             },
-            pins=[networks.version],
+            parts=[networks.version],
         )
         if not verdict.passed and active:
             services.refuse(candidate, reason=verdict.reason)

@@ -31,14 +31,14 @@ class Networks:
         from engines.encoders.store import WORD_VECTORS, load_word_vectors
         from matcher.nets.text_siamese import TextSiamese
 
-        vectors = load_word_vectors(self.version.pins.get(kind=WORD_VECTORS))
+        vectors = load_word_vectors(self.version.parts.get(kind=WORD_VECTORS))
         return TextSiamese.from_arrays(vectors, read_arrays(self.version, SIAMESE_FILE))
 
     @cached_property
     def photos(self) -> "PhotoVectors | None":
         from engines.encoders.photo_vectors import PhotoVectors
 
-        version = self.version.pins.filter(kind=names.PHOTO_MODEL).first()
+        version = self.version.parts.filter(kind=names.PHOTO_MODEL).first()
         return PhotoVectors(version) if version else None
 
     @cached_property
@@ -58,7 +58,7 @@ class Models:
 
     def __init__(self, version: ModelVersion, networks: Networks | None = None) -> None:
         self.version = version
-        self.networks = networks or self._networks(version.pins.get(kind=names.TEXT_MODEL))
+        self.networks = networks or self._networks(version.parts.get(kind=names.TEXT_MODEL))
 
     @classmethod
     def _networks(cls, version: ModelVersion) -> Networks:

@@ -26,16 +26,16 @@ from recall.review.answers import load_curation
 from recall.review.questions import refresh_queues
 from recall.serving.builds import read_index, save_index
 from recall.serving.current import curated
-from recall.work import Grounds, models_digest
+from recall.work import Fingerprint, models_digest
 
 
 @unless_paused
 @reports_training(names.VECTOR_MODEL, names.WEIGHTING_MODEL)
 def run(*, progress: Progress, force: bool = False) -> None:
     # Read first: whatever changes during the build is then work for the next.
-    grounds, build = Grounds.read(), Build.objects.first()
-    earlier = read_index(build) if build and build.catalog == grounds.catalog else None
-    if build and earlier and build.grounds == grounds.all and not force:
+    fingerprint, build = Fingerprint.read(), Build.objects.first()
+    earlier = read_index(build) if build and build.catalog == fingerprint.catalog else None
+    if build and earlier and build.fingerprint == fingerprint.all and not force:
         progress.note(names.NOTHING_TO_DO)
         return
     if earlier:
@@ -52,12 +52,12 @@ def run(*, progress: Progress, force: bool = False) -> None:
     }
     progress.stage("Choosing what to ask")
     ranker = curated(index)
-    built_on = grounds._replace(models=models_digest()).all
+    built_on = fingerprint._replace(models=models_digest()).all
     # Unfinished until the queues are filled, which needs the index that their pages will show.
-    save_index(ranker.index, catalog=grounds.catalog, grounds="", metrics=metrics)
+    save_index(ranker.index, catalog=fingerprint.catalog, fingerprint="", metrics=metrics)
     write_traffic()
     refresh_queues(ranker)
-    Build.objects.update(grounds=built_on)
+    Build.objects.update(fingerprint=built_on)
     progress.note(
         "The network has {tags:,} tags and {edges:,} edges, "
         "from {products:,} products and {shoppers:,} shoppers.".format(**metrics)

@@ -10,7 +10,7 @@ from engines.versions import gate
 from engines.versions.curves import curve_metrics
 from engines.versions.files import read_arrays
 from engines.versions.models import ModelVersion
-from engines.versions.selectors import active_version, is_held
+from engines.versions.selectors import active_version, is_pinned
 from engines.versions.services import activate, refuse, save_version
 from recall import names
 from recall.core import weighting
@@ -33,7 +33,7 @@ def current_vectors(
         vectors = TagVectors.from_arrays(read_arrays(active, VECTORS_FILE))
         fresh = len(set(wanted).difference(vectors.keys)) <= STALE_FROM * len(wanted)
         doubled = products.shape[0] >= 2 * active.statistics["products"]
-        if not force and ((fresh and not doubled) or is_held(names.VECTOR_MODEL)):
+        if not force and ((fresh and not doubled) or is_pinned(names.VECTOR_MODEL)):
             return vectors
     progress.stage("Training tag vectors")
     vectors = TagVectors.train(vocabulary, products, arithmetic())
@@ -55,7 +55,7 @@ def current_correction(progress: Progress, *, force: bool = False) -> Floats:
     lessons, active = load_lessons(), active_version(names.WEIGHTING_MODEL)
     answers = np.unique(lessons.answers).tolist()
     known = active.statistics["answers"] if active else []
-    if answers != known and (force or not is_held(names.WEIGHTING_MODEL)):
+    if answers != known and (force or not is_pinned(names.WEIGHTING_MODEL)):
         verdict = gate.judge(
             candidate_losses=weighting.held_out_losses(lessons),
             incumbent_losses=weighting.held_out_losses(lessons, np.array(known)),

@@ -31,11 +31,11 @@ def restamp() -> None:
     Build.objects.update(stamp=uuid4())
 
 
-def save_index(index: "Index", *, catalog: str, grounds: str, metrics: dict[str, Any]) -> None:
+def save_index(index: "Index", *, catalog: str, fingerprint: str, metrics: dict[str, Any]) -> None:
     content = pack_arrays(index.to_arrays())
     file = default_storage.save(f"{FOLDER}/{uuid4().hex}.npz", ContentFile(content))
     values = {"file": file, "checksum": hashlib.sha256(content).hexdigest(), "stamp": uuid4()}
-    values |= {"catalog": catalog, "grounds": grounds, "metrics": metrics}
+    values |= {"catalog": catalog, "fingerprint": fingerprint, "metrics": metrics}
     with transaction.atomic():
         lock(names.LOCK)
         Build.objects.update_or_create(pk=1, defaults={**values, "built_at": timezone.now()})

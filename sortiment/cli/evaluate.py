@@ -37,7 +37,7 @@ _SHARES = {"precision": "PRECISION", "recall": "RECALL", "f1": "F1"}
     help="Skip pairs that decisions or imported groups gave away.",
 )
 @click.option("--mistakes", type=FILE, metavar="OUT", help="Write the wrong and the missed pairs.")
-@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+@click.option("--json", "as_json", is_flag=True, help="Print the metrics as JSON.")
 def evaluate(
     *,
     file: Path,
@@ -107,7 +107,7 @@ def _print_labels(metrics: dict[str, Any]) -> None:
     if metrics["known"]:
         click.echo(
             f"Decisions or imported groups settle {metrics['known']:,}, which flatters the "
-            "figures: --leave-out-known skips those."
+            "metrics: --leave-out-known skips those."
         )
     click.echo()
     shares = _SHARES | {"recall_at_99": "RECALL AT 99%"}

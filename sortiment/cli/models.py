@@ -24,7 +24,7 @@ def list_versions(kind: str | None) -> None:
     if not kinds:
         say("No model has been trained yet.")
         return
-    held = {each for each in kinds if selectors.is_held(each)}
+    pinned = {each for each in kinds if selectors.is_pinned(each)}
     print_table(
         ["KIND", "VERSION", "STATUS", "TRAINED", "NOTE"],
         (
@@ -33,7 +33,7 @@ def list_versions(kind: str | None) -> None:
                 version.number,
                 version.status,
                 f"{localtime(version.created_at):%Y-%m-%d %H:%M}",
-                "held" if each in held and version.status == "active" else version.refusal,
+                "pinned" if each in pinned and version.status == "active" else version.refusal,
             ]
             for each in kinds
             for version in selectors.versions(each)
@@ -44,9 +44,9 @@ def list_versions(kind: str | None) -> None:
 @model.command()
 @kind_argument
 def rollback(kind: str) -> None:
-    """Return to the previous version, and hold it there.
+    """Return to the previous version, and pin it.
 
-    KIND is match-decision unless given. The models that the version pins return with it.
+    KIND is match-decision unless given. The models that the version is built on return with it.
     """
     open_installation()
     from engines.versions.services import roll_back
@@ -61,11 +61,11 @@ def rollback(kind: str) -> None:
 def resume(kind: str) -> None:
     """Let new versions become active again after a rollback."""
     open_installation()
-    from engines.versions.services import lift_hold
+    from engines.versions.services import unpin
 
-    lifted = lift_hold(kind=_known(kind))
+    unpinned = unpin(kind=_known(kind))
     pass_on_changes()
-    say(f"New versions of {kind} can become active." if lifted else f"{kind} is not held.")
+    say(f"New versions of {kind} can become active." if unpinned else f"{kind} is not pinned.")
 
 
 def _known(kind: str) -> str:

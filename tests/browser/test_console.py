@@ -33,7 +33,7 @@ def test_admin_rolls_a_model_back_by_keyboard(visit, page):
     accessibility.check(page)
     page.get_by_role("button", name="Roll back").press("Enter")
 
-    expect(page.locator("#hold")).to_contain_text("Held at version 1")
+    expect(page.locator("#pin")).to_contain_text("Pinned at version 1")
     expect(page.locator("#version-2")).to_contain_text("Rolled back")
     assert active_version("match-decision") == first
     accessibility.check(page)

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from common.progress import SILENT
 from engines.runs.training_requests import SAME_DATA
-from engines.versions.selectors import active_version, is_held
+from engines.versions.selectors import active_version, is_pinned
 from engines.versions.services import refuse
 from jobs.models import Job
 from jobs.services import request_job
@@ -53,7 +53,7 @@ def test_chosen_versions_are_compared_and_one_without_labels_says_so(as_admin):
 def test_second_click_on_roll_back_goes_no_further(as_admin):
     _, second, _ = version(), version(), version()
     assert "Roll back to version 2?" in as_admin.get("/models/roll-back").text
-    assert not is_held(KIND)
+    assert not is_pinned(KIND)
 
     for _ in range(2):
         page = as_admin.post("/models/roll-back", {"active": 3}, follow=True).text
@@ -62,14 +62,14 @@ def test_second_click_on_roll_back_goes_no_further(as_admin):
     assert "Nothing was changed" in page
 
 
-def test_activated_version_is_held_until_the_admin_lifts_the_hold(as_admin):
+def test_activated_version_is_pinned_until_the_admin_unpins_it(as_admin):
     first, _ = version(), version()
 
     as_admin.post("/models/activate?version=1")
     version()
     assert active_version(KIND) == first
 
-    as_admin.post("/models/lift-hold")
+    as_admin.post("/models/unpin")
     assert version() == active_version(KIND)
 
 
@@ -82,7 +82,7 @@ def test_what_cannot_be_done_is_explained(as_admin, action):
     [message] = as_admin.post(f"/models/{action}", follow=True).context["messages"]
 
     assert message.level_tag == "warning"
-    assert not is_held(KIND)
+    assert not is_pinned(KIND)
 
 
 def test_training_does_not_queue_behind_a_run_that_waits_for_more(as_admin):
@@ -151,7 +151,7 @@ def test_labels_of_offers_name_the_category_that_they_were_left_in(as_admin, cur
 
 def test_page_takes_few_queries_however_many_versions(as_admin, django_assert_max_num_queries):
     for _ in range(20):
-        version(labels=10, pins=[version("match-text", active=False)])
+        version(labels=10, parts=[version("match-text", active=False)])
 
     with django_assert_max_num_queries(14):
         assert "1–15 of 20" in as_admin.get("/models").text

@@ -76,7 +76,7 @@ ACCESS = {
     "models": {"get": staff(403) | {"admin": 200}},
     "model-train": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 302}},
     **each(
-        ("model-activate", "model-roll-back", "model-lift-hold"),
+        ("model-activate", "model-roll-back", "model-unpin"),
         each(("get", "post"), staff(403) | {"admin": 302}),
     ),
     "labels": {"get": staff(403) | {"admin": 200}},

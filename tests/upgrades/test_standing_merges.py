@@ -9,7 +9,7 @@ from django.urls import reverse
 from common.errors import Refused
 from engines.versions import services
 from engines.versions.models import ModelVersion
-from engines.versions.selectors import active_version, is_held
+from engines.versions.selectors import active_version, is_pinned
 from matcher import names
 from matcher.models import Merge, Pair
 from matcher.triggers import has_work
@@ -67,7 +67,7 @@ def test_curators_go_on_until_the_first_run(old, outdated, client, curator):
 
     page = client.get("/review/match", follow=True)
 
-    assert (active_version(names.DECISION_MODEL), is_held(names.DECISION_MODEL)) == (None, False)
+    assert (active_version(names.DECISION_MODEL), is_pinned(names.DECISION_MODEL)) == (None, False)
     assert "Offer " in page.text
     assert has_work()
 

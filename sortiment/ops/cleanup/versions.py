@@ -11,7 +11,7 @@ from django.utils import timezone
 from common.bulk import BATCH_SIZE
 from engines.encoders.models import PhotoVector
 from engines.versions.models import ModelVersion
-from engines.versions.selectors import with_pins
+from engines.versions.selectors import with_parts
 from engines.versions.services import LOCK
 from jobs.locks import lock
 from matcher.models import CatalogState, Run
@@ -62,5 +62,5 @@ def _unneeded() -> set[int]:
             for _ in range(ROLLBACKS_KEPT):
                 earlier = versions.get(earlier.replaced_id, earlier)
                 needed.add(earlier.pk)
-    kept = with_pins(version for pk, version in versions.items() if pk in needed)
+    kept = with_parts(version for pk, version in versions.items() if pk in needed)
     return versions.keys() - {version.pk for version in kept}

@@ -13,7 +13,7 @@ from anomalies.pipeline.runs import run_fresh
 from catalog.models import Offer
 from catalog.taxonomy.categories import find_category
 from common.progress import SILENT
-from engines.versions.models import Hold
+from engines.versions.models import Pin
 from engines.versions.selectors import active_version, versions
 from engines.versions.services import roll_back
 from feeds.importing import withdraw_offers
@@ -85,18 +85,18 @@ def test_misfiled_offer_is_flagged_with_its_category_suggested_and_stays_put(sto
     assert Offer.objects.get(external_id="toaster-90").category is None
 
 
-@pytest.mark.parametrize("is_held", [False, True])
-def test_scores_follow_a_merge_of_categories_without_a_flood(stocked, is_held):
+@pytest.mark.parametrize("is_pinned", [False, True])
+def test_scores_follow_a_merge_of_categories_without_a_flood(stocked, is_pinned):
     checked(*offers("toaster", "", 1, start=90))
-    if is_held:
-        Hold.objects.create(kind=names.CLASSIFIER)
+    if is_pinned:
+        Pin.objects.create(kind=names.CLASSIFIER)
 
     do("merge", category=TOASTERS, into=BOOTS)
     exported = checked()
 
     assert flags(exported) == set()
     assert exported["toaster-90"]["suggested_product_type"] == BOOTS
-    assert versions(names.CLASSIFIER).count() == (1 if is_held else 2)
+    assert versions(names.CLASSIFIER).count() == (1 if is_pinned else 2)
 
 
 def test_changed_offer_is_scored_by_the_stored_models_and_no_other_is_touched(stocked):

@@ -2,27 +2,27 @@ import pytest
 
 from common.errors import Refused
 from engines.versions.curves import MOST_POINTS, curve_metrics
-from engines.versions.selectors import active_version, is_held
-from engines.versions.services import activate, choose, lift_hold, refuse, roll_back
+from engines.versions.selectors import active_version, is_pinned
+from engines.versions.services import activate, choose, refuse, roll_back, unpin
 from tests.support.versions import version
 
 pytestmark = pytest.mark.django_db
 
 
-def test_chosen_version_brings_its_pins_and_stays_until_the_hold_is_lifted():
+def test_chosen_version_brings_its_parts_and_stays_until_it_is_unpinned():
     old_part = version("part", active=False)
-    old = version("whole", pins=[old_part])
-    new = version("whole", pins=[version("part", active=False)])
+    old = version("whole", parts=[old_part])
+    new = version("whole", parts=[version("part", active=False)])
 
     choose(old)
 
     assert (active_version("whole"), active_version("part")) == (old, old_part)
     assert not activate(new)
-    lift_hold(kind="whole")
+    unpin(kind="whole")
     assert activate(new)
 
 
-def test_version_that_a_hold_kept_back_can_be_chosen_and_rolled_back_from():
+def test_version_that_a_pin_kept_back_can_be_chosen_and_rolled_back_from():
     first, _ = version("whole"), version("whole")
     roll_back(kind="whole")
     kept_back = version("whole")
@@ -30,19 +30,19 @@ def test_version_that_a_hold_kept_back_can_be_chosen_and_rolled_back_from():
     choose(kept_back)
 
     assert active_version("whole") == kept_back
-    assert is_held("whole")
+    assert is_pinned("whole")
     assert roll_back(kind="whole") == first
 
 
 def test_neither_a_refused_version_nor_a_part_can_be_chosen():
     part = version("part", active=False)
-    refused = version("whole", pins=[part], active=False)
+    refused = version("whole", parts=[part], active=False)
     refuse(refused, reason="Clearly worse.")
 
     for each in (refused, part):
         with pytest.raises(Refused):
             choose(each)
-        assert not is_held(each.kind)
+        assert not is_pinned(each.kind)
 
 
 def test_curve_follows_the_threshold_down():

@@ -6,15 +6,17 @@ from django.core.files.storage import default_storage
 from common.errors import Refused
 from engines.versions.files import CorruptModel, read_file
 from engines.versions.models import ModelVersion
-from engines.versions.selectors import active_version, intact_versions, is_held
+from engines.versions.selectors import active_version, intact_versions, is_pinned
 from engines.versions.services import activate, choose, roll_back, save_version
 
 pytestmark = pytest.mark.django_db
 
 
-def trained(kind, data, *pins):
+def trained(kind, data, *parts):
     files = {"weights": data.encode()}
-    version = save_version(kind=kind, file_format="test", files=files, fingerprint=data, pins=pins)
+    version = save_version(
+        kind=kind, file_format="test", files=files, fingerprint=data, parts=parts
+    )
     activate(version)
     return version
 
@@ -45,14 +47,14 @@ def test_last_whole_version_stands_in_for_one_built_on_a_damaged_file():
         choose(trees[2])
 
 
-def test_sole_version_loses_its_hold_and_its_data_is_trained_on_again():
+def test_sole_version_loses_its_pin_and_its_data_is_trained_on_again():
     first = trained("trees", "a")
     choose(first)
     rot(first)
 
     repair(first)
 
-    assert not is_held("trees")
+    assert not is_pinned("trees")
     assert not intact_versions("trees")
     assert trained("trees", "a") == active_version("trees") != first
 

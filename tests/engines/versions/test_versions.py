@@ -5,8 +5,8 @@ from django.core.files.storage import default_storage
 from common.errors import Refused
 from engines.versions.files import CorruptModel, read_file
 from engines.versions.models import ModelVersion
-from engines.versions.selectors import active_version, is_held, version_with_fingerprint
-from engines.versions.services import activate, lift_hold, refuse, roll_back, save_version
+from engines.versions.selectors import active_version, is_pinned, version_with_fingerprint
+from engines.versions.services import activate, refuse, roll_back, save_version, unpin
 from jobs.models import Event
 from tests.support.threads import at_once
 
@@ -42,7 +42,7 @@ def test_same_training_data_is_stored_once():
     assert save("trees", "a") == save("trees", "a") == version_with_fingerprint("trees", "a")
 
 
-def test_numpy_figures_and_nan_can_be_stored():
+def test_numpy_metrics_and_nan_can_be_stored():
     save("trees", "a", metrics={"loss": np.float32(0.5), "f1": np.nan, "counts": np.arange(2)})
 
     assert ModelVersion.objects.get().metrics == {"loss": 0.5, "f1": None, "counts": [0, 1]}
@@ -70,10 +70,10 @@ def test_damaged_or_missing_file_is_never_loaded():
         read_file(version, "weights")
 
 
-def test_activation_brings_the_pins_and_is_announced_once():
+def test_activation_brings_the_parts_and_is_announced_once():
     words = save("words", "a")
-    net = save("net", "a", pins=[words])
-    trees = activated("trees", "a", pins=[net])
+    net = save("net", "a", parts=[words])
+    trees = activated("trees", "a", parts=[net])
     activate(trees)
 
     assert active() == {words, net, trees}
@@ -93,12 +93,12 @@ def test_refused_version_keeps_its_reason_and_cannot_become_active():
     assert active() == {first}
 
 
-def test_rollbacks_retrace_the_activations_with_their_pins():
+def test_rollbacks_retrace_the_activations_with_their_parts():
     first = activated("trees", "a")
     old_net, new_net = save("net", "a"), save("net", "b")
-    second = activated("trees", "b", pins=[old_net])
+    second = activated("trees", "b", parts=[old_net])
     refuse(save("trees", "c"), reason="Clearly worse.")
-    activated("trees", "d", pins=[new_net])
+    activated("trees", "d", parts=[new_net])
 
     roll_back(kind="trees")
     assert active() == {second, old_net}
@@ -108,35 +108,35 @@ def test_rollbacks_retrace_the_activations_with_their_pins():
         roll_back(kind="trees")
 
 
-def test_rollback_holds_until_it_is_lifted(admin):
+def test_rollback_stays_until_the_model_is_unpinned(admin):
     net = save("net", "a")
-    first = activated("trees", "a", pins=[net])
-    activated("trees", "b", pins=[net])
+    first = activated("trees", "a", parts=[net])
+    activated("trees", "b", parts=[net])
     roll_back(kind="trees", user=admin)
-    newer = save("trees", "c", pins=[net])
+    newer = save("trees", "c", parts=[net])
 
-    assert is_held("trees")
+    assert is_pinned("trees")
     assert not activate(newer)
     assert not activate(save("net", "b"))
     assert active() == {first, net}
 
-    assert lift_hold(kind="trees")
+    assert unpin(kind="trees")
     assert activate(newer)
     assert active() == {newer, net}
 
 
-def test_pinned_network_is_not_rolled_back_from_under_its_model():
-    activated("trees", "a", pins=[save("net", "a")])
-    activated("trees", "b", pins=[save("net", "b")])
+def test_network_is_not_rolled_back_from_under_its_model():
+    activated("trees", "a", parts=[save("net", "a")])
+    activated("trees", "b", parts=[save("net", "b")])
 
     with pytest.raises(Refused, match="Roll back trees instead"):
         roll_back(kind="net")
 
 
-def test_encoder_stays_active_while_another_engine_pins_it():
+def test_encoder_stays_active_while_another_engine_is_built_on_it():
     words = save("words", "a")
-    activated("trees", "a", pins=[words])
-    activated("detector", "a", pins=[words])
+    activated("trees", "a", parts=[words])
+    activated("detector", "a", parts=[words])
 
     activated("trees", "b")
 

@@ -7,7 +7,7 @@ from catalog.policies.services import load_policies
 from common.progress import SILENT
 from engines.versions.gate import FEWEST_ANSWERS
 from engines.versions.selectors import active_version, versions
-from engines.versions.services import lift_hold, roll_back
+from engines.versions.services import roll_back, unpin
 from jobs import outbox
 from jobs.models import Job
 from matcher.models import Pair
@@ -124,7 +124,7 @@ def test_a_rollback_holds_through_new_answers_until_it_is_lifted(
     work_off()
     assert active_version(DECISION_MODEL) == first
 
-    lift_hold(kind=DECISION_MODEL)
+    unpin(kind=DECISION_MODEL)
     work_off()
     assert active_version(DECISION_MODEL).statistics["answers"] == 10
 

@@ -9,7 +9,7 @@ import pytest
 from catalog.models import Product
 from catalog.sellers import suspend
 from common.errors import Refused
-from engines.versions.selectors import active_version, is_held
+from engines.versions.selectors import active_version, is_pinned
 from jobs.runner import run_next
 from matcher.models import Run
 from matcher.review.answers.arranging import Arrangement, merge_products
@@ -226,4 +226,4 @@ def test_reverting_a_version_takes_back_all_its_runs_and_rolls_it_back(market, a
 
     assert market.product_ids() == before
     assert active_version(good.kind) == good
-    assert is_held(good.kind)
+    assert is_pinned(good.kind)

@@ -8,7 +8,7 @@ from django.contrib.auth import authenticate
 from access.keys import find_key
 from catalog.models import Offer, Seller
 from catalog.policies.services import load_policies
-from engines.versions.selectors import active_version, is_held
+from engines.versions.selectors import active_version, is_pinned
 from engines.versions.services import activate, save_version
 from jobs.models import Delivery
 
@@ -188,7 +188,7 @@ def test_model_is_rolled_back_and_resumed(cli):
 
     cli("model", "rollback", "trees")
     assert active_version("trees").number == 1
-    assert "held" in cli("model", "list").stdout
+    assert "pinned" in cli("model", "list").stdout
 
     cli("model", "resume", "trees")
-    assert not is_held("trees")
+    assert not is_pinned("trees")

@@ -50,9 +50,9 @@ def stored(name, *, days):
     return name
 
 
-def trained(name, kind="decision", pins=()):
+def trained(name, kind="decision", parts=()):
     files = {"weights": name.encode()}
-    return save_version(kind=kind, file_format="toy/1", files=files, fingerprint=name, pins=pins)
+    return save_version(kind=kind, file_format="toy/1", files=files, fingerprint=name, parts=parts)
 
 
 @pytest.fixture
@@ -120,7 +120,7 @@ def test_photo_that_an_import_has_just_met_again_stays(shop):
 def test_old_models_go_with_their_vectors_but_rollbacks_and_held_runs_keep_theirs(shop):
     shop.send("A")
     networks = [trained(f"n{number}", "network") for number in range(3)]
-    models = [trained(f"d{n}", pins=[networks[min(n // 2, 2)]]) for n in range(9)]
+    models = [trained(f"d{n}", parts=[networks[min(n // 2, 2)]]) for n in range(9)]
     for model in models:
         activate(model)
     for network in networks:
