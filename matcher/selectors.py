@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from django.db.models import F, Q
@@ -10,8 +9,8 @@ from django.db.models import F, Q
 from catalog.models import Offer
 from catalog.policies.services import load_policies
 from catalog.selectors import counted
+from engines.versions.cache import opened
 from engines.versions.files import CorruptModel
-from engines.versions.models import ModelVersion
 from engines.versions.selectors import active_version
 from matcher import names
 from matcher.core.automation.cells import Cell, Kind
@@ -84,7 +83,7 @@ def explain_pair(left_id: int, right_id: int) -> Explanation | None:
     version = active_version(names.DECISION_MODEL)
     if pair is None or version is None:
         return None
-    models = _opened(version, version.folder)
+    models = opened(Models, version)
     try:
         corpus, decision = models.corpus, models.decision
     except CorruptModel:
@@ -111,9 +110,3 @@ def _price_verdict(older: int, newer: int) -> PriceVerdict | None:
     return check_offer_price(
         offer, others, band=load_policies().value("price_band", offer.category)
     )
-
-
-@lru_cache(maxsize=1)
-def _opened(version: ModelVersion, folder: str) -> Models:
-    """A version never changes, and its folder tells it from another database's with the same id."""
-    return Models(version)

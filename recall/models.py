@@ -78,7 +78,7 @@ class Build(models.Model):
 
     file = models.CharField(max_length=200)
     checksum = models.CharField(max_length=64)
-    # Digests of what it was built from: the offers alone, and everything.
+    # Fingerprints of what it was built from: the offers alone, and everything.
     catalog = models.CharField(max_length=64)
     fingerprint = models.CharField(max_length=64)
     metrics = models.JSONField(default=dict)

@@ -1,6 +1,5 @@
-"""What a build depends on, as digests, so that the work left is a query."""
+"""What a build depends on, as fingerprints, so that the work left is a query."""
 
-import hashlib
 from typing import NamedTuple
 
 from django.db.models import Count, F, Max, Sum
@@ -10,6 +9,7 @@ from catalog.policies.services import load_policies
 from catalog.selectors import suspended_sellers
 from engines.runs.culprits.selectors import aside_ids
 from engines.versions.models import ModelVersion, Pin
+from engines.versions.training import fingerprint_of
 from recall import names
 from recall.models import Relation, ShopperEvent
 from reviews.models import Decision
@@ -24,13 +24,13 @@ class Fingerprint(NamedTuple):
 
     @property
     def all(self) -> str:
-        return digest(*self)
+        return fingerprint_of(*self)
 
     @classmethod
     def read(cls) -> "Fingerprint":
         # Counted as well, because a transaction can commit after one with higher keys.
         rows = {"count": Count("pk"), "last": Max("pk")}
-        catalog = digest(
+        catalog = fingerprint_of(
             Offer.objects.aggregate(**rows, revisions=Sum(F("revision") - F("repricings"))),
             Move.objects.aggregate(**rows),
             list(Category.objects.order_by("pk").values_list("path")),
@@ -38,20 +38,18 @@ class Fingerprint(NamedTuple):
             *sorted(suspended_sellers()),
             *map(str, aside_ids(names.JOB)),
         )
-        data = digest(
+        data = fingerprint_of(
             ShopperEvent.objects.aggregate(**rows),
             Relation.objects.aggregate(**rows, weights=Sum(F("weight") * F("pk"))),
             Decision.objects.filter(item__kind__in=names.QUEUES).aggregate(**rows),
             load_policies().value("edge_at"),
         )
-        return cls(catalog, data, models_digest())
+        return cls(catalog, data, models_fingerprint())
 
 
-def models_digest() -> str:
+def models_fingerprint() -> str:
     active = ModelVersion.objects.filter(kind__in=MODELS, status=ModelVersion.Status.ACTIVE)
     pinned = Pin.objects.filter(kind__in=MODELS).order_by("kind")
-    return digest(list(active.order_by("pk").values_list("pk")), list(pinned.values_list("kind")))
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()
+    return fingerprint_of(
+        list(active.order_by("pk").values_list("pk")), list(pinned.values_list("kind"))
+    )

@@ -1,6 +1,5 @@
 """Which offers changed since they were scored, or were scored under another fingerprint."""
 
-import hashlib
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from anomalies.pipeline.reading import tree_edits
 from anomalies.pipeline.stored_models import Models
 from catalog.models import Offer
 from engines.runs.culprits.selectors import workable
+from engines.versions.training import fingerprint_of
 
 
 class Change(NamedTuple):
@@ -22,8 +22,7 @@ class Change(NamedTuple):
 
 
 def scoring_fingerprint(models: Models | None, outside_tree: Collection[int]) -> str:
-    fingerprint = models and models.version.pk, sorted(outside_tree), *tree_edits()
-    return hashlib.sha256(repr(fingerprint).encode()).hexdigest()
+    return fingerprint_of(models and models.version.pk, sorted(outside_tree), *tree_edits())
 
 
 def behind(offers: QuerySet[Offer], fingerprint: str) -> QuerySet[Offer]:

@@ -1,6 +1,5 @@
 """The title vectors and the kind siamese, trained again only when their material has doubled."""
 
-import hashlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -23,6 +22,7 @@ from engines.encoders.weights import NoWeights, locate_backbone
 from engines.versions.models import ModelVersion
 from engines.versions.selectors import intact_versions
 from engines.versions.services import save_version
+from engines.versions.training import fingerprint_of
 
 MOST_TITLES = 50_000
 
@@ -95,9 +95,7 @@ def _train(
             ENCODER_FILE: siamese.encoder.to_bytes(),
             HEAD_FILE: pack_arrays(siamese.head.to_arrays()),
         },
-        fingerprint=hashlib.sha256(
-            repr((backbone, count, files, kinds.tolist())).encode()
-        ).hexdigest(),
+        fingerprint=fingerprint_of(backbone, count, files, kinds.tolist()),
         statistics={"backbone": backbone, "photos": count},
         metrics={"trained_on": len(files), "validation_loss": min(losses), "epochs": len(losses)},
     )

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from typing import ClassVar
 
 from anomalies import names
 from anomalies.core.classifier import Classifier
@@ -14,18 +13,15 @@ from anomalies.core.weighing import Weighing
 from engines.encoders.core.word_vectors import WordVectors
 from engines.encoders.photo_vectors import PhotoVectors
 from engines.encoders.store import load_word_vectors
+from engines.versions.cache import StoredModel, opened
 from engines.versions.files import read_arrays
 from engines.versions.models import ModelVersion
-from engines.versions.selectors import active_version
 
 CLASSIFIER_FILE, DETECTORS_FILE, HEAD_FILE = "classifier.npz", "detectors.npz", "head.npz"
 MEMBERS = "members"
 
 
 class Encoders:
-    # The last that this process opened. They take seconds to load, and never change.
-    _kept: ClassVar["Encoders | None"] = None
-
     def __init__(self, titles: ModelVersion, kinds: ModelVersion | None) -> None:
         self._titles = titles
         self.versions = [titles, *([kinds] if kinds else [])]
@@ -34,45 +30,30 @@ class Encoders:
     @classmethod
     def of(cls, versions: Iterable[ModelVersion | None]) -> "Encoders":
         by_kind = {version.kind: version for version in versions if version}
-        wanted = cls(by_kind[names.TITLE_MODEL], by_kind.get(names.KIND_MODEL))
-        if cls._kept is None or _identity(*cls._kept.versions) != _identity(*wanted.versions):
-            cls._kept = wanted
-        return cls._kept
+        return cls(by_kind[names.TITLE_MODEL], by_kind.get(names.KIND_MODEL))
 
     @cached_property
     def words(self) -> WordVectors:
-        return load_word_vectors(self._titles)
+        return opened(load_word_vectors, self._titles)
 
     @cached_property
     def kind_head(self) -> KindHead | None:
-        return (
-            KindHead.from_arrays(read_arrays(self.photos.version, HEAD_FILE))
-            if self.photos
-            else None
-        )
+        return opened(_read_head, self.photos.version) if self.photos else None
 
 
-class Models:
+def _read_head(version: ModelVersion) -> KindHead:
+    return KindHead.from_arrays(read_arrays(version, HEAD_FILE))
+
+
+class Models(StoredModel):
     """A classifier, with the ensemble and the weighing that were fitted beside it."""
 
-    _kept: ClassVar["Models | None"] = None
+    kind = names.CLASSIFIER
 
     def __init__(self, version: ModelVersion) -> None:
-        self.version = version
+        super().__init__(version)
         self.encoders = Encoders.of(version.parts.all())
         self.weighing = Weighing(version.statistics["weighing"])
-
-    @classmethod
-    def open(cls, version_id: int) -> "Models":
-        version = ModelVersion.objects.get(pk=version_id)
-        if cls._kept is None or _identity(cls._kept.version) != _identity(version):
-            cls._kept = cls(version)
-        return cls._kept
-
-    @classmethod
-    def active(cls) -> "Models | None":
-        version = active_version(names.CLASSIFIER)
-        return cls.open(version.pk) if version else None
 
     @cached_property
     def classifier(self) -> Classifier:
@@ -94,8 +75,3 @@ def by_category(arrays: Arrays) -> dict[int, Arrays]:
         category, _, part = name.partition("/")
         parts[int(category)][part] = array
     return parts
-
-
-def _identity(*versions: ModelVersion) -> list[object]:
-    """A key alone may come again, in a database that was restored."""
-    return [(version.pk, version.created_at) for version in versions]

@@ -12,7 +12,7 @@ from jobs.locks import lock
 
 @transaction.atomic
 def store_assessments(scored: Sequence[str], rows: Mapping[int, Sequence[object]]) -> None:
-    """An offer's row has its two revisions, its fingerprint, and the values of the `scored` fields."""
+    """An offer's row has its two revisions, its fingerprint, and the `scored` fields' values."""
     lock(membership.LOCK)
     stored = dict(Assessment.objects.filter(offer__in=rows).values_list("offer", "pk"))
     fields = ["revision", "content_revision", "scored_under", *scored]

@@ -1,8 +1,7 @@
 """Trains the classifier and the ensemble when they are behind, and passes them through the gate."""
 
-import hashlib
-import math
 from collections.abc import Collection
+from functools import partial
 
 import numpy as np
 from django.db.models import Count
@@ -20,10 +19,10 @@ from catalog.models import Category
 from catalog.selectors import suspended_sellers
 from common.arrays import pack_arrays
 from common.progress import Progress
-from engines.versions import gate, selectors, services
+from engines.versions import gate, services
 from engines.versions.models import ModelVersion
+from engines.versions.training import fingerprint_of, growth_step, may_train, train_once
 
-GROWTH_STEP = 1.25
 # A new category is learned as soon as it has this many offers, whatever the catalog's growth.
 WORTH_LEARNING = 5
 MOST_GATE_EXAMPLES = 1000
@@ -36,31 +35,22 @@ def current_models(
     active = Models.active()
     filed = filed_offers(outside_tree)
     sizes = dict(filed.values_list("category").annotate(size=Count("pk")).order_by("category"))
-    if not sizes or (selectors.is_pinned(names.CLASSIFIER) and not force):
+    if not sizes or not may_train(names.CLASSIFIER, force=force):
         return active
 
     encoders, answers = fitting_encoders(filed, progress, force=force), Answers.load()
-    fingerprint = (
+    fingerprint = fingerprint_of(
         [each.pk for each in encoders.versions],
         answers.rulings,
         sorted(outside_tree),
         [category for category, size in sizes.items() if size >= WORTH_LEARNING],
         *tree_edits(),
-        [
-            int(math.log(n + 1, GROWTH_STEP))
-            for n in (sum(sizes.values()), len(sizes), pictured(filed).count())
-        ],
+        [growth_step(n) for n in (sum(sizes.values()), len(sizes), pictured(filed).count())],
         *sorted(suspended_sellers()),
     )
-    fingerprint = hashlib.sha256(repr(fingerprint).encode()).hexdigest()
-    candidate = selectors.version_with_fingerprint(names.CLASSIFIER, fingerprint) or _train(
-        fingerprint, encoders, answers, active, outside_tree, progress
-    )
-    if (
-        (active and candidate == active.version)
-        or candidate.status == ModelVersion.Status.REFUSED
-        or not services.activate(candidate)
-    ):
+    train = partial(_train, fingerprint, encoders, answers, active, outside_tree, progress)
+    candidate = train_once(names.CLASSIFIER, fingerprint, train, progress)
+    if candidate is None or (active and candidate == active.version):
         return active
     progress.note(
         f"Version {candidate.number} of the category classifier is active, "
@@ -77,7 +67,7 @@ def _train(
     active: Models | None,
     outside_tree: Collection[int],
     progress: Progress,
-) -> ModelVersion:
+) -> tuple[ModelVersion, gate.GateResult]:
     filed = filed_offers(outside_tree).order_by("pk")
     ids, categories = np.array(filed.values_list("pk", "category"), np.int64).T
     if encoders.photos:
@@ -128,11 +118,7 @@ def _train(
         },
         parts=encoders.versions,
     )
-    if not verdict.passed:
-        services.refuse(version, reason=verdict.reason)
-        progress.note(f"{version} was refused. {verdict.reason}")
-        version.refresh_from_db()
-    return version
+    return version, verdict
 
 
 def _judge(

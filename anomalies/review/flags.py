@@ -50,8 +50,7 @@ class Keys:
             status=Status.WITHDRAWN
         )
         if offer_ids is not None:
-            # Items that an early version decided name their offer in the key alone.
-            items = items.filter(Q(first_offer__among=offer_ids) | Q(first_offer=None))
+            items = items.filter(first_offer__among=offer_ids)
         self._decided: set[str] = set()
         self.open: dict[str, int] = {}
         for key, status in items.values_list("key", "status").iterator(BATCH_SIZE):

@@ -1,7 +1,6 @@
 """Each photo's vector under a version of an encoder: computed once, then read."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,6 +15,7 @@ from engines.encoders.devices import current_device
 from engines.encoders.models import PhotoVector
 from engines.encoders.photo_files import read_pixels
 from engines.encoders.prints import photo_hashes
+from engines.versions.cache import opened
 from engines.versions.files import read_file
 from engines.versions.models import ModelVersion
 from jobs.chunks import spread
@@ -25,8 +25,6 @@ if TYPE_CHECKING:
 
 ENCODER_FILE = "encoder.keras"
 STORED_AT_ONCE = 256
-# The matcher's and the anomaly engine's.
-ENCODERS_KEPT = 2
 
 
 class PhotoVectors:
@@ -65,7 +63,7 @@ class PhotoVectors:
 def encode_chunk(given: Arrays) -> Arrays:
     version = ModelVersion.objects.get(pk=int(given["version"]))
     files = dict(sorted(photo_hashes(given["photos"].tolist()).items()))
-    encoder = _open_encoder(version, version.checksums[ENCODER_FILE])
+    encoder = opened(_open_encoder, version)
     rows = (
         PhotoVector(version=version, photo_id=photo, vector=vector.astype(np.float16).tobytes())
         for photo, vector in zip(
@@ -77,9 +75,8 @@ def encode_chunk(given: Arrays) -> Arrays:
     return {"encoded": np.array(len(files))}
 
 
-@lru_cache(maxsize=ENCODERS_KEPT)
-def _open_encoder(version: ModelVersion, checksum: str) -> "PhotoEncoder":
-    """Loads TensorFlow. The checksum tells apart versions that had one id, as after a restore."""
+def _open_encoder(version: ModelVersion) -> "PhotoEncoder":
+    """Loads TensorFlow."""
     from engines.encoders.nets.photo_encoder import PhotoEncoder
 
     return PhotoEncoder.from_bytes(read_file(version, ENCODER_FILE))

@@ -66,7 +66,7 @@ def save_version(
 
 @transaction.atomic
 def activate(version: ModelVersion) -> bool:
-    """Make the version and its parts active together. False, and no change, if another is pinned."""
+    """Make the version active with its parts. False, and no change, if another is pinned."""
     lock(LOCK)
     version.refresh_from_db()
     if version.status == Status.REFUSED:

@@ -23,7 +23,6 @@ def dry_run(offer_ids: list[int]) -> None:
     ids = id_array(offer_ids)
     read_offers(ids, SILENT)
     if models := Models.active():
-        models.keep_open()
         # Each against itself, so that no other offer shares the blame.
         table, rows = PairTable.empty(), np.arange(len(ids))
         table.add(pair_keys(ids, ids))

@@ -1,7 +1,6 @@
 """What there is to learn from, and whether the models are behind it."""
 
 import hashlib
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +12,7 @@ from common.bulk import BATCH_SIZE
 from common.progress import Progress
 from engines.versions import selectors
 from engines.versions.models import ModelVersion
+from engines.versions.training import fingerprint_of, growth_step, may_train
 from matcher import names
 from matcher.models import Judgement
 from matcher.pipeline.photos import pictured_offers, usable_backbone
@@ -21,9 +21,6 @@ from matcher.review.answers.acts import answers_awaited, new_answers
 # Fewer than this teach a network nothing, so they count as this
 # many when asking what has doubled.
 FEWEST_LABELS, FEWEST_PHOTOS = 250, 25
-# The decision model also learns sellers' priors, so it is refitted each
-# time the catalog grows by this factor.
-GROWTH_STEP = 1.25
 
 
 @dataclass(frozen=True)
@@ -80,7 +77,7 @@ class Material:
         if (
             latest
             and latest.statistics["backbone"] == self.backbone
-            and (not self.force or latest.statistics.get("data") == self.data)
+            and (not self.force or latest.statistics["data"] == self.data)
             and all(size < max(2 * latest.statistics[name], 1) for name, size in self.sizes.items())
         ):
             return latest
@@ -94,32 +91,28 @@ class Material:
         return self.fingerprint(self.backbone, latest.number if latest else 0)
 
     def fingerprint(self, *more: object) -> str:
-        steps = [_step(size) for size in self.sizes.values()]
-        return hashlib.sha256(repr((self.knowledge, steps, more)).encode()).hexdigest()
+        """With the sizes, since the decision model also learns sellers' priors."""
+        steps = [growth_step(size) for size in self.sizes.values()]
+        return fingerprint_of(self.knowledge, steps, more)
 
     @property
     def without_answers(self) -> str:
         """A fingerprint of everything else that there is to learn from."""
-        steps = [_step(size) for name, size in self.sizes.items() if name != "labels"]
-        return hashlib.sha256(repr((self.given, steps, self.backbone)).encode()).hexdigest()
+        steps = [growth_step(size) for name, size in self.sizes.items() if name != "labels"]
+        return fingerprint_of(self.given, steps, self.backbone)
 
     def only_answers_since(self, version: ModelVersion | None) -> int | None:
         """How many acts of answering are all that is new to the version. None if there is more:
         the catalog has changed, or an answer that it learned from was undone.
         """
-        if not version or self.force or version.statistics.get("material") != self.without_answers:
+        if not version or self.force or version.statistics["material"] != self.without_answers:
             return None
         new = new_answers(version)
         return None if new.some_undone else new.acts
 
 
-def _step(size: int) -> int:
-    return int(math.log(size + 1, GROWTH_STEP))
-
-
 def is_behind(material: Material) -> bool:
-    pinned = selectors.is_pinned(names.DECISION_MODEL) and not material.force
-    if material.sizes["offers"] < 2 or pinned:
+    if material.sizes["offers"] < 2 or not may_train(names.DECISION_MODEL, force=material.force):
         return False
     networks = material.fitting_networks()
     active = selectors.active_version(names.DECISION_MODEL)

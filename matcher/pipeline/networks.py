@@ -10,6 +10,7 @@ from common.progress import Progress
 from engines.encoders.core.text import title_words
 from engines.encoders.photo_vectors import PhotoVectors
 from engines.encoders.weights import NoWeights
+from engines.versions.cache import opened
 from engines.versions.services import save_version
 from matcher import names
 from matcher.core.clustering.graph import Knowledge, pair_keys
@@ -102,7 +103,7 @@ def train_networks(
         },
         parts=[vectors, *([photos.version] if photos else [])],
     )
-    networks = Networks(version)
+    networks = opened(Networks, version)
     networks.text, networks.photos, networks.joint = text, photos, joint
     return networks
 

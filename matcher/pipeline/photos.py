@@ -1,6 +1,5 @@
 """The photo side of a run: training its siamese, finding candidates by photo, comparing photos."""
 
-import hashlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
@@ -19,6 +18,7 @@ from engines.encoders.prints import load_keypoints, photo_hashes
 from engines.encoders.weights import NoWeights, locate_backbone
 from engines.versions.selectors import intact_versions
 from engines.versions.services import save_version
+from engines.versions.training import fingerprint_of
 from matcher import names
 from matcher.core.candidates.photo_evidence import SKETCH_DIMENSIONS, nearest_photos, sketch
 from matcher.core.clustering.graph import (
@@ -37,7 +37,9 @@ if TYPE_CHECKING:
 
 PAIRS_AT_ONCE = 1000
 
-_SKETCHED: WeakKeyDictionary[PhotoVectors, tuple[Ints, Floats]] = WeakKeyDictionary()
+_SKETCHED: WeakKeyDictionary[PhotoVectors, tuple[Ints, Floats, dict[int, str]]] = (
+    WeakKeyDictionary()
+)
 
 
 def pictured_offers() -> QuerySet[Offer]:
@@ -106,9 +108,7 @@ def fitting_photo_network(
         kind=names.PHOTO_MODEL,
         file_format="photo-siamese/1",
         files={ENCODER_FILE: siamese.encoder.to_bytes()},
-        fingerprint=hashlib.sha256(
-            repr((backbone, photos, files, unlike.tolist())).encode()
-        ).hexdigest(),
+        fingerprint=fingerprint_of(backbone, photos, files, unlike.tolist()),
         statistics={
             "backbone": backbone,
             "photos": photos,
@@ -140,12 +140,16 @@ def find_by_photo(vectors: PhotoVectors | None, offer_ids: Ints | None, progress
 
 def _sketches(vectors: PhotoVectors, photos: Ints, progress: Progress) -> Floats:
     """A photo's vector never changes, so a warm process reads only those that are new to it."""
-    known, sketches = _SKETCHED.get(vectors, (no_pairs(), np.empty((0, SKETCH_DIMENSIONS), "f4")))
+    kept = _SKETCHED.get(vectors)
+    # In a restored database, the latest ids may have gone to other photos.
+    if kept is None or photo_hashes(kept[2]) != kept[2]:
+        kept = no_pairs(), np.empty((0, SKETCH_DIMENSIONS), "f4"), {}
+    known, sketches, _ = kept
     if new := np.setdiff1d(photos, known).tolist():
         vectors.encode_missing(new, progress)
         order = np.argsort(known := np.r_[known, new])
         known, sketches = known[order], np.r_[sketches, sketch(vectors.stream(new))][order]
-        _SKETCHED[vectors] = known, sketches
+        _SKETCHED[vectors] = known, sketches, photo_hashes(known[-1:].tolist())
     return sketches[np.searchsorted(known, photos)]
 
 

@@ -68,7 +68,7 @@ def score_catalog(
     retrain: bool,
     progress: Progress,
 ) -> Models:
-    stored_networks = CatalogState.load().networks
+    stored_networks, departments = CatalogState.load().networks, Departments()
     stored = PairTable.everything()
     table = _with_changes(stored, changes, find_candidates(changes.reworded, models, progress))
     table.add(np.r_[keys_of(Judgement.objects.values_list("left", "right")), keys_inside()])
@@ -76,7 +76,7 @@ def score_catalog(
         table.rows["text"] = np.nan
     table.rows["evidence"] = np.nan
     if retrain or models is None:
-        models, table = train(material, table, models, progress)
+        models, table = train(material, table, models, departments, progress)
         if len(changes.offer_ids) > MOST_FRESH_OFFERS:
             request_fresh_run()
     same_networks = stored_networks == models.networks.version.pk
@@ -87,7 +87,7 @@ def score_catalog(
     # Should the run die while writing, the next one must trust none of the stored scores.
     CatalogState.note(scored_under="", networks=stored_networks if same_networks else None)
     store_pairs(stored, table, progress)
-    priors, automation = models.decision.priors, _estimate_automation(table, models)
+    priors, automation = models.decision.priors, _estimate_automation(table, models, departments)
     sellers = [*map(str, priors.sellers), "new"]
     record_scored(changes, regroup=changes.offer_ids)
     CatalogState.note(
@@ -106,17 +106,16 @@ def _with_changes(stored: PairTable, changes: Changes, found: Ints) -> PairTable
     return table
 
 
-def _estimate_automation(table: PairTable, models: Models) -> Automation:
+def _estimate_automation(table: PairTable, models: Models, departments: Departments) -> Automation:
     offers = Offers.load(table.offers())
     graph = offers.graph(table.keys)
     undecided = np.isnan(offers.knowledge().labels(graph.left, graph.right))
     clear = undecided & (table.rows["conflict"] == Conflict.NONE)
-    departments = Departments()
     own = departments.of_each(offers.categories)[graph.left[clear]]
     estimate = Automation.estimate(
         table.rows["probability"][clear],
         answers=models.version.statistics["calibrated_on"],
         cells=cell_numbers(own, table.rows["findings"][clear]),
-        records=models.version.statistics.get("records", ()),
+        records=models.version.statistics["records"],
     )
     return replace(estimate, audits=audit_results(departments))

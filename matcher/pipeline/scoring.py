@@ -76,7 +76,6 @@ def weigh_pairs(table: PairTable, rows: Ints, comparison: Comparison, model: Dec
 
 
 def _fill(table: PairTable, rows: Ints, task: Task, models: Models, progress: Progress) -> None:
-    models.keep_open()
     pieces = np.array_split(rows, -(-len(rows) // PAIRS_PER_CHUNK))
 
     def chunks() -> Iterator[Arrays]:

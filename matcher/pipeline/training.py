@@ -1,5 +1,6 @@
 """Trains the next version, and lets it replace the active one if it passes the gate."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -7,13 +8,16 @@ from scipy.special import logit
 
 from catalog.selectors import counted
 from common.arrays import pack_arrays
+from common.errors import Refused
 from common.progress import Progress
 from engines.encoders.core.ridge import log_losses
 from engines.runs.culprits.selectors import workable
-from engines.versions import gate, selectors, services
+from engines.versions import gate, services
+from engines.versions.cache import opened
 from engines.versions.curves import curve_metrics
 from engines.versions.files import read_arrays
 from engines.versions.models import ModelVersion
+from engines.versions.training import train_once
 from matcher import names
 from matcher.core.automation.cells import cell_numbers
 from matcher.core.automation.thresholds import Record, keep_records
@@ -40,7 +44,11 @@ MOST_TRAINING_OFFERS = 30_000
 
 
 def train(
-    material: Material, table: PairTable, active: Models | None, progress: Progress
+    material: Material,
+    table: PairTable,
+    active: Models | None,
+    departments: Departments,
+    progress: Progress,
 ) -> tuple[Models, PairTable]:
     """The models to score with, new or not, and the table with the outputs of their networks."""
     offers = Offers.load(_training_offers(table))
@@ -55,9 +63,7 @@ def train(
         return study, Comparer(plain_offers, study.corpus)
 
     if version := material.fitting_networks():
-        networks = (
-            active.networks if active and active.networks.version == version else Networks(version)
-        )
+        networks = opened(Networks, version)
     else:
         study, comparer = studied()
         networks = train_networks(
@@ -76,8 +82,8 @@ def train(
         trial.rows["text"] = np.nan
 
     fingerprint = material.fingerprint(networks.version.pk)
-    candidate = selectors.version_with_fingerprint(names.DECISION_MODEL, fingerprint)
-    if candidate is None:
+
+    def fit_and_judge() -> tuple[ModelVersion, gate.GateResult]:
         rows, graph = np.flatnonzero(offers.hold_both(trial.keys)), offers.graph(trial.keys)
         study, comparer = studied()
         progress.stage("Comparing the training pairs")
@@ -85,23 +91,26 @@ def train(
         progress.stage("Training the decision model")
         lessons = gather_lessons(comparer, graph, comparison.features, known, load_answers(offers))
         seen = np.isin(trial.keys[rows], read_arrays(networks.version, KNOWN_FILE)["keys"])
-        old = read_arrays(active.version, KNOWN_FILE)["keys"] if active else trial.keys
-        old = np.isin(trial.keys[rows], old)
+        active_keys = read_arrays(active.version, KNOWN_FILE)["keys"] if active else trial.keys
+        seen_by_active = np.isin(trial.keys[rows], active_keys)
         fit = fit_decision_model(
             graph,
             comparison,
             lessons,
             seen_by_networks=seen,
-            seen_by_active=old if active else None,
+            seen_by_active=seen_by_active if active else None,
         )
         weigh_pairs(trial, rows, comparison, fit.model)
         taught = trial.select(rows[fit.pairs])
         only_answers = material.only_answers_since(active.version if active else None)
         verdict = _judge(
-            fit, taught, old=(old | lessons.implied)[fit.pairs], must_show=only_answers is not None
+            fit,
+            taught,
+            seen=(seen_by_active | lessons.implied)[fit.pairs],
+            must_show=only_answers is not None,
         )
-        departments = Departments().of_each(offers.categories)[graph.left[fit.pairs]]
-        candidate = services.save_version(
+        filed_in = departments.of_each(offers.categories)[graph.left[fit.pairs]]
+        version = services.save_version(
             kind=names.DECISION_MODEL,
             file_format="decision/2",
             files={
@@ -114,7 +123,7 @@ def train(
             statistics={
                 **answered,
                 "material": material.without_answers,
-                "records": _records(fit, taught, departments),
+                "records": _records(fit, taught, filed_in),
                 "offers": material.sizes["offers"],
                 "calibrated_on": fit.calibrated_on,
                 "identified_pairs": len(lessons.trusted.linked) + len(lessons.trusted.unlinked),
@@ -126,13 +135,13 @@ def train(
             },
             parts=[networks.version],
         )
-        if not verdict.passed and active:
-            services.refuse(candidate, reason=verdict.reason)
-            progress.note(f"{candidate} was refused. {verdict.reason}")
-    candidate.refresh_from_db()
-    if active and candidate.status == ModelVersion.Status.REFUSED:
-        return active, table
-    if not services.activate(candidate) and active:
+        # Any model is better than none.
+        return version, verdict if active else replace(verdict, passed=True)
+
+    candidate = train_once(names.DECISION_MODEL, fingerprint, fit_and_judge, progress)
+    if candidate is None:
+        if active is None:
+            raise Refused("No model is active, and the one that this data gives was refused.")
         return active, table
     adopted = f" and {material.imported:,} imported offers" if material.imported else ""
     identified = candidate.statistics["identified_pairs"]
@@ -141,7 +150,7 @@ def train(
         f"Version {candidate.number} of the model is active, "
         f"trained on {material.answers:,} answers{adopted}.{beside}"
     )
-    return Models(candidate, networks), trial
+    return opened(Models, candidate), trial
 
 
 def _records(fit: Fit, taught: PairTable, departments: Ints) -> list[Record]:
@@ -161,14 +170,14 @@ def _records(fit: Fit, taught: PairTable, departments: Ints) -> list[Record]:
     )
 
 
-def _judge(fit: Fit, taught: PairTable, *, old: Flags, must_show: bool) -> gate.GateResult:
+def _judge(fit: Fit, taught: PairTable, *, seen: Flags, must_show: bool) -> gate.GateResult:
     """Cross-validated losses against the active model's stored scores, on answers that
     it never saw.
     """
     incumbent: Floats = logit(taught.rows["probability"].astype(float).clip(1e-6, 1 - 1e-6))
     # A stored score has had the identifiers' help, which the candidate's was denied.
     unaided = taught.rows["findings"] & (Finding.SAME_IDENTIFIER | Finding.OTHER_IDENTIFIER) == 0
-    fresh = ~np.isnan(incumbent) & ~old & unaided
+    fresh = ~np.isnan(incumbent) & ~seen & unaided
     return gate.judge(
         candidate_losses=log_losses(fit.on_trial[fresh], fit.labels[fresh]),
         incumbent_losses=log_losses(incumbent[fresh], fit.labels[fresh]),

@@ -1,11 +1,11 @@
 """The matcher's model versions, opened only as far as they are needed."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
+from engines.versions.cache import StoredModel, opened
 from engines.versions.files import read_arrays
 from engines.versions.models import ModelVersion
-from engines.versions.selectors import active_version
 from matcher import names
 from matcher.core.model.decision import DecisionModel
 from matcher.core.text.corpus import Corpus
@@ -50,38 +50,14 @@ class Networks:
         return JointNetwork.from_arrays(self.text, read_arrays(self.version, JOINT_FILE))
 
 
-class Models:
+class Models(StoredModel):
     """A decision model with the catalog's words, and the networks under it."""
 
-    # The last that this process scored with. Networks take seconds to load, and never change.
-    _kept: ClassVar["Models | None"] = None
+    kind = names.DECISION_MODEL
 
-    def __init__(self, version: ModelVersion, networks: Networks | None = None) -> None:
-        self.version = version
-        self.networks = networks or self._networks(version.parts.get(kind=names.TEXT_MODEL))
-
-    @classmethod
-    def _networks(cls, version: ModelVersion) -> Networks:
-        kept = cls._kept and cls._kept.networks
-        same = kept and (kept.version.pk, kept.version.created_at) == (
-            version.pk,
-            version.created_at,
-        )
-        return kept if kept and same else Networks(version)
-
-    @classmethod
-    def open(cls, version_id: int) -> "Models":
-        if cls._kept is None or cls._kept.version.pk != version_id:
-            cls._kept = cls(ModelVersion.objects.get(pk=version_id))
-        return cls._kept
-
-    def keep_open(self) -> None:
-        Models._kept = self
-
-    @classmethod
-    def active(cls) -> "Models | None":
-        version = active_version(names.DECISION_MODEL)
-        return cls(version) if version else None
+    def __init__(self, version: ModelVersion) -> None:
+        super().__init__(version)
+        self.networks = opened(Networks, version.parts.get(kind=names.TEXT_MODEL))
 
     @cached_property
     def corpus(self) -> Corpus:

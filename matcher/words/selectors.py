@@ -1,13 +1,13 @@
 """The words that the active model learned, and the admins' words beside them."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
 from catalog.models import Category
 from catalog.policies.services import load_policies
 from catalog.policies.word_lists import Entry, word_key
 from catalog.text import searchable
+from engines.versions.cache import opened
 from engines.versions.files import CorruptModel
 from engines.versions.models import ModelVersion
 from engines.versions.selectors import active_version
@@ -30,7 +30,7 @@ def learned_words(*, kind: str = "", search: str = "") -> list[LearnedWord] | No
     """The most used first. None while there is no model that can be read."""
     version = active_version(names.DECISION_MODEL)
     try:
-        learned = _learned(version, version.folder) if version else None
+        learned = opened(_learned, version) if version else None
     except CorruptModel:
         return None
     if learned is None:
@@ -66,8 +66,6 @@ def _mentions(words: Iterable[str], search: str) -> bool:
     return not search or searchable(word_key(search)) in searchable(*words)
 
 
-@lru_cache(maxsize=1)
-def _learned(version: ModelVersion, folder: str) -> list[LearnedWord]:
-    """A version never changes, and its folder tells it from another database's with the same id."""
+def _learned(version: ModelVersion) -> list[LearnedWord]:
     words = Models(version).corpus.learned_words()
     return sorted(words, key=lambda each: (-each.offers, each.word))

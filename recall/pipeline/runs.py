@@ -26,7 +26,7 @@ from recall.review.answers import load_curation
 from recall.review.questions import refresh_queues
 from recall.serving.builds import read_index, save_index
 from recall.serving.current import curated
-from recall.work import Fingerprint, models_digest
+from recall.work import Fingerprint, models_fingerprint
 
 
 @unless_paused
@@ -52,7 +52,7 @@ def run(*, progress: Progress, force: bool = False) -> None:
     }
     progress.stage("Choosing what to ask")
     ranker = curated(index)
-    built_on = fingerprint._replace(models=models_digest()).all
+    built_on = fingerprint._replace(models=models_fingerprint()).all
     # Unfinished until the queues are filled, which needs the index that their pages will show.
     save_index(ranker.index, catalog=fingerprint.catalog, fingerprint="", metrics=metrics)
     write_traffic()

@@ -9,16 +9,15 @@ from engines.encoders.devices import arithmetic
 from engines.versions import gate
 from engines.versions.curves import curve_metrics
 from engines.versions.files import read_arrays
-from engines.versions.models import ModelVersion
-from engines.versions.selectors import active_version, is_pinned
-from engines.versions.services import activate, refuse, save_version
+from engines.versions.selectors import active_version
+from engines.versions.services import save_version
+from engines.versions.training import admit, fingerprint_of, may_train
 from recall import names
 from recall.core import weighting
 from recall.core.sparse import Floats
 from recall.core.tag_vectors import TagVectors, frequent_tags
 from recall.core.vocabulary import Vocabulary
 from recall.review.answers import load_lessons
-from recall.work import digest
 
 VECTORS_FILE = "vectors.npz"
 # Vectors are trained again when they lack this share of the tags that should have one.
@@ -33,7 +32,7 @@ def current_vectors(
         vectors = TagVectors.from_arrays(read_arrays(active, VECTORS_FILE))
         fresh = len(set(wanted).difference(vectors.keys)) <= STALE_FROM * len(wanted)
         doubled = products.shape[0] >= 2 * active.statistics["products"]
-        if not force and ((fresh and not doubled) or is_pinned(names.VECTOR_MODEL)):
+        if (fresh and not doubled and not force) or not may_train(names.VECTOR_MODEL, force=force):
             return vectors
     progress.stage("Training tag vectors")
     vectors = TagVectors.train(vocabulary, products, arithmetic())
@@ -42,10 +41,10 @@ def current_vectors(
             kind=names.VECTOR_MODEL,
             file_format="tag-vectors/1",
             files={VECTORS_FILE: pack_arrays(vectors.to_arrays())},
-            fingerprint=digest(wanted, products.shape, products.nnz),
+            fingerprint=fingerprint_of(wanted, products.shape, products.nnz),
             statistics={"products": products.shape[0], "tags": len(wanted)},
         )
-        if not activate(version) and active:
+        if not admit(version, None, progress) and active:
             return TagVectors.from_arrays(read_arrays(active, VECTORS_FILE))
     return vectors
 
@@ -55,7 +54,7 @@ def current_correction(progress: Progress, *, force: bool = False) -> Floats:
     lessons, active = load_lessons(), active_version(names.WEIGHTING_MODEL)
     answers = np.unique(lessons.answers).tolist()
     known = active.statistics["answers"] if active else []
-    if answers != known and (force or not is_pinned(names.WEIGHTING_MODEL)):
+    if answers != known and may_train(names.WEIGHTING_MODEL, force=force):
         verdict = gate.judge(
             candidate_losses=weighting.held_out_losses(lessons),
             incumbent_losses=weighting.held_out_losses(lessons, np.array(known)),
@@ -65,7 +64,7 @@ def current_correction(progress: Progress, *, force: bool = False) -> Floats:
             kind=names.WEIGHTING_MODEL,
             file_format="edge-weighting/1",
             files={},
-            fingerprint=digest(answers),
+            fingerprint=fingerprint_of(answers),
             feature_names=weighting.FEATURES,
             statistics={"correction": weighting.learn(lessons), "answers": answers},
             metrics={
@@ -78,13 +77,11 @@ def current_correction(progress: Progress, *, force: bool = False) -> Floats:
                 ),
             },
         )
-        if version.status != ModelVersion.Status.REFUSED:
-            # What was learnt from an answer that has been undone must not stay in force.
-            if not verdict.passed and set(known) <= set(answers):
-                refuse(version, reason=verdict.reason)
-            elif activate(version):
-                active = version
-                progress.note(f"The weighting of edges has learnt from {len(answers):,} answers.")
+        # What was learnt from an answer that has been undone must not stay in force.
+        some_undone = not set(known) <= set(answers)
+        if admit(version, None if some_undone else verdict, progress):
+            active = version
+            progress.note(f"The weighting of edges has learnt from {len(answers):,} answers.")
     return (
         np.array(active.statistics["correction"]) if active else np.zeros(len(weighting.FEATURES))
     )

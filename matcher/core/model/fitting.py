@@ -23,7 +23,7 @@ from matcher.core.model.identifiers import NEVER_CUSTOMARY
 from matcher.core.model.lessons import MANY_LABELS, MANY_OF_EACH, Lessons
 from matcher.core.model.pair_model import PairModel
 from matcher.core.model.prior import linear_inputs, prior_weights
-from matcher.core.model.proof import find_explained, proven_pairs
+from matcher.core.model.proof import proven_pairs
 from matcher.core.model.pseudo_labels import balanced_sample
 from matcher.core.model.verdict import LOG_ODDS_PENALTY, Verdict
 from matcher.core.offer import Features, Flags, Floats, Ints
@@ -168,9 +168,11 @@ def _fit_calibration(held_out: Floats, labels: Floats, weights: Floats) -> tuple
     return float(1 + slope), float(offset)
 
 
-def _with_proofs_checked(fit: Fit, graph: Graph, features: Features) -> DecisionModel:
+def _with_proofs_checked(
+    fit: Fit, graph: Graph, features: Features, explained: Ints
+) -> DecisionModel:
     unaided = np.zeros(len(graph.keys), bool)
-    proven = proven_pairs(graph, find_explained(features), linked=unaided)[fit.pairs]
+    proven = proven_pairs(graph, explained, linked=unaided)[fit.pairs]
     departments = features["department"][fit.pairs].astype(np.int64)
     tallies = {}
     for department in distinct(departments[proven]).tolist():
@@ -192,7 +194,7 @@ def _with_earned_trust(
     fit: Fit, graph: Graph, features: Features, lessons: Lessons
 ) -> DecisionModel:
     """Labels can discredit the proof by texts, and enough of them can do without it."""
-    model = _with_proofs_checked(fit, graph, features)
+    model = _with_proofs_checked(fit, graph, features, lessons.explained)
     if fit.calibrated_on < ANSWERS_FOR_ANY_TRUST:
         return model
     matches, reliable = fit.labels == 1, ~lessons.held_back[fit.pairs]

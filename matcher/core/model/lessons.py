@@ -26,6 +26,7 @@ class Lessons:
 
     trusted: Knowledge  # with identifiers, and without the imported offers that seem misplaced
     customs: Customs
+    explained: Ints  # the findings of the texts alone
     acts: Ints  # shared by the answers that were given as one
     products: Ints  # one of the known products of the pair, or of its act
     labels: Floats
@@ -73,9 +74,10 @@ def gather_lessons(
     acts = answers.acts_of(graph.keys)
     products = np.full(len(acts), len(graph.sellers))
     np.minimum.at(products, acts, np.minimum(known.groups[graph.left], known.groups[graph.right]))
+    explained = find_explained(features)
     suspects = find_suspects(
         np.where(decided, labels, np.nan),
-        customs.find(features) | find_explained(features),
+        customs.find(features) | explained,
         conflict_levels(features),
         products[acts],
     )
@@ -88,6 +90,7 @@ def gather_lessons(
     return Lessons(
         trusted=trusted,
         customs=customs,
+        explained=explained,
         acts=acts,
         products=products[acts],
         labels=labels,

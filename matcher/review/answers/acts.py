@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import Count, Max
+from django.db.models import Count, Max, Q
 
 from catalog.policies.services import AUTO, PolicyBook
 from engines.versions.gate import FEWEST_ANSWERS
@@ -45,14 +45,14 @@ def answer_statistics() -> dict[str, Any]:
 
 
 def new_answers(version: ModelVersion) -> NewAnswers:
-    last = version.statistics.get("last_answer", 0)
-    keys = keys_of(Judgement.objects.filter(pk__gt=last).values_list("left", "right"))
-    batched, acts = _batched()
+    last = version.statistics["last_answer"]
+    new = Judgement.objects.filter(pk__gt=last)
+    keys = keys_of(new.values_list("left", "right"))
+    batched, acts = _batched(Q(item__first_offer__in=new.values("left")))
     at = positions(batched, keys)
     return NewAnswers(
         acts=int((at < 0).sum()) + len(np.unique(acts[at[at >= 0]])),
-        some_undone=Judgement.objects.filter(pk__lte=last).count()
-        < version.statistics.get("answers", 0),
+        some_undone=Judgement.objects.filter(pk__lte=last).count() < version.statistics["answers"],
     )
 
 
@@ -63,11 +63,16 @@ def answers_awaited(version: ModelVersion) -> int:
 
 
 def _answers_missing(version: ModelVersion) -> int:
-    return Automation(answers=version.statistics.get("calibrated_on", 0)).answers_missing
+    return Automation(answers=version.statistics["calibrated_on"]).answers_missing
 
 
-def _batched() -> tuple[Ints, Ints]:
-    rows = list(standing_decisions(names.QUEUE).exclude(batch=None).values_list(*_PAIR, "batch"))
+def _batched(*among: Q) -> tuple[Ints, Ints]:
+    rows = list(
+        standing_decisions(names.QUEUE)
+        .filter(*among)
+        .exclude(batch=None)
+        .values_list(*_PAIR, "batch")
+    )
     keys, first = np.unique(keys_of(rows), return_index=True)
     numbers: dict[object, int] = {}
     return keys, np.array([numbers.setdefault(row[2], len(numbers)) for row in rows], int)[first]
