@@ -6,4 +6,3 @@ FLAGGED_TOPIC = "offers.flagged"  # {"flags": [[offer id, reason], ...]}, newly 
 CLASSIFIER = "category-classifier"
 KIND_MODEL = "photo-kinds"
 TITLE_MODEL = "title-kinds"
-NOTHING_TO_DO = "Nothing to check."

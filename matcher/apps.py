@@ -9,36 +9,24 @@ class MatcherConfig(AppConfig):
     name = "matcher"
 
     def ready(self) -> None:
-        from catalog.extent import sparingly
         from catalog.topics import OFFERS_STORED
-        from engines.runs.registry import Engine, register_engine
+        from engines.runs.registry import register_engine
         from feeds.reverts.followers import register_follower
         from jobs import outbox
         from matcher import triggers
+        from matcher.engine import ENGINE
         from matcher.review.queue import MatchQueue, hear_of_offers
         from reviews.registry import register
 
-        register_job(
-            names.JOB,
-            handler="matcher.pipeline.run",
-            label=_("Matching"),
-            queue="gpu",
-            pending=sparingly(triggers.has_work),
-        )
-        register_job(
-            names.FRESH_JOB,
-            handler="matcher.pipeline.runs.run_fresh",
-            label=_("Matching new uploads"),
-            queue="gpu",
-        )
         register_job(
             names.REVERT_JOB,
             handler="matcher.runs.reverts.finish_reverts",
             label=_("Reverting runs"),
             pending=triggers.has_reverts,
         )
-        register_engine(Engine(names.JOB, "matcher.pipeline.dry_run", (names.FRESH_JOB,)))
-        outbox.subscribe("matcher", triggers.TOPICS, triggers.hear)
+        register_engine(
+            ENGINE, topics=triggers.TOPICS, hear=triggers.hear, has_work=triggers.has_work
+        )
         outbox.subscribe("unclear-pairs", [OFFERS_STORED], hear_of_offers)
         register(MatchQueue())
         register_follower(triggers.revert_follower)

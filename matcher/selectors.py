@@ -20,11 +20,11 @@ from matcher.core.features.comparer import Comparer
 from matcher.core.features.networks import network_features
 from matcher.core.model.decision import EXPLAINED
 from matcher.core.reasons import Reason, give_reasons
+from matcher.engine import ENGINE
 from matcher.models import CatalogState, Judgement, Pair
 from matcher.store.offers import id_array, load_offers
 from matcher.store.pair_table import OUTPUTS
 from matcher.store.stored_models import Models
-from matcher.work import unscored
 
 PAIRS_PER_PRODUCT = 25
 
@@ -45,7 +45,7 @@ class Link:
 
 
 def unscored_offers() -> int:
-    return unscored(Offer.objects.all()).count()
+    return ENGINE.unscored().count()
 
 
 def automatic_threshold() -> float | None:

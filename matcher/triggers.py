@@ -3,29 +3,16 @@
 from django.db.models import Q
 
 from catalog import topics
-from catalog.models import Offer
-from catalog.policies import pause
 from catalog.products.membership import Cause
 from feeds.reverts.followers import Follower
 from jobs.models import Event
-from jobs.services import request_job
 from matcher import names
+from matcher.engine import ENGINE
 from matcher.models import Judgement, OfferState, Question, Run
-from matcher.work import new_offers, request_fresh_run, unscored
+from matcher.work import new_offers
 from reviews.services import DECIDED_TOPIC, follow_standing
 
-MODEL_TOPICS = ("model.activated", "model.resumed")
-TOPICS = (
-    topics.OFFERS_STORED,
-    topics.OFFERS_RESTOCKED,
-    topics.GROUPS_IMPORTED,
-    topics.POLICY_CHANGED,
-    topics.SELLER_STANDING_CHANGED,
-    DECIDED_TOPIC,
-    *MODEL_TOPICS,
-)
-# Answers come every few seconds; one retraining takes in all that this wait collects.
-SECONDS_FOR_MORE_ANSWERS = 15
+TOPICS = (topics.OFFERS_RESTOCKED, topics.GROUPS_IMPORTED, DECIDED_TOPIC)
 
 
 def hear(events: list[Event]) -> None:
@@ -45,21 +32,14 @@ def hear(events: list[Event]) -> None:
         if event.topic == topics.SELLER_STANDING_CHANGED:
             _note_standing(event.payload["seller_id"])
 
-    ours = (None, names.QUEUE, names.DECISION_MODEL)
-    heard = [
-        event
-        for event in events
-        if event.payload.get("kind") in ours
-        and (
-            event.topic != topics.OFFERS_RESTOCKED or _note_withdrawals(event.payload["offer_ids"])
-        )
-    ]
-    if heard:
-        answers = all(e.topic == DECIDED_TOPIC or "by_curator" in e.payload for e in heard)
-        delay = SECONDS_FOR_MORE_ANSWERS if answers else 0
-        request_job(kind=names.JOB, delay_seconds=delay)
-    if any(e.topic == topics.OFFERS_STORED and "by_curator" not in e.payload for e in heard):
-        request_fresh_run()
+    ENGINE.request_runs(
+        [
+            event
+            for event in events
+            if event.topic != topics.OFFERS_RESTOCKED
+            or _note_withdrawals(event.payload["offer_ids"])
+        ]
+    )
 
 
 def _note_withdrawals(offer_ids: list[int]) -> int:
@@ -81,10 +61,8 @@ def _note_standing(seller_id: int) -> None:
 
 
 def has_work() -> bool:
-    if pause.is_paused():
-        return False
     waiting = set(Run.waiting().values_list("status", flat=True))
-    if Run.Status.APPROVED in waiting or unscored(Offer.objects.all()).exists():
+    if Run.Status.APPROVED in waiting or ENGINE.unscored().exists():
         return True
     return (new_offers() if waiting else OfferState.objects.filter(grouped=False)).exists()
 

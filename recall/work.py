@@ -11,10 +11,9 @@ from engines.runs.culprits.selectors import aside_ids
 from engines.versions.models import ModelVersion, Pin
 from engines.versions.training import fingerprint_of
 from recall import names
+from recall.engine import ENGINE
 from recall.models import Relation, ShopperEvent
 from reviews.models import Decision
-
-MODELS = (names.VECTOR_MODEL, names.WEIGHTING_MODEL)
 
 
 class Fingerprint(NamedTuple):
@@ -48,8 +47,10 @@ class Fingerprint(NamedTuple):
 
 
 def models_fingerprint() -> str:
-    active = ModelVersion.objects.filter(kind__in=MODELS, status=ModelVersion.Status.ACTIVE)
-    pinned = Pin.objects.filter(kind__in=MODELS).order_by("kind")
+    active = ModelVersion.objects.filter(
+        kind__in=ENGINE.whole_models, status=ModelVersion.Status.ACTIVE
+    )
+    pinned = Pin.objects.filter(kind__in=ENGINE.whole_models).order_by("kind")
     return fingerprint_of(
         list(active.order_by("pk").values_list("pk")), list(pinned.values_list("kind"))
     )

@@ -9,12 +9,12 @@ from django.db.models import Count
 from anomalies import names
 from anomalies.core.classifier import Classifier
 from anomalies.core.learning import choose_examples, fit_classifier
+from anomalies.engine import ENGINE
 from anomalies.pipeline.answers import Answers, held_out_metrics, learn_weighing
 from anomalies.pipeline.ensemble import fit_detectors
 from anomalies.pipeline.networks import fitting_encoders
 from anomalies.pipeline.reading import filed_offers, load_offers, photo_rows, pictured, tree_edits
 from anomalies.pipeline.stored_models import CLASSIFIER_FILE, DETECTORS_FILE, Encoders, Models
-from anomalies.work import request_fresh_run
 from catalog.models import Category
 from catalog.selectors import suspended_sellers
 from common.arrays import pack_arrays
@@ -56,7 +56,7 @@ def current_models(
         f"Version {candidate.number} of the category classifier is active, "
         f"trained on {len(answers.rulings):,} answers."
     )
-    request_fresh_run()
+    ENGINE.request_fresh_run()
     return Models.open(candidate.pk)
 
 

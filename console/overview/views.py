@@ -7,12 +7,12 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import retarget
 
 from access.signed_in import admin_required, user_of
-from anomalies import names as anomaly_names
 from catalog.policies.services import AUTO, load_policies
 from common.errors import Refused
 from console.overview import census, quality, workload
 from console.overview.estimates import current_estimates
 from console.overview.first_steps import first_steps
+from engines.runs.registry import engines
 from engines.versions.selectors import active_version, is_pinned, versions
 from feeds.uploads import receive_console_upload
 from jobs.selectors import active_jobs, failed_jobs, recent_jobs
@@ -20,17 +20,10 @@ from matcher import names
 from matcher.automation.earned_automation import earned_automation
 from matcher.review.answers.acts import evidence_wanted
 from matcher.selectors import automatic_threshold
-from recall import names as recall_names
 from recall.models import Build
 
 ROWS_SHOWN = 6
 VERSIONS_SHOWN = 3
-IDLE_NOTES = (
-    names.NOTHING_TO_DO,
-    anomaly_names.NOTHING_TO_DO,
-    recall_names.NOTHING_TO_DO,
-    census.NOTE,
-)
 
 
 @require_GET
@@ -64,7 +57,8 @@ def upload_offers(request: HttpRequest) -> HttpResponse:
 
 def _activity() -> dict[str, Any]:
     # A run that found nothing to do is news only while it is the latest.
-    eventful = recent_jobs(limit=ROWS_SHOWN, except_noted=IDLE_NOTES)
+    idle = [census.NOTE, *(engine.idle_note for engine in engines())]
+    eventful = recent_jobs(limit=ROWS_SHOWN, except_noted=idle)
     ended = list(dict.fromkeys([*recent_jobs(limit=1), *eventful]))[:ROWS_SHOWN]
     active = active_jobs()
     shown = list(active.order_by("status", "pk")[:ROWS_SHOWN])  # running before waiting

@@ -15,8 +15,9 @@ from access.models import User
 from access.signed_in import admin_required, user_of
 from common.errors import Refused
 from console.forms import whole_numbers
-from console.versions.kinds import ModelKind, model_kinds, named_kind
+from console.versions.kinds import model_kinds, named_kind, training_job
 from console.versions.sheets import Sheet
+from engines.runs.registry import ModelKind
 from engines.runs.training_requests import request_training
 from engines.versions import selectors, services
 from engines.versions.models import ModelVersion
@@ -70,12 +71,12 @@ class Train(ModelAction):
     template = "console/model_train.html"
 
     def facts(self) -> dict[str, Any]:
-        if not self.kind.job:
+        if not (job := training_job(self.kind)):
             raise Refused(_("No job trains this kind of model."))
-        return {"is_pinned": selectors.is_pinned(self.kind.name)}
+        return {"job": job, "is_pinned": selectors.is_pinned(self.kind.name)}
 
     def act(self, facts: dict[str, Any], user: User) -> str:
-        request_training(job_kind=self.kind.job)
+        request_training(job_kind=facts["job"])
         return _("Training is requested. A worker takes it up next.")
 
 

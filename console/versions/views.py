@@ -7,8 +7,9 @@ from django_htmx.http import HttpResponseClientRefresh
 from access.signed_in import admin_required
 from console.forms import whole_numbers
 from console.overview.workload import queue_name
-from console.versions.kinds import ModelKind, model_kinds, named_kind
+from console.versions.kinds import model_kinds, named_kind, training_job
 from console.versions.sheets import Sheet, curves_plot
+from engines.runs.registry import ModelKind
 from engines.runs.training_requests import last_request
 from engines.versions.models import ModelVersion, Pin
 from engines.versions.selectors import active_version, versions
@@ -23,7 +24,8 @@ MOST_COMPARED = 4
 def models(request: HttpRequest) -> HttpResponse:
     kinds = model_kinds()
     kind = named_kind(kinds, request.GET.get("kind"))
-    training = last_request(kind.job) if kind.job else None
+    job = training_job(kind)
+    training = last_request(job) if job else None
     if "HX-Request" in request.headers:
         if training is None or training.finished_at:
             return HttpResponseClientRefresh()
@@ -39,6 +41,7 @@ def models(request: HttpRequest) -> HttpResponse:
         "whole": kinds.get(kind.part_of),
         "active": active,
         "pin": Pin.objects.filter(kind=kind.name).select_related("user").first(),
+        "job": job,
         "training": training,
         "page": page,
         "sheets": [Sheet(version) for version in page],

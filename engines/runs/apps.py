@@ -1,7 +1,6 @@
 from django.apps import AppConfig
 from django.utils.translation import gettext_lazy as _
 
-from engines.runs import names
 from jobs.registry import register_job
 
 
@@ -15,7 +14,7 @@ class RunsConfig(AppConfig):
         from jobs.runner import CRASHED_TOPIC
 
         register_job(
-            names.JOB,
+            triggers.JOB,
             handler="engines.runs.culprits.search.find_culprits",
             label=_("Looking for the offer that crashed a run"),
             queue="gpu",

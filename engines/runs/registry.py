@@ -1,20 +1,122 @@
-"""The engines whose crashes are traced to an offer. They register at start-up."""
+"""What an engine is, and the one call with which its app registers it."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from django.db.models import F, Q, QuerySet
+
+from catalog import topics
+from catalog.extent import sparingly
+from catalog.models import Offer
+from catalog.policies import pause
+from engines.runs.culprits.selectors import workable
+from engines.runs.fast_lane import request_beside
+from engines.versions.services import ACTIVATED_TOPIC, UNPINNED_TOPIC
+from jobs import outbox
+from jobs.models import Event
+from jobs.registry import register_job
+from jobs.services import request_job
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+# Answers come every few seconds; one run takes in all that this wait collects.
+SECONDS_FOR_MORE_ANSWERS = 15
+_HEARD_BY_ALL = (
+    topics.OFFERS_STORED,
+    topics.POLICY_CHANGED,
+    topics.SELLER_STANDING_CHANGED,
+    ACTIVATED_TOPIC,
+    UNPINNED_TOPIC,
+)
 
 
 @dataclass(frozen=True)
+class ModelKind:
+    name: str
+    label: "StrOrPromise"
+    purpose: "StrOrPromise" = ""
+    part_of: str = ""  # the kind that is built on it, and with which alone it changes
+    learns_from_labels: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class Engine:
+    # Its `pipeline` has `run`, `runs.run_fresh` if it has a fast lane, and a module `dry_run` with
+    # `suspects()`, the offers that a run would read, and `dry_run(offer_ids)`, which does with
+    # them what a run does and leaves scores and products as they are.
+    package: str
+    turn: int  # in `sortiment run` and on the pages
     job: str
-    # A module with `suspects()`, the offers that a run would read, and `rehearse(offer_ids)`, which
-    # does with them what a run does and leaves scores and products as they are.
-    rehearsal: str
-    other_jobs: tuple[str, ...] = ()
+    label: "StrOrPromise"
+    idle_note: str  # of a run that found nothing to do
+    queues: tuple[str, ...]
+    models: tuple[ModelKind, ...]
+    policies: tuple[str, ...] | None = None  # those that it reads, unless it reads all
     reads_photos: bool = True
+    # For an engine that scores offer by offer: the relation from an offer to the row that has the
+    # revision last scored, and the job of its fast lane.
+    scores: str = ""
+    fresh_job: str = ""
+    fresh_label: "StrOrPromise" = ""
+
+    @property
+    def whole_models(self) -> list[str]:
+        return [kind.name for kind in self.models if not kind.part_of]
+
+    def unscored(self) -> QuerySet[Offer]:
+        never, behind = {self.scores: None}, {f"{self.scores}__revision__lt": F("revision")}
+        return workable(Offer.objects.filter(Q(**never) | Q(**behind)), self.job)
+
+    def request_runs(self, events: list[Event]) -> None:
+        """A run for these events, which waits for more if they are all answers."""
+        others = [event for event in events if not self._is_answer(event)]
+        if events:
+            request_job(kind=self.job, delay_seconds=0 if others else SECONDS_FOR_MORE_ANSWERS)
+        if any(event.topic == topics.OFFERS_STORED for event in others):
+            self.request_fresh_run()
+
+    def request_fresh_run(self) -> None:
+        """Have small uploads scored beside the run under way, should that turn out long."""
+        request_beside(kind=self.job, fresh_kind=self.fresh_job)
+
+    def is_concerned(self, event: Event) -> bool:
+        if event.topic == topics.POLICY_CHANGED:
+            return self.policies is None or event.payload["name"] in (*self.policies, pause.POLICY)
+        return event.payload.get("kind") in (None, *self.queues, *self.whole_models)
+
+    def _is_answer(self, event: Event) -> bool:
+        return event.payload.get("kind") in self.queues or "by_curator" in event.payload
 
 
 ENGINES: dict[str, Engine] = {}
 
 
-def register_engine(engine: Engine) -> None:
+def register_engine(
+    engine: Engine,
+    *,
+    topics: Iterable[str],
+    hear: Callable[[list[Event]], None],
+    has_work: Callable[[], bool],
+) -> None:
+    """`hear` gets the events that concern the engine: of `topics`, and of those that all hear.
+
+    `has_work` lets the sweep find what a lost event left undone.
+    """
+
+    def deliver(events: list[Event]) -> None:
+        if ours := [event for event in events if engine.is_concerned(event)]:
+            hear(ours)
+
     ENGINES[engine.job] = engine
+    pipeline = f"{engine.package}.pipeline"
+    pending = sparingly(lambda: not pause.is_paused() and has_work())
+    register_job(engine.job, f"{pipeline}.run", engine.label, "gpu", pending)
+    if engine.fresh_job:
+        register_job(engine.fresh_job, f"{pipeline}.runs.run_fresh", engine.fresh_label, "gpu")
+    outbox.subscribe(engine.package, [*_HEARD_BY_ALL, *topics], deliver)
+
+
+def engines() -> list[Engine]:
+    return sorted(ENGINES.values(), key=lambda engine: engine.turn)

@@ -71,7 +71,7 @@ def _write_off(version_id: int, *, reason: str) -> str:
                 told.append(f"{earlier} stands in for {each}.")
             elif Pin.objects.filter(kind=each.kind).delete()[0]:
                 told.append(f"{each.kind} is unpinned.")
-            outbox.publish("model.resumed", {"kind": each.kind})
+            outbox.publish(services.UNPINNED_TOPIC, {"kind": each.kind})
     return " ".join([*told, "What is not pinned will be trained again."])
 
 

@@ -34,7 +34,7 @@ def version_with_fingerprint(kind: str, fingerprint: str) -> ModelVersion | None
     return versions(kind).filter(fingerprint=fingerprint).first()
 
 
-def is_held(kind: str) -> bool:
+def is_pinned(kind: str) -> bool:
     return Pin.objects.filter(kind=kind).exists()
 
 

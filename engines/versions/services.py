@@ -19,6 +19,8 @@ from jobs import outbox
 from jobs.locks import lock
 
 LOCK = "modelstore"
+ACTIVATED_TOPIC = "model.activated"  # {"kind": ..., "version": its number}
+UNPINNED_TOPIC = "model.resumed"  # {"kind": ...}, which may be trained again
 Status = ModelVersion.Status
 
 
@@ -142,7 +144,7 @@ def unpin(*, kind: str) -> bool:
     lock(LOCK)
     unpinned = Pin.objects.filter(kind=kind).delete()[0]
     if unpinned:
-        outbox.publish("model.resumed", {"kind": kind})
+        outbox.publish(UNPINNED_TOPIC, {"kind": kind})
     return bool(unpinned)
 
 
@@ -175,7 +177,7 @@ def _switch_to(version: ModelVersion, incoming: set[ModelVersion]) -> None:
     for each in sorted(incoming, key=lambda each: each.pk):
         each.status, each.activated_at = Status.ACTIVE, timezone.now()
         each.save(update_fields=["status", "replaced", "activated_at"])
-        outbox.publish("model.activated", {"kind": each.kind, "version": each.number})
+        outbox.publish(ACTIVATED_TOPIC, {"kind": each.kind, "version": each.number})
 
 
 def _active() -> QuerySet[ModelVersion]:

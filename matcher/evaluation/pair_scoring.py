@@ -4,13 +4,13 @@ import numpy as np
 from scipy.special import expit
 
 from catalog.exports import ExportTable
-from catalog.models import Offer
 from common.errors import Refused
 from common.progress import Progress
 from feeds.tables import Source
 from matcher.core.candidates.photo_evidence import photo_logits
 from matcher.core.clustering.graph import pair_keys, split_keys
 from matcher.core.offer import Floats, Ints
+from matcher.engine import ENGINE
 from matcher.grouping.rules import AppliedRules, Rules
 from matcher.models import CatalogState
 from matcher.pipeline.scoring import score_pairs
@@ -18,7 +18,6 @@ from matcher.store.offers import Offers, id_array
 from matcher.store.pair_files import COLUMNS, read_pairs
 from matcher.store.pair_table import PairTable
 from matcher.store.stored_models import Models
-from matcher.work import unscored
 
 
 def score_file(source: Source, *, progress: Progress) -> ExportTable:
@@ -58,7 +57,7 @@ def score_keys(keys: Ints, *, progress: Progress) -> tuple[PairTable, np.ndarray
     table = PairTable.around(np.union1d(*split_keys(keys)))
     table.add(keys)
     # Stored scores may be older than the models or the offers.
-    changed = id_array(unscored(Offer.objects.all()).values_list("pk", flat=True))
+    changed = id_array(ENGINE.unscored().values_list("pk", flat=True))
     other_networks = CatalogState.load().networks != models.networks.version.pk
     table.rows["text"][table.touches(changed) | other_networks] = np.nan
     table.rows["evidence"] = np.nan

@@ -18,13 +18,13 @@ from jobs.locks import lock
 from matcher.core.clustering.graph import no_pairs
 from matcher.core.offer import Ints
 from matcher.core.text.identity import is_other_product
+from matcher.engine import ENGINE
 from matcher.models import CatalogState, OfferState, OfferTerms
 from matcher.names import REVERTED
 from matcher.pipeline.candidates import read_offers
 from matcher.review.answers.judgements import reconsider_reused_ids
 from matcher.store.offers import id_array
 from matcher.words.expiry import expire_under_changed_words, word_lists_among
-from matcher.work import fresh_offers, unscored
 
 
 class _Change(NamedTuple):
@@ -48,17 +48,15 @@ class Changes:
 
 def notice_changes(cause: Cause, progress: Progress) -> Changes:
     take_prints(progress)
-    mark_placeholders(unscored(Offer.objects.all()))
+    mark_placeholders(ENGINE.unscored())
     _expire_states()
     expire_under_changed_words()
     half_stored = Q(set_at__in=unfinished_imports().values("arrived_at"))
-    return _notice(unscored(Offer.objects.exclude(half_stored)), cause, progress)
+    return _notice(ENGINE.unscored().exclude(half_stored), cause, progress)
 
 
-def notice_fresh_offers(cause: Cause, progress: Progress) -> Changes:
-    offers = Offer.objects.filter(pk__among=fresh_offers())
-    take_prints(progress, offers)
-    mark_placeholders(offers)
+def notice_fresh_offers(offer_ids: list[int], cause: Cause, progress: Progress) -> Changes:
+    offers = Offer.objects.filter(pk__among=offer_ids)
     return replace(_notice(offers, cause, progress), provisional=True)
 
 

@@ -7,16 +7,16 @@ from catalog.models import Offer
 from common.progress import SILENT
 from matcher.core.clustering.graph import pair_keys
 from matcher.core.features.comparer import Comparer
+from matcher.engine import ENGINE
 from matcher.pipeline.candidates import read_offers
 from matcher.pipeline.scoring import describe_pairs, weigh_pairs
 from matcher.store.offers import id_array, load_offers
 from matcher.store.pair_table import PairTable
 from matcher.store.stored_models import Models
-from matcher.work import unscored
 
 
 def suspects() -> QuerySet[Offer]:
-    return unscored(Offer.objects.all())
+    return ENGINE.unscored()
 
 
 def dry_run(offer_ids: list[int]) -> None:

@@ -14,6 +14,7 @@ from matcher.core.automation.thresholds import Automation
 from matcher.core.clustering.graph import distinct, split_keys
 from matcher.core.features.conflicts import Conflict
 from matcher.core.offer import Ints
+from matcher.engine import ENGINE
 from matcher.grouping.imported_groups import keys_inside
 from matcher.models import CatalogState, Judgement
 from matcher.pipeline.candidates import find_candidates
@@ -28,7 +29,7 @@ from matcher.store.departments import Departments
 from matcher.store.offers import Offers, id_array, keys_of
 from matcher.store.pair_table import PairTable
 from matcher.store.stored_models import Models
-from matcher.work import request_fresh_run, scored_among
+from matcher.work import scored_among
 
 
 def scoring_fingerprint(models: Models, material: Material) -> str:
@@ -78,7 +79,7 @@ def score_catalog(
     if retrain or models is None:
         models, table = train(material, table, models, departments, progress)
         if len(changes.offer_ids) > MOST_FRESH_OFFERS:
-            request_fresh_run()
+            ENGINE.request_fresh_run()
     same_networks = stored_networks == models.networks.version.pk
     score_pairs(table, models, progress)
     if len(changes.reworded) or not same_networks:

@@ -4,11 +4,9 @@ from dataclasses import replace
 
 from scipy.sparse import csr_array
 
-from catalog.policies.pause import unless_paused
 from catalog.policies.services import load_policies
 from common.progress import Progress
-from engines.runs.training_requests import reports_training
-from recall import names
+from engines.runs.handlers import main_run
 from recall.core import histories as behaviour
 from recall.core.edges import find_edges
 from recall.core.index import Index, Rows
@@ -17,6 +15,7 @@ from recall.core.profiles import all_profiles
 from recall.core.space import Space
 from recall.core.vocabulary import Vocabulary
 from recall.core.weighting import edge_weights
+from recall.engine import ENGINE
 from recall.models import Build, Relation
 from recall.pipeline.reading import load_histories, tree_relations
 from recall.pipeline.tagging import tag_catalog
@@ -29,15 +28,13 @@ from recall.serving.current import curated
 from recall.work import Fingerprint, models_fingerprint
 
 
-@unless_paused
-@reports_training(names.VECTOR_MODEL, names.WEIGHTING_MODEL)
-def run(*, progress: Progress, force: bool = False) -> None:
+@main_run(ENGINE)
+def run(progress: Progress, force: bool) -> bool:
     # Read first: whatever changes during the build is then work for the next.
     fingerprint, build = Fingerprint.read(), Build.objects.first()
     earlier = read_index(build) if build and build.catalog == fingerprint.catalog else None
     if build and earlier and build.fingerprint == fingerprint.all and not force:
-        progress.note(names.NOTHING_TO_DO)
-        return
+        return False
     if earlier:
         index = _build(
             earlier.rows, earlier.vocabulary, earlier.products.rows, progress, force=force
@@ -62,6 +59,7 @@ def run(*, progress: Progress, force: bool = False) -> None:
         "The network has {tags:,} tags and {edges:,} edges, "
         "from {products:,} products and {shoppers:,} shoppers.".format(**metrics)
     )
+    return True
 
 
 def _build(

@@ -12,30 +12,32 @@ from sortiment.cli.common import (
     pass_on_changes,
     require_writable,
     say,
+    set_up_django,
 )
-
-# Job kinds, in the order in which they run.
-ENGINES = ("match", "anomalies", "recall")
 
 
 @click.command()
-@click.argument("engine", metavar=f"[{'|'.join(ENGINES)}]", required=False)
+@click.argument("engine", metavar="[match|anomalies|recall]", required=False)
 def run(engine: str | None) -> None:
     """Fetch photos, train what is behind, then score what changed.
 
     match groups offers into products, anomalies flags wrong ones, and recall builds the tag
     network. With no argument, all three. Runs in the foreground, the same code that a worker runs.
     """
-    if engine is not None and engine not in ENGINES:
-        raise click.UsageError(
-            f"This version has no engine named {engine!r}. It can run: {', '.join(ENGINES)}."
-        )
     collect_seldom()
+    set_up_django()
+    from engines.runs.registry import engines
+
+    known = [each.job for each in engines()]
+    if engine is not None and engine not in known:
+        raise click.UsageError(
+            f"This version has no engine named {engine!r}. It can run: {', '.join(known)}."
+        )
     progress = open_installation()
     from catalog.photos import work as photos
     from catalog.policies import pause
     from common.errors import Refused
-    from engines.runs.culprits.foreground import run_past_culprits
+    from engines.runs.culprits.triggers import run_past_culprits
     from feeds.importing.later_prices import apply_due_prices
     from jobs.services import run_now
     from matcher.runs.approval import going_ahead
@@ -47,7 +49,7 @@ def run(engine: str | None) -> None:
     if photos.has_due_photos():
         run_now(kind=photos.JOB, progress=progress, payload={"foreground": True})
     pass_on_changes()
-    for kind in [engine] if engine else ENGINES:
+    for kind in [engine] if engine else known:
         with going_ahead():
             run_past_culprits(engine=kind, progress=progress)
         pass_on_changes()

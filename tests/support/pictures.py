@@ -1,8 +1,11 @@
 """Seeded pictures with enough detail for keypoints, and a backbone small enough for tests."""
 
+import io
 import random
 
 from PIL import Image, ImageDraw
+
+from catalog.photos import store_photo
 
 
 def picture(seed):
@@ -42,3 +45,9 @@ def save_tiny_backbone(folder):
         block_type="basic_block",
     ).save_to_preset(str(folder))
     return str(folder)
+
+
+def stored_photo(seed, size=(200, 260)):
+    saved = io.BytesIO()
+    picture(seed).resize(size).save(saved, "PNG")
+    return store_photo(saved.getvalue())

@@ -6,11 +6,11 @@ from django.db.models import QuerySet
 
 from catalog.models import Offer
 from common.progress import Progress
-from engines.runs import names
 from engines.runs.culprits.halving import culprits
 from engines.runs.culprits.probe import Probe
 from engines.runs.culprits.selectors import workable
 from engines.runs.culprits.services import set_aside
+from engines.runs.culprits.triggers import JOB
 from engines.runs.registry import ENGINES
 from jobs.models import Job
 
@@ -20,8 +20,8 @@ NO_CULPRIT = "No single offer or photo causes the crash."
 
 def find_culprits(*, progress: Progress, engine: str) -> int:
     """Returns how many were set aside."""
-    rehearsal = ENGINES[engine].rehearsal
-    suspects = workable(import_module(rehearsal).suspects(), engine)
+    dry_run = f"{ENGINES[engine].package}.pipeline.dry_run"
+    suspects = workable(import_module(dry_run).suspects(), engine)
     if ENGINES[engine].reads_photos:
         progress.stage("Trying the photos")
         pictured = suspects.exclude(photo=None).exclude(photo__print__placeholder=True)
@@ -29,7 +29,7 @@ def find_culprits(*, progress: Progress, engine: str) -> int:
             progress.note(f"Photos set aside: {found}.")
             return found
     progress.stage("Trying the offers")
-    found = _search(engine, rehearsal, suspects, photos=False)
+    found = _search(engine, dry_run, suspects, photos=False)
     progress.note(f"Offers set aside: {found}." if found else NO_CULPRIT)
     return found
 
@@ -52,6 +52,6 @@ def _search(engine: str, module: str, suspects: QuerySet[Offer], *, photos: bool
         )
     if found:
         # Runs that crashed meanwhile met the same culprits.
-        again = Job.objects.filter(kind=names.JOB, payload={"engine": engine})
+        again = Job.objects.filter(kind=JOB, payload={"engine": engine})
         again.filter(status=Job.Status.WAITING).delete()
     return len(found)

@@ -1,6 +1,5 @@
 """The GPU's way of running networks, forced on where there may be only a CPU."""
 
-import io
 import os
 import subprocess
 import sys
@@ -10,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from catalog.photos import open_photo, store_photo
+from catalog.photos import open_photo
 from common.errors import Refused
 from engines.encoders import devices
 from engines.encoders.core.arithmetic import NUMPY
@@ -22,7 +21,7 @@ from engines.encoders.photo_files import read_pixels
 from engines.encoders.photo_vectors import ENCODER_FILE, PhotoVectors
 from engines.versions.services import save_version
 from jobs.broker import waiting_messages
-from tests.support.pictures import picture
+from tests.support.pictures import stored_photo
 
 AS_GPU = replace(gpu("pretended"), photo_batch=4, pair_batch=64)
 ROWS = np.random.default_rng(0).standard_normal((21, 6)).astype(np.float32)
@@ -71,12 +70,6 @@ def learn(network, device, batch):
 
     with running_as(device):
         return train(network, batches_of, batch=batch, rate=0.05, epochs=2, on_epoch=lambda: None)
-
-
-def stored_photo(seed, size=(200, 260)):
-    saved = io.BytesIO()
-    picture(seed).resize(size).save(saved, "PNG")
-    return store_photo(saved.getvalue())
 
 
 def test_mixed_precision_agrees_with_full_and_leaves_the_network_as_it_was():

@@ -10,7 +10,6 @@ from engines.versions.models import ModelVersion
 from jobs import outbox
 from jobs.models import Job
 from jobs.registry import KINDS
-from matcher import triggers
 from matcher.models import OfferState, Run
 from matcher.pipeline import grouping
 from matcher.review.answers.arranging import Arrangement, merge_products, split_offers
@@ -50,13 +49,13 @@ def test_a_run_that_would_change_too_much_waits_with_examples(market, held):
     assert market.groups() == BEFORE
     assert (held.status, held.at_stake, held.published) == (Run.Status.AWAITS_APPROVAL, 4, 6)
     assert [each["merges"] for each in held.examples] == [True, True]
-    assert not triggers.has_work()
+    assert not KINDS["match"].pending()
     assert group() == held
 
 
 def test_an_approved_run_goes_ahead(market, held, admin):
     approve_run(run_id=held.pk, admin=admin, at_stake=4)
-    assert triggers.has_work()
+    assert KINDS["match"].pending()
 
     run = group()
 

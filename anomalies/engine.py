@@ -1,0 +1,29 @@
+"""The search for anomalies, as the scheduler and the pages know it."""
+
+from django.utils.translation import gettext_lazy as _
+
+from anomalies import names
+from engines.runs.registry import Engine, ModelKind
+
+ENGINE = Engine(
+    package="anomalies",
+    turn=2,
+    job=names.JOB,
+    label=_("Finding anomalies"),
+    idle_note="Nothing to check.",
+    queues=(names.QUEUE,),
+    models=(
+        ModelKind(
+            names.CLASSIFIER,
+            _("Category classifier"),
+            _("Finds offers with a wrong category, photo or price."),
+            learns_from_labels=True,
+        ),
+        ModelKind(names.TITLE_MODEL, _("Title vectors"), part_of=names.CLASSIFIER),
+        ModelKind(names.KIND_MODEL, _("Photo kinds"), part_of=names.CLASSIFIER),
+    ),
+    policies=("flag_at",),
+    scores="assessment",
+    fresh_job=names.FRESH_JOB,
+    fresh_label=_("Checking new uploads"),
+)

@@ -1,0 +1,77 @@
+"""What every engine's jobs do around its own work. Only pipelines import this."""
+
+from collections.abc import Callable
+from typing import Protocol, TypeVar
+
+from django.db.models import Max
+
+from catalog.models import Offer
+from catalog.policies import pause
+from common.progress import Progress
+from engines.encoders.prints import mark_placeholders, take_prints
+from engines.runs.fast_lane import of_small_uploads, running_since
+from engines.runs.registry import Engine
+from engines.runs.training_requests import outcome
+from engines.versions.cache import StoredModel
+from engines.versions.models import ModelVersion
+from jobs.services import request_job
+
+M = TypeVar("M", bound=StoredModel)
+
+
+class Run(Protocol):
+    def __call__(self, *, progress: Progress, force: bool = False) -> None: ...
+
+
+class FreshRun(Protocol):
+    def __call__(self, *, progress: Progress) -> None: ...
+
+
+def main_run(engine: Engine) -> Callable[[Callable[[Progress, bool], bool]], Run]:
+    """For `work(progress, force)`, which returns whether there was anything to do.
+
+    What a pause leaves undone is still the engine's work afterwards.
+    """
+
+    def decorate(work: Callable[[Progress, bool], bool]) -> Run:
+        def run(*, progress: Progress, force: bool = False) -> None:
+            if pause.is_paused():
+                progress.note(pause.PAUSED)
+                return
+            newest = ModelVersion.objects.aggregate(pk=Max("pk", default=0))["pk"] if force else 0
+            if not work(progress, force):
+                progress.note(engine.idle_note)
+            if force:
+                progress.note(outcome(engine.whole_models, after=newest))
+
+        return run
+
+    return decorate
+
+
+def fresh_run(
+    engine: Engine, stored: type[M]
+) -> Callable[[Callable[[list[int], M, Progress], None]], FreshRun]:
+    """For `work(offer_ids, models, progress)`, which scores small uploads beside a long run."""
+
+    def decorate(work: Callable[[list[int], M, Progress], None]) -> FreshRun:
+        def run_fresh(*, progress: Progress) -> None:
+            if pause.is_paused():
+                progress.note(pause.PAUSED)
+                return
+            models = stored.active() if running_since(engine.job) else None
+            if not models or not (offer_ids := of_small_uploads(engine.unscored())):
+                progress.note(engine.idle_note)
+                return
+            offers = Offer.objects.filter(pk__among=offer_ids)
+            take_prints(progress, offers)
+            mark_placeholders(offers)
+            try:
+                work(offer_ids, models, progress)
+            finally:
+                # The long run has the last word, and may have passed these offers already.
+                request_job(kind=engine.job)
+
+        return run_fresh
+
+    return decorate

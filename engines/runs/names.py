@@ -1,1 +1,0 @@
-JOB = "triage"
