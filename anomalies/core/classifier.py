@@ -11,9 +11,10 @@ from scipy import sparse
 
 from anomalies.core.filing import Filing, Tree, strength
 from anomalies.core.kernel import Fits, Regression
-from anomalies.core.offer import UNFILED, Arrays, Floats, Ints, PlainOffer, places, prefixed, under
+from anomalies.core.offer import UNFILED, PlainOffer
 from anomalies.core.prices import UsualPrices
 from anomalies.core.wording import Wording
+from common.arrays import Arrays, Floats, Ints, positions, prefixed, under
 from engines.encoders.core.arithmetic import NUMPY, Arithmetic
 
 PHOTO_SHARE = 0.25
@@ -67,8 +68,8 @@ class Classifier:
         arithmetic: Arithmetic = NUMPY,
     ) -> Findings:
         """`photos` has a row for each offer, of zeros where it has none."""
-        own = places(self.example_ids, np.array([each.id for each in offers], np.int64))
-        classes = places(
+        own = positions(self.example_ids, np.array([each.id for each in offers], np.int64))
+        classes = positions(
             self.tree.categories, np.array([each.category for each in offers], np.int64)
         )
         likeness = (self.wording.rows(offers) @ self._postings).toarray()

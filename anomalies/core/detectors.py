@@ -11,7 +11,6 @@ from anomalies.core.single_detectors import (
     ROUNDING,
     CosineDetector,
     DensityDetector,
-    Flags,
     ReferenceDetector,
     Scores,
     Similarity,
@@ -19,10 +18,10 @@ from anomalies.core.single_detectors import (
     seeded_sample,
     unit,
 )
+from common.arrays import Arrays, Flags
 from engines.encoders.core.arithmetic import NUMPY, Arithmetic
 
 Rows = NDArray[np.floating]
-Arrays = dict[str, NDArray[Any]]
 
 STAND_INS, MOST_REFERENCES = 5, 50
 # In a smaller category, "the most typical" would be most of its offers.

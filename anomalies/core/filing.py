@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from anomalies.core.offer import Arrays, Floats, Ints
+from common.arrays import Arrays, Floats, Ints
 
 SUGGESTIONS = 3
 # A category this small has told us only half of what is normal in it.

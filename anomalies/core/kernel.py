@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg, sparse
 
-from anomalies.core.offer import Arrays, Floats, Ints
+from common.arrays import Arrays, Floats, Ints
 from engines.encoders.core.arithmetic import NUMPY, Arithmetic
 
 PENALTY = 1.0

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Ints = NDArray[np.int64]
+from common.arrays import Ints
 
 # With many kinds, a few photos of some teach more than one photo of each.
 PHOTOS_PER_KIND = 4

@@ -8,10 +8,11 @@ import numpy as np
 from anomalies.core.classifier import Classifier, PhotoModel, blend
 from anomalies.core.filing import Tree
 from anomalies.core.kernel import CENTROID_SHARE, Solver
-from anomalies.core.offer import Flags, Floats, Ints, PlainOffer, places
+from anomalies.core.offer import PlainOffer
 from anomalies.core.prices import UsualPrices
 from anomalies.core.weighing import Weighing
 from anomalies.core.wording import Wording
+from common.arrays import Flags, Floats, Ints, positions
 from engines.encoders.core.bags import ranks_within
 
 # Time and memory grow with the square of this, and not at all with the rest of the catalog.
@@ -46,7 +47,7 @@ def fit_classifier(
     """
     ids = np.array([each.id for each in offers], np.int64)
     categories = np.array(sorted(paths), np.int64)
-    filed = places(categories, np.array([each.category for each in offers], np.int64))
+    filed = positions(categories, np.array([each.category for each in offers], np.int64))
     count, offer_count = len(categories), len(offers)
     classes, own = np.r_[filed, np.arange(count)], np.arange(offer_count)
     departments = np.unique([paths[each][0] for each in categories.tolist()], return_inverse=True)[

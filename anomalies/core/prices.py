@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anomalies.core.offer import Arrays, Floats, PlainOffer
+from anomalies.core.offer import PlainOffer
+from common.arrays import Arrays, Floats
 
 FEWEST_IN_PRODUCT, FEWEST_IN_CATEGORY = 2, 8
 # The factors from which a price is more likely a slip than a bargain. A category spans far more.

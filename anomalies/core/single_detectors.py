@@ -7,11 +7,11 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
+from common.arrays import Flags
 from engines.encoders.core.arithmetic import NUMPY, Arithmetic
 
 Vectors = NDArray[np.float32]
 Scores = NDArray[np.float64]
-Flags = NDArray[np.bool_]
 Similarity = Callable[[Vectors, Vectors], NDArray[np.floating]]
 
 # Cosines and scores that differ by less than this differ by rounding alone.

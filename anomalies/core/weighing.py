@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from anomalies.core.offer import Flags, Floats, Ints
+from common.arrays import Flags, Floats, Ints
 from engines.encoders.core.ridge import fit_correction
 
 # Log odds, for each reason.

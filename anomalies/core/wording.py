@@ -7,7 +7,8 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from anomalies.core.offer import Floats, PlainOffer
+from anomalies.core.offer import PlainOffer
+from common.arrays import Floats
 from engines.encoders.core.bags import Bags, unit_rows, weighted
 from engines.encoders.core.text import title_words
 

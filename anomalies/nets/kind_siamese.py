@@ -10,7 +10,8 @@ from keras import layers
 from PIL import Image
 
 from anomalies.core.kind_head import KindHead
-from anomalies.core.kind_pairs import Ints, pair_kinds
+from anomalies.core.kind_pairs import pair_kinds
+from common.arrays import Ints
 from common.progress import Progress
 from engines.encoders.core.pictures import pixels
 from engines.encoders.core.prefetching import prefetched

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from anomalies.core.offer import Floats
 from anomalies.core.weighing import PRIOR, REASONS, Weighing
 from anomalies.models import FILINGS, Finding, Reason, Ruling
 from anomalies.selectors import reference_offer_ids, standing_rulings
+from common.arrays import Floats
 from engines.versions.curves import curve_metrics
 
 FOLDS = 5

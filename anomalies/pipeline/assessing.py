@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from anomalies.core.offer import Floats, PlainOffer
+from anomalies.core.offer import PlainOffer
 from anomalies.core.title_vectors import title_vectors
 from anomalies.core.weighing import REASONS
 from anomalies.models import Assessment, Reason
 from anomalies.pipeline.reading import photo_rows, product_gaps
 from anomalies.pipeline.stored_models import Models
 from catalog.taxonomy.filing import Filing
+from common.arrays import Floats
 from engines.encoders.devices import arithmetic
 
 PRICE_FIELDS: tuple[str, ...] = (

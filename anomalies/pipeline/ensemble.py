@@ -7,10 +7,10 @@ import numpy as np
 
 from anomalies import tasks
 from anomalies.core.detectors import CategoryDetectors, with_common_scales
-from anomalies.core.offer import Arrays, Ints, prefixed
 from anomalies.core.title_vectors import title_vectors
 from anomalies.pipeline.reading import load_offers, photo_rows
 from anomalies.pipeline.stored_models import MEMBERS, Encoders, by_category
+from common.arrays import Arrays, Ints, prefixed
 from common.bulk import batches
 from common.progress import Progress
 from engines.versions.models import ModelVersion

@@ -8,11 +8,12 @@ from django.db.models import Case, FloatField, IntegerField, Q, QuerySet, When
 from django.db.models.functions import Cast, Left
 
 from anomalies import names
-from anomalies.core.offer import UNFILED, Floats, PlainOffer
+from anomalies.core.offer import UNFILED, PlainOffer
 from anomalies.core.prices import product_gap
 from anomalies.core.wording import DESCRIPTION_CHARACTERS
 from catalog.models import Category, Offer, SplitRule
 from catalog.selectors import counted
+from common.arrays import Floats
 from common.bulk import batches
 from engines.encoders.photo_vectors import PhotoVectors
 from engines.runs.culprits.selectors import workable

@@ -8,8 +8,8 @@ from anomalies import names
 from anomalies.core.classifier import Classifier
 from anomalies.core.detectors import CategoryDetectors
 from anomalies.core.kind_head import KindHead
-from anomalies.core.offer import Arrays
 from anomalies.core.weighing import Weighing
+from common.arrays import Arrays
 from engines.encoders.core.word_vectors import WordVectors
 from engines.encoders.photo_vectors import PhotoVectors
 from engines.encoders.store import load_word_vectors

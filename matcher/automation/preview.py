@@ -7,10 +7,10 @@ from django.db.models import Avg, Exists, F, OuterRef, Q, QuerySet
 
 from catalog.models import Offer
 from catalog.policies.services import AUTO, PolicyBook
+from common.arrays import Flags
 from matcher.automation.preview_region import touched_offers
 from matcher.core.clustering.graph import split_keys
 from matcher.core.features.conflicts import Conflict
-from matcher.core.offer import Flags
 from matcher.grouping.regrouping import plan_products
 from matcher.grouping.rules import AppliedRules, Rules
 from matcher.models import CatalogState, Judgement, Merge, Pair, Question

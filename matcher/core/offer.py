@@ -4,16 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from matcher.core.text.word_rules import WordRules
 
-Ints = NDArray[np.int64]
-Floats = NDArray[np.floating]
-Flags = NDArray[np.bool_]
 Features = dict[str, NDArray[Any]]  # numbers or flags, one for each pair
-Arrays = dict[str, NDArray[Any]]
 
 NO_CATEGORY = -1
 _COMPARABLE_COLUMNS = {

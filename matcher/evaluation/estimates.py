@@ -10,13 +10,13 @@ from scipy.special import expit
 
 from catalog.models import Category, Offer
 from catalog.selectors import counted
+from common.arrays import Flags, Ints, positions
 from common.bulk import BATCH_SIZE
 from common.bulk_numbers import read_numbers
 from matcher.core.automation.backoff import Audit
-from matcher.core.clustering.graph import Graph, pair_keys, positions, split_keys
+from matcher.core.clustering.graph import Graph, pair_keys, split_keys
 from matcher.core.clustering.standing import Marks
 from matcher.core.model.findings import Finding
-from matcher.core.offer import Flags, Ints
 from matcher.core.quality.estimates import Counts, Estimate, Estimator, count_pairs
 from matcher.grouping.rules import Rules
 from matcher.models import Judgement, Merge

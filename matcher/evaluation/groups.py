@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from catalog.models import Offer
+from common.arrays import Ints
 from common.progress import Progress
 from feeds.importing.groups import read_groups
 from feeds.reports import Report
-from matcher.core.offer import Ints
 from matcher.core.quality.metrics import TrueGroups, largest_group
 from matcher.evaluation.results import Evaluation, Mistake, Options, nothing_to_measure
 from matcher.grouping.regrouping import plan_products

@@ -8,10 +8,10 @@ import numpy as np
 from django.utils import timezone
 
 from catalog.policies.services import AUTO
+from common.arrays import Floats, Ints
 from matcher import names
 from matcher.core.asking import choose_pairs
 from matcher.core.clustering.graph import components, pair_keys
-from matcher.core.offer import Floats, Ints
 from matcher.evaluation.estimates import Survey
 from matcher.grouping.rules import AppliedRules, Rules
 from matcher.review.questions.top_up import ordinary_questions

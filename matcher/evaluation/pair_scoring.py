@@ -4,12 +4,12 @@ import numpy as np
 from scipy.special import expit
 
 from catalog.exports import ExportTable
+from common.arrays import Floats, Ints
 from common.errors import Refused
 from common.progress import Progress
 from feeds.tables import Source
 from matcher.core.candidates.photo_evidence import photo_logits
 from matcher.core.clustering.graph import pair_keys, split_keys
-from matcher.core.offer import Floats, Ints
 from matcher.engine import ENGINE
 from matcher.grouping.rules import AppliedRules, Rules
 from matcher.models import CatalogState

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from common.arrays import Flags, Floats, Ints
 from common.errors import Refused
 from common.progress import Progress
 from engines.versions.files import read_arrays
@@ -13,7 +14,6 @@ from engines.versions.selectors import active_version
 from feeds.reports import Report
 from matcher import names
 from matcher.core.clustering.graph import split_keys
-from matcher.core.offer import Flags, Floats, Ints
 from matcher.core.quality.metrics import Tally, recall_at_precision
 from matcher.evaluation.pair_scoring import network_probabilities, score_keys
 from matcher.evaluation.results import Evaluation, Mistake, Options, nothing_to_measure

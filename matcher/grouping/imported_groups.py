@@ -7,6 +7,7 @@ import numpy as np
 from django.db.models import Q, QuerySet
 
 from catalog.models import Offer
+from common.arrays import Flags, Floats, Ints
 from common.bulk import BATCH_SIZE, batches
 from matcher import names
 from matcher.core.clustering.graph import Graph, Knowledge, distinct, no_pairs, split_keys
@@ -20,7 +21,6 @@ from matcher.core.clustering.import_checks import (
     pairs_inside,
 )
 from matcher.core.features.conflicts import Conflict
-from matcher.core.offer import Flags, Floats, Ints
 from matcher.grouping import cannot_links
 from matcher.models import Judgement, Merge
 from matcher.store.offers import Offers, keys_of, rows_touching

@@ -8,12 +8,13 @@ from django.db.models import Case, F, Max, QuerySet, When
 from django.utils import timezone
 
 from catalog.models import Offer
+from common.arrays import Flags, Ints, positions
 from common.bulk import batches, insert_rows, update_rows
 from common.bulk_numbers import read_numbers
 from engines.versions.models import ModelVersion
 from engines.versions.selectors import versions
 from matcher import names
-from matcher.core.clustering.graph import Graph, positions
+from matcher.core.clustering.graph import Graph
 from matcher.core.clustering.partitions import in_both, part_sizes, without
 from matcher.core.clustering.standing import (
     Marks,
@@ -21,7 +22,6 @@ from matcher.core.clustering.standing import (
     with_new_merges,
     with_pair_inside,
 )
-from matcher.core.offer import Flags, Ints
 from matcher.grouping.rules import AppliedRules
 from matcher.models import Merge, OfferState
 from matcher.store.offers import Offers

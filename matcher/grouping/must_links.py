@@ -8,11 +8,10 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
+from common.arrays import Ints, positions
 from common.bulk import batches, insert_rows
 from common.bulk_numbers import read_numbers
-from matcher.core.clustering.graph import positions
 from matcher.core.clustering.standing import Marks
-from matcher.core.offer import Ints
 from matcher.models import MustLink
 from matcher.store.offers import Offers
 from matcher.store.pair_table import OFFERS_AT_ONCE

@@ -13,6 +13,7 @@ from scipy.special import expit
 
 from catalog.policies import pause
 from catalog.policies.services import AUTO, PolicyBook, load_policies
+from common.arrays import Flags, Floats, Ints
 from matcher.core.automation.cells import Cell, Kind, kinds_of
 from matcher.core.automation.thresholds import ANYWHERE, Automation
 from matcher.core.clustering.graph import Graph
@@ -20,7 +21,7 @@ from matcher.core.clustering.linkage import NEVER, MayJoin
 from matcher.core.features.checks import PriceVerdict, check_offer_price, disagreeing_attributes
 from matcher.core.features.conflicts import Conflict
 from matcher.core.model.seller_priors import USUAL_RELISTING
-from matcher.core.offer import Flags, Floats, Ints, PlainOffer
+from matcher.core.offer import PlainOffer
 from matcher.models import CatalogState, Merge, Run
 from matcher.store.departments import Departments
 from matcher.store.offers import Offers, load_offers

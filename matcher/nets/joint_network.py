@@ -6,7 +6,7 @@ import keras
 import numpy as np
 from keras import layers, ops
 
-from matcher.core.offer import Arrays, Floats, Ints
+from common.arrays import Arrays, Floats, Ints
 from matcher.core.training_pairs.title_pairs import Title
 from matcher.nets import pairwise
 from matcher.nets.text_siamese import WIDTH, TextSiamese, build_network

@@ -10,10 +10,10 @@ import numpy as np
 from keras import ops
 from numpy.typing import NDArray
 
+from common.arrays import Arrays, Flags, Floats, Ints
 from engines.encoders.devices import current_device
 from engines.encoders.nets.running import Runner
 from engines.encoders.nets.training import PATIENCE, train
-from matcher.core.offer import Arrays, Flags, Floats, Ints
 
 MOST_EPOCHS = 30
 # Training ends after this many examples even if it is still improving, to keep a first run short.

@@ -9,13 +9,13 @@ import keras
 import numpy as np
 from PIL import Image
 
+from common.arrays import Ints
 from common.progress import Progress
 from engines.encoders.core.pictures import altered, pixels
 from engines.encoders.core.prefetching import prefetched
 from engines.encoders.nets.backbones import Backbone
 from engines.encoders.nets.photo_encoder import PhotoEncoder, PhotoPairs, Pixels, early_features
 from engines.encoders.nets.training import PATIENCE
-from matcher.core.offer import Ints
 
 VALIDATION_SHARE = 0.2
 # The head starts at even odds for a cosine of 0.3, and sure at 0.7.

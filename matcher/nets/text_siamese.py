@@ -8,8 +8,8 @@ import keras
 import numpy as np
 from keras import layers, ops
 
+from common.arrays import Arrays, Floats, Ints
 from engines.encoders.core.word_vectors import DIMENSIONS, WordVectors
-from matcher.core.offer import Arrays, Floats, Ints
 from matcher.core.training_pairs.title_pairs import Title, TitlePairs
 from matcher.nets import pairwise
 

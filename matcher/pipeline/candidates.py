@@ -4,13 +4,14 @@ import hashlib
 
 import numpy as np
 
+from common.arrays import Arrays, Ints, positions
 from common.bulk import BATCH_SIZE, put_rows
 from common.progress import Progress
 from jobs.chunks import spread
 from matcher import tasks
 from matcher.core.candidates.rare_terms import CandidateIndex, index_arrays, pack_terms
-from matcher.core.clustering.graph import distinct, distinct_keys, no_pairs, positions
-from matcher.core.offer import Arrays, Ints, PlainOffer
+from matcher.core.clustering.graph import distinct, distinct_keys, no_pairs
+from matcher.core.offer import PlainOffer
 from matcher.models import OfferTerms
 from matcher.pipeline.photos import find_by_photo
 from matcher.store.offers import load_offers

@@ -11,12 +11,12 @@ from catalog.models import Move, Offer
 from catalog.policies import pause
 from catalog.products import membership
 from catalog.products.membership import Cause
+from common.arrays import Ints
 from common.bulk import batches
 from common.progress import Progress
 from engines.versions.models import ModelVersion
 from jobs.locks import lock
 from matcher.automation.earned_automation import earned_automation
-from matcher.core.offer import Ints
 from matcher.grouping.frozen import Keeping
 from matcher.grouping.regrouping import REGROUPED_AT_ONCE, regroup
 from matcher.grouping.rules import Rules

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from common.arrays import pack_arrays
+from common.arrays import Ints, pack_arrays
 from common.progress import Progress
 from engines.encoders.core.text import title_words
 from engines.encoders.photo_vectors import PhotoVectors
@@ -19,7 +19,7 @@ from matcher.core.model.lessons import read_identifiers
 from matcher.core.model.pseudo_labels import network_examples
 from matcher.core.model.screening import without_suspects
 from matcher.core.model.study import Study
-from matcher.core.offer import Ints, PlainOffer
+from matcher.core.offer import PlainOffer
 from matcher.core.training_pairs.title_pairs import TitlePairs, title_pairs
 from matcher.pipeline.photos import fitting_photo_network, photo_lookup
 from matcher.store.stored_models import JOINT_FILE, KNOWN_FILE, SIAMESE_FILE, Networks

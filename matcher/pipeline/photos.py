@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from catalog.models import Offer
 from catalog.photos import open_photo
+from common.arrays import Floats, Ints, positions
 from common.bulk import batches
 from common.progress import Progress
 from engines.encoders.core.local_features import count_inliers
@@ -21,15 +22,8 @@ from engines.versions.services import save_version
 from engines.versions.training import fingerprint_of
 from matcher import names
 from matcher.core.candidates.photo_evidence import SKETCH_DIMENSIONS, nearest_photos, sketch
-from matcher.core.clustering.graph import (
-    Knowledge,
-    distinct_keys,
-    no_pairs,
-    pair_keys,
-    positions,
-    split_keys,
-)
-from matcher.core.offer import Floats, Ints, PlainOffer
+from matcher.core.clustering.graph import Knowledge, distinct_keys, no_pairs, pair_keys, split_keys
+from matcher.core.offer import PlainOffer
 from matcher.core.training_pairs.photo_pairs import choose_training_photos
 
 if TYPE_CHECKING:

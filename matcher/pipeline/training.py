@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import logit
 
 from catalog.selectors import counted
-from common.arrays import pack_arrays
+from common.arrays import Flags, Floats, Ints, pack_arrays
 from common.errors import Refused
 from common.progress import Progress
 from engines.encoders.core.ridge import log_losses
@@ -28,7 +28,6 @@ from matcher.core.model.findings import Finding
 from matcher.core.model.fitting import Fit, fit_decision_model
 from matcher.core.model.lessons import gather_lessons
 from matcher.core.model.study import Study, study_catalog
-from matcher.core.offer import Flags, Floats, Ints
 from matcher.models import Judgement
 from matcher.pipeline.material import Material
 from matcher.pipeline.networks import train_networks

@@ -19,6 +19,7 @@ from django.utils.translation import gettext as _
 from access.models import User
 from catalog.models import Category, Move, Offer
 from catalog.policies.services import DEFINITIONS, PolicyBook, format_value
+from common.arrays import Ints
 from common.errors import Refused
 from common.progress import Progress
 from engines.versions.models import ModelVersion
@@ -28,7 +29,6 @@ from matcher import names
 from matcher.core.automation.thresholds import PRACTICALLY_CERTAIN
 from matcher.core.clustering.graph import no_pairs
 from matcher.core.clustering.partitions import in_both, part_sizes
-from matcher.core.offer import Ints
 from matcher.grouping import frozen
 from matcher.grouping.frozen import Keeping
 from matcher.grouping.regrouping import REGROUPED_AT_ONCE, plan_products

@@ -14,8 +14,8 @@ from catalog.models import Category
 from catalog.policies.definitions import SHADOW
 from catalog.policies.services import PolicyBook
 from catalog.selectors import shown
+from common.arrays import Ints
 from common.progress import Progress
-from matcher.core.offer import Ints
 from matcher.grouping.regrouping import REGROUPED_AT_ONCE, plan_products
 from matcher.grouping.rules import Rules
 from matcher.store.offers import Offers

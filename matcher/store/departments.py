@@ -3,8 +3,8 @@
 import numpy as np
 
 from catalog.models import Category
+from common.arrays import Ints
 from matcher.core.automation.cells import NO_DEPARTMENT
-from matcher.core.offer import Ints
 
 
 class Departments:

@@ -10,19 +10,13 @@ from django.db.models.functions import Cast, Coalesce, Left, NullIf
 
 from catalog.models import Offer
 from catalog.policies.services import load_policies
+from common.arrays import Ints, positions
 from common.bulk import batches
 from common.bulk_numbers import read_numbers
 from engines.runs.culprits.selectors import is_aside
 from matcher.core.clustering.consistency import Ledger
-from matcher.core.clustering.graph import (
-    Graph,
-    Knowledge,
-    distinct,
-    pair_keys,
-    positions,
-    split_keys,
-)
-from matcher.core.offer import NO_CATEGORY, Ints, PlainOffer
+from matcher.core.clustering.graph import Graph, Knowledge, distinct, pair_keys, split_keys
+from matcher.core.offer import NO_CATEGORY, PlainOffer
 from matcher.core.text.reading import DESCRIPTION_CHARACTERS
 from matcher.models import Judgement, OfferPair
 from matcher.names import JOB

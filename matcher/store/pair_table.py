@@ -8,10 +8,10 @@ import numpy as np
 from django.db.models import Max, Q
 from numpy.typing import NDArray
 
+from common.arrays import Flags, Ints
 from common.bulk import batches
 from common.bulk_numbers import read_numbers
 from matcher.core.clustering.graph import distinct, no_pairs, pair_keys, split_keys
-from matcher.core.offer import Flags, Ints
 from matcher.models import Pair
 
 OUTPUTS = ("text", "photo", "photo_cosine", "inliers", "joint")

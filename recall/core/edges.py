@@ -6,16 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, diags_array, triu, vstack
 
+from common.arrays import Arrays
 from engines.encoders.core.bags import ranks_within
-from recall.core.sparse import (
-    Arrays,
-    Floats,
-    Ints,
-    Mask,
-    keep_largest,
-    matrix,
-    row_of_each,
-)
+from recall.core.sparse import Floats, Ints, Mask, keep_largest, matrix, row_of_each
 from recall.core.tag_vectors import NEIGHBOURS, TagVectors
 from recall.core.tagging import cohesion
 from recall.core.vocabulary import Vocabulary

@@ -8,7 +8,8 @@ from itertools import islice
 
 import numpy as np
 
-from recall.core.sparse import Arrays, Ints, pack_lines, spans, unpack_lines
+from common.arrays import Arrays
+from recall.core.sparse import Ints, pack_lines, spans, unpack_lines
 from recall.core.vocabulary import Origin
 from recall.core.words import LONGEST_NAME, Term, name_key, read_terms
 

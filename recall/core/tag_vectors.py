@@ -8,8 +8,9 @@ import fasttext
 import numpy as np
 from scipy.sparse import csr_array
 
+from common.arrays import Arrays
 from engines.encoders.core.arithmetic import NUMPY, Arithmetic
-from recall.core.sparse import Arrays, Floats, Ints, entries, pack_lines, unpack_lines
+from recall.core.sparse import Floats, Ints, entries, pack_lines, unpack_lines
 from recall.core.vocabulary import Vocabulary
 
 DIMENSIONS = 48

@@ -21,6 +21,7 @@ from PIL import Image
 from scipy.special import expit
 
 from catalog.photos.files import SIZES, make_copies, read_jpeg
+from common.arrays import Ints
 from common.progress import Progress
 from engines.encoders.core.pictures import pixels
 from engines.encoders.core.text import title_words
@@ -30,7 +31,6 @@ from engines.encoders.nets.backbones import load_backbone
 from engines.encoders.nets.photo_encoder import PhotoEncoder
 from engines.encoders.photo_files import read_pixels
 from engines.encoders.weights import locate_backbone
-from matcher.core.offer import Ints
 from matcher.core.training_pairs.title_pairs import title_pairs
 from matcher.nets import pairwise
 from matcher.nets.text_siamese import TextSiamese

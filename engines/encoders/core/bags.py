@@ -4,14 +4,12 @@ from collections.abc import Iterable
 from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
+
+from common.arrays import Floats, Ints
 
 BUCKETS = 1 << 22
 GRAM_SIZES = (3, 4)
-
-Ints = NDArray[np.int64]
-Floats = NDArray[np.floating]
 
 
 class Bags:

@@ -1,10 +1,9 @@
 """Logistic regression that starts from existing scores, and moves only as the labels demand."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit
 
-Floats = NDArray[np.floating]
+from common.arrays import Floats
 
 MOST_STEPS = 30
 SETTLED = 1e-3

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
+from common.arrays import Floats, Ints
 from matcher.core.automation.backoff import JUST_BELOW_PROOFS, Audit, Backoff
 from matcher.core.automation.cells import Cell, Kind
-from matcher.core.offer import Floats, Ints
 
 PRACTICALLY_CERTAIN = 0.995
 # However low the average error, a pair with a real chance of being wrong is worth a curator's look.

@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from common.arrays import Floats, Ints
 from matcher.core.clustering.graph import (
     Graph,
     Knowledge,
@@ -16,7 +17,6 @@ from matcher.core.clustering.graph import (
 )
 from matcher.core.clustering.linkage import EVEN_ODDS, FAIR_SAMPLE, plan_groups
 from matcher.core.model.seller_priors import SellerPriors
-from matcher.core.offer import Floats, Ints
 
 WORTH_COMPARING = 0.4
 PARTNERS_IN_LARGE_GROUP = 2

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from matcher.core.offer import Floats, Ints
+from common.arrays import Floats, Ints
 
 # Log odds from the photos alone. Other photographs of one thing are far less alike to the network
 # than the altered copies it was trained on, so its cosine counts here, not its own verdict.

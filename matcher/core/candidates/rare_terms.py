@@ -8,9 +8,10 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
+from common.arrays import Arrays, Ints
 from engines.encoders.core.bags import ranks_within, unit_rows
 from engines.encoders.core.text import words
-from matcher.core.offer import Arrays, Ints, PlainOffer
+from matcher.core.offer import PlainOffer
 from matcher.core.text.identifiers import barcode, part_number
 from matcher.core.text.reading import is_code, read
 from matcher.core.text.specs import CACHED_OFFERS

@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
+from common.arrays import Flags, Floats, Ints
 from matcher.core.clustering import partitions
 from matcher.core.clustering.graph import Graph, Knowledge, members_of, no_pairs, split_keys
 from matcher.core.clustering.linkage import plan_groups
 from matcher.core.model.decision import DecisionModel, Weighed
-from matcher.core.offer import Flags, Floats, Ints
 
 
 def verdicts_with_frozen(

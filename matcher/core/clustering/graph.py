@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from matcher.core.offer import Flags, Floats, Ints
+from common.arrays import Flags, Floats, Ints, positions
 
 
 def no_pairs() -> Ints:
@@ -34,14 +34,6 @@ def distinct_keys(batches: Iterable[tuple[Ints, Ints]]) -> Ints:
     """The sorted keys of these pairs, each once, without an offer's pair with itself."""
     keys = [pair_keys(left, right)[left != right] for left, right in batches]
     return distinct(np.concatenate([no_pairs(), *keys]))
-
-
-def positions(ordered: Ints, wanted: Ints) -> Ints:
-    """Where each wanted number stands in a sorted array, or -1."""
-    if not len(ordered):
-        return np.full(len(wanted), -1)
-    at = np.searchsorted(ordered, wanted).clip(max=len(ordered) - 1)
-    return np.where(ordered[at] == wanted, at, -1)
 
 
 def components(count: int, left: Ints, right: Ints) -> Ints:

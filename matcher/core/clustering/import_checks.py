@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logit
 
+from common.arrays import Flags, Floats, Ints
 from matcher.core.asking import Questions, choose_pairs
 from matcher.core.clustering.graph import (
     Graph,
@@ -15,7 +16,6 @@ from matcher.core.clustering.graph import (
     split_keys,
 )
 from matcher.core.clustering.linkage import plan_groups
-from matcher.core.offer import Flags, Floats, Ints
 
 # The marketplace's word is evidence too, so the model must be this sure of the opposite.
 DISPUTED_FROM = 0.8

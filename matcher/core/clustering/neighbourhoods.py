@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
+from common.arrays import Ints
 from matcher.core.clustering.graph import components, distinct, split_keys
-from matcher.core.offer import Ints
 
 ROUNDS = 6
 

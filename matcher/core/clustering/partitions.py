@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from common.arrays import Flags, Ints
 from matcher.core.clustering.graph import components
-from matcher.core.offer import Flags, Ints
 
 
 def links_within(*partitions: Ints) -> Ints:

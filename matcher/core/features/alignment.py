@@ -10,8 +10,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA, LCSseq, Prefix
 from scipy import sparse
 
+from common.arrays import Flags, Floats, Ints
 from matcher.core.clustering.graph import distinct
-from matcher.core.offer import Flags, Floats, Ints
 from matcher.core.text.reading import tokenise
 from matcher.core.text.specs import CACHED_OFFERS, equivalents
 

@@ -7,9 +7,10 @@ from itertools import chain, pairwise
 import numpy as np
 from rapidfuzz import fuzz, process
 
+from common.arrays import Flags, Floats, Ints
 from engines.encoders.core.text import squash
 from matcher.core.features.alignment import join, spread
-from matcher.core.offer import Features, Flags, Floats, Ints, PlainOffer
+from matcher.core.offer import Features, PlainOffer
 from matcher.core.text.corpus import Corpus
 from matcher.core.text.identifiers import part_number
 from matcher.core.text.reading import MOST_CODES, Reading, is_code

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from common.arrays import Flags, Floats, Ints
 from matcher.core.features.alignment import join, spread
 from matcher.core.features.likeness import Values
-from matcher.core.offer import Features, Flags, Floats, Ints, PlainOffer
+from matcher.core.offer import Features, PlainOffer
 from matcher.core.text.columns import read_columns, read_value
 from matcher.core.text.corpus import Corpus
 from matcher.core.text.reading import tokenise

@@ -9,6 +9,7 @@ import numpy as np
 from rapidfuzz import fuzz, process
 from scipy import sparse
 
+from common.arrays import Flags, Ints
 from engines.encoders.core.bags import Bags, row_sums, unit_rows, weighted
 from engines.encoders.core.text import squash
 from matcher.core.features.codes import ModelCodes
@@ -17,7 +18,7 @@ from matcher.core.features.conflicts import DOUBTS, VETOES, has_any
 from matcher.core.features.near_copies import accents_differ, is_accessory, reordered
 from matcher.core.features.specs import StatedSpecs
 from matcher.core.features.wording import FEW_TOKENS, Wording
-from matcher.core.offer import Features, Flags, Ints, PlainOffer
+from matcher.core.offer import Features, PlainOffer
 from matcher.core.text.corpus import Corpus
 from matcher.core.text.identifiers import barcode, part_number
 from matcher.core.text.reading import read, tokenise

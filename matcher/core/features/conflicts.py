@@ -5,7 +5,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from matcher.core.offer import Features, Flags, Ints
+from common.arrays import Flags, Ints
+from matcher.core.offer import Features
 
 VETOES = (
     "capacity_conflict",

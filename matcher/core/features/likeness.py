@@ -8,7 +8,7 @@ import numpy as np
 from dateutil import parser
 from rapidfuzz import fuzz, process
 
-from matcher.core.offer import Flags, Floats, Ints
+from common.arrays import Flags, Floats, Ints
 from matcher.core.text.reading import normalise, tokenise
 from matcher.core.text.terms import codes_of
 

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from common.arrays import Floats
 from matcher.core.candidates.photo_evidence import photo_logits
-from matcher.core.offer import Features, Floats
+from matcher.core.offer import Features
 
 SUREST = 8
 NETWORKS = ("text", "photo", "joint")

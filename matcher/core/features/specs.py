@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from common.arrays import Ints
 from engines.encoders.core.bags import Bags, row_sums
-from matcher.core.offer import Features, Ints, PlainOffer
+from matcher.core.offer import Features, PlainOffer
 from matcher.core.text import specs
 from matcher.core.text.reading import Reading
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from common.arrays import Flags, Floats, Ints, positions
 from matcher.core.automation.cells import contradict
 from matcher.core.clustering.graph import (
     Graph,
@@ -11,12 +12,10 @@ from matcher.core.clustering.graph import (
     components,
     distinct,
     no_pairs,
-    positions,
     split_keys,
 )
 from matcher.core.features.conflicts import Conflict
 from matcher.core.model.findings import Finding
-from matcher.core.offer import Flags, Floats, Ints
 
 SUSPECT_WEIGHT = 0.1
 # Answers that contradict strong evidence more often than curators slip show that it is not strong.

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, logit
 
+from common.arrays import Floats, Ints
 from engines.encoders.core.bags import row_sums
 from matcher.core.clustering.graph import Graph, Knowledge, pair_keys, split_keys
 from matcher.core.features.wording import sides
@@ -13,7 +14,7 @@ from matcher.core.model.seller_priors import (
     estimate_relisting,
     listed_twice,
 )
-from matcher.core.offer import Features, Floats, Ints
+from matcher.core.offer import Features
 from matcher.core.text.terms import row_dots
 
 RIVALS = 4

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
+from common.arrays import Arrays, Floats, Ints
 from matcher.core.clustering.graph import Graph, Knowledge
 from matcher.core.features.comparer import Comparison
 from matcher.core.features.conflicts import VETOED_PROBABILITY, Conflict, conflict_levels
@@ -17,7 +18,7 @@ from matcher.core.model.prior import linear_inputs
 from matcher.core.model.proof import find_explained, proven_pairs
 from matcher.core.model.seller_priors import SellerPriors
 from matcher.core.model.trees import Trees
-from matcher.core.offer import Arrays, Features, Floats, Ints
+from matcher.core.offer import Features
 
 UNCALIBRATED = 1.0, 0.0
 # Without labels from this catalog, only a proof takes a pair past what `merge_at=auto` asks for.

@@ -4,7 +4,7 @@ from enum import IntFlag
 
 import numpy as np
 
-from matcher.core.offer import Flags, Ints
+from common.arrays import Flags, Ints
 
 
 class Finding(IntFlag):

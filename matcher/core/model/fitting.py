@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
+from common.arrays import Flags, Floats, Ints
 from engines.encoders.core.ridge import fit_correction, log_losses
 from matcher.core.automation.cells import FEW_CHECKS, find_failing
 from matcher.core.automation.thresholds import ANSWERS_FOR_ANY_TRUST
@@ -26,7 +27,7 @@ from matcher.core.model.prior import linear_inputs, prior_weights
 from matcher.core.model.proof import proven_pairs
 from matcher.core.model.pseudo_labels import balanced_sample
 from matcher.core.model.verdict import LOG_ODDS_PENALTY, Verdict
-from matcher.core.offer import Features, Flags, Floats, Ints
+from matcher.core.offer import Features
 
 MOST_EXAMPLES = 30_000
 INFERRED_WORTH = 0.2

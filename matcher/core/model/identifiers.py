@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from common.arrays import Flags, Floats, Ints
 from matcher.core.clustering.graph import Graph, Knowledge, components, distinct
 from matcher.core.features.conflicts import DOUBTS, STATED, UNEXPLAINED, VETOES, has_any
 from matcher.core.model.findings import Finding, pack_findings
-from matcher.core.offer import Features, Flags, Floats, Ints
+from matcher.core.offer import Features
 
 # A kind of conflict is customary among the carriers of one identifier once it is found in this
 # many identifiers, and in this share of them.

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from common.arrays import Flags, Floats, Ints
 from matcher.core.candidates.rare_terms import CandidateIndex, index_arrays, pack_terms
 from matcher.core.clustering.graph import Graph, Knowledge, distinct_keys
 from matcher.core.features.comparer import Comparer
@@ -13,7 +14,7 @@ from matcher.core.model.identifiers import Customs, Identified
 from matcher.core.model.proof import find_explained
 from matcher.core.model.pseudo_labels import guess_labels
 from matcher.core.model.screening import without_suspects
-from matcher.core.offer import Features, Flags, Floats, Ints
+from matcher.core.offer import Features
 
 RANDOM_PAIRS = 2000
 # From this many known pairs on, with this many of each kind, they replace the pseudo-labels.

@@ -6,10 +6,10 @@ import numpy as np
 from scipy import optimize, sparse
 from scipy.special import expit
 
+from common.arrays import Arrays, Floats
 from engines.encoders.core.ridge import fit_correction, log_losses
 from matcher.core.features.wording import WORD_BUCKETS
 from matcher.core.model.trees import Trees
-from matcher.core.offer import Arrays, Floats
 
 # How firmly each weight is held at its starting value, in ridge penalties.
 FEATURE_PENALTY, WORD_PENALTY = 5, 5

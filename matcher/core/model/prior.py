@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from common.arrays import Floats
 from matcher.core.features.columns import COLUMN_PREFIX
 from matcher.core.features.conflicts import DOUBTS, UNEXPLAINED, VETOES
-from matcher.core.offer import Features, Floats
+from matcher.core.offer import Features
 
 WEIGHTS = {
     "bias": -7.5,

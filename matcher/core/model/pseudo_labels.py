@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
+from common.arrays import Floats, Ints
 from matcher.core.candidates.closure import likely_groups, mean_between
 from matcher.core.clustering.graph import Graph, Knowledge, split_keys
 from matcher.core.features.conflicts import Conflict, conflict_levels, has_any
@@ -16,7 +17,7 @@ from matcher.core.model.context import (
 )
 from matcher.core.model.prior import prior_evidence
 from matcher.core.model.seller_priors import SellerPriors, listed_twice
-from matcher.core.offer import Features, Floats, Ints
+from matcher.core.offer import Features
 
 # A guess teaches only when it is at least this far from even odds.
 SURE = 0.3

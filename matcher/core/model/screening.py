@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
+from common.arrays import Flags, Floats
 from engines.encoders.core.ridge import fit_correction
 from matcher.core.clustering.graph import Graph, Knowledge, members_of
 from matcher.core.clustering.import_checks import find_doubles, find_mixed
@@ -14,7 +15,7 @@ from matcher.core.features.networks import NETWORKS
 from matcher.core.model.context import contextual_logits, estimate_seller_priors
 from matcher.core.model.prior import linear_inputs, prior_weights
 from matcher.core.model.pseudo_labels import balanced_sample
-from matcher.core.offer import Features, Flags, Floats
+from matcher.core.offer import Features
 
 SUSPECT_FROM = 0.9
 # The mistakes blunt the first fit, so a second is made without those that it found.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from common.arrays import Ints
 from matcher.core.candidates.closure import missing_pairs
 from matcher.core.clustering.graph import Graph, Knowledge, distinct
 from matcher.core.features.comparer import Comparer
@@ -13,7 +14,7 @@ from matcher.core.model.pseudo_labels import guess_groups
 from matcher.core.model.words.columns import learn_columns
 from matcher.core.model.words.names import learn_free_wording, learn_names
 from matcher.core.model.words.words import WordLearner
-from matcher.core.offer import Ints, PlainOffer
+from matcher.core.offer import PlainOffer
 from matcher.core.text.corpus import Corpus
 
 

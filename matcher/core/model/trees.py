@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from matcher.core.offer import Arrays, Floats
+from common.arrays import Arrays, Floats
 
 if TYPE_CHECKING:
     from lightgbm import Booster

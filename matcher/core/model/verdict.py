@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.special import expit
 
+from common.arrays import Floats, Ints
 from engines.encoders.core.ridge import fit_correction
 from matcher.core.model.context import ADDITIVE, CONTEXT, PRIOR_WEIGHTS
 from matcher.core.model.trees import Trees
-from matcher.core.offer import Floats, Ints
 
 CONTEXT_TREE_ROUNDS = 60
 # How firmly each weight is held at its starting value, in ridge penalties.

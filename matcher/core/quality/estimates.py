@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betaincinv, gammaincinv
 
+from common.arrays import Flags, Floats, Ints
 from matcher.core.automation.backoff import Audit
 from matcher.core.automation.cells import contradict, find_failing
 from matcher.core.automation.thresholds import LOWEST_THRESHOLD
@@ -19,7 +20,6 @@ from matcher.core.candidates.closure import WORTH_COMPARING, mean_between
 from matcher.core.clustering.graph import Graph, split_keys
 from matcher.core.clustering.linkage import FAIR_SAMPLE
 from matcher.core.clustering.partitions import in_both, part_sizes
-from matcher.core.offer import Flags, Floats, Ints
 
 TAILS = np.array([0.025, 0.975])
 # The model's own expectation counts as so many audits, and as so many matches found in the sample

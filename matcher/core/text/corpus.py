@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from common.arrays import Arrays, Ints
 from engines.encoders.core.bags import Bags
-from matcher.core.offer import Arrays, Ints, PlainOffer
+from matcher.core.offer import PlainOffer
 from matcher.core.text.columns import read_columns
 from matcher.core.text.reading import read, tokenise
 from matcher.core.text.terms import Rarity, codes_of

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from common.arrays import Flags, Floats, Ints
 from engines.encoders.core.bags import BUCKETS, Bags, buckets_of, row_sums
-from matcher.core.offer import Flags, Floats, Ints
 
 # Rarity is judged as if the catalog held this many more offers, so that a
 # tiny one weighs its words about equally.

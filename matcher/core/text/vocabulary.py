@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 
 import numpy as np
 
-from matcher.core.offer import Floats
+from common.arrays import Floats
 from matcher.core.text.word_rules import LearnedWord, WordKind
 
 USUAL_KEEP_RATE = 0.8

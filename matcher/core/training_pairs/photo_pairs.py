@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from matcher.core.offer import Ints, PlainOffer
+from common.arrays import Ints
+from matcher.core.offer import PlainOffer
 
 # Photos are drawn a few from a category at a time, so that each finds a counterpart in its own.
 DRAWN_TOGETHER = 8

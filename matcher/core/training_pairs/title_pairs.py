@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from matcher.core.offer import Floats, Ints
+from common.arrays import Floats, Ints
 
 Title = list[str]
 

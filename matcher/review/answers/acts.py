@@ -7,14 +7,13 @@ import numpy as np
 from django.db.models import Count, Max, Q
 
 from catalog.policies.services import AUTO, PolicyBook
+from common.arrays import Ints, positions
 from engines.versions.gate import FEWEST_ANSWERS
 from engines.versions.models import ModelVersion
 from engines.versions.selectors import active_version
 from matcher import names
 from matcher.core.automation.thresholds import Automation
-from matcher.core.clustering.graph import positions
 from matcher.core.model.answers import Answers, strong_evidence
-from matcher.core.offer import Ints
 from matcher.models import CatalogState, Judgement, Pair
 from matcher.store.offers import Offers, keys_of, rows_touching
 from reviews.models import Decision

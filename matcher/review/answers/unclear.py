@@ -10,6 +10,7 @@ from zlib import crc32
 
 from catalog.models import Offer
 from catalog.products import membership
+from common.arrays import Ints
 from common.bulk import batches, update_rows
 from jobs.locks import lock
 from matcher import names

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from catalog.policies.services import AUTO
 from catalog.products import membership
 from catalog.selectors import suspended_sellers
+from common.arrays import Floats, Ints
 from common.bulk import BATCH_SIZE
 from common.bulk_numbers import read_numbers
 from jobs.locks import lock
@@ -21,7 +22,6 @@ from matcher.core.automation.cells import Cell, cell_numbers
 from matcher.core.automation.thresholds import LOWEST_THRESHOLD
 from matcher.core.clustering.graph import no_pairs, pair_keys, split_keys
 from matcher.core.features.conflicts import Conflict
-from matcher.core.offer import Floats, Ints
 from matcher.grouping.regrouping import plan_products
 from matcher.grouping.rules import Rules
 from matcher.models import Pair, Question

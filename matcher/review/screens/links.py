@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from common.arrays import Flags, Floats, Ints
 from matcher.core.asking import MOST_CANDIDATES, choose_pairs
 from matcher.core.clustering.graph import pair_keys, split_keys
-from matcher.core.offer import Flags, Floats, Ints
 
 LIKELY_FROM = 0.5
 

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from common.arrays import Flags, Ints
 from matcher.core.clustering.graph import Graph, distinct
 from matcher.core.features.columns import Columns
 from matcher.core.model.words.counting import count_products, sample, sum_over_products
-from matcher.core.offer import Features, Flags, Ints
+from matcher.core.offer import Features
 from matcher.core.text.vocabulary import Vocabulary
 
 # Sizes, colours and the like take fewer values than this, so they are never taken for noise.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from matcher.core.offer import Flags, Floats, Ints
+from common.arrays import Flags, Floats, Ints
 from matcher.core.text.terms import sums_by
 
 # A word is judged only once several products use it, so that no pair's score rests on itself.

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from matcher.core.clustering.graph import Graph, components, positions, split_keys
+from common.arrays import Flags, Floats, Ints, positions
+from matcher.core.clustering.graph import Graph, components, split_keys
 from matcher.core.features.alignment import Aligner, Side, State
 from matcher.core.features.codes import SPECIFIC_CODE
 from matcher.core.features.wording import spare_word_pairs
@@ -14,7 +15,7 @@ from matcher.core.model.words.counting import (
     sample,
     sum_over_products,
 )
-from matcher.core.offer import Features, Flags, Floats, Ints
+from matcher.core.offer import Features
 from matcher.core.text.vocabulary import USUAL_KEEP_RATE, Vocabulary
 
 # How many products' worth of the usual rate a word's own, and the catalog's, must outweigh.
