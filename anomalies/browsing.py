@@ -7,8 +7,9 @@ from django.db.models import Count, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from anomalies.models import Reason
-from anomalies.selectors import flagged, own_category_ids, reference_offer_ids
+from anomalies.selectors import flagged, reference_offer_ids
 from catalog.models import Category, CategoryName, Offer
+from catalog.taxonomy.category_names import own_category_ids
 from catalog.text import MOST_SEARCH_WORDS, fold
 from engines.encoders.models import PhotoPrint
 

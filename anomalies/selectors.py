@@ -16,17 +16,6 @@ from common.bulk import BATCH_SIZE
 from reviews.models import ReviewItem
 from reviews.selectors import open_items
 
-__all__ = [
-    "UnmappedName",
-    "flagged",
-    "flood_of",
-    "own_category_ids",
-    "reference_offer_ids",
-    "settled_reasons",
-    "standing_rulings",
-    "unmapped_names",
-]
-
 SMALLEST_FLOOD = 6
 PROPOSED_CATEGORIES = 3
 # Unfiled offers wait behind every flag: their priority lies below this, and a flag's above.

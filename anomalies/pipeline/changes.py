@@ -1,8 +1,9 @@
-"""Which offers changed since they were scored, or were scored under another fingerprint."""
+"""Which offers' assessments are behind, and the writing of new ones."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 
 from anomalies import names
@@ -10,8 +11,11 @@ from anomalies.models import Assessment
 from anomalies.pipeline.reading import tree_edits
 from anomalies.pipeline.stored_models import Models
 from catalog.models import Offer
+from catalog.products import membership
+from common.bulk import insert_rows, update_rows
 from engines.runs.culprits.selectors import workable
 from engines.versions.training import fingerprint_of
+from jobs.locks import lock
 
 
 class Change(NamedTuple):
@@ -44,3 +48,17 @@ def notice_changes(offers: QuerySet[Offer], fingerprint: str) -> list[Change]:
 
 def _assessment(fingerprint: str) -> QuerySet[Assessment]:
     return Assessment.objects.filter(offer=OuterRef("pk"), scored_under=fingerprint)
+
+
+@transaction.atomic
+def store_assessments(scored: Sequence[str], rows: Mapping[int, Sequence[object]]) -> None:
+    """An offer's row has its two revisions, its fingerprint, and the `scored` fields' values."""
+    lock(membership.LOCK)
+    stored = dict(Assessment.objects.filter(offer__in=rows).values_list("offer", "pk"))
+    fields = ["revision", "content_revision", "scored_under", *scored]
+    update_rows(Assessment, fields, ((stored[offer], *rows[offer]) for offer in stored))
+    insert_rows(
+        Assessment,
+        ["offer_id", *fields],
+        ((offer, *rows[offer]) for offer in rows if offer not in stored),
+    )

@@ -7,8 +7,9 @@ from anomalies.pipeline.assessing import assess
 from anomalies.pipeline.changes import behind, scoring_fingerprint
 from anomalies.pipeline.reading import load_offers
 from anomalies.pipeline.stored_models import Models
-from anomalies.selectors import own_category_ids, settled_reasons
+from anomalies.selectors import settled_reasons
 from catalog.models import Offer
+from catalog.taxonomy.category_names import own_category_ids
 
 
 def suspects() -> QuerySet[Offer]:

@@ -5,8 +5,8 @@ from anomalies.pipeline.scoring import score_offers
 from anomalies.pipeline.stored_models import Models
 from anomalies.pipeline.training import current_models
 from anomalies.review.flags import refresh_flags
-from anomalies.selectors import own_category_ids
 from catalog.models import Offer
+from catalog.taxonomy.category_names import own_category_ids
 from common.progress import Progress
 from engines.encoders.prints import mark_placeholders, take_prints
 from engines.runs.handlers import fresh_run, main_run

@@ -8,10 +8,14 @@ from django.db.models import QuerySet
 
 from anomalies import tasks
 from anomalies.pipeline.assessing import FIELDS, PRICE_FIELDS, assess, assess_prices
-from anomalies.pipeline.changes import behind, notice_changes, scoring_fingerprint
+from anomalies.pipeline.changes import (
+    behind,
+    notice_changes,
+    scoring_fingerprint,
+    store_assessments,
+)
 from anomalies.pipeline.reading import load_offers, pictured
 from anomalies.pipeline.stored_models import Models
-from anomalies.pipeline.storing import store_assessments
 from anomalies.selectors import settled_reasons
 from catalog.models import Offer
 from common.arrays import Arrays

@@ -9,11 +9,12 @@ from django.db.models import F, Q
 
 from anomalies import names
 from anomalies.models import Assessment, Reason
-from anomalies.selectors import FLAG_PRIORITY, own_category_ids, settled_reasons
+from anomalies.selectors import FLAG_PRIORITY, settled_reasons
 from catalog.models import Category
 from catalog.policies.services import PolicyBook, load_policies
 from catalog.products import membership
 from catalog.selectors import suspended_sellers
+from catalog.taxonomy.category_names import own_category_ids
 from common.bulk import BATCH_SIZE, batches
 from jobs.locks import lock
 from jobs.outbox import publish

@@ -10,8 +10,8 @@ from anomalies import names
 from anomalies.models import Finding, Reason, Ruling
 from anomalies.review import rulings
 from anomalies.review.flags import Keys
-from anomalies.selectors import own_category_ids
 from catalog.models import Offer
+from catalog.taxonomy.category_names import own_category_ids
 from reviews import amendments
 from reviews.models import ReviewItem
 from reviews.selectors import standing_decisions

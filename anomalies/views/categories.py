@@ -10,10 +10,11 @@ from access.signed_in import user_of
 from anomalies import browsing
 from anomalies.models import Assessment
 from anomalies.review.rulings import set_reference
-from anomalies.selectors import flagged, own_category_ids
+from anomalies.selectors import flagged
 from anomalies.views.histogram import suspicion_bars
 from catalog.models import Category, Offer
 from catalog.policies.services import load_policies
+from catalog.taxonomy.category_names import own_category_ids
 from catalog.text import quoted
 from common.errors import Refused
 from reviews import departments

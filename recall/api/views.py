@@ -11,10 +11,9 @@ from rest_framework.views import APIView
 
 from access.api.base import HasStorefrontKey, StorefrontRateThrottle
 from access.api.operations import Operation
-from access.api.parsing import AlwaysJSON, Query, require_length
+from access.api.parsing import AlwaysJSON, BoundedJSONParser, Query, require_length
 from catalog.products.plain_sql import product_keys
-from recall.api import selectors, serializers, shapes
-from recall.api.parsing import EventsParser
+from recall.api import limits, selectors, serializers, shapes
 from recall.api.serializers import Values
 from recall.api.services import store_batch
 from recall.core.reasons import Kind
@@ -24,6 +23,10 @@ from recall.serving.tags import Neighbour, Tag, find_tag
 from recall.serving.wording import Why
 
 DECIMALS = 6
+
+
+class EventsParser(BoundedJSONParser):
+    most_bytes = limits.BODY_BYTES
 
 
 class StorefrontView(APIView):

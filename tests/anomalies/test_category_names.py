@@ -1,10 +1,10 @@
 import pytest
 
-from anomalies.selectors import own_category_ids, unmapped_names
+from anomalies.selectors import unmapped_names
 from catalog.models import Category, Seller
 from catalog.sellers import mark_own
 from catalog.taxonomy.categories import find_category
-from catalog.taxonomy.category_names import accept_name, map_name, unmap_name
+from catalog.taxonomy.category_names import accept_name, map_name, own_category_ids, unmap_name
 from common.errors import Refused
 from tests.support.shop import BOOKS, PHONES, TOYS, Shop
 

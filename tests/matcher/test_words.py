@@ -10,7 +10,7 @@ from matcher.core.text.word_rules import LearnedWord, WordKind, WordRules
 from matcher.models import OfferState
 from matcher.pipeline.changes import notice_changes, record_scored
 from matcher.store.offers import id_array, load_offers
-from matcher.words.selectors import _learned, learned_words
+from matcher.words.selectors import learned_words
 from sortiment.cli.words import KINDS
 
 
@@ -115,11 +115,8 @@ def test_learned_words_are_the_active_models_and_the_most_used_come_first(traine
     common = LearnedWord("zero", WordKind.VARIANT, 40)
     monkeypatch.setattr(Corpus, "learned_words", lambda _: [rare, common])
     # Other tests have opened the same version.
-    _learned.cache_clear()
+    monkeypatch.setattr("engines.versions.cache._kept", {})
 
-    try:
-        assert learned_words() == [common, rare]
-        assert learned_words(kind="variant_words") == [common]
-        assert learned_words(search="LIMAO") == [rare]
-    finally:
-        _learned.cache_clear()
+    assert learned_words() == [common, rare]
+    assert learned_words(kind="variant_words") == [common]
+    assert learned_words(search="LIMAO") == [rare]
