@@ -2,6 +2,7 @@ import pytest
 from django.utils import timezone
 
 from anomalies import names
+from anomalies.engine import ENGINE
 from anomalies.selectors import reference_offer_ids
 from catalog.models import Offer
 from catalog.photos import store_photo
@@ -126,11 +127,11 @@ def test_product_page_leaves_out_what_is_confirmed_wrong(as_curator, curator, pa
 
 def test_overview_counts_flags_and_hides_idle_runs(as_curator):
     stray("Flip phone")
-    for note in ("Stored 7.", *[names.NOTHING_TO_DO] * 7):
+    for note in ("Stored 7.", *[ENGINE.idle_note] * 7):
         Job.objects.create(kind=names.JOB, status="done", note=note, finished_at=timezone.now())
 
     page = as_curator.get("/")
 
     assert page.context["open"]["anomalies"] == 1
-    assert page.text.count(names.NOTHING_TO_DO) == 1
+    assert page.text.count(ENGINE.idle_note) == 1
     assert "Stored 7." in page.text
