@@ -4,6 +4,7 @@ from importlib import import_module
 
 import pytest
 from django.apps import apps
+from django.db.migrations.loader import MigrationLoader
 from django.urls import reverse
 
 from common.errors import Refused
@@ -57,7 +58,8 @@ def outdated(old):
     first, _ = version(), version()
     services.roll_back(kind=names.DECISION_MODEL)
     ModelVersion.objects.update(file_format="decision/1")
-    migration.outdate_models(apps, None)
+    then = MigrationLoader(None).project_state(("matcher", "0005_standing_merges"))
+    migration.outdate_models(then.apps, None)
     first.refresh_from_db()
     return first
 
