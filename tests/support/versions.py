@@ -15,7 +15,7 @@ def version(kind="match-decision", *, labels=0, active=True, **fields):
         file_format="toy/1",
         files={},
         fingerprint=uuid4().hex,
-        statistics={"answers": labels, "offers": 1200},
+        statistics={"answers": labels, "last_answer": 0, "calibrated_on": 0, "offers": 1200},
         metrics=metrics and metrics | {"pairs": labels, "f1": 1 - 1 / labels},
         **fields,
     )
