@@ -10,7 +10,6 @@ from zlib import crc32
 
 from catalog.models import Offer
 from catalog.products import membership
-from common.arrays import Ints
 from common.bulk import batches, update_rows
 from jobs.locks import lock
 from matcher import names

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from catalog.models import Offer
+from common.arrays import Flags, Ints
 from common.bulk import batches
 from matcher.core.clustering.graph import Graph, pair_keys, split_keys
-from matcher.core.offer import Flags, Ints
 from matcher.grouping.frozen import inactive_among
 from matcher.grouping.rules import AppliedRules
 from matcher.models import Judgement, Question

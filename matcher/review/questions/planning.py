@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from common.arrays import Ints, positions
+from common.arrays import Ints
 from common.bulk import batches, insert_rows, update_rows
 from matcher import names
 from matcher.core.asking import Questions, choose_pairs, prioritise

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from access.models import User
 from catalog.models import Offer
-from common.arrays import Flags, Ints, positions
+from common.arrays import Flags, Ints
 from matcher import names
 from matcher.core.clustering.graph import pair_keys
 from matcher.core.features.conflicts import Conflict
