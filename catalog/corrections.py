@@ -9,8 +9,8 @@ from decimal import Decimal
 from typing import NamedTuple, Protocol
 
 from catalog import topics
+from catalog.categories.filing import Filing
 from catalog.models import CategoryName, Offer
-from catalog.taxonomy.filing import Filing
 from catalog.text import fold
 from common.bulk import batches, update_rows
 from jobs import outbox

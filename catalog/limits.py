@@ -1,4 +1,4 @@
-"""How much a file may hold. docs/files.md states the same metrics."""
+"""How much a file may hold. docs/files.md states the same limits."""
 
 MEGABYTE = 1024 * 1024
 

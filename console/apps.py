@@ -11,7 +11,7 @@ class ConsoleConfig(AppConfig):
 
     def ready(self) -> None:
         from catalog.storage_marks import register_file_field
-        from console.going_live import names
+        from console import names
         from console.models import ShadowReport
 
         register_file_field(ShadowReport, "file")

@@ -13,7 +13,7 @@ from matcher.exports import offer_names
 from matcher.models import Judgement
 from matcher.store.pair_files import COLUMNS as PAIR_COLUMNS
 from recall import names as recall
-from recall.review.answers import edge_tags, pair_offers
+from recall.answers import edge_tags, pair_offers
 from reviews.models import Decision
 from reviews.selectors import standing_decisions
 

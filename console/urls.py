@@ -5,9 +5,9 @@ from console.overview import views as overview
 from console.policies import history as policy_history
 from console.policies import views as policies
 from console.policies import words
+from console.policies.thresholds import views as thresholds
 from console.products import arranging, choices
 from console.products import views as catalog
-from console.thresholds import views as thresholds
 from console.versions import actions
 from console.versions import views as models
 from console.views import changes, history, imports, jobs, labels, photos, taxonomy

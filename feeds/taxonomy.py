@@ -9,9 +9,9 @@ from django.db.models import Count
 from django.utils.translation import gettext, ngettext
 
 from catalog import limits
+from catalog.categories.paths import SEPARATOR
 from catalog.exports import ExportTable
 from catalog.models import Category, Offer
-from catalog.taxonomy.categories import SEPARATOR
 from catalog.taxonomy.category_names import own_category_ids
 from catalog.taxonomy.draft import Draft, Node
 from catalog.taxonomy.operations import absorb, checked_id, checked_path

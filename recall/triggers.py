@@ -5,8 +5,8 @@ from catalog.models import Offer
 from jobs.models import Event
 from jobs.services import request_job
 from recall import names
+from recall.builds import restamp
 from recall.models import Build
-from recall.serving.builds import restamp
 from recall.work import Fingerprint
 from reviews.services import DECIDED_TOPIC
 

@@ -7,7 +7,7 @@ from django.db.models import Count, F, Max, Sum
 from catalog.models import Category, Move, Offer, Seller
 from catalog.policies.services import load_policies
 from catalog.selectors import suspended_sellers
-from engines.runs.culprits.selectors import aside_ids
+from engines.runs.selectors import aside_ids
 from engines.versions.models import ModelVersion, Pin
 from engines.versions.training import fingerprint_of
 from recall import names

@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 from django.core.cache import cache
 from django.db.models import Q, QuerySet
 
+from catalog.categories.paths import SEPARATOR
 from catalog.models import Category, Offer
-from catalog.taxonomy.categories import SEPARATOR
 from reviews.models import ReviewItem
 
 # Each has an index, so that the next item is found without sorting the queue.

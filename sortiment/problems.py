@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from access.api.problems import as_problem
 from common.errors import Refused
 from jobs.outages import is_outage
-from recall.serving.builds import NotBuilt
+from recall.builds import NotBuilt
 
 logger = logging.getLogger(__name__)
 

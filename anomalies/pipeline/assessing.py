@@ -11,7 +11,7 @@ from anomalies.core.weighing import REASONS
 from anomalies.models import Assessment, Reason
 from anomalies.pipeline.reading import photo_rows, product_gaps
 from anomalies.pipeline.stored_models import Models
-from catalog.taxonomy.filing import Filing
+from catalog.categories.filing import Filing
 from common.arrays import Floats
 from engines.encoders.devices import arithmetic
 

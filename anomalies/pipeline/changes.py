@@ -13,7 +13,7 @@ from anomalies.pipeline.stored_models import Models
 from catalog.models import Offer
 from catalog.products import membership
 from common.bulk import insert_rows, update_rows
-from engines.runs.culprits.selectors import workable
+from engines.runs.selectors import workable
 from engines.versions.training import fingerprint_of
 from jobs.locks import lock
 

@@ -16,7 +16,7 @@ from catalog.selectors import counted
 from common.arrays import Floats
 from common.bulk import batches
 from engines.encoders.photo_vectors import PhotoVectors
-from engines.runs.culprits.selectors import workable
+from engines.runs.selectors import workable
 
 _PRICE = Case(When(price_is_wrong=False, price__gt=0, then=Cast("price", FloatField())))
 _PHOTO = Case(

@@ -12,11 +12,11 @@ from anomalies import names
 from anomalies.models import Assessment, Finding, Ruling
 from anomalies.review.flags import Keys, key_of, refresh_flags
 from anomalies.selectors import reference_offer_ids, standing_rulings
+from catalog.categories.filing import Filing
 from catalog.corrections import Marks, save_marks
 from catalog.models import Category, Offer
 from catalog.products import membership
 from catalog.taxonomy.category_names import own_category_ids, require_in_tree
-from catalog.taxonomy.filing import Filing
 from catalog.text import quoted
 from common.bulk import batches, update_rows
 from common.errors import Refused

@@ -14,8 +14,8 @@ from access.signed_in import user_of
 from anomalies import browsing
 from anomalies.selectors import unmapped_names
 from catalog import limits
+from catalog.categories.paths import find_category
 from catalog.models import CategoryName, Seller
-from catalog.taxonomy.categories import find_category
 from catalog.taxonomy.category_names import accept_name, map_name, own_category_ids, unmap_name
 from catalog.text import quoted
 from common.errors import Refused

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from django.db import transaction
 
 from catalog import topics
+from catalog.categories.paths import find_category
 from catalog.models import Category, Policy, PolicyChange
 from catalog.policies.definitions import AUTO, DEFINITIONS, Definition, definition_of, format_value
 from catalog.policies.word_lists import WORD_LISTS, Entries, accumulate
-from catalog.taxonomy.categories import find_category
 from common.errors import Refused
 from jobs import outbox
 from jobs.locks import lock

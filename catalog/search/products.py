@@ -9,12 +9,12 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from catalog import limits
+from catalog.categories.paths import SEPARATOR
 from catalog.models import Category, Offer, Product, Seller
 from catalog.products.choices import TITLES, in_force
 from catalog.search import index
 from catalog.search.spelling import respell
 from catalog.search.terms import holding, read_terms, read_words
-from catalog.taxonomy.categories import SEPARATOR
 
 # Of more offers than this, the products are not counted but only read a page at a time.
 MOST_GATHERED = 2_000

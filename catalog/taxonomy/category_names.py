@@ -11,12 +11,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext
 
+from catalog.categories.filing import Filing
+from catalog.categories.paths import find_category
 from catalog.corrections import announce, announce_refiling
 from catalog.models import Category, CategoryName, Offer, Seller
 from catalog.photos.linking import IMPORT_LOCK
 from catalog.products import membership
-from catalog.taxonomy.categories import find_category
-from catalog.taxonomy.filing import Filing
 from catalog.text import quoted
 from common.bulk import update_rows
 from common.errors import Refused

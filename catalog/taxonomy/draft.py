@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from django.utils.translation import gettext
 
 from catalog import limits
+from catalog.categories.filing import Filing, Rule, load_rules
+from catalog.categories.paths import SEPARATOR, is_within_limits
 from catalog.models import Category, Policy
 from catalog.policies.definitions import SHADOW
 from catalog.policies.services import DEFINITIONS, format_value
 from catalog.policies.word_lists import NONE, WORD_LISTS, Entries, accumulate, write_lists
-from catalog.taxonomy.categories import SEPARATOR, is_within_limits
-from catalog.taxonomy.filing import Filing, Rule, load_rules
 from catalog.text import quoted
 from common.errors import Refused
 

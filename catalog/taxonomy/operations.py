@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from django.utils.translation import gettext
 
 from catalog import limits
+from catalog.categories.filing import Rule, spoken
+from catalog.categories.paths import SEPARATOR, find_category, tidy_path
 from catalog.models import Category
 from catalog.policies.definitions import SHADOW
 from catalog.policies.services import DEFINITIONS
 from catalog.policies.word_lists import WORD_LISTS, accumulate, with_entries, write_lists
-from catalog.taxonomy.categories import SEPARATOR, find_category, tidy_path
 from catalog.taxonomy.draft import Draft, Node
-from catalog.taxonomy.filing import Rule, spoken
 from catalog.text import has_control_character, one_line, quoted
 from common.errors import Refused
 

@@ -7,10 +7,10 @@ from django.db import transaction
 from django.db.models import BigIntegerField, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
+from catalog.categories.filing import Filing
 from catalog.corrections import announce, announce_refiling
 from catalog.models import Category, CategoryName, Offer
 from catalog.products import membership
-from catalog.taxonomy.filing import Filing
 from catalog.taxonomy.followers import follow_offers, follow_retirement
 from common.bulk import BATCH_SIZE, update_rows
 from common.progress import SILENT, Progress

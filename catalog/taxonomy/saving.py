@@ -6,6 +6,7 @@ from django.utils.translation import gettext
 
 from access.services import set_departments
 from catalog import topics
+from catalog.categories.filing import Filing, Rule
 from catalog.models import Category, CategoryName, FormerPath, Offer, SplitRule
 from catalog.photos.linking import IMPORT_LOCK
 from catalog.policies import services as policies
@@ -13,7 +14,6 @@ from catalog.products import membership
 from catalog.taxonomy import JOB, refiling
 from catalog.taxonomy.departments import new_departments
 from catalog.taxonomy.draft import Draft, Edit
-from catalog.taxonomy.filing import Filing, Rule
 from catalog.taxonomy.previews import seal_of
 from common.bulk import BATCH_SIZE, batches, update_rows
 from common.errors import Refused

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from django.db.models import Count
 
+from catalog.categories.filing import Filing
+from catalog.categories.paths import SEPARATOR
 from catalog.models import Category, FormerPath, Offer
-from catalog.taxonomy.categories import SEPARATOR
 from catalog.taxonomy.category_names import own_category_ids
-from catalog.taxonomy.filing import Filing
 from catalog.text import MOST_SEARCH_WORDS, fold
 
 

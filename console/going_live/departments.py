@@ -7,10 +7,10 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from catalog.categories.paths import SEPARATOR
 from catalog.models import Category, Policy
 from catalog.policies.definitions import SHADOW
 from catalog.policies.services import LOCK, Author, clear_policies, load_policies, set_policies
-from catalog.taxonomy.categories import SEPARATOR
 from catalog.taxonomy.category_names import outside_imported_tree
 from console.models import ShadowReport
 from jobs.locks import lock

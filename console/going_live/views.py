@@ -14,8 +14,8 @@ from catalog.models import Category, Offer, PolicyChange
 from catalog.policies.services import Author
 from console.forms import PolicyScopeForm
 from console.going_live import departments
-from console.going_live.names import JOB, LABELS
 from console.models import ShadowReport
+from console.names import JOB, LABELS
 from console.policies.views import chosen_category
 from console.views.labels import BYTE_ORDER_MARK
 from jobs.models import Event

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from django.db import transaction
 
+from catalog.categories.paths import SEPARATOR
 from catalog.models import Category
 from catalog.policies.services import (
     DEFINITIONS,
@@ -19,7 +20,6 @@ from catalog.policies.services import (
     set_policies,
 )
 from catalog.policies.word_lists import NONE, WORD_LISTS, accumulate, write_lists
-from catalog.taxonomy.categories import SEPARATOR
 from reviews.previews import all_places
 
 

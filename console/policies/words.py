@@ -15,8 +15,8 @@ from catalog.policies.word_edits import edit_words
 from catalog.policies.word_lists import SAME_WORDS, BadWords, word_key
 from console.policies.views import chosen_category
 from console.policies.word_forms import KINDS, AddWordsForm, WordSearchForm
-from matcher.core.text.word_rules import LearnedWord
-from matcher.words.selectors import ListedWord, learned_words, listed_words
+from matcher.core.word_rules import LearnedWord
+from matcher.learned_words import ListedWord, learned_words, listed_words
 
 WORDS_PER_PAGE = 50
 MOST_LISTED_SHOWN = 200

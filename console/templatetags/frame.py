@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 
 from access.models import User
 from access.preferences import THEMES, chosen_theme
+from catalog.categories.paths import SEPARATOR
 from catalog.models import Category, Product, Seller
-from catalog.taxonomy.categories import SEPARATOR
 from matcher.names import QUEUE as MATCH_QUEUE
 from reviews.registry import APPEALS, Queue, queues
 from reviews.selectors import available_items, backlog

@@ -10,8 +10,8 @@ from django.views.decorators.http import require_GET, require_POST
 from access.signed_in import admin_required
 from common.errors import Refused
 from console.forms import whole_numbers
-from engines.runs.culprits.selectors import in_force
 from engines.runs.culprits.services import try_again
+from engines.runs.selectors import in_force
 from jobs.models import Job
 from jobs.presence import live_workers
 from jobs.selectors import active_jobs, failed_jobs

@@ -14,10 +14,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods
 
 from access.signed_in import admin_required
+from catalog.categories.paths import SEPARATOR
 from catalog.models import Category, PolicyChange
 from catalog.policies.services import Author
 from catalog.taxonomy import operations, previews, refiling, saving, selectors
-from catalog.taxonomy.categories import SEPARATOR
 from catalog.taxonomy.draft import Edit
 from common.errors import Refused
 from feeds import taxonomy

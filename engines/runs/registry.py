@@ -10,8 +10,8 @@ from catalog import topics
 from catalog.extent import sparingly
 from catalog.models import Offer
 from catalog.policies import pause
-from engines.runs.culprits.selectors import workable
 from engines.runs.fast_lane import request_beside
+from engines.runs.selectors import workable
 from engines.versions.services import ACTIVATED_TOPIC, UNPINNED_TOPIC
 from jobs import outbox
 from jobs.models import Event

@@ -8,9 +8,9 @@ from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from catalog import limits
+from catalog.categories.paths import SEPARATOR, tidy_path
 from catalog.photos.addresses import is_web_address, photo_addresses
 from catalog.sellers import clean_seller_name
-from catalog.taxonomy.categories import SEPARATOR, tidy_path
 from catalog.text import has_control_character, html_to_text, one_line, quoted, tidy_amount
 from common.errors import Refused
 from feeds.values import UnreadableError, terms

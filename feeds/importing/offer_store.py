@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 
 from catalog import topics
+from catalog.categories.paths import CategoryTree
 from catalog.models import ImportChunk
 from catalog.photos.local import LocalPhoto
 from catalog.products import membership
 from catalog.selectors import OfferName, offer_values_by_name
-from catalog.taxonomy.categories import CategoryTree
 from catalog.taxonomy.category_names import has_imported_tree, load_mappings, outside_imported_tree
 from catalog.text import quoted
 from feeds.importing import journal

@@ -8,6 +8,8 @@ from typing import Any
 from django.utils import timezone
 
 from catalog import topics
+from catalog.categories.filing import Filing
+from catalog.categories.paths import CategoryTree
 from catalog.corrections import Marks, surviving_marks
 from catalog.models import Category, Offer, Product
 from catalog.photos.linking import Source, find_sources, link_offers
@@ -15,9 +17,7 @@ from catalog.photos.local import LocalPhoto
 from catalog.products import membership
 from catalog.search.index import note_rewritten
 from catalog.sellers import seller_ids
-from catalog.taxonomy.categories import CategoryTree
 from catalog.taxonomy.category_names import load_mappings
-from catalog.taxonomy.filing import Filing
 from catalog.text import searchable
 from common.bulk import insert_rows, update_rows
 from feeds.importing.changes import PRICE_FIELDS, STOCK_FIELDS, Change, Effect

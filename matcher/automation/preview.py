@@ -9,8 +9,8 @@ from catalog.models import Offer
 from catalog.policies.services import AUTO, PolicyBook
 from common.arrays import Flags
 from matcher.automation.preview_region import touched_offers
-from matcher.core.clustering.graph import split_keys
 from matcher.core.features.conflicts import Conflict
+from matcher.core.graph import split_keys
 from matcher.grouping.regrouping import plan_products
 from matcher.grouping.rules import AppliedRules, Rules
 from matcher.models import CatalogState, Judgement, Merge, Pair, Question

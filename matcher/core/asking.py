@@ -7,7 +7,7 @@ import numpy as np
 from common.arrays import Flags, Floats, Ints
 from engines.encoders.core.bags import ranks_within
 from matcher.core.automation.thresholds import LOWEST_THRESHOLD, Automation
-from matcher.core.clustering.graph import pair_keys
+from matcher.core.graph import pair_keys
 
 MOST_CANDIDATES = 12
 # However sure the model is of a pair that it may not merge, the answer helps to earn that.

@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from matcher.core.text.word_rules import WordRules
+from matcher.core.word_rules import WordRules
 
 Features = dict[str, NDArray[Any]]  # numbers or flags, one for each pair
 

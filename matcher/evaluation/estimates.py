@@ -14,9 +14,9 @@ from common.arrays import Flags, Ints, positions
 from common.bulk import BATCH_SIZE
 from common.bulk_numbers import read_numbers
 from matcher.core.automation.backoff import Audit
-from matcher.core.clustering.graph import Graph, pair_keys, split_keys
+from matcher.core.automation.findings import Finding
 from matcher.core.clustering.standing import Marks
-from matcher.core.model.findings import Finding
+from matcher.core.graph import Graph, pair_keys, split_keys
 from matcher.core.quality.estimates import Counts, Estimate, Estimator, count_pairs
 from matcher.grouping.rules import Rules
 from matcher.models import Judgement, Merge

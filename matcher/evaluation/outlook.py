@@ -11,7 +11,7 @@ from catalog.policies.services import AUTO
 from common.arrays import Floats, Ints
 from matcher import names
 from matcher.core.asking import choose_pairs
-from matcher.core.clustering.graph import components, pair_keys
+from matcher.core.graph import components, pair_keys
 from matcher.evaluation.estimates import Survey
 from matcher.grouping.rules import AppliedRules, Rules
 from matcher.review.questions.top_up import ordinary_questions

@@ -9,7 +9,7 @@ from common.errors import Refused
 from common.progress import Progress
 from feeds.tables import Source
 from matcher.core.candidates.photo_evidence import photo_logits
-from matcher.core.clustering.graph import pair_keys, split_keys
+from matcher.core.graph import pair_keys, split_keys
 from matcher.engine import ENGINE
 from matcher.grouping.rules import AppliedRules, Rules
 from matcher.models import CatalogState

@@ -13,7 +13,7 @@ from engines.versions.files import read_arrays
 from engines.versions.selectors import active_version
 from feeds.reports import Report
 from matcher import names
-from matcher.core.clustering.graph import split_keys
+from matcher.core.graph import split_keys
 from matcher.core.quality.metrics import Tally, recall_at_precision
 from matcher.evaluation.pair_scoring import network_probabilities, score_keys
 from matcher.evaluation.results import Evaluation, Mistake, Options, nothing_to_measure

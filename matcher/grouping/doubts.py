@@ -7,9 +7,9 @@ import numpy as np
 from common.arrays import Flags, Ints
 from matcher import names
 from matcher.core.automation.thresholds import LOWEST_THRESHOLD
-from matcher.core.clustering.graph import Graph, pair_keys, split_keys
 from matcher.core.clustering.import_checks import Check, find_mixed
 from matcher.core.clustering.partitions import links_within, without
+from matcher.core.graph import Graph, pair_keys, split_keys
 from matcher.grouping.imported_groups import VARIANTS_AT_MOST, confirmed_pairs
 from matcher.grouping.rules import AppliedRules
 from matcher.store.offers import Offers

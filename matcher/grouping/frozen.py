@@ -16,10 +16,10 @@ from catalog.models import Move, Offer
 from catalog.selectors import suspended_sellers
 from common.arrays import Flags, Ints, positions
 from common.bulk import batches, insert_rows
-from engines.runs.culprits.selectors import aside_ids
+from engines.runs.selectors import aside_ids
 from matcher.core.clustering.following import follow
-from matcher.core.clustering.frozen import plan_with_frozen
-from matcher.core.clustering.graph import Graph
+from matcher.core.frozen import plan_with_frozen
+from matcher.core.graph import Graph
 from matcher.grouping.moves import Step, caused_by, made_by, moves_of, products_before
 from matcher.models import FrozenOffer, Pair, Run
 from matcher.names import JOB, REVERTED

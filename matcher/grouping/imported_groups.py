@@ -10,7 +10,6 @@ from catalog.models import Offer
 from common.arrays import Flags, Floats, Ints
 from common.bulk import BATCH_SIZE, batches
 from matcher import names
-from matcher.core.clustering.graph import Graph, Knowledge, distinct, no_pairs, split_keys
 from matcher.core.clustering.import_checks import (
     DISPUTED_FROM,
     DOUBLE_FROM,
@@ -21,6 +20,7 @@ from matcher.core.clustering.import_checks import (
     pairs_inside,
 )
 from matcher.core.features.conflicts import Conflict
+from matcher.core.graph import Graph, Knowledge, distinct, no_pairs, split_keys
 from matcher.grouping import cannot_links
 from matcher.models import Judgement, Merge
 from matcher.store.offers import Offers, keys_of, rows_touching

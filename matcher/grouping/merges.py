@@ -14,7 +14,6 @@ from common.bulk_numbers import read_numbers
 from engines.versions.models import ModelVersion
 from engines.versions.selectors import versions
 from matcher import names
-from matcher.core.clustering.graph import Graph
 from matcher.core.clustering.partitions import in_both, part_sizes, without
 from matcher.core.clustering.standing import (
     Marks,
@@ -22,6 +21,7 @@ from matcher.core.clustering.standing import (
     with_new_merges,
     with_pair_inside,
 )
+from matcher.core.graph import Graph
 from matcher.grouping.rules import AppliedRules
 from matcher.models import Merge, OfferState
 from matcher.store.offers import Offers

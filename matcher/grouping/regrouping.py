@@ -12,8 +12,8 @@ from catalog.products.membership import Cause
 from common.arrays import Ints
 from common.bulk import batches
 from jobs.locks import lock
-from matcher.core.clustering.graph import members_of, split_keys
 from matcher.core.clustering.partitions import in_either
+from matcher.core.graph import members_of, split_keys
 from matcher.grouping import must_links
 from matcher.grouping.cannot_links import kept_apart
 from matcher.grouping.frozen import Keeping, planner_for

@@ -16,11 +16,11 @@ from catalog.policies.services import AUTO, PolicyBook, load_policies
 from common.arrays import Flags, Floats, Ints
 from matcher.core.automation.cells import Cell, Kind, kinds_of
 from matcher.core.automation.thresholds import ANYWHERE, Automation
-from matcher.core.clustering.graph import Graph
 from matcher.core.clustering.linkage import NEVER, MayJoin
+from matcher.core.clustering.seller_priors import USUAL_RELISTING
 from matcher.core.features.checks import PriceVerdict, check_offer_price, disagreeing_attributes
 from matcher.core.features.conflicts import Conflict
-from matcher.core.model.seller_priors import USUAL_RELISTING
+from matcher.core.graph import Graph
 from matcher.core.offer import PlainOffer
 from matcher.models import CatalogState, Merge, Run
 from matcher.store.departments import Departments

@@ -10,7 +10,7 @@ from common.progress import Progress
 from jobs.chunks import spread
 from matcher import tasks
 from matcher.core.candidates.rare_terms import CandidateIndex, index_arrays, pack_terms
-from matcher.core.clustering.graph import distinct, distinct_keys, no_pairs
+from matcher.core.graph import distinct, distinct_keys, no_pairs
 from matcher.core.offer import PlainOffer
 from matcher.models import OfferTerms
 from matcher.pipeline.photos import find_by_photo

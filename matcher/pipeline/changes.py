@@ -16,7 +16,7 @@ from common.bulk import BATCH_SIZE, batches, put_rows, refresh_statistics
 from common.progress import Progress
 from engines.encoders.prints import mark_placeholders, take_prints
 from jobs.locks import lock
-from matcher.core.clustering.graph import no_pairs
+from matcher.core.graph import no_pairs
 from matcher.core.text.identity import is_other_product
 from matcher.engine import ENGINE
 from matcher.models import CatalogState, OfferState, OfferTerms

@@ -8,12 +8,12 @@ from common.arrays import Arrays, Floats, Ints, positions
 from common.progress import Progress
 from jobs.chunks import spread
 from matcher import tasks
-from matcher.core.candidates.closure import EVEN_ODDS, likely_groups, missing_pairs
-from matcher.core.clustering.graph import Graph, Knowledge, pair_keys, split_keys
+from matcher.core.clustering.closure import EVEN_ODDS, likely_groups, missing_pairs
 from matcher.core.clustering.neighbourhoods import tangles
+from matcher.core.clustering.seller_priors import SellerPriors
 from matcher.core.features.conflicts import Conflict
+from matcher.core.graph import Graph, Knowledge, pair_keys, split_keys
 from matcher.core.model.context import with_known_probabilities
-from matcher.core.model.seller_priors import SellerPriors
 from matcher.pipeline.scoring import score_pairs
 from matcher.store.offers import Offers
 from matcher.store.pair_table import PairTable

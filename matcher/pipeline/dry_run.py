@@ -5,8 +5,8 @@ from django.db.models import QuerySet
 
 from catalog.models import Offer
 from common.progress import SILENT
-from matcher.core.clustering.graph import pair_keys
 from matcher.core.features.comparer import Comparer
+from matcher.core.graph import pair_keys
 from matcher.engine import ENGINE
 from matcher.pipeline.candidates import read_offers
 from matcher.pipeline.scoring import describe_pairs, weigh_pairs

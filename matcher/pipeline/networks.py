@@ -13,8 +13,8 @@ from engines.encoders.weights import NoWeights
 from engines.versions.cache import opened
 from engines.versions.services import save_version
 from matcher import names
-from matcher.core.clustering.graph import Knowledge, pair_keys
 from matcher.core.features.comparer import Comparer
+from matcher.core.graph import Knowledge, pair_keys
 from matcher.core.model.lessons import read_identifiers
 from matcher.core.model.pseudo_labels import network_examples
 from matcher.core.model.screening import without_suspects

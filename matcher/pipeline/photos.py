@@ -22,7 +22,7 @@ from engines.versions.services import save_version
 from engines.versions.training import fingerprint_of
 from matcher import names
 from matcher.core.candidates.photo_evidence import SKETCH_DIMENSIONS, nearest_photos, sketch
-from matcher.core.clustering.graph import Knowledge, distinct_keys, no_pairs, pair_keys, split_keys
+from matcher.core.graph import Knowledge, distinct_keys, no_pairs, pair_keys, split_keys
 from matcher.core.offer import PlainOffer
 from matcher.core.training_pairs.photo_pairs import choose_training_photos
 

@@ -12,8 +12,8 @@ from common.progress import Progress
 from engines.runs.fast_lane import MOST_FRESH_OFFERS
 from matcher.core.automation.cells import cell_numbers
 from matcher.core.automation.thresholds import Automation
-from matcher.core.clustering.graph import distinct, split_keys
 from matcher.core.features.conflicts import Conflict
+from matcher.core.graph import distinct, split_keys
 from matcher.engine import ENGINE
 from matcher.grouping.imported_groups import keys_inside
 from matcher.models import CatalogState, Judgement

@@ -10,11 +10,11 @@ from common.progress import SILENT, Progress
 from engines.encoders.core.text import title_words
 from jobs.chunks import spread
 from matcher import tasks
-from matcher.core.clustering.frozen import verdicts_with_frozen
-from matcher.core.clustering.graph import split_keys
 from matcher.core.clustering.neighbourhoods import in_neighbourhoods
 from matcher.core.features.comparer import Comparer, Comparison
 from matcher.core.features.networks import network_features
+from matcher.core.frozen import verdicts_with_frozen
+from matcher.core.graph import split_keys
 from matcher.core.model.decision import DecisionModel, Weighed
 from matcher.core.offer import PlainOffer
 from matcher.grouping.frozen import inactive_among

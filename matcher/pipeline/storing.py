@@ -7,7 +7,7 @@ from common.bulk import batches, refresh_statistics
 from common.bulk_numbers import put_numbers
 from common.progress import Progress
 from jobs.locks import lock
-from matcher.core.clustering.graph import split_keys
+from matcher.core.graph import split_keys
 from matcher.models import Pair
 from matcher.store.pair_table import CODES, SCORES, PairTable
 

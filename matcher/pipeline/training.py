@@ -11,7 +11,7 @@ from common.arrays import Flags, Floats, Ints, pack_arrays
 from common.errors import Refused
 from common.progress import Progress
 from engines.encoders.core.ridge import log_losses
-from engines.runs.culprits.selectors import workable
+from engines.runs.selectors import workable
 from engines.versions import gate, services
 from engines.versions.cache import opened
 from engines.versions.curves import curve_metrics
@@ -20,11 +20,11 @@ from engines.versions.models import ModelVersion
 from engines.versions.training import train_once
 from matcher import names
 from matcher.core.automation.cells import cell_numbers
+from matcher.core.automation.findings import Finding
 from matcher.core.automation.thresholds import Record, keep_records
-from matcher.core.clustering.graph import split_keys
 from matcher.core.features.comparer import Comparer
 from matcher.core.features.conflicts import Conflict
-from matcher.core.model.findings import Finding
+from matcher.core.graph import split_keys
 from matcher.core.model.fitting import Fit, fit_decision_model
 from matcher.core.model.lessons import gather_lessons
 from matcher.core.model.study import Study, study_catalog

@@ -27,8 +27,8 @@ from jobs.locks import lock
 from jobs.services import request_job
 from matcher import names
 from matcher.core.automation.thresholds import PRACTICALLY_CERTAIN
-from matcher.core.clustering.graph import no_pairs
 from matcher.core.clustering.partitions import in_both, part_sizes
+from matcher.core.graph import no_pairs
 from matcher.grouping import frozen
 from matcher.grouping.frozen import Keeping
 from matcher.grouping.regrouping import REGROUPED_AT_ONCE, plan_products

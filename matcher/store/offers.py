@@ -13,9 +13,9 @@ from catalog.policies.services import load_policies
 from common.arrays import Ints, positions
 from common.bulk import batches
 from common.bulk_numbers import read_numbers
-from engines.runs.culprits.selectors import is_aside
+from engines.runs.selectors import is_aside
 from matcher.core.clustering.consistency import Ledger
-from matcher.core.clustering.graph import Graph, Knowledge, distinct, pair_keys, split_keys
+from matcher.core.graph import Graph, Knowledge, distinct, pair_keys, split_keys
 from matcher.core.offer import NO_CATEGORY, PlainOffer
 from matcher.core.text.reading import DESCRIPTION_CHARACTERS
 from matcher.models import Judgement, OfferPair

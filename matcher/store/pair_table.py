@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from common.arrays import Flags, Ints
 from common.bulk import batches
 from common.bulk_numbers import read_numbers
-from matcher.core.clustering.graph import distinct, no_pairs, pair_keys, split_keys
+from matcher.core.graph import distinct, no_pairs, pair_keys, split_keys
 from matcher.models import Pair
 
 OUTPUTS = ("text", "photo", "photo_cosine", "inliers", "joint")

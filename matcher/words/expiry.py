@@ -9,10 +9,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Left
 
+from catalog.categories.paths import keys_within
 from catalog.models import Category, Policy
 from catalog.policies.word_lists import WORD_LISTS, Entry, accumulate
 from catalog.products import membership
-from catalog.taxonomy.categories import keys_within
 from common.bulk import BATCH_SIZE
 from jobs.locks import lock
 from matcher.core.text.reading import DESCRIPTION_CHARACTERS, normalise

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from catalog.policies import word_lists
 from catalog.policies.services import PolicyBook
 from catalog.policies.word_lists import Entries, Entry, word_key
-from matcher.core.text.word_rules import WordRules
+from matcher.core.word_rules import WordRules
 
 
 class RuleBook:

@@ -1,4 +1,4 @@
-"""How much a request may hold. docs/api.md states the same metrics."""
+"""How much a request may hold. docs/api.md states the same limits."""
 
 from catalog.limits import MEGABYTE
 

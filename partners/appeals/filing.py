@@ -7,10 +7,10 @@ from django.db.models import QuerySet
 from django.utils.formats import number_format
 from django.utils.translation import gettext, gettext_noop
 
+from catalog.categories.paths import CategoryTree, tidy_path
 from catalog.models import Category, Offer, Product
 from catalog.products import membership
 from catalog.selectors import resolve_product
-from catalog.taxonomy.categories import CategoryTree, tidy_path
 from catalog.taxonomy.category_names import own_category_ids
 from catalog.text import quoted
 from common.errors import Refused

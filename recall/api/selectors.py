@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 from django.db.models.functions import Coalesce, Length
 
+from catalog.categories.paths import CategoryTree, tidy_path
 from catalog.models import Category, Offer, Product
-from catalog.taxonomy.categories import CategoryTree, tidy_path
 
 
 def category_at(path: str) -> Category | None:

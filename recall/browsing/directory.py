@@ -8,12 +8,12 @@ import numpy as np
 from django.db.models import Case, Count, Max, QuerySet, When
 from django.utils.translation import gettext_lazy, pgettext_lazy
 
-from recall.browsing.summaries import ProductList
+from recall.answers import load_curation
 from recall.core.network import BANNED
 from recall.core.ranking import Ranker
 from recall.core.words import name_key
 from recall.models import MICROSECONDS, Action, Shopper, ShopperEvent
-from recall.review.answers import load_curation
+from recall.serving.summaries import ProductList
 
 STATES = {
     "": gettext_lazy("All tags"),

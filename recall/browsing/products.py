@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from access.models import User
 from catalog.models import Offer
 from recall.browsing.record import Answer, answers_on_product
-from recall.browsing.summaries import ProductList
-from recall.serving.builds import NotBuilt
+from recall.builds import NotBuilt
 from recall.serving.lookups import similar_products
+from recall.serving.summaries import ProductList
 from recall.serving.tags import Tag, tags_of_offer
 
 SIMILAR_SHOWN = 8

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy
 from access.models import User
 from catalog.models import Offer
 from recall import names
-from recall.review.answers import edge_tags, pair_offers
+from recall.answers import edge_tags, pair_offers
 from recall.serving.tags import Tag
 from reviews.models import Decision
 from reviews.selectors import hidden_from, standing_decisions

@@ -6,7 +6,7 @@ from catalog.exports import ExportTable
 from catalog.models import Offer
 from common.bulk import batches
 from recall import names
-from recall.review.answers import edge_tags, pair_offers
+from recall.answers import edge_tags, pair_offers
 from recall.serving.current import current_ranker
 from reviews.selectors import open_items
 

@@ -7,13 +7,13 @@ import numpy as np
 from django.db.models import F
 from django.db.models.functions import Left
 
+from catalog.categories.paths import SEPARATOR
 from catalog.models import Category, Offer, Seller
 from catalog.selectors import counted
-from catalog.taxonomy.categories import SEPARATOR
 from common.bulk import batches
 from common.bulk_numbers import read_numbers
 from engines.encoders.core.bags import ranks_within
-from engines.runs.culprits.selectors import workable
+from engines.runs.selectors import workable
 from recall import names
 from recall.core.histories import STRENGTHS, Histories
 from recall.core.index import ABSENT, Rows

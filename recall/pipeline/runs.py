@@ -7,6 +7,8 @@ from scipy.sparse import csr_array
 from catalog.policies.services import load_policies
 from common.progress import Progress
 from engines.runs.handlers import main_run
+from recall.answers import load_curation
+from recall.builds import read_index, save_index
 from recall.core import histories as behaviour
 from recall.core.edges import find_edges
 from recall.core.index import Index, Rows
@@ -21,9 +23,7 @@ from recall.pipeline.reading import load_histories, tree_relations
 from recall.pipeline.tagging import tag_catalog
 from recall.pipeline.traffic import write_traffic
 from recall.pipeline.training import current_correction, current_vectors
-from recall.review.answers import load_curation
 from recall.review.questions import refresh_queues
-from recall.serving.builds import read_index, save_index
 from recall.serving.current import curated
 from recall.work import Fingerprint, models_fingerprint
 

@@ -13,11 +13,11 @@ from engines.versions.selectors import active_version
 from engines.versions.services import save_version
 from engines.versions.training import admit, fingerprint_of, may_train
 from recall import names
+from recall.answers import load_lessons
 from recall.core import weighting
 from recall.core.sparse import Floats
 from recall.core.tag_vectors import TagVectors, frequent_tags
 from recall.core.vocabulary import Vocabulary
-from recall.review.answers import load_lessons
 
 VECTORS_FILE = "vectors.npz"
 # Vectors are trained again when they lack this share of the tags that should have one.

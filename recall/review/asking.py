@@ -7,10 +7,10 @@ from access.models import User
 from catalog.selectors import product_offers, resolve_product
 from common.errors import Refused
 from recall import names
+from recall.answers import pair_key
 from recall.core.doubts import Doubt
 from recall.core.index import ABSENT
 from recall.review import questions
-from recall.review.answers import pair_key
 from recall.serving.current import current_ranker, ranker_for
 from recall.serving.tags import Tag, tag_with_key
 from reviews import departments

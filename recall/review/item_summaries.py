@@ -6,8 +6,8 @@ from dataclasses import replace
 from django.urls import reverse
 from django.utils.translation import ngettext
 
-from recall.review.answers import edge_tags, pair_offers
-from recall.serving.builds import NotBuilt
+from recall.answers import edge_tags, pair_offers
+from recall.builds import NotBuilt
 from recall.serving.current import current_ranker
 from recall.serving.tags import Tag
 from reviews.models import ReviewItem

@@ -3,12 +3,12 @@
 from typing import Any
 
 from catalog.models import Offer
-from recall.browsing.summaries import ProductList, summaries
+from recall.answers import edge_tags, pair_offers
 from recall.core.ranking import Ranker
 from recall.core.words import LONGEST_NAME
-from recall.review.answers import edge_tags, pair_offers
 from recall.serving.current import current_ranker, ranker_without
 from recall.serving.shelf import Card
+from recall.serving.summaries import ProductList, summaries
 from recall.serving.tags import EVIDENCE_WORDS, MENTIONED_FROM, Tag, tag_with_key, tags_of_offer
 from reviews.models import ReviewItem
 from reviews.registry import Moot

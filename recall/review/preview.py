@@ -11,10 +11,10 @@ from scipy.sparse import csr_array, triu
 
 from catalog.policies.services import PolicyBook, load_policies
 from recall import names
+from recall.answers import load_curation
+from recall.builds import NotBuilt
 from recall.core.network import Network
-from recall.review.answers import load_curation
 from recall.review.asking import PRIORITY as PICKED_PRIORITY
-from recall.serving.builds import NotBuilt
 from recall.serving.current import current_ranker
 from reviews.previews import EXAMPLES, Change, Evidence, Example, Preview, between, tally
 from reviews.selectors import standing_decisions

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from django.db import transaction
 
 from recall import names
+from recall.answers import edge_key, pair_key
 from recall.core import doubts
 from recall.core.doubts import Doubt
 from recall.core.ranking import Ranker
-from recall.review.answers import edge_key, pair_key
 from reviews.selectors import open_items, standing_decisions
 from reviews.services import Proposal, propose, withdraw
 

@@ -8,8 +8,7 @@ from django.utils.translation import gettext, gettext_lazy
 
 from catalog.text import has_control_character
 from common.errors import Refused
-from recall import names
-from recall.serving import builds
+from recall import builds, names
 from reviews.models import Decision, ReviewItem
 from reviews.registry import Verdict
 from reviews.summaries import Summary

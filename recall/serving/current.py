@@ -8,12 +8,12 @@ from django.db import connection
 from access.models import User
 from catalog.policies.services import load_policies
 from recall import names
+from recall.answers import load_curation, load_pair_answers
+from recall.builds import NotBuilt, read_index
 from recall.core.index import Index
 from recall.core.network import Network
 from recall.core.ranking import Ranker
 from recall.models import Build
-from recall.review.answers import load_curation, load_pair_answers
-from recall.serving.builds import NotBuilt, read_index
 from recall.triggers import request_build
 from reviews.selectors import hidden_from
 

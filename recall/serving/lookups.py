@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from catalog.categories.paths import keys_within
 from catalog.models import Category
 from catalog.products.plain_sql import offers_of
-from catalog.taxonomy.categories import keys_within
 from recall.core import reasons
 from recall.core.network import BANNED
 from recall.core.ranking import PLACES_PER_NEW_PRODUCT, HistoryScores, Ranker, keep_places

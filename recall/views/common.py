@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from catalog import limits
-from recall.serving.builds import NotBuilt
+from recall.builds import NotBuilt
 
 View = Callable[[HttpRequest], HttpResponse]
 

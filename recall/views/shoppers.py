@@ -5,9 +5,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
 from recall.browsing import directory
-from recall.browsing.summaries import ProductList
 from recall.serving import lookups
 from recall.serving.current import current_ranker
+from recall.serving.summaries import ProductList
 from recall.serving.tags import Tag
 from recall.views.common import asked, needs_network
 

@@ -7,8 +7,8 @@ from access.signed_in import user_of
 from recall.browsing.directory import STATES, search_tags
 from recall.browsing.graph import draw
 from recall.browsing.record import answers_on_tag
-from recall.browsing.summaries import ProductList
 from recall.serving.current import ranker_for
+from recall.serving.summaries import ProductList
 from recall.serving.tags import Tag, tag_with_key
 from recall.views.common import asked, needs_network
 

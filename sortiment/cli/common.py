@@ -10,8 +10,8 @@ import click
 
 from common.errors import Refused
 from common.progress import TerminalProgress
-from sortiment.cli.failures import BriefFormatter
 from sortiment.config.home import home_path
+from sortiment.ops.failures import BriefFormatter
 
 # Click would call a missing file wrong usage; it is a refusal, and the reader words it.
 FILE = click.Path(path_type=Path, readable=False)

@@ -25,8 +25,8 @@ def _dispatch() -> None:
         execute_from_command_line()
         return
 
-    from sortiment.cli.failures import explain
     from sortiment.cli.group import sortiment
+    from sortiment.ops.failures import explain
 
     try:
         sortiment(prog_name="sortiment")

@@ -145,7 +145,7 @@ def departments(name: str, categories: tuple[str, ...], everything: bool) -> Non
     if everything == bool(categories):
         raise click.UsageError("Give either CATEGORIES or --all.")
     open_installation()
-    from catalog.taxonomy.categories import find_category
+    from catalog.categories.paths import find_category
     from reviews.staffing import assign
 
     person, found = _named(name), [find_category(path) for path in categories]

@@ -42,9 +42,9 @@ def set_values(assignments: tuple[str, ...], category: str | None) -> None:
     """Set policies, all or none. The next run applies them."""
     values = read_assignments(assignments)
     open_installation()
+    from catalog.categories.paths import find_category
     from catalog.policies.services import set_policies
     from catalog.policies.warnings import policy_warnings
-    from catalog.taxonomy.categories import find_category
 
     _conclude("Set", set_policies(values=values, category=category))
     for warning in policy_warnings(values, find_category(category) if category else None):

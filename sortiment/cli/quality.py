@@ -29,7 +29,7 @@ def quality(category: str | None, output: Path | None) -> None:
     if output:
         require_writable(output)
     open_installation()
-    from catalog.taxonomy.categories import find_category
+    from catalog.categories.paths import find_category
     from feeds.tables.destinations import open_destination
     from matcher.evaluation.report import quality_report
     from matcher.selectors import unscored_offers

@@ -136,7 +136,7 @@ def _print_departures(metrics: dict[str, Any]) -> None:
 
 
 def _heading(finding: dict[str, Any]) -> None:
-    from console.going_live.names import LABELS
+    from console.names import LABELS
 
     click.echo(f"\n{LABELS[finding['kind']]} ({finding['kind']}): {finding['count']:,}")
 
@@ -146,7 +146,7 @@ def _indented(depth: int, text: str) -> None:
 
 
 def _find(path: str | None) -> "Category | None":
-    from catalog.taxonomy.categories import find_category
+    from catalog.categories.paths import find_category
 
     return None if path is None else find_category(path)
 

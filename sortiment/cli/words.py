@@ -29,10 +29,10 @@ def words(search: str, kind: str | None, category: str | None, output: Path | No
     if output:
         require_writable(output)
     open_installation()
+    from catalog.categories.paths import find_category
     from catalog.policies.word_lists import word_key
-    from catalog.taxonomy.categories import find_category
     from feeds.tables import write_table
-    from matcher.words.selectors import learned_words, listed_words
+    from matcher.learned_words import learned_words, listed_words
 
     place = find_category(category) if category else None
     learned = learned_words(kind=kind or "", search=search)

@@ -1,9 +1,9 @@
 import pytest
 
 from anomalies.selectors import unmapped_names
+from catalog.categories.paths import find_category
 from catalog.models import Category, Seller
 from catalog.sellers import mark_own
-from catalog.taxonomy.categories import find_category
 from catalog.taxonomy.category_names import accept_name, map_name, own_category_ids, unmap_name
 from common.errors import Refused
 from tests.support.shop import BOOKS, PHONES, TOYS, Shop

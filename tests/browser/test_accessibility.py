@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from access.preferences import THEME_COOKIE
-from catalog.taxonomy.categories import find_category
+from catalog.categories.paths import find_category
 from partners.appeals import file_appeal
 from partners.keys import create_key
 from partners.models import Webhook

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from catalog.models import Policy
-from matcher.core.text.word_rules import LearnedWord, WordKind
+from matcher.core.word_rules import LearnedWord, WordKind
 from tests.browser import accessibility
 from tests.browser.steps import sign_in
 from tests.conftest import PASSWORD

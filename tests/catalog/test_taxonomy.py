@@ -7,10 +7,10 @@ from anomalies.review.flags import refresh_flags
 from anomalies.review.rulings import set_reference
 from anomalies.selectors import reference_offer_ids, unmapped_names
 from catalog import topics
+from catalog.categories.paths import find_category, keys_within
 from catalog.models import Category, Offer, Seller
 from catalog.policies.services import load_policies, set_policies
 from catalog.taxonomy import previews, refiling, saving
-from catalog.taxonomy.categories import find_category, keys_within
 from catalog.taxonomy.category_names import map_name, own_category_ids, unmap_name
 from common.errors import Refused
 from jobs.models import Event

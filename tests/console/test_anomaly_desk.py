@@ -6,8 +6,8 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from anomalies.review.rulings import set_reference
+from catalog.categories.paths import find_category
 from catalog.models import Offer
-from catalog.taxonomy.categories import find_category
 from reviews.models import Decision
 from reviews.selectors import open_items
 from reviews.services import record_decision

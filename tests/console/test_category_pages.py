@@ -4,11 +4,11 @@ from django.utils import timezone
 from anomalies import names
 from anomalies.engine import ENGINE
 from anomalies.selectors import reference_offer_ids
+from catalog.categories.paths import find_category
 from catalog.models import Offer
 from catalog.photos import store_photo
 from catalog.policies.services import set_policies
 from catalog.sellers import mark_own
-from catalog.taxonomy.categories import find_category
 from console.templatetags.frame import product_url
 from jobs.models import Job
 from reviews.selectors import open_items

@@ -6,7 +6,7 @@ import pytest
 from django.apps import apps
 
 from anomalies.review.rulings import set_reference
-from catalog.taxonomy.categories import find_category
+from catalog.categories.paths import find_category
 from matcher.review.answers.arranging import Arrangement, split_offers
 from reviews.models import Decision
 from reviews.selectors import standing_decisions

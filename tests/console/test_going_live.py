@@ -6,13 +6,13 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from catalog.categories.paths import find_category
 from catalog.products.membership import Cause, apply_groups, assign_ids, memberships
-from catalog.taxonomy.categories import find_category
 from catalog.taxonomy.category_names import map_name
 from console.going_live.departments import departments, switch
-from console.going_live.names import JOB, LABELS
 from console.going_live.table import Line, difference_table
 from console.models import ShadowReport
+from console.names import JOB, LABELS
 from feeds.importing import withdraw_offers
 from jobs.runner import run_next
 from publishing.differences import Difference

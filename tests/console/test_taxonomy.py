@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from catalog.taxonomy.categories import find_category
+from catalog.categories.paths import find_category
 from tests.support.flagging import KETTLES, LAMPS, file_offers, filed_under
 from tests.support.taxonomy import carry_out, tree, tree_file
 

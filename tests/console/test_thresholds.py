@@ -8,9 +8,9 @@ from django.test.utils import CaptureQueriesContext
 import anomalies.review.preview
 import matcher.automation.preview
 from anomalies import names as anomaly_names
+from catalog.categories.paths import find_category
 from catalog.models import Policy
 from catalog.policies.services import set_policies
-from catalog.taxonomy.categories import find_category
 from jobs import outbox
 from matcher.core.features.conflicts import Conflict
 from matcher.models import Judgement, Question

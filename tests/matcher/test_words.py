@@ -6,11 +6,11 @@ from catalog.policies.word_lists import WORD_LISTS
 from catalog.products.membership import Cause
 from common.progress import SILENT
 from matcher.core.text.corpus import Corpus
-from matcher.core.text.word_rules import LearnedWord, WordKind, WordRules
+from matcher.core.word_rules import LearnedWord, WordKind, WordRules
+from matcher.learned_words import learned_words
 from matcher.models import OfferState
 from matcher.pipeline.changes import notice_changes, record_scored
 from matcher.store.offers import id_array, load_offers
-from matcher.words.selectors import learned_words
 from sortiment.cli.words import KINDS
 
 

@@ -2,8 +2,8 @@ import pytest
 
 from anomalies.models import Ruling
 from anomalies.pipeline.answers import Answers
+from catalog.categories.paths import find_category
 from catalog.models import Seller
-from catalog.taxonomy.categories import find_category
 from catalog.taxonomy.category_names import own_category_ids
 from common.errors import Refused
 from feeds.importing import withdraw_offers

@@ -2,7 +2,7 @@
 
 import pytest
 
-from catalog.taxonomy.categories import find_category
+from catalog.categories.paths import find_category
 from common.progress import SILENT
 from console.going_live.departments import switch
 from jobs import outbox

@@ -10,8 +10,8 @@ from django.db.models import F
 from django.utils import timezone
 from standardwebhooks import Webhook as Verifier
 
+from catalog.categories.paths import find_category
 from catalog.models import Seller
-from catalog.taxonomy.categories import find_category
 from catalog.taxonomy.category_names import map_name
 from common.errors import Refused
 from common.progress import SILENT

@@ -3,9 +3,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from recall import names
+from recall.answers import edge_key, pair_key
 from recall.exports.queues import QUEUE_TABLES
 from recall.exports.search_index import similar_table, synonym_table, tag_table
-from recall.review.answers import edge_key, pair_key
 from reviews.models import ReviewItem
 from reviews.services import Proposal, propose, record_decision
 

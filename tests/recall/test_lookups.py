@@ -1,11 +1,11 @@
 import pytest
 
+from catalog.categories.paths import find_category
 from catalog.models import Offer
-from catalog.taxonomy.categories import find_category
 from recall import names
+from recall.builds import NotBuilt
 from recall.models import Shopper
 from recall.serving import lookups
-from recall.serving.builds import NotBuilt
 from recall.serving.tags import find_tag
 from reviews.selectors import open_items
 from reviews.services import Proposal, propose, record_decision

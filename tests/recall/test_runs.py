@@ -7,10 +7,10 @@ from engines.versions.services import roll_back
 from jobs import outbox
 from jobs.models import Job
 from recall import names, triggers
+from recall.builds import FOLDER, NotBuilt
 from recall.exports.recommendations import recommendation_table
 from recall.models import Build
 from recall.review.asking import ask_about_edge
-from recall.serving.builds import FOLDER, NotBuilt
 from recall.serving.current import current_ranker
 from recall.serving.tags import find_tag
 from reviews.selectors import open_items

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from matcher.core.automation.thresholds import Automation
-from matcher.core.candidates.closure import likely_groups
 from matcher.core.candidates.rare_terms import CandidateIndex, index_arrays, pack_terms
-from matcher.core.clustering.graph import Graph, Knowledge, distinct_keys
+from matcher.core.clustering.closure import likely_groups
 from matcher.core.clustering.linkage import plan_groups
 from matcher.core.features.comparer import Comparer
 from matcher.core.features.conflicts import Conflict
 from matcher.core.features.networks import NETWORKS
+from matcher.core.graph import Graph, Knowledge, distinct_keys
 from matcher.core.model.decision import DecisionModel
 from matcher.core.model.fitting import fit_decision_model
 from matcher.core.model.lessons import gather_lessons

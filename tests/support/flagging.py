@@ -5,8 +5,8 @@ import io
 
 from anomalies.models import Assessment
 from anomalies.review.flags import refresh_flags
+from catalog.categories.paths import find_category
 from catalog.models import Offer
-from catalog.taxonomy.categories import find_category
 from common.progress import SILENT
 from feeds.importing import import_offers
 

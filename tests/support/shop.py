@@ -6,8 +6,8 @@ from anomalies import names
 from anomalies.exports import anomaly_table, queue_table
 from anomalies.models import Assessment
 from anomalies.review.flags import refresh_flags
+from catalog.categories.paths import find_category
 from catalog.models import Offer
-from catalog.taxonomy.categories import find_category
 from feeds.importing import import_offers
 from reviews.selectors import open_items
 from reviews.services import record_batch, undo_decision

@@ -1,5 +1,5 @@
-from matcher.core.text.word_rules import LearnedWord, WordKind
-from matcher.words import selectors
+from matcher import learned_words
+from matcher.core.word_rules import LearnedWord, WordKind
 from tests.support.versions import version
 
 LEARNED = [
@@ -12,4 +12,4 @@ LEARNED = [
 def learn(monkeypatch, words=LEARNED):
     """An active model that has learned these words, without the training."""
     version()
-    monkeypatch.setattr(selectors, "_learned", lambda *_: words)
+    monkeypatch.setattr(learned_words, "_learned", lambda *_: words)

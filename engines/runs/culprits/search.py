@@ -8,10 +8,10 @@ from catalog.models import Offer
 from common.progress import Progress
 from engines.runs.culprits.halving import culprits
 from engines.runs.culprits.probe import Probe
-from engines.runs.culprits.selectors import workable
 from engines.runs.culprits.services import set_aside
 from engines.runs.culprits.triggers import JOB
 from engines.runs.registry import ENGINES
+from engines.runs.selectors import workable
 from jobs.models import Job
 
 WITNESSES = 3

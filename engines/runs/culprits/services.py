@@ -10,8 +10,8 @@ from catalog.products import membership
 from common.bulk import batches
 from common.errors import Refused
 from engines.encoders.models import PhotoPrint
-from engines.runs.culprits.selectors import in_force
 from engines.runs.models import SetAside
+from engines.runs.selectors import in_force
 from jobs import outbox
 from jobs.locks import lock
 from jobs.services import request_job

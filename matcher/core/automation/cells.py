@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import bdtrc
 
 from common.arrays import Ints
-from matcher.core.model.findings import Finding
+from matcher.core.automation.findings import Finding
 
 NO_DEPARTMENT = 0
 SIGNIFICANCE = 0.05

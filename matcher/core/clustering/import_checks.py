@@ -7,15 +7,8 @@ from scipy.special import expit, logit
 
 from common.arrays import Flags, Floats, Ints
 from matcher.core.asking import Questions, choose_pairs
-from matcher.core.clustering.graph import (
-    Graph,
-    Knowledge,
-    components,
-    distinct_keys,
-    members_of,
-    split_keys,
-)
 from matcher.core.clustering.linkage import plan_groups
+from matcher.core.graph import Graph, Knowledge, components, distinct_keys, members_of, split_keys
 
 # The marketplace's word is evidence too, so the model must be this sure of the opposite.
 DISPUTED_FROM = 0.8

@@ -10,10 +10,10 @@ import numpy as np
 
 from common.arrays import Floats, Ints
 from matcher.core.automation.thresholds import PRACTICALLY_CERTAIN
-from matcher.core.clustering.graph import Graph, Knowledge, components, members_of, split_keys
 from matcher.core.clustering.partitions import in_both, links_within, part_sizes, without
+from matcher.core.clustering.seller_priors import MOST_WITNESSES
 from matcher.core.clustering.standing import join_standing
-from matcher.core.model.seller_priors import MOST_WITNESSES
+from matcher.core.graph import Graph, Knowledge, components, members_of, split_keys
 
 # Between two groups, this many compared pairs are a fair sample. Short of it, each missing
 # one counts as half a "no", and the groups must still have even odds, unless they are large and

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from common.arrays import Ints
-from matcher.core.clustering.graph import components, distinct, split_keys
+from matcher.core.graph import components, distinct, split_keys
 
 ROUNDS = 6
 

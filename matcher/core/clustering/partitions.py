@@ -3,7 +3,7 @@
 import numpy as np
 
 from common.arrays import Flags, Ints
-from matcher.core.clustering.graph import components
+from matcher.core.graph import components
 
 
 def links_within(*partitions: Ints) -> Ints:

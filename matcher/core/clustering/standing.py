@@ -9,8 +9,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from common.arrays import Flags, Floats, Ints
-from matcher.core.clustering.graph import Graph, components, pair_keys, split_keys
 from matcher.core.clustering.partitions import in_both, in_either, links_within, part_sizes
+from matcher.core.graph import Graph, components, pair_keys, split_keys
 
 
 class _Group(Protocol):

@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA, LCSseq, Prefix
 from scipy import sparse
 
 from common.arrays import Flags, Floats, Ints
-from matcher.core.clustering.graph import distinct
+from matcher.core.graph import distinct
 from matcher.core.text.reading import tokenise
 from matcher.core.text.specs import CACHED_OFFERS, equivalents
 

@@ -7,8 +7,8 @@ from scipy import sparse
 
 from common.arrays import Flags, Floats, Ints, positions
 from engines.encoders.core.bags import buckets_of
-from matcher.core.clustering.graph import distinct, pair_keys, split_keys
 from matcher.core.features.alignment import Aligner, Side, State, Texts, join
+from matcher.core.graph import distinct, pair_keys, split_keys
 from matcher.core.offer import Features, PlainOffer
 from matcher.core.text.columns import read_columns, read_value
 from matcher.core.text.corpus import Corpus

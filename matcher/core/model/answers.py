@@ -6,16 +6,9 @@ import numpy as np
 
 from common.arrays import Flags, Floats, Ints, positions
 from matcher.core.automation.cells import contradict
-from matcher.core.clustering.graph import (
-    Graph,
-    Knowledge,
-    components,
-    distinct,
-    no_pairs,
-    split_keys,
-)
+from matcher.core.automation.findings import Finding
 from matcher.core.features.conflicts import Conflict
-from matcher.core.model.findings import Finding
+from matcher.core.graph import Graph, Knowledge, components, distinct, no_pairs, split_keys
 
 SUSPECT_WEIGHT = 0.1
 # Answers that contradict strong evidence more often than curators slip show that it is not strong.

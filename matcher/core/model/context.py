@@ -6,14 +6,14 @@ from scipy.special import expit, logit
 
 from common.arrays import Floats, Ints
 from engines.encoders.core.bags import row_sums
-from matcher.core.clustering.graph import Graph, Knowledge, pair_keys, split_keys
-from matcher.core.features.wording import sides
-from matcher.core.model.seller_priors import (
+from matcher.core.clustering.seller_priors import (
     SellerPriors,
     estimate_overlaps,
     estimate_relisting,
     listed_twice,
 )
+from matcher.core.features.wording import sides
+from matcher.core.graph import Graph, Knowledge, pair_keys, split_keys
 from matcher.core.offer import Features
 from matcher.core.text.terms import row_dots
 

@@ -7,16 +7,16 @@ import numpy as np
 from scipy.special import expit
 
 from common.arrays import Arrays, Floats, Ints
-from matcher.core.clustering.graph import Graph, Knowledge
+from matcher.core.automation.findings import Finding, pack_findings
+from matcher.core.clustering.seller_priors import SellerPriors
 from matcher.core.features.comparer import Comparison
 from matcher.core.features.conflicts import VETOED_PROBABILITY, Conflict, conflict_levels
+from matcher.core.graph import Graph, Knowledge
 from matcher.core.model.context import CONTEXT, describe_context
-from matcher.core.model.findings import Finding, pack_findings
 from matcher.core.model.identifiers import Customs, Identified
 from matcher.core.model.pair_model import PairModel
 from matcher.core.model.prior import linear_inputs
 from matcher.core.model.proof import find_explained, proven_pairs
-from matcher.core.model.seller_priors import SellerPriors
 from matcher.core.model.trees import Trees
 from matcher.core.offer import Features
 

@@ -9,10 +9,10 @@ from common.arrays import Flags, Floats, Ints
 from engines.encoders.core.ridge import fit_correction, log_losses
 from matcher.core.automation.cells import FEW_CHECKS, find_failing
 from matcher.core.automation.thresholds import ANSWERS_FOR_ANY_TRUST
-from matcher.core.clustering.graph import Graph, distinct
 from matcher.core.features.comparer import HIDDEN, Comparison
 from matcher.core.features.conflicts import DOUBTS, STATED, VETOES
 from matcher.core.features.networks import NETWORKS
+from matcher.core.graph import Graph, distinct
 from matcher.core.model.context import (
     CONTEXT,
     KNOWN_LOG_ODDS,

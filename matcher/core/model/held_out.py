@@ -3,11 +3,11 @@
 import numpy as np
 
 from common.arrays import Floats, Ints
-from matcher.core.clustering.graph import Graph, Knowledge, components
+from matcher.core.clustering.seller_priors import SellerPriors
+from matcher.core.graph import Graph, Knowledge, components
 from matcher.core.model.context import CONTEXT
 from matcher.core.model.decision import context_inputs
 from matcher.core.model.lessons import Lessons
-from matcher.core.model.seller_priors import SellerPriors
 
 FOLDS = 4
 

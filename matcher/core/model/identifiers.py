@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from common.arrays import Flags, Floats, Ints
-from matcher.core.clustering.graph import Graph, Knowledge, components, distinct
+from matcher.core.automation.findings import Finding, pack_findings
 from matcher.core.features.conflicts import DOUBTS, STATED, UNEXPLAINED, VETOES, has_any
-from matcher.core.model.findings import Finding, pack_findings
+from matcher.core.graph import Graph, Knowledge, components, distinct
 from matcher.core.offer import Features
 
 # A kind of conflict is customary among the carriers of one identifier once it is found in this

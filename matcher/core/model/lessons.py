@@ -6,9 +6,9 @@ import numpy as np
 
 from common.arrays import Flags, Floats, Ints
 from matcher.core.candidates.rare_terms import CandidateIndex, index_arrays, pack_terms
-from matcher.core.clustering.graph import Graph, Knowledge, distinct_keys
 from matcher.core.features.comparer import Comparer
 from matcher.core.features.conflicts import VETOES, conflict_levels, has_any
+from matcher.core.graph import Graph, Knowledge, distinct_keys
 from matcher.core.model.answers import SUSPECT_WEIGHT, Answers, find_suspects, spread_answers
 from matcher.core.model.identifiers import Customs, Identified
 from matcher.core.model.proof import find_explained

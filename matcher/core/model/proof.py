@@ -3,10 +3,10 @@
 import numpy as np
 
 from common.arrays import Flags, Ints
-from matcher.core.clustering.graph import Graph, components, distinct
+from matcher.core.automation.findings import Finding, pack_findings
 from matcher.core.features.codes import SPECIFIC_CODE
 from matcher.core.features.conflicts import DOUBTS, UNEXPLAINED, VETOES, has_any
-from matcher.core.model.findings import Finding, pack_findings
+from matcher.core.graph import Graph, components, distinct
 from matcher.core.offer import Features
 
 # A code proves a pair only where it is specific, and the catalog's sellers word things freely.

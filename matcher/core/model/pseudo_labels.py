@@ -6,9 +6,10 @@ import numpy as np
 from scipy.special import expit, logit
 
 from common.arrays import Floats, Ints
-from matcher.core.candidates.closure import likely_groups, mean_between
-from matcher.core.clustering.graph import Graph, Knowledge, split_keys
+from matcher.core.clustering.closure import likely_groups, mean_between
+from matcher.core.clustering.seller_priors import SellerPriors, listed_twice
 from matcher.core.features.conflicts import Conflict, conflict_levels, has_any
+from matcher.core.graph import Graph, Knowledge, split_keys
 from matcher.core.model.context import (
     PRIOR_WEIGHTS,
     describe_context,
@@ -16,7 +17,6 @@ from matcher.core.model.context import (
     with_labels,
 )
 from matcher.core.model.prior import prior_evidence
-from matcher.core.model.seller_priors import SellerPriors, listed_twice
 from matcher.core.offer import Features
 
 # A guess teaches only when it is at least this far from even odds.

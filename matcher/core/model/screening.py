@@ -7,11 +7,11 @@ from scipy.special import expit
 
 from common.arrays import Flags, Floats
 from engines.encoders.core.ridge import fit_correction
-from matcher.core.clustering.graph import Graph, Knowledge, members_of
 from matcher.core.clustering.import_checks import find_doubles, find_mixed
 from matcher.core.features.comparer import HIDDEN
 from matcher.core.features.conflicts import VETOES, has_any
 from matcher.core.features.networks import NETWORKS
+from matcher.core.graph import Graph, Knowledge, members_of
 from matcher.core.model.context import contextual_logits, estimate_seller_priors
 from matcher.core.model.prior import linear_inputs, prior_weights
 from matcher.core.model.pseudo_labels import balanced_sample

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from common.arrays import Ints
-from matcher.core.candidates.closure import missing_pairs
-from matcher.core.clustering.graph import Graph, Knowledge, distinct
+from matcher.core.clustering.closure import missing_pairs
 from matcher.core.features.comparer import Comparer
+from matcher.core.graph import Graph, Knowledge, distinct
 from matcher.core.model.lessons import read_identifiers
 from matcher.core.model.pseudo_labels import guess_groups
 from matcher.core.model.words.columns import learn_columns

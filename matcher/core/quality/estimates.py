@@ -16,10 +16,10 @@ from common.arrays import Flags, Floats, Ints
 from matcher.core.automation.backoff import Audit
 from matcher.core.automation.cells import contradict, find_failing
 from matcher.core.automation.thresholds import LOWEST_THRESHOLD
-from matcher.core.candidates.closure import WORTH_COMPARING, mean_between
-from matcher.core.clustering.graph import Graph, split_keys
+from matcher.core.clustering.closure import WORTH_COMPARING, mean_between
 from matcher.core.clustering.linkage import FAIR_SAMPLE
 from matcher.core.clustering.partitions import in_both, part_sizes
+from matcher.core.graph import Graph, split_keys
 
 TAILS = np.array([0.025, 0.975])
 # The model's own expectation counts as so many audits, and as so many matches found in the sample

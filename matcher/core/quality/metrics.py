@@ -8,7 +8,7 @@ from itertools import combinations, product
 import numpy as np
 
 from common.arrays import Flags, Floats, Ints
-from matcher.core.clustering.graph import members_of
+from matcher.core.graph import members_of
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from matcher.core.offer import PlainOffer
 from matcher.core.text.reading import normalise, respell
 from matcher.core.text.specs import CACHED_OFFERS
-from matcher.core.text.word_rules import WordRules
+from matcher.core.word_rules import WordRules
 
 LONGEST_VALUE = 200
 

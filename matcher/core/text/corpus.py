@@ -16,7 +16,7 @@ from matcher.core.text.columns import read_columns
 from matcher.core.text.reading import read, tokenise
 from matcher.core.text.terms import Rarity, codes_of
 from matcher.core.text.vocabulary import Vocabulary
-from matcher.core.text.word_rules import LearnedWord
+from matcher.core.word_rules import LearnedWord
 
 MOST_COLUMNS = 12
 MOST_COUNTED_OF_ONE_PRODUCT = 4

@@ -12,7 +12,7 @@ from catalog.text import STROKED_LETTERS
 from engines.encoders.core.text import fold, squash, words
 from matcher.core.offer import PlainOffer
 from matcher.core.text.specs import CACHED_OFFERS, is_measure
-from matcher.core.text.word_rules import WordRules
+from matcher.core.word_rules import WordRules
 
 # Enough for what identifies the product; the rest of a long description is sales talk.
 DESCRIPTION_CHARACTERS = 600

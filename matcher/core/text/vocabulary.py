@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 import numpy as np
 
 from common.arrays import Floats
-from matcher.core.text.word_rules import LearnedWord, WordKind
+from matcher.core.word_rules import LearnedWord, WordKind
 
 USUAL_KEEP_RATE = 0.8
 

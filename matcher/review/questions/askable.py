@@ -8,7 +8,7 @@ import numpy as np
 from catalog.models import Offer
 from common.arrays import Flags, Ints
 from common.bulk import batches
-from matcher.core.clustering.graph import Graph, pair_keys, split_keys
+from matcher.core.graph import Graph, pair_keys, split_keys
 from matcher.grouping.frozen import inactive_among
 from matcher.grouping.rules import AppliedRules
 from matcher.models import Judgement, Question

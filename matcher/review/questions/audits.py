@@ -20,8 +20,8 @@ from matcher import names
 from matcher.core.asking import PRIORITY_STEP, shuffled
 from matcher.core.automation.cells import Cell, cell_numbers
 from matcher.core.automation.thresholds import LOWEST_THRESHOLD
-from matcher.core.clustering.graph import no_pairs, pair_keys, split_keys
 from matcher.core.features.conflicts import Conflict
+from matcher.core.graph import no_pairs, pair_keys, split_keys
 from matcher.grouping.regrouping import plan_products
 from matcher.grouping.rules import Rules
 from matcher.models import Pair, Question

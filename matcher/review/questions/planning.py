@@ -10,8 +10,8 @@ from common.arrays import Ints
 from common.bulk import batches, insert_rows, update_rows
 from matcher import names
 from matcher.core.asking import Questions, choose_pairs, prioritise
-from matcher.core.clustering.graph import Graph, no_pairs, split_keys
 from matcher.core.clustering.import_checks import Check, with_checks_first
+from matcher.core.graph import Graph, no_pairs, split_keys
 from matcher.grouping.doubts import plan_doubts
 from matcher.grouping.imported_groups import plan_checks
 from matcher.grouping.rules import AppliedRules, Rules

@@ -10,8 +10,8 @@ from access.models import User
 from catalog.models import Offer
 from common.arrays import Flags, Ints
 from matcher import names
-from matcher.core.clustering.graph import pair_keys
 from matcher.core.features.conflicts import Conflict
+from matcher.core.graph import pair_keys
 from matcher.grouping.rules import AppliedRules, Rules
 from matcher.models import Pair
 from matcher.review.questions.askable import closed_links, decided_apart, find_askable, product_keys

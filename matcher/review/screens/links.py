@@ -6,7 +6,7 @@ import numpy as np
 
 from common.arrays import Flags, Floats, Ints
 from matcher.core.asking import MOST_CANDIDATES, choose_pairs
-from matcher.core.clustering.graph import pair_keys, split_keys
+from matcher.core.graph import pair_keys, split_keys
 
 LIKELY_FROM = 0.5
 

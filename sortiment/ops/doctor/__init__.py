@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from sortiment.cli.failures import explain
 from sortiment.config.logs import without_secrets
 from sortiment.ops.doctor import files, invariants, matching, services
 from sortiment.ops.doctor.findings import Finding, Level, problem
+from sortiment.ops.failures import explain
 
 Check = Callable[[], Iterator[Finding]]
 

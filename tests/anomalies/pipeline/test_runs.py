@@ -10,8 +10,8 @@ from anomalies.exports import anomaly_table
 from anomalies.models import Assessment
 from anomalies.pipeline import run, training
 from anomalies.pipeline.runs import run_fresh
+from catalog.categories.paths import find_category
 from catalog.models import Offer
-from catalog.taxonomy.categories import find_category
 from common.progress import SILENT
 from engines.versions.models import Pin
 from engines.versions.selectors import active_version, versions

@@ -8,8 +8,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from access.services import set_departments
+from catalog.categories.paths import find_category
 from catalog.sellers import mark_own
-from catalog.taxonomy.categories import find_category
 from catalog.taxonomy.category_names import map_name
 from matcher.review.answers.arranging import Arrangement, merge_products
 from matcher.review.questions.items import proposal_for

@@ -4,8 +4,8 @@ import pytest
 from django.utils import timezone
 
 from anomalies.review.flags import refresh_flags
+from catalog.categories.paths import find_category
 from catalog.policies.services import set_policies
-from catalog.taxonomy.categories import find_category
 from common.progress import SILENT
 from recall import names
 from recall.review.asking import ask_about_tag

@@ -1,8 +1,8 @@
 import getpass
 
+from catalog.categories.paths import find_category
 from catalog.models import Policy, PolicyChange
 from catalog.policies.services import clear_policies, load_policies, set_policies
-from catalog.taxonomy.categories import find_category
 
 
 def recorded():

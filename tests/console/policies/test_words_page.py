@@ -3,7 +3,7 @@ import pytest
 from catalog import limits
 from catalog.models import Category, Policy, PolicyChange
 from catalog.policies.services import set_policies
-from matcher.core.text.word_rules import LearnedWord, WordKind
+from matcher.core.word_rules import LearnedWord, WordKind
 from tests.support.words import learn
 
 

@@ -7,8 +7,8 @@ from django.urls import reverse
 
 from catalog.models import Choice, Offer, Photo
 from partners.api.products import describe_product
-from recall.browsing.summaries import summaries
 from recall.serving.shelf import Shelf
+from recall.serving.summaries import summaries
 from reviews.models import Decision
 from tests.support.searching import search_products
 

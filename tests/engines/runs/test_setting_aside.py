@@ -12,8 +12,8 @@ from common.progress import SILENT
 from engines.encoders.models import PhotoPrint
 from engines.encoders.prints import take_prints
 from engines.runs.culprits import probe, search
-from engines.runs.culprits.selectors import in_force
 from engines.runs.culprits.triggers import run_past_culprits
+from engines.runs.selectors import in_force
 from jobs.selectors import failed_jobs
 from recall.models import Build
 from tests.support.recalling import Storefront

@@ -7,9 +7,9 @@ import pytest
 
 from matcher.core.asking import PRIORITY_STEP, prioritise
 from matcher.core.automation.thresholds import Automation
-from matcher.core.clustering.graph import Graph, Knowledge, pair_keys
 from matcher.core.features.comparer import Comparer
 from matcher.core.features.networks import NETWORKS
+from matcher.core.graph import Graph, Knowledge, pair_keys
 from matcher.core.model.answers import SUSPECT_WEIGHT, Answers
 from matcher.core.model.decision import EXPLAINED, DecisionModel
 from matcher.core.model.fitting import fit_decision_model

@@ -7,7 +7,7 @@ from matcher.core.candidates.rare_terms import (
     index_arrays,
     pack_terms,
 )
-from matcher.core.clustering.graph import components
+from matcher.core.graph import components
 from matcher.core.offer import PlainOffer
 
 CROWD = [PlainOffer(2 + n % 7, f"Voltrix electric kettle steel model {n}") for n in range(300)]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from matcher.core.automation.backoff import Audit
-from matcher.core.clustering.graph import Graph, no_pairs, pair_keys
+from matcher.core.graph import Graph, no_pairs, pair_keys
 from matcher.core.quality.estimates import Estimator, count_pairs
 
 PAIRS = 2000

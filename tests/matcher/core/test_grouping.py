@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from matcher.core.clustering.consistency import Ledger
-from matcher.core.clustering.graph import Graph, Knowledge, members_of, pair_keys
 from matcher.core.clustering.linkage import plan_groups
+from matcher.core.graph import Graph, Knowledge, members_of, pair_keys
 
 
 def keys(pairs):

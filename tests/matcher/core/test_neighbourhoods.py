@@ -2,10 +2,10 @@ from itertools import combinations
 
 import numpy as np
 
-from matcher.core.clustering.graph import Graph, distinct_keys, split_keys
 from matcher.core.clustering.neighbourhoods import in_neighbourhoods, tangles
+from matcher.core.clustering.seller_priors import SellerPriors
+from matcher.core.graph import Graph, distinct_keys, split_keys
 from matcher.core.model import context
-from matcher.core.model.seller_priors import SellerPriors
 
 
 def scattered_cliques(count, size):

@@ -3,17 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from matcher.core.clustering.graph import (
-    Graph,
-    Knowledge,
-    components,
-    members_of,
-    pair_keys,
-    split_keys,
-)
 from matcher.core.clustering.import_checks import PARTNERS_INSIDE, pairs_inside
 from matcher.core.features.comparer import Comparer
 from matcher.core.features.networks import NETWORKS
+from matcher.core.graph import Graph, Knowledge, components, members_of, pair_keys, split_keys
 from matcher.core.model.decision import DecisionModel
 from matcher.core.model.fitting import fit_decision_model
 from matcher.core.model.lessons import gather_lessons

@@ -8,7 +8,7 @@ import pytest
 
 from matcher.core.offer import PlainOffer
 from matcher.core.text.reading import normalise, tokenise
-from matcher.core.text.word_rules import WordKind, WordRules
+from matcher.core.word_rules import WordKind, WordRules
 from tests.support.catalogs import BRANDS, PHRASES, gtin, match, ordinary
 
 ASKED_FROM = 0.1

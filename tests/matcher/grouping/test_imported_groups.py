@@ -4,8 +4,8 @@ from django.utils import timezone
 from catalog.models import Offer
 from catalog.selectors import resolve_product
 from matcher import names
-from matcher.core.clustering.graph import split_keys
 from matcher.core.features.conflicts import Conflict
+from matcher.core.graph import split_keys
 from matcher.grouping.imported_groups import keys_inside
 from matcher.review.presentation import present_pair
 from matcher.store.offers import id_array

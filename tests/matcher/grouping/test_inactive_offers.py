@@ -8,9 +8,9 @@ import pytest
 from catalog.sellers import find_seller, reinstate, suspend
 from common.progress import SILENT
 from jobs import outbox
+from matcher.core.clustering.seller_priors import SellerPriors
 from matcher.core.model.context import CONTEXT
 from matcher.core.model.decision import DecisionModel
-from matcher.core.model.seller_priors import SellerPriors
 from matcher.models import OfferState
 from matcher.pipeline.material import Material
 from matcher.pipeline.scoring import score_pairs

@@ -15,8 +15,8 @@ from feeds.reverts import revert_import
 from jobs.runner import run_next
 from matcher import names
 from matcher.core.automation.thresholds import Automation
-from matcher.core.clustering.graph import split_keys
 from matcher.core.features.conflicts import Conflict
+from matcher.core.graph import split_keys
 from matcher.grouping.imported_groups import keys_inside
 from matcher.models import CatalogState, Merge, Pair
 from matcher.review.answers.arranging import Arrangement, merge_products

@@ -5,8 +5,8 @@ import pytest
 from django.utils import timezone
 
 from access.models import User
+from catalog.categories.paths import find_category
 from catalog.models import Offer, Seller
-from catalog.taxonomy.categories import find_category
 from matcher import names
 from matcher.core.features.conflicts import Conflict
 from matcher.models import Judgement, Question

@@ -10,8 +10,8 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from catalog.categories.paths import CategoryTree, find_category
 from catalog.models import Offer, Product, Seller
-from catalog.taxonomy.categories import CategoryTree, find_category
 from recall.models import Shopper, ShopperEvent
 from recall.pipeline.traffic import write_traffic
 from reviews import selectors

@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from catalog.taxonomy.categories import find_category
+from catalog.categories.paths import find_category
 from recall.review.asking import ask_about_edge, ask_about_pair, ask_about_tag
 from reviews.grid.tiles import SCREENFUL
 from reviews.models import Decision, ReviewItem

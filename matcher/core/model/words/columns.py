@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from common.arrays import Flags, Ints
-from matcher.core.clustering.graph import Graph, distinct
 from matcher.core.features.columns import Columns
+from matcher.core.graph import Graph, distinct
 from matcher.core.model.words.counting import count_products, sample, sum_over_products
 from matcher.core.offer import Features
 from matcher.core.text.vocabulary import Vocabulary

@@ -8,8 +8,8 @@ from itertools import islice
 import numpy as np
 
 from common.arrays import Ints
-from matcher.core.clustering.graph import Graph, distinct
 from matcher.core.features.codes import SPECIFIC_CODE, model_codes, model_keys
+from matcher.core.graph import Graph, distinct
 from matcher.core.model.words.counting import FEWEST_PRODUCTS, sum_over_products
 from matcher.core.offer import Features, PlainOffer
 from matcher.core.text.corpus import Corpus

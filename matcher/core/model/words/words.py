@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from common.arrays import Flags, Floats, Ints, positions
-from matcher.core.clustering.graph import Graph, components, split_keys
 from matcher.core.features.alignment import Aligner, Side, State
 from matcher.core.features.codes import SPECIFIC_CODE
 from matcher.core.features.wording import spare_word_pairs
+from matcher.core.graph import Graph, components, split_keys
 from matcher.core.model.words.counting import (
     FEWEST_PRODUCTS,
     count_products,

@@ -7,10 +7,10 @@ from catalog.products.membership import Cause
 from matcher.automation.earned_automation import earned_automation
 from matcher.core.automation.backoff import Audit
 from matcher.core.automation.cells import Kind
+from matcher.core.automation.findings import Finding
 from matcher.core.automation.thresholds import Automation
 from matcher.core.clustering.linkage import NEVER
 from matcher.core.features.conflicts import Conflict
-from matcher.core.model.findings import Finding
 from matcher.grouping.regrouping import regroup
 from matcher.grouping.rules import Rules
 from matcher.models import CatalogState, Pair, Question

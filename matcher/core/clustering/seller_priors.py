@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from common.arrays import Arrays, Floats, Ints, positions
-from matcher.core.clustering.graph import Graph, no_pairs, split_keys
+from matcher.core.graph import Graph, no_pairs, split_keys
 
 # A seller's own titles look alike whatever they are for, so a twin among them takes more evidence.
 OWN_TWIN_EVIDENCE, OTHER_TWIN_EVIDENCE = 3, 1

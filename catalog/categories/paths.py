@@ -6,8 +6,8 @@ from django.db.models import Q
 from django.utils.translation import gettext
 
 from catalog import limits
+from catalog.categories.filing import Filing
 from catalog.models import Category, FormerPath
-from catalog.taxonomy.filing import Filing
 from catalog.text import one_line, quoted
 from common.errors import Refused
 

@@ -7,16 +7,9 @@ from itertools import product
 import numpy as np
 
 from common.arrays import Floats, Ints
-from matcher.core.clustering.graph import (
-    Graph,
-    Knowledge,
-    distinct_keys,
-    members_of,
-    pair_keys,
-    split_keys,
-)
 from matcher.core.clustering.linkage import EVEN_ODDS, FAIR_SAMPLE, plan_groups
-from matcher.core.model.seller_priors import SellerPriors
+from matcher.core.clustering.seller_priors import SellerPriors
+from matcher.core.graph import Graph, Knowledge, distinct_keys, members_of, pair_keys, split_keys
 
 WORTH_COMPARING = 0.4
 PARTNERS_IN_LARGE_GROUP = 2

@@ -16,10 +16,10 @@ from catalog.policies.history import policy_changes
 from catalog.policies.services import AUTO, DEFINITIONS, list_settings, policies_if_set
 from console.forms import PoliciesForm, PolicyScopeForm
 from console.policies.sheet import PolicySheet, places_following, read_sheet
+from console.policies.thresholds.tabs import MATCHING, TABS, Tab
 from console.policies.views import chosen_category, save_form, sheet_form
-from console.thresholds.tabs import MATCHING, TABS, Tab
 from matcher.automation.preview import threshold_in
-from recall.serving.builds import NotBuilt
+from recall.builds import NotBuilt
 from reviews.previews import Evidence, Tally
 from reviews.second_review.agreement import share_interval
 

@@ -14,8 +14,8 @@ import numpy as np
 
 from common.arrays import Flags, Floats, Ints
 from matcher.core.clustering import partitions
-from matcher.core.clustering.graph import Graph, Knowledge, members_of, no_pairs, split_keys
 from matcher.core.clustering.linkage import plan_groups
+from matcher.core.graph import Graph, Knowledge, members_of, no_pairs, split_keys
 from matcher.core.model.decision import DecisionModel, Weighed
 
 

@@ -12,7 +12,7 @@ from engines.versions.files import CorruptModel
 from engines.versions.models import ModelVersion
 from engines.versions.selectors import active_version
 from matcher import names
-from matcher.core.text.word_rules import LearnedWord
+from matcher.core.word_rules import LearnedWord
 from matcher.store.stored_models import Models
 
 
