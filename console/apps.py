@@ -3,8 +3,6 @@ from django.utils.translation import gettext_lazy as _
 
 from jobs.registry import register_job
 
-CENSUS_JOB = "census"
-
 
 class ConsoleConfig(AppConfig):
     name = "console"
@@ -16,10 +14,12 @@ class ConsoleConfig(AppConfig):
 
         register_file_field(ShadowReport, "file")
         register_job(
-            CENSUS_JOB, handler="console.overview.census.renew", label=_("Counting the catalog")
+            names.CENSUS_JOB,
+            handler="console.overview.census.renew",
+            label=_("Counting the catalog"),
         )
         register_job(
-            names.JOB,
+            names.REPORT_JOB,
             handler="console.going_live.report.make_report",
             label=_("Comparing with what is published"),
         )

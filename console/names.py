@@ -1,8 +1,8 @@
-"""The report's job, and its kinds of finding as people read them."""
+"""The console's jobs, and a shadow report's kinds of finding as people read them."""
 
 from django.utils.translation import gettext_lazy as _
 
-JOB = "shadow-report"
+CENSUS_JOB, REPORT_JOB = "census", "shadow-report"
 
 LABELS = {
     "product.created": _("Products created"),

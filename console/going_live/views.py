@@ -15,7 +15,7 @@ from catalog.policies.services import Author
 from console.forms import PolicyScopeForm
 from console.going_live import departments
 from console.models import ShadowReport
-from console.names import JOB, LABELS
+from console.names import REPORT_JOB, LABELS
 from console.policies.views import chosen_category
 from console.views.labels import BYTE_ORDER_MARK
 from jobs.models import Event
@@ -49,14 +49,14 @@ def department(request: HttpRequest) -> HttpResponse:
     category = chosen_category(request)
     payload = {"category_id": category.pk if category else None}
     if request.method == "POST":
-        request_job(kind=JOB, payload=payload)
+        request_job(kind=REPORT_JOB, payload=payload)
         return redirect(_address(category))
     context: dict[str, Any] = {
         "department": departments.describe([category])[0],
         "job": next(
-            (job for job in active_jobs().filter(kind=JOB) if job.payload == payload), None
+            (job for job in active_jobs().filter(kind=REPORT_JOB) if job.payload == payload), None
         ),
-        "has_failed": any(job.payload == payload for job in failed_jobs().filter(kind=JOB)),
+        "has_failed": any(job.payload == payload for job in failed_jobs().filter(kind=REPORT_JOB)),
     }
     if report := ShadowReport.objects.filter(category=category).first():
         since = Event.objects.filter(created_at__gt=report.begun_at, topic__in=TOPICS)

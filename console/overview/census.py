@@ -9,8 +9,8 @@ from django.utils import timezone
 from catalog.extent import is_large
 from catalog.models import Offer
 from common.progress import Progress
-from console.apps import CENSUS_JOB
 from console.models import Census
+from console.names import CENSUS_JOB
 from console.overview import quality, workload
 from console.overview.estimates import renew_estimates
 from console.selectors import CatalogMetrics, catalog_metrics

@@ -6,8 +6,8 @@ from typing import Any
 from django.utils import timezone
 
 from catalog.extent import last_offer
-from console.apps import CENSUS_JOB
 from console.models import Estimates
+from console.names import CENSUS_JOB
 from jobs.selectors import active_jobs
 from jobs.services import request_job
 from matcher.evaluation.report import quality_report

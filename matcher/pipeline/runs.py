@@ -6,7 +6,6 @@ from catalog.products.membership import Cause
 from catalog.selectors import unfinished_imports
 from common.progress import Progress
 from engines.runs.handlers import fresh_run, main_run
-from jobs.broker import in_worker
 from matcher.engine import ENGINE
 from matcher.models import CatalogState
 from matcher.pipeline.changes import notice_changes, notice_fresh_offers, record_scored
@@ -27,7 +26,7 @@ def run(progress: Progress, force: bool) -> bool:
     changes = notice_changes(_cause(), progress)
     material = Material.survey(progress, force=force)
     behind = settled and is_behind(material)
-    if models and len(changes.offer_ids) and in_worker():
+    if models and len(changes.offer_ids):
         ENGINE.request_fresh_run()
     if behind or (
         models and CatalogState.load().scored_under != scoring_fingerprint(models, material)

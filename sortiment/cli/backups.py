@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from common.errors import Refused
+from common.progress import counted
 from sortiment.cli.common import (
     FILE,
-    counted,
     destination_name,
     open_installation,
     printable,

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from common.progress import counted
 from sortiment.cli.common import (
     FILE,
-    counted,
     open_installation,
     pass_on_changes,
     print_table,

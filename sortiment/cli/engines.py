@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
+from common.progress import counted
 from jobs.processes import collect_seldom
 from sortiment.cli.common import (
     FILE,
-    counted,
     destination_name,
     open_installation,
     output_option,

@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
+from common.progress import counted
 from sortiment.cli.common import (
     FILE,
-    counted,
     destination_name,
     open_installation,
     print_table,

@@ -5,9 +5,9 @@ from typing import Any
 import click
 
 from common.errors import Refused
+from common.progress import counted
 from sortiment.cli.common import (
     FILE,
-    counted,
     destination_name,
     open_installation,
     output_option,

@@ -1,6 +1,7 @@
 import click
 
-from sortiment.cli.common import counted, open_installation, say
+from common.progress import counted
+from sortiment.cli.common import open_installation, say
 from sortiment.cli.sellers import seller_id_of
 
 

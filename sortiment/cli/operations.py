@@ -1,14 +1,8 @@
 import click
 
 from common.errors import Refused
-from sortiment.cli.common import (
-    counted,
-    open_installation,
-    print_table,
-    printable,
-    say,
-    set_up_django,
-)
+from common.progress import counted
+from sortiment.cli.common import open_installation, print_table, printable, say, set_up_django
 
 
 @click.command()

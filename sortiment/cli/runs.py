@@ -3,14 +3,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from common.errors import Refused
-from sortiment.cli.common import (
-    counted,
-    open_installation,
-    pass_on_changes,
-    print_table,
-    printable,
-    say,
-)
+from common.progress import counted
+from sortiment.cli.common import open_installation, pass_on_changes, print_table, printable, say
 
 if TYPE_CHECKING:
     from matcher.models import Run

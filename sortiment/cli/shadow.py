@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from common.progress import counted
 from sortiment.cli.common import (
-    counted,
     destination_name,
     open_installation,
     output_option,

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
+from common.progress import counted
 from sortiment.cli.common import (
     FILE,
-    counted,
     destination_name,
     open_installation,
     print_table,

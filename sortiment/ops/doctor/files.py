@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from django.core.files.storage import default_storage
 
+from common.progress import counted
 from engines.versions.models import ModelVersion
 from recall.models import Build
-from sortiment.cli.common import counted
 from sortiment.ops.doctor.findings import Finding, fine, problem, warning
 from sortiment.ops.stored_files import PHOTO_PREFIXES, attached_files, files_under, photo_files
 

@@ -14,12 +14,12 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from catalog.storage_marks import own_mark, read_ownership, storage_name
+from common.progress import counted
 from jobs import broker
 from jobs.models import Delivery, Job
 from jobs.presence import live_workers
 from jobs.registry import KINDS
 from jobs.selectors import active_jobs, failed_jobs
-from sortiment.cli.common import counted
 from sortiment.config.logs import without_secrets
 from sortiment.ops.doctor.findings import Finding, fine, problem, warning
 from sortiment.schema import is_behind

@@ -125,7 +125,7 @@ PATCHES = {
         before(module, "_work_on_file", deadly_chunk),
         setattr(module, "PATIENCE_SECONDS", 15),
     ),
-    "matcher.triggers": lambda module: setattr(module, "SECONDS_FOR_MORE_ANSWERS", 0),
+    "engines.runs.registry": lambda module: setattr(module, "SECONDS_FOR_MORE_ANSWERS", 0),
     "anomalies.triggers": lambda module: setattr(module, "SECONDS_FOR_MORE_ANSWERS", 0),
     "engines.runs.fast_lane": lambda module: vars(module).update(
         LONG_RUN=timedelta(seconds=3), MOST_FRESH_OFFERS=10

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from common.progress import SILENT
-from console.apps import CENSUS_JOB
+from console.names import CENSUS_JOB
 from console.overview import estimates
 from jobs.services import run_now
 from matcher.core.automation.thresholds import Automation
