@@ -3,9 +3,8 @@ from django.urls import path, re_path
 from console.going_live import views as going_live
 from console.overview import views as overview
 from console.policies import history as policy_history
+from console.policies import thresholds, words
 from console.policies import views as policies
-from console.policies import words
-from console.policies.thresholds import views as thresholds
 from console.products import arranging, choices
 from console.products import views as catalog
 from console.versions import actions

@@ -15,7 +15,7 @@ from catalog.policies.services import Author
 from console.forms import PolicyScopeForm
 from console.going_live import departments
 from console.models import ShadowReport
-from console.names import REPORT_JOB, LABELS
+from console.names import LABELS, REPORT_JOB
 from console.policies.views import chosen_category
 from console.views.labels import BYTE_ORDER_MARK
 from jobs.models import Event

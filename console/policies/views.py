@@ -14,7 +14,7 @@ from catalog.policies.warnings import policy_warnings
 from catalog.policies.word_lists import WORD_LISTS
 from console.forms import PoliciesForm, PolicyScopeForm
 from console.policies.sheet import PolicySheet, read_sheet, save_sheet
-from console.policies.thresholds.tabs import TAB_OF_POLICY
+from console.policies.tabs import TAB_OF_POLICY
 from matcher.selectors import automatic_threshold
 
 

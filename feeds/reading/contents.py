@@ -10,10 +10,9 @@ from typing import IO, TYPE_CHECKING, NamedTuple, TextIO
 from catalog import limits
 from catalog.text import quoted
 from common.errors import Refused
-from feeds.reading.formats import json_files, syndication
+from feeds.reading.formats import json_files, shopify_json, syndication
 from feeds.reading.header import Found, Start, choose_header
 from feeds.reading.objects import Item
-from feeds.reading.platforms import shopify_json
 from feeds.tables import Row, Table
 from feeds.tables.header import SEPARATORS, Header
 from feeds.tables.records import read_records

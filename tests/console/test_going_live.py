@@ -12,7 +12,7 @@ from catalog.taxonomy.category_names import map_name
 from console.going_live.departments import departments, switch
 from console.going_live.table import Line, difference_table
 from console.models import ShadowReport
-from console.names import REPORT_JOB, LABELS
+from console.names import LABELS, REPORT_JOB
 from feeds.importing import withdraw_offers
 from jobs.runner import run_next
 from publishing.differences import Difference

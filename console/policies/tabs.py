@@ -10,7 +10,7 @@ import anomalies.review.preview
 import matcher.automation.preview
 import recall.review.preview
 from catalog.policies.services import DEFINITIONS, PolicyBook
-from console.policies.thresholds.scales import EVEN, FINE_NEAR_ONE, Scale
+from console.policies.scales import EVEN, FINE_NEAR_ONE, Scale
 from reviews.previews import Evidence, Preview
 
 if TYPE_CHECKING:

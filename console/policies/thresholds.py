@@ -16,7 +16,7 @@ from catalog.policies.history import policy_changes
 from catalog.policies.services import AUTO, DEFINITIONS, list_settings, policies_if_set
 from console.forms import PoliciesForm, PolicyScopeForm
 from console.policies.sheet import PolicySheet, places_following, read_sheet
-from console.policies.thresholds.tabs import MATCHING, TABS, Tab
+from console.policies.tabs import MATCHING, TABS, Tab
 from console.policies.views import chosen_category, save_form, sheet_form
 from matcher.automation.preview import threshold_in
 from recall.builds import NotBuilt
