@@ -353,7 +353,7 @@ def test_a_seller_has_a_limited_number_of_webhooks(partner, host):
 
 
 def test_the_guides_receiver_takes_our_messages_and_no_forgery(receiver, host, monkeypatch, capsys):
-    guide = (Path(__file__).parents[2] / "docs" / "webhooks.md").read_text()
+    guide = (Path(__file__).parents[2] / "docs" / "sellers.md").read_text()
     monkeypatch.setenv("WEBHOOK_SECRET", receiver.webhook.secret)
     example = {"__name__": "example"}
     exec(re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1], example)

@@ -1,4 +1,4 @@
-"""Runs the examples of docs/api.md in order, and compares the answers that it shows."""
+"""Runs the examples of docs/sellers.md in order, and compares the answers that it shows."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import re
 import subprocess
 from pathlib import Path
 
-GUIDE = Path(__file__).parents[3] / "docs" / "api.md"
+GUIDE = Path(__file__).parents[3] / "docs" / "sellers.md"
 # What differs from run to run: an upload's id, a product's, and a secret.
 VARYING = (r"[0-9a-f]{8}-[0-9a-f-]{27}", r"P-[0-9A-Z]{12}", r"whsec_.+")
 
