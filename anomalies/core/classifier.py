@@ -17,6 +17,7 @@ from anomalies.core.wording import Wording
 from common.arrays import Arrays, Floats, Ints, positions, prefixed, under
 from engines.encoders.core.arithmetic import NUMPY, Arithmetic
 
+# A title says more of the category than a photo does.
 PHOTO_SHARE = 0.25
 _SPARSE_PARTS = ("data", "indices", "indptr")
 

@@ -19,7 +19,9 @@ from engines.encoders.core.bags import ranks_within
 MOST_EXAMPLES = 7000
 # A flood of one wrong kind vouches for itself, and gives way only a little with each refit.
 REFITS = 6
+# Between these suspicions an example loses its weight, so that misfiled offers do not teach.
 DOUBTED_FROM, DOUBTED_FULLY = 0.3, 0.6
+# A curator's filing is surer than a seller's.
 RULED_WEIGHT = 1.5
 NAME_WEIGHT = 0.7
 ROWS_AT_ONCE = 1000

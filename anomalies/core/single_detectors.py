@@ -16,6 +16,7 @@ Similarity = Callable[[Vectors, Vectors], NDArray[np.floating]]
 
 # Cosines and scores that differ by less than this differ by rounding alone.
 ROUNDING = 1e-4
+# These are the published method's, but for the sample, which bounds DBSCAN's cost.
 DEVIATIONS = 2
 FEWEST_FOR_DENSITY, DENSITY_SAMPLE = 100, 1000
 NEIGHBOUR_SHARE, FEWEST_NEIGHBOURS = 0.05, 5

@@ -16,6 +16,7 @@ from common.progress import Progress
 from engines.versions.models import ModelVersion
 from jobs.chunks import spread
 
+# A sample describes a larger category well enough, and bounds the memory.
 MOST_FITTED_PER_CATEGORY = 10_000
 
 

@@ -28,6 +28,7 @@ from matcher.store.offers import id_array
 from matcher.work import new_offers
 from reviews.leases import curators_at_work
 
+# Offers regrouped under the lock at a time. Curators' answers wait for that lock.
 LONG_RUN_TURN, TURN_BESIDE_CURATORS = 2000, 250
 AWAITS_APPROVAL = "Only new offers are matched: {run} awaits approval."
 

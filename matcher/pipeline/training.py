@@ -39,6 +39,7 @@ from matcher.store.offers import Offers, id_array, keys_of, load_offers
 from matcher.store.pair_table import PairTable
 from matcher.store.stored_models import CORPUS_FILE, DECISION_FILE, KNOWN_FILE, Models, Networks
 
+# So that training costs no more as the catalog grows.
 MOST_TRAINING_OFFERS = 30_000
 
 

@@ -8,12 +8,14 @@ from scipy.sparse import csr_array
 from recall.core.sparse import Floats, Ints, keep_largest, matrix, row_of_each
 
 DAY = 86_400
+# Products further apart in a history say little about each other.
 WINDOW = 20
 SHRINK = 10
 COMPANIONS = 200
 # What came before a product says less about what comes next than what came after it.
 BACKWARD_WEIGHT = 0.5
 POPULARITY_HALF_LIFE = 365 * DAY
+# What shoppers buy says more about them than what they look at.
 STRENGTHS = {"view": 1.0, "click": 1.0, "cart": 1.5, "purchase": 2.0}
 
 

@@ -21,6 +21,7 @@ from recall.core.words import is_year, name_key, read_terms
 
 T = TypeVar("T")
 
+# Popularity counts half as much as each of the blend's two personal scores.
 POPULARITY_WEIGHT = 0.5
 # The blend buries products that nobody has met, so every tenth place is theirs.
 PLACES_PER_NEW_PRODUCT = 10

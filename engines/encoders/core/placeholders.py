@@ -6,6 +6,7 @@ from rapidfuzz import fuzz
 
 from engines.encoders.core.text import fold, parts
 
+# A picture that is shown for this many unrelated titles says nothing about any of them.
 MANY_PRODUCTS = 5
 UNRELATED_BELOW = 55
 

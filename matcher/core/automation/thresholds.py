@@ -12,6 +12,7 @@ from common.arrays import Floats, Ints
 from matcher.core.automation.backoff import JUST_BELOW_PROOFS, Audit, Backoff
 from matcher.core.automation.cells import Cell, Kind
 
+# The threshold until evidence earns a lower one. At first only proofs score above it.
 PRACTICALLY_CERTAIN = 0.995
 # However low the average error, a pair with a real chance of being wrong is worth a curator's look.
 LOWEST_THRESHOLD = 0.8

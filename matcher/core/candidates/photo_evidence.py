@@ -11,8 +11,10 @@ from common.arrays import Floats, Ints
 # than the altered copies it was trained on, so its cosine counts here, not its own verdict.
 BIAS, INLIERS_WEIGHT, COSINE_WEIGHT = -7, 2, 3
 
+# Each photo's nearest few are candidates, unless even they are unlike it.
 NEIGHBOURS = 5
 LEAST_COSINE = 0.2
+# Shorter vectors, searched in the nearest k-means cells only, keep a large search affordable.
 SKETCH_DIMENSIONS = 192
 PHOTOS_PER_CELL = 1000
 CELLS_SEARCHED = 12

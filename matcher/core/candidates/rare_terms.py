@@ -19,6 +19,7 @@ from matcher.core.text.terms import row_dots
 
 POSTINGS_BUDGET = 3000
 SHORTLIST = 60
+# A match is usually another seller's offer, but sellers also relist their own.
 FROM_OTHER_SELLERS = 20
 FROM_OWN_SELLER = 3
 # The nearest few are always compared; further ones only while they

@@ -10,6 +10,7 @@ from matcher.core.automation.findings import Finding
 from matcher.core.features.conflicts import Conflict
 from matcher.core.graph import Graph, Knowledge, components, distinct, no_pairs, split_keys
 
+# An answer against strong evidence may be a slip, so it teaches little until it is confirmed.
 SUSPECT_WEIGHT = 0.1
 # Answers that contradict strong evidence more often than curators slip show that it is not strong.
 RIGHT_ANSWERS = 0.95

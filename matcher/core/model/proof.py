@@ -13,6 +13,7 @@ from matcher.core.offer import Features
 FREELY_WORDED = 0.4
 # Without a code, a name needs a number, the weight of three fairly rare tokens, and like prices.
 SHARED_WITHOUT_CODE, PRICES_WITHOUT_CODE = np.log1p(2.3), np.log(1.4)
+# A seller's two equal offers may be unnamed variants, unless this many sellers list it twice.
 MANY_RELISTERS = 5
 
 

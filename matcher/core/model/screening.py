@@ -17,6 +17,7 @@ from matcher.core.model.prior import linear_inputs, prior_weights
 from matcher.core.model.pseudo_labels import balanced_sample
 from matcher.core.offer import Features
 
+# A linear model cannot learn pairs by heart, so what it disputes this surely is not trained on.
 SUSPECT_FROM = 0.9
 # The mistakes blunt the first fit, so a second is made without those that it found.
 ROUNDS = 2

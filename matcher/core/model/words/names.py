@@ -22,7 +22,9 @@ SOME_RELISTING = 0.15
 REWORDED_TOKENS = 3
 # Shares are judged as if there were this many more offers, or models, that showed nothing.
 UNSEEN_OFFERS, UNSEEN_MODELS = 100, 25
+# A shared code proves a match only in a catalog where this share of the products has one.
 CODES_ARE_CUSTOMARY = 1 / 3
+# A title of so few words that so many offers share names a kind of thing, not a product.
 CROWD, SHORT_TITLE = 6, 2
 
 
