@@ -5,7 +5,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 export UV_COMPILE_BYTECODE ?= true
 
-.PHONY: demo install install-dev wheel test lint format requirements translations
+.PHONY: demo install install-dev wheel test lint format requirements translations reference
 
 demo: install
 	@exec $(BIN)/sortiment demo --port $(PORT)
@@ -43,6 +43,10 @@ DJANGO := $(BIN)/django-admin
 translations: .venv/.installed-dev
 	$(DJANGO) makemessages --locale pt_BR --ignore tests --no-location --no-obsolete --settings tests.settings --pythonpath .
 	cd sortiment && ../$(DJANGO) compilemessages
+
+# After changing a command, a policy or a setting.
+reference: .venv/.installed
+	$(BIN)/python docs/write_reference.py
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name one: make PYTHON=python3.12")'

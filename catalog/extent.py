@@ -8,7 +8,7 @@ from django.db.models import Max
 from catalog.models import Offer
 from catalog.selectors import unfinished_imports
 
-# docs/running.md states these.
+# docs/operations.md states these.
 LARGE_FROM = 50_000
 SECONDS_BETWEEN_SCANS = 300
 

@@ -1,4 +1,4 @@
-"""How much a file may hold. docs/files.md states the same limits."""
+"""How much a file may hold. docs/importing.md states the same numbers."""
 
 MEGABYTE = 1024 * 1024
 
@@ -28,11 +28,11 @@ PRICE_DIGITS = 15
 PRICE_DECIMALS = 4
 DELIVERY_DAYS = 999
 
-# docs/policies.md states these. They hold for each word list in each place.
+# docs/administering.md states these. They hold for each word list in each place.
 LISTED_WORDS = 1_000
 WORD_LENGTH = 60
 
-# docs/photos.md states these.
+# docs/importing.md states these.
 PHOTOS_PER_OFFER = 11
 PHOTO_BYTES = 20 * MEGABYTE
 PHOTO_PIXELS = 64_000_000

@@ -1,6 +1,7 @@
-"""Settings. docs/running.md lists the environment variables that change them."""
+"""Settings. `config/options.py` defines the environment variables that change them."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
@@ -11,7 +12,6 @@ from sortiment.config.home import open_home
 from sortiment.config.storage import files_folder, secret_key, storage_settings
 
 django_stubs_ext.monkeypatch()
-env = environ.Env()
 
 HOME = open_home()
 # The wheel carries templates and static files inside the package; a checkout has them beside it.
@@ -20,7 +20,7 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DEBUG = False
 SECRET_KEY = secret_key(home=HOME)
-SYNTHETIC_SAMPLE = env.bool("SORTIMENT_SYNTHETIC_SAMPLE", False)
+SYNTHETIC_SAMPLE = environ.Env().bool("SORTIMENT_SYNTHETIC_SAMPLE", False)
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -68,7 +68,7 @@ MIDDLEWARE = [
 ]
 
 ROOT_URLCONF = "sortiment.urls"
-TIME_ZONE = options.time_zone()
+TIME_ZONE = options.TIME_ZONE.read()
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("pt-br", "Português")]
 LANGUAGE_COOKIE_NAME = "sortiment_language"
@@ -78,7 +78,7 @@ FORMAT_MODULE_PATH = "sortiment.formats"
 # Data
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-DATABASES = {"default": database_settings(env.str("DATABASE_URL", ""), home=HOME)}
+DATABASES = {"default": database_settings(options.DATABASE_URL.read(), home=HOME)}
 
 MEDIA_ROOT = files_folder(home=HOME)
 STORAGES = {
@@ -90,7 +90,7 @@ FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
 # Background work
 
-BROKER_URL = broker_url(env.str("REDIS_URL", ""), home=HOME)
+BROKER_URL = broker_url(options.REDIS_URL.read(), home=HOME)
 
 # Pages
 
@@ -115,7 +115,7 @@ WHITENOISE_USE_FINDERS = True  # serves the files where they lie, with no collec
 
 # Access
 
-_public = options.public_url()
+_public = urlsplit(options.PUBLIC_URL.read())
 BEHIND_PROXY = bool(_public.hostname)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 if _public.hostname:
@@ -129,11 +129,11 @@ if _public.hostname:
         SECURE_HSTS_SECONDS = 365 * 86_400
         SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
-PRIVATE_HOSTS = options.private_hosts()
-WEBHOOK_PRIVATE_HOSTS = options.private_hosts("SORTIMENT_WEBHOOK_PRIVATE_HOSTS")
+PRIVATE_HOSTS = options.hosts(options.PRIVATE_HOSTS.read())
+WEBHOOK_PRIVATE_HOSTS = options.hosts(options.WEBHOOK_PRIVATE_HOSTS.read())
 
-PHOTO_BACKBONE = env.str("SORTIMENT_PHOTO_BACKBONE", "").strip() or "timm/efficientnet_b0.ra_in1k"
-PHOTO_TRAINING_BUDGET = options.photo_training_budget()
+PHOTO_BACKBONE = options.PHOTO_BACKBONE.read()
+PHOTO_TRAINING_BUDGET = int(options.PHOTO_TRAINING_BUDGET.read())
 
 # Cookies ignore the port, so a demo beside a real installation would otherwise sign its users out.
 SESSION_COOKIE_NAME = "sortiment_demo_session" if SYNTHETIC_SAMPLE else "sortiment_session"
@@ -164,15 +164,15 @@ AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_CALLABLE = "access.sign_in.views.locked_out"
 
-COUNTERS_URL = env.str("REDIS_URL", "")
+COUNTERS_URL = options.REDIS_URL.read()
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["access.api.base.BearerKeyAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["access.api.base.HasSellerKey"],
     "DEFAULT_THROTTLE_CLASSES": ["access.api.base.SellerRateThrottle"],
     "DEFAULT_THROTTLE_RATES": {
-        "seller": options.api_rate(),
-        "storefront": options.storefront_rate(),
-        "platform": options.platform_rate(),
+        "seller": options.API_RATE.read(),
+        "storefront": options.STOREFRONT_RATE.read(),
+        "platform": options.PLATFORM_RATE.read(),
     },
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "EXCEPTION_HANDLER": "sortiment.problems.handle_exception",
@@ -205,9 +205,10 @@ SPECTACULAR_SETTINGS = {
     ],
 }
 
-METRICS_TOKEN = options.metrics_token()
+METRICS_TOKEN = options.METRICS_TOKEN.read()
 
-LOG_FORMAT = options.log_format()
+LOG_FORMAT = options.LOG_FORMAT.read().lower()
+_log_level = options.LOG_LEVEL.read().upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -216,11 +217,11 @@ LOGGING = {
         "json": {"()": "sortiment.config.logs.JsonFormatter"},
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
-    "root": {"handlers": ["stderr"], "level": options.log_level()},
+    "root": {"handlers": ["stderr"], "level": _log_level},
     "loggers": {
         "axes": {"level": "ERROR"},
         # At INFO it reports every wake-up and sweep.
-        "celery": {"level": "WARNING" if options.log_level() == "INFO" else "NOTSET"},
+        "celery": {"level": "WARNING" if _log_level == "INFO" else "NOTSET"},
         "multiprocessing": {"handlers": ["stderr"], "propagate": False},  # a pool's process died
         "django": {"level": "ERROR"},
         "requests_hardened": {"level": "ERROR"},  # a refused address is noted on its offer

@@ -22,7 +22,7 @@ from recall.models import Shopper
 from reviews.selectors import verdict_counts
 
 NOTE = "Counted the catalog."
-# docs/running.md states this.
+# Counting a large catalog is slow, so opening the overview repeats only a count older than this.
 FRESH_FOR = timedelta(minutes=2)
 
 

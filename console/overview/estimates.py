@@ -12,7 +12,7 @@ from jobs.selectors import active_jobs
 from jobs.services import request_job
 from matcher.evaluation.report import quality_report
 
-# docs/evaluating.md states these.
+# Estimating reads every pair, so from this many offers a worker does it and the page shows that.
 STORED_FROM = 10_000
 FRESH_FOR = timedelta(minutes=15)
 

@@ -21,7 +21,7 @@ from jobs import outbox
 if TYPE_CHECKING:
     from feeds.tables import Row, Source
 
-# docs/taking-back.md states this.
+# docs/administering.md states this.
 REVERTIBLE_FOR = timedelta(days=30)
 REVERT_JOB = "import-reverts"
 # An import that has stored no batch for so long is taken for dead.

@@ -1,4 +1,4 @@
-"""Reading a seller's offers from the file they already have. docs/feeds.md gives the rules."""
+"""Reading a seller's offers from the file they already have. docs/importing.md has the rules."""
 
 from feeds.reading.fields import ATTRIBUTE, FIELDS, IGNORE
 from feeds.reading.mapping import check_mapping

@@ -7,7 +7,7 @@ from django.utils import timezone
 from feeds.importing.requests import EverySeller
 from feeds.models import Upload
 
-# docs/files.md states this.
+# Only a much smaller upload goes first, so that a large one is not kept waiting for long.
 TIMES_SMALLER = 4
 
 

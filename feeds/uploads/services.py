@@ -29,7 +29,7 @@ from jobs.services import request_job
 UPLOADS_JOB = "uploads"
 UPLOAD_FINISHED = "upload.finished"  # the outbox's topic: {"upload_id": ...}, whatever the outcome
 
-# docs/files.md states these.
+# docs/sellers.md states these.
 KEEP_FILES = timedelta(days=7)
 MOST_UNFINISHED = 100
 MOST_KEPT = 20

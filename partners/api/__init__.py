@@ -1,1 +1,1 @@
-"""The sellers' API. docs/api.md is its guide."""
+"""The sellers' API. docs/sellers.md is its guide."""

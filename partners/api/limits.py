@@ -1,4 +1,4 @@
-"""How much a request may hold. docs/api.md states the same limits."""
+"""How much a request may hold. docs/sellers.md states the same numbers."""
 
 from catalog.limits import MEGABYTE
 

@@ -22,7 +22,8 @@ def run(engine: str | None) -> None:
     """Fetch photos, train what is behind, then score what changed.
 
     match groups offers into products, anomalies flags wrong ones, and recall builds the tag
-    network. With no argument, all three. Runs in the foreground, the same code that a worker runs.
+    network. With no argument, all three. It also starts and ends sales, and publishes to the change
+    feed. A running worker does all this by itself.
     """
     collect_seldom()
     set_up_django()
@@ -82,7 +83,8 @@ def _ask_for_evidence() -> None:
 def score(file: Path, output: Path) -> None:
     """Score listed pairs with the active models.
 
-    FILE needs the columns left_seller, left_id, right_seller and right_id. Changes nothing.
+    FILE needs the columns left_seller, left_id, right_seller and right_id. OUT adds probability,
+    and the scores from the text and from the photo alone. Changes nothing.
     """
     require_writable(output, source=file)
     progress = open_installation()

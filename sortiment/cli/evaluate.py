@@ -34,9 +34,14 @@ _SHARES = {"precision": "PRECISION", "recall": "RECALL", "f1": "F1"}
 @click.option(
     "--leave-out-known",
     is_flag=True,
-    help="Skip pairs that decisions or imported groups gave away.",
+    help="Skip pairs that were decided, imported or learned from.",
 )
-@click.option("--mistakes", type=FILE, metavar="OUT", help="Write the wrong and the missed pairs.")
+@click.option(
+    "--mistakes",
+    type=FILE,
+    metavar="OUT",
+    help="Write the wrong and missed pairs, as a file of labels.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the metrics as JSON.")
 def evaluate(
     *,

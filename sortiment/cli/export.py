@@ -59,7 +59,7 @@ def products(output: Path) -> None:
 @export.command()
 @output_option
 def catalog(output: Path) -> None:
-    """The published catalog, as the change feed's snapshot has it."""
+    """Publish what waits, write the published catalog, and print the change feed's cursor."""
     require_writable(output)
     progress = open_installation()
     from feeds.importing.later_prices import apply_due_prices
@@ -106,7 +106,7 @@ def anomalies(output: Path) -> None:
 )
 @output_option
 def recommendations(limit: int, among: Path | None, method: str, output: Path) -> None:
-    """For every user with events, the best products that they have not met."""
+    """For every user with events, the best products that they have no event for."""
     require_writable(output, source=among)
     open_installation()
     from recall.exports.recommendations import recommendation_table
@@ -147,7 +147,9 @@ def similar(limit: int, output: Path) -> None:
 
 
 @export.command()
-@click.option("--kind", type=click.Choice(QUEUES), default="match", help="Which queue.")
+@click.option(
+    "--kind", type=click.Choice(QUEUES), default="match", help="The queue. Default: match."
+)
 @click.option(
     "--limit",
     type=click.IntRange(0, LARGEST_LIMIT),
@@ -169,7 +171,10 @@ def queue(kind: str, limit: int, output: Path) -> None:
 
 @export.command()
 @click.option(
-    "--kind", type=click.Choice([*QUEUES, "appeals"]), default="match", help="Which queue."
+    "--kind",
+    type=click.Choice([*QUEUES, "appeals"]),
+    default="match",
+    help="The queue. Default: match.",
 )
 @output_option
 def labels(kind: str, output: Path) -> None:

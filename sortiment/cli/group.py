@@ -29,8 +29,17 @@ from sortiment.cli import (
     words,
 )
 
+EXIT_STATUSES = {
+    0: "Done.",
+    1: "Refused, failed or interrupted. An `ingest` then stores nothing, except the finished "
+    "batches of a large file on PostgreSQL.",
+    2: "Wrong usage.",
+    3: "Stored, but some rows were refused; or a backup lacks a stored file.",
+}
+
 
 @click.group(
+    epilog="\n\n".join(f"Exit status {status}: {text}" for status, text in EXIT_STATUSES.items()),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     commands=[
         serving.demo,
@@ -72,5 +81,5 @@ def sortiment() -> None:
     Everything lives in the folder SORTIMENT_HOME (default: your data folder). DATABASE_URL selects
     PostgreSQL, and REDIS_URL selects Redis.
 
-    Exit status: 0 done, 1 refused or failed, 2 wrong usage, 3 stored but for some refused rows.
+    Results go to standard output or to -o OUT. Progress and messages go to standard error.
     """

@@ -23,7 +23,14 @@ def imports() -> None:
 
 
 @imports.command("list")
-@click.option("--limit", type=click.IntRange(1, 100_000), default=50, show_default=True)
+@click.option(
+    "--limit",
+    type=click.IntRange(1, 100_000),
+    default=50,
+    show_default=True,
+    metavar="N",
+    help="How many to list.",
+)
 def list_imports(limit: int) -> None:
     """List the imports that changed something, newest first."""
     open_installation()
@@ -51,7 +58,7 @@ def list_imports(limit: int) -> None:
 @number_argument
 @click.option("--dry-run", is_flag=True, help="Show what would happen, and change nothing.")
 def revert(number: int, dry_run: bool) -> None:
-    """Take back what an import did. Later changes and decisions stay."""
+    """Revert what an import did. Later changes and decisions stay."""
     progress = open_installation()
     from feeds.reverts import preview_revert, revert_import
     from feeds.reverts.services import find_import, require_revertible

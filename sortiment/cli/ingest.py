@@ -36,7 +36,7 @@ report_option = click.option(
 
 @click.group()
 def ingest() -> None:
-    """Store a file of offers, existing products, decisions, events or relations."""
+    """Store a file of offers, existing products, categories, labels, events or relations."""
 
 
 @ingest.command()

@@ -47,6 +47,7 @@ def rollback(kind: str) -> None:
     """Return to the previous version, and pin it.
 
     KIND is match-decision unless given. The models that the version is built on return with it.
+    The other kinds are category-classifier, tag-vectors and edge-weighting.
     """
     open_installation()
     from engines.versions.services import roll_back
@@ -59,7 +60,7 @@ def rollback(kind: str) -> None:
 @model.command()
 @kind_argument
 def resume(kind: str) -> None:
-    """Let new versions become active again after a rollback."""
+    """Unpin a model, so that new versions can become active again."""
     open_installation()
     from engines.versions.services import unpin
 

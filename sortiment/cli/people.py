@@ -72,7 +72,7 @@ def add(name: str, role: str | None, seller: str | None) -> None:
 @user.command()
 @click.argument("name")
 def reset(name: str) -> None:
-    """Print a new password; ends a lockout or disabling."""
+    """Print a new password, sign the user out, and end a lockout or disabling."""
     open_installation()
     from access.services import random_password, reset_password
 

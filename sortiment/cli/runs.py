@@ -32,7 +32,7 @@ def resume() -> None:
 
 @automation.command()
 def status() -> None:
-    """Print running or paused, and name a run that waits."""
+    """Print running or paused, and name a run that awaits approval."""
     open_installation()
     from catalog.policies.pause import is_paused
     from matcher.models import Run
@@ -49,7 +49,14 @@ def runs() -> None:
 
 
 @runs.command("list")
-@click.option("--limit", type=click.IntRange(1, 100_000), default=20, show_default=True)
+@click.option(
+    "--limit",
+    type=click.IntRange(1, 100_000),
+    default=20,
+    show_default=True,
+    metavar="N",
+    help="How many to list.",
+)
 def list_runs(limit: int) -> None:
     """List the runs that moved offers or awaited approval, newest first."""
     open_installation()
@@ -106,7 +113,7 @@ def approve(run_id: int) -> None:
 @runs.command()
 @run_argument
 def discard(run_id: int) -> None:
-    """Drop a run that awaits approval, and pin the offers that it would have regrouped."""
+    """Drop a run that awaits approval, and freeze the offers that it would have regrouped."""
     open_installation()
     from matcher.runs.approval import discard_run
 
@@ -154,7 +161,7 @@ def revert_model(number: int, dry_run: bool) -> None:
 @runs.command()
 @click.argument("run_ids", metavar="RUN...", type=int, nargs=-1, required=True)
 def unpin(run_ids: tuple[int, ...]) -> None:
-    """Let runs decide again about the offers of reverted or discarded runs."""
+    """Let runs decide again about the offers that a revert or discard froze."""
     open_installation()
     from django.db import transaction
 

@@ -43,10 +43,11 @@ def serve(port: int) -> None:
 @port_option
 @click.option(
     "--offers",
+    metavar="N",
     type=click.IntRange(100, 5000),
     default=1500,
     show_default=True,
-    help="About how many, on the first start.",
+    help="About how many offers to make, on the first start.",
 )
 def demo(port: int, offers: int) -> None:
     """Serve a synthetic sample marketplace.
@@ -110,7 +111,11 @@ def _ip_address(context: click.Context, option: click.Parameter, text: str) -> s
 )
 @port_option
 @click.option(
-    "--processes", type=click.IntRange(1, 256), default=1, metavar="N", help="Default: 1."
+    "--processes",
+    type=click.IntRange(1, 256),
+    default=1,
+    metavar="N",
+    help="How many processes serve. Default: 1.",
 )
 def web(host: str, port: int, processes: int) -> None:
     """Serve the pages and the API, without a worker."""

@@ -24,7 +24,8 @@ COLUMNS = ("word", "kind", "stands_for", "offers", "source")
 def words(search: str, kind: str | None, category: str | None, output: Path | None) -> None:
     """List the admins' words, then those that the model learned.
 
-    SEARCH is a part of a word. `sortiment policy set` adds to and corrects the words.
+    SEARCH is a part of a word. The columns are word, kind, stands_for, offers and source.
+    `sortiment policy set` adds to and corrects the words.
     """
     if output:
         require_writable(output)

@@ -8,9 +8,11 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_data_path
 
+from sortiment.config import options
+
 
 def home_path() -> Path:
-    configured = os.environ.get("SORTIMENT_HOME")
+    configured = os.environ.get(options.HOME.name)
     return Path(configured).expanduser().absolute() if configured else user_data_path("sortiment")
 
 

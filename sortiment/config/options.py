@@ -1,92 +1,149 @@
-"""Settings from the environment, checked at the start so that a slip is named, not met later."""
+"""Every setting that comes from the environment. `make reference` lists them in the manual."""
 
 import logging
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
 from ipaddress import ip_network
-from urllib.parse import SplitResult, urlsplit
 from zoneinfo import ZoneInfo
 
 from django.core.exceptions import ImproperlyConfigured
 
 
-def time_zone() -> str:
-    return _read("SORTIMENT_TIME_ZONE", ZoneInfo, like="America/Sao_Paulo") or "UTC"
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    help: str
+    default: str = ""
+    is_valid: Callable[[str], object] = bool
+    like: str = ""
+    # No message repeats a value that may hold a password.
+    is_secret: bool = False
+
+    def read(self) -> str:
+        """Checked at the start, so that a slip is named and not met later."""
+        text = os.environ.get(self.name, "").strip()
+        with suppress(KeyError, OSError, ValueError):
+            if not text or self.is_valid(text):
+                return text or self.default
+        given = "" if self.is_secret else f", not {text!r}"
+        raise ImproperlyConfigured(f"{self.name} must look like {self.like}{given}.")
 
 
-def log_level() -> str:
-    levels = logging.getLevelNamesMapping()
-    level = _read("SORTIMENT_LOG_LEVEL", lambda text: text.upper() in levels, like="INFO")
-    return level.upper() or "WARNING"
+def hosts(text: str) -> list[str]:
+    return text.lower().replace(",", " ").split()
 
 
-def log_format() -> str:
-    known = ("text", "json")
-    name = _read("SORTIMENT_LOG_FORMAT", lambda text: text.lower() in known, like="text or json")
-    return name.lower() or "text"
-
-
-def metrics_token() -> str:
-    token = os.environ.get("SORTIMENT_METRICS_TOKEN", "").strip()
-    if token and not re.fullmatch(r"[!-~]{16,}", token):
-        raise ImproperlyConfigured(
-            "SORTIMENT_METRICS_TOKEN must be 16 or more letters, digits or signs, without spaces."
-        )
-    return token
-
-
-def api_rate() -> str:
-    return _rate("SORTIMENT_API_RATE") or "1200/minute"
-
-
-def storefront_rate() -> str:
-    return _rate("SORTIMENT_STOREFRONT_RATE") or "60000/minute"
-
-
-def platform_rate() -> str:
-    return _rate("SORTIMENT_PLATFORM_RATE") or "12000/minute"
-
-
-def _rate(name: str) -> str:
-    rate = re.compile(r"[1-9][0-9]*/(second|minute|hour|day)")
-    return _read(name, rate.fullmatch, like="600/minute")
-
-
-def public_url() -> SplitResult:
-    """The address of the reverse proxy through which others come; empty if there is none."""
-    address = re.compile(r"https?://[\w.-]+(:[0-9]+)?/?")
-    return urlsplit(_read("SORTIMENT_PUBLIC_URL", address.fullmatch, like="https://shop.example"))
-
-
-def private_hosts(variable: str = "SORTIMENT_PRIVATE_HOSTS") -> list[str]:
-    """Names, addresses and networks that outbound requests may reach although they are private."""
-
-    def entries(text: str) -> list[str]:
-        return text.lower().replace(",", " ").split()
-
-    def is_valid(text: str) -> bool:
-        name = re.compile(r"([a-z0-9_-]+\.)*[a-z][a-z0-9_-]*")
-        return all(name.fullmatch(entry) or ip_network(entry) for entry in entries(text))
-
-    return entries(_read(variable, is_valid, like="images.internal,10.2.0.0/16"))
-
-
-def _read(name: str, is_valid: Callable[[str], object], *, like: str) -> str:
-    text = os.environ.get(name, "").strip()
-    try:
-        if not text or is_valid(text):
-            return text
-    except (KeyError, OSError, ValueError):
-        pass
-    raise ImproperlyConfigured(f"{name} must look like {like}, not {text!r}.")
-
-
-def photo_training_budget() -> int:
-    """How many photos a photo network is fine-tuned on. The default suits a CPU."""
-    text = _read(
-        "SORTIMENT_PHOTO_TRAINING_BUDGET",
-        lambda text: int(text) >= 10,
-        like="2000, and at least 10",
+def _private_hosts(name: str, help: str) -> Setting:
+    host_name = re.compile(r"([a-z0-9_-]+\.)*[a-z][a-z0-9_-]*")
+    return Setting(
+        name,
+        help,
+        is_valid=lambda text: all(host_name.fullmatch(x) or ip_network(x) for x in hosts(text)),
+        like="images.internal,10.2.0.0/16",
     )
-    return int(text or 160)
+
+
+def _rate(name: str, help: str, *, default: str) -> Setting:
+    rate = re.compile(r"[1-9][0-9]*/(second|minute|hour|day)")
+    return Setting(name, help, default, is_valid=rate.fullmatch, like="600/minute")
+
+
+HOME = Setting(
+    "SORTIMENT_HOME",
+    "The folder for the database and files. Unless set, your data folder: on Linux, "
+    "`~/.local/share/sortiment`.",
+)
+DATABASE_URL = Setting(
+    "DATABASE_URL",
+    "Selects PostgreSQL in place of SQLite: `postgres://USER:PASSWORD@HOST:5432/NAME`.",
+)
+REDIS_URL = Setting(
+    "REDIS_URL", "Selects Redis for the workers' messages: `redis://HOST:6379/0`, or `rediss://`."
+)
+STORAGE = Setting(
+    "SORTIMENT_STORAGE",
+    "Where photos, models and uploads are kept, if not in the home: a shared folder's whole path, "
+    "or `s3://BUCKET/PREFIX`.",
+)
+S3_ENDPOINT = Setting(
+    "AWS_ENDPOINT_URL",
+    "The address of an S3 server other than Amazon's.",
+    is_valid=re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]+)?(/[\w./-]*)?").fullmatch,
+    like="https://HOST:8333",
+    is_secret=True,
+)
+S3_REGION = Setting("AWS_REGION", "The bucket's region.")
+SECRET_KEY = Setting(
+    "SORTIMENT_SECRET_KEY",
+    "Signs sessions. Unless set, one is made and kept in the home. With `SORTIMENT_STORAGE` it is "
+    "required, and the same on every machine.",
+)
+PUBLIC_URL = Setting(
+    "SORTIMENT_PUBLIC_URL",
+    "The address of your reverse proxy, such as `https://catalog.example.com`.",
+    is_valid=re.compile(r"https?://[\w.-]+(:[0-9]+)?/?").fullmatch,
+    like="https://shop.example",
+)
+TIME_ZONE = Setting(
+    "SORTIMENT_TIME_ZONE",
+    "For the times shown, and for those in files that name no zone. Such as `America/Sao_Paulo`.",
+    default="UTC",
+    is_valid=ZoneInfo,
+    like="America/Sao_Paulo",
+)
+API_RATE = _rate(
+    "SORTIMENT_API_RATE",
+    "Requests that a seller may make with all its keys, per `second`, `minute`, `hour` or `day`.",
+    default="1200/minute",
+)
+STOREFRONT_RATE = _rate(
+    "SORTIMENT_STOREFRONT_RATE", "The same for each storefront key.", default="60000/minute"
+)
+PLATFORM_RATE = _rate(
+    "SORTIMENT_PLATFORM_RATE", "The same for each platform key.", default="12000/minute"
+)
+PRIVATE_HOSTS = _private_hosts(
+    "SORTIMENT_PRIVATE_HOSTS",
+    "Names, addresses or networks, separated by commas, from which photos are fetched although "
+    "they are private.",
+)
+WEBHOOK_PRIVATE_HOSTS = _private_hosts(
+    "SORTIMENT_WEBHOOK_PRIVATE_HOSTS", "The same for the addresses of sellers' webhooks."
+)
+PHOTO_BACKBONE = Setting(
+    "SORTIMENT_PHOTO_BACKBONE",
+    "The pretrained network for photos: a model on huggingface.co that keras-hub reads, a local "
+    "folder with one, or `InceptionResNetV2`.",
+    default="timm/efficientnet_b0.ra_in1k",
+)
+PHOTO_TRAINING_BUDGET = Setting(
+    "SORTIMENT_PHOTO_TRAINING_BUDGET",
+    "How many photos that network is fine-tuned on, from 10. The default suits a CPU.",
+    default="160",
+    is_valid=lambda text: int(text) >= 10,
+    like="2000, and at least 10",
+)
+LOG_LEVEL = Setting(
+    "SORTIMENT_LOG_LEVEL",
+    "`INFO` adds every request and job to the logs.",
+    default="WARNING",
+    is_valid=lambda text: text.upper() in logging.getLevelNamesMapping(),
+    like="INFO",
+)
+LOG_FORMAT = Setting(
+    "SORTIMENT_LOG_FORMAT",
+    "`text`, or `json` for one object a line.",
+    default="text",
+    is_valid=lambda text: text.lower() in ("text", "json"),
+    like="text or json",
+)
+METRICS_TOKEN = Setting(
+    "SORTIMENT_METRICS_TOKEN",
+    "Turns `/metrics` on, for those who send this token of 16 or more characters.",
+    is_valid=re.compile(r"[!-~]{16,}").fullmatch,
+    like="16 or more letters, digits or signs, without spaces",
+    is_secret=True,
+)

@@ -7,14 +7,14 @@ from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 
+from sortiment.config import options
 from sortiment.config.home import kept_secret
 
 _BUCKET = re.compile(r"s3://(?P<bucket>[\w.-]{3,})(?P<prefix>(/[\w-][\w.-]*)*)/?", re.IGNORECASE)
-_ENDPOINT = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]+)?(/[\w./-]*)?")
 
 
 def files_folder(*, home: Path) -> Path:
-    place = _place()
+    place = options.STORAGE.read()
     if not place or _BUCKET.fullmatch(place):
         return home / "files"
     folder = Path(place).expanduser()
@@ -30,27 +30,24 @@ def files_folder(*, home: Path) -> Path:
 
 
 def storage_settings() -> dict[str, Any]:
-    bucket = _BUCKET.fullmatch(_place())
+    bucket = _BUCKET.fullmatch(options.STORAGE.read())
     if not bucket:
         return {"BACKEND": "django.core.files.storage.FileSystemStorage"}
-    endpoint = os.environ.get("AWS_ENDPOINT_URL", "").strip()
-    if endpoint and not _ENDPOINT.fullmatch(endpoint):
-        raise ImproperlyConfigured("AWS_ENDPOINT_URL must look like https://HOST:8333.")
     return {
         "BACKEND": "sortiment.config.buckets.BucketStorage",
         "OPTIONS": {
             "bucket_name": bucket["bucket"],
             "location": bucket["prefix"].strip("/"),
-            "endpoint_url": endpoint or None,
-            "region_name": os.environ.get("AWS_REGION") or None,
+            "endpoint_url": options.S3_ENDPOINT.read() or None,
+            "region_name": options.S3_REGION.read() or None,
         },
     }
 
 
 def secret_key(*, home: Path) -> str:
-    if given := os.environ.get("SORTIMENT_SECRET_KEY"):
+    if given := os.environ.get(options.SECRET_KEY.name):
         return given
-    if _place():
+    if options.STORAGE.read():
         # Each machine would make its own, and sign out those who had signed in at another.
         raise ImproperlyConfigured(
             "With SORTIMENT_STORAGE, set SORTIMENT_SECRET_KEY too, the same on every machine. "
@@ -61,7 +58,3 @@ def secret_key(*, home: Path) -> str:
 
 def secret_key_file(home: Path) -> Path:
     return home / "secret-key"
-
-
-def _place() -> str:
-    return os.environ.get("SORTIMENT_STORAGE", "").strip()

@@ -124,8 +124,8 @@ def test_https_checks_the_certificate_against_the_name(network, settings, monkey
 
 def test_private_hosts_are_read_from_the_environment(monkeypatch):
     monkeypatch.setenv("SORTIMENT_PRIVATE_HOSTS", "Images.Internal, 10.2.0.0/16,::1")
-    assert options.private_hosts() == ["images.internal", "10.2.0.0/16", "::1"]
+    assert options.hosts(options.PRIVATE_HOSTS.read()) == ["images.internal", "10.2.0.0/16", "::1"]
 
     monkeypatch.setenv("SORTIMENT_PRIVATE_HOSTS", "http://images.internal")
     with pytest.raises(ImproperlyConfigured, match="must look like"):
-        options.private_hosts()
+        options.PRIVATE_HOSTS.read()
