@@ -67,7 +67,7 @@ def _train(
     active: Models | None,
     outside_tree: Collection[int],
     progress: Progress,
-) -> tuple[ModelVersion, gate.GateResult]:
+) -> ModelVersion:
     filed = filed_offers(outside_tree).order_by("pk")
     ids, categories = np.array(filed.values_list("pk", "category"), np.int64).T
     if encoders.photos:
@@ -96,7 +96,7 @@ def _train(
     )
     verdict = _judge(classifier, encoders, active, answers, outside_tree)
     detectors = fit_detectors(ids, categories, encoders, answers.references, outside_tree, progress)
-    version = services.save_version(
+    return services.save_version(
         kind=names.CLASSIFIER,
         file_format="category-classifier/1",
         files={
@@ -117,8 +117,8 @@ def _train(
             "gate": verdict.reason,
         },
         parts=encoders.versions,
+        refusal=verdict.refusal,
     )
-    return version, verdict
 
 
 def _judge(

@@ -26,6 +26,10 @@ class GateResult:
     candidate_loss: float | None
     incumbent_loss: float | None
 
+    @property
+    def refusal(self) -> str:
+        return "" if self.passed else self.reason
+
 
 def judge(
     *,

@@ -34,8 +34,12 @@ def save_version(
     statistics: Mapping[str, Any] | None = None,
     metrics: Mapping[str, Any] | None = None,
     parts: Iterable[ModelVersion] = (),
+    refusal: str = "",
 ) -> ModelVersion:
-    """Store a candidate. A fingerprint that is already stored gives the version that has it."""
+    """Store a candidate. A fingerprint that is already stored gives the version that has it.
+
+    The gate's `refusal` is stored with it, so that no crash can leave it looking approved.
+    """
     if known := selectors.version_with_fingerprint(kind, fingerprint):
         return known
     # Files first, in a folder of their own: no row ever points to something half written.
@@ -55,6 +59,8 @@ def save_version(
                 "feature_names": list(feature_names),
                 "statistics": _as_json(statistics),
                 "metrics": _as_json(metrics),
+                "status": Status.REFUSED if refusal else Status.CANDIDATE,
+                "refusal": refusal,
                 "folder": folder,
                 "checksums": {
                     name: hashlib.sha256(content).hexdigest() for name, content in files.items()
@@ -86,17 +92,6 @@ def activate(version: ModelVersion) -> bool:
             each.replaced = selectors.active_version(each.kind)
         _switch_to(version, incoming)
     return True
-
-
-@transaction.atomic
-def refuse(version: ModelVersion, *, reason: str) -> None:
-    """Record that the version failed the gate, so that its data is not trained on again."""
-    lock(LOCK)
-    version.refresh_from_db()
-    if version.status == Status.ACTIVE:
-        raise Refused(f"{version} is active. Roll it back instead.")
-    version.status, version.refusal = Status.REFUSED, reason
-    version.save(update_fields=["status", "refusal"])
 
 
 @transaction.atomic

@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from common.progress import Progress
 from engines.versions import selectors, services
-from engines.versions.gate import GateResult
 from engines.versions.models import ModelVersion
 
 # A count changes a fingerprint each time that it grows by this factor.
@@ -27,27 +26,17 @@ def may_train(kind: str, *, force: bool) -> bool:
 
 
 def train_once(
-    kind: str,
-    fingerprint: str,
-    train: Callable[[], tuple[ModelVersion, GateResult]],
-    progress: Progress,
+    kind: str, fingerprint: str, train: Callable[[], ModelVersion], progress: Progress
 ) -> ModelVersion | None:
     """The version with this fingerprint, if it is active now. `train` stores it, if none has it."""
-    if known := selectors.version_with_fingerprint(kind, fingerprint):
-        return admit(known, None, progress)
-    return admit(*train(), progress)
+    version = selectors.version_with_fingerprint(kind, fingerprint)
+    if version is None and (version := train()).refusal:
+        progress.note(f"{version} was refused. {version.refusal}")
+    return admit(version)
 
 
-def admit(
-    version: ModelVersion, verdict: GateResult | None, progress: Progress
-) -> ModelVersion | None:
+def admit(version: ModelVersion) -> ModelVersion | None:
     """The version, if it is active now: the gate has never refused it, and no other is pinned."""
     if version.status == ModelVersion.Status.ACTIVE:
         return version
-    if version.status == ModelVersion.Status.REFUSED:
-        return None
-    if verdict and not verdict.passed:
-        services.refuse(version, reason=verdict.reason)
-        progress.note(f"{version} was refused. {verdict.reason}")
-        return None
-    return version if services.activate(version) else None
+    return version if not version.refusal and services.activate(version) else None

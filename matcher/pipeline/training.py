@@ -1,6 +1,5 @@
 """Trains the next version, and lets it replace the active one if it passes the gate."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -83,7 +82,7 @@ def train(
 
     fingerprint = material.fingerprint(networks.version.pk)
 
-    def fit_and_judge() -> tuple[ModelVersion, gate.GateResult]:
+    def fit_and_judge() -> ModelVersion:
         rows, graph = np.flatnonzero(offers.hold_both(trial.keys)), offers.graph(trial.keys)
         study, comparer = studied()
         progress.stage("Comparing the training pairs")
@@ -110,7 +109,7 @@ def train(
             must_show=only_answers is not None,
         )
         filed_in = departments.of_each(offers.categories)[graph.left[fit.pairs]]
-        version = services.save_version(
+        return services.save_version(
             kind=names.DECISION_MODEL,
             file_format="decision/2",
             files={
@@ -134,9 +133,8 @@ def train(
                 "gate": verdict.reason,
             },
             parts=[networks.version],
+            refusal=verdict.refusal if active else "",  # any model is better than none
         )
-        # Any model is better than none.
-        return version, verdict if active else replace(verdict, passed=True)
 
     candidate = train_once(names.DECISION_MODEL, fingerprint, fit_and_judge, progress)
     if candidate is None:

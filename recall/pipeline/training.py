@@ -44,7 +44,7 @@ def current_vectors(
             fingerprint=fingerprint_of(wanted, products.shape, products.nnz),
             statistics={"products": products.shape[0], "tags": len(wanted)},
         )
-        if not admit(version, None, progress) and active:
+        if not admit(version) and active:
             return TagVectors.from_arrays(read_arrays(active, VECTORS_FILE))
     return vectors
 
@@ -76,10 +76,10 @@ def current_correction(progress: Progress, *, force: bool = False) -> Floats:
                     weights=lessons.weights,
                 ),
             },
+            # What was learnt from an answer that has been undone must not stay in force.
+            refusal=verdict.refusal if set(known) <= set(answers) else "",
         )
-        # What was learnt from an answer that has been undone must not stay in force.
-        some_undone = not set(known) <= set(answers)
-        if admit(version, None if some_undone else verdict, progress):
+        if admit(version):
             active = version
             progress.note(f"The weighting of edges has learnt from {len(answers):,} answers.")
     return (

@@ -7,7 +7,6 @@ from django.utils import timezone
 from common.progress import SILENT
 from engines.runs.training_requests import SAME_DATA
 from engines.versions.selectors import active_version, is_pinned
-from engines.versions.services import refuse
 from jobs.models import Job
 from jobs.services import request_job
 from matcher.review.answers.labels import import_labels
@@ -40,7 +39,7 @@ def test_every_kind_has_a_page_even_without_versions(as_admin):
 
 def test_chosen_versions_are_compared_and_one_without_labels_says_so(as_admin):
     version(), version(labels=10), version(labels=20)
-    refuse(version(labels=30, active=False), reason="Clearly worse: loss 0.9.")
+    version(labels=30, active=False, refusal="Clearly worse: loss 0.9.")
 
     response = as_admin.get("/models?compare=1&compare=2&compare=3&compare=x")
 

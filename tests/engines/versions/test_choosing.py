@@ -3,7 +3,7 @@ import pytest
 from common.errors import Refused
 from engines.versions.curves import MOST_POINTS, curve_metrics
 from engines.versions.selectors import active_version, is_pinned
-from engines.versions.services import activate, choose, refuse, roll_back, unpin
+from engines.versions.services import activate, choose, roll_back, unpin
 from tests.support.versions import version
 
 pytestmark = pytest.mark.django_db
@@ -36,8 +36,7 @@ def test_version_that_a_pin_kept_back_can_be_chosen_and_rolled_back_from():
 
 def test_neither_a_refused_version_nor_a_part_can_be_chosen():
     part = version("part", active=False)
-    refused = version("whole", parts=[part], active=False)
-    refuse(refused, reason="Clearly worse.")
+    refused = version("whole", parts=[part], active=False, refusal="Clearly worse.")
 
     for each in (refused, part):
         with pytest.raises(Refused):

@@ -3,10 +3,12 @@ import pytest
 from django.core.files.storage import default_storage
 
 from common.errors import Refused
+from common.progress import SILENT
 from engines.versions.files import CorruptModel, read_file
 from engines.versions.models import ModelVersion
 from engines.versions.selectors import active_version, is_pinned, version_with_fingerprint
-from engines.versions.services import activate, refuse, roll_back, save_version, unpin
+from engines.versions.services import activate, roll_back, save_version, unpin
+from engines.versions.training import train_once
 from jobs.models import Event
 from tests.support.threads import at_once
 
@@ -83,10 +85,11 @@ def test_activation_brings_the_parts_and_is_announced_once():
 
 def test_refused_version_keeps_its_reason_and_cannot_become_active():
     first = activated("trees", "a")
-    worse = save("trees", "b")
 
-    refuse(worse, reason="Clearly worse.")
+    worse = save("trees", "b", refusal="Clearly worse.")
 
+    # As the next run finds it, had this one died as soon as it was stored.
+    assert train_once("trees", "b", pytest.fail, SILENT) is None
     assert version_with_fingerprint("trees", "b").refusal == "Clearly worse."
     with pytest.raises(Refused, match="Clearly worse"):
         activate(worse)
@@ -97,7 +100,7 @@ def test_rollbacks_retrace_the_activations_with_their_parts():
     first = activated("trees", "a")
     old_net, new_net = save("net", "a"), save("net", "b")
     second = activated("trees", "b", parts=[old_net])
-    refuse(save("trees", "c"), reason="Clearly worse.")
+    save("trees", "c", refusal="Clearly worse.")
     activated("trees", "d", parts=[new_net])
 
     roll_back(kind="trees")
