@@ -87,3 +87,11 @@ def test_the_command_line_accepts_every_example():
         while isinstance(command, click.Group):
             command = command.commands[words.pop(0)]
         command.make_context(example, words)
+
+
+def test_every_path_that_the_architecture_page_names_is_there():
+    page = (ROOT / "docs/architecture.md").read_text()
+    paths = {path for path in re.findall(r"`([\w/.]+)`", page) if path.strip("/").count("/")}
+
+    assert len(paths) > 15
+    assert not [path for path in paths if not (ROOT / path).exists()]
