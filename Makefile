@@ -5,7 +5,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 export UV_COMPILE_BYTECODE ?= true
 
-.PHONY: demo install install-dev wheel test lint format requirements translations reference
+.PHONY: demo install install-dev wheel test test-quick lint format requirements translations reference
 
 demo: install
 	@exec $(BIN)/sortiment demo --port $(PORT)
@@ -17,9 +17,18 @@ install-dev: .venv/.installed-dev
 wheel: | $(BIN)/uv
 	$(BIN)/uv build --quiet --wheel --python $(BIN)/python
 
-# make test ARGS="-m concurrency"
+# A process for each core, and one thread in each: more would only slow one another down.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 TF_NUM_INTRAOP_THREADS=1 $(BIN)/pytest \
+	--numprocesses auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder
+
+# make test ARGS="tests/feeds -n0"
 test: .venv/.installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
+
+# The algorithms and the lower packages: what needs no training, server or browser.
+test-quick: .venv/.installed-dev
+	$(PYTEST) -q -m "not concurrency" tests/*/core tests/access tests/catalog tests/common \
+		tests/feeds tests/reviews tests/test_manual.py $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check
