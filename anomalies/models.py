@@ -45,7 +45,7 @@ class Finding(models.TextChoices):
     BELONGS = "belongs"
     REFERENCE = "reference"  # it belongs, and is a model member of its category
     MOVE = "move"
-    STAYS = "stays"  # it is held in its category, against its seller's wish
+    STAYS = "stays"  # it is kept in its category, against its seller's wish
     WRONG_PHOTO = "wrong_photo"
     WRONG_PRICE = "wrong_price"
 

@@ -116,7 +116,7 @@ def settled_reasons(offer_ids: Collection[int] | None = None) -> dict[int, set[s
         "offer", "finding", "photo", "offer__photo", "price", "offer__price"
     ):
         settled[offer] |= {Reason.CATEGORY, Reason.UNFILED}
-        # Whoever moves or holds an offer has said nothing of its photo and price.
+        # Whoever moves or keeps an offer has said nothing of its photo and price.
         if finding not in (Finding.MOVE, Finding.STAYS):
             if photo == photo_now:
                 settled[offer].add(Reason.PHOTO)

@@ -34,6 +34,11 @@ def offer_ids_by_name(names: Iterable[OfferName]) -> dict[OfferName, int]:
     return {name: values[0] for name, values in offer_values_by_name(names, "pk").items()}
 
 
+def offer_names(offer_ids: Iterable[int]) -> dict[int, OfferName]:
+    columns = Offer.objects.values_list("pk", "seller__name", "external_id")
+    return {row[0]: row[1:] for batch in batches(offer_ids) for row in columns.filter(pk__in=batch)}
+
+
 def offer_values_by_name(
     names: Iterable[OfferName], *fields: str
 ) -> dict[OfferName, tuple[Any, ...]]:

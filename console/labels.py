@@ -7,9 +7,9 @@ from typing import Any
 from anomalies import names as anomalies
 from anomalies.models import Ruling
 from catalog.exports import ExportTable
+from catalog.selectors import offer_names
 from common.bulk import BATCH_SIZE, batches
 from matcher import names as matcher
-from matcher.exports import offer_names
 from matcher.models import Judgement
 from matcher.store.pair_files import COLUMNS as PAIR_COLUMNS
 from recall import names as recall

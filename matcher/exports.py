@@ -1,18 +1,13 @@
 """The matcher's tables, for `write_table`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from catalog.exports import ExportTable
-from catalog.models import Offer
+from catalog.selectors import offer_names
 from common.bulk import BATCH_SIZE, batches
 from matcher import names
 from matcher.store.pair_files import COLUMNS
 from reviews.selectors import open_items
-
-
-def offer_names(offer_ids: Iterable[int]) -> dict[int, tuple[str, str]]:
-    columns = Offer.objects.values_list("pk", "seller__name", "external_id")
-    return {row[0]: row[1:] for batch in batches(offer_ids) for row in columns.filter(pk__in=batch)}
 
 
 def queue_table(limit: int | None) -> ExportTable:

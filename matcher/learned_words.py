@@ -28,12 +28,11 @@ class ListedWord(NamedTuple):
 
 def learned_words(*, kind: str = "", search: str = "") -> list[LearnedWord] | None:
     """The most used first. None while there is no model that can be read."""
-    version = active_version(names.DECISION_MODEL)
-    try:
-        learned = opened(_learned, version) if version else None
-    except CorruptModel:
+    if (version := active_version(names.DECISION_MODEL)) is None:
         return None
-    if learned is None:
+    try:
+        learned = opened(_learned, version)
+    except CorruptModel:
         return None
     return [
         each
@@ -67,5 +66,4 @@ def _mentions(words: Iterable[str], search: str) -> bool:
 
 
 def _learned(version: ModelVersion) -> list[LearnedWord]:
-    words = Models(version).corpus.learned_words()
-    return sorted(words, key=lambda each: (-each.offers, each.word))
+    return Models(version).corpus.vocabulary.learned_words()

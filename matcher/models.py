@@ -46,9 +46,7 @@ class Pair(OfferPair):
     correction = models.FloatField()
     rivalry = models.FloatField()
     conflict = models.PositiveSmallIntegerField()
-    findings = models.PositiveSmallIntegerField(
-        default=0
-    )  # the bits of `core.model.findings.Finding`
+    findings = models.PositiveSmallIntegerField(default=0)  # the bits of `Finding`
     probability = models.FloatField()
 
 

@@ -1,7 +1,5 @@
 """Which offers matching has yet to deal with."""
 
-from collections.abc import Iterable
-
 from django.db.models import QuerySet
 
 from catalog.models import Offer
@@ -20,7 +18,3 @@ def is_matched(offer: Offer) -> bool:
 def new_offers() -> QuerySet[OfferState]:
     """Scored, and neither placed nor counted into a run that awaits approval."""
     return OfferState.objects.filter(grouped=False, is_new=True)
-
-
-def scored_among(offer_ids: Iterable[int]) -> Iterable[int]:
-    return OfferState.objects.filter(offer__among=set(offer_ids)).values_list("offer", flat=True)

@@ -8,7 +8,7 @@ urlpatterns = [
     path("tags/tag", tags.detail, name="tag"),
     path("tags/ask", asking.tag, name="ask-tag"),
     path("tags/ask-pair", asking.pair, name="ask-pair"),
-    path("tags/answers/<int:decision_id>/take-back", asking.take_back, name="take-back"),
+    path("tags/answers/<int:decision_id>/take-back", asking.undo, name="take-back"),
     path("shoppers", shoppers.index, name="shoppers"),
     path("shoppers/shopper", shoppers.preview, name="shopper"),
 ]

@@ -85,25 +85,18 @@ class Classifier:
             pictured = np.asarray(photos.any(axis=1), np.float32)
             resemblance = arithmetic.multiply(photos, self.photos.examples.T)
             by_photo = self.photos.fits.predict(resemblance, own, arithmetic)
-            filing = self.tree.judge(
-                blend(by_title, by_photo, pictured),
-                by_department,
-                classes,
-            )
+            filing = self.tree.judge(blend(by_title, by_photo, pictured), by_department, classes)
             expected = self.photos.expected.predict(likeness, own, arithmetic)
             sureness = np.linalg.norm(expected, axis=1)
             agreement = (expected * photos).sum(axis=1) / sureness.clip(min=1e-6)
             # The photo of a merely misfiled offer fits the category that its title points to.
             rows = np.arange(len(offers))
             at_home = np.maximum(by_photo[rows, classes], by_photo[rows, by_title.argmax(axis=1)])
-            evidence = {
-                "photo_unexpected": (strength(sureness) - strength(agreement))
-                * filing.trust
-                * pictured,
-                "photo_elsewhere": (strength(by_photo.max(axis=1)) - strength(at_home))
-                * filing.trust
-                * pictured,
+            surprises = {
+                "photo_unexpected": strength(sureness) - strength(agreement),
+                "photo_elsewhere": strength(by_photo.max(axis=1)) - strength(at_home),
             }
+            evidence = {name: each * filing.trust * pictured for name, each in surprises.items()}
         expected_gaps = self.expected_prices.predict(likeness, own, arithmetic)[:, 0]
         evidence["price_off"], gaps = self.usual_prices.judge(
             offers, in_product=product_gaps, expected=expected_gaps
@@ -122,16 +115,16 @@ class Classifier:
             "rarities": self.wording.rarities,
             "shape": np.array(self.examples.shape),
             **{part: getattr(self.examples, part) for part in _SPARSE_PARTS},
-            **prefixed("tree", self.tree.to_arrays()),
+            **prefixed("tree", vars(self.tree)),
             **prefixed("fits", self.fits.to_arrays()),
-            **prefixed("departments", self.departments.to_arrays()),
+            **prefixed("departments", vars(self.departments)),
             **prefixed("usual_prices", self.usual_prices.to_arrays()),
-            **prefixed("expected_prices", self.expected_prices.to_arrays()),
+            **prefixed("expected_prices", vars(self.expected_prices)),
         }
         if self.photos:
             arrays["photos"] = self.photos.examples.astype(np.float16)
             arrays |= prefixed("photo_fits", self.photos.fits.to_arrays())
-            arrays |= prefixed("expected_photos", self.photos.expected.to_arrays())
+            arrays |= prefixed("expected_photos", vars(self.photos.expected))
         return arrays
 
     @classmethod

@@ -20,6 +20,7 @@ from anomalies.core.single_detectors import (
 )
 from common.arrays import Arrays, Flags
 from engines.encoders.core.arithmetic import NUMPY, Arithmetic
+from engines.encoders.core.word_vectors import WordVectors
 
 Rows = NDArray[np.floating]
 
@@ -77,12 +78,12 @@ class ViewDetectors:
         scores = np.full((DETECTORS, len(rows)), np.nan)
         present = np.flatnonzero(_present(rows))
         for start in range(0, len(present), ROWS_AT_ONCE):
-            part = present[start : start + ROWS_AT_ONCE]
-            vectors: Vectors = unit(rows[part])
+            chunk = present[start : start + ROWS_AT_ONCE]
+            vectors: Vectors = unit(rows[chunk])
             if self.cosine:
-                scores[0, part] = self.cosine.score(vectors, members[part])
-            scores[1, part] = self.density.score(vectors, arithmetic)
-            scores[2, part] = self.reference.score(vectors, members[part], similarity)
+                scores[0, chunk] = self.cosine.score(vectors, members[chunk])
+            scores[1, chunk] = self.density.score(vectors, arithmetic)
+            scores[2, chunk] = self.reference.score(vectors, members[chunk], similarity)
         scores[np.abs(scores) < ROUNDING] = 0
         return np.clip(scores / np.where(self.scales, self.scales, 1)[:, None], -1, 1)
 
@@ -100,12 +101,12 @@ class ViewDetectors:
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], name: str) -> "ViewDetectors | None":
         if f"{name}.cores" not in arrays:
             return None
-        metrics, cosine = arrays[f"{name}.eps_and_scales"], arrays.get(f"{name}.cosine")
+        numbers, cosine = arrays[f"{name}.eps_and_scales"], arrays.get(f"{name}.cosine")
         return cls(
             None if cosine is None else CosineDetector(cosine[2:], int(cosine[0]), cosine[1]),
-            DensityDetector(arrays[f"{name}.cores"], metrics[0]),
+            DensityDetector(arrays[f"{name}.cores"], numbers[0]),
             ReferenceDetector(arrays[f"{name}.references"]),
-            metrics[1:],
+            numbers[1:],
         )
 
 
@@ -179,10 +180,8 @@ def with_common_scales(fitted: Sequence[CategoryDetectors]) -> list[CategoryDete
         scales = np.max([np.zeros(DETECTORS), *(view.scales for view in views if view)], axis=0)
         return [view and replace(view, scales=scales) for view in views]
 
-    text, photos = (
-        rescaled([each.text for each in fitted]),
-        rescaled([each.photos for each in fitted]),
-    )
+    text = rescaled([each.text for each in fitted])
+    photos = rescaled([each.photos for each in fitted])
     return [CategoryDetectors(*views) for views in zip(text, photos, strict=True)]
 
 
@@ -195,3 +194,8 @@ def _mean(scores: Scores) -> Scores:
     counts = np.isfinite(scores).sum(axis=0)
     missing = np.full(len(counts), np.nan)
     return np.divide(np.nansum(scores, axis=0), counts, out=missing, where=counts > 0)
+
+
+def title_vectors(vectors: WordVectors, titles: Sequence[str]) -> Vectors:
+    """Of length 1, or zeros for a title without words."""
+    return unit(vectors.sentence_vectors(titles))

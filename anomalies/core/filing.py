@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from common.arrays import Arrays, Floats, Ints
+from common.arrays import Floats, Ints
 
 SUGGESTIONS = 3
 # A category this small has told us only half of what is normal in it.
@@ -72,6 +72,3 @@ class Tree:
         # With no other category to go to, an odd offer is merely odd.
         evidence = {name: values * trust * (count > 1) for name, values in evidence.items()}
         return Filing(own * filed, trust, evidence, best, np.take_along_axis(chances, best, 1))
-
-    def to_arrays(self) -> Arrays:
-        return dict(vars(self))

@@ -51,13 +51,9 @@ class Regression:
         predicted = arithmetic.multiply(likeness, self.coefficients)
         rows = np.flatnonzero(own >= 0)
         mine = own[rows]
-        predicted[rows] -= (likeness[rows, mine] * self.leverage[mine])[
-            :, None
-        ] * self.coefficients[mine]
+        own_share = likeness[rows, mine] * self.leverage[mine]
+        predicted[rows] -= own_share[:, None] * self.coefficients[mine]
         return predicted
-
-    def to_arrays(self) -> Arrays:
-        return dict(vars(self))
 
 
 @dataclass(frozen=True)
@@ -89,7 +85,7 @@ class Fits:
 
     def to_arrays(self) -> Arrays:
         own = {name: array for name, array in vars(self).items() if name != "regression"}
-        return own | self.regression.to_arrays()
+        return own | vars(self.regression)
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Fits":

@@ -1,7 +1,6 @@
 """The head of the kind siamese, evaluated on stored vectors without the network."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,10 +27,3 @@ class KindHead:
             + (offers @ references.T)[..., None] * self.hidden_kernel[-1]
         )
         return expit(np.maximum(hidden, 0) @ self.output_kernel[:, 0] + self.output_bias)
-
-    def to_arrays(self) -> dict[str, Floats]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Floats]) -> "KindHead":
-        return cls(*(arrays[field.name] for field in fields(cls)))

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from common.arrays import Ints
+from engines.encoders.core.bags import ranks_within
 
 # With many kinds, a few photos of some teach more than one photo of each.
 PHOTOS_PER_KIND = 4
 PARTNERS = 2
-HELD_BACK_EVERY = 4
+HELD_OUT_EVERY = 4
 
 
 @dataclass(frozen=True)
@@ -41,18 +42,18 @@ def choose_kind_photos(
     number, kind = number[wanted], kind[wanted]
     chosen = np.argsort(_places(kind), kind="stable")[:most]
     _, counts = np.unique(kind[chosen], return_counts=True)
-    if len(counts) < 2 or counts.max() < HELD_BACK_EVERY:
+    if len(counts) < 2 or counts.max() < HELD_OUT_EVERY:
         chosen = chosen[:0]
     return ids[number[chosen]], kind[chosen]
 
 
 def pair_kinds(kinds: Ints) -> KindPairs:
-    """As many pairs of one kind as of two. No photo held back for validation is trained on."""
+    """As many pairs of one kind as of two. No photo held out for validation is trained on."""
     rng = np.random.default_rng(0)
-    held_back = _places(kinds) % HELD_BACK_EVERY == HELD_BACK_EVERY - 1
+    held_out = _places(kinds) % HELD_OUT_EVERY == HELD_OUT_EVERY - 1
     pairs = []
     for photo, kind in enumerate(kinds):
-        usable = ~held_back & (np.arange(len(kinds)) != photo)
+        usable = ~held_out & (np.arange(len(kinds)) != photo)
         alike, unlike = (
             rng.permutation(np.flatnonzero(usable & side))[:PARTNERS]
             for side in (kinds == kind, kinds != kind)
@@ -60,12 +61,9 @@ def pair_kinds(kinds: Ints) -> KindPairs:
         for partners in zip(alike, unlike, strict=False):
             pairs += [rng.permutation([photo, partner]) for partner in partners]
     left, right = np.array(pairs, np.int64).reshape(-1, 2).T
-    return KindPairs(left, right, kinds[left] == kinds[right], held_back[left] | held_back[right])
+    return KindPairs(left, right, kinds[left] == kinds[right], held_out[left] | held_out[right])
 
 
 def _places(kinds: Ints) -> Ints:
     """How many earlier photos each photo's kind has."""
-    order = np.argsort(kinds, kind="stable")
-    places = np.empty(len(kinds), np.int64)
-    places[order] = np.arange(len(kinds)) - np.searchsorted(kinds[order], kinds[order])
-    return places
+    return ranks_within(kinds, np.zeros(len(kinds)))

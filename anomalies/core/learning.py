@@ -52,9 +52,7 @@ def fit_classifier(
     filed = positions(categories, np.array([each.category for each in offers], np.int64))
     count, offer_count = len(categories), len(offers)
     classes, own = np.r_[filed, np.arange(count)], np.arange(offer_count)
-    departments = np.unique([paths[each][0] for each in categories.tolist()], return_inverse=True)[
-        1
-    ]
+    _, departments = np.unique([paths[pk][0] for pk in categories.tolist()], return_inverse=True)
     tree = Tree(
         categories,
         departments,

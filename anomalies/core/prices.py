@@ -35,10 +35,8 @@ class UsualPrices:
         for key, values in logs.items():
             if len(values) >= FEWEST_IN_CATEGORY:
                 centre = statistics.median(values)
-                table[key] = (
-                    centre,
-                    1.48 * statistics.median(abs(value - centre) for value in values),
-                )
+                spread = 1.48 * statistics.median(abs(value - centre) for value in values)
+                table[key] = centre, spread
         return cls(table)
 
     def gaps(self, offers: Sequence[PlainOffer]) -> tuple[Floats, Floats]:
@@ -90,10 +88,5 @@ def price_evidence(
     # A luxury watch is far from the other watches, but not from those with titles like its own.
     unexplained = np.abs(in_category - expected) / math.log(CATEGORY_FACTOR)
     by_product = np.abs(in_product) / math.log(PRODUCT_FACTOR)
-    return np.nan_to_num(
-        np.where(
-            np.isnan(in_product),
-            np.minimum(wide, unexplained).clip(max=MOST_BY_CATEGORY),
-            by_product,
-        )
-    ).clip(max=2)
+    by_category = np.minimum(wide, unexplained).clip(max=MOST_BY_CATEGORY)
+    return np.nan_to_num(np.where(np.isnan(in_product), by_category, by_product)).clip(max=2)

@@ -36,10 +36,6 @@ def _inputs(evidence: Evidence, names: Sequence[str]) -> Floats:
 class Weighing:
     weights: Mapping[str, Mapping[str, float]]
 
-    @classmethod
-    def written(cls) -> "Weighing":
-        return cls(PRIOR)
-
     def log_odds(self, evidence: Evidence, reason: str) -> Floats:
         weights = self.weights[reason]
         return _inputs(evidence, list(weights)) @ np.array(list(weights.values()), float)
@@ -61,10 +57,8 @@ class Weighing:
         learned = {}
         for reason, prior in PRIOR.items():
             judged = ~np.isnan(faults[reason])
-            inputs, start = (
-                _inputs(evidence, list(prior))[judged],
-                np.array(list(prior.values()), float),
-            )
+            inputs = _inputs(evidence, list(prior))[judged]
+            start = np.array(list(prior.values()), float)
             change = fit_correction(
                 inputs,
                 faults[reason][judged],

@@ -49,9 +49,9 @@ def held_out_metrics() -> dict[str, Any]:
         taught = {reason: np.where(folds == fold, np.nan, faults[reason]) for reason in REASONS}
         weighing = Weighing.learn(evidence, taught)
         for reason in REASONS:
-            held = (folds == fold) & ~np.isnan(faults[reason])
-            scores.extend(weighing.log_odds(evidence, reason)[held])
-            truth.extend(faults[reason][held])
+            held_out = (folds == fold) & ~np.isnan(faults[reason])
+            scores.extend(weighing.log_odds(evidence, reason)[held_out])
+            truth.extend(faults[reason][held_out])
     return curve_metrics(scores=scores, truth=truth)
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from anomalies.core.detectors import title_vectors
 from anomalies.core.offer import PlainOffer
-from anomalies.core.title_vectors import title_vectors
 from anomalies.core.weighing import REASONS
 from anomalies.models import Assessment, Reason
 from anomalies.pipeline.reading import photo_rows, product_gaps
@@ -42,7 +42,7 @@ def assess(
     evidence = findings.evidence | {"ensemble": ensemble}
     suggested = models.classifier.tree.categories[filing.suggestions].tolist()
     likelihoods = filing.likelihoods.astype(float).round(4).clip(0.0001, 0.9999).tolist()
-    # A model that is held, or was rolled back to, may know categories that are merged by now.
+    # A model that is pinned, or was rolled back to, may know categories that are merged by now.
     current = Filing.load(with_rules=False).current
     merged = {
         each.id: {*settled.get(each.id, ()), Reason.CATEGORY.value}
@@ -118,10 +118,8 @@ def _ensemble(offers: Sequence[PlainOffer], photos: Floats | None, models: Model
     text = title_vectors(models.encoders.words, [each.title for each in offers])
     categories = np.array([each.category for each in offers])
     for category in models.detectors.keys() & set(categories.tolist()):
-        rows, (detectors, fitted) = (
-            np.flatnonzero(categories == category),
-            models.detectors[category],
-        )
+        rows = np.flatnonzero(categories == category)
+        detectors, fitted = models.detectors[category]
         scores[rows] = detectors.score(
             text=text[rows],
             photos=None if photos is None else photos[rows],

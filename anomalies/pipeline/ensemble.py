@@ -6,8 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from anomalies import tasks
-from anomalies.core.detectors import CategoryDetectors, with_common_scales
-from anomalies.core.title_vectors import title_vectors
+from anomalies.core.detectors import CategoryDetectors, title_vectors, with_common_scales
 from anomalies.pipeline.reading import load_offers, photo_rows
 from anomalies.pipeline.stored_models import MEMBERS, Encoders, by_category
 from common.arrays import Arrays, Ints, prefixed

@@ -8,13 +8,12 @@ from django.db.models import QuerySet
 
 from anomalies import names
 from anomalies.core.kind_pairs import choose_kind_photos
-from anomalies.core.title_vectors import WORDS_BUDGET
-from anomalies.pipeline.reading import pictured
 from anomalies.pipeline.stored_models import HEAD_FILE, Encoders
 from catalog.models import Offer
 from catalog.photos import open_photo
 from common.arrays import pack_arrays
 from common.progress import Progress
+from engines.encoders.covers import PICTURED
 from engines.encoders.photo_vectors import ENCODER_FILE
 from engines.encoders.prints import photo_hashes
 from engines.encoders.store import train_word_vectors
@@ -25,6 +24,8 @@ from engines.versions.services import save_version
 from engines.versions.training import fingerprint_of
 
 MOST_TITLES = 50_000
+# Kinds of product take more passes to come apart than spellings do.
+WORDS_BUDGET = 800_000
 
 
 def fitting_encoders(
@@ -39,7 +40,7 @@ def fitting_encoders(
             [every[at] for at in drawn], kind=names.TITLE_MODEL, words_budget=WORDS_BUDGET
         )
     try:
-        kinds = _fitting_kind_siamese(pictured(filed), progress, force=force)
+        kinds = _fitting_kind_siamese(filed.filter(PICTURED), progress, force=force)
     except NoWeights as error:
         progress.note(f"{error} The search for anomalies goes on without photos.")
         kinds = None
@@ -93,7 +94,7 @@ def _train(
         file_format="kind-siamese/1",
         files={
             ENCODER_FILE: siamese.encoder.to_bytes(),
-            HEAD_FILE: pack_arrays(siamese.head.to_arrays()),
+            HEAD_FILE: pack_arrays(vars(siamese.head)),
         },
         fingerprint=fingerprint_of(backbone, count, files, kinds.tolist()),
         statistics={"backbone": backbone, "photos": count},

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 import numpy as np
-from django.db.models import Case, FloatField, IntegerField, Q, QuerySet, When
+from django.db.models import Case, FloatField, Q, QuerySet, When
 from django.db.models.functions import Cast, Left
 
 from anomalies import names
@@ -15,15 +15,11 @@ from catalog.models import Category, Offer, SplitRule
 from catalog.selectors import counted
 from common.arrays import Floats
 from common.bulk import batches
+from engines.encoders.covers import REAL_PHOTO
 from engines.encoders.photo_vectors import PhotoVectors
 from engines.runs.selectors import workable
 
 _PRICE = Case(When(price_is_wrong=False, price__gt=0, then=Cast("price", FloatField())))
-_PHOTO = Case(
-    When(photo__print__placeholder=False, photo_is_wrong=False, then="photo"),
-    default=0,
-    output_field=IntegerField(),
-)
 
 
 def filed_offers(outside_tree: Collection[int]) -> QuerySet[Offer]:
@@ -40,10 +36,6 @@ def tree_edits() -> list[object]:
     ]
 
 
-def pictured(offers: QuerySet[Offer]) -> QuerySet[Offer]:
-    return offers.filter(photo__print__placeholder=False, photo_is_wrong=False)
-
-
 def load_offers(offer_ids: Sequence[int], outside_tree: Collection[int]) -> list[PlainOffer]:
     """In the order of the sorted ids. A seller's own name for a category counts as none."""
     columns = Offer.objects.order_by("pk").values_list(
@@ -53,7 +45,7 @@ def load_offers(offer_ids: Sequence[int], outside_tree: Collection[int]) -> list
         Left("description", DESCRIPTION_CHARACTERS),
         _PRICE,
         "currency",
-        _PHOTO,
+        REAL_PHOTO,
         "brand",
     )
     return [

@@ -14,13 +14,14 @@ from anomalies.pipeline.changes import (
     scoring_fingerprint,
     store_assessments,
 )
-from anomalies.pipeline.reading import load_offers, pictured
+from anomalies.pipeline.reading import load_offers
 from anomalies.pipeline.stored_models import Models
 from anomalies.selectors import settled_reasons
 from catalog.models import Offer
 from common.arrays import Arrays
 from common.bulk import batches
 from common.progress import Progress
+from engines.encoders.covers import PICTURED
 from jobs.chunks import spread
 
 OFFERS_PER_CHUNK = 2000
@@ -37,7 +38,7 @@ def score_offers(
     if not (changes := notice_changes(offers, fingerprint)):
         return 0
     if models and models.encoders.photos:
-        photos = pictured(behind(offers, fingerprint)).values_list("photo", flat=True)
+        photos = behind(offers, fingerprint).filter(PICTURED).values_list("photo", flat=True)
         models.encoders.photos.encode_missing(list(photos), progress)
 
     progress.stage("Assessing offers", len(changes))

@@ -42,7 +42,7 @@ class Encoders:
 
 
 def _read_head(version: ModelVersion) -> KindHead:
-    return KindHead.from_arrays(read_arrays(version, HEAD_FILE))
+    return KindHead(**read_arrays(version, HEAD_FILE))
 
 
 class Models(StoredModel):

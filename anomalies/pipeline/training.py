@@ -13,12 +13,13 @@ from anomalies.engine import ENGINE
 from anomalies.pipeline.answers import Answers, held_out_metrics, learn_weighing
 from anomalies.pipeline.ensemble import fit_detectors
 from anomalies.pipeline.networks import fitting_encoders
-from anomalies.pipeline.reading import filed_offers, load_offers, photo_rows, pictured, tree_edits
+from anomalies.pipeline.reading import filed_offers, load_offers, photo_rows, tree_edits
 from anomalies.pipeline.stored_models import CLASSIFIER_FILE, DETECTORS_FILE, Encoders, Models
 from catalog.models import Category
 from catalog.selectors import suspended_sellers
 from common.arrays import pack_arrays
 from common.progress import Progress
+from engines.encoders.covers import PICTURED
 from engines.versions import gate, services
 from engines.versions.models import ModelVersion
 from engines.versions.training import fingerprint_of, growth_step, may_train, train_once
@@ -45,7 +46,7 @@ def current_models(
         sorted(outside_tree),
         [category for category, size in sizes.items() if size >= WORTH_LEARNING],
         *tree_edits(),
-        [growth_step(n) for n in (sum(sizes.values()), len(sizes), pictured(filed).count())],
+        [growth_step(n) for n in (sum(sizes.values()), len(sizes), filed.filter(PICTURED).count())],
         *sorted(suspended_sellers()),
     )
     train = partial(_train, fingerprint, encoders, answers, active, outside_tree, progress)
@@ -72,7 +73,7 @@ def _train(
     ids, categories = np.array(filed.values_list("pk", "category"), np.int64).T
     if encoders.photos:
         encoders.photos.encode_missing(
-            list(pictured(filed).values_list("photo", flat=True)), progress
+            list(filed.filter(PICTURED).values_list("photo", flat=True)), progress
         )
 
     progress.stage("Training the category classifier")
@@ -135,11 +136,6 @@ def _judge(
     if active is None or not offers:
         return gate.judge(candidate_losses=[], incumbent_losses=[], groups=[])
     truth = np.array([each.category for each in offers])
-    return gate.judge(
-        candidate_losses=candidate.classify(offers, photo_rows(offers, encoders.photos)) != truth,
-        incumbent_losses=active.classifier.classify(
-            offers, photo_rows(offers, active.encoders.photos)
-        )
-        != truth,
-        groups=[each.id for each in offers],
-    )
+    new = candidate.classify(offers, photo_rows(offers, encoders.photos)) != truth
+    old = active.classifier.classify(offers, photo_rows(offers, active.encoders.photos)) != truth
+    return gate.judge(candidate_losses=new, incumbent_losses=old, groups=[o.id for o in offers])

@@ -136,10 +136,6 @@ def _doubts(offer_ids: Collection[int] | None, *, least: float) -> Iterator[_Dou
         .order_by("offer")
         .values_list("offer", "offer__category", "reason", "suspicion", "suggestions", "is_current")
     )
-    parts = (
-        [rows]
-        if offer_ids is None
-        else (rows.filter(offer__in=b) for b in batches(sorted(offer_ids)))
-    )
-    for part in parts:
-        yield from map(_Doubt._make, part.iterator(BATCH_SIZE))
+    if offer_ids is not None:
+        rows = rows.filter(offer__among=offer_ids)
+    return map(_Doubt._make, rows.iterator(BATCH_SIZE))

@@ -1,6 +1,6 @@
-"""A curator's word on an offer's category, flagged or not; and taking it back.
+"""A curator's word on an offer's category, flagged or not; and undoing that.
 
-Whoever writes holds `products.LOCK`.
+Whoever writes holds `membership.LOCK`.
 """
 
 from uuid import UUID
@@ -13,15 +13,14 @@ from anomalies.review.flags import Keys
 from catalog.models import Offer
 from catalog.taxonomy.category_names import own_category_ids
 from reviews import amendments
-from reviews.models import ReviewItem
 from reviews.selectors import standing_decisions
 from reviews.services import Proposal, propose
 
 
 def place(offer: Offer, *, category_id: int | None, curator: User, batch: UUID) -> bool:
-    """Move the offer there, or hold it if it is there. Returns whether it was flagged."""
+    """Move the offer there, or keep it if it is there. Returns whether it was flagged."""
     stays = category_id == offer.category_id
-    # To hold it under a seller's own name would take that name into the tree.
+    # To keep it under a seller's own name would take that name into the tree.
     if stays and category_id in {None, *own_category_ids()}:
         return False
     keys = Keys([offer.pk])
@@ -41,8 +40,4 @@ def unplace(*, batch: UUID, was_flagged: bool, curator: User) -> None:
         amendments.set_aside(kind=names.QUEUE, decisions=[decision], curator=curator)
         rulings.revert_decision(decision)
         if was_flagged:
-            _ask_again(decision.item)
-
-
-def _ask_again(item: ReviewItem) -> None:
-    propose(kind=names.QUEUE, proposals=[Proposal.of(item)])
+            propose(kind=names.QUEUE, proposals=[Proposal.of(decision.item)])

@@ -1,5 +1,6 @@
 """A flagged offer, or a flood of them, as a curator sees it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -14,6 +15,7 @@ from catalog.models import Category, Offer
 from catalog.selectors import counted
 from reviews.models import ReviewItem
 from reviews.selectors import offered_with
+from reviews.summaries import Summary, load_offers, offer_subject
 
 MEMBERS_SHOWN = 4
 GRID_SIZE = 36
@@ -67,7 +69,7 @@ def present_offer(item: ReviewItem) -> dict[str, Any]:
     attributes = list(offer.attributes.items())[:ATTRIBUTES_SHOWN]
     doubts_price = bool(assessment and assessment.reason == Reason.PRICE and not flood)
     if assessment and doubts_price and assessment.price_against_product:
-        # The prices that it was held against take the place of a category that nobody doubts.
+        # The prices that it was compared with take the place of a category that nobody doubts.
         places, peers = places[:1], _priced_peers(offer)
     else:
         peers = []
@@ -86,7 +88,7 @@ def present_offer(item: ReviewItem) -> dict[str, Any]:
         "grid": grid,
         "grid_has_photos": any(member.trusted_photo for _, member in grid),
         "flood_size": len(flood),
-        "ruled_out": _ruled_out(offer, is_unfiled=is_unfiled, in_grid=bool(flood)),
+        "ruled_out": _ruled_out(offer, filing_only=is_unfiled or bool(flood)),
     }
 
 
@@ -158,11 +160,34 @@ def shelf_of(heading: str, category: Category, *, without: list[int]) -> Shelf:
     return Shelf(heading, category, members, {offer.pk for offer in references})
 
 
-def _ruled_out(offer: Offer, *, is_unfiled: bool, in_grid: bool) -> set[str]:
+def _ruled_out(offer: Offer, *, filing_only: bool = False) -> frozenset[str]:
     applies = {
-        Finding.BELONGS: not is_unfiled,
-        Finding.REFERENCE: not (is_unfiled or in_grid or offer.photo_is_wrong),
-        Finding.WRONG_PHOTO: offer.trusted_photo and not (is_unfiled or in_grid),
-        Finding.WRONG_PRICE: offer.trusted_price and not (is_unfiled or in_grid),
+        Finding.BELONGS: offer.category,
+        Finding.REFERENCE: offer.category and not (filing_only or offer.photo_is_wrong),
+        Finding.WRONG_PHOTO: offer.trusted_photo and not filing_only,
+        Finding.WRONG_PRICE: offer.trusted_price and not filing_only,
     }
-    return {finding.value for finding, does in applies.items() if not does}
+    return frozenset(finding.value for finding, does in applies.items() if not does)
+
+
+def summarise_offers(items: Sequence[ReviewItem]) -> dict[int, Summary]:
+    offers = load_offers(item.payload["offer"] for item in items)
+    assessed = Assessment.objects.filter(offer__in=offers)
+    doubts = {
+        pk: rest for pk, *rest in assessed.values_list("offer", "reason", "suggestions__0__0")
+    }
+    suggested = Category.objects.in_bulk({category for _, category in doubts.values() if category})
+    summaries = {}
+    for pk, offer in offers.items():
+        reason, category = doubts.get(pk, (None, None))
+        summaries[pk] = _summary(offer, reason, suggested.get(category))
+    return {item.pk: summaries[item.payload["offer"]] for item in items}
+
+
+def _summary(offer: Offer, reason: str | None, suggested: Category | None) -> Summary:
+    remarks = [offer.category.path if offer.category else gettext("No category")]
+    if reason in (Reason.PHOTO, Reason.PRICE):
+        remarks.append(str(Reason(reason).label))
+    elif suggested and suggested != offer.category:
+        remarks.append(gettext("Perhaps %(category)s") % {"category": suggested.name})
+    return Summary((offer_subject(offer),), " · ".join(remarks), _ruled_out(offer))

@@ -10,7 +10,6 @@ from anomalies.review.flags import plan_flags
 from anomalies.selectors import FLAG_PRIORITY
 from catalog.policies.services import PolicyBook, load_policies
 from catalog.selectors import suspended_sellers
-from common.bulk import batches
 from reviews import previews
 from reviews.previews import Change, Evidence, Preview, between, in_places, tally
 from reviews.selectors import standing_decisions
@@ -60,8 +59,9 @@ def evidence(policies: PolicyBook, category: int | None, places: Places) -> Evid
 
 
 def _change(offer_ids: list[int], *, near: float) -> Change:
-    scores = Assessment.objects.values_list("offer", "suspicion")
-    found = dict(row for batch in batches(offer_ids) for row in scores.filter(offer__in=batch))
+    found = dict(
+        Assessment.objects.filter(offer__among=offer_ids).values_list("offer", "suspicion")
+    )
     return previews.offer_change([(found.get(pk, 0), [pk]) for pk in offer_ids], near=near)
 
 

@@ -38,7 +38,7 @@ class AnomalyQueue:
         return present_offer(item)
 
     def summarise(self, items: Sequence[ReviewItem]) -> dict[int, Summary]:
-        from anomalies.review.item_summaries import summarise_offers
+        from anomalies.review.presentation import summarise_offers
 
         return summarise_offers(items)
 

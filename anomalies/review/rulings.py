@@ -1,4 +1,4 @@
-"""What a curator's answer does to an offer, and how it is taken back."""
+"""What a curator's answer does to an offer, and how it is undone."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -54,7 +54,7 @@ def apply_decisions(decisions: Sequence[Decision]) -> None:
 def revert_decision(decision: Decision) -> None:
     """Leave the offer as if the answer had never been given, but for what its seller sent since.
 
-    A batch is superseded as one, so the first call takes back all of it.
+    A batch is superseded as one, so the first call undoes all of it.
     """
     if Ruling.objects.filter(decision=decision).exists():
         undone = Ruling.objects.filter(
@@ -93,7 +93,7 @@ def _revert(rulings: Sequence[Ruling]) -> None:
 
 @transaction.atomic
 def set_reference(*, offer_id: int, curator: User, on: bool) -> None:
-    """Make an offer a reference of its category, flagged or not, or take that back."""
+    """Make an offer a reference of its category, flagged or not, or undo that."""
     lock(membership.LOCK)
     offer = Offer.objects.select_related("assessment").filter(pk=offer_id).first()
     if offer is None:

@@ -27,7 +27,7 @@ LONGEST_QUERY = 200
 
 
 @require_GET
-def offer(request: HttpRequest) -> HttpResponse:
+def index(request: HttpRequest) -> HttpResponse:
     query = _query(request)
     healths, own = browsing.healths(), own_category_ids()
     found = [each for each in healths if browsing.holds_words(each.category, query)]

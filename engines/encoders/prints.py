@@ -4,13 +4,10 @@ from collections.abc import Collection, Iterable
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Count, F, QuerySet
+from django.db.models import Count, QuerySet
 
-from catalog import topics
 from catalog.models import Offer, Photo
 from catalog.photos import open_photo
-from catalog.photos.linking import IMPORT_LOCK
-from catalog.products import membership
 from common.arrays import Arrays
 from common.bulk import batches
 from common.progress import Progress
@@ -18,10 +15,9 @@ from engines.encoders import tasks
 from engines.encoders.core.local_features import Keypoints
 from engines.encoders.core.pictures import look
 from engines.encoders.core.placeholders import MANY_PRODUCTS, names_many_products
+from engines.encoders.covers import have_reread
 from engines.encoders.models import PhotoPrint
-from jobs import outbox
 from jobs.chunks import spread
-from jobs.locks import lock
 
 PRINTS_AT_ONCE = 100
 TITLES_READ = 500
@@ -73,25 +69,15 @@ def mark_placeholders(offers: QuerySet[Offer]) -> None:
     ]
     for batch in batches(found):
         with transaction.atomic():
-            lock(IMPORT_LOCK)
-            lock(membership.LOCK)
             prints = PhotoPrint.objects.filter(look__in=batch, placeholder=False)
-            changed = Offer.objects.filter(photo__in=prints.values("photo"))
-            for offer_ids in batches(changed.values_list("pk", flat=True)):
-                outbox.publish(topics.OFFERS_STORED, {"offer_ids": offer_ids})
-            changed.update(revision=F("revision") + 1)
+            have_reread(Offer.objects.filter(photo__in=prints.values("photo")))
             prints.update(placeholder=True)
 
 
 def load_keypoints(photo_ids: Iterable[int]) -> dict[int, Keypoints]:
-    rows = PhotoPrint.objects.values_list("photo", "keypoints")
-    return {
-        photo: Keypoints(bytes(content))
-        for batch in batches(photo_ids)
-        for photo, content in rows.filter(photo__in=batch)
-    }
+    rows = PhotoPrint.objects.filter(photo__among=photo_ids).values_list("photo", "keypoints")
+    return {photo: Keypoints(bytes(content)) for photo, content in rows}
 
 
 def photo_hashes(photo_ids: Collection[int]) -> dict[int, str]:
-    rows = Photo.objects.values_list("pk", "sha256")
-    return {pk: name for batch in batches(photo_ids) for pk, name in rows.filter(pk__in=batch)}
+    return dict(Photo.objects.filter(pk__among=photo_ids).values_list("pk", "sha256"))

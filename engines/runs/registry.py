@@ -43,7 +43,7 @@ class ModelKind:
 
 @dataclass(frozen=True, kw_only=True)
 class Engine:
-    # Its `pipeline` has `run`, `runs.run_fresh` if it has a fast lane, and a module `dry_run` with
+    # Its `pipeline.runs` has `run`, and `run_fresh` if it has a fast lane. `pipeline.dry_run` has
     # `suspects()`, the offers that a run would read, and `dry_run(offer_ids)`, which does with
     # them what a run does and leaves scores and products as they are.
     package: str
@@ -110,11 +110,11 @@ def register_engine(
             hear(ours)
 
     ENGINES[engine.job] = engine
-    pipeline = f"{engine.package}.pipeline"
+    runs = f"{engine.package}.pipeline.runs"
     pending = sparingly(lambda: not pause.is_paused() and has_work())
-    register_job(engine.job, f"{pipeline}.run", engine.label, "gpu", pending)
+    register_job(engine.job, f"{runs}.run", engine.label, "gpu", pending)
     if engine.fresh_job:
-        register_job(engine.fresh_job, f"{pipeline}.runs.run_fresh", engine.fresh_label, "gpu")
+        register_job(engine.fresh_job, f"{runs}.run_fresh", engine.fresh_label, "gpu")
     outbox.subscribe(engine.package, [*_HEARD_BY_ALL, *topics], deliver)
 
 

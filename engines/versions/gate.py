@@ -23,8 +23,8 @@ TWO_SIDED_95, ONE_SIDED_90 = 1.96, 1.28
 class GateResult:
     passed: bool
     reason: str
-    candidate_loss: float | None
-    incumbent_loss: float | None
+    candidate_loss: float | None = None
+    incumbent_loss: float | None = None
 
     @property
     def refusal(self) -> str:
@@ -48,13 +48,11 @@ def judge(
     if not candidate.shape == incumbent.shape == np.shape(groups):
         raise ValueError("Every example needs both losses and a group.")
     if not candidate.size:
-        return GateResult(
-            not must_show, "There are no answers to compare the models on.", None, None
-        )
+        return GateResult(not must_show, "There are no answers to compare the models on.")
     if not np.isfinite(candidate).all():
-        return GateResult(False, "The new model gives scores that are not numbers.", None, None)
+        return GateResult(False, "The new model gives scores that are not numbers.")
     if not np.isfinite(incumbent).all():
-        return GateResult(True, "The active model gives scores that are not numbers.", None, None)
+        return GateResult(True, "The active model gives scores that are not numbers.")
 
     if must_show:
         # Answers come in clumps, and one large clump must not decide alone.
@@ -63,19 +61,19 @@ def judge(
         )
         candidate, incumbent = (np.bincount(group_of, x) / sizes for x in (candidate, incumbent))
     new, old = float(candidate.mean()), float(incumbent.mean())
-    metrics = f"loss {new:.3f} against the active model's {old:.3f}"
+    losses = f"loss {new:.3f} against the active model's {old:.3f}"
     if must_show:
         worst = new - old + _margin_of_error(candidate - incumbent, groups, ONE_SIDED_90)
         if new > old and worst > MARGIN * old + SMALLEST_MARGIN:
-            return GateResult(False, f"Not shown to be as good: {metrics}.", new, old)
-        return GateResult(True, f"Shown to be as good or better: {metrics}.", new, old)
+            return GateResult(False, f"Not shown to be as good: {losses}.", new, old)
+        return GateResult(True, f"Shown to be as good or better: {losses}.", new, old)
     if new <= old:
-        return GateResult(True, f"No worse: {metrics}.", new, old)
+        return GateResult(True, f"No worse: {losses}.", new, old)
     if new - old > max(
         _margin_of_error(candidate - incumbent, groups, TWO_SIDED_95), TOLERANCE * old
     ):
-        return GateResult(False, f"Clearly worse: {metrics}.", new, old)
-    return GateResult(True, f"Not clearly worse: {metrics}.", new, old)
+        return GateResult(False, f"Clearly worse: {losses}.", new, old)
+    return GateResult(True, f"Not clearly worse: {losses}.", new, old)
 
 
 def _margin_of_error(differences: NDArray[np.float64], groups: ArrayLike, normal: float) -> float:

@@ -84,7 +84,7 @@ def _planned(
         each.products[graph.left] == each.products[graph.right]
         for each in (offers, offers.grouped_as(plan.groups))
     )
-    # Audits are left out of account, so that no figure or example gives one away.
+    # Audits are left out of account, so that no count or example gives one away.
     asked = rows_touching(Question.objects.all(), ids, "reopened", "audited_probability")
     reopened = keys_of([row for row in asked if row[2]])
     was_asked = np.isin(pairs.keys, np.setdiff1d(keys_of(asked), reopened))

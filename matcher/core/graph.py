@@ -36,6 +36,12 @@ def distinct_keys(batches: Iterable[tuple[Ints, Ints]]) -> Ints:
     return distinct(np.concatenate([no_pairs(), *keys]))
 
 
+def keys_within(offers: Ints, keys: Ints) -> Ints:
+    """As keys of positions among these sorted offers, without the pairs that lead outside."""
+    left, right = (positions(offers, side) for side in split_keys(keys))
+    return pair_keys(left, right)[(left >= 0) & (right >= 0)]
+
+
 def components(count: int, left: Ints, right: Ints) -> Ints:
     links = sparse.coo_matrix((np.ones(len(left), bool), (left, right)), shape=(count, count))
     return np.asarray(connected_components(links, directed=False)[1], np.int64)

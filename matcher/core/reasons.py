@@ -2,21 +2,24 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from engines.encoders.core.text import squash
 from matcher.core.features.columns import COLUMN_PREFIX
-from matcher.core.marking import gettext_noop
 from matcher.core.offer import PlainOffer
 from matcher.core.text.columns import read_columns
 from matcher.core.text.identifiers import barcode
 from matcher.core.text.reading import Reading, normalise, read
 
+
+def gettext_noop(text: str) -> str:
+    """Marks a text for the pages to translate."""
+    return text
+
+
 MOST_REASONS = 7
 WORDS_QUOTED = 4
 IDENTIFIER_EFFECT = 10
-AND = gettext_noop("%(first)s and %(last)s")
 Value = str | float | list[str]
 _CONFLICTS = {
     "capacity_conflict": gettext_noop("The capacities differ."),
@@ -52,30 +55,8 @@ _CONFLICTS = {
 class Reason:
     message: str  # for the pages to translate, and fill in with the values
     supports: bool
-    values: dict[str, Value]
-
-    @property
-    def text(self) -> str:
-        return self.message % {name: _in_english(value) for name, value in self.values.items()}
-
-
-class _Said(NamedTuple):
-    message: str
-    values: dict[str, Value]
-
-
-_Weighed = tuple[str | _Said, bool, float]
-
-
-def listed(names: list[str], conjunction: str) -> str:
-    *first, last = names
-    return conjunction % {"first": ", ".join(first), "last": last} if first else last
-
-
-def _in_english(value: Value) -> str:
-    if isinstance(value, float):
-        return f"{value:,.1f}"
-    return value if isinstance(value, str) else listed(value, AND)
+    weight: float  # only orders the reasons
+    values: dict[str, Value] = field(default_factory=dict)
 
 
 def give_reasons(
@@ -90,31 +71,24 @@ def give_reasons(
     """Each reason is a fact about the pair; `weights`, the features' effect on its
     score, only order them. `identified` is whether a shared identifier was trusted.
     """
-    found: list[_Weighed] = [
+    found = [
         *_identifiers(left, right, values, weights, identified),
         *_titles(read(left), read(right), values, weights),
         *_particulars(values, weights, _differing_columns(left, right)),
-        *((text, False, abs(weights[name])) for name, text in _CONFLICTS.items() if values[name]),
+        *(
+            Reason(text, False, abs(weights[name]))
+            for name, text in _CONFLICTS.items()
+            if values[name]
+        ),
     ]
     if rivalry < -0.7:
-        found.append(
-            (
-                gettext_noop(
-                    "Another offer from one of these sellers fits about as well, or better."
-                ),
-                False,
-                -rivalry,
-            )
+        said = gettext_noop(
+            "Another offer from one of these sellers fits about as well, or better."
         )
+        found.append(Reason(said, False, -rivalry))
     if values["same_seller"]:
-        found.append((gettext_noop("Both come from one seller."), False, 1))
-    found.sort(key=lambda reason: -reason[2])
-    return [
-        Reason(said, supports, {})
-        if isinstance(said, str)
-        else Reason(said.message, supports, said.values)
-        for said, supports, _ in found[:MOST_REASONS]
-    ]
+        found.append(Reason(gettext_noop("Both come from one seller."), False, 1))
+    return sorted(found, key=lambda reason: -reason.weight)[:MOST_REASONS]
 
 
 def _both(one: str, other: str) -> dict[str, Value]:
@@ -135,25 +109,22 @@ def _identifiers(
     values: Mapping[str, float],
     weights: Mapping[str, float],
     identified: bool,
-) -> Iterator[_Weighed]:
+) -> Iterator[Reason]:
     barcodes = bool(barcode(left) and barcode(right))
     if values["same_identifier"] and not identified:
-        yield (
-            gettext_noop(
-                "They share a barcode or part number, but it cannot outweigh what differs."
-            ),
-            True,
-            3,
+        said = gettext_noop(
+            "They share a barcode or part number, but it cannot outweigh what differs."
         )
+        yield Reason(said, True, 3)
     elif values["same_identifier"]:
         same = (
             gettext_noop("They have the same barcode."),
             gettext_noop("They have the same brand and part number."),
         )
-        yield same[not barcodes], True, IDENTIFIER_EFFECT
+        yield Reason(same[not barcodes], True, IDENTIFIER_EFFECT)
     elif values["other_identifier"]:
         differ = gettext_noop("The barcodes differ."), gettext_noop("The part numbers differ.")
-        yield differ[not barcodes], False, IDENTIFIER_EFFECT
+        yield Reason(differ[not barcodes], False, IDENTIFIER_EFFECT)
     one, other = read(left), read(right)
     shared = [
         code
@@ -163,41 +134,44 @@ def _identifiers(
     ]
     if shared and values["code_found"] + values["code_described"] > 0.1:
         effect = _effect(weights, "code_found", "code_equal", "code_described")
-        yield (
-            _Said(
-                gettext_noop("Both name the model code %(code)s."),
-                {"code": max(shared, key=len).upper()},
-            ),
-            True,
-            effect,
-        )
+        said = gettext_noop("Both name the model code %(code)s.")
+        yield Reason(said, True, effect, {"code": max(shared, key=len).upper()})
     if values["code_conflict"] > 0.1:
         codes = [
             next((c.upper() for c in side.codes if c not in shared), "") for side in (one, other)
         ]
-        named = _Said(gettext_noop("The model codes differ: %(one)s and %(other)s."), _both(*codes))
         effect = 1 + _effect(weights, "code_conflict", "code_variant")
-        yield named if all(codes) else gettext_noop("The model codes differ."), False, effect
+        if all(codes):
+            said = gettext_noop("The model codes differ: %(one)s and %(other)s.")
+            yield Reason(said, False, effect, _both(*codes))
+        else:
+            yield Reason(gettext_noop("The model codes differ."), False, effect)
 
 
 def _titles(
     one: Reading, other: Reading, values: Mapping[str, float], weights: Mapping[str, float]
-) -> Iterator[_Weighed]:
+) -> Iterator[Reason]:
     cosine = values["char_cosine"]
     if one.tokens == other.tokens:
-        yield gettext_noop("The titles are the same."), True, 5 * cosine
+        yield Reason(gettext_noop("The titles are the same."), True, 5 * cosine)
     elif cosine > 0.85:
-        yield gettext_noop("The titles are nearly the same."), True, 5 * cosine
+        yield Reason(gettext_noop("The titles are nearly the same."), True, 5 * cosine)
     elif values["words_covered_high"] > 0.9:
-        yield gettext_noop("One title says all that the other does."), True, 5 * cosine
+        yield Reason(gettext_noop("One title says all that the other does."), True, 5 * cosine)
     elif cosine > 0.5:
-        yield gettext_noop("The titles have much in common."), True, 4 * cosine
+        yield Reason(gettext_noop("The titles have much in common."), True, 4 * cosine)
     elif shared := [word for word in dict.fromkeys(one.words) if word in other.words]:
-        yield _Said(gettext_noop("Both titles say %(words)s."), {"words": _quoted(shared)}), True, 2
+        yield Reason(
+            gettext_noop("Both titles say %(words)s."), True, 2, {"words": _quoted(shared)}
+        )
     if cosine < 0.35:
-        yield gettext_noop("The titles are worded quite differently."), False, 4 * (1 - cosine)
+        yield Reason(
+            gettext_noop("The titles are worded quite differently."), False, 4 * (1 - cosine)
+        )
     if values["vagueness"] > 0.2:
-        yield gettext_noop("They share only words that many other offers have too."), False, 2
+        yield Reason(
+            gettext_noop("They share only words that many other offers have too."), False, 2
+        )
     own = [
         [
             word
@@ -207,28 +181,20 @@ def _titles(
         for mine, theirs in ((one, other), (other, one))
     ]
     if values["added_conflict"] and any(own) and not all(own):
-        words: dict[str, Value] = {"words": _quoted(own[0] or own[1])}
-        yield _Said(gettext_noop("Only one of them says %(words)s."), words), False, 2
+        said = gettext_noop("Only one of them says %(words)s.")
+        yield Reason(said, False, 2, {"words": _quoted(own[0] or own[1])})
     if all(own) and values["surprise_low"]:
         effect = _effect(
             weights, "missing_", "rarest_missing", "numbers_missing", "rarest_number_missing"
         )
-        yield (
-            _Said(
-                gettext_noop("Each offer has words that the other lacks: %(one)s and %(other)s."),
-                _both(*map(_quoted, own)),
-            ),
-            False,
-            min(effect, 3),
-        )
-    if abs(values["text"]) > 0.5:
-        yield (
-            gettext_noop("The text network reads the titles as one product.")
-            if values["text"] > 0
-            else gettext_noop("The text network reads the titles as different products."),
-            values["text"] > 0,
-            abs(weights["text"]),
-        )
+        said = gettext_noop("Each offer has words that the other lacks: %(one)s and %(other)s.")
+        yield Reason(said, False, min(effect, 3), _both(*map(_quoted, own)))
+    if values["text"] > 0.5:
+        said = gettext_noop("The text network reads the titles as one product.")
+        yield Reason(said, True, abs(weights["text"]))
+    elif values["text"] < -0.5:
+        said = gettext_noop("The text network reads the titles as different products.")
+        yield Reason(said, False, abs(weights["text"]))
 
 
 def _differing_columns(left: PlainOffer, right: PlainOffer) -> list[str]:
@@ -240,30 +206,24 @@ def _differing_columns(left: PlainOffer, right: PlainOffer) -> list[str]:
 
 def _particulars(
     values: Mapping[str, float], weights: Mapping[str, float], differing: list[str]
-) -> Iterator[_Weighed]:
+) -> Iterator[Reason]:
     if values["photos_alike"]:
-        yield gettext_noop("The photos show the same thing."), True, _effect(weights, "photo")
+        yield Reason(
+            gettext_noop("The photos show the same thing."), True, _effect(weights, "photo")
+        )
     elif values["photos_unlike"] > 0.5:
-        yield gettext_noop("The photos look different."), False, _effect(weights, "photo")
+        yield Reason(gettext_noop("The photos look different."), False, _effect(weights, "photo"))
     if values["brand_equal"]:
-        yield gettext_noop("The brand is the same."), True, abs(weights["brand_equal"])
+        yield Reason(gettext_noop("The brand is the same."), True, abs(weights["brand_equal"]))
     gap = values["price_gap"]
     if gap < 0.15:
-        yield gettext_noop("The prices are close."), True, abs(weights["price_gap"])
+        yield Reason(gettext_noop("The prices are close."), True, abs(weights["price_gap"]))
     elif gap > 0.4:
-        yield (
-            _Said(
-                gettext_noop("One price is %(times)s times the other."), {"times": math.exp(gap)}
-            ),
-            False,
-            abs(weights["price_gap"]),
-        )
+        said = gettext_noop("One price is %(times)s times the other.")
+        yield Reason(said, False, abs(weights["price_gap"]), {"times": math.exp(gap)})
     if values["own_columns_high"]:
-        yield (
-            gettext_noop("A column of one offer says something that the other does not."),
-            False,
-            1,
-        )
+        said = gettext_noop("A column of one offer says something that the other does not.")
+        yield Reason(said, False, 1)
     attributes = {
         name: likeness
         for name, likeness in values.items()
@@ -271,28 +231,17 @@ def _particulars(
         # A conflict of that name has been mentioned already.
         and not values.get(f"{name.removeprefix(COLUMN_PREFIX)}_conflict", 0) > 0
     }
-    for message, supports, names in (
-        (
-            gettext_noop("They agree on %(names)s."),
-            True,
-            [name for name, likeness in attributes.items() if likeness == 1],
-        ),
-        (
-            gettext_noop("They nearly agree on %(names)s."),
-            True,
-            [name for name, likeness in attributes.items() if 0.85 < likeness < 1],
-        ),
-        (
-            gettext_noop("They differ in %(names)s."),
-            False,
-            [name for name, likeness in attributes.items() if likeness < 0.5]
-            or (differing if values["column_conflict"] else []),
-        ),
+    equal = [name for name, likeness in attributes.items() if likeness == 1]
+    alike = [name for name, likeness in attributes.items() if 0.85 < likeness < 1]
+    unlike = [name for name, likeness in attributes.items() if likeness < 0.5]
+    if not unlike and values["column_conflict"]:
+        unlike = differing
+    for said, supports, names in (
+        (gettext_noop("They agree on %(names)s."), True, equal),
+        (gettext_noop("They nearly agree on %(names)s."), True, alike),
+        (gettext_noop("They differ in %(names)s."), False, unlike),
     ):
         if names:
             spelled = [name.removeprefix(COLUMN_PREFIX).replace("_", " ") for name in names]
-            yield (
-                _Said(message, {"names": spelled}),
-                supports,
-                sum(abs(weights.get(name, 1)) for name in names),
-            )
+            effect = sum(abs(weights.get(name, 1)) for name in names)
+            yield Reason(said, supports, effect, {"names": spelled})

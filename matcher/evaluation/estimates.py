@@ -9,7 +9,7 @@ from django.db.models import F, Q
 from scipy.special import expit
 
 from catalog.models import Category, Offer
-from catalog.selectors import counted
+from catalog.selectors import shown
 from common.arrays import Flags, Ints, positions
 from common.bulk import BATCH_SIZE
 from common.bulk_numbers import read_numbers
@@ -54,7 +54,7 @@ class Survey:
 
     @classmethod
     def take(cls) -> "Survey":
-        listed = counted().filter(withdrawn_at=None).values_list("pk", flat=True)
+        listed = shown().values_list("pk", flat=True)
         offers = Offers.load(id_array(listed.iterator(10 * BATCH_SIZE)))
         offers = replace(offers, products=np.unique(offers.products, return_inverse=True)[1])
         possible = Q(probability__gt=expit(NEGLIGIBLE)) | Q(evidence__gt=NEGLIGIBLE + 2)

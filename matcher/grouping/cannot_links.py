@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from itertools import product
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 
 from common.bulk import batches, insert_rows
 from matcher.models import CannotLink, Judgement
@@ -41,9 +41,3 @@ def let_join(joined: Collection[frozenset[int]]) -> None:
     ]
     for batch in batches(freed):
         CannotLink.objects.filter(pk__in=batch).delete()
-
-
-def release(offer_ids: Collection[int]) -> None:
-    """These ids now name another product."""
-    for batch in batches(offer_ids):
-        CannotLink.objects.filter(Q(left__in=batch) | Q(right__in=batch)).delete()

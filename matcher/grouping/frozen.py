@@ -65,12 +65,6 @@ def freeze(offer_ids: Iterable[int], run: Run) -> None:
         )
 
 
-def release(offer_ids: Iterable[int]) -> None:
-    """These ids now name another product."""
-    for batch in batches(offer_ids):
-        FrozenOffer.objects.filter(offer__in=batch).delete()
-
-
 def _before(undone: Collection[int], offers: Offers, kept: Flags) -> dict[int, int]:
     """Where the kept offers would be without the moves of these decisions."""
     if not undone or not kept.any():

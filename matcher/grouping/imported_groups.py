@@ -36,12 +36,8 @@ def keys_inside(offer_ids: Ints | None = None) -> Ints:
     """The pairs to score within these offers' imported and merged products, or within all."""
     imported = Offer.objects.exclude(imported_product=None)
     merged = Offer.objects.filter(pk__in=Merge.objects.values("offer"))
-    return distinct(
-        np.r_[
-            _keys_among(imported, "imported_product", offer_ids),
-            _keys_among(merged, "product", offer_ids),
-        ]
-    )
+    by_import = _keys_among(imported, "imported_product", offer_ids)
+    return distinct(np.r_[by_import, _keys_among(merged, "product", offer_ids)])
 
 
 def _keys_among(rows: QuerySet[Offer], column: str, offer_ids: Ints | None) -> Ints:

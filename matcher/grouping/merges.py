@@ -10,7 +10,6 @@ from django.utils import timezone
 from catalog.models import Offer
 from common.arrays import Flags, Ints, positions
 from common.bulk import batches, insert_rows, update_rows
-from common.bulk_numbers import read_numbers
 from engines.versions.models import ModelVersion
 from engines.versions.selectors import versions
 from matcher import names
@@ -24,7 +23,7 @@ from matcher.core.clustering.standing import (
 from matcher.core.graph import Graph
 from matcher.grouping.rules import AppliedRules
 from matcher.models import Merge, OfferState
-from matcher.store.offers import Offers
+from matcher.store.offers import Offers, numbers_of
 from matcher.store.pair_table import OFFERS_AT_ONCE
 from reviews.history.undoing import is_in_bulk_undo
 from reviews.models import UNDONE, Decision, Source
@@ -164,11 +163,8 @@ def _read(offer_ids: Ints) -> tuple[np.ndarray, np.ndarray]:
     offers = Offer.objects.order_by("pk").values_list(
         "revision", "repricings", "match_state__revision"
     )
-    rows, revisions = [np.empty(0, _ROW)], [np.empty(0, _REVISIONS)]
-    for batch in batches(offer_ids.tolist(), OFFERS_AT_ONCE):
-        rows.append(read_numbers(merges.filter(offer__among=batch), _ROW))
-        revisions.append(read_numbers(offers.filter(pk__among=batch), _REVISIONS))
-    return np.concatenate(rows), np.concatenate(revisions)
+    rows = numbers_of(merges, "offer", offer_ids, _ROW)
+    return rows, numbers_of(offers, "pk", offer_ids, _REVISIONS)
 
 
 def _new_labels(parts: Ints) -> Ints:

@@ -10,11 +10,9 @@ import numpy as np
 
 from common.arrays import Ints, positions
 from common.bulk import batches, insert_rows
-from common.bulk_numbers import read_numbers
 from matcher.core.clustering.standing import Marks
 from matcher.models import MustLink
-from matcher.store.offers import Offers
-from matcher.store.pair_table import OFFERS_AT_ONCE
+from matcher.store.offers import Offers, numbers_of
 
 _ROW = np.dtype([("offer", np.int64), ("item", np.int64)])
 
@@ -54,18 +52,9 @@ def _unlink(item_id: int) -> None:
     own.delete()
 
 
-def release(offer_ids: Collection[int]) -> None:
-    """These ids now name another product."""
-    for batch in batches(offer_ids):
-        MustLink.objects.filter(offer__in=batch).delete()
-
-
 def linked(offers: Offers, *, undone: Collection[int] = ()) -> Ints:
     """The clusters that answers hold together. `undone` is as for `StandingMerges`."""
-    links, blocks = MustLink.objects.values_list("offer", "item"), [np.empty(0, _ROW)]
-    for batch in batches(offers.ids.tolist(), OFFERS_AT_ONCE):
-        blocks.append(read_numbers(links.filter(offer__among=batch), _ROW))
-    rows = np.concatenate(blocks)
+    rows = numbers_of(MustLink.objects.values_list("offer", "item"), "offer", offers.ids, _ROW)
     marks = Marks(positions(offers.ids, rows["offer"]), rows["item"])
     clusters = marks.clusters(offers.products)
     if not undone:

@@ -27,7 +27,7 @@ from matcher.store.departments import Departments
 from matcher.store.offers import Offers, load_offers
 from matcher.store.pair_table import PairTable
 
-# The networks' outputs are not calibrated, so for them `auto` is never below the published figure.
+# The networks' outputs are not calibrated, so for them `auto` is never below the published value.
 PUBLISHED_THRESHOLD = 0.99
 
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
@@ -16,7 +15,6 @@ from common.bulk import BATCH_SIZE, batches, put_rows, refresh_statistics
 from common.progress import Progress
 from engines.encoders.prints import mark_placeholders, take_prints
 from jobs.locks import lock
-from matcher.core.graph import no_pairs
 from matcher.core.text.identity import is_other_product
 from matcher.engine import ENGINE
 from matcher.models import CatalogState, OfferState, OfferTerms
@@ -40,10 +38,6 @@ class Changes:
     reworded: Ints  # those among them that need new candidates; a new price does not
     details: list[_Change]
     provisional: bool = False
-
-    @classmethod
-    def none(cls) -> "Changes":
-        return cls(no_pairs(), no_pairs(), [])
 
 
 def notice_changes(cause: Cause, progress: Progress) -> Changes:
@@ -105,12 +99,15 @@ def _expire_states() -> None:
         CatalogState.note(titles_under=titles_under)
 
 
-def record_scored(changes: Changes, *, regroup: Ints) -> None:
-    """Note the revisions that the stored scores are for, and which offers now need regrouping."""
-    for offer_ids in batches(np.setdiff1d(regroup, changes.offer_ids).tolist(), 10 * BATCH_SIZE):
+def mark_ungrouped(offer_ids: Ints) -> None:
+    for batch in batches(offer_ids.tolist(), 10 * BATCH_SIZE):
         with transaction.atomic():
             lock(membership.LOCK)
-            OfferState.objects.filter(offer__among=offer_ids, grouped=True).update(grouped=False)
+            OfferState.objects.filter(offer__among=batch, grouped=True).update(grouped=False)
+
+
+def record_scored(changes: Changes) -> None:
+    """Note the revisions that the stored scores are for. These offers now need regrouping."""
     marks = {"grouped": False} | ({"provisional": True} if changes.provisional else {})
     fields = ["offer_id", "revision", "text_digest", "identity", *marks]
     for batch in batches(changes.details):

@@ -6,14 +6,14 @@ import numpy as np
 
 from common.arrays import Arrays, Floats, Ints, positions
 from common.progress import Progress
+from engines.encoders.core.bags import ragged_rows
 from jobs.chunks import spread
 from matcher import tasks
 from matcher.core.clustering.closure import EVEN_ODDS, likely_groups, missing_pairs
 from matcher.core.clustering.neighbourhoods import tangles
 from matcher.core.clustering.seller_priors import SellerPriors
 from matcher.core.features.conflicts import Conflict
-from matcher.core.graph import Graph, Knowledge, pair_keys, split_keys
-from matcher.core.model.context import with_known_probabilities
+from matcher.core.graph import Graph, Knowledge, keys_within, split_keys
 from matcher.pipeline.scoring import score_pairs
 from matcher.store.offers import Offers
 from matcher.store.pair_table import PairTable
@@ -33,10 +33,11 @@ def compare_groups(
         progress.stage("Comparing groups")
         graph = offers.graph(table.keys)
         scores = np.where(table.rows["conflict"] >= Conflict.VETO, 0, table.rows["probability"])
-        scores = with_known_probabilities(scores, known.labels(graph.left, graph.right))
+        labels = known.labels(graph.left, graph.right)
+        scores = np.where(np.isnan(labels), scores, labels)
         groups = _likely_groups(graph, scores, known, models.decision.priors)
         missing = offers.stored(missing_pairs(graph, scores, groups))
-        del graph, scores
+        del graph, labels, scores
         if among is not None:
             missing = missing[np.isin(split_keys(missing), among).any(axis=0)]
         if not len(missing):
@@ -57,18 +58,15 @@ def _likely_groups(graph: Graph, scores: Floats, known: Knowledge, priors: Selle
 
     def chunks() -> Iterator[Arrays]:
         for members in pieces:
-            sizes = first_pair[members + 1] - first_pair[members]
-            rows = np.arange(sizes.sum()) + np.repeat(
-                first_pair[members + 1] - sizes.cumsum(), sizes
-            )
+            _, rows = ragged_rows(first_pair, members)
             rows = rows[positions(members, graph.right[rows]) >= 0]
             yield {
                 "sellers": graph.sellers[members],
-                "keys": _within(members, graph.keys[rows]),
+                "keys": keys_within(members, graph.keys[rows]),
                 "scores": scores[rows],
                 "imported": known.imported[members],
-                "same": _within(members, known.same),
-                "different": _within(members, known.different),
+                "same": keys_within(members, known.same),
+                "different": keys_within(members, known.different),
                 **priors.to_arrays(),
             }
 
@@ -76,11 +74,6 @@ def _likely_groups(graph: Graph, scores: Floats, known: Knowledge, priors: Selle
     for result, members in zip(spread(tasks.group_offers, chunks()), pieces, strict=True):
         groups[members] = members[result["groups"]]
     return groups
-
-
-def _within(members: Ints, keys: Ints) -> Ints:
-    left, right = (positions(members, side) for side in split_keys(keys))
-    return pair_keys(left, right)[(left >= 0) & (right >= 0)]
 
 
 def group_chunk(given: Arrays) -> Arrays:

@@ -1,16 +1,14 @@
 """What a run does with each offer, for finding the one that crashes it."""
 
-import numpy as np
 from django.db.models import QuerySet
 
 from catalog.models import Offer
 from common.progress import SILENT
-from matcher.core.features.comparer import Comparer
 from matcher.core.graph import pair_keys
 from matcher.engine import ENGINE
 from matcher.pipeline.candidates import read_offers
-from matcher.pipeline.scoring import describe_pairs, weigh_pairs
-from matcher.store.offers import id_array, load_offers
+from matcher.pipeline.scoring import weigh_table
+from matcher.store.offers import id_array
 from matcher.store.pair_table import PairTable
 from matcher.store.stored_models import Models
 
@@ -24,14 +22,6 @@ def dry_run(offer_ids: list[int]) -> None:
     read_offers(ids, SILENT)
     if models := Models.active():
         # Each against itself, so that no other offer shares the blame.
-        table, rows = PairTable.empty(), np.arange(len(ids))
+        table = PairTable.empty()
         table.add(pair_keys(ids, ids))
-        offers = load_offers(ids)
-        features = describe_pairs(
-            table,
-            rows,
-            models.networks,
-            offer_ids=ids,
-            comparer=Comparer(offers, models.corpus),
-        )
-        weigh_pairs(table, rows, features, models.decision)
+        weigh_table(table, models)

@@ -10,16 +10,16 @@ from catalog.models import Offer
 from catalog.selectors import counted, suspended_sellers
 from common.bulk import BATCH_SIZE
 from common.progress import Progress
+from engines.encoders.covers import PICTURED
 from engines.versions import selectors
 from engines.versions.models import ModelVersion
 from engines.versions.training import fingerprint_of, growth_step, may_train
 from matcher import names
 from matcher.models import Judgement
-from matcher.pipeline.photos import pictured_offers, usable_backbone
+from matcher.pipeline.photos import usable_backbone
 from matcher.review.answers.acts import answers_awaited, new_answers
 
-# Fewer than this teach a network nothing, so they count as this
-# many when asking what has doubled.
+# Fewer than this teach a network nothing, so they count as this many when asking what has doubled.
 FEWEST_LABELS, FEWEST_PHOTOS = 250, 25
 
 
@@ -54,7 +54,7 @@ class Material:
         by_seller = list(
             counted().values("seller").annotate(n=Count("pk")).values_list("n", flat=True)
         )
-        photos = pictured_offers().values("photo").distinct().count()
+        photos = Offer.objects.filter(PICTURED).values("photo").distinct().count()
         backbone = usable_backbone(progress) if photos > 1 else ""
         sizes = {
             "photos": max(photos, FEWEST_PHOTOS) if backbone else 0,
@@ -122,7 +122,5 @@ def is_behind(material: Material) -> bool:
     known = networks and selectors.version_with_fingerprint(
         names.DECISION_MODEL, material.fingerprint(networks.pk)
     )
-    return not known or known.status not in (
-        ModelVersion.Status.ACTIVE,
-        ModelVersion.Status.REFUSED,
-    )
+    judged = ModelVersion.Status.ACTIVE, ModelVersion.Status.REFUSED
+    return not known or known.status not in judged

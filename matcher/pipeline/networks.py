@@ -126,11 +126,6 @@ def _train_joint(
         return None
     lookup = photo_lookup(photos, offers, progress)
     progress.stage("Training the network over text and photo")
-    examples = Examples(
-        pairs.left[both],
-        pairs.right[both],
-        pairs.labels[both],
-        pairs.weights[both],
-        pairs.validation[both],
-    )
+    columns = pairs.left, pairs.right, pairs.labels, pairs.weights, pairs.validation
+    examples = Examples(*(column[both] for column in columns))
     return JointNetwork.train(text, pairs.titles, lookup, examples, on_epoch=progress.advance)

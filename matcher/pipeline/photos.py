@@ -6,7 +6,6 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 from django.conf import settings
-from django.db.models import QuerySet
 
 from catalog.models import Offer
 from catalog.photos import open_photo
@@ -14,6 +13,7 @@ from common.arrays import Floats, Ints, positions
 from common.bulk import batches
 from common.progress import Progress
 from engines.encoders.core.local_features import count_inliers
+from engines.encoders.covers import PICTURED
 from engines.encoders.photo_vectors import ENCODER_FILE, PhotoVectors
 from engines.encoders.prints import load_keypoints, photo_hashes
 from engines.encoders.weights import NoWeights, locate_backbone
@@ -34,10 +34,6 @@ PAIRS_AT_ONCE = 1000
 _SKETCHED: WeakKeyDictionary[PhotoVectors, tuple[Ints, Floats, dict[int, str]]] = (
     WeakKeyDictionary()
 )
-
-
-def pictured_offers() -> QuerySet[Offer]:
-    return Offer.objects.filter(photo__print__placeholder=False, photo_is_wrong=False)
 
 
 def usable_backbone(progress: Progress) -> str:
@@ -121,7 +117,9 @@ def _count_matches(one: int, other: int) -> int:
 
 def find_by_photo(vectors: PhotoVectors | None, offer_ids: Ints | None, progress: Progress) -> Ints:
     """Keys of the pairs with like photos, for these offers or else for all."""
-    rows = pictured_offers().order_by("pk").values_list("pk", "photo") if vectors else []
+    rows = (
+        Offer.objects.filter(PICTURED).order_by("pk").values_list("pk", "photo") if vectors else []
+    )
     offers, photos = np.array(rows, np.int64).reshape(-1, 2).T
     asked = (
         np.arange(len(offers)) if offer_ids is None else np.flatnonzero(np.isin(offers, offer_ids))

@@ -16,20 +16,18 @@ from matcher.core.features.conflicts import Conflict
 from matcher.core.graph import distinct, split_keys
 from matcher.engine import ENGINE
 from matcher.grouping.imported_groups import keys_inside
-from matcher.models import CatalogState, Judgement
+from matcher.models import CatalogState, Judgement, OfferState
 from matcher.pipeline.candidates import find_candidates
-from matcher.pipeline.changes import Changes, record_scored
+from matcher.pipeline.changes import Changes, mark_ungrouped, record_scored
 from matcher.pipeline.closure import compare_groups
 from matcher.pipeline.material import Material
 from matcher.pipeline.scoring import score_pairs
-from matcher.pipeline.storing import store_pairs
 from matcher.pipeline.training import train
 from matcher.review.questions.audit_results import audit_results
 from matcher.store.departments import Departments
 from matcher.store.offers import Offers, id_array, keys_of
-from matcher.store.pair_table import PairTable
+from matcher.store.pair_table import PairTable, store_pairs
 from matcher.store.stored_models import Models
-from matcher.work import scored_among
 
 
 def scoring_fingerprint(models: Models, material: Material) -> str:
@@ -42,7 +40,8 @@ def score_neighbourhoods(changes: Changes, models: Models, progress: Progress) -
     ]
     if changes.provisional:
         # An offer that waits for the long run has no rivals yet, and would look too good a match.
-        ready = np.r_[changes.offer_ids, id_array(scored_among(np.r_[split_keys(found)].tolist()))]
+        scored = OfferState.objects.filter(offer__among=distinct(np.r_[split_keys(found)]))
+        ready = np.r_[changes.offer_ids, id_array(scored.values_list("offer", flat=True))]
         found = found[np.isin(split_keys(found), ready).all(axis=0)]
     stored = PairTable.around(distinct(np.r_[changes.offer_ids, *split_keys(found)]))
     table = _with_changes(stored, changes, found)
@@ -56,9 +55,10 @@ def score_neighbourhoods(changes: Changes, models: Models, progress: Progress) -
     del stored, table
 
     with transaction.atomic() if len(changes.offer_ids) <= MOST_FRESH_OFFERS else nullcontext():
-        record_scored(Changes.none(), regroup=affected)
+        mark_ungrouped(affected)
         store_pairs(before, after, progress)
-        record_scored(changes, regroup=affected)
+        mark_ungrouped(np.setdiff1d(affected, changes.offer_ids))
+        record_scored(changes)
 
 
 def score_catalog(
@@ -90,7 +90,7 @@ def score_catalog(
     store_pairs(stored, table, progress)
     priors, automation = models.decision.priors, _estimate_automation(table, models, departments)
     sellers = [*map(str, priors.sellers), "new"]
-    record_scored(changes, regroup=changes.offer_ids)
+    record_scored(changes)
     CatalogState.note(
         relisting=dict(zip(sellers, priors.relisting.tolist(), strict=True)),
         automation=asdict(automation),

@@ -35,7 +35,7 @@ def run(progress: Progress, force: bool) -> bool:
     elif models and len(changes.offer_ids):
         score_neighbourhoods(changes, models, progress)
     else:
-        record_scored(changes, regroup=changes.offer_ids)
+        record_scored(changes)
     return group_offers(version=models.version if models else None, progress=progress)
 
 

@@ -1,6 +1,6 @@
 """Fills in the scores of a table of pairs, in chunks that the workers share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from celery import Task
@@ -79,37 +79,31 @@ def weigh_pairs(table: PairTable, rows: Ints, comparison: Comparison, model: Dec
 def _fill(table: PairTable, rows: Ints, task: Task, models: Models, progress: Progress) -> None:
     pieces = np.array_split(rows, -(-len(rows) // PAIRS_PER_CHUNK))
 
-    def chunks() -> Iterator[Arrays]:
-        for piece in pieces:
-            version = np.array(models.version.pk)
-            yield {"keys": table.keys[piece], "rows": table.rows[piece], "version": version}
-
-    for result, piece in zip(spread(task, chunks()), pieces, strict=True):
+    version = np.array(models.version.pk)
+    chunks = ({"keys": table.keys[at], "rows": table.rows[at], "version": version} for at in pieces)
+    for result, piece in zip(spread(task, chunks), pieces, strict=True):
         table.rows[piece] = result["rows"]
         progress.advance(len(piece))
 
 
-def _open_chunk(given: Arrays) -> tuple[PairTable, Ints, list[PlainOffer], Models]:
-    table = PairTable(given["keys"], given["rows"])
-    offer_ids = table.offers()
-    return table, offer_ids, load_offers(offer_ids), Models.open(int(given["version"]))
-
-
 def run_networks_on_chunk(given: Arrays) -> Arrays:
-    table, offer_ids, offers, models = _open_chunk(given)
-    _run_networks(table, np.arange(len(table)), models.networks, offer_ids, offers)
+    table, models = PairTable(given["keys"], given["rows"]), Models.open(int(given["version"]))
+    offer_ids = table.offers()
+    _run_networks(table, np.arange(len(table)), models.networks, offer_ids, load_offers(offer_ids))
     return {"rows": table.rows}
 
 
 def weigh_chunk(given: Arrays) -> Arrays:
-    table, offer_ids, offers, models = _open_chunk(given)
-    rows = np.arange(len(table))
-    comparer = Comparer(offers, models.corpus)
-    comparison = describe_pairs(
-        table, rows, models.networks, offer_ids=offer_ids, comparer=comparer
-    )
-    weigh_pairs(table, rows, comparison, models.decision)
+    table = PairTable(given["keys"], given["rows"])
+    weigh_table(table, Models.open(int(given["version"])))
     return {"rows": table.rows}
+
+
+def weigh_table(table: PairTable, models: Models) -> None:
+    rows, ids = np.arange(len(table)), table.offers()
+    comparer = Comparer(load_offers(ids), models.corpus)
+    comparison = describe_pairs(table, rows, models.networks, offer_ids=ids, comparer=comparer)
+    weigh_pairs(table, rows, comparison, models.decision)
 
 
 def _run_networks(

@@ -1,7 +1,8 @@
 """A pair of offers as a curator sees it."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
@@ -11,14 +12,16 @@ from django.utils.translation import gettext as _
 from catalog.models import Condition, Offer
 from matcher import names
 from matcher.core.features.checks import comparable
-from matcher.core.reasons import AND, Reason, Value, listed
+from matcher.core.reasons import Reason, Value
 from matcher.grouping.imported_groups import sides_of
 from matcher.models import Judgement, Pair
 from matcher.review.answers.contradictions import EARLIER_SHOWN, contradiction_of, with_offers
 from matcher.review.differences import Span, mark_differences
+from matcher.review.questions.items import pair_of
 from matcher.selectors import explain_pair
 from matcher.store.offers import ledger_around, rows_touching
 from reviews.models import ReviewItem
+from reviews.summaries import Subject, Summary, summarise_pairs
 
 COMPANIONS_SHOWN = 6
 # Longer values are prose, where marks would cover nearly every word.
@@ -49,7 +52,7 @@ class Fact:
 
 
 def present_pair(item: ReviewItem) -> dict[str, Any]:
-    ids = item.payload["left"], item.payload["right"]
+    ids = pair_of(item)
     offers = Offer.objects.select_related("seller", "category", "product", "photo").in_bulk(ids)
     left, right = offers[ids[0]], offers[ids[1]]
     explanation = explain_pair(left.pk, right.pk)
@@ -74,8 +77,8 @@ def present_pair(item: ReviewItem) -> dict[str, Any]:
         "has_description": bool(left.description or right.description),
         "blind": item.payload.get("blind", False),
         "probability": explanation.probability if explanation else item.score,
-        "reasons_for": [_worded(reason) for reason in reasons if reason.supports],
-        "reasons_against": [_worded(reason) for reason in reasons if not reason.supports],
+        "reasons_for": [worded(reason) for reason in reasons if reason.supports],
+        "reasons_against": [worded(reason) for reason in reasons if not reason.supports],
     }
 
 
@@ -143,9 +146,8 @@ def _companions(item: ReviewItem, left: Offer, right: Offer) -> tuple[list[int],
         }
         put_left, put_right = sides_of(item, product_of)
         on_right = on_right.difference(put_left).union(put_right)
-    return [pk for pk in product_of if pk not in on_right], [
-        pk for pk in product_of if pk in on_right
-    ]
+    on_left = [pk for pk in product_of if pk not in on_right]
+    return on_left, [pk for pk in product_of if pk in on_right]
 
 
 def _contradicted(left: int, right: int) -> dict[str, Any]:
@@ -164,11 +166,13 @@ def _contradicted(left: int, right: int) -> dict[str, Any]:
     }
 
 
-def _worded(reason: Reason) -> str:
+def worded(reason: Reason) -> str:
     def local(value: Value) -> str:
         if isinstance(value, float):
             return number_format(round(value, 1), 1, force_grouping=True)
-        return value if isinstance(value, str) else listed(value, _(AND))
+        *first, last = [value] if isinstance(value, str) else value
+        named = {"first": ", ".join(first), "last": last}
+        return _("%(first)s and %(last)s") % named if first else last
 
     return _(reason.message) % {name: local(value) for name, value in reason.values.items()}
 
@@ -182,3 +186,16 @@ def _dearer_by(offer: Offer, other: Offer) -> Decimal | None:
     if not (price and other_price and comparable(offer.currency, other.currency)):
         return None
     return price / other_price - 1 if price > other_price else None
+
+
+def summarise_matches(items: Sequence[ReviewItem]) -> dict[int, Summary]:
+    pairs = {item.pk: pair_of(item) for item in items}
+    return {
+        pk: Summary((_against(*pair.subjects), _against(*reversed(pair.subjects))))
+        for pk, pair in summarise_pairs(pairs).items()
+    }
+
+
+def _against(one: Subject, other: Subject) -> Subject:
+    spans = mark_differences(one.text, other.text)
+    return replace(one, marked=tuple((span.text, span.differs) for span in spans))

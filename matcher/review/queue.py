@@ -56,7 +56,7 @@ class MatchQueue:
         return settle_screen(item=item, curator=curator, sent=rows, seen=seen)
 
     def summarise(self, items: Sequence[ReviewItem]) -> dict[int, Summary]:
-        from matcher.review.item_summaries import summarise_matches
+        from matcher.review.presentation import summarise_matches
 
         return summarise_matches(items)
 

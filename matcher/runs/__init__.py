@@ -1,1 +1,1 @@
-"""What a run may do while another awaits approval."""
+"""Approving, discarding and reverting runs."""

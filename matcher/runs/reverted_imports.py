@@ -80,8 +80,5 @@ def regroup(offer_ids: Collection[int], cause: Cause) -> None:
 
 
 def _identity(offer_ids: Collection[int]) -> dict[int, list[str]]:
-    return {
-        pk: [title, gtin]
-        for batch in batches(offer_ids)
-        for pk, title, gtin in Offer.objects.filter(pk__in=batch).values_list("pk", "title", "gtin")
-    }
+    rows = Offer.objects.filter(pk__among=offer_ids).values_list("pk", "title", "gtin")
+    return {pk: [title, gtin] for pk, title, gtin in rows}

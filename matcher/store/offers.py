@@ -1,21 +1,23 @@
 """Reads offers and what is known about them, in the plain form that the algorithms take."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, TypeVar
 
 import numpy as np
 from django.db.models import Case, F, FloatField, IntegerField, Q, QuerySet, Value, When
 from django.db.models.functions import Cast, Coalesce, Left, NullIf
+from numpy.typing import NDArray
 
 from catalog.models import Offer
 from catalog.policies.services import load_policies
-from common.arrays import Ints, positions
+from common.arrays import Flags, Ints, positions
 from common.bulk import batches
 from common.bulk_numbers import read_numbers
+from engines.encoders.covers import REAL_PHOTO
 from engines.runs.selectors import is_aside
 from matcher.core.clustering.consistency import Ledger
-from matcher.core.graph import Graph, Knowledge, distinct, pair_keys, split_keys
+from matcher.core.graph import Graph, Knowledge, distinct, keys_within, pair_keys, split_keys
 from matcher.core.offer import NO_CATEGORY, PlainOffer
 from matcher.core.text.reading import DESCRIPTION_CHARACTERS
 from matcher.models import Judgement, OfferPair
@@ -31,7 +33,7 @@ def id_array(ids: Iterable[int]) -> Ints:
     return distinct(np.fromiter(ids, np.int64))
 
 
-def stream_offers(offer_ids: Ints) -> Iterator[PlainOffer]:
+def load_offers(offer_ids: Ints) -> list[PlainOffer]:
     """In the order of the sorted ids."""
     columns: dict[str, Any] = {
         "seller": F("seller"),
@@ -39,33 +41,22 @@ def stream_offers(offer_ids: Ints) -> Iterator[PlainOffer]:
         "price": Case(When(price_is_wrong=False, then=NullIf(Cast("price", FloatField()), 0.0))),
         "category": Coalesce("category", NO_CATEGORY, output_field=IntegerField()),
         "item_group": F("item_group_id"),
-        "photo": Case(
-            When(photo__print__placeholder=False, photo_is_wrong=False, then="photo"),
-            default=0,
-            output_field=IntegerField(),
-        ),
+        "photo": REAL_PHOTO,
         "product_type": Coalesce("category__path", Value("")),
     }
     policies = load_policies()
     word_rules = RuleBook(policies)
-    stored = [field.name for field in fields(PlainOffer)]
-    stored.pop(rules_at := stored.index("word_rules"))
-    category_at = stored.index("category")
-    values = [columns.get(name, name) for name in stored]
+    stored = [field.name for field in fields(PlainOffer) if field.name != "word_rules"]
+    values, category_at = [columns.get(name, name) for name in stored], stored.index("category")
+    in_order, offers = Offer.objects.order_by("pk"), []
     for batch in batches(offer_ids.tolist()):
-        rows = (
-            Offer.objects.filter(pk__among=batch).order_by("pk").values_list(*values, is_aside(JOB))
-        )
-        for *row, aside in rows:
-            row.insert(rules_at, word_rules[row[category_at]])
+        for *row, aside in in_order.filter(pk__among=batch).values_list(*values, is_aside(JOB)):
+            row.append(word_rules[row[category_at]])
             # An offer that was set aside may still be somebody's candidate, and then says nothing.
             offer = PlainOffer(row[0], "") if aside else PlainOffer(*row)
             appended = policies.value("append_to_title", offer.category)
-            yield with_title_extended(offer, appended) if appended else offer
-
-
-def load_offers(offer_ids: Ints) -> list[PlainOffer]:
-    return list(stream_offers(offer_ids))
+            offers.append(with_title_extended(offer, appended) if appended else offer)
+    return offers
 
 
 def rows_touching(rows: QuerySet[PairRow], offer_ids: Collection[int], *columns: str) -> list[Any]:
@@ -75,6 +66,17 @@ def rows_touching(rows: QuerySet[PairRow], offer_ids: Collection[int], *columns:
         touching = rows.filter(Q(left__among=batch) | Q(right__among=batch))
         found.update({row[:2]: row for row in touching.values_list("left", "right", *columns)})
     return list(found.values())
+
+
+def numbers_of(
+    rows: QuerySet[Any, Any], column: str, offer_ids: Ints, dtype: np.dtype[Any]
+) -> NDArray[Any]:
+    """As `read_numbers`, of the rows with one of these offers in the column."""
+    blocks = (
+        read_numbers(rows.filter(**{f"{column}__among": batch}), dtype)
+        for batch in batches(offer_ids.tolist(), OFFERS_AT_ONCE)
+    )
+    return np.concatenate([np.empty(0, dtype), *blocks])
 
 
 def keys_of(rows: Collection[Any]) -> Ints:
@@ -96,12 +98,9 @@ class Offers:
     def load(cls, offer_ids: Ints) -> "Offers":
         columns = "pk", "seller", "category", "product", "imported_product"
         dtype = np.dtype([(column, np.int64) for column in columns])
-        stored = Offer.objects.order_by("pk").values_list(*columns)
-        blocks = [
-            read_numbers(stored.filter(pk__among=batch), dtype)
-            for batch in batches(offer_ids.tolist(), OFFERS_AT_ONCE)
-        ]
-        rows = np.concatenate([np.empty(0, dtype), *blocks])
+        rows = numbers_of(
+            Offer.objects.order_by("pk").values_list(*columns), "pk", offer_ids, dtype
+        )
         return cls(*(rows[column].copy() for column in columns))
 
     def grouped_as(self, groups: Sequence[list[int]]) -> "Offers":
@@ -112,13 +111,12 @@ class Offers:
         products[at[at >= 0]] = products.max(initial=0) + 1 + numbers[at >= 0]
         return replace(self, products=products)
 
-    def hold_both(self, keys: Ints) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
+    def hold_both(self, keys: Ints) -> Flags:
         return np.asarray(np.all([positions(self.ids, side) >= 0 for side in split_keys(keys)], 0))
 
     def local(self, keys: Ints) -> Ints:
         """Keys of ids as keys of positions, without those that lead outside."""
-        left, right = (positions(self.ids, side) for side in split_keys(keys))
-        return pair_keys(left, right)[(left >= 0) & (right >= 0)]
+        return keys_within(self.ids, keys)
 
     def stored(self, keys: Ints) -> Ints:
         """Keys of positions as keys of ids."""

@@ -1,16 +1,19 @@
-"""Compared pairs as arrays: a few numbers each, sorted by key."""
+"""Compared pairs as arrays, a few numbers each and sorted by key, and how they are stored."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from django.db import transaction
 from django.db.models import Max, Q
 from numpy.typing import NDArray
 
 from common.arrays import Flags, Ints
-from common.bulk import batches
-from common.bulk_numbers import read_numbers
+from common.bulk import batches, refresh_statistics
+from common.bulk_numbers import put_numbers, read_numbers
+from common.progress import Progress
+from jobs.locks import lock
 from matcher.core.graph import distinct, no_pairs, pair_keys, split_keys
 from matcher.models import Pair
 
@@ -24,6 +27,13 @@ _STORED = np.dtype([("left", np.int64), ("right", np.int64), *_ROW.descr])
 OFFERS_AT_ONCE = 20_000
 # Log odds. A pair with less evidence takes nothing from its rivals.
 NEGLIGIBLE = -5
+ROWS_AT_ONCE = 20_000
+# Two runs that write the same pairs in different orders would deadlock.
+LOCK = "matcher.pairs"
+_KEY = ("left_id", "right_id")
+_WRITTEN = np.dtype(
+    [(name, int if name in (*_KEY, *CODES) else float) for name in (*_KEY, *SCORES)]
+)
 
 
 @dataclass
@@ -101,3 +111,29 @@ class PairTable:
     def add(self, keys: Ints) -> None:
         blank = np.array((0, *(0 if name in CODES else np.nan for name in SCORES)), _ROW)
         self.merge(PairTable(keys, np.full(len(keys), blank)))
+
+
+def store_pairs(before: PairTable, after: PairTable, progress: Progress) -> None:
+    """Write the difference between two tables, in short transactions."""
+    gone = before.rows["id"][~np.isin(before.keys, after.keys, assume_unique=True)]
+    for batch in batches(gone.tolist(), ROWS_AT_ONCE):
+        with transaction.atomic():
+            lock(LOCK)
+            Pair.objects.filter(pk__among=batch).delete()
+
+    stored = np.flatnonzero(after.rows["id"])
+    at, changed = np.searchsorted(before.keys, after.keys[stored]), after.rows["id"] == 0
+    for name in SCORES:
+        new, old = after.rows[name][stored], before.rows[name][at]
+        changed[stored] |= ~np.isclose(new, old, 0, 0, equal_nan=True)
+    rows = np.flatnonzero(changed)
+    progress.stage("Storing scores", len(rows))
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        some = after.select(rows[start : start + ROWS_AT_ONCE])
+        columns = [*split_keys(some.keys), *(some.rows[name] for name in SCORES)]
+        with transaction.atomic():
+            lock(LOCK)
+            put_numbers(Pair, np.rec.fromarrays(columns, _WRITTEN), unique=_KEY)
+        progress.advance(len(some))
+    if len(rows) > ROWS_AT_ONCE:
+        refresh_statistics(Pair)

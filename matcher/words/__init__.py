@@ -1,1 +1,1 @@
-"""The catalog's words: those that the model learned, and those that admins list."""
+"""The admins' word lists, and the attributes that are read from titles."""

@@ -12,7 +12,7 @@ from unicodedata import east_asian_width
 
 import numpy as np
 
-from recall.core.sparse import Floats
+from common.arrays import Floats
 from recall.serving.tags import Neighbour, Tag
 
 MOST_NODES = 20

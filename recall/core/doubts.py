@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
+from common.arrays import Flags, Floats
 from recall.core.edges import EVIDENCE
 from recall.core.network import BANNED
 from recall.core.ranking import Ranker
-from recall.core.sparse import Floats, Ints, Mask, best, entries, gather
+from recall.core.sparse import Ints, best, entries, gather
 from recall.core.vocabulary import Origin
 
 # Of the most influential, this many are examined for each question that is wanted.
@@ -53,7 +54,8 @@ def doubtful_edges(ranker: Ranker, count: int) -> Iterator[Doubt]:
     )
     if not len(edges.left):
         return
-    stakes = np.minimum(weight[edges.left], weight[edges.right]) * _doubt(edges.weights)
+    doubt = 4 * edges.weights * (1 - edges.weights)
+    stakes = np.minimum(weight[edges.left], weight[edges.right]) * doubt
     stakes *= ranker.network.weights[heads[edges.left], heads[edges.right]] > 0
     examined = best(stakes, EXAMINED * count)
     edges, stakes = edges.select(examined), stakes[examined]
@@ -116,7 +118,7 @@ def _least_certain(ranker: Ranker, row: int, reach: float) -> Doubt | None:
     return None
 
 
-def _askable(ranker: Ranker) -> Mask:
+def _askable(ranker: Ranker) -> Flags:
     """Brands, categories, and numbers such as years, sizes and codes need nobody's opinion."""
     vocabulary, reach = ranker.index.vocabulary, _product_reach(ranker)
     is_word = np.array([not any(map(str.isdigit, key)) for key in vocabulary.keys], bool)
@@ -208,10 +210,6 @@ def _lessons(ranker: Ranker, edges: list[tuple[int, int, float]]) -> list[list[f
 
 def _product_reach(ranker: Ranker) -> Floats:
     return np.asarray(POPULAR_REACH**ranker.index.popularity)
-
-
-def _doubt(beliefs: Floats) -> Floats:
-    return np.asarray(4 * beliefs * (1 - beliefs))
 
 
 def _overlap(one: str, other: str) -> bool:

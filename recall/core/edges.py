@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, diags_array, triu, vstack
 
-from common.arrays import Arrays
+from common.arrays import Arrays, Flags, Floats
 from engines.encoders.core.bags import ranks_within
-from recall.core.sparse import Floats, Ints, Mask, keep_largest, matrix, row_of_each
+from recall.core.sparse import Ints, keep_largest, matrix, row_of_each
 from recall.core.tag_vectors import NEIGHBOURS, TagVectors
 from recall.core.tagging import cohesion
 from recall.core.vocabulary import Vocabulary
@@ -42,7 +42,7 @@ class Edges:
     evidence: Floats
     weights: Floats
 
-    def select(self, chosen: Mask | Ints) -> "Edges":
+    def select(self, chosen: Flags | Ints) -> "Edges":
         return Edges(*(column[chosen] for column in vars(self).values()))
 
     def between(self, one: int, other: int) -> Floats | None:

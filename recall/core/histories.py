@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from recall.core.sparse import Floats, Ints, keep_largest, matrix, row_of_each
+from common.arrays import Floats
+from recall.core.sparse import Ints, keep_largest, matrix, row_of_each
 
 DAY = 86_400
 # Products further apart in a history say little about each other.

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from common.arrays import Arrays
+from common.arrays import Arrays, Floats
 from recall.core.edges import Edges
 from recall.core.space import Space, differing_tags
-from recall.core.sparse import Floats, Ints, pack_matrix, unpack_matrix
+from recall.core.sparse import Ints, pack_matrix, unpack_matrix
 from recall.core.vocabulary import Vocabulary
 
 ABSENT = -1

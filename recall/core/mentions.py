@@ -1,4 +1,4 @@
-"""The terms that offers mention, as arrays. Reading them is the slow part of tagging."""
+"""The terms that offers mention, as arrays. Reading them is the slow chunk of tagging."""
 
 from array import array
 from collections import Counter
@@ -9,7 +9,8 @@ from itertools import islice
 import numpy as np
 
 from common.arrays import Arrays
-from recall.core.sparse import Ints, pack_lines, spans, unpack_lines
+from engines.encoders.core.bags import ragged_rows
+from recall.core.sparse import Ints, pack_lines, unpack_lines
 from recall.core.vocabulary import Origin
 from recall.core.words import LONGEST_NAME, Term, name_key, read_terms
 
@@ -64,26 +65,26 @@ class Mentions:
         return cls([*texts], np.array(terms, TERM), np.array(mentioned, np.int32), np.array(ends))
 
     @classmethod
-    def joined(cls, parts: Iterable["Mentions"]) -> "Mentions":
-        """The offers of each part in turn."""
+    def joined(cls, chunks: Iterable["Mentions"]) -> "Mentions":
+        """The offers of each chunk in turn."""
         texts: dict[str, int] = {}
         terms = [np.empty(0, TERM)]
         mentioned: list[Ints] = [np.empty(0, np.int32)]
         ends: list[Ints] = [np.zeros(1, int)]
         known = said = 0
-        for part in parts:
-            places = np.array([*(texts.setdefault(text, len(texts)) for text in part.texts), -1])
-            terms.append(part.terms.copy())
+        for chunk in chunks:
+            places = np.array([*(texts.setdefault(text, len(texts)) for text in chunk.texts), -1])
+            terms.append(chunk.terms.copy())
             for name in _TEXTS:
-                terms[-1][name] = places[part.terms[name]]
-            mentioned.append(part.mentioned + known)
-            ends.append(part.ends[1:] + said)
-            known, said = known + len(part.terms), said + len(part.mentioned)
+                terms[-1][name] = places[chunk.terms[name]]
+            mentioned.append(chunk.mentioned + known)
+            ends.append(chunk.ends[1:] + said)
+            known, said = known + len(chunk.terms), said + len(chunk.mentioned)
         return cls([*texts], np.concatenate(terms), np.concatenate(mentioned), np.concatenate(ends))
 
     def of(self, offers: Ints) -> tuple[Ints, np.ndarray]:
         """What these offers mention, in order: each mention's place in `offers`, and its term."""
-        owners, places = spans(self.ends, offers)
+        owners, places = ragged_rows(self.ends, offers)
         return owners, self.terms.take(self.mentioned.take(places))
 
     def to_arrays(self) -> Arrays:

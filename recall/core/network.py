@@ -7,9 +7,10 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from common.arrays import Floats
 from recall.core.edges import Edges
 from recall.core.space import dot_products, unit_diagonal
-from recall.core.sparse import Floats, Ints, entries, matrix
+from recall.core.sparse import Ints, entries, matrix
 from recall.core.vocabulary import Vocabulary
 from recall.core.words import name_key
 

@@ -2,9 +2,10 @@
 
 from scipy.sparse import csr_array, diags_array, vstack
 
+from common.arrays import Floats
 from recall.core.histories import Histories, interest
 from recall.core.space import Space
-from recall.core.sparse import Floats, Gathered, Ints, best, gather, keep_largest, matrix
+from recall.core.sparse import Gathered, Ints, best, gather, keep_largest, matrix
 
 PROFILE_TAGS = 200
 # Stored for every shopper, to find similar ones, and so kept shorter.

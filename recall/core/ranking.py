@@ -9,12 +9,13 @@ from typing import TypeVar
 import numpy as np
 from scipy.sparse import csr_array
 
+from common.arrays import Flags, Floats
 from recall.core.histories import interest
 from recall.core.index import ABSENT, Index
 from recall.core.network import BANNED, Network
 from recall.core.profiles import RECENT_PRODUCTS, lent_tags, profile
 from recall.core.space import Space
-from recall.core.sparse import Floats, Gathered, Ints, Mask, entries, gather
+from recall.core.sparse import Gathered, Ints, entries, gather
 from recall.core.tagging import BRAND_WEIGHT
 from recall.core.vocabulary import Origin
 from recall.core.words import is_year, name_key, read_terms
@@ -40,7 +41,7 @@ class History:
     seconds: Floats
     strengths: Floats
 
-    def select(self, chosen: Mask) -> "History":
+    def select(self, chosen: Flags) -> "History":
         return History(self.rows[chosen], self.seconds[chosen], self.strengths[chosen])
 
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from common.arrays import Floats
 from recall.core.ranking import HistoryScores, Ranker, Taste
-from recall.core.sparse import Floats, Ints, gather
+from recall.core.sparse import Ints, gather
 
 # Of the best product's score. Below it, a product is in the list for its popularity.
 NEGLIGIBLE = 0.02
@@ -35,10 +36,10 @@ class Reason(NamedTuple):
 def by_tags(ranker: Ranker, taste: Taste, vectors: csr_array, rows: Sequence[int]) -> list[Reason]:
     """For each row, its tag that the taste reaches most, and the tag that reaches it."""
     own = _strongest(vectors, np.array(rows, int), taste.spread)
-    held = np.zeros(len(taste.spread), np.float32)
-    held[taste.tags] = taste.weights
+    own_weights = np.zeros(len(taste.spread), np.float32)
+    own_weights[taste.tags] = taste.weights
     sources = np.full(len(own), -1)
-    sources[own >= 0] = _strongest(ranker.network.kernel, own[own >= 0], held)
+    sources[own >= 0] = _strongest(ranker.network.kernel, own[own >= 0], own_weights)
     heads = ranker.network.heads
     return [
         Reason(Kind.SAME_TAG if heads[source] == heads[tag] else Kind.RELATED_TAG, source, tag)

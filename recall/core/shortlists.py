@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
+from common.arrays import Floats
 from recall.core.space import Space
-from recall.core.sparse import Floats, Ints, best, gather, keep_largest
+from recall.core.sparse import Ints, best, gather, keep_largest
 
 # A vector's strongest tags each nominate the products in which they weigh most.
 NOMINATING_TAGS = 40

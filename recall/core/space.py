@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from recall.core.sparse import Floats, Ints, row_of_each, weighted_sum
+from common.arrays import Floats
+from recall.core.sparse import Ints, row_of_each, weighted_sum
 
 # Or a tag without edges would be a zero vector.
 SELF_LOOP = 0.1

@@ -6,11 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
-from common.arrays import Arrays
+from common.arrays import Arrays, Floats
+from engines.encoders.core.bags import ragged_rows
 
-Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
-Mask = NDArray[np.bool_]
 
 
 def matrix(values: ArrayLike, rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> Any:
@@ -41,14 +40,6 @@ def entries(rows: csr_array, row: int) -> tuple[Ints, Floats]:
     return rows.indices[span], rows.data[span]
 
 
-def spans(ends: Ints, wanted: Ints) -> tuple[Ints, Ints]:
-    """For each entry of the wanted rows: its row's place in `wanted`, and its own among all."""
-    starts = ends[wanted]
-    lengths = ends[wanted + 1] - starts
-    owners = np.arange(len(wanted)).repeat(lengths)
-    return owners, np.arange(len(owners)) + (starts - lengths.cumsum() + lengths).repeat(lengths)
-
-
 class Gathered(NamedTuple):
     """Entries of some rows. An owner is a place among those rows."""
 
@@ -65,7 +56,7 @@ class Gathered(NamedTuple):
 
 def gather(rows: csr_array, wanted: Ints, weights: Floats) -> Gathered:
     """The entries of the wanted rows, each times its row's weight."""
-    owners, places = spans(rows.indptr, wanted)
+    owners, places = ragged_rows(rows.indptr, wanted)
     values = rows.data.take(places) * weights.take(owners)
     return Gathered(owners, rows.indices.take(places), values)
 
@@ -88,10 +79,8 @@ def pack_matrix(name: str, rows: csr_array) -> Arrays:
     # Narrow indices halve what each request has to read from memory.
     width = np.int32 if rows.nnz < 2**31 else np.int64
     indices, indptr = rows.indices.astype(width), rows.indptr.astype(width)
-    parts = {"data": rows.data, "indices": indices, "indptr": indptr}
-    return {f"{name}.{part}": array for part, array in parts.items()} | {
-        f"{name}.shape": np.array(rows.shape)
-    }
+    parts = {"data": rows.data, "indices": indices, "indptr": indptr, "shape": np.array(rows.shape)}
+    return {f"{name}.{part}": array for part, array in parts.items()}
 
 
 def unpack_matrix(name: str, arrays: Arrays) -> csr_array:

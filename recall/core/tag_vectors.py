@@ -1,16 +1,14 @@
 """word2vec over tags, by fastText: each product's tags are a sentence."""
 
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
-import fasttext
 import numpy as np
 from scipy.sparse import csr_array
 
-from common.arrays import Arrays
+from common.arrays import Arrays, Floats
 from engines.encoders.core.arithmetic import NUMPY, Arithmetic
-from recall.core.sparse import Floats, Ints, entries, pack_lines, unpack_lines
+from engines.encoders.core.word_vectors import skipgram
+from recall.core.sparse import Ints, entries, pack_lines, unpack_lines
 from recall.core.vocabulary import Vocabulary
 
 DIMENSIONS = 48
@@ -20,7 +18,6 @@ FEWEST_PRODUCTS = 4
 # Finding neighbours compares every two vectors, so their number is bounded.
 MOST_TAGS = 20_000
 WORDS_BUDGET = 2_500_000
-MOST_EPOCHS = 40
 NEIGHBOURS = 5
 
 
@@ -71,23 +68,9 @@ def _skipgram(sentences: csr_array) -> Floats | None:
     if not len(rows):
         return None
     rng = np.random.default_rng(0)
-    with tempfile.TemporaryDirectory() as folder:
-        corpus = Path(folder, "tags.txt")
-        with corpus.open("w") as file:
-            for row in rng.permutation(rows):
-                # Tags have no order, and the window should not follow the alphabet.
-                print(*rng.permutation(entries(sentences, row)[0]).tolist(), file=file)
-        model = fasttext.train_unsupervised(
-            str(corpus),
-            model="skipgram",
-            dim=DIMENSIONS,
-            ws=WINDOW,
-            minCount=1,
-            maxn=0,
-            bucket=0,
-            epoch=int(np.clip(WORDS_BUDGET // sentences.nnz, 1, MOST_EPOCHS)),
-            t=1e-3,
-            thread=1,  # only one thread repeats exactly
-            verbose=0,
-        )
+    # Tags have no order, and the window should not follow the alphabet.
+    shuffled = (rng.permutation(entries(sentences, row)[0]) for row in rng.permutation(rows))
+    lines = (" ".join(map(str, tags.tolist())) for tags in shuffled)
+    epochs = WORDS_BUDGET // sentences.nnz
+    model = skipgram(lines, epochs=epochs, dim=DIMENSIONS, ws=WINDOW, maxn=0, bucket=0)
     return np.array([model.get_word_vector(str(tag)) for tag in range(sentences.shape[1])])

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from common.arrays import Flags, Floats
 from recall.core.mentions import Mentions
-from recall.core.sparse import Floats, Ints, Mask, keep_largest, matrix
+from recall.core.sparse import Ints, keep_largest, matrix
 from recall.core.vocabulary import Origin, Vocabulary, rarity
 from recall.core.words import singulars
 
@@ -132,7 +133,7 @@ class _Terms:
         np.minimum(merged.data, 1, out=merged.data)
         return merged, list(ids), self._texts(self.labels[leaders]), origins[leaders]
 
-    def _real_terms(self, counts: Ints, origins: Ints, products: int) -> Mask:
+    def _real_terms(self, counts: Ints, origins: Ints, products: int) -> Flags:
         real = origins != Origin.PHRASE
         firsts, lasts = (self.column_of[words[: self.count]] for words in (self.firsts, self.lasts))
         phrases = np.flatnonzero((firsts >= 0) & (counts >= PHRASE_PRODUCTS))

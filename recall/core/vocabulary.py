@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from common.arrays import Arrays
-from recall.core.sparse import Floats, Ints, pack_lines, unpack_lines
+from common.arrays import Arrays, Floats
+from recall.core.sparse import Ints, pack_lines, unpack_lines
 from recall.core.words import name_key, plurals, read_terms, singulars
 
 RARITY_FLOOR = 0.1

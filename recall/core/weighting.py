@@ -6,8 +6,10 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
+from common.arrays import Floats
+from engines.encoders.core.ridge import log_losses
 from recall.core.edges import EVIDENCE, prior_weights
-from recall.core.sparse import Floats, Ints
+from recall.core.sparse import Ints
 
 FEATURES = (*EVIDENCE, "bias")
 # How many answers the written weights are worth.
@@ -33,13 +35,10 @@ def edge_weights(evidence: Floats, correction: Floats) -> Floats:
     return expit(_log_odds(evidence, correction)).astype(np.float32)
 
 
-def losses(lessons: Lessons, correction: Floats) -> Floats:
-    return _losses_at(lessons, _log_odds(lessons.evidence, correction))
-
-
 def learn(lessons: Lessons) -> Floats:
     def cost(correction: Floats) -> float:
-        return float(losses(lessons, correction).sum() + RIDGE / 2 * correction @ correction)
+        losses = _losses_at(lessons, _log_odds(lessons.evidence, correction))
+        return float(losses.sum() + RIDGE / 2 * correction @ correction)
 
     return np.asarray(minimize(cost, np.zeros(len(FEATURES)), method="L-BFGS-B").x)
 
@@ -53,14 +52,14 @@ def held_out_odds(lessons: Lessons, taught_by: Ints | None = None) -> Floats:
     result = np.zeros(len(lessons.right))
     usable = np.isin(lessons.answers, lessons.answers if taught_by is None else taught_by)
     for fold in range(FOLDS):
-        held = lessons.answers % FOLDS == fold
-        correction = learn(lessons.select(np.flatnonzero(usable & ~held)))
-        result[held] = _log_odds(lessons.evidence, correction)[held]
+        held_out = lessons.answers % FOLDS == fold
+        correction = learn(lessons.select(np.flatnonzero(usable & ~held_out)))
+        result[held_out] = _log_odds(lessons.evidence, correction)[held_out]
     return result
 
 
 def _losses_at(lessons: Lessons, odds: Floats) -> Floats:
-    return np.asarray(lessons.weights * (np.logaddexp(0, odds) - lessons.right * odds))
+    return np.asarray(lessons.weights * log_losses(odds, lessons.right))
 
 
 def _log_odds(evidence: Floats, correction: Floats) -> Floats:

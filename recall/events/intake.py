@@ -28,7 +28,7 @@ _INSERT = (
 
 
 class Intake:
-    """Checked events, held in a few bytes each, so that the transaction has only to write."""
+    """Checked events, kept in a few bytes each, so that the transaction has only to write."""
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
@@ -55,7 +55,7 @@ class Intake:
             return
         progress.stage("Storing events", len(self._times))
         with transaction.atomic(), connection.cursor() as cursor:
-            keys = _hold_shoppers(self._places)
+            keys = _lock_shoppers(self._places)
             shoppers = map([keys[name] for name in self._places].__getitem__, self._users)
             actions = map(_ACTIONS.__getitem__, self._actions)
             for batch in batches(zip(shoppers, self._offers, actions, self._times, strict=True)):
@@ -111,16 +111,16 @@ def _take(rows: Sequence[Row], intake: Intake, report: Report) -> None:
             report.reject(row.number, name, str(refusal))
 
 
-def _hold_shoppers(names: Iterable[str]) -> dict[str, int]:
+def _lock_shoppers(names: Iterable[str]) -> dict[str, int]:
     """Their keys, creating the new. Each stays locked, so that an erasure waits its turn."""
     keys = {}
     # Every writer locks in the same order, so none can deadlock with another.
     for batch in batches(sorted(names)):
-        held = Shopper.objects.bulk_create(
+        locked = Shopper.objects.bulk_create(
             [Shopper(name=name) for name in batch],
             update_conflicts=True,
             unique_fields=["name"],
             update_fields=["name"],
         )
-        keys.update({shopper.name: shopper.pk for shopper in held})
+        keys.update({shopper.name: shopper.pk for shopper in locked})
     return keys

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from catalog.exports import ExportTable
-from catalog.models import Offer
+from catalog.selectors import offer_names
 from common.bulk import batches
 from recall import names
 from recall.answers import edge_tags, pair_offers
@@ -23,10 +23,8 @@ def tag_table(limit: int) -> ExportTable:
 
 def pair_table(limit: int) -> ExportTable:
     def lines() -> Iterator[tuple[str, ...]]:
-        offers = Offer.objects.values_list("pk", "seller__name", "external_id")
         for pairs in batches(map(pair_offers, _open_keys(names.PAIR_QUEUE, limit))):
-            asked = offers.filter(pk__in={offer for pair in pairs for offer in pair})
-            named = {offer[0]: offer[1:] for offer in asked}
+            named = offer_names({offer for pair in pairs for offer in pair})
             yield from ((*named[left], *named[right]) for left, right in pairs)
 
     return ("left_seller", "left_id", "right_seller", "right_id"), lines()

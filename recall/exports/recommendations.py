@@ -5,9 +5,13 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from catalog.exports import ExportTable
-from catalog.selectors import counted
+from catalog.selectors import counted, offer_ids_by_name
 from common.bulk import batches
+from common.errors import Refused
+from feeds.reports import Report
+from feeds.tables import Source, read_rows
 from recall.core.index import ABSENT
+from recall.events.intake import named_offer
 from recall.serving.current import current_ranker
 from recall.serving.lookups import choose
 from recall.serving.shelf import Shelf
@@ -38,3 +42,18 @@ def recommendation_table(*, limit: int, among: Collection[int] | None, blend: bo
                 yield user, *name, rank, card.public_id
 
     return COLUMNS, lines()
+
+
+def read_offer_list(source: Source) -> tuple[set[int], Report]:
+    """The keys of the offers that a file names, for `among`. Other rows go in the report."""
+    keys, report = set(), Report()
+    for rows in batches(read_rows(source, required=("seller", "id"))):
+        offers = offer_ids_by_name((row.values["seller"], row.values["id"]) for row in rows)
+        for row in rows:
+            try:
+                if row.fault:
+                    raise Refused(row.fault)
+                keys.add(named_offer(offers, row.values["seller"], row.values["id"]))
+            except Refused as refusal:
+                report.reject(row.number, row.values["id"], str(refusal))
+    return keys, report

@@ -66,14 +66,8 @@ def similar_table(*, limit: int, progress: Progress = SILENT) -> ExportTable:
             scores = most_similar(ranker, product, shelf, limit=limit, shortlists=shortlists)
             for rank, (row, score) in enumerate(scores.items(), start=1):
                 card = shelf.card(row)
-                yield (
-                    *names,
-                    card.public_id,
-                    card.seller,
-                    card.offer_id,
-                    rank,
-                    round(score, DECIMALS),
-                )
+                similar = card.public_id, card.seller, card.offer_id
+                yield *names, *similar, rank, round(score, DECIMALS)
             progress.advance()
 
     names = ("product", "seller", "id")

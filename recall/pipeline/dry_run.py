@@ -10,7 +10,7 @@ from recall.pipeline.reading import load_wordings
 
 
 def suspects() -> QuerySet[Offer]:
-    """All of them, since any may come to speak for its product."""
+    """All of them, since any may come to be read for its product."""
     return counted()
 
 

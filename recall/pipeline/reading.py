@@ -29,17 +29,17 @@ _CONTENT = F("revision") - F("repricings")
 _LISTED = ("product", "offer", "seller", "category", "content")
 
 
-class Speakers(NamedTuple):
+class OffersRead(NamedTuple):
     """The offers whose words count, product after product, and how many each product has."""
 
     offers: Ints
-    # An offer speaks with its product's category.
+    # An offer is read with its product's category.
     categories: Ints
     stamps: Ints
     sizes: Ints
 
 
-def load_products() -> tuple[Rows, Speakers]:
+def load_products() -> tuple[Rows, OffersRead]:
     """It reads numbers alone."""
     columns = workable(counted(), names.JOB).values_list(
         "product", "pk", "seller", "category", _CONTENT
@@ -53,10 +53,10 @@ def load_products() -> tuple[Rows, Speakers]:
     order = np.argsort(offers)
     found = Rows(offers[starts], _commonest(rows, categories), offers[order], rows[order])
 
-    speaks = np.arange(len(rows)) - starts[rows] < OFFERS_READ
-    filed = found.categories[rows[speaks]]
-    stamps = _stamps(listed["content"][speaks], filed, _paths(filed))
-    return found, Speakers(offers[speaks], filed, stamps, np.bincount(rows[speaks]))
+    is_read = np.arange(len(rows)) - starts[rows] < OFFERS_READ
+    filed = found.categories[rows[is_read]]
+    stamps = _stamps(listed["content"][is_read], filed, _paths(filed))
+    return found, OffersRead(offers[is_read], filed, stamps, np.bincount(rows[is_read]))
 
 
 def load_wordings(offer_ids: Ints, categories: Ints) -> tuple[Ints, list[Wording]]:

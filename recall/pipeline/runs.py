@@ -36,11 +36,10 @@ def run(progress: Progress, force: bool) -> bool:
     if build and earlier and build.fingerprint == fingerprint.all and not force:
         return False
     if earlier:
-        index = _build(
-            earlier.rows, earlier.vocabulary, earlier.products.rows, progress, force=force
-        )
+        tagged = earlier.rows, earlier.vocabulary, earlier.products.rows
     else:
-        index = _build(*tag_catalog(progress), progress, force=force)
+        tagged = tag_catalog(progress)
+    index = _build(*tagged, progress, force=force)
     metrics = {
         "products": len(index.rows),
         "tags": len(index.vocabulary),

@@ -16,7 +16,7 @@ from recall.core.sparse import Ints
 from recall.core.tagging import tag_products
 from recall.core.vocabulary import Vocabulary
 from recall.models import TermBlock
-from recall.pipeline.reading import Speakers, load_products, load_wordings
+from recall.pipeline.reading import OffersRead, load_products, load_wordings
 
 OFFERS_PER_CHUNK = 4000
 # Each small change leaves a small block. When there are more than this, they are read as one.
@@ -24,27 +24,27 @@ MOST_SMALL_BLOCKS = 20
 
 
 def tag_catalog(progress: Progress) -> tuple[Rows, Vocabulary, csr_array]:
-    rows, speakers = load_products()
-    blocks = _usable_blocks(speakers)
+    rows, wanted = load_products()
+    blocks = _usable_blocks(wanted)
     known = np.concatenate([np.empty(0, np.int64), *blocks.values()])
-    unread = ~np.isin(speakers.offers, known)
-    blocks |= _read(speakers.offers[unread], speakers.categories[unread], progress)
+    unread = ~np.isin(wanted.offers, known)
+    blocks |= _read(wanted.offers[unread], wanted.categories[unread], progress)
 
     progress.stage("Tagging products")
     stored = np.concatenate([np.empty(0, np.int64), *blocks.values()])
     order = np.argsort(stored)
-    places = order[np.searchsorted(stored, speakers.offers, sorter=order)]
+    places = order[np.searchsorted(stored, wanted.offers, sorter=order)]
     mentions = Mentions.joined(map(_load, blocks))
-    return rows, *tag_products(mentions, places, speakers.sizes)
+    return rows, *tag_products(mentions, places, wanted.sizes)
 
 
-def _usable_blocks(speakers: Speakers) -> dict[int, Ints]:
+def _usable_blocks(wanted: OffersRead) -> dict[int, Ints]:
     """Each block's offers, with 0 for those that changed or no longer count.
 
     A block is never rewritten: once half of it is of no use, the rest is read again.
     """
-    stamps = np.full(speakers.offers.max(initial=0) + 2, -1)
-    stamps[speakers.offers] = speakers.stamps
+    stamps = np.full(wanted.offers.max(initial=0) + 2, -1)
+    stamps[wanted.offers] = wanted.stamps
     blocks, spent = {}, []
     for pk, packed in TermBlock.objects.order_by("-pk").values_list("pk", "contents"):
         contents = unpack_arrays(bytes(packed))

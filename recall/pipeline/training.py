@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from common.arrays import pack_arrays
+from common.arrays import Floats, pack_arrays
 from common.progress import Progress
 from engines.encoders.devices import arithmetic
 from engines.versions import gate
@@ -15,7 +15,6 @@ from engines.versions.training import admit, fingerprint_of, may_train
 from recall import names
 from recall.answers import load_lessons
 from recall.core import weighting
-from recall.core.sparse import Floats
 from recall.core.tag_vectors import TagVectors, frequent_tags
 from recall.core.vocabulary import Vocabulary
 

@@ -24,8 +24,8 @@ UNSURE = 0.5
 
 def ask_about_tag(*, key: str, curator: User) -> None:
     tag = _live_tag(key, curator)
-    proposal = questions.tag_proposal(tag.ranker, Doubt((tag.position,), PRIORITY, UNSURE))
-    _take_up(kind=names.TAG_QUEUE, proposal=proposal, curator=curator)
+    doubt = Doubt((tag.position,), PRIORITY, UNSURE)
+    _take_up(names.TAG_QUEUE, questions.tag_proposal(tag.ranker, doubt), curator)
 
 
 def ask_about_edge(*, key: str, other_key: str, curator: User) -> None:
@@ -33,8 +33,7 @@ def ask_about_edge(*, key: str, other_key: str, curator: User) -> None:
     if one.head == other.head:
         raise Refused(gettext("The two tags already mean the same."))
     doubt = Doubt((one.position, other.position), PRIORITY, UNSURE)
-    proposal = questions.edge_proposal(one.ranker, doubt)
-    _take_up(kind=names.EDGE_QUEUE, proposal=proposal, curator=curator)
+    _take_up(names.EDGE_QUEUE, questions.edge_proposal(one.ranker, doubt), curator)
 
 
 def ask_about_pair(*, public_id: str, other_id: str, curator: User) -> None:
@@ -47,10 +46,10 @@ def ask_about_pair(*, public_id: str, other_id: str, curator: User) -> None:
         proposal = Proposal(pair_key(*leads), PRIORITY, UNSURE, offers=leads)
     else:
         proposal = questions.pair_proposal(ranker, Doubt(rows, PRIORITY, UNSURE))
-    _take_up(kind=names.PAIR_QUEUE, proposal=proposal, curator=curator)
+    _take_up(names.PAIR_QUEUE, proposal, curator)
 
 
-def _take_up(*, kind: str, proposal: Proposal, curator: User) -> None:
+def _take_up(kind: str, proposal: Proposal, curator: User) -> None:
     # The queue's own refusal would name the answer.
     if hidden_from(curator).filter(item__kind=kind, item__key=proposal.key).exists():
         raise Refused(gettext("It has been answered, and awaits a second review."))

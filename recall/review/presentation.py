@@ -1,17 +1,25 @@
 """What the desk shows of an edge, a tag and a pair of products."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+from django.urls import reverse
+from django.utils.translation import ngettext
+
 from catalog.models import Offer
+from recall import names
 from recall.answers import edge_tags, pair_offers
+from recall.builds import NotBuilt
 from recall.core.ranking import Ranker
 from recall.core.words import LONGEST_NAME
-from recall.serving.current import current_ranker, ranker_without
+from recall.serving.current import curated, current_ranker
 from recall.serving.shelf import Card
 from recall.serving.summaries import ProductList, summaries
 from recall.serving.tags import EVIDENCE_WORDS, MENTIONED_FROM, Tag, tag_with_key, tags_of_offer
 from reviews.models import ReviewItem
 from reviews.registry import Moot
+from reviews.summaries import Subject, Summary, summarise_pairs
 
 EDGE_EXAMPLES = 3
 SHARED_EXAMPLES = 3
@@ -74,7 +82,8 @@ def present_pair(item: ReviewItem) -> dict[str, Any]:
 
 def _ranker_for(item: ReviewItem) -> Ranker:
     """A second review must not show what the first answer did."""
-    return ranker_without(item.first_answer_id) if item.first_answer_id else current_ranker()
+    ranker = current_ranker()
+    return curated(ranker.index, without=[item.first_answer_id]) if item.first_answer_id else ranker
 
 
 def _live_tag(key: str, ranker: Ranker) -> Tag:
@@ -99,3 +108,37 @@ def _bridges(left: list[Tag], right: list[Tag]) -> list[tuple[Tag, Tag]]:
     pairs = [(one, other) for one in left[:TAGS_SHOWN] for other in right[:TAGS_SHOWN]]
     weighted = sorted(((_weight(*pair), pair) for pair in pairs), key=lambda each: -each[0])
     return [pair for weight, pair in weighted[:BRIDGES_SHOWN] if weight]
+
+
+def summarise_products(items: Sequence[ReviewItem]) -> dict[int, Summary]:
+    pairs = summarise_pairs({item.pk: pair_offers(item.key) for item in items})
+    return {
+        item: replace(pair, is_moot=len({side.url for side in pair.subjects}) < 2)
+        for item, pair in pairs.items()
+    }
+
+
+def summarise_tags(items: Sequence[ReviewItem]) -> dict[int, Summary]:
+    """Of edges or of single tags. A tag that no build has is known by its key alone."""
+    keys = {
+        item.pk: edge_tags(item.key) if item.kind == names.EDGE_QUEUE else (item.key,)
+        for item in items
+    }
+    try:
+        ranker = current_ranker()
+    except NotBuilt:
+        return {item: Summary(tuple(map(Subject, own))) for item, own in keys.items()}
+
+    def summary(own: tuple[str, ...]) -> Summary:
+        tags = {key: tag for key in own if (tag := tag_with_key(key, ranker))}
+        meanings = {tag.head.position for tag in tags.values() if not tag.is_banned}
+        subjects = tuple(_tag_subject(tags[key]) if key in tags else Subject(key) for key in own)
+        return Summary(subjects, is_moot=len(meanings) < len(own))
+
+    return {item: summary(own) for item, own in keys.items()}
+
+
+def _tag_subject(tag: Tag) -> Subject:
+    count = tag.product_count
+    note = ngettext("%(count)s product", "%(count)s products", count) % {"count": count}
+    return Subject(tag.name, reverse("tag", query={"key": tag.key}), note)

@@ -40,12 +40,9 @@ def pair_proposal(ranker: Ranker, doubt: Doubt) -> Proposal:
 
 
 def refresh_queues(ranker: Ranker) -> None:
-    for kind, find, as_proposal in (
-        (names.EDGE_QUEUE, doubts.doubtful_edges, edge_proposal),
-        (names.TAG_QUEUE, doubts.doubtful_tags, tag_proposal),
-        (names.PAIR_QUEUE, doubts.doubtful_pairs, pair_proposal),
-    ):
-        _refresh(kind, ranker, find, as_proposal)
+    _refresh(names.EDGE_QUEUE, ranker, doubts.doubtful_edges, edge_proposal)
+    _refresh(names.TAG_QUEUE, ranker, doubts.doubtful_tags, tag_proposal)
+    _refresh(names.PAIR_QUEUE, ranker, doubts.doubtful_pairs, pair_proposal)
 
 
 def _refresh(

@@ -17,6 +17,11 @@ from reviews.summaries import Summary
 class _NetworkQueue:
     lock = names.LOCK
 
+    def summarise(self, items: Sequence[ReviewItem]) -> dict[int, Summary]:
+        from recall.review.presentation import summarise_tags
+
+        return summarise_tags(items)
+
     def apply(self, decisions: Sequence[Decision]) -> None:
         builds.restamp()
 
@@ -39,11 +44,6 @@ class EdgeQueue(_NetworkQueue):
 
         return present_edge(item)
 
-    def summarise(self, items: Sequence[ReviewItem]) -> dict[int, Summary]:
-        from recall.review.item_summaries import summarise_edges
-
-        return summarise_edges(items)
-
 
 class TagQueue(_NetworkQueue):
     kind = names.TAG_QUEUE
@@ -59,11 +59,6 @@ class TagQueue(_NetworkQueue):
         from recall.review.presentation import present_tag
 
         return present_tag(item)
-
-    def summarise(self, items: Sequence[ReviewItem]) -> dict[int, Summary]:
-        from recall.review.item_summaries import summarise_tags
-
-        return summarise_tags(items)
 
     def apply(self, decisions: Sequence[Decision]) -> None:
         for decision in decisions:
@@ -88,7 +83,7 @@ class PairQueue(_NetworkQueue):
         return present_pair(item)
 
     def summarise(self, items: Sequence[ReviewItem]) -> dict[int, Summary]:
-        from recall.review.item_summaries import summarise_products
+        from recall.review.presentation import summarise_products
 
         return summarise_products(items)
 

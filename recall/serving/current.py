@@ -18,27 +18,22 @@ from recall.triggers import request_build
 from reviews.selectors import hidden_from
 
 _loading = threading.Lock()
-_held: tuple[object, str, Ranker] | None = None
+_loaded: tuple[object, str, Ranker] | None = None
 
 
 def current_ranker() -> Ranker:
     """One small query, unless something has changed. Raises NotBuilt."""
-    global _held
+    global _loaded
     with connection.cursor() as cursor:
         cursor.execute("SELECT stamp FROM recall_build")
         stamp = cursor.fetchone()
     if stamp is None:
         raise NotBuilt("The tag network is not built yet. A worker, or `sortiment run`, builds it.")
-    if (held := _held) is None or held[0] != stamp:
+    if (loaded := _loaded) is None or loaded[0] != stamp:
         with _loading:
-            if (held := _held) is None or held[0] != stamp:
-                held = _held = (stamp, *_load(held))
-    return held[2]
-
-
-def ranker_without(decision_id: int) -> Ranker:
-    """As if that answer on a tag or an edge had not been given."""
-    return curated(current_ranker().index, without=[decision_id])
+            if (loaded := _loaded) is None or loaded[0] != stamp:
+                loaded = _loaded = (stamp, *_load(loaded))
+    return loaded[2]
 
 
 def ranker_for(reader: User) -> Ranker:
@@ -55,11 +50,11 @@ def curated(index: Index, *, without: Collection[int] = ()) -> Ranker:
     return Ranker(index, network, load_pair_answers())
 
 
-def _load(held: tuple[object, str, Ranker] | None) -> tuple[str, Ranker]:
+def _load(loaded: tuple[object, str, Ranker] | None) -> tuple[str, Ranker]:
     tried = None
     # A newer build may take the file away between the query and the reading.
     while (build := Build.objects.get()).file != tried:
-        index = held[2].index if held and held[1] == build.file else read_index(build)
+        index = loaded[2].index if loaded and loaded[1] == build.file else read_index(build)
         if index is not None:
             return build.file, curated(index)
         tried = build.file

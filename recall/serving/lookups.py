@@ -11,21 +11,21 @@ import numpy as np
 from catalog.categories.paths import keys_within
 from catalog.models import Category
 from catalog.products.plain_sql import offers_of
+from common.arrays import Flags
 from recall.core import reasons
 from recall.core.network import BANNED
 from recall.core.ranking import PLACES_PER_NEW_PRODUCT, HistoryScores, Ranker, keep_places
 from recall.core.reasons import Kind, Reason
-from recall.core.sparse import Mask, best
+from recall.core.sparse import best
 from recall.models import Shopper
 from recall.serving import wording
 from recall.serving.current import current_ranker
-from recall.serving.shelf import Card, Shelf
-from recall.serving.showcase import Showcase
+from recall.serving.shelf import Card, Shelf, Showcase
 from recall.serving.similarity import Subject, most_similar
 from recall.serving.visits import Trail, trail_of_shopper, trail_of_views
 from recall.serving.wording import Why, worded
 
-Visible = Mask | None
+Visible = Flags | None
 
 # Room for the shopper themselves, and for those erased since the build.
 ERASED_SPARE = 10
@@ -80,18 +80,12 @@ def similar_products(
     visible, judged = category_rows(ranker, category), ranker.judged_with(subject.rows)
     scores = most_similar(ranker, subject, shelf, limit=limit, visible=visible)
     causes = reasons.by_tags(ranker, subject.tastes[0], ranker.index.products.rows, [*scores])
-    return [
-        Result(
-            shelf.card(row),
-            score,
-            worded(
-                Reason(Kind.CONFIRMED) if row in judged else cause,
-                wording.FOR_PRODUCT,
-                ranker.network,
-            ),
-        )
-        for (row, score), cause in zip(scores.items(), causes, strict=True)
+    causes = [
+        Reason(Kind.CONFIRMED) if row in judged else cause
+        for row, cause in zip(scores, causes, strict=True)
     ]
+    whys = (worded(cause, wording.FOR_PRODUCT, ranker.network) for cause in causes)
+    return list(map(Result, map(shelf.card, scores), scores.values(), whys))
 
 
 def published_id(product_key: int) -> str | None:

@@ -1,18 +1,26 @@
 """From rows of the index to products as they are now: merged, split or out of stock since."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
+import numpy as np
+
+from common.arrays import Flags, Floats
 from common.bulk import batches
-from publishing.plain_sql import cards_of
+from publishing.plain_sql import cards_of, published_ids
+from publishing.records import Record
+from publishing.withheld import Shadow
 from recall.core.index import Rows
-from recall.core.sparse import Floats, Ints, best
-from recall.serving.showcase import Showcase
+from recall.core.ranking import Ranker
+from recall.core.sparse import Ints, best
 
 # Asked for beyond the need, so that one query is usually enough.
 SPARE = 2
 # While a backfill waits to be published, a storefront's request must not go through all of it.
 MOST_TRIED = 2000
+# Reading the tree takes longer than a request. A change of the tree brings a new ranker.
+_kept: "WeakKeyDictionary[Ranker, Showcase]" = WeakKeyDictionary()
 
 
 class Card(NamedTuple):
@@ -25,6 +33,37 @@ class Card(NamedTuple):
     seller: str
     offer_id: str
     published_id: str | None
+
+
+class Showcase:
+    """What a storefront may be told of: products that the change feed has named, not in shadow."""
+
+    def __init__(self, shadow: Shadow, ranker: Ranker) -> None:
+        self._shadow = shadow
+        # Without it, a department in shadow would be looked up product by product.
+        self.live_rows: Flags | None = None
+        if shadow:
+            hidden = shadow.category_ids + [0] * shadow.covers(None)
+            self.live_rows = np.isin(ranker.index.rows.categories, hidden, invert=True)
+
+    @classmethod
+    def of(cls, ranker: Ranker) -> "Showcase":
+        shadow, kept = Shadow(), _kept.get(ranker)
+        if kept is None or kept._shadow.settings != shadow.settings:
+            kept = _kept[ranker] = cls(shadow, ranker)
+        return kept
+
+    def withheld(self, keys: Collection[int]) -> dict[int, Record | None]:
+        """The products that shadow keeps back, each with its record if it is partly live."""
+        in_shadow = self._shadow.products(keys)
+        return dict.fromkeys(in_shadow) | self._shadow.on_show(in_shadow)
+
+    def ids(self, keys: Collection[int]) -> dict[int, str]:
+        """The id under which the storefront has each of these products, if it has it."""
+        published: dict[int, Any] = published_ids(keys)
+        for key, record in self.withheld(keys).items():
+            published[key] = record and record["id"]
+        return {key: public_id for key, public_id in published.items() if public_id}
 
 
 class Shelf:
@@ -98,13 +137,13 @@ class Shelf:
 
 
 def _as_published(cards: dict[int, Card], showcase: Showcase) -> dict[int, Card]:
-    held = showcase.withheld({card.product_key for card in cards.values()})
+    in_shadow = showcase.withheld({card.product_key for card in cards.values()})
     kept = {}
     for key, card in cards.items():
-        if card.product_key not in held:
+        if card.product_key not in in_shadow:
             if card.published_id:
                 kept[key] = card._replace(public_id=card.published_id)
-        elif (record := held[card.product_key]) and (
+        elif (record := in_shadow[card.product_key]) and (
             sold := next((offer for offer in record["offers"] if offer["available"]), None)
         ):
             kept[key] = card._replace(

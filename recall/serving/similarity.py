@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from common.arrays import Flags
 from recall.core.index import ABSENT
 from recall.core.ranking import Ranker, Taste
 from recall.core.shortlists import Shortlists
-from recall.core.sparse import Mask
 from recall.serving.shelf import Shelf
 
 
@@ -34,7 +34,7 @@ def most_similar(
     shelf: Shelf,
     *,
     limit: int,
-    visible: Mask | None = None,
+    visible: Flags | None = None,
     shortlists: Shortlists | None = None,
 ) -> dict[int, float]:
     """The rows in order, with their scores. Without `shortlists`, every product is compared."""

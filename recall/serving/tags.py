@@ -10,7 +10,7 @@ from catalog.models import Category
 from recall.core.edges import EVIDENCE
 from recall.core.network import BANNED
 from recall.core.ranking import Ranker
-from recall.core.sparse import entries, weighted_sum
+from recall.core.sparse import weighted_sum
 from recall.core.vocabulary import Origin
 from recall.serving.current import current_ranker
 from recall.serving.lookups import category_rows
@@ -30,8 +30,6 @@ MENTIONED_FROM = 0.1
 class Neighbour(NamedTuple):
     tag: "Tag"
     weight: float
-    # The cosine of the two tags' vectors.
-    cosine: float
     why: str
 
 
@@ -83,12 +81,8 @@ class Tag:
         if (visible := category_rows(self.ranker, category)) is not None:
             kept = np.array([visible[self.ranker.products_with(tag)].any() for tag in tags], bool)
             tags, weights = tags[kept], weights[kept]
-        reached = entries(self.ranker.network.kernel, self.position)
-        cosines = dict(zip(reached[0].tolist(), reached[1].tolist(), strict=True))
         return [
-            Neighbour(
-                other := Tag(self.ranker, tag), weight, cosines[tag], self._why(other, weight)
-            )
+            Neighbour(other := Tag(self.ranker, tag), weight, self._why(other, weight))
             for tag, weight in zip(tags[:limit].tolist(), weights.tolist(), strict=False)
         ]
 
@@ -124,8 +118,7 @@ def find_tag(name: str) -> Tag | None:
     return None if position is None else Tag(ranker, position)
 
 
-def tag_with_key(key: str, ranker: Ranker | None = None) -> Tag | None:
-    ranker = ranker or current_ranker()
+def tag_with_key(key: str, ranker: Ranker) -> Tag | None:
     position = ranker.index.vocabulary.find_key(key)
     return None if position is None else Tag(ranker, position)
 

@@ -1,7 +1,5 @@
 """From a page to the curator's desk, or back to the page with the reason why not."""
 
-from collections.abc import Callable
-
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -23,31 +21,30 @@ def tag(request: HttpRequest) -> HttpResponse:
     """The tag or, with `other`, its edge to that one."""
     key, other = request.POST.get("key", ""), request.POST.get("other", "")
     curator, back = user_of(request), reverse("tag", query={"key": key[: limits.NAME_LENGTH]})
-    if other:
-        return _to_desk(
-            request,
-            names.EDGE_QUEUE,
-            lambda: asking.ask_about_edge(key=key, other_key=other, curator=curator),
-            back,
-        )
-    return _to_desk(
-        request, names.TAG_QUEUE, lambda: asking.ask_about_tag(key=key, curator=curator), back
-    )
+    try:
+        if other:
+            asking.ask_about_edge(key=key, other_key=other, curator=curator)
+        else:
+            asking.ask_about_tag(key=key, curator=curator)
+    except Refused as refusal:
+        messages.warning(request, str(refusal))
+        return redirect(back)
+    return redirect("queue", names.EDGE_QUEUE if other else names.TAG_QUEUE)
 
 
 @require_POST
 def pair(request: HttpRequest) -> HttpResponse:
     one, other = request.POST.get("id", ""), request.POST.get("other", "")
-    return _to_desk(
-        request,
-        names.PAIR_QUEUE,
-        lambda: asking.ask_about_pair(public_id=one, other_id=other, curator=user_of(request)),
-        reverse("product", query={"id": one[: limits.NAME_LENGTH]}),
-    )
+    try:
+        asking.ask_about_pair(public_id=one, other_id=other, curator=user_of(request))
+    except Refused as refusal:
+        messages.warning(request, str(refusal))
+        return redirect(reverse("product", query={"id": one[: limits.NAME_LENGTH]}))
+    return redirect("queue", names.PAIR_QUEUE)
 
 
 @require_POST
-def take_back(request: HttpRequest, decision_id: int) -> HttpResponse:
+def undo(request: HttpRequest, decision_id: int) -> HttpResponse:
     answers = Decision.objects.filter(item__kind__in=names.QUEUES).exclude(verdict=UNDONE)
     decision = get_object_or_404(answers.select_related("item"), pk=decision_id)
     try:
@@ -59,12 +56,3 @@ def take_back(request: HttpRequest, decision_id: int) -> HttpResponse:
             request, gettext("The answer is taken back, and its question is open again.")
         )
     return redirect("queue", decision.item.kind)
-
-
-def _to_desk(request: HttpRequest, kind: str, ask: Callable[[], None], back: str) -> HttpResponse:
-    try:
-        ask()
-    except Refused as refusal:
-        messages.warning(request, str(refusal))
-        return redirect(back)
-    return redirect("queue", kind)

@@ -21,11 +21,8 @@ PRODUCTS_SHOWN = 10
 @require_GET
 @needs_network
 def index(request: HttpRequest) -> HttpResponse:
-    ranker, query, state = (
-        ranker_for(user_of(request)),
-        asked(request, "q"),
-        asked(request, "state"),
-    )
+    ranker = ranker_for(user_of(request))
+    query, state = asked(request, "q"), asked(request, "state")
     found = search_tags(ranker, query, state)
     page = Paginator(found, TAGS_PER_PAGE).get_page(request.GET.get("page"))
     tags = [Tag(ranker, position) for position in page]

@@ -186,7 +186,7 @@ def labels(kind: str, output: Path) -> None:
 
 
 def _listed_offers(path: Path) -> set[int]:
-    from recall.exports.offer_lists import read_offer_list
+    from recall.exports.recommendations import read_offer_list
 
     keys, report = read_offer_list(path)
     list_rows("Left out", report.rejected, see_all=None)

@@ -32,7 +32,7 @@ def rules():
 def next_run():
     """The offers that it would score, and those of them that it would find new candidates for."""
     changes = notice_changes(Cause("run", "test"), SILENT)
-    record_scored(changes, regroup=changes.offer_ids)
+    record_scored(changes)
     names = dict(Offer.objects.values_list("pk", "external_id"))
     return tuple("".join(map(names.get, ids)) for ids in (changes.offer_ids, changes.reworded))
 

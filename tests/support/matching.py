@@ -13,7 +13,7 @@ from matcher.exports import queue_table
 from matcher.grouping.regrouping import regroup
 from matcher.grouping.rules import Rules
 from matcher.models import Pair
-from matcher.pipeline import run
+from matcher.pipeline.runs import run
 from matcher.review.answers.labels import import_labels
 from matcher.review.questions.audits import draw_audits
 from matcher.review.questions.items import item_key

@@ -11,7 +11,7 @@ from feeds.importing import import_offers
 from recall.core.mentions import Mentions
 from recall.core.tagging import tag_products
 from recall.models import MICROSECONDS, Shopper, ShopperEvent
-from recall.pipeline import run
+from recall.pipeline.runs import run
 from recall.serving import lookups
 
 DAY = 86_400

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from common.arrays import Floats, Ints
@@ -72,3 +73,11 @@ def ranks_within(groups: Ints, scores: Floats) -> Ints:
     ranks = np.empty(len(order), np.int64)
     ranks[order] = np.arange(len(order)) - np.searchsorted(ordered, ordered)
     return ranks
+
+
+def ragged_rows(ends: NDArray[np.integer], wanted: NDArray[np.integer]) -> tuple[Ints, Ints]:
+    """For each entry of the wanted rows: its row's place in `wanted`, and its own among all."""
+    starts = ends[wanted]
+    lengths = ends[wanted + 1] - starts
+    owners = np.arange(len(wanted)).repeat(lengths)
+    return owners, np.arange(len(owners)) + (starts - lengths.cumsum() + lengths).repeat(lengths)

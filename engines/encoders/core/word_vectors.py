@@ -1,7 +1,7 @@
 """fastText word vectors, trained on the catalog's own cleaned titles."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,23 @@ WORDS_BUDGET = 400_000
 FEWEST_BUCKETS, MOST_BUCKETS = 2_000, 60_000
 
 
+def skipgram(sentences: Iterable[str], *, epochs: int, **settings: int) -> Any:
+    with tempfile.TemporaryDirectory() as folder:
+        corpus = Path(folder, "sentences.txt")
+        with corpus.open("w", encoding="utf-8") as file:
+            file.writelines(f"{sentence}\n" for sentence in sentences)
+        return fasttext.train_unsupervised(
+            str(corpus),
+            model="skipgram",
+            minCount=1,
+            epoch=int(np.clip(epochs, 1, MOST_EPOCHS)),
+            t=1e-3,
+            thread=1,  # only one thread repeats exactly
+            verbose=0,
+            **settings,
+        )
+
+
 class WordVectors:
     def __init__(self, model: Any) -> None:
         self._model = model
@@ -27,22 +44,14 @@ class WordVectors:
         cleaned = [title_words(title) for title in titles]
         distinct = len({word for title in cleaned for word in title})
         epochs = words_budget // max(sum(map(len, cleaned)), 1)
-        with tempfile.TemporaryDirectory() as folder:
-            corpus = Path(folder, "titles.txt")
-            corpus.write_text("".join(" ".join(title) + "\n" for title in cleaned), "utf-8")
-            model = fasttext.train_unsupervised(
-                str(corpus),
-                model="skipgram",
-                dim=DIMENSIONS,
-                minCount=1,
-                minn=3,
-                maxn=5,
-                bucket=int(np.clip(8 * distinct, FEWEST_BUCKETS, MOST_BUCKETS)),
-                epoch=int(np.clip(epochs, 1, MOST_EPOCHS)),
-                t=1e-3,
-                thread=1,  # only one thread repeats exactly
-                verbose=0,
-            )
+        model = skipgram(
+            map(" ".join, cleaned),
+            epochs=epochs,
+            dim=DIMENSIONS,
+            minn=3,
+            maxn=5,
+            bucket=int(np.clip(8 * distinct, FEWEST_BUCKETS, MOST_BUCKETS)),
+        )
         return cls(model)
 
     def vectors(self, wanted: Sequence[str]) -> NDArray[np.float32]:

@@ -1,6 +1,9 @@
 """Narrows a crash down to the items that cause it, each by itself."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
+
+from common.bulk import batches
 
 AT_ONCE = 2000
 # More than this in one search are hardly the items' fault. The next search finds the rest.
@@ -27,14 +30,8 @@ def culprits(trial: Trial, suspects: Sequence[int], *, witnesses: Sequence[int])
             yield from search(items[: len(items) // 2])
             yield from search(items[len(items) // 2 :])
 
-    found: dict[int, str] = {}
-    for start in range(0, len(suspects), AT_ONCE):
-        for item, error in search(suspects[start : start + AT_ONCE]):
-            found[item] = error
-            if len(found) == MOST_CULPRITS:
-                break
-        if len(found) == MOST_CULPRITS:
-            break
+    failing = chain.from_iterable(map(search, batches(suspects, AT_ONCE)))
+    found = dict(islice(failing, MOST_CULPRITS))
     if found and not passed:
         others = [item for item in (*witnesses, *suspects[-1:]) if item not in found]
         passed = any(not trial([item]) for item in others)

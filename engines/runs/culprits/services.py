@@ -1,19 +1,13 @@
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from catalog import topics
 from catalog.models import Offer
-from catalog.photos.linking import IMPORT_LOCK
-from catalog.products import membership
-from common.bulk import batches
 from common.errors import Refused
+from engines.encoders.covers import have_reread
 from engines.encoders.models import PhotoPrint
 from engines.runs.models import SetAside
 from engines.runs.selectors import in_force
-from jobs import outbox
-from jobs.locks import lock
 from jobs.services import request_job
 
 LONGEST_ERROR = 2000
@@ -26,7 +20,7 @@ def set_aside(
     if photo_id:
         # No engine reads a placeholder.
         blank = {"look": "", "keypoints": b"", "placeholder": True}
-        _have_reread(photo_id)
+        have_reread(Offer.objects.filter(photo=photo_id))
         PhotoPrint.objects.update_or_create(photo_id=photo_id, defaults=blank)
     told = error.replace("\0", "")[:LONGEST_ERROR]
     facts = {
@@ -45,18 +39,9 @@ def try_again(*, set_aside_id: int) -> SetAside:
     if row is None:
         raise Refused(_("That offer is no longer set aside."))
     if row.photo_id:
-        _have_reread(row.photo_id)
+        have_reread(Offer.objects.filter(photo=row.photo_id))
         PhotoPrint.objects.filter(photo=row.photo_id).delete()
         SetAside.objects.filter(photo=row.photo_id).delete()
     SetAside.objects.filter(pk=row.pk).delete()
     request_job(kind=row.engine)
     return row
-
-
-def _have_reread(photo_id: int) -> None:
-    lock(IMPORT_LOCK)
-    lock(membership.LOCK)
-    showing = Offer.objects.filter(photo=photo_id)
-    for offer_ids in batches(showing.values_list("pk", flat=True)):
-        outbox.publish(topics.OFFERS_STORED, {"offer_ids": offer_ids})
-    showing.update(revision=F("revision") + 1)

@@ -34,14 +34,9 @@ def mean_between(graph: Graph, scores: Floats, groups: Ints) -> tuple[Ints, Ints
     """The keys of the linked pairs of groups, which of them each pair belongs to, and
     their mean scores.
     """
-    keys, key_of = np.unique(
-        pair_keys(groups[graph.left], groups[graph.right]), return_inverse=True
-    )
-    return (
-        keys,
-        key_of,
-        np.bincount(key_of, scores, len(keys)) / np.bincount(key_of, minlength=len(keys)),
-    )
+    links = pair_keys(groups[graph.left], groups[graph.right])
+    keys, key_of = np.unique(links, return_inverse=True)
+    return keys, key_of, np.bincount(key_of, scores) / np.bincount(key_of)
 
 
 def missing_pairs(graph: Graph, probabilities: Floats, groups: Ints) -> Ints:

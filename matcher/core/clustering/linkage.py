@@ -12,7 +12,6 @@ from common.arrays import Floats, Ints
 from matcher.core.automation.thresholds import PRACTICALLY_CERTAIN
 from matcher.core.clustering.partitions import in_both, links_within, part_sizes, without
 from matcher.core.clustering.seller_priors import MOST_WITNESSES
-from matcher.core.clustering.standing import join_standing
 from matcher.core.graph import Graph, Knowledge, components, members_of, split_keys
 
 # Between two groups, this many compared pairs are a fair sample. Short of it, each missing
@@ -32,9 +31,8 @@ class _Group:
     threshold: float
     imported: bool
     relisting: dict[int, float]
-    links: dict[int, tuple[float, int]] = field(
-        default_factory=dict
-    )  # other group: sum and count of scores
+    # For each other group, the sum and the count of the scores.
+    links: dict[int, tuple[float, int]] = field(default_factory=dict)
     apart: set[int] = field(default_factory=set)
     kept: bool = False
 
@@ -73,10 +71,8 @@ class _Groups:
         kept, gone = self.groups[one], self.groups.pop(other)
         self.group_of[gone.members] = one
         kept.members += gone.members
-        kept.threshold, kept.imported = (
-            max(kept.threshold, gone.threshold),
-            kept.imported or gone.imported,
-        )
+        kept.threshold = max(kept.threshold, gone.threshold)
+        kept.imported |= gone.imported
         kept.relisting |= gone.relisting
         kept.kept |= gone.kept
         for third in gone.apart:
@@ -86,11 +82,8 @@ class _Groups:
         for third, (total, count) in gone.links.items():
             del self.groups[third].links[other]
             if third != one:
-                before = kept.links.get(third, (0.0, 0))
-                kept.links[third] = self.groups[third].links[one] = (
-                    before[0] + total,
-                    before[1] + count,
-                )
+                had, counted = kept.links.get(third, (0.0, 0))
+                kept.links[third] = self.groups[third].links[one] = had + total, counted + count
         return one
 
     def join_unless_apart(self, offer: int, another: int) -> None:
@@ -183,19 +176,15 @@ def plan_groups(
     by a decision. The pairs in `cannot_link` are not joined by scores either.
     Offers with a number in `homes` start out with those of the same number, whatever their scores,
     and no score joins two such groups.
-    The clusters in `standing` start out together too: see `join_standing`. Those in `linked` end
+    The clusters in `standing` start out together too: see `_join_standing`. Those in `linked` end
     up together, whatever their homes and checks, except where a decision parts them.
     """
     linked = np.arange(len(thresholds)) if linked is None else linked
     homes = np.zeros(len(thresholds), np.int64) if homes is None else homes
     left, right = graph.left, graph.right
     strong = scores >= np.maximum(thresholds[left], thresholds[right])
-    kept = np.flatnonzero(homes)
-    kept = kept[np.argsort(homes[kept], kind="stable")]
-    housemates = np.c_[kept[:-1], kept[1:]][homes[kept[:-1]] == homes[kept[1:]]]
-    ties = known.groups[
-        np.r_[np.c_[left[strong], right[strong]], housemates, links_within(*standing, linked)]
-    ]
+    together = links_within(without(homes, homes == 0), *standing, linked)
+    ties = known.groups[np.r_[np.c_[left[strong], right[strong]], together]]
     reach = components(len(thresholds), ties[:, 0], ties[:, 1])
     within = reach[known.groups[left]] == reach[known.groups[right]]
     one, other = split_keys(known.same)
@@ -214,16 +203,18 @@ def plan_groups(
         _join_imported(groups, graph, scores, known.imported)
         if cannot_link is not None:
             groups.keep_apart(cannot_link)
-        if len(kept):
+        if homes.any():
             _join_homes(groups, graph, scores, homes)
-        join_standing(groups, graph, scores, standing, may_join)
+        _join_standing(groups, graph, scores, standing, may_join)
         if early.any():
-            join_standing(groups, graph, scores, [without(linked, ~early)], None, across_homes=True)
+            _join_standing(
+                groups, graph, scores, [without(linked, ~early)], None, across_homes=True
+            )
         groups.agglomerate(may_join)
         barred = np.array(
             [not groups.confirm(*pair) for pair in zip(one, other, strict=True)], bool
         )
-        join_standing(groups, graph, scores, [linked], None, across_homes=True)
+        _join_standing(groups, graph, scores, [linked], None, across_homes=True)
         broken = part_sizes(in_both(linked, groups.group_of)) < part_sizes(linked)
         if not (barred & ~first).any() and not (broken & ~early).any():
             return groups.group_of
@@ -259,3 +250,50 @@ def _join_homes(groups: _Groups, graph: Graph, scores: Floats, homes: Ints) -> N
                 if not any(groups.confirm(part, offer) for part in parts):
                     parts.append(offer)
                 groups.of(offer).kept = True
+
+
+def _join_standing(
+    groups: _Groups,
+    graph: Graph,
+    scores: Floats,
+    layers: Sequence[Ints],
+    may_join: MayJoin | None,
+    *,
+    across_homes: bool = False,
+) -> None:
+    """Join the clusters of each layer in turn, whatever their scores. Those of the first have
+    passed `may_join` before.
+
+    Where a cluster cannot stay whole, its offers go with the part that they are most like.
+    """
+    refused: set[tuple[int, ...]] = set()
+
+    def join(offer: int, another: int, *, checked: bool) -> bool:
+        one, other = groups.of(offer), groups.of(another)
+        if one is other or (one.kept and other.kept and not across_homes):
+            return one is other
+        if checked and may_join:
+            trial = one.members[0], len(one.members), other.members[0], len(other.members)
+            if trial in refused or not may_join(one.members, other.members):
+                refused.add(trial)
+                return False
+        return groups.confirm(offer, another)
+
+    for layer, clusters in enumerate(layers):
+        inside = clusters[graph.left] == clusters[graph.right]
+        pairs = np.flatnonzero(
+            inside & (groups.group_of[graph.left] != groups.group_of[graph.right])
+        )
+        pairs = pairs[np.argsort(-scores[pairs], kind="stable")]
+        for pair in zip(graph.left[pairs].tolist(), graph.right[pairs].tolist(), strict=True):
+            join(*pair, checked=layer > 0)
+
+        # One offer for each part that no compared pair has joined, the largest part first.
+        _, firsts = np.unique(in_both(clusters, groups.group_of), return_index=True)
+        firsts = firsts[part_sizes(clusters[firsts]) > 1]
+        firsts = firsts[np.lexsort((firsts, -part_sizes(groups.group_of)[firsts]))]
+        parts: dict[int, list[int]] = {}
+        for offer, cluster in zip(firsts.tolist(), clusters[firsts].tolist(), strict=True):
+            others = parts.setdefault(cluster, [])
+            if not any(join(other, offer, checked=layer > 0) for other in others):
+                others.append(offer)

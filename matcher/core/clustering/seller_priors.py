@@ -18,10 +18,6 @@ MOST_OVERLAP = 0.9
 MOST_WITNESSES = 3
 
 
-def _no_values() -> Floats:
-    return np.empty(0)
-
-
 @dataclass(frozen=True)
 class SellerPriors:
     """`relisting` is per seller: how often an offer has a twin from that seller,
@@ -32,11 +28,10 @@ class SellerPriors:
     """
 
     sellers: Ints = field(default_factory=no_pairs)
-    relisting: Floats = field(
-        default_factory=lambda: np.array([USUAL_RELISTING])
-    )  # the last is for new sellers
+    # The last is for new sellers.
+    relisting: Floats = field(default_factory=lambda: np.array([USUAL_RELISTING]))
     seller_pairs: Ints = field(default_factory=no_pairs)
-    overlaps: Floats = field(default_factory=_no_values)
+    overlaps: Floats = field(default_factory=lambda: np.empty(0))
 
     def relisting_of(self, sellers: Ints) -> Floats:
         return self.relisting[positions(self.sellers, sellers)]
@@ -96,7 +91,7 @@ def listed_twice(graph: Graph, groups: Ints, group_pairs: Ints, priors: SellerPr
     """The log odds against joining each two groups, from the sellers who are in both."""
     one, other = split_keys(group_pairs)
     if not len(one):
-        return _no_values()
+        return np.empty(0)
     sellers, seller_of = np.unique(graph.sellers, return_inverse=True)
     sells = sparse.csr_matrix((np.ones(len(seller_of)), (groups, seller_of))).sign()
     both = sells[one].multiply(sells[other]).tocsr()

@@ -1,8 +1,6 @@
 """Automatic merges that stand: the clusters that a grouping starts from, and those it leaves."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 from scipy import sparse
@@ -11,18 +9,6 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from common.arrays import Flags, Floats, Ints
 from matcher.core.clustering.partitions import in_both, in_either, links_within, part_sizes
 from matcher.core.graph import Graph, components, pair_keys, split_keys
-
-
-class _Group(Protocol):
-    members: list[int]
-    kept: bool
-
-
-class _Groups(Protocol):
-    group_of: Ints
-
-    def of(self, offer: int) -> _Group: ...
-    def confirm(self, offer: int, another: int) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -90,53 +76,6 @@ def linked_only_by(graph: Graph, clusters: Ints, strong: Flags, *, offers: Flags
     through = offers[graph.left] | offers[graph.right]
     linked = with_pair_inside(graph, clusters, strong & through)
     return linked & ~with_pair_inside(graph, clusters, strong & ~through) & ~offers
-
-
-def join_standing(
-    groups: _Groups,
-    graph: Graph,
-    scores: Floats,
-    layers: Sequence[Ints],
-    may_join: Callable[[Sequence[int], Sequence[int]], bool] | None,
-    *,
-    across_homes: bool = False,
-) -> None:
-    """Join the clusters of each layer in turn, whatever their scores. Those of the first have
-    passed `may_join` before.
-
-    Where a cluster cannot stay whole, its offers go with the part that they are most like.
-    """
-    refused: set[tuple[int, ...]] = set()
-
-    def join(offer: int, another: int, *, checked: bool) -> bool:
-        one, other = groups.of(offer), groups.of(another)
-        if one is other or (one.kept and other.kept and not across_homes):
-            return one is other
-        if checked and may_join:
-            trial = one.members[0], len(one.members), other.members[0], len(other.members)
-            if trial in refused or not may_join(one.members, other.members):
-                refused.add(trial)
-                return False
-        return groups.confirm(offer, another)
-
-    for layer, clusters in enumerate(layers):
-        inside = clusters[graph.left] == clusters[graph.right]
-        pairs = np.flatnonzero(
-            inside & (groups.group_of[graph.left] != groups.group_of[graph.right])
-        )
-        pairs = pairs[np.argsort(-scores[pairs], kind="stable")]
-        for pair in zip(graph.left[pairs].tolist(), graph.right[pairs].tolist(), strict=True):
-            join(*pair, checked=layer > 0)
-
-        # One offer for each part that no compared pair has joined, the largest part first.
-        _, firsts = np.unique(in_both(clusters, groups.group_of), return_index=True)
-        firsts = firsts[part_sizes(clusters[firsts]) > 1]
-        firsts = firsts[np.lexsort((firsts, -part_sizes(groups.group_of)[firsts]))]
-        parts: dict[int, list[int]] = {}
-        for offer, cluster in zip(firsts.tolist(), clusters[firsts].tolist(), strict=True):
-            others = parts.setdefault(cluster, [])
-            if not any(join(other, offer, checked=layer > 0) for other in others):
-                others.append(offer)
 
 
 def with_new_merges(

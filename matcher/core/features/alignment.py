@@ -11,6 +11,7 @@ from rapidfuzz.distance import OSA, LCSseq, Prefix
 from scipy import sparse
 
 from common.arrays import Flags, Floats, Ints
+from engines.encoders.core.bags import ragged_rows
 from matcher.core.graph import distinct
 from matcher.core.text.reading import tokenise
 from matcher.core.text.specs import CACHED_OFFERS, equivalents
@@ -51,13 +52,6 @@ class Side:
     resembled: Ints  # that token
 
 
-def spread(starts: Ints, rows: Ints) -> tuple[Ints, Ints]:
-    """For rows of a ragged array: each entry's place among `rows`, and in the array."""
-    sizes = starts[rows + 1] - starts[rows]
-    owners = np.repeat(np.arange(len(rows)), sizes)
-    return owners, np.arange(len(owners)) + (starts[rows] - sizes.cumsum() + sizes)[owners]
-
-
 def join(one: Ints, other: Ints) -> tuple[Ints, Ints]:
     """The positions of every two equal keys."""
     order = np.argsort(other, kind="stable")
@@ -94,7 +88,7 @@ class Aligner:
         self.terms = np.array(list(numbers), object)
         slots: list[tuple[int, int, int, int]] = []
         ways: list[tuple[int, int]] = []
-        held: list[dict[int, int]] = []
+        states_of: list[dict[int, int]] = []
         starts = [0]
         for offer, fields in zip(offers, read, strict=True):
             described = numbers.keys() & tokenise(offer.description)
@@ -115,7 +109,7 @@ class Aligner:
                         ways.extend((slot_of[t], number) for t in covered if t in slot_of)
                         states[number] = State.STATED if term[0] == "=" else State.JOINED
             states.update(dict.fromkeys(map(numbers.__getitem__, slot_of), State.STATED))
-            held.append(states)
+            states_of.append(states)
             starts.append(len(slots))
         self._starts = np.array(starts)
         self.slot_terms, self.before, self.after, fields_of = _columns(slots, 4)
@@ -124,7 +118,7 @@ class Aligner:
         self.places = np.arange(len(slots)) - self._starts[self.slot_offers]
         way_slots, self._way_terms = _columns(sorted(ways), 2)
         self._way_starts = np.searchsorted(way_slots, np.arange(len(slots) + 1))
-        self._held = _matrix(held, len(numbers))
+        self._states = _matrix(states_of, len(numbers))
         self.is_number = np.array([term[:1].isdigit() for term in numbers])
         self._initials = np.array([ord(term[0]) if term else 0 for term in numbers])
         self.lengths = np.array([*map(len, numbers)])
@@ -155,18 +149,18 @@ class Aligner:
         return one, other
 
     def _side(self, offers: Ints, partners: Ints) -> Side:
-        pairs, slots = spread(self._starts, offers)
+        pairs, slots = ragged_rows(self._starts, offers)
         terms = self.slot_terms[slots]
         states = self._look_up(partners[pairs], terms)
         unfound = np.flatnonzero(states <= State.DESCRIBED)
-        owners, ways = spread(self._way_starts, slots[unfound])
+        owners, ways = ragged_rows(self._way_starts, slots[unfound])
         found = self._look_up(partners[pairs[unfound[owners]]], self._way_terms[ways])
         states[unfound[owners[found == State.STATED]]] = State.JOINED
         nothing = np.zeros(len(slots), np.float32)
         return Side(pairs, slots, terms, states, self._in_title[slots], nothing, 0 * terms)
 
     def _look_up(self, offers: Ints, terms: Ints) -> Ints:
-        return np.asarray(self._held[offers, terms]).ravel() if len(terms) else terms
+        return np.asarray(self._states[offers, terms]).ravel() if len(terms) else terms
 
     def _likeness(self, one: Ints, other: Ints) -> Floats:
         """Of words with one initial: as a beginning, an abbreviation or a misspelling."""

@@ -8,8 +8,9 @@ import numpy as np
 from rapidfuzz import fuzz, process
 
 from common.arrays import Flags, Floats, Ints
+from engines.encoders.core.bags import ragged_rows
 from engines.encoders.core.text import squash
-from matcher.core.features.alignment import join, spread
+from matcher.core.features.alignment import join
 from matcher.core.offer import Features, PlainOffer
 from matcher.core.text.corpus import Corpus
 from matcher.core.text.identifiers import part_number
@@ -161,7 +162,7 @@ class ModelCodes:
         }
 
     def _find(self, offers: Ints, partners: Ints) -> tuple[Ints, Ints, Flags, Flags]:
-        pairs, codes = spread(self._starts, offers)
+        pairs, codes = ragged_rows(self._starts, offers)
         found = _contain(self._titles[partners[pairs]], self._needles[codes])
         described = _contain(self._descriptions[partners[pairs]], self._codes[codes])
         return pairs, codes, found, described & ~found

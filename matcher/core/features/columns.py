@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from common.arrays import Flags, Floats, Ints
-from matcher.core.features.alignment import join, spread
+from engines.encoders.core.bags import ragged_rows
+from matcher.core.features.alignment import join
 from matcher.core.features.likeness import Values
 from matcher.core.offer import Features, PlainOffer
 from matcher.core.text.columns import read_columns, read_value
@@ -51,7 +52,10 @@ class Columns:
         """For each column that both of a pair have: the pair, the column, whether the values
         are equal, and how alike they are.
         """
-        (pairs, one), (others, other) = spread(self._starts, left), spread(self._starts, right)
+        (pairs, one), (others, other) = (
+            ragged_rows(self._starts, left),
+            ragged_rows(self._starts, right),
+        )
         a, b = join(pairs << 32 | self.cell_names[one], others << 32 | self.cell_names[other])
         one, other = one[a], other[b]
         equal = (self.cell_values[one] == self.cell_values[other]) | self._values.same_day(

@@ -37,14 +37,6 @@ class Comparison:
     features: Features
     words: sparse.csr_matrix  # hashed: the words that each pair shares, and those that it misses
 
-    def __len__(self) -> int:
-        return int(self.words.shape[0])
-
-    def select(self, rows: Ints) -> "Comparison":
-        return Comparison(
-            {name: each[rows] for name, each in self.features.items()}, self.words[rows]
-        )
-
     def extended(self, more: Features) -> "Comparison":
         return Comparison(self.features | more, self.words)
 
@@ -104,22 +96,17 @@ class Comparer:
     def compare(self, left: Ints, right: Ints) -> Comparison:
         spans = [slice(at, at + PAIRS_AT_ONCE) for at in range(0, max(len(left), 1), PAIRS_AT_ONCE)]
         chunks = [self._compare(left[span], right[span]) for span in spans]
-        return Comparison(
-            {
-                name: np.concatenate([c.features[name] for c in chunks])
-                for name in chunks[0].features
-            },
-            sparse.vstack([chunk.words for chunk in chunks], "csr"),
-        )
+        names = chunks[0].features
+        features = {name: np.concatenate([c.features[name] for c in chunks]) for name in names}
+        return Comparison(features, sparse.vstack([chunk.words for chunk in chunks], "csr"))
 
     def _compare(self, left: Ints, right: Ints) -> Comparison:
         features, words = self.wording.compare(left, right)
         for comparer in self._codes, self._specs, self.columns:
             features |= comparer.compare(left, right)
         features |= self._spelling(left, right) | self._circumstances(left, right)
-        features |= self._near_copies(left, right, features) | self._identifiers(
-            left, right, features
-        )
+        features |= self._near_copies(left, right, features)
+        features |= self._identifiers(left, right, features)
         # Beside a shared code, other wording is just another seller's, or another language.
         features["code_despite_wording"] = (
             features["code_equal"] * (1 - features["char_cosine"]) * (features["code_variant"] == 0)

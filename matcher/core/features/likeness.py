@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 
 import numpy as np
 from dateutil import parser
@@ -46,16 +48,10 @@ _DATES = parser.parser(_Calendar())
 def _days(value: str) -> tuple[float, float]:
     """A date read month first and day first, since a file rarely says which it means."""
     if _DATE_SHAPE.fullmatch(value):
-        try:
-            one, other = (
-                _DATES.parse(
-                    value, default=datetime(2000, 1, 1, tzinfo=UTC), dayfirst=first, ignoretz=True
-                ).toordinal()
-                for first in (False, not value[:4].isdigit())
-            )
-        except (ValueError, OverflowError):
-            return np.nan, np.nan
-        return one, other
+        parse = partial(_DATES.parse, value, datetime(2000, 1, 1, tzinfo=UTC), ignoretz=True)
+        with suppress(ValueError, OverflowError):
+            one, other = parse(dayfirst=False), parse(dayfirst=not value[:4].isdigit())
+            return one.toordinal(), other.toordinal()
     return np.nan, np.nan
 
 

@@ -61,10 +61,6 @@ def with_labels(evidence: Floats, labels: Floats) -> Floats:
     return np.where(np.isnan(labels), evidence, (2 * labels - 1) * KNOWN_LOG_ODDS)
 
 
-def with_known_probabilities(probabilities: Floats, labels: Floats) -> Floats:
-    return np.where(np.isnan(labels), probabilities, labels)
-
-
 def additive_context(
     graph: Graph, evidence: Floats, labels: Floats, priors: SellerPriors
 ) -> Features:

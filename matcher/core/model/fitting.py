@@ -9,17 +9,17 @@ from common.arrays import Flags, Floats, Ints
 from engines.encoders.core.ridge import fit_correction, log_losses
 from matcher.core.automation.cells import FEW_CHECKS, find_failing
 from matcher.core.automation.thresholds import ANSWERS_FOR_ANY_TRUST
+from matcher.core.clustering.seller_priors import SellerPriors
 from matcher.core.features.comparer import HIDDEN, Comparison
 from matcher.core.features.conflicts import DOUBTS, STATED, VETOES
 from matcher.core.features.networks import NETWORKS
-from matcher.core.graph import Graph, distinct
+from matcher.core.graph import Graph, Knowledge, components, distinct
 from matcher.core.model.context import (
     CONTEXT,
     KNOWN_LOG_ODDS,
     estimate_seller_priors,
 )
 from matcher.core.model.decision import UNCALIBRATED, UNPROVEN, DecisionModel, context_inputs
-from matcher.core.model.held_out import FOLDS, held_out_context
 from matcher.core.model.identifiers import NEVER_CUSTOMARY
 from matcher.core.model.lessons import MANY_LABELS, MANY_OF_EACH, Lessons
 from matcher.core.model.pair_model import PairModel
@@ -38,6 +38,7 @@ BELOW_PROOF = 0.9988
 OVERRULING_PRODUCTS, SURE, BORNE_OUT = 10, 0.9, 0.92
 # Where so many kinds are overruled, half as many will do for a doubt that was never right.
 OVERRULED_KINDS = 3
+FOLDS = 4
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ def fit_decision_model(
         graph, evidence, lessons.trusted.labels(graph.left, graph.right)
     )
 
-    context = held_out_context(graph, evidence, lessons, priors, pairs, rich=rich)
+    context = _held_out_context(graph, evidence, lessons, priors, pairs, rich=rich)
     verdict = Verdict(context, inputs[pairs], truth, weights * ~disputed)
     if len(pairs) and not rich:
         verdict.anchor(context_inputs(graph, evidence, lessons.trusted, priors), inputs)
@@ -218,3 +219,45 @@ def _with_earned_trust(
     borrowing = few and sum(map(is_harmless, kinds)) >= OVERRULED_KINDS
     overruled = tuple(name for name in kinds if is_harmless(name, borrowing=borrowing))
     return replace(model, ceiling=BELOW_PROOF if few else 1, overruled=overruled)
+
+
+def _held_out_context(
+    graph: Graph,
+    evidence: Floats,
+    lessons: Lessons,
+    priors: SellerPriors,
+    pairs: Ints,
+    *,
+    rich: bool,
+) -> Floats:
+    """In turn, a share of the answers is forgotten, and a share of the offers is taken for new:
+    without answers, imported product or identifier.
+    """
+    rng, known = np.random.default_rng(0), lessons.trusted
+    pair_folds, offer_folds = (
+        rng.integers(FOLDS, size=len(each)) for each in (graph.keys, graph.sellers)
+    )
+    decided = known.decided(graph.keys)
+    newcomers = np.where(rng.random(len(pairs)) < 0.5, graph.left[pairs], graph.right[pairs])
+    by_pair = decided[pairs] & (rng.random(len(pairs)) < 0.5)
+    if not rich:
+        # Few answers lie in clumps, and most of the catalog is near none. So a clump goes whole.
+        clumps = components(len(graph.sellers), graph.left[decided], graph.right[decided])
+        pair_folds, by_pair = offer_folds[clumps[graph.left]], decided[pairs]
+    folds = np.where(by_pair, pair_folds[pairs], offer_folds[newcomers])
+    context = np.zeros((len(pairs), 1 + len(CONTEXT)))
+    for fold in np.unique(folds):
+        new, asked = offer_folds == fold, pairs[folds == fold]
+        touched = new[graph.left] | new[graph.right]
+        hidden = graph.keys[touched | (decided & (pair_folds == fold))]
+        labelled = known.same, known.different, known.linked, known.unlinked
+        earlier = Knowledge(
+            np.where(new, 0, known.imported), *(np.setdiff1d(keys, hidden) for keys in labelled)
+        )
+        near = graph.around(asked)
+        near = np.union1d(near[lessons.findable[near] | ~touched[near]], asked)
+        described = context_inputs(
+            Graph(graph.sellers, graph.keys[near]), evidence[near], earlier, priors
+        )
+        context[folds == fold] = described[np.searchsorted(near, asked)]
+    return context

@@ -135,15 +135,9 @@ class Identified:
         trusted = (most | (real & (sizes > 1))) & ~reused
         both = trusted[left] & trusted[right]
         linked = consistent & both & (things[left] == things[right])
-        return cls(
-            linked=linked,
-            unlinked=Finding.OTHER_IDENTIFIER.among(findings) & both,
-            held_back=shared
-            & alike
-            & ~consistent
-            & (real[left] | most[left] | most[right])
-            & ~graph.same_seller,
-        )
+        unlinked = Finding.OTHER_IDENTIFIER.among(findings) & both
+        seems_real = real[left] | most[left] | most[right]
+        return cls(linked, unlinked, shared & alike & ~consistent & seems_real & ~graph.same_seller)
 
     def added_to(self, known: Knowledge, graph: Graph) -> Knowledge:
         """People and imported products outrank identifiers."""

@@ -71,9 +71,8 @@ def _fit_words(words: sparse.csr_matrix, labels: Floats, start: Floats, weights:
     def cost(candidate: Floats) -> tuple[float, Floats]:
         logits = start + inputs @ candidate
         loss = weights @ log_losses(logits, labels) + WORD_PENALTY * candidate @ candidate / 2
-        return float(loss), inputs.T @ (
-            weights * (expit(logits) - labels)
-        ) + WORD_PENALTY * candidate
+        slopes = inputs.T @ (weights * (expit(logits) - labels))
+        return float(loss), slopes + WORD_PENALTY * candidate
 
     found = np.zeros(WORD_BUCKETS, np.float32)
     if len(used):

@@ -1,6 +1,6 @@
 """Pairwise precision and recall of the products as they stand, without a truth file.
 
-Pairs are of different sellers' offers. Every figure is a sum over some offers, so that a
+Pairs are of different sellers' offers. Every count is a sum over some offers, so that a
 department is estimated as the whole catalog is.
 """
 

@@ -3,9 +3,10 @@
 It is stored with the models, so that scores do not drift.
 """
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
 import numpy as np
 
@@ -16,7 +17,6 @@ from matcher.core.text.columns import read_columns
 from matcher.core.text.reading import read, tokenise
 from matcher.core.text.terms import Rarity, codes_of
 from matcher.core.text.vocabulary import Vocabulary
-from matcher.core.word_rules import LearnedWord
 
 MOST_COLUMNS = 12
 MOST_COUNTED_OF_ONE_PRODUCT = 4
@@ -56,12 +56,10 @@ class Corpus:
             columns=_shared_columns(offers),
         )
 
-    def learned_words(self) -> list[LearnedWord]:
-        return self.vocabulary.learned_words()
-
     def to_arrays(self) -> Arrays:
         arrays: Arrays = {"columns": np.array(self.columns, dtype=str)}
-        arrays["vocabulary"] = np.frombuffer(self.vocabulary.to_json().encode(), np.uint8)
+        vocabulary = json.dumps(asdict(self.vocabulary), sort_keys=True)
+        arrays["vocabulary"] = np.frombuffer(vocabulary.encode(), np.uint8)
         for name in _TABLES:
             rarity: Rarity = getattr(self, name)
             arrays[name] = np.stack([rarity.buckets, rarity.counts])
@@ -71,7 +69,8 @@ class Corpus:
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Corpus":
         tables = {name: Rarity(int(arrays["offers"]), *arrays[name]) for name in _TABLES}
-        vocabulary = Vocabulary.from_json(arrays["vocabulary"].tobytes().decode())
+        stored = json.loads(arrays["vocabulary"].tobytes())
+        vocabulary = Vocabulary(**stored | {"usual_keep_rates": tuple(stored["usual_keep_rates"])})
         return cls(**tables, columns=tuple(arrays["columns"].tolist()), vocabulary=vocabulary)
 
 

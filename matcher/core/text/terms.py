@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from common.arrays import Flags, Floats, Ints
+from common.arrays import Flags, Floats, Ints, positions
 from engines.encoders.core.bags import BUCKETS, Bags, buckets_of, row_sums
 
 # Rarity is judged as if the catalog held this many more offers, so that a
@@ -33,9 +33,8 @@ class Rarity:
         return cls(round(shares.sum()), used, counts[used])
 
     def uses(self, terms: Sequence[str]) -> Ints:
-        buckets = buckets_of(terms)
-        at = np.searchsorted(self.buckets, buckets).clip(max=len(self.buckets) - 1)
-        return np.where(self.buckets[at] == buckets, self.counts[at], 0)
+        at = positions(self.buckets, buckets_of(terms))
+        return np.where(at >= 0, self.counts[at], 0)
 
     def weights(self, terms: Sequence[str]) -> Floats:
         """Inverse document frequencies, scaled so that a term of one or two offers weighs 1."""

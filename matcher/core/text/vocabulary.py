@@ -1,8 +1,7 @@
 """What a catalog has taught about its words and columns."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -62,11 +61,3 @@ class Vocabulary:
             for entry, offers in entries.items()
         ]
         return sorted(found, key=lambda word: (-word.offers, word.word))
-
-    def to_json(self) -> str:
-        return json.dumps(asdict(self), sort_keys=True)
-
-    @classmethod
-    def from_json(cls, text: str) -> "Vocabulary":
-        stored = json.loads(text)
-        return cls(**stored | {"usual_keep_rates": tuple(stored["usual_keep_rates"])})

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from common.arrays import Floats, Ints
+from common.arrays import Flags, Floats, Ints
 
 Title = list[str]
 
@@ -23,7 +23,7 @@ class TitlePairs:
     right: Ints
     labels: Floats
     weights: Floats
-    validation: np.ndarray[tuple[int], np.dtype[np.bool_]]
+    validation: Flags
 
 
 def made_wrong(title: Title, *, counts: Counter[str], other: Title, rng: random.Random) -> Title:
@@ -77,12 +77,12 @@ def title_pairs(
         altered.append(title if same else made_wrong(title, counts=counts, other=other, rng=rng))
         altered_labels.append(same)
     left = np.r_[left, sources].astype(np.int64)
-    held_back = np.random.default_rng(0).random(len(titles)) < VALIDATION_SHARE
+    held_out = np.random.default_rng(0).random(len(titles)) < VALIDATION_SHARE
     return TitlePairs(
         titles=[*titles, *altered],
         left=left,
         right=np.r_[right, len(titles) + np.arange(len(altered))].astype(np.int64),
         labels=np.r_[labels, altered_labels].astype(np.float32),
         weights=np.r_[weights, np.full(len(altered), 0.3)].astype(np.float32),
-        validation=held_back[groups[left]],
+        validation=held_out[groups[left]],
     )

@@ -15,6 +15,7 @@ from matcher import names
 from matcher.core.automation.thresholds import Automation
 from matcher.core.model.answers import Answers, strong_evidence
 from matcher.models import CatalogState, Judgement, Pair
+from matcher.review.questions.items import pair_of
 from matcher.store.offers import Offers, keys_of, rows_touching
 from reviews.models import Decision
 from reviews.second_review.agreement import agreed_items
@@ -79,7 +80,7 @@ def _batched(*among: Q) -> tuple[Ints, Ints]:
 
 def surprising(decisions: Sequence[Decision]) -> list[Decision]:
     """Those against strong evidence. They hold, and a second curator is asked to agree."""
-    by_pair = {(each.item.payload["left"], each.item.payload["right"]): each for each in decisions}
+    by_pair = {pair_of(each.item): each for each in decisions}
     lefts = [pair[0] for pair in by_pair]
     stored = rows_touching(Pair.objects.all(), lefts, "findings", "conflict")
     rows = [row for row in stored if row[:2] in by_pair]

@@ -13,7 +13,7 @@ from common.bulk import batches
 from matcher import names
 from matcher.core.clustering.consistency import Ledger
 from matcher.models import Judgement
-from matcher.review.questions.items import item_key
+from matcher.review.questions.items import item_key, pair_of
 from matcher.store.offers import rows_touching
 from reviews.models import Decision
 from reviews.selectors import standing_decisions
@@ -85,16 +85,15 @@ def seal(*seen: object) -> int:
 
 def explain_contradiction(one: str, other: str, *, same: bool) -> str:
     """Why the verdict `same` cannot stand, given the names of the two offers that rule it out."""
-    said = (
-        _(
+    if same:
+        said = _(
             "This contradicts earlier decisions, by which %(one)s and %(other)s are "
             "different products."
         )
-        if same
-        else _(
+    else:
+        said = _(
             "This contradicts earlier decisions, by which %(one)s and %(other)s are one product."
         )
-    )
     return said % {"one": one, "other": other}
 
 
@@ -112,7 +111,7 @@ def contradiction_of(left: int, right: int) -> Contradiction | None:
 
 
 def with_offers(decisions: list[Decision]) -> list[Earlier]:
-    pairs = [(each.item.payload["left"], each.item.payload["right"]) for each in decisions]
+    pairs = [pair_of(each.item) for each in decisions]
     offers = Offer.objects.select_related("seller").in_bulk({pk for two in pairs for pk in two})
     return [
         Earlier(decision, offers[left], offers[right])

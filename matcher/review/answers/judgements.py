@@ -18,15 +18,24 @@ from common.bulk import batches
 from common.errors import Refused
 from matcher import names
 from matcher.core.text.identity import is_other_product
-from matcher.grouping import cannot_links, frozen, must_links
+from matcher.grouping import cannot_links, must_links
 from matcher.grouping.ids import KEPT
 from matcher.grouping.imported_groups import sides_of
 from matcher.grouping.merges import lapse_merges_resting_on
 from matcher.grouping.regrouping import Answer, regroup
-from matcher.models import DisplacedJudgement, Judgement, OfferState, Pair, Question
+from matcher.models import (
+    CannotLink,
+    DisplacedJudgement,
+    FrozenOffer,
+    Judgement,
+    MustLink,
+    OfferState,
+    Pair,
+    Question,
+)
 from matcher.review.answers import displacing
 from matcher.review.answers.contradictions import contradiction_of, explain_contradiction, in_force
-from matcher.review.questions.items import item_key
+from matcher.review.questions.items import item_key, pair_of
 from matcher.review.questions.planning import drop_questions
 from matcher.store.offers import ledger_around, rows_touching
 from reviews.models import Decision, Source, Status
@@ -37,15 +46,12 @@ RULED_OUT = -20  # log odds
 
 
 def apply_decisions(decisions: Sequence[Decision]) -> None:
-    pairs = [_offers_of(decision) for decision in decisions]
+    pairs = [pair_of(decision.item) for decision in decisions]
     set_aside = [_replace_earlier(decision) for decision in decisions]
     offer_ids = {offer for pair in pairs for offer in pair}
     ledger = ledger_around(offer_ids)
-    offers = {
-        row[0]: row[1:]
-        for batch in batches(offer_ids)
-        for row in Offer.objects.filter(pk__in=batch).values_list("pk", "product", "title", "gtin")
-    }
+    rows = Offer.objects.filter(pk__among=offer_ids).values_list("pk", "product", "title", "gtin")
+    offers = {row[0]: row[1:] for row in rows}
     members = offers_of_products({offer[0] for offer in offers.values()})
     asked = {each.pair: each for each in displacing.questions_about(members)}
     between = defaultdict(list)
@@ -96,7 +102,7 @@ def _seen_as_one(
     Of a product that these decisions part, only the judged offer counts.
     """
     sides, seen = by_product(members), {}
-    products = [[members[offer].product for offer in _offers_of(each)] for each in decisions]
+    products = [[members[offer].product for offer in pair_of(each.item)] for each in decisions]
     parted = {
         one
         for decision, (one, other) in zip(decisions, products, strict=True)
@@ -105,7 +111,7 @@ def _seen_as_one(
     for decision, (one, other) in zip(decisions, products, strict=True):
         if decision.verdict != names.SAME or decision.source == Source.FILE:
             continue
-        shown = set(_offers_of(decision))
+        shown = set(pair_of(decision.item))
         if one != other or decision.source == Source.APPEAL:
             shown.update(*(sides[product] for product in {one, other} - parted))
         else:
@@ -132,7 +138,7 @@ def _replace_earlier(decision: Decision) -> list[DisplacedJudgement]:
     """Set aside what the answer contradicts, if the curator was shown just that and asked to."""
     if names.REPLACE not in decision.detail or decision.curator is None:
         return []
-    found = contradiction_of(*_offers_of(decision))
+    found = contradiction_of(*pair_of(decision.item))
     if found is None or found.verdict != decision.verdict:
         return []
     if found.seal != decision.detail[names.REPLACE]:
@@ -149,7 +155,7 @@ def revert_decision(decision: Decision) -> None:
     if names.BY_HAND in decision.detail and not identity_changed:
         _revert_arrangement(decision)
         return
-    left, right = _offers_of(decision)
+    left, right = pair_of(decision.item)
     judgement = Judgement.objects.get(left=left, right=right)
     judgement.delete()
     Question.objects.create(
@@ -176,13 +182,8 @@ def regroup_without(
         lapse_merges_resting_on(undone[0])
     # One that was set aside and came back has a new key. Its moves name the first.
     dates = {(decision.item_id, decision.created_at) for decision in undone}
-    rows = Decision.objects.values_list("item", "created_at", "pk")
-    keys = [
-        row[2]
-        for batch in batches(item for item, _date in dates)
-        for row in rows.filter(item__in=batch)
-        if row[:2] in dates
-    ]
+    rows = Decision.objects.filter(item__among=[decision.item_id for decision in undone])
+    keys = [row[2] for row in rows.values_list("item", "created_at", "pk") if row[:2] in dates]
     regroup(offer_ids=offer_ids, cause=cause, undone=keys)
 
 
@@ -206,14 +207,14 @@ def _revert_arrangement(decision: Decision) -> None:
     # decisions would cut the product in a way that nobody chose.
     if rest := in_force().filter(batch=decision.batch).last():
         if displacements:
-            left, right = _offers_of(rest)
+            left, right = pair_of(rest.item)
             Judgement.objects.filter(left=left, right=right).update(displaced=displacements[-1])
         return
     undone = list(batch.filter(~Exists(later)).select_related("item"))
     restored: set[int] = set()
     for displacement in displacements:
         restored = displacing.restore(displacement, beside=restored)
-    offer_ids = {offer for each in undone for offer in _offers_of(each)} | restored
+    offer_ids = {offer for each in undone for offer in pair_of(each.item)} | restored
     regroup_without(undone, offer_ids=offer_ids, cause=_cause([decision.superseded_by]))
 
 
@@ -226,13 +227,13 @@ def reconsider_reused_ids(
     to be another product.
     """
     release_offers(offer_ids=replaced, cause=cause)
-    cannot_links.release(replaced)
-    must_links.release(replaced)
-    frozen.release(replaced)
-    # Until they are scored again, the old product's scores must not pull them back in.
     for batch in batches(replaced):
-        stale = Pair.objects.filter(Q(left__in=batch) | Q(right__in=batch))
-        stale.update(probability=0, text=RULED_OUT)
+        touching = Q(left__in=batch) | Q(right__in=batch)
+        CannotLink.objects.filter(touching).delete()
+        MustLink.objects.filter(offer__in=batch).delete()
+        FrozenOffer.objects.filter(offer__in=batch).delete()
+        # Until they are scored again, the old product's scores must not pull them back in.
+        Pair.objects.filter(touching).update(probability=0, text=RULED_OUT)
         OfferState.objects.filter(offer__in=batch).update(is_new=True, grouped=False)
     reopen_outdated(identity)
 
@@ -248,10 +249,6 @@ def reopen_outdated(identity: Mapping[int, Sequence[str]]) -> None:
         )
     ]
     reopen(kind=names.QUEUE, keys=outdated)
-
-
-def _offers_of(decision: Decision) -> tuple[int, int]:
-    return decision.item.payload["left"], decision.item.payload["right"]
 
 
 def _cause(decisions: Sequence[Decision]) -> Cause:

@@ -3,13 +3,13 @@
 from django.db import transaction
 
 from catalog.products import membership
+from catalog.selectors import offer_names
 from catalog.text import quoted
 from common.progress import Progress
 from feeds.reports import Report
 from feeds.tables import Source
 from jobs.locks import lock
 from matcher import names
-from matcher.exports import offer_names
 from matcher.models import Judgement
 from matcher.review.answers.contradictions import explain_contradiction
 from matcher.review.questions.items import proposal_for

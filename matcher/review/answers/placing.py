@@ -18,7 +18,7 @@ from matcher.models import Displacement, Judgement
 from matcher.review.answers import displacing
 from matcher.review.answers.contradictions import Judged, clashes_with, decisions_about, in_force
 from matcher.review.answers.judgements import regroup_without
-from matcher.review.questions.items import proposal_for
+from matcher.review.questions.items import pair_of, proposal_for
 from matcher.review.questions.planning import drop_questions
 from matcher.store.offers import rows_touching
 from reviews import amendments
@@ -84,7 +84,7 @@ def unplace(
     """Back to how things stood, but for what has been decided or replaced since."""
     given = list(in_force().filter(batch=batch))
     amendments.set_aside(kind=names.QUEUE, decisions=given, curator=cast("User", undo.curator))
-    displacing.forget([(each.item.payload["left"], each.item.payload["right"]) for each in given])
+    displacing.forget([pair_of(each.item) for each in given])
     concerned = displacing.restore(displaced_id, beside=offer_ids)
     regroup_without(given, offer_ids=concerned, cause=Cause.decided(undo.pk))
 

@@ -15,6 +15,7 @@ from jobs.locks import lock
 from matcher import names
 from matcher.models import Question
 from matcher.review.missing import check_detail, unclear_about
+from matcher.review.questions.items import pair_of
 from matcher.store.offers import rows_touching
 from matcher.store.pair_table import OFFERS_AT_ONCE
 from reviews.models import Decision, ReviewItem, Source
@@ -28,11 +29,11 @@ _CONTENT = ("title", "description", "brand", "gtin", "mpn", "attributes", "image
 def apply_unclear(decisions: Sequence[Decision]) -> None:
     items = [decision.item for decision in decisions]
     for decision in decisions:
-        check_detail(decision.detail, _pair(decision.item))
+        check_detail(decision.detail, pair_of(decision.item))
     contents = _contents(items)
     payloads = [(each.pk, each.payload | {CONTENT: contents[each.pk]}) for each in items]
     update_rows(ReviewItem, ["payload"], payloads)
-    pairs = set(map(_pair, items))
+    pairs = set(map(pair_of, items))
     rows = rows_touching(Question.objects.all(), [pair[0] for pair in pairs], "id")
     asked = {row[:2]: row[2] for row in rows if row[:2] in pairs}
     Question.objects.filter(pk__in=asked.values()).update(reopened=True)
@@ -42,7 +43,7 @@ def apply_unclear(decisions: Sequence[Decision]) -> None:
 
 
 def revert_unclear(decision: Decision) -> None:
-    left, right = _pair(decision.item)
+    left, right = pair_of(decision.item)
     question = Question.objects.filter(left=left, right=right)
     if not question.exists():
         # Another answer has settled the two products since.
@@ -66,13 +67,11 @@ def _outdated(offer_ids: Collection[int]) -> list[str]:
 
 
 def _contents(items: Sequence[ReviewItem]) -> dict[int, int]:
-    offers = Offer.objects.filter(pk__among=[offer for item in items for offer in _pair(item)])
+    offers = Offer.objects.filter(pk__among=[offer for item in items for offer in pair_of(item)])
     said = {row[0]: row[1:] for row in offers.values_list("pk", *_CONTENT)}
     return {
-        item.pk: crc32(json.dumps([said[offer] for offer in _pair(item)], sort_keys=True).encode())
+        item.pk: crc32(
+            json.dumps([said[offer] for offer in pair_of(item)], sort_keys=True).encode()
+        )
         for item in items
     }
-
-
-def _pair(item: ReviewItem) -> tuple[int, int]:
-    return item.payload["left"], item.payload["right"]

@@ -87,10 +87,4 @@ def product_keys(keys: Ints) -> Ints:
 
 
 def _unclear_pairs(offer_ids: Collection[int]) -> Ints:
-    return keys_of(
-        [
-            row
-            for batch in batches(offer_ids, OFFERS_AT_ONCE)
-            for row in unclear_about(batch).values_list("item__first_offer", "item__second_offer")
-        ]
-    )
+    return keys_of(unclear_about(offer_ids).values_list("item__first_offer", "item__second_offer"))

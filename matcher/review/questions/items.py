@@ -5,6 +5,7 @@ from zlib import crc32
 
 from matcher import names
 from matcher.models import Question
+from reviews.models import ReviewItem
 from reviews.services import Proposal
 
 # This share of ordinary pairs is shown without its score too, or audits would stand out.
@@ -13,6 +14,10 @@ ONE_BLIND_IN = 5
 
 def item_key(left: int, right: int) -> str:
     return f"{left}-{right}"
+
+
+def pair_of(item: ReviewItem) -> tuple[int, int]:
+    return item.payload["left"], item.payload["right"]
 
 
 def is_blind(left: int, right: int) -> bool:

@@ -15,6 +15,7 @@ from matcher.core.graph import pair_keys
 from matcher.grouping.rules import AppliedRules, Rules
 from matcher.models import Pair
 from matcher.review.questions.askable import closed_links, decided_apart, find_askable, product_keys
+from matcher.review.questions.items import pair_of
 from matcher.review.screens.links import LIKELY_FROM, choose_screen, find_links, likely_ones
 from matcher.store.offers import Offers, id_array, keys_of
 from matcher.store.pair_table import PairTable
@@ -53,7 +54,7 @@ def screen_for(item: ReviewItem, curator: User | None = None) -> Screen | None:
     """
     if item.payload.get("blind") or item.reason or item.first_answer_id or item.is_passed_on:
         return None
-    lead = item.payload["left"], item.payload["right"]
+    lead = pair_of(item)
     members = Offer.objects.filter(product__offers__in=lead)
     product_of = dict(members.values_list("pk", "product"))
     pairs = PairTable.touching(id_array(product_of))
@@ -136,7 +137,7 @@ def _open_about(offer_ids: list[int]) -> dict[tuple[int, int], ReviewItem]:
     # Apart, or the database would look for them along the whole queue.
     keys = list(ReviewItem.objects.filter(about).values_list("pk", flat=True))
     items = open_items(names.QUEUE).filter(pk__among=keys).order_by()
-    return {(each.payload["left"], each.payload["right"]): each for each in items}
+    return {pair_of(each): each for each in items}
 
 
 def _hidden_from(curator: User, offers: Offers) -> Flags:

@@ -26,7 +26,7 @@ from matcher.models import Pair
 from matcher.review.answers.contradictions import explain_contradiction
 from matcher.review.missing import LACKING, MISSING
 from matcher.review.questions.askable import closed_links, decided_apart, product_keys
-from matcher.review.questions.items import item_key, proposal_for
+from matcher.review.questions.items import item_key, pair_of, proposal_for
 from matcher.store.offers import keys_of, rows_touching
 from reviews import services, stamps
 from reviews.models import Decision, ReviewItem
@@ -91,7 +91,7 @@ def settle_screen(
     If that is the item's own, as when the product itself changed, nothing is saved.
     """
     queue = services.lock_queue(names.QUEUE)
-    lead = item.payload["left"], item.payload["right"]
+    lead = pair_of(item)
     rows = sorted(map(Row.read, sent), key=lambda row: row.pair != lead)
     if rows[0].pair != lead or not len(rows) == len({row.pair for row in rows}) <= MOST_CANDIDATES:
         raise _unreadable()

@@ -6,7 +6,7 @@ from anomalies.core.kernel import PENALTY, Solver
 from anomalies.core.learning import MOST_EXAMPLES, choose_examples, fit_classifier
 from anomalies.core.offer import PlainOffer
 from anomalies.core.prices import price_evidence, product_gap
-from anomalies.core.weighing import REASONS, Weighing
+from anomalies.core.weighing import PRIOR, REASONS, Weighing
 
 KINDS = {1: "kettle", 2: "toaster", 3: "boots"}
 PATHS = {1: ("Home", "Kettles"), 2: ("Home", "Toasters"), 3: ("Wear", "Boots")}
@@ -23,10 +23,10 @@ def shelves():
 
 def findings(offers, photos=None):
     classifier, suspects = fit_classifier(
-        offers, photos, paths=PATHS, ruled=[], weighing=Weighing.written()
+        offers, photos, paths=PATHS, ruled=[], weighing=Weighing(PRIOR)
     )
     found = classifier.examine(offers, photos, product_gaps=np.full(len(offers), np.nan))
-    suspicion, reasons = Weighing.written().suspicion(found.evidence)
+    suspicion, reasons = Weighing(PRIOR).suspicion(found.evidence)
     flags = {offers[at].id: REASONS[reasons[at]] for at in np.flatnonzero(suspicion >= 0.5)}
     return flags, {offers[at].id for at in np.flatnonzero(suspects)}, found
 
@@ -80,7 +80,7 @@ def test_product_decides_over_the_category_where_it_has_other_prices(price, off)
 def test_answers_change_only_the_weights_of_the_reason_that_they_speak_of():
     evidence = {"fits_elsewhere": np.full(20, 0.1), "price_off": np.full(20, 1.3)}
     unasked = np.full(20, np.nan)
-    written = Weighing.written()
+    written = Weighing(PRIOR)
 
     learned = Weighing.learn(
         evidence, {"category": unasked, "photo": unasked, "price": np.zeros(20)}

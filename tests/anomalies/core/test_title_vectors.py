@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from anomalies.core.title_vectors import title_vectors
+from anomalies.core.detectors import title_vectors
 from engines.encoders.core.word_vectors import WordVectors
 
 TITLES = [f"{kind} {n}" for kind in ("steel tea kettle", "trail running shoe") for n in range(30)]

@@ -61,7 +61,7 @@ def test_the_trained_network_tells_kinds_apart_in_new_photos(tiny_backbone):
         load_backbone(tiny_backbone), photo, kinds=kinds[:24], progress=SILENT
     )
     vectors = np.array(list(siamese.encoder.encode(pixels(photo(n)) for n in range(30))))
-    head = KindHead.from_arrays(siamese.head.to_arrays())
+    head = KindHead(**vars(siamese.head))
     assert np.array_equal(head(vectors[24:], vectors[:3]) > 0.5, kinds[24:, None] == kinds[:3])
     pairs = pair_kinds(kinds[:24])
     alike = head(vectors, vectors)[pairs.left, pairs.right]

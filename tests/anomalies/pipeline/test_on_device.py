@@ -4,7 +4,7 @@ from anomalies.core.detectors import CategoryDetectors
 from anomalies.core.learning import fit_classifier
 from anomalies.core.offer import PlainOffer
 from anomalies.core.single_detectors import unit
-from anomalies.core.weighing import Weighing
+from anomalies.core.weighing import PRIOR, Weighing
 from engines.encoders.core.arithmetic import NUMPY
 
 PATHS = {1: ("Home", "Kettles"), 2: ("Home", "Toasters"), 3: ("Wear", "Boots")}
@@ -21,9 +21,7 @@ def test_scores_from_the_device_equal_those_from_numpy(monkeypatch):
     ]
     kinds[0] = 3  # the first kettle shows boots
     photos = unit(np.eye(64)[kinds] + 0.08 * np.random.default_rng(0).standard_normal((120, 64)))
-    classifier, _ = fit_classifier(
-        offers, photos, paths=PATHS, ruled=[], weighing=Weighing.written()
-    )
+    classifier, _ = fit_classifier(offers, photos, paths=PATHS, ruled=[], weighing=Weighing(PRIOR))
     everyone = np.ones(120, bool)
     detectors = CategoryDetectors.fit(
         text=photos, photos=None, references=~everyone, similarity=None

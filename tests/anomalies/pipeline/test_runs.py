@@ -8,8 +8,8 @@ from django.utils import timezone
 from anomalies import names
 from anomalies.exports import anomaly_table
 from anomalies.models import Assessment
-from anomalies.pipeline import run, training
-from anomalies.pipeline.runs import run_fresh
+from anomalies.pipeline import training
+from anomalies.pipeline.runs import run, run_fresh
 from catalog.categories.paths import find_category
 from catalog.models import Offer
 from common.progress import SILENT

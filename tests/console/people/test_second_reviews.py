@@ -9,6 +9,7 @@ from catalog.policies.services import set_policies
 from common.progress import SILENT
 from recall import names
 from recall.review.asking import ask_about_tag
+from recall.serving.current import current_ranker
 from recall.serving.tags import tag_with_key
 from reviews.history import undoing
 from reviews.second_review.agreement import disagreements, resolve
@@ -58,7 +59,7 @@ def test_banned_tag_is_shown_as_if_it_were_not(as_admin, curator, tmp_path):
     shown = as_admin.get("/review/tags").context["tag"]
 
     assert (shown.key, shown.is_banned) == ("mug", False)
-    assert tag_with_key("mug").is_banned
+    assert tag_with_key("mug", current_ranker()).is_banned
 
 
 def test_merged_pair_is_shown_blind_and_comes_apart_when_withdrawn(as_admin, admin, curator, stock):

@@ -56,7 +56,7 @@ def lost_in_a_restore():
 def in_another_process(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("engines.versions.cache._kept", {})
-        patch.setattr("recall.serving.current._held", None)
+        patch.setattr("recall.serving.current._loaded", None)
         yield
 
 

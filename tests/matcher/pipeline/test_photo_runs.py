@@ -12,7 +12,8 @@ from feeds.importing import import_offers
 from matcher import names
 from matcher.evaluation.pair_scoring import score_file
 from matcher.models import Pair
-from matcher.pipeline import run
+from matcher.pipeline.runs import run
+from matcher.review.presentation import worded
 from matcher.selectors import explain_pair
 from matcher.store.pair_files import COLUMNS
 from tests.support.matching import csv_file
@@ -62,7 +63,7 @@ def test_photos_find_and_support_matches_and_placeholders_do_not(
     assert scored(market, "l0", "l1")["photo"] is scored(market, "n0", "bare")["photo"] is None
     assert market.together("n0", "s0", "bare")
     reasons = explain_pair(*market.keys(["n1", "s1"])).reasons
-    assert "The photos show the same thing." in [reason.text for reason in reasons]
+    assert "The photos show the same thing." in [worded(reason) for reason in reasons]
     assert Pair.objects.exclude(joint=None).exists()
     assert {"photo", "joint"} <= set(active_version(names.DECISION_MODEL).feature_names)
 

@@ -9,7 +9,8 @@ from engines.versions.models import ModelVersion
 from matcher import selectors
 from matcher.evaluation.pair_scoring import score_file
 from matcher.models import CatalogState, Judgement, Pair, Question
-from matcher.pipeline import run
+from matcher.pipeline.runs import run
+from matcher.review.presentation import worded
 from matcher.runs.approval import going_ahead
 from matcher.store.pair_files import COLUMNS
 from matcher.triggers import has_work
@@ -213,4 +214,4 @@ def test_a_score_has_reasons_in_plain_words(trained, product):
     for pair in Pair.objects.order_by("pk")[::25]:
         reasons = selectors.explain_pair(pair.right_id, pair.left_id).reasons
         assert reasons
-        assert all(r.text[0].isupper() and r.text[-1] == "." and "_" not in r.text for r in reasons)
+        assert all(t[0].isupper() and t[-1] == "." and "_" not in t for t in map(worded, reasons))

@@ -10,7 +10,7 @@ from django.apps import apps
 from common.progress import SILENT
 from matcher import triggers
 from matcher.models import CatalogState, OfferState, Run
-from matcher.pipeline import run
+from matcher.pipeline.runs import run
 from matcher.runs.approval import approve_run
 from matcher.runs.reverts import revert_run
 from matcher.runs.selectors import awaiting_approval

@@ -10,7 +10,6 @@ from feeds.reverts import preview_revert, revert_import
 from matcher import names
 from matcher.models import Judgement
 from matcher.pipeline.changes import notice_changes, record_scored
-from matcher.store.offers import id_array
 
 
 @pytest.fixture
@@ -25,7 +24,7 @@ def rescore(market, **scores):
     """A run, with these scores in place of the models'."""
     changes = notice_changes(Cause("run", "test"), SILENT)
     market.scores(**scores)
-    record_scored(changes, regroup=id_array([]))
+    record_scored(changes)
     market.regroup()
 
 

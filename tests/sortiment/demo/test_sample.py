@@ -8,9 +8,9 @@ from catalog.models import Category, Offer, Photo, Seller
 from catalog.sellers import mark_own
 from common.progress import SILENT
 from feeds.importing import import_offers
-from recall import pipeline
 from recall.events.intake import import_events
 from recall.models import Shopper
+from recall.pipeline import runs
 from recall.relations import import_relations
 from recall.serving import lookups
 from sortiment.demo.sample import (
@@ -130,7 +130,7 @@ def test_shoppers_import_without_complaint_and_are_recommended_their_taste(db, t
     import_offers(tmp_path / "offers.csv")
 
     reports = import_events(tmp_path / "events.csv"), import_relations(tmp_path / "relations.csv")
-    pipeline.run(progress=SILENT)
+    runs.run(progress=SILENT)
 
     assert (tmp_path / "events.csv").read_bytes() == (tmp_path / "again.csv").read_bytes()
     assert [(report.rejected, report.warnings) for report in reports] == [([], [])] * 2
