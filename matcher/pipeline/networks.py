@@ -126,6 +126,11 @@ def _train_joint(
         return None
     lookup = photo_lookup(photos, offers, progress)
     progress.stage("Training the network over text and photo")
-    columns = pairs.left, pairs.right, pairs.labels, pairs.weights, pairs.validation
-    examples = Examples(*(column[both] for column in columns))
+    examples = Examples(
+        pairs.left[both],
+        pairs.right[both],
+        pairs.labels[both],
+        pairs.weights[both],
+        pairs.validation[both],
+    )
     return JointNetwork.train(text, pairs.titles, lookup, examples, on_epoch=progress.advance)

@@ -10,9 +10,8 @@ from catalog.policies.services import load_policies
 from catalog.products.best_offers import best_offer
 from common.errors import Refused
 from common.progress import SILENT
-from engines.encoders.covers import cover_photo
+from engines.encoders.covers import PICTURED, cover_photo
 from engines.encoders.prints import take_prints
-from matcher.pipeline.photos import pictured_offers
 from matcher.review.presentation import present_pair
 from matcher.store.offers import id_array, load_offers
 from reviews.models import ReviewItem
@@ -102,7 +101,7 @@ def test_wrong_photo_is_left_out_until_the_seller_sends_another(shop):
 
     offer = shop.offer("a")
     assert (cover_photo([offer], set()), plain(offer).photo) == (None, 0)
-    assert offer not in pictured_offers()
+    assert offer not in Offer.objects.filter(PICTURED)
 
     shop.send("a", image_link="1.png")
     take_prints(SILENT)
