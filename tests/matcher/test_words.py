@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from catalog.models import Offer
@@ -6,6 +8,7 @@ from catalog.policies.word_lists import WORD_LISTS
 from catalog.products.membership import Cause
 from common.progress import SILENT
 from matcher.core.text.corpus import Corpus
+from matcher.core.text.vocabulary import Vocabulary
 from matcher.core.word_rules import LearnedWord, WordKind, WordRules
 from matcher.learned_words import learned_words
 from matcher.models import OfferState
@@ -111,12 +114,13 @@ def test_nothing_is_learned_without_a_model(db):
 
 
 def test_learned_words_are_the_active_models_and_the_most_used_come_first(trained, monkeypatch):
-    rare = LearnedWord("lim", WordKind.SAME, 3, "limão")
-    common = LearnedWord("zero", WordKind.VARIANT, 40)
-    monkeypatch.setattr(Corpus, "learned_words", lambda _: [rare, common])
+    common = LearnedWord("lim", WordKind.SAME, 40, "limão")
+    rare = LearnedWord("zero", WordKind.VARIANT, 3)
+    vocabulary = Vocabulary(variant_words={"zero": 3}, spellings={"lim limão": 40})
+    monkeypatch.setattr(Corpus, "from_arrays", lambda _: SimpleNamespace(vocabulary=vocabulary))
     # Other tests have opened the same version.
     monkeypatch.setattr("engines.versions.cache._kept", {})
 
     assert learned_words() == [common, rare]
-    assert learned_words(kind="variant_words") == [common]
-    assert learned_words(search="LIMAO") == [rare]
+    assert learned_words(kind="variant_words") == [rare]
+    assert learned_words(search="LIMAO") == [common]
