@@ -42,7 +42,9 @@ class Catalog:
         corpus = replace(Corpus.describe(self.offers), vocabulary=found.vocabulary)
         self.comparer = Comparer(self.offers, corpus)
         compared = self.comparer.compare(self.graph.left, self.graph.right)
-        self.comparison = compared.extended(dict.fromkeys(NETWORKS, np.zeros(len(compared))))
+        self.comparison = compared.extended(
+            dict.fromkeys(NETWORKS, np.zeros(compared.words.shape[0]))
+        )
 
     def lessons(self, same=(), different=(), answers=None):
         known = Knowledge(np.zeros(len(self.offers), np.int64), keys(*same), keys(*different))
