@@ -15,6 +15,10 @@ def user_of(request: HttpRequest) -> User:
     return cast("User", request.user)  # the middleware lets no one else this far
 
 
+def seller_of(request: HttpRequest) -> int:
+    return cast("int", user_of(request).seller_id)  # in a view that is for sellers only
+
+
 View = TypeVar("View", bound=Callable[..., Any])
 
 

@@ -5,11 +5,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from django.db.models import Count
+from django.http import Http404
 
 from catalog.models import Offer, Photo, Product
 from catalog.policies.services import load_policies
 from catalog.products.best_offers import best_offer, competing
-from catalog.products.choices import chosen_for
+from catalog.products.choices import Chosen, chosen_for
+from catalog.selectors import product_offers
 from engines.encoders.covers import cover_photo, placeholders_among
 from matcher.selectors import Link, product_links
 
@@ -38,6 +40,24 @@ class Member:
     offer: Offer
     link: Link | None
     linked_number: int | None
+
+
+@dataclass(frozen=True)
+class Portrait:
+    product: Product
+    offers: list[Offer]
+    chosen: Chosen
+    title: str
+    cover: Photo | None
+
+
+def portrait(product: Product) -> Portrait:
+    offers = product_offers(product, "photo")
+    if not offers:
+        raise Http404
+    chosen = chosen_for([product.pk])[product.pk]
+    cover = cover_photo(offers, placeholders_among(offers), chosen)
+    return Portrait(product, offers, chosen, chosen.title_or(offers[0].title), cover)
 
 
 def catalog_metrics() -> CatalogMetrics:

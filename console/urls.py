@@ -2,14 +2,15 @@ from django.urls import path, re_path
 
 from console.going_live import views as going_live
 from console.overview import views as overview
-from console.policies import history as policy_history
+from console.people import disagreements
+from console.people import views as people
 from console.policies import thresholds, words
 from console.policies import views as policies
 from console.products import arranging, choices
 from console.products import views as catalog
 from console.versions import actions
 from console.versions import views as models
-from console.views import changes, history, imports, jobs, labels, photos, taxonomy
+from console.views import changes, history, imports, jobs, labels, sellers, taxonomy
 
 urlpatterns = [
     path("", overview.overview, name="overview"),
@@ -40,20 +41,28 @@ urlpatterns = [
     path("catalog/product/history", history.product, name="product-history"),
     path("catalog/offer/history", history.offer, name="offer-history"),
     re_path(
-        r"^photos/(?P<sha256>[0-9a-f]{64})-(?P<size>large|small)\.jpg$", photos.photo, name="photo"
+        r"^photos/(?P<sha256>[0-9a-f]{64})-(?P<size>large|small)\.jpg$", catalog.photo, name="photo"
     ),
-    path("going-live", going_live.offer, name="going-live"),
+    path("going-live", going_live.index, name="going-live"),
     path("going-live/department", going_live.department, name="going-live-department"),
     path("going-live/switch", going_live.switch, name="going-live-switch"),
     path("going-live/differences", going_live.download, name="going-live-export"),
     path("policies", policies.PoliciesPage.as_view(), name="policies"),
-    path("policies/history", policy_history.history, name="policy-history"),
-    path("policies/revert", policy_history.revert, name="policy-revert"),
+    path("policies/history", policies.history, name="policy-history"),
+    path("policies/revert", policies.revert, name="policy-revert"),
     path("taxonomy", taxonomy.tree, name="taxonomy"),
     path("taxonomy/<int:key>", taxonomy.tree, name="taxonomy-category"),
     path("taxonomy/change", taxonomy.change, name="taxonomy-change"),
     path("taxonomy/export", taxonomy.download, name="taxonomy-export"),
-    path("thresholds", thresholds.ThresholdsPage.as_view(), name="thresholds"),
+    path("thresholds", thresholds.page, name="thresholds"),
     path("thresholds/preview", thresholds.preview, name="threshold-preview"),
     path("words", words.WordsPage.as_view(), name="words"),
+    path("people", people.people, name="people"),
+    path("people/<int:user_id>", people.person, name="person"),
+    path("people/<int:user_id>/access", people.change_access, name="person-access"),
+    path("people/<int:user_id>/withdraw", people.withdraw, name="withdraw-decisions"),
+    path("sellers", sellers.index, name="sellers"),
+    path("sellers/<int:seller_id>", sellers.seller, name="seller"),
+    path("disagreements", disagreements.index, name="disagreements"),
+    path("disagreements/<int:decision_id>", disagreements.rule, name="resolve-disagreement"),
 ]

@@ -12,7 +12,7 @@ from django.db import transaction
 
 from access.models import User
 from reviews import services
-from reviews.models import SET_ASIDE, UNDONE, Decision, Source, Status
+from reviews.models import Decision, Source, Status
 from reviews.services import Proposal
 
 Answer = tuple[Proposal, str, dict[str, Any]]  # the question, the verdict and its detail
@@ -44,17 +44,7 @@ def set_aside(
     *, kind: str, decisions: Sequence[Decision], curator: User, source: str = Source.APPEAL
 ) -> None:
     services.lock_queue(kind)
-    Decision.objects.bulk_create(
-        Decision(
-            item=old.item,
-            curator=curator,
-            verdict=UNDONE,
-            detail={SET_ASIDE: True},
-            source=source,
-            supersedes=old,
-        )
-        for old in decisions
-    )
+    Decision.objects.bulk_create(services.setting_aside(old, curator, source) for old in decisions)
     services.set_status([old.item for old in decisions], Status.WITHDRAWN)
     services.announce(kind)
 

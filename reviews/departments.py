@@ -1,6 +1,5 @@
 """What a curator with departments may change. An admin's only narrow their queues."""
 
-import re
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from typing import Any
@@ -14,6 +13,7 @@ from django.utils.translation import gettext
 from access.models import User
 from catalog.models import Offer
 from common.errors import Refused
+from common.pages import keys_in
 from reviews import answers
 from reviews.filters import with_those_below
 from reviews.models import Decision, ReviewItem, Status
@@ -100,9 +100,8 @@ class DepartmentsMiddleware(MiddlewareMixin):
 
 
 def _item_ids(request: HttpRequest, named: dict[str, Any]) -> list[int]:
-    texts = [str(named.get("item_id")), *request.POST.getlist("shown")]
-    texts += request.POST.getlist("ticked")
-    ids = [int(text) for text in texts if re.fullmatch("[0-9]{1,18}", text)]
+    ids = [min(named.get("item_id", 0), 2**62), *keys_in(request.POST, "shown")]
+    ids += keys_in(request.POST, "ticked")
     # The view refuses what cannot be read.
     with suppress(Refused):
         ids += answers.seen(request.POST)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from access.models import User
 from reviews import selectors
 from reviews.filters import UNFILTERED, Filters
-from reviews.models import ANY_FILTERS, ReviewItem, Skip
+from reviews.models import ANY_FILTERS, UNLEASED, ReviewItem, Skip
 
 # An open tab renews its leases every minute.
 LEASE_TIME = timedelta(minutes=5)
@@ -33,13 +33,9 @@ def lease_next(
         # What another of their tabs shows, or what they asked for, keeps its place.
         ahead = bool(after) and (item.leased_ahead or not is_leased)
         asked_for = is_leased and item.leased_for == ANY_FILTERS
+        query = ANY_FILTERS if asked_for else filters.query
         # Two curators can pick the same item; only one update finds it still free.
-        if _hold(
-            _free(kind, [item.pk], curator),
-            curator,
-            ANY_FILTERS if asked_for else filters.query,
-            ahead,
-        ):
+        if _lease(_free(kind, [item.pk], curator), curator, query, ahead):
             item.leased_to, item.leased_ahead = curator, ahead
             return item
     return None
@@ -54,11 +50,11 @@ def lease_together(
     ahead: bool = False,
 ) -> None:
     """Lease these too, because they are shown with the curator's item."""
-    _hold(_free(kind, [item.pk for item in items], curator), curator, filters.query, ahead)
+    _lease(_free(kind, [item.pk for item in items], curator), curator, filters.query, ahead)
 
 
 def renew(*, kind: str, item_ids: Sequence[int], curator: User) -> bool:
-    """Go on holding what a tab has loaded. False when its first item was taken or settled."""
+    """Renew the leases on what a tab has loaded. False when its first item was taken or settled."""
     until = timezone.now() + LEASE_TIME
     _free(kind, item_ids, curator).update(leased_to=curator, leased_until=until)
     return _free(kind, item_ids[:1], curator).exists()
@@ -67,18 +63,20 @@ def renew(*, kind: str, item_ids: Sequence[int], curator: User) -> bool:
 def release_others(*, kind: str, curator: User, filters: Filters) -> None:
     """Free what the curator leased under other filters or in another order."""
     leased = ReviewItem.objects.filter(kind=kind, leased_to=curator)
-    leased.exclude(leased_for__in=(filters.query, ANY_FILTERS)).update(
-        leased_to=None, leased_until=None
-    )
+    leased.exclude(leased_for__in=(filters.query, ANY_FILTERS)).update(**UNLEASED)
 
 
 def bring_back(*, item: ReviewItem, curator: User) -> bool:
     """Put the item on the curator's screen in place of the one leased to them, if it is free."""
-    if not _hold(_free(item.kind, [item.pk], curator), curator, ANY_FILTERS, ahead=False):
+    if not _lease(_free(item.kind, [item.pk], curator), curator, ANY_FILTERS, ahead=False):
         return False
-    others = ReviewItem.objects.filter(kind=item.kind, leased_to=curator).exclude(pk=item.pk)
-    others.update(leased_to=None, leased_until=None)
+    release_all_but(kind=item.kind, curator=curator, item_ids=[item.pk])
     return True
+
+
+def release_all_but(*, kind: str, curator: User, item_ids: Sequence[int]) -> None:
+    leased = ReviewItem.objects.filter(kind=kind, leased_to=curator)
+    leased.exclude(pk__in=item_ids).update(**UNLEASED)
 
 
 @transaction.atomic
@@ -87,7 +85,7 @@ def skip_item(*, item: ReviewItem, curator: User, together: Sequence[int] = ()) 
     shown = ReviewItem.objects.filter(kind=item.kind, pk__in=[item.pk, *together])
     # The row lock makes the second half of a double submit wait for the first.
     ReviewItem.objects.select_for_update().get(pk=item.pk)
-    shown.filter(leased_to=curator).update(leased_to=None, leased_until=None)
+    shown.filter(leased_to=curator).update(**UNLEASED)
     Skip.objects.filter(item__in=shown, curator=curator).delete()
     now = timezone.now()
     in_turn = sorted(shown, key=lambda each: each != item)
@@ -106,6 +104,6 @@ def _free(kind: str, item_ids: Sequence[int], curator: User) -> QuerySet[ReviewI
     return selectors.free_items(kind, curator).filter(pk__in=item_ids)
 
 
-def _hold(items: QuerySet[ReviewItem], curator: User, query: str, ahead: bool) -> int:
+def _lease(items: QuerySet[ReviewItem], curator: User, query: str, ahead: bool) -> int:
     until = timezone.now() + LEASE_TIME
     return items.update(leased_to=curator, leased_until=until, leased_for=query, leased_ahead=ahead)

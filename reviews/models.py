@@ -1,12 +1,16 @@
-from django.conf import settings
 from django.db import models
 from django.utils import timezone
+
+from access.models import User
+from catalog.models import Category, Offer
 
 # The verdict of a decision that only undoes the one it supersedes.
 UNDONE = "undone"
 # The detail of an undo that is no act of its own, but makes way for another answer.
 SET_ASIDE = "set_aside"
 ANY_FILTERS = "*"
+# The values with which an update ends a lease.
+UNLEASED = {"leased_to": None, "leased_until": None}
 
 
 class Status(models.TextChoices):
@@ -31,24 +35,16 @@ class ReviewItem(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
     priority = models.FloatField(default=0)
     score = models.FloatField(default=0)
-    category = models.ForeignKey(
-        "catalog.Category", null=True, on_delete=models.SET_NULL, related_name="+"
-    )
+    category = models.ForeignKey(Category, null=True, on_delete=models.SET_NULL, related_name="+")
     # The offers that it is about, if any.
-    first_offer = models.ForeignKey(
-        "catalog.Offer", null=True, on_delete=models.SET_NULL, related_name="+"
-    )
-    second_offer = models.ForeignKey(
-        "catalog.Offer", null=True, on_delete=models.SET_NULL, related_name="+"
-    )
+    first_offer = models.ForeignKey(Offer, null=True, on_delete=models.SET_NULL, related_name="+")
+    second_offer = models.ForeignKey(Offer, null=True, on_delete=models.SET_NULL, related_name="+")
     # One of its queue's `reasons`. Curators filter by it, so it must not give an audit away.
     reason = models.CharField(max_length=40, default="", db_default="")
     traffic = models.BigIntegerField(default=0, db_default=0)
     # Only the queue reads it, but for "blind": the item is shown without its score.
     payload = models.JSONField(default=dict)
-    leased_to = models.ForeignKey(
-        settings.AUTH_USER_MODEL, null=True, on_delete=models.SET_NULL, related_name="+"
-    )
+    leased_to = models.ForeignKey(User, null=True, on_delete=models.SET_NULL, related_name="+")
     leased_until = models.DateTimeField(null=True)
     # The filters of the tab that leased it, or ANY_FILTERS.
     leased_for = models.TextField(default=ANY_FILTERS, db_default=ANY_FILTERS)
@@ -63,11 +59,7 @@ class ReviewItem(models.Model):
         "Decision", null=True, on_delete=models.PROTECT, related_name="twin"
     )
     barred = models.ForeignKey(
-        settings.AUTH_USER_MODEL,
-        null=True,
-        on_delete=models.PROTECT,
-        related_name="+",
-        db_index=False,
+        User, null=True, on_delete=models.PROTECT, related_name="+", db_index=False
     )
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -115,7 +107,7 @@ class ReviewItem(models.Model):
 class OfferTraffic(models.Model):
     """Shoppers' recent events on an offer's product. An item's traffic is that of its offers."""
 
-    offer = models.OneToOneField("catalog.Offer", models.CASCADE, related_name="+")
+    offer = models.OneToOneField(Offer, models.CASCADE, related_name="+")
     events = models.BigIntegerField()
 
     def __str__(self) -> str:
@@ -126,9 +118,7 @@ class Decision(models.Model):
     """An answer. Never changed or deleted: a later decision supersedes it."""
 
     item = models.ForeignKey(ReviewItem, on_delete=models.PROTECT, related_name="decisions")
-    curator = models.ForeignKey(
-        settings.AUTH_USER_MODEL, null=True, on_delete=models.PROTECT, related_name="decisions"
-    )
+    curator = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="decisions")
     verdict = models.CharField(max_length=40)
     # What the verdict alone does not say, such as where to. Only the item's queue can read it.
     detail = models.JSONField(default=dict)
@@ -153,9 +143,7 @@ class Skip(models.Model):
     """One curator's "not now": the item waits for them until the rest is done."""
 
     item = models.ForeignKey(ReviewItem, on_delete=models.CASCADE, related_name="skips")
-    curator = models.ForeignKey(
-        settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+"
-    )
+    curator = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -169,15 +157,11 @@ class Referral(models.Model):
     """An item was passed to the admins, with a note."""
 
     item = models.ForeignKey(ReviewItem, on_delete=models.CASCADE, related_name="referrals")
-    curator = models.ForeignKey(
-        settings.AUTH_USER_MODEL, on_delete=models.PROTECT, related_name="+"
-    )
+    curator = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
     note = models.TextField()
     created_at = models.DateTimeField(default=timezone.now)
     # An admin who sends it back to the curators may say how to answer it.
-    returned_by = models.ForeignKey(
-        settings.AUTH_USER_MODEL, null=True, on_delete=models.PROTECT, related_name="+"
-    )
+    returned_by = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
     returned_at = models.DateTimeField(null=True)
     reply = models.TextField(blank=True)
 
@@ -190,7 +174,7 @@ class Resolution(models.Model):
 
     first = models.OneToOneField(Decision, on_delete=models.PROTECT, related_name="ruled_on")
     second = models.OneToOneField(Decision, on_delete=models.PROTECT, related_name="resolution")
-    admin = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.PROTECT, related_name="+")
+    admin = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
     kept_first = models.BooleanField()
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -201,10 +185,8 @@ class Resolution(models.Model):
 class BulkUndo(models.Model):
     """An admin's order to undo a person's decisions, and what came of it."""
 
-    person = models.ForeignKey(
-        settings.AUTH_USER_MODEL, on_delete=models.PROTECT, related_name="bulk_undos"
-    )
-    admin = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.PROTECT, related_name="+")
+    person = models.ForeignKey(User, on_delete=models.PROTECT, related_name="bulk_undos")
+    admin = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
     since = models.DateTimeField()
     up_to = models.BigIntegerField()  # the key of the newest decision that it covers
     total = models.PositiveIntegerField()

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from datetime import datetime
+from operator import attrgetter
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -112,12 +112,8 @@ def last_step(kind: str, curator: User) -> Decision | Skip | Referral | None:
     passed = Referral.objects.filter(
         curator=curator, returned_at=None, item__kind=kind, item__status=Status.OPEN
     )
-    latest: Decision | Skip | Referral | None = decision
-    if (skip := skips.order_by("-created_at", "pk").first()) and _is_later(skip, latest):
-        latest = skip
-    if (referral := passed.order_by("pk").last()) and _is_later(referral, latest):
-        latest = referral
-    return latest
+    steps = (decision, skips.order_by("-created_at", "pk").first(), passed.order_by("pk").last())
+    return max((step for step in steps if step), key=attrgetter("created_at"), default=None)
 
 
 def has_skipped(item: ReviewItem, curator: User) -> bool:
@@ -125,7 +121,8 @@ def has_skipped(item: ReviewItem, curator: User) -> bool:
 
 
 def decided_today(kind: str, curator: User) -> int:
-    return given_at_desk(kind, curator).filter(created_at__gte=_start_of_today()).count()
+    midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
+    return given_at_desk(kind, curator).filter(created_at__gte=midnight).count()
 
 
 def verdict_counts(kind: str) -> dict[str, int]:
@@ -144,14 +141,6 @@ def _in_departments(curator: User) -> Q:
     if not curator.departments:
         return Q()
     return Q(category=None) | Q(category__in=with_those_below(curator.departments))
-
-
-def _is_later(step: Skip | Referral, other: Decision | Skip | Referral | None) -> bool:
-    return other is None or step.created_at > other.created_at
-
-
-def _start_of_today() -> datetime:
-    return timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
 
 
 def hidden_from(reader: User) -> QuerySet[Decision]:

@@ -21,7 +21,7 @@ from common.errors import Refused
 from jobs.locks import lock
 from jobs.outbox import publish
 from reviews.leases import bring_back
-from reviews.models import SET_ASIDE, UNDONE, Decision, ReviewItem, Skip, Source, Status
+from reviews.models import SET_ASIDE, UNDONE, UNLEASED, Decision, ReviewItem, Skip, Source, Status
 from reviews.registry import Queue, queue_for, verdict_label
 from reviews.second_review import opinions
 from reviews.selectors import (
@@ -103,7 +103,7 @@ def withdraw(*, kind: str, keys: Iterable[str]) -> None:
     lock_queue(kind)
     for batch in batches(keys):
         items = open_items(kind).filter(key__in=batch)
-        items.update(status=Status.WITHDRAWN, leased_to=None, leased_until=None)
+        items.update(status=Status.WITHDRAWN, **UNLEASED)
 
 
 @transaction.atomic
@@ -111,10 +111,9 @@ def withdraw_item(item: ReviewItem) -> None:
     """Like `withdraw`, but it reaches a second review too, which shares its key."""
     lock_queue(item.kind)
     still_open = ReviewItem.objects.filter(pk=item.pk, status=Status.OPEN)
-    still_open.update(status=Status.WITHDRAWN, leased_to=None, leased_until=None)
+    still_open.update(status=Status.WITHDRAWN, **UNLEASED)
 
 
-@transaction.atomic
 def record_decision(
     *,
     item_id: int,
@@ -283,22 +282,19 @@ def _end_abstentions(queue: Queue, decisions: list[Decision]) -> None:
     later = {decision.item_id: decision for decision in decisions}
     ended = standing_decisions(queue.kind).filter(item__among=list(later), verdict__in=verdicts)
     Decision.objects.bulk_create(
-        Decision(
-            item_id=old.item_id,
-            curator=later[old.item_id].curator,
-            verdict=UNDONE,
-            detail={SET_ASIDE: True},
-            source=later[old.item_id].source,
-            supersedes=old,
-        )
-        for old in ended
+        setting_aside(old, later[old.item_id].curator, later[old.item_id].source) for old in ended
     )
+
+
+def setting_aside(old: Decision, curator: User | None, source: str) -> Decision:
+    undo = {"verdict": UNDONE, "detail": {SET_ASIDE: True}, "supersedes": old}
+    return Decision(item_id=old.item_id, curator=curator, source=source, **undo)
 
 
 def _supersede(
     queue: Queue, decisions: list[Decision], *, curator: User | None, source: str
-) -> list[Decision]:
-    undos = Decision.objects.bulk_create(
+) -> None:
+    Decision.objects.bulk_create(
         Decision(item=old.item, curator=curator, verdict=UNDONE, source=source, supersedes=old)
         for old in decisions
     )
@@ -307,16 +303,13 @@ def _supersede(
         if decision.source != Source.SECOND:
             queue.revert(decision)
     announce(queue.kind)
-    return undos
 
 
 def set_status(items: list[ReviewItem], status: Status) -> None:
     for item in items:
         item.status = status
     for ids in batches(item.pk for item in items):
-        ReviewItem.objects.filter(pk__in=ids).update(
-            status=status, leased_to=None, leased_until=None
-        )
+        ReviewItem.objects.filter(pk__in=ids).update(status=status, **UNLEASED)
         Skip.objects.filter(item__in=ids).delete()
     if status != Status.DECIDED:
         opinions.lapse(items)
@@ -346,13 +339,9 @@ def _new_item(kind: str, proposal: Proposal) -> ReviewItem:
     return ReviewItem(kind=kind, first_offer_id=first, second_offer_id=second, **values)
 
 
-def _items_by_key(kind: str, keys: list[str]) -> dict[str, ReviewItem]:
-    items = ReviewItem.objects.filter(kind=kind, key__in=keys, first_answer=None)
-    return {item.key: item for item in items}
-
-
 def get_or_create_items(kind: str, proposals: list[Proposal]) -> dict[str, ReviewItem]:
-    items = _items_by_key(kind, [proposal.key for proposal in proposals])
+    known = ReviewItem.objects.filter(kind=kind, first_answer=None)
+    items = {item.key: item for item in known.filter(key__in=[each.key for each in proposals])}
     missing = {new.key: _new_item(kind, new) for new in proposals if new.key not in items}
     ReviewItem.objects.bulk_create(missing.values())
     return items | missing
@@ -366,7 +355,5 @@ def follow_standing(*, kind: str, keys: Iterable[str]) -> None:
     suspended = Q(first_offer__seller__in=sellers) | Q(second_offer__seller__in=sellers)
     for batch in batches(keys):
         items = ReviewItem.objects.filter(kind=kind, key__in=batch, first_answer=None)
-        items.filter(suspended, status=Status.OPEN).update(
-            status=Status.WITHDRAWN, leased_to=None, leased_until=None
-        )
+        items.filter(suspended, status=Status.OPEN).update(status=Status.WITHDRAWN, **UNLEASED)
         items.filter(status=Status.WITHDRAWN).exclude(suspended).update(status=Status.OPEN)

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from access.models import User
 from access.services import disable_user, set_departments, set_role
-from reviews.models import ReviewItem
+from reviews.models import UNLEASED, ReviewItem
 
 
 def dismiss(*, user: User) -> None:
@@ -22,4 +22,4 @@ def assign(*, user: User, role: str, seller_id: int | None, departments: Iterabl
 
 
 def _free_leases(user: User) -> None:
-    ReviewItem.objects.filter(leased_to=user).update(leased_to=None, leased_until=None)
+    ReviewItem.objects.filter(leased_to=user).update(**UNLEASED)

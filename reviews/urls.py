@@ -28,7 +28,7 @@ urlpatterns = [
     path(
         "review/<slug:kind>/items/<int:item_id>/undo-pass", referrals_views.undo, name="undo-pass"
     ),
-    path("referrals", referrals_views.offer, name="referrals"),
+    path("referrals", referrals_views.index, name="referrals"),
     path("referrals/<int:referral_id>/open", referrals_views.take_up, name="referral-open"),
     path("referrals/<int:referral_id>/return", referrals_views.send_back, name="referral-return"),
     path("decisions", history_views.decisions, name="my-decisions"),

@@ -13,7 +13,6 @@ urlpatterns = [
     path("metrics", metrics, name="metrics"),
     path("", include("access.urls")),
     path("", include("console.urls")),
-    path("", include("console.people.urls")),
     path("", include("anomalies.urls")),
     path("", include("recall.urls")),
     path("", include("reviews.urls")),

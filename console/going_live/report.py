@@ -41,7 +41,7 @@ class Sample:
             self._kept[kind][place] = line
         self._counts[kind] += 1
 
-    def metrics(self) -> list[dict[str, Any]]:
+    def findings(self) -> list[dict[str, Any]]:
         return [
             {"kind": kind, "count": count, "examples": [*map(_example, self._kept[kind].values())]}
             for kind, count in self._counts.most_common()
@@ -67,7 +67,7 @@ class Tally:
                     self._departures.add(kind, line)
 
     def metrics(self) -> dict[str, Any]:
-        lists = {"changes": self._changes.metrics(), "departures": self._departures.metrics()}
+        lists = {"changes": self._changes.findings(), "departures": self._departures.findings()}
         return self._totals | lists
 
 

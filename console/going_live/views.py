@@ -12,11 +12,10 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from access.signed_in import admin_required
 from catalog.models import Category, Offer, PolicyChange
 from catalog.policies.services import Author
-from console.forms import PolicyScopeForm
 from console.going_live import departments
 from console.models import ShadowReport
 from console.names import LABELS, REPORT_JOB
-from console.policies.views import chosen_category
+from console.policies.forms import PolicyScopeForm, chosen_category
 from console.views.labels import BYTE_ORDER_MARK
 from jobs.models import Event
 from jobs.selectors import active_jobs, failed_jobs
@@ -29,7 +28,7 @@ PIECE_BYTES = 64 * 1024
 
 @admin_required
 @require_safe
-def offer(request: HttpRequest) -> HttpResponse:
+def index(request: HttpRequest) -> HttpResponse:
     reports = {report.category_id: report for report in ShadowReport.objects.all()}
     context = {
         "rows": [

@@ -1,4 +1,4 @@
-"""The metrics that take reading the whole catalog. A large one's come from a job's last count."""
+"""Counts and estimates that take reading the whole catalog. For a large one, a job makes them."""
 
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
@@ -6,17 +6,17 @@ from typing import Any
 
 from django.utils import timezone
 
-from catalog.extent import is_large
+from catalog.extent import is_large, last_offer
 from catalog.models import Offer
 from common.progress import Progress
-from console.models import Census
+from console.models import Census, Estimates
 from console.names import CENSUS_JOB
 from console.overview import quality, workload
-from console.overview.estimates import renew_estimates
 from console.selectors import CatalogMetrics, catalog_metrics
 from jobs.selectors import active_jobs
 from jobs.services import request_job
 from matcher import names
+from matcher.evaluation.report import quality_report
 from matcher.selectors import unscored_offers
 from recall.models import Shopper
 from reviews.selectors import verdict_counts
@@ -24,6 +24,9 @@ from reviews.selectors import verdict_counts
 NOTE = "Counted the catalog."
 # Counting a large catalog is slow, so opening the overview repeats only a count older than this.
 FRESH_FOR = timedelta(minutes=2)
+# Estimating reads every pair, so from this many offers a worker does it and the page shows that.
+STORED_FROM = 10_000
+ESTIMATES_FRESH_FOR = timedelta(minutes=15)
 
 
 @dataclass(frozen=True)
@@ -78,9 +81,8 @@ def _stored() -> Counts:
     if (census := Census.objects.first()) is None:
         take_census()
         census = Census.objects.get()
-    is_stale = census.counted_at < timezone.now() - FRESH_FOR
-    if is_stale and not active_jobs().filter(kind=CENSUS_JOB).exists():
-        request_job(kind=CENSUS_JOB)
+    if census.counted_at < timezone.now() - FRESH_FOR:
+        _request_census()
     metrics: dict[str, Any] = census.metrics
     return Counts(
         CatalogMetrics(**metrics["catalog"]),
@@ -94,3 +96,28 @@ def _stored() -> Counts:
         metrics["verdicts"],
         census.counted_at,
     )
+
+
+def current_estimates() -> Estimates | None:
+    """None until the job has made the first."""
+    if last_offer() < STORED_FROM:
+        return Estimates(report=quality_report())
+    stored = Estimates.objects.first()
+    if _is_stale(stored):
+        _request_census()
+    return stored
+
+
+def renew_estimates() -> None:
+    if last_offer() >= STORED_FROM and _is_stale(Estimates.objects.first()):
+        values: dict[str, Any] = {"report": quality_report(), "made_at": timezone.now()}
+        Estimates.objects.update_or_create(pk=1, defaults=values)
+
+
+def _is_stale(stored: Estimates | None) -> bool:
+    return not stored or not stored.made_at or stored.made_at < timezone.now() - ESTIMATES_FRESH_FOR
+
+
+def _request_census() -> None:
+    if not active_jobs().filter(kind=CENSUS_JOB).exists():
+        request_job(kind=CENSUS_JOB)

@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
@@ -8,9 +7,8 @@ from django_htmx.http import retarget
 
 from access.signed_in import admin_required, user_of
 from catalog.policies.services import AUTO, load_policies
-from common.errors import Refused
+from common.pages import telling_refusals
 from console.overview import census, quality, workload
-from console.overview.estimates import current_estimates
 from console.overview.first_steps import first_steps
 from engines.runs.registry import engines
 from engines.versions.selectors import active_version, is_pinned, versions
@@ -46,12 +44,10 @@ def activity(request: HttpRequest) -> HttpResponse:
 @admin_required
 @require_POST
 def upload_offers(request: HttpRequest) -> HttpResponse:
-    try:
+    with telling_refusals(request):
         receive_console_upload(
             file=request.FILES.get("file"), seller=request.POST.get("seller", "")
         )
-    except Refused as refusal:
-        messages.warning(request, str(refusal))
     return redirect("overview")
 
 
@@ -76,7 +72,7 @@ def _state(request: HttpRequest) -> dict[str, Any]:
     policies = load_policies()
     counts, steps = census.counts(), first_steps(user_of(request))
     audited, learnt = quality.audited_days(), quality.learning()
-    estimates = current_estimates()
+    estimates = census.current_estimates()
     targets = estimates.report["targets"] if estimates else ()
     return {
         "estimates": estimates,

@@ -1,9 +1,7 @@
-from collections import defaultdict
 from dataclasses import dataclass
 from typing import cast
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -15,6 +13,8 @@ from access.signed_in import admin_required, user_of
 from catalog.models import Category
 from catalog.policies.services import whole_catalog_value
 from common.errors import Refused
+from common.pages import page_of, telling_refusals
+from reviews.history.words import summarise
 from reviews.models import Decision
 from reviews.registry import Queue, queue_for, queues, verdict_label
 from reviews.second_review.agreement import agreements, disagreements, resolve
@@ -42,24 +42,24 @@ class Case:
 
 @admin_required
 @require_GET
-def offer(request: HttpRequest) -> HttpResponse:
+def index(request: HttpRequest) -> HttpResponse:
     waiting = disagreements().select_related(
         "curator", "item__category", "item__first_answer__curator"
     )
-    page = Paginator(waiting, PAGE_SIZE).get_page(request.GET.get("page"))
-    metrics = agreements()
-    people = User.objects.filter(pk__in=list(metrics.by_person)).order_by("username")
+    page = page_of(request, waiting, PAGE_SIZE)
+    agreed = agreements()
+    people = User.objects.filter(pk__in=list(agreed.by_person)).order_by("username")
     context = {
         "page": page,
         "cases": _cases(list(page)),
         "share": whole_catalog_value(SHARE_POLICY),
-        "overall": metrics.overall,
+        "overall": agreed.overall,
         "by_queue": [
-            (queue.title, metrics.by_queue[queue.kind])
+            (queue.title, agreed.by_queue[queue.kind])
             for queue in queues()
-            if queue.kind in metrics.by_queue
+            if queue.kind in agreed.by_queue
         ],
-        "by_person": [(each.username, metrics.by_person[each.pk]) for each in people],
+        "by_person": [(each.username, agreed.by_person[each.pk]) for each in people],
     }
     return render(request, "console/people/disagreements.html", context)
 
@@ -69,13 +69,10 @@ def offer(request: HttpRequest) -> HttpResponse:
 def rule(request: HttpRequest, decision_id: int) -> HttpResponse:
     second = get_object_or_404(Decision, pk=decision_id)
     outcomes = {"first": _("The first answer stands."), "second": _("The second answer now holds.")}
-    try:
+    with telling_refusals(request):
         if (choice := request.POST.get("keep", "")) not in outcomes:
             raise Refused(_("Nothing was changed."))
         resolve(second=second, admin=user_of(request), keep_first=choice == "first")
-    except Refused as refusal:
-        messages.warning(request, str(refusal))
-    else:
         messages.success(request, outcomes[choice])
     return redirect(reverse("disagreements", query={"page": request.POST.get("page", "1")[:9]}))
 
@@ -85,12 +82,7 @@ def _cases(seconds: list[Decision]) -> list[Case]:
     places = Category.with_retired.in_bulk(
         {each.detail["category"] for pair in pairs for each in pair if "category" in each.detail}
     )
-    items = defaultdict(list)
-    for second in seconds:
-        items[second.item.kind].append(second.item)
-    summaries: dict[int, Summary] = {}
-    for kind, of_kind in items.items():
-        summaries |= queue_for(kind).summarise(of_kind)
+    summaries = summarise(second.item for second in seconds)
 
     def worded(queue: Queue, decision: Decision) -> Answer:
         detail = places.get(decision.detail.get("category")) or decision.detail.get("name", "")

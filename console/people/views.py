@@ -6,7 +6,6 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.core.exceptions import ValidationError
-from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -17,14 +16,20 @@ from django.views.decorators.http import require_http_methods, require_POST
 from access import services
 from access.models import User
 from access.sign_in import throttling
-from access.signed_in import admin_required
+from access.signed_in import admin_required, user_of
 from catalog.models import Category, Seller
-from console.people.forms import AssignmentForm, NewPersonForm, SinceForm
+from common.errors import Refused
+from common.pages import page_of, telling_refusals
+from console.people.forms import AssignmentForm, BulkUndoForm, NewPersonForm, SinceForm
+from jobs.selectors import active_jobs
 from reviews import staffing
-from reviews.history.undoing import decisions_in_force
+from reviews.apps import BULK_UNDO_JOB
+from reviews.history.undoing import decisions_in_force, preview, request_bulk_undo
+from reviews.registry import queues
 from reviews.second_review.agreement import Agreement, agreements
 
 PAGE_SIZE = 50
+EARLIER_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ def people(request: HttpRequest) -> HttpResponse:
         else:
             return _password_page(request, added, password)
     everyone = User.objects.order_by("-is_active", "role", "username")
-    page = Paginator(everyone, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, everyone, PAGE_SIZE)
     context = {"form": form, "page": page, "rows": _rows(list(page))}
     return render(request, "console/people/list.html", context)
 
@@ -116,6 +121,35 @@ def change_access(request: HttpRequest, user_id: int) -> HttpResponse:
         case _:
             messages.warning(request, _("Nothing was changed."))
     return redirect("person", person.pk)
+
+
+@admin_required
+@require_http_methods(["GET", "POST"])
+def withdraw(request: HttpRequest, user_id: int) -> HttpResponse:
+    person = get_object_or_404(User, pk=user_id)
+    if request.method == "POST":
+        with telling_refusals(request):
+            if not (order := BulkUndoForm(request.POST)).is_valid():
+                raise Refused(_("Nothing was changed."))
+            request_bulk_undo(person=person, admin=user_of(request), **order.cleaned_data)
+        return redirect("withdraw-decisions", person.pk)
+    form = SinceForm(request.GET if "since" in request.GET else None)
+    under_way = active_jobs().filter(kind=BULK_UNDO_JOB).values_list("payload", flat=True)
+    context = {
+        "person": person,
+        "since_form": form,
+        "orders": person.bulk_undos.select_related("admin").order_by("-pk")[:EARLIER_SHOWN],
+        "under_way": [payload["retraction"] for payload in under_way],
+    }
+    if form.is_valid():
+        counts, up_to = preview(person=person, since=form.cleaned_data["since"])
+        context |= {
+            "since": form.cleaned_data["since"],
+            "counts": [(queue, counts[queue.kind]) for queue in queues() if queue.kind in counts],
+            "total": sum(counts.values()),
+            "up_to": up_to,
+        }
+    return render(request, "console/people/withdraw.html", context)
 
 
 def _reset(request: HttpRequest, person: User) -> HttpResponse:

@@ -5,19 +5,17 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.decorators import method_decorator
 from django.utils.translation import gettext as _
-from django.views import View
-from django.views.decorators.http import require_GET
+from django.views.decorators.http import require_GET, require_http_methods
 
 from access.signed_in import admin_required
 from catalog.models import Category, PolicyChange
 from catalog.policies.history import policy_changes
 from catalog.policies.services import AUTO, DEFINITIONS, list_settings, policies_if_set
-from console.forms import PoliciesForm, PolicyScopeForm
-from console.policies.sheet import PolicySheet, places_following, read_sheet
+from console.policies.forms import PoliciesForm, PolicyScopeForm, chosen_category
+from console.policies.sheet import places_following
 from console.policies.tabs import MATCHING, TABS, Tab
-from console.policies.views import chosen_category, save_form, sheet_form
+from console.policies.views import save_form
 from matcher.automation.preview import threshold_in
 from recall.builds import NotBuilt
 from reviews.previews import Evidence, Tally
@@ -46,21 +44,36 @@ class Measure:
         return [round(end, 3) for end in share_interval(*self.tally)]
 
 
-@method_decorator(admin_required, name="dispatch")
-class ThresholdsPage(View):
-    def get(self, request: HttpRequest) -> HttpResponse:
-        tab, category = _chosen(request)
-        sheet = read_sheet(category)
-        return _page(request, tab, category, sheet, sheet_form(sheet, category, only=tab.policies))
-
-    def post(self, request: HttpRequest) -> HttpResponse:
-        tab, category = _chosen(request)
-        sheet = read_sheet(category)
-        form = sheet_form(sheet, category, request.POST, only=tab.policies)
-        if not form.is_valid():
-            return _page(request, tab, category, sheet, form)
-        save_form(request, form, category, PolicyChange.Origin.THRESHOLDS)
+@admin_required
+@require_http_methods(["GET", "HEAD", "POST"])
+def page(request: HttpRequest) -> HttpResponse:
+    tab, category = _chosen(request)
+    form = PoliciesForm(category, request.POST if request.method == "POST" else None, tab.policies)
+    if form.is_valid():
+        save_form(request, form, PolicyChange.Origin.THRESHOLDS)
         return redirect(request.get_full_path())
+    places = places_following(category, tab.policies)
+    automatic = policies_if_set({"merge_at": AUTO}, category=category)
+    context = {
+        "tab": tab,
+        "tabs": TABS.values(),
+        "category": category,
+        "scope": PolicyScopeForm(initial={"category": category}),
+        "form": form,
+        "rows": [
+            (form[name], form.sheet.own.get(name), form.sheet.inherited[name], _lowest_stop(name))
+            for name in tab.policies
+        ],
+        "bars": tab.scale.bars(tab.engine.count_scores(places, tab.scale.edges)),
+        "auto_threshold": threshold_in(automatic, category.pk if category else None),
+        "exceptions": [
+            setting
+            for setting in list_settings()
+            if setting.name in tab.policies and setting.category
+        ],
+        "changes": policy_changes().filter(name__in=tab.policies)[:RECENT_CHANGES],
+    }
+    return render(request, "console/thresholds/page.html", context)
 
 
 @require_GET
@@ -68,7 +81,7 @@ class ThresholdsPage(View):
 def preview(request: HttpRequest) -> HttpResponse:
     """Takes the same fields as saving does."""
     tab, category = _chosen(request)
-    form = sheet_form(read_sheet(category), category, request.GET, only=tab.policies)
+    form = PoliciesForm(category, request.GET, tab.policies)
     try:
         context = _outcome(tab, category, form) if form.is_valid() else {"errors": form.errors}
     except NotBuilt:
@@ -110,37 +123,6 @@ def _measures(evidence: Evidence) -> list[Measure]:
     if evidence.audits is not None:
         measures.insert(0, Measure(_("Random audits from this threshold up"), evidence.audits))
     return measures
-
-
-def _page(
-    request: HttpRequest,
-    tab: Tab,
-    category: Category | None,
-    sheet: PolicySheet,
-    form: PoliciesForm,
-) -> HttpResponse:
-    places = places_following(category, tab.policies)
-    automatic = policies_if_set({"merge_at": AUTO}, category=category)
-    context = {
-        "tab": tab,
-        "tabs": TABS.values(),
-        "category": category,
-        "scope": PolicyScopeForm(initial={"category": category}),
-        "form": form,
-        "rows": [
-            (form[name], sheet.own.get(name), sheet.inherited[name], _lowest_stop(name))
-            for name in tab.policies
-        ],
-        "bars": tab.scale.bars(tab.engine.count_scores(places, tab.scale.edges)),
-        "auto_threshold": threshold_in(automatic, category.pk if category else None),
-        "exceptions": [
-            setting
-            for setting in list_settings()
-            if setting.name in tab.policies and setting.category
-        ],
-        "changes": policy_changes().filter(name__in=tab.policies)[:RECENT_CHANGES],
-    }
-    return render(request, "console/thresholds/page.html", context)
 
 
 def _lowest_stop(name: str) -> int:

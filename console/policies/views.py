@@ -1,101 +1,100 @@
-from collections.abc import Collection
-
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import redirect, render
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.decorators import method_decorator
 from django.utils.translation import gettext as _
 from django.views import View
+from django.views.decorators.http import require_GET, require_POST
 
 from access.signed_in import admin_required
-from catalog.models import Category, PolicyChange
-from catalog.policies.services import DEFINITIONS, Author
+from catalog.models import PolicyChange
+from catalog.policies.history import ChangedSince, policy_changes, revert_change
+from catalog.policies.services import Author
 from catalog.policies.warnings import policy_warnings
 from catalog.policies.word_lists import WORD_LISTS
-from console.forms import PoliciesForm, PolicyScopeForm
-from console.policies.sheet import PolicySheet, read_sheet, save_sheet
+from common.pages import page_of
+from console.policies.forms import PoliciesForm, PolicyScopeForm, RevertForm, chosen_category
+from console.policies.sheet import save_sheet
 from console.policies.tabs import TAB_OF_POLICY
 from matcher.selectors import automatic_threshold
+
+CHANGES_PER_PAGE = 50
 
 
 class PoliciesPage(View):
     """Everyone may read the policies; admins change them."""
 
     def get(self, request: HttpRequest) -> HttpResponse:
-        category = chosen_category(request)
-        sheet = read_sheet(category)
-        return _page(request, category, sheet, sheet_form(sheet, category))
+        return _page(request, PoliciesForm(chosen_category(request), None))
 
     @method_decorator(admin_required)
     def post(self, request: HttpRequest) -> HttpResponse:
-        category = chosen_category(request)
-        sheet = read_sheet(category)
         entered = request.POST.copy()
         if cleared := entered.get("clear"):
             entered[cleared] = ""
-        form = sheet_form(sheet, category, entered)
+        form = PoliciesForm(chosen_category(request), entered)
         if not form.is_valid():
-            return _page(request, category, sheet, form)
-        save_form(request, form, category, PolicyChange.Origin.POLICIES)
+            return _page(request, form)
+        save_form(request, form, PolicyChange.Origin.POLICIES)
         return redirect(request.get_full_path())
 
 
-def save_form(
-    request: HttpRequest, form: PoliciesForm, category: Category | None, origin: PolicyChange.Origin
-) -> None:
+def save_form(request: HttpRequest, form: PoliciesForm, origin: PolicyChange.Origin) -> None:
     author = Author(request.user.get_username(), origin)
-    if changed := save_sheet(category=category, changes=form.changes(), by=author):
+    if changed := save_sheet(category=form.category, changes=form.changes(), by=author):
         text = _("Saved %(names)s. The worker now applies the change.")
         messages.success(request, text % {"names": ", ".join(changed)})
         written = {name: value for name, value in form.changes().items() if value}
-        for warning in policy_warnings(written, category):
+        for warning in policy_warnings(written, form.category):
             messages.warning(request, warning)
     else:
         messages.success(request, _("Nothing needed changing."))
 
 
-def chosen_category(request: HttpRequest) -> Category | None:
-    scope = PolicyScopeForm(request.GET)
-    if not scope.is_valid():
-        raise Http404
-    return scope.cleaned_data["category"]
-
-
-def sheet_form(
-    sheet: PolicySheet,
-    category: Category | None,
-    entered: QueryDict | None = None,
-    *,
-    only: Collection[str] = DEFINITIONS,
-) -> PoliciesForm:
-    inherited = {name: setting.value for name, setting in sheet.inherited.items()}
-    return PoliciesForm(
-        entered,
-        initial=sheet.own,
-        inherited=inherited,
-        for_category=category is not None,
-        only=only,
-    )
-
-
-def _page(
-    request: HttpRequest, category: Category | None, sheet: PolicySheet, form: PoliciesForm
-) -> HttpResponse:
+def _page(request: HttpRequest, form: PoliciesForm) -> HttpResponse:
+    sheet = form.sheet
     context = {
-        "category": category,
-        "scope": PolicyScopeForm(initial={"category": category}),
+        "category": form.category,
+        "scope": PolicyScopeForm(initial={"category": form.category}),
         "form": form,
         "rows": [
-            (
-                field,
-                sheet.own.get(field.name),
-                sheet.inherited[field.name],
-                TAB_OF_POLICY.get(field.name),
-            )
-            for field in form
+            (form[name], sheet.own.get(name), sheet.inherited[name], TAB_OF_POLICY.get(name))
+            for name in form.fields
         ],
         "overrides_by_category": sheet.overrides_by_category,
         "word_lists": WORD_LISTS,
         "auto_threshold": automatic_threshold(),
     }
     return render(request, "console/policies.html", context)
+
+
+@require_GET
+@admin_required
+def history(request: HttpRequest) -> HttpResponse:
+    page = page_of(request, policy_changes(), CHANGES_PER_PAGE)
+    return render(request, "console/thresholds/history.html", {"page": page})
+
+
+@require_POST
+@admin_required
+def revert(request: HttpRequest) -> HttpResponse:
+    form = RevertForm(request.POST)
+    if not form.is_valid():
+        raise Http404
+    change = get_object_or_404(policy_changes(), pk=form.cleaned_data["change"])
+    if change.category and change.category.is_retired:
+        messages.warning(request, _("%(path)s has been retired.") % {"path": change.category.path})
+        return redirect("policy-history")
+    try:
+        reverted = revert_change(
+            change, by=request.user.get_username(), despite=form.cleaned_data["despite"]
+        )
+    except ChangedSince as since:
+        context = {"change": change, "later": since.later}
+        return render(request, "console/thresholds/changed_since.html", context, status=409)
+    if reverted:
+        text = _("Reverted %(name)s. The worker now applies the change.")
+    else:
+        text = _("%(name)s is already as it was before that change.")
+    messages.success(request, text % {"name": change.name})
+    return redirect("policy-history")

@@ -1,7 +1,6 @@
 from typing import NamedTuple
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.decorators import method_decorator
@@ -13,8 +12,8 @@ from catalog.models import PolicyChange
 from catalog.policies.services import Author
 from catalog.policies.word_edits import edit_words
 from catalog.policies.word_lists import SAME_WORDS, BadWords, word_key
-from console.policies.views import chosen_category
-from console.policies.word_forms import KINDS, AddWordsForm, WordSearchForm
+from common.pages import page_of
+from console.policies.forms import KINDS, AddWordsForm, WordSearchForm, chosen_category
 from matcher.core.word_rules import LearnedWord
 from matcher.learned_words import ListedWord, learned_words, listed_words
 
@@ -76,7 +75,7 @@ def _page(request: HttpRequest, form: AddWordsForm) -> HttpResponse:
         raise Http404
     category, kind, text = (search.cleaned_data[name] for name in ("category", "kind", "q"))
     learned = learned_words(kind=kind, search=text)
-    page = Paginator(learned or [], WORDS_PER_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, learned or [], WORDS_PER_PAGE)
     corrections = listed_words(category)
     listed = list(listed_words(category, kind=kind, search=text).values())
     listed.sort(key=lambda each: each.category != category)

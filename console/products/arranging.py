@@ -15,9 +15,10 @@ from catalog.models import Product
 from catalog.search.products import described, find_products
 from catalog.selectors import resolve_product
 from common.errors import Refused
-from console.products.portraits import portrait
-from console.products.views import keys_in, named_product, own_product
-from console.selectors import search_results
+from common.pages import key_in, keys_in, page_of, telling_refusals
+from console.products.views import named_product, own_product
+from console.selectors import portrait, search_results
+from console.templatetags.frame import product_url
 from matcher.review.answers.arranging import Arrangement, merge_products, split_offers
 from matcher.review.answers.contradictions import EARLIER_SHOWN, with_offers
 from matcher.review.differences import mark_differences
@@ -81,16 +82,13 @@ def split(request: HttpRequest) -> HttpResponse:
 @require_POST
 def undo(request: HttpRequest) -> HttpResponse:
     product = named_product(request)
-    [decision, *_others] = keys_in(request.POST, "decision") or [0]
+    decision = key_in(request.POST, "decision")
     if given := Decision.objects.filter(pk=decision).first():
         departments.require(departments.has_decision(user_of(request), given))
-    try:
+    with telling_refusals(request):
         undo_decision(decision_id=decision, curator=user_of(request))
-    except Refused as refusal:
-        messages.warning(request, str(refusal))
-    else:
         messages.success(request, _("Undone. The products are as they were before."))
-    return redirect(reverse("product", query={"id": product.public_id}))
+    return redirect(product_url(product))
 
 
 def _search(request: HttpRequest, product: Product) -> HttpResponse:
@@ -98,9 +96,7 @@ def _search(request: HttpRequest, product: Product) -> HttpResponse:
     sought = find_products(query)
     found = described(sought.products).exclude(pk=product.pk)
     if query:
-        page = Paginator(found[:MOST_CANDIDATES], CANDIDATES_PER_PAGE).get_page(
-            request.GET.get("page")
-        )
+        page = page_of(request, found[:MOST_CANDIDATES], CANDIDATES_PER_PAGE)
     else:
         likeliest = likeliest_products(product.pk, limit=CANDIDATES_PER_PAGE)
         ranked = sorted(found.filter(pk__in=likeliest), key=lambda each: likeliest.index(each.pk))
@@ -142,4 +138,4 @@ def _done(product: Product, given: list[Decision]) -> HttpResponse:
 
 def _refused(request: HttpRequest, product: Product, refusal: Refused) -> HttpResponse:
     messages.warning(request, str(refusal))
-    return redirect(reverse("product", query={"id": product.public_id}))
+    return redirect(product_url(product))

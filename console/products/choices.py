@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
@@ -13,8 +12,10 @@ from catalog.models import Offer, Photo, Product
 from catalog.photos.selectors import load_photos
 from catalog.products import choices
 from common.errors import Refused
-from console.products.portraits import portrait
-from console.products.views import keys_in, own_product
+from common.pages import keys_in
+from console.products.views import own_product
+from console.selectors import portrait
+from console.templatetags.frame import product_url
 
 OFFERS_TO_CHOOSE_FROM = 60
 
@@ -25,7 +26,7 @@ def choose(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         try:
             messages.success(request, _save(request, product))
-            return redirect(reverse("product", query={"id": product.public_id}))
+            return redirect(product_url(product))
         except Refused as error:
             refusal = str(error)
     whole = portrait(product)

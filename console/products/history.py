@@ -13,8 +13,8 @@ from django.utils.translation import gettext
 from access.models import User
 from catalog.models import Choice, Move, Offer, Product
 from matcher.models import Pair
-from reviews.history import summarise
 from reviews.history.acts import MOVES_SHOWN, acts_among, load_acts
+from reviews.history.words import summarise
 from reviews.models import Decision, Referral, ReviewItem
 from reviews.registry import APPEALS, queue_for
 

@@ -1,23 +1,24 @@
-import re
 from urllib.parse import urlencode
 
-from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django import forms
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_GET
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_GET, require_safe
 
 from access.signed_in import user_of
-from catalog.models import Offer, Product
+from catalog import limits
+from catalog.models import Category, Offer, Product, Seller
+from catalog.photos.files import photo_response
 from catalog.photos.selectors import load_photos
 from catalog.policies.services import load_policies
 from catalog.products.best_offers import best_offers, competing
-from catalog.search.products import Found, find_products, page_of
+from catalog.search import products
 from catalog.selectors import resolve_product
-from console.forms import SearchForm
+from common.pages import keys_in, page_of
 from console.overview.census import product_count
-from console.products.portraits import portrait
-from console.selectors import category_path, members, search_results
+from console.selectors import category_path, members, portrait, search_results
 from matcher import names
 from matcher.variants import read_attributes, siblings_of
 from recall.browsing.products import product_in_network
@@ -28,17 +29,37 @@ from reviews.selectors import hidden_from, standing_decisions
 PRODUCTS_PER_PAGE = 40
 OFFERS_PER_PAGE = 100
 FORMER_IDS_SHOWN = 8
+A_YEAR = 365 * 24 * 3600
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(
+        label=gettext_lazy("Search"),
+        required=False,
+        max_length=limits.TITLE_LENGTH,
+        widget=forms.SearchInput(
+            {"placeholder": gettext_lazy("Words, barcode, product or offer id"), "autofocus": True}
+        ),
+    )
+    category = forms.ModelChoiceField(
+        Category.objects.all(), required=False, empty_label=gettext_lazy("All categories")
+    )
+    seller = forms.ModelChoiceField(
+        Seller.objects.all(), required=False, empty_label=gettext_lazy("All sellers")
+    )
 
 
 @require_GET
 def search(request: HttpRequest) -> HttpResponse:
     form = SearchForm(request.GET)
-    found = Found(Product.objects.none(), at_least=0, is_counted=True)
+    found = products.Found(Product.objects.none(), at_least=0, is_counted=True)
     if form.is_valid():
         wanted = form.cleaned_data
-        found = find_products(wanted["q"], category=wanted["category"], seller=wanted["seller"])
+        found = products.find_products(
+            wanted["q"], category=wanted["category"], seller=wanted["seller"]
+        )
     after, before = (request.GET.get(name, "") for name in ("after", "before"))
-    page = page_of(found.products, length=PRODUCTS_PER_PAGE, after=after, before=before)
+    page = products.page_of(found.products, length=PRODUCTS_PER_PAGE, after=after, before=before)
     results = search_results(page.products)
     context = {
         "form": form,
@@ -66,7 +87,7 @@ def product(request: HttpRequest) -> HttpResponse:
     reader = user_of(request)
     hidden = hidden_from(reader).filter(item__first_offer__product=found)
     blind = set(hidden.values_list("item__first_offer", "item__second_offer"))
-    page = Paginator(members(offers, blind), OFFERS_PER_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, members(offers, blind), OFFERS_PER_PAGE)
     load_photos([member.offer for member in page])
     came_from = request.GET.get("from", "")
     context = {
@@ -97,6 +118,11 @@ def product(request: HttpRequest) -> HttpResponse:
     return render(request, "console/product.html", context)
 
 
+@require_safe
+def photo(request: HttpRequest, sha256: str, size: str) -> FileResponse:
+    return photo_response(sha256, size, max_age=A_YEAR)
+
+
 def named_product(request: HttpRequest) -> Product:
     if (found := resolve_product(request.GET.get("id", ""))) is None:
         raise Http404
@@ -108,10 +134,6 @@ def own_product(request: HttpRequest) -> Product:
     product = named_product(request)
     departments.require(departments.has_product(user_of(request), product.pk))
     return product
-
-
-def keys_in(sent: QueryDict, name: str) -> list[int]:
-    return [int(text) for text in sent.getlist(name) if re.fullmatch(r"[0-9]{1,18}", text)]
 
 
 def _just_done(request: HttpRequest) -> Decision | None:

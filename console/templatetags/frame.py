@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django import template
 from django.conf import settings
+from django.db.models import Value
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -11,7 +12,9 @@ from django.utils.translation import gettext as _
 from access.models import User
 from access.preferences import THEMES, chosen_theme
 from catalog.categories.paths import SEPARATOR
-from catalog.models import Category, Product, Seller
+from catalog.models import Category, Policy, Product, Seller
+from catalog.policies import pause
+from matcher.models import Run
 from matcher.names import QUEUE as MATCH_QUEUE
 from reviews.registry import APPEALS, Queue, queues
 from reviews.selectors import available_items, backlog
@@ -96,6 +99,15 @@ def appeals_url(context: template.RequestContext) -> str:
     """Empty unless an appeal is free for this curator."""
     is_waiting = available_items(APPEALS, context["user"]).exists()
     return reverse("queue", args=[APPEALS]) if is_waiting else ""
+
+
+@register.simple_tag
+def automation_stops() -> set[str]:
+    """Whether it is paused, and whether a run awaits approval. One query, as every page asks."""
+    paused = Policy.objects.filter(name=pause.POLICY, category=None, value="true")
+    waiting = Run.objects.filter(status=Run.Status.AWAITS_APPROVAL)
+    rows = paused.values_list(Value("paused")).union(waiting.values_list(Value("held")))
+    return {stop for (stop,) in rows}
 
 
 @register.simple_tag

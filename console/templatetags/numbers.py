@@ -1,12 +1,15 @@
-"""Numbers as the pages write them, in the reader's language."""
+"""Numbers, times and policies' values as the pages write them, in the reader's language."""
 
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 from babel import numbers
 from django import template
+from django.utils.timesince import timesince
 from django.utils.translation import get_language, to_locale
 
 register = template.Library()
+ENTRIES_SHOWN = 4
 
 
 @register.filter
@@ -54,9 +57,31 @@ def setting(written: str) -> str:
 
 
 @register.filter
+def beside(value: str, other: str) -> str:
+    """A policy's value beside another. Of a long list, only entries that the other one lacks."""
+    entries, others = value.split(","), set(other.split(","))
+    if max(len(entries), len(others)) <= ENTRIES_SHOWN:
+        return ", ".join(entries)
+    own = [entry for entry in entries if entry not in others][:ENTRIES_SHOWN]
+    return ", ".join(own if own == entries else [*own, "…"])
+
+
+@register.filter
 def barcode(gtin: str) -> str:
     """The 13 digits on the pack, without the zero that pads them to 14."""
     return gtin.removeprefix("0")
+
+
+@register.filter
+def age(moment: datetime) -> str:
+    """In one unit: "3 days", where `timesince` would add the hours."""
+    return timesince(moment, depth=1)
+
+
+@register.filter
+def lasted_until(start: datetime, end: datetime) -> str:
+    """As a stopwatch shows it."""
+    return str(timedelta(seconds=round(max((end - start).total_seconds(), 0))))
 
 
 def _locale() -> str:

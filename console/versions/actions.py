@@ -14,9 +14,9 @@ from django.views import View
 from access.models import User
 from access.signed_in import admin_required, user_of
 from common.errors import Refused
-from console.forms import whole_numbers
-from console.versions.kinds import model_kinds, named_kind, training_job
+from common.pages import key_in, telling_refusals
 from console.versions.sheets import Sheet
+from console.versions.views import model_kinds, named_kind, training_job
 from engines.runs.registry import ModelKind
 from engines.runs.training_requests import request_training
 from engines.versions import selectors, services
@@ -39,21 +39,18 @@ class ModelAction(View):
         raise NotImplementedError
 
     def get(self, request: HttpRequest) -> HttpResponse:
-        try:
+        with telling_refusals(request):
             facts = self._checked_facts()
-        except Refused as refusal:
-            messages.warning(request, str(refusal))
-            return redirect(self._back())
-        return render(request, self.template, {"kind": self.kind, "back": self._back(), **facts})
+            return render(
+                request, self.template, {"kind": self.kind, "back": self._back(), **facts}
+            )
+        return redirect(self._back())
 
     def post(self, request: HttpRequest) -> HttpResponse:
-        try:
+        with telling_refusals(request):
             with transaction.atomic():
                 lock(services.LOCK)
                 done = self.act(self._checked_facts(), user_of(request))
-        except Refused as refusal:
-            messages.warning(request, str(refusal))
-        else:
             messages.success(request, done)
         return redirect(self._back())
 
@@ -84,8 +81,8 @@ class Activate(ModelAction):
     template = "console/model_switch.html"
 
     def facts(self) -> dict[str, Any]:
-        asked = whole_numbers(self.request.GET.getlist("version"))[:1]
-        version = selectors.versions(self.kind.name).filter(number__in=asked).first()
+        asked = key_in(self.request.GET, "version")
+        version = selectors.versions(self.kind.name).filter(number=asked).first()
         services.refuse_outdated(version)
         if version is None or not Sheet(version).can_be_chosen:
             raise Refused(_("That version is active already, was refused, or does not exist."))

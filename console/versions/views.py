@@ -1,18 +1,17 @@
-from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
 from django_htmx.http import HttpResponseClientRefresh
 
 from access.signed_in import admin_required
-from console.forms import whole_numbers
+from common.pages import keys_in, page_of
 from console.overview.workload import queue_name
-from console.versions.kinds import model_kinds, named_kind, training_job
 from console.versions.sheets import Sheet, curves_plot
-from engines.runs.registry import ModelKind
+from engines.runs.registry import ModelKind, engines
 from engines.runs.training_requests import last_request
 from engines.versions.models import ModelVersion, Pin
 from engines.versions.selectors import active_version, versions
+from engines.versions.selectors import kinds as stored_kinds
 from reviews.registry import queues
 
 PAGE_SIZE = 15
@@ -31,8 +30,8 @@ def models(request: HttpRequest) -> HttpResponse:
             return HttpResponseClientRefresh()
         return render(request, "console/model_training.html", {"training": training})
     active = active_version(kind.name)
-    page = Paginator(versions(kind.name), PAGE_SIZE).get_page(request.GET.get("page"))
-    asked = set(whole_numbers(request.GET.getlist("compare")))
+    page = page_of(request, versions(kind.name), PAGE_SIZE)
+    asked = set(keys_in(request.GET, "compare"))
     compared = [Sheet(version) for version in _compared(kind, asked, active)]
     numbers = [sheet.version.number for sheet in compared]
     context = {
@@ -54,6 +53,23 @@ def models(request: HttpRequest) -> HttpResponse:
         "queues": [(queue.kind, queue_name(queue.kind)) for queue in queues()],
     }
     return render(request, "console/models.html", context)
+
+
+def model_kinds() -> dict[str, ModelKind]:
+    """Those that the engines train, and any other in the store."""
+    known = {kind.name: kind for engine in engines() for kind in engine.models}
+    return known | {name: ModelKind(name, name) for name in stored_kinds() if name not in known}
+
+
+def named_kind(kinds: dict[str, ModelKind], name: str | None) -> ModelKind:
+    try:
+        return kinds[name or next(iter(kinds))]
+    except KeyError:
+        raise Http404 from None
+
+
+def training_job(kind: ModelKind) -> str | None:
+    return next((engine.job for engine in engines() if kind.name in engine.whole_models), None)
 
 
 def _compared(kind: ModelKind, asked: set[int], active: ModelVersion | None) -> list[ModelVersion]:

@@ -1,9 +1,8 @@
-"""For a bad day: the switch, held runs, and taking back a run or a model version."""
+"""For a bad day: the switch, runs that await approval, and reverting a run or a model."""
 
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -14,7 +13,7 @@ from catalog.models import PolicyChange
 from catalog.policies import pause
 from catalog.policies.services import Author, load_policies
 from common.errors import Refused
-from console.forms import whole_numbers
+from common.pages import key_in, page_of, telling_refusals
 from engines.versions.selectors import versions
 from feeds.importing import records
 from matcher import names
@@ -33,7 +32,7 @@ def changes(request: HttpRequest) -> HttpResponse:
         "paused": pause.is_paused(),
         "switched": PolicyChange.objects.filter(name=pause.POLICY).order_by("pk").last(),
         "waiting": Run.waiting(),
-        "page": Paginator(runs(), RUNS_PER_PAGE).get_page(request.GET.get("page")),
+        "page": page_of(request, runs(), RUNS_PER_PAGE),
         "imports": [
             (record, records.state_of(record)) for record in records.imports()[:LATEST_IMPORTS]
         ],
@@ -53,12 +52,10 @@ def switch(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 @admin_required
 def one_run(request: HttpRequest) -> HttpResponse:
-    run = get_object_or_404(runs(), pk__in=whole_numbers(request.GET.getlist("id"))[:1])
+    run = get_object_or_404(runs(), pk=key_in(request.GET, "id"))
     if request.method == "POST":
-        try:
+        with telling_refusals(request):
             messages.success(request, _act(request, run))
-        except Refused as refusal:
-            messages.warning(request, str(refusal))
         return redirect(request.get_full_path())
     policies = load_policies()
     context: dict[str, Any] = {
@@ -77,15 +74,12 @@ def one_run(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 @admin_required
 def one_version(request: HttpRequest) -> HttpResponse:
-    asked = whole_numbers(request.GET.getlist("number"))[:1]
-    version = get_object_or_404(versions(names.DECISION_MODEL), number__in=asked)
+    asked = key_in(request.GET, "number")
+    version = get_object_or_404(versions(names.DECISION_MODEL), number=asked)
     if request.method == "POST":
-        admin = user_of(request)
-        try:
-            done = reverts.revert_version(version=version, admin=admin, wait=False)
+        with telling_refusals(request):
+            done = reverts.revert_version(version=version, admin=user_of(request), wait=False)
             messages.success(request, _reverted(done=done))
-        except Refused as refusal:
-            messages.warning(request, str(refusal))
         return redirect("changes")
     context = {"version": version, "fallback": reverts.fallback_of(version)}
     return render(
@@ -106,8 +100,9 @@ def _act(request: HttpRequest, run: Run) -> str:
     admin = user_of(request)
     match request.POST.get("action"):
         case "approve":
-            shown = [*whole_numbers(request.POST.getlist("at_stake")), 0][0]
-            approval.approve_run(run_id=run.pk, admin=admin, at_stake=shown)
+            approval.approve_run(
+                run_id=run.pk, admin=admin, at_stake=key_in(request.POST, "at_stake")
+            )
             return _("The run is approved. A worker takes it up next.")
         case "discard":
             approval.discard_run(run_id=run.pk, admin=admin)

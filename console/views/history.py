@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_GET
@@ -8,17 +7,19 @@ from django.views.decorators.http import require_GET
 from access.signed_in import user_of
 from catalog.models import Offer
 from catalog.products.choices import chosen_for
-from catalog.selectors import product_offers, resolve_product
+from catalog.selectors import product_offers
 from catalog.text import has_control_character
+from common.pages import page_of
 from console.products.history import Timeline
+from console.products.views import named_product
 
 EVENTS_PER_PAGE = 50
 
 
 @require_GET
 def product(request: HttpRequest) -> HttpResponse:
-    found = resolve_product(request.GET.get("id", ""))
-    if found is None or not (offers := product_offers(found)):
+    found = named_product(request)
+    if not (offers := product_offers(found)):
         raise Http404
     title = chosen_for([found.pk])[found.pk].title_or(offers[0].title)
     context = {"product": found, "lead": offers[0], "title": title}
@@ -37,6 +38,6 @@ def offer(request: HttpRequest) -> HttpResponse:
 
 
 def _page(request: HttpRequest, timeline: Timeline, context: dict[str, Any]) -> HttpResponse:
-    page = Paginator(timeline.rows(), EVENTS_PER_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, timeline.rows(), EVENTS_PER_PAGE)
     events = timeline.events(list(page), user_of(request))
     return render(request, "history/timeline.html", context | {"page": page, "events": events})

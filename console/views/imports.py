@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -11,7 +11,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from access.signed_in import admin_required, user_of
 from catalog.models import Import
 from common.bulk import BATCH_SIZE
-from common.errors import Refused
+from common.pages import page_of, telling_refusals
 from feeds.importing import records
 from feeds.reverts import allow_again, order_revert, preview_revert
 
@@ -39,10 +39,8 @@ _CHANNELS = {
 def imports(request: HttpRequest) -> HttpResponse:
     found = records.imports()
     if query := request.GET.get("q", "").replace("\0", "").strip()[:200]:
-        found = found.filter(file_name__icontains=query) | found.filter(
-            seller_name__icontains=query
-        )
-    page = Paginator(found, IMPORTS_PER_PAGE).get_page(request.GET.get("page"))
+        found = found.filter(Q(file_name__icontains=query) | Q(seller_name__icontains=query))
+    page = page_of(request, found, IMPORTS_PER_PAGE)
     context = {
         "page": page,
         "rows": [_facts(record) for record in page],
@@ -57,7 +55,12 @@ def imports(request: HttpRequest) -> HttpResponse:
 def one_import(request: HttpRequest, import_id: int) -> HttpResponse:
     record = get_object_or_404(records.imports(), pk=import_id)
     if request.method == "POST":
-        _act(request, record)
+        with telling_refusals(request):
+            if request.POST.get("action") == "revert":
+                order_revert(import_id=record.pk, admin=user_of(request))
+            elif request.POST.get("action") == "allow":
+                allow_again(import_id=record.pk)
+                messages.success(request, _("The file can be sent again."))
         return redirect("import", record.pk)
     context = _facts(record) | {"bars_its_file": records.bars_its_file(record)}
     counts, examples = record.outcome, {}
@@ -79,14 +82,3 @@ def _facts(record: Import) -> dict[str, Any]:
         "channel": _CHANNELS[record.channel],
         "until": records.revertible_until(record),
     }
-
-
-def _act(request: HttpRequest, record: Import) -> None:
-    try:
-        if request.POST.get("action") == "revert":
-            order_revert(import_id=record.pk, admin=user_of(request))
-        elif request.POST.get("action") == "allow":
-            allow_again(import_id=record.pk)
-            messages.success(request, _("The file can be sent again."))
-    except Refused as refusal:
-        messages.warning(request, str(refusal))

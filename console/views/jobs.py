@@ -1,15 +1,13 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
 from access.signed_in import admin_required
-from common.errors import Refused
-from console.forms import whole_numbers
+from common.pages import key_in, page_of, telling_refusals
 from engines.runs.culprits.services import try_again
 from engines.runs.selectors import in_force
 from jobs.models import Job
@@ -34,7 +32,7 @@ def jobs(request: HttpRequest) -> HttpResponse:
         "failures": [
             (job, (job.kind, job.payload) in again) for job in failed_jobs()[:MOST_LISTED]
         ],
-        "page": Paginator(ended, PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": page_of(request, ended, PAGE_SIZE),
         "workers": live_workers(),
         "set_aside": in_force().select_related("offer__seller", "offer__product")[:MOST_LISTED],
         "days_kept": KEEP_JOBS.days,
@@ -46,11 +44,8 @@ def jobs(request: HttpRequest) -> HttpResponse:
 @admin_required
 @require_POST
 def retry(request: HttpRequest) -> HttpResponse:
-    try:
-        job = retry_job(job_id=next(iter(whole_numbers(request.POST.getlist("job"))), 0))
-    except Refused as refusal:
-        messages.warning(request, str(refusal))
-    else:
+    with telling_refusals(request):
+        job = retry_job(job_id=key_in(request.POST, "job"))
         messages.success(request, _("“%(job)s” will run again.") % {"job": job.label})
     return redirect("jobs")
 
@@ -58,11 +53,7 @@ def retry(request: HttpRequest) -> HttpResponse:
 @admin_required
 @require_POST
 def retry_set_aside(request: HttpRequest) -> HttpResponse:
-    asked = next(iter(whole_numbers(request.POST.getlist("set_aside"))), 0)
-    try:
-        offer = try_again(set_aside_id=asked).offer
-    except Refused as refusal:
-        messages.warning(request, str(refusal))
-    else:
+    with telling_refusals(request):
+        offer = try_again(set_aside_id=key_in(request.POST, "set_aside")).offer
         messages.success(request, _("“%(offer)s” will be tried again.") % {"offer": offer.title})
     return redirect("jobs")

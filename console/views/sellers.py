@@ -1,19 +1,18 @@
 """The sellers, and suspending one."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count, Exists, F, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods
 
-from access.models import User
-from access.signed_in import admin_required
+from access.signed_in import admin_required, user_of
 from catalog import limits, sellers
 from catalog.models import Offer, Seller
 from catalog.selectors import shown
 from common.errors import Refused
+from common.pages import page_of
 from publishing.withheld import Shadow
 
 PAGE_SIZE = 50
@@ -22,11 +21,11 @@ CHANGES_SHOWN = 50
 
 @admin_required
 @require_GET
-def offer(request: HttpRequest) -> HttpResponse:
+def index(request: HttpRequest) -> HttpResponse:
     query = request.GET.get("q", "").replace("\0", "").strip()[: limits.NAME_LENGTH]
     found = Seller.objects.filter(name__icontains=query)
     in_order = found.order_by(F("suspended_at").desc(nulls_last=True), "name")
-    page = Paginator(in_order, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, in_order, PAGE_SIZE)
     listed = Offer.objects.filter(seller__in=[each.pk for each in page], withdrawn_at=None)
     counts = dict(listed.values_list("seller").annotate(Count("pk")).order_by())
     rows = [(each, counts.get(each.pk, 0)) for each in page]
@@ -64,13 +63,10 @@ def seller(request: HttpRequest, seller_id: int) -> HttpResponse:
 
 
 def _change_standing(request: HttpRequest, seller: Seller, reason: str) -> None:
-    assert isinstance(request.user, User)
-    action = request.POST.get("action")
-    if action == "suspend" and sellers.suspend(seller=seller, reason=reason, admin=request.user):
+    action, admin = request.POST.get("action"), user_of(request)
+    if action == "suspend" and sellers.suspend(seller=seller, reason=reason, admin=admin):
         messages.success(request, _("The seller is suspended."))
-    elif action == "reinstate" and sellers.reinstate(
-        seller=seller, reason=reason, admin=request.user
-    ):
+    elif action == "reinstate" and sellers.reinstate(seller=seller, reason=reason, admin=admin):
         messages.success(request, _("The seller is reinstated."))
     else:
         messages.warning(request, _("Nothing was changed."))

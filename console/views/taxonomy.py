@@ -7,7 +7,6 @@ from typing import Any, BinaryIO, cast
 
 from django.contrib import messages
 from django.core import signing
-from django.core.paginator import Paginator
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -20,13 +19,13 @@ from catalog.policies.services import Author
 from catalog.taxonomy import operations, previews, refiling, saving, selectors
 from catalog.taxonomy.draft import Edit
 from common.errors import Refused
+from common.pages import key_in, page_of
 from feeds import taxonomy
 from feeds.tables import write_table
 
 PAGE_SIZE = 100
 ROWS_PREVIEWED = 200
 SPARE_PARTS = 2
-LONGEST_KEY = 18
 # A worker refiles the rest.
 BATCHES_WHILE_WAITING = 3
 _SALT = "taxonomy"
@@ -45,10 +44,8 @@ def change(request: HttpRequest) -> HttpResponse:
         # As when the language is switched on a preview.
         return redirect("taxonomy")
     given = request.POST.copy()
-    key = given.get("key", "")
     # The page that the form was on. Another admin may have retired its category since.
-    is_key = key.isascii() and key.isdecimal() and len(key) <= LONGEST_KEY
-    here = Category.objects.filter(pk=key).first() if is_key else None
+    here = Category.objects.filter(pk=key_in(given, "key")).first()
     try:
         if given.get("step") == "import" and "listed" not in given:
             given["listed"] = signing.dumps(_uploaded(request), salt=_SALT, compress=True)
@@ -93,7 +90,7 @@ def _tree_page(
     context: dict[str, Any] = {
         "here": here,
         "query": query,
-        "page": Paginator(shown, PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": page_of(request, shown, PAGE_SIZE),
         "tree": [each.category for each in every if not each.is_own_name],
         "is_refiling": refiling.has_work(),
         "refusal": refusal,

@@ -6,12 +6,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext
 from django.views.decorators.http import require_POST, require_safe
 
+from access.signed_in import seller_of
+from common.pages import page_of, telling_refusals
 from partners.appeals import appeals_of, withdraw_appeal
-from partners.portal.common import page_of, seller_of, telling_refusals
 
 
 @require_safe
-def offer(request: HttpRequest) -> HttpResponse:
+def index(request: HttpRequest) -> HttpResponse:
     page = page_of(request, appeals_of(seller_of(request)))
     return render(request, "partners/portal/appeals.html", {"page": page})
 

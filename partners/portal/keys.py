@@ -9,15 +9,15 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from access.models import ApiKey
+from access.signed_in import seller_of
 from catalog.text import one_line, quoted
 from common.errors import Refused
 from partners.keys import NAME_LENGTH, create_key, keys_of, revoke_key
-from partners.portal.common import seller_of
 
 
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
-def offer(request: HttpRequest) -> HttpResponse:
+def index(request: HttpRequest) -> HttpResponse:
     secret = error = ""
     if request.method == "POST":
         # Shown in this very answer: after a redirect, it would have to be kept somewhere.

@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils.translation import gettext, gettext_lazy, pgettext_lazy
 from django.views.decorators.http import require_POST, require_safe
 
+from access.signed_in import seller_of
 from catalog import limits
 from catalog.models import Category, Offer
 from catalog.photos.files import photo_response
@@ -15,12 +16,12 @@ from catalog.photos.selectors import photo_status
 from catalog.search.terms import holding, read_terms, read_words
 from catalog.taxonomy.category_names import own_category_ids
 from common.errors import Refused
+from common.pages import page_of, telling_refusals
 from feeds.importing import withdraw_offers
 from partners.api.products import describe_product
 from partners.appeals import NOTE_LENGTH, appeals_of, file_appeal
 from partners.offers.standing import Basis, standings, with_flags
 from partners.offers.unpublished import is_withheld, last_known_product
-from partners.portal.common import page_of, seller_of, telling_refusals
 
 FILTERS = {
     "": gettext_lazy("All offers"),
@@ -32,7 +33,7 @@ A_DAY = 24 * 3600
 
 
 @require_safe
-def offer(request: HttpRequest) -> HttpResponse:
+def index(request: HttpRequest) -> HttpResponse:
     own = Offer.objects.filter(seller_id=seller_of(request))
     query, show = request.GET.get("q", ""), request.GET.get("show", "")
     found = _filtered(_matching(own, query), show).select_related("photo")

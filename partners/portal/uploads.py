@@ -12,12 +12,13 @@ from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
+from access.signed_in import seller_of
 from catalog import limits
 from common.errors import Refused
+from common.pages import page_of, telling_refusals
 from feeds import uploads
 from feeds.models import Upload
 from partners.portal import columns, wording
-from partners.portal.common import page_of, seller_of, telling_refusals
 
 UPLOADS_PER_PAGE = 20
 PROBLEMS_PER_PAGE = 25
@@ -30,7 +31,7 @@ EXAMPLE-1,Electric kettle 1.7 l steel,29.90,USD,in stock,Example,,Home > Kitchen
 
 
 @require_safe
-def offer(request: HttpRequest) -> HttpResponse:
+def index(request: HttpRequest) -> HttpResponse:
     page = page_of(
         request, uploads.uploads_of(seller_of(request)).order_by("-pk"), UPLOADS_PER_PAGE
     )

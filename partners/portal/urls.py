@@ -7,7 +7,7 @@ _UPLOAD = "portal/uploads/<uuid:upload_id>"
 _WEBHOOK = "portal/webhooks/<uuid:webhook_id>"
 
 urlpatterns = [
-    path("portal", uploads.offer, name="portal"),
+    path("portal", uploads.index, name="portal"),
     path("portal/template.csv", uploads.template, name="portal-template"),
     path("portal/uploads", uploads.receive, name="portal-receive"),
     path(_UPLOAD, uploads.detail, name="portal-upload"),
@@ -17,7 +17,7 @@ urlpatterns = [
     path(f"{_UPLOAD}/cancel", uploads.cancel, name="portal-cancel"),
     path(f"{_UPLOAD}/report.csv", uploads.report, name="portal-report"),
     # An offer's id is in the query: it is any text, and a path would not survive "a/../b".
-    path("portal/offers", offers.offer, name="portal-offers"),
+    path("portal/offers", offers.index, name="portal-offers"),
     path("portal/offers/offer", offers.detail, name="portal-offer"),
     path("portal/offers/withdraw", offers.withdraw, name="portal-withdraw"),
     path("portal/offers/appeal", offers.appeal, name="portal-appeal"),
@@ -26,11 +26,11 @@ urlpatterns = [
         offers.photo,
         name="portal-photo",
     ),
-    path("portal/appeals", appeals.offer, name="portal-appeals"),
+    path("portal/appeals", appeals.index, name="portal-appeals"),
     path("portal/appeals/<uuid:appeal_id>/withdraw", appeals.withdraw, name="portal-take-back"),
-    path("portal/keys", keys.offer, name="portal-keys"),
+    path("portal/keys", keys.index, name="portal-keys"),
     path("portal/keys/<uuid:key_id>/revoke", keys.revoke, name="portal-revoke"),
-    path("portal/webhooks", webhooks.offer, name="portal-webhooks"),
+    path("portal/webhooks", webhooks.index, name="portal-webhooks"),
     path(_WEBHOOK, webhooks.detail, name="portal-webhook"),
     path(f"{_WEBHOOK}/test", webhooks.test, name="portal-webhook-test"),
     path(f"{_WEBHOOK}/delete", webhooks.delete, name="portal-webhook-delete"),

@@ -8,10 +8,11 @@ from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from access.signed_in import seller_of
 from common.errors import Refused
+from common.pages import page_of, telling_refusals
 from partners import webhooks
 from partners.models import Webhook
-from partners.portal.common import page_of, seller_of, telling_refusals
 
 DELIVERIES_PER_PAGE = 25
 EVENTS = {
@@ -25,7 +26,7 @@ EVENTS = {
 
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
-def offer(request: HttpRequest) -> HttpResponse:
+def index(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {
         "webhooks": webhooks.webhooks_of(seller_of(request)),
         "events": {name: EVENTS.get(name, name) for name in webhooks.EVENT_TYPES},

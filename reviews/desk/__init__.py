@@ -1,1 +1,1 @@
-"""What the desk and the grid say of an answer, and how one that was not saved is undone."""
+"""The desk, at which a curator answers one item at a time."""

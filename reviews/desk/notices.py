@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from django.utils.text import Truncator
 from django.utils.translation import gettext, ngettext
 
-from reviews import history
+from reviews.history.words import tell
 from reviews.models import Decision, ReviewItem
 from reviews.registry import Queue, verdict_label
 from reviews.summaries import Summary
@@ -45,7 +45,7 @@ def subject_of(queue: Queue, item: ReviewItem, count: int = 1) -> str:
 
 
 def _answer(decisions: Sequence[Decision]) -> str:
-    [first] = history.tell(Decision.objects.filter(pk=decisions[0].pk))
+    [first] = tell(Decision.objects.filter(pk=decisions[0].pk))
     counts = Counter(decision.verdict for decision in decisions)
     answer = first.answer
     if len(counts) > 1:

@@ -1,6 +1,8 @@
 """The curator's desk. Every action answers with the whole desk, holding the next item."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import wraps
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
@@ -36,19 +38,38 @@ def desk_url(kind: str, **filters: Any) -> str:
     return reverse("queue", args=[kind], query=Filters(**filters).parameters)
 
 
+def for_queue(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Gives the view its queue. On a refusal, the page shows why and keeps the item on screen."""
+
+    @wraps(view)
+    def with_queue(request: HttpRequest, kind: str, **keys: int) -> HttpResponse:
+        try:
+            queue = queue_for(kind)
+        except KeyError:
+            raise Http404 from None
+        # Someone else may have signed in, in another tab, since the page was made.
+        if request.POST.get("curator") not in (None, str(request.user.pk)):
+            return HttpResponse(status=401)
+        try:
+            return view(request, queue, **keys)
+        except Refused as refusal:
+            return HttpResponse(str(refusal), status=409, content_type="text/plain; charset=utf-8")
+
+    return with_queue
+
+
 @require_GET
 @never_cache
-def queue_page(request: HttpRequest, kind: str) -> HttpResponse:
-    return desk_response(request, queue_or_404(kind))
+@for_queue
+def queue_page(request: HttpRequest, queue: Queue) -> HttpResponse:
+    return desk_response(request, queue)
 
 
 @require_POST
-def decide(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
-    queue, curator = queue_or_404(kind), user_of(request)
-    item = get_object_or_404(ReviewItem, kind=kind, pk=item_id)
-    # Someone else may have signed in, in another tab, since the answer was given.
-    if request.POST.get("curator", str(curator.pk)) != str(curator.pk):
-        return HttpResponse(status=401)
+@for_queue
+def decide(request: HttpRequest, queue: Queue, item_id: int) -> HttpResponse:
+    curator = user_of(request)
+    item = get_object_or_404(ReviewItem, kind=queue.kind, pk=item_id)
     try:
         decisions, asked = _record(request.POST, queue, item, curator)
     except stamps.Outdated as refusal:
@@ -56,8 +77,6 @@ def decide(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
         return desk_response(request, queue, _not_saved(refusal, is_back=is_back))
     except services.AlreadyDecided as refusal:
         return desk_response(request, queue, _not_saved(refusal, is_back=False))
-    except Refused as refusal:
-        return refusal_response(refusal)
     text = notices.saved(decisions)
     if lost := asked - len(decisions):
         left_out = ngettext(
@@ -89,15 +108,12 @@ def _record(
 
 
 @require_POST
-def skip(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
-    queue = queue_or_404(kind)
-    item = get_object_or_404(ReviewItem, kind=kind, pk=item_id)
-    try:
-        together = {item.pk, *answers.shown_ids(request.POST), *answers.seen(request.POST)}
-    except Refused as refusal:
-        return refusal_response(refusal)
+@for_queue
+def skip(request: HttpRequest, queue: Queue, item_id: int) -> HttpResponse:
+    item = get_object_or_404(ReviewItem, kind=queue.kind, pk=item_id)
+    together = {item.pk, *answers.shown_ids(request.POST), *answers.seen(request.POST)}
     # An answer that seemed not to be saved may have arrived all the same.
-    if given := selectors.given_at_desk(kind, user_of(request)).filter(item=item).first():
+    if given := selectors.given_at_desk(queue.kind, user_of(request)).filter(item=item).first():
         text = notices.saved(list(selectors.given_with(given)))
         return desk_response(request, queue, Notice(text, is_warning=True))
     leases.skip_item(item=item, curator=user_of(request), together=list(together))
@@ -105,9 +121,9 @@ def skip(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
 
 
 @require_POST
-def undo_skip(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
-    queue = queue_or_404(kind)
-    item = get_object_or_404(ReviewItem, kind=kind, pk=item_id)
+@for_queue
+def undo_skip(request: HttpRequest, queue: Queue, item_id: int) -> HttpResponse:
+    item = get_object_or_404(ReviewItem, kind=queue.kind, pk=item_id)
     if leases.undo_skip(item=item, curator=user_of(request)):
         return _undone(request, queue, item, notices.unskipped(queue, item))
     notice = Notice(_("The one you skipped has since been taken or settled."), is_warning=True)
@@ -115,31 +131,24 @@ def undo_skip(request: HttpRequest, kind: str, item_id: int) -> HttpResponse:
 
 
 @require_POST
-def undo(request: HttpRequest, kind: str, decision_id: int) -> HttpResponse:
-    queue = queue_or_404(kind)
-    decision = get_object_or_404(Decision, item__kind=kind, pk=decision_id)
-    try:
-        services.undo_decision(decision_id=decision.pk, curator=user_of(request))
-    except Refused as refusal:
-        return refusal_response(refusal)
+@for_queue
+def undo(request: HttpRequest, queue: Queue, decision_id: int) -> HttpResponse:
+    decision = get_object_or_404(Decision, item__kind=queue.kind, pk=decision_id)
+    services.undo_decision(decision_id=decision.pk, curator=user_of(request))
     given = list(selectors.given_with(decision))
     return _undone(request, queue, given[0].item, notices.undone(given))
 
 
 @require_POST
-def undo_unsaved(request: HttpRequest, kind: str) -> HttpResponse:
+@for_queue
+def undo_unsaved(request: HttpRequest, queue: Queue) -> HttpResponse:
     """Takes the stamps that the answer went with; none if it is known not to have been saved."""
-    queue, curator = queue_or_404(kind), user_of(request)
-    if request.POST.get("curator", str(curator.pk)) != str(curator.pk):
-        return HttpResponse(status=401)
-    try:
-        seen = answers.seen(request.POST)
-        given = unsaved.undo_unsaved(kind=kind, seen=seen, curator=curator)
-    except Refused as refusal:
-        return refusal_response(refusal)
+    curator = user_of(request)
+    seen = answers.seen(request.POST)
+    given = unsaved.undo_unsaved(kind=queue.kind, seen=seen, curator=curator)
     if given:
         return _undone(request, queue, given[0].item, notices.undone(given))
-    item = ReviewItem.objects.filter(kind=kind, pk__in=list(seen)[:1]).first()
+    item = ReviewItem.objects.filter(kind=queue.kind, pk__in=list(seen)[:1]).first()
     return desk_response(request, queue, Notice(notices.dropped(queue, item)))
 
 
@@ -152,13 +161,10 @@ def _undone(request: HttpRequest, queue: Queue, item: ReviewItem, text: str) -> 
 
 
 @require_POST
-def look_ahead(request: HttpRequest, kind: str) -> HttpResponse:
+@for_queue
+def look_ahead(request: HttpRequest, queue: Queue) -> HttpResponse:
     """The item that follows those on screen, leased to the curator. Empty if there is none."""
-    queue = queue_or_404(kind)
-    try:
-        on_screen = answers.shown_ids(request.POST)
-    except Refused as refusal:
-        return refusal_response(refusal)
+    on_screen = answers.shown_ids(request.POST)
     filters = read_filters(queue, request.GET)
     context = next_question(queue, user_of(request), filters, after=on_screen)
     if context["item"] is None:
@@ -167,14 +173,11 @@ def look_ahead(request: HttpRequest, kind: str) -> HttpResponse:
 
 
 @require_POST
-def renew(request: HttpRequest, kind: str) -> HttpResponse:
+@for_queue
+def renew(request: HttpRequest, queue: Queue) -> HttpResponse:
     """Empty while the item on screen is still the curator's, and else a warning."""
-    queue_or_404(kind)
-    try:
-        loaded = answers.shown_ids(request.POST)
-    except Refused as refusal:
-        return refusal_response(refusal)
-    is_leased = leases.renew(kind=kind, item_ids=loaded, curator=user_of(request))
+    loaded = answers.shown_ids(request.POST)
+    is_leased = leases.renew(kind=queue.kind, item_ids=loaded, curator=user_of(request))
     warning = _("This question has been answered, or taken by someone else. Skip it to go on.")
     return HttpResponse("" if is_leased else warning, content_type="text/plain; charset=utf-8")
 
@@ -210,15 +213,3 @@ def desk_response(request: HttpRequest, queue: Queue, notice: Notice | None = No
     if in_place:
         return render(request, "reviews/desk.html", context)
     return render(request, "reviews/queue.html", context | {"bar": filter_bar(queue, filters)})
-
-
-def refusal_response(refusal: Refused) -> HttpResponse:
-    """The page shows the reason and keeps the item on screen."""
-    return HttpResponse(str(refusal), status=409, content_type="text/plain; charset=utf-8")
-
-
-def queue_or_404(kind: str) -> Queue:
-    try:
-        return queue_for(kind)
-    except KeyError:
-        raise Http404 from None

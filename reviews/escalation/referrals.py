@@ -9,7 +9,7 @@ from access.models import User
 from catalog.text import has_control_character, one_line
 from common.errors import Refused
 from reviews.leases import bring_back
-from reviews.models import Referral, ReviewItem, Status
+from reviews.models import UNLEASED, Referral, ReviewItem, Status
 from reviews.services import AlreadyDecided, lock_queue
 
 LONGEST_NOTE = 1000
@@ -31,7 +31,7 @@ def pass_on(*, item: ReviewItem, curator: User, note: str) -> None:
             return
         raise AlreadyDecided(gettext("It had already been passed to the admins."))
     still_open = ReviewItem.objects.filter(pk=item.pk, status=Status.OPEN)
-    if not still_open.update(is_passed_on=True, leased_to=None, leased_until=None):
+    if not still_open.update(is_passed_on=True, **UNLEASED):
         raise AlreadyDecided(gettext("It has been settled meanwhile."))
     Referral.objects.create(item=item, curator=curator, note=note)
 
@@ -61,7 +61,7 @@ def send_back(*, referral_id: int, admin: User, reply: str) -> None:
     reply, item = _checked(reply), _lock_waiting(referral_id)
     waiting().filter(item=item).update(returned_by=admin, returned_at=timezone.now(), reply=reply)
     stored = ReviewItem.objects.filter(pk=item.pk)
-    stored.update(is_passed_on=False, leased_to=None, leased_until=None)
+    stored.update(is_passed_on=False, **UNLEASED)
 
 
 def _lock_waiting(referral_id: int) -> ReviewItem:

@@ -23,10 +23,6 @@ class Tile:
     reply: str  # of the admin who sent it back
 
 
-def has_grid(queue: Queue) -> bool:
-    return getattr(queue, "has_grid", True)
-
-
 def screenful(queue: Queue) -> int:
     return getattr(queue, "grid_size", SCREENFUL)
 
@@ -67,10 +63,3 @@ def lease_next(*, queue: Queue, curator: User, filters: Filters) -> list[Tile]:
                 return tiles
             tried += ids
     return []
-
-
-def release_all_but(*, kind: str, curator: User, tiles: Sequence[Tile]) -> None:
-    leased = ReviewItem.objects.filter(kind=kind, leased_to=curator)
-    leased.exclude(pk__in=[tile.item.pk for tile in tiles]).update(
-        leased_to=None, leased_until=None
-    )

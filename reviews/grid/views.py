@@ -16,7 +16,7 @@ from common.errors import Refused
 from reviews import answers, leases, selectors, services
 from reviews.desk import notices, unsaved
 from reviews.desk.filter_form import filter_bar, read_filters
-from reviews.desk.views import queue_or_404, refusal_response
+from reviews.desk.views import for_queue
 from reviews.grid import answers as grid_answers
 from reviews.grid import tiles as grid
 from reviews.models import Decision, ReviewItem, Skip
@@ -24,21 +24,13 @@ from reviews.registry import Queue
 
 
 def _for_grid(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """Gives the view its queue, and the page a refusal's reason."""
-
     @wraps(view)
-    def with_queue(request: HttpRequest, kind: str, **keys: int) -> HttpResponse:
-        if not grid.has_grid(queue := queue_or_404(kind)):
+    def guarded(request: HttpRequest, queue: Queue, **keys: int) -> HttpResponse:
+        if not getattr(queue, "has_grid", True):
             raise Http404
-        # Someone else may have signed in, in another tab, since the tiles were ticked.
-        if request.POST.get("curator") not in (None, str(request.user.pk)):
-            return HttpResponse(status=401)
-        try:
-            return view(request, queue, **keys)
-        except Refused as refusal:
-            return refusal_response(refusal)
+        return view(request, queue, **keys)
 
-    return with_queue
+    return for_queue(guarded)
 
 
 @require_GET
@@ -150,12 +142,13 @@ def _grid(
     curator, filters = user_of(request), read_filters(queue, request.GET)
     tiles = grid.lease(queue=queue, curator=curator, filters=filters, item_ids=item_ids)
     tiles = tiles or grid.lease_next(queue=queue, curator=curator, filters=filters)
-    grid.release_all_but(kind=queue.kind, curator=curator, tiles=tiles)
+    on_screen = [tile.item.pk for tile in tiles]
+    leases.release_all_but(kind=queue.kind, curator=curator, item_ids=on_screen)
     context = said | {
         "queue": queue,
         "filters": filters,
         "tiles": tiles,
-        "ticked": {tile.item.pk for tile in tiles} & set(ticked),
+        "ticked": set(on_screen) & set(ticked),
         "answer_url": reverse("grid-decide", args=[queue.kind]),
         "undo_url": _undo_url(queue.kind, selectors.last_step(queue.kind, curator)),
     }

@@ -7,7 +7,6 @@ from django.db import transaction
 from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext
-from django.utils.translation import gettext as _
 
 from access.models import User
 from catalog.models import Offer
@@ -86,7 +85,7 @@ def request_bulk_undo(*, person: User, since: datetime, up_to: int, admin: User)
         order = BulkUndo(admin=admin, **asked)
         order.total = _remaining(order).count()
         if not order.total:
-            raise Refused(_("There is nothing left to withdraw from that day on."))
+            raise Refused(gettext("There is nothing left to withdraw from that day on."))
         order.save()
     request_job(kind=BULK_UNDO_JOB, payload={"retraction": order.pk})
     return order

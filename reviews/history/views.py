@@ -2,7 +2,6 @@
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -13,6 +12,7 @@ from access.models import User
 from access.signed_in import user_of
 from catalog.text import has_control_character
 from common.errors import Refused
+from common.pages import page_of
 from reviews.history.acts import acts_by, load_acts
 from reviews.history.undoing import share_a_product, undo_answer
 from reviews.models import UNDONE, Decision
@@ -25,8 +25,7 @@ ANSWERS_PER_PAGE = 30
 def decisions(request: HttpRequest) -> HttpResponse:
     curator = _whose(request)
     kind = next((each.kind for each in queues() if each.kind == request.GET.get("queue")), "")
-    paginator = Paginator(acts_by(curator, kind).values_list("pk", flat=True), ANSWERS_PER_PAGE)
-    page = paginator.get_page(request.GET.get("page"))
+    page = page_of(request, acts_by(curator, kind).values_list("pk", flat=True), ANSWERS_PER_PAGE)
     theirs = gettext("Decisions by %(name)s") % {"name": curator.get_username()}
     context = {
         "heading": gettext("My decisions") if curator == request.user else theirs,

@@ -69,10 +69,8 @@ def tell(decisions: QuerySet[Decision]) -> list[Told]:
     )
     summaries = summarise(decision.item for decision in loaded)
     answers = [decision.supersedes or decision for decision in loaded]
-    places = Category.with_retired.filter(
-        pk__in={a.detail.get("category") for a in answers} - {None}
-    )
-    paths = dict(places.values_list("pk", "path"))
+    places = {answer.detail.get("category") for answer in answers} - {None}
+    paths = dict(Category.with_retired.filter(pk__in=places).values_list("pk", "path"))
     told = []
     for decision, answer in zip(loaded, answers, strict=True):
         queue = queue_for(decision.item.kind)

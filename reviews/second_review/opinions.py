@@ -15,7 +15,7 @@ from catalog.policies.services import whole_catalog_value
 from common.bulk import BATCH_SIZE, batches
 from common.errors import Refused
 from reviews.filters import with_those_below
-from reviews.models import Decision, ReviewItem, Source, Status
+from reviews.models import UNLEASED, Decision, ReviewItem, Source, Status
 from reviews.registry import Queue
 
 SHARE_POLICY = "second_review_share"
@@ -74,9 +74,7 @@ def lapse(items: Sequence[ReviewItem]) -> None:
     for ids in batches(item.pk for item in items):
         answers = Decision.objects.filter(item__in=ids)
         for twins in (Q(first_answer__in=answers), Q(pk__in=ids)):
-            ReviewItem.objects.filter(twins, undone).update(
-                status=Status.WITHDRAWN, leased_to=None, leased_until=None
-            )
+            ReviewItem.objects.filter(twins, undone).update(status=Status.WITHDRAWN, **UNLEASED)
 
 
 def _twin(decision: Decision) -> ReviewItem:

@@ -8,7 +8,7 @@ import pytest
 
 from common.progress import SILENT
 from console.names import CENSUS_JOB
-from console.overview import estimates
+from console.overview import census
 from jobs.services import run_now
 from matcher.core.automation.thresholds import Automation
 from matcher.models import CatalogState
@@ -92,7 +92,7 @@ def test_an_unknown_category_is_refused(calibrated, cli):
 def test_the_overview_shows_them(calibrated, client, curator, monkeypatch, by_worker):
     client.force_login(curator)
     if by_worker:
-        monkeypatch.setattr(estimates, "STORED_FROM", 0)
+        monkeypatch.setattr(census, "STORED_FROM", 0)
         assert "making the first estimates" in client.get("/").text
         run_now(kind=CENSUS_JOB, progress=SILENT)
 

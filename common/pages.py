@@ -1,19 +1,17 @@
+"""What the pages' views share."""
+
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
 
 from common.errors import Refused
 
 PER_PAGE = 50
-
-
-def seller_of(request: HttpRequest) -> int:
-    """The middleware has let in nobody but sellers' users."""
-    return request.user.seller_id  # type: ignore[union-attr,return-value]
 
 
 def page_of(request: HttpRequest, items: Any, size: int = PER_PAGE) -> Page[Any]:
@@ -27,3 +25,13 @@ def telling_refusals(request: HttpRequest) -> Iterator[None]:
         yield
     except Refused as refusal:
         messages.warning(request, str(refusal))
+
+
+def keys_in(sent: QueryDict, name: str) -> list[int]:
+    """Those of the values sent under this name that could be a row's key."""
+    return [int(text) for text in sent.getlist(name) if re.fullmatch(r"[0-9]{1,18}", text)]
+
+
+def key_in(sent: QueryDict, name: str) -> int:
+    """The first of them; else 0, which no row has."""
+    return next(iter(keys_in(sent, name)), 0)
