@@ -14,7 +14,8 @@ from catalog.photos.files import photo_response
 from catalog.photos.selectors import load_photos
 from catalog.policies.services import load_policies
 from catalog.products.best_offers import best_offers, competing
-from catalog.search import products
+from catalog.search.products import Found, find_products
+from catalog.search.products import page_of as products_page
 from catalog.selectors import resolve_product
 from common.pages import keys_in, page_of
 from console.overview.census import product_count
@@ -52,14 +53,12 @@ class SearchForm(forms.Form):
 @require_GET
 def search(request: HttpRequest) -> HttpResponse:
     form = SearchForm(request.GET)
-    found = products.Found(Product.objects.none(), at_least=0, is_counted=True)
+    found = Found(Product.objects.none(), at_least=0, is_counted=True)
     if form.is_valid():
         wanted = form.cleaned_data
-        found = products.find_products(
-            wanted["q"], category=wanted["category"], seller=wanted["seller"]
-        )
+        found = find_products(wanted["q"], category=wanted["category"], seller=wanted["seller"])
     after, before = (request.GET.get(name, "") for name in ("after", "before"))
-    page = products.page_of(found.products, length=PRODUCTS_PER_PAGE, after=after, before=before)
+    page = products_page(found.products, length=PRODUCTS_PER_PAGE, after=after, before=before)
     results = search_results(page.products)
     context = {
         "form": form,

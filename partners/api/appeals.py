@@ -13,7 +13,7 @@ from partners.api.base import SellerView, one_of, refusal_as_conflict
 from partners.api.offers import find_offer
 from partners.api.paging import PageQuery, newest_first, page_of
 from partners.api.strict import Text
-from partners.appeals import NOTE_LENGTH, appeals_of, file_appeal, withdraw_appeal
+from partners.appeals.filing import NOTE_LENGTH, appeals_of, file_appeal, withdraw_appeal
 from partners.models import Appeal
 
 

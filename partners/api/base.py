@@ -18,6 +18,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from access.api.base import HasPlatformKey, PlatformRateThrottle
 from access.api.operations import Operation, operation_of
 from access.api.parsing import BoundedJSONParser, Query, require_length
 from access.models import ApiKey
@@ -115,6 +116,18 @@ class SellerView(APIView):
                 response = self.handle_exception(error)
             idempotency.keep(record, response, self.kept_for_replay)
             return response
+
+
+class PlatformView(SellerView):
+    """A seller's conventions, under the platform's key. Put it first among a view's bases."""
+
+    topic = "Platform"
+    permission_classes = (HasPlatformKey,)
+    throttle_classes = (PlatformRateThrottle,)
+
+    @property
+    def sender_id(self) -> None:
+        return None
 
 
 def refuse_blanks(values: QueryDict) -> None:

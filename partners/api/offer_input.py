@@ -49,11 +49,11 @@ def store_offers(
     return report
 
 
-def _add(report: Report, part: Report, *, places: list[int]) -> None:
-    report.created += part.created
-    report.updated += part.updated
-    report.unchanged += part.unchanged
-    for entries, note in ((part.rejected, report.reject), (part.warnings, report.warn)):
+def _add(report: Report, stored: Report, *, places: list[int]) -> None:
+    report.created += stored.created
+    report.updated += stored.updated
+    report.unchanged += stored.unchanged
+    for entries, note in ((stored.rejected, report.reject), (stored.warnings, report.warn)):
         for entry in entries:
             note(places[entry["row"] - 1], entry["id"], entry["reason"])
 

@@ -1,4 +1,4 @@
-"""An offer as its own seller sees it."""
+"""An offer as its own seller sees it, and the report on those that were sent."""
 
 from decimal import Decimal
 from typing import Any
@@ -131,3 +131,24 @@ class StoredOfferSerializer(OfferSerializer):
     """The offer as it was stored."""
 
     warnings = fields.ListField(child=fields.CharField(), help_text="What was mended or left out.")
+
+
+class ReportEntrySerializer(Shape):
+    row = fields.IntegerField(help_text="The file's row, or the place in the batch, from 1.")
+    id = fields.CharField(allow_null=True)
+    reason = fields.CharField()
+
+
+class BatchReportSerializer(Shape):
+    created = fields.IntegerField()
+    updated = fields.IntegerField()
+    unchanged = fields.IntegerField()
+    rejected = ReportEntrySerializer(many=True)
+    warnings = ReportEntrySerializer(many=True)
+
+
+class UploadReportSerializer(BatchReportSerializer):
+    withdrawn = fields.IntegerField(default=0)
+    withdrawn_examples = fields.ListField(child=fields.CharField(), default=list)
+    rejected_count = fields.IntegerField()
+    warning_count = fields.IntegerField()

@@ -3,7 +3,6 @@ from http import HTTPStatus
 from typing import Any
 
 from django.conf import settings
-from django.db.models import QuerySet
 from django.urls import reverse
 from rest_framework import serializers as fields
 from rest_framework.exceptions import NotFound
@@ -22,17 +21,16 @@ from partners.api.offer_input import store_offers
 from partners.api.offer_shapes import (
     LISTED,
     WITHDRAWN,
+    BatchReportSerializer,
     OfferSerializer,
     OfferValuesSerializer,
+    Shape,
     StoredOfferSerializer,
     describe_offers,
 )
 from partners.api.paging import PageQuery, Pages, page_of
-from partners.api.reports import BatchReportSerializer
 from partners.api.strict import Text, TrueOrFalse
 from partners.offers.standing import with_flags
-
-Shape = fields.Serializer[Any]
 
 _BELL = {
     "title": "Brass Bicycle Bell",
@@ -102,15 +100,12 @@ class InOrderOfId(Pages):
 class OwnOffersView(SellerView):
     topic = "Offers"
 
-    def offers(self) -> QuerySet[Offer]:
-        return Offer.objects.filter(seller_id=self.seller_id)
-
 
 class OffersView(OwnOffersView):
     @Operation("List offers", {200: page_of(OfferSerializer)}, query=OffersQuery, errors=[404])
     def get(self, request: Request) -> Response:
         """In order of id."""
-        offers = self.offers()
+        offers = Offer.objects.filter(seller_id=self.seller_id)
         if status := self.query.get("status"):
             offers = offers.filter(withdrawn_at__isnull=status == LISTED)
         if self.query["flagged"] is not None:

@@ -17,11 +17,9 @@ from catalog import limits
 from feeds import uploads
 from feeds.models import Upload
 from partners.api.base import Conflict, SellerView, one_of, refusal_as_conflict, refuse_blanks
+from partners.api.offer_shapes import Shape, UploadReportSerializer
 from partners.api.paging import PageQuery, newest_first, page_of
-from partners.api.reports import UploadReportSerializer
-from partners.api.strict import TrueOrFalse
-
-Shape = fields.Serializer[Any]
+from partners.api.strict import Text, TrueOrFalse
 
 # Room for the multipart headers around a file of the greatest size.
 _ENVELOPE_BYTES = 16 * 1024
@@ -170,3 +168,28 @@ class CancelView(OwnUploadView):
         """One that is waiting, checked or held."""
         with refusal_as_conflict():
             return Response(self.shape(uploads.cancel_upload(self.upload(id))).data)
+
+
+class MappingSerializer(Shape):
+    columns = fields.DictField(
+        child=Text(), help_text="For each heading of yours, the column that it means."
+    )
+
+
+class MappingView(SellerView):
+    topic = "Uploads"
+
+    @Operation("Get the column mapping", {200: MappingSerializer})
+    def get(self, request: Request) -> Response:
+        return Response({"columns": uploads.load_mapping(self.seller_id)})
+
+    @Operation(
+        "Save the column mapping",
+        {200: MappingSerializer},
+        body=MappingSerializer,
+        example={"columns": {"Art.-Nr.": "id", "Bezeichnung": "title"}},
+    )
+    def put(self, request: Request) -> Response:
+        """Replaces the present one, and holds for every file from now on."""
+        saved = uploads.save_mapping(seller_id=self.seller_id, mapping=self.body()["columns"])
+        return Response({"columns": saved})

@@ -1,15 +1,27 @@
-from django.urls import include, path
+from types import ModuleType
 
-from partners.api import appeals, mapping, offers, products, uploads, webhooks
+from django.urls import URLPattern, path
+
+from partners.api import appeals, offers, products, uploads, webhooks
+from partners.api.platform import batches
+from partners.api.platform import uploads as platform_uploads
+
+
+def _uploads(views: ModuleType, route: str, name: str) -> list[URLPattern]:
+    one = f"{route}/<uuid:id>"
+    return [
+        path(route, views.UploadsView.as_view(), name=f"{name}s"),
+        path(one, views.UploadView.as_view(), name=name),
+        path(f"{one}/preview", views.PreviewView.as_view(), name=f"{name}-preview"),
+        path(f"{one}/report", views.ReportView.as_view(), name=f"{name}-report"),
+        path(f"{one}/confirm", views.ConfirmView.as_view(), name=f"{name}-confirm"),
+        path(f"{one}/cancel", views.CancelView.as_view(), name=f"{name}-cancel"),
+    ]
+
 
 urlpatterns = [
-    path("uploads", uploads.UploadsView.as_view(), name="api-uploads"),
-    path("uploads/<uuid:id>", uploads.UploadView.as_view(), name="api-upload"),
-    path("uploads/<uuid:id>/preview", uploads.PreviewView.as_view(), name="api-upload-preview"),
-    path("uploads/<uuid:id>/report", uploads.ReportView.as_view(), name="api-upload-report"),
-    path("uploads/<uuid:id>/confirm", uploads.ConfirmView.as_view(), name="api-upload-confirm"),
-    path("uploads/<uuid:id>/cancel", uploads.CancelView.as_view(), name="api-upload-cancel"),
-    path("mapping", mapping.MappingView.as_view(), name="api-mapping"),
+    *_uploads(uploads, "uploads", "api-upload"),
+    path("mapping", uploads.MappingView.as_view(), name="api-mapping"),
     # All that follows `offers/` is an id, so no action may have its address there.
     path("offers", offers.OffersView.as_view(), name="api-offers"),
     path("offers/<path:id>", offers.OfferView.as_view(), name="api-offer"),
@@ -26,5 +38,10 @@ urlpatterns = [
         name="api-webhook-deliveries",
     ),
     path("webhooks/<uuid:id>/test", webhooks.TestView.as_view(), name="api-webhook-test"),
-    path("platform/", include("partners.api.platform.urls")),
+    *_uploads(platform_uploads, "platform/uploads", "api-platform-upload"),
+    path("platform/offers", batches.OffersView.as_view(), name="api-platform-offers"),
+    path(
+        "platform/withdrawals", batches.WithdrawalsView.as_view(), name="api-platform-withdrawals"
+    ),
+    path("platform/groups", batches.GroupsView.as_view(), name="api-platform-groups"),
 ]

@@ -9,19 +9,20 @@ from rest_framework.response import Response
 
 from access.api.operations import Operation
 from access.api.parsing import Query
-from partners import webhooks
 from partners.api.base import SellerView, one_of
+from partners.api.offer_shapes import Shape
 from partners.api.paging import PageQuery, newest_first, page_of
 from partners.api.strict import Text
 from partners.models import Webhook, WebhookDelivery
-
-Shape = fields.Serializer[Any]
+from partners.webhooks.messages import EVENT_TYPES
+from partners.webhooks.selectors import deliveries_of, webhooks_of
+from partners.webhooks.services import create_webhook, delete_webhook, send_test
 
 
 class WebhookSerializer(Shape):
     id = fields.UUIDField(source="public_id")
     url = fields.CharField()
-    events = fields.ListField(child=fields.ChoiceField(webhooks.EVENT_TYPES))
+    events = fields.ListField(child=fields.ChoiceField(EVENT_TYPES))
     active = fields.BooleanField()
     disabled_reason = fields.CharField()
     created_at = fields.DateTimeField()
@@ -40,7 +41,7 @@ class NewWebhookSerializer(Query):
 
     url = Text()
     events = fields.ListField(
-        child=fields.ChoiceField(webhooks.EVENT_TYPES), required=False, help_text="Default: all."
+        child=fields.ChoiceField(EVENT_TYPES), required=False, help_text="Default: all."
     )
 
 
@@ -60,13 +61,13 @@ class OwnWebhooksView(SellerView):
     topic = "Webhooks"
 
     def webhook(self, public_id: UUID) -> Webhook:
-        return one_of(webhooks.webhooks_of(self.seller_id), public_id)
+        return one_of(webhooks_of(self.seller_id), public_id)
 
 
 class WebhooksView(OwnWebhooksView):
     @Operation("List webhooks", {200: page_of(WebhookSerializer)}, query=PageQuery, errors=[404])
     def get(self, request: Request) -> Response:
-        return newest_first(self, webhooks.webhooks_of(self.seller_id), WebhookSerializer)
+        return newest_first(self, webhooks_of(self.seller_id), WebhookSerializer)
 
     @Operation(
         "Create a webhook",
@@ -75,7 +76,7 @@ class WebhooksView(OwnWebhooksView):
         example={"url": "https://shop.example/hooks", "events": ["upload.finished"]},
     )
     def post(self, request: Request) -> Response:
-        webhook = webhooks.create_webhook(seller_id=self.seller_id, **self.body())
+        webhook = create_webhook(seller_id=self.seller_id, **self.body())
         headers = {"Location": reverse("api-webhook", args=[webhook.public_id])}
         return Response(CreatedWebhookSerializer(webhook).data, HTTPStatus.CREATED, headers=headers)
 
@@ -84,7 +85,7 @@ class WebhooksView(OwnWebhooksView):
         return {**answer, "secret": None}
 
     def replayed(self, kept: Any) -> Any:
-        webhook = webhooks.webhooks_of(self.seller_id).filter(public_id=kept["id"]).first()
+        webhook = webhooks_of(self.seller_id).filter(public_id=kept["id"]).first()
         return {**kept, "secret": webhook and webhook.secret}
 
 
@@ -95,7 +96,7 @@ class WebhookView(OwnWebhooksView):
 
     @Operation("Delete a webhook", {204: None})
     def delete(self, request: Request, id: UUID) -> Response:
-        webhooks.delete_webhook(self.webhook(id))
+        delete_webhook(self.webhook(id))
         return Response(status=HTTPStatus.NO_CONTENT)
 
 
@@ -103,7 +104,7 @@ class DeliveriesView(OwnWebhooksView):
     @Operation("List deliveries", {200: page_of(DeliverySerializer)}, query=PageQuery)
     def get(self, request: Request, id: UUID) -> Response:
         """The newest first."""
-        deliveries = webhooks.deliveries_of(self.webhook(id)).prefetch_related(None)
+        deliveries = deliveries_of(self.webhook(id)).prefetch_related(None)
         return newest_first(self, deliveries, DeliverySerializer)
 
 
@@ -111,6 +112,6 @@ class TestView(OwnWebhooksView):
     @Operation("Test a webhook", {202: DeliverySerializer})
     def post(self, request: Request, id: UUID) -> Response:
         """Queues a test message. If it arrives, a webhook that was switched off is on again."""
-        delivery = webhooks.send_test(self.webhook(id))
+        delivery = send_test(self.webhook(id))
         headers = {"Location": reverse("api-webhook-deliveries", args=[id])}
         return Response(DeliverySerializer(delivery).data, HTTPStatus.ACCEPTED, headers=headers)

@@ -42,7 +42,7 @@ def members(product_id: int) -> QuerySet[Offer]:
     return Offer.objects.filter(product=product_id).order_by("-seller__is_own", "pk")
 
 
-def grounds(offer: Offer, kind: str) -> str:
+def fingerprint(offer: Offer, kind: str) -> str:
     place = offer.product_id if kind == Appeal.Kind.MATCH else offer.category_id
     stated = [place, *(getattr(offer, name) for name in _ARGUMENTS)]
     return hashlib.sha256(json.dumps(stated, sort_keys=True).encode()).hexdigest()

@@ -139,7 +139,7 @@ def _require_standing(appeal: Appeal) -> None:
         if appeal.kind == Appeal.Kind.MATCH:
             raise Refused(gettext("This offer already has an open match appeal."))
         raise Refused(gettext("This offer already has an open category appeal."))
-    unchanged = cases.grounds(appeal.offer, appeal.kind)
+    unchanged = cases.fingerprint(appeal.offer, appeal.kind)
     denied = cases.with_subjects(earlier.filter(status=Appeal.Status.DENIED, grounds=unchanged))
     # That the offer is not one product says nothing of another.
     if any(appeal.product in (None, cases.wanted_product(each)) for each in denied):

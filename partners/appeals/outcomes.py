@@ -1,4 +1,4 @@
-"""How an appeal ends or opens again, and the news of it. Whoever calls holds `products.LOCK`."""
+"""How an appeal ends or opens again, and the news of it. Whoever calls holds `membership.LOCK`."""
 
 from django.db import transaction
 from django.utils import timezone

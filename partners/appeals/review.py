@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext, gettext_lazy
 
 from catalog.products import membership
 from partners.appeals.cases import QUEUE, VERDICTS
+from partners.models import Appeal
 from reviews.models import Decision, ReviewItem
-from reviews.summaries import Summary
+from reviews.summaries import Summary, load_offers, offer_subject
 
 
 class AppealQueue:
@@ -32,9 +33,13 @@ class AppealQueue:
         return present_appeal(item)
 
     def summarise(self, items: Sequence[ReviewItem]) -> dict[int, Summary]:
-        from partners.appeals.item_summaries import summarise_appeals
-
-        return summarise_appeals(items)
+        appeals = Appeal.objects.in_bulk([int(item.key) for item in items])
+        offers = load_offers(appeal.offer_id for appeal in appeals.values())
+        summaries = {
+            str(pk): Summary((offer_subject(offers[appeal.offer_id]),), _remark(appeal))
+            for pk, appeal in appeals.items()
+        }
+        return {item.pk: summaries[item.key] for item in items}
 
     def apply(self, decisions: Sequence[Decision]) -> None:
         from partners.appeals.verdicts import apply_decision
@@ -46,3 +51,9 @@ class AppealQueue:
         from partners.appeals.verdicts import revert_decision
 
         revert_decision(decision)
+
+
+def _remark(appeal: Appeal) -> str:
+    if appeal.kind == Appeal.Kind.MATCH:
+        return gettext("The seller disputed the match: “%(note)s”") % {"note": appeal.note}
+    return gettext("The seller disputed the category: “%(note)s”") % {"note": appeal.note}

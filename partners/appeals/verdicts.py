@@ -68,7 +68,7 @@ def apply_decision(decision: Decision) -> None:
             appeal.offer, category_id=category, curator=curator, batch=batch
         )
     appeal.offer.refresh_from_db()
-    appeal.grounds = cases.grounds(appeal.offer, appeal.kind)
+    appeal.grounds = cases.fingerprint(appeal.offer, appeal.kind)
     status = Appeal.Status.DENIED if verdict == DENY else Appeal.Status.UPHELD
     outcomes.set_status(appeal, status, _OUTCOMES[verdict])
     outcomes.announce(appeal)

@@ -1,4 +1,5 @@
 from typing import Any
+from uuid import UUID
 
 from django.contrib import messages
 from django.db.models import Q, QuerySet
@@ -19,7 +20,7 @@ from common.errors import Refused
 from common.pages import page_of, telling_refusals
 from feeds.importing import withdraw_offers
 from partners.api.products import describe_product
-from partners.appeals import NOTE_LENGTH, appeals_of, file_appeal
+from partners.appeals.filing import NOTE_LENGTH, appeals_of, file_appeal, withdraw_appeal
 from partners.offers.standing import Basis, standings, with_flags
 from partners.offers.unpublished import is_withheld, last_known_product
 
@@ -84,6 +85,21 @@ def appeal(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
+def appeals(request: HttpRequest) -> HttpResponse:
+    page = page_of(request, appeals_of(seller_of(request)))
+    return render(request, "partners/portal/appeals.html", {"page": page})
+
+
+@require_POST
+def drop_appeal(request: HttpRequest, appeal_id: UUID) -> HttpResponse:
+    appeal = get_object_or_404(appeals_of(seller_of(request)), public_id=appeal_id)
+    with telling_refusals(request):
+        withdraw_appeal(appeal)
+        messages.success(request, gettext("The appeal is taken back."))
+    return redirect("portal-appeals")
+
+
+@require_safe
 def photo(request: HttpRequest, sha256: str, size: str) -> FileResponse:
     if not Offer.objects.filter(seller_id=seller_of(request), photo__sha256=sha256).exists():
         raise Http404
@@ -102,7 +118,7 @@ def _back_to(offer: Offer) -> HttpResponse:
 
 
 def _offer_page(request: HttpRequest, offer: Offer, status: int = 200, **more: Any) -> HttpResponse:
-    appeals = [each.as_told() for each in appeals_of(offer.seller_id).filter(offer=offer)]
+    told = [each.as_told() for each in appeals_of(offer.seller_id).filter(offer=offer)]
     hidden = own_category_ids() | {offer.category_id}
     standing = standings([offer])[offer.pk]
     is_published = standing.basis != Basis.UNPUBLISHED
@@ -119,8 +135,8 @@ def _offer_page(request: HttpRequest, offer: Offer, status: int = 200, **more: A
         "photo_status": photo_status(offer),
         "details": [(name.replace("_", " "), text) for name, text in offer.attributes.items()],
         "note_length": NOTE_LENGTH,
-        "appeals": appeals,
-        "under_appeal": {each.kind for each in appeals if each.status == "open"},
+        "appeals": told,
+        "under_appeal": {each.kind for each in told if each.status == "open"},
         "tree": [
             path for pk, path in Category.objects.values_list("pk", "path") if pk not in hidden
         ],

@@ -66,14 +66,11 @@ def receive(request: HttpRequest) -> HttpResponse:
 def detail(request: HttpRequest, upload_id: UUID) -> HttpResponse:
     upload = _own_upload(request, upload_id)
     is_open = bool(upload.file) and upload.status not in Upload.UNFINISHED
-    context = {
-        "upload": upload,
-        "state": wording.state_of(upload),
+    context = _status(upload) | {
         "mode_label": wording.mode_of(upload),
         "modes": wording.MODES,
         "mode": upload.mode,
         "step": _step(upload),
-        "progress": uploads.upload_progress(upload),
         "counts": wording.counts_of(upload),
         "changes_nothing": not wording.takes_effect(upload),
         "page": page_of(request, wording.problems_of(upload), PROBLEMS_PER_PAGE),
@@ -89,12 +86,7 @@ def progress(request: HttpRequest, upload_id: UUID) -> HttpResponse:
     upload = _own_upload(request, upload_id)
     if upload.status not in Upload.UNFINISHED:
         return HttpResponseClientRefresh()
-    context = {
-        "upload": upload,
-        "state": wording.state_of(upload),
-        "progress": uploads.upload_progress(upload),
-    }
-    return render(request, "partners/portal/progress.html", context)
+    return render(request, "partners/portal/progress.html", _status(upload))
 
 
 @require_POST
@@ -172,6 +164,11 @@ def _too_large() -> str:
 
 def _own_upload(request: HttpRequest, upload_id: UUID) -> Upload:
     return get_object_or_404(uploads.uploads_of(seller_of(request)), public_id=upload_id)
+
+
+def _status(upload: Upload) -> dict[str, object]:
+    state, progress = wording.state_of(upload), uploads.upload_progress(upload)
+    return {"upload": upload, "state": state, "progress": progress}
 
 
 def _step(upload: Upload) -> str:

@@ -1,7 +1,7 @@
 from django.urls import path, re_path
 
 from access.signed_in import sellers_only
-from partners.portal import appeals, keys, offers, uploads, webhooks
+from partners.portal import keys, offers, uploads, webhooks
 
 _UPLOAD = "portal/uploads/<uuid:upload_id>"
 _WEBHOOK = "portal/webhooks/<uuid:webhook_id>"
@@ -26,8 +26,8 @@ urlpatterns = [
         offers.photo,
         name="portal-photo",
     ),
-    path("portal/appeals", appeals.index, name="portal-appeals"),
-    path("portal/appeals/<uuid:appeal_id>/withdraw", appeals.withdraw, name="portal-take-back"),
+    path("portal/appeals", offers.appeals, name="portal-appeals"),
+    path("portal/appeals/<uuid:appeal_id>/withdraw", offers.drop_appeal, name="portal-take-back"),
     path("portal/keys", keys.index, name="portal-keys"),
     path("portal/keys/<uuid:key_id>/revoke", keys.revoke, name="portal-revoke"),
     path("portal/webhooks", webhooks.index, name="portal-webhooks"),

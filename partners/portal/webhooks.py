@@ -11,8 +11,10 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from access.signed_in import seller_of
 from common.errors import Refused
 from common.pages import page_of, telling_refusals
-from partners import webhooks
 from partners.models import Webhook
+from partners.webhooks.messages import EVENT_TYPES
+from partners.webhooks.selectors import deliveries_of, webhooks_of
+from partners.webhooks.services import create_webhook, delete_webhook, retry_delivery, send_test
 
 DELIVERIES_PER_PAGE = 25
 EVENTS = {
@@ -28,9 +30,9 @@ EVENTS = {
 @require_http_methods(["GET", "HEAD", "POST"])
 def index(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {
-        "webhooks": webhooks.webhooks_of(seller_of(request)),
-        "events": {name: EVENTS.get(name, name) for name in webhooks.EVENT_TYPES},
-        "chosen": webhooks.EVENT_TYPES,
+        "webhooks": webhooks_of(seller_of(request)),
+        "events": {name: EVENTS.get(name, name) for name in EVENT_TYPES},
+        "chosen": EVENT_TYPES,
     }
     if request.method == "POST":
         url, events = request.POST.get("url", ""), request.POST.getlist("events")
@@ -45,7 +47,7 @@ def index(request: HttpRequest) -> HttpResponse:
 @require_safe
 def detail(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
     webhook = _own_webhook(request, webhook_id)
-    page = page_of(request, webhooks.deliveries_of(webhook), DELIVERIES_PER_PAGE)
+    page = page_of(request, deliveries_of(webhook), DELIVERIES_PER_PAGE)
     context = {
         "webhook": webhook,
         "page": page,
@@ -57,33 +59,33 @@ def detail(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
 @require_POST
 def test(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
     with telling_refusals(request):
-        webhooks.send_test(_own_webhook(request, webhook_id))
+        send_test(_own_webhook(request, webhook_id))
     return redirect("portal-webhook", webhook_id)
 
 
 @require_POST
 def retry(request: HttpRequest, webhook_id: UUID, delivery_id: UUID) -> HttpResponse:
-    deliveries = webhooks.deliveries_of(_own_webhook(request, webhook_id))
+    deliveries = deliveries_of(_own_webhook(request, webhook_id))
     with telling_refusals(request):
-        webhooks.retry_delivery(get_object_or_404(deliveries, public_id=delivery_id))
+        retry_delivery(get_object_or_404(deliveries, public_id=delivery_id))
     return redirect("portal-webhook", webhook_id)
 
 
 @require_POST
 def delete(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
-    webhooks.delete_webhook(_own_webhook(request, webhook_id))
+    delete_webhook(_own_webhook(request, webhook_id))
     messages.success(request, gettext("The webhook is deleted."))
     return redirect("portal-webhooks")
 
 
 def _own_webhook(request: HttpRequest, webhook_id: UUID) -> Webhook:
-    return get_object_or_404(webhooks.webhooks_of(seller_of(request)), public_id=webhook_id)
+    return get_object_or_404(webhooks_of(seller_of(request)), public_id=webhook_id)
 
 
 def _create_once(seller_id: int, url: str, events: list[str]) -> Webhook:
     """Addresses differ, so that reloading the page adds no second webhook."""
-    if url.strip() in webhooks.webhooks_of(seller_id).values_list("url", flat=True):
+    if url.strip() in webhooks_of(seller_id).values_list("url", flat=True):
         raise Refused(
             gettext("You already have a webhook for this address. Delete it to start afresh.")
         )
-    return webhooks.create_webhook(seller_id=seller_id, url=url, events=events)
+    return create_webhook(seller_id=seller_id, url=url, events=events)

@@ -88,11 +88,10 @@ def counts_of(upload: Upload) -> list[Count]:
             else gettext("To withdraw")
         )
         counts.append(Count(label, report.get("withdrawn", 0), "warn"))
-    refused, warnings = _problem_counts(report)
     return [
         *counts,
-        Count(gettext("Rows left out"), refused, "bad"),
-        Count(gettext("Warnings"), warnings, "warn"),
+        Count(gettext("Rows left out"), report["rejected_count"], "bad"),
+        Count(gettext("Warnings"), report["warning_count"], "warn"),
     ]
 
 
@@ -108,11 +107,5 @@ def problems_of(upload: Upload) -> list[dict[str, Any]]:
 
 def problem_count(upload: Upload) -> int:
     """More than are listed, where the report is long."""
-    return sum(_problem_counts(upload.report)) if upload.report else 0
-
-
-def _problem_counts(report: dict[str, Any]) -> tuple[int, int]:
-    return (
-        report.get("rejected_count", len(report["rejected"])),
-        report.get("warning_count", len(report["warnings"])),
-    )
+    report = upload.report
+    return report["rejected_count"] + report["warning_count"] if report else 0

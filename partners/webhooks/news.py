@@ -1,9 +1,11 @@
 """Turns the outbox's events into messages for the sellers whom they concern."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
 from typing import Any
+
+from django.db.models import QuerySet
 
 from anomalies.names import FLAGGED_TOPIC
 from catalog import topics
@@ -68,32 +70,21 @@ def _appeals(payloads: list[Data], sellers: set[int]) -> News:
 
 
 def _matches(payloads: list[Data], sellers: set[int]) -> News:
-    def ids(keys: Collection[int]) -> Mapping[Any, str]:
-        return dict(Product.objects.filter(pk__in=keys).values_list("pk", "public_id"))
-
-    return _moves(payloads, sellers, "product", ids)
+    return _moves(payloads, sellers, "product", Product.objects.values_list("pk", "public_id"))
 
 
 def _refilings(payloads: list[Data], sellers: set[int]) -> News:
-    def paths(keys: Collection[int]) -> Mapping[Any, str]:
-        return dict(Category.with_retired.filter(pk__in=keys).values_list("pk", "path"))
-
-    return _moves(payloads, sellers, "category", paths)
+    return _moves(payloads, sellers, "category", Category.with_retired.values_list("pk", "path"))
 
 
-def _moves(
-    payloads: list[Data],
-    sellers: set[int],
-    field: str,
-    name: Callable[[Collection[int]], Mapping[Any, str]],
-) -> News:
+def _moves(payloads: list[Data], sellers: set[int], field: str, named: QuerySet[Any, Any]) -> News:
     """Steps of one offer count as one, and a step there and back as none."""
     steps: dict[int, tuple[int | None, int | None]] = {}
     for offer, old, new in (move for payload in payloads for move in payload["moves"]):
         steps[offer] = steps[offer][0] if offer in steps else old, new
     moved = [offer for offer, (old, new) in steps.items() if old != new]
     for seller, offers in _in_messages(moved, sellers):
-        names = name({key for pk, _ in offers for key in steps[pk] if key})
+        names = dict(named.filter(pk__in={key for pk, _ in offers for key in steps[pk] if key}))
         entries = [
             {
                 "id": external_id,
@@ -121,8 +112,8 @@ def _in_messages(
         for seller, pk, name in offers.order_by("pk").values_list("seller", "pk", "external_id"):
             found[seller].append((pk, name))
     for seller, named in found.items():
-        for part in batches(named, OFFERS_PER_MESSAGE):
-            yield seller, part
+        for chunk in batches(named, OFFERS_PER_MESSAGE):
+            yield seller, chunk
 
 
 READERS = {

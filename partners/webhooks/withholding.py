@@ -51,7 +51,7 @@ def _withhold(topic: str, payloads: list[Data], sellers: Collection[int]) -> lis
         return payloads
     entries = [entry for payload in payloads for entry in payload[LISTS[topic]]]
     earliest = {entry[0]: entry for entry in reversed(entries)}
-    held: set[int] = set()
+    withheld: set[int] = set()
     for batch in batches(earliest):
         # Later news of an offer must not overtake what still waits.
         known = set(waiting.filter(offer__in=batch).values_list("offer", flat=True))
@@ -65,10 +65,10 @@ def _withhold(topic: str, payloads: list[Data], sellers: Collection[int]) -> lis
             )
             for offer in sorted(new)
         )
-        held |= known | new
-    if held:
+        withheld |= known | new
+    if withheld:
         request_job(kind=WITHHELD_JOB, delay_seconds=SECONDS_BETWEEN_RELEASES)
-    return [{LISTS[topic]: [entry for entry in entries if entry[0] not in held]}]
+    return [{LISTS[topic]: [entry for entry in entries if entry[0] not in withheld]}]
 
 
 def release(*, progress: Progress) -> None:
@@ -79,9 +79,9 @@ def release(*, progress: Progress) -> None:
         position = keys[-1]
         progress.advance(len(keys))
     waiting = list(Appeal.objects.filter(is_withheld=True).values_list("pk", "offer"))
-    held = Shadow().offers(offer for _, offer in waiting)
+    withheld = Shadow().offers(offer for _, offer in waiting)
     for appeal, offer in waiting:
-        if offer not in held:
+        if offer not in withheld:
             _release_appeal(appeal)
 
 
@@ -91,8 +91,8 @@ def _release_news(*, after: int) -> list[int]:
     shadow = Shadow()
     waiting = WithheldNews.objects.filter(pk__gt=after).order_by("pk")
     rows = list(waiting.exclude(offer__category__in=shadow.category_ids)[:BATCH_SIZE])
-    held = shadow.offers({row.offer_id for row in rows})
-    free = [row for row in rows if row.offer_id not in held]
+    withheld = shadow.offers({row.offer_id for row in rows})
+    free = [row for row in rows if row.offer_id not in withheld]
     for topic, name in LISTS.items():
         if previous := {row.offer_id: row.previous_key for row in free if row.topic == topic}:
             entries = _entries(topic, Offer.objects.filter(pk__in=previous), previous)

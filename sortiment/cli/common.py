@@ -5,11 +5,12 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import click
 
 from common.errors import Refused
-from common.progress import TerminalProgress
+from common.progress import TerminalProgress, counted
 from sortiment.config.home import home_path
 from sortiment.ops.failures import BriefFormatter
 
@@ -24,6 +25,17 @@ output_option = click.option(
     metavar="OUT",
     help="The file to write: CSV, or JSON Lines if it ends in .jsonl. - is standard output.",
 )
+
+
+def limit_option(default: int, most: int = 100_000, help: str = "How many to list.") -> Any:
+    return click.option(
+        "--limit",
+        type=click.IntRange(1, most),
+        default=default,
+        show_default=True,
+        metavar="N",
+        help=help,
+    )
 
 
 def set_up_django() -> None:
@@ -44,18 +56,15 @@ def open_installation(*, migrate: bool = True) -> TerminalProgress:
 
     set_up_django()
     if migrate:
+        from catalog.storage_marks import claim_storage
+
         migrate_if_behind()
-        _claim_storage()
-    progress = TerminalProgress()
-    click.get_current_context().call_on_close(progress.close)
+        with suppress(OSError):  # many commands need no storage, and others will say what fails
+            claim_storage()
+    context = click.get_current_context()
+    context.obj = progress = TerminalProgress()
+    context.call_on_close(progress.close)
     return progress
-
-
-def _claim_storage() -> None:
-    from catalog.storage_marks import claim_storage
-
-    with suppress(OSError):  # many commands need no storage, and the others will say what fails
-        claim_storage()
 
 
 def pass_on_changes() -> None:
@@ -65,8 +74,10 @@ def pass_on_changes() -> None:
     outbox.drain()
 
 
-def require_writable(path: Path, *, source: Path | None = None) -> None:
+def require_writable(path: Path | None, *, source: Path | None = None) -> None:
     """Refuse an output before the work is done, rather than after."""
+    if path is None:
+        return
     # Imported late, to keep `--help` quick.
     from feeds.tables.destinations import STANDARD_OUTPUT, descriptor_of
 
@@ -91,6 +102,14 @@ def require_writable(path: Path, *, source: Path | None = None) -> None:
 
 def _same(folder: Path, other: Path) -> bool:
     return folder.exists() and other.exists() and folder.samefile(other)
+
+
+def write_output(path: Path, table: tuple[Sequence[str], Iterable[Any]], noun: str = "row") -> None:
+    from feeds.tables import write_table
+
+    written = write_table(path, *table)
+    click.get_current_context().obj.close()  # the bar of the stage that made the rows
+    say(f"Wrote {counted(written, noun)} to {destination_name(path)}.")
 
 
 def destination_name(path: Path) -> str:

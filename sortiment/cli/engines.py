@@ -6,13 +6,14 @@ from common.progress import counted
 from jobs.processes import collect_seldom
 from sortiment.cli.common import (
     FILE,
-    destination_name,
     open_installation,
     output_option,
     pass_on_changes,
+    printable,
     require_writable,
     say,
     set_up_django,
+    write_output,
 )
 
 
@@ -88,9 +89,30 @@ def score(file: Path, output: Path) -> None:
     """
     require_writable(output, source=file)
     progress = open_installation()
-    from feeds.tables import write_table
     from matcher.evaluation.pair_scoring import score_file
 
-    written = write_table(output, *score_file(file, progress=progress))
-    progress.close()
-    say(f"Wrote {counted(written, 'pair')} to {destination_name(output)}.")
+    write_output(output, score_file(file, progress=progress), "pair")
+
+
+@click.command("fetch-photos")
+@click.option("--retry", is_flag=True, help="Also try the links that have failed, at once.")
+def fetch_photos(retry: bool) -> None:
+    """Fetch every photo that is due, however long it takes.
+
+    Workers and `sortiment run` fetch photos too, but `run` moves on when none arrive.
+    """
+    progress = open_installation()
+    from catalog.photos.selectors import commonest_failures
+    from catalog.photos.sources import retry_failed
+    from catalog.photos.work import JOB, has_due_photos
+    from jobs.services import run_now
+
+    if retry:
+        retry_failed()
+    if not has_due_photos():
+        say("No photo is due.")
+        return
+    run_now(kind=JOB, progress=progress, payload={"foreground": True, "patient": True})
+    pass_on_changes()
+    for note, links in commonest_failures():
+        say(printable(f"{links:,} not fetched: {note}"))

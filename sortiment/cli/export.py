@@ -5,14 +5,14 @@ from typing import Any
 import click
 
 from common.errors import Refused
-from common.progress import counted
 from sortiment.cli.common import (
     FILE,
-    destination_name,
+    limit_option,
     open_installation,
     output_option,
     require_writable,
     say,
+    write_output,
 )
 from sortiment.cli.ingest import list_rows
 from sortiment.cli.shadow import differences
@@ -21,14 +21,7 @@ LARGEST_LIMIT = 10**9
 LONGEST_LIST = 1_000
 QUEUES = ("match", "anomalies", "edges", "tags", "similar")
 
-length_option = click.option(
-    "--limit",
-    type=click.IntRange(1, LONGEST_LIST),
-    default=10,
-    show_default=True,
-    metavar="N",
-    help="How many products each list has.",
-)
+length_option = limit_option(10, most=LONGEST_LIST, help="How many products each list has.")
 
 
 @click.group(commands=[differences])
@@ -43,7 +36,7 @@ def offers(output: Path) -> None:
     open_installation()
     from catalog.exports import offer_table
 
-    _write(output, *offer_table())
+    _write(output, offer_table())
 
 
 @export.command()
@@ -53,7 +46,7 @@ def products(output: Path) -> None:
     open_installation()
     from catalog.exports import product_table
 
-    _write(output, *product_table())
+    _write(output, product_table())
 
 
 @export.command()
@@ -70,7 +63,7 @@ def catalog(output: Path) -> None:
     progress.close()
     cursor = feed.latest_cursor()
     nests = output.name.lower().removesuffix(".gz").endswith(".jsonl")
-    _write(output, *(exports.record_table if nests else exports.flat_table)(cursor))
+    _write(output, (exports.record_table if nests else exports.flat_table)(cursor))
     say(f"The change feed goes on from the cursor {cursor}")
 
 
@@ -81,7 +74,7 @@ def categories(output: Path) -> None:
     open_installation()
     from feeds.taxonomy import tree_table
 
-    _write(output, *tree_table())
+    _write(output, tree_table())
 
 
 @export.command()
@@ -91,7 +84,7 @@ def anomalies(output: Path) -> None:
     open_installation()
     from anomalies.exports import anomaly_table
 
-    _write(output, *anomaly_table())
+    _write(output, anomaly_table())
 
 
 @export.command()
@@ -112,7 +105,7 @@ def recommendations(limit: int, among: Path | None, method: str, output: Path) -
     from recall.exports.recommendations import recommendation_table
 
     offer_keys = _listed_offers(among) if among else None
-    _write(output, *recommendation_table(limit=limit, among=offer_keys, blend=method == "blend"))
+    _write(output, recommendation_table(limit=limit, among=offer_keys, blend=method == "blend"))
 
 
 @export.command()
@@ -122,7 +115,7 @@ def tags(output: Path) -> None:
     open_installation()
     from recall.exports.search_index import tag_table
 
-    _write(output, *tag_table())
+    _write(output, tag_table())
 
 
 @export.command()
@@ -132,7 +125,7 @@ def synonyms(output: Path) -> None:
     open_installation()
     from recall.exports.search_index import synonym_table
 
-    _write(output, *synonym_table())
+    _write(output, synonym_table())
 
 
 @export.command()
@@ -143,7 +136,7 @@ def similar(limit: int, output: Path) -> None:
     progress = open_installation()
     from recall.exports.search_index import similar_table
 
-    _write(output, *similar_table(limit=limit, progress=progress))
+    _write(output, similar_table(limit=limit, progress=progress))
 
 
 @export.command()
@@ -166,7 +159,7 @@ def queue(kind: str, limit: int, output: Path) -> None:
     from recall.exports.queues import QUEUE_TABLES
 
     tables = {"match": open_pairs, "anomalies": open_offers, **QUEUE_TABLES}
-    _write(output, *tables[kind](limit))
+    _write(output, tables[kind](limit))
 
 
 @export.command()
@@ -182,7 +175,7 @@ def labels(kind: str, output: Path) -> None:
     open_installation()
     from console.labels import label_table
 
-    _write(output, *label_table(kind))
+    _write(output, label_table(kind))
 
 
 def _listed_offers(path: Path) -> set[int]:
@@ -195,9 +188,6 @@ def _listed_offers(path: Path) -> set[int]:
     return keys
 
 
-def _write(output: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    from feeds.tables import write_table
-
+def _write(output: Path, table: tuple[Sequence[str], Iterable[Any]]) -> None:
     require_writable(output)
-    written = write_table(output, columns, rows)
-    say(f"Wrote {counted(written, 'row')} to {destination_name(output)}.")
+    write_output(output, table)

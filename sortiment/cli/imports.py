@@ -2,7 +2,14 @@ from collections.abc import Mapping
 
 import click
 
-from sortiment.cli.common import open_installation, pass_on_changes, print_table, printable, say
+from sortiment.cli.common import (
+    limit_option,
+    open_installation,
+    pass_on_changes,
+    print_table,
+    printable,
+    say,
+)
 
 _OUTCOMES = {
     "restored": "back to their earlier values",
@@ -23,14 +30,7 @@ def imports() -> None:
 
 
 @imports.command("list")
-@click.option(
-    "--limit",
-    type=click.IntRange(1, 100_000),
-    default=50,
-    show_default=True,
-    metavar="N",
-    help="How many to list.",
-)
+@limit_option(50)
 def list_imports(limit: int) -> None:
     """List the imports that changed something, newest first."""
     open_installation()

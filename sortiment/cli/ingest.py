@@ -154,8 +154,7 @@ def relations(file: Path, report_path: Path | None) -> None:
 
 
 def _begin(file: Path, report_path: Path | None) -> "TerminalProgress":
-    if report_path:
-        require_writable(report_path, source=file)
+    require_writable(report_path, source=file)
     return open_installation()
 
 

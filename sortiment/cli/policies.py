@@ -1,6 +1,16 @@
+from pathlib import Path
+
 import click
 
-from sortiment.cli.common import open_installation, pass_on_changes, print_table, say
+from sortiment.cli.common import (
+    FILE,
+    open_installation,
+    pass_on_changes,
+    print_table,
+    require_writable,
+    say,
+    write_output,
+)
 
 WORDS_SHOWN = 5
 
@@ -9,6 +19,8 @@ category_option = click.option(
     metavar="PATH",
     help="For this category ('A > B') and those below it. Default: the whole catalog.",
 )
+KINDS = ("sales_talk", "variant_words", "model_codes", "same_words")
+COLUMNS = ("word", "kind", "stands_for", "offers", "source")
 
 
 @click.group()
@@ -60,6 +72,44 @@ def clear(names: tuple[str, ...], category: str | None) -> None:
     from catalog.policies.services import clear_policies
 
     _conclude("Cleared", clear_policies(names=names, category=category))
+
+
+@click.command()
+@click.argument("search", default="")
+@click.option("--kind", type=click.Choice(KINDS), help="Only the words of this kind.")
+@click.option("--category", metavar="PATH", help="With the admins' words that hold in 'A > B'.")
+@click.option("-o", "--output", type=FILE, metavar="OUT", help="Write them as CSV or JSON Lines.")
+def words(search: str, kind: str | None, category: str | None, output: Path | None) -> None:
+    """List the admins' words, then those that the model learned.
+
+    SEARCH is a part of a word. The columns are word, kind, stands_for, offers and source.
+    `sortiment policy set` adds to and corrects the words.
+    """
+    require_writable(output)
+    open_installation()
+    from catalog.categories.paths import find_category
+    from catalog.policies.word_lists import word_key
+    from matcher.learned_words import learned_words, listed_words
+
+    place = find_category(category) if category else None
+    learned = learned_words(kind=kind or "", search=search)
+    corrected = listed_words(place)
+    rows: list[tuple[object, ...]] = [
+        (entry.word, entry.policy, entry.stands_for, "", f"set for {at or 'the whole catalog'}")
+        for entry, at in listed_words(place, kind=kind or "", search=search).values()
+    ]
+    for each in learned or ():
+        listed = corrected.get(word_key(each.word))
+        source = "learned, overruled" if listed and listed.overrules(each) else "learned"
+        rows.append((each.word, str(each.kind), each.stands_for, each.offers, source))
+    if output:
+        write_output(output, (COLUMNS, rows), "word")
+    elif rows:
+        print_table([name.upper().replace("_", " ") for name in COLUMNS], rows)
+    elif learned is not None:
+        say("No such word." if search or kind else "The model has learned no words yet.")
+    if learned is None:
+        say("No model has learned the catalog's words yet. `sortiment run` trains one.")
 
 
 def read_assignments(assignments: tuple[str, ...]) -> dict[str, str]:

@@ -4,7 +4,14 @@ import click
 
 from common.errors import Refused
 from common.progress import counted
-from sortiment.cli.common import open_installation, pass_on_changes, print_table, printable, say
+from sortiment.cli.common import (
+    limit_option,
+    open_installation,
+    pass_on_changes,
+    print_table,
+    printable,
+    say,
+)
 
 if TYPE_CHECKING:
     from matcher.models import Run
@@ -49,14 +56,7 @@ def runs() -> None:
 
 
 @runs.command("list")
-@click.option(
-    "--limit",
-    type=click.IntRange(1, 100_000),
-    default=20,
-    show_default=True,
-    metavar="N",
-    help="How many to list.",
-)
+@limit_option(20)
 def list_runs(limit: int) -> None:
     """List the runs that moved offers or awaited approval, newest first."""
     open_installation()

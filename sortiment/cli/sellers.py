@@ -1,5 +1,6 @@
 import click
 
+from common.progress import counted
 from sortiment.cli.common import open_installation, print_table, say
 
 
@@ -81,6 +82,39 @@ def partner(name: str) -> None:
     from catalog.sellers import mark_own
 
     say(f"{mark_own(name=name, is_own=False)} is a partner.")
+
+
+@click.command()
+@click.argument("seller", required=False)
+@click.option("--storefront", is_flag=True, help="A key to the storefront API, not a seller's.")
+@click.option("--platform", is_flag=True, help="A key that writes for all sellers at once.")
+@click.option("--replace", is_flag=True, help="Revoke the same holder's earlier keys.")
+def key(seller: str | None, storefront: bool, platform: bool, replace: bool) -> None:
+    """Print a new API key for a seller, the storefront or the platform.
+
+    Creates the seller if need be. The key cannot be shown again.
+    """
+    if storefront + platform + (seller is not None) != 1:
+        raise click.UsageError("Give either a SELLER, --storefront or --platform.")
+    open_installation()
+    from django.db import transaction
+
+    from access import keys
+
+    with transaction.atomic():
+        if seller is not None:
+            seller_id = seller_id_of(seller)
+            revoked = replace and keys.revoke_keys(seller_id=seller_id)
+            new_key = keys.issue_key(seller_id=seller_id)
+        elif platform:
+            revoked = replace and keys.revoke_platform_keys()
+            new_key = keys.issue_platform_key()
+        else:
+            revoked = replace and keys.revoke_storefront_keys()
+            new_key = keys.issue_storefront_key()
+    if revoked:
+        say(f"Revoked {counted(revoked, 'earlier key')}.")
+    click.echo(new_key)
 
 
 def seller_id_of(seller: str) -> int:

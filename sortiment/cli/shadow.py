@@ -5,13 +5,13 @@ import click
 
 from common.progress import counted
 from sortiment.cli.common import (
-    destination_name,
     open_installation,
     output_option,
     print_table,
     printable,
     require_writable,
     say,
+    write_output,
 )
 from sortiment.cli.policies import category_option
 
@@ -111,11 +111,8 @@ def differences(category: str | None, output: Path) -> None:
     require_writable(output)
     progress = open_installation()
     from console.going_live.table import difference_table
-    from feeds.tables import write_table
 
-    written = write_table(output, *difference_table(_find(category), progress))
-    progress.close()
-    say(f"Wrote {counted(written, 'row')} to {destination_name(output)}.")
+    write_output(output, difference_table(_find(category), progress))
 
 
 def _print_departures(metrics: dict[str, Any]) -> None:

@@ -38,19 +38,19 @@ def load_sample(*, size: int, progress: Progress) -> None:
     from feeds.importing import import_offers
     from recall.events.intake import import_events
     from recall.relations import import_relations
-    from sortiment.demo import sample
+    from sortiment.demo.sample import market, shoppers, shops
 
     if Offer.objects.exists():
         return
-    mark_own(name=sample.OWN_SELLER)
+    mark_own(name=shops.OWN_SELLER)
     with tempfile.TemporaryDirectory() as folder:
         offers, events, relations = (
             Path(folder, f"{name}.csv") for name in ("offers", "events", "relations")
         )
         progress.stage("Drawing the sample")
-        market = sample.write_offers(offers, size=size, photos=True, faults=True)
-        sample.write_events(events, market, now=timezone.now())
-        sample.write_relations(relations)
+        made = market.write_offers(offers, size=size, photos=True, faults=True)
+        shoppers.write_events(events, made, now=timezone.now())
+        shoppers.write_relations(relations)
         import_offers(offers, progress=progress)
         import_events(events, progress=progress)
         import_relations(relations, progress=progress)

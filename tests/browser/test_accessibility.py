@@ -5,10 +5,10 @@ from django.urls import reverse
 
 from access.preferences import THEME_COOKIE
 from catalog.categories.paths import find_category
-from partners.appeals import file_appeal
+from partners.appeals.filing import file_appeal
 from partners.keys import create_key
 from partners.models import Webhook
-from partners.webhooks import send_test
+from partners.webhooks.services import send_test
 from recall.review import asking
 from recall.serving.tags import find_tag
 from tests.browser import accessibility

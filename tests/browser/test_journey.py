@@ -10,7 +10,7 @@ import requests
 from playwright.sync_api import expect
 
 from engines.versions.gate import FEWEST_ANSWERS
-from sortiment.demo import sample
+from sortiment.demo.sample.market import COLUMNS, marketplace
 from tests.browser.steps import press, sign_in
 
 pytestmark = [pytest.mark.journey, pytest.mark.usefixtures("chromium")]
@@ -26,7 +26,7 @@ def upload_sample(installation, market):
     keys = {seller: installation.cli("key", seller).stdout.strip() for seller in largest}
     for seller, key in keys.items():
         file = io.StringIO()
-        writer = csv.DictWriter(file, sample.COLUMNS)
+        writer = csv.DictWriter(file, COLUMNS)
         writer.writeheader()
         writer.writerows(row for row in market.offers if row["seller"] == seller)
         response = requests.post(
@@ -81,7 +81,7 @@ def product_count(overview):
 
 
 def test_offers_become_products_that_curators_and_admins_steer(installation, page):
-    market = sample.marketplace(size=400)
+    market = marketplace(size=400)
     overview = page
     # Drawing the moving progress bar would take processor time from the worker.
     overview.emulate_media(reduced_motion="reduce")

@@ -9,7 +9,7 @@ from django.urls import reverse
 from catalog.models import Move
 from catalog.products.choices import choose_title
 from matcher.review.answers.arranging import Arrangement, merge_products, split_offers
-from partners.appeals import file_appeal
+from partners.appeals.filing import file_appeal
 from reviews.escalation import referrals
 from reviews.models import Decision, ReviewItem
 from reviews.registry import queue_for

@@ -11,12 +11,11 @@ from anomalies.selectors import flagged
 from catalog.models import Offer, Seller, StandingChange
 from catalog.sellers import find_seller, reinstate, suspend
 from jobs import outbox
-from partners.appeals import file_appeal
+from partners.appeals.filing import file_appeal
 from recall.api.selectors import offers_standing_for
 from recall.serving.current import current_ranker
 from recall.triggers import has_work
 from reviews.selectors import open_items
-from sortiment.cli import keys as key_commands
 from sortiment.cli import sellers as seller_commands
 from tests.support import flagging
 from tests.support.matching import Market
@@ -64,8 +63,7 @@ def test_the_list_is_searched_in_few_queries(client, admin, django_assert_max_nu
 
 
 def test_commands_suspend_reinstate_and_issue_the_platforms_key(market, monkeypatch):
-    for commands in (key_commands, seller_commands):
-        monkeypatch.setattr(commands, "open_installation", lambda: None)
+    monkeypatch.setattr(seller_commands, "open_installation", lambda: None)
     run = CliRunner().invoke
 
     mistyped = run(seller_commands.seller, ["suspend", "SHOP-S", "--reason", "Fakes"])
@@ -76,9 +74,11 @@ def test_commands_suspend_reinstate_and_issue_the_platforms_key(market, monkeypa
     assert StandingChange.objects.count() == 2
     assert not Seller.objects.exclude(suspended_at=None).exists()
 
-    old, new = (run(key_commands.key, ["--platform", "--replace"]).stdout.strip() for _ in range(2))
+    old, new = (
+        run(seller_commands.key, ["--platform", "--replace"]).stdout.strip() for _ in range(2)
+    )
     assert (find_key(old), bool(find_key(new))) == (None, True)
-    assert run(key_commands.key, ["--platform", "--storefront"]).exit_code == 2
+    assert run(seller_commands.key, ["--platform", "--storefront"]).exit_code == 2
 
 
 def test_other_sellers_see_nothing_of_it(client, market):

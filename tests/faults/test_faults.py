@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-from sortiment.demo.sample import marketplace
+from sortiment.demo.sample.market import marketplace
 from tests.faults.cluster import Cluster
 from tests.faults.servers import Postgres, Redis, postgres_programs
 from tests.support.installation import Installation

@@ -7,7 +7,7 @@ from django.db import connection, transaction
 from django.test import override_settings
 
 from matcher.pipeline.material import Material
-from sortiment.demo.sample import marketplace
+from sortiment.demo.sample.market import marketplace
 from tests.support.matching import Market
 
 SAMPLE_SIZE = 240

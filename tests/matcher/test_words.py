@@ -14,7 +14,7 @@ from matcher.learned_words import learned_words
 from matcher.models import OfferState
 from matcher.pipeline.changes import notice_changes, record_scored
 from matcher.store.offers import id_array, load_offers
-from sortiment.cli.words import KINDS
+from sortiment.cli.policies import KINDS
 
 
 @pytest.fixture

@@ -9,7 +9,8 @@ from common.errors import Refused
 from feeds.importing import withdraw_offers
 from jobs import outbox
 from matcher.models import Judgement, Question
-from partners.appeals import NOTE_LENGTH, file_appeal, filing, withdraw_appeal
+from partners.appeals import filing
+from partners.appeals.filing import NOTE_LENGTH, file_appeal, withdraw_appeal
 from reviews.models import ReviewItem
 from reviews.selectors import last_step, open_items, standing_decisions
 from reviews.services import AlreadyDecided, record_decision, undo_decision

@@ -18,20 +18,12 @@ from common.progress import SILENT
 from jobs import outbox
 from jobs.models import Job
 from jobs.runner import run_next
-from partners.appeals import file_appeal
+from partners.appeals.filing import file_appeal
 from partners.models import Webhook, WebhookDelivery
-from partners.webhooks import (
-    attempts,
-    create_webhook,
-    delete_webhook,
-    deliveries_of,
-    retry_delivery,
-    send_test,
-    services,
-    withholding,
-)
-from partners.webhooks.selectors import has_work
+from partners.webhooks import attempts, services, withholding
+from partners.webhooks.selectors import deliveries_of, has_work
 from partners.webhooks.sending import send_due
+from partners.webhooks.services import create_webhook, delete_webhook, retry_delivery, send_test
 from reviews.selectors import open_items
 from reviews.services import record_decision
 from tests.support.matching import Market

@@ -19,10 +19,10 @@ from catalog.photos import store_photo
 from feeds.importing.records import imports
 from feeds.models import ColumnMapping, Upload
 from feeds.uploads import save_mapping
-from partners.appeals import file_appeal
+from partners.appeals.filing import file_appeal
 from partners.keys import create_key, revoke_key
 from partners.models import Appeal, Webhook
-from partners.webhooks import create_webhook, send_test
+from partners.webhooks.services import create_webhook, send_test
 from publishing.publisher import publish_waiting
 from recall.review.asking import ask_about_tag
 from reviews import registry

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from jobs.runner import run_next
 from matcher.review.answers.arranging import Arrangement, merge_products, split_offers
-from partners.appeals import file_appeal
+from partners.appeals.filing import file_appeal
 from reviews.apps import BULK_UNDO_JOB
 from reviews.history.undoing import preview, request_bulk_undo
 from reviews.models import ReviewItem

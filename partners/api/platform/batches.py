@@ -9,13 +9,11 @@ from rest_framework.response import Response
 from access.api.operations import Operation
 from feeds.batches import put_groups, put_offers, withdraw_named_offers
 from partners.api import limits
+from partners.api.base import PlatformView
 from partners.api.offer_input import with_our_names
+from partners.api.offer_shapes import BatchReportSerializer, Shape
 from partners.api.offers import Batch, DryRunQuery, SentOfferSerializer
-from partners.api.platform.base import PlatformView
-from partners.api.reports import BatchReportSerializer
 from partners.api.strict import Identifier
-
-Shape = fields.Serializer[Any]
 
 _BELL = {"seller": "acme", "id": "A-1"}
 

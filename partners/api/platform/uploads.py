@@ -8,8 +8,8 @@ from rest_framework.response import Response
 from access.api.operations import Operation
 from feeds.models import Upload
 from partners.api import uploads
+from partners.api.base import PlatformView
 from partners.api.paging import PageQuery, page_of
-from partners.api.platform.base import PlatformView
 
 
 class PlatformUploadSerializer(uploads.UploadSerializer):

@@ -1,4 +1,4 @@
-"""A maker's picture of a good: a book's cover, or the box that a device comes in."""
+"""A maker's picture of an article: a book's cover, or the box that a device comes in."""
 
 import colorsys
 import textwrap
@@ -8,7 +8,7 @@ from random import Random
 
 from PIL import Image, ImageDraw, ImageFont
 
-from sortiment.demo.sample.goods import Good
+from sortiment.demo.sample.articles import Article
 
 Colour = tuple[int, int, int]
 Box = tuple[int, int, int, int]
@@ -46,10 +46,10 @@ _SHAPES = {
 _ACCESSORY = ((20, 20, 80, 80, 14, True), (38, 38, 62, 62, 12, False))
 
 
-def artwork(good: Good, *, seed: int) -> Image.Image:
-    """Goods of one family share a design, as the volumes of a series do."""
-    random = Random(f"{seed} {good.family}")
-    return _cover(good, random) if good.is_book else _pack(good, random)
+def artwork(article: Article, *, seed: int) -> Image.Image:
+    """Articles of one family share a design, as the volumes of a series do."""
+    random = Random(f"{seed} {article.family}")
+    return _cover(article, random) if article.is_book else _pack(article, random)
 
 
 def placeholder() -> Image.Image:
@@ -62,7 +62,7 @@ def placeholder() -> Image.Image:
     return image
 
 
-def _cover(good: Good, random: Random) -> Image.Image:
+def _cover(article: Article, random: Random) -> Image.Image:
     hue = random.random()
     ground = _colour(hue, random.uniform(0.16, 0.34), 0.55)
     image = Image.new("RGB", (220, 320), ground)
@@ -70,35 +70,37 @@ def _cover(good: Good, random: Random) -> Image.Image:
     _pattern(draw, (0, 110, 220, 270), hue, random)
     draw.rectangle((0, 0, 220, 104), fill=ground)
     draw.rectangle((0, 268, 220, 320), fill=ground)
-    _write(draw, good.name, (110, 16), size=21, colour=(255, 252, 240), letters=18)
-    _write(draw, good.attributes["author"], (110, 284), size=16, colour=_colour(hue, 0.85, 0.6))
-    if label := " ".join(words.said_in(good.language or "en") for words in good.variant.values()):
+    _write(draw, article.name, (110, 16), size=21, colour=(255, 252, 240), letters=18)
+    _write(draw, article.attributes["author"], (110, 284), size=16, colour=_colour(hue, 0.85, 0.6))
+    if label := " ".join(
+        words.said_in(article.language or "en") for words in article.variant.values()
+    ):
         draw.rectangle((0, 234, 220, 262), fill=_colour(Random(label).random(), 0.8, 0.8))
         _write(draw, label, (110, 238), size=16, colour=_INK)
     return image
 
 
-def _pack(good: Good, random: Random) -> Image.Image:
-    hue = Random(good.brand).random()
+def _pack(article: Article, random: Random) -> Image.Image:
+    hue = Random(article.brand).random()
     image = Image.new("RGB", (250, 300), _colour(random.random(), 0.88, 0.4))
     draw = ImageDraw.Draw(image)
     _pattern(draw, (0, 60, 250, 230), random.random(), random)
     draw.rectangle((0, 0, 250, 46), fill=_colour(hue, 0.3, 0.7))
     draw.rectangle((0, 226, 250, 300), fill=_colour(hue, 0.93, 0.4))
-    _write(draw, good.brand.upper(), (125, 10), size=22, colour=(255, 255, 255))
+    _write(draw, article.brand.upper(), (125, 10), size=22, colour=(255, 255, 255))
 
-    colour = good.variant.get("colour")
+    colour = article.variant.get("colour")
     finish = _FINISHES.get(colour.en if colour else "", (96, 102, 112))
-    known = (_SHAPES[word] for word in good.kind.en.split() if word in _SHAPES)
+    known = (_SHAPES[word] for word in article.kind.en.split() if word in _SHAPES)
     for *corners, radius, is_body in next(known, _ACCESSORY):
         left, top, right, bottom = (1.6 * corner for corner in corners)
         fill = finish if is_body else _colour(hue, 0.2, 0.4)
         box = (45 + left, 56 + top, 45 + right, 56 + bottom)
         draw.rounded_rectangle(box, 1.6 * radius, fill=fill, outline=_INK, width=2)
 
-    _write(draw, good.name, (125, 234), size=22, colour=_INK)
-    details = " / ".join(words.en for words in good.variant.values())
-    _write(draw, details or good.kind.en, (125, 266), size=17, colour=_colour(hue, 0.3, 0.7))
+    _write(draw, article.name, (125, 234), size=22, colour=_INK)
+    details = " / ".join(words.en for words in article.variant.values())
+    _write(draw, details or article.kind.en, (125, 266), size=17, colour=_colour(hue, 0.3, 0.7))
     return image
 
 

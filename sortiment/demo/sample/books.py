@@ -2,7 +2,7 @@
 
 from random import Random
 
-from sortiment.demo.sample.goods import Good, Words, barcode, invented_name, word_list
+from sortiment.demo.sample.articles import Article, Words, barcode, invented_name, word_list
 
 _SUBJECTS = word_list(
     "The Lighthouse/O Farol | The Cartographer/O Cartógrafo | The Last Winter/O Último Inverno"
@@ -45,7 +45,7 @@ _EDITIONS = word_list("1st Edition/1ª Edição | 2nd Edition/2ª Edição | 3rd
 _BINDINGS = word_list("Paperback/Brochura | Hardcover/Capa Dura")
 
 
-def book_family(random: Random) -> list[Good]:
+def book_family(random: Random) -> list[Article]:
     language = random.choice(("en", "pt"))
     author = f"{random.choice(_FIRST_NAMES).said_in(language)} {invented_name(random)}"
     publisher = random.choice(_PUBLISHERS).said_in(language)
@@ -54,7 +54,7 @@ def book_family(random: Random) -> list[Good]:
     )
     price, year = random.uniform(9, 32), random.randint(1998, 2018)
     return [
-        Good(
+        Article(
             category=category,
             kind=Words("Book", "Livro"),
             name=title,

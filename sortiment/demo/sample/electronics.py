@@ -4,7 +4,7 @@ from itertools import product
 from random import Random
 from typing import NamedTuple
 
-from sortiment.demo.sample.goods import Good, Words, barcode, word_list
+from sortiment.demo.sample.articles import Article, Words, barcode, word_list
 
 
 class DeviceType(NamedTuple):
@@ -130,7 +130,7 @@ _TIERS = ("", "", "", "Pro", "Lite", "Max", "Plus")
 _CODE_LETTERS = "BCDFGHKLMNPRSTVXZ"
 
 
-def device_family(random: Random) -> list[Good]:
+def device_family(random: Random) -> list[Article]:
     """A model in a few variants, and sometimes its successor and an accessory."""
     device = random.choice(_TYPES)
     brand = random.choice(device.brands.split())
@@ -139,14 +139,14 @@ def device_family(random: Random) -> list[Good]:
     name = f"{line} {generation} {random.choice(_TIERS)}".strip()
     price = device.price * random.uniform(0.7, 1.7)
 
-    goods = _variants(device, brand, name, f"{letters}-{number}", price, random)
+    articles = _variants(device, brand, name, f"{letters}-{number}", price, random)
     if random.random() < 0.25:
         successor = name.replace(str(generation), str(generation + 1))
         code = f"{letters}-{number + 10}"
-        goods += _variants(device, brand, successor, code, price * 1.2, random)[:2]
+        articles += _variants(device, brand, successor, code, price * 1.2, random)[:2]
     if device.accessory and random.random() < 0.35:
-        goods.append(
-            Good(
+        articles.append(
+            Article(
                 category="Electronics > Accessories",
                 kind=Words.of(device.accessory),
                 name=name,
@@ -157,24 +157,24 @@ def device_family(random: Random) -> list[Good]:
                 fits=f"{letters}-{number}",
             )
         )
-    return goods
+    return articles
 
 
 def _variants(
     device: DeviceType, brand: str, name: str, code: str, price: float, random: Random
-) -> list[Good]:
+) -> list[Article]:
     choices = [random.sample(list(_AXES[axis]), 2) for axis in device.axes]
     combinations = list(product(*choices))
     features = tuple(random.sample(word_list(device.features), 3))
     # Some makers give each variant a code of its own; others leave one code to them all.
     suffixes = random.sample(_CODE_LETTERS, 3) if random.random() < 0.6 else [""] * 3
     chosen = random.sample(combinations, min(len(combinations), random.choice((1, 2, 2, 3))))
-    goods = []
+    articles = []
     for values, suffix in zip(chosen, suffixes, strict=False):
         variant = dict(zip(device.axes, values, strict=True))
         factor = max(_AXES[axis][value] for axis, value in variant.items())
-        goods.append(
-            Good(
+        articles.append(
+            Article(
                 category=f"Electronics > {device.category}",
                 kind=Words.of(device.kind),
                 name=name,
@@ -187,4 +187,4 @@ def _variants(
                 features=features,
             )
         )
-    return goods
+    return articles

@@ -7,7 +7,7 @@ from decimal import Decimal
 from math import ceil
 from random import Random
 
-from sortiment.demo.sample.goods import Good
+from sortiment.demo.sample.articles import Article
 from sortiment.demo.sample.photos import PHOTO_COLUMNS, PLACEHOLDER_LINK, Name
 from sortiment.demo.sample.shops import OWN_SELLER
 
@@ -22,7 +22,7 @@ _PRICE_FACTORS = (Decimal(100), Decimal("0.01"), Decimal(10))
 
 @dataclass(frozen=True)
 class Faults:
-    """By seller and id. No offer has two. Its true category is that of its good."""
+    """By seller and id. No offer has two. Its true category is that of its article."""
 
     misfiled: set[Name] = field(default_factory=set)
     # Those of the misfiled that are all of one kind, and all in one category.
@@ -39,24 +39,24 @@ class Saboteur:
     """Changes partners' rows in place. The shop's own stay right."""
 
     def __init__(
-        self, rows: list[Row], goods: Mapping[Name, Good], faults: Faults, seed: int
+        self, rows: list[Row], articles: Mapping[Name, Article], faults: Faults, seed: int
     ) -> None:
-        self._rows, self._goods, self._faults = rows, goods, faults
+        self._rows, self._articles, self._faults = rows, articles, faults
         self._random = Random(f"{seed} faults")
         self._tree = sorted({row["product_type"] for row in rows if row["seller"] == OWN_SELLER})
 
     def spoil_offers(self) -> None:
         self._use_own_names()
         self._flood()
-        for row in self._pick(MISFILED, lambda row: bool(self._elsewhere(self._good(row)))):
-            row["product_type"] = self._random.choice(self._elsewhere(self._good(row)))
+        for row in self._pick(MISFILED, lambda row: bool(self._elsewhere(self._article(row)))):
+            row["product_type"] = self._random.choice(self._elsewhere(self._article(row)))
             self._faults.misfiled.add(_name(row))
         for row in self._pick(UNFILED):
             row["product_type"] = ""
             self._faults.unfiled.add(_name(row))
-        sellers = Counter(self._good(row).gtin for row in self._rows if row["price"])
+        sellers = Counter(self._article(row).gtin for row in self._rows if row["price"])
         for row in self._pick(
-            MISPRICED, lambda r: bool(r["price"]) and sellers[self._good(r).gtin] > 2
+            MISPRICED, lambda r: bool(r["price"]) and sellers[self._article(r).gtin] > 2
         ):
             factor = self._faults.mispriced[_name(row)] = self._random.choice(_PRICE_FACTORS)
             row["price"] = f"{Decimal(row['price']) * factor:.2f}"
@@ -69,7 +69,7 @@ class Saboteur:
                 SWAPPED / 2,
                 lambda row: (
                     row["image_link"] not in ("", PLACEHOLDER_LINK)
-                    and self._good(row).is_book == is_book
+                    and self._article(row).is_book == is_book
                 ),
             )
 
@@ -81,31 +81,33 @@ class Saboteur:
     def _use_own_names(self) -> None:
         for row in self._rows:
             if row["seller"] == OWN_NAMES_SELLER:
-                good = self._good(row)
-                row["product_type"] = f"Departamentos > {good.kind.pt}"
-                self._faults.own_names[row["product_type"]] = good.category
+                article = self._article(row)
+                row["product_type"] = f"Departamentos > {article.kind.pt}"
+                self._faults.own_names[row["product_type"]] = article.category
 
     def _flood(self) -> None:
-        devices = [good for row in self._untouched() if not (good := self._good(row)).is_book]
-        kinds = Counter(good.kind for good in devices)
-        common = max(devices, key=lambda good: kinds[good.kind], default=None)
+        devices = [
+            article for row in self._untouched() if not (article := self._article(row)).is_book
+        ]
+        kinds = Counter(article.kind for article in devices)
+        common = max(devices, key=lambda article: kinds[article.kind], default=None)
         if common is None or not self._elsewhere(common):
             return
-        # The category's own goods have to stay the majority.
+        # The category's own articles have to stay the majority.
         sizes = Counter(row["product_type"] for row in self._rows)
         target = max(self._elsewhere(common), key=sizes.__getitem__)
         share = max(FLOODING, _SMALLEST_FLOOD / len(self._rows))
-        for row in self._pick(share, lambda row: self._good(row).kind == common.kind):
+        for row in self._pick(share, lambda row: self._article(row).kind == common.kind):
             row["product_type"] = target
             self._faults.flood.add(_name(row))
         self._faults.misfiled.update(self._faults.flood)
 
-    def _elsewhere(self, good: Good) -> list[str]:
-        """Where the good is plainly wrong. A title need not give a book's genre away."""
+    def _elsewhere(self, article: Article) -> list[str]:
+        """Where the article is plainly wrong. A title need not give a book's genre away."""
         return [
             path
             for path in self._tree
-            if path != good.category and not (good.is_book and path.startswith("Books"))
+            if path != article.category and not (article.is_book and path.startswith("Books"))
         ]
 
     def _pick(self, share: float, suits: Callable[[Row], bool] = bool) -> list[Row]:
@@ -121,8 +123,8 @@ class Saboteur:
             if row["seller"] not in (OWN_SELLER, OWN_NAMES_SELLER) and _name(row) not in spoiled
         ]
 
-    def _good(self, row: Row) -> Good:
-        return self._goods[_name(row)]
+    def _article(self, row: Row) -> Article:
+        return self._articles[_name(row)]
 
 
 def _name(row: Row) -> Name:

@@ -5,10 +5,10 @@ from pathlib import Path
 from random import Random
 
 from feeds.tables import write_table
+from sortiment.demo.sample.articles import Article
 from sortiment.demo.sample.books import book_family
 from sortiment.demo.sample.electronics import device_family
 from sortiment.demo.sample.faults import Faults, Saboteur
-from sortiment.demo.sample.goods import Good
 from sortiment.demo.sample.offers import offer
 from sortiment.demo.sample.photos import PHOTO_COLUMNS, write_photos
 from sortiment.demo.sample.shops import OWN_SELLER, SHOPS, Shop
@@ -21,7 +21,7 @@ COLUMNS = (
     *("item_group_id", "product_kind", "author", "publisher", "year", "pages", "binding"),
     *("capacity", "screen_size", "voltage", "colour", "pack"),
 )
-# How often a good has one seller, two sellers, and so on.
+# How often an article has one seller, two sellers, and so on.
 _POPULARITY = (22, 22, 20, 15, 10, 6, 5)
 
 
@@ -32,7 +32,7 @@ class Marketplace:
     # The true product of each offer, by seller and id.
     truth: dict[tuple[str, str], str]
     # What each offer sells, by seller and id.
-    goods: dict[tuple[str, str], Good]
+    articles: dict[tuple[str, str], Article]
     faults: Faults
 
 
@@ -44,18 +44,18 @@ def marketplace(*, seed: int = SEED, size: int = SIZE, faults: bool = False) -> 
     """
     random = Random(seed)
     listed: Counter[str] = Counter()
-    offers, truth, goods = [], {}, {}
-    for (product, good, shop), _ in zip(_stock(random), range(size), strict=False):
+    offers, truth, articles = [], {}, {}
+    for (product, article, shop), _ in zip(_stock(random), range(size), strict=False):
         listed[shop.name] += 1
-        row = dict.fromkeys(COLUMNS, "") | offer(good, shop, listed[shop.name], random)
+        row = dict.fromkeys(COLUMNS, "") | offer(article, shop, listed[shop.name], random)
         offers.append(row)
         truth[row["seller"], row["id"]] = f"true-{product:04}"
-        goods[row["seller"], row["id"]] = good
+        articles[row["seller"], row["id"]] = article
     # The order of the rows must not give the products away.
     random.shuffle(offers)
-    market = Marketplace(offers, truth, goods, Faults())
+    market = Marketplace(offers, truth, articles, Faults())
     if faults:
-        Saboteur(offers, goods, market.faults, seed).spoil_offers()
+        Saboteur(offers, articles, market.faults, seed).spoil_offers()
     return market
 
 
@@ -69,40 +69,40 @@ def write_offers(
     market = marketplace(seed=seed, size=size, faults=faults)
     columns = (*COLUMNS, *PHOTO_COLUMNS) if photos else COLUMNS
     if photos:
-        cells = write_photos(path.parent, market.goods, seed=seed)
+        cells = write_photos(path.parent, market.articles, seed=seed)
         for row in market.offers:
             row.update(cells[row["seller"], row["id"]])
         if faults:
-            Saboteur(market.offers, market.goods, market.faults, seed).swap_photos()
+            Saboteur(market.offers, market.articles, market.faults, seed).swap_photos()
     write_table(path, columns, ([row[column] for column in columns] for row in market.offers))
     return market
 
 
-def _stock(random: Random) -> Iterator[tuple[int, Good, Shop]]:
+def _stock(random: Random) -> Iterator[tuple[int, Article, Shop]]:
     """Without end: a product's number, the product, and a shop that sells it."""
     taken: set[str] = set()
     number = 0
     while True:
-        goods = (book_family if random.random() < 0.5 else device_family)(random)
-        # Two families under one name would be the same goods with different truths.
-        names = {good.family for good in goods}
+        articles = (book_family if random.random() < 0.5 else device_family)(random)
+        # Two families under one name would be the same articles with different truths.
+        names = {article.family for article in articles}
         if names & taken:
             continue
         taken |= names
-        for good in goods:
+        for article in articles:
             number += 1
-            for shop in _shops_for(good, random):
-                yield number, good, shop
+            for shop in _shops_for(article, random):
+                yield number, article, shop
 
 
-def _shops_for(good: Good, random: Random) -> list[Shop]:
-    shelf = "books" if good.is_book else "electronics"
+def _shops_for(article: Article, random: Random) -> list[Shop]:
+    shelf = "books" if article.is_book else "electronics"
     shops = [shop for shop in SHOPS if shop.sells in (shelf, "both")]
 
     def appetite(shop: Shop) -> float:
         if shop.name == OWN_SELLER:
             return 1.3
-        return 0.35 if good.language not in (None, shop.language) else 1.0
+        return 0.35 if article.language not in (None, shop.language) else 1.0
 
     shops.sort(key=lambda shop: -random.random() * appetite(shop))
     return shops[: random.choices(range(1, len(_POPULARITY) + 1), _POPULARITY)[0]]

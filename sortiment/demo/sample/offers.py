@@ -1,9 +1,9 @@
-"""One seller's row for one good."""
+"""One seller's row for one article."""
 
 import zlib
 from random import Random
 
-from sortiment.demo.sample.goods import Good, Words
+from sortiment.demo.sample.articles import Article, Words
 from sortiment.demo.sample.shops import Shop
 from sortiment.demo.sample.titles import title_of, written_code
 
@@ -11,28 +11,32 @@ _USED_DISCOUNT = 0.62
 _FREE_SHIPPING_FROM = 150
 
 
-def offer(good: Good, shop: Shop, number: int, random: Random) -> dict[str, str]:
-    facts = _book_facts(good, shop, random) if good.is_book else _device_facts(good, shop, random)
+def offer(article: Article, shop: Shop, number: int, random: Random) -> dict[str, str]:
+    facts = (
+        _book_facts(article, shop, random)
+        if article.is_book
+        else _device_facts(article, shop, random)
+    )
     return {
         "seller": shop.name,
         "id": f"{shop.id_prefix}-{number:04}",
-        "title": title_of(good, shop, random),
-        "product_type": _category(good, shop, random),
-        "product_kind": good.kind.en.lower() if not shop.carelessness else "",
-        "description": _description(good, shop, random),
-        "gtin": good.gtin if random.random() < 0.75 - shop.carelessness * 0.75 else "",
-        **_terms(good, shop, random),
+        "title": title_of(article, shop, random),
+        "product_type": _category(article, shop, random),
+        "product_kind": article.kind.en.lower() if not shop.carelessness else "",
+        "description": _description(article, shop, random),
+        "gtin": article.gtin if random.random() < 0.75 - shop.carelessness * 0.75 else "",
+        **_terms(article, shop, random),
         **{name: text for name, text in facts.items() if random.random() > shop.carelessness * 0.6},
     }
 
 
-def _terms(good: Good, shop: Shop, random: Random) -> dict[str, str]:
+def _terms(article: Article, shop: Shop, random: Random) -> dict[str, str]:
     used = random.random() < shop.used_share
-    price = good.price * shop.markup * random.lognormvariate(0, 0.07)
+    price = article.price * shop.markup * random.lognormvariate(0, 0.07)
     price *= _USED_DISCOUNT if used else 1
     priced = random.random() > shop.carelessness * 0.12
     shipping = 0 if price > _FREE_SHIPPING_FROM and random.random() < 0.5 else shop.shipping
-    second_hand = "used" if good.is_book else random.choice(("used", "refurbished"))
+    second_hand = "used" if article.is_book else random.choice(("used", "refurbished"))
     return {
         "price": f"{int(price) + random.choice((0.0, 0.5, 0.9, 0.99)):.2f}" if priced else "",
         "currency": "USD" if priced else "",
@@ -43,18 +47,18 @@ def _terms(good: Good, shop: Shop, random: Random) -> dict[str, str]:
     }
 
 
-def _device_facts(good: Good, shop: Shop, random: Random) -> dict[str, str]:
-    facts = {name: value.said_in(shop.language) for name, value in good.variant.items()}
-    facts["brand"] = good.brand.upper() if shop.case == "upper" else good.brand
+def _device_facts(article: Article, shop: Shop, random: Random) -> dict[str, str]:
+    facts = {name: value.said_in(shop.language) for name, value in article.variant.items()}
+    facts["brand"] = article.brand.upper() if shop.case == "upper" else article.brand
     if random.random() > shop.carelessness:
-        facts["mpn"] = written_code(good.model_code, shop, random)
-    if good.variant and not shop.carelessness:
-        facts["item_group_id"] = f"G{zlib.crc32(good.family.encode()):08X}"
+        facts["mpn"] = written_code(article.model_code, shop, random)
+    if article.variant and not shop.carelessness:
+        facts["item_group_id"] = f"G{zlib.crc32(article.family.encode()):08X}"
     return facts
 
 
-def _book_facts(good: Good, shop: Shop, random: Random) -> dict[str, str]:
-    facts = dict(good.attributes)
+def _book_facts(article: Article, shop: Shop, random: Random) -> dict[str, str]:
+    facts = dict(article.attributes)
     first, last = facts["author"].split()
     if random.random() < shop.carelessness:
         facts["author"] = random.choice((f"{last}, {first}", f"{first[0]}. {last}"))
@@ -62,30 +66,32 @@ def _book_facts(good: Good, shop: Shop, random: Random) -> dict[str, str]:
         facts["publisher"] = max(facts["publisher"].split(), key=len)
     if random.random() < shop.carelessness * 0.5:
         facts["pages"] = str(int(facts["pages"]) + random.randint(-6, 6))
-    if binding := good.variant.get("binding"):
+    if binding := article.variant.get("binding"):
         facts["binding"] = binding.said_in(shop.language)
     return facts
 
 
-def _category(good: Good, shop: Shop, random: Random) -> str:
+def _category(article: Article, shop: Shop, random: Random) -> str:
     if random.random() < shop.carelessness * 0.1:
-        return good.category.rpartition(" > ")[0]
-    return good.category
+        return article.category.rpartition(" > ")[0]
+    return article.category
 
 
-def _description(good: Good, shop: Shop, random: Random) -> str:
+def _description(article: Article, shop: Shop, random: Random) -> str:
     if random.random() < shop.carelessness:
         return ""
-    if good.is_book:
+    if article.is_book:
         text = Words(
             "By {author}. Published by {publisher} in {year}, {pages} pages.",
             "De {author}. Publicado por {publisher} em {year}, {pages} páginas.",
         )
-        return text.said_in(shop.language).format(**good.attributes)
-    details = [words.said_in(shop.language) for words in (*good.variant.values(), *good.features)]
+        return text.said_in(shop.language).format(**article.attributes)
+    details = [
+        words.said_in(shop.language) for words in (*article.variant.values(), *article.features)
+    ]
     warranty = Words("{} months of warranty.", "Garantia de {} meses.").said_in(shop.language)
     sentences = (
-        f"{good.kind.said_in(shop.language)}, {good.brand} {good.name}.",
+        f"{article.kind.said_in(shop.language)}, {article.brand} {article.name}.",
         f"{', '.join(details)}." if details else "",
         warranty.format(random.choice((3, 6, 12))),
     )

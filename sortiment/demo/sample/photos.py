@@ -7,8 +7,8 @@ from random import Random
 
 from PIL import Image
 
+from sortiment.demo.sample.articles import Article
 from sortiment.demo.sample.artwork import artwork, placeholder
-from sortiment.demo.sample.goods import Good
 from sortiment.demo.sample.shops import SHOPS, Shop
 
 PHOTO_COLUMNS = ("image_link", "additional_image_link")
@@ -19,18 +19,18 @@ Name = tuple[str, str]
 
 
 def write_photos(
-    folder: Path, goods: Mapping[Name, Good], *, seed: int
+    folder: Path, articles: Mapping[Name, Article], *, seed: int
 ) -> dict[Name, dict[str, str]]:
     """Draw the offers' photos under `folder`, and return the cells that name them."""
     (folder / "photos").mkdir(exist_ok=True)
     placeholder().save(folder / PLACEHOLDER_LINK)
     shops = {shop.name: shop for shop in SHOPS}
     offers_of = defaultdict(list)
-    for name, good in goods.items():
-        offers_of[good.gtin].append(name)
+    for name, article in articles.items():
+        offers_of[article.gtin].append(name)
     cells = {}
     for names in offers_of.values():
-        picture = artwork(goods[names[0]], seed=seed)
+        picture = artwork(articles[names[0]], seed=seed)
         for seller, offer in names:
             random = Random(f"{seed} {offer}")
             links = _links(picture, shops[seller], offer, folder, random)

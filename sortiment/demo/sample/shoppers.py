@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from feeds.tables import write_table
-from sortiment.demo.sample.goods import Good
+from sortiment.demo.sample.articles import Article
 from sortiment.demo.sample.market import SEED, Marketplace
 
 SHOPPERS = 400
@@ -71,23 +71,23 @@ class _Crowd:
     def __init__(self, market: Marketplace, random: Random) -> None:
         self.random = random
         self.offers: dict[str, _Offers] = defaultdict(list)
-        self.goods: dict[str, Good] = {}
+        self.articles: dict[str, Article] = {}
         self.families: dict[str, list[str]] = defaultdict(list)
-        for name, good in market.goods.items():
+        for name, article in market.articles.items():
             self.offers[market.truth[name]].append(name)
-            self.goods[market.truth[name]] = good
-        for product, good in self.goods.items():
-            self.families[_family(good)].append(product)
+            self.articles[market.truth[name]] = article
+        for product, article in self.articles.items():
+            self.families[_family(article)].append(product)
         # A few bestsellers, and a long tail that hardly anyone has met.
-        self.appeal = {product: random.lognormvariate(0, 1) for product in self.goods}
+        self.appeal = {product: random.lognormvariate(0, 1) for product in self.articles}
 
     def shopper(self, number: int, now: datetime) -> Iterator[tuple[str, ...]]:
         random, taste = self.random, list(TASTES)[number % len(TASTES)]
         name, language = f"{taste}-{number // len(TASTES) + 1:02}", random.choice(("en", "pt"))
         liked = [
             product
-            for product, good in self.goods.items()
-            if good.category.endswith(TASTES[taste]) and good.language in (None, language)
+            for product, article in self.articles.items()
+            if article.category.endswith(TASTES[taste]) and article.language in (None, language)
         ]
         for day in sorted(random.sample(range(1, DAYS), random.randint(1, 3)), reverse=True):
             moment = now - timedelta(days=day, minutes=random.randrange(720))
@@ -103,13 +103,13 @@ class _Crowd:
         seen: list[str] = []
         for _ in range(random.randint(2, 5)):
             if seen and random.random() < _STAYS_IN_FAMILY:
-                among = self.families[_family(self.goods[seen[-1]])]
+                among = self.families[_family(self.articles[seen[-1]])]
             else:
-                among = liked if liked and random.random() > _STRAYS else list(self.goods)
+                among = liked if liked and random.random() > _STRAYS else list(self.articles)
             seen += random.choices(among, [self.appeal[product] for product in among])
         return list(dict.fromkeys(seen))
 
 
-def _family(good: Good) -> str:
+def _family(article: Article) -> str:
     """An accessory counts with the model that it fits."""
-    return f"{good.brand} {good.name}" if good.fits else good.family
+    return f"{article.brand} {article.name}" if article.fits else article.family

@@ -1,4 +1,4 @@
-"""The sample's sellers, each with priors of its own."""
+"""The sample's sellers, each with a manner of its own."""
 
 from typing import Literal, NamedTuple
 

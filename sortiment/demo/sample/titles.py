@@ -5,7 +5,7 @@ import string
 from random import Random
 
 from catalog.text import fold
-from sortiment.demo.sample.goods import Good, Words, word_list
+from sortiment.demo.sample.articles import Article, Words, word_list
 from sortiment.demo.sample.shops import Shop
 
 _SALES_TALK = word_list(
@@ -22,9 +22,9 @@ _SHORT_FORMS = {
 _SHORTENABLE = re.compile(rf"\b(?:{'|'.join(_SHORT_FORMS)})\b")
 
 
-def title_of(good: Good, shop: Shop, random: Random) -> str:
-    language = good.language or shop.language
-    parts = (_book_parts if good.is_book else _device_parts)(good, shop, language, random)
+def title_of(article: Article, shop: Shop, random: Random) -> str:
+    language = article.language or shop.language
+    parts = (_book_parts if article.is_book else _device_parts)(article, shop, language, random)
     title = random.choice((" ", " ", " - ", ", ")).join(filter(None, parts))
     if random.random() < shop.carelessness * 0.5:
         title = _SHORTENABLE.sub(lambda word: _SHORT_FORMS[word[0]], title)
@@ -46,24 +46,24 @@ def written_code(code: str, shop: Shop, random: Random) -> str:
     return code
 
 
-def _device_parts(good: Good, shop: Shop, language: str, random: Random) -> list[str]:
-    kind = good.kind.said_in(language)
-    brand = "" if random.random() < shop.carelessness * 0.12 else good.brand
-    model = f"{brand} {good.name}".strip()
-    if good.fits:
+def _device_parts(article: Article, shop: Shop, language: str, random: Random) -> list[str]:
+    kind = article.kind.said_in(language)
+    brand = "" if random.random() < shop.carelessness * 0.12 else article.brand
+    model = f"{brand} {article.name}".strip()
+    if article.fits:
         link = Words("for", "para").said_in(language)
-        code = written_code(good.fits, shop, random) if random.random() < 0.6 else ""
+        code = written_code(article.fits, shop, random) if random.random() < 0.6 else ""
         return [f"{kind} {link} {model}", code]
 
-    code = written_code(good.model_code, shop, random)
+    code = written_code(article.model_code, shop, random)
     if random.random() < 0.15 + shop.carelessness * 0.35:
         code = ""
     elif brand and random.random() < shop.carelessness * 0.2:
         model = brand
-    features = random.sample(good.features, random.randint(0, len(good.features)))
+    features = random.sample(article.features, random.randint(0, len(article.features)))
     details = [
         code,
-        *_variant_words(good, shop, language, random),
+        *_variant_words(article, shop, language, random),
         *(feature.said_in(language) for feature in features),
     ]
     if random.random() < shop.carelessness:
@@ -72,27 +72,27 @@ def _device_parts(good: Good, shop: Shop, language: str, random: Random) -> list
     return [f"{kind} {model}" if kind_first else f"{model} {kind}", *details]
 
 
-def _book_parts(good: Good, shop: Shop, language: str, random: Random) -> list[str]:
-    name = good.name
-    article, _, rest = name.partition(" ")
-    if article in ("The", "A", "O") and random.random() < shop.carelessness * 0.4:
-        name = random.choice((rest, f"{rest}, {article}"))
-    if good.features and random.random() < 0.4:
-        name += f": {good.features[0].said_in(language)}"
+def _book_parts(article: Article, shop: Shop, language: str, random: Random) -> list[str]:
+    name = article.name
+    first, _, rest = name.partition(" ")
+    if first in ("The", "A", "O") and random.random() < shop.carelessness * 0.4:
+        name = random.choice((rest, f"{rest}, {first}"))
+    if article.features and random.random() < 0.4:
+        name += f": {article.features[0].said_in(language)}"
     if shop.language == "pt" and random.random() < 0.5:
         name = f"Livro {name}"
-    details = _variant_words(good, shop, language, random)
+    details = _variant_words(article, shop, language, random)
     if random.random() < 0.3:
         details = [f"({detail})" for detail in details]
     if random.random() < shop.carelessness * 0.5:
-        details.append(good.attributes["author"])
+        details.append(article.attributes["author"])
     return [name, *details]
 
 
-def _variant_words(good: Good, shop: Shop, language: str, random: Random) -> list[str]:
-    """What sets the good apart. Now and then it is left out, which makes a pair truly doubtful."""
+def _variant_words(article: Article, shop: Shop, language: str, random: Random) -> list[str]:
+    """What sets the article apart. Now and then it is left out, which makes a pair doubtful."""
     said = []
-    for value in good.variant.values():
+    for value in article.variant.values():
         text = value.said_in(language)
         if random.random() < shop.carelessness * 0.06:
             continue

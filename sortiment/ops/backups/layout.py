@@ -36,7 +36,3 @@ class Layout:
 
 def columns_of(model: type[Model]) -> list[str]:
     return [str(field.column) for field in model._meta.concrete_fields]
-
-
-def is_numbered(model: type[Model]) -> bool:
-    return model._meta.auto_field is not None

@@ -25,16 +25,13 @@ def present_layout() -> Layout:
 
 
 def require_no_rows(tables: Tables) -> None:
-    with connection.cursor() as cursor:
-        for table, model in tables.items():
-            if model._meta.app_label in _BOOKKEEPING:
-                continue
-            cursor.execute(f"SELECT 1 FROM {_quote(table)} LIMIT 1")
-            if cursor.fetchone():
-                raise Refused(
-                    f"This installation is not empty: its table {table} has rows. "
-                    "Restore into a new home or a new database."
-                )
+    for table, model in tables.items():
+        is_bookkeeping = model._meta.app_label in _BOOKKEEPING
+        if not is_bookkeeping and _execute(f"SELECT 1 FROM {_quote(table)} LIMIT 1"):
+            raise Refused(
+                f"This installation is not empty: its table {table} has rows. "
+                "Restore into a new home or a new database."
+            )
 
 
 def migrate_to(layout: Layout) -> None:

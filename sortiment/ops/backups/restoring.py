@@ -25,8 +25,8 @@ from sortiment.config.home import private_file
 from sortiment.config.storage import secret_key_file
 from sortiment.ops.backups import loading
 from sortiment.ops.backups.archive import MISSING, entries, read_manifest
-from sortiment.ops.backups.files import AT_ONCE, THREADS
 from sortiment.ops.backups.layout import Layout
+from sortiment.ops.backups.snapshot import AT_ONCE, THREADS
 from sortiment.ops.stored_files import files_under
 from sortiment.schema import is_behind
 
@@ -66,11 +66,11 @@ def restore(path: Path, *, progress: Progress = SILENT) -> Restored:
         loading.migrate_to(layout)
         restored = Restored(manifest["made_at"], manifest["missing"])
         with _removing_files_on_failure() as written, loading.filling(tables):
-            for part, group in groupby(entries(path), lambda entry: entry[0].partition("/")[0]):
-                if part == "tables":
+            for folder, group in groupby(entries(path), lambda entry: entry[0].partition("/")[0]):
+                if folder == "tables":
                     progress.stage("Restoring the database")
                     restored.rows += _load_rows(group, tables, manifest["columns"], progress)
-                elif part == "files":
+                elif folder == "files":
                     progress.stage("Restoring files")
                     _store_files(group, written, progress)
                     restored.files = len(written)

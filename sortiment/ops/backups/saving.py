@@ -23,9 +23,15 @@ from common.errors import Refused
 from common.progress import SILENT, Progress
 from jobs.locks import wait_for_process_lock
 from sortiment.ops.backups.archive import MISSING, Writer
-from sortiment.ops.backups.files import AT_ONCE, THREADS, fleeting_files, lasting_files
 from sortiment.ops.backups.layout import columns_of
-from sortiment.ops.backups.snapshot import Snapshot, open_snapshot
+from sortiment.ops.backups.snapshot import (
+    AT_ONCE,
+    THREADS,
+    Snapshot,
+    fleeting_files,
+    lasting_files,
+    open_snapshot,
+)
 from sortiment.ops.cleanup import LOCK as CLEANUP_LOCK
 
 MOST_SNAPSHOTS = 50

@@ -11,12 +11,17 @@ from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models import FileField
 
+from catalog.photos.files import SIZES, file_name
 from common.errors import Refused
-from sortiment.ops.backups.layout import Layout, columns_of, is_numbered
+from sortiment.ops.backups.layout import Layout, columns_of
 
 CHUNK_BYTES = 4 * 2**20
 MOST_ROWS = 2_000
+# Requests to a bucket are slow one by one.
+THREADS = 8
+AT_ONCE = 32
 
 
 @contextmanager
@@ -65,7 +70,7 @@ class Snapshot:
         found = {}
         with self._connection.cursor() as cursor:
             for table, model in self.tables.items():
-                if is_numbered(model):
+                if model._meta.auto_field:
                     cursor.execute(
                         "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))",
                         [table, model._meta.pk.column],
@@ -80,6 +85,31 @@ class Snapshot:
             names = ", ".join(map(quote, columns))
             cursor.execute(f"SELECT {names} FROM {quote(table)} WHERE {where}")
             yield cursor
+
+
+def fleeting_files(snapshot: Snapshot) -> set[str]:
+    """Uploads, reports and the tag network, which ordinary work deletes."""
+    columns = [
+        (table, str(field.column))
+        for table, model in snapshot.tables.items()
+        for field in model._meta.concrete_fields
+        if isinstance(field, FileField) or (table, field.name) == ("recall_build", "file")
+    ]
+    return {
+        name
+        for table, column in columns
+        for (name,) in snapshot.rows(table, [column], where=f"\"{column}\" <> ''")
+    }
+
+
+def lasting_files(snapshot: Snapshot) -> Iterator[str]:
+    """Models and photos, which only the clean-up deletes."""
+    if "modelstore_modelversion" in snapshot.tables:
+        for folder, checksums in snapshot.rows("modelstore_modelversion", ["folder", "checksums"]):
+            yield from (f"{folder}/{name}" for name in json.loads(checksums))
+    if "catalog_photo" in snapshot.tables:
+        for (sha256,) in snapshot.rows("catalog_photo", ["sha256"]):
+            yield from (file_name(sha256, size) for size in SIZES)
 
 
 def _as_text(value: object) -> str:

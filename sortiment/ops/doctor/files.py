@@ -61,11 +61,8 @@ def others() -> Iterator[Finding]:
 
 
 def _checksum(name: str) -> str | None:
-    digest = hashlib.sha256()
     try:
         with default_storage.open(name) as file:
-            for chunk in file.chunks():
-                digest.update(chunk)
+            return hashlib.file_digest(file, "sha256").hexdigest()
     except FileNotFoundError:
         return None
-    return digest.hexdigest()

@@ -38,7 +38,7 @@ def catalog() -> Iterator[Finding]:
 
 def _rules() -> list[Rule]:
     offers = Offer.objects.filter(product=OuterRef("pk"))
-    held = Coalesce(Subquery(offers.values("product").annotate(n=Count("pk")).values("n")), 0)
+    counted = Coalesce(Subquery(offers.values("product").annotate(n=Count("pk")).values("n")), 0)
     live = Product.objects.filter(redirect_to=None)
     redirects = Product.objects.filter(redirect_to__isnull=False)
     together = {"left__product": F("right__product")}
@@ -55,7 +55,7 @@ def _rules() -> list[Rule]:
         ),
         Rule(
             "Products whose stored size is wrong",
-            live.filter(Exists(offers)).exclude(size=held),
+            live.filter(Exists(offers)).exclude(size=counted),
             "public_id",
         ),
         Rule(

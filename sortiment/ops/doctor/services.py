@@ -20,6 +20,7 @@ from jobs.models import Delivery, Job
 from jobs.presence import live_workers
 from jobs.registry import KINDS
 from jobs.selectors import active_jobs, failed_jobs
+from matcher.runs.selectors import awaiting_approval
 from sortiment.config.logs import without_secrets
 from sortiment.ops.doctor.findings import Finding, fine, problem, warning
 from sortiment.schema import is_behind
@@ -125,3 +126,14 @@ def jobs() -> Iterator[Finding]:
         yield finding(text, "Start a worker. If one is running, its log says what fails.")
     if not failed and not consumers:
         yield fine("No failure stands.")
+
+
+def approval() -> Iterator[Finding]:
+    if run := awaiting_approval():
+        yield warning(
+            f"Run {run.pk} awaits approval. It would change {run.at_stake:,} of "
+            f"{run.published:,} published products.",
+            f"See `sortiment runs show {run.pk}`, then approve or discard it, or mend its cause.",
+        )
+    else:
+        yield fine("No run awaits approval.")

@@ -7,7 +7,7 @@ from matcher.core.features.comparer import Comparer
 from matcher.core.model.trees import Trees
 from matcher.core.offer import PlainOffer
 from matcher.core.text.corpus import Corpus
-from sortiment.demo.sample import marketplace
+from sortiment.demo.sample.market import marketplace
 
 KETTLE = PlainOffer(
     1, "Voltrix KX-2210 kettle", brand="Voltrix", gtin="1", price=100, currency="BRL"

@@ -13,7 +13,7 @@ from matcher.core.model.lessons import gather_lessons
 from matcher.core.model.screening import without_suspects
 from matcher.core.offer import PlainOffer
 from matcher.core.text.corpus import Corpus
-from sortiment.demo.sample import marketplace
+from sortiment.demo.sample.market import marketplace
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from catalog.models import Offer, Seller
 from feeds.models import Upload
 from feeds.uploads import receive_console_upload, worker
 from partners.models import WebhookDelivery
-from partners.webhooks import create_webhook
+from partners.webhooks.services import create_webhook
 
 OFFERS = "seller,id,title,price\nacme,A,Bell,5\nbolt,A,Brass bell,6\nbolt,B,Pump,20\n"
 GROUPS = "seller,id,product\nacme,A,SKU-1\nbolt,A,SKU-1\nbolt,Z,SKU-2\n"

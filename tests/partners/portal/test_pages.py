@@ -6,9 +6,9 @@ from django.urls import reverse
 from access.keys import find_key
 from access.models import User
 from catalog.models import Offer
-from partners.appeals import appeals_of
+from partners.appeals.filing import appeals_of
 from partners.keys import keys_of
-from partners.webhooks import deliveries_of, webhooks_of
+from partners.webhooks.selectors import deliveries_of, webhooks_of
 from tests.conftest import PASSWORD
 from tests.support.selling import Portal
 

@@ -13,15 +13,10 @@ from recall.models import Shopper
 from recall.pipeline import runs
 from recall.relations import import_relations
 from recall.serving import lookups
-from sortiment.demo.sample import (
-    OWN_NAMES_SELLER,
-    OWN_SELLER,
-    marketplace,
-    write_events,
-    write_offers,
-    write_relations,
-)
-from sortiment.demo.sample.shoppers import SHOPPERS, TASTES
+from sortiment.demo.sample.faults import OWN_NAMES_SELLER
+from sortiment.demo.sample.market import marketplace, write_offers
+from sortiment.demo.sample.shoppers import SHOPPERS, TASTES, write_events, write_relations
+from sortiment.demo.sample.shops import OWN_SELLER
 
 
 def test_seed_decides_the_marketplace():
@@ -111,14 +106,16 @@ def test_faulty_sample_has_a_flood_and_one_partner_with_names_of_its_own(db, tmp
 
     assert (report.rejected, report.warnings) == ([], [])
     rows = {(row["seller"], row["id"]): row for row in market.offers}
-    flood = [(market.goods[name].kind, rows[name]["product_type"]) for name in market.faults.flood]
+    flood = [
+        (market.articles[name].kind, rows[name]["product_type"]) for name in market.faults.flood
+    ]
     assert (len(flood), len(set(flood))) == (12, 1)
     assert {(each.seller.name, each.name) for each in unmapped_names()} == {
         (OWN_NAMES_SELLER, name) for name in market.faults.own_names
     }
     for name, row in rows.items():
         if name[0] == OWN_NAMES_SELLER:
-            assert market.faults.own_names[row["product_type"]] == market.goods[name].category
+            assert market.faults.own_names[row["product_type"]] == market.articles[name].category
 
 
 def test_shoppers_import_without_complaint_and_are_recommended_their_taste(db, tmp_path):
@@ -136,7 +133,7 @@ def test_shoppers_import_without_complaint_and_are_recommended_their_taste(db, t
     assert [(report.rejected, report.warnings) for report in reports] == [([], [])] * 2
     assert Shopper.objects.count() == SHOPPERS
     to_taste = [
-        market.goods[result.card.seller, result.card.offer_id].category.endswith(shelves)
+        market.articles[result.card.seller, result.card.offer_id].category.endswith(shelves)
         for taste, shelves in TASTES.items()
         for number in range(1, 6)
         for result in lookups.recommend_for_shopper(f"{taste}-{number:02}", limit=5)

@@ -29,7 +29,7 @@ def word_list(text: str) -> tuple[Words, ...]:
 
 
 @dataclass(frozen=True)
-class Good:
+class Article:
     """One true product."""
 
     category: str
@@ -37,11 +37,11 @@ class Good:
     name: str
     price: float
     gtin: str
-    # Goods of one family are near-duplicates: capacities, volumes, a thing and its cover.
+    # Articles of one family are near-duplicates: capacities, volumes, a thing and its cover.
     family: str
     brand: str = ""
     model_code: str = ""
-    # What tells this good from the rest of its family, by attribute name.
+    # What tells this article from the rest of its family, by attribute name.
     variant: Mapping[str, Words] = field(default_factory=dict)
     features: tuple[Words, ...] = ()
     attributes: Mapping[str, str] = field(default_factory=dict)
