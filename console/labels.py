@@ -1,7 +1,6 @@
 """Each queue's decisions in force, as a table."""
 
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
 from typing import Any
 
 from anomalies import names as anomalies
@@ -30,7 +29,8 @@ def label_table(kind: str) -> ExportTable:
         for batch in batches(decisions.iterator(BATCH_SIZE)):
             for decision, subject in zip(batch, describe(batch), strict=True):
                 curator = decision.curator.get_username() if decision.curator else None
-                yield *subject, decision.verdict, curator, _moment(decision.created_at)
+                decided_at = decision.created_at.isoformat(timespec="seconds")
+                yield *subject, decision.verdict, curator, decided_at
 
     return (*columns, "verdict", "curator", "decided_at"), rows()
 
@@ -68,10 +68,6 @@ def _similar_offers(decisions: Sequence[Decision]) -> Cells:
     pairs = [pair_offers(decision.item.key) for decision in decisions]
     named = offer_names({offer for pair in pairs for offer in pair})
     return [(*named[left], *named[right]) for left, right in pairs]
-
-
-def _moment(moment: datetime) -> str:
-    return moment.isoformat(timespec="seconds")
 
 
 _SUBJECTS: dict[str, tuple[Sequence[str], Callable[[Sequence[Decision]], Cells]]] = {

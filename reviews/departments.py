@@ -100,8 +100,8 @@ class DepartmentsMiddleware(MiddlewareMixin):
 
 
 def _item_ids(request: HttpRequest, named: dict[str, Any]) -> list[int]:
-    ids = [min(named.get("item_id", 0), 2**62), *keys_in(request.POST, "shown")]
-    ids += keys_in(request.POST, "ticked")
+    ids = [*keys_in(request.POST, "shown"), *keys_in(request.POST, "ticked")]
+    ids.append(min(named.get("item_id", 0), 2**62))  # a URL may have any number of digits
     # The view refuses what cannot be read.
     with suppress(Refused):
         ids += answers.seen(request.POST)

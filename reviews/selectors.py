@@ -116,10 +116,6 @@ def last_step(kind: str, curator: User) -> Decision | Skip | Referral | None:
     return max((step for step in steps if step), key=attrgetter("created_at"), default=None)
 
 
-def has_skipped(item: ReviewItem, curator: User) -> bool:
-    return item.skips.filter(curator=curator).exists()
-
-
 def decided_today(kind: str, curator: User) -> int:
     midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
     return given_at_desk(kind, curator).filter(created_at__gte=midnight).count()

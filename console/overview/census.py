@@ -83,7 +83,7 @@ def _stored() -> Counts:
         census = Census.objects.get()
     if census.counted_at < timezone.now() - FRESH_FOR:
         _request_census()
-    metrics: dict[str, Any] = census.metrics
+    metrics = census.metrics
     return Counts(
         CatalogMetrics(**metrics["catalog"]),
         quality.Merges(**metrics["merges"]),

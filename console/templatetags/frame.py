@@ -106,7 +106,7 @@ def automation_stops() -> set[str]:
     """Whether it is paused, and whether a run awaits approval. One query, as every page asks."""
     paused = Policy.objects.filter(name=pause.POLICY, category=None, value="true")
     waiting = Run.objects.filter(status=Run.Status.AWAITS_APPROVAL)
-    rows = paused.values_list(Value("paused")).union(waiting.values_list(Value("held")))
+    rows = paused.values_list(Value("paused")).union(waiting.values_list(Value("waiting")))
     return {stop for (stop,) in rows}
 
 

@@ -40,10 +40,8 @@ class ModelAction(View):
 
     def get(self, request: HttpRequest) -> HttpResponse:
         with telling_refusals(request):
-            facts = self._checked_facts()
-            return render(
-                request, self.template, {"kind": self.kind, "back": self._back(), **facts}
-            )
+            context = self._checked_facts() | {"kind": self.kind, "back": self._back()}
+            return render(request, self.template, context)
         return redirect(self._back())
 
     def post(self, request: HttpRequest) -> HttpResponse:

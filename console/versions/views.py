@@ -44,7 +44,10 @@ def models(request: HttpRequest) -> HttpResponse:
         "training": training,
         "page": page,
         "sheets": [Sheet(version) for version in page],
-        "compared": [(sheet, _parts(sheet.version, kinds)) for sheet in compared],
+        "compared": [
+            (sheet, [(kinds[part.kind], part.number) for part in sheet.version.parts.all()])
+            for sheet in compared
+        ],
         "compared_numbers": numbers,
         "compared_elsewhere": sorted(set(numbers) - {version.number for version in page}),
         "most_compared": MOST_COMPARED,
@@ -79,7 +82,3 @@ def _compared(kind: ModelKind, asked: set[int], active: ModelVersion | None) -> 
         asked = {active.number} if active else set()
         asked.update(stored.exclude(number__in=asked).values_list("number", flat=True)[:1])
     return list(stored.filter(number__in=sorted(asked)[-MOST_COMPARED:]))
-
-
-def _parts(version: ModelVersion, kinds: dict[str, ModelKind]) -> list[tuple[ModelKind, int]]:
-    return [(kinds[part.kind], part.number) for part in version.parts.all()]

@@ -100,9 +100,8 @@ def _act(request: HttpRequest, run: Run) -> str:
     admin = user_of(request)
     match request.POST.get("action"):
         case "approve":
-            approval.approve_run(
-                run_id=run.pk, admin=admin, at_stake=key_in(request.POST, "at_stake")
-            )
+            shown = key_in(request.POST, "at_stake")
+            approval.approve_run(run_id=run.pk, admin=admin, at_stake=shown)
             return _("The run is approved. A worker takes it up next.")
         case "discard":
             approval.discard_run(run_id=run.pk, admin=admin)

@@ -201,7 +201,7 @@ def desk_response(request: HttpRequest, queue: Queue, notice: Notice | None = No
         "queue": queue,
         "filters": filters,
         "has_screens": isinstance(queue, HasScreens),
-        "was_skipped": item is not None and selectors.has_skipped(item, curator),
+        "was_skipped": item is not None and item.skips.filter(curator=curator).exists(),
         "decided_today": selectors.decided_today(queue.kind, curator),
         "notice": notice,
         "last_decision": last_step if isinstance(last_step, Decision) else None,

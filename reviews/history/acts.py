@@ -170,30 +170,18 @@ def load_acts(keys: Sequence[int], *, reader: User, about: Collection[int] = ())
 
 def _entries(decisions: QuerySet[Decision]) -> list[Entry]:
     """Without what only made way for a later answer: the answer that gave way tells of that."""
-    appeal = _appeal_before(curator=OuterRef("curator"))
+    # Appeals are decided one at a time, so what one leads to follows it directly.
+    decided = Decision.objects.filter(
+        item__kind=APPEALS, created_at__lte=OuterRef("created_at"), curator=OuterRef("curator")
+    )
+    appeal = Subquery(decided.order_by("-created_at").values("pk")[:1])
     rows = decisions.exclude(Q(detail__has_key=SET_ASIDE) & ~Q(source=Source.APPEAL)).values_list(
-        *(
-            "pk",
-            "created_at",
-            "item",
-            "item__kind",
-            "item__first_offer",
-            "item__second_offer",
-            "curator",
-        ),
-        *("verdict", "batch", "supersedes", "supersedes__batch", "superseded_by"),
+        *("pk", "created_at", "item", "item__kind", "item__first_offer", "item__second_offer"),
+        *("curator", "verdict", "batch", "supersedes", "supersedes__batch", "superseded_by"),
         f"detail__{BY_HAND}",
         Case(When(source=Source.APPEAL, then=appeal)),
     )
     return [Entry(*row) for row in rows.order_by("pk")]
-
-
-def _appeal_before(**conditions: Any) -> Subquery:
-    """Appeals are decided one at a time, so what one leads to follows it directly."""
-    decided = Decision.objects.filter(
-        item__kind=APPEALS, created_at__lte=OuterRef("created_at"), **conditions
-    )
-    return Subquery(decided.order_by("-created_at").values("pk")[:1])
 
 
 def _led_to(appeals: Collection[Entry]) -> list[Entry]:
@@ -204,19 +192,16 @@ def _led_to(appeals: Collection[Entry]) -> list[Entry]:
 
 
 def _members(heads: Collection[Entry]) -> dict[Hashable, list[Entry]]:
+    undone = Decision.objects.filter(batch__in={head.superseded_batch for head in heads} - {None})
     together = (
         Q(item__in={head.item for head in heads})
         | Q(batch__in={head.batch for head in heads} - {None})
-        | Q(supersedes__in=_given_in({head.superseded_batch for head in heads} - {None}))
+        | Q(supersedes__in=list(undone.values_list("pk", flat=True)))
     )
     members: dict[Hashable, list[Entry]] = {head.act: [] for head in heads}
     for entry in _entries(Decision.objects.filter(together)):
         members.get(entry.act, []).append(entry)
     return members
-
-
-def _given_in(batches: Collection[Any]) -> list[int]:
-    return list(Decision.objects.filter(batch__in=batches).values_list("pk", flat=True))
 
 
 def _parts(entries: Iterable[Entry], about: set[int]) -> list[Entry]:

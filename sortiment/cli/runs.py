@@ -46,7 +46,7 @@ def status() -> None:
 
     click.echo("paused" if is_paused() else "running")
     for run in Run.waiting():
-        standing = "awaits approval" if run.status == "held" else "is approved"
+        standing = "awaits approval" if run.status == run.Status.AWAITS_APPROVAL else "is approved"
         say(f"Run {run.pk} {standing}. See `sortiment runs show {run.pk}`.")
 
 
@@ -62,9 +62,9 @@ def list_runs(limit: int) -> None:
     open_installation()
     from django.utils.timezone import localtime
 
-    from matcher.runs import selectors as run_selectors
+    from matcher.runs import selectors
 
-    if not (found := run_selectors.runs()[:limit]):
+    if not (found := selectors.runs()[:limit]):
         say("No run has moved an offer yet.")
         return
     print_table(
@@ -173,7 +173,7 @@ def unpin(run_ids: tuple[int, ...]) -> None:
 
 
 def _status(run: "Run") -> str:
-    return "awaits approval" if run.status == "held" else run.status
+    return "awaits approval" if run.status == run.Status.AWAITS_APPROVAL else run.status
 
 
 def _switch(*, paused: bool) -> None:

@@ -238,3 +238,13 @@ def test_long_queue_is_not_counted_to_its_end_and_takes_few_queries(toy, ana):
 
     assert 'id="open-count">999+<' in tab.page.text
     assert len(queries) <= 45
+
+
+@pytest.mark.parametrize("action", ["skip", "pass"])
+def test_tab_of_someone_else_neither_skips_nor_passes_on(ask, ana, action):
+    ask("fig")
+    tab = Tab(ana)
+
+    page = tab.post(f"items/{tab.page.context['item'].pk}/{action}", curator="0", note="Is it?")
+
+    assert (page.status_code, selectors.last_step("toy", ana)) == (401, None)
