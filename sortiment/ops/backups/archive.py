@@ -12,7 +12,7 @@ import tarfile
 import time
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
-from tempfile import SpooledTemporaryFile
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 from common.errors import Refused
@@ -61,7 +61,7 @@ def read_manifest(path: Path) -> dict[str, Any]:
 
 
 def entries(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
-    """Each name and content, once it is checked. Ends only after a seal that fits."""
+    """Each name and content, checked, for the caller to close. Ends only after a seal that fits."""
     seal = hashlib.sha256()
     begun = False
     try:
@@ -90,9 +90,10 @@ def _checked(archive: tarfile.TarFile, entry: tarfile.TarInfo) -> IO[bytes]:
     stored = archive.extractfile(entry) if entry.isfile() and stays_inside else None
     if stored is None:
         raise tarfile.ReadError(f"{entry.name!r} does not belong in a backup")
-    content = SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
+    content = io.BytesIO() if entry.size <= _IN_MEMORY_BYTES else TemporaryFile()  # noqa: SIM115
     shutil.copyfileobj(stored, content)
     if _checksum(content) != entry.pax_headers.get(_CHECKSUM):
+        content.close()
         raise tarfile.ReadError(f"{entry.name!r} does not fit its checksum")
     return content
 

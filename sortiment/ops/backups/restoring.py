@@ -50,6 +50,7 @@ def verify(path: Path, *, progress: Progress = SILENT) -> dict[str, Any]:
     for name, content in entries(path):
         if name == MISSING:
             manifest["missing"] = json.load(content)
+        content.close()
         progress.advance()
     return manifest
 
@@ -140,7 +141,8 @@ def _load_rows(
     count = 0
     for name, content in chunks:
         table = name.split("/")[1]
-        rows = json.loads(gzip.decompress(content.read()))
+        with content:
+            rows = json.loads(gzip.decompress(content.read()))
         loading.insert(tables[table], columns[table], rows)
         count += len(rows)
         progress.advance(len(rows))
