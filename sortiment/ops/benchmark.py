@@ -169,9 +169,9 @@ def _on_cpu() -> Iterator[None]:
 
 def _write_photos(folder: Path, count: int) -> list[str]:
     files = []
-    for number, good in enumerate(marketplace(size=count).articles.values()):
+    for number, article in enumerate(marketplace(size=count).articles.values()):
         file = folder / f"{number}.jpg"
-        artwork(good, seed=number).resize((SIZES["large"],) * 2).save(file)
+        artwork(article, seed=number).resize((SIZES["large"],) * 2).save(file)
         file.write_bytes(make_copies(file.read_bytes()).jpegs["large"])
         files.append(str(file))
     return files

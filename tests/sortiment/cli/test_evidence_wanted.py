@@ -12,7 +12,7 @@ from tests.support.matching import Market
 @pytest.fixture
 def market(db, monkeypatch):
     """Three open questions, which a run leaves as they are."""
-    monkeypatch.setattr("engines.runs.culprits.foreground.run_past_culprits", lambda **_: None)
+    monkeypatch.setattr("engines.runs.culprits.triggers.run_past_culprits", lambda **_: None)
     market = Market()
     market.add("abcdef", product_type="Food")
     market.scores(ab=0.5, cd=0.5, ef=0.5)

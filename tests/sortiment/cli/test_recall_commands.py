@@ -74,7 +74,7 @@ def test_tag_vectors_are_rolled_back_and_stay_so(cli, shop):
     cli("run", "recall")
 
     assert active_version(names.VECTOR_MODEL).number == 1
-    assert "held" in cli("model", "list", names.VECTOR_MODEL).stdout
+    assert "pinned" in cli("model", "list", names.VECTOR_MODEL).stdout
     assert shop.found("lamp", 1)[0].startswith("lamp")
 
 
