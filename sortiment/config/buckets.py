@@ -3,7 +3,7 @@
 import errno
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, Self
@@ -37,12 +37,13 @@ class BucketStorage(S3Storage):
 
     def download(self, name: str) -> IO[bytes]:
         """In one request, and at once: a file that has been opened can no longer vanish."""
-        copy = SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115
-        with self._as_os_errors(name):
+        with self._as_os_errors(name), ExitStack() as on_failure:
+            copy = on_failure.enter_context(SpooledTemporaryFile(IN_MEMORY_BYTES))
             found = self.bucket.meta.client.get_object(
                 Bucket=self.bucket_name, Key=self._normalize_name(name)
             )
             shutil.copyfileobj(found["Body"], copy)
+            on_failure.pop_all()
         copy.seek(0)
         return copy
 
