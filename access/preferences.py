@@ -6,9 +6,10 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.middleware.locale import LocaleMiddleware
 from django.shortcuts import redirect
 from django.utils import translation
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
+
+from access.sign_in.unsent import within_site
 
 THEME_COOKIE = "sortiment_theme"
 THEMES = {"system": _("Automatic"), "light": _("Light"), "dark": _("Dark")}
@@ -41,9 +42,7 @@ def chosen_theme(request: HttpRequest) -> str:
 @login_not_required
 @require_POST
 def set_preferences(request: HttpRequest) -> HttpResponse:
-    back = request.POST.get("next", "")
-    is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)
-    response = redirect(back if is_ours else "/")
+    response = redirect(within_site(request.POST.get("next", "")))
     for field, cookie, choices in (
         ("language", settings.LANGUAGE_COOKIE_NAME, dict(settings.LANGUAGES)),
         ("theme", THEME_COOKIE, THEMES),

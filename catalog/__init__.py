@@ -1,1 +1,1 @@
-"""Sellers, categories, offers, products and policies, and the files that carry them."""
+"""Sellers, categories, offers, products, photos and policies."""

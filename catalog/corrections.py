@@ -1,6 +1,6 @@
 """What curators put right on an offer, kept beside what its seller sent.
 
-Whoever writes holds `products.LOCK`, as does an import that changes offers.
+Whoever writes holds `membership.LOCK`, as does an import that changes offers.
 """
 
 import re

@@ -8,7 +8,7 @@ from access.models import User
 from catalog import limits, topics
 from catalog.models import Seller, StandingChange
 from catalog.text import fold, one_line, quoted
-from common.bulk import batches
+from common.bulk import rows_among
 from common.errors import Refused
 from jobs import outbox
 
@@ -87,17 +87,10 @@ def _set_standing(seller: Seller, *, suspended: bool, reason: str, admin: User |
 
 def seller_ids(names: Collection[str]) -> dict[str, int]:
     """The key of each of these sellers, creating those that are new."""
-    found = _known(names)
+    rows = Seller.objects.values_list("name", "pk")
+    found = dict(rows_among(rows, "name", names))
     if new := [name for name in names if name not in found]:
         # Issuing a key also creates its seller, and does not wait for an import.
         Seller.objects.bulk_create([Seller(name=name) for name in new], ignore_conflicts=True)
-        found |= _known(new)
+        found |= rows_among(rows, "name", new)
     return found
-
-
-def _known(names: Collection[str]) -> dict[str, int]:
-    return {
-        name: pk
-        for batch in batches(names)
-        for name, pk in Seller.objects.filter(name__in=batch).values_list("name", "pk")
-    }

@@ -1,5 +1,6 @@
 """Small conversions of the text that sellers send."""
 
+import hashlib
 import html
 import re
 import unicodedata
@@ -61,6 +62,11 @@ def has_control_character(text: str) -> bool:
 def quoted(text: str, length: int = 40) -> str:
     """A user's value as a message shows it: in quotes, short and free of control characters."""
     return repr(text if len(text) <= length else text[:length] + "…")
+
+
+def short_hash(value: object) -> str:
+    """32 characters. Stored keys and digests are made of it, so it must never change."""
+    return hashlib.blake2b(ascii(value).encode(), digest_size=16).hexdigest()
 
 
 def tidy_amount(amount: Decimal) -> Decimal:

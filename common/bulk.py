@@ -26,6 +26,12 @@ def batches(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
         yield batch
 
 
+def rows_among(rows: "models.QuerySet[Any, T]", field: str, values: Iterable[Any]) -> Iterator[T]:
+    """The rows whose field has one of any number of values, in a query for each batch."""
+    for batch in batches(values):
+        yield from rows.filter(**{f"{field}__in": batch})
+
+
 def rows_matching(
     model: type[models.Model], names: Sequence[str], keys: Collection[Sequence[Any]]
 ) -> RawSQL:

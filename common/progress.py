@@ -1,12 +1,13 @@
 """How long work tells whoever is watching where it stands. Free of Django, for algorithms."""
 
 import sys
-from typing import Protocol
 
 from tqdm import tqdm
 
 
-class Progress(Protocol):
+class Progress:
+    """Tells nobody. Subclasses show it somewhere."""
+
     def stage(self, name: str, total: int | None = None) -> None:
         """Begin the next stage, of `total` steps if that is known."""
 
@@ -17,21 +18,10 @@ class Progress(Protocol):
         """Say something worth reading, such as a result."""
 
 
-class SilentProgress:
-    def stage(self, name: str, total: int | None = None) -> None:
-        pass
-
-    def advance(self, amount: int = 1) -> None:
-        pass
-
-    def note(self, message: str) -> None:
-        pass
+SILENT = Progress()
 
 
-SILENT: Progress = SilentProgress()
-
-
-class TerminalProgress:
+class TerminalProgress(Progress):
     """A bar for each stage on standard error; in a log file, a line for each stage."""
 
     def __init__(self) -> None:

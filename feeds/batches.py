@@ -1,21 +1,14 @@
 """Batches of offers and of groups, which apply at once, ahead of any waiting upload."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from django.db import transaction
-from django.utils import timezone
-
 from catalog.models import Import, Seller
-from catalog.photos.linking import IMPORT_LOCK
-from catalog.selectors import OfferName, offer_ids_by_name
 from feeds import importing
 from feeds.importing import OfferReport, Origin
-from feeds.importing.withdrawals import withdraw
 from feeds.reading import rows_of_objects
 from feeds.reports import Report
 from feeds.tables import Row
-from jobs.locks import lock
 
 
 def put_offers(
@@ -28,16 +21,6 @@ def put_offers(
     seller = None if seller_id is None else Seller.objects.get(pk=seller_id).name
     rows = list(rows_of_objects(objects))
     return importing.import_rows(rows, seller=seller, partial=partial, dry_run=dry_run)
-
-
-def withdraw_named_offers(names: Sequence[OfferName]) -> list[OfferName]:
-    """Withdraw these offers of any sellers, and return the names of those that do not exist."""
-    arrival = timezone.now()
-    with transaction.atomic():
-        lock(IMPORT_LOCK)
-        found = offer_ids_by_name(names)
-        withdraw(sorted(found.values()), arrival)
-    return [name for name in names if name not in found]
 
 
 def put_groups(*, entries: Iterable[Mapping[str, str]], dry_run: bool = False) -> Report:

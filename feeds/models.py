@@ -21,9 +21,7 @@ class Upload(models.Model):
         UPDATE = "update"
         REPLACE = "replace"
 
-    class Kind(models.TextChoices):
-        OFFERS = "offers"
-        GROUPS = "groups"  # only the platform sends these
+    Kind = Import.Kind  # only the platform sends groups
 
     class Status(models.TextChoices):
         WAITING = "waiting"

@@ -8,7 +8,7 @@ from jobs.models import Job
 SAVE_EVERY_SECONDS = 1.0
 
 
-class RecordedProgress:
+class RecordedProgress(Progress):
     """Keeps a job's row up to date for the pages, and passes everything on to `echo`."""
 
     def __init__(self, job: Job, *, echo: Progress = SILENT) -> None:

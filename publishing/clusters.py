@@ -62,7 +62,10 @@ def live_clusters(keys: Iterable[int], *, live: Live, policies: PolicyBook) -> l
     unread = set(keys)
     while unread:
         for batch in batches(unread):
-            entries |= _read(batch, retired, live)
+            read = {key: Entry(key) for key in batch}
+            _read_published(read, retired, live)
+            _read_working(read, live)
+            entries |= read
         unread = {link for key in unread for link in entries[key].links} - entries.keys()
 
     ready, waiting = [], []
@@ -78,13 +81,6 @@ def live_clusters(keys: Iterable[int], *, live: Live, policies: PolicyBook) -> l
             waiting.append(cluster)
     _describe({each.key: each for cluster in ready for each in cluster}, policies)
     return ready + waiting
-
-
-def _read(keys: Collection[int], retired: Collection[int], live: Live) -> dict[int, Entry]:
-    entries = {key: Entry(key) for key in keys}
-    _read_published(entries, retired, live)
-    _read_working(entries, live)
-    return entries
 
 
 def _read_published(entries: dict[int, Entry], retired: Collection[int], live: Live) -> None:

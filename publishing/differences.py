@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from catalog.policies.definitions import SHADOW
 from catalog.policies.services import PolicyBook, load_policies
+from catalog.selectors import OfferName
 from publishing import backlog
 from publishing.clusters import Cluster, Entry, Live, live_clusters
 from publishing.isolation import one_moment
@@ -18,7 +19,6 @@ _FIELD_CHANGES = {
     "best_offer": ChangeType.BEST_OFFER_CHANGED,
 }
 
-OfferName = tuple[str, str]
 Homes = Mapping[OfferName, Entry]
 Finding = tuple[ChangeType, dict[str, Any]]
 

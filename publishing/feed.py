@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, cast
 
 from django.db.models import Q
 
-from common.bulk import batches
 from common.errors import Refused
 from publishing.models import Change, Version
 from publishing.records import Record
@@ -52,11 +51,7 @@ def changes_after(cursor: str, *, limit: int = LONGEST_PAGE) -> ChangePage:
     if changes and not changes[-1].closes_group:
         rest = ordered.filter(pk__gt=changes[-1].pk)
         changes += rest.filter(pk__lte=rest.filter(closes_group=True).values("pk")[:1])
-    versions = {
-        version.pk: version
-        for batch in batches({change.version_key for change in changes})
-        for version in Version.objects.filter(pk__in=batch)
-    }
+    versions = Version.objects.in_bulk({change.version_key for change in changes})
     _require_known(cursor)
     if not changes:
         return ChangePage([], cursor, has_more=False)

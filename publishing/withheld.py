@@ -54,20 +54,15 @@ class Shadow:
 
     def products(self, keys: Iterable[int]) -> set[int]:
         """Those of these products that are not published as the working catalog has them."""
-        if not (self and (keys := set(keys))):
-            return set()
-        held: set[int] = set()
-        for batch in batches(keys):
-            held |= self._held_among(batch)
-        return held
+        return {key for batch in batches(set(keys) if self else ()) for key in self._among(batch)}
 
     def offers(self, keys: Iterable[int]) -> set[int]:
         """Those of these offers that are in shadow, or in such a product."""
         found: set[int] = set()
         for batch in batches(keys if self else ()):
             rows = list(Offer.objects.filter(pk__in=batch).values_list("pk", "product", "category"))
-            held = self.products(product for _, product, at in rows if not self.covers(at))
-            found.update(pk for pk, product, at in rows if product in held or self.covers(at))
+            in_shadow = self.products(product for _, product, at in rows if not self.covers(at))
+            found.update(pk for pk, key, at in rows if key in in_shadow or self.covers(at))
         return found
 
     def on_show(self, keys: Collection[int]) -> dict[int, Record]:
@@ -93,16 +88,18 @@ class Shadow:
         theirs = Offer.objects.filter(seller=seller_id).values("pk")
         return PublishedOffer.objects.filter(covered, ~Exists(live), pk__in=theirs).count()
 
-    def _held_among(self, keys: list[int]) -> set[int]:
+    def _among(self, keys: list[int]) -> set[int]:
         places = _rows_about(_PLACES, keys)
         working = {place[1:] for place in places if place[0]}
-        held = {product for product, _, category in working if self.covers(category)}
+        in_shadow = {product for product, _, category in working if self.covers(category)}
         differing = working ^ {place[1:] for place in places if not place[0]}
         # A product whose offers are all where they were published is tied to no other.
-        if unsure := {product for product, _, _ in differing} - held:
+        if unsure := {product for product, _, _ in differing} - in_shadow:
             live = live_clusters(unsure, live=live_under(self._policies), policies=self._policies)
-            held |= unsure - {entry.key for cluster in live for entry in cluster if not entry.waits}
-        return held
+            in_shadow |= unsure - {
+                entry.key for cluster in live for entry in cluster if not entry.waits
+            }
+        return in_shadow
 
     @cached_property
     def _policies(self) -> PolicyBook:

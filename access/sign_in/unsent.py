@@ -31,7 +31,7 @@ class Unsent:
             return None
         fields = [(name, text) for name, texts in request.POST.lists() for text in texts]
         return cls(
-            _within_site(request.get_full_path()),
+            within_site(request.get_full_path()),
             page_before(request),
             [field for field in fields if field[0] != _TOKEN],
             [(name, str(file)) for name, file in request.FILES.items()],
@@ -54,7 +54,7 @@ def page_before(request: HttpRequest) -> str:
     referer = request.headers.get("Referer", "")
     if not url_has_allowed_host_and_scheme(referer, allowed_hosts={request.get_host()}):
         return "/"
-    return _within_site(urlsplit(referer)._replace(scheme="", netloc="").geturl())
+    return within_site(urlsplit(referer)._replace(scheme="", netloc="").geturl())
 
 
 def is_by_script(request: HttpRequest) -> bool:
@@ -70,6 +70,6 @@ def comes_from_our_page(request: HttpRequest) -> bool:
     return request.headers.get("Origin") in (own, *settings.CSRF_TRUSTED_ORIGINS)
 
 
-def _within_site(path: str) -> str:
+def within_site(path: str) -> str:
     is_ours = path.startswith("/") and url_has_allowed_host_and_scheme(path, allowed_hosts=None)
     return path if is_ours else "/"

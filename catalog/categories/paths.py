@@ -23,6 +23,15 @@ def is_within_limits(path: str) -> bool:
     return depth <= limits.CATEGORY_DEPTH and len(path) <= limits.CATEGORY_PATH_LENGTH
 
 
+def require_within_limits(path: str) -> None:
+    if not is_within_limits(path):
+        most = {"depth": limits.CATEGORY_DEPTH, "most": limits.CATEGORY_PATH_LENGTH}
+        raise Refused(
+            gettext("%(path)s would have more than %(depth)s levels or %(most)s characters.")
+            % {"path": quoted(path, 200), **most}
+        )
+
+
 def find_category(path: str, *, or_retired: bool = False) -> Category:
     """By its path, a former one, or its id. What is meant for one is never done to a successor."""
     tree, named = CategoryTree(), {"path": quoted(path, 200)}

@@ -12,7 +12,7 @@ class CurrentCategories(models.Manager["Category"]):
 class Category(models.Model):
     """A merged or retired one is kept out of sight, since feeds, decisions and models name it.
 
-    Its parent is then its successor, or none. `taxonomy.filing.Filing` says where an offer goes.
+    Its parent is then its successor, or none. `categories.filing` says where an offer goes.
     """
 
     class Origin(models.TextChoices):

@@ -13,7 +13,7 @@ from PIL import Image
 
 from catalog.models import Photo
 from catalog.photos.decoding import decode
-from common.bulk import batches
+from common.bulk import batches, rows_among
 
 # The longest side, in pixels.
 SIZES = {"large": 640, "small": 160}
@@ -79,10 +79,7 @@ def keep_photos(hashes: Collection[str]) -> None:
 
 
 def photo_ids(hashes: Iterable[str]) -> dict[str, int]:
-    found: dict[str, int] = {}
-    for batch in batches(hashes):
-        found.update(Photo.objects.filter(sha256__in=batch).values_list("sha256", "pk"))
-    return found
+    return dict(rows_among(Photo.objects.values_list("sha256", "pk"), "sha256", hashes))
 
 
 def _jpeg(picture: Image.Image, side: int) -> bytes:

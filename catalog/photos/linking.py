@@ -3,7 +3,6 @@
 Callers hold IMPORT_LOCK, so no offer can be tied to a source in the moment that it is settled.
 """
 
-import hashlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -16,7 +15,8 @@ from catalog.photos.files import photo_ids
 from catalog.photos.local import LocalPhoto
 from catalog.photos.work import JOB
 from catalog.products import membership
-from common.bulk import batches, insert_rows, update_rows
+from catalog.text import short_hash
+from common.bulk import batches, insert_rows, rows_among, update_rows
 from jobs import outbox
 from jobs.locks import lock
 from jobs.services import request_job
@@ -33,7 +33,7 @@ class Source(NamedTuple):
 def find_sources(addresses: Iterable[str], *, local: Mapping[str, LocalPhoto]) -> dict[str, Source]:
     """Each address's source. A web address that is new waits to be fetched."""
     # A path means other files in other folders, and on other days.
-    keys = {_key(address, *local.get(address, ())): address for address in addresses}
+    keys = {short_hash((address, *local.get(address, ()))): address for address in addresses}
     found = _stored_sources(keys)
     new = {key: address for key, address in keys.items() if key not in found}
     photos = photo_ids({local[address].sha256 for address in new.values() if address in local})
@@ -89,14 +89,6 @@ def pass_to_offers(source_ids: Collection[int]) -> None:
             outbox.publish(topics.OFFERS_STORED, {"offer_ids": changed})
 
 
-def _key(*parts: str) -> str:
-    return hashlib.blake2b(ascii(parts).encode(), digest_size=16).hexdigest()
-
-
 def _stored_sources(keys: Iterable[str]) -> dict[str, Source]:
-    found = {}
-    for batch in batches(keys):
-        rows = PhotoSource.objects.filter(key__in=batch)
-        for key, pk, photo_id, note in rows.values_list("key", "pk", "photo_id", "note"):
-            found[key] = Source(pk, photo_id, note)
-    return found
+    rows = PhotoSource.objects.values_list("key", "pk", "photo_id", "note")
+    return {row[0]: Source(*row[1:]) for row in rows_among(rows, "key", keys)}

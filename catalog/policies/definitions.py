@@ -16,20 +16,15 @@ AUTO = "auto"
 SHADOW = "shadow"
 # What `append_to_title` can name even where no column has it, and what the matcher calls it.
 READ_ATTRIBUTES = {
-    **{
-        name: name.capitalize()
-        for name in (
-            "capacity",
-            "colour",
-            "contents",
-            "edition",
-            "pack",
-            "size",
-            "voltage",
-            "volume",
-            "weight",
-        )
-    },
+    "capacity": "Capacity",
+    "colour": "Colour",
+    "contents": "Contents",
+    "edition": "Edition",
+    "pack": "Pack",
+    "size": "Size",
+    "voltage": "Voltage",
+    "volume": "Volume",
+    "weight": "Weight",
     "color": "Colour",
     "model_code": "Model code",
 }
@@ -41,7 +36,6 @@ def gettext_noop(text: str) -> str:
 
 
 HEAVIEST_WEIGHT = 100
-_WEIGHTS = gettext_noop("a number from 0 to 100")
 
 
 @dataclass(frozen=True)
@@ -145,6 +139,20 @@ def _word_list(name: str, *, label: str, help: str) -> Definition:
     )
 
 
+_share_policy = partial(Definition, accepts=gettext_noop("a number from 0 to 1"), parser=_share)
+_positive_share_policy = partial(
+    Definition, accepts=gettext_noop("a number above 0 and at most 1"), parser=_positive_share
+)
+_switch_policy = partial(
+    Definition, accepts=gettext_noop("true or false"), parser=_switch, choices=("false", "true")
+)
+_attributes_policy = partial(
+    Definition,
+    accepts=gettext_noop("none, or attribute names separated by commas"),
+    parser=_attribute_names,
+)
+_weight_policy = partial(Definition, accepts=gettext_noop("a number from 0 to 100"), parser=_weight)
+
 DEFINITIONS = {
     definition.name: definition
     for definition in (
@@ -159,25 +167,21 @@ DEFINITIONS = {
             accepts=gettext_noop("auto, or a number above 0 and at most 1"),
             parser=_threshold,
         ),
-        Definition(
+        _positive_share_policy(
             name="target_precision",
             label=gettext_noop("Target precision"),
             default=0.99,
             help=gettext_noop("How many of the automatic merges have to be right, as a share."),
-            accepts=gettext_noop("a number above 0 and at most 1"),
-            parser=_positive_share,
         ),
-        Definition(
+        _share_policy(
             name="review_at",
             label=gettext_noop("Ask a curator from"),
             default=0.05,
             help=gettext_noop(
                 "Pairs at least this likely that are not merged go to the review queue."
             ),
-            accepts=gettext_noop("a number from 0 to 1"),
-            parser=_share,
         ),
-        Definition(
+        _share_policy(
             name="audit_share",
             label=gettext_noop("Share of audits in the queue"),
             default=0.2,
@@ -185,8 +189,6 @@ DEFINITIONS = {
                 "How much of the review queue is random checks of automatic merges. "
                 "They measure the precision, and stop automation that misses its target."
             ),
-            accepts=gettext_noop("a number from 0 to 1"),
-            parser=_share,
             whole_catalog_only=True,
         ),
         Definition(
@@ -201,38 +203,31 @@ DEFINITIONS = {
             parser=_decider,
             choices=("model", "siamese"),
         ),
-        Definition(
+        _share_policy(
             name="price_band",
             label=gettext_noop("Price band"),
             default=0.3,
             help=gettext_noop(
                 "How far a price may lie from the others before it is suspect: 0.3 is 30%."
             ),
-            accepts=gettext_noop("a number from 0 to 1"),
-            parser=_share,
         ),
-        Definition(
+        _switch_policy(
             name="price_veto",
             label=gettext_noop("Price veto"),
             default=False,
             help=gettext_noop(
                 "When true, offers with a suspect or missing price are never merged automatically."
             ),
-            accepts=gettext_noop("true or false"),
-            parser=_switch,
-            choices=("false", "true"),
         ),
-        Definition(
+        _attributes_policy(
             name="must_agree",
             label=gettext_noop("Attributes that must agree"),
             default=(),
             help=gettext_noop(
                 "A pair that differs in any of these attributes is dropped, as in author,publisher."
             ),
-            accepts=gettext_noop("none, or attribute names separated by commas"),
-            parser=_attribute_names,
         ),
-        Definition(
+        _attributes_policy(
             name="append_to_title",
             label=gettext_noop("Attributes added to the title"),
             default=(),
@@ -240,8 +235,6 @@ DEFINITIONS = {
                 "The matcher reads these attributes as part of the title, as in "
                 "author,publisher. The stored title stays as it is."
             ),
-            accepts=gettext_noop("none, or attribute names separated by commas"),
-            parser=_attribute_names,
         ),
         _word_list(
             word_lists.SALES_TALK,
@@ -265,7 +258,7 @@ DEFINITIONS = {
             label=gettext_noop("Same words"),
             help=gettext_noop("Spellings and the words that they stand for, as in choc=chocolate."),
         ),
-        Definition(
+        _share_policy(
             name="hold_above",
             label=gettext_noop("Hold a run that changes more than"),
             default=0.1,
@@ -273,8 +266,6 @@ DEFINITIONS = {
                 "A run that would change more than this share of the published products waits "
                 "for an admin. With 1, none waits."
             ),
-            accepts=gettext_noop("a number from 0 to 1"),
-            parser=_share,
             whole_catalog_only=True,
             bears_on_matching=False,
         ),
@@ -290,20 +281,17 @@ DEFINITIONS = {
             whole_catalog_only=True,
             bears_on_matching=False,
         ),
-        Definition(
+        _switch_policy(
             name="paused",
             label=gettext_noop("Automation is paused"),
             default=False,
             help=gettext_noop(
                 "When true, no engine trains, scores or regroups. Uploads and decisions go on."
             ),
-            accepts=gettext_noop("true or false"),
-            parser=_switch,
-            choices=("false", "true"),
             whole_catalog_only=True,
             bears_on_matching=False,
         ),
-        Definition(
+        _positive_share_policy(
             name="flag_at",
             label=gettext_noop("Flag an offer from"),
             default=0.5,
@@ -311,23 +299,19 @@ DEFINITIONS = {
                 "Offers at least this suspicious of a wrong category, photo or price go to a "
                 "curator."
             ),
-            accepts=gettext_noop("a number above 0 and at most 1"),
-            parser=_positive_share,
             bears_on_matching=False,
         ),
-        Definition(
+        _share_policy(
             name="edge_at",
             label=gettext_noop("Relate two tags from"),
             default=0.2,
             help=gettext_noop(
                 "Weaker edges of the tag network are pruned, unless a curator confirmed them."
             ),
-            accepts=gettext_noop("a number from 0 to 1"),
-            parser=_share,
             whole_catalog_only=True,
             bears_on_matching=False,
         ),
-        Definition(
+        _share_policy(
             name="second_review_share",
             label=gettext_noop("Share reviewed twice"),
             default=0.0,
@@ -335,12 +319,10 @@ DEFINITIONS = {
                 "This share of decisions goes to a second curator, who does not see the first "
                 "answer. It needs at least two people who review."
             ),
-            accepts=gettext_noop("a number from 0 to 1"),
-            parser=_share,
             whole_catalog_only=True,
             bears_on_matching=False,
         ),
-        Definition(
+        _switch_policy(
             name=SHADOW,
             label=gettext_noop("Shadow mode"),
             default=False,
@@ -348,12 +330,9 @@ DEFINITIONS = {
                 "When true, offers are scored and reviewed as usual, but nothing about them "
                 "reaches the storefront, not even a new price."
             ),
-            accepts=gettext_noop("true or false"),
-            parser=_switch,
-            choices=("false", "true"),
             bears_on_matching=False,
         ),
-        Definition(
+        _weight_policy(
             name="price_weight",
             label=gettext_noop("Best offer: weight of the price"),
             default=1.0,
@@ -361,20 +340,16 @@ DEFINITIONS = {
                 "The offer with the lowest weighted cost is the best. Its price counts this "
                 "many times."
             ),
-            accepts=_WEIGHTS,
-            parser=_weight,
             bears_on_matching=False,
         ),
-        Definition(
+        _weight_policy(
             name="shipping_weight",
             label=gettext_noop("Best offer: weight of shipping"),
             default=1.0,
             help=gettext_noop("The shipping price counts this many times: 0 ignores it."),
-            accepts=_WEIGHTS,
-            parser=_weight,
             bears_on_matching=False,
         ),
-        Definition(
+        _share_policy(
             name="delivery_weight",
             label=gettext_noop("Best offer: cost of a day’s wait"),
             default=0.005,
@@ -382,8 +357,6 @@ DEFINITIONS = {
                 "Each day until delivery adds this share of the lowest price: with 0.005, "
                 "arriving ten days sooner is worth 5%."
             ),
-            accepts=gettext_noop("a number from 0 to 1"),
-            parser=_share,
             bears_on_matching=False,
         ),
     )

@@ -11,28 +11,18 @@ from django.db import transaction
 from catalog import topics
 from catalog.categories.paths import find_category
 from catalog.models import Category, Policy, PolicyChange
-from catalog.policies.definitions import AUTO, DEFINITIONS, Definition, definition_of, format_value
-from catalog.policies.word_lists import WORD_LISTS, Entries, accumulate
+from catalog.policies.definitions import DEFINITIONS, definition_of, format_value
+from catalog.policies.word_lists import (
+    WORD_LISTS,
+    Entries,
+    Entry,
+    accumulate,
+    word_key,
+    write_lists,
+)
 from common.errors import Refused
 from jobs import outbox
 from jobs.locks import lock
-
-__all__ = [
-    "AUTO",
-    "DEFINITIONS",
-    "LOCK",
-    "Author",
-    "Definition",
-    "PolicyBook",
-    "Setting",
-    "clear_policies",
-    "format_value",
-    "list_settings",
-    "load_policies",
-    "policies_if_set",
-    "set_policies",
-    "whole_catalog_value",
-]
 
 LOCK = "catalog.policies"
 
@@ -190,6 +180,29 @@ def clear_policies(
     for name, value in cleared.items():
         _record(name, place, before=value, after="", by=by)
     return list(cleared)
+
+
+@transaction.atomic
+def edit_words(
+    *,
+    add: Iterable[Entry] = (),
+    remove: Iterable[str] = (),
+    category: Category | None,
+    by: Author | None = None,
+) -> bool:
+    """Change single words of one place's lists. An added word leaves the list that it was in.
+
+    False if nothing changed.
+    """
+    lock(LOCK)
+    stored = Policy.objects.filter(name__in=WORD_LISTS, category=category)
+    entries = accumulate([dict(stored.values_list("name", "value"))])
+    for word in remove:
+        entries.pop(word_key(word), None)
+    lists = write_lists((entries | {entry.key: entry for entry in add}).values())
+    emptied = [name for name in WORD_LISTS if name not in lists]
+    cleared = clear_policies(names=emptied, category=category, by=by)
+    return bool(set_policies(values=lists, category=category, by=by) or cleared)
 
 
 def _record(

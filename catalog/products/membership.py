@@ -13,7 +13,7 @@ from catalog import topics
 from catalog.models import Move, Offer, Product, new_public_id
 from catalog.products.choices import hand_over
 from catalog.products.ids import Claim, choose_heirs, choose_ids
-from common.bulk import batches, insert_rows, update_rows
+from common.bulk import batches, insert_rows, rows_among, update_rows
 from jobs import outbox
 from jobs.locks import lock
 
@@ -131,7 +131,7 @@ def release_offers(*, offer_ids: Iterable[int], cause: Cause) -> int:
 def _hand_over_imported_ids(heirs: Mapping[int, int], members: Mapping[int, Membership]) -> None:
     """Take leaving offers out of their imported products, without leaving any of those empty."""
     staying = {offer: m.imported_product for offer, m in members.items() if offer not in heirs}
-    held = set(staying.values())
+    in_use = set(staying.values())
     changes: dict[int, int | None] = {}
     orphaned = {}
     for offer, heir in heirs.items():
@@ -139,7 +139,7 @@ def _hand_over_imported_ids(heirs: Mapping[int, int], members: Mapping[int, Memb
         if imported is None:
             continue
         changes[offer] = None
-        if imported in held:
+        if imported in in_use:
             continue
         if staying[heir] is None and imported == members[heir].product:
             changes[heir] = imported
@@ -191,10 +191,7 @@ def create_products(founders: Sequence[int | None]) -> list[int]:
 
 
 def product_ids(public_ids: Iterable[str]) -> dict[str, int]:
-    found: dict[str, int] = {}
-    for batch in batches(public_ids):
-        found.update(Product.objects.filter(public_id__in=batch).values_list("public_id", "pk"))
-    return found
+    return dict(rows_among(Product.objects.values_list("public_id", "pk"), "public_id", public_ids))
 
 
 def memberships(offer_ids: Iterable[int]) -> dict[int, Membership]:
@@ -252,14 +249,14 @@ def _whole_products(offer_ids: Collection[int]) -> dict[int, Membership]:
 def _issued_ids(members: Mapping[int, Membership]) -> tuple[list[Claim], dict[int, int | None]]:
     """Every id that belongs with these offers, and where each redirects now."""
     columns = Product.objects.values_list("pk", "founder_id", "imported", "redirect_to_id")
-    rows = [row for batch in batches(members) for row in columns.filter(founder__in=batch)]
+    rows = list(rows_among(columns, "founder", members))
     others = _products_of(members.values()) - {row[0] for row in rows}
-    rows += [row for batch in batches(others) for row in columns.filter(pk__in=batch)]
+    rows += rows_among(columns, "pk", others)
 
     # An id without a founder that no imported offer holds could follow nothing: it adopts one.
     imported = {membership.imported_product for membership in members.values()}
-    unheld = {row[0] for row in rows if row[1] is None and row[0] not in imported}
-    adopted = {pk: offers[0] for pk, offers in by_product(members).items() if pk in unheld}
+    adrift = {row[0] for row in rows if row[1] is None and row[0] not in imported}
+    adopted = {pk: offers[0] for pk, offers in by_product(members).items() if pk in adrift}
     update_rows(Product, ["founder_id"], adopted.items())
 
     claims = [Claim(pk, adopted.get(pk, founder), flag) for pk, founder, flag, _ in rows]

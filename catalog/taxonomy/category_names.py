@@ -111,7 +111,7 @@ def map_name(*, seller: Seller, name: Category | str, category: Category) -> int
 
 
 def accept_name(*, seller: Seller, name: Category | str) -> int:
-    """Take the name into the tree as a category like any other. `unmap_name` takes that back."""
+    """Take the name into the tree as a category like any other. `unmap_name` undoes that."""
     category = find_category(name) if isinstance(name, str) else name
     return map_name(seller=seller, name=category, category=category)
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from django.utils.translation import gettext
 
-from catalog import limits
+from access.models import User
 from catalog.categories.filing import Filing, Rule, load_rules
-from catalog.categories.paths import SEPARATOR, is_within_limits
+from catalog.categories.paths import SEPARATOR, require_within_limits
 from catalog.models import Category, Policy
 from catalog.policies.definitions import SHADOW
 from catalog.policies.services import DEFINITIONS, format_value
@@ -150,22 +150,26 @@ class Draft(Tree):
             if node.key > 0 and list(self.lineage(node.key)) != list(self.before.lineage(node.key))
         }
 
+    def new_departments(self) -> dict[User, list[int]]:
+        """For the curators who need others, to keep the offers that were theirs."""
+        filing, rules, changed = self.filing(), self.new_rules(), {}
+        for user in User.objects.exclude(departments=[]).order_by("username"):
+            # With no successor the key stays, because having no department would mean having all.
+            keys = {filing.current(key) or key for key in user.departments}
+            for rule in rules:
+                had = not keys.isdisjoint(self.lineage(rule.category))
+                if had and keys.isdisjoint(self.lineage(rule.part)):
+                    keys.add(rule.part)
+            if keys != set(user.departments):
+                changed[user] = sorted(keys)
+        return changed
+
     def _finish(self) -> None:
         named: dict[str, Node] = {}
         for node in self.below(None):
             above = self.nodes[node.parent].path + SEPARATOR if node.parent else ""
             node.path = above + node.name
-            if not is_within_limits(node.path):
-                raise Refused(
-                    gettext(
-                        "%(path)s would have more than %(depth)s levels or %(most)s characters."
-                    )
-                    % {
-                        "path": quoted(node.path, 200),
-                        "depth": limits.CATEGORY_DEPTH,
-                        "most": limits.CATEGORY_PATH_LENGTH,
-                    }
-                )
+            require_within_limits(node.path)
             if node.external_id and named.setdefault(node.external_id.lower(), node) is not node:
                 paths = (quoted(each.path, 200) for each in (named[node.external_id.lower()], node))
                 raise Refused(

@@ -2,25 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from django.db.models import Model
 
-
-class Follower(NamedTuple):
-    model: type[Model]
-    offer_field: str
-    may_be_unfiled: bool
-
-
-_FOLLOWERS: dict[type[Model], Follower] = {}
+# For each model, the arguments that it was registered with.
+_FOLLOWERS: dict[type[Model], tuple[str, bool]] = {}
 
 
 def register_follower(
     model: type[Model], *, offer_field: str = "", may_be_unfiled: bool = False
 ) -> None:
     """Its `category` passes to a successor. With an `offer_field`, it also goes with that offer."""
-    _FOLLOWERS[model] = Follower(model, offer_field, may_be_unfiled)
+    _FOLLOWERS[model] = offer_field, may_be_unfiled
 
 
 def follow_offers(moves: Iterable[tuple[int, int | None, int | None]]) -> None:
@@ -30,13 +23,13 @@ def follow_offers(moves: Iterable[tuple[int, int | None, int | None]]) -> None:
         if old != new:
             grouped[old, new].append(offer)
     for (old, new), offers in grouped.items():
-        for model, offer_field, may_be_unfiled in _FOLLOWERS.values():
+        for model, (offer_field, may_be_unfiled) in _FOLLOWERS.items():
             if offer_field and (new or may_be_unfiled):
                 rows = model._default_manager.filter(category=old, **{f"{offer_field}__in": offers})
                 rows.update(category=new)
 
 
 def follow_retirement(retired: int, successor: int | None) -> None:
-    for model, _, may_be_unfiled in _FOLLOWERS.values():
+    for model, (_, may_be_unfiled) in _FOLLOWERS.items():
         if successor or may_be_unfiled:
             model._default_manager.filter(category=retired).update(category=successor)

@@ -6,7 +6,7 @@ from django.utils.translation import gettext
 
 from catalog import limits
 from catalog.categories.filing import Rule, spoken
-from catalog.categories.paths import SEPARATOR, find_category, tidy_path
+from catalog.categories.paths import SEPARATOR, find_category, require_within_limits, tidy_path
 from catalog.models import Category
 from catalog.policies.definitions import SHADOW
 from catalog.policies.services import DEFINITIONS
@@ -114,15 +114,7 @@ def checked_path(text: str) -> str:
     path = tidy_path(text)
     if not path or has_control_character(path):
         raise Refused(gettext("A category needs a name, in plain text."))
-    if path.count(SEPARATOR) >= limits.CATEGORY_DEPTH or len(path) > limits.CATEGORY_PATH_LENGTH:
-        raise Refused(
-            gettext("%(path)s would have more than %(depth)s levels or %(most)s characters.")
-            % {
-                "path": quoted(path, 200),
-                "depth": limits.CATEGORY_DEPTH,
-                "most": limits.CATEGORY_PATH_LENGTH,
-            }
-        )
+    require_within_limits(path)
     return path
 
 

@@ -10,10 +10,9 @@ from django.utils.translation import gettext, pgettext
 
 from catalog.models import Offer
 from catalog.policies.definitions import SHADOW
-from catalog.taxonomy.departments import new_departments
 from catalog.taxonomy.draft import Draft, Edit, Node
 from catalog.taxonomy.refiling import placings
-from common.bulk import batches
+from common.bulk import batches, rows_among
 
 EXAMPLES = 3
 
@@ -33,6 +32,9 @@ class Flow:
     target: str
     count: int = 0
     examples: list[str] = field(default_factory=list)
+
+
+Flows = dict[tuple[int | None, int | None], Flow]  # by source and target
 
 
 class PolicyShift(NamedTuple):
@@ -72,13 +74,12 @@ def seal_of(draft: Draft) -> str:
     return hashlib.sha256(repr((nodes, draft.rules)).encode()).hexdigest()
 
 
-def _changes(draft: Draft, flows: dict[tuple[int | None, int | None], Flow]) -> list[Change]:
-    changed, sizes = draft.changed(), Counter[int]()
-    for keys in batches(node.key for node in changed if node.key > 0):
-        offers = Offer.objects.filter(category__in=keys).order_by()
-        sizes.update(dict(offers.values_list("category").annotate(Count("pk"))))
+def _changes(draft: Draft, flows: Flows) -> list[Change]:
+    changed = draft.changed()
+    counts = Offer.objects.order_by().values_list("category").annotate(Count("pk"))
+    sizes = dict(rows_among(counts, "category", (node.key for node in changed if node.key > 0)))
     changes = [
-        Change(*told, sizes[node.key])
+        Change(*told, sizes.get(node.key, 0))
         for node in sorted(changed, key=lambda node: node.path.lower())
         if (told := _told(draft, node))
     ]
@@ -87,15 +88,11 @@ def _changes(draft: Draft, flows: dict[tuple[int | None, int | None], Flow]) -> 
     for (category, part), words in worded.items():
         source, target = draft.nodes[category].path, draft.nodes[part].path
         flow = flows.get((category, part) if words else (part, category))
-        moved = flow.count if flow else 0
         if words:
-            changes.append(
-                Change(
-                    pgettext("tree change", "Split"), source, f"{target}: {', '.join(words)}", moved
-                )
-            )
+            action, target = pgettext("tree change", "Split"), f"{target}: {', '.join(words)}"
         else:
-            changes.append(Change(gettext("Split ended"), source, target, moved))
+            action = gettext("Split ended")
+        changes.append(Change(action, source, target, flow.count if flow else 0))
     return changes
 
 
@@ -128,9 +125,9 @@ def _labelled(node: Node) -> str:
     return f"{node.path} [{node.external_id}]" if node.external_id else node.path
 
 
-def _flows(draft: Draft) -> dict[tuple[int | None, int | None], Flow]:
+def _flows(draft: Draft) -> Flows:
     filing, corrections = draft.filing(), draft.filing(draft.new_rules())
-    flows: dict[tuple[int | None, int | None], Flow] = {}
+    flows: Flows = {}
     for keys in batches(sorted(draft.emptied())):
         offers = Offer.objects.filter(category__in=keys)
         for placed in placings(offers, filing, corrections=corrections):
@@ -147,9 +144,7 @@ def _flows(draft: Draft) -> dict[tuple[int | None, int | None], Flow]:
     return flows
 
 
-def _policy_shifts(
-    draft: Draft, flows: dict[tuple[int | None, int | None], Flow]
-) -> list[PolicyShift]:
+def _policy_shifts(draft: Draft, flows: Flows) -> list[PolicyShift]:
     """Without those that a category merely shares with its parent."""
     names = sorted({name for values in draft.before.policies.values() for name in values})
 
@@ -178,7 +173,7 @@ def _notes(draft: Draft) -> list[str]:
                 gettext("%(path)s gets the policy shadow=%(value)s, so that its mode stays.")
                 % {"path": draft.nodes[key].path, "value": values[SHADOW]}
             )
-    for user, keys in new_departments(draft).items():
+    for user, keys in draft.new_departments().items():
         paths = "; ".join(sorted(draft.nodes[key].path for key in keys if key in draft.nodes))
         notes.append(
             gettext("%(name)s will review: %(departments)s.")

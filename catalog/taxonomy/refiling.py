@@ -49,7 +49,7 @@ def placings(
 
 
 def store(placed: list[Placing]) -> None:
-    """Each gets a new revision, which has it scored again. The caller holds `products.LOCK`."""
+    """Each gets a new revision, which has it scored again. The caller holds `membership.LOCK`."""
     update_rows(
         Offer,
         ("category_id", "corrected_category_id", "revision"),

@@ -12,7 +12,6 @@ from catalog.photos.linking import IMPORT_LOCK
 from catalog.policies import services as policies
 from catalog.products import membership
 from catalog.taxonomy import JOB, refiling
-from catalog.taxonomy.departments import new_departments
 from catalog.taxonomy.draft import Draft, Edit
 from catalog.taxonomy.previews import seal_of
 from common.bulk import BATCH_SIZE, batches, update_rows
@@ -45,7 +44,7 @@ def apply(edit: Edit, *, by: policies.Author | None = None, seal: str | None = N
     _save_policies(draft, keys, by)
     _save_rules(draft, keys)
     _pass_on_names(draft, keys)
-    for user, departments in new_departments(draft).items():
+    for user, departments in draft.new_departments().items():
         set_departments(user=user, category_ids=[keys[key] for key in departments])
     _start_refiling(draft)
     for batch in batches(keys[node.key] for node in draft.changed()):

@@ -10,8 +10,7 @@ from django.views import View
 
 from access.signed_in import admin_required
 from catalog.models import PolicyChange
-from catalog.policies.services import Author
-from catalog.policies.word_edits import edit_words
+from catalog.policies.services import Author, edit_words
 from catalog.policies.word_lists import SAME_WORDS, BadWords, word_key
 from console.policies.views import chosen_category
 from console.policies.word_forms import KINDS, AddWordsForm, WordSearchForm

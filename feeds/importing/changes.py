@@ -1,6 +1,5 @@
 """What a row would do to the offer that is stored under its name."""
 
-import hashlib
 from collections.abc import Collection, Mapping
 from datetime import datetime
 from enum import Enum, auto
@@ -11,7 +10,7 @@ from catalog.corrections import Marks
 from catalog.models import Offer
 from catalog.photos.addresses import COLUMNS, is_web_address, photo_addresses
 from catalog.photos.local import LocalPhoto
-from catalog.text import quoted, tidy_amount
+from catalog.text import quoted, short_hash, tidy_amount
 from feeds.importing.offer_rows import CleanRow, OfferValues
 from feeds.importing.patches import overlay
 
@@ -57,7 +56,7 @@ class Change(NamedTuple):
 
     @property
     def has_other_photos(self) -> bool:
-        return self.digest[-_PHOTO_PART:] != self.stored.digest[-_PHOTO_PART:]
+        return photo_part(self.digest) != photo_part(self.stored.digest)
 
 
 def load_stored(offer_ids: Collection[int]) -> dict[int, Offer]:
@@ -70,10 +69,10 @@ def digest_of(row: CleanRow, local_photos: Mapping[str, LocalPhoto]) -> str:
     photos = _NO_PHOTOS
     if row.photos:
         # Another picture under the same file name is a change too.
-        photos = _hash([(a, local_photos.get(a)) for a in row.photos])[:_PHOTO_PART]
+        photos = short_hash([(a, local_photos.get(a)) for a in row.photos])[:_PHOTO_PART]
     # Without a sale, the digest is of the other values alone.
     values = row.offer[: None if row.offer.later_prices else -1]
-    return _hash(values)[_PHOTO_PART:] + photos
+    return short_hash(values)[_PHOTO_PART:] + photos
 
 
 def photo_part(digest: str) -> str:
@@ -126,7 +125,7 @@ def plan_change(
         new = overlay(_as_row(row.seller, stored), row, columns)
         digest = digest_of(new, local_photos)
         if not any(column in columns for column in COLUMNS):
-            digest = digest[:-_PHOTO_PART] + stored.digest[-_PHOTO_PART:]
+            digest = digest[:-_PHOTO_PART] + photo_part(stored.digest)
         set_at, patched_at = stored.set_at, patched_at | dict.fromkeys(columns, moment)
         overruled = [column for column in later if column in row.offer.sent]
     else:
@@ -156,7 +155,3 @@ def _as_row(seller: str, stored: Offer) -> CleanRow:
     price, shipping = (a and tidy_amount(a) for a in (values.price, values.shipping_price))
     photos = list(filter(is_web_address, photo_addresses(stored.sent)))
     return CleanRow(seller, values._replace(price=price, shipping_price=shipping), photos, [])
-
-
-def _hash(value: object) -> str:
-    return hashlib.blake2b(ascii(value).encode(), digest_size=16).hexdigest()

@@ -9,7 +9,7 @@ from catalog.products import membership as products
 from catalog.products.membership import Cause, Membership
 from catalog.selectors import offer_ids_by_name
 from catalog.text import has_control_character, quoted
-from common.bulk import BATCH_SIZE, batches, insert_rows, update_rows
+from common.bulk import BATCH_SIZE, batches, insert_rows, rows_among, update_rows
 from common.errors import Refused
 from common.progress import SILENT, Progress
 from feeds.importing.records import Origin, add_chunk, last_move, new_record
@@ -96,11 +96,7 @@ def _take_over(wanted: Mapping[int, str], storing: Storing, counts: Report) -> N
 def _standing_of(public_ids: Iterable[str]) -> dict[int, tuple[bool, int | None]]:
     """Of the products that exist: whether each is imported, and its founder."""
     rows = Product.objects.values_list("pk", "imported", "founder")
-    return {
-        pk: (imported, founder)
-        for batch in batches(public_ids)
-        for pk, imported, founder in rows.filter(public_id__in=batch)
-    }
+    return {row[0]: row[1:] for row in rows_among(rows, "public_id", public_ids)}
 
 
 def read_groups(source: Source | list[Row], report: Report, progress: Progress) -> dict[int, str]:
@@ -139,9 +135,9 @@ def _checked(row: Row, offers: Mapping[tuple[str, str], int]) -> tuple[int, str]
 def _imported_products(public_ids: Iterable[str]) -> dict[str, int]:
     """The product of each id. One that this catalog issued, as in its own export, is adopted."""
     found = products.product_ids(public_ids)
-    for batch in batches(found.values()):
-        if adopted := list(Product.objects.filter(pk__in=batch, imported=False)):
-            update_rows(Product, ["imported"], [(product.pk, True) for product in adopted])
+    issued = Product.objects.filter(imported=False).values_list("pk", flat=True)
+    adopted = [(pk, True) for pk in rows_among(issued, "pk", found.values())]
+    update_rows(Product, ["imported"], adopted)
     new = [public_id for public_id in public_ids if public_id not in found]
     insert_rows(Product, ["public_id", "imported"], [(public_id, True) for public_id in new])
     return found | products.product_ids(new)
@@ -150,11 +146,8 @@ def _imported_products(public_ids: Iterable[str]) -> dict[str, int]:
 def _move(targets: Mapping[int, int], cause: Cause) -> list[int]:
     """Returns all offers of the products that it touches."""
     wanted = set(targets.values())
-    redirects = {
-        pk: target or pk
-        for batch in batches(wanted)
-        for pk, target in Product.objects.filter(pk__in=batch).values_list("pk", "redirect_to_id")
-    }
+    rows = Product.objects.values_list("pk", "redirect_to_id")
+    redirects = {pk: target or pk for pk, target in rows_among(rows, "pk", wanted)}
     before = products.related_memberships(
         products.memberships(targets) | products.offers_of_products(set(redirects.values()))
     )
@@ -166,7 +159,7 @@ def _move(targets: Mapping[int, int], cause: Cause) -> list[int]:
     update_rows(Product, ["founder_id"], _founders(targets, before, after).items())
 
     # A product that still has imported offers is joined where it is now, even if a curator has
-    # merged it into another. One without any starts afresh with the offers that the file lists.
+    # merged it into another. One without any starts anew with the offers that the file lists.
     staying = {was.imported_product for offer, was in before.items() if offer not in targets}
     groups = defaultdict(list)
     for offer, was in before.items():
@@ -221,9 +214,8 @@ def _independent_chunks(wanted: Mapping[int, str]) -> Iterator[dict[int, str]]:
         for offer, membership in products.memberships(batch).items():
             tie(wanted[offer], *membership)
     named = Product.objects.values_list("public_id", "pk", "redirect_to")
-    for public_ids in batches(set(wanted.values())):
-        for row in named.filter(public_id__in=public_ids):
-            tie(*row)
+    for row in rows_among(named, "public_id", set(wanted.values())):
+        tie(*row)
 
     together = defaultdict(list)
     for offer, public_id in wanted.items():

@@ -1,17 +1,13 @@
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 from catalog.models import Seller
-from catalog.photos.local import LocalPhoto
 from catalog.text import fold, quoted
 from common.bulk import BATCH_SIZE
 from common.errors import Refused
 from common.progress import Progress
-from feeds.importing.offer_rows import CleanRow, FileRules, clean_row
+from feeds.importing.offer_rows import CleanRow, clean_row
 from feeds.importing.offer_store import OfferStore
-from feeds.importing.report import OfferReport
-from feeds.importing.requests import Turn
-from feeds.importing.storing import Storing
 from feeds.tables import Row
 
 # Rows of long descriptions make smaller batches, so that memory does not grow with them.
@@ -21,44 +17,26 @@ _BATCH_CHARACTERS = 8_000_000
 class Intake:
     """Takes rows through cleaning and storing, and reports on them in their order."""
 
-    def __init__(
-        self,
-        rules: FileRules,
-        photos: Mapping[str, LocalPhoto],
-        report: OfferReport,
-        turn: Turn,
-        *,
-        dry_run: bool,
-        storing: Storing | None = None,
-    ) -> None:
-        self._rules = rules
-        self._photos = photos
-        self._report = report
-        self._store = OfferStore(
-            report=report,
-            partial=rules.partial,
-            dry_run=dry_run,
-            turn=turn,
-            local_photos=photos,
-            storing=storing,
-        )
+    def __init__(self, store: OfferStore) -> None:
+        self._store = store
         self._first_rows: dict[str, dict[str, int]] = defaultdict(dict)
-        names = () if rules.only_seller else Seller.objects.values_list("name", flat=True)
+        names = () if store.rules.only_seller else Seller.objects.values_list("name", flat=True)
         self._sellers = set(names)
         self._spellings = {fold(name): name for name in self._sellers}
 
     def take(self, rows: Iterable[Row], progress: Progress) -> None:
+        report = self._store.report
         for batch in _batches(rows):
             cleaned = list(map(self._clean, batch))
             refused = self._store.store([row for row in cleaned if not isinstance(row, str)])
             for (number, values, *_), row in zip(batch, cleaned, strict=True):
                 if isinstance(row, str):
-                    self._report.reject(number, values.get("id"), row)
+                    report.reject(number, values.get("id"), row)
                 elif refused and (reason := refused.get((row.seller, row.offer.external_id))):
-                    self._report.reject(number, values["id"], reason)
+                    report.reject(number, values["id"], reason)
                 else:
                     for warning in row.warnings:
-                        self._report.warn(number, values["id"], warning)
+                        report.warn(number, values["id"], warning)
             progress.advance(len(batch))
 
     def _clean(self, raw: Row) -> CleanRow | str:
@@ -66,7 +44,7 @@ class Intake:
         if raw.fault:
             return raw.fault
         try:
-            row = clean_row(raw.values, self._rules, raw.later_prices)
+            row = clean_row(raw.values, self._store.rules, raw.later_prices)
         except Refused as refusal:
             return str(refusal)
         if raw.doubt:
@@ -81,8 +59,8 @@ class Intake:
             return f"Row {first} already has this id."
         first_rows[row.offer.external_id] = raw.number
         for path in row.photos:
-            if path in self._photos and (note := self._photos[path].note):
-                row.warnings.append(f"The photo {quoted(path)} is left out. {note}")
+            if (photo := self._store.photos.get(path)) and photo.note:
+                row.warnings.append(f"The photo {quoted(path)} is left out. {photo.note}")
         return row
 
 

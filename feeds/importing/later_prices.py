@@ -3,10 +3,8 @@
 from datetime import datetime
 from decimal import Decimal
 
-from django.db import transaction
 from django.utils import timezone
 
-from catalog.photos.linking import IMPORT_LOCK
 from catalog.products import membership
 from catalog.selectors import with_a_price_due
 from common.bulk import BATCH_SIZE
@@ -14,13 +12,13 @@ from common.progress import SILENT, Progress
 from feeds.importing.changes import load_stored, restate, values_of
 from feeds.importing.offer_rows import OfferValues
 from feeds.importing.offer_writer import OfferWriter
+from feeds.importing.storing import import_transaction
 from jobs.locks import lock
 
 
 def apply_due_prices(*, progress: Progress = SILENT) -> None:
     while with_a_price_due().exists():
-        with transaction.atomic():
-            lock(IMPORT_LOCK)
+        with import_transaction():
             lock(membership.LOCK)
             now = timezone.now()
             due = list(with_a_price_due().values_list("pk", flat=True)[:BATCH_SIZE])

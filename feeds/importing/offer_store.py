@@ -1,6 +1,7 @@
 """Comparing batches of clean rows with what is stored, with a fixed number of queries for each."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 from catalog import topics
@@ -13,7 +14,7 @@ from catalog.taxonomy.category_names import has_imported_tree, load_mappings, ou
 from catalog.text import quoted
 from feeds.importing import journal
 from feeds.importing.changes import Change, Effect, digest_of, load_stored, plan_change
-from feeds.importing.offer_rows import CleanRow
+from feeds.importing.offer_rows import CleanRow, FileRules
 from feeds.importing.offer_writer import OfferWriter
 from feeds.importing.records import add_chunk
 from feeds.importing.report import OfferReport
@@ -25,36 +26,28 @@ _UNKNOWN = "There is no offer with this id to update. Send it whole first."
 _WITHDRAWN = "The offer is withdrawn. Send it whole to list it again."
 
 
+@dataclass
 class OfferStore:
-    """Counts what each batch changes and, unless it is a dry run, stores it."""
+    """Counts what each batch of one import changes and, unless it is a dry run, stores it."""
 
-    def __init__(
-        self,
-        *,
-        report: OfferReport,
-        partial: bool,
-        dry_run: bool,
-        turn: Turn,
-        local_photos: Mapping[str, LocalPhoto],
-        storing: Storing | None = None,
-    ) -> None:
-        self._storing = storing
-        self._record = storing.record if storing else None
-        self._report = report
-        self._partial = partial
-        self._turn = turn
-        self._local_photos = local_photos
-        self._strays = Strays()
-        self._writer = None if dry_run else OfferWriter(turn.arrival, local_photos)
+    rules: FileRules
+    photos: Mapping[str, LocalPhoto]
+    report: OfferReport
+    turn: Turn
+    dry_run: bool
+    storing: Storing | None = None
+
+    def __post_init__(self) -> None:
+        self._writer = None if self.dry_run else OfferWriter(self.turn.arrival, self.photos)
 
     def store(self, rows: Sequence[CleanRow]) -> dict[OfferName, str]:
         """Return why some rows are refused. Others may gain warnings."""
-        self._strays.warn(rows)
-        if not (self._storing and self._storing.is_batched):
+        self._warn_of_strays(rows)
+        if not (self.storing and self.storing.is_batched):
             return self._store(rows)
-        announce = partial(self._storing.announce, topics.OFFERS_STORED)
-        self._writer = OfferWriter(self._turn.arrival, self._local_photos, announce)
-        with self._storing.batch():
+        announce = partial(self.storing.announce, topics.OFFERS_STORED)
+        self._writer = OfferWriter(self.turn.arrival, self.photos, announce)
+        with self.storing.batch():
             return self._store(rows)
 
     def _store(self, rows: Sequence[CleanRow]) -> dict[OfferName, str]:
@@ -65,30 +58,30 @@ class OfferStore:
         suspects: dict[int, tuple[CleanRow, str]] = {}
         for name, row in zip(names, rows, strict=True):
             if name not in known:
-                if self._partial:
+                if self.rules.partial:
                     refused[name] = _UNKNOWN
                 else:
-                    new.append((row, digest_of(row, self._local_photos)))
+                    new.append((row, digest_of(row, self.photos)))
                 continue
             pk, digest, withdrawn_at = known[name]
-            if self._partial and withdrawn_at:
+            if self.rules.partial and withdrawn_at:
                 refused[name] = _WITHDRAWN
-            elif self._partial or withdrawn_at or row.seller in self._turn.overtakes:
+            elif self.rules.partial or withdrawn_at or row.seller in self.turn.overtakes:
                 suspects[pk] = row, ""
-            elif digest != (sent := digest_of(row, self._local_photos)):
+            elif digest != (sent := digest_of(row, self.photos)):
                 suspects[pk] = row, sent
 
         changes = self._plan(suspects) if suspects else []
         updated = sum(change.effect is not Effect.NONE for change in changes)
-        self._report.created += len(new)
-        self._report.updated += updated
-        self._report.unchanged += len(rows) - len(refused) - len(new) - updated
+        self.report.created += len(new)
+        self.report.updated += updated
+        self.report.unchanged += len(rows) - len(refused) - len(new) - updated
         if self._writer and (new or changes):
-            entries = journal.describe(changes) if self._record else {}
+            entries = journal.describe(changes) if self.storing else {}
             created = self._writer.write(new, changes)
-            if self._record:
-                add_chunk(self._record, ImportChunk.Kind.CREATED, created)
-                journal.note_changed(self._record, entries)
+            if self.storing:
+                add_chunk(self.storing.record, ImportChunk.Kind.CREATED, created)
+                journal.note_changed(self.storing.record, entries)
         return refused
 
     def _plan(self, rows: Mapping[int, tuple[CleanRow, str]]) -> list[Change]:
@@ -101,9 +94,9 @@ class OfferStore:
             plan_change(
                 row,
                 stored[pk],
-                partial=self._partial,
-                arrival=self._turn.arrival,
-                local_photos=self._local_photos,
+                partial=self.rules.partial,
+                arrival=self.turn.arrival,
+                local_photos=self.photos,
                 digest=digest,
             )
             for pk, (row, digest) in rows.items()
@@ -111,21 +104,15 @@ class OfferStore:
         return [
             change
             for change in filter(None, planned)
-            if change.effect is not Effect.NONE or change.row.seller in self._turn.overtakes
+            if change.effect is not Effect.NONE or change.row.seller in self.turn.overtakes
         ]
 
-
-class Strays:
-    """Warns of rows whose category is not in the tree that the marketplace imported.
-
-    For one import. It reads the tree before the first of its categories is created.
-    """
-
-    def warn(self, rows: Sequence[CleanRow]) -> None:
+    def _warn_of_strays(self, rows: Sequence[CleanRow]) -> None:
+        """Of rows whose category is not in the tree that the marketplace imported."""
         filed = [row for row in rows if row.offer.product_type]
-        if not (filed and self._known):
+        if not (filed and self._tree):
             return
-        tree, outside, mappings = self._known
+        tree, outside, mappings = self._tree
         for row in filed:
             category = tree.named(row.offer.product_type)
             if category is None or (
@@ -138,7 +125,8 @@ class Strays:
                 )
 
     @cached_property
-    def _known(self) -> tuple[CategoryTree, set[int], dict[tuple[str, int | None], int]] | None:
+    def _tree(self) -> tuple[CategoryTree, set[int], dict[tuple[str, int | None], int]] | None:
+        """As it was before the import created its first category."""
         if not has_imported_tree():
             return None
         outside = outside_imported_tree()

@@ -14,6 +14,7 @@ from common.errors import Refused
 from common.progress import SILENT, Progress
 from feeds.importing.intake import Intake
 from feeds.importing.offer_rows import FileRules
+from feeds.importing.offer_store import OfferStore
 from feeds.importing.records import Origin, new_record
 from feeds.importing.report import OfferReport
 from feeds.importing.requests import EverySeller, Mode, Turn
@@ -86,15 +87,16 @@ def import_offers(
         progress.stage("Comparing offers" if dry_run else "Storing offers", total=survey.row_count)
         with tuned_for_many_rows():
             if dry_run or report.hold:
-                Intake(rules, photos, report, turn, dry_run=True).take(feed.rows(), progress)
+                store = OfferStore(rules, photos, report, turn, dry_run=True)
+                Intake(store).take(feed.rows(), progress)
                 return report
             record.arrived_at, record.seller_name = turn.arrival, seller or replaced or ""
             if unfinished_imports().filter(arrived_at__lt=turn.arrival).exists():
                 turn = turn._replace(overtakes=EverySeller())
             storing = Storing(record, report, rows=max(survey.row_count, len(missing)))
             with storing.whole():
-                intake = Intake(rules, photos, report, turn, dry_run=False, storing=storing)
-                intake.take(feed.rows(), progress)
+                store = OfferStore(rules, photos, report, turn, dry_run=False, storing=storing)
+                Intake(store).take(feed.rows(), progress)
                 for batch in batches(missing):
                     with storing.batch():
                         withdraw(batch, turn.arrival, record)
@@ -108,7 +110,7 @@ def import_rows(
     turn, report = Turn(timezone.now(), overtakes=EverySeller()), OfferReport()
     rules = FileRules(seller, seller is not None, False, survey_rows(rows).decimal_marks, partial)
     with nullcontext() if dry_run else import_transaction():
-        Intake(rules, {}, report, turn, dry_run=dry_run).take(rows, SILENT)
+        Intake(OfferStore(rules, {}, report, turn, dry_run)).take(rows, SILENT)
     return report
 
 

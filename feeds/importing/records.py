@@ -53,7 +53,8 @@ def new_record(
     """
     origin = origin or Origin(file_name=source.name if isinstance(source, Path) else "")
     fingerprint = "" if isinstance(source, list) else _fingerprint(source, seller or "")
-    reverted = _recent().filter(fingerprint=fingerprint).exclude(revert_ordered_at=None)
+    recent = Import.objects.filter(created_at__gt=timezone.now() - REVERTIBLE_FOR).order_by("pk")
+    reverted = recent.filter(fingerprint=fingerprint).exclude(revert_ordered_at=None)
     if fingerprint and (earlier := reverted.last()):
         day = timezone.localdate(earlier.revert_ordered_at)
         advice = (
@@ -148,10 +149,6 @@ def expired_chunks() -> QuerySet[ImportChunk]:
 
 def has_work() -> bool:
     return any(rows().exists() for rows in (unfinished_reverts, abandoned_imports, expired_chunks))
-
-
-def _recent() -> QuerySet[Import]:
-    return Import.objects.filter(created_at__gt=timezone.now() - REVERTIBLE_FOR).order_by("pk")
 
 
 def _fingerprint(source: "Source", seller: str) -> str:

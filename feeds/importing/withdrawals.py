@@ -4,16 +4,17 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
 from catalog import topics
-from catalog.models import Import, ImportChunk, Offer
-from catalog.photos.linking import IMPORT_LOCK
+from catalog.models import Import, ImportChunk, Offer, Seller
 from catalog.products import membership
+from catalog.selectors import OfferName, offer_ids_by_name
+from catalog.text import UNSTORABLE
 from common.bulk import BATCH_SIZE, batches
 from feeds.importing.records import add_chunk
+from feeds.importing.storing import import_transaction
 from jobs import outbox
 from jobs.locks import lock
 
@@ -31,15 +32,17 @@ class Missing(NamedTuple):
 
 def withdraw_offers(*, seller_id: int, ids: Iterable[str]) -> list[str]:
     """Withdraw a seller's offers at once, and return the ids that name none."""
+    seller = Seller.objects.get(pk=seller_id).name
+    unknown = withdraw_named_offers([(seller, name) for name in dict.fromkeys(ids)])
+    return [name for _, name in unknown]
+
+
+def withdraw_named_offers(names: Sequence[OfferName]) -> list[OfferName]:
+    """Withdraw these offers of any sellers, and return the names of those that do not exist."""
     arrival = timezone.now()
-    names = list(dict.fromkeys(ids))
-    found: dict[str, int] = {}
-    with transaction.atomic():
-        lock(IMPORT_LOCK)
-        for batch in batches(filter(_is_storable, names)):
-            named = Offer.objects.filter(seller_id=seller_id, external_id__in=batch)
-            found.update(named.values_list("external_id", "pk"))
-        withdraw(list(found.values()), arrival)
+    with import_transaction():
+        found = offer_ids_by_name(name for name in names if not UNSTORABLE.search("".join(name)))
+        withdraw(sorted(found.values()), arrival)
     return [name for name in names if name not in found]
 
 
@@ -89,7 +92,3 @@ def find_missing(
         reason = f"{hold}, but row {row} has no id that can be trusted, and may be one of them."
         return Missing(missing, examples, reason)
     return Missing(missing, examples, "")
-
-
-def _is_storable(name: str) -> bool:
-    return not any(char == "\0" or "\ud800" <= char <= "\udfff" for char in name)

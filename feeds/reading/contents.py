@@ -15,7 +15,7 @@ from feeds.reading.header import Found, Start, choose_header
 from feeds.reading.objects import Item
 from feeds.tables import Row, Table
 from feeds.tables.header import SEPARATORS, Header
-from feeds.tables.records import read_records
+from feeds.tables.records import first_records
 from feeds.tables.unpacking import SAVE_AS_CSV, ZIP_MARK, as_text, begins_with
 
 if TYPE_CHECKING:
@@ -70,14 +70,8 @@ def _delimited(text: TextIO, mapping: Mapping[str, str], required: Sequence[str]
     damage: list[Refused] = []
 
     def start(separator: str) -> Start:
-        rows = []
-        try:
-            for record in islice(read_records(text, separator), limits.ROWS_ABOVE_HEADER + 1):
-                rows.append((record.number, record.cells[: 2 * limits.COLUMNS]))
-        except Refused as error:
-            # Read with the wrong separator, a sound file's quotes can look damaged.
-            damage.append(error)
-        return separator, rows
+        records = first_records(text, separator, damage)
+        return separator, [(each.number, each.cells[: 2 * limits.COLUMNS]) for each in records]
 
     found = choose_header(map(start, SEPARATORS), mapping, required)
     if found is None:

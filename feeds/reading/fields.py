@@ -101,7 +101,7 @@ _HEADINGS = {
     "delivery_days": "delivery time, prazo de entrega, dias para entrega",
     "item_group_id": "group id, parent sku, parent id, codigo pai, sku pai, id do grupo de itens",
     "tags": "etiquetas",
-    # What a seller pays is not for shoppers, and a former price says nothing of the goods.
+    # What a seller pays is not for shoppers, and a former price says nothing of the product.
     IGNORE: "cost price, unit cost, cost per item, cost of goods sold, preco de custo, "
     "compare at price, variant compare at price",
 }

@@ -96,7 +96,7 @@ def _restore_marks(restorations: Sequence[Restoration]) -> None:
     changed = []
     for entry, change, units in restorations:
         offer = offers[entry["id"]]
-        held = Marks.of(offer)
+        marks = Marks.of(offer)
         for name, before, after in zip(Marks._fields, *entry["marks"], strict=True):
             is_due = "pricing" in units and name == "price_is_wrong"
             is_due |= bool(units - TERMS) and (name != "price_is_wrong" or "pricing" not in entry)
@@ -104,14 +104,14 @@ def _restore_marks(restorations: Sequence[Restoration]) -> None:
                 setattr(offer, name, before)
         if offer.photo_is_wrong and offer.rejected_photo_id:
             offer.photo_is_wrong = offer.photo_id == offer.rejected_photo_id
-        if Marks.of(offer) != held:
+        if Marks.of(offer) != marks:
             changed.append(offer)
     if changed:
         save_marks(changed)
 
 
 def _restore_belongings(entries: Sequence[Entry]) -> None:
-    """The ids and choices that an offer left behind when it was taken for other products."""
+    """The ids and choices that an offer left behind when it was taken for another product."""
     founders = {product: e["id"] for e in entries for product in e.get("founded", ())}
     # An id that has since become an imported one follows its imported offers.
     still_founded = Product.objects.exclude(founder=None).only("pk").in_bulk(list(founders))

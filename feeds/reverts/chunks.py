@@ -103,8 +103,8 @@ def _revert_grouped(steps: Sequence[Step]) -> None:
         for _, after, was_imported, founder in [step.detail]
     }
     holding = Offer.objects.filter(imported_product__in=list(left))
-    held = set(holding.values_list("imported_product", flat=True))
-    emptied = [(pk, *earlier) for pk, earlier in left.items() if pk not in held]
+    in_use = set(holding.values_list("imported_product", flat=True))
+    emptied = [(pk, *earlier) for pk, earlier in left.items() if pk not in in_use]
     update_rows(Product, ["imported", "founder_id"], emptied)
     outbox.publish(topics.GROUPS_IMPORTED, {"offer_ids": [step.offer for step in steps]})
 

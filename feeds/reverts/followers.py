@@ -1,4 +1,4 @@
-"""How an engine takes chunk in a revert, in the revert's own transactions."""
+"""How an engine takes part in a revert, in the revert's own transactions."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager

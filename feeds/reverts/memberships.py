@@ -11,8 +11,8 @@ from django.db.models import Q
 
 from catalog.models import Import, Move, Offer, Product
 from catalog.products import membership as products
-from catalog.products.membership import Cause, Membership
-from common.bulk import batches
+from catalog.products.membership import Membership
+from common.bulk import batches, rows_among
 
 
 class _Move(NamedTuple):
@@ -40,10 +40,6 @@ class Return(NamedTuple):
         for offer in sorted(self.homes):
             found[self.homes[offer]].append(offer)
         return list(found.values())
-
-
-def cause_of(record: Import) -> Cause:
-    return Cause("revert", reverted_import_id=record.pk)
 
 
 class History:
@@ -106,13 +102,8 @@ class History:
     def _follow_merges(self, homes: dict[int, int], moves: Iterable[_Move]) -> None:
         """Where a person has since merged an offer's old product, it goes to the merged one."""
         merged = {m.origin: m.destination for m in moves if not self._is_undone(m)}
-        gone = {
-            pk
-            for batch in batches(merged)
-            for pk in Product.objects.filter(pk__in=batch)
-            .exclude(redirect_to=None)
-            .values_list("pk", flat=True)
-        }
+        redirecting = Product.objects.exclude(redirect_to=None).values_list("pk", flat=True)
+        gone = set(rows_among(redirecting, "pk", merged))
         went_with = {m.origin: m.offer for m in moves if not self._is_undone(m)}
         for offer, home in homes.items():
             if home in gone:

@@ -15,16 +15,16 @@ from django.utils.translation import gettext as _
 from access.models import User
 from catalog import topics
 from catalog.models import Import, ImportChunk
-from catalog.photos.linking import IMPORT_LOCK
 from catalog.products import membership
 from common.bulk import batches
 from common.errors import Refused
 from common.progress import SILENT, Progress
 from feeds.importing import records
+from feeds.importing.storing import import_transaction
 from feeds.reverts.changed import Restoration
 from feeds.reverts.chunks import plan_chunk, revert_chunk
 from feeds.reverts.followers import followers
-from feeds.reverts.memberships import History, cause_of
+from feeds.reverts.memberships import History
 from feeds.reverts.steps import Fate, Step
 from jobs import outbox
 from jobs.locks import lock
@@ -104,8 +104,7 @@ def _carry_out(record: Import, progress: Progress) -> None:
         for stage, step in (("Restoring offers", _restore), ("Restoring products", _regroup)):
             progress.stage(stage, sum(size for _chunk, size in chunks))
             for chunk, size in chunks:
-                with transaction.atomic():
-                    lock(IMPORT_LOCK)
+                with import_transaction():
                     lock(membership.LOCK)
                     record.refresh_from_db(fields=["outcome"])
                     step(record, record.chunks.get(pk=chunk))
@@ -155,9 +154,9 @@ def _pass_over_reverted(record: Import, steps: Sequence[Step]) -> list[list[obje
 def _regroup(record: Import, chunk: ImportChunk) -> None:
     if chunk.is_regrouped:
         return
-    moved = 0
+    moved, cause = 0, membership.Cause("revert", reverted_import_id=record.pk)
     for import_id, offer_ids, replaced_offers in chunk.restored or ():
-        undone, cause = Import.objects.get(pk=import_id), cause_of(record)
+        undone = Import.objects.get(pk=import_id)
         for follower in followers():
             follower.restore_decisions(replaced_offers, undone.created_at)
         plan = History(undone, set(replaced_offers)).plan_return(offer_ids)

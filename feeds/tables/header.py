@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
 from typing import NamedTuple, TextIO
 
 from catalog import limits
 from catalog.text import column_name, quoted
 from common.errors import Refused
-from feeds.tables.records import read_records
+from feeds.tables.records import first_records
 from feeds.tables.unpacking import SAVE_AS_CSV
 
 SEPARATORS = ",;\t|"
@@ -26,25 +25,14 @@ class Header(NamedTuple):
 def find_header(text: TextIO, *, required: Sequence[str], optional: Sequence[str]) -> Header:
     known = {name.replace("_", ""): name for name in (*required, *optional)}
     rows: list[Header] = []
-    damage: Refused | None = None
+    damage: list[Refused] = []
     for separator in SEPARATORS:
-        try:
-            for record in islice(read_records(text, separator), limits.ROWS_ABOVE_HEADER + 1):
-                names = _names(record.cells, known)
-                header = Header(separator, record.number, record.cells, names)
-                if set(required) <= set(names):
-                    return _checked(header)
-                rows.append(header)
-        except _BadHeaderError as error:
-            raise Refused(str(error)) from None
-        except Refused as error:
-            # Read with the wrong separator, a sound file's quotes can look damaged.
-            damage = damage or error
+        for record in first_records(text, separator, damage):
+            header = Header(separator, record.number, record.cells, _names(record.cells, known))
+            if set(required) <= set(header.names):
+                return _checked(header)
+            rows.append(header)
     raise _why_none(rows, required, damage)
-
-
-class _BadHeaderError(Exception):
-    pass
 
 
 def _names(cells: Sequence[str], known: dict[str, str]) -> list[str]:
@@ -56,22 +44,22 @@ def _names(cells: Sequence[str], known: dict[str, str]) -> list[str]:
 
 def _checked(header: Header) -> Header:
     if len(header.names) > limits.COLUMNS:
-        raise _BadHeaderError(f"The file has more than {limits.COLUMNS} columns.")
+        raise Refused(f"The file has more than {limits.COLUMNS} columns.")
     for name, count in Counter(filter(None, header.names)).items():
         if count > 1:
-            raise _BadHeaderError(f"The header names {quoted(name)} twice. Rename one of them.")
+            raise Refused(f"The header names {quoted(name)} twice. Rename one of them.")
         if len(name) > limits.NAME_LENGTH or "\0" in name:
-            raise _BadHeaderError(
+            raise Refused(
                 f"The heading {quoted(name)} must be plain text of at most "
                 f"{limits.NAME_LENGTH} characters."
             )
     return header
 
 
-def _why_none(rows: Sequence[Header], required: Sequence[str], damage: Refused | None) -> Refused:
+def _why_none(rows: Sequence[Header], required: Sequence[str], damage: list[Refused]) -> Refused:
     rows = [row for row in rows if row.names]
     if not rows:
-        return damage or Refused("The file is empty.")
+        return damage[0] if damage else Refused("The file is empty.")
     if any("\0" in name for name in rows[0].names):
         return Refused(f"The file is not text, or is UTF-16 without its mark. {SAVE_AS_CSV}")
     if kind := _OTHER_FORMATS.get(rows[0].names[0][:1]):

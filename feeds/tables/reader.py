@@ -8,7 +8,7 @@ from feeds.tables.formulas import restore
 from feeds.tables.header import Header, find_header
 from feeds.tables.records import Record, read_records
 from feeds.tables.stray_quotes import find_swallowed_rows
-from feeds.tables.unpacking import Source, open_text
+from feeds.tables.unpacking import Source, as_text, open_unpacked
 
 # Old DOS programs end a file with Ctrl-Z.
 _END_OF_FILE = ["\x1a"]
@@ -78,7 +78,8 @@ def open_table(
     source: Source, *, required: Sequence[str], optional: Sequence[str] = ()
 ) -> Iterator[Table]:
     """Open delimited text. Required and optional columns are found however they are spaced."""
-    with open_text(source) as text:
+    with open_unpacked(source) as copy:
+        text = as_text(copy)
         yield Table(text, find_header(text, required=required, optional=optional))
 
 

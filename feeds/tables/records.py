@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple, TextIO
 
 from catalog import limits
@@ -50,6 +51,15 @@ def read_records(text: TextIO, separator: str) -> Iterator[Record]:
             f"The file's text is damaged or changes its encoding, in or after row {number}. "
             + SAVE_AS_CSV
         ) from None
+
+
+def first_records(text: TextIO, separator: str, damage: list[Refused]) -> Iterator[Record]:
+    """Those that may be the header. Damage ends them, and is added to the list."""
+    try:
+        yield from islice(read_records(text, separator), limits.ROWS_ABOVE_HEADER + 1)
+    except Refused as error:
+        # Read with the wrong separator, a sound file's quotes can look damaged.
+        damage.append(error)
 
 
 def _check_quotes(lines: list[str], separator: str) -> None:

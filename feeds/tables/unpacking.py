@@ -34,15 +34,11 @@ SAVE_AS_CSV = "Save it as CSV in UTF-8 and send it again."
 
 
 @contextmanager
-def open_text(source: Source) -> Iterator[io.TextIOWrapper]:
-    """A private, unpacked copy of the file, which can be read twice and cannot change meanwhile."""
-    with open_unpacked(source) as copy:
-        yield as_text(copy)
-
-
-@contextmanager
 def open_unpacked(source: Source, *, start_only: bool = False) -> Iterator[IO[bytes]]:
-    """With `start_only` the copy ends after a few megabytes, unless it is a zip archive."""
+    """A private, unpacked copy of the file, which can be read twice and cannot change meanwhile.
+
+    With `start_only` it ends after a few megabytes, unless it is a zip archive.
+    """
     with TemporaryFile() as copy:
         _unpack(source, copy, start_only)
         yield copy

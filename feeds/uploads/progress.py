@@ -4,8 +4,9 @@ The import is one transaction, so no row that it writes can be seen until it end
 into a small file beside the upload's own, which the web process can read.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from django.core.files.base import ContentFile
@@ -29,38 +30,43 @@ def upload_progress(upload: Upload) -> tuple[int, int] | None:
 
 
 @contextmanager
-def shared_progress(upload: Upload, *, echo: Progress) -> Iterator[Progress]:
+def shared_progress(
+    upload: Upload, *, echo: Progress, between_batches: Callable[[], None] = lambda: None
+) -> Iterator[Progress]:
     name = _name(upload)
     try:
-        yield _SharedProgress(name, echo)
+        yield _SharedProgress(name, echo, between_batches)
     finally:
         with suppress(OSError):
             default_storage.delete(name)
 
 
-class _SharedProgress:
-    def __init__(self, name: str, echo: Progress) -> None:
-        self._name = name
-        self._echo = echo
-        self._done = self._total = 0
+@dataclass
+class _SharedProgress(Progress):
+    file_name: str
+    echo: Progress
+    between_batches: Callable[[], None]
+    done: int = 0
+    total: int = 0
 
     def stage(self, name: str, total: int | None = None) -> None:
-        self._echo.stage(name, total)
-        self._done, self._total = 0, total or 0
+        self.echo.stage(name, total)
+        self.done, self.total = 0, total or 0
         self._write()
 
     def advance(self, amount: int = 1) -> None:
-        self._done += amount
+        self.done += amount
         self._write()
-        self._echo.advance(amount)
+        self.echo.advance(amount)
+        self.between_batches()
 
     def note(self, message: str) -> None:
-        self._echo.note(message)
+        self.echo.note(message)
 
     def _write(self) -> None:
-        if self._total:
+        if self.total:
             with suppress(OSError):
-                _replace(self._name, f"{self._done} {self._total}".encode())
+                _replace(self.file_name, f"{self.done} {self.total}".encode())
 
 
 def _replace(name: str, content: bytes) -> None:

@@ -16,11 +16,7 @@ from catalog.sellers import clean_seller_name
 from catalog.text import quoted
 from common.errors import Refused
 from feeds.models import Upload
-from feeds.uploads.selectors import (
-    expired_uploads,
-    overtaken_uploads,
-    unfinished_uploads,
-)
+from feeds.uploads.selectors import expired_uploads, overtaken_uploads, unfinished_uploads
 from jobs import outbox
 from jobs.models import Event
 from jobs.outages import is_outage
@@ -127,7 +123,7 @@ def recheck_upload(upload: Upload, *, mode: str) -> Upload:
 
 
 @transaction.atomic
-def cancel_upload(upload: Upload, *, reason: str = "") -> Upload:
+def cancel_upload(upload: Upload) -> Upload:
     _lock(upload)
     if upload.status == Status.IMPORTING or not (upload.file or upload.status == Status.CANCELLED):
         raise Refused(
@@ -135,7 +131,7 @@ def cancel_upload(upload: Upload, *, reason: str = "") -> Upload:
             % {"status": upload.status}
         )
     if upload.status != Status.CANCELLED:
-        finish_upload(upload, Status.CANCELLED, error=reason)
+        finish_upload(upload, Status.CANCELLED)
     return upload
 
 

@@ -35,40 +35,27 @@ def import_uploads(*, progress: Progress) -> None:
     """
     services.discard_expired()
     errors: list[Exception] = []
-    held_up = Q()
-    while upload := unfinished_uploads().exclude(held_up).first():
+    blocked = Q()
+    while upload := unfinished_uploads().exclude(blocked).first():
         try:
             _attempt(upload, progress)
         except Exception as error:
             errors.append(error)
-            held_up |= upload.same_sender
+            blocked |= upload.same_sender
     if errors:
         raise errors[0]
 
 
-class _GivingWay:
-    """Passes progress on, and between two batches imports the small uploads that have come."""
-
-    def __init__(self, upload: Upload, echo: Progress) -> None:
-        self._upload = upload
-        self._echo = echo
-
-    def stage(self, name: str, total: int | None = None) -> None:
-        self._echo.stage(name, total)
-
-    def note(self, message: str) -> None:
-        self._echo.note(message)
-
-    def advance(self, amount: int = 1) -> None:
-        self._echo.advance(amount)
-        # They would commit only with the large one.
-        if connection.in_atomic_block:
-            return
-        for upload in filter(may_overtake, overtakers(self._upload)):
-            try:
-                _attempt(upload, SILENT)
-            except Exception:
-                logger.exception("Upload %s broke, and will be tried in its turn", upload.public_id)
+def _give_way(running: Upload) -> None:
+    """Import the small uploads that have come meanwhile."""
+    # They would commit only with the large one.
+    if connection.in_atomic_block:
+        return
+    for upload in filter(may_overtake, overtakers(running)):
+        try:
+            _attempt(upload, SILENT)
+        except Exception:
+            logger.exception("Upload %s broke, and will be tried in its turn", upload.public_id)
 
 
 def _attempt(upload: Upload, progress: Progress) -> None:
@@ -100,7 +87,7 @@ def _carry_out(upload: Upload, ours: QuerySet[Upload], progress: Progress) -> No
     progress.stage(f"Importing {upload.file_name} from {sender}")
     had_file = upload.file.name
     # Should we die after storing, the next attempt reports from the import's record.
-    status, error, replaced = _outcome(upload, _GivingWay(upload, progress))
+    status, error, replaced = _outcome(upload, progress)
     with transaction.atomic():
         if not ours.select_for_update().exists():
             return
@@ -123,7 +110,7 @@ def _outcome(upload: Upload, progress: Progress) -> tuple[str, str, str]:
         upload.save(update_fields=["mapping"])
     with (
         closing(OfferReport.spooled()) as report,
-        shared_progress(upload, echo=progress) as shared,
+        shared_progress(upload, echo=progress, between_batches=lambda: _give_way(upload)) as shared,
         _open(upload) as file,
     ):
         try:

@@ -50,9 +50,7 @@ def read_price(text: str, *, decimal_marks: Collection[str] = ()) -> Price:
     """
     if _PLAIN.fullmatch(text):
         return Price(Decimal(text), "")
-    if text.lower() in _NO_PRICE:
-        return Price(None, "")
-    if _is_accounting_zero(text):
+    if text.lower() in _NO_PRICE or _is_accounting_zero(text):
         return Price(None, "")
     if _SCIENTIFIC.fullmatch(text):
         return Price(_bounded(Decimal(text.replace(",", "."))), "")

@@ -1,9 +1,7 @@
 from http import HTTPStatus
 from typing import Any
 
-from django.core.files.storage import default_storage
-from django.http import FileResponse
-from django.utils.cache import patch_cache_control
+from django.http import FileResponse, Http404
 from rest_framework.exceptions import APIException, NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,7 +11,7 @@ from access.api.base import HasStorefrontKey, StorefrontRateThrottle
 from access.api.operations import JPEG, Operation
 from access.api.parsing import AlwaysJSON, Query
 from catalog.models import Photo
-from catalog.photos.files import SIZES, file_name
+from catalog.photos.files import SIZES, photo_response
 from publishing import feed
 from publishing.api import shapes
 
@@ -67,9 +65,6 @@ class PhotoView(FeedView):
         if size not in SIZES or not is_name or not Photo.objects.filter(sha256=photo).exists():
             raise missing
         try:
-            file = default_storage.open(file_name(photo, size))
-        except FileNotFoundError:
+            return photo_response(photo, size, max_age=A_YEAR)
+        except Http404:
             raise missing from None
-        response = FileResponse(file, content_type=JPEG)
-        patch_cache_control(response, private=True, immutable=True, max_age=A_YEAR)
-        return response

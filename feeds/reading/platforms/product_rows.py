@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from feeds.tables import Row
-from feeds.values.terms import is_inactive
 
 
 class Products:
@@ -40,10 +39,6 @@ class Platform(NamedTuple):
     offers: Callable[[Iterator[Row], Products], Iterator[Row]]
     # Why a file of this kind cannot give whole offers, if it cannot.
     only_updates: str = ""
-
-
-def is_off(text: str) -> bool:
-    return is_inactive(text)
 
 
 def unmarked(text: str) -> str:

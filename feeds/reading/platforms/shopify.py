@@ -7,10 +7,10 @@ from typing import Any
 
 from catalog import limits
 from feeds.reading.fields import FIELDS, IGNORE, add_attribute, vocabulary
-from feeds.reading.platforms.product_rows import Platform, Products, is_off, unmarked
+from feeds.reading.platforms.product_rows import Platform, Products, unmarked
 from feeds.tables import Row
 from feeds.values import UnreadableError
-from feeds.values.terms import read_availability
+from feeds.values.terms import is_inactive, read_availability
 
 _OPTIONS = [(f"OPTION_{n}_NAME", f"OPTION_{n}_VALUE") for n in (1, 2, 3)]
 _HEADINGS = vocabulary(
@@ -140,7 +140,7 @@ def _offer(own: dict[str, str], product: dict[str, Any]) -> dict[str, str]:
 
 
 def _settle_availability(cells: dict[str, str]) -> None:
-    if is_off(cells.get("PUBLISHED", "")) or is_off(cells.get("STATUS", "")):
+    if is_inactive(cells.get("PUBLISHED", "")) or is_inactive(cells.get("STATUS", "")):
         cells["availability"] = "out_of_stock"
     elif cells.get("TRACKER") == "":
         cells.setdefault("availability", "in_stock")

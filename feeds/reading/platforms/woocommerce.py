@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from catalog.text import fold, quoted
 from feeds.reading.fields import IGNORE, add_attribute, vocabulary
 from feeds.reading.lists import split_list
-from feeds.reading.platforms.product_rows import Platform, Products, is_off, unmarked
+from feeds.reading.platforms.product_rows import Platform, Products, unmarked
 from feeds.tables import Row
+from feeds.values.terms import is_inactive
 
 _HEADINGS = vocabulary(
     {
@@ -112,7 +113,7 @@ def _offer(own: dict[str, str], parent: dict[str, str]) -> dict[str, str]:
         cells["tags"] = "|".join(split_list(cells["tags"]))
     if cells.get("brand"):
         cells["brand"] = next(iter(split_list(cells["brand"])), "")
-    if is_off(cells.get("PUBLISHED", "")) or is_off(parent.get("PUBLISHED", "")):
+    if is_inactive(cells.get("PUBLISHED", "")) or is_inactive(parent.get("PUBLISHED", "")):
         cells["availability"] = "out_of_stock"
     # A parent's list of values is the choice that it offers; a single value holds for all.
     for name, text in (_attributes(parent, single=True) | attributes).items():

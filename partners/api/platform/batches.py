@@ -7,7 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from access.api.operations import Operation
-from feeds.batches import put_groups, put_offers, withdraw_named_offers
+from feeds.batches import put_groups, put_offers
+from feeds.importing.withdrawals import withdraw_named_offers
 from partners.api import limits
 from partners.api.offer_input import with_our_names
 from partners.api.offers import Batch, DryRunQuery, SentOfferSerializer

@@ -3,9 +3,8 @@ import pytest
 from catalog import limits
 from catalog.categories.paths import find_category
 from catalog.models import Policy
-from catalog.policies.services import load_policies, set_policies
+from catalog.policies.services import edit_words, load_policies, set_policies
 from catalog.policies.warnings import policy_warnings
-from catalog.policies.word_edits import edit_words
 from catalog.policies.word_lists import Entry
 from common.errors import Refused
 from tests.support.taxonomy import do

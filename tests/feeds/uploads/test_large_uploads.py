@@ -16,7 +16,7 @@ from catalog.products import membership
 from catalog.selectors import unfinished_imports
 from catalog.sellers import get_or_create_seller
 from common.errors import Refused
-from common.progress import SILENT, SilentProgress
+from common.progress import SILENT, Progress
 from feeds import uploads
 from feeds.batches import put_offers
 from feeds.importing import import_groups, import_offers, records
@@ -39,7 +39,7 @@ def batches_of_ten(monkeypatch):
         monkeypatch.setattr(f"feeds.importing.{module}.BATCH_SIZE", 10)
 
 
-class Meanwhile(SilentProgress):
+class Meanwhile(Progress):
     """Calls `act` once, after the first batch that other writers could follow."""
 
     def __init__(self, act, stage="Storing offers" if IN_BATCHES else "Checking the file"):

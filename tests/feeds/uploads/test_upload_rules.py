@@ -10,7 +10,7 @@ from django.utils import timezone
 from catalog.models import Offer
 from catalog.sellers import get_or_create_seller
 from common.errors import Refused
-from common.progress import SILENT, SilentProgress
+from common.progress import SILENT, Progress
 from feeds import uploads
 from feeds.batches import put_offers
 from feeds.importing import Mode, OfferReport, withdraw_offers
@@ -222,7 +222,7 @@ def test_seller_has_only_so_many_waiting_and_kept_uploads(shop, monkeypatch):
 def test_progress_can_be_read_while_the_import_runs(shop):
     upload, seen = shop.send(titled("abc")), []
 
-    class Watcher(SilentProgress):
+    class Watcher(Progress):
         def advance(self, amount=1):
             seen.append(uploads.upload_progress(Upload.objects.get()))
 

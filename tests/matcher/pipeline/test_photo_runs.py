@@ -5,7 +5,7 @@ import csv
 import pytest
 
 from catalog.models import Offer
-from common.progress import SILENT, SilentProgress
+from common.progress import SILENT, Progress
 from engines.encoders.models import PhotoVector
 from engines.versions.selectors import active_version
 from feeds.importing import import_offers
@@ -76,7 +76,7 @@ def test_photos_find_and_support_matches_and_placeholders_do_not(
 
 
 def test_without_weights_the_run_says_so_and_matches_by_text(market, upload, settings, tmp_path):
-    class Notes(SilentProgress):
+    class Notes(Progress):
         def note(self, message):
             notes.append(message)
 

@@ -11,7 +11,7 @@ from catalog.models import Offer, Seller
 from catalog.photos.files import file_name
 from catalog.storage_marks import own_mark
 from common.errors import Refused
-from common.progress import SilentProgress
+from common.progress import Progress
 from feeds.models import Upload
 from jobs.locks import process_lock
 from jobs.runner import run_next
@@ -51,7 +51,7 @@ def test_a_backup_shows_one_moment_although_work_goes_on(tmp_path, monkeypatch, 
             expected.append((all_rows(), all_files()))
         return wanted(snapshot)
 
-    class Working(SilentProgress):
+    class Working(Progress):
         def stage(self, name, total=None):
             send_upload(portal, name)
             assert run_next(kind="uploads")

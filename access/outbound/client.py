@@ -1,5 +1,5 @@
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from http.client import HTTPException
 from urllib.parse import urljoin
@@ -9,8 +9,9 @@ from urllib3 import BaseHTTPResponse, Retry, make_headers
 from urllib3.exceptions import HTTPError
 from urllib3.util import parse_url
 
-from access.outbound.connections import connect
+from access.outbound.connections import connect, destination
 from access.outbound.errors import RequestFailed
+from access.outbound.guard import permitted_addresses
 
 MOST_REDIRECTS = 5
 _CHUNK_BYTES = 64 * 1024
@@ -35,7 +36,7 @@ def download(address: str, *, accept: str, most_bytes: int, seconds: float) -> b
 
 def _get(address: str, accept: str, most_bytes: int, deadline: float) -> bytes | str:
     """The body, or the address that the server redirects to."""
-    with explained_failures():
+    with _explained_failures():
         url = parse_url(address)
         headers = make_headers(user_agent="Sortiment", basic_auth=url.auth)
         headers |= {"Accept": accept, "Connection": "close"}
@@ -49,8 +50,39 @@ def _get(address: str, accept: str, most_bytes: int, deadline: float) -> bytes |
                 return _body(response, most_bytes)
 
 
+def check_address(address: str, *, private_hosts: Sequence[str]) -> None:
+    """RequestFailed unless `post` would try the address now. Connects to nothing."""
+    with _explained_failures():
+        url = parse_url(address)
+        if url.auth:
+            raise RequestFailed("The address must not hold a name or password.")
+        permitted_addresses(*destination(url), private_hosts)
+
+
+def post(
+    address: str,
+    body: bytes,
+    *,
+    headers: Mapping[str, str],
+    seconds: float,
+    private_hosts: Sequence[str],
+) -> tuple[int, float | None]:
+    """The answer's status and its Retry-After in seconds; RequestFailed if there is no answer.
+
+    Redirects are not followed, and the answer's body is not read.
+    """
+    sent = {**headers, "User-Agent": "Sortiment", "Connection": "close"}
+    with _explained_failures():
+        url = parse_url(address)
+        deadline = time.monotonic() + seconds
+        with connect(url, deadline=deadline, private_hosts=private_hosts) as connection:
+            connection.request("POST", url.request_uri, body, sent, preload_content=False)
+            with connection.getresponse() as response:
+                return response.status, _seconds_to_wait(response)
+
+
 @contextmanager
-def explained_failures() -> Iterator[None]:
+def _explained_failures() -> Iterator[None]:
     try:
         yield
     except ValueError:
@@ -61,7 +93,7 @@ def explained_failures() -> Iterator[None]:
         raise RequestFailed("The server's answer broke off.", passing=True) from None
 
 
-def seconds_to_wait(response: BaseHTTPResponse) -> float | None:
+def _seconds_to_wait(response: BaseHTTPResponse) -> float | None:
     try:
         return Retry().get_retry_after(response)
     except (HTTPError, OverflowError, ValueError):
@@ -72,7 +104,7 @@ def _require_success(response: BaseHTTPResponse) -> None:
     if response.status in (200, 203):
         return
     passing = response.status in _PASSING_STATUSES or response.status >= 500
-    retry_after = seconds_to_wait(response) if passing else None
+    retry_after = _seconds_to_wait(response) if passing else None
     raise RequestFailed(
         f"The server answered {response.status}.", passing=passing, retry_after=retry_after
     )
