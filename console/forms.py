@@ -7,7 +7,7 @@ from django.utils.translation import gettext, gettext_lazy
 
 from catalog import limits
 from catalog.models import Category, Seller
-from catalog.policies.services import DEFINITIONS, Definition
+from catalog.policies.definitions import DEFINITIONS, Definition
 from catalog.policies.word_lists import BadWords
 from catalog.text import quoted
 from common.errors import Refused

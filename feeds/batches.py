@@ -4,9 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from catalog.models import Import, Seller
-from feeds import importing
-from feeds.importing import OfferReport, Origin
-from feeds.reading import rows_of_objects
+from feeds.importing.groups import import_groups
+from feeds.importing.offers import import_rows
+from feeds.importing.records import Origin
+from feeds.importing.report import OfferReport
+from feeds.reading.objects import rows_of_objects
 from feeds.reports import Report
 from feeds.tables import Row
 
@@ -20,7 +22,7 @@ def put_offers(
     """
     seller = None if seller_id is None else Seller.objects.get(pk=seller_id).name
     rows = list(rows_of_objects(objects))
-    return importing.import_rows(rows, seller=seller, partial=partial, dry_run=dry_run)
+    return import_rows(rows, seller=seller, partial=partial, dry_run=dry_run)
 
 
 def put_groups(*, entries: Iterable[Mapping[str, str]], dry_run: bool = False) -> Report:
@@ -28,4 +30,4 @@ def put_groups(*, entries: Iterable[Mapping[str, str]], dry_run: bool = False) -
         Row(place, {column: text.strip() for column, text in entry.items()}, None)
         for place, entry in enumerate(entries, 1)
     ]
-    return importing.import_groups(rows, origin=Origin(Import.Channel.PLATFORM), dry_run=dry_run)
+    return import_groups(rows, origin=Origin(Import.Channel.PLATFORM), dry_run=dry_run)

@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from anomalies.names import FLAGGED_TOPIC
 from catalog import topics
-from feeds.uploads import UPLOAD_FINISHED
+from feeds.uploads.services import UPLOAD_FINISHED
 from jobs import outbox
 from jobs.models import Event
 from jobs.registry import register_job

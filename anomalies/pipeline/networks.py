@@ -12,7 +12,7 @@ from anomalies.core.title_vectors import WORDS_BUDGET
 from anomalies.pipeline.reading import pictured
 from anomalies.pipeline.stored_models import HEAD_FILE, Encoders
 from catalog.models import Offer
-from catalog.photos import open_photo
+from catalog.photos.files import open_photo
 from common.arrays import pack_arrays
 from common.progress import Progress
 from engines.encoders.photo_vectors import ENCODER_FILE

@@ -45,13 +45,6 @@ def read_jpeg(file: IO[bytes], *, at_least: int | None = None) -> Image.Image:
     return image
 
 
-def store_photo(content: bytes) -> Photo:
-    """Raises BrokenPhoto for anything but a whole picture within the limits."""
-    copies = make_copies(content)
-    save_copies([copies])
-    return Photo.objects.get(sha256=copies.sha256)
-
-
 def make_copies(content: bytes) -> Copies:
     """Touches neither files nor the database, so any thread may call it."""
     picture = decode(content, side=SIZES["large"])

@@ -4,7 +4,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from catalog.models import Policy, PolicyChange
-from catalog.policies.services import DEFINITIONS, LOCK, Author, clear_policies, set_policies
+from catalog.policies.definitions import DEFINITIONS
+from catalog.policies.services import LOCK, Author, clear_policies, set_policies
 from jobs.locks import lock
 
 

@@ -10,8 +10,7 @@ from access.models import User
 from catalog.categories.filing import Filing, Rule, load_rules
 from catalog.categories.paths import SEPARATOR, require_within_limits
 from catalog.models import Category, Policy
-from catalog.policies.definitions import SHADOW
-from catalog.policies.services import DEFINITIONS, format_value
+from catalog.policies.definitions import DEFINITIONS, SHADOW, format_value
 from catalog.policies.word_lists import NONE, WORD_LISTS, Entries, accumulate, write_lists
 from catalog.text import quoted
 from common.errors import Refused

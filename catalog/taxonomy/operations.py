@@ -8,8 +8,7 @@ from catalog import limits
 from catalog.categories.filing import Rule, spoken
 from catalog.categories.paths import SEPARATOR, find_category, require_within_limits, tidy_path
 from catalog.models import Category
-from catalog.policies.definitions import SHADOW
-from catalog.policies.services import DEFINITIONS
+from catalog.policies.definitions import DEFINITIONS, SHADOW
 from catalog.policies.word_lists import WORD_LISTS, accumulate, with_entries, write_lists
 from catalog.taxonomy.draft import Draft, Node
 from catalog.text import has_control_character, one_line, quoted

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from access.models import Role, User
 from catalog.models import Offer
 from feeds.models import Upload
-from feeds.uploads import console_uploads
+from feeds.uploads.selectors import console_uploads
 from matcher.models import OfferState
 from reviews.models import Decision
 

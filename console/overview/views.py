@@ -7,14 +7,15 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import retarget
 
 from access.signed_in import admin_required, user_of
-from catalog.policies.services import AUTO, load_policies
+from catalog.policies.definitions import AUTO
+from catalog.policies.services import load_policies
 from common.errors import Refused
 from console.overview import census, quality, workload
 from console.overview.estimates import current_estimates
 from console.overview.first_steps import first_steps
 from engines.runs.registry import engines
 from engines.versions.selectors import active_version, is_pinned, versions
-from feeds.uploads import receive_console_upload
+from feeds.uploads.services import receive_console_upload
 from jobs.selectors import active_jobs, failed_jobs, recent_jobs
 from matcher import names
 from matcher.automation.earned_automation import earned_automation

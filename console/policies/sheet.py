@@ -9,12 +9,11 @@ from django.db import transaction
 
 from catalog.categories.paths import SEPARATOR
 from catalog.models import Category
+from catalog.policies.definitions import DEFINITIONS, format_value
 from catalog.policies.services import (
-    DEFINITIONS,
     Author,
     Setting,
     clear_policies,
-    format_value,
     list_settings,
     policies_if_set,
     set_policies,

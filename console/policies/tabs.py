@@ -9,7 +9,8 @@ from django.utils.translation import gettext_lazy as _
 import anomalies.review.preview
 import matcher.automation.preview
 import recall.review.preview
-from catalog.policies.services import DEFINITIONS, PolicyBook
+from catalog.policies.definitions import DEFINITIONS
+from catalog.policies.services import PolicyBook
 from console.policies.scales import EVEN, FINE_NEAR_ONE, Scale
 from reviews.previews import Evidence, Preview
 

@@ -12,8 +12,9 @@ from django.views.decorators.http import require_GET
 
 from access.signed_in import admin_required
 from catalog.models import Category, PolicyChange
+from catalog.policies.definitions import AUTO, DEFINITIONS
 from catalog.policies.history import policy_changes
-from catalog.policies.services import AUTO, DEFINITIONS, list_settings, policies_if_set
+from catalog.policies.services import list_settings, policies_if_set
 from console.forms import PoliciesForm, PolicyScopeForm
 from console.policies.sheet import PolicySheet, places_following, read_sheet
 from console.policies.tabs import MATCHING, TABS, Tab

@@ -9,7 +9,8 @@ from django.views import View
 
 from access.signed_in import admin_required
 from catalog.models import Category, PolicyChange
-from catalog.policies.services import DEFINITIONS, Author
+from catalog.policies.definitions import DEFINITIONS
+from catalog.policies.services import Author
 from catalog.policies.warnings import policy_warnings
 from catalog.policies.word_lists import WORD_LISTS
 from console.forms import PoliciesForm, PolicyScopeForm

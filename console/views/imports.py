@@ -13,7 +13,8 @@ from catalog.models import Import
 from common.bulk import BATCH_SIZE
 from common.errors import Refused
 from feeds.importing import records
-from feeds.reverts import allow_again, order_revert, preview_revert
+from feeds.reverts.preview import preview_revert
+from feeds.reverts.services import allow_again, order_revert
 
 IMPORTS_PER_PAGE = 50
 

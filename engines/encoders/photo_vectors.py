@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from catalog.photos import open_photo
+from catalog.photos.files import open_photo
 from common.arrays import Arrays
 from common.bulk import batches
 from common.progress import SILENT, Progress

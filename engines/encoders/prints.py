@@ -8,7 +8,7 @@ from django.db.models import Count, F, QuerySet
 
 from catalog import topics
 from catalog.models import Offer, Photo
-from catalog.photos import open_photo
+from catalog.photos.files import open_photo
 from catalog.photos.linking import IMPORT_LOCK
 from catalog.products import membership
 from common.arrays import Arrays

@@ -21,7 +21,7 @@ from feeds.importing.requests import EverySeller, Mode, Turn
 from feeds.importing.storing import Storing, import_transaction, tuned_for_many_rows
 from feeds.importing.survey import Survey, survey_rows
 from feeds.importing.withdrawals import find_missing, withdraw
-from feeds.reading import Feed, open_feed, preview_feed
+from feeds.reading.reader import Feed, open_feed, preview_feed
 from feeds.tables import Row, Source
 
 _TRY_UPDATE = "To change only some columns of stored offers, such as prices, use the mode update."

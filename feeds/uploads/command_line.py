@@ -8,8 +8,9 @@ from django.utils import timezone
 from catalog.models import Seller
 from catalog.sellers import clean_seller_name
 from common.progress import Progress
-from feeds import importing
-from feeds.importing import Mode, OfferReport, Turn
+from feeds.importing.offers import import_offers
+from feeds.importing.report import OfferReport
+from feeds.importing.requests import Mode, Turn
 from feeds.reading.fields import heading_key
 from feeds.uploads.mappings import load_mapping
 from feeds.uploads.selectors import overtaken_sellers
@@ -36,7 +37,7 @@ def import_file(
     saved = load_mapping(known.pk) if known else {}
     given = {heading_key(heading) for heading in mapping}
     saved = {name: field for name, field in saved.items() if heading_key(name) not in given}
-    importing.import_offers(
+    import_offers(
         path,
         seller=seller,
         mode=mode,

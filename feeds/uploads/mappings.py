@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import BinaryIO, cast
 
 from common.errors import Refused
-from feeds import reading
-from feeds.importing import Mode
+from feeds.importing.requests import Mode
 from feeds.models import ColumnMapping, Upload
+from feeds.reading.mapping import check_mapping
+from feeds.reading.reader import Preview, preview_feed
 
 
 def load_mapping(seller_id: int | None) -> dict[str, str]:
@@ -17,12 +18,12 @@ def load_mapping(seller_id: int | None) -> dict[str, str]:
 
 def save_mapping(*, seller_id: int, mapping: Mapping[str, str]) -> dict[str, str]:
     """Put this mapping in the place of the seller's present one."""
-    fields = reading.check_mapping(mapping)
+    fields = check_mapping(mapping)
     ColumnMapping.objects.update_or_create(seller_id=seller_id, defaults={"fields": fields})
     return fields
 
 
-def preview_upload(upload: Upload) -> reading.Preview:
+def preview_upload(upload: Upload) -> Preview:
     gone = Refused("The file is no longer kept. Send it again.")
     if upload.kind == Upload.Kind.GROUPS:
         raise Refused("Only a file of offers has a preview. Its report shows how it was read.")
@@ -30,7 +31,7 @@ def preview_upload(upload: Upload) -> reading.Preview:
         raise gone
     try:
         with upload.file.storage.open(upload.file.name, "rb") as file:
-            return reading.preview_feed(
+            return preview_feed(
                 cast("BinaryIO", file),
                 mapping=load_mapping(upload.seller_id),
                 required=Mode(upload.mode).required,

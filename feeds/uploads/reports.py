@@ -10,7 +10,7 @@ from typing import IO, BinaryIO, cast
 
 from django.core.files import File
 
-from feeds.importing import OfferReport
+from feeds.importing.report import OfferReport
 from feeds.models import Upload
 from feeds.reports import Entry
 from feeds.tables.formulas import neutralise

@@ -10,8 +10,11 @@ from django.db.models import F, Q, QuerySet
 from catalog.storage_marks import claim_storage, storage_name
 from common.errors import Refused
 from common.progress import SILENT, Progress
-from feeds.importing import Mode, OfferReport, Origin, Turn, import_groups, import_offers
-from feeds.importing.records import give_up
+from feeds.importing.groups import import_groups
+from feeds.importing.offers import import_offers
+from feeds.importing.records import Origin, give_up
+from feeds.importing.report import OfferReport
+from feeds.importing.requests import Mode, Turn
 from feeds.models import Upload
 from feeds.uploads import services
 from feeds.uploads.mappings import load_mapping

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext_lazy
 
 from catalog.models import Category
-from catalog.policies.services import AUTO
+from catalog.policies.definitions import AUTO
 from matcher.core.automation.cells import Cell, Kind
 from matcher.grouping.rules import Rules
 from matcher.review.questions.audit_results import AUDITS_THAT_COUNT, audit_results

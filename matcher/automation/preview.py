@@ -6,7 +6,8 @@ import numpy as np
 from django.db.models import Avg, Exists, F, OuterRef, Q, QuerySet
 
 from catalog.models import Offer
-from catalog.policies.services import AUTO, PolicyBook
+from catalog.policies.definitions import AUTO
+from catalog.policies.services import PolicyBook
 from common.arrays import Flags
 from matcher.automation.preview_region import touched_offers
 from matcher.core.features.conflicts import Conflict

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q, QuerySet
 
 from catalog.models import Offer
-from catalog.policies.services import AUTO
+from catalog.policies.definitions import AUTO
 from common.bulk import BATCH_SIZE, batches
 from matcher.core.automation.thresholds import LOWEST_THRESHOLD
 from matcher.grouping.rules import Rules

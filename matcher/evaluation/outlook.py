@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from django.utils import timezone
 
-from catalog.policies.services import AUTO
+from catalog.policies.definitions import AUTO
 from common.arrays import Floats, Ints
 from matcher import names
 from matcher.core.asking import choose_pairs

@@ -12,7 +12,8 @@ import numpy as np
 from scipy.special import expit
 
 from catalog.policies import pause
-from catalog.policies.services import AUTO, PolicyBook, load_policies
+from catalog.policies.definitions import AUTO
+from catalog.policies.services import PolicyBook, load_policies
 from common.arrays import Flags, Floats, Ints
 from matcher.core.automation.cells import Cell, Kind, kinds_of
 from matcher.core.automation.thresholds import ANYWHERE, Automation

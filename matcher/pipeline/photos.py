@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from catalog.models import Offer
-from catalog.photos import open_photo
+from catalog.photos.files import open_photo
 from common.arrays import Floats, Ints, positions
 from common.bulk import batches
 from common.progress import Progress

@@ -18,7 +18,8 @@ from django.utils.translation import gettext as _
 
 from access.models import User
 from catalog.models import Category, Move, Offer
-from catalog.policies.services import DEFINITIONS, PolicyBook, format_value
+from catalog.policies.definitions import DEFINITIONS, format_value
+from catalog.policies.services import PolicyBook
 from common.arrays import Ints
 from common.errors import Refused
 from common.progress import Progress

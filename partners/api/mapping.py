@@ -5,7 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from access.api.operations import Operation
-from feeds.uploads import load_mapping, save_mapping
+from feeds.uploads.mappings import load_mapping, save_mapping
 from partners.api.base import SellerView
 from partners.api.strict import Text
 

@@ -15,7 +15,7 @@ from access.api.parsing import Query, TooLarge
 from catalog.models import Offer
 from catalog.text import quoted
 from common.errors import Refused
-from feeds.importing import withdraw_offers
+from feeds.importing.withdrawals import withdraw_offers
 from partners.api import limits
 from partners.api.base import SellerView
 from partners.api.offer_input import store_offers

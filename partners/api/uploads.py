@@ -14,8 +14,12 @@ from rest_framework.response import Response
 from access.api.operations import CSV, Operation
 from access.api.parsing import Query, TooLarge, require_length
 from catalog import limits
-from feeds import uploads
 from feeds.models import Upload
+from feeds.uploads.mappings import preview_upload
+from feeds.uploads.progress import upload_progress
+from feeds.uploads.reports import report_file
+from feeds.uploads.selectors import uploads_of
+from feeds.uploads.services import TooManyUploads, cancel_upload, confirm_upload, receive_upload
 from partners.api.base import Conflict, SellerView, one_of, refusal_as_conflict, refuse_blanks
 from partners.api.paging import PageQuery, newest_first, page_of
 from partners.api.reports import UploadReportSerializer
@@ -33,7 +37,7 @@ class ProgressSerializer(Shape):
     total = fields.IntegerField()
 
     def get_attribute(self, instance: Upload) -> dict[str, int] | None:
-        rows = uploads.upload_progress(instance)
+        rows = upload_progress(instance)
         return {"done": rows[0], "total": rows[1]} if rows else None
 
 
@@ -82,7 +86,7 @@ class OwnUploadView(SellerView):
     upload_route = "api-upload"
 
     def upload(self, public_id: UUID) -> Upload:
-        return one_of(uploads.uploads_of(self.sender_id), public_id)
+        return one_of(uploads_of(self.sender_id), public_id)
 
     def accepted(self, upload: Upload) -> Response:
         address = reverse(self.upload_route, args=[upload.public_id])
@@ -95,7 +99,7 @@ class UploadsView(OwnUploadView):
     @Operation("List uploads", {200: page_of(UploadSerializer)}, query=PageQuery, errors=[404])
     def get(self, request: Request) -> Response:
         """The newest first."""
-        return newest_first(self, uploads.uploads_of(self.sender_id), self.shape)
+        return newest_first(self, uploads_of(self.sender_id), self.shape)
 
     @Operation("Upload a file", {202: UploadSerializer}, body=NewUploadSerializer)
     def post(self, request: Request) -> Response:
@@ -104,8 +108,8 @@ class UploadsView(OwnUploadView):
             raise ParseError("Send one file, as the multipart field 'file'.")
         refuse_blanks(request.POST)
         try:
-            return self.accepted(uploads.receive_upload(seller_id=self.sender_id, **self.body()))
-        except uploads.TooManyUploads as refusal:
+            return self.accepted(receive_upload(seller_id=self.sender_id, **self.body()))
+        except TooManyUploads as refusal:
             raise Throttled(_BACKLOG_WAIT_SECONDS, str(refusal)) from None
 
     def check_length(self, request: Request) -> None:
@@ -130,7 +134,7 @@ class PreviewView(OwnUploadView):
     def get(self, request: Request, id: UUID) -> Response:
         """How its columns read under your present mapping, for as long as its file is kept."""
         with refusal_as_conflict():
-            return Response(PreviewSerializer(uploads.preview_upload(self.upload(id))).data)
+            return Response(PreviewSerializer(preview_upload(self.upload(id))).data)
 
 
 class _AcceptsCSV(JSONRenderer):
@@ -149,7 +153,7 @@ class ReportView(OwnUploadView):
         if upload.report is None:
             raise Conflict(f"This upload has no report: its status is {upload.status}.")
         return FileResponse(
-            uploads.report_file(upload),
+            report_file(upload),
             as_attachment=True,
             filename=f"report-{upload.public_id}.csv",
             content_type=f"{CSV}; charset=utf-8",
@@ -161,7 +165,7 @@ class ConfirmView(OwnUploadView):
     def post(self, request: Request, id: UUID) -> Response:
         """Imports a checked file, or lets a held one withdraw what it would."""
         with refusal_as_conflict():
-            return self.accepted(uploads.confirm_upload(self.upload(id)))
+            return self.accepted(confirm_upload(self.upload(id)))
 
 
 class CancelView(OwnUploadView):
@@ -169,4 +173,4 @@ class CancelView(OwnUploadView):
     def post(self, request: Request, id: UUID) -> Response:
         """One that is waiting, checked or held."""
         with refusal_as_conflict():
-            return Response(self.shape(uploads.cancel_upload(self.upload(id))).data)
+            return Response(self.shape(cancel_upload(self.upload(id))).data)

@@ -10,30 +10,30 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext, gettext_lazy
 
 from common.errors import Refused
-from feeds import reading
-from feeds.importing import Mode
 from feeds.importing.offer_rows import FileRules, clean_row
+from feeds.importing.requests import Mode
 from feeds.importing.survey import survey_rows
 from feeds.models import Upload
-from feeds.reading.fields import heading_key
+from feeds.reading.fields import ATTRIBUTE, FIELDS, IGNORE, heading_key
+from feeds.reading.reader import Preview, open_feed
 from feeds.tables import Row
 from feeds.tables.unpacking import open_unpacked
-from feeds.uploads import load_mapping, preview_upload
+from feeds.uploads.mappings import load_mapping, preview_upload
 
 FIRST_ROWS = 5
 # Enough to tell how the file writes its prices.
 SURVEYED_ROWS = 200
 _SHOWN = ("id", "title", "price", "currency", "availability", "brand", "gtin", "product_type")
 _TARGETS = {
-    **reading.FIELDS,
-    reading.ATTRIBUTE: gettext_lazy("Keep as a detail"),
-    reading.IGNORE: gettext_lazy("Leave out"),
+    **FIELDS,
+    ATTRIBUTE: gettext_lazy("Keep as a detail"),
+    IGNORE: gettext_lazy("Leave out"),
 }
 
 
 @dataclass(frozen=True)
 class Sheet:
-    preview: reading.Preview
+    preview: Preview
     missing: list[str]
     outdone: list[str]
     targets: dict[str, str]
@@ -54,10 +54,10 @@ def sheet_of(upload: Upload) -> Sheet | None:
     return Sheet(
         preview=preview,
         outdone=_outdone_headings(preview, saved),
-        missing=[str(reading.FIELDS.get(name, name)) for name in preview.missing],
+        missing=[str(FIELDS.get(name, name)) for name in preview.missing],
         targets={name: str(label) for name, label in _TARGETS.items()},
         has_saved_choices=bool(saved),
-        headings=[str(reading.FIELDS[name]) for name in filled],
+        headings=[str(FIELDS[name]) for name in filled],
         first_rows=[[row.get(name, "") for name in filled] for row in rows],
     )
 
@@ -77,7 +77,7 @@ def chosen_mapping(upload: Upload, form: Mapping[str, object]) -> dict[str, str]
     return {heading: to for heading, to in saved if heading_key(heading) not in keys} | changed
 
 
-def _outdone_headings(preview: reading.Preview, saved: Mapping[str, str]) -> list[str]:
+def _outdone_headings(preview: Preview, saved: Mapping[str, str]) -> list[str]:
     """Those whose saved choice has no effect, because another column gives that field."""
     chosen = {heading_key(heading): to for heading, to in saved.items()}
     return [
@@ -119,7 +119,7 @@ def _first_rows(upload: Upload) -> list[Row]:
         upload.file.open("rb") as file,
         # A feed unpacks its whole file first, and a page cannot wait for that.
         open_unpacked(cast("BinaryIO", file), start_only=True) as start,
-        reading.open_feed(_rewound(start), mapping=upload.mapping, required=required) as feed,
+        open_feed(_rewound(start), mapping=upload.mapping, required=required) as feed,
     ):
         return list(islice(feed.rows(), SURVEYED_ROWS))
     return []

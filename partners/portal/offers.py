@@ -15,7 +15,7 @@ from catalog.photos.selectors import photo_status
 from catalog.search.terms import holding, read_terms, read_words
 from catalog.taxonomy.category_names import own_category_ids
 from common.errors import Refused
-from feeds.importing import withdraw_offers
+from feeds.importing.withdrawals import withdraw_offers
 from partners.api.products import describe_product
 from partners.appeals import NOTE_LENGTH, appeals_of, file_appeal
 from partners.offers.standing import Basis, standings, with_flags

@@ -14,8 +14,12 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from catalog import limits
 from common.errors import Refused
-from feeds import uploads
 from feeds.models import Upload
+from feeds.uploads.mappings import save_mapping
+from feeds.uploads.progress import upload_progress
+from feeds.uploads.reports import report_file
+from feeds.uploads.selectors import uploads_of
+from feeds.uploads.services import cancel_upload, confirm_upload, receive_upload, recheck_upload
 from partners.portal import columns, wording
 from partners.portal.common import page_of, seller_of, telling_refusals
 
@@ -31,9 +35,7 @@ EXAMPLE-1,Electric kettle 1.7 l steel,29.90,USD,in stock,Example,,Home > Kitchen
 
 @require_safe
 def offer(request: HttpRequest) -> HttpResponse:
-    page = page_of(
-        request, uploads.uploads_of(seller_of(request)).order_by("-pk"), UPLOADS_PER_PAGE
-    )
+    page = page_of(request, uploads_of(seller_of(request)).order_by("-pk"), UPLOADS_PER_PAGE)
     context = {
         "page": page,
         "rows": [(upload, wording.state_of(upload), wording.mode_of(upload)) for upload in page],
@@ -72,7 +74,7 @@ def detail(request: HttpRequest, upload_id: UUID) -> HttpResponse:
         "modes": wording.MODES,
         "mode": upload.mode,
         "step": _step(upload),
-        "progress": uploads.upload_progress(upload),
+        "progress": upload_progress(upload),
         "counts": wording.counts_of(upload),
         "changes_nothing": not wording.takes_effect(upload),
         "page": page_of(request, wording.problems_of(upload), PROBLEMS_PER_PAGE),
@@ -91,7 +93,7 @@ def progress(request: HttpRequest, upload_id: UUID) -> HttpResponse:
     context = {
         "upload": upload,
         "state": wording.state_of(upload),
-        "progress": uploads.upload_progress(upload),
+        "progress": upload_progress(upload),
     }
     return render(request, "partners/portal/progress.html", context)
 
@@ -102,19 +104,19 @@ def check_again(request: HttpRequest, upload_id: UUID) -> HttpResponse:
     with telling_refusals(request):
         mapping = columns.chosen_mapping(upload, request.POST)
         with transaction.atomic():
-            uploads.save_mapping(seller_id=seller_of(request), mapping=mapping)
-            uploads.recheck_upload(upload, mode=request.POST.get("mode", upload.mode))
+            save_mapping(seller_id=seller_of(request), mapping=mapping)
+            recheck_upload(upload, mode=request.POST.get("mode", upload.mode))
     return redirect("portal-upload", upload_id)
 
 
 @require_POST
 def confirm(request: HttpRequest, upload_id: UUID) -> HttpResponse:
     with telling_refusals(request), transaction.atomic():
-        own = uploads.uploads_of(seller_of(request)).select_for_update()
+        own = uploads_of(seller_of(request)).select_for_update()
         upload = get_object_or_404(own, public_id=upload_id)
         # A second click must not answer a question that the first one raised.
         if request.POST.get("step") == _step(upload):
-            uploads.confirm_upload(upload)
+            confirm_upload(upload)
         elif upload.status in Upload.CONFIRMABLE:
             raise Refused(
                 gettext("This upload has changed since you saw it. Look again before you confirm.")
@@ -125,13 +127,13 @@ def confirm(request: HttpRequest, upload_id: UUID) -> HttpResponse:
 @require_POST
 def cancel(request: HttpRequest, upload_id: UUID) -> HttpResponse:
     with telling_refusals(request):
-        uploads.cancel_upload(_own_upload(request, upload_id))
+        cancel_upload(_own_upload(request, upload_id))
     return redirect("portal-upload", upload_id)
 
 
 @require_safe
 def report(request: HttpRequest, upload_id: UUID) -> FileResponse:
-    file = uploads.report_file(_own_upload(request, upload_id))
+    file = report_file(_own_upload(request, upload_id))
     return FileResponse(
         file, as_attachment=True, filename="problems.csv", content_type="text/csv; charset=utf-8"
     )
@@ -146,9 +148,7 @@ def _store(request: HttpRequest) -> HttpResponse:
         if (file.size or 0) > limits.FILE_BYTES:
             return _turn_away(request, _too_large(), status=413)
         mode = request.POST.get("mode", Upload.Mode.MERGE)
-        upload = uploads.receive_upload(
-            seller_id=seller_of(request), file=file, mode=mode, dry_run=True
-        )
+        upload = receive_upload(seller_id=seller_of(request), file=file, mode=mode, dry_run=True)
     except Refused as refusal:
         return _turn_away(request, str(refusal), status=400)
     url = reverse("portal-upload", args=[upload.public_id])
@@ -170,7 +170,7 @@ def _too_large() -> str:
 
 
 def _own_upload(request: HttpRequest, upload_id: UUID) -> Upload:
-    return get_object_or_404(uploads.uploads_of(seller_of(request)), public_id=upload_id)
+    return get_object_or_404(uploads_of(seller_of(request)), public_id=upload_id)
 
 
 def _step(upload: Upload) -> str:

@@ -10,7 +10,7 @@ from catalog import topics
 from catalog.models import Category, Offer, Product
 from common.bulk import batches
 from feeds.models import Upload
-from feeds.uploads import UPLOAD_FINISHED
+from feeds.uploads.services import UPLOAD_FINISHED
 from jobs.services import request_job
 from partners.models import Webhook, WebhookDelivery
 from partners.names import APPEAL_DECIDED, WEBHOOKS_JOB

@@ -14,7 +14,7 @@ from catalog.models import Offer
 from catalog.products import membership
 from common.bulk import BATCH_SIZE, batches
 from common.progress import Progress
-from feeds.uploads import UPLOAD_FINISHED
+from feeds.uploads.services import UPLOAD_FINISHED
 from jobs.locks import lock
 from jobs.models import Event
 from jobs.services import request_job

@@ -60,8 +60,8 @@ def list_imports(limit: int) -> None:
 def revert(number: int, dry_run: bool) -> None:
     """Revert what an import did. Later changes and decisions stay."""
     progress = open_installation()
-    from feeds.reverts import preview_revert, revert_import
-    from feeds.reverts.services import find_import, require_revertible
+    from feeds.reverts.preview import preview_revert
+    from feeds.reverts.services import find_import, require_revertible, revert_import
 
     if dry_run:
         require_revertible(record := find_import(number))
@@ -85,7 +85,7 @@ def revert(number: int, dry_run: bool) -> None:
 def allow(number: int) -> None:
     """Accept the file of a reverted import again, should it be sent."""
     open_installation()
-    from feeds.reverts import allow_again
+    from feeds.reverts.services import allow_again
 
     allow_again(import_id=number)
     say(f"The file of import {number} can be sent again.")

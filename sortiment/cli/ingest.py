@@ -19,7 +19,7 @@ from sortiment.cli.common import (
 
 if TYPE_CHECKING:
     from common.progress import TerminalProgress
-    from feeds.importing import OfferReport
+    from feeds.importing.report import OfferReport
     from feeds.reports import Entry, Report
 
 SOME_ROWS_REFUSED = 3
@@ -78,7 +78,8 @@ def offers(
     if not all(heading.strip() and field.strip() for heading, _, field in pairs):
         raise click.BadParameter("Write it as HEADING=FIELD.", param_hint="--map")
     progress = _begin(file, report_path)
-    from feeds.importing import Mode, OfferReport
+    from feeds.importing.report import OfferReport
+    from feeds.importing.requests import Mode
     from feeds.uploads.command_line import import_file
 
     with closing(OfferReport.spooled()) as report:
@@ -105,7 +106,7 @@ def groups(file: Path, report_path: Path | None) -> None:
     FILE needs the columns seller, id and product.
     """
     progress = _begin(file, report_path)
-    from feeds.importing import import_groups
+    from feeds.importing.groups import import_groups
 
     _conclude(import_groups(file, progress=progress), report_path, progress)
 

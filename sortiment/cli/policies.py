@@ -85,7 +85,7 @@ def _shortened(name: str, value: str) -> str:
 
 def _conclude(verb: str, changed: list[str]) -> None:
     pass_on_changes()
-    from catalog.policies.services import DEFINITIONS
+    from catalog.policies.definitions import DEFINITIONS
 
     awaits_run = any(DEFINITIONS[name].bears_on_matching for name in changed)
     later = " The next run applies this." if awaits_run else ""

@@ -35,7 +35,7 @@ def load_sample(*, size: int, progress: Progress) -> None:
 
     from catalog.models import Offer
     from catalog.sellers import mark_own
-    from feeds.importing import import_offers
+    from feeds.importing.offers import import_offers
     from recall.events.intake import import_events
     from recall.relations import import_relations
     from sortiment.demo import sample

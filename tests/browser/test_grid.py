@@ -4,12 +4,12 @@ import pytest
 from playwright.sync_api import expect
 
 from catalog.models import Offer
-from catalog.photos import store_photo
 from reviews.models import Decision
 from tests.browser import accessibility
 from tests.browser.steps import press, sign_in
 from tests.conftest import PASSWORD
 from tests.support.matching import Market
+from tests.support.pictures import store_photo
 from tests.support.web import picture
 
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from feeds.importing import import_offers
+from feeds.importing.offers import import_offers
 from jobs.runner import run_next
 from partners.models import Appeal
 from tests.browser.steps import sign_in

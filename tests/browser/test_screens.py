@@ -4,7 +4,6 @@ import pytest
 from playwright.sync_api import expect
 
 from catalog.models import Offer
-from catalog.photos import store_photo
 from reviews.selectors import standing_decisions
 from tests.browser import accessibility
 from tests.browser.steps import press, sign_in
@@ -12,6 +11,7 @@ from tests.conftest import PASSWORD
 from tests.support.desk import lead_with
 from tests.support.flagging import flood, sound_catalog, stray
 from tests.support.matching import Market
+from tests.support.pictures import store_photo
 from tests.support.web import picture
 
 TITLE = "Ferva electric kettle with thermostat and filter, stainless steel, cordless, model {}"

@@ -6,7 +6,7 @@ import pytest
 from catalog.models import Offer
 from catalog.products.membership import Cause, apply_groups
 from common.progress import SILENT
-from feeds.importing import import_offers
+from feeds.importing.offers import import_offers
 
 
 @pytest.fixture

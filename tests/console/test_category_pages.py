@@ -6,7 +6,6 @@ from anomalies.engine import ENGINE
 from anomalies.selectors import reference_offer_ids
 from catalog.categories.paths import find_category
 from catalog.models import Offer
-from catalog.photos import store_photo
 from catalog.policies.services import set_policies
 from catalog.sellers import mark_own
 from console.templatetags.frame import product_url
@@ -15,6 +14,7 @@ from reviews.selectors import open_items
 from reviews.services import record_decision
 from tests.support import flagging
 from tests.support.flagging import KETTLES, LAMPS, PHONES, assess, file_offers, filed_under, stray
+from tests.support.pictures import store_photo
 from tests.support.web import picture
 
 NAMES = "/categories/names"

@@ -13,7 +13,7 @@ from console.going_live.departments import departments, switch
 from console.going_live.table import Line, difference_table
 from console.models import ShadowReport
 from console.names import LABELS, REPORT_JOB
-from feeds.importing import withdraw_offers
+from feeds.importing.withdrawals import withdraw_offers
 from jobs.runner import run_next
 from publishing.differences import Difference
 from publishing.models import ChangeType

@@ -8,7 +8,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from catalog.models import Import, Offer
-from feeds.uploads import console_uploads, uploads_of
+from feeds.uploads.selectors import console_uploads, uploads_of
 from jobs.models import Job
 from jobs.runner import run_next
 

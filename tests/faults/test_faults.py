@@ -42,7 +42,7 @@ BACKFILL, SMALL, SHARED, KILLED, NO_REDIS, NO_POSTGRES, FULL_DISK, BESIDE_POISON
 MATCH_EACH_FILE = """
 from pathlib import Path
 from common.progress import SILENT
-from feeds.importing import import_offers
+from feeds.importing.offers import import_offers
 from jobs.chunks import alone
 from jobs.services import run_now
 

@@ -8,14 +8,16 @@ from PIL import Image
 
 from catalog.corrections import save_marks
 from catalog.models import Category, Import, ImportChunk, Offer, OfferPhoto, PhotoSource
-from catalog.photos.files import store_photo
 from catalog.photos.linking import pass_to_offers
 from catalog.selectors import resolve_product
 from common.errors import Refused
 from common.progress import SILENT
-from feeds.importing import records, withdraw_offers
-from feeds.reverts import allow_again, order_revert, preview_revert, revert_import
+from feeds.importing import records
+from feeds.importing.withdrawals import withdraw_offers
 from feeds.reverts import services as reverting
+from feeds.reverts.preview import preview_revert
+from feeds.reverts.services import allow_again, order_revert, revert_import
+from tests.support.pictures import store_photo
 from tests.support.searching import search_products
 
 HEAD = "id,title,price,availability,color,image_link,product_type\n"

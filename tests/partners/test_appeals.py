@@ -6,7 +6,7 @@ from catalog.categories.paths import find_category
 from catalog.models import Seller
 from catalog.taxonomy.category_names import own_category_ids
 from common.errors import Refused
-from feeds.importing import withdraw_offers
+from feeds.importing.withdrawals import withdraw_offers
 from jobs import outbox
 from matcher.models import Judgement, Question
 from partners.appeals import NOTE_LENGTH, file_appeal, filing, withdraw_appeal

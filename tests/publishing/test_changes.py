@@ -3,11 +3,11 @@
 from catalog import sellers
 from catalog.corrections import save_marks
 from catalog.models import Offer
-from catalog.photos import store_photo
 from catalog.products import choices
 from engines.encoders.models import PhotoPrint
-from feeds.importing import withdraw_offers
+from feeds.importing.withdrawals import withdraw_offers
 from tests.support.mirroring import Mirror
+from tests.support.pictures import store_photo
 from tests.support.web import picture
 
 

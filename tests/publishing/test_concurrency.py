@@ -14,8 +14,8 @@ from catalog.products import choices
 from catalog.selectors import shown
 from common.errors import Refused
 from common.progress import SILENT
-from feeds.importing import withdraw_offers
-from feeds.reverts import revert_import
+from feeds.importing.withdrawals import withdraw_offers
+from feeds.reverts.services import revert_import
 from feeds.tables import write_table
 from matcher.models import Run
 from matcher.pipeline.grouping import group_offers

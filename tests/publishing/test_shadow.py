@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from django.urls import reverse
 
 from catalog.policies.services import clear_policies
-from feeds.importing import withdraw_offers
+from feeds.importing.withdrawals import withdraw_offers
 from publishing import backlog
 from publishing.differences import pending
 from publishing.models import Version

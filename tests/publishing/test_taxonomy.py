@@ -1,7 +1,7 @@
 from functools import partial
 
 from catalog.taxonomy import operations, refiling, saving
-from feeds.importing import withdraw_offers
+from feeds.importing.withdrawals import withdraw_offers
 
 
 def edit(operation, **arguments):

@@ -3,7 +3,7 @@ import io
 from catalog.models import Seller
 from catalog.taxonomy.category_names import accept_name
 from console.going_live.departments import departments
-from feeds.importing import import_offers
+from feeds.importing.offers import import_offers
 from tests.support.taxonomy import carry_out, do, tree_file
 
 

@@ -15,10 +15,9 @@ from django.urls import get_resolver, reverse
 from access.keys import issue_key, issue_platform_key, issue_storefront_key
 from access.models import ApiKey
 from catalog.models import Offer
-from catalog.photos import store_photo
 from feeds.importing.records import imports
 from feeds.models import ColumnMapping, Upload
-from feeds.uploads import save_mapping
+from feeds.uploads.mappings import save_mapping
 from partners.appeals import file_appeal
 from partners.keys import create_key, revoke_key
 from partners.models import Appeal, Webhook
@@ -31,6 +30,7 @@ from reviews.services import record_decision
 from tests.conftest import PASSWORD
 from tests.sortiment.access_table import ACCESS, PORTAL, ROLES, SIGN_IN
 from tests.support import toy_queue
+from tests.support.pictures import store_photo
 from tests.support.recalling import Storefront
 from tests.support.selling import Portal
 from tests.support.web import picture

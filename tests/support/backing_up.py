@@ -6,14 +6,13 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
-from catalog.photos.files import store_photo
 from engines.versions.services import save_version
 from feeds.uploads.services import receive_upload
 from jobs import outbox
 from publishing.publisher import publish_waiting
 from sortiment.ops.backups.loading import present_layout
 from sortiment.ops.stored_files import files_under
-from tests.support.pictures import picture
+from tests.support.pictures import picture, store_photo
 from tests.support.selling import Portal
 
 AWKWARD = 'A "quote", a \\N,\r\n\\.\nand 茶 🍵\t%s'

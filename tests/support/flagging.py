@@ -8,7 +8,7 @@ from anomalies.review.flags import refresh_flags
 from catalog.categories.paths import find_category
 from catalog.models import Offer
 from common.progress import SILENT
-from feeds.importing import import_offers
+from feeds.importing.offers import import_offers
 
 KETTLES, LAMPS, PHONES = "Home > Kettles", "Home > Lamps", "Tech > Phones"
 

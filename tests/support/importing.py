@@ -5,7 +5,8 @@ import io
 import pytest
 
 from catalog.models import Offer
-from feeds.importing import import_groups, import_offers
+from feeds.importing.groups import import_groups
+from feeds.importing.offers import import_offers
 
 
 @pytest.fixture

@@ -7,7 +7,8 @@ from catalog.models import Offer
 from catalog.policies.services import set_policies
 from catalog.products.membership import Cause
 from common.progress import SILENT
-from feeds.importing import import_groups, import_offers
+from feeds.importing.groups import import_groups
+from feeds.importing.offers import import_offers
 from matcher import names
 from matcher.exports import queue_table
 from matcher.grouping.regrouping import regroup

@@ -5,7 +5,14 @@ import random
 
 from PIL import Image, ImageDraw
 
-from catalog.photos import store_photo
+from catalog.models import Photo
+from catalog.photos.files import make_copies, save_copies
+
+
+def store_photo(content):
+    copies = make_copies(content)
+    save_copies([copies])
+    return Photo.objects.get(sha256=copies.sha256)
 
 
 def picture(seed):

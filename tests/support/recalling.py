@@ -7,7 +7,7 @@ import numpy as np
 from catalog.models import Offer
 from catalog.products.membership import Cause, apply_groups
 from common.progress import SILENT
-from feeds.importing import import_offers
+from feeds.importing.offers import import_offers
 from recall.core.mentions import Mentions
 from recall.core.tagging import tag_products
 from recall.models import MICROSECONDS, Shopper, ShopperEvent

@@ -10,7 +10,7 @@ from access.models import User
 from catalog.models import Offer
 from catalog.sellers import get_or_create_seller
 from feeds.batches import put_offers
-from feeds.uploads import uploads_of
+from feeds.uploads.selectors import uploads_of
 from jobs.runner import run_next
 from tests.conftest import PASSWORD
 

@@ -8,7 +8,7 @@ from anomalies.models import Assessment
 from anomalies.review.flags import refresh_flags
 from catalog.categories.paths import find_category
 from catalog.models import Offer
-from feeds.importing import import_offers
+from feeds.importing.offers import import_offers
 from reviews.selectors import open_items
 from reviews.services import record_batch, undo_decision
 from tests.support.pictures import picture

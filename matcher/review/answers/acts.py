@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import Count, Max, Q
 
-from catalog.policies.services import AUTO, PolicyBook
+from catalog.policies.definitions import AUTO
+from catalog.policies.services import PolicyBook
 from common.arrays import Ints, positions
 from engines.versions.gate import FEWEST_ANSWERS
 from engines.versions.models import ModelVersion

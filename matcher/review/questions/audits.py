@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from numpy.typing import NDArray
 
-from catalog.policies.services import AUTO
+from catalog.policies.definitions import AUTO
 from catalog.products import membership
 from catalog.selectors import suspended_sellers
 from common.arrays import Floats, Ints

@@ -16,7 +16,7 @@ from common.progress import SILENT
 from engines.versions.models import Pin
 from engines.versions.selectors import active_version, versions
 from engines.versions.services import roll_back
-from feeds.importing import withdraw_offers
+from feeds.importing.withdrawals import withdraw_offers
 from jobs import outbox
 from jobs.models import Job
 from reviews.selectors import open_items

@@ -1,10 +1,10 @@
 import pytest
 
 from catalog.models import Offer, Photo
-from catalog.photos import open_photo
 from catalog.photos.addresses import photo_addresses
+from catalog.photos.files import open_photo
 from catalog.photos.work import has_due_photos
-from feeds.importing import import_offers
+from feeds.importing.offers import import_offers
 from jobs.models import Event
 from tests.support.web import picture
 

@@ -5,7 +5,9 @@ from PIL import Image, ImageCms
 
 from catalog import limits
 from catalog.models import Photo
-from catalog.photos import BrokenPhoto, open_photo, store_photo
+from catalog.photos.decoding import BrokenPhoto
+from catalog.photos.files import open_photo
+from tests.support.pictures import store_photo
 from tests.support.web import encoded, picture
 
 pytestmark = pytest.mark.django_db

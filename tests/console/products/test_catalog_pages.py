@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from catalog.models import Category, Seller
 from common.progress import SILENT
 from console.templatetags.frame import product_url
-from feeds.importing import import_groups
+from feeds.importing.groups import import_groups
 from matcher.selectors import Link
 
 MARKUP = "<img src=x onerror=alert(1)>"

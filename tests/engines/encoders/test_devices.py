@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from catalog.photos import open_photo
+from catalog.photos.files import open_photo
 from common.errors import Refused
 from engines.encoders import devices
 from engines.encoders.core.arithmetic import NUMPY

@@ -7,7 +7,7 @@ from catalog.models import Product
 from catalog.products.membership import Cause, apply_groups
 from catalog.selectors import resolve_product
 from common.errors import Refused
-from feeds.importing import import_groups
+from feeds.importing.groups import import_groups
 from feeds.tables import write_table
 from jobs.models import Event
 

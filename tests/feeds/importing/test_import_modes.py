@@ -10,8 +10,9 @@ from catalog import topics
 from catalog.exports import offer_table
 from catalog.models import Offer, OfferPhoto, PhotoSource
 from common.errors import Refused
-from feeds.importing import OfferReport, withdraw_offers
 from feeds.importing import report as report_module
+from feeds.importing.report import OfferReport
+from feeds.importing.withdrawals import withdraw_offers
 from jobs.models import Event
 
 FULL = (

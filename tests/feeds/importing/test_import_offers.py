@@ -11,7 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from catalog.exports import offer_table
 from catalog.models import Category, Offer, Product, Seller
 from common.errors import Refused
-from feeds.importing import import_offers
+from feeds.importing.offers import import_offers
 from feeds.tables import write_table
 from jobs.models import Event
 

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from catalog.models import Import, Offer
 from common.progress import SILENT
-from feeds.reverts import revert_import
+from feeds.reverts.services import revert_import
 from jobs.registry import KINDS
 from jobs.services import run_now
 

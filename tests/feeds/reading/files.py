@@ -8,7 +8,7 @@ from xml.sax.saxutils import escape
 
 import openpyxl
 
-from feeds.reading import open_feed
+from feeds.reading.reader import open_feed
 
 GOOGLE = "http://base.google.com/ns/1.0"
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from catalog import limits
 from common.errors import Refused
-from feeds.reading import open_feed, preview_feed
+from feeds.reading.reader import open_feed, preview_feed
 from tests.feeds.reading.files import WRITERS, as_file, filled, rows
 
 OFFERS = [

@@ -4,7 +4,8 @@ import pytest
 from django.utils import timezone
 
 from common.errors import Refused
-from feeds.reading import check_mapping, preview_feed
+from feeds.reading.mapping import check_mapping
+from feeds.reading.reader import preview_feed
 from tests.feeds.reading.files import as_file, column, filled, rows
 
 BELL = {"id": "A", "title": "Bell"}

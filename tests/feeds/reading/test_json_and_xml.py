@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from common.errors import Refused
-from feeds.reading import rows_of_objects
+from feeds.reading.objects import rows_of_objects
 from feeds.values.prices import read_price
 from tests.feeds.reading.files import GOOGLE, atom, column, filled, rows, rss
 

@@ -1,6 +1,6 @@
 import pytest
 
-from feeds.reading import preview_feed
+from feeds.reading.reader import preview_feed
 from tests.feeds.reading.files import as_file, column, filled, rows
 
 OLD_SHOPIFY = (

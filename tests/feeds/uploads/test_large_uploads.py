@@ -17,12 +17,14 @@ from catalog.selectors import unfinished_imports
 from catalog.sellers import get_or_create_seller
 from common.errors import Refused
 from common.progress import SILENT, Progress
-from feeds import uploads
 from feeds.batches import put_offers
-from feeds.importing import import_groups, import_offers, records
+from feeds.importing import records
+from feeds.importing.groups import import_groups
+from feeds.importing.offers import import_offers
 from feeds.models import Upload
 from feeds.reverts import services as reverts
 from feeds.uploads import worker
+from feeds.uploads.services import receive_upload
 from jobs.locks import lock
 from jobs.models import Event
 from tests.support.threads import PATIENCE, in_thread
@@ -60,7 +62,7 @@ def backfill(title="Old", rows=ROWS):
 
 def send(seller, text, **options):
     file = SimpleUploadedFile("offers.csv", text.encode())
-    return uploads.receive_upload(seller_id=get_or_create_seller(seller).pk, file=file, **options)
+    return receive_upload(seller_id=get_or_create_seller(seller).pk, file=file, **options)
 
 
 def status(upload):

@@ -11,14 +11,26 @@ from catalog.models import Offer
 from catalog.sellers import get_or_create_seller
 from common.errors import Refused
 from common.progress import SILENT, Progress
-from feeds import uploads
 from feeds.batches import put_offers
-from feeds.importing import Mode, OfferReport, withdraw_offers
 from feeds.importing import report as report_module
+from feeds.importing.report import OfferReport
+from feeds.importing.requests import Mode
+from feeds.importing.withdrawals import withdraw_offers
 from feeds.models import Upload
 from feeds.uploads import services, worker
 from feeds.uploads.command_line import import_file
+from feeds.uploads.mappings import preview_upload, save_mapping
+from feeds.uploads.progress import upload_progress
+from feeds.uploads.reports import report_file
 from feeds.uploads.selectors import has_upload_work
+from feeds.uploads.services import (
+    UPLOAD_FINISHED,
+    TooManyUploads,
+    cancel_upload,
+    confirm_upload,
+    receive_upload,
+    recheck_upload,
+)
 from jobs.models import Event
 
 
@@ -28,7 +40,7 @@ class Shop:
 
     def send(self, text, **options):
         file = SimpleUploadedFile("offers.csv", text.encode())
-        return uploads.receive_upload(seller_id=self.pk, file=file, **options)
+        return receive_upload(seller_id=self.pk, file=file, **options)
 
     def load(self, text, **options):
         return worked(self.send(text, **options))
@@ -56,7 +68,7 @@ def titled(ids, title="Old"):
 
 
 def report_rows(upload):
-    with uploads.report_file(upload) as file:
+    with report_file(upload) as file:
         return list(csv.reader(io.StringIO(file.read().decode("utf-8-sig"))))[1:]
 
 
@@ -65,22 +77,22 @@ def test_dry_run_stores_nothing_and_arrives_when_confirmed(shop):
     assert (checked.status, checked.report["created"], shop.listed()) == ("checked", 2, {})
     shop.put({"id": "a", "title": "Between"})
 
-    done = worked(uploads.confirm_upload(checked))
+    done = worked(confirm_upload(checked))
 
     assert (done.status, shop.listed()) == ("done", {"a": "Old", "b": "Old"})
-    assert Event.objects.filter(topic=uploads.UPLOAD_FINISHED).count() == 2
+    assert Event.objects.filter(topic=UPLOAD_FINISHED).count() == 2
     with pytest.raises(Refused, match="done"):
-        uploads.confirm_upload(checked)
+        confirm_upload(checked)
 
 
 def test_file_refused_for_its_header_is_checked_again_under_a_mapping(shop):
     refused = shop.load("Nummer,Bezeichnung\n7,Glocke\n", dry_run=True)
-    assert (refused.status, uploads.preview_upload(refused).missing) == ("refused", ["id", "title"])
+    assert (refused.status, preview_upload(refused).missing) == ("refused", ["id", "title"])
 
-    uploads.save_mapping(seller_id=shop.pk, mapping={"Nummer": "id", "Bezeichnung": "title"})
-    checked = worked(uploads.recheck_upload(refused, mode="merge"))
-    uploads.save_mapping(seller_id=shop.pk, mapping={})
-    worked(uploads.confirm_upload(checked))
+    save_mapping(seller_id=shop.pk, mapping={"Nummer": "id", "Bezeichnung": "title"})
+    checked = worked(recheck_upload(refused, mode="merge"))
+    save_mapping(seller_id=shop.pk, mapping={})
+    worked(confirm_upload(checked))
 
     assert shop.listed() == {"7": "Glocke"}
 
@@ -122,7 +134,7 @@ def test_held_upload_blocks_nothing_and_undoes_no_later_upload(shop):
     assert (held.status, held.report["withdrawn"], len(shop.listed())) == ("held", 3, 4)
     assert shop.load(titled("ab")).report["unchanged"] == 2
 
-    done = worked(uploads.confirm_upload(held))
+    done = worked(confirm_upload(held))
 
     assert (done.report["withdrawn"], shop.listed()) == (2, {"a": "Old", "b": "Old"})
 
@@ -132,7 +144,7 @@ def test_a_later_price_does_not_save_an_offer_from_a_confirmed_replacement(shop)
     held = shop.load(titled("a"), mode="replace")
     shop.put({"id": "b", "price": 7}, partial=True)
 
-    assert worked(uploads.confirm_upload(held)).report["withdrawn"] == 3
+    assert worked(confirm_upload(held)).report["withdrawn"] == 3
 
 
 def test_confirming_a_dry_run_does_not_waive_the_hold(shop):
@@ -140,7 +152,7 @@ def test_confirming_a_dry_run_does_not_waive_the_hold(shop):
     checked = shop.load(titled("a"), mode="replace", dry_run=True)
     assert checked.report["hold"]
 
-    assert worked(uploads.confirm_upload(checked)).status == "held"
+    assert worked(confirm_upload(checked)).status == "held"
 
 
 def test_later_replacement_cancels_a_held_one_but_a_dry_run_does_not(shop):
@@ -156,7 +168,7 @@ def test_later_replacement_cancels_a_held_one_but_a_dry_run_does_not(shop):
 def test_admins_file_uses_the_saved_mapping_and_cancels_a_held_upload(shop, tmp_path):
     shop.load(titled("a"))
     held = shop.load(titled(""), mode="replace")
-    uploads.save_mapping(seller_id=shop.pk, mapping={"Nummer": "id", "Wort": "brand"})
+    save_mapping(seller_id=shop.pk, mapping={"Nummer": "id", "Wort": "brand"})
     (path := tmp_path / "offers.csv").write_text("Nummer,Wort\na,Glocke\n")
 
     import_file(
@@ -174,11 +186,11 @@ def test_admins_file_uses_the_saved_mapping_and_cancels_a_held_upload(shop, tmp_
 
 
 def test_cancelled_upload_is_never_imported_and_a_done_one_cannot_be_cancelled(shop):
-    cancelled = worked(uploads.cancel_upload(shop.send(titled("a"))))
+    cancelled = worked(cancel_upload(shop.send(titled("a"))))
     assert (cancelled.status, shop.listed()) == ("cancelled", {})
 
     with pytest.raises(Refused, match="done"):
-        uploads.cancel_upload(shop.load(titled("a")))
+        cancel_upload(shop.load(titled("a")))
 
 
 def test_report_file_has_every_row_as_plain_text(shop, monkeypatch):
@@ -212,7 +224,7 @@ def test_seller_has_only_so_many_waiting_and_kept_uploads(shop, monkeypatch):
     monkeypatch.setattr(services, "MOST_UNFINISHED", 2)
     monkeypatch.setattr(services, "MOST_KEPT", 1)
     first, second = (shop.send(titled("a"), dry_run=True) for _ in range(2))
-    with pytest.raises(uploads.TooManyUploads):
+    with pytest.raises(TooManyUploads):
         shop.send(titled("a"))
     Shop("rival").send(titled("a"))
 
@@ -224,11 +236,11 @@ def test_progress_can_be_read_while_the_import_runs(shop):
 
     class Watcher(Progress):
         def advance(self, amount=1):
-            seen.append(uploads.upload_progress(Upload.objects.get()))
+            seen.append(upload_progress(Upload.objects.get()))
 
     worker.import_uploads(progress=Watcher())
 
-    assert (seen, uploads.upload_progress(worked(upload))) == ([(3, 3)], None)
+    assert (seen, upload_progress(worked(upload))) == ([(3, 3)], None)
 
 
 def test_upload_whose_worker_died_is_taken_up_again(shop):

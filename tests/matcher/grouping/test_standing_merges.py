@@ -11,7 +11,7 @@ from django.utils import timezone
 from catalog.models import Import, Offer
 from catalog.policies.services import clear_policies
 from catalog.sellers import find_seller, suspend
-from feeds.reverts import revert_import
+from feeds.reverts.services import revert_import
 from jobs.runner import run_next
 from matcher import names
 from matcher.core.automation.thresholds import Automation

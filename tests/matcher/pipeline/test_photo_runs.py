@@ -8,7 +8,7 @@ from catalog.models import Offer
 from common.progress import SILENT, Progress
 from engines.encoders.models import PhotoVector
 from engines.versions.selectors import active_version
-from feeds.importing import import_offers
+from feeds.importing.offers import import_offers
 from matcher import names
 from matcher.evaluation.pair_scoring import score_file
 from matcher.models import Pair

@@ -1,4 +1,4 @@
-from feeds.importing import withdraw_offers
+from feeds.importing.withdrawals import withdraw_offers
 from jobs import outbox
 from jobs.models import Job
 from matcher.triggers import has_work

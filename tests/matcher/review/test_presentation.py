@@ -5,7 +5,7 @@ from django.template.loader import render_to_string
 
 from catalog.models import Offer
 from common.progress import SILENT
-from feeds.importing import import_offers
+from feeds.importing.offers import import_offers
 from matcher.review.presentation import present_pair
 from reviews.models import ReviewItem
 

@@ -6,7 +6,8 @@ from catalog.policies.services import set_policies
 from catalog.products.choices import choose_title, chosen_for
 from catalog.products.membership import Cause
 from common.progress import SILENT
-from feeds.reverts import preview_revert, revert_import
+from feeds.reverts.preview import preview_revert
+from feeds.reverts.services import revert_import
 from matcher import names
 from matcher.models import Judgement
 from matcher.pipeline.changes import notice_changes, record_scored

@@ -10,7 +10,8 @@ from django.test.utils import CaptureQueriesContext
 from access.keys import issue_platform_key, revoke_platform_keys
 from catalog.models import Offer, Seller
 from feeds.models import Upload
-from feeds.uploads import receive_console_upload, worker
+from feeds.uploads import worker
+from feeds.uploads.services import receive_console_upload
 from partners.models import WebhookDelivery
 from partners.webhooks import create_webhook
 

@@ -1,5 +1,5 @@
 from catalog.models import Import, Offer
-from feeds.reverts import revert_import
+from feeds.reverts.services import revert_import
 from jobs import outbox
 
 FILE = "id,title\nA,Bell\n"

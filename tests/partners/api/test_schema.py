@@ -16,9 +16,9 @@ from schemathesis.engine import events, from_schema
 from access.api.base import SellerRateThrottle
 from access.api.reference import build_schema
 from access.keys import issue_platform_key, issue_storefront_key
-from catalog.photos import store_photo
-from feeds.uploads import receive_upload
+from feeds.uploads.services import receive_upload
 from publishing.publisher import publish_waiting
+from tests.support.pictures import store_photo
 from tests.support.recalling import Storefront
 from tests.support.web import picture
 

@@ -2,7 +2,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from catalog import limits
-from feeds.uploads import load_mapping, uploads_of
+from feeds.uploads.mappings import load_mapping
+from feeds.uploads.selectors import uploads_of
 from tests.support.selling import Portal
 
 FOREIGN = "Nummer;Ware;Kosten\nA1;Kettle;12,50\nA2;Mug;3,00\n"

@@ -7,7 +7,7 @@ from anomalies.selectors import unmapped_names
 from catalog.models import Category, Offer, Photo, Seller
 from catalog.sellers import mark_own
 from common.progress import SILENT
-from feeds.importing import import_offers
+from feeds.importing.offers import import_offers
 from recall import pipeline
 from recall.events.intake import import_events
 from recall.models import Shopper

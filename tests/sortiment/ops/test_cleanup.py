@@ -9,21 +9,21 @@ from django.db.models import F
 from django.utils import timezone
 
 from catalog.models import Import, ImportChunk, Offer, Photo
-from catalog.photos import open_photo, store_photo
-from catalog.photos.files import file_name
+from catalog.photos.files import file_name, open_photo
 from common.progress import SILENT
 from engines.encoders.models import PhotoVector
 from engines.versions.files import read_file
 from engines.versions.models import ModelVersion
 from engines.versions.services import activate, roll_back, save_version
-from feeds.reverts import revert_import
-from feeds.uploads import receive_upload
+from feeds.reverts.services import revert_import
+from feeds.uploads.services import receive_upload
 from jobs.models import Job
 from matcher.models import Run
 from publishing.models import Version
 from publishing.records import PHOTO_PATH
 from sortiment.ops.cleanup import clean_up
 from sortiment.ops.timetable import is_clean_up_due
+from tests.support.pictures import store_photo
 
 
 def ago(days):

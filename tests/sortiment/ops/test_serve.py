@@ -9,7 +9,7 @@ UPLOAD_WITHOUT_A_MESSAGE = """
 from unittest.mock import patch
 from django.core.files.base import ContentFile
 from catalog.models import Seller
-from feeds.uploads import receive_upload
+from feeds.uploads.services import receive_upload
 
 with patch("jobs.broker.app.send_task"):
     file = ContentFile(b"id,title\\n1,Blue kettle\\n", name="offers.csv")

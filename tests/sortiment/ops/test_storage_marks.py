@@ -5,7 +5,8 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from catalog.models import Seller
 from catalog.storage_marks import own_mark
-from feeds.uploads import receive_upload, worker
+from feeds.uploads import worker
+from feeds.uploads.services import receive_upload
 from jobs.models import Job
 from jobs.runner import run_next
 from tests.sortiment.ops.test_cleanup import ago, stored

@@ -6,7 +6,7 @@ from django.urls import reverse
 from access.keys import issue_key
 from access.models import User
 from catalog.models import Import
-from feeds.reverts import revert_import
+from feeds.reverts.services import revert_import
 from jobs import outbox
 from matcher import names
 from matcher.models import Judgement
