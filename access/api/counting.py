@@ -3,13 +3,9 @@
 import logging
 import time
 from functools import cache
-from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.core.cache import cache as own_counters
-
-if TYPE_CHECKING:
-    from redis import Redis
 
 logger = logging.getLogger(__name__)
 
@@ -32,8 +28,12 @@ def _count_here(name: str, seconds: int) -> int:
 
 
 class _SharedCounters:
-    def __init__(self, redis: "Redis") -> None:
-        self._redis = redis
+    def __init__(self, url: str) -> None:
+        from redis import Redis
+
+        self._redis = Redis.from_url(
+            url, socket_timeout=PATIENCE_SECONDS, socket_connect_timeout=PATIENCE_SECONDS
+        )
         self._resting_until = 0.0
 
     def add(self, name: str, seconds: int) -> int | None:
@@ -54,12 +54,4 @@ class _SharedCounters:
         return value
 
 
-@cache
-def _shared(url: str) -> _SharedCounters:
-    from redis import Redis
-
-    return _SharedCounters(
-        Redis.from_url(
-            url, socket_timeout=PATIENCE_SECONDS, socket_connect_timeout=PATIENCE_SECONDS
-        )
-    )
+_shared = cache(_SharedCounters)

@@ -1,7 +1,7 @@
 """Reading XML one item at a time, within limits and without entities."""
 
-from collections.abc import Callable, Collection, Iterator
-from typing import NoReturn
+from collections.abc import Collection, Iterator
+from typing import NoReturn, TextIO
 from xml.parsers import expat
 
 from catalog import limits
@@ -21,13 +21,9 @@ class Node:
         self.children: list[Node] = []
         self.content: list[str | Node] = []
 
-    def text(self, gap: str = " ") -> str:
-        return "".join(
-            [
-                part if isinstance(part, str) else f"{gap}{part.text(gap)}{gap}"
-                for part in self.content
-            ]
-        )
+    def text(self) -> str:
+        parts = [part if isinstance(part, str) else f" {part.text()} " for part in self.content]
+        return "".join(parts)
 
 
 class ItemReader:
@@ -47,7 +43,7 @@ class ItemReader:
         # What each prefix was declared as, outside the items.
         self.namespaces: dict[str, str] = {}
 
-    def read(self, read: Callable[[int], str | bytes]) -> Iterator[Node]:
+    def read(self, text: TextIO) -> Iterator[Node]:
         names: dict[str, str] = {}
         parser = expat.ParserCreate(intern=names)
         parser.buffer_text = True
@@ -56,9 +52,12 @@ class ItemReader:
         parser.CharacterDataHandler = self._characters
         parser.StartDoctypeDeclHandler = _check_doctype
         parser.SkippedEntityHandler = _refuse_entities
+        text.seek(0)
+        # Templates leave empty lines above the declaration.
+        padding = "\ufeff \t\r\n"
         while True:
             try:
-                block = read(_BLOCK)
+                block, padding = text.read(_BLOCK).lstrip(padding), ""
                 self._unfinished += len(block)
                 parser.Parse(block, not block)
             except expat.ExpatError as error:

@@ -39,7 +39,7 @@ def declared_encoding(file: IO[bytes]) -> str | None:
 
 def xml_format(text: TextIO) -> str:
     reader = ItemReader(_ITEMS)
-    has_items = next(_nodes(reader, text), None) is not None
+    has_items = next(reader.read(text), None) is not None
     if reader.root.lower() in _FORMATS or has_items:
         return _FORMATS.get(reader.root.lower(), "XML")
     raise Refused(f"The file is XML or HTML that begins with {quoted(reader.root)}, not a feed.")
@@ -47,22 +47,8 @@ def xml_format(text: TextIO) -> str:
 
 def xml_items(text: TextIO) -> Iterator[Item]:
     reader = ItemReader(_ITEMS)
-    for number, node in enumerate(_nodes(reader, text), 1):
+    for number, node in enumerate(reader.read(text), 1):
         yield Item(number, _object(node, reader.namespaces | declared_prefixes(node.attributes)))
-
-
-def _nodes(reader: ItemReader, text: TextIO) -> Iterator[Node]:
-    text.seek(0)
-    begun = False
-
-    def read(size: int) -> str:
-        nonlocal begun
-        # Templates leave empty lines above the declaration.
-        block = text.read(size) if begun else text.read(size).lstrip("\ufeff \t\r\n")
-        begun = True
-        return block
-
-    return reader.read(read)
 
 
 def _object(item: Node, namespaces: dict[str, str]) -> dict[str, Any]:
