@@ -54,7 +54,8 @@ class Shadow:
 
     def products(self, keys: Iterable[int]) -> set[int]:
         """Those of these products that are not published as the working catalog has them."""
-        return {key for batch in batches(set(keys) if self else ()) for key in self._among(batch)}
+        asked = set(keys) if self else ()
+        return {key for batch in batches(asked) for key in self._in_shadow_among(batch)}
 
     def offers(self, keys: Iterable[int]) -> set[int]:
         """Those of these offers that are in shadow, or in such a product."""
@@ -88,7 +89,7 @@ class Shadow:
         theirs = Offer.objects.filter(seller=seller_id).values("pk")
         return PublishedOffer.objects.filter(covered, ~Exists(live), pk__in=theirs).count()
 
-    def _among(self, keys: list[int]) -> set[int]:
+    def _in_shadow_among(self, keys: list[int]) -> set[int]:
         places = _rows_about(_PLACES, keys)
         working = {place[1:] for place in places if place[0]}
         in_shadow = {product for product, _, category in working if self.covers(category)}
@@ -96,9 +97,8 @@ class Shadow:
         # A product whose offers are all where they were published is tied to no other.
         if unsure := {product for product, _, _ in differing} - in_shadow:
             live = live_clusters(unsure, live=live_under(self._policies), policies=self._policies)
-            in_shadow |= unsure - {
-                entry.key for cluster in live for entry in cluster if not entry.waits
-            }
+            published = {entry.key for cluster in live for entry in cluster if not entry.waits}
+            in_shadow |= unsure - published
         return in_shadow
 
     @cached_property

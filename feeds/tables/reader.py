@@ -33,7 +33,6 @@ class Table:
     def __init__(self, text: TextIO, header: Header) -> None:
         self._text = text
         self._header = header
-        self.columns = [name for name in header.names if name]
 
     def rows(self) -> Iterator[Row]:
         """The rows that hold anything. Raises Refused on reaching damage or a limit."""
