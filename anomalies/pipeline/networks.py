@@ -10,7 +10,7 @@ from anomalies import names
 from anomalies.core.kind_pairs import choose_kind_photos
 from anomalies.pipeline.stored_models import HEAD_FILE, Encoders
 from catalog.models import Offer
-from catalog.photos import open_photo
+from catalog.photos.files import open_photo
 from common.arrays import pack_arrays
 from common.progress import Progress
 from engines.encoders.covers import PICTURED

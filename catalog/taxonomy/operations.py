@@ -6,10 +6,9 @@ from django.utils.translation import gettext
 
 from catalog import limits
 from catalog.categories.filing import Rule, spoken
-from catalog.categories.paths import SEPARATOR, find_category, tidy_path
+from catalog.categories.paths import SEPARATOR, find_category, require_within_limits, tidy_path
 from catalog.models import Category
-from catalog.policies.definitions import SHADOW
-from catalog.policies.services import DEFINITIONS
+from catalog.policies.definitions import DEFINITIONS, SHADOW
 from catalog.policies.word_lists import WORD_LISTS, accumulate, with_entries, write_lists
 from catalog.taxonomy.draft import Draft, Node
 from catalog.text import has_control_character, one_line, quoted
@@ -114,15 +113,7 @@ def checked_path(text: str) -> str:
     path = tidy_path(text)
     if not path or has_control_character(path):
         raise Refused(gettext("A category needs a name, in plain text."))
-    if path.count(SEPARATOR) >= limits.CATEGORY_DEPTH or len(path) > limits.CATEGORY_PATH_LENGTH:
-        raise Refused(
-            gettext("%(path)s would have more than %(depth)s levels or %(most)s characters.")
-            % {
-                "path": quoted(path, 200),
-                "depth": limits.CATEGORY_DEPTH,
-                "most": limits.CATEGORY_PATH_LENGTH,
-            }
-        )
+    require_within_limits(path)
     return path
 
 

@@ -9,7 +9,7 @@ from django.utils.translation import gettext, gettext_lazy, pgettext_lazy
 from catalog import limits
 from catalog.models import Category
 from catalog.policies import word_lists
-from catalog.policies.services import DEFINITIONS, Definition
+from catalog.policies.definitions import DEFINITIONS, Definition
 from catalog.policies.word_lists import BadWords, parse_entries
 from catalog.text import quoted
 from common.errors import Refused

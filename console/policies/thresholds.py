@@ -10,8 +10,9 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from access.signed_in import admin_required
 from catalog.models import Category, PolicyChange
+from catalog.policies.definitions import AUTO, DEFINITIONS
 from catalog.policies.history import policy_changes
-from catalog.policies.services import AUTO, DEFINITIONS, list_settings, policies_if_set
+from catalog.policies.services import list_settings, policies_if_set
 from console.policies.forms import PoliciesForm, PolicyScopeForm, chosen_category
 from console.policies.sheet import places_following
 from console.policies.tabs import MATCHING, TABS, Tab

@@ -9,8 +9,7 @@ from django.views import View
 
 from access.signed_in import admin_required
 from catalog.models import PolicyChange
-from catalog.policies.services import Author
-from catalog.policies.word_edits import edit_words
+from catalog.policies.services import Author, edit_words
 from catalog.policies.word_lists import SAME_WORDS, BadWords, word_key
 from common.pages import page_of
 from console.policies.forms import KINDS, AddWordsForm, WordSearchForm, chosen_category

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Count, QuerySet
 
 from catalog.models import Offer, Photo
-from catalog.photos import open_photo
+from catalog.photos.files import open_photo
 from common.arrays import Arrays
 from common.bulk import batches
 from common.progress import Progress

@@ -30,8 +30,10 @@ def train_once(
 ) -> ModelVersion | None:
     """The version with this fingerprint, if it is active now. `train` stores it, if none has it."""
     version = selectors.version_with_fingerprint(kind, fingerprint)
-    if version is None and (version := train()).refusal:
-        progress.note(f"{version} was refused. {version.refusal}")
+    if version is None:
+        version = train()
+        if version.refusal:
+            progress.note(f"{version} was refused. {version.refusal}")
     return admit(version)
 
 

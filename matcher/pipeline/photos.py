@@ -8,7 +8,7 @@ import numpy as np
 from django.conf import settings
 
 from catalog.models import Offer
-from catalog.photos import open_photo
+from catalog.photos.files import open_photo
 from common.arrays import Floats, Ints, positions
 from common.bulk import batches
 from common.progress import Progress
