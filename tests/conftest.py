@@ -2,6 +2,7 @@ import functools
 import os
 import shutil
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 from django.core.cache import cache
@@ -191,3 +192,11 @@ def _questions_in_order_of_worth(request, monkeypatch):
     """The queue's order is partly drawn by the products' keys, which depend on earlier tests."""
     if "market" in request.fixturenames and "trained" not in request.fixturenames:
         monkeypatch.setattr("matcher.core.asking.shuffled", lambda keys: keys * 0 + 1.0)
+
+
+@pytest.fixture(autouse=True)
+def _no_second_review_by_chance(request, monkeypatch):
+    """The draw is by the decision's key, which depends on earlier tests."""
+    if request.path.parent.name != "second_review":
+        unlucky = SimpleNamespace(random=lambda: 0.999)
+        monkeypatch.setattr("reviews.second_review.opinions.Random", lambda seed: unlucky)

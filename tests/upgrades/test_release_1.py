@@ -250,6 +250,7 @@ def test_undoing_an_old_appeal_moves_its_offer_back(site):
     assert site.sql(category) == [["Kitchen > Tools"]]
 
 
+@pytest.mark.once
 def test_a_worker_does_what_waited_retrains_the_pinned_model_and_splits_no_product(tmp_path):
     with opening("home", tmp_path) as site:
         assert "earlier release" in site.cli("model", "rollback", status=1).stderr

@@ -114,7 +114,7 @@ def test_interrupted_ingest_stores_nothing(embedded, tmp_path):
 
     ingest.terminate()
 
-    assert (ingest.stderr.read().strip(), ingest.wait()) == ("Aborted!", 1)
+    assert (ingest.communicate()[1].strip(), ingest.returncode) == ("Aborted!", 1)
     assert "acme" not in embedded.cli("seller", "list").stdout
 
 

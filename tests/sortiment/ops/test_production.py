@@ -34,7 +34,7 @@ def test_web_processes_behind_a_proxy_pass_the_check_and_count_together(
     with ExitStack() as stack:
         errors = stack.enter_context(log.open("a"))
         web = empty_installation.start("web", "--port", port, "--processes", 2, stderr=errors)
-        stack.callback(web.wait, 60)
+        stack.callback(web.communicate, timeout=60)
         stack.callback(web.send_signal, signal.SIGTERM)
         wait_until(lambda: "listening" in log.read_text(), explain=log.read_text)
 
