@@ -17,5 +17,5 @@ class ReviewsConfig(AppConfig):
         register_job(
             BULK_UNDO_JOB,
             handler="reviews.history.undoing.undo_in_bulk",
-            label=_("Withdrawing decisions"),
+            label=_("Undoing decisions"),
         )

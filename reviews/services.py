@@ -236,7 +236,7 @@ def undo_and_ask(*, decision: Decision, curator: User) -> None:
     if standing_answers(queue.kind).filter(pk=decision.pk).exists():
         _supersede(queue, [decision], curator=curator, source=Source.CURATOR)
     if not bring_back(item=decision.item, curator=curator):
-        raise Refused("That answer had already been taken back.")
+        raise Refused("That answer had already been undone.")
 
 
 @transaction.atomic

@@ -100,5 +100,5 @@ def _checked(digits: str) -> str:
         raise UnreadableError("has a wrong check digit")
     gtin = digits.zfill(14)
     if _IN_STORE.match(gtin, 1):
-        raise UnreadableError("is an in-store number, which other shops give to other goods")
+        raise UnreadableError("is an in-store number, which other shops give to other products")
     return gtin

@@ -234,7 +234,7 @@ def unfreeze(*, run_id: int) -> int:
         raise Refused(_("Run %(number)s is still being reverted.") % {"number": run_id})
     OfferState.objects.filter(offer__in=run.frozen_offers.values("offer")).update(grouped=False)
     if not (lifted := run.frozen_offers.all().delete()[0]):
-        raise Refused(_("Run %(number)s has pinned no offer.") % {"number": run_id})
+        raise Refused(_("Run %(number)s has frozen no offer.") % {"number": run_id})
     request_job(kind=names.JOB)
     return lifted
 

@@ -62,8 +62,7 @@ def _live_tag(key: str, curator: User) -> Tag:
         raise Refused(gettext("That tag is no longer in the catalog."))
     if tag.is_banned:
         raise Refused(
-            gettext("“%(name)s” is banned. Take the ban back on its page first.")
-            % {"name": tag.name}
+            gettext("“%(name)s” is banned. Undo the ban on its page first.") % {"name": tag.name}
         )
     return tag
 

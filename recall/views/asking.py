@@ -52,7 +52,5 @@ def undo(request: HttpRequest, decision_id: int) -> HttpResponse:
     except Refused as refusal:
         messages.warning(request, str(refusal))
     else:
-        messages.success(
-            request, gettext("The answer is taken back, and its question is open again.")
-        )
+        messages.success(request, gettext("The answer is undone, and its question is open again."))
     return redirect("queue", decision.item.kind)

@@ -54,7 +54,7 @@ def share_a_product(item: ReviewItem) -> bool:
 def _what_became_of(decision: Decision, reader: User) -> str:
     later = standing_answers(decision.item.kind).filter(item=decision.item)
     if not (told := tell(later)):
-        return gettext("That answer had already been taken back.")
+        return gettext("That answer had already been undone.")
     if hidden_from(reader).filter(pk=told[0].decision.pk).exists():
         return gettext("That answer is no longer in force: someone has since answered again.")
     return gettext(
@@ -96,7 +96,7 @@ def undo_in_bulk(*, progress: Progress, retraction: int) -> None:
     order = BulkUndo.objects.select_related("admin").get(pk=retraction)
     if order.finished_at:
         return
-    progress.stage("Withdrawing decisions", _remaining(order).count())
+    progress.stage("Undoing decisions", _remaining(order).count())
     refused: list[int] = []
     while newest := list(_remaining(order).exclude(pk__in=refused)[:BATCH_SIZE]):
         batch = _of_first_queue(newest)

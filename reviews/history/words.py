@@ -42,7 +42,7 @@ class Told:
             return gettext("Set aside by %(name)s in an appeal") % {"name": author(self.undo)}
         if SET_ASIDE in self.undo.detail:
             return gettext("Replaced by a later decision of %(name)s") % {"name": author(self.undo)}
-        return gettext("Taken back by %(name)s") % {"name": author(self.undo)}
+        return gettext("Undone by %(name)s") % {"name": author(self.undo)}
 
 
 def author(decision: Decision) -> str:

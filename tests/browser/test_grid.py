@@ -116,7 +116,7 @@ def test_decision_is_undone_from_the_list_and_the_history_says_so(visit, page, m
 
     page.get_by_role("button", name="Undo").press("Enter")
 
-    expect(page.get_by_text("Taken back by curator")).to_be_visible()
+    expect(page.get_by_text("Undone by curator")).to_be_visible()
     assert not market.together("a", "b")
     accessibility.check(page)
     page.goto(page.url.replace("/decisions", "/catalog/offer/history?seller=shop-b&id=b"))

@@ -49,9 +49,9 @@ def test_new_curator_is_checked_blind_overruled_and_withdrawn(
     page.get_by_label("From the start of").fill(timezone.localdate().isoformat())
     accessibility.check(page)
     page.get_by_role("button", name="Count them").click()
-    page.get_by_role("button", name="Withdraw 1 decision").click()
-    expect(page.get_by_text("Withdrawn: 0 of 1")).to_be_visible()
+    page.get_by_role("button", name="Undo 1 decision").click()
+    expect(page.get_by_text("Undone: 0 of 1")).to_be_visible()
     assert run_next(kind=BULK_UNDO_JOB)
-    expect(page.get_by_text("Withdrawn: 1 of 1")).to_be_visible()
+    expect(page.get_by_text("Undone: 1 of 1")).to_be_visible()
     assert list(standing_decisions("toy").values_list("item__key", "verdict")) == [("fig", "green")]
     accessibility.check(page)

@@ -62,7 +62,7 @@ def test_a_run_is_previewed_reverted_and_unpinned(as_admin, market):
 
     page = as_admin.post(page_of(run), {"action": "revert"}, follow=True)
     assert market.product_ids() == market.ids
-    assert "6 offers are pinned" in page.text
+    assert "6 offers are frozen" in page.text
     history = reverse("offer-history", query={"seller": "shop-f", "id": "f"})
     assert f"An admin reverted run {run.pk}." in as_admin.get(history).text
     assert "reverted already" in as_admin.post(page_of(run), {"action": "revert"}, follow=True).text

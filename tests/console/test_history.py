@@ -61,7 +61,7 @@ def test_batch_is_one_row_and_is_undone_as_one_after_later_answers(market, curat
     page = undo(curator, first)
 
     assert "Undone: Same, for 2 items." in page
-    assert "Taken back by curator" in page
+    assert "Undone by curator" in page
     assert market.groups() == ["a", "b", "c", "d", "ef"]
 
 

@@ -113,7 +113,7 @@ def test_edge_is_rejected_from_the_tags_page_and_taken_back_there(as_curator, cu
     assert button not in part(tent(), "neighbours")
     assert "Rejected" in part(tent(), "answers")
 
-    assert "taken back" in take_back_from(as_curator, tent()).text
+    assert "is undone" in take_back_from(as_curator, tent()).text
     assert button in part(tent(), "neighbours")
 
 
