@@ -48,6 +48,7 @@ def live_workers() -> list[Worker]:
 
 @contextmanager
 def present(worker: Worker) -> Iterator[None]:
+    """Enter it after forking: a child would keep the lock alive."""
     if not IS_EMBEDDED:
         yield
         return

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from sortiment.ops.serving.node import run_node
 from sortiment.ops.serving.supervisor import GRACE_SECONDS, HOST
+from sortiment.ops.serving.worker import run_worker
 
 WEB_THREADS = 8
 
@@ -74,7 +74,7 @@ def _end_with_supervisor() -> None:
 
 ROLES: dict[str, Callable[..., None]] = {
     "web": run_web,
-    "node": run_node,
+    "worker": run_worker,
     "scheduler": run_scheduler,
 }
 

@@ -1,7 +1,6 @@
 """Starts the web server and the worker, and sees to it that they end together."""
 
 import errno
-import json
 import os
 import signal
 import socket
@@ -9,8 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack, closing, suppress
-from dataclasses import asdict
+from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
 from typing import Self
 
@@ -37,7 +35,6 @@ def require_free_port(port: int, host: str = HOST) -> None:
 class Supervisor:
     def __init__(self) -> None:
         self._children: dict[str, subprocess.Popen[bytes]] = {}
-        self._presence = ExitStack()
 
     def __enter__(self) -> Self:
         return self
@@ -46,7 +43,6 @@ class Supervisor:
         # A second Ctrl-C must not cut the stopping short and leave processes behind.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_IGN)
-        self._presence.close()
         self._signal_all(signal.SIGTERM)
         deadline = time.monotonic() + GRACE_SECONDS
         for child in self._children.values():
@@ -59,19 +55,7 @@ class Supervisor:
     def start_worker(
         self, queues: Sequence[str], processes: int | None = None, *, scheduler: bool = True
     ) -> None:
-        """A Celery node for each queue's chunks, and one for its jobs."""
-        from engines.encoders.devices import claim_device
-        from jobs.presence import Worker, present
-        from jobs.processes import usual_processes
-        from jobs.registry import JOB_QUEUES
-
-        name = f"{socket.gethostname()}:{os.getpid()}"
-        worker = Worker(name, sorted(set(queues)), claim_device(wanted="gpu" in queues))
-        self._presence.enter_context(present(worker))
-        about = json.dumps(asdict(worker)), str(processes or usual_processes())
-        for at, queue in enumerate([JOB_QUEUES[each] for each in worker.queues] + worker.queues):
-            beat = "beat" if scheduler and not at else ""
-            self._start(f"worker of the {queue} queue", "node", queue, *about, beat)
+        self._start("worker", "worker", ",".join(queues), str(processes or 0), "beat" * scheduler)
 
     def start_scheduler(self) -> None:
         self._start("scheduler", "scheduler")

@@ -1,19 +1,22 @@
-"""One Celery node of a worker: a queue, and a prefork pool that grows with the work.
+"""A worker: a Celery node for each queue, whose prefork pool grows with the work.
 
 Jobs and chunks have separate nodes, so that a run that waits cannot starve its own chunks.
 """
 
-import json
 import logging
+import multiprocessing
 import os
+import signal
+import socket
 import sys
 import time
 import warnings
+from dataclasses import asdict
+from importlib import import_module
 from typing import Any
 
-from jobs import processes
 from jobs.registry import JOB_QUEUES, KINDS
-from jobs.wakeups import wake_sweep_worker
+from sortiment.ops.serving.supervisor import POLL_SECONDS
 
 # An idle pool keeps its processes, and their loaded models, for once or twice this long.
 KEEP_WARM_SECONDS = 300
@@ -21,32 +24,61 @@ KEEP_WARM_SECONDS = 300
 SPARE_PROCESSES = 3
 
 
-def run_node(queue: str, worker: str, cpu_processes: str, scheduler: str) -> None:
-    """`worker` is a `jobs.presence.Worker` as JSON."""
-    # Both are read as their libraries are imported.
+def run_worker(queues: str, processes: str, scheduler: str) -> None:
+    """The nodes are forked from this process, so that they share its imports. They end together."""
     os.environ["AUTOSCALE_KEEPALIVE"] = str(KEEP_WARM_SECONDS)
-    if queue == "cpu":
-        os.environ |= processes.ONE_THREAD
+    import_module("sortiment.celery").app.loader.import_default_modules()
+    import_module("celery.apps.worker")
+    from engines.encoders.devices import claim_device
+    from jobs.presence import Worker, present
+
+    served = sorted(set(queues.split(",")))
+    name = f"{socket.gethostname()}:{os.getpid()}"
+    worker = Worker(name, served, claim_device(wanted="gpu" in served))
+    nodes = [
+        multiprocessing.get_context("fork").Process(
+            target=_run_node, args=(queue, asdict(worker), int(processes), scheduler and not at)
+        )
+        for at, queue in enumerate([JOB_QUEUES[each] for each in served] + served)
+    ]
+    for node in nodes:
+        node.start()
+    # The signal goes to the whole group. This process stays until the nodes have dealt with it.
+    stopped: list[bool] = []
+    signal.signal(signal.SIGTERM, lambda *_: stopped.append(True))
+    with present(worker):
+        while not stopped and all(node.is_alive() for node in nodes):
+            time.sleep(POLL_SECONDS)
+    if not stopped:
+        os.killpg(0, signal.SIGTERM)
+        sys.exit("One of the worker's nodes has ended.")
+    for node in nodes:
+        node.join()
+
+
+def _run_node(queue: str, facts: dict[str, Any], cpu_processes: int, scheduler: bool) -> None:
     from celery import signals
     from celery.exceptions import SecurityWarning
+    from threadpoolctl import threadpool_limits
 
-    from sortiment.celery import app
+    from jobs import processes
+    from jobs.broker import IS_EMBEDDED, app
+    from jobs.wakeups import wake_sweep_worker
 
-    # isort: split
-    from jobs.broker import IS_EMBEDDED
-
-    facts = json.loads(worker)
     _answer_inspection(facts)
     processes.collect_seldom()
     if queue in JOB_QUEUES:
         os.nice(processes.CHUNK_NICENESS)
         # One process has the networks, so that they are loaded once and have the device.
-        most = int(cpu_processes) if queue == "cpu" else 1
+        most = 1 if queue == "gpu" else cpu_processes or processes.usual_processes()
         # The embedded queue is polled, so there the next chunk waits in the node.
         options = ["--prefetch-multiplier", "2" if IS_EMBEDDED else "1"]
     else:
         most = SPARE_PROCESSES + sum(kind.celery_queue == queue for kind in KINDS.values())
         options = ["--beat"] if scheduler else []
+    if queue == "cpu":
+        os.environ |= processes.ONE_THREAD
+        threadpool_limits(1)  # for NumPy, which is loaded already
     if queue == JOB_QUEUES["cpu"]:
         wake_sweep_worker()
     # The heartbeat is an event for Flower, which only Redis can carry.
