@@ -85,7 +85,7 @@ def request_bulk_undo(*, person: User, since: datetime, up_to: int, admin: User)
         order = BulkUndo(admin=admin, **asked)
         order.total = _remaining(order).count()
         if not order.total:
-            raise Refused(gettext("There is nothing left to withdraw from that day on."))
+            raise Refused(gettext("There is nothing left to undo from that day on."))
         order.save()
     request_job(kind=BULK_UNDO_JOB, payload={"retraction": order.pk})
     return order

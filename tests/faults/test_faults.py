@@ -127,9 +127,9 @@ def test_run_makes_up_for_a_process_that_is_killed_in_the_middle_of_a_chunk(clus
 
 def test_another_worker_finishes_what_a_killed_one_began(cluster):
     with cluster.stopped_at(STORING, KILLED) as processes:
-        for node in (nodes := set(map(os.getpgid, processes))):
-            os.killpg(node, signal.SIGKILL)
-    if len(nodes) == 2:
+        for worker in (workers := set(map(os.getpgid, processes))):
+            os.killpg(worker, signal.SIGKILL)
+    if len(workers) == 2:
         cluster.start_worker()
     cluster.settle(KILLED)
 
@@ -246,8 +246,8 @@ def test_corrupt_models_are_replaced_by_themselves_and_the_history_says_so(clust
     for kind, name in files.items():
         [path] = cluster.site.home.glob(f"files/models/{kind}/*/{name}")
         path.write_bytes(b"rot")
-    # The matcher reads its file when it next trains.
-    cluster.query("DELETE FROM modelstore_hold")
+    # The matcher reads its file when it next trains. The classifier's is read if it does not.
+    cluster.query("DELETE FROM modelstore_hold WHERE kind != 'category-classifier'")
     first, second = next(ids for ids in cluster.products() if len(ids) > 1)[:2]
     sellers = {row["id"]: row["seller"] for row in OFFERS}
     answer = [sellers[first], first, sellers[second], second, 0]
