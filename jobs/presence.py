@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -60,7 +61,12 @@ def present(worker: Worker) -> Iterator[None]:
         try:
             yield
         finally:
-            note.unlink()
+            _forget(note)
+
+
+def _forget(note: Path) -> None:
+    for path in note, Path(f"{note}.lock"):
+        path.unlink(missing_ok=True)
 
 
 def _ask() -> list[dict[str, Any]]:
@@ -75,7 +81,7 @@ def _in_home() -> Iterator[dict[str, Any]]:
     for note in (settings.HOME / "workers").glob("*.json"):
         try:
             with FileLock(f"{note}.lock", blocking=False):
-                note.unlink(missing_ok=True)
+                _forget(note)
         except Timeout:
             with suppress(FileNotFoundError):
                 yield json.loads(note.read_text())

@@ -18,8 +18,9 @@ TIDY_SECONDS = 600
 
 app.autodiscover_tasks()
 app.conf.update(
-    # Far above a run over a million offers. A job that is cut off starts again.
-    task_time_limit=24 * 3600,
+    # Far above a run over a million offers. The job fails, or in native code is killed.
+    task_soft_time_limit=24 * 3600,
+    task_time_limit=24 * 3600 + 300,
     # In KiB. Python seldom gives memory back, so such a process is replaced after its task.
     worker_max_memory_per_child=3 << 20,
     worker_lost_wait=1,

@@ -29,11 +29,18 @@ def die_elsewhere(given):
     return scale(given)
 
 
+def hang_elsewhere(given):
+    if os.getpid() != given["home"] and given["n"] == 0:
+        signal.pause()
+    return scale(given)
+
+
 def fail(given):
     raise ValueError("no good")
 
 
-scaled, scaled_after_another, deadly_elsewhere, broken = (
+scaled, scaled_after_another, deadly_elsewhere, hanging_elsewhere, broken = (
     chunk_task(f"tests.{each.__name__}", f"{__name__}.{each.__name__}")
-    for each in (scale, scale_after_another, die_elsewhere, fail)
+    for each in (scale, scale_after_another, die_elsewhere, hang_elsewhere, fail)
 )
+hanging_elsewhere.time_limit = 2

@@ -13,7 +13,13 @@ from jobs import chunks, processes
 from jobs.broker import app, waiting_messages
 from jobs.chunks import spread
 from jobs.presence import Worker, live_workers, present
-from tests.jobs.chunk_tasks import broken, deadly_elsewhere, scaled, scaled_after_another
+from tests.jobs.chunk_tasks import (
+    broken,
+    deadly_elsewhere,
+    hanging_elsewhere,
+    scaled,
+    scaled_after_another,
+)
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -72,6 +78,7 @@ def test_worker_does_the_chunks_and_the_job_makes_up_for_what_fails_there(
         try:
             tripled = list(spread(scaled, NUMBERS, {"by": np.array(3)}))
             after_a_death = list(spread(deadly_elsewhere, NUMBERS, HERE))
+            after_the_time_limit = list(spread(hanging_elsewhere, NUMBERS[:2], HERE))
             with pytest.raises(ValueError, match="no good"):
                 list(spread(broken, NUMBERS[:2]))
         finally:
@@ -80,6 +87,8 @@ def test_worker_does_the_chunks_and_the_job_makes_up_for_what_fails_there(
     assert numbers(tripled) == done_elsewhere(tripled) == [3 * n for n in range(12)]
     assert numbers(after_a_death) == [*range(12)]
     assert done_elsewhere(after_a_death) == [n for n in range(12) if n != 3]
+    assert numbers(after_the_time_limit) == [0, 1]
+    assert 0 not in done_elsewhere(after_the_time_limit)
     assert not files_left()
 
 
@@ -146,3 +155,4 @@ def test_worker_that_was_killed_is_not_listed(settings):
     note.write_text(content)
 
     assert live_workers() == []
+    assert not list(note.parent.iterdir())

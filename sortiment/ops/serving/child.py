@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from sortiment.ops.serving.supervisor import GRACE_SECONDS, HOST
-from sortiment.ops.serving.worker import run_worker
+from sortiment.ops.serving.worker import run_scheduler, run_worker
 
 WEB_THREADS = 8
 
@@ -38,12 +38,6 @@ def run_web(port: str, host: str = HOST, processes: str = "1") -> None:
     )
     with _shared_metrics():
         server.serve(target_loader=_load_application)
-
-
-def run_scheduler() -> None:
-    from sortiment.celery import app
-
-    app.start(["--quiet", "beat"])
 
 
 @contextmanager

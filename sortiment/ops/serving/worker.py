@@ -6,6 +6,7 @@ Jobs and chunks have separate nodes, so that a run that waits cannot starve its 
 import logging
 import multiprocessing
 import os
+import secrets
 import signal
 import socket
 import sys
@@ -33,14 +34,14 @@ def run_worker(queues: str, processes: str, scheduler: str) -> None:
     from jobs.presence import Worker, present
 
     served = sorted(set(queues.split(",")))
-    name = f"{socket.gethostname()}:{os.getpid()}"
+    # A container starts again with the same host and process id, but has lost its chunks.
+    name = f"{socket.gethostname()}:{os.getpid()}-{secrets.token_hex(2)}"
     worker = Worker(name, served, claim_device(wanted="gpu" in served))
+    fork = multiprocessing.get_context("fork").Process
     nodes = [
-        multiprocessing.get_context("fork").Process(
-            target=_run_node, args=(queue, asdict(worker), int(processes), scheduler and not at)
-        )
-        for at, queue in enumerate([JOB_QUEUES[each] for each in served] + served)
-    ]
+        fork(target=_run_node, args=(queue, asdict(worker), int(processes)))
+        for queue in [JOB_QUEUES[each] for each in served] + served
+    ] + ([fork(target=run_scheduler)] if scheduler else [])
     for node in nodes:
         node.start()
     # The signal goes to the whole group. This process stays until the nodes have dealt with it.
@@ -50,13 +51,16 @@ def run_worker(queues: str, processes: str, scheduler: str) -> None:
         while not stopped and all(node.is_alive() for node in nodes):
             time.sleep(POLL_SECONDS)
     if not stopped:
-        os.killpg(0, signal.SIGTERM)
-        sys.exit("One of the worker's nodes has ended.")
+        os._exit(1)  # without waiting for the others: the supervisor stops them, or kills them
     for node in nodes:
         node.join()
 
 
-def _run_node(queue: str, facts: dict[str, Any], cpu_processes: int, scheduler: bool) -> None:
+def run_scheduler() -> None:
+    import_module("sortiment.celery").app.start(["--quiet", "beat"])
+
+
+def _run_node(queue: str, facts: dict[str, Any], cpu_processes: int) -> None:
     from celery import signals
     from celery.exceptions import SecurityWarning
     from threadpoolctl import threadpool_limits
@@ -75,7 +79,7 @@ def _run_node(queue: str, facts: dict[str, Any], cpu_processes: int, scheduler: 
         options = ["--prefetch-multiplier", "2" if IS_EMBEDDED else "1"]
     else:
         most = SPARE_PROCESSES + sum(kind.celery_queue == queue for kind in KINDS.values())
-        options = ["--beat"] if scheduler else []
+        options = []
     if queue == "cpu":
         os.environ |= processes.ONE_THREAD
         threadpool_limits(1)  # for NumPy, which is loaded already

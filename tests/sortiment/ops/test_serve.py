@@ -1,9 +1,13 @@
 import os
 import select
 import signal
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 import requests
+
+from jobs.registry import KINDS
 
 UPLOAD_WITHOUT_A_MESSAGE = """
 from unittest.mock import patch
@@ -69,3 +73,28 @@ def test_worker_finds_an_upload_whose_message_was_never_sent(empty_installation)
     installation.wait_until(
         lambda: installation.cli("seller", "list").stdout.split()[-3:] == ["acme", "partner", "1"]
     )
+
+
+def is_child(status, parent):
+    with suppress(OSError):
+        return f"PPid:\t{parent}\n" in status.read_text()
+
+
+@pytest.mark.skipif(not Path("/proc").exists(), reason="Finds processes in /proc.")
+def test_serve_ends_and_says_so_when_the_scheduler_dies(installation):
+    [note] = installation.wait_until(lambda: list(installation.home.glob("workers/*.json")))
+    worker = note.stem.rpartition(":")[2].partition("-")[0]
+    scheduler = max(
+        int(status.parent.name)
+        for status in Path("/proc").glob("[0-9]*/status")
+        if is_child(status, worker)
+    )
+
+    os.kill(scheduler, signal.SIGKILL)
+
+    assert installation.server.wait(60) == 1
+    assert "The worker stopped unexpectedly" in installation.log
+
+
+def test_every_kind_of_job_has_a_task_of_its_own():
+    assert len({kind.task for kind in KINDS.values()}) == len(KINDS)
