@@ -56,6 +56,7 @@ def chunk_task(name: str, handler: str, *, queue: str = "cpu") -> Task:
         ignore_result=False,
         track_started=True,
         acks_late=True,  # so that no worker reserves more chunks than it has processes
+        soft_time_limit=TIME_LIMIT_SECONDS,
         time_limit=TIME_LIMIT_SECONDS,
     )
 

@@ -43,4 +43,4 @@ scaled, scaled_after_another, deadly_elsewhere, hanging_elsewhere, broken = (
     chunk_task(f"tests.{each.__name__}", f"{__name__}.{each.__name__}")
     for each in (scale, scale_after_another, die_elsewhere, hang_elsewhere, fail)
 )
-hanging_elsewhere.time_limit = 2
+hanging_elsewhere.soft_time_limit = hanging_elsewhere.time_limit = 2
