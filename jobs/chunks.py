@@ -7,6 +7,7 @@ with the same result even if every message and every worker is lost.
 """
 
 import logging
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
@@ -65,8 +66,11 @@ def spread(task: Task, chunks: Iterable[Arrays], common: Arrays | None = None) -
     """The chunks' results, in order. Each call of the handler also gets the `common` arrays."""
     common, chunks = common or {}, iter(chunks)
     first = list(islice(chunks, 2))
+    # Even one chunk is sent if that spares a run's process the seconds and memory of the networks.
+    spared = task.chunk_queue == "gpu" and in_worker() and "keras" not in sys.modules
+    worth_it = len(first) >= (1 if spared else 2)
     # Nobody else would see what a transaction has written.
-    send = None if len(first) < 2 or connection.in_atomic_block else _sender(task.chunk_queue)
+    send = _sender(task.chunk_queue) if worth_it and not connection.in_atomic_block else None
     if send is None:
         yield from (_call(task.handler, common | chunk) for chunk in chain(first, chunks))
         return

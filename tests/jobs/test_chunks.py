@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -117,6 +118,19 @@ def test_job_does_the_chunks_that_no_worker_takes(announced):
 
     assert waiting_messages()["cpu"] == 12
     assert not files_left()
+
+
+@pytest.mark.parametrize(("has_networks", "sent"), [(False, 1), (True, 0)])
+def test_single_chunk_is_sent_only_to_spare_a_run_the_loading_of_the_networks(
+    announced, monkeypatch, has_networks, sent
+):
+    monkeypatch.setattr(chunks, "in_worker", lambda: True)
+    monkeypatch.setattr(chunks, "sys", SimpleNamespace(modules=["keras"] * has_networks))
+    monkeypatch.setattr(scaled, "chunk_queue", "gpu")
+    waiting = waiting_messages()["gpu"]
+
+    assert numbers(spread(scaled, NUMBERS[5:6])) == [5]
+    assert waiting_messages()["gpu"] == waiting + sent
 
 
 def test_chunks_stay_with_a_job_that_is_in_a_transaction(announced):
