@@ -13,7 +13,8 @@ from engines.versions.gate import FEWEST_ANSWERS
 from sortiment.demo.sample.market import COLUMNS, marketplace
 from tests.browser.steps import press, sign_in
 
-pytestmark = [pytest.mark.journey, pytest.mark.usefixtures("chromium")]
+# The demo's tests take the same way on SQLite.
+pytestmark = [pytest.mark.journey, pytest.mark.once, pytest.mark.usefixtures("chromium")]
 
 SELLERS = 5
 ANSWERS = FEWEST_ANSWERS

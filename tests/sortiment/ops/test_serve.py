@@ -75,20 +75,21 @@ def test_worker_finds_an_upload_whose_message_was_never_sent(empty_installation)
     )
 
 
-def is_child(status, parent):
-    with suppress(OSError):
-        return f"PPid:\t{parent}\n" in status.read_text()
+def children(parent):
+    """Oldest first."""
+    found = []
+    for status in Path("/proc").glob("[0-9]*/status"):
+        with suppress(OSError):
+            if f"PPid:\t{parent}\n" in status.read_text():
+                found.append(int(status.parent.name))
+    return sorted(found)
 
 
 @pytest.mark.skipif(not Path("/proc").exists(), reason="Finds processes in /proc.")
 def test_serve_ends_and_says_so_when_the_scheduler_dies(installation):
-    [note] = installation.wait_until(lambda: list(installation.home.glob("workers/*.json")))
-    worker = note.stem.rpartition(":")[2].partition("-")[0]
-    scheduler = max(
-        int(status.parent.name)
-        for status in Path("/proc").glob("[0-9]*/status")
-        if is_child(status, worker)
-    )
+    worker, _ = children(installation.server.pid)
+    # It starts after the four nodes.
+    [scheduler] = installation.wait_until(lambda: children(worker)[4:])
 
     os.kill(scheduler, signal.SIGKILL)
 
