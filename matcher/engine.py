@@ -26,4 +26,6 @@ ENGINE = Engine(
     scores="match_state",
     fresh_job=names.FRESH_JOB,
     fresh_label=_("Matching new uploads"),
+    networks_job=names.NETWORKS_JOB,
+    networks_label=_("Training the matching networks"),
 )

@@ -36,7 +36,7 @@ class Pair(OfferPair):
     )
     right = models.ForeignKey(Offer, models.CASCADE, related_name="+", db_constraint=False)
 
-    text = models.FloatField()
+    text = models.FloatField(null=True)  # empty while the model has no text network
     # Empty unless both offers have a photo.
     photo = models.FloatField(null=True)
     photo_cosine = models.FloatField(null=True)

@@ -1,6 +1,6 @@
 """What the matcher is called in the other packages' tables."""
 
-JOB, FRESH_JOB = "match", "match-fresh"
+JOB, FRESH_JOB, NETWORKS_JOB = "match", "match-fresh", "match-networks"
 REVERT_JOB = "revert-runs"
 QUEUE = "match"
 SAME, DIFFERENT = "same", "different"

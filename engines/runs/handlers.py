@@ -49,6 +49,24 @@ def main_run(engine: Engine) -> Callable[[Callable[[Progress, bool], bool]], Run
     return decorate
 
 
+def networks_run(engine: Engine) -> Callable[[Callable[[Progress, bool], bool]], Run]:
+    """For `work(progress, force)`, which stores networks and returns whether a run can use them.
+
+    It activates nothing. The next run builds a model on them, which has to pass the gate.
+    """
+
+    def decorate(work: Callable[[Progress, bool], bool]) -> Run:
+        def train_networks(*, progress: Progress, force: bool = False) -> None:
+            if pause.is_paused():
+                progress.note(pause.PAUSED)
+            elif work(progress, force):
+                request_job(kind=engine.job)
+
+        return train_networks
+
+    return decorate
+
+
 def fresh_run(
     engine: Engine, stored: type[M]
 ) -> Callable[[Callable[[list[int], M, Progress], None]], FreshRun]:

@@ -12,6 +12,7 @@ from catalog.models import Offer
 from catalog.policies import pause
 from engines.runs.fast_lane import request_beside
 from engines.runs.selectors import workable
+from engines.runs.training_requests import PAYLOAD
 from engines.versions.services import ACTIVATED_TOPIC, UNPINNED_TOPIC
 from jobs import outbox
 from jobs.models import Event
@@ -60,6 +61,10 @@ class Engine:
     scores: str = ""
     fresh_job: str = ""
     fresh_label: "StrOrPromise" = ""
+    # For an engine that gives results before it has networks: the job that trains them behind a
+    # run, by `train_networks` in `pipeline.runs`.
+    networks_job: str = ""
+    networks_label: "StrOrPromise" = ""
 
     @property
     def whole_models(self) -> list[str]:
@@ -80,6 +85,9 @@ class Engine:
     def request_fresh_run(self) -> None:
         """Have small uploads scored beside the run under way, should that turn out long."""
         request_beside(kind=self.job, fresh_kind=self.fresh_job)
+
+    def request_networks(self, *, force: bool = False) -> None:
+        request_job(kind=self.networks_job, payload=PAYLOAD if force else None)
 
     def is_concerned(self, event: Event) -> bool:
         if event.topic == topics.POLICY_CHANGED:
@@ -115,6 +123,8 @@ def register_engine(
     register_job(engine.job, f"{runs}.run", engine.label, "gpu", pending)
     if engine.fresh_job:
         register_job(engine.fresh_job, f"{runs}.run_fresh", engine.fresh_label, "gpu")
+    if engine.networks_job:
+        register_job(engine.networks_job, f"{runs}.train_networks", engine.networks_label, "gpu")
     outbox.subscribe(engine.package, [*_HEARD_BY_ALL, *topics], deliver)
 
 

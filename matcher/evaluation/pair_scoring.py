@@ -13,7 +13,8 @@ from matcher.core.graph import pair_keys, split_keys
 from matcher.engine import ENGINE
 from matcher.grouping.rules import AppliedRules, Rules
 from matcher.models import CatalogState
-from matcher.pipeline.scoring import score_pairs
+from matcher.pipeline.networks import text_network
+from matcher.pipeline.scoring import read_titles, score_pairs
 from matcher.store.offers import Offers, id_array
 from matcher.store.pair_files import COLUMNS, read_pairs
 from matcher.store.pair_table import PairTable
@@ -58,10 +59,12 @@ def score_keys(keys: Ints, *, progress: Progress) -> tuple[PairTable, np.ndarray
     table.add(keys)
     # Stored scores may be older than the models or the offers.
     changed = id_array(ENGINE.unscored().values_list("pk", flat=True))
-    other_networks = CatalogState.load().networks != models.networks.version.pk
-    table.rows["text"][table.touches(changed) | other_networks] = np.nan
+    other_networks = CatalogState.load().networks != models.networks.key
+    table.forget_outputs(table.touches(changed) | other_networks)
     table.rows["evidence"] = np.nan
     score_pairs(table, models, progress)
+    if not models.networks.reads_titles:
+        read_titles(table, np.searchsorted(table.keys, keys), text_network(models, progress))
     offers = Offers.load(table.offers())
     scores = AppliedRules(Rules(), offers, offers.graph(table.keys), table).scores
     return table, np.where(np.equal(*split_keys(table.keys)), 1, scores)

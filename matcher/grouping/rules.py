@@ -114,8 +114,9 @@ class Rules:
 
 
 def siamese_mean(pairs: PairTable) -> Floats:
-    """Without two photos, the mean is the text network's score."""
-    return np.asarray(np.nanmean([expit(pairs.rows[name]) for name in ("text", "photo")], axis=0))
+    """Without two photos, the mean is the text network's score. Before it is trained, 0."""
+    text, photo = (expit(pairs.rows[name]) for name in ("text", "photo"))
+    return np.nan_to_num(np.where(np.isnan(photo), text, (text + photo) / 2))
 
 
 class AppliedRules:

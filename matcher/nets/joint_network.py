@@ -47,12 +47,18 @@ class JointNetwork:
         photos: pairwise.Lookup,
         examples: pairwise.Examples,
         *,
+        in_full: bool = True,
         on_epoch: Callable[[], object],
     ) -> "JointNetwork":
         keras.utils.set_random_seed(0)
         joint = cls(text, photos.table.shape[1])
         joint.validation_losses = pairwise.fit(
-            joint.network, joint._lookups(titles, photos), examples, rate=2e-3, on_epoch=on_epoch
+            joint.network,
+            joint._lookups(titles, photos),
+            examples,
+            rate=2e-3,
+            in_full=in_full,
+            on_epoch=on_epoch,
         )
         return joint
 

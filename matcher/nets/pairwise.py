@@ -45,6 +45,7 @@ def fit(
     examples: Examples,
     *,
     rate: float,
+    in_full: bool,
     on_epoch: Callable[[], object],
 ) -> list[float]:
     """Keeps the best epoch's weights, and returns each epoch's validation loss."""
@@ -79,6 +80,7 @@ def fit(
         rate=rate,
         epochs=int(np.clip(EXAMPLES_BUDGET // len(held), PATIENCE + 1, MOST_EPOCHS)),
         steps_at_once=STEPS_AT_ONCE,
+        in_full=in_full,
         on_epoch=on_epoch,
     )
 

@@ -39,6 +39,7 @@ def train_photo_siamese(
     open_photo: Callable[[int], Image.Image],
     *,
     unlike: Ints,
+    in_full: bool = True,
     progress: Progress,
 ) -> PhotoSiamese:
     """Photo n and an altered copy of it are a match; photo n and a copy of photo
@@ -74,7 +75,7 @@ def train_photo_siamese(
     epochs = int(np.clip(PASSES_BUDGET // len(pairs.labels), PATIENCE + 1, MOST_EPOCHS))
     progress.stage("Training the photo network", epochs)
     encoder, losses = PhotoEncoder.fine_tune(
-        backbone, early, pairs, head=head, epochs=epochs, on_epoch=progress.advance
+        backbone, early, pairs, head=head, epochs=epochs, in_full=in_full, on_epoch=progress.advance
     )
     slope, bias = (float(weights.item()) for weights in neuron.get_weights())
     return PhotoSiamese(encoder, slope, bias, losses)

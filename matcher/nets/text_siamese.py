@@ -69,7 +69,12 @@ class TextSiamese:
 
     @classmethod
     def train(
-        cls, vectors: WordVectors, pairs: TitlePairs, *, on_epoch: Callable[[], object]
+        cls,
+        vectors: WordVectors,
+        pairs: TitlePairs,
+        *,
+        in_full: bool = True,
+        on_epoch: Callable[[], object],
     ) -> "TextSiamese":
         keras.utils.set_random_seed(0)
         # On a small catalog all rare words point one way. Whitening
@@ -88,6 +93,7 @@ class TextSiamese:
                 [siamese.look_up(pairs.titles)],
                 examples,
                 rate=4e-3,
+                in_full=in_full,
                 on_epoch=on_epoch,
             )
         return siamese

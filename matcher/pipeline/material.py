@@ -9,15 +9,15 @@ from django.db.models import Count, F, Sum
 from catalog.models import Offer
 from catalog.selectors import counted, suspended_sellers
 from common.bulk import BATCH_SIZE
-from common.progress import Progress
 from engines.encoders.covers import PICTURED
 from engines.versions import selectors
 from engines.versions.models import ModelVersion
 from engines.versions.training import fingerprint_of, growth_step, may_train
 from matcher import names
+from matcher.grouping.rules import Rules
 from matcher.models import Judgement
-from matcher.pipeline.photos import usable_backbone
 from matcher.review.answers.acts import answers_awaited, new_answers
+from matcher.store.stored_models import Models
 
 # Fewer than this teach a network nothing, so they count as this many when asking what has doubled.
 FEWEST_LABELS, FEWEST_PHOTOS = 250, 25
@@ -30,14 +30,15 @@ class Material:
     sizes: dict[str, int]
     answers: int
     imported: int
-    backbone: str  # empty where photos are not used
+    networks: ModelVersion | None  # those that a new model is built on
+    by_siamese: bool  # some category has `decide_by=siamese`
     knowledge: str  # a digest of the decisions, the imported products and the suspensions
     data: str = ""  # a digest of that knowledge, and of the offers and photos
     force: bool = False  # an admin asked for training, so any change is enough
     given: str = ""  # a digest of the imported products and the suspensions alone
 
     @classmethod
-    def survey(cls, progress: Progress, *, force: bool = False) -> "Material":
+    def survey(cls, *, force: bool = False) -> "Material":
         digest, given, counts = hashlib.sha256(), hashlib.sha256(), []
         for rows in (
             Judgement.objects.order_by("left", "right").values_list("left", "right", "same"),
@@ -55,9 +56,8 @@ class Material:
             counted().values("seller").annotate(n=Count("pk")).values_list("n", flat=True)
         )
         photos = Offer.objects.filter(PICTURED).values("photo").distinct().count()
-        backbone = usable_backbone(progress) if photos > 1 else ""
         sizes = {
-            "photos": max(photos, FEWEST_PHOTOS) if backbone else 0,
+            "photos": max(photos, FEWEST_PHOTOS) if photos > 1 else 0,
             "offers": sum(by_seller),
             # A second seller's first file changes what can be learned, however
             # small it is beside the first's.
@@ -69,37 +69,35 @@ class Material:
         contents = Offer.objects.aggregate(revisions=Sum(F("revision") - F("repricings")))
         digest.update(repr((sizes, photos, contents)).encode())
         data = digest.hexdigest()
-        return cls(sizes, counts[0], counts[1], backbone, knowledge, data, force, given.hexdigest())
+        by_siamese = Rules().uses_siamese
+        networks = _networks_to_use(by_siamese=by_siamese)
+        answers, imported = counts
+        return cls(
+            sizes,
+            answers,
+            imported,
+            networks,
+            by_siamese,
+            knowledge,
+            data,
+            force,
+            given.hexdigest(),
+        )
 
-    def fitting_networks(self) -> ModelVersion | None:
-        """The latest networks, unless the offers, photos or labels have doubled since."""
-        latest = selectors.intact_versions(names.TEXT_MODEL).first()
-        if (
-            latest
-            and latest.statistics["backbone"] == self.backbone
-            and (not self.force or latest.statistics["data"] == self.data)
-            and all(size < max(2 * latest.statistics[name], 1) for name, size in self.sizes.items())
-        ):
-            return latest
-        return None
-
-    def networks_fingerprint(self) -> str:
-        """Networks that were asked for become the latest, even where older ones fit as well."""
-        if not self.force:
-            return self.fingerprint(self.backbone)
-        latest = selectors.versions(names.TEXT_MODEL).first()
-        return self.fingerprint(self.backbone, latest.number if latest else 0)
-
-    def fingerprint(self, *more: object) -> str:
+    def fingerprint(self) -> str:
         """With the sizes, since the decision model also learns sellers' priors."""
         steps = [growth_step(size) for size in self.sizes.values()]
-        return fingerprint_of(self.knowledge, steps, more)
+        return fingerprint_of(self.knowledge, steps, self.networks and self.networks.pk)
 
     @property
     def without_answers(self) -> str:
         """A fingerprint of everything else that there is to learn from."""
         steps = [growth_step(size) for name, size in self.sizes.items() if name != "labels"]
-        return fingerprint_of(self.given, steps, self.backbone)
+        return fingerprint_of(self.given, steps, self.networks and self.networks.pk)
+
+    def can_go_on_with(self, models: Models) -> bool:
+        """`decide_by=siamese` decides nothing without the text network."""
+        return models.networks.reads_titles or not self.by_siamese
 
     def only_answers_since(self, version: ModelVersion | None) -> int | None:
         """How many acts of answering are all that is new to the version. None if there is more:
@@ -114,13 +112,18 @@ class Material:
 def is_behind(material: Material) -> bool:
     if material.sizes["offers"] < 2 or not may_train(names.DECISION_MODEL, force=material.force):
         return False
-    networks = material.fitting_networks()
     active = selectors.active_version(names.DECISION_MODEL)
     new = material.only_answers_since(active)
-    if networks and active and new is not None and new < answers_awaited(active):
+    if active and new is not None and new < answers_awaited(active):
         return False
-    known = networks and selectors.version_with_fingerprint(
-        names.DECISION_MODEL, material.fingerprint(networks.pk)
-    )
+    known = selectors.version_with_fingerprint(names.DECISION_MODEL, material.fingerprint())
     judged = ModelVersion.Status.ACTIVE, ModelVersion.Status.REFUSED
     return not known or known.status not in judged
+
+
+def _networks_to_use(*, by_siamese: bool) -> ModelVersion | None:
+    """The latest text network if it has earned its place, or else the latest photo network."""
+    text = selectors.intact_versions(names.TEXT_MODEL).first()
+    if text and (by_siamese or text.statistics.get("pays", True)):
+        return text
+    return selectors.intact_versions(names.PHOTO_MODEL).first()

@@ -16,8 +16,6 @@ from engines.encoders.core.local_features import count_inliers
 from engines.encoders.covers import PICTURED
 from engines.encoders.photo_vectors import ENCODER_FILE, PhotoVectors
 from engines.encoders.prints import load_keypoints, photo_hashes
-from engines.encoders.weights import NoWeights, locate_backbone
-from engines.versions.selectors import intact_versions
 from engines.versions.services import save_version
 from engines.versions.training import fingerprint_of
 from matcher import names
@@ -36,41 +34,18 @@ _SKETCHED: WeakKeyDictionary[PhotoVectors, tuple[Ints, Floats, dict[int, str]]] 
 )
 
 
-def usable_backbone(progress: Progress) -> str:
-    """The backbone's name, or "" where its weights cannot be had."""
-    backbone: str = settings.PHOTO_BACKBONE
-    if not intact_versions(names.PHOTO_MODEL).filter(statistics__backbone=backbone).exists():
-        try:
-            locate_backbone(backbone)
-        except NoWeights as error:
-            progress.note(f"{error} {names.TEXT_ALONE}")
-            return ""
-    return backbone
-
-
-def fitting_photo_network(
+def train_photo_network(
+    location: str,
     offers: Sequence[PlainOffer],
     groups: Ints,
     known: Knowledge,
     *,
     photos: int,
+    in_full: bool,
     progress: Progress,
-    force: bool = False,
 ) -> PhotoVectors | None:
-    """The latest photo siamese, or a new one if the backbone is another or the photos have doubled.
-
-    Raises NoWeights. None where no two photos are known to show different things.
-    """
+    """On the backbone at `location`. None where no two photos are known to differ."""
     backbone = settings.PHOTO_BACKBONE
-    latest = intact_versions(names.PHOTO_MODEL).first()
-    if (
-        latest
-        and latest.statistics["backbone"] == backbone
-        and photos < 2 * latest.statistics["photos"]
-        and (not force or photos == latest.statistics["photos"])
-    ):
-        return PhotoVectors(latest)
-    location = locate_backbone(backbone)
     chosen, unlike = choose_training_photos(
         offers,
         groups,
@@ -91,6 +66,7 @@ def fitting_photo_network(
         load_backbone(location),
         lambda number: open_photo(files[number]),
         unlike=unlike,
+        in_full=in_full,
         progress=progress,
     )
     losses = siamese.validation_losses
@@ -98,16 +74,21 @@ def fitting_photo_network(
         kind=names.PHOTO_MODEL,
         file_format="photo-siamese/1",
         files={ENCODER_FILE: siamese.encoder.to_bytes()},
-        fingerprint=fingerprint_of(backbone, photos, files, unlike.tolist()),
+        fingerprint=fingerprint_of(backbone, photos, files, unlike.tolist(), in_full),
         statistics={
             "backbone": backbone,
             "photos": photos,
+            "in_full": in_full,
             "slope": siamese.slope,
             "bias": siamese.bias,
         },
         metrics={"trained_on": len(files), "validation_loss": min(losses), "epochs": len(losses)},
     )
-    return PhotoVectors(version)
+    vectors = PhotoVectors(version)
+    # Here, so that no run has to wait for it.
+    pictured = Offer.objects.filter(PICTURED).values_list("photo", flat=True).distinct()
+    vectors.encode_missing(list(pictured), progress)
+    return vectors
 
 
 def _count_matches(one: int, other: int) -> int:

@@ -73,14 +73,14 @@ def score_catalog(
     stored = PairTable.everything()
     table = _with_changes(stored, changes, find_candidates(changes.reworded, models, progress))
     table.add(np.r_[keys_of(Judgement.objects.values_list("left", "right")), keys_inside()])
-    if models is None or stored_networks != models.networks.version.pk:
-        table.rows["text"] = np.nan
+    if models is None or stored_networks != models.networks.key:
+        table.forget_outputs()
     table.rows["evidence"] = np.nan
     if retrain or models is None:
         models, table = train(material, table, models, departments, progress)
         if len(changes.offer_ids) > MOST_FRESH_OFFERS:
             ENGINE.request_fresh_run()
-    same_networks = stored_networks == models.networks.version.pk
+    same_networks = stored_networks == models.networks.key
     score_pairs(table, models, progress)
     if len(changes.reworded) or not same_networks:
         compare_groups(table, models, progress)
@@ -95,7 +95,7 @@ def score_catalog(
         relisting=dict(zip(sellers, priors.relisting.tolist(), strict=True)),
         automation=asdict(automation),
         scored_under=scoring_fingerprint(models, material),
-        networks=models.networks.version.pk,
+        networks=models.networks.key,
     )
     return models
 

@@ -37,7 +37,7 @@ def score_pairs(
     if len(waiting) > PAIRS_PER_CHUNK:
         waiting = waiting[in_neighbourhoods(table.keys[waiting])]
     unread = waiting[np.isnan(table.rows["text"][waiting])]
-    if len(unread):
+    if len(unread) and models.networks.reads_titles:
         progress.stage("Running the networks", len(unread))
         _fill(table, unread, tasks.run_networks, models, progress)
     if len(waiting):
@@ -88,9 +88,13 @@ def _fill(table: PairTable, rows: Ints, task: Task, models: Models, progress: Pr
 
 def run_networks_on_chunk(given: Arrays) -> Arrays:
     table, models = PairTable(given["keys"], given["rows"]), Models.open(int(given["version"]))
-    offer_ids = table.offers()
-    _run_networks(table, np.arange(len(table)), models.networks, offer_ids, load_offers(offer_ids))
+    read_titles(table, np.arange(len(table)), models.networks)
     return {"rows": table.rows}
+
+
+def read_titles(table: PairTable, rows: Ints, networks: Networks) -> None:
+    offer_ids = table.select(rows).offers()
+    _run_networks(table, rows, networks, offer_ids, load_offers(offer_ids))
 
 
 def weigh_chunk(given: Arrays) -> Arrays:
@@ -109,11 +113,9 @@ def weigh_table(table: PairTable, models: Models) -> None:
 def _run_networks(
     table: PairTable, rows: Ints, networks: Networks, offer_ids: Ints, offers: Sequence[PlainOffer]
 ) -> None:
-    if not len(rows):
+    if not len(rows) or not networks.reads_titles:
         return
     left, right = (positions(offer_ids, side) for side in split_keys(table.keys[rows]))
-    for name in OUTPUTS:
-        table.rows[name][rows] = np.nan
     titles = [title_words(offer.title) for offer in offers]
     table.rows["text"][rows] = networks.text.logits(titles, left, right)
     photos = np.array([offer.photo for offer in offers])

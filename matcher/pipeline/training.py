@@ -29,7 +29,6 @@ from matcher.core.model.lessons import gather_lessons
 from matcher.core.model.study import Study, study_catalog
 from matcher.models import Judgement
 from matcher.pipeline.material import Material
-from matcher.pipeline.networks import train_networks
 from matcher.pipeline.photos import find_by_photo
 from matcher.pipeline.scoring import describe_pairs, weigh_pairs
 from matcher.review.answers.acts import answer_statistics, load_answers
@@ -50,7 +49,7 @@ def train(
     progress: Progress,
 ) -> tuple[Models, PairTable]:
     """The models to score with, new or not, and the table with the outputs of their networks."""
-    offers = Offers.load(_training_offers(table))
+    offers = Offers.load(training_offers(table))
     answered = answer_statistics()
     plain_offers, known = load_offers(offers.ids), offers.knowledge()
     trial = table.select(np.arange(len(table)))
@@ -61,26 +60,15 @@ def train(
         study = study_catalog(plain_offers, offers.graph(table.keys), known)
         return study, Comparer(plain_offers, study.corpus)
 
-    if version := material.fitting_networks():
-        networks = opened(Networks, version)
-    else:
-        study, comparer = studied()
-        networks = train_networks(
-            comparer,
-            offers.ids,
-            study,
-            known,
-            statistics={**material.sizes, "backbone": material.backbone, "data": material.data},
-            fingerprint=material.networks_fingerprint(),
-            force=material.force,
-            progress=progress,
-        )
-        trial.add(offers.stored(study.graph.keys))
-    if not active or active.networks.version != networks.version:
+    networks = Networks.open(material.networks)
+    only_answers = material.only_answers_since(active.version if active else None)
+    if only_answers is None:
+        trial.add(offers.stored(studied()[0].graph.keys))
+    if not active or active.networks.key != networks.key:
         trial.add(find_by_photo(networks.photos, None, progress))
-        trial.rows["text"] = np.nan
+        trial.forget_outputs()
 
-    fingerprint = material.fingerprint(networks.version.pk)
+    fingerprint = material.fingerprint()
 
     def fit_and_judge() -> ModelVersion:
         rows, graph = np.flatnonzero(offers.hold_both(trial.keys)), offers.graph(trial.keys)
@@ -89,7 +77,7 @@ def train(
         comparison = describe_pairs(trial, rows, networks, offer_ids=offers.ids, comparer=comparer)
         progress.stage("Training the decision model")
         lessons = gather_lessons(comparer, graph, comparison.features, known, load_answers(offers))
-        seen = np.isin(trial.keys[rows], read_arrays(networks.version, KNOWN_FILE)["keys"])
+        seen = np.isin(trial.keys[rows], networks.learned_keys)
         active_keys = read_arrays(active.version, KNOWN_FILE)["keys"] if active else trial.keys
         seen_by_active = np.isin(trial.keys[rows], active_keys)
         fit = fit_decision_model(
@@ -101,7 +89,6 @@ def train(
         )
         weigh_pairs(trial, rows, comparison, fit.model)
         taught = trial.select(rows[fit.pairs])
-        only_answers = material.only_answers_since(active.version if active else None)
         verdict = _judge(
             fit,
             taught,
@@ -132,8 +119,8 @@ def train(
                 **curve_metrics(scores=fit.held_out, truth=fit.labels),
                 "gate": verdict.reason,
             },
-            parts=[networks.version],
-            refusal=verdict.refusal if active else "",  # any model is better than none
+            parts=[networks.version] if networks.version else [],
+            refusal=verdict.refusal if active and material.can_go_on_with(active) else "",
         )
 
     candidate = train_once(names.DECISION_MODEL, fingerprint, fit_and_judge, progress)
@@ -184,7 +171,7 @@ def _judge(fit: Fit, taught: PairTable, *, seen: Flags, must_show: bool) -> gate
     )
 
 
-def _training_offers(table: PairTable) -> np.ndarray:
+def training_offers(table: PairTable) -> np.ndarray:
     """Every offer or, in a large catalog, those that were judged and a random choice,
     with their candidates.
     """

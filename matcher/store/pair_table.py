@@ -38,10 +38,7 @@ _WRITTEN = np.dtype(
 
 @dataclass
 class PairTable:
-    """A row's id is 0 until it is stored, and a score is NaN until it is computed.
-
-    The networks' outputs are made together, so `text` tells whether a row has them.
-    """
+    """A row's id is 0 until it is stored, and a score is NaN until it is computed."""
 
     keys: Ints
     rows: NDArray[Any]
@@ -102,6 +99,11 @@ class PairTable:
     def touches(self, offer_ids: Ints) -> Flags:
         left, right = split_keys(self.keys)
         return np.isin(left, offer_ids) | np.isin(right, offer_ids)
+
+    def forget_outputs(self, rows: Flags | slice = slice(None)) -> None:
+        """Those of the networks."""
+        for name in OUTPUTS:
+            self.rows[name][rows] = np.nan
 
     def merge(self, other: "PairTable") -> None:
         """Take in the other's rows, except for pairs that are here already."""

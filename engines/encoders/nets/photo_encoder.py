@@ -67,6 +67,7 @@ class PhotoEncoder:
         *,
         head: Head,
         epochs: int,
+        in_full: bool = True,
         on_epoch: Callable[[], object],
     ) -> tuple["PhotoEncoder", Sequence[float]]:
         """Train the last layers and `head` together.
@@ -86,6 +87,7 @@ class PhotoEncoder:
             batch=TRAINING_BATCH,
             rate=TUNING_RATE,
             epochs=epochs,
+            in_full=in_full,
             on_epoch=on_epoch,
         )
         return cls._joined(backbone, branch), losses

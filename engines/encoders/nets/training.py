@@ -9,7 +9,9 @@ from engines.encoders.devices import current_device
 from engines.encoders.nets.memory import BatchSize
 from engines.encoders.nets.precision import mixed_precision
 
-PATIENCE = 5
+# As published, training ends after five epochs that bring nothing. Otherwise it ends after two that
+# bring next to nothing.
+PATIENCE, SHORT_PATIENCE, NEXT_TO_NOTHING = 5, 2, 0.002
 # Each halving from too high a scale skips a step, and a small catalog has few steps to spare.
 STARTING_LOSS_SCALE = 2.0**10
 
@@ -22,6 +24,7 @@ def train(
     rate: float,
     epochs: int,
     steps_at_once: int = 1,
+    in_full: bool = True,
     on_epoch: Callable[[], object],
 ) -> list[float]:
     """Fits log odds, keeps the best epoch's weights, and returns each epoch's validation loss.
@@ -48,7 +51,11 @@ def train(
             **data_in_batches_of(size),
             epochs=epochs,
             callbacks=[
-                keras.callbacks.EarlyStopping(patience=PATIENCE, restore_best_weights=True),
+                keras.callbacks.EarlyStopping(
+                    patience=PATIENCE if in_full else SHORT_PATIENCE,
+                    min_delta=0 if in_full else NEXT_TO_NOTHING,
+                    restore_best_weights=True,
+                ),
                 keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: on_epoch()),
             ],
             verbose=0,

@@ -2,7 +2,8 @@
 
 from common.errors import Refused
 from common.progress import Progress
-from engines.runs.registry import engines
+from engines.runs.foreground import run_with_networks
+from engines.runs.registry import ENGINES, engines
 from jobs.models import Event
 from jobs.outages import is_outage
 from jobs.services import request_job, run_now
@@ -13,15 +14,15 @@ JOB = "triage"
 def hear(events: list[Event]) -> None:
     crashed = {event.payload["kind"] for event in events}
     for engine in engines():
-        if crashed & {engine.job, engine.fresh_job}:
+        if crashed & {engine.job, engine.fresh_job, engine.networks_job}:
             request_job(kind=JOB, payload={"engine": engine.job})
 
 
 def run_past_culprits(*, engine: str, progress: Progress) -> None:
-    """For a command, which has no worker to look for culprits after it."""
+    """For a command, which has no worker to train the networks or look for culprits after it."""
     while True:
         try:
-            run_now(kind=engine, progress=progress)
+            run_with_networks(ENGINES[engine], progress)
             return
         except Exception as error:
             if isinstance(error, Refused) or is_outage(error):

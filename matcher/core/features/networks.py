@@ -10,6 +10,8 @@ from matcher.core.offer import Features
 
 SUREST = 8
 NETWORKS = ("text", "photo", "joint")
+FROM_TITLES = "text", "joint"
+FROM_PHOTOS = "photo", "photo_inliers", "photos_alike", "photos_unlike"
 
 
 def network_features(outputs: Mapping[str, Floats]) -> Features:

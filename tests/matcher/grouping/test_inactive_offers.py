@@ -156,16 +156,16 @@ def test_questions_and_audits_leave_the_queue_at_once_and_come_back(shop):
 
 def test_the_model_is_trained_again_without_them(shop, monkeypatch):
     shop.scores(sa=0.99, bc=0.5)
-    before = Material.survey(SILENT).fingerprint()
+    before = Material.survey().fingerprint()
 
     suspended("c")
 
-    assert Material.survey(SILENT).fingerprint() != before
+    assert Material.survey().fingerprint() != before
     assert _training_offers(PairTable.everything()).tolist() == shop.keys("sab")
     monkeypatch.setattr("matcher.pipeline.training.MOST_TRAINING_OFFERS", 2)
     assert {*_training_offers(PairTable.everything())} < {*shop.keys("sab")}
     reinstate(seller=find_seller("shop-c"))
-    assert Material.survey(SILENT).fingerprint() == before
+    assert Material.survey().fingerprint() == before
 
 
 def test_an_inactive_offer_is_no_witness_for_another_pair(shop):

@@ -4,7 +4,6 @@ import pytest
 from django.utils import timezone
 
 from catalog.policies.services import load_policies
-from common.progress import SILENT
 from engines.versions.gate import FEWEST_ANSWERS
 from engines.versions.selectors import active_version, versions
 from engines.versions.services import roll_back, unpin
@@ -51,9 +50,9 @@ def test_few_answers_train_nothing_and_a_grid_is_one_of_them(trained, answer, cu
     trained.run()
 
     assert versions(DECISION_MODEL).count() == 1
-    assert not is_behind(Material.survey(SILENT))
+    assert not is_behind(Material.survey())
     answer(1)
-    assert is_behind(Material.survey(SILENT))
+    assert is_behind(Material.survey())
 
 
 def test_the_notice_counts_each_answer_down(trained, answer):
