@@ -30,10 +30,10 @@ from common.arrays import Arrays, pack_arrays, unpack_arrays
 from jobs import processes
 from jobs.broker import app, in_worker
 from jobs.presence import live_workers
+from jobs.room import SCRATCH_FOLDER, save_files
 
 logger = logging.getLogger(__name__)
 
-FOLDER = "chunks"
 # How long a job waits for a worker to begin its next chunk.
 PATIENCE_SECONDS = 5
 # A chunk takes seconds, or minutes for a large network without a GPU.
@@ -177,7 +177,8 @@ def _call(handler: str, given: Arrays) -> Arrays:
 
 @contextmanager
 def _stored(arrays: Arrays) -> Iterator[str]:
-    name = default_storage.save(f"{FOLDER}/{uuid4().hex}", ContentFile(pack_arrays(arrays)))
+    name = f"{SCRATCH_FOLDER}/{uuid4().hex}"
+    save_files({name: pack_arrays(arrays)})
     try:
         yield name
     finally:

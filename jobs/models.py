@@ -24,6 +24,8 @@ class Job(models.Model):
     total = models.PositiveBigIntegerField(null=True)
     note = models.TextField(blank=True)
     error = models.TextField(blank=True)
+    # What it could not save when it last tried. It starts again once there is room for that.
+    needs_bytes = models.PositiveBigIntegerField(default=0, db_default=0)
     request_id = models.CharField(
         max_length=REQUEST_ID_LENGTH, blank=True, default=current_request_id, db_default=""
     )

@@ -20,6 +20,7 @@ from jobs.models import Job
 from jobs.outages import is_outage, refund_later, settle_refunds
 from jobs.recording import RecordedProgress
 from jobs.registry import KINDS
+from jobs.room import NoRoom, require_room
 from jobs.tracing import traced
 from jobs.wakeups import wake_job_worker
 
@@ -128,6 +129,8 @@ def _start(job: Job) -> None:
 
 def _execute(job: Job, echo: Progress) -> Any:
     try:
+        if job.needs_bytes:
+            require_room(job.needs_bytes)
         result = _run_with_repairs(job, RecordedProgress(job, echo=echo))
         _finish(job, Job.Status.DONE)
     except Exception as error:
@@ -173,6 +176,8 @@ def _record_failure(job: Job, error: Exception) -> None:
 def _wait_out(job: Job, error: Exception) -> None:
     counted = Job.objects.filter(pk=job.pk, attempts__gt=0)
     refund_later(lambda: counted.update(attempts=F("attempts") - 1))
+    if isinstance(error, NoRoom):
+        job.needs_bytes = error.size
     job.note = f"{WAITS_FOR_SERVER} {error}".strip()
     # The longer it has been trying, the less it hurries.
     delay = min(max((timezone.now() - job.created_at) / 4, RETRY_DELAY), LONGEST_OUTAGE_DELAY)

@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
-from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
@@ -13,6 +12,7 @@ from django.utils import timezone
 from common.arrays import pack_arrays, unpack_arrays
 from common.errors import Refused
 from jobs.locks import lock
+from jobs.room import save_files
 from recall import names
 from recall.models import Build
 
@@ -33,7 +33,8 @@ def restamp() -> None:
 
 def save_index(index: "Index", *, catalog: str, fingerprint: str, metrics: dict[str, Any]) -> None:
     content = pack_arrays(index.to_arrays())
-    file = default_storage.save(f"{FOLDER}/{uuid4().hex}.npz", ContentFile(content))
+    file = f"{FOLDER}/{uuid4().hex}.npz"
+    save_files({file: content})
     values = {"file": file, "checksum": hashlib.sha256(content).hexdigest(), "stamp": uuid4()}
     values |= {"catalog": catalog, "fingerprint": fingerprint, "metrics": metrics}
     with transaction.atomic():

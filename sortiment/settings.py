@@ -133,7 +133,7 @@ PRIVATE_HOSTS = options.hosts(options.PRIVATE_HOSTS.read())
 WEBHOOK_PRIVATE_HOSTS = options.hosts(options.WEBHOOK_PRIVATE_HOSTS.read())
 
 PHOTO_BACKBONE = options.PHOTO_BACKBONE.read()
-PHOTO_TRAINING_BUDGET = int(options.PHOTO_TRAINING_BUDGET.read())
+PHOTO_TRAINING_BUDGET = int(options.PHOTO_TRAINING_BUDGET.read() or 0)
 
 # Cookies ignore the port, so a demo beside a real installation would otherwise sign its users out.
 SESSION_COOKIE_NAME = "sortiment_demo_session" if SYNTHETIC_SAMPLE else "sortiment_session"

@@ -6,6 +6,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from access.signed_in import admin_required
 from common.pages import keys_in, page_of
 from console.overview.workload import queue_name
+from console.versions.networks import networks_beside
 from console.versions.sheets import Sheet, curves_plot
 from engines.runs.registry import ModelKind, engines
 from engines.runs.training_requests import last_request
@@ -52,6 +53,7 @@ def models(request: HttpRequest) -> HttpResponse:
         "compared_elsewhere": sorted(set(numbers) - {version.number for version in page}),
         "most_compared": MOST_COMPARED,
         "too_many": len(asked) > MOST_COMPARED,
+        "networks": networks_beside(kind),
         "plot": curves_plot(compared),
         "queues": [(queue.kind, queue_name(queue.kind)) for queue in queues()],
     }

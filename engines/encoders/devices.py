@@ -13,11 +13,14 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 
+from django.conf import settings
+
 from engines.encoders.core.arithmetic import NUMPY, Arithmetic
 
 logger = logging.getLogger(__name__)
 
 PROBE_SECONDS = 120
+TRAINING_PHOTOS = 160
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,11 @@ class Device:
     photo_batch: int
     pair_batch: int
     photos_per_chunk: int
+    effort: int = 1  # the budgets of training are multiplied by it
+
+    @property
+    def training_photos(self) -> int:
+        return int(settings.PHOTO_TRAINING_BUDGET or self.effort * TRAINING_PHOTOS)
 
 
 CPU = Device("CPU", is_gpu=False, photo_batch=16, pair_batch=1024, photos_per_chunk=512)
@@ -37,7 +45,9 @@ _chosen: ContextVar[Device | None] = ContextVar("device", default=None)
 
 
 def gpu(name: str) -> Device:
-    return Device(name, is_gpu=True, photo_batch=256, pair_batch=8192, photos_per_chunk=4096)
+    return Device(
+        name, is_gpu=True, photo_batch=256, pair_batch=8192, photos_per_chunk=4096, effort=16
+    )
 
 
 def current_device() -> Device:

@@ -40,6 +40,7 @@ class ModelKind:
     purpose: "StrOrPromise" = ""
     part_of: str = ""  # the kind that is built on it, and with which alone it changes
     learns_from_labels: bool = False
+    trained_when: "StrOrPromise" = ""  # for a network that the whole can do without
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,8 +4,6 @@ import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils import timezone
@@ -17,6 +15,7 @@ from engines.versions import selectors
 from engines.versions.models import ModelVersion, Pin
 from jobs import outbox
 from jobs.locks import lock
+from jobs.room import save_files
 
 LOCK = "modelstore"
 ACTIVATED_TOPIC = "model.activated"  # {"kind": ..., "version": its number}
@@ -44,8 +43,7 @@ def save_version(
         return known
     # Files first, in a folder of their own: no row ever points to something half written.
     folder = f"models/{kind}/{uuid.uuid4().hex}"
-    for name, content in files.items():
-        default_storage.save(f"{folder}/{name}", ContentFile(content))
+    save_files({f"{folder}/{name}": content for name, content in files.items()})
 
     with transaction.atomic():
         lock(LOCK)

@@ -14,6 +14,7 @@ from matcher.core.quality.metrics import TrueGroups, largest_group
 from matcher.evaluation.results import Evaluation, Mistake, Options, nothing_to_measure
 from matcher.grouping.regrouping import plan_products
 from matcher.grouping.rules import Rules
+from matcher.pipeline.networks import store_text_outputs
 from matcher.store.offers import Offers, id_array
 
 AS_THEY_STAND = "as they stand"
@@ -34,6 +35,8 @@ def evaluate_groups(path: Path, options: Options, report: Report, progress: Prog
         given=_known_groups(offers.ids) if options.leave_out_known else alone,
     )
     groupings = {AS_THEY_STAND: offers.products}
+    if any(rules.uses_siamese for rules in trials.values()):
+        store_text_outputs(progress)
     for name, rules in trials.items():
         progress.stage(f"Grouping with {name}")
         groupings[name] = _planned(offers.ids, rules)

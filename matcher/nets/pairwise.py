@@ -16,7 +16,7 @@ from engines.encoders.nets.running import Runner
 from engines.encoders.nets.training import PATIENCE, train
 
 MOST_EPOCHS = 30
-# Training ends after this many examples even if it is still improving, to keep a first run short.
+# Training ends after this many examples even if it is still improving, to keep it short on a CPU.
 EXAMPLES_BUDGET = 250_000
 TRAINING_BATCH, VALIDATION_BATCH = 128, 1024
 STEPS_AT_ONCE = 16
@@ -66,6 +66,7 @@ def fit(
         vectors += [table(side) for side in numbers[-2:]]
     trainer = keras.Model(numbers, network(vectors))
     inputs, labels, weights = part(~held)
+    budget = EXAMPLES_BUDGET * current_device().effort
     return train(
         trainer,
         lambda size: {
@@ -78,7 +79,7 @@ def fit(
         },
         batch=TRAINING_BATCH,
         rate=rate,
-        epochs=int(np.clip(EXAMPLES_BUDGET // len(held), PATIENCE + 1, MOST_EPOCHS)),
+        epochs=int(np.clip(budget // len(held), PATIENCE + 1, MOST_EPOCHS)),
         steps_at_once=STEPS_AT_ONCE,
         in_full=in_full,
         on_epoch=on_epoch,

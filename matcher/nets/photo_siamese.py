@@ -13,6 +13,7 @@ from common.arrays import Ints
 from common.progress import Progress
 from engines.encoders.core.pictures import altered, pixels
 from engines.encoders.core.prefetching import prefetched
+from engines.encoders.devices import current_device
 from engines.encoders.nets.backbones import Backbone
 from engines.encoders.nets.photo_encoder import PhotoEncoder, PhotoPairs, Pixels, early_features
 from engines.encoders.nets.training import PATIENCE
@@ -72,7 +73,8 @@ def train_photo_siamese(
     def head(left: Any, right: Any) -> Any:
         return neuron(keras.layers.Dot(axes=1)([left, right]))
 
-    epochs = int(np.clip(PASSES_BUDGET // len(pairs.labels), PATIENCE + 1, MOST_EPOCHS))
+    passes = PASSES_BUDGET * current_device().effort
+    epochs = int(np.clip(passes // len(pairs.labels), PATIENCE + 1, MOST_EPOCHS))
     progress.stage("Training the photo network", epochs)
     encoder, losses = PhotoEncoder.fine_tune(
         backbone, early, pairs, head=head, epochs=epochs, in_full=in_full, on_epoch=progress.advance

@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from django.conf import settings
 
+from catalog.models import Offer
 from common.arrays import Ints, pack_arrays
+from common.bulk import batches, update_rows
 from common.progress import Progress
 from engines.encoders.core.gains import Gain, measure_gain, pays
 from engines.encoders.core.text import title_words
+from engines.encoders.devices import current_device
 from engines.encoders.photo_vectors import PhotoVectors
 from engines.encoders.weights import NoWeights, locate_backbone
 from engines.versions.models import ModelVersion
@@ -27,13 +30,14 @@ from matcher.core.model.lessons import gather_lessons
 from matcher.core.model.pseudo_labels import network_examples
 from matcher.core.offer import PlainOffer
 from matcher.core.training_pairs.title_pairs import TitlePairs, title_pairs
+from matcher.models import Pair
 from matcher.pipeline.material import FEWEST_LABELS, Material
 from matcher.pipeline.photos import photo_lookup, train_photo_network
-from matcher.pipeline.scoring import describe_pairs
+from matcher.pipeline.scoring import describe_pairs, read_titles
 from matcher.pipeline.training import training_offers
 from matcher.review.answers.acts import load_answers
-from matcher.store.offers import Offers, load_offers
-from matcher.store.pair_table import OUTPUTS, PairTable
+from matcher.store.offers import Offers, id_array, load_offers
+from matcher.store.pair_table import OFFERS_AT_ONCE, OUTPUTS, PairTable
 from matcher.store.stored_models import JOINT_FILE, KNOWN_FILE, SIAMESE_FILE, Models, Networks
 
 if TYPE_CHECKING:
@@ -73,6 +77,18 @@ def text_network(models: Models, progress: Progress) -> Networks:
     return Networks.open(
         latest or _train_text(_Sample(models), Material.survey(), in_full=True, progress=progress)
     )
+
+
+def store_text_outputs(progress: Progress) -> None:
+    """For a trial of `decide_by=siamese`. A model without the network gives them no weight."""
+    if not (models := Models.active()) or models.networks.reads_titles:
+        return
+    networks = text_network(models, progress)
+    progress.stage("Running the text network")
+    for offers in batches(Offer.objects.values_list("pk", flat=True), OFFERS_AT_ONCE):
+        table = PairTable.touching(id_array(offers))
+        read_titles(table, np.arange(len(table)), networks)
+        update_rows(Pair, ["text"], table.rows[["id", "text"]].tolist())
 
 
 def _is_worth_reading(material: Material, models: Models) -> bool:
@@ -168,7 +184,9 @@ def _train_text(
     comparison = comparer.compare(graph.left, graph.right).extended(_features(table))
     known, answers = sample.offers.knowledge(), load_answers(sample.offers)
     lessons = gather_lessons(comparer, graph, comparison.features, known, answers)
-    chosen, labels, weights = network_examples(graph, comparison.features, lessons.trusted)
+    chosen, labels, weights = network_examples(
+        graph, comparison.features, lessons.trusted, effort=current_device().effort
+    )
     titles = [title_words(offer.title) for offer in offers]
     sides = graph.left[chosen], graph.right[chosen]
     pairs = title_pairs(titles, *sides, labels=labels, weights=weights, groups=sample.groups)

@@ -14,6 +14,7 @@ from common.bulk import batches
 from common.progress import Progress
 from engines.encoders.core.local_features import count_inliers
 from engines.encoders.covers import PICTURED
+from engines.encoders.devices import current_device
 from engines.encoders.photo_vectors import ENCODER_FILE, PhotoVectors
 from engines.encoders.prints import load_keypoints, photo_hashes
 from engines.versions.services import save_version
@@ -51,7 +52,7 @@ def train_photo_network(
         groups,
         known.groups,
         count_matches=_count_matches,
-        most=settings.PHOTO_TRAINING_BUDGET,
+        most=current_device().training_photos,
     )
     if not len(chosen):
         progress.note(f"The photos do not show two different products yet. {names.TEXT_ALONE}")

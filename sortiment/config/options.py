@@ -121,8 +121,8 @@ PHOTO_BACKBONE = Setting(
 )
 PHOTO_TRAINING_BUDGET = Setting(
     "SORTIMENT_PHOTO_TRAINING_BUDGET",
-    "How many photos that network is fine-tuned on, from 10. The default suits a CPU.",
-    default="160",
+    "How many photos that network is fine-tuned on, from 10. "
+    "Default: 160 on a CPU, and 2,560 on a GPU.",
     is_valid=lambda text: int(text) >= 10,
     like="2000, and at least 10",
 )

@@ -20,8 +20,10 @@ def explain(error: BaseException) -> str:
     from django.core.exceptions import ImproperlyConfigured, ValidationError
     from django.db import DatabaseError, InterfaceError, OperationalError
 
+    from jobs.room import NoRoom
+
     match error:
-        case Refused() | ImproperlyConfigured():
+        case Refused() | ImproperlyConfigured() | NoRoom():
             return str(error)
         case ValidationError():
             return " ".join(error.messages)

@@ -3,6 +3,7 @@ import io
 
 import pytest
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from common.progress import SILENT
 from engines.runs.training_requests import SAME_DATA
@@ -47,6 +48,23 @@ def test_chosen_versions_are_compared_and_one_without_labels_says_so(as_admin):
     assert "this version has no labels" in response.text
     assert "Clearly worse: loss 0.9." in response.text
     assert "version=4" not in response.text
+
+
+def test_page_says_what_each_network_adds_or_why_that_is_unknown(as_admin):
+    def networks():
+        page = as_admin.get("/models").text
+        return " ".join(strip_tags(page.split('id="networks"')[1].split("</section>")[0]).split())
+
+    version("match-decision")
+    assert "Text network Not trained It is trained once there are enough labels" in networks()
+
+    photos = version("match-photo")
+    gains = {"match-text": {"without": 0.2, "with": 0.21, "examples": 1234}}
+    version("match-text", active=False, gains=gains, parts=[photos])
+    version("match-decision", parts=[photos])
+
+    assert "Text network Not in use 0.200 0.210 1,234" in networks()
+    assert "Photo network In use Too few labels" in networks()
 
 
 def test_second_click_on_roll_back_goes_no_further(as_admin):

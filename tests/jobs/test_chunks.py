@@ -37,7 +37,7 @@ def done_elsewhere(results):
 
 
 def files_left():
-    return default_storage.listdir(chunks.FOLDER)[1]
+    return default_storage.listdir(chunks.SCRATCH_FOLDER)[1]
 
 
 @pytest.fixture

@@ -9,12 +9,14 @@ from catalog.products.membership import Cause
 from common.progress import SILENT
 from feeds.importing.groups import import_groups
 from feeds.importing.offers import import_offers
+from jobs.models import Job
 from matcher import names
 from matcher.exports import queue_table
 from matcher.grouping.regrouping import regroup
 from matcher.grouping.rules import Rules
 from matcher.models import Pair
-from matcher.pipeline.runs import run
+from matcher.names import NETWORKS_JOB
+from matcher.pipeline.runs import run, train_networks
 from matcher.review.answers.labels import import_labels
 from matcher.review.questions.audits import draw_audits
 from matcher.review.questions.items import item_key
@@ -77,10 +79,13 @@ class Market:
         regroup(offer_ids=Offer.objects.values_list("pk", flat=True), cause=Cause("run", "test"))
         draw_audits(Rules())
 
-    def run(self):
+    def run(self, progress=SILENT):
         """As the `run` command, which is never held."""
         with going_ahead():
-            run(progress=SILENT)
+            run(progress=progress)
+            if Job.objects.filter(kind=NETWORKS_JOB).delete()[0]:
+                train_networks(progress=progress)
+                run(progress=progress)
 
     def adopt(self, **products):
         rows = [(*self.named([name]), product) for name, product in products.items()]

@@ -74,7 +74,7 @@ def balanced_sample(labels: Floats, hardness: Floats, most: int) -> tuple[Ints, 
 
 
 def network_examples(
-    graph: Graph, features: Features, known: Knowledge
+    graph: Graph, features: Features, known: Knowledge, *, effort: int = 1
 ) -> tuple[Ints, Floats, Floats]:
     """The positions, labels and weights of the pairs that the networks learn from."""
     answers, guesses = known.labels(graph.left, graph.right), guess_labels(graph, features, known)
@@ -82,6 +82,6 @@ def network_examples(
     guessed = np.isnan(answers)
     labels = np.where(guessed, guesses, answers)
     hardness = np.where(guessed, expit(prior_evidence(features) + 3), 1)
-    chosen, _ = balanced_sample(labels, hardness, MOST_NETWORK_EXAMPLES)
+    chosen, _ = balanced_sample(labels, hardness, effort * MOST_NETWORK_EXAMPLES)
     weights = np.where(guessed[chosen], GUESS_WEIGHT, 1) * np.where(labels[chosen], MATCH_WEIGHT, 1)
     return chosen, labels[chosen], weights

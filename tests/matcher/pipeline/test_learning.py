@@ -37,7 +37,7 @@ def test_answers_retrain_the_decision_model_alone_and_rescore(trained, answer, w
 
     active = active_version(DECISION_MODEL)
     assert (active.number, active.statistics["answers"]) == (first.number + 1, 40)
-    assert versions(TEXT_MODEL).count() == 1
+    assert not versions(TEXT_MODEL).exists()
     assert probabilities() != scores
 
 

@@ -12,7 +12,6 @@ from feeds.importing.offers import import_offers
 from matcher import names
 from matcher.evaluation.pair_scoring import score_file
 from matcher.models import Pair
-from matcher.pipeline.runs import run
 from matcher.review.presentation import worded
 from matcher.selectors import explain_pair
 from matcher.store.pair_files import COLUMNS
@@ -64,8 +63,7 @@ def test_photos_find_and_support_matches_and_placeholders_do_not(
     assert market.together("n0", "s0", "bare")
     reasons = explain_pair(*market.keys(["n1", "s1"])).reasons
     assert "The photos show the same thing." in [worded(reason) for reason in reasons]
-    assert Pair.objects.exclude(joint=None).exists()
-    assert {"photo", "joint"} <= set(active_version(names.DECISION_MODEL).feature_names)
+    assert active_version(names.DECISION_MODEL).parts.get().kind == names.PHOTO_MODEL
 
     encoded = set(PhotoVector.objects.values_list("pk", flat=True))
     upload(("east", "unnamed", "Artigo variado", picture(3).point(lambda value: value * 0.95)))
@@ -74,6 +72,12 @@ def test_photos_find_and_support_matches_and_placeholders_do_not(
     left, right = market.keys(["n3", "unnamed"])
     assert Pair.objects.get(left=left, right=right).inliers > 30
     assert PhotoVector.objects.exclude(pk__in=encoded).get().photo == market.offer("unnamed").photo
+
+    market.set(decide_by="siamese")
+    market.run()
+
+    assert active_version(names.PHOTO_MODEL).statistics["in_full"]
+    assert Pair.objects.exclude(joint=None).exists()
 
 
 def test_without_weights_the_run_says_so_and_matches_by_text(market, upload, settings, tmp_path):
@@ -85,7 +89,7 @@ def test_without_weights_the_run_says_so_and_matches_by_text(market, upload, set
     settings.PHOTO_BACKBONE = str(tmp_path / "absent")
     upload(*shelf())
 
-    run(progress=Notes())
+    market.run(Notes())
 
     assert f"There is no folder {settings.PHOTO_BACKBONE}. {names.TEXT_ALONE}" in notes
     assert Offer.objects.exclude(photo=None).count() == 40

@@ -22,8 +22,9 @@ OTHER_GOODS = {"title": "Garden hose 15 m with spray nozzle", "gtin": "", "mpn":
 
 
 def everything():
-    tables = Offer, Move, Pair, Question, Judgement, ReviewItem, ModelVersion, CatalogState
-    return [list(table.objects.order_by("pk").values()) for table in tables]
+    tables = Offer, Move, Pair, Question, Judgement, ReviewItem, CatalogState
+    in_use = ModelVersion.objects.filter(status=ModelVersion.Status.ACTIVE)
+    return [list(rows.order_by("pk").values()) for rows in (*(t.objects for t in tables), in_use)]
 
 
 def pairs_within(products):

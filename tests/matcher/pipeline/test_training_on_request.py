@@ -4,7 +4,7 @@ from engines.versions.selectors import active_version, versions
 from engines.versions.services import choose
 from jobs.models import Job
 from jobs.services import run_now
-from matcher.names import DECISION_MODEL, JOB, TEXT_MODEL
+from matcher.names import DECISION_MODEL, JOB
 
 
 def train_now():
@@ -12,7 +12,7 @@ def train_now():
     return Job.objects.latest("pk").note
 
 
-def test_request_retrains_the_networks_once_for_the_same_data(trained, right_answers):
+def test_request_trains_once_for_the_same_data(trained, right_answers):
     first = active_version(DECISION_MODEL)
     assert first.statistics["answers"] == 0
     assert train_now() == SAME_DATA
@@ -24,7 +24,6 @@ def test_request_retrains_the_networks_once_for_the_same_data(trained, right_ans
     trained.run()
 
     assert active_version(DECISION_MODEL) == first
-    assert versions(TEXT_MODEL).count() == 2
     metrics = versions(DECISION_MODEL).first().metrics
     assert metrics["curve"][-1][0] == 1
     assert metrics["average_precision"] > metrics["curve"][-1][1]  # better than chance
