@@ -85,7 +85,8 @@ def score(file: Path, output: Path) -> None:
     """Score listed pairs with the active models.
 
     FILE needs the columns left_seller, left_id, right_seller and right_id. OUT adds probability,
-    and the scores from the text and from the photo alone. Changes nothing.
+    and the scores from the text and from the photo alone. It changes no product or score, but
+    trains the text network if the catalog has none.
     """
     require_writable(output, source=file)
     progress = open_installation()

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from random import Random
 
-from PIL import Image
+from PIL import Image, ImageEnhance
 
 from sortiment.demo.sample.articles import Article
 from sortiment.demo.sample.artwork import artwork, placeholder
@@ -28,14 +29,17 @@ def write_photos(
     offers_of = defaultdict(list)
     for name, article in articles.items():
         offers_of[article.gtin].append(name)
-    cells = {}
-    for names in offers_of.values():
-        picture = artwork(articles[names[0]], seed=seed)
-        for seller, offer in names:
-            random = Random(f"{seed} {offer}")
-            links = _links(picture, shops[seller], offer, folder, random)
-            cells[seller, offer] = dict(zip(PHOTO_COLUMNS, links, strict=True))
-    return cells
+    drawn = {}
+    # Fonts cannot be shared between threads, so only the copies are made in them.
+    with ThreadPoolExecutor(2) as pool:
+        for names in offers_of.values():
+            picture = artwork(articles[names[0]], seed=seed)
+            for seller, offer in names:
+                given = picture, shops[seller], offer, folder, Random(f"{seed} {offer}")
+                drawn[seller, offer] = pool.submit(_links, *given)
+    return {
+        name: dict(zip(PHOTO_COLUMNS, links.result(), strict=True)) for name, links in drawn.items()
+    }
 
 
 def _links(
@@ -62,8 +66,8 @@ def _copy(picture: Image.Image, shop: Shop, random: Random) -> Image.Image:
     scale = random.uniform(1 - 0.4 * shop.carelessness, 1.1)
     size = round((crop[2] - crop[0]) * scale), round((crop[3] - crop[1]) * scale)
     brightness = 1 + random.uniform(-0.25, 0.25) * shop.carelessness
-    levels = [min(255, round(level * brightness)) for level in range(256)]
-    copy = picture.resize(size, Image.Resampling.BILINEAR, crop).point(levels * 3)
+    resized = picture.resize(size, Image.Resampling.BILINEAR, crop)
+    copy = ImageEnhance.Brightness(resized).enhance(brightness)
     if random.random() < 0.4:
         return copy
     side = round(max(size) * random.uniform(1.04, 1.25))
