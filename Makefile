@@ -10,9 +10,11 @@ export UV_COMPILE_BYTECODE ?= true
 demo: install
 	@exec $(BIN)/sortiment demo --port $(PORT)
 
+# uv compiles the libraries. With PYTHONDONTWRITEBYTECODE, every command would compile the rest anew.
 install: .venv/.installed
+	@$(BIN)/python -m compileall -q $(dir $(wildcard */__init__.py))
 
-install-dev: .venv/.installed-dev
+install-dev: .venv/.installed-dev install
 
 wheel: | $(BIN)/uv
 	$(BIN)/uv build --quiet --wheel --python $(BIN)/python

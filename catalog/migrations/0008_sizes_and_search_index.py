@@ -35,5 +35,5 @@ class Migration(migrations.Migration):
 
     operations = (
         migrations.RunSQL(SIZES, migrations.RunSQL.noop),
-        migrations.RunPython(index_texts, forget_texts),
+        migrations.RunPython(index_texts, forget_texts, hints={"new_databases_too": True}),
     )

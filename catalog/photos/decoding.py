@@ -5,7 +5,6 @@ import warnings
 from contextlib import suppress
 from io import BytesIO
 
-import numpy as np
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from catalog import limits
@@ -62,6 +61,8 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     """Pillow would cut 16-bit greys off at 255, which leaves a white picture."""
     if not image.mode.startswith("I"):
         return image
+    import numpy as np  # slow to import, and every command loads this module
+
     levels = np.asarray(image)
     greys = (levels >> 8).astype(np.uint8)
     if "transparency" in image.info:

@@ -1,8 +1,6 @@
 import re
 from typing import NamedTuple
 
-from biip.checksums import gs1_standard_check_digit
-
 from catalog.text import fold
 from feeds.values import UnreadableError
 
@@ -88,11 +86,11 @@ def _is_isbn_10(digits: str) -> bool:
 
 def _from_isbn_10(digits: str) -> str:
     body = "0978" + digits[:-1]
-    return body + str(gs1_standard_check_digit(body))
+    return body + str(_check_digit(body))
 
 
 def _adds_up(digits: str) -> bool:
-    return gs1_standard_check_digit(digits[:-1]) == int(digits[-1])
+    return _check_digit(digits[:-1]) == int(digits[-1])
 
 
 def _checked(digits: str) -> str:
@@ -102,3 +100,9 @@ def _checked(digits: str) -> str:
     if _IN_STORE.match(gtin, 1):
         raise UnreadableError("is an in-store number, which other shops give to other products")
     return gtin
+
+
+def _check_digit(body: str) -> int:
+    from biip.checksums import gs1_standard_check_digit  # slow to import, and often not needed
+
+    return gs1_standard_check_digit(body)

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from common.errors import Refused
+from common.loading import loading_for_good
 from common.progress import TerminalProgress, counted
 from sortiment.config.home import home_path
 from sortiment.ops.failures import BriefFormatter
@@ -44,7 +45,8 @@ def set_up_django() -> None:
     from django.conf import settings
 
     if not apps.ready:
-        django.setup()
+        with loading_for_good():
+            django.setup()
         if settings.LOG_FORMAT == "text":
             for handler in logging.getLogger().handlers:
                 handler.setFormatter(BriefFormatter())
@@ -52,11 +54,10 @@ def set_up_django() -> None:
 
 def open_installation(*, migrate: bool = True) -> TerminalProgress:
     """Set Django up, creating or migrating the home if need be. Gives the command its bars."""
-    from sortiment.schema import migrate_if_behind
-
     set_up_django()
     if migrate:
         from catalog.storage_marks import claim_storage
+        from sortiment.schema import migrate_if_behind
 
         migrate_if_behind()
         with suppress(OSError):  # many commands need no storage, and others will say what fails

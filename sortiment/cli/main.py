@@ -1,8 +1,11 @@
 """The entry point. It imports next to nothing, so that even an early Ctrl-C is caught."""
 
+import gc
 import os
 import signal
 import sys
+
+from common.loading import loading_for_good
 
 # Passed on to Django, for developers, and left out of the help.
 DJANGO_COMMANDS = {"dbshell", "makemigrations", "shell", "showmigrations"}
@@ -16,6 +19,8 @@ def main() -> None:
         _dispatch()
     except KeyboardInterrupt:
         sys.exit("Aborted!")
+    finally:
+        gc.freeze()  # or Python would search all that is loaded for cycles, just before it ends
 
 
 def _dispatch() -> None:
@@ -25,8 +30,9 @@ def _dispatch() -> None:
         execute_from_command_line()
         return
 
-    from sortiment.cli.group import sortiment
-    from sortiment.ops.failures import explain
+    with loading_for_good():
+        from sortiment.cli.group import sortiment
+        from sortiment.ops.failures import explain
 
     try:
         sortiment(prog_name="sortiment")
