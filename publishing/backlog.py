@@ -84,6 +84,6 @@ def _first(most: int, *ordered: "QuerySet[Any, int]") -> list[int]:
 
 def _products_of(offers: Collection[int]) -> set[int]:
     return {
-        *Offer.objects.filter(pk__in=offers).values_list("product", flat=True),
-        *PublishedOffer.objects.filter(pk__in=offers).values_list("product_key", flat=True),
+        *Offer.objects.filter(pk__among=offers).values_list("product", flat=True),
+        *PublishedOffer.objects.filter(pk__among=offers).values_list("product_key", flat=True),
     }

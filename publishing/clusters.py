@@ -8,16 +8,16 @@ what shoppers already see must not freeze with it.
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
-from typing import cast
+from typing import Any, cast
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import OuterRef, Q
 
 from catalog.models import Category, Offer, Product
 from catalog.policies.services import PolicyBook
 from catalog.products.choices import chosen_for
 from catalog.selectors import shown
 from catalog.taxonomy.category_names import outside_imported_tree
-from common.bulk import batches
+from common.bulk import attach_related, batches
 from publishing import records
 from publishing.models import PublishedOffer, Version
 from publishing.records import Record
@@ -91,15 +91,16 @@ def _read_published(entries: dict[int, Entry], retired: Collection[int], live: L
         entry.before = version.record
         if version.redirect_key:
             entry.links.add(version.redirect_key)
-    redirects = current.filter(redirect_key__in=entries)
-    for target, key in redirects.values_list("redirect_key", "product_key"):
-        entries[cast("int", target)].links.add(key)
+    # Asked for the current ones, SQLite would read the whole index of those.
+    redirects = Version.objects.filter(redirect_key__among=entries, redirect_key__isnull=False)
+    for target, key, until in redirects.values_list("redirect_key", "product_key", "until"):
+        if until is None:
+            entries[cast("int", target)].links.add(key)
 
-    offers = PublishedOffer.objects.filter(product_key__in=entries).order_by("pk")
+    offers = PublishedOffer.objects.filter(product_key__among=entries)
     working = Offer.objects.filter(pk=OuterRef("pk"))
-    rows = offers.annotate(
-        now=shown(working).values("product"), filed=working.values("category")
-    ).values_list("pk", "product_key", "category_key", "now", "filed")
+    offers = offers.annotate(now=shown(working).values("product"), filed=working.values("category"))
+    rows = sorted(offers.values_list("pk", "product_key", "category_key", "now", "filed"))
     partly_live = {key for _, key, category, _, _ in rows if live(category)}
     for offer, key, category, now, filed in rows:
         if now or key not in partly_live:
@@ -109,27 +110,42 @@ def _read_published(entries: dict[int, Entry], retired: Collection[int], live: L
 
 
 def _read_working(entries: dict[int, Entry], live: Live) -> None:
-    # Every offer founds an id. One that was merged away before anybody saw it needs no redirect.
-    seen = Exists(Version.objects.filter(until=None, product_key=OuterRef("pk")))
-    products = Product.objects.filter(Q(redirect_to=None) | Q(imported=True) | seen)
-    for key, public_id, target in products.filter(pk__in=entries).values_list(
-        "pk", "public_id", "redirect_to"
+    # A value, since PostgreSQL may answer an EXISTS beside an OR by reading every version.
+    seen = Version.objects.filter(until=None, product_key=OuterRef("pk")).values("pk")
+    products = Product.objects.filter(Q(pk__among=entries) | Q(redirect_to__among=entries))
+    for key, public_id, target, imported, version in products.annotate(version=seen).values_list(
+        "pk", "public_id", "redirect_to", "imported", "version"
     ):
-        entries[key].public_id, entries[key].redirect_key = public_id, target
-        entries[key].links.add(target or key)
-    for target, key in products.filter(redirect_to__in=entries).values_list("redirect_to", "pk"):
-        entries[target].links.add(key)
+        # Every offer founds an id. One merged away before anybody saw it needs no redirect.
+        if target and not (imported or version):
+            continue
+        if key in entries:
+            entries[key].public_id, entries[key].redirect_key = public_id, target
+            entries[key].links.add(target or key)
+        if target in entries:
+            entries[target].links.add(key)
 
-    was_in = PublishedOffer.objects.filter(pk=OuterRef("pk")).values("product_key")
-    offers = shown(Offer.objects.filter(product__in=entries)).annotate(was_in=was_in)
-    offers = offers.select_related("seller", "category", "photo").only(*records.OFFER_COLUMNS)
-    for offer in offers.order_by("-seller__is_own", "pk"):
+    for offer in _shown_offers(entries):
         if offer.was_in is None and not live(offer.category_id):
             entries[offer.product_id].hidden.append(offer)
             continue
         entries[offer.product_id].offers.append(offer)
         entries[offer.product_id].places.add(offer.category_id)
         entries[offer.product_id].links.add(offer.was_in or offer.product_id)
+
+
+def _shown_offers(products: Iterable[int]) -> list[Any]:
+    """In the order of `product_offers`, each with the product that it `was_in` when published."""
+    was_in = PublishedOffer.objects.filter(pk=OuterRef("pk")).values("product_key")
+    found = shown(Offer.objects.filter(product__among=products)).annotate(was_in=was_in)
+    offers = list(found.only(*records.OFFER_COLUMNS))
+    # With a join, each offer would get a seller and a category of its own, which doubles the time.
+    attach_related(offers, "seller", "category", "photo")
+    return sorted(offers, key=_own_first)
+
+
+def _own_first(offer: Offer) -> tuple[bool, int]:
+    return not offer.seller.is_own, offer.pk
 
 
 def _connected(entries: dict[int, Entry]) -> list[Cluster]:
@@ -190,7 +206,7 @@ def _follow_terms(cluster: Cluster, *, live: Live, policies: PolicyBook) -> None
             # In memory only: a move to another category waits too.
             offer.category_id = entry.published[offer.pk]
         kept += [offer for offer in entry.offers if offer.pk not in placed]
-        entry.offers = sorted(kept, key=lambda offer: (not offer.seller.is_own, offer.pk))
+        entry.offers = sorted(kept, key=_own_first)
         entry.after = entry.before | records.terms(entry.offers, policies) if kept else None
         if not kept:
             removed.add(entry.public_id)

@@ -8,7 +8,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from catalog.policies.services import load_policies
-from common.bulk import batches, insert_rows, update_rows
+from common.bulk import batches, go_by_indexes, insert_rows, keep_statistics, update_rows
 from common.progress import SILENT, Progress
 from jobs import outbox
 from publishing import backlog, upkeep
@@ -34,6 +34,7 @@ def publish_backlog(*, progress: Progress) -> None:
     rested_at = time.monotonic()
     while (compared := publish_batch()) is not None:
         progress.advance(compared)
+        keep_statistics(Version, PublishedOffer, Change)
         if connection.vendor == "sqlite" and time.monotonic() - rested_at > _WORK_SECONDS:
             time.sleep(_REST_SECONDS)
             rested_at = time.monotonic()
@@ -42,6 +43,7 @@ def publish_backlog(*, progress: Progress) -> None:
 def publish_batch() -> int | None:
     """Compare one batch of the backlog, and return its size. None if nothing waits."""
     with sole_publisher():
+        go_by_indexes()
         if (keys := backlog.take_batch()) is None:
             return None
         policies = load_policies()

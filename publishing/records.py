@@ -17,9 +17,8 @@ PHOTO_PATH = "/api/v1/photos/{}/large.jpg"
 # All that is read of an offer here and by `best_offer`.
 OFFER_COLUMNS = (
     *("product", "external_id", "title", "price", "price_is_wrong", "currency", "available"),
-    *("condition", "shipping_price", "delivery_days", "photo_is_wrong", "photo__sha256"),
-    "imported_product",
-    *("seller__name", "seller__is_own", "category__path", "category__external_id"),
+    *("condition", "shipping_price", "delivery_days", "photo_is_wrong"),
+    *("imported_product", "seller", "category", "photo"),
 )
 
 # Higher packages add theirs: each names the placeholders among some offers' photos.

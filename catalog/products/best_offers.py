@@ -101,7 +101,7 @@ def best_offers(offers: Iterable[Offer], policies: PolicyBook) -> list[Contest]:
     )
     buyable = defaultdict(list)
     for offer in sorted(offers, key=lambda offer: offer.pk):
-        if offer.available and offer.trusted_price:
+        if _is_buyable(offer):
             buyable[offer.condition or Condition.NEW.value].append(offer)
     return [
         Contest(condition, _ranked(_in_main_currency(buyable[condition]), weights))
@@ -112,7 +112,14 @@ def best_offers(offers: Iterable[Offer], policies: PolicyBook) -> list[Contest]:
 
 def best_offer(offers: Iterable[Offer], policies: PolicyBook) -> Offer | None:
     """The winner in the best condition that is on sale."""
-    return next((contest.winner for contest in best_offers(offers, policies)), None)
+    offers = list(offers)
+    if len(buyable := list(filter(_is_buyable, offers))) < 2:
+        return next(iter(buyable), None)
+    return best_offers(offers, policies)[0].winner
+
+
+def _is_buyable(offer: Offer) -> bool:
+    return offer.available and bool(offer.trusted_price)
 
 
 def _in_main_currency(offers: list[Offer]) -> list[Offer]:

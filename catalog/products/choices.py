@@ -13,7 +13,7 @@ from access.models import User
 from catalog import limits, topics
 from catalog.models import Choice, Offer, Photo, Product
 from catalog.text import has_control_character, one_line, searchable
-from common.bulk import batches, rows_among, update_rows
+from common.bulk import batches, update_rows
 from common.errors import Refused
 from jobs import outbox
 
@@ -43,7 +43,7 @@ def chosen_for(product_ids: Iterable[int]) -> defaultdict[int, Chosen]:
     choices = in_force().filter(~Exists(rejected)).annotate(product=F("offer__product"))
     choices = choices.select_related("photo", "curator")
     found: defaultdict[int, Chosen] = defaultdict(Chosen)
-    for choice in rows_among(choices, "offer__product", product_ids):
+    for choice in choices.filter(offer__product__among=product_ids):
         chosen = found[choice.product]
         if choice.photo_id:
             chosen.photo = chosen.photo or choice

@@ -13,7 +13,7 @@ from catalog import topics
 from catalog.models import Move, Offer, Product, new_public_id
 from catalog.products.choices import hand_over
 from catalog.products.ids import Claim, choose_heirs, choose_ids
-from common.bulk import batches, insert_rows, rows_among, update_rows
+from common.bulk import batches, insert_rows, reserve_keys, rows_among, update_rows
 from jobs import outbox
 from jobs.locks import lock
 
@@ -182,12 +182,12 @@ def assign_ids(
     return len(moves)
 
 
-def create_products(founders: Sequence[int | None]) -> list[int]:
-    """A product with a new id for each of these offers; None for an offer not yet stored."""
-    rows = [(new_public_id(), False, founder) for founder in founders]
-    insert_rows(Product, ["public_id", "imported", "founder_id"], rows)
-    created = product_ids([row[0] for row in rows])
-    return [created[row[0]] for row in rows]
+def create_products(founders: Sequence[int]) -> list[int]:
+    """A product with a new id for each of these offers, which the transaction may store later."""
+    keys = reserve_keys(Product, len(founders))
+    rows = [(pk, new_public_id(), False, offer) for pk, offer in zip(keys, founders, strict=True)]
+    insert_rows(Product, ["id", "public_id", "imported", "founder_id"], rows)
+    return keys
 
 
 def product_ids(public_ids: Iterable[str]) -> dict[str, int]:

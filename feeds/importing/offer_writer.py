@@ -11,7 +11,7 @@ from catalog import topics
 from catalog.categories.filing import Filing
 from catalog.categories.paths import CategoryTree
 from catalog.corrections import Marks, surviving_marks
-from catalog.models import Category, Offer, Product
+from catalog.models import Category, Offer
 from catalog.photos.linking import Source, find_sources, link_offers
 from catalog.photos.local import LocalPhoto
 from catalog.products import membership
@@ -19,7 +19,7 @@ from catalog.search.index import note_rewritten
 from catalog.sellers import seller_ids
 from catalog.taxonomy.category_names import load_mappings
 from catalog.text import searchable
-from common.bulk import insert_rows, update_rows
+from common.bulk import insert_rows, reserve_keys, update_rows
 from feeds.importing.changes import PRICE_FIELDS, STOCK_FIELDS, Change, Effect
 from feeds.importing.offer_rows import CleanRow, OfferValues
 from jobs import outbox
@@ -35,6 +35,7 @@ _VERSION = (
     *("digest", "revision", "repricings", "updated_at", "withdrawn_at", "is_reverted"),
     *(*_TURN, "price_due_at"),
 )
+_FOUNDING = ("id", "product_id", "seller_id", "digest", "price_due_at")
 _UNMARKED = Marks()
 
 
@@ -116,22 +117,18 @@ class OfferWriter:
 
     def _create(self, new: Sequence[tuple[CleanRow, str]], now: datetime) -> dict[int, CleanRow]:
         sellers = seller_ids(dict.fromkeys(row.seller for row, _ in new))
-        founded = dict(zip(membership.create_products([None] * len(new)), new, strict=True))
+        keys = reserve_keys(Offer, len(new))
+        products = membership.create_products(keys)
+        version = 1, now, self._arrival
         insert_rows(
             Offer,
-            ("seller_id", "product_id", "digest", "revision", "updated_at", "set_at", *_CONTENT),
+            (*_FOUNDING, "revision", "updated_at", "set_at", *_CONTENT),
             [
-                (sellers[row.seller], product, digest, 1, now, self._arrival, *self._content(row))
-                for product, (row, digest) in founded.items()
+                (pk, product, sellers[row.seller], digest, _due(row), *version, *self._content(row))
+                for pk, product, (row, digest) in zip(keys, products, new, strict=True)
             ],
         )
-        # Django takes longer to spell out a list of keys than the database takes over their range.
-        nearby = Offer.objects.filter(product__gte=min(founded), product__lte=max(founded))
-        created = {p: pk for p, pk in nearby.values_list("product", "pk") if p in founded}
-        update_rows(Product, ["founder_id"], created.items())
-        due = [(created[p], _due(row)) for p, (row, _) in founded.items() if row.offer.later_prices]
-        update_rows(Offer, ["price_due_at"], due)
-        return {created[product]: row for product, (row, _) in founded.items()}
+        return {pk: row for pk, (row, _) in zip(keys, new, strict=True)}
 
     def _content(self, row: CleanRow, change: Change | None = None) -> tuple[Any, ...]:
         offer = row.offer

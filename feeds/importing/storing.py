@@ -11,9 +11,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from django.db import Error, connection, transaction
 from django.utils import timezone
 
-from catalog.models import Import
+from catalog.models import Import, Offer, OfferPhoto, PhotoSource, Product
 from catalog.photos.linking import IMPORT_LOCK
-from common.bulk import BATCH_SIZE
+from common.bulk import BATCH_SIZE, go_by_indexes, keep_statistics
 from common.errors import Refused
 from feeds.importing.records import end_storing, last_move
 from feeds.importing.report import OfferReport
@@ -59,6 +59,7 @@ class Storing:
             yield
             return
         with import_transaction():
+            go_by_indexes()
             yield
             self._count()
             record = self.record
@@ -66,6 +67,7 @@ class Storing:
             standing = Import.objects.filter(pk=record.pk, revert_ordered_at=None)
             if not standing.update(storing_at=timezone.now(), **counts):
                 raise Refused("The import was reverted before it ended.")
+        keep_statistics(Offer, Product, OfferPhoto, PhotoSource)
 
     def announce(self, topic: str, offer_ids: list[int]) -> None:
         """Only when the whole file is stored, so that no engine acts on half of it."""

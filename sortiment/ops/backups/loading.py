@@ -1,6 +1,5 @@
 """Filling an empty database with a backup's rows."""
 
-import io
 from base64 import b64decode
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import BinaryField, Model
 
+from common.bulk import copy_rows
 from common.errors import Refused
 from sortiment.ops.backups.layout import Layout
 
@@ -87,18 +87,16 @@ def insert(model: type[Model], columns: Sequence[str], rows: list[list[Any]]) ->
                 row[place] = None if row[place] is None else b64decode(row[place])
     table = model._meta.db_table
     target = f"{_quote(table)} ({', '.join(map(_quote, columns))})"
-    with connection.cursor() as cursor:
-        if connection.vendor == "sqlite":
-            marks = ", ".join(["%s"] * len(columns))
+    if connection.vendor == "sqlite":
+        marks = ", ".join(["%s"] * len(columns))
+        with connection.cursor() as cursor:
             cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)
-            return
-        lines = "".join(",".join(map(_as_csv, row)) + "\n" for row in rows)
-        try:
-            with connection.wrap_database_errors:
-                cursor.copy_expert(f"COPY {target} FROM STDIN (FORMAT csv)", io.StringIO(lines))
-        except DataError as error:  # SQLite enforces neither lengths nor ranges
-            cause = str(error).partition("\n")[0]
-            raise Refused(f"PostgreSQL cannot hold a row of {table}: {cause}.") from None
+        return
+    try:
+        copy_rows(target, rows)
+    except DataError as error:  # SQLite enforces neither lengths nor ranges
+        cause = str(error).partition("\n")[0]
+        raise Refused(f"PostgreSQL cannot hold a row of {table}: {cause}.") from None
 
 
 def continue_ids(tables: Tables, last_ids: Mapping[str, int]) -> None:
@@ -111,14 +109,6 @@ def continue_ids(tables: Tables, last_ids: Mapping[str, int]) -> None:
         else:
             _execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
             _execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, last])
-
-
-def _as_csv(value: object) -> str:
-    if isinstance(value, str):
-        return '"' + value.replace('"', '""') + '"'
-    if isinstance(value, bytes):
-        return "\\x" + value.hex()
-    return "" if value is None else str(value)
 
 
 def _execute(statement: str, values: Sequence[Any] | None = None) -> list[Any]:
