@@ -18,6 +18,7 @@ from catalog.categories.paths import find_category
 from catalog.models import CategoryName, Seller
 from catalog.taxonomy.category_names import accept_name, map_name, own_category_ids, unmap_name
 from catalog.text import quoted
+from common.choices import LongChoiceField
 from common.errors import Refused
 from reviews import departments
 
@@ -25,8 +26,9 @@ NAMES_PER_PAGE = 30
 
 
 class NameForm(forms.Form):
-    seller = forms.ModelChoiceField(
+    seller = LongChoiceField(
         Seller.objects.all(),
+        shown="name",
         label=gettext_lazy("Seller"),
         empty_label=gettext_lazy("Choose a seller"),
     )

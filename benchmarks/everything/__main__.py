@@ -1,7 +1,7 @@
 """Times every page, API call and command on the catalog at hand, and counts its queries.
 
-    python benchmarks/everything pages [PATTERN]       # with the API
-    python benchmarks/everything commands [PATTERN]
+    python benchmarks/everything pages [PATTERN [--queries]]       # with the API
+    python benchmarks/everything commands [PATTERN [--queries]]
 
 PATTERN chooses by name. Each call is rolled back, so what follows a commit is not timed. Even so,
 use a copy of a catalog, which has been through `sortiment run` and has no worker running.
@@ -14,7 +14,7 @@ import sys
 import django
 
 
-def main(part: str, pattern: str = "") -> None:
+def main(part: str, pattern: str = "", *options: str) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "sortiment.settings"
     django.setup()
     import commands
@@ -27,6 +27,8 @@ def main(part: str, pattern: str = "") -> None:
     with rolled_back():
         for timing in time_all(choose_subjects(), re.compile(pattern)):
             print(timing, flush=True)
+            for seconds, query in timing.queries if "--queries" in options else ():
+                print(f"{1000 * seconds:21.0f}  {query}")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ A call that the tables here give nothing is sent bare, and its status shows if i
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from copy import deepcopy
 from functools import partial
 from http import HTTPStatus
@@ -14,7 +15,7 @@ from urllib.parse import quote
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import URLPattern, get_resolver, reverse
-from timing import Timing, timed
+from timing import Timing, rolled_back, timed
 
 from access.keys import issue_key, issue_platform_key, issue_storefront_key
 from access.models import ApiKey, User
@@ -27,7 +28,7 @@ from partners.webhooks.services import send_test
 from reviews.registry import queues
 
 METHODS = ("get", "post", "put", "patch", "delete")
-ROUNDS = 3
+REPEATED_UNDER = 0.1  # seconds
 # For each pattern of names, the queries to try.
 QUERIES = {
     "catalog": (
@@ -78,9 +79,14 @@ def time_all(subjects: dict[str, Any], chosen: re.Pattern[str]) -> Iterator[Timi
                 url = f"{path}?{query.format_map(quoted)}".removesuffix("?")
                 send = partial(_send, client, method, name, url, _entry(bodies, name) or {})
                 label = f"{name}: {method.upper()} {url}"
-                # The first call loads code and fills caches.
-                if timed(label, send).status != HTTPStatus.METHOD_NOT_ALLOWED:
-                    yield sorted(timed(label, send) for _ in range(ROUNDS))[ROUNDS // 2]
+                # The first call loads code. What a page then stores, such as counts, is kept.
+                with nullcontext() if method == "get" else rolled_back():
+                    if send() == HTTPStatus.METHOD_NOT_ALLOWED:
+                        break
+                timings = [timed(label, send)]
+                if timings[0].seconds < REPEATED_UNDER:
+                    timings += [timed(label, send), timed(label, send)]
+                yield sorted(timings)[len(timings) // 2]
 
 
 def _addresses(patterns: Iterable[Any], subjects: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -144,7 +150,7 @@ def _sellers_things(subjects: dict[str, Any]) -> dict[str, Any]:
     # Nothing commits, so nothing is ever sent there.
     webhook = Webhook.objects.create(seller_id=seller, url="https://benchmark.invalid")
     offer = Offer.objects.filter(seller=seller).latest("pk")
-    appeal = file_appeal(offer=offer, kind="product", product=subjects["product"], note="Timed.")
+    appeal = file_appeal(offer=offer, kind="match", product=subjects["product"], note="Timed.")
     return {
         "api_key": issue_key(seller_id=seller),
         "key_id": ApiKey.objects.latest("pk").public_id,
@@ -161,7 +167,7 @@ def _sellers_things(subjects: dict[str, Any]) -> dict[str, Any]:
 def _bodies(subjects: dict[str, Any]) -> dict[str, dict[str, Any]]:
     named = {"seller": subjects["seller"], "id": subjects["offer"]}
     renamed = {"id": subjects["offer"], "title": "Kettle"}
-    dispute = {"kind": "product", "product": subjects["product"], "note": "Timed."}
+    dispute = {"kind": "match", "product": subjects["product"], "note": "Timed."}
     return {
         "decide": {"verdict": "different"},
         "pass-on": {"note": "Timed."},

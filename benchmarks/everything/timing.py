@@ -8,14 +8,15 @@ from django.db import connection, transaction
 
 class Timing(NamedTuple):
     seconds: float
-    in_database: float
-    queries: int
+    # The seconds and the text of each.
+    queries: list[tuple[float, str]]
     status: int
     name: str
 
     def __str__(self) -> str:
-        times = f"{1000 * self.seconds:8.0f} {1000 * self.in_database:12.0f}"
-        return f"{times} {self.queries:8} {self.status:7}  {self.name}"
+        in_database = sum(seconds for seconds, _ in self.queries)
+        times = f"{1000 * self.seconds:8.0f} {1000 * in_database:12.0f}"
+        return f"{times} {len(self.queries):8} {self.status:7}  {self.name}"
 
 
 @contextmanager
@@ -27,16 +28,16 @@ def rolled_back() -> Iterator[None]:
 
 def timed(name: str, call: Callable[[], int]) -> Timing:
     """`call` returns its status."""
-    queries: list[float] = []
+    queries: list[tuple[float, str]] = []
 
     def watch(execute: Callable[..., Any], *statement: Any) -> Any:
         started = time.perf_counter()
         try:
             return execute(*statement)
         finally:
-            queries.append(time.perf_counter() - started)
+            queries.append((time.perf_counter() - started, statement[0]))
 
     with rolled_back(), connection.execute_wrapper(watch):
         started = time.perf_counter()
         status = call()
-        return Timing(time.perf_counter() - started, sum(queries), len(queries), status, name)
+        return Timing(time.perf_counter() - started, queries, status, name)

@@ -10,14 +10,16 @@ from django.utils.translation import gettext_lazy as _
 
 from access.models import Role
 from catalog.models import Category, Seller
+from common.choices import LongChoiceField
 
 EARLIEST_DAY, LATEST_DAY = date(2000, 1, 1), date(2999, 12, 31)
 
 
 class RoleForm(forms.Form):
     role = forms.ChoiceField(label=_("Role"), choices=Role.choices)
-    seller = forms.ModelChoiceField(
+    seller = LongChoiceField(
         Seller.objects.order_by("name"),
+        shown="name",
         label=_("Seller"),
         required=False,
         empty_label=_("Choose a seller"),

@@ -12,6 +12,7 @@ from catalog.policies import word_lists
 from catalog.policies.definitions import DEFINITIONS, Definition
 from catalog.policies.word_lists import BadWords, parse_entries
 from catalog.text import quoted
+from common.choices import LongChoiceField
 from common.errors import Refused
 from console.policies.sheet import read_sheet
 
@@ -25,8 +26,11 @@ KINDS = {
 
 
 class PolicyScopeForm(forms.Form):
-    category = forms.ModelChoiceField(
-        Category.objects.all(), required=False, empty_label=gettext_lazy("Whole catalog")
+    category = LongChoiceField(
+        Category.objects.all(),
+        shown="path",
+        required=False,
+        empty_label=gettext_lazy("Whole catalog"),
     )
 
 

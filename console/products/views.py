@@ -17,6 +17,7 @@ from catalog.products.best_offers import best_offers, competing
 from catalog.search.products import Found, find_products
 from catalog.search.products import page_of as products_page
 from catalog.selectors import resolve_product
+from common.choices import LongChoiceField
 from common.pages import keys_in, page_of
 from console.overview.census import product_count
 from console.selectors import category_path, members, portrait, search_results
@@ -42,11 +43,14 @@ class SearchForm(forms.Form):
             {"placeholder": gettext_lazy("Words, barcode, product or offer id"), "autofocus": True}
         ),
     )
-    category = forms.ModelChoiceField(
-        Category.objects.all(), required=False, empty_label=gettext_lazy("All categories")
+    category = LongChoiceField(
+        Category.objects.all(),
+        shown="path",
+        required=False,
+        empty_label=gettext_lazy("All categories"),
     )
-    seller = forms.ModelChoiceField(
-        Seller.objects.all(), required=False, empty_label=gettext_lazy("All sellers")
+    seller = LongChoiceField(
+        Seller.objects.all(), shown="name", required=False, empty_label=gettext_lazy("All sellers")
     )
 
 

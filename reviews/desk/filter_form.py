@@ -7,6 +7,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from catalog.models import Category, Seller
+from common.choices import LongChoiceField
 from reviews.filters import SINGLY, Filters
 from reviews.registry import Queue
 from reviews.selectors import open_items
@@ -28,11 +29,19 @@ def _percentage(label: Any, placeholder: str) -> forms.IntegerField:
 
 class FilterForm(forms.Form):
     order = forms.ChoiceField(label=_("Order"), required=False, choices=ORDER_NAMES)
-    category = forms.ModelChoiceField(
-        Category.objects.all(), label=_("Category"), required=False, empty_label=_("All categories")
+    category = LongChoiceField(
+        Category.objects.all(),
+        shown="path",
+        label=_("Category"),
+        required=False,
+        empty_label=_("All categories"),
     )
-    seller = forms.ModelChoiceField(
-        Seller.objects.all(), label=_("Seller"), required=False, empty_label=_("All sellers")
+    seller = LongChoiceField(
+        Seller.objects.all(),
+        shown="name",
+        label=_("Seller"),
+        required=False,
+        empty_label=_("All sellers"),
     )
     reason = forms.ChoiceField(label=_("Reason"), required=False)
     min_score = _percentage(_("Lowest score"), "0")
