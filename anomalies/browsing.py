@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Count, F, OuterRef, QuerySet, Subquery
+from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from anomalies.models import Reason
@@ -56,20 +56,27 @@ def references(category: Category) -> QuerySet[Offer]:
 
 
 def most_typical(category: Category) -> QuerySet[Offer]:
-    """A flagged offer is never held up as typical, however many like it there are."""
-    doubted = flagged(category.offers.all()).values("pk")
-    sound = category.offers.exclude(pk__in=doubted)
-    return for_tiles(sound).order_by(F("assessment__typicality").desc(nulls_last=True), "pk")
+    """Of its checked offers. A flagged one never counts as typical, however many are like it."""
+    doubted = list(flagged(category.offers.all()).values_list("pk", flat=True))
+    return _by_typicality(category).exclude(pk__among=doubted)
+
+
+def unchecked(category: Category) -> QuerySet[Offer]:
+    return for_tiles(category.offers.filter(assessment=None)).order_by("pk")
 
 
 def extremes(category: Category, count: int) -> tuple[list[Offer], list[Offer]]:
     """The most and the least typical of its checked offers. A small category is cut in two."""
-    checked = category.offers.filter(assessment__isnull=False)
-    count = min(count, (checked.count() + 1) // 2)
-    least = list(for_tiles(checked).order_by("assessment__typicality", "-pk")[:count])
-    most = most_typical(category).filter(assessment__isnull=False)
-    most = most.exclude(pk__in=[offer.pk for offer in least])
-    return showcase(most, count), least
+    lowest = list(_by_typicality(category).reverse()[: 2 * count])
+    least = lowest[: (len(lowest) + 1) // 2]
+    most = most_typical(category).exclude(pk__in=[offer.pk for offer in least])
+    return showcase(most, len(least)), least
+
+
+def _by_typicality(category: Category) -> QuerySet[Offer]:
+    """In the order of an index, so that a large category is not sorted for each question."""
+    checked = for_tiles(category.offers.filter(assessment__isnull=False))
+    return checked.order_by("-assessment__typicality", "assessment__offer_id")
 
 
 def mapped_names() -> QuerySet[CategoryName]:

@@ -37,6 +37,9 @@ class Assessment(models.Model):
     # How far from its category's log price its title leads one to expect it.
     expected_price_gap = models.FloatField(default=0)
 
+    class Meta:
+        indexes = (models.Index(fields=("-typicality", "offer"), name="most_typical_first"),)
+
     def __str__(self) -> str:
         return f"offer {self.offer_id}: suspicion {self.suspicion:.2f}"
 

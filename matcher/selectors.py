@@ -14,14 +14,15 @@ from engines.versions.files import CorruptModel
 from engines.versions.selectors import active_version
 from matcher import names
 from matcher.core.automation.cells import Cell, Kind
-from matcher.core.automation.thresholds import ANYWHERE, Automation
+from matcher.core.automation.thresholds import ANYWHERE
 from matcher.core.features.checks import PriceVerdict, check_offer_price
 from matcher.core.features.comparer import Comparer
 from matcher.core.features.networks import network_features
 from matcher.core.model.decision import EXPLAINED
 from matcher.core.reasons import Reason, give_reasons
 from matcher.engine import ENGINE
-from matcher.models import CatalogState, Judgement, Pair
+from matcher.grouping.rules import Rules
+from matcher.models import Judgement, Pair
 from matcher.store.offers import id_array, load_offers
 from matcher.store.pair_table import OUTPUTS
 from matcher.store.stored_models import Models
@@ -48,10 +49,10 @@ def unscored_offers() -> int:
     return ENGINE.unscored().count()
 
 
-def automatic_threshold() -> float | None:
+def automatic_threshold(rules: Rules | None = None) -> float | None:
     """The lowest from which `merge_at=auto` now merges anywhere; None if it merges nothing."""
-    automation = Automation(**CatalogState.load().automation)
-    target = load_policies().value("target_precision")
+    rules = rules or Rules()
+    automation, target = rules.automation, rules.policies.value("target_precision")
     departments = automation.departments or {ANYWHERE.department}
     cells = (Cell(department, kind) for department in departments for kind in Kind)
     return min(filter(None, (automation.threshold(target, cell) for cell in cells)), default=None)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import urlencode
 
 from django.core.cache import cache
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import Exact
 
 from catalog.categories.paths import SEPARATOR
 from catalog.models import Category, Offer
@@ -77,12 +78,19 @@ UNFILTERED = Filters()
 
 def _about_offers_of(seller: int) -> Q:
     """A small seller's items are looked up. A large one's are soon met along the queue."""
-    offers = Offer.objects.filter(seller=seller).values_list("pk", flat=True)
-    if len(keys := list(offers[:MOST_OFFERS_LISTED])) < MOST_OFFERS_LISTED:
-        # Apart, or the database would look for the first of them along the whole queue.
-        theirs = ReviewItem.objects.filter(Q(first_offer__among=keys) | Q(second_offer__among=keys))
-        return Q(pk__among=list(theirs.values_list("pk", flat=True)))
-    return Q(first_offer__seller=seller) | Q(second_offer__seller=seller)
+    # In this order, only the index of their names is read.
+    offers = Offer.objects.filter(seller=seller).order_by("external_id").values("external_id")
+    if offers[MOST_OFFERS_LISTED : MOST_OFFERS_LISTED + 1]:
+        # For a join, the database would read all the seller's offers.
+        first, second = (
+            Exact(Subquery(Offer.objects.filter(pk=OuterRef(side)).values("seller")), seller)
+            for side in ("first_offer", "second_offer")
+        )
+        return Q(first) | Q(second)
+    # Apart, or the database would look for the first of them along the whole queue.
+    items = ReviewItem.objects.values_list("pk", flat=True)
+    theirs = items.filter(first_offer__seller=seller)
+    return Q(pk__among=list(theirs.union(items.filter(second_offer__seller=seller))))
 
 
 def with_those_below(category_ids: Sequence[int]) -> list[int]:

@@ -73,7 +73,7 @@ def count_in_bins(rows: QuerySet[Any], score: str, edges: Sequence[float]) -> li
     """The last bin includes its upper edge."""
     below = (When(**{f"{score}__lt": edge}, then=n) for n, edge in enumerate(edges[1:-1]))
     binned = rows.annotate(bin=Case(*below, default=len(edges) - 2)).order_by()
-    counts = dict(binned.values_list("bin").annotate(Count("pk")))
+    counts = dict(binned.values_list("bin").annotate(n=Count("*")))
     return [counts.get(n, 0) for n in range(len(edges) - 1)]
 
 

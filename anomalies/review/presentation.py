@@ -157,6 +157,9 @@ def shelf_of(heading: str, category: Category, *, without: list[int]) -> Shelf:
     references = list(browsing.references(category).exclude(pk__in=without)[:MEMBERS_SHOWN])
     typical = browsing.most_typical(category).exclude(pk__in=without)
     members = browsing.showcase(typical, MEMBERS_SHOWN, first=references)
+    if len(members) < MEMBERS_SHOWN:
+        unchecked = browsing.unchecked(category).exclude(pk__in=without)
+        members = browsing.showcase(unchecked, MEMBERS_SHOWN, first=members)
     return Shelf(heading, category, members, {offer.pk for offer in references})
 
 

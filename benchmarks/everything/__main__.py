@@ -28,7 +28,7 @@ def main(part: str, pattern: str = "", *options: str) -> None:
         for timing in time_all(choose_subjects(), re.compile(pattern)):
             print(timing, flush=True)
             for seconds, query in timing.queries if "--queries" in options else ():
-                print(f"{1000 * seconds:21.0f}  {query}")
+                print(f"{1000 * seconds:21.0f}  {' '.join(query.split())}")
 
 
 if __name__ == "__main__":

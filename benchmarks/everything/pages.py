@@ -75,7 +75,9 @@ def time_all(subjects: dict[str, Any], chosen: re.Pattern[str]) -> Iterator[Timi
         client = next(client for start, client in clients.items() if re.match(start, name))
         for method in METHODS:
             queries = _entry(QUERIES, name) or [""]
-            for query in queries if method == "get" else queries[-1:]:
+            if method != "get":
+                queries = [""] if "" in queries else queries[-1:]
+            for query in queries:
                 url = f"{path}?{query.format_map(quoted)}".removesuffix("?")
                 send = partial(_send, client, method, name, url, _entry(bodies, name) or {})
                 label = f"{name}: {method.upper()} {url}"

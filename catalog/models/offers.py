@@ -13,6 +13,8 @@ from catalog.models.sellers import Seller
 from catalog.text import searchable
 
 _ID_LETTER_OF_BYTE = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ" * 8
+# A curator has called its photo or its price wrong.
+MARKED = models.Q(photo_is_wrong=True) | models.Q(price_is_wrong=True)
 
 
 def new_public_id() -> str:
@@ -117,7 +119,7 @@ class Offer(models.Model):
     photo_note = models.TextField(blank=True)
 
     sent_category = models.ForeignKey(
-        Category, models.PROTECT, null=True, blank=True, related_name="+"
+        Category, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
     )
     corrected_category = models.ForeignKey(
         Category, models.PROTECT, null=True, blank=True, related_name="+"
@@ -145,6 +147,13 @@ class Offer(models.Model):
                 condition=models.Q(price_due_at__isnull=False),
                 name="offers_with_a_price_due",
             ),
+            models.Index(fields=("sent_category", "seller"), name="senders_of_categories"),
+            models.Index(
+                fields=("seller", "external_id"),
+                condition=models.Q(withdrawn_at__isnull=False),
+                name="withdrawn_offers",
+            ),
+            models.Index(fields=("seller",), condition=MARKED, name="marked_offers"),
         )
 
     def __str__(self) -> str:

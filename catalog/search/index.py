@@ -5,6 +5,7 @@ new price and merge would pay for its upkeep. Offers that the copy lacks are sea
 """
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import Max, Q, QuerySet
@@ -19,15 +20,25 @@ from jobs.locks import lock
 
 JOB = "search-index"
 MOST_UNINDEXED = 5_000
+# Some of the texts are those of offers that are filtered out.
+_SPARE = 4
 
 
-def matching(offers: QuerySet[Offer], condition: Callable[[str], Q]) -> list[QuerySet[Offer]]:
-    """The indexed ones, and the rest. The condition takes the name of the text's field."""
-    texts = SearchText.objects.filter(condition("text"))
-    rest = offers.filter(condition("search_text"))
+def matching(
+    offers: QuerySet[Offer], condition: Callable[[str], Q], *, field: str, most: int
+) -> list[Any]:
+    """That field of so many that match, at most. The condition takes the text's field name."""
+    values = offers.values_list(field, flat=True)
+    found: list[Any] = []
     if last := _last_indexed():
-        return [offers.filter(pk__in=texts.values("pk")), rest.filter(pk__gt=last)]
-    return [rest]
+        texts = SearchText.objects.filter(condition("text")).values_list("pk", flat=True)
+        # A join would first read all the texts that hold a common word.
+        first = list(texts[: _SPARE * most])
+        found = list(values.filter(pk__among=first)[:most])
+        if len(found) < most and len(first) == _SPARE * most:
+            found = list(values.filter(pk__in=texts)[:most])
+        values = values.filter(pk__gt=last)
+    return [*found, *values.filter(condition("search_text"))[: most - len(found)]]
 
 
 def note_rewritten(texts: Sequence[tuple[int, str]]) -> None:

@@ -18,6 +18,10 @@ from catalog.search.terms import holding, read_terms, read_words
 
 # Of more offers than this, the products are not counted but only read a page at a time.
 MOST_GATHERED = 2_000
+# If so many of the first products match, a walk down the list soon fills a page.
+COMMON_IN_HEAD, HEAD = 10, 500
+# Otherwise, the products of up to so many offers are gathered and sorted.
+MOST_SORTED = 50_000
 _PLACE = re.compile(r"([0-9]{1,9})-([0-9]{1,18})")
 
 
@@ -97,20 +101,30 @@ def _find(offers: QuerySet[Offer], query: str, words: list[str]) -> Found:
     terms = read_terms(words)
     worded = holding(terms)
     named = _named(offers, query, worded) if words else set()
-    keys, is_counted = set(named), True
-    for part in index.matching(offers, partial(holding, terms)) if words else [offers]:
-        gathered = list(part.values_list("product", flat=True)[:MOST_GATHERED])
-        keys.update(gathered)
-        if len(gathered) == MOST_GATHERED:
-            is_counted = False
-            break
-    wanted = Q(pk__among=keys)
-    if not is_counted:
-        # So many match that a walk down the list soon fills a page.
-        wanted = Q(Exists(offers.filter(worded, product=OuterRef("pk"))))
-        if named:
-            wanted |= Q(pk__among=named)
-    return Found(_listed().filter(wanted), len(keys), is_counted)
+
+    def gather(most: int) -> tuple[set[int], bool]:
+        """The products of so many offers, and whether that is all."""
+        if words:
+            found = index.matching(offers, partial(holding, terms), field="product", most=most)
+        else:
+            found = list(offers.values_list("product", flat=True)[:most])
+        return {*found, *named}, len(found) < most
+
+    keys, is_counted = gather(MOST_GATHERED)
+    if is_counted:
+        return Found(_listed().filter(pk__among=keys), len(keys), is_counted)
+    holds = Q(Exists(offers.filter(worded, product=OuterRef("pk"))))
+    wanted = holds | Q(pk__among=named) if named else holds
+    # Where the list's head has few of them, a walk down it might have to go all the way.
+    if not _is_common(holds):
+        more, are_all = gather(MOST_SORTED)
+        wanted = Q(pk__among=more) if are_all else wanted
+    return Found(_listed().filter(wanted), len(keys))
+
+
+def _is_common(holds: Q) -> bool:
+    head = Product.objects.filter(pk__in=_listed().values("pk")[:HEAD])
+    return head.filter(holds)[:COMMON_IN_HEAD].count() == COMMON_IN_HEAD
 
 
 def _beyond(

@@ -63,8 +63,7 @@ def _one_slip_away(offers: QuerySet[Offer], word: str, beside: Sequence[str]) ->
     def near(field: str) -> Q:
         return holding(terms, field) & Q((f"{field}__regex", f"(^|[^a-z])({slips})($|[^a-z])"))
 
-    parts = index.matching(offers, near)
-    texts = [t for part in parts for t in part.values_list("search_text", flat=True)[:TEXTS_READ]]
+    texts = index.matching(offers, near, field="search_text", most=TEXTS_READ)
     whole = re.compile(rf"(?<![^\W\d_])(?=\w)(?:{slips})(?<=\w)(?![^\W\d_])")
     counts = Counter(found for text in texts for found in set(whole.findall(text)) - {word})
     return read_words(max(sorted(counts), key=counts.__getitem__, default=""))
@@ -84,4 +83,4 @@ def _slips(word: str) -> str:
 
 def _is_held(offers: QuerySet[Offer], words: Sequence[str]) -> bool:
     terms = read_terms(words)
-    return any(part.exists() for part in index.matching(offers, lambda f: holding(terms, f)))
+    return bool(index.matching(offers, lambda f: holding(terms, f), field="pk", most=1))

@@ -7,8 +7,7 @@ tree is worked out here.
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
-from django.db import transaction
-from django.db.models import QuerySet
+from django.db import connection, transaction
 from django.utils.translation import gettext
 
 from catalog.categories.filing import Filing
@@ -21,6 +20,23 @@ from catalog.text import quoted
 from common.bulk import update_rows
 from common.errors import Refused
 from jobs.locks import lock
+
+# Of each category, enough sellers to tell whether two send it unmapped. It steps along an index
+# from one seller to the next, since the publisher asks for each batch and cannot read every offer.
+_FIRST_SENDERS = """
+WITH RECURSIVE sender (category, seller, wanted) AS (
+    SELECT id, CAST(0 AS bigint),
+        2 + (SELECT COUNT(*) FROM catalog_categoryname WHERE sent_category_id = category.id)
+    FROM catalog_category AS category WHERE origin = %s
+    UNION ALL
+    SELECT category, (
+        SELECT MIN(seller_id) FROM catalog_offer
+        WHERE sent_category_id = sender.category AND seller_id > sender.seller
+    ), wanted - 1
+    FROM sender WHERE seller IS NOT NULL AND wanted > 0
+)
+SELECT seller, category FROM sender WHERE seller > 0
+"""
 
 
 def load_mappings(sent_ids: Collection[int]) -> dict[tuple[str, int | None], int]:
@@ -35,11 +51,8 @@ def has_imported_tree() -> bool:
 
 
 def outside_imported_tree() -> set[int]:
-    """`own_category_ids` where a tree was imported, reading no offer that was sent into it."""
-    if not has_imported_tree():
-        return set()
-    from_feeds = Category.with_retired.filter(origin=Category.Origin.FEED)
-    return _own_among(Offer.objects.filter(sent_category__in=from_feeds))
+    """`own_category_ids` where a tree was imported."""
+    return own_category_ids() if has_imported_tree() else set()
 
 
 def own_category_ids() -> set[int]:
@@ -49,19 +62,10 @@ def own_category_ids() -> set[int]:
     tree; or all who send it have had it mapped away. What a curator or an admin chose is in the
     tree, and so is all above it.
     """
-    return _own_among(Offer.objects.exclude(sent_category=None))
-
-
-def _own_among(filed: QuerySet[Offer]) -> set[int]:
     names = list(CategoryName.objects.values_list("seller", "sent_category", "category"))
-    filed = filed.order_by()
-    imported = Category.objects.filter(origin=Category.Origin.FILE).order_by()
-    shop_has_tree = (
-        filed.filter(seller__is_own=True)
-        .values("pk")
-        .union(imported.values("pk"), all=True)
-        .exists()
-    )
+    own_sellers = set(Seller.objects.filter(is_own=True).values_list("pk", flat=True))
+    shops = Offer.objects.filter(seller__in=own_sellers).exclude(sent_category=None)
+    shop_has_tree = has_imported_tree() or shops.exists()
     if not (shop_has_tree or names):
         return set()
 
@@ -70,11 +74,11 @@ def _own_among(filed: QuerySet[Offer]) -> set[int]:
     retired = {pk for pk, _, _, is_retired in rows if is_retired}
     mapped = {(seller, sent) for seller, sent, _ in names}
     senders: dict[int, list[bool]] = defaultdict(list)
-    for seller, is_own, sent in filed.values_list(
-        "seller", "seller__is_own", "sent_category"
-    ).distinct():
-        if (seller, sent) not in mapped:
-            senders[sent].append(is_own)
+    with connection.cursor() as cursor:
+        cursor.execute(_FIRST_SENDERS, [Category.Origin.FEED.value])
+        for seller, sent in cursor.fetchall():
+            if (seller, sent) not in mapped:
+                senders[sent].append(seller in own_sellers)
     corrected = Offer.objects.exclude(corrected_category=None)
     tree = {
         *(sent for sent, who in senders.items() if not shop_has_tree or len(who) > 1 or any(who)),

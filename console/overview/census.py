@@ -17,6 +17,7 @@ from jobs.selectors import active_jobs
 from jobs.services import request_job
 from matcher import names
 from matcher.evaluation.report import quality_report
+from matcher.grouping.rules import Rules
 from matcher.selectors import unscored_offers
 from recall.models import Shopper
 from reviews.selectors import verdict_counts
@@ -98,10 +99,10 @@ def _stored() -> Counts:
     )
 
 
-def current_estimates() -> Estimates | None:
+def current_estimates(rules: Rules) -> Estimates | None:
     """None until the job has made the first."""
     if last_offer() < STORED_FROM:
-        return Estimates(report=quality_report())
+        return Estimates(report=quality_report(rules=rules))
     stored = Estimates.objects.first()
     if _is_stale(stored):
         _request_census()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
+from django.db.models import Count, F, Sum
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -63,7 +64,8 @@ class Learnt(NamedTuple):
 
 def merges(catalog: CatalogMetrics) -> Merges:
     adopted = Offer.objects.exclude(imported_product=None)
-    imported = adopted.count() - adopted.values("imported_product", "product").distinct().count()
+    groups = adopted.values("imported_product", "product").annotate(size=Count("pk"))
+    imported = int(groups.aggregate(merges=Sum(F("size") - 1, default=0))["merges"])
     made_here = catalog.offers - catalog.products - imported
     # Confirming offers that were together already, as an audit does, merges nothing.
     by_curators = min(Judgement.objects.filter(same=True, were_together=False).count(), made_here)

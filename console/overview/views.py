@@ -7,7 +7,6 @@ from django_htmx.http import retarget
 
 from access.signed_in import admin_required, user_of
 from catalog.policies.definitions import AUTO
-from catalog.policies.services import load_policies
 from common.pages import telling_refusals
 from console.overview import census, quality, workload
 from console.overview.first_steps import first_steps
@@ -17,6 +16,7 @@ from feeds.uploads.services import receive_console_upload
 from jobs.selectors import active_jobs, failed_jobs, recent_jobs
 from matcher import names
 from matcher.automation.earned_automation import earned_automation
+from matcher.grouping.rules import Rules
 from matcher.review.answers.acts import evidence_wanted
 from matcher.selectors import automatic_threshold
 from recall.models import Build
@@ -62,7 +62,7 @@ def _activity() -> dict[str, Any]:
     return {
         "active_jobs": shown,
         "matching": next((job for job in shown if job.kind == names.JOB), None),
-        "active_count": active.count(),
+        "active_count": active.count() if len(shown) == ROWS_SHOWN else len(shown),
         "failed_jobs": failed_jobs()[:ROWS_SHOWN],
         "ended_jobs": ended,
         "last_ended": str(ended[0].pk) if ended else "",
@@ -70,10 +70,11 @@ def _activity() -> dict[str, Any]:
 
 
 def _state(request: HttpRequest) -> dict[str, Any]:
-    policies = load_policies()
+    rules = Rules()
+    policies = rules.policies
     counts, steps = census.counts(), first_steps(user_of(request))
     audited, learnt = quality.audited_days(), quality.learning()
-    estimates = census.current_estimates()
+    estimates = census.current_estimates(rules)
     targets = estimates.report["targets"] if estimates else ()
     return {
         "estimates": estimates,
@@ -102,8 +103,8 @@ def _state(request: HttpRequest) -> dict[str, Any]:
         "merge_at": policies.value("merge_at"),
         "review_at": policies.value("review_at"),
         "target_precision": policies.value("target_precision"),
-        "auto_threshold": automatic_threshold(),
-        "earned": earned_automation(),
+        "auto_threshold": automatic_threshold(rules),
+        "earned": earned_automation(rules),
         "wanted": evidence_wanted(policies),
         "audit_share": policies.value("audit_share"),
     }

@@ -50,8 +50,7 @@ def seller(request: HttpRequest, seller_id: int) -> HttpResponse:
     rivals = shown().filter(product=OuterRef("product")).exclude(seller=seller)
     context = {
         "seller": seller,
-        "offers": listed.count(),
-        "products": listed.values("product").distinct().count(),
+        **listed.aggregate(offers=Count("pk"), products=Count("product", distinct=True)),
         "sole_products": listed.filter(~Exists(rivals)).values("product").distinct().count(),
         "changes": seller.standing_changes.select_related("admin").order_by("-pk")[:CHANGES_SHOWN],
         "frozen": Shadow().frozen_offers(seller.pk),

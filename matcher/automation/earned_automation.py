@@ -80,9 +80,9 @@ class EarnedAutomation:
         return len(thresholds) > 1 or bool(self.backed_off)
 
 
-def earned_automation() -> EarnedAutomation:
+def earned_automation(rules: Rules | None = None) -> EarnedAutomation:
     """With the audits as they stand now, which the next run applies."""
-    rules = Rules()
+    rules = rules or Rules()
     policies, audits = rules.policies, audit_results(rules.departments)
     automation = replace(rules.automation, audits=audits)
     names = dict(Category.objects.filter(parent=None).values_list("pk", "path")) | {0: ""}

@@ -31,7 +31,10 @@ def threshold_in(policies: PolicyBook, category: int | None) -> float:
 
 
 def count_scores(places: Places, edges: Sequence[float]) -> list[int]:
-    return previews.count_in_bins(_pairs_in(places), "probability", edges)
+    # Looking up both offers of every pair takes longer than the counting.
+    is_everywhere = set(places) >= set(previews.all_places())
+    pairs = Pair.objects.all() if is_everywhere else _pairs_in(places)
+    return previews.count_in_bins(pairs, "probability", edges)
 
 
 def preview(policies: PolicyBook, category: int | None, places: Places) -> Preview:

@@ -11,8 +11,10 @@ from reviews.filters import with_those_below
 MOST_DEPARTMENTS = 50
 
 
-def quality_report(category: Category | None = None) -> dict[str, Any]:
-    survey, rules = Survey.take(), Rules()
+def quality_report(
+    category: Category | None = None, *, rules: Rules | None = None
+) -> dict[str, Any]:
+    survey, rules = Survey.take(), rules or Rules()
     estimates = QualityEstimates(survey, rules)
     if category:
         within = estimates.within(with_those_below([category.pk]))

@@ -17,6 +17,7 @@ from rapidfuzz import fuzz, utils
 from anomalies.models import Assessment, Reason
 from anomalies.selectors import flagged
 from catalog.models import Category, Offer
+from catalog.models.offers import MARKED
 from catalog.selectors import shown
 from catalog.taxonomy.category_names import own_category_ids
 from catalog.text import searchable
@@ -145,9 +146,11 @@ def standings(offers: Iterable[Offer]) -> dict[int, Standing]:
 
 def with_flags(offers: QuerySet[Offer], *, wanted: bool = True) -> QuerySet[Offer]:
     """Those whose standing has a flag, or those whose standing has none."""
-    suspected = flagged(Offer.objects.exclude(assessment=None)).values("pk")
-    has_flag = Q(pk__in=suspected) | Q(photo_is_wrong=True) | Q(price_is_wrong=True)
-    has_flag |= Q(pk__among=missing_from(unclear_decisions()))
+    # Each kind has an index. With OR between them, the database would read every offer.
+    suspected = flagged(Offer.objects.exclude(assessment=None)).values_list("pk", flat=True)
+    marked = offers.filter(MARKED).order_by().values_list("pk", flat=True)
+    keys = {*suspected.union(marked, all=True), *missing_from(unclear_decisions())}
+    has_flag = Q(pk__among=keys)
     if shadow := Shadow():
         has_flag &= ~Q(category__in=shadow.category_ids)
         has_flag &= ~Q(pk__in=shadow.offers(offers.filter(has_flag).values_list("pk", flat=True)))

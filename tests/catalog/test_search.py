@@ -4,7 +4,7 @@ import pytest
 from django.db.models import Count
 
 from catalog import extent
-from catalog.models import Offer, Product, SearchText
+from catalog.models import Offer, Product, SearchText, Seller
 from catalog.products.membership import Cause, apply_groups
 from catalog.search import index
 from catalog.search.products import find_products, page_of
@@ -27,8 +27,14 @@ def test_products_know_their_size_through_merges_and_splits(regrouped):
     assert dict(Product.objects.filter(redirect_to=None).values_list("pk", "size")) == held
 
 
-@pytest.mark.parametrize(("query", "gathered"), [("", 100), ("bell", 100), ("bell", 5)])
-def test_pages_hold_each_product_once_in_both_directions(regrouped, monkeypatch, query, gathered):
+@pytest.mark.parametrize(
+    ("query", "gathered", "common"),
+    [("", 100, 9), ("bell", 100, 9), ("bell", 5, 9), ("bell", 5, 99)],
+)
+def test_pages_hold_each_product_once_in_both_directions(
+    regrouped, monkeypatch, query, gathered, common
+):
+    monkeypatch.setattr("catalog.search.products.COMMON_IN_HEAD", common)
     monkeypatch.setattr("catalog.search.products.MOST_GATHERED", gathered)
     found = find_products(query)
     pages = [page_of(found.products, length=4)]
@@ -40,6 +46,16 @@ def test_pages_hold_each_product_once_in_both_directions(regrouped, monkeypatch,
     assert listed == sorted((-size, pk) for pk, size in held)
     assert [page_of(found.products, length=4, before=p.before) for p in pages[1:]] == pages[:-1]
     assert found.is_counted == (query != "" and gathered > 30)
+
+
+def test_sellers_offers_are_found_behind_many_others_with_the_word(regrouped, ingest, monkeypatch):
+    monkeypatch.setattr("catalog.search.products.MOST_GATHERED", 2)
+    ingest("id,title\nA,Cow bell\n", seller="farm")
+    index.extend_index()
+
+    found = search_products("bell", seller=Seller.objects.get(name="farm"))
+
+    assert [product.title for product in found] == ["Cow bell"]
 
 
 def test_search_follows_offers_that_came_or_changed_after_indexing(ingest):

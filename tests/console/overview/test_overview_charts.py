@@ -77,7 +77,7 @@ def test_charts_follow_audits_and_versions_in_few_queries(
     for labels in (0, 20, 10):
         version(labels=labels)
 
-    with django_assert_max_num_queries(70):
+    with django_assert_max_num_queries(60):
         context = as_curator.get("/").context
 
     assert [(day.audits, day.precision) for day in context["audited_days"]] == [(2, 0.5), (5, 0.8)]
