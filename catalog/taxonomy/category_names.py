@@ -79,7 +79,7 @@ def own_category_ids() -> set[int]:
         for seller, sent in cursor.fetchall():
             if (seller, sent) not in mapped:
                 senders[sent].append(seller in own_sellers)
-    corrected = Offer.objects.exclude(corrected_category=None)
+    corrected = Offer.objects.filter(corrected_category__gt=0)  # a range, which an index serves
     tree = {
         *(sent for sent, who in senders.items() if not shop_has_tree or len(who) > 1 or any(who)),
         *(category for _, _, category in names),

@@ -18,9 +18,8 @@ def test_batch_costs_the_same_in_a_catalog_ten_times_as_large(ingest):
         apply_groups(groups=list(batches(new, 2)), cause=Cause("run", "1"))
         publish_waiting()
         refresh_statistics(Offer, Product, Version, PublishedOffer)
-        backlog.note(
-            backlog.Scope.PRODUCTS, Product.objects.order_by("pk").values_list("pk", flat=True)[:10]
-        )
+        oldest = Product.objects.order_by("pk").values_list("pk", flat=True)[:10]
+        backlog.note(backlog.Scope.PRODUCTS, oldest)
         return database_effort(publish_batch)
 
     small, large = effort_with(range(150)), effort_with(range(150, 1500))
