@@ -51,7 +51,8 @@ ARGUMENTS = {
     "seller suspend": "{seller} --reason Timed",
     "user add": "{admin}-2",
     "user role": "{admin} curator",
-    "user (reset|disable|enable|unlock|departments)": "{admin}",
+    "user departments": "{admin} --all",
+    "user (reset|disable|enable|unlock)": "{admin}",
 }
 
 

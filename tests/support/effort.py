@@ -26,4 +26,4 @@ def _rows_read():
             "SELECT SUM(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class "
             "WHERE relnamespace = current_schema::regnamespace"
         )
-        return cursor.fetchone()[0]
+        return int(cursor.fetchone()[0])
