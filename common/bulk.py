@@ -34,17 +34,6 @@ def rows_among(rows: "models.QuerySet[Any, T]", field: str, values: Iterable[Any
         yield from rows.filter(**{f"{field}__in": batch})
 
 
-def attach_related(rows: Sequence[models.Model], *names: str) -> None:
-    """Load what these foreign keys name: a query for each, and one object for all that share it."""
-    for name in names if rows else ():
-        field: Any = rows[0]._meta.get_field(name)
-        keys = [getattr(row, field.attname) for row in rows]
-        if wanted := set(keys) - {None}:
-            named = field.related_model._base_manager.filter(pk__among=wanted).order_by().in_bulk()
-            for row, key in zip(rows, keys, strict=True):
-                field.set_cached_value(row, named.get(key))
-
-
 def rows_matching(
     model: type[models.Model], names: Sequence[str], keys: Collection[Sequence[Any]]
 ) -> RawSQL:
@@ -65,6 +54,17 @@ def rows_matching(
         # It takes an array for short, and so does not read the whole table to join it.
         found = f"SELECT unnest(ARRAY({found}))"
     return RawSQL(found, [value for key in keys for value in key])
+
+
+def attach_related(rows: Sequence[models.Model], *names: str) -> None:
+    """Load what these foreign keys name: a query for each, and one object for all that share it."""
+    for name in names if rows else ():
+        field: Any = rows[0]._meta.get_field(name)
+        keys = [getattr(row, field.attname) for row in rows]
+        if wanted := set(keys) - {None}:
+            named = field.related_model._base_manager.filter(pk__among=wanted).order_by().in_bulk()
+            for row, key in zip(rows, keys, strict=True):
+                field.set_cached_value(row, named.get(key))
 
 
 def insert_rows(

@@ -14,7 +14,7 @@ class LongSelect(forms.Select):
     """Django renders a template for each option, which takes a second for five thousand."""
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        field: Any = self.choices.field  # type: ignore[union-attr]
+        field: Any = self.choices.field  # type: ignore[attr-defined]
         rows = [("", str(field.empty_label)), *field.queryset.values_list("pk", field.shown)]
         chosen = self.format_value(value) or [""]
         options = "".join(
@@ -26,7 +26,7 @@ class LongSelect(forms.Select):
         return format_html('<select name="{}"{}>{}</select>', name, attributes, escaped)
 
 
-class LongChoiceField(forms.ModelChoiceField):  # type: ignore[type-arg]
+class LongChoiceField(forms.ModelChoiceField):
     """`shown` names the column that the options show."""
 
     widget = LongSelect

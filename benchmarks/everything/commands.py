@@ -1,6 +1,7 @@
 """Every command, in this process. Starting one costs what the first line says besides.
 
-`backup`, `doctor` and `migrate` run apart, so their queries are not counted.
+`backup`, `doctor` and `migrate` run apart, so their queries are not counted. `score` and
+`evaluate` train the text network if the catalog has none.
 """
 
 import csv
