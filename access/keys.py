@@ -1,13 +1,13 @@
 import hashlib
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import timedelta
 
 from django.db import OperationalError, connection
 from django.utils import timezone
 
 from access.models import ApiKey, PlatformKey, StorefrontKey
+from common.waits import sqlite_patience
 
 # Lets people and secret scanners recognise a key, and keeps it from starting with a dash.
 PREFIX = "srt_"
@@ -53,23 +53,9 @@ def note_use(key: ApiKey) -> None:
     """To the minute, and only if that takes no waiting."""
     now = timezone.now()
     if key.last_used_at is None or now - key.last_used_at >= timedelta(minutes=1):
-        with suppress(OperationalError), _without_waiting():
+        # SQLite has one writer, and asking how an import goes must not wait for that import.
+        with suppress(OperationalError), sqlite_patience(0):
             ApiKey.objects.filter(pk=key.pk).update(last_used_at=now)
-
-
-@contextmanager
-def _without_waiting() -> Iterator[None]:
-    # SQLite has one writer, and asking how an import goes must not wait for that import.
-    if connection.vendor != "sqlite":
-        yield
-        return
-    with connection.cursor() as cursor:
-        (patience,) = cursor.execute("PRAGMA busy_timeout").fetchone()
-        cursor.execute("PRAGMA busy_timeout = 0")
-        try:
-            yield
-        finally:
-            cursor.execute(f"PRAGMA busy_timeout = {patience:d}")
 
 
 def revoke_keys(*, seller_id: int) -> int:

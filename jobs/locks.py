@@ -4,6 +4,7 @@ import hashlib
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, Error, connection, connections
@@ -21,15 +22,42 @@ _KEEP_ALIVE = (
     "SET tcp_keepalives_count = 3; SET idle_session_timeout = 0;"
 )
 
+_shared = ContextVar("shared", default="")
+
+
+class NeedsWholeLock(Exception):
+    """Tells whoever took a `shared_lock` to start again with `lock`."""
+
 
 def lock(name: str) -> None:
     """Hold the named lock until the current transaction ends."""
     if not connection.in_atomic_block:
         raise TransactionManagementError(f"The lock {name!r} needs a transaction.")
     # On SQLite a transaction holds the only write lock from its start.
-    if connection.vendor == "postgresql":
+    if connection.vendor == "postgresql" and name != _shared.get():
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_number(name)])
+
+
+@contextmanager
+def shared_lock(name: str) -> Iterator[None]:
+    """On PostgreSQL: keep out whoever calls `lock`, but not others who call this.
+
+    It is for a caller that locks the rows it works on. Inside, `lock(name)` does nothing, since two
+    who shared the lock and then asked for all of it would deadlock.
+    """
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock_shared(%s)", [_number(name)])
+    token = _shared.set(name)
+    try:
+        yield
+    finally:
+        _shared.reset(token)
+
+
+def require_whole(name: str) -> None:
+    if name == _shared.get():
+        raise NeedsWholeLock
 
 
 @contextmanager

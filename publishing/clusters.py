@@ -21,6 +21,7 @@ from common.bulk import batches
 from publishing import records
 from publishing.models import PublishedOffer, Version
 from publishing.records import Record
+from publishing.stored_records import load_records
 
 Live = Callable[[int | None], bool]
 
@@ -85,10 +86,12 @@ def live_clusters(keys: Iterable[int], *, live: Live, policies: PolicyBook) -> l
 
 def _read_published(entries: dict[int, Entry], retired: Collection[int], live: Live) -> None:
     current = Version.objects.filter(until=None)
-    for version in current.filter(product_key__in=entries):
+    versions = list(current.filter(product_key__in=entries))
+    stored = load_records(versions)
+    for version in versions:
         entry = entries[version.product_key]
         entry.version_key, entry.public_id = version.pk, version.public_id
-        entry.before = version.record
+        entry.before = stored[version.pk]
         if version.redirect_key:
             entry.links.add(version.redirect_key)
     redirects = current.filter(redirect_key__in=entries)

@@ -12,6 +12,7 @@ from django.db.models import Q
 from common.errors import Refused
 from publishing.models import Change, Version
 from publishing.records import Record
+from publishing.stored_records import load_records
 from publishing.upkeep import KEEP_DAYS
 
 START = "0"
@@ -52,11 +53,12 @@ def changes_after(cursor: str, *, limit: int = LONGEST_PAGE) -> ChangePage:
         rest = ordered.filter(pk__gt=changes[-1].pk)
         changes += rest.filter(pk__lte=rest.filter(closes_group=True).values("pk")[:1])
     versions = Version.objects.in_bulk({change.version_key for change in changes})
+    records = load_records(versions.values())
     _require_known(cursor)
     if not changes:
         return ChangePage([], cursor, has_more=False)
     return ChangePage(
-        [_described(change, versions[change.version_key]) for change in changes],
+        [_described(c, versions[c.version_key], records[c.version_key]) for c in changes],
         _cursor(changes[-1]),
         has_more=ordered.filter(pk__gt=changes[-1].pk).exists(),
     )
@@ -72,12 +74,11 @@ def snapshot(page: str | None = None, *, limit: int = LONGEST_PAGE) -> SnapshotP
         pk__lte=number,
         record__isnull=False,
     )
-    rows = list(versions.order_by("pk").values_list("pk", "record")[: limit + 1])
+    rows = list(versions.order_by("pk").only("product_key", "record")[: limit + 1])
+    records = list(load_records(rows[:limit]).values())
     _require_known(cursor)
-    next_page = f"{cursor}.{rows[limit - 1][0]}" if len(rows) > limit else None
-    return SnapshotPage(
-        cast("list[Record]", [record for _, record in rows[:limit]]), cursor, next_page
-    )
+    next_page = f"{cursor}.{rows[limit - 1].pk}" if len(rows) > limit else None
+    return SnapshotPage(cast("list[Record]", records), cursor, next_page)
 
 
 def records_at(cursor: str) -> Iterator[Record]:
@@ -87,7 +88,7 @@ def records_at(cursor: str) -> Iterator[Record]:
         yield from products
 
 
-def _described(change: Change, version: Version) -> dict[str, Any]:
+def _described(change: Change, version: Version, record: Record | None) -> dict[str, Any]:
     return {
         "number": change.pk,
         "type": change.type,
@@ -95,7 +96,7 @@ def _described(change: Change, version: Version) -> dict[str, Any]:
         "product": version.public_id,
         "offers": change.details.get("offers", []),
         "products": change.details.get("products", []),
-        "record": version.record,
+        "record": record,
     }
 
 

@@ -10,7 +10,22 @@ from publishing.models import Upkeep
 
 @contextmanager
 def one_moment() -> Iterator[None]:
-    """Without this, a merge that commits between two queries would be seen by halves."""
+    """For reading. Else a merge that commits between two queries would be seen by halves."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        with _repeatable():
+            yield
+        return
+    # `atomic` would wait for the write lock.
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN DEFERRED")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+@contextmanager
+def _repeatable() -> Iterator[None]:
     is_outermost = not connection.in_atomic_block
     with transaction.atomic():
         # On SQLite a transaction holds the only write lock from its start.
@@ -23,7 +38,7 @@ def one_moment() -> Iterator[None]:
 @contextmanager
 def sole_publisher() -> Iterator[None]:
     """One at a time until it commits, which is why changes are numbered in commit order."""
-    with one_moment():
+    with _repeatable():
         if connection.vendor == "postgresql":
             # An advisory lock is taken by a query, which would fix the moment before the wait.
             with connection.cursor() as cursor:

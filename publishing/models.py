@@ -33,6 +33,7 @@ class Version(models.Model):
     public_id = models.TextField()
     redirect_key = models.BigIntegerField(null=True)
     # None once removed. The row stays, so that the id can redirect if it is merged later.
+    # Read it with `load_records`.
     record = models.JSONField(null=True)
 
     class Meta:
@@ -54,6 +55,29 @@ class Version(models.Model):
 
     def __str__(self) -> str:
         return f"{self.public_id} since change {self.pk}"
+
+
+class OfferVersion(models.Model):
+    """An offer in a large product's records, from one of its versions until another."""
+
+    product_key = models.BigIntegerField()
+    offer_key = models.BigIntegerField()
+    since = models.BigIntegerField()
+    until = models.BigIntegerField(null=True)
+    terms = models.JSONField()
+
+    class Meta:
+        indexes = (
+            models.Index(fields=("product_key", "until"), name="offer_versions_of_product"),
+            models.Index(
+                fields=("until",),
+                condition=models.Q(until__isnull=False),
+                name="ended_offer_versions",
+            ),
+        )
+
+    def __str__(self) -> str:
+        return f"offer {self.offer_key} since change {self.since}"
 
 
 class PublishedOffer(models.Model):

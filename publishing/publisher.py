@@ -16,6 +16,7 @@ from publishing.clusters import Cluster, Entry, live_clusters
 from publishing.differences import differences_in, live_under
 from publishing.isolation import sole_publisher
 from publishing.models import Change, PublishedOffer, Version
+from publishing.stored_records import LARGE_FROM, Edition, store_offers
 
 # SQLite has one write lock and no queue for it: a waiting curator tries ten times a second.
 _WORK_SECONDS, _REST_SECONDS = 1.0, 0.12
@@ -66,11 +67,22 @@ def _append(clusters: Sequence[Cluster]) -> None:
     update_rows(
         Version, ["until"], [(e.version_key, begun[e.key]) for e in entries if e.version_key]
     )
+    short = store_offers(
+        {
+            e.key: Edition(begun[e.key], e.after, [offer.pk for offer in e.offers])
+            for e in entries
+            if e.version_key or len(e.offers) >= LARGE_FROM
+        }
+    )
     columns = ["id", "product_key", "public_id"]
     insert_rows(
         Version,
         [*columns, "redirect_key", "record"],
-        [(begun[e.key], e.key, e.public_id, e.redirect_key, e.after) for e in entries if e.after],
+        [
+            (begun[e.key], e.key, e.public_id, e.redirect_key, short.get(e.key, e.after))
+            for e in entries
+            if e.after
+        ],
     )
     insert_rows(
         Version, columns, [(begun[e.key], e.key, e.public_id) for e in entries if not e.after]

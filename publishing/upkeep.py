@@ -11,7 +11,7 @@ from catalog.models import Offer
 from common.bulk import BATCH_SIZE
 from publishing import backlog
 from publishing.isolation import sole_publisher
-from publishing.models import Backlog, Change, Upkeep, Version
+from publishing.models import Backlog, Change, OfferVersion, Upkeep, Version
 
 KEEP_DAYS = 30
 EVERY = timedelta(days=1)
@@ -44,4 +44,5 @@ def _forget_batch() -> bool:
         horizon = max((number for number, at in oldest if at < expiry), default=0)
         forgotten, _ = Change.objects.filter(pk__lt=horizon).delete()
         Version.objects.filter(until__lte=horizon).delete()
+        OfferVersion.objects.filter(until__lte=horizon).delete()
     return bool(forgotten)

@@ -1,20 +1,15 @@
 """Reading and recording what the desk sends. All is keys of rows, but for a typed detail."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
 
-from django.db import transaction
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
-from access.models import User
 from catalog.text import has_control_character, one_line
 from common.errors import Refused
-from reviews import services
-from reviews.models import Decision, ReviewItem
+from reviews.models import ReviewItem
 from reviews.registry import Queue
-from reviews.stamps import Stamp, require_unchanged
+from reviews.stamps import Stamp
 
 _KEY = re.compile(r"[0-9]{1,18}")
 _DETAIL = re.compile(r"detail-([a-z_]{1,40})")
@@ -47,21 +42,6 @@ def detail(sent: QueryDict, queue: Queue, verdict: str) -> dict[str, int | str]:
     fields = filter(None, map(_DETAIL.fullmatch, sent))
     texts = {field[1]: sent.getlist(field[0])[0] for field in fields}
     return {name: _line(text) if name in typed else _key(text) for name, text in texts.items()}
-
-
-@transaction.atomic
-def record_if_unchanged(
-    *,
-    kind: str,
-    item_ids: Sequence[int],
-    seen: Mapping[int, Stamp],
-    curator: User,
-    verdict: str,
-    detail: dict[str, Any],
-) -> list[Decision]:
-    services.lock_queue(kind)
-    require_unchanged(item_ids, seen)
-    return services.record_batch(item_ids=item_ids, curator=curator, verdict=verdict, detail=detail)
 
 
 def _line(text: str) -> str:

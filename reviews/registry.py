@@ -1,8 +1,8 @@
 """The kinds of queue. Each engine registers its own at start-up."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from django.utils.functional import Promise
 
@@ -10,6 +10,8 @@ from access.models import User
 from reviews.models import Decision, ReviewItem
 from reviews.stamps import Stamp
 from reviews.summaries import Summary
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,17 @@ class HasScreens(Protocol):
         self, item: ReviewItem, curator: User, rows: Sequence[str], seen: Mapping[int, Stamp]
     ) -> list[Decision]:
         """Record the rows that still stand as one batch, the item's first. Safe to repeat."""
+
+
+@runtime_checkable
+class LocksInParts(Protocol):
+    """A queue whose answers need not all wait for one another."""
+
+    def lock_around(self, offer_ids: Collection[int], work: Callable[[], T]) -> T:
+        """Do `work`, which answers questions about these offers, in a transaction.
+
+        It may be rolled back and called again.
+        """
 
 
 # The kind of sellers' appeals. A history shows with each the decisions that it led to.

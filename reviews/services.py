@@ -1,12 +1,12 @@
 """Changes to a queue.
 
 Each takes the queue's lock first. That settles races on both databases, and a worker's bulk
-write cannot deadlock with a curator's decision.
+write cannot deadlock with a curator's decision. Only answers may share it, through `answering`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 from uuid import uuid4
 
 from django.db import transaction
@@ -18,11 +18,11 @@ from access.models import User
 from catalog.selectors import suspended_sellers
 from common.bulk import BATCH_SIZE, batches, insert_rows, update_rows
 from common.errors import Refused
-from jobs.locks import lock
+from jobs.locks import lock, require_whole
 from jobs.outbox import publish
 from reviews.leases import bring_back
 from reviews.models import SET_ASIDE, UNDONE, UNLEASED, Decision, ReviewItem, Skip, Source, Status
-from reviews.registry import Queue, queue_for, verdict_label
+from reviews.registry import LocksInParts, Queue, queue_for, verdict_label
 from reviews.second_review import opinions
 from reviews.selectors import (
     given_with,
@@ -31,7 +31,10 @@ from reviews.selectors import (
     standing_answers,
     standing_decisions,
 )
+from reviews.stamps import Stamp, require_unchanged
 from reviews.traffic import traffic_of
+
+T = TypeVar("T")
 
 DECIDED_TOPIC = "review.decided"
 _PROPOSED = (
@@ -67,7 +70,7 @@ class AlreadyDecided(Refused):
     """The item was settled while it was on the curator's screen."""
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def propose(*, kind: str, proposals: Iterable[Proposal]) -> None:
     """Open the items or bring them up to date. Decided items stay as they are."""
     lock_queue(kind)
@@ -97,7 +100,7 @@ def propose(*, kind: str, proposals: Iterable[Proposal]) -> None:
         update_rows(ReviewItem, _PROPOSED, changed)
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def withdraw(*, kind: str, keys: Iterable[str]) -> None:
     """Stop asking about these items, where they are still open."""
     lock_queue(kind)
@@ -128,7 +131,6 @@ def record_decision(
     )[0]
 
 
-@transaction.atomic
 def record_batch(
     *,
     item_ids: Sequence[int],
@@ -136,18 +138,44 @@ def record_batch(
     verdict: str,
     detail: dict[str, Any] | None = None,
     at_desk: bool = True,
+    seen: Mapping[int, Stamp] | None = None,
 ) -> list[Decision]:
-    """Give items of one queue the same answer, to be undone as one.
+    """Give items of one queue the same answer, to be undone as one, if they are as `seen`.
 
     An item that was answered meanwhile keeps that answer, and is not among those returned.
     Sent twice, the batch is recorded once.
     """
-    detail = detail or {}
-    items = ReviewItem.objects.filter(pk__in=item_ids)
-    kinds = set(items.values_list("kind", flat=True))
-    if len(kinds) != 1:
+    items = list(ReviewItem.objects.filter(pk__in=item_ids))
+    if len({item.kind for item in items}) != 1:
         raise Refused("Choose one or more items of one queue.")
-    queue = lock_queue(kinds.pop())
+    queue = queue_for(items[0].kind)
+
+    def record() -> list[Decision]:
+        require_unchanged(item_ids, seen or {})
+        return _record_batch(queue, item_ids, curator, verdict, detail or {}, at_desk=at_desk)
+
+    return answering(queue, items, record)
+
+
+def answering(queue: Queue, items: Iterable[ReviewItem], work: Callable[[], T]) -> T:
+    """Do `work` in a transaction, under the locks that an answer to these items needs."""
+    if isinstance(queue, LocksInParts) and all(sides := [item.offers for item in items]):
+        return queue.lock_around({offer for offers in sides for offer in offers}, work)
+    with transaction.atomic():
+        lock(queue.lock)
+        return work()
+
+
+def _record_batch(
+    queue: Queue,
+    item_ids: Sequence[int],
+    curator: User,
+    verdict: str,
+    detail: dict[str, Any],
+    *,
+    at_desk: bool,
+) -> list[Decision]:
+    items = ReviewItem.objects.filter(pk__in=item_ids)
     _check_verdict(queue, verdict)
     earlier = list(standing_answers(queue.kind).filter(item__in=item_ids).order_by("pk"))
     unanswered = items.exclude(pk__in=[decision.item_id for decision in earlier]).in_bulk()
@@ -263,6 +291,9 @@ def settle(queue: Queue, decisions: list[Decision], *, is_final: bool = False) -
     firsts = opinions.set_seconds_apart(queue, decisions)
     _end_abstentions(queue, firsts)
     Decision.objects.bulk_create(decisions, batch_size=BATCH_SIZE)
+    # Moves name a batch by its first and last key, so no other answer's may lie between.
+    if decisions[-1].pk - decisions[0].pk >= len(decisions):
+        require_whole(queue.lock)
     set_status([decision.item for decision in decisions], Status.DECIDED)
     if firsts:
         queue.apply(firsts)

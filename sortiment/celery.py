@@ -23,6 +23,7 @@ app.conf.update(
     task_time_limit=24 * 3600 + 300,
     # In KiB. Python seldom gives memory back, so such a process is replaced after its task.
     worker_max_memory_per_child=3 << 20,
+    worker_autoscaler="sortiment.ops.serving.scaling:Scaler",
     worker_lost_wait=1,
     worker_redirect_stdouts=False,
     broker_connection_max_retries=None,

@@ -54,6 +54,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "access.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "access.busy.BusyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "access.preferences.PageLanguageMiddleware",
     "django.middleware.common.CommonMiddleware",

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from access.api.base import PROBLEM_JSON, problem
+from common.waits import is_busy
 
 logger = logging.getLogger(__name__)
 
@@ -20,7 +21,8 @@ def as_problem(error: Exception, context: dict[str, Any]) -> Response:
         error = ParseError(str(error))
     response = exception_handler(error, context)
     if response is None:
-        logger.error("An API request failed", exc_info=error)
+        if not is_busy(error):
+            logger.error("An API request failed", exc_info=error)
         response = _our_fault(error)
 
     if isinstance(error, ValidationError):

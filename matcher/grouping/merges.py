@@ -12,6 +12,7 @@ from common.arrays import Flags, Ints, positions
 from common.bulk import batches, insert_rows, update_rows
 from engines.versions.models import ModelVersion
 from engines.versions.selectors import versions
+from jobs.locks import lock
 from matcher import names
 from matcher.core.clustering.partitions import in_both, part_sizes, without
 from matcher.core.clustering.standing import (
@@ -168,7 +169,8 @@ def _read(offer_ids: Ints) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _new_labels(parts: Ints) -> Ints:
-    """An unused label for each part. The caller holds `membership.LOCK`."""
+    """An unused label for each part. The caller holds `membership.LOCK`, or shares it."""
+    lock("matcher.merge-labels")
     last = Merge.objects.aggregate(last=Max("label"))["last"] or 0
     return np.asarray(last + 1 + np.unique(parts, return_inverse=True)[1])
 

@@ -23,6 +23,7 @@ from matcher.grouping.merges import StandingMerges, forget_merges_during
 from matcher.grouping.rules import AppliedRules, Rules
 from matcher.models import Judgement, OfferState, Question
 from matcher.review.questions.planning import refresh_questions
+from matcher.store.neighbourhoods import require_locked
 from matcher.store.offers import Offers, id_array, keys_of, rows_touching
 from matcher.store.pair_table import PairTable
 
@@ -133,6 +134,7 @@ def regroup(
         decided=offer_ids if cause.source == "decision" else (),
         keeping=keeping or Keeping(everything=withheld, undone=undone),
     )
+    require_locked(plan.offer_ids, plan.pairs)
     plan.apply(cause, answer)
     refresh_questions(offer_ids=plan.offer_ids, pairs=plan.pairs, rules=rules)
     for batch in batches(plan.offer_ids.tolist() if withheld else ()):

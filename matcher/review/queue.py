@@ -1,7 +1,7 @@
 """The queue of doubtful pairs. Every process registers it, so it imports the algorithms late."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, TypeVar
 
 from django.utils.translation import gettext_lazy
 
@@ -14,6 +14,8 @@ from reviews.models import Decision, ReviewItem
 from reviews.registry import Verdict
 from reviews.stamps import Stamp
 from reviews.summaries import Summary
+
+T = TypeVar("T")
 
 
 class MatchQueue:
@@ -37,6 +39,11 @@ class MatchQueue:
     missing = Missing.choices
     grid_size = 8
     lock = membership.LOCK
+
+    def lock_around(self, offer_ids: Collection[int], work: Callable[[], T]) -> T:
+        from matcher.store.neighbourhoods import lock_around
+
+        return lock_around(offer_ids, work)
 
     def present(self, item: ReviewItem) -> dict[str, Any]:
         from matcher.review.presentation import present_pair

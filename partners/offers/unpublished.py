@@ -8,6 +8,7 @@ from django.db.models import Count
 from catalog.models import Category, Offer, Product, Seller
 from catalog.selectors import shown
 from publishing.models import PublishedOffer, Version
+from publishing.stored_records import load_records
 from publishing.withheld import Shadow
 
 
@@ -44,7 +45,8 @@ def last_known_product(public_id: str, *, seller_id: int) -> dict[str, Any] | No
     if product is None:
         return None
     version = Version.objects.filter(until=None, product_key=product.pk).first()
-    if (record := version.record if version else _sent_record(product)) is None:
+    record = load_records([version])[version.pk] if version else _sent_record(product)
+    if record is None:
         return None
     if record["redirect_to"]:
         return {"id": public_id, "merged_into": record["redirect_to"]}
@@ -86,9 +88,8 @@ def _as_published(keys: Collection[int]) -> dict[int, Known]:
     versions = Version.objects.filter(
         until=None, product_key__in={offer.product_key for offer in offers}
     )
-    records = {
-        key: record for key, record in versions.values_list("product_key", "record") if record
-    }
+    stored = load_records(versions)
+    records = {version.product_key: stored[version.pk] for version in versions}
     categories = Category.with_retired.filter(pk__in={each.category_key or 0 for each in offers})
     paths: dict[int | None, str] = dict(categories.values_list("pk", "path"))
     return {

@@ -96,8 +96,7 @@ def _record(
     if isinstance(queue, HasScreens) and (rows := sent.getlist("row")):
         return queue.settle_screen(item, curator, rows, seen), len(rows)
     item_ids = answers.chosen_ids(sent, item)
-    decisions = answers.record_if_unchanged(
-        kind=queue.kind,
+    decisions = services.record_batch(
         item_ids=item_ids,
         seen=seen,
         curator=curator,

@@ -23,7 +23,6 @@ class TileRefused(Refused):
         self.item_id = item_id
 
 
-@transaction.atomic
 def answer(
     *, queue: Queue, seen: Mapping[int, Stamp], curator: User, verdict: str, detail: dict[str, Any]
 ) -> list[Decision]:
@@ -31,7 +30,13 @@ def answer(
 
     Sent twice, it is recorded once.
     """
-    services.lock_queue(queue.kind)
+    items = ReviewItem.objects.filter(kind=queue.kind, pk__in=seen)
+    return services.answering(queue, items, lambda: _answer(queue, seen, curator, verdict, detail))
+
+
+def _answer(
+    queue: Queue, seen: Mapping[int, Stamp], curator: User, verdict: str, detail: dict[str, Any]
+) -> list[Decision]:
     asked = ReviewItem.objects.filter(kind=queue.kind).exclude(status=Status.WITHDRAWN)
     items = asked.exclude(pk__in=changed_since(seen)).in_bulk(seen)
     summaries = queue.summarise([item for item in items.values() if item.status == Status.OPEN])

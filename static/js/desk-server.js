@@ -16,6 +16,10 @@ export function parse(html) {
   return template.content;
 }
 
+// A proxy's own 503 is a page, which cannot be shown as the reason.
+export const isBusy = ({ status, headers }) =>
+  status === 503 && headers.get("Content-Type")?.startsWith("text/plain");
+
 // Every request carries the page's filters.
 export function request(url, body) {
   // Read each time, because signing in again in another tab replaces the token.

@@ -161,6 +161,7 @@ async function send(answer) {
   }
   const { ok, status } = response;
   if (status === 401 || status === 403) return fail(texts.signedOut, { signedOut: true });
+  if (server.isBusy(response)) return fail(text);
   const failed = texts.failed.replace("{status}", status);
   if (!ok && status !== 404 && status !== 409) return fail(failed);
   server.forget(answer);

@@ -1,6 +1,6 @@
 // The grid page: one answer for the ticked tiles. A failed save leaves every tick where it is.
 
-import { request } from "./desk-server.js";
+import { isBusy, request } from "./desk-server.js";
 
 const RENEW_MS = 60000;
 
@@ -56,7 +56,7 @@ async function send(button) {
     const response = await request(url, answerOf(button));
     const text = await response.text();
     if (response.ok) show(text);
-    else if (response.status === 409) fail(text);
+    else if (response.status === 409 || isBusy(response)) fail(text);
     else if ([401, 403].includes(response.status)) fail(failure.dataset.signedOut, { signedOut: true });
     else fail(failure.dataset.unreachable);
   } catch {

@@ -7,9 +7,9 @@ from django.db import connection
 
 from access.models import User
 from reviews import selectors, services, stamps
-from reviews.answers import record_if_unchanged
 from reviews.leases import lease_next, skip_item
 from reviews.models import Decision, Skip
+from reviews.services import record_batch
 
 pytestmark = [pytest.mark.concurrency, pytest.mark.django_db(transaction=True)]
 
@@ -59,7 +59,7 @@ def test_curators_who_load_ahead_and_send_twice_lose_and_double_nothing(ask, cur
             answer = {"item_ids": [item.pk], "seen": stamps.stamps_of([item.pk]), "detail": {}}
             lease_next(kind="toy", curator=curator, after=[item.pk])
             for _ in range(2):
-                record_if_unchanged(kind="toy", curator=curator, verdict="ripe", **answer)
+                record_batch(curator=curator, verdict="ripe", **answer)
             answered.append((item.key, curator.pk))
         return answered
 

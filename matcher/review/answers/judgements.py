@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext as _
 
 from catalog.models import Offer
+from catalog.products import membership
 from catalog.products.membership import (
     Cause,
     Membership,
@@ -16,6 +17,7 @@ from catalog.products.membership import (
 )
 from common.bulk import batches
 from common.errors import Refused
+from jobs.locks import require_whole
 from matcher import names
 from matcher.core.text.identity import is_other_product
 from matcher.grouping import cannot_links, must_links
@@ -138,6 +140,7 @@ def _replace_earlier(decision: Decision) -> list[DisplacedJudgement]:
     """Set aside what the answer contradicts, if the curator was shown just that and asked to."""
     if names.REPLACE not in decision.detail or decision.curator is None:
         return []
+    require_whole(membership.LOCK)  # what it sets aside may lie anywhere
     found = contradiction_of(*pair_of(decision.item))
     if found is None or found.verdict != decision.verdict:
         return []

@@ -12,6 +12,7 @@ from common.bulk import batches
 from matcher import names
 from matcher.models import Question
 from matcher.review.questions.items import item_key, proposal_of
+from matcher.store.neighbourhoods import in_other_hands
 from reviews.selectors import open_items
 from reviews.services import propose, withdraw
 
@@ -53,8 +54,10 @@ def top_up(*, departments: Collection[int], of: int) -> None:
         is_wanted = place < MOST_OPEN or places[row.department] <= reserved
         if is_wanted != row.is_open:
             (opening if is_wanted else closing).append(row)
-    _close(closing)
-    _open(row.pk for row in opening)
+    # The answer that has them, or the next, sees to those.
+    taken = in_other_hands(offer for row in (*opening, *closing) for offer in (row.left, row.right))
+    _close([row for row in closing if taken.isdisjoint((row.left, row.right))])
+    _open(row.pk for row in opening if taken.isdisjoint((row.left, row.right)))
 
 
 def _ranked(questions: QuerySet[Question]) -> set[_Ranked]:
@@ -63,7 +66,7 @@ def _ranked(questions: QuerySet[Question]) -> set[_Ranked]:
 
 def _open(question_ids: Iterable[int]) -> None:
     for batch in batches(question_ids):
-        questions = Question.objects.filter(pk__in=batch)
+        questions = ordinary_questions().filter(pk__in=batch)
         propose(kind=names.QUEUE, proposals=map(proposal_of, questions.order_by("pk")))
         questions.update(is_open=True)
 
@@ -76,4 +79,4 @@ def _close(rows: list[_Ranked]) -> None:
     closing = {key: row.pk for row in rows if (key := item_key(row.left, row.right)) not in kept}
     withdraw(kind=names.QUEUE, keys=closing)
     for batch in batches(closing.values()):
-        Question.objects.filter(pk__in=batch).update(is_open=False)
+        ordinary_questions().filter(pk__in=batch).update(is_open=False)

@@ -12,7 +12,6 @@ from itertools import combinations
 from uuid import NAMESPACE_OID, uuid5
 
 import numpy as np
-from django.db import transaction
 from django.db.models import F, Max
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext
@@ -27,9 +26,11 @@ from matcher.review.answers.contradictions import explain_contradiction
 from matcher.review.missing import LACKING, MISSING
 from matcher.review.questions.askable import closed_links, decided_apart, product_keys
 from matcher.review.questions.items import item_key, pair_of, proposal_for
+from matcher.store.neighbourhoods import lock_around
 from matcher.store.offers import keys_of, rows_touching
 from reviews import services, stamps
 from reviews.models import Decision, ReviewItem
+from reviews.registry import queue_for
 from reviews.selectors import open_items, standing_decisions
 
 OfferPair = tuple[int, int]
@@ -82,7 +83,6 @@ def seals_of(
     return {pair: seal(pair) for pair in pairs}
 
 
-@transaction.atomic
 def settle_screen(
     *, item: ReviewItem, curator: User, sent: Sequence[str], seen: Mapping[int, stamps.Stamp]
 ) -> list[Decision]:
@@ -90,18 +90,24 @@ def settle_screen(
 
     If that is the item's own, as when the product itself changed, nothing is saved.
     """
-    queue = services.lock_queue(names.QUEUE)
     lead = pair_of(item)
     rows = sorted(map(Row.read, sent), key=lambda row: row.pair != lead)
     if rows[0].pair != lead or not len(rows) == len({row.pair for row in rows}) <= MOST_CANDIDATES:
         raise _unreadable()
+    offer_ids = {offer for row in rows for offer in row.pair}
+    return lock_around(offer_ids, lambda: _settle(rows, item, curator, seen))
+
+
+def _settle(
+    rows: list[Row], item: ReviewItem, curator: User, seen: Mapping[int, stamps.Stamp]
+) -> list[Decision]:
     # The same answer to the same screen is the same batch, so a retry finds it.
     batch = uuid5(NAMESPACE_OID, repr(rows))
     if repeated := list(standing_decisions(names.QUEUE).filter(batch=batch).order_by("pk")):
         return repeated
     stamps.require_unchanged([item.pk], seen)
     rows = _still_open(rows, item, curator)
-    if not rows or rows[0].pair != lead:
+    if not rows or rows[0].pair != pair_of(item):
         raise stamps.Outdated(gettext("The products changed, or were decided on, meanwhile."))
     _require_consistent([row.pair for row in rows if row.verdict == names.SAME])
     items = _items_for([row.pair for row in rows], priority=item.priority)
@@ -116,7 +122,7 @@ def settle_screen(
         )
         for row in rows
     ]
-    return services.settle(queue, decisions)
+    return services.settle(queue_for(names.QUEUE), decisions)
 
 
 def _still_open(rows: list[Row], item: ReviewItem, curator: User) -> list[Row]:

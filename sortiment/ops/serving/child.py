@@ -13,7 +13,8 @@ from typing import Any
 from sortiment.ops.serving.supervisor import GRACE_SECONDS, HOST
 from sortiment.ops.serving.worker import run_scheduler, run_worker
 
-WEB_THREADS = 8
+# Beside a thread for each request that may wait for a lock.
+READING_THREADS = 4
 
 _orphaned = threading.Event()
 
@@ -22,6 +23,8 @@ def run_web(port: str, host: str = HOST, processes: str = "1") -> None:
     from granian import Granian
     from granian.constants import HTTPModes, Interfaces
     from granian.log import LogLevels
+
+    from common.waits import PLACES
 
     server = Granian(
         "sortiment.wsgi:application",
@@ -32,7 +35,7 @@ def run_web(port: str, host: str = HOST, processes: str = "1") -> None:
         interface=Interfaces.WSGI,
         http=HTTPModes.http1,
         websockets=False,
-        blocking_threads=WEB_THREADS,
+        blocking_threads=PLACES + READING_THREADS,
         log_level=LogLevels.error,
         workers_kill_timeout=GRACE_SECONDS - 1,
     )

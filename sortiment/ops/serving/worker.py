@@ -19,15 +19,12 @@ from typing import Any
 from jobs.registry import JOB_QUEUES, KINDS
 from sortiment.ops.serving.supervisor import POLL_SECONDS
 
-# An idle pool keeps its processes, and their loaded models, for once or twice this long.
-KEEP_WARM_SECONDS = 300
 # Beside a process for each kind of job: for the outbox, the sweep and messages that come twice.
 SPARE_PROCESSES = 3
 
 
 def run_worker(queues: str, processes: str, scheduler: str) -> None:
     """The nodes are forked from this process, so that they share its imports. They end together."""
-    os.environ["AUTOSCALE_KEEPALIVE"] = str(KEEP_WARM_SECONDS)
     import_module("sortiment.celery").app.loader.import_default_modules()
     import_module("celery.apps.worker")
     from engines.encoders.devices import claim_device
