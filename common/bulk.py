@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connection, models
 from django.db.models.expressions import RawSQL
 
@@ -30,6 +31,22 @@ def rows_among(rows: "models.QuerySet[Any, T]", field: str, values: Iterable[Any
     """The rows whose field has one of any number of values, in a query for each batch."""
     for batch in batches(values):
         yield from rows.filter(**{f"{field}__in": batch})
+
+
+def count_each(queries: Sequence["models.QuerySet[Any, Any]"]) -> list[int]:
+    """In one statement."""
+    columns, parameters = [], list[Any]()
+    for each in queries:
+        try:
+            sql, values = each.query.sql_with_params()
+        except EmptyResultSet:
+            columns.append("0")
+            continue
+        columns.append(f"(SELECT COUNT(*) FROM ({sql}) AS counted)")
+        parameters += values
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {', '.join(columns)}", parameters)
+        return list(cursor.fetchone())
 
 
 def rows_matching(

@@ -5,6 +5,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from access.models import User
+from common.bulk import count_each
 from reviews.filters import ORDERS, UNFILTERED, Filters, with_those_below
 from reviews.models import ANY_FILTERS, UNDONE, Decision, Referral, ReviewItem, Skip, Source, Status
 
@@ -20,8 +21,8 @@ def open_items(kind: str) -> QuerySet[ReviewItem]:
 
 def free_items(kind: str, curator: User) -> QuerySet[ReviewItem]:
     """The open items that the curator may answer and no other has leased, in any department."""
-    return _answerable(kind, curator).filter(
-        Q(leased_to=None) | Q(leased_to=curator) | Q(leased_until__lte=timezone.now())
+    return _answerable(curator).filter(
+        Q(leased_to=None) | Q(leased_to=curator) | Q(leased_until__lte=timezone.now()), kind=kind
     )
 
 
@@ -41,25 +42,39 @@ def next_item(
         leased_to=curator, leased_for__in=(filters.query, ANY_FILTERS)
     )
     leased = leased.exclude(pk__in=without).order_by("leased_ahead", *ORDERS[filters.order])
+    if item := leased.first():
+        return item
     available = filters.apply(available_items(kind, curator)).exclude(pk__in=without)
     skipped = Skip.objects.filter(item=OuterRef("pk"), curator=curator)
     return (
-        leased.first()
-        or available.filter(~Exists(skipped)).first()
+        available.filter(~Exists(skipped)).first()
         or available.filter(skips__curator=curator).order_by("skips__pk").first()
     )
 
 
 def waiting_for(kind: str, curator: User, filters: Filters = UNFILTERED) -> QuerySet[ReviewItem]:
     """The open items that could come to this curator, whoever has leased them."""
-    items = _answerable(kind, curator).filter(_in_departments(curator), is_passed_on=False)
+    return _waiting_in_any_queue(curator, filters).filter(kind=kind)
+
+
+def _waiting_in_any_queue(curator: User, filters: Filters) -> QuerySet[ReviewItem]:
+    items = _answerable(curator).filter(_in_departments(curator), is_passed_on=False)
     return filters.apply(items)
 
 
 def backlog(kind: str, curator: User, filters: Filters = UNFILTERED) -> str:
     """How many wait for the curator, as "12" or "999+"."""
-    count = waiting_for(kind, curator, filters).values("pk")[: MOST_COUNTED + 1].count()
-    return f"{MOST_COUNTED}+" if count > MOST_COUNTED else str(count)
+    return backlogs([kind], curator, filters)[kind]
+
+
+def backlogs(kinds: Sequence[str], curator: User, filters: Filters = UNFILTERED) -> dict[str, str]:
+    """In one query: every answer shows them all."""
+    waiting = _waiting_in_any_queue(curator, filters).values("pk")
+    parts = [waiting.filter(kind=kind)[: MOST_COUNTED + 1] for kind in kinds]
+    return {
+        kind: f"{MOST_COUNTED}+" if count > MOST_COUNTED else str(count)
+        for kind, count in zip(kinds, count_each(parts), strict=True)
+    }
 
 
 def leased_to_others(kind: str, curator: User, filters: Filters) -> int:
@@ -126,8 +141,8 @@ def verdict_counts(kind: str) -> dict[str, int]:
     return dict(counts.order_by())
 
 
-def _answerable(kind: str, curator: User) -> QuerySet[ReviewItem]:
-    items = ReviewItem.objects.filter(kind=kind, status=Status.OPEN)
+def _answerable(curator: User) -> QuerySet[ReviewItem]:
+    items = ReviewItem.objects.filter(status=Status.OPEN)
     if not curator.is_admin:
         items = items.filter(is_passed_on=False)
     return items.exclude(barred=curator).order_by(*ORDERS[""])

@@ -17,7 +17,7 @@ from catalog.policies import pause
 from matcher.models import Run
 from matcher.names import QUEUE as MATCH_QUEUE
 from reviews.registry import APPEALS, Queue, queues
-from reviews.selectors import available_items, backlog
+from reviews.selectors import available_items, backlogs
 
 register = template.Library()
 
@@ -88,7 +88,7 @@ def is_suspended(user: User) -> bool:
 @register.simple_tag(takes_context=True)
 def queue_tabs(context: template.RequestContext) -> list[tuple[Queue, str]]:
     """Every queue with the curator's backlog. Sellers who wait come first, and then pairs."""
-    counts = {queue.kind: backlog(queue.kind, context["user"]) for queue in queues()}
+    counts = backlogs([queue.kind for queue in queues()], context["user"])
     places = {APPEALS: 1 if counts[APPEALS] == "0" else -2, MATCH_QUEUE: -1}
     in_order = sorted(queues(), key=lambda queue: places.get(queue.kind, 0))
     return [(queue, counts[queue.kind]) for queue in in_order]

@@ -16,7 +16,7 @@ from catalog.models import Move, Offer
 from catalog.selectors import suspended_sellers
 from common.arrays import Flags, Ints, positions
 from common.bulk import batches, insert_rows
-from engines.runs.selectors import aside_ids
+from engines.runs.selectors import is_aside
 from matcher.core.clustering.following import follow
 from matcher.core.frozen import plan_with_frozen
 from matcher.core.graph import Graph
@@ -128,12 +128,11 @@ def inactive_among(offers: Offers) -> Flags:
     """Those of suspended sellers, those set aside, and those that a reverted import created or
     gave back values that have yet to be scored.
     """
-    reverted = Offer.objects.filter(Q(is_reverted=True) | Q(match_state__text_digest=REVERTED))
-    keys = reverted.values_list("pk", flat=True)
+    reverted = Q(is_reverted=True) | Q(match_state__text_digest=REVERTED)
+    inactive = Offer.objects.filter(reverted | Q(seller__in=suspended_sellers()) | is_aside(JOB))
+    keys = inactive.values_list("pk", flat=True)
     asked = batches(offers.ids.tolist(), OFFERS_AT_ONCE)
-    found = [pk for batch in asked for pk in keys.filter(pk__among=batch)]
-    suspended = np.isin(offers.sellers, list(suspended_sellers()))
-    return suspended | np.isin(offers.ids, [*found, *aside_ids(JOB)])
+    return np.isin(offers.ids, [pk for batch in asked for pk in keys.filter(pk__among=batch)])
 
 
 def planner_for(offers: Offers, *, decided: Collection[int] = ()) -> Callable[..., Ints]:

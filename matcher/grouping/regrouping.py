@@ -110,7 +110,7 @@ def plan_products(
     return Plan(region, members, touching, apply)
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def regroup(
     *,
     offer_ids: Iterable[int],

@@ -19,12 +19,14 @@ from common.bulk import batches
 from common.errors import Refused
 from jobs.locks import require_whole
 from matcher import names
+from matcher.core.graph import split_keys
 from matcher.core.text.identity import is_other_product
 from matcher.grouping import cannot_links, must_links
 from matcher.grouping.ids import KEPT
 from matcher.grouping.imported_groups import sides_of
 from matcher.grouping.merges import lapse_merges_resting_on
 from matcher.grouping.regrouping import Answer, regroup
+from matcher.grouping.rules import Rules
 from matcher.models import (
     CannotLink,
     DisplacedJudgement,
@@ -38,8 +40,10 @@ from matcher.models import (
 from matcher.review.answers import displacing
 from matcher.review.answers.contradictions import contradiction_of, explain_contradiction, in_force
 from matcher.review.questions.items import item_key, pair_of
-from matcher.review.questions.planning import drop_questions
-from matcher.store.offers import ledger_around, rows_touching
+from matcher.review.questions.planning import drop_questions, refresh_questions
+from matcher.store.neighbourhoods import require_locked
+from matcher.store.offers import id_array, ledger_around, rows_touching
+from matcher.store.pair_table import PairTable
 from reviews.models import Decision, Source, Status
 from reviews.selectors import given_with
 from reviews.services import reopen, withdraw
@@ -92,8 +96,28 @@ def apply_decisions(decisions: Sequence[Decision]) -> None:
     cannot_links.let_join(joined)
     drop_questions({*answered, *(row for pair, row in asked.items() if ledger.settles(*pair))})
     must_links.link(_seen_as_one(decisions, members))
+    are_apart = not any(each.same or each.were_together for each in judgements)
+    # An imported product that was split ties further products to these.
+    are_alone = {pk for each in members.values() for pk in each if pk} == {
+        offer[0] for offer in offers.values()
+    }
+    if are_apart and are_alone and _ask_anew_if_unlinked(members):
+        return
     kept = {decision.detail[KEPT] for decision in decisions if KEPT in decision.detail}
     regroup(offer_ids=offer_ids, cause=_cause(decisions), answer=Answer(decisions[0].pk, kept))
+
+
+def _ask_anew_if_unlinked(members: Mapping[int, Membership]) -> bool:
+    """A "different" between whole products that no score ties to another can move no offer."""
+    rules, offer_ids = Rules(), id_array(members)
+    pairs = PairTable.touching(offer_ids)
+    lefts, rights = (side.tolist() for side in split_keys(pairs.keys[rules.may_merge(pairs)]))
+    product_of = {offer: each.product for offer, each in members.items()}
+    if [*map(product_of.get, lefts)] != [*map(product_of.get, rights)]:
+        return False
+    require_locked(members, pairs)
+    refresh_questions(offer_ids=offer_ids, pairs=pairs, rules=rules)
+    return True
 
 
 def _seen_as_one(

@@ -1,14 +1,16 @@
 """Keeps only the most valuable questions open. The others wait for a place."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from typing import Any
 
+import numpy as np
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from numpy.typing import NDArray
 
 from catalog.selectors import suspended_sellers
 from common.bulk import batches
+from common.bulk_numbers import read_numbers
 from matcher import names
 from matcher.models import Question
 from matcher.review.questions.items import item_key, proposal_of
@@ -22,13 +24,9 @@ MOST_OPEN = 1000
 MOST_RESERVED = 100
 
 
-class _Ranked(NamedTuple):
-    priority: float
-    pk: int
-    department: int
-    is_open: bool
-    left: int
-    right: int
+_RANKED = np.dtype(
+    [("priority", float), *((n, int) for n in ("pk", "department", "left", "right"))]
+)
 
 
 def ordinary_questions() -> QuerySet[Question]:
@@ -42,26 +40,28 @@ def top_up(*, departments: Collection[int], of: int) -> None:
     waiting = ordinary_questions().filter(is_open=False).order_by("-priority", "pk")
     if suspended := list(suspended_sellers()):
         waiting = waiting.exclude(Q(left__seller__in=suspended) | Q(right__seller__in=suspended))
-    rows = _ranked(waiting[:MOST_OPEN])
-    if len(rows) == MOST_OPEN:
-        for department in departments:
-            rows |= _ranked(waiting.filter(department=department)[:reserved])
-    rows |= _ranked(ordinary_questions().filter(is_open=True))
+    found = [_ranked(waiting[:MOST_OPEN])]
+    if len(found[0]) == MOST_OPEN:
+        found += [_ranked(waiting.filter(department=each)[:reserved]) for each in departments]
+    opened = _ranked(ordinary_questions().filter(is_open=True))
+    rows = np.concatenate([opened, *found])
+    rows = rows[np.unique(rows["pk"], return_index=True)[1]]
+    rows = rows[np.argsort(-rows["priority"], kind="stable")]
 
-    places, opening, closing = Counter[int](), list[_Ranked](), list[_Ranked]()
-    for place, row in enumerate(sorted(rows, key=lambda row: (-row.priority, row.pk))):
-        places[row.department] += 1
-        is_wanted = place < MOST_OPEN or places[row.department] <= reserved
-        if is_wanted != row.is_open:
-            (opening if is_wanted else closing).append(row)
-    # The answer that has them, or the next, sees to those.
-    taken = in_other_hands(offer for row in (*opening, *closing) for offer in (row.left, row.right))
-    _close([row for row in closing if taken.isdisjoint((row.left, row.right))])
-    _open(row.pk for row in opening if taken.isdisjoint((row.left, row.right)))
+    wanted = np.arange(len(rows)) < MOST_OPEN
+    for department in np.unique(rows["department"]):
+        wanted[np.flatnonzero(rows["department"] == department)[:reserved]] = True
+    is_open = np.isin(rows["pk"], opened["pk"])
+    sides = np.c_[rows["left"], rows["right"]]
+    # The answer that has them, or the next one, sees to those.
+    taken = in_other_hands(sides[wanted != is_open].ravel().tolist())
+    free = ~np.isin(sides, list(taken)).any(axis=1)
+    _close(rows[free & is_open & ~wanted][["pk", "left", "right"]].tolist())
+    _open(rows["pk"][free & wanted & ~is_open].tolist())
 
 
-def _ranked(questions: QuerySet[Question]) -> set[_Ranked]:
-    return set(map(_Ranked._make, questions.values_list(*_Ranked._fields)))
+def _ranked(questions: QuerySet[Question]) -> NDArray[Any]:
+    return read_numbers(questions.values_list(*_RANKED.names or ()), _RANKED)
 
 
 def _open(question_ids: Iterable[int]) -> None:
@@ -71,12 +71,12 @@ def _open(question_ids: Iterable[int]) -> None:
         questions.update(is_open=True)
 
 
-def _close(rows: list[_Ranked]) -> None:
+def _close(rows: list[tuple[int, int, int]]) -> None:
     if not rows:
         return
     in_hand = Q(leased_until__gt=timezone.now()) | Q(is_passed_on=True)
     kept = set(open_items(names.QUEUE).filter(in_hand).values_list("key", flat=True))
-    closing = {key: row.pk for row in rows if (key := item_key(row.left, row.right)) not in kept}
+    closing = {key: pk for pk, *pair in rows if (key := item_key(*pair)) not in kept}
     withdraw(kind=names.QUEUE, keys=closing)
     for batch in batches(closing.values()):
         ordinary_questions().filter(pk__in=batch).update(is_open=False)

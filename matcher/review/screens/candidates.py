@@ -58,6 +58,8 @@ def screen_for(item: ReviewItem, curator: User | None = None) -> Screen | None:
     members = Offer.objects.filter(product__offers__in=lead)
     product_of = dict(members.values_list("pk", "product"))
     pairs = PairTable.touching(id_array(product_of))
+    if not (is_lead := pairs.keys == keys_of([lead])).any():
+        return None
     offers = Offers.load(pairs.offers())
     graph = offers.graph(pairs.keys)
     applied = AppliedRules(Rules(), offers, graph, pairs)
@@ -73,7 +75,6 @@ def screen_for(item: ReviewItem, curator: User | None = None) -> Screen | None:
     hidden = _hidden_from(curator, offers) if curator else False
     askable = find_askable(offers, graph, applied, closed=closed, hidden=hidden).ordinary
     # Where two open items ask about the same two products, the lead stands for them.
-    is_lead = pairs.keys == keys_of([lead])
     rivals = np.isin(pair_keys(left, right), pair_keys(left, right)[is_lead])
     asked = is_lead | np.isin(pairs.keys, keys_of(items)) & ~rivals
     links = find_links(
