@@ -1,7 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier
+from contextlib import contextmanager
+from threading import Barrier, Event
 
-from django.db import connection
+from django.db import connection, transaction
 
 PATIENCE = 60  # seconds; only a failing test waits this long
 
@@ -26,3 +27,25 @@ def at_once(*works):
     barrier = Barrier(len(works))
     futures = [in_thread(lambda work=work: (barrier.wait(PATIENCE), work())[1]) for work in works]
     return [future.result(PATIENCE) for future in futures]
+
+
+@contextmanager
+def stalled(work):
+    """Do `work` in another thread, and keep its transaction open meanwhile."""
+    done, may_commit = Event(), Event()
+
+    def work_and_stall():
+        with transaction.atomic():
+            try:
+                work()
+            finally:
+                done.set()
+            assert may_commit.wait(PATIENCE)
+
+    future = in_thread(work_and_stall)
+    try:
+        assert done.wait(PATIENCE)
+        yield
+    finally:
+        may_commit.set()
+        future.result(PATIENCE)

@@ -1,13 +1,19 @@
 import os
 import select
 import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import pytest
 import requests
 
+from common.waits import PLACES
 from jobs.registry import KINDS
+from tests.support.installation import wait_until
 
 UPLOAD_WITHOUT_A_MESSAGE = """
 from unittest.mock import patch
@@ -18,6 +24,37 @@ from feeds.uploads.services import receive_upload
 with patch("jobs.broker.app.send_task"):
     file = ContentFile(b"id,title\\n1,Blue kettle\\n", name="offers.csv")
     receive_upload(seller_id=Seller.objects.get().pk, file=file)
+"""
+
+STALLED_IMPORT = """
+import sys
+from feeds.importing.storing import import_transaction
+
+with import_transaction():
+    print("stalled", flush=True)
+    sys.stdin.read()
+"""
+# No scheduler and no sweep: nothing but the delayed message can start the job.
+DELAYED_JOB = """
+import os
+from celery import signals
+from sortiment.celery import app
+from jobs.broker import waiting_messages
+from jobs.registry import register_job
+from jobs.services import request_job
+from sortiment.ops.serving import scaling, worker
+
+def load_models(progress):
+    for second in range(60):
+        app.send_task("jobs.tidy", queue="runs", countdown=second)
+    with open("pid", "w") as file:
+        file.write(str(os.getpid()))
+
+register_job("toy", "__main__.load_models", "Toy", queue="gpu")
+waiting_messages()
+signals.worker_ready.connect(lambda **_: request_job(kind="toy", delay_seconds=1), weak=False)
+scaling.KEEP_WARM_SECONDS = 1
+worker._run_node("runs", {"name": "test"}, 0)
 """
 
 
@@ -73,6 +110,56 @@ def test_worker_finds_an_upload_whose_message_was_never_sent(empty_installation)
     installation.wait_until(
         lambda: installation.cli("seller", "list").stdout.split()[-3:] == ["acme", "partner", "1"]
     )
+
+
+@pytest.mark.journey
+def test_reads_go_on_however_many_writers_wait_behind_a_stalled_import(empty_installation):
+    installation, writers = empty_installation, 3 * PLACES
+    seller, storefront = (
+        {"Authorization": f"Bearer {installation.cli('key', owner).stdout.strip()}"}
+        for owner in ("acme", "--storefront")
+    )
+    installation.serve("web")
+    api = f"{installation.url}/api/v1"
+    reads = {
+        f"{installation.url}/health": {},
+        f"{api}/catalog": storefront,
+        f"{api}/offers": seller,
+    }
+    assert all(requests.get(url, headers=key).ok for url, key in reads.items())
+
+    def put(number):
+        return requests.put(f"{api}/offers/{number}", json={"title": "Bell"}, headers=seller)
+
+    stalling = installation.start("shell", "-c", STALLED_IMPORT, stdin=subprocess.PIPE)
+    with ThreadPoolExecutor(writers) as pool, stalling:
+        assert "stalled\n" in stalling.stdout
+        puts = [pool.submit(put, number) for number in range(writers)]
+        refused = [each.result() for each in islice(as_completed(puts), writers - PLACES)]
+
+        assert all(requests.get(url, headers=key).ok for url, key in reads.items())
+        assert sum(not each.done() for each in puts) == PLACES
+
+    assert {(each.status_code, each.headers["Retry-After"]) for each in refused} == {(503, "30")}
+    assert sum(each.result().status_code == 201 for each in puts) == PLACES
+    # Without a stall, as many take their turns.
+    with ThreadPoolExecutor(writers) as pool:
+        assert all(each.ok for each in pool.map(put, range(writers)))
+    assert "Traceback" not in installation.log
+
+
+@pytest.mark.journey
+def test_a_delayed_job_gets_a_process_which_ends_although_the_timetable_goes_on(empty_installation):
+    installation, noted = empty_installation, empty_installation.folder / "pid"
+    installation.command = [sys.executable, "-c"]
+    with installation.start(DELAYED_JOB, stderr=None) as node:
+        try:
+            process = int(wait_until(lambda: noted.exists() and noted.read_text()))
+            with pytest.raises(ProcessLookupError):
+                wait_until(lambda: os.kill(process, 0), timeout=50)
+            assert node.poll() is None
+        finally:
+            node.terminate()
 
 
 def children(parent):
