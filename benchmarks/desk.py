@@ -2,10 +2,14 @@
 
     DATABASE_URL=postgres://USER@HOST/postgres python benchmarks/desk.py
 
-Eight curators work at once, and then one alone, whose times no waiting for others can blur.
+Eight curators work at once, and then one alone, each in a process of their own. First they answer
+without a pause, which measures the processor: eight on two cores take four times as long as one,
+whatever the locks. Then they look at each question for 1 to 5 seconds, as fast curators do.
+Beside each time is the mean that an answer spent in its own Python, and in taking locks.
+
 It makes two databases of its own on that server, and drops them. The sizes take turns, so that
-other load on the machine weighs on both. It fails if an answer is lost or doubled, or if the long
-queue takes more than twice as long.
+other load on the machine weighs on both. It fails if an answer is lost or doubled, if the long
+queue takes more than twice as long, or if eight who pause take over three times as long as one.
 """
 
 import multiprocessing
@@ -15,9 +19,11 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
-from itertools import product
+from collections.abc import Callable
+from itertools import chain, product
 from random import Random
-from statistics import median
+from statistics import mean, median
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 SIZES = (1_000, 100_000)
@@ -26,8 +32,26 @@ OFFERS = 10_000
 ROUNDS = 3
 ANSWERS = 4  # by each curator in each round
 MOST_SLOWDOWN = 2
+PAUSE_SECONDS = (1, 5)
+MOST_SLOWDOWN_IN_A_TEAM = 3
 
-Timing = tuple[int, float]  # an item, and the seconds until the next was there
+
+class Timing(NamedTuple):
+    item: int
+    seconds: float  # until the next was there
+    in_python: float
+    in_locks: float
+
+
+class LockClock:
+    seconds = 0.0
+
+    def __call__(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
+        started = time.perf_counter()
+        result = execute(sql, *rest)
+        if "pg_advisory" in sql or "FOR NO KEY UPDATE" in sql:
+            self.seconds += time.perf_counter() - started
+        return result
 
 
 def use_database(name: str) -> None:
@@ -87,8 +111,9 @@ def fill(size: int, random: Random) -> None:
     execute("VACUUM ANALYZE")
 
 
-def work(username: str, order: str) -> list[Timing]:
+def work(username: str, order: str, pauses: bool = False) -> list[Timing]:
     """Does what a tab does, and sends its first answer twice."""
+    from django.db import connection
     from django.test import Client
 
     from access.models import User
@@ -102,9 +127,12 @@ def work(username: str, order: str) -> list[Timing]:
         client.post(f"/review/match/ahead?order={order}", {"shown": item})
         url = f"/review/match/items/{item}/decide?order={order}"
         answer = {"verdict": "different", "seen": seen}
-        started = time.perf_counter()
-        page = client.post(url, answer)
-        timings.append((int(item), time.perf_counter() - started))
+        time.sleep(pauses * Random(item).uniform(*PAUSE_SECONDS))
+        started, in_python, locks = time.perf_counter(), time.process_time(), LockClock()
+        with connection.execute_wrapper(locks):
+            page = client.post(url, answer)
+        took, in_python = time.perf_counter() - started, time.process_time() - in_python
+        timings.append(Timing(int(item), took, in_python, locks.seconds))
         if "Saved: " not in page.text:
             raise RuntimeError(f"The answer to item {item} was not saved.")
         if turn == 0:
@@ -122,22 +150,34 @@ def measure(databases: dict[int, str]) -> bool:
         use_database(name)
         fill(size, random)
         # Loads templates and algorithms before the curators' processes are forked.
-        answered[size] += [item for item, _ in work("curator0", "")]
+        answered[size] += [each.item for each in work("curator0", "")]
     print(f"Median milliseconds with {SIZES[0]:,} and with {SIZES[1]:,} open items")
-    for team, order in product((CURATORS, 1), ORDERS):
-        seconds: dict[int, list[float]] = defaultdict(list)
-        for size, name in list(databases.items()) * ROUNDS:
-            use_database(name)
-            top_up(size, random)
-            ReviewItem.objects.exclude(leased_to=None).update(leased_to=None)
-            use_database(name)  # no connection may cross the fork
-            with multiprocessing.get_context("fork").Pool(team) as pool:
-                tabs = pool.starmap(work, [(f"curator{n}", order) for n in range(team)], 1)
-            answered[size] += [item for tab in tabs for item, _ in tab]
-            seconds[size] += [took for tab in tabs for _, took in tab]
-        short, long = (median(seconds[size]) * 1000 for size in SIZES)
-        print(f"{team} at once, {order or 'teaches most'}: {short:.0f}, {long:.0f}")
-        passed &= long <= MOST_SLOWDOWN * short
+    medians = {}
+    for order, pauses in [*product(ORDERS, [False]), ("", True)]:
+        for team in (CURATORS, 1):
+            timings: dict[int, list[Timing]] = defaultdict(list)
+            for size, name in list(databases.items()) * ROUNDS:
+                use_database(name)
+                top_up(size, random)
+                ReviewItem.objects.exclude(leased_to=None).update(leased_to=None)
+                use_database(name)  # no connection may cross the fork
+                with multiprocessing.get_context("fork").Pool(team) as pool:
+                    tabs = pool.starmap(
+                        work, [(f"curator{n}", order, pauses) for n in range(team)], 1
+                    )
+                timings[size] += [each for tab in tabs for each in tab]
+                answered[size] += [each.item for tab in tabs for each in tab]
+            short, long = (median(each.seconds for each in timings[size]) * 1000 for size in SIZES)
+            _, seconds, in_python, in_locks = zip(*chain(*timings.values()), strict=True)
+            medians[team] = median(seconds)
+            print(
+                f"{team} at once, {order or 'teaches most'}{', pausing' * pauses}: "
+                f"{short:.0f}, {long:.0f} "
+                f"(Python {mean(in_python) * 1000:.0f}, locks {mean(in_locks) * 1000:.0f})"
+            )
+            passed &= long <= MOST_SLOWDOWN * short
+        print(f"  {medians[CURATORS] / medians[1]:.1f} times as long as alone")
+        passed &= not pauses or medians[CURATORS] <= MOST_SLOWDOWN_IN_A_TEAM * medians[1]
     for size, name in databases.items():
         use_database(name)
         recorded = sorted(Decision.objects.values_list("item", flat=True))
