@@ -24,6 +24,8 @@ app.conf.update(
     # In KiB. Python seldom gives memory back, so such a process is replaced after its task.
     worker_max_memory_per_child=3 << 20,
     worker_autoscaler="sortiment.ops.serving.scaling:Scaler",
+    # On a busy machine a new process may take longer to start than Celery's four seconds.
+    worker_proc_alive_timeout=60,
     worker_lost_wait=1,
     worker_redirect_stdouts=False,
     broker_connection_max_retries=None,

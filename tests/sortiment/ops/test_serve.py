@@ -152,6 +152,7 @@ def test_reads_go_on_however_many_writers_wait_behind_a_stalled_import(empty_ins
 def test_a_delayed_job_gets_a_process_which_ends_although_the_timetable_goes_on(empty_installation):
     installation, noted = empty_installation, empty_installation.folder / "pid"
     installation.command = [sys.executable, "-c"]
+    installation.env["DJANGO_SETTINGS_MODULE"] = "sortiment.settings"
     with installation.start(DELAYED_JOB, stderr=None) as node:
         try:
             process = int(wait_until(lambda: noted.exists() and noted.read_text()))
