@@ -21,15 +21,19 @@ from sortiment.ops.serving.supervisor import POLL_SECONDS
 
 # Beside a process for each kind of job: for the outbox, the sweep and messages that come twice.
 SPARE_PROCESSES = 3
+_NODES_IMPORT = ("celery.apps.worker", "celery.bin.celery", "celery.concurrency.prefork")
+_EMBEDDED_NODES_IMPORT = ("jobs.embedded_queue", "celery.backends.database")
 
 
 def run_worker(queues: str, processes: str, scheduler: str) -> None:
     """The nodes are forked from this process, so that they share its imports. They end together."""
     import_module("sortiment.celery").app.loader.import_default_modules()
-    import_module("celery.apps.worker")
     from engines.encoders.devices import claim_device
+    from jobs.broker import IS_EMBEDDED
     from jobs.presence import Worker, present
 
+    for module in _NODES_IMPORT + _EMBEDDED_NODES_IMPORT * IS_EMBEDDED:
+        import_module(module)
     served = sorted(set(queues.split(",")))
     # A container starts again with the same host and process id, but has lost its chunks.
     name = f"{socket.gethostname()}:{os.getpid()}-{secrets.token_hex(2)}"
