@@ -1,6 +1,6 @@
 """What curators put right on an offer, kept beside what its seller sent.
 
-Whoever writes holds `membership.LOCK`, as does an import that changes offers.
+Whoever writes holds `membership.LOCK`, as an import does, or shares it and has locked the offer.
 """
 
 import re

@@ -5,15 +5,17 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, Error, connection, connections
+from django.db import DEFAULT_DB_ALIAS, Error, connection, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from django.db.transaction import TransactionManagementError
 from filelock import FileLock, Timeout
 
 from jobs.outages import Outage
+
+T = TypeVar("T")
 
 POLL_SECONDS = 0.2
 # The server then notices within a minute that a holder's whole machine is gone.
@@ -26,7 +28,7 @@ _shared = ContextVar("shared", default="")
 
 
 class NeedsWholeLock(Exception):
-    """Tells whoever took a `shared_lock` to start again with `lock`."""
+    """Has `share_lock` roll its work back, and start again under `lock`."""
 
 
 def lock(name: str) -> None:
@@ -39,20 +41,30 @@ def lock(name: str) -> None:
             cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_number(name)])
 
 
-@contextmanager
-def shared_lock(name: str) -> Iterator[None]:
-    """On PostgreSQL: keep out whoever calls `lock`, but not others who call this.
+def share_lock(name: str, work: Callable[[], T], *, with_rows: Callable[[Callable[[], T]], T]) -> T:
+    """Do `work` in a transaction that keeps out whoever calls `lock`, but not others who share it.
 
-    It is for a caller that locks the rows it works on. Inside, `lock(name)` does nothing, since two
-    who shared the lock and then asked for all of it would deadlock.
+    `with_rows` calls `work` once it has locked the rows that those others must not touch. Inside,
+    `lock(name)` does nothing, since two who shared it and then asked for all of it would deadlock.
+    Nor may the caller's own transaction take it afterwards, unless it did before.
+
+    On SQLite, and after `NeedsWholeLock`, `work` is done under `lock`.
     """
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock_shared(%s)", [_number(name)])
-    token = _shared.set(name)
-    try:
-        yield
-    finally:
-        _shared.reset(token)
+    if name == _shared.get():
+        with transaction.atomic():
+            return with_rows(work)
+    if connection.vendor == "postgresql":
+        token = _shared.set(name)
+        try:
+            with suppress(NeedsWholeLock), transaction.atomic():
+                with connection.cursor() as cursor:
+                    cursor.execute("SELECT pg_advisory_xact_lock_shared(%s)", [_number(name)])
+                return with_rows(work)
+        finally:
+            _shared.reset(token)
+    with transaction.atomic():
+        lock(name)
+        return work()
 
 
 def require_whole(name: str) -> None:

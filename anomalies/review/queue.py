@@ -1,17 +1,21 @@
 """The queue of suspicious offers."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, TypeVar
 
 from django.utils.translation import gettext_lazy
 
 from anomalies import names
 from anomalies.models import Finding, Reason
 from anomalies.review import rulings
+from catalog.models import Offer
 from catalog.products import membership
+from jobs.locks import share_lock
 from reviews.models import Decision, ReviewItem
 from reviews.registry import Verdict
 from reviews.summaries import Summary
+
+T = TypeVar("T")
 
 
 class AnomalyQueue:
@@ -31,6 +35,16 @@ class AnomalyQueue:
     answered_once = (Finding.REFERENCE.value,)
     # Answers write to offers, as regrouping and imports do.
     lock = membership.LOCK
+
+    def lock_around(self, offer_ids: Collection[int], work: Callable[[], T]) -> T:
+        """An answer changes no offer but its own."""
+
+        def with_rows(work: Callable[[], T]) -> T:
+            offers = Offer.objects.filter(pk__in=offer_ids).order_by("pk")
+            list(offers.select_for_update(no_key=True).values_list("pk"))
+            return work()
+
+        return share_lock(self.lock, work, with_rows=with_rows)
 
     def present(self, item: ReviewItem) -> dict[str, Any]:
         from anomalies.review.presentation import present_offer

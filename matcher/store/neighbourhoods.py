@@ -9,6 +9,7 @@ Nothing can deadlock: it waits for rows once, in order of key, and starts again 
 
 from collections.abc import Callable, Collection, Iterable
 from contextvars import ContextVar
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from django.db import connection, transaction
@@ -16,7 +17,7 @@ from django.db import connection, transaction
 from catalog.models import Offer
 from catalog.products import membership
 from catalog.products.plain_sql import OFFERS
-from jobs.locks import NeedsWholeLock, lock, shared_lock
+from jobs.locks import NeedsWholeLock, share_lock
 from matcher.models import Judgement, Pair, Question
 from matcher.store.pair_table import PairTable
 
@@ -59,29 +60,25 @@ _locked = ContextVar[_Locked | None]("locked", default=None)
 
 
 def lock_around(offer_ids: Collection[int], work: Callable[[], T]) -> T:
-    """Do `work` in a transaction. It may be rolled back and called again.
+    """Do `work` in a transaction. It may be rolled back and called again."""
+    return share_lock(membership.LOCK, work, with_rows=partial(_with_rows, set(offer_ids)))
 
-    A caller's own transaction must not take `membership.LOCK` afterwards, unless it did before.
-    """
+
+def _with_rows(offer_ids: set[int], work: Callable[[], T]) -> T:
     if _locked.get():
         require_locked(offer_ids)
-        with transaction.atomic():
-            return work()
-    named = set(offer_ids)
-    for _ in range(MOST_TRIES if connection.vendor == "postgresql" else 0):
-        try:
-            return _attempt(list(named), work)
-        except _Beyond as beyond:
-            named |= beyond.offer_ids
-        except NeedsWholeLock:
-            break
-    with transaction.atomic():
-        lock(membership.LOCK)
         return work()
+    for _ in range(MOST_TRIES):
+        try:
+            return _attempt(list(offer_ids), work)
+        except _Beyond as beyond:
+            offer_ids |= beyond.offer_ids
+    raise NeedsWholeLock
 
 
 def _attempt(offer_ids: list[int], work: Callable[[], T]) -> T:
-    with transaction.atomic(), shared_lock(membership.LOCK):
+    # Going back to the savepoint lets go of the rows.
+    with transaction.atomic():
         with connection.cursor() as cursor:
             cursor.execute(_LOCK, [offer_ids])
             rows = {pk for (pk,) in cursor.fetchall()}

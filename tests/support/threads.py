@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from threading import Barrier, Event
 
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 
 PATIENCE = 60  # seconds; only a failing test waits this long
 
@@ -49,3 +49,15 @@ def stalled(work):
     finally:
         may_commit.set()
         future.result(PATIENCE)
+
+
+def must_wait(work):
+    with connection.cursor() as cursor:
+        cursor.execute("SET lock_timeout = 100")
+    try:
+        work()
+    except OperationalError as error:
+        return "lock timeout" in str(error)
+    finally:
+        connection.close()
+    return False

@@ -1,4 +1,5 @@
 import pytest
+from django.db import connection
 
 from anomalies.models import Ruling
 from anomalies.review.rulings import set_reference
@@ -17,6 +18,7 @@ from matcher.store.offers import id_array, load_offers
 from reviews.models import ReviewItem
 from reviews.services import record_decision
 from tests.support.shop import BOOKS, PHONES, TOYS, Shop
+from tests.support.threads import must_wait, stalled
 
 
 @pytest.fixture
@@ -206,3 +208,17 @@ def test_reference_outlasts_a_new_price_but_not_a_new_photo_or_category(shop, ch
     shop.send("a", **change)
 
     assert reference_offer_ids() == []
+
+
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="It has one writer.")
+@pytest.mark.django_db(transaction=True)
+def test_an_answer_keeps_out_imports_and_answers_about_its_offer_but_no_other(shop):
+    shop.send("b")
+    shop.assess("b")
+
+    with stalled(lambda: shop.answer("move", "a", to=PHONES)):
+        assert not must_wait(lambda: shop.answer("move", "b", to=TOYS))
+        assert must_wait(lambda: shop.answer("move", "a", to=TOYS))
+        assert must_wait(lambda: shop.send("b", price="3"))
+
+    assert (shop.filed("a"), shop.filed("b")) == (PHONES, TOYS)

@@ -182,7 +182,8 @@ def test_nothing_is_saved_when_the_product_itself_has_changed(star, curator, ben
 
     assert "not saved" in desk.notice
     assert star.groups() == ["ae", "b", "c", "d", "x", "y"]
-    assert desk.candidates == "cbd"
+    lead_with(star, "ab")  # its keys may have made it blind when it was asked anew
+    assert Desk(curator).candidates == "cbd"
 
 
 def test_candidates_that_were_decided_apart_cannot_both_be_the_same(star, curator):

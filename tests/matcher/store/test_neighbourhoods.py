@@ -7,18 +7,19 @@ from random import Random
 from string import ascii_lowercase
 
 import pytest
-from django.db import OperationalError, connection
+from django.db import connection
 
 from common.errors import Refused
 from matcher.models import Judgement, Merge, Question
 from matcher.review.questions import top_up
+from matcher.store import neighbourhoods
 from reviews.models import Decision
 from reviews.selectors import open_items
 from reviews.services import record_batch, undo_decision
 from sortiment.ops.doctor import invariants
 from tests.support.desk import Desk, lead_with
 from tests.support.installation import wait_until
-from tests.support.threads import PATIENCE, at_once, in_thread, stalled
+from tests.support.threads import PATIENCE, at_once, in_thread, must_wait, stalled
 
 pytestmark = pytest.mark.django_db(transaction=True)
 side_by_side = pytest.mark.skipif(connection.vendor == "sqlite", reason="It has one writer.")
@@ -32,18 +33,6 @@ def two_departments(market):
     market.scores(ab=0.6, bc=0.5, cd=0.5, wx=0.6, yz=0.5)
     market.regroup()
     return market
-
-
-def must_wait(work):
-    with connection.cursor() as cursor:
-        cursor.execute("SET lock_timeout = 100")
-    try:
-        work()
-    except OperationalError as error:
-        return "lock timeout" in str(error)
-    finally:
-        connection.close()
-    return False
 
 
 def someone_waits():
@@ -144,6 +133,20 @@ def test_answers_side_by_side_do_not_wait_to_fill_the_same_place_in_the_queue(
     market.decide(third, "same", admin)
 
     assert {first, second, third, *market.asked()} == {"ab", "cd", "ef", "gh"}
+
+
+@side_by_side
+def test_an_answer_that_outgrows_its_locks_too_often_takes_the_whole_catalogs(
+    two_departments, curator, admin, monkeypatch
+):
+    market = two_departments
+    monkeypatch.setattr(neighbourhoods, "MOST_TRIES", 1)
+    market.scores(bc=0.99, ac=0.99)
+
+    with stalled(partial(market.decide, "ab", "same", curator)):
+        assert must_wait(partial(market.decide, "wx", "same", admin))
+
+    assert (market.together(*"abc"), Decision.objects.count()) == (True, 1)
 
 
 @pytest.mark.concurrency
