@@ -43,7 +43,8 @@ def load_records(versions: Iterable[Version]) -> dict[int, Record | None]:
             if since <= number and (until is None or number < until):
                 listed[number].append(terms)
     for numbers in large.values():
-        records |= {number: records[number] | {"offers": listed[number]} for number in numbers}
+        for number in numbers:
+            records[number] = {**(records[number] or {}), "offers": listed[number]}
     return records
 
 

@@ -12,6 +12,7 @@ from matcher.core.features.conflicts import Conflict
 from matcher.models import Judgement, Question
 from matcher.review.questions.planning import drop_questions
 from matcher.review.screens.links import choose_screen, find_links
+from reviews.filters import SINGLY
 from reviews.models import Decision, ReviewItem
 from tests.support.desk import Desk, lead_with
 from tests.support.gridding import queries_for
@@ -236,3 +237,15 @@ def test_longer_screen_takes_no_more_queries(star, curator):
 
     assert queries_for(desk.client, desk.url("queue")) == few
     assert len(Desk(curator).lines) == 9
+
+
+def test_a_different_that_can_move_no_offer_costs_few_queries(
+    star, curator, django_assert_max_num_queries
+):
+    lead_with(star, "ab")
+    desk = Desk(curator, view=SINGLY)
+
+    with django_assert_max_num_queries(80):
+        desk.answer(names.DIFFERENT)
+
+    assert "Saved" in desk.notice
