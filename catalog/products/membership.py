@@ -13,7 +13,7 @@ from catalog import topics
 from catalog.models import Move, Offer, Product, new_public_id
 from catalog.products.choices import hand_over
 from catalog.products.ids import Claim, choose_heirs, choose_ids
-from common.bulk import BATCH_SIZE, batches, insert_rows, rows_among, update_rows
+from common.bulk import batches, insert_rows, rows_among, update_rows
 from jobs import outbox
 from jobs.locks import lock
 
@@ -239,8 +239,7 @@ def _whole_products(offer_ids: Collection[int]) -> dict[int, Membership]:
     members = memberships(offer_ids)
     if len(members) != len(offer_ids):
         raise ValueError("The groups name an offer twice, or one that does not exist.")
-    # Counting takes longer than checking a few.
-    if len(members) <= BATCH_SIZE or len(members) != Offer.objects.count():
+    if len(members) != Offer.objects.count():
         left_out = offers_of_products(_products_of(members.values())).keys() - members.keys()
         if left_out:
             raise ValueError(f"The groups leave out offer {min(left_out)} of a product they touch.")

@@ -21,7 +21,7 @@ from matcher.core.clustering.following import follow
 from matcher.core.frozen import plan_with_frozen
 from matcher.core.graph import Graph
 from matcher.grouping.moves import Step, caused_by, made_by, moves_of, products_before
-from matcher.models import FrozenOffer, Pair, Run
+from matcher.models import FrozenOffer, OfferState, Pair, Run
 from matcher.names import JOB, REVERTED
 from matcher.store.offers import Offers, rows_touching
 from matcher.store.pair_table import OFFERS_AT_ONCE
@@ -128,7 +128,8 @@ def inactive_among(offers: Offers) -> Flags:
     """Those of suspended sellers, those set aside, and those that a reverted import created or
     gave back values that have yet to be scored.
     """
-    reverted = Q(is_reverted=True) | Q(match_state__text_digest=REVERTED)
+    given_back = OfferState.objects.filter(text_digest=REVERTED).values("offer")
+    reverted = Q(is_reverted=True) | Q(pk__in=given_back)
     inactive = Offer.objects.filter(reverted | Q(seller__in=suspended_sellers()) | is_aside(JOB))
     keys = inactive.values_list("pk", flat=True)
     asked = batches(offers.ids.tolist(), OFFERS_AT_ONCE)
