@@ -4,15 +4,18 @@ import hashlib
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import Any
+from contextvars import ContextVar
+from typing import Any, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, Error, connection, connections
+from django.db import DEFAULT_DB_ALIAS, Error, connection, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from django.db.transaction import TransactionManagementError
 from filelock import FileLock, Timeout
 
 from jobs.outages import Outage
+
+T = TypeVar("T")
 
 POLL_SECONDS = 0.2
 # The server then notices within a minute that a holder's whole machine is gone.
@@ -21,15 +24,52 @@ _KEEP_ALIVE = (
     "SET tcp_keepalives_count = 3; SET idle_session_timeout = 0;"
 )
 
+_shared = ContextVar("shared", default="")
+
+
+class NeedsWholeLock(Exception):
+    """Has `share_lock` roll its work back, and start again under `lock`."""
+
 
 def lock(name: str) -> None:
     """Hold the named lock until the current transaction ends."""
     if not connection.in_atomic_block:
         raise TransactionManagementError(f"The lock {name!r} needs a transaction.")
     # On SQLite a transaction holds the only write lock from its start.
-    if connection.vendor == "postgresql":
+    if connection.vendor == "postgresql" and name != _shared.get():
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_number(name)])
+
+
+def share_lock(name: str, work: Callable[[], T], *, with_rows: Callable[[Callable[[], T]], T]) -> T:
+    """Do `work` in a transaction that keeps out whoever calls `lock`, but not others who share it.
+
+    `with_rows` calls `work` once it has locked the rows that those others must not touch. Inside,
+    `lock(name)` does nothing, since two who shared it and then asked for all of it would deadlock.
+    Nor may the caller's own transaction take it afterwards, unless it did before.
+
+    On SQLite, and after `NeedsWholeLock`, `work` is done under `lock`.
+    """
+    if name == _shared.get():
+        with transaction.atomic():
+            return with_rows(work)
+    if connection.vendor == "postgresql":
+        token = _shared.set(name)
+        try:
+            with suppress(NeedsWholeLock), transaction.atomic():
+                with connection.cursor() as cursor:
+                    cursor.execute("SELECT pg_advisory_xact_lock_shared(%s)", [_number(name)])
+                return with_rows(work)
+        finally:
+            _shared.reset(token)
+    with transaction.atomic():
+        lock(name)
+        return work()
+
+
+def require_whole(name: str) -> None:
+    if name == _shared.get():
+        raise NeedsWholeLock
 
 
 @contextmanager
