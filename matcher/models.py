@@ -214,6 +214,11 @@ class OfferState(models.Model):
     # Scored beside a run over the whole catalog, which scores it again when it ends.
     provisional = models.BooleanField(default=False, db_default=False)
 
+    class Meta:
+        indexes = (
+            models.Index(fields=("id",), condition=Q(provisional=True), name="provisional_states"),
+        )
+
     def __str__(self) -> str:
         return f"offer {self.offer_id} at revision {self.revision}"
 
@@ -223,9 +228,22 @@ class OfferTerms(models.Model):
 
     offer = models.OneToOneField(Offer, models.CASCADE, primary_key=True, related_name="terms")
     packed = models.BinaryField(help_text="See `core.candidates.pack_terms`.")
+    # The last `IndexBuild` that had begun when it was stored. Later ones hold it.
+    after_build = models.PositiveBigIntegerField(default=0, db_default=0, db_index=True)
 
     def __str__(self) -> str:
         return f"the terms of offer {self.offer_id}"
+
+
+class IndexBuild(models.Model):
+    """A file of the candidate index. It can be built again from the terms, so no backup has it."""
+
+    file = models.CharField(max_length=100, blank=True)  # empty until it is written
+    checksum = models.PositiveBigIntegerField(default=0)
+    layout = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return f"build {self.pk} of the candidate index"
 
 
 class CatalogState(models.Model):

@@ -58,7 +58,7 @@ class Survey:
         offers = Offers.load(id_array(listed.iterator(10 * BATCH_SIZE)))
         offers = replace(offers, products=np.unique(offers.products, return_inverse=True)[1])
         possible = Q(probability__gt=expit(NEGLIGIBLE)) | Q(evidence__gt=NEGLIGIBLE + 2)
-        pairs = PairTable.everything(possible | Q(left__product=F("right__product")))
+        pairs = PairTable.matching(possible | Q(left__product=F("right__product")))
         pairs = pairs.select(offers.hold_both(pairs.keys))
         judged = keys_of(Judgement.objects.filter(same=False).values_list("left", "right"))
         apart = pair_keys(*(offers.products[side] for side in split_keys(offers.local(judged))))

@@ -19,6 +19,7 @@ from matcher.store.offers import Offers, id_array
 from matcher.store.pair_files import COLUMNS, read_pairs
 from matcher.store.pair_table import PairTable
 from matcher.store.stored_models import Models
+from matcher.store.surroundings import surroundings
 
 
 def score_file(source: Source, *, progress: Progress) -> ExportTable:
@@ -55,7 +56,7 @@ def score_keys(keys: Ints, *, progress: Progress) -> tuple[PairTable, np.ndarray
     models = Models.active()
     if models is None:
         raise Refused("No model is trained yet. Run `sortiment run` first.")
-    table = PairTable.around(np.union1d(*split_keys(keys)))
+    table = surroundings(np.union1d(*split_keys(keys)))
     table.add(keys)
     # Stored scores may be older than the models or the offers.
     changed = id_array(ENGINE.unscored().values_list("pk", flat=True))

@@ -4,11 +4,11 @@ from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q
 
 from catalog.models import Offer
 from common.arrays import Flags, Floats, Ints
-from common.bulk import BATCH_SIZE, batches
+from common.bulk import batches
 from matcher import names
 from matcher.core.clustering.import_checks import (
     DISPUTED_FROM,
@@ -23,36 +23,28 @@ from matcher.core.features.conflicts import Conflict
 from matcher.core.graph import Graph, Knowledge, distinct, no_pairs, split_keys
 from matcher.grouping import cannot_links
 from matcher.models import Judgement, Merge
-from matcher.store.offers import Offers, keys_of, rows_touching
+from matcher.store.offers import Offers, keys_of, numbers_of, rows_touching
 from matcher.store.pair_table import PairTable
 from reviews.models import ReviewItem, Source
 from reviews.selectors import standing_decisions
 
 # The model only caps the probability of two variants. Inside one product they are a mistake.
 VARIANTS_AT_MOST = 0.1
+_MEMBER = np.dtype([("offer", np.int64), ("product", np.int64)])
 
 
-def keys_inside(offer_ids: Ints | None = None) -> Ints:
-    """The pairs to score within these offers' imported and merged products, or within all."""
-    imported = Offer.objects.exclude(imported_product=None)
-    merged = Offer.objects.filter(pk__in=Merge.objects.values("offer"))
-    by_import = _keys_among(imported, "imported_product", offer_ids)
-    return distinct(np.r_[by_import, _keys_among(merged, "product", offer_ids)])
-
-
-def _keys_among(rows: QuerySet[Offer], column: str, offer_ids: Ints | None) -> Ints:
-    members = rows.values_list("pk", column)
-    queries = [members]
-    if offer_ids is not None:
-        queries = [
-            members.filter(**{f"{column}__in": own.values(column)})
-            for own in (Offer.objects.filter(pk__in=ids) for ids in batches(offer_ids.tolist()))
-        ]
-    numbers = (number for query in queries for row in query.iterator(BATCH_SIZE) for number in row)
-    offers, products = np.fromiter(numbers, np.int64).reshape(-1, 2).T
-    offers, first = np.unique(offers, return_index=True)
-    keys = pairs_inside(offers, products[first])
-    return keys if offer_ids is None else keys[np.isin(split_keys(keys), offer_ids).any(axis=0)]
+def keys_inside(offer_ids: Ints) -> Ints:
+    """These offers' pairs to score within their imported and merged products."""
+    imported = Offer.objects.filter(imported_product__isnull=False)
+    merged = Offer.objects.filter(Exists(Merge.objects.filter(offer=OuterRef("pk"))))
+    keys = [no_pairs()]
+    for rows, column in (imported, "imported_product"), (merged, "product"):
+        own = numbers_of(rows.values_list("pk", column), "pk", offer_ids, _MEMBER)
+        products = distinct(own["product"])
+        members = numbers_of(rows.values_list("pk", column), column, products, _MEMBER)
+        keys.append(pairs_inside(members["offer"], members["product"]))
+    found = distinct(np.concatenate(keys))
+    return found[np.isin(split_keys(found), offer_ids).any(axis=0)]
 
 
 def plan_checks(

@@ -1,8 +1,11 @@
 """Which offers changed since they were scored."""
 
+import json
+import zlib
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any
 
+import numpy as np
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
@@ -12,9 +15,11 @@ from catalog.products.membership import Cause
 from catalog.selectors import unfinished_imports
 from common.arrays import Ints
 from common.bulk import BATCH_SIZE, batches, put_rows, refresh_statistics
+from common.bulk_numbers import read_numbers
 from common.progress import Progress
 from engines.encoders.prints import mark_placeholders, take_prints
 from jobs.locks import lock
+from matcher.core.graph import no_pairs
 from matcher.core.text.identity import is_other_product
 from matcher.engine import ENGINE
 from matcher.models import CatalogState, OfferState, OfferTerms
@@ -24,19 +29,15 @@ from matcher.review.answers.judgements import reconsider_reused_ids
 from matcher.store.offers import id_array
 from matcher.words.expiry import expire_under_changed_words, word_lists_among
 
-
-class _Change(NamedTuple):
-    offer: int
-    revision: int
-    text_digest: str
-    identity: list[str]
+OFFERS_AT_ONCE = 60_000
 
 
 @dataclass(frozen=True)
 class Changes:
     offer_ids: Ints
     reworded: Ints  # those among them that need new candidates; a new price does not
-    details: list[_Change]
+    # Batches of each offer's id, revision, text digest and identity, as compressed JSON.
+    details: list[bytes]
     provisional: bool = False
 
 
@@ -55,31 +56,45 @@ def notice_fresh_offers(offer_ids: list[int], cause: Cause, progress: Progress) 
 
 
 def _notice(offers: QuerySet[Offer], cause: Cause, progress: Progress) -> Changes:
+    offer_ids = np.sort(read_numbers(offers.values_list("pk"), np.dtype([("pk", np.int64)]))["pk"])
+    if len(offer_ids):
+        progress.stage("Reading offers", len(offer_ids))
+    details, reworded = [], [no_pairs()]
+    for start in range(0, len(offer_ids), OFFERS_AT_ONCE):
+        rows, new_texts = _read(offer_ids[start : start + OFFERS_AT_ONCE], cause, progress)
+        details.append(zlib.compress(json.dumps(rows).encode(), 1))
+        reworded.append(id_array(new_texts))
+    if len(offer_ids) > 10 * BATCH_SIZE:
+        refresh_statistics(Offer, OfferTerms)
+    return Changes(offer_ids, np.concatenate(reworded), details)
+
+
+def _read(offer_ids: Ints, cause: Cause, progress: Progress) -> tuple[list[Any], list[int]]:
+    """Their details, and those of them that are reworded."""
     columns = "pk", "revision", "match_state__text_digest", "match_state__identity", "title", "gtin"
-    rows = list(offers.order_by("pk").values_list(*columns).iterator(10 * BATCH_SIZE))
-    offer_ids = id_array(row[0] for row in rows)
-    details, reworded, replaced, known = [], [], [], {}
-    for row, digest in zip(rows, read_offers(offer_ids, progress), strict=True):
+    rows = list(Offer.objects.filter(pk__among=offer_ids).order_by("pk").values_list(*columns))
+    digests = []
+    for some in read_offers(offer_ids):
+        digests += some
+        progress.advance(len(some))
+    details, reworded, replaced, known = [], [], set(), {}
+    for row, digest in zip(rows, digests, strict=True):
         offer, revision, old_digest, old_identity, *identity = row
-        details.append(_Change(offer, revision, digest, identity))
+        details.append((offer, revision, digest, identity))
         if digest != old_digest:
             reworded.append(offer)
             if old_identity and is_other_product(old_identity, identity):
-                replaced.append(offer)
+                replaced.add(offer)
         known[offer] = identity
-    if len(rows) > 10 * BATCH_SIZE:
-        refresh_statistics(Offer, OfferTerms)
-    if reworded:
-        other = set(replaced)
-        for batch in batches(known, 10 * BATCH_SIZE):
-            with transaction.atomic():
-                lock(membership.LOCK)
-                reconsider_reused_ids(
-                    identity={offer: known[offer] for offer in batch},
-                    replaced=[offer for offer in batch if offer in other],
-                    cause=cause,
-                )
-    return Changes(offer_ids, id_array(reworded), details)
+    for batch in batches(known if reworded else (), 10 * BATCH_SIZE):
+        with transaction.atomic():
+            lock(membership.LOCK)
+            reconsider_reused_ids(
+                identity={offer: known[offer] for offer in batch},
+                replaced=[offer for offer in batch if offer in replaced],
+                cause=cause,
+            )
+    return details, reworded
 
 
 @transaction.atomic
@@ -110,9 +125,10 @@ def record_scored(changes: Changes) -> None:
     """Note the revisions that the stored scores are for. These offers now need regrouping."""
     marks = {"grouped": False} | ({"provisional": True} if changes.provisional else {})
     fields = ["offer_id", "revision", "text_digest", "identity", *marks]
-    for batch in batches(changes.details):
+    details = (row for packed in changes.details for row in json.loads(zlib.decompress(packed)))
+    for batch in batches(details):
         with transaction.atomic():
             lock(membership.LOCK)
             put_rows(OfferState, fields, ((*change, *marks.values()) for change in batch))
-    if len(changes.details) > 10 * BATCH_SIZE:
+    if len(changes.offer_ids) > 10 * BATCH_SIZE:
         refresh_statistics(OfferState)

@@ -23,27 +23,27 @@ GROUP_PASSES = 2
 OFFERS_PER_CHUNK = 3000
 
 
-def compare_groups(
-    table: PairTable, models: Models, progress: Progress, *, among: Ints | None = None
-) -> None:
-    """With `among`, only the pairs that touch one of these offers."""
+def compare_groups(table: PairTable, models: Models, progress: Progress, *, among: Ints) -> None:
+    """Only the pairs that touch one of `among`, all of whose pairs are in the table."""
     offers = Offers.load(table.offers())
     known = offers.knowledge()
     for _ in range(GROUP_PASSES):
         progress.stage("Comparing groups")
-        graph = offers.graph(table.keys)
-        scores = np.where(table.rows["conflict"] >= Conflict.VETO, 0, table.rows["probability"])
-        labels = known.labels(graph.left, graph.right)
-        scores = np.where(np.isnan(labels), scores, labels)
-        groups = _likely_groups(graph, scores, known, models.decision.priors)
-        missing = offers.stored(missing_pairs(graph, scores, groups))
-        del graph, labels, scores
-        if among is not None:
-            missing = missing[np.isin(split_keys(missing), among).any(axis=0)]
+        missing = find_missing(table, offers, known, models)
+        missing = missing[np.isin(split_keys(missing), among).any(axis=0)]
         if not len(missing):
             return
         table.add(missing)
         score_pairs(table, models, progress, offers=offers)
+
+
+def find_missing(table: PairTable, offers: Offers, known: Knowledge, models: Models) -> Ints:
+    graph = offers.graph(table.keys)
+    scores = np.where(table.rows["conflict"] >= Conflict.VETO, 0, table.rows["probability"])
+    labels = known.labels(graph.left, graph.right)
+    scores = np.where(np.isnan(labels), scores, labels)
+    groups = _likely_groups(graph, scores, known, models.decision.priors)
+    return offers.stored(missing_pairs(graph, scores, groups))
 
 
 def _likely_groups(graph: Graph, scores: Floats, known: Knowledge, priors: SellerPriors) -> Ints:

@@ -3,7 +3,6 @@
 from django.db.models import QuerySet
 
 from catalog.models import Offer
-from common.progress import SILENT
 from matcher.core.graph import pair_keys
 from matcher.engine import ENGINE
 from matcher.pipeline.candidates import read_offers
@@ -19,7 +18,7 @@ def suspects() -> QuerySet[Offer]:
 
 def dry_run(offer_ids: list[int]) -> None:
     ids = id_array(offer_ids)
-    read_offers(ids, SILENT)
+    list(read_offers(ids))
     if models := Models.active():
         # Each against itself, so that no other offer shares the blame.
         table = PairTable.empty()

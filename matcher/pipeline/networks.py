@@ -33,8 +33,8 @@ from matcher.core.training_pairs.title_pairs import TitlePairs, title_pairs
 from matcher.models import Pair
 from matcher.pipeline.material import FEWEST_LABELS, Material
 from matcher.pipeline.photos import photo_lookup, train_photo_network
+from matcher.pipeline.sample import training_sample
 from matcher.pipeline.scoring import describe_pairs, read_titles
-from matcher.pipeline.training import training_offers
 from matcher.review.answers.acts import load_answers
 from matcher.store.offers import Offers, id_array, load_offers
 from matcher.store.pair_table import OFFERS_AT_ONCE, OUTPUTS, PairTable
@@ -129,9 +129,8 @@ class _Sample:
 
     @cached_property
     def _read(self) -> tuple[Offers, PairTable]:
-        table = PairTable.everything()
-        offers = Offers.load(training_offers(table))
-        return offers, table.select(offers.hold_both(table.keys))
+        offer_ids, table = training_sample()
+        return Offers.load(offer_ids), table
 
     @property
     def offers(self) -> Offers:

@@ -33,6 +33,11 @@ def score_pairs(
 
     `offers` are the table's, where the caller has them.
     """
+    weigh_waiting(table, models, progress)
+    judge_pairs(table, models, offers=offers)
+
+
+def weigh_waiting(table: PairTable, models: Models, progress: Progress) -> None:
     waiting = np.flatnonzero(np.isnan(table.rows["evidence"]))
     if len(waiting) > PAIRS_PER_CHUNK:
         waiting = waiting[in_neighbourhoods(table.keys[waiting])]
@@ -44,6 +49,8 @@ def score_pairs(
         progress.stage("Scoring pairs", len(waiting))
         _fill(table, waiting, tasks.score_pairs, models, progress)
 
+
+def judge_pairs(table: PairTable, models: Models, *, offers: Offers | None = None) -> None:
     offers = offers or Offers.load(table.offers())
     table.rows["probability"], table.rows["rivalry"] = verdicts_with_frozen(
         models.decision,

@@ -5,12 +5,10 @@ from functools import cache
 import numpy as np
 from scipy.special import logit
 
-from catalog.selectors import counted
 from common.arrays import Flags, Floats, Ints, pack_arrays
 from common.errors import Refused
 from common.progress import Progress
 from engines.encoders.core.ridge import log_losses
-from engines.runs.selectors import workable
 from engines.versions import gate, services
 from engines.versions.cache import opened
 from engines.versions.curves import curve_metrics
@@ -23,7 +21,6 @@ from matcher.core.automation.findings import Finding
 from matcher.core.automation.thresholds import Record, keep_records
 from matcher.core.features.comparer import Comparer
 from matcher.core.features.conflicts import Conflict
-from matcher.core.graph import split_keys
 from matcher.core.model.fitting import Fit, fit_decision_model
 from matcher.core.model.lessons import gather_lessons
 from matcher.core.model.study import Study, study_catalog
@@ -33,23 +30,21 @@ from matcher.pipeline.photos import find_by_photo
 from matcher.pipeline.scoring import describe_pairs, weigh_pairs
 from matcher.review.answers.acts import answer_statistics, load_answers
 from matcher.store.departments import Departments
-from matcher.store.offers import Offers, id_array, keys_of, load_offers
+from matcher.store.offers import Offers, keys_of, load_offers
 from matcher.store.pair_table import PairTable
 from matcher.store.stored_models import CORPUS_FILE, DECISION_FILE, KNOWN_FILE, Models, Networks
-
-# So that training costs no more as the catalog grows.
-MOST_TRAINING_OFFERS = 30_000
 
 
 def train(
     material: Material,
+    offer_ids: Ints,
     table: PairTable,
     active: Models | None,
     departments: Departments,
     progress: Progress,
 ) -> tuple[Models, PairTable]:
     """The models to score with, new or not, and the table with the outputs of their networks."""
-    offers = Offers.load(training_offers(table))
+    offers = Offers.load(offer_ids)
     answered = answer_statistics()
     plain_offers, known = load_offers(offers.ids), offers.knowledge()
     trial = table.select(np.arange(len(table)))
@@ -169,23 +164,3 @@ def _judge(fit: Fit, taught: PairTable, *, seen: Flags, must_show: bool) -> gate
         groups=fit.products[fresh],
         must_show=must_show,
     )
-
-
-def training_offers(table: PairTable) -> np.ndarray:
-    """Every offer or, in a large catalog, those that were judged and a random choice,
-    with their candidates.
-    """
-    catalog = id_array(workable(counted(), names.JOB).values_list("pk", flat=True))
-    if len(catalog) <= MOST_TRAINING_OFFERS:
-        return catalog
-    rng = np.random.default_rng(0)
-    judged = id_array(
-        offer for pair in Judgement.objects.values_list("left", "right") for offer in pair
-    )
-    turn = rng.random(len(catalog)) - np.isin(catalog, judged)
-    keys = table.keys[np.isin(split_keys(table.keys), catalog).all(axis=0)]
-    left, right = (np.searchsorted(catalog, side) for side in split_keys(keys))
-    earliest = turn.copy()
-    np.minimum.at(earliest, left, turn[right] + 1e-9)
-    np.minimum.at(earliest, right, turn[left] + 1e-9)
-    return np.sort(catalog[np.argsort(earliest, kind="stable")[:MOST_TRAINING_OFFERS]])

@@ -9,8 +9,8 @@ from django.db import transaction
 from django.db.models import Max, Q
 from numpy.typing import NDArray
 
-from common.arrays import Flags, Ints
-from common.bulk import batches, refresh_statistics
+from common.arrays import Flags, Ints, positions
+from common.bulk import batches
 from common.bulk_numbers import put_numbers, read_numbers
 from common.progress import Progress
 from jobs.locks import lock
@@ -20,10 +20,10 @@ from matcher.models import Pair
 OUTPUTS = ("text", "photo", "photo_cosine", "inliers", "joint")
 SCORES = (*OUTPUTS, "evidence", "correction", "rivalry", "conflict", "findings", "probability")
 CODES = ("conflict", "findings")  # the scores that are whole numbers
-_ROW = np.dtype(
+ROW = np.dtype(
     [("id", np.int64), *((name, np.int16 if name in CODES else np.float32) for name in SCORES)]
 )
-_STORED = np.dtype([("left", np.int64), ("right", np.int64), *_ROW.descr])
+_STORED = np.dtype([("left", np.int64), ("right", np.int64), *ROW.descr])
 OFFERS_AT_ONCE = 20_000
 # Log odds. A pair with less evidence takes nothing from its rivals.
 NEGLIGIBLE = -5
@@ -45,15 +45,25 @@ class PairTable:
 
     @classmethod
     def empty(cls) -> "PairTable":
-        return cls(no_pairs(), np.empty(0, _ROW))
+        return cls(no_pairs(), np.empty(0, ROW))
 
     @classmethod
-    def everything(cls, wanted: Q | None = None) -> "PairTable":
+    def blank(cls, keys: Ints) -> "PairTable":
+        row = np.array((0, *(0 if name in CODES else np.nan for name in SCORES)), ROW)
+        return cls(keys, np.full(len(keys), row))
+
+    @classmethod
+    def matching(cls, wanted: Q) -> "PairTable":
         last = Pair.objects.aggregate(last=Max("left"))["last"] or 0
         return cls._read(
-            Q(left__gt=start, left__lte=start + OFFERS_AT_ONCE) & (wanted or Q())
+            Q(left__gt=start, left__lte=start + OFFERS_AT_ONCE) & wanted
             for start in range(0, last, OFFERS_AT_ONCE)
         )
+
+    @classmethod
+    def within(cls, span: range) -> "PairTable":
+        """The pairs whose left offer is in the span."""
+        return cls._read([Q(left__gte=span.start, left__lt=span.stop)])
 
     @classmethod
     def touching(cls, offer_ids: Ints) -> "PairTable":
@@ -63,27 +73,13 @@ class PairTable:
         )
 
     @classmethod
-    def around(cls, offer_ids: Ints) -> "PairTable":
-        """The offers' pairs, their candidates' pairs, and those that make their context."""
-        table = cls.touching(offer_ids)
-        candidates, likely = np.setdiff1d(table.offers(), offer_ids), table._in_earnest(offer_ids)
-        table.merge(cls.touching(candidates))
-        rivals = table._in_earnest(likely)
-        table.merge(cls.touching(np.setdiff1d(rivals, np.r_[offer_ids, candidates])))
-        return table
-
-    def _in_earnest(self, offer_ids: Ints) -> Ints:
-        """These offers' candidates that have a chance."""
-        return self.select(self.touches(offer_ids) & (self.rows["evidence"] > NEGLIGIBLE)).offers()
-
-    @classmethod
     def _read(cls, conditions: Iterable[Q]) -> "PairTable":
         columns = Pair.objects.values_list("left", "right", "id", *SCORES)
-        keys, rows = [no_pairs()], [np.empty(0, _ROW)]
+        keys, rows = [no_pairs()], [np.empty(0, ROW)]
         for condition in conditions:
             found = read_numbers(columns.filter(condition), _STORED)
             keys.append(pair_keys(found["left"], found["right"]))
-            rows.append(found[["id", *SCORES]].astype(_ROW))
+            rows.append(found[["id", *SCORES]].astype(ROW))
         ordered, first = np.unique(np.concatenate(keys), return_index=True)
         return cls(ordered, np.concatenate(rows)[first])
 
@@ -100,6 +96,10 @@ class PairTable:
         left, right = split_keys(self.keys)
         return np.isin(left, offer_ids) | np.isin(right, offer_ids)
 
+    def lies_within(self, offer_ids: Ints) -> Flags:
+        left, right = split_keys(self.keys)
+        return np.isin(left, offer_ids) & np.isin(right, offer_ids)
+
     def forget_outputs(self, rows: Flags | slice = slice(None)) -> None:
         """Those of the networks."""
         for name in OUTPUTS:
@@ -111,8 +111,7 @@ class PairTable:
         self.rows = np.concatenate([self.rows, other.rows])[first]
 
     def add(self, keys: Ints) -> None:
-        blank = np.array((0, *(0 if name in CODES else np.nan for name in SCORES)), _ROW)
-        self.merge(PairTable(keys, np.full(len(keys), blank)))
+        self.merge(PairTable.blank(keys))
 
 
 def store_pairs(before: PairTable, after: PairTable, progress: Progress) -> None:
@@ -123,10 +122,10 @@ def store_pairs(before: PairTable, after: PairTable, progress: Progress) -> None
             lock(LOCK)
             Pair.objects.filter(pk__among=batch).delete()
 
-    stored = np.flatnonzero(after.rows["id"])
-    at, changed = np.searchsorted(before.keys, after.keys[stored]), after.rows["id"] == 0
+    at = positions(before.keys, after.keys)
+    stored, changed = np.flatnonzero(at >= 0), at < 0
     for name in SCORES:
-        new, old = after.rows[name][stored], before.rows[name][at]
+        new, old = after.rows[name][stored], before.rows[name][at[stored]]
         changed[stored] |= ~np.isclose(new, old, 0, 0, equal_nan=True)
     rows = np.flatnonzero(changed)
     progress.stage("Storing scores", len(rows))
@@ -137,5 +136,3 @@ def store_pairs(before: PairTable, after: PairTable, progress: Progress) -> None
             lock(LOCK)
             put_numbers(Pair, np.rec.fromarrays(columns, _WRITTEN), unique=_KEY)
         progress.advance(len(some))
-    if len(rows) > ROWS_AT_ONCE:
-        refresh_statistics(Pair)

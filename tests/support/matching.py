@@ -21,6 +21,7 @@ from matcher.review.answers.labels import import_labels
 from matcher.review.questions.audits import draw_audits
 from matcher.review.questions.items import item_key
 from matcher.runs.approval import going_ahead
+from matcher.store.offers import id_array
 from matcher.store.pair_files import COLUMNS
 from reviews.models import ReviewItem
 from reviews.services import record_decision
@@ -30,6 +31,10 @@ def csv_file(columns, rows):
     text = io.StringIO()
     csv.writer(text).writerows([columns, *rows])
     return io.BytesIO(text.getvalue().encode())
+
+
+def every_offer():
+    return id_array(Offer.objects.values_list("pk", flat=True))
 
 
 class Market:

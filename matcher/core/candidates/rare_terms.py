@@ -4,18 +4,19 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from common.arrays import Arrays, Ints
-from engines.encoders.core.bags import ranks_within, unit_rows
+from common.arrays import Arrays, Flags, Floats, Ints, positions
+from engines.encoders.core.bags import ranks_within
 from engines.encoders.core.text import words
+from matcher.core.candidates.segments import Segment, Terms, build_segment, term_weights
 from matcher.core.offer import PlainOffer
 from matcher.core.text.identifiers import barcode, part_number
 from matcher.core.text.reading import is_code, read
 from matcher.core.text.specs import CACHED_OFFERS
-from matcher.core.text.terms import row_dots
 
 POSTINGS_BUDGET = 3000
 SHORTLIST = 60
@@ -31,8 +32,6 @@ MOST_OF_ONE_TITLE = 8
 CODE_STEM, WORD_STEM = 5, 3
 FELLOW_CARRIERS = 6
 QUERY_BATCH = 1000
-_HEAD = 3
-_MATRIX = ("data", "indices", "indptr")
 
 
 def _terms(offer: PlainOffer) -> list[str]:
@@ -67,117 +66,187 @@ def _number(term: str) -> bytes:
     return blake2b(term.encode(), digest_size=8).digest()
 
 
-def index_arrays(packed: Sequence[bytes]) -> Arrays:
-    """The index of offers with these terms, as `CandidateIndex` takes it."""
-    numbers = np.frombuffer(b"".join(packed), "<i8")
-    lengths = np.fromiter(map(len, packed), np.int64, len(packed)) // 8
-    heads = (np.cumsum(lengths) - lengths)[:, None] + np.arange(_HEAD)
-    sellers, identifiers, titles = numbers[heads].T
-    _, columns, counts = np.unique(
-        np.delete(numbers, heads.ravel()), return_inverse=True, return_counts=True
-    )
-    # A term of one offer alone finds nobody, and should not make that
-    # offer look far from everybody.
-    weights = (np.log1p(len(packed) / counts) * np.where(counts > 1, 1, 0.5)).astype(np.float32)
-    ends, shape = np.r_[0, np.cumsum(lengths - _HEAD)], (len(packed), max(len(counts), 1))
-    postings = unit_rows(sparse.csr_matrix((weights[columns], columns, ends), shape)).tocsc()
-    arrays = {"sellers": sellers, "identifiers": identifiers}
-    arrays["titles"] = np.unique(titles, return_inverse=True)[1]
-    for name, matrix in ("vectors", postings.tocsr()), ("postings", postings):
-        arrays |= {f"{name}.{part}": getattr(matrix, part) for part in _MATRIX}
-    return arrays
+def index_arrays(packed: Sequence[bytes], offer_ids: Ints | None = None) -> Arrays:
+    """The index of offers with these terms, as `CandidateIndex` takes it. Without ids, they are
+    numbered from 0.
+    """
+    terms = Terms.unpack(np.arange(len(packed)) if offer_ids is None else offer_ids, packed)
+    return build_segment(lambda: [terms])
+
+
+class _Queries(NamedTuple):
+    offers: Ints
+    sellers: Ints
+    # For each term that another offer has too, in the order of the offers and the rarest first:
+    asking: Ints
+    terms: Ints
+    weights: Floats  # what it adds to a cosine, times the other offer's norm
+    used: Flags  # it is rare enough to search by
 
 
 class CandidateIndex:
-    def __init__(self, arrays: Arrays) -> None:
-        self._sellers, self._identifiers = arrays["sellers"], arrays["identifiers"]
-        self._titles, self._counts = arrays["titles"], np.diff(arrays["postings.indptr"])
-        shape = len(self._sellers), len(self._counts)
-        self._vectors, self._postings = (
-            sparse.csr_matrix(tuple(arrays[f"{name}.{part}"] for part in _MATRIX), size)
-            for name, size in (("vectors", shape), ("postings", shape[::-1]))
+    """A large segment that is kept, and a small one of the offers that are new or reworded since.
+
+    Terms are weighed by their counts in both.
+    """
+
+    def __init__(self, kept: Arrays, recent: Arrays | None = None) -> None:
+        self._segments = [Segment(**arrays) for arrays in (kept, recent) if arrays]
+        first = self._segments[0]
+        at = positions(first.offers, recent["offers"]) if recent else np.empty(0, np.int64)
+        self._outdated = at[at >= 0]
+        outdated_terms = first.terms[first.rows(self._outdated).indices]
+        self._lost_terms, self._lost = np.unique(outdated_terms, return_counts=True)
+        self._size = sum(len(each.offers) for each in self._segments) - len(self._outdated)
+        if recent:
+            every = self._segments[1].rows(np.arange(len(recent["offers"])))
+            self._segments[1] = Segment(**recent | {"norms": self._norms(self._segments[1], every)})
+
+    def search(self, offer_ids: Ints) -> Iterator[tuple[Ints, Ints]]:
+        """Batches of (offer, candidate)."""
+        yield from self.search_texts(offer_ids)
+        for own, rows in self._rows_of(offer_ids):
+            carrying = rows[own.identifiers[rows] != 0]
+            for segment in self._segments:
+                yield self._carriers(own.offers[carrying], own.identifiers[carrying], segment)
+
+    def search_texts(self, offer_ids: Ints) -> Iterator[tuple[Ints, Ints]]:
+        for own, rows in self._rows_of(offer_ids):
+            for start in range(0, len(rows), QUERY_BATCH):
+                queries = self._queries(own, rows[start : start + QUERY_BATCH])
+                found = zip(*(self._compare(queries, each) for each in self._segments), strict=True)
+                yield _nearest(queries.offers, *map(np.concatenate, found))
+
+    def _rows_of(self, offer_ids: Ints) -> Iterator[tuple[Segment, Ints]]:
+        for segment in self._segments:
+            rows = positions(segment.offers, offer_ids)
+            yield segment, rows[(rows >= 0) & self._are_current(segment, rows)]
+
+    def _are_current(self, segment: Segment, rows: Ints) -> Flags:
+        if segment is not self._segments[0]:
+            return np.ones(len(rows), bool)
+        return positions(self._outdated, rows) < 0
+
+    def _counts(self, terms: Ints) -> Ints:
+        terms, term_of = np.unique(terms, return_inverse=True)
+        counts = -np.r_[self._lost, 0][positions(self._lost_terms, terms)]
+        for segment in self._segments:
+            starts, ends = _postings_of(segment, terms)
+            counts += ends - starts
+        return np.asarray(counts[term_of])
+
+    def _norms(self, segment: Segment, rows: sparse.csr_matrix) -> Floats:
+        weights = term_weights(self._counts(segment.terms[rows.indices]), self._size)
+        squares = sparse.csr_matrix((weights**2, rows.indices, rows.indptr), rows.shape)
+        return np.sqrt(_sums(squares))
+
+    def _queries(self, own: Segment, rows: Ints) -> _Queries:
+        vectors = own.rows(rows)
+        asking, terms = vectors.tocoo().row, own.terms[vectors.indices]
+        counts = self._counts(terms)
+        weights = term_weights(counts, self._size) ** 2 / self._norms(own, vectors)[asking]
+        order = np.lexsort((counts, asking))
+        order = order[counts[order] > 1]
+        asking, counts = asking[order], counts[order]
+        spent, first = np.cumsum(counts), np.searchsorted(asking, asking)
+        used = (spent - (spent - counts)[first] < POSTINGS_BUDGET) | (
+            first == np.arange(len(first))
         )
+        offers, sellers = own.offers[rows], own.sellers[rows]
+        return _Queries(offers, sellers, asking, terms[order], weights[order], used)
 
-    def search(self, rows: Ints) -> Iterator[tuple[Ints, Ints]]:
-        """Batches of (row, candidate row)."""
-        yield from self.search_texts(rows)
-        yield self._carriers(rows)
+    def _compare(
+        self, queries: _Queries, segment: Segment
+    ) -> tuple[Ints, Ints, Floats, Flags, Ints]:
+        """The segment's best offers for each query, as `_nearest` takes them."""
+        asked, rows = _shortlist(queries, segment)
+        fit = self._are_current(segment, rows) & (segment.offers[rows] != queries.offers[asked])
+        asked, rows = asked[fit], rows[fit]
+        columns, found = positions(segment.terms, queries.terms), segment.rows(rows)
+        places = queries.asking[columns >= 0], columns[columns >= 0]
+        shape = len(queries.offers), len(segment.terms)
+        weights = sparse.csr_matrix((queries.weights[columns >= 0], places), shape)
+        is_exact = segment is self._segments[-1]
+        norms = segment.norms[rows] if is_exact else self._norms(segment, found)
+        cosines = (_sums(weights[asked].multiply(found)) / norms).astype(np.float32)
+        own = segment.sellers[rows] == queries.sellers[asked]
+        return asked, segment.offers[rows], cosines, own, segment.titles[rows]
 
-    def _carriers(self, rows: Ints) -> tuple[Ints, Ints]:
+    def _carriers(self, offer_ids: Ints, identifiers: Ints, segment: Segment) -> tuple[Ints, Ints]:
         """The nearest offers in the catalog with the same identifier, so that all chain up."""
-        carrying = np.flatnonzero(self._identifiers)
-        order = carrying[np.argsort(self._identifiers[carrying], kind="stable")]
-        places = np.flatnonzero(np.isin(order, rows))[:, None]
-        near = (places + np.arange(-FELLOW_CARRIERS, FELLOW_CARRIERS + 1)).clip(0, len(order) - 1)
-        asked, found = np.broadcast_arrays(order[places], order[near])
-        same = (self._identifiers[asked] == self._identifiers[found]) & (asked != found)
-        return asked[same], found[same]
+        starts = np.searchsorted(segment.carried, identifiers, "left")
+        ends = np.searchsorted(segment.carried, identifiers, "right")
+        here = np.searchsorted(segment.offers, offer_ids)
+        edges, entries = _windows(segment.carriers, starts, ends, here, FELLOW_CARRIERS)
+        asked, rows = np.repeat(offer_ids, np.diff(edges)), segment.carriers[entries]
+        fit = self._are_current(segment, rows) & (segment.offers[rows] != asked)
+        return asked[fit], segment.offers[rows[fit]]
 
-    def search_texts(self, rows: Ints) -> Iterator[tuple[Ints, Ints]]:
-        for start in range(0, len(rows), QUERY_BATCH):
-            asked, found = self._shortlist(rows[start : start + QUERY_BATCH])
-            keep = self._nearest(asked, found)
-            yield asked[keep], found[keep]
 
-    def _shortlist(self, rows: Ints) -> tuple[Ints, Ints]:
-        shared = self._shared_weights(rows)
-        found = []
-        for row, (start, end) in zip(rows.tolist(), pairwise(shared.indptr.tolist()), strict=True):
-            others, scores = shared.indices[start:end].astype(np.int64), shared.data[start:end]
-            # Among equals, neighbours in the catalog: identical titles then
-            # chain up instead of sharing one hub.
-            distances = np.abs(others - (row - 0.25))
-            scores = distances * 1e-12 - scores
-            own = self._sellers[others] == self._sellers[row]
-            sides = (own & (others != row)).nonzero()[0], (~own).nonzero()[0]
-            best = np.concatenate(
-                [
-                    side[scores[side].argpartition(size)[:size]] if len(side) > size else side
-                    for side, size in zip(sides, (SHORTLIST // 4, SHORTLIST), strict=True)
-                ]
-            )
-            found.append(others[best[distances[best].argsort()]])
-        return np.repeat(rows, [*map(len, found)]), np.concatenate(found)
+def _sums(matrix: sparse.csr_matrix) -> Floats:
+    """As `row_sums`, at no cost for each column."""
+    return np.asarray(np.bincount(matrix.tocoo().row, matrix.data, matrix.shape[0]), float)
 
-    def _shared_weights(self, rows: Ints) -> sparse.csr_matrix:
-        """Each row's dot product with other offers, over as many of its rarest terms as fit."""
-        queries = self._vectors[rows].tocoo()
-        order = np.lexsort((self._counts[queries.col], queries.row))
-        order = order[self._counts[queries.col[order]] > 1]
-        asking, terms, weights = queries.row[order], queries.col[order], queries.data[order]
-        counts, first = self._counts[terms], np.searchsorted(asking, asking)
-        spent = np.cumsum(counts)
-        within = spent - (spent - counts)[first] < POSTINGS_BUDGET
-        used = within | (first == np.arange(len(first)))
-        asking, terms, weights = asking[used], terms[used], weights[used]
 
-        starts, ends = self._postings.indptr[terms], self._postings.indptr[terms + 1]
-        for at in np.flatnonzero(ends - starts > POSTINGS_BUDGET):
-            # Even the rarest term is everywhere: look at a window of it, or
-            # the search would be quadratic.
-            posted = self._postings.indices[starts[at] : ends[at]]
-            here = starts[at] + np.searchsorted(posted, posted.dtype.type(rows[asking[at]]))
-            starts[at] = max(starts[at], here - POSTINGS_BUDGET // 2)
-            ends[at] = min(ends[at], here + POSTINGS_BUDGET // 2)
-        edges = np.r_[0, np.cumsum(ends - starts)]
-        entries = np.arange(edges[-1]) + np.repeat(starts - edges[:-1], ends - starts)
-        postings = sparse.csr_matrix(
-            (self._postings.data[entries].astype(float), self._postings.indices[entries], edges),
-            (len(terms), len(self._sellers)),
-        )
-        places = asking, np.arange(len(terms))
-        return sparse.csr_matrix((weights, places), (len(rows), len(terms)), float) @ postings
+def _postings_of(segment: Segment, terms: Ints) -> tuple[Ints, Ints]:
+    """Where they start and end."""
+    columns = positions(segment.terms, terms)
+    starts = segment.starts[columns]
+    return starts, np.where(columns < 0, starts, segment.starts[columns + 1])
 
-    def _nearest(self, asked: Ints, found: Ints) -> Ints:
-        cosine = row_dots(self._vectors, asked, found)
-        own = self._sellers[asked] == self._sellers[found]
-        side = asked * 2 + own
-        copy = ranks_within(side * len(self._titles) + self._titles[found], cosine)
-        scores = np.where(copy < MOST_OF_ONE_TITLE, cosine, -1)
-        rank = ranks_within(side, scores)
-        nearest = np.zeros(len(self._titles), np.float32)
-        np.maximum.at(nearest, asked[~own], cosine[~own])
-        close = (rank < ALWAYS_COMPARED) | (scores >= CLOSE_TO_NEAREST * nearest[asked])
-        return np.flatnonzero(
-            (scores >= 0) & close & (rank < np.where(own, FROM_OWN_SELLER, FROM_OTHER_SELLERS))
-        )
+
+def _windows(rows: Ints, starts: Ints, ends: Ints, here: Ints, reach: int) -> tuple[Ints, Ints]:
+    """The edges and entries of these sorted stretches of `rows`, each cut to `reach` entries on
+    either side of its `here`. Or a term that is everywhere would make the search quadratic.
+    """
+    starts, ends = starts.copy(), ends.copy()
+    for at in np.flatnonzero(ends - starts > 2 * reach):
+        stretch = rows[starts[at] : ends[at]]
+        middle = starts[at] + np.searchsorted(stretch, stretch.dtype.type(here[at]))
+        starts[at], ends[at] = max(starts[at], middle - reach), min(ends[at], middle + reach + 1)
+    edges = np.r_[0, np.cumsum(ends - starts)]
+    return edges, np.arange(edges[-1]) + np.repeat(starts - edges[:-1], ends - starts)
+
+
+def _shortlist(queries: _Queries, segment: Segment) -> tuple[Ints, Ints]:
+    """(query, row), by the dot product over as many of the query's rarest terms as fit."""
+    asking, terms, weights = (each[queries.used] for each in queries[2:5])
+    here = np.searchsorted(segment.offers, queries.offers)
+    edges, entries = _windows(
+        segment.postings, *_postings_of(segment, terms), here[asking], POSTINGS_BUDGET // 2
+    )
+    posted = np.ones(len(entries)), segment.postings[entries], edges
+    postings = sparse.csr_matrix(posted, (len(terms), len(segment.offers)))
+    places = asking, np.arange(len(terms))
+    shared = sparse.csr_matrix((weights, places), (len(here), len(terms)), float) @ postings
+
+    found = []
+    stretches = pairwise(shared.indptr.tolist())
+    for row, seller, (start, end) in zip(here.tolist(), queries.sellers, stretches, strict=True):
+        others = shared.indices[start:end].astype(np.int64)
+        # Among equals, neighbours in the catalog: identical titles then
+        # chain up instead of sharing one hub.
+        scores = np.abs(others - (row - 0.25)) * 1e-12
+        scores -= shared.data[start:end] / segment.norms[others]
+        own = segment.sellers[others] == seller
+        # One of its seller's is the offer itself.
+        for side, size in (own.nonzero()[0], SHORTLIST // 4 + 1), ((~own).nonzero()[0], SHORTLIST):
+            best = side[scores[side].argpartition(size)[:size]] if len(side) > size else side
+            found.append(others[best])
+    return np.repeat(np.arange(len(found)) // 2, [*map(len, found)]), np.concatenate(found)
+
+
+def _nearest(
+    offer_ids: Ints, asked: Ints, found: Ints, cosines: Floats, own: Flags, titles: Ints
+) -> tuple[Ints, Ints]:
+    """`asked` are places in `offer_ids`. The rest is about the offers `found` for them."""
+    order = np.argsort(asked << 36 | np.abs(4 * (found - offer_ids[asked]) + 1))
+    asked, found, cosines, own, titles = (x[order] for x in (asked, found, cosines, own, titles))
+    side = asked * 2 + own
+    scores = np.where(ranks_within(titles ^ side, cosines) < MOST_OF_ONE_TITLE, cosines, -1)
+    rank = ranks_within(side, scores)
+    nearest = np.zeros(len(offer_ids), np.float32)
+    np.maximum.at(nearest, asked[~own], cosines[~own])
+    close = (rank < ALWAYS_COMPARED) | (scores >= CLOSE_TO_NEAREST * nearest[asked])
+    keep = (scores >= 0) & close & (rank < np.where(own, FROM_OWN_SELLER, FROM_OTHER_SELLERS))
+    return offer_ids[asked[keep]], found[keep]

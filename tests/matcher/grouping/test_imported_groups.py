@@ -11,6 +11,7 @@ from matcher.review.presentation import present_pair
 from matcher.store.offers import id_array
 from reviews.selectors import open_items
 from reviews.services import record_decision, undo_decision
+from tests.support.matching import every_offer
 
 
 @pytest.fixture
@@ -176,7 +177,18 @@ def test_offers_of_an_imported_product_are_compared_however_unlike(mixed):
         ids = dict(Offer.objects.values_list("pk", "external_id"))
         return {ids[a] + ids[b] for a, b in zip(*split_keys(keys), strict=True)}
 
-    assert named(keys_inside()) == {"ab", "ac", "ad", "ae", "bc", "bd", "be", "cd", "ce", "de"}
+    assert named(keys_inside(every_offer())) == {
+        "ab",
+        "ac",
+        "ad",
+        "ae",
+        "bc",
+        "bd",
+        "be",
+        "cd",
+        "ce",
+        "de",
+    }
     assert named(keys_inside(id_array(mixed.keys("ef")))) == {"ae", "be", "ce", "de"}
 
 

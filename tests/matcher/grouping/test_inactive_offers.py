@@ -13,10 +13,11 @@ from matcher.core.model.context import CONTEXT
 from matcher.core.model.decision import DecisionModel
 from matcher.models import OfferState
 from matcher.pipeline.material import Material
+from matcher.pipeline.sample import training_sample
 from matcher.pipeline.scoring import score_pairs
-from matcher.pipeline.training import _training_offers
 from matcher.store.pair_table import PairTable
 from reviews.services import undo_decision
+from tests.support.matching import every_offer
 
 
 @pytest.fixture
@@ -161,9 +162,9 @@ def test_the_model_is_trained_again_without_them(shop, monkeypatch):
     suspended("c")
 
     assert Material.survey().fingerprint() != before
-    assert _training_offers(PairTable.everything()).tolist() == shop.keys("sab")
-    monkeypatch.setattr("matcher.pipeline.training.MOST_TRAINING_OFFERS", 2)
-    assert {*_training_offers(PairTable.everything())} < {*shop.keys("sab")}
+    assert training_sample()[0].tolist() == shop.keys("sab")
+    monkeypatch.setattr("matcher.pipeline.sample.MOST_TRAINING_OFFERS", 2)
+    assert {*training_sample()[0]} < {*shop.keys("sab")}
     reinstate(seller=find_seller("shop-c"))
     assert Material.survey().fingerprint() == before
 
@@ -173,7 +174,7 @@ def test_an_inactive_offer_is_no_witness_for_another_pair(shop):
     models = SimpleNamespace(decision=DecisionModel((), None, np.empty(0), weights, SellerPriors()))
 
     def score_of_ab():
-        table = PairTable.everything()
+        table = PairTable.touching(every_offer())
         table.rows["evidence"] = np.where(table.touches(shop.keys("s")), 6, 0)
         score_pairs(table, models, SILENT)
         return table.rows["probability"][-1]

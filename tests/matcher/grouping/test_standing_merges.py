@@ -25,6 +25,7 @@ from reviews.apps import BULK_UNDO_JOB
 from reviews.history.undoing import preview, request_bulk_undo
 from reviews.services import undo_decision
 from tests.support import previewing
+from tests.support.matching import every_offer
 from tests.support.versions import version
 
 SURE = 0.999
@@ -296,13 +297,13 @@ def test_a_large_product_costs_one_row_an_offer_and_few_queries(
 
     assert market.product_ids() == before
     assert Merge.objects.count() == len(ids)
-    assert len(ids) <= len(keys_inside()) <= 5 * len(ids)
+    assert len(ids) <= len(keys_inside(every_offer())) <= 5 * len(ids)
 
 
 def test_offers_that_stand_together_are_compared_however_unlike(market):
     run(market, ab=SURE)
 
-    assert np.c_[split_keys(keys_inside())].tolist() == [market.keys("ab")]
+    assert np.c_[split_keys(keys_inside(every_offer()))].tolist() == [market.keys("ab")]
 
 
 def test_doubted_merges_are_asked_about_the_likeliest_mistake_first(market):

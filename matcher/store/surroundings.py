@@ -1,0 +1,67 @@
+"""The pairs around some others: as many as it takes to score those as in the whole catalog."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from catalog.models import Offer
+from common.arrays import Flags, Ints
+from common.bulk import batches
+from matcher.core.automation.findings import Finding
+from matcher.core.graph import distinct, split_keys
+from matcher.models import Judgement
+from matcher.store.offers import id_array, keys_of, rows_touching
+from matcher.store.pair_table import NEGLIGIBLE, OFFERS_AT_ONCE, PairTable
+
+# How far rivals of rivals are followed. One more step moves a probability by less than 0.001.
+STEPS_OUTWARD = 2
+
+# The pairs that touch some offers, from the database or from a run's own files.
+Touching = Callable[[Ints], PairTable]
+
+
+def surroundings(offer_ids: Ints, touching: Touching = PairTable.touching) -> PairTable:
+    """For scoring pairs among these offers: all pairs of theirs, and of the offers that are known
+    to be the same, and from there outward those that have a chance.
+    """
+    reached = with_known_same(offer_ids)
+    table = found = touching(reached)
+    for _ in range(STEPS_OUTWARD):
+        further = np.setdiff1d(found.select(in_earnest(found)).offers(), reached, True)
+        if not len(further):
+            break
+        found = touching(further)
+        found = found.select(in_earnest(found))
+        table.merge(found)
+        reached = distinct(np.r_[reached, further])
+    return table
+
+
+def in_earnest(table: PairTable) -> Flags:
+    """The pairs that bear on others, or have yet to be weighed."""
+    proofs = table.rows["findings"] & (Finding.SAME_IDENTIFIER | Finding.EXPLAINED) > 0
+    return np.asarray(~(table.rows["evidence"] <= NEGLIGIBLE) | proofs)
+
+
+def bears_on_its_offers(table: PairTable) -> Flags:
+    """Also the unlikely pairs of which one offer fits the other, since that spoils a proof."""
+    fits = table.rows["findings"] & (Finding.LEFT_FITS | Finding.RIGHT_FITS) > 0
+    return np.asarray(in_earnest(table) | fits)
+
+
+def with_known_same(offer_ids: Ints) -> Ints:
+    """These offers, and all that answers and imported products join to them."""
+    reached, new = offer_ids, offer_ids
+    same = Judgement.objects.filter(same=True)
+    imported = Offer.objects.filter(imported_product__isnull=False)
+    if not same.exists() and not imported.exists():
+        return reached
+    while len(new):
+        found = list(split_keys(keys_of(rows_touching(same, new.tolist()))))
+        for batch in batches(new.tolist(), OFFERS_AT_ONCE):
+            products = imported.filter(pk__among=batch).values("imported_product")
+            mates = imported.filter(imported_product__in=products)
+            found.append(id_array(mates.values_list("pk", flat=True)))
+        new = np.setdiff1d(distinct(np.concatenate(found)), reached, True)
+        reached = distinct(np.r_[reached, new])
+    return reached
