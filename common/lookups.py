@@ -12,7 +12,8 @@ class Among(models.Lookup[Any]):
     prepare_rhs = False
 
     def __init__(self, column: Any, keys: Any) -> None:
-        super().__init__(column, ",".join(str(int(key)) for key in keys))
+        numbers = keys.tolist() if hasattr(keys, "tolist") else keys
+        super().__init__(column, ",".join(map(str, map(int, numbers))))
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         column, parameters = self.process_lhs(compiler, connection)

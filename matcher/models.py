@@ -259,6 +259,8 @@ class CatalogState(models.Model):
     # Kept here so that a curator's decision can regroup without opening a model.
     relisting = models.JSONField(default=dict)
     automation = models.JSONField(default=dict)
+    # The merges that are next to be audited, so that a small run need not read all.
+    next_audits = models.JSONField(default=dict, db_default={})
 
     def __str__(self) -> str:
         return "the state of matching"

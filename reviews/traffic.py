@@ -15,7 +15,7 @@ LOCK = "reviews.traffic"
 def traffic_of(offer_ids: Iterable[int]) -> dict[int, int]:
     """Offers without any are left out."""
     rows = OfferTraffic.objects.values_list("offer", "events")
-    return {pk: n for batch in batches(set(offer_ids)) for pk, n in rows.filter(offer__in=batch)}
+    return {pk: n for batch in batches(set(offer_ids)) for pk, n in rows.filter(offer__among=batch)}
 
 
 def record_traffic(events: Mapping[int, int]) -> None:

@@ -197,7 +197,7 @@ def product_ids(public_ids: Iterable[str]) -> dict[str, int]:
 def memberships(offer_ids: Iterable[int]) -> dict[int, Membership]:
     found: dict[int, Membership] = {}
     for batch in batches(offer_ids):
-        found |= _memberships(Q(pk__in=batch))
+        found |= _memberships(Q(pk__among=batch))
     return found
 
 
@@ -214,7 +214,7 @@ def related_memberships(members: Mapping[int, Membership]) -> dict[int, Membersh
 def offers_of_products(products: Iterable[int]) -> dict[int, Membership]:
     found: dict[int, Membership] = {}
     for batch in batches(products):
-        found |= _memberships(Q(product__in=batch) | Q(imported_product__in=batch))
+        found |= _memberships(Q(product__among=batch) | Q(imported_product__among=batch))
     return found
 
 

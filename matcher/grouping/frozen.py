@@ -45,7 +45,7 @@ class Keeping:
         newest = np.zeros(len(offers.ids), np.int64)
         rows = FrozenOffer.objects.values_list("offer", "run__newest_offer")
         for batch in batches([] if self.everything else offers.ids.tolist()):
-            frozen, until = np.array(rows.filter(offer__in=batch), np.int64).reshape(-1, 2).T
+            frozen, until = np.array(rows.filter(offer__among=batch), np.int64).reshape(-1, 2).T
             np.maximum.at(newest, positions(offers.ids, frozen), until)
         kept = ((newest > 0) | self.everything) & ~np.isin(offers.ids, list(self.free))
         homes = np.where(kept, offers.products, 0)

@@ -15,7 +15,6 @@ from catalog.products.membership import Cause
 from catalog.selectors import unfinished_imports
 from common.arrays import Ints
 from common.bulk import BATCH_SIZE, batches, put_rows, refresh_statistics
-from common.bulk_numbers import read_numbers
 from common.progress import Progress
 from engines.encoders.prints import mark_placeholders, take_prints
 from jobs.locks import lock
@@ -26,7 +25,7 @@ from matcher.models import CatalogState, OfferState, OfferTerms
 from matcher.names import REVERTED
 from matcher.pipeline.candidates import read_offers
 from matcher.review.answers.judgements import reconsider_reused_ids
-from matcher.store.offers import id_array
+from matcher.store.offers import id_array, ids_of
 from matcher.words.expiry import expire_under_changed_words, word_lists_among
 
 OFFERS_AT_ONCE = 60_000
@@ -56,7 +55,7 @@ def notice_fresh_offers(offer_ids: list[int], cause: Cause, progress: Progress) 
 
 
 def _notice(offers: QuerySet[Offer], cause: Cause, progress: Progress) -> Changes:
-    offer_ids = np.sort(read_numbers(offers.values_list("pk"), np.dtype([("pk", np.int64)]))["pk"])
+    offer_ids = ids_of(offers.values_list("pk"))
     if len(offer_ids):
         progress.stage("Reading offers", len(offer_ids))
     details, reworded = [], [no_pairs()]

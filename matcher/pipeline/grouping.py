@@ -20,11 +20,12 @@ from matcher.automation.earned_automation import earned_automation
 from matcher.grouping.frozen import Keeping
 from matcher.grouping.regrouping import REGROUPED_AT_ONCE, regroup
 from matcher.grouping.rules import Rules
+from matcher.grouping.worklist import Worklist
 from matcher.models import CatalogState, OfferState, Run
 from matcher.review.questions.audits import draw_audits
 from matcher.runs.approval import admit, begin_run, matching_settings, sort_arrivals
 from matcher.runs.selectors import awaiting_approval
-from matcher.store.offers import id_array
+from matcher.store.offers import id_array, ids_of
 from matcher.work import new_offers
 from reviews.leases import curators_at_work
 
@@ -111,8 +112,8 @@ def _match_new_offers(
 
 def _behind(everything: bool) -> Ints:
     if everything:
-        return id_array(Offer.objects.values_list("pk", flat=True))
-    return id_array(OfferState.objects.filter(grouped=False).values_list("offer", flat=True))
+        return ids_of(Offer.objects.values_list("pk"))
+    return ids_of(OfferState.objects.filter(grouped=False).values_list("offer"))
 
 
 def _carry_out(run: Run, offer_ids: Ints, regroup_some: Batch, progress: Progress) -> bool:
@@ -134,8 +135,9 @@ def _apply(run: Run, remaining: Ints, regroup_some: Batch, progress: Progress) -
     progress.stage("Grouping offers", len(remaining))
     # Curators and uploads wait for the lock, so a long run takes it for short turns.
     turn = REGROUPED_AT_ONCE if len(remaining) <= REGROUPED_AT_ONCE else LONG_RUN_TURN
-    while len(remaining):
-        seeds = remaining[: TURN_BESIDE_CURATORS if curators_at_work() else turn]
+    work = Worklist(remaining)
+    while work:
+        seeds = work.take(TURN_BESIDE_CURATORS if curators_at_work() else turn)
         with transaction.atomic():
             lock(membership.LOCK)
             if pause.is_paused() or not going_on.exists():
@@ -150,6 +152,5 @@ def _apply(run: Run, remaining: Ints, regroup_some: Batch, progress: Progress) -
                 offers_moved=F("offers_moved") + len(moves),
                 products_changed=F("products_changed") + len(set().union(*moves)),
             )
-        left = remaining[~np.isin(remaining, done)]
-        progress.advance(len(remaining) - len(remaining := left))
+        progress.advance(work.tick_off(done))
     return True

@@ -4,12 +4,11 @@ import numpy as np
 
 from catalog.selectors import counted
 from common.arrays import Ints, positions
-from common.bulk_numbers import read_numbers
 from engines.runs.selectors import workable
 from matcher import names
 from matcher.core.graph import split_keys
 from matcher.models import Judgement
-from matcher.store.offers import keys_of
+from matcher.store.offers import ids_of, keys_of
 from matcher.store.pair_table import PairTable
 from matcher.store.surroundings import Touching
 
@@ -22,8 +21,7 @@ def training_sample(touching: Touching = PairTable.touching) -> tuple[Ints, Pair
     """Every offer or, in a large catalog, those that were judged and a random choice, with their
     candidates. And the pairs among them.
     """
-    offers = workable(counted(), names.JOB).values_list("pk")
-    offer_ids = np.sort(read_numbers(offers, np.dtype([("pk", np.int64)]))["pk"])
+    offer_ids = ids_of(workable(counted(), names.JOB).values_list("pk"))
     if len(offer_ids) > MOST_TRAINING_OFFERS:
         offer_ids = _draw(offer_ids, touching)
     table = touching(offer_ids)

@@ -18,6 +18,7 @@ from common.arrays import Ints
 from common.progress import Progress
 from matcher.grouping.regrouping import REGROUPED_AT_ONCE, plan_products
 from matcher.grouping.rules import Rules
+from matcher.grouping.worklist import Worklist
 from matcher.store.offers import Offers
 
 EXAMPLES = 8
@@ -106,10 +107,10 @@ class Impact:
 
 
 def survey(offer_ids: Ints, rules: Rules, progress: Progress) -> Impact:
-    impact, remaining = Impact(rules.policies), offer_ids
-    progress.stage("Counting what would change", len(remaining))
-    while len(remaining):
-        seeds = remaining[:REGROUPED_AT_ONCE]
+    impact, work = Impact(rules.policies), Worklist(offer_ids)
+    progress.stage("Counting what would change", len(offer_ids))
+    while work:
+        seeds = work.take(REGROUPED_AT_ONCE)
         plan = plan_products(offer_ids=seeds.tolist(), rules=rules)
         offers = Offers.load(plan.offer_ids)
         product_of = dict(zip(offers.ids.tolist(), offers.products.tolist(), strict=True))
@@ -122,6 +123,5 @@ def survey(offer_ids: Ints, rules: Rules, progress: Progress) -> Impact:
                 impact.offer_ids.update(change.offer_ids)
                 found.append(change)
         impact.examples = choose_examples([*impact.examples, *found])
-        left = np.setdiff1d(remaining[len(seeds) :], plan.offer_ids)
-        progress.advance(len(remaining) - len(remaining := left))
+        progress.advance(work.tick_off(np.union1d(seeds, plan.offer_ids)))
     return impact

@@ -33,6 +33,11 @@ def id_array(ids: Iterable[int]) -> Ints:
     return distinct(np.fromiter(ids, np.int64))
 
 
+def ids_of(rows: QuerySet[Any, Any]) -> Ints:
+    """As `id_array`, of a `values_list` with one column and any number of rows."""
+    return distinct(read_numbers(rows, np.dtype([("id", np.int64)]))["id"])
+
+
 def load_offers(offer_ids: Ints) -> list[PlainOffer]:
     """In the order of the sorted ids."""
     columns: dict[str, Any] = {

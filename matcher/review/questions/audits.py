@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from catalog.policies.definitions import AUTO
 from catalog.products import membership
 from catalog.selectors import suspended_sellers
-from common.arrays import Floats, Ints
+from common.arrays import Flags, Floats, Ints
 from common.bulk import BATCH_SIZE
 from common.bulk_numbers import read_numbers
 from jobs.locks import lock
@@ -24,17 +24,17 @@ from matcher.core.features.conflicts import Conflict
 from matcher.core.graph import no_pairs, pair_keys, split_keys
 from matcher.grouping.regrouping import plan_products
 from matcher.grouping.rules import Rules
-from matcher.models import Pair, Question
+from matcher.models import CatalogState, Pair, Question
 from matcher.review.questions.askable import unanswered
 from matcher.review.questions.audit_results import SAMPLED_FROM, answered_audits, answered_samples
 from matcher.review.questions.items import item_key, proposal_for
 from matcher.review.questions.planning import drop_questions, refresh_questions
-from matcher.store.offers import Offers, keys_of
+from matcher.store.offers import Offers, id_array, keys_of
 from matcher.store.pair_table import OFFERS_AT_ONCE
 from reviews.selectors import open_items
 from reviews.services import propose
 
-OPEN_AT_ONCE = 25
+OPEN_AT_ONCE, NOTED_AUDITS = 25, 250
 # Enough to prove 99%; after that, audits keep pace with new merges.
 FIRST_AUDITS = 300
 LATER_SHARE = 0.02
@@ -58,13 +58,7 @@ def draw_audits(rules: Rules, *, regrouped: Ints | None = None) -> None:
         merges, samples = _merges_to_audit(rules, regrouped), _unasked(anew=regrouped is None)
     with transaction.atomic():
         lock(membership.LOCK)
-        # As an audit, a doubted merge would lose its place in the queue.
-        asked = Q(audited_probability=None) & (
-            ~_APART | Q(is_open=True, score__lt=LOWEST_THRESHOLD)
-        )
-        barred = Question.objects.filter(Q(reopened=True) | asked).values_list("left", "right")
-        keys = keys_of(barred)
-        _open(_spread(_draw(*merges, barred=keys), _draw(*samples, barred=keys)), rules)
+        _open(_spread(_draw(*merges), _draw(*samples)), rules)
 
 
 def _open_audits() -> QuerySet[Question]:
@@ -72,17 +66,28 @@ def _open_audits() -> QuerySet[Question]:
 
 
 def _merges_to_audit(rules: Rules, regrouped: Ints | None) -> tuple[Ints, Floats, int]:
-    """The pairs to draw from, their probabilities, and how many to draw."""
-    if regrouped is not None and len(regrouped) <= OFFERS_AT_ONCE:
-        # A full set of open audits leads the order of `_draw`, so only new merges can displace one.
-        leading = keys_of(_open_audits().exclude(_SAMPLE).values_list("left", "right"))
-        if len(leading) == OPEN_AT_ONCE:
-            keys, probabilities = _merges(rules, among=np.r_[regrouped, split_keys(leading)[0]])
-            if np.isin(leading, keys).all():
-                return keys, probabilities, OPEN_AT_ONCE
-    keys, probabilities = _merges(rules)
-    due = FIRST_AUDITS + int(LATER_SHARE * len(keys)) - answered_audits().count()
-    return keys, probabilities, min(OPEN_AT_ONCE, due)
+    """The pairs to draw from, their probabilities, and how many to draw.
+
+    The first merges in the order of `_draw` are noted, so that until most of them are answered,
+    only they and new merges have to be read.
+    """
+    noted, answered = CatalogState.load().next_audits, answered_audits().count()
+    drawn, is_enough = [], False
+    if noted and regrouped is not None and len(regrouped) <= OFFERS_AT_ONCE:
+        keys, probabilities = _merges(rules, among=np.r_[regrouped, id_array(noted["offers"])])
+        early = shuffled(keys) <= noted["until"]
+        drawn = _draw(keys[early], probabilities[early], NOTED_AUDITS)
+        merges = max(noted["merges"], len(keys))
+        is_enough = noted["until"] == 1 or len(drawn) >= OPEN_AT_ONCE
+    if not is_enough:
+        keys, probabilities = _merges(rules)
+        drawn, merges = _draw(keys, probabilities, NOTED_AUDITS), len(keys)
+    keys = keys_of(drawn)
+    until = shuffled(keys)[-1] if len(drawn) == NOTED_AUDITS else noted["until"] if is_enough else 1
+    offers = sorted({row[0] for row in drawn})
+    CatalogState.note(next_audits={"offers": offers, "until": until, "merges": merges})
+    due = FIRST_AUDITS + int(LATER_SHARE * merges) - answered
+    return keys, np.array([row[2] for row in drawn]), min(OPEN_AT_ONCE, due)
 
 
 def _merges(rules: Rules, *, among: Ints | None = None) -> tuple[Ints, Floats]:
@@ -133,21 +138,27 @@ def _read(pairs: QuerySet[Pair], **more: type) -> NDArray[Any]:
     return read_numbers(pairs.values_list(*columns), np.dtype([*columns.items()]))
 
 
-def _draw(keys: Ints, probabilities: Floats, count: int, *, barred: Ints) -> Drawn:
+def _draw(keys: Ints, probabilities: Floats, count: int) -> Drawn:
     """The first undecided pairs in an order that is random but fixed, so that open
     audits stay open.
     """
     order = np.argsort(shuffled(keys))
-    order = order[~np.isin(keys[order], barred)]
     drawn: Drawn = []
     for start in range(0, len(order), BATCH_SIZE):
         if len(drawn) >= count:
             break
         batch = order[start : start + BATCH_SIZE]
-        batch = batch[unanswered(keys[batch])]
+        batch = batch[unanswered(keys[batch]) & ~_are_barred(keys[batch])]
         left, right = (side.tolist() for side in split_keys(keys[batch]))
         drawn += zip(left, right, probabilities[batch].tolist(), strict=True)
     return drawn[: max(count, 0)]
+
+
+def _are_barred(keys: Ints) -> Flags:
+    # As an audit, a doubted merge would lose its place in the queue.
+    asked = Q(audited_probability=None) & (~_APART | Q(is_open=True, score__lt=LOWEST_THRESHOLD))
+    barred = Question.objects.filter(Q(reopened=True) | asked, left__among=split_keys(keys)[0])
+    return np.isin(keys, keys_of(barred.values_list("left", "right")))
 
 
 def _spread(merges: Drawn, samples: Drawn) -> Drawn:

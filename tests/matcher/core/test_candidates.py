@@ -7,7 +7,7 @@ from matcher.core.candidates.rare_terms import (
     index_arrays,
     pack_terms,
 )
-from matcher.core.graph import components
+from matcher.core.graph import components, distinct_keys, split_keys
 from matcher.core.offer import PlainOffer
 
 CROWD = [PlainOffer(2 + n % 7, f"Voltrix electric kettle steel model {n}") for n in range(300)]
@@ -63,3 +63,31 @@ def test_copies_of_one_title_do_not_hide_another_spelling():
 
 def test_an_offer_like_no_other_has_no_candidates():
     assert not len(search([PlainOffer(1, "Iracema"), *CROWD], [0])[1])
+
+
+def extended(kept, recent):
+    """`recent` are offers by their numbers, which replace those of the kept ones."""
+    arrays = index_arrays([*map(pack_terms, recent.values())], np.array([*recent]))
+    return CandidateIndex(index_arrays([*map(pack_terms, kept)]), arrays)
+
+
+def test_a_reworded_offer_is_found_by_its_new_words_and_no_longer_by_its_old():
+    kept = [PlainOffer(1, "Iracema", gtin="7"), PlainOffer(2, "Ubirajara"), *CROWD]
+    asking = {302: PlainOffer(3, "Iracema", gtin="7"), 303: PlainOffer(3, "Senhora")}
+
+    index = extended(kept, {0: PlainOffer(1, "Senhora"), **asking})
+
+    found = split_keys(distinct_keys(index.search(np.array([0, 1, 302, 303]))))
+    assert np.c_[found].tolist() == [[0, 303]]
+
+
+def test_an_extended_index_finds_what_one_built_anew_does():
+    kept = [PlainOffer(n % 7, f"Kettle KX-{n // 5}00 {'red' * (n % 2)}") for n in range(50)]
+    recent = {50: PlainOffer(9, "Kettle KX-300 red"), 51: PlainOffer(8, "KX-300", gtin="7")}
+    anew = CandidateIndex(index_arrays([*map(pack_terms, [*kept, *recent.values()])]))
+
+    found, expected = (
+        distinct_keys(index.search(np.arange(52))) for index in (extended(kept, recent), anew)
+    )
+
+    assert found.tolist() == expected.tolist()
