@@ -4,7 +4,7 @@
     export DATABASE_URL=postgres://localhost/benchmark REDIS_URL=redis://localhost SORTIMENT_HOME=b
     python benchmarks/scale.py first OFFERS.csv    # import and match; the other steps come after it
     python benchmarks/scale.py pages               # the catalog and queue pages
-    python benchmarks/scale.py fresh OFFERS.csv    # uploads of 100 new offers to a warm worker
+    python benchmarks/scale.py fresh OFFERS.csv    # uploads of 100 new offers, all engines on
     python benchmarks/scale.py again               # score and group it all, with the models trained
     python benchmarks/scale.py workers             # the same by one worker and by two, a core each
 
@@ -20,7 +20,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from statistics import median
 from uuid import uuid4
@@ -57,13 +57,13 @@ def wait_until(condition: Callable[[], object]) -> None:
         time.sleep(0.1)
 
 
-def is_idle() -> bool:
+def is_idle(*, but: tuple[str, ...] = ()) -> bool:
     from django.utils import timezone
 
     from jobs.models import Delivery
     from jobs.selectors import active_jobs
 
-    busy = active_jobs().exclude(kind__in=OTHERS).filter(run_after__lte=timezone.now())
+    busy = active_jobs().exclude(kind__in=but).filter(run_after__lte=timezone.now())
     return not Delivery.objects.exists() and not busy.exists()
 
 
@@ -86,8 +86,8 @@ def forget_scores() -> None:
         sys.exit('The name of the database must begin with "benchmark".')
     with connection.cursor() as cursor:
         cursor.execute(
-            "TRUNCATE matcher_pair, matcher_offerstate, matcher_offerterms, matcher_question,"
-            " reviews_reviewitem, jobs_event, jobs_job CASCADE;"
+            "TRUNCATE matcher_pair, matcher_offerstate, matcher_offerterms, matcher_indexbuild,"
+            " matcher_question, reviews_reviewitem, jobs_event, jobs_job CASCADE;"
             "UPDATE catalog_product SET redirect_to_id = NULL WHERE redirect_to_id IS NOT NULL;"
             "UPDATE catalog_offer SET product_id = own.id FROM catalog_product AS own"
             " WHERE own.founder_id = catalog_offer.id AND product_id <> own.id; ANALYZE"
@@ -133,7 +133,7 @@ def fresh(offers: str) -> None:
 
     with Path(offers).open(newline="") as file:
         titles = [row["title"] for row in csv.DictReader(file)]
-    seconds = []
+    seconds, settled = [], []
     with running("serve", "--port", str(PORT)):
         time.sleep(ROUNDS)
         for number in range(ROUNDS + 1):
@@ -153,7 +153,10 @@ def fresh(offers: str) -> None:
             ).raise_for_status()
             wait_until(lambda matched=matched: matched.count() == 100)
             seconds.append(round(time.monotonic() - started, 1))
-    print(f"100 offers: {median(seconds[1:])} s, the median of {seconds[1:]}; cold {seconds[0]} s")
+            wait_until(is_idle)
+            settled.append(round(time.monotonic() - started, 1))
+    for name, (cold, *warm) in ("matched", seconds), ("all engines done", settled):
+        print(f"100 offers, {name}: {median(warm)} s, the median of {warm}; cold {cold} s")
 
 
 def workers() -> None:
@@ -167,7 +170,7 @@ def workers() -> None:
                 stack.enter_context(running("worker", core=core))
             wait_until(lambda count=count: len(live_workers()) == count)
             for label in ("cold", "warm", "warm"):
-                wait_until(is_idle)
+                wait_until(lambda: is_idle(but=OTHERS))
                 forget_scores()
                 job = Job.objects.filter(pk=request_job(kind="match").pk)
                 started = time.monotonic()
@@ -188,5 +191,5 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     os.environ["DJANGO_SETTINGS_MODULE"] = "sortiment.settings"
     django.setup()
-    with matching_alone():
+    with nullcontext() if sys.argv[1] == "fresh" else matching_alone():
         steps[sys.argv[1]](*sys.argv[2:])

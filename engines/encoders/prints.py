@@ -49,10 +49,11 @@ def _print_of(photo_id: int, sha256: str) -> PhotoPrint:
     )
 
 
-def mark_placeholders(offers: QuerySet[Offer]) -> None:
+def mark_placeholders(offers: QuerySet[Offer]) -> int:
     """Look at the pictures that these offers show, and have every engine reread a placeholder's.
 
     A picture stays one even after sellers replace it, since it has shown what it is.
+    Returns how many it found.
     """
     looks = offers.filter(photo__print__placeholder=False).values("photo__print__look")
     showing = Offer.objects.filter(photo__print__look__in=looks)
@@ -72,6 +73,7 @@ def mark_placeholders(offers: QuerySet[Offer]) -> None:
             prints = PhotoPrint.objects.filter(look__in=batch, placeholder=False)
             have_reread(Offer.objects.filter(photo__in=prints.values("photo")))
             prints.update(placeholder=True)
+    return len(found)
 
 
 def load_keypoints(photo_ids: Iterable[int]) -> dict[int, Keypoints]:

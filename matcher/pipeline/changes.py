@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from catalog.models import Offer, Policy
 from catalog.products import membership
@@ -42,20 +42,23 @@ class Changes:
 
 def notice_changes(cause: Cause, progress: Progress) -> Changes:
     take_prints(progress)
-    mark_placeholders(ENGINE.unscored())
     _expire_states()
     expire_under_changed_words()
     half_stored = Q(set_at__in=unfinished_imports().values("arrived_at"))
-    return _notice(ENGINE.unscored().exclude(half_stored), cause, progress)
+    # The one query of a small run that goes through all offers.
+    unscored = ENGINE.unscored().exclude(half_stored).values_list("pk")
+    offer_ids = ids_of(unscored)
+    batched = batches(offer_ids.tolist(), OFFERS_AT_ONCE)
+    if sum(mark_placeholders(Offer.objects.filter(pk__among=batch)) for batch in batched):
+        offer_ids = ids_of(unscored)
+    return _notice(offer_ids, cause, progress)
 
 
 def notice_fresh_offers(offer_ids: list[int], cause: Cause, progress: Progress) -> Changes:
-    offers = Offer.objects.filter(pk__among=offer_ids)
-    return replace(_notice(offers, cause, progress), provisional=True)
+    return replace(_notice(id_array(offer_ids), cause, progress), provisional=True)
 
 
-def _notice(offers: QuerySet[Offer], cause: Cause, progress: Progress) -> Changes:
-    offer_ids = ids_of(offers.values_list("pk"))
+def _notice(offer_ids: Ints, cause: Cause, progress: Progress) -> Changes:
     if len(offer_ids):
         progress.stage("Reading offers", len(offer_ids))
     details, reworded = [], [no_pairs()]
