@@ -5,6 +5,7 @@ from django.utils.translation import pgettext_lazy
 
 from catalog.models import Category, Offer
 from engines.versions.models import ModelVersion
+from matcher.names import REVERTED
 from reviews.models import Decision, ReviewItem
 
 
@@ -217,6 +218,9 @@ class OfferState(models.Model):
     class Meta:
         indexes = (
             models.Index(fields=("id",), condition=Q(provisional=True), name="provisional_states"),
+            models.Index(
+                fields=("offer",), condition=Q(text_digest=REVERTED), name="reverted_states"
+            ),
         )
 
     def __str__(self) -> str:

@@ -239,10 +239,8 @@ def _whole_products(offer_ids: Collection[int]) -> dict[int, Membership]:
     members = memberships(offer_ids)
     if len(members) != len(offer_ids):
         raise ValueError("The groups name an offer twice, or one that does not exist.")
-    if len(members) != Offer.objects.count():
-        left_out = offers_of_products(_products_of(members.values())).keys() - members.keys()
-        if left_out:
-            raise ValueError(f"The groups leave out offer {min(left_out)} of a product they touch.")
+    if left_out := offers_of_products(_products_of(members.values())).keys() - members.keys():
+        raise ValueError(f"The groups leave out offer {min(left_out)} of a product they touch.")
     return members
 
 

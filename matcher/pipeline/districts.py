@@ -8,12 +8,13 @@ from itertools import chain, islice
 import numpy as np
 
 from common.arrays import Arrays, Flags, Ints
+from common.bulk import batches
 from common.progress import SILENT, Progress
 from jobs.chunks import spread
 from matcher import tasks
 from matcher.core.clustering.closure import WORTH_COMPARING
 from matcher.core.clustering.neighbourhoods import in_districts
-from matcher.core.graph import distinct, no_pairs
+from matcher.core.graph import distinct, no_pairs, split_keys
 from matcher.pipeline.closure import GROUP_PASSES, find_missing
 from matcher.pipeline.scoring import judge_pairs, weigh_waiting
 from matcher.store.offers import Offers
@@ -23,7 +24,7 @@ from matcher.store.stored_models import Models
 from matcher.store.surroundings import in_earnest, surroundings, with_known_same
 
 PAIRS_PER_DISTRICT = 300_000
-DISTRICTS_AT_ONCE = 16
+WEIGHED_AT_ONCE, JUDGED_AT_ONCE = 4, 16
 # Groups are compared among the offers that look alike, however far those lead, up to so many.
 MOST_ALIKE = 100_000
 
@@ -36,8 +37,10 @@ def score_districts(
         pairs.last_offer + 1, lambda: map(pairs.links, pairs.spans), size=PAIRS_PER_DISTRICT
     )
     progress.stage("Scoring pairs", len(pairs))
-    for district in districts:
-        table = pairs.starting_at(district)
+    for some in batches(districts, WEIGHED_AT_ONCE):
+        offer_ids = np.sort(np.concatenate(some))
+        table = pairs.touching(offer_ids)
+        table = table.select(np.isnan(table.rows["evidence"]))
         weigh_waiting(table, models, SILENT)
         pairs.update(table)
         progress.advance(len(table))
@@ -57,7 +60,15 @@ def score_districts(
         for table in map(pairs.touching, _among(districts, near)):
             near[table.select(in_earnest(table)).offers()] = True
         changed = _among(districts, near)
-        _judge(pairs, map(pairs.touching, changed), models, progress)
+        tables = map(pairs.starting_at, districts if changed else ())
+        _judge(pairs, (_stirred(table, near) for table in tables), models, progress)
+
+
+def _stirred(table: PairTable, near: Flags) -> PairTable:
+    """The new pairs, and those with a chance that are near one."""
+    left, right = split_keys(table.keys)
+    is_new = np.isnan(table.rows["probability"])
+    return table.select(is_new | (in_earnest(table) & (near[left] | near[right])))
 
 
 def _among(districts: list[Ints], wanted: Flags) -> list[Ints]:
@@ -68,14 +79,15 @@ def _judge(
     pairs: ScratchPairs, pieces: Iterator[PairTable], models: Models, progress: Progress
 ) -> None:
     def chunk(own: PairTable) -> Arrays:
-        table = surroundings(own.offers(), pairs.touching)
+        central = np.union1d(split_keys(own.keys)[0], own.select(in_earnest(own)).offers())
+        table = surroundings(central, pairs.touching, beside=own.offers())
         version = np.array(models.version.pk)
         return {"keys": table.keys, "rows": table.rows, "own": own.keys, "version": version}
 
     chunks = map(chunk, filter(len, pieces))
     # A few at a time, since chunks wait in the storage.
     for first in chunks:
-        some = chain([first], islice(chunks, DISTRICTS_AT_ONCE - 1))
+        some = chain([first], islice(chunks, JUDGED_AT_ONCE - 1))
         for result in spread(tasks.judge_pairs, some):
             pairs.update(PairTable(result["keys"], result["rows"]))
             progress.advance(len(result["keys"]))

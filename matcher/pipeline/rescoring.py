@@ -94,7 +94,9 @@ def _rescore_around(
         worth_it = in_earnest(table) | (table.rows["id"] == 0)
         return table.select(table.touches(changed) | (table.touches(affected) & worth_it))
 
-    table = surroundings(np.union1d(affected, renewed(touching(affected)).offers()), touching)
+    table = touching(affected)
+    central = np.union1d(affected, table.select(in_earnest(table)).offers())
+    table = surroundings(central, touching, beside=own.offers())
     score_pairs(table, models, progress)
     if len(changes.reworded):
         compare_groups(table, models, progress, among=changed if changes.provisional else affected)

@@ -23,7 +23,8 @@ from matcher.store.offers import Offers, load_offers
 from matcher.store.pair_table import OUTPUTS, PairTable
 from matcher.store.stored_models import Models, Networks
 
-PAIRS_PER_CHUNK = 30_000
+# A larger chunk reads fewer offers again, so chunks grow once there are enough to share.
+PAIRS_PER_CHUNK, MOST_PAIRS_PER_CHUNK, ENOUGH_CHUNKS = 30_000, 100_000, 12
 
 
 def score_pairs(
@@ -84,8 +85,8 @@ def weigh_pairs(table: PairTable, rows: Ints, comparison: Comparison, model: Dec
 
 
 def _fill(table: PairTable, rows: Ints, task: Task, models: Models, progress: Progress) -> None:
-    pieces = np.array_split(rows, -(-len(rows) // PAIRS_PER_CHUNK))
-
+    size = min(max(len(rows) // ENOUGH_CHUNKS, PAIRS_PER_CHUNK), MOST_PAIRS_PER_CHUNK)
+    pieces = np.array_split(rows, -(-len(rows) // size))
     version = np.array(models.version.pk)
     chunks = ({"keys": table.keys[at], "rows": table.rows[at], "version": version} for at in pieces)
     for result, piece in zip(spread(task, chunks), pieces, strict=True):

@@ -25,7 +25,7 @@ from common.bulk import put_rows
 from common.progress import Progress
 from matcher.core.candidates.rare_terms import CandidateIndex, index_arrays
 from matcher.core.candidates.segments import Terms, build_segment
-from matcher.models import IndexBuild, OfferTerms
+from matcher.models import IndexBuild, OfferState, OfferTerms
 
 logger = logging.getLogger(__name__)
 
@@ -41,7 +41,8 @@ _BYTES_AT_ONCE = 2**22
 
 def store_terms(packed: dict[int, bytes]) -> None:
     """Unchanged terms stay as they are, so that a new price adds nothing to the recent offers."""
-    rows = OfferTerms.objects.filter(offer__among=packed, offer__match_state__text_digest__gt="")
+    scored = OfferState.objects.filter(offer__among=packed).exclude(text_digest="")
+    rows = OfferTerms.objects.filter(offer__among=list(scored.values_list("offer", flat=True)))
     stored = {offer: bytes(terms) for offer, terms in rows.values_list("offer", "packed")}
     build = IndexBuild.objects.aggregate(last=Max("pk", default=0))["last"]
     changed = ((pk, terms, build) for pk, terms in packed.items() if stored.get(pk) != terms)

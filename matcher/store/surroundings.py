@@ -20,20 +20,23 @@ STEPS_OUTWARD = 2
 Touching = Callable[[Ints], PairTable]
 
 
-def surroundings(offer_ids: Ints, touching: Touching = PairTable.touching) -> PairTable:
+def surroundings(
+    offer_ids: Ints, touching: Touching = PairTable.touching, *, beside: Ints | None = None
+) -> PairTable:
     """For scoring pairs among these offers: all pairs of theirs, and of the offers that are known
     to be the same, and from there outward those that have a chance.
+
+    The offers `beside` them are the far ends of pairs to score that have none.
     """
     reached = with_known_same(offer_ids)
-    table = found = touching(reached)
-    for _ in range(STEPS_OUTWARD):
-        further = np.setdiff1d(found.select(in_earnest(found)).offers(), reached, True)
-        if not len(further):
-            break
-        found = touching(further)
+    table = touching(reached)
+    further = table.select(in_earnest(table)).offers()
+    for step in range(STEPS_OUTWARD):
+        asked = further if step or beside is None else np.union1d(further, beside)
+        found = touching(np.setdiff1d(asked, reached, True))
         found = found.select(in_earnest(found))
         table.merge(found)
-        reached = distinct(np.r_[reached, further])
+        reached, further = np.union1d(reached, asked), found.select(found.touches(further)).offers()
     return table
 
 

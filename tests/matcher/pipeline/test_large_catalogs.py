@@ -24,7 +24,7 @@ def cut_finely(monkeypatch):
             "pipeline.candidates.OFFERS_PER_CHUNK": 50,
             "pipeline.changes.OFFERS_AT_ONCE": 100,
             "pipeline.districts.PAIRS_PER_DISTRICT": 150,
-            "pipeline.districts.DISTRICTS_AT_ONCE": 3,
+            "pipeline.districts.JUDGED_AT_ONCE": 3,
             "pipeline.rescoring.CHANGES_AT_ONCE": 7,
             "store.candidate_index.FEWEST_TO_BUILD": 20,
             "store.candidate_index.BALANCE": 1,
