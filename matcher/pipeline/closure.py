@@ -1,6 +1,7 @@
 """Adds and scores the pairs that it takes to compare group with group."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,11 +10,11 @@ from common.progress import Progress
 from engines.encoders.core.bags import ragged_rows
 from jobs.chunks import spread
 from matcher import tasks
-from matcher.core.clustering.closure import EVEN_ODDS, likely_groups, missing_pairs
+from matcher.core.clustering.closure import EVEN_ODDS, WORTH_COMPARING, likely_groups, missing_pairs
 from matcher.core.clustering.neighbourhoods import tangles
 from matcher.core.clustering.seller_priors import SellerPriors
 from matcher.core.features.conflicts import Conflict
-from matcher.core.graph import Graph, Knowledge, keys_within, split_keys
+from matcher.core.graph import Graph, Knowledge, components, keys_within, split_keys
 from matcher.pipeline.scoring import score_pairs
 from matcher.store.offers import Offers
 from matcher.store.pair_table import PairTable
@@ -29,7 +30,7 @@ def compare_groups(table: PairTable, models: Models, progress: Progress, *, amon
     known = offers.knowledge()
     for _ in range(GROUP_PASSES):
         progress.stage("Comparing groups")
-        missing = find_missing(table, offers, known, models)
+        missing = find_missing(table, offers, known, models, among=among)
         missing = missing[np.isin(split_keys(missing), among).any(axis=0)]
         if not len(missing):
             return
@@ -37,11 +38,21 @@ def compare_groups(table: PairTable, models: Models, progress: Progress, *, amon
         score_pairs(table, models, progress, offers=offers)
 
 
-def find_missing(table: PairTable, offers: Offers, known: Knowledge, models: Models) -> Ints:
+def find_missing(
+    table: PairTable, offers: Offers, known: Knowledge, models: Models, *, among: Ints | None = None
+) -> Ints:
+    """With `among`, only in the groups that look like those of these offers."""
     graph = offers.graph(table.keys)
     scores = np.where(table.rows["conflict"] >= Conflict.VETO, 0, table.rows["probability"])
     labels = known.labels(graph.left, graph.right)
     scores = np.where(np.isnan(labels), scores, labels)
+    if among is not None:
+        alike = scores >= WORTH_COMPARING
+        ends = known.groups[graph.left[alike]], known.groups[graph.right[alike]]
+        tangle = components(len(offers.ids), *ends)[known.groups]
+        wanted = np.isin(tangle, tangle[np.isin(offers.ids, among)])
+        inside = wanted[graph.left] & wanted[graph.right]
+        graph, scores = replace(graph, keys=graph.keys[inside]), scores[inside]
     groups = _likely_groups(graph, scores, known, models.decision.priors)
     return offers.stored(missing_pairs(graph, scores, groups))
 

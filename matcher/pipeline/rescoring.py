@@ -15,6 +15,7 @@ from common.bulk import refresh_statistics
 from common.progress import SILENT, Progress
 from engines.runs.fast_lane import MOST_FRESH_OFFERS
 from matcher.core.automation.cells import cell_numbers
+from matcher.core.automation.findings import Finding
 from matcher.core.automation.thresholds import LOOK_ALIKE, Automation
 from matcher.core.features.conflicts import Conflict
 from matcher.core.graph import distinct, no_pairs, split_keys
@@ -36,7 +37,7 @@ from matcher.store.pair_table import ROWS_AT_ONCE, PairTable, store_pairs
 from matcher.store.scratch_pairs import ScratchPairs
 from matcher.store.stored_models import Models
 from matcher.store.surroundings import (
-    bears_on_its_offers,
+    fitting_offers,
     in_earnest,
     surroundings,
     with_known_same,
@@ -78,8 +79,6 @@ def _rescore_around(
     stored = PairTable.touching(changed)
     own = _with_changes(stored, changes, found)
     weigh_waiting(own, models, progress)
-    near = (each.select(bears_on_its_offers(each)).offers() for each in (stored, own))
-    affected = distinct(np.concatenate([changed, *near]))
     read = changed
 
     def touching(offer_ids: Ints) -> PairTable:
@@ -94,9 +93,15 @@ def _rescore_around(
         worth_it = in_earnest(table) | (table.rows["id"] == 0)
         return table.select(table.touches(changed) | (table.touches(affected) & worth_it))
 
+    near = (each.select(in_earnest(each)).offers() for each in (stored, own))
+    affected = distinct(np.concatenate([changed, *near]))
+    fitting = np.union1d(fitting_offers(stored), fitting_offers(own))
+    table = touching(fitting)
+    proofs = table.select(Finding.EXPLAINED.among(table.rows["findings"]))
+    affected = np.union1d(affected, np.intersect1d(fitting, proofs.offers()))
     table = touching(affected)
     central = np.union1d(affected, table.select(in_earnest(table)).offers())
-    table = surroundings(central, touching, beside=own.offers())
+    table = surroundings(central, touching, beside=own.offers(), steps=1)
     score_pairs(table, models, progress)
     if len(changes.reworded):
         compare_groups(table, models, progress, among=changed if changes.provisional else affected)

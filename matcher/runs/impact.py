@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
+from django.db.models import Exists, OuterRef, QuerySet
 
-from catalog.models import Category
+from catalog.models import Category, Offer
 from catalog.policies.definitions import SHADOW
 from catalog.policies.services import PolicyBook
 from catalog.selectors import shown
@@ -89,13 +90,14 @@ class Impact:
 
     @cached_property
     def published(self) -> int:
+        return self._published_products().count()
+
+    def _published_products(self) -> QuerySet[Offer, Any]:
         hidden = shown().filter(category__in=self.shadowed)
         if 0 in self.shadowed:
             hidden |= shown().filter(category=None)
-        every, unpublished = (
-            offers.values("product").distinct().count() for offers in (shown(), hidden)
-        )
-        return every - unpublished
+        visible = shown().filter(~Exists(hidden.filter(product=OuterRef("product"))))
+        return visible.values("product").distinct().order_by("product_id")
 
     def is_too_much(self, *, approved: int = 0) -> bool:
         return self.exceeds(len(self.products) - approved)
@@ -103,7 +105,10 @@ class Impact:
     def exceeds(self, changed: int) -> bool:
         if changed < max(self.policies.value("hold_from"), 1):
             return False
-        return bool(changed > self.policies.value("hold_above") * self.published)
+        share = self.policies.value("hold_above")
+        # A small change needs only a few of a large catalog's products counted.
+        enough = int(changed / max(share, 1e-9)) + 1
+        return bool(changed > share * self._published_products()[:enough].count())
 
 
 def survey(offer_ids: Ints, rules: Rules, progress: Progress) -> Impact:

@@ -21,7 +21,11 @@ Touching = Callable[[Ints], PairTable]
 
 
 def surroundings(
-    offer_ids: Ints, touching: Touching = PairTable.touching, *, beside: Ints | None = None
+    offer_ids: Ints,
+    touching: Touching = PairTable.touching,
+    *,
+    beside: Ints | None = None,
+    steps: int = STEPS_OUTWARD,
 ) -> PairTable:
     """For scoring pairs among these offers: all pairs of theirs, and of the offers that are known
     to be the same, and from there outward those that have a chance.
@@ -31,7 +35,7 @@ def surroundings(
     reached = with_known_same(offer_ids)
     table = touching(reached)
     further = table.select(in_earnest(table)).offers()
-    for step in range(STEPS_OUTWARD):
+    for step in range(steps):
         asked = further if step or beside is None else np.union1d(further, beside)
         found = touching(np.setdiff1d(asked, reached, True))
         found = found.select(in_earnest(found))
@@ -46,10 +50,12 @@ def in_earnest(table: PairTable) -> Flags:
     return np.asarray(~(table.rows["evidence"] <= NEGLIGIBLE) | proofs)
 
 
-def bears_on_its_offers(table: PairTable) -> Flags:
-    """Also the unlikely pairs of which one offer fits the other, since that spoils a proof."""
-    fits = table.rows["findings"] & (Finding.LEFT_FITS | Finding.RIGHT_FITS) > 0
-    return np.asarray(in_earnest(table) | fits)
+def fitting_offers(table: PairTable) -> Ints:
+    """Those that could be a short name for a candidate, however unlikely. That spoils a proof."""
+    sides = zip(split_keys(table.keys), (Finding.LEFT_FITS, Finding.RIGHT_FITS), strict=True)
+    return distinct(
+        np.concatenate([ids[fits.among(table.rows["findings"])] for ids, fits in sides])
+    )
 
 
 def with_known_same(offer_ids: Ints) -> Ints:

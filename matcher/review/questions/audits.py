@@ -21,7 +21,7 @@ from matcher.core.asking import PRIORITY_STEP, shuffled
 from matcher.core.automation.cells import Cell, cell_numbers
 from matcher.core.automation.thresholds import LOWEST_THRESHOLD
 from matcher.core.features.conflicts import Conflict
-from matcher.core.graph import no_pairs, pair_keys, split_keys
+from matcher.core.graph import distinct, no_pairs, pair_keys, split_keys
 from matcher.grouping.regrouping import plan_products
 from matcher.grouping.rules import Rules
 from matcher.models import CatalogState, Pair, Question
@@ -29,7 +29,7 @@ from matcher.review.questions.askable import unanswered
 from matcher.review.questions.audit_results import SAMPLED_FROM, answered_audits, answered_samples
 from matcher.review.questions.items import item_key, proposal_for
 from matcher.review.questions.planning import drop_questions, refresh_questions
-from matcher.store.offers import Offers, id_array, keys_of
+from matcher.store.offers import Offers, id_array, ids_of, keys_of
 from matcher.store.pair_table import OFFERS_AT_ONCE
 from reviews.selectors import open_items
 from reviews.services import propose
@@ -94,7 +94,12 @@ def _merges(rules: Rules, *, among: Ints | None = None) -> tuple[Ints, Floats]:
     """The pairs that automation has put together, or would have, had it not backed off."""
     pairs = _auditable()
     if among is not None:
-        pairs = pairs.filter(Q(left__among=among) | Q(right__among=among))
+        # First by their keys, or the database would go through all offers to join the few.
+        members = membership.offers_of_products(set(Offers.load(distinct(among)).products.tolist()))
+        inside = Q(left__among=members, right__among=members)
+        own = Pair.objects.filter(Q(left__among=among) | Q(right__among=among))
+        own = own.filter(inside | Q(probability__gte=LOWEST_THRESHOLD))
+        pairs = pairs.filter(pk__among=ids_of(own.values_list("pk")))
     found = _read(pairs.exclude(_APART))
     automation, target = rules.automation, rules.policies.value("target_precision")
     if rules.policies.value("merge_at") == AUTO and not all(row[1] for row in automation.audits):
