@@ -23,7 +23,7 @@ from matcher.store.scratch_pairs import ScratchPairs
 from matcher.store.stored_models import Models
 from matcher.store.surroundings import in_earnest, surroundings, with_known_same
 
-PAIRS_PER_DISTRICT = 300_000
+PAIRS_PER_DISTRICT = 250_000
 WEIGHED_AT_ONCE, JUDGED_AT_ONCE = 4, 16
 # Groups are compared among the offers that look alike, however far those lead, up to so many.
 MOST_ALIKE = 100_000
@@ -79,8 +79,7 @@ def _judge(
     pairs: ScratchPairs, pieces: Iterator[PairTable], models: Models, progress: Progress
 ) -> None:
     def chunk(own: PairTable) -> Arrays:
-        central = np.union1d(split_keys(own.keys)[0], own.select(in_earnest(own)).offers())
-        table = surroundings(central, pairs.touching, beside=own.offers())
+        table = surroundings(own.offers(), pairs.touching)
         version = np.array(models.version.pk)
         return {"keys": table.keys, "rows": table.rows, "own": own.keys, "version": version}
 

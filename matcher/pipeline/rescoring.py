@@ -44,6 +44,8 @@ from matcher.store.surroundings import (
 )
 
 CHANGES_AT_ONCE = 5000
+# Log odds. A pair with less evidence is judged without its far offer's other unlikely pairs.
+HOPELESS = -7
 
 
 def scoring_fingerprint(models: Models, material: Material) -> str:
@@ -100,7 +102,8 @@ def _rescore_around(
     proofs = table.select(Finding.EXPLAINED.among(table.rows["findings"]))
     affected = np.union1d(affected, np.intersect1d(fitting, proofs.offers()))
     table = touching(affected)
-    central = np.union1d(affected, table.select(in_earnest(table)).offers())
+    possible = table.touches(changed) & (table.rows["evidence"] > HOPELESS)
+    central = np.union1d(affected, table.select(in_earnest(table) | possible).offers())
     table = surroundings(central, touching, beside=own.offers(), steps=1)
     score_pairs(table, models, progress)
     if len(changes.reworded):

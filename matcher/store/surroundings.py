@@ -13,7 +13,7 @@ from matcher.models import Judgement
 from matcher.store.offers import id_array, keys_of, rows_touching
 from matcher.store.pair_table import NEGLIGIBLE, OFFERS_AT_ONCE, PairTable
 
-# How far rivals of rivals are followed. One more step moves a probability by less than 0.001.
+# How far rivals of rivals are followed. Going further moves a probability by about 0.001 at most.
 STEPS_OUTWARD = 2
 
 # The pairs that touch some offers, from the database or from a run's own files.
@@ -30,7 +30,7 @@ def surroundings(
     """For scoring pairs among these offers: all pairs of theirs, and of the offers that are known
     to be the same, and from there outward those that have a chance.
 
-    The offers `beside` them are the far ends of pairs to score that have none.
+    The offers `beside` them are the far ends of hopeless pairs, of which only such pairs are read.
     """
     reached = with_known_same(offer_ids)
     table = touching(reached)

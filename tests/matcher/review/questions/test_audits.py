@@ -14,6 +14,7 @@ from matcher.core.features.conflicts import Conflict
 from matcher.grouping.regrouping import regroup
 from matcher.grouping.rules import Rules
 from matcher.models import CatalogState, Pair, Question
+from matcher.review.questions import audits
 from matcher.review.questions.audit_results import answered_samples, audit_results
 from matcher.review.questions.audits import OPEN_AT_ONCE, SAMPLES_AT_ONCE, draw_audits
 from matcher.store.departments import Departments
@@ -184,3 +185,20 @@ def test_drawing_among_new_merges_alone_opens_what_drawing_among_all_would(marke
 
     assert before != after == audited()
     assert len(after) == OPEN_AT_ONCE
+
+
+def test_a_small_run_replaces_answered_audits_without_reading_every_merge(
+    market, merges, curator, monkeypatch
+):
+    monkeypatch.setattr(audits, "OPEN_AT_ONCE", 3)
+    monkeypatch.setattr(audits, "NOTED_AUDITS", 5)
+    draw_audits(Rules())
+    read, sizes = audits._read, []
+    monkeypatch.setattr(audits, "_read", lambda p: (sizes.append(len(rows := read(p))), rows)[1])
+
+    for _ in range(3):
+        market.decide(market.queue()[0], "same", curator)
+        draw_audits(Rules(), regrouped=np.empty(0, int))
+        assert len(market.queue()) == 3
+
+    assert sizes == [5, 4, 3, len(merges)]
