@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from common.arrays import Arrays, Floats, Ints, positions
+from common.arrays import Arrays, Flags, Floats, Ints, positions
 from common.progress import Progress
 from engines.encoders.core.bags import ragged_rows
 from jobs.chunks import spread
@@ -15,10 +15,11 @@ from matcher.core.clustering.neighbourhoods import tangles
 from matcher.core.clustering.seller_priors import SellerPriors
 from matcher.core.features.conflicts import Conflict
 from matcher.core.graph import Graph, Knowledge, components, keys_within, split_keys
-from matcher.pipeline.scoring import score_pairs
+from matcher.pipeline.scoring import judge_pairs, weigh_waiting
 from matcher.store.offers import Offers
 from matcher.store.pair_table import PairTable
 from matcher.store.stored_models import Models
+from matcher.store.surroundings import in_earnest, surroundings
 
 GROUP_PASSES = 2
 OFFERS_PER_CHUNK = 3000
@@ -35,7 +36,21 @@ def compare_groups(table: PairTable, models: Models, progress: Progress, *, amon
         if not len(missing):
             return
         table.add(missing)
-        score_pairs(table, models, progress, offers=offers)
+        weigh_waiting(table, models, progress)
+        ends = np.union1d(*split_keys(missing))
+        near = np.union1d(ends, table.select(table.touches(ends) & in_earnest(table)).offers())
+        rows = stirred_near(table, near)
+        part = surroundings(
+            table.select(rows).offers(), lambda ids: table.select(table.touches(ids)), steps=1
+        )
+        judge_pairs(part, models)
+        table.rows[rows] = part.rows[np.searchsorted(part.keys, table.keys[rows])]
+
+
+def stirred_near(table: PairTable, offer_ids: Ints) -> Flags:
+    """The pairs to judge after some were added: those, and the others here that have a chance."""
+    is_new = np.isnan(table.rows["probability"])
+    return np.asarray(is_new | (in_earnest(table) & table.touches(offer_ids)))
 
 
 def find_missing(

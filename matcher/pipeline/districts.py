@@ -14,8 +14,8 @@ from jobs.chunks import spread
 from matcher import tasks
 from matcher.core.clustering.closure import WORTH_COMPARING
 from matcher.core.clustering.neighbourhoods import in_districts
-from matcher.core.graph import distinct, no_pairs, split_keys
-from matcher.pipeline.closure import GROUP_PASSES, find_missing
+from matcher.core.graph import distinct, no_pairs
+from matcher.pipeline.closure import GROUP_PASSES, find_missing, stirred_near
 from matcher.pipeline.scoring import judge_pairs, weigh_waiting
 from matcher.store.offers import Offers
 from matcher.store.pair_table import PairTable
@@ -61,14 +61,8 @@ def score_districts(
             near[table.select(in_earnest(table)).offers()] = True
         changed = _among(districts, near)
         tables = map(pairs.starting_at, districts if changed else ())
-        _judge(pairs, (_stirred(table, near) for table in tables), models, progress)
-
-
-def _stirred(table: PairTable, near: Flags) -> PairTable:
-    """The new pairs, and those with a chance that are near one."""
-    left, right = split_keys(table.keys)
-    is_new = np.isnan(table.rows["probability"])
-    return table.select(is_new | (in_earnest(table) & (near[left] | near[right])))
+        stirred = (each.select(stirred_near(each, np.flatnonzero(near))) for each in tables)
+        _judge(pairs, stirred, models, progress)
 
 
 def _among(districts: list[Ints], wanted: Flags) -> list[Ints]:

@@ -27,15 +27,10 @@ from matcher.store.stored_models import Models, Networks
 PAIRS_PER_CHUNK, MOST_PAIRS_PER_CHUNK, ENOUGH_CHUNKS = 30_000, 100_000, 12
 
 
-def score_pairs(
-    table: PairTable, models: Models, progress: Progress, *, offers: Offers | None = None
-) -> None:
-    """Weigh the pairs that have no evidence yet, then renew every pair's context.
-
-    `offers` are the table's, where the caller has them.
-    """
+def score_pairs(table: PairTable, models: Models, progress: Progress) -> None:
+    """Weigh the pairs that have no evidence yet, then renew every pair's context."""
     weigh_waiting(table, models, progress)
-    judge_pairs(table, models, offers=offers)
+    judge_pairs(table, models)
 
 
 def weigh_waiting(table: PairTable, models: Models, progress: Progress) -> None:
@@ -51,8 +46,8 @@ def weigh_waiting(table: PairTable, models: Models, progress: Progress) -> None:
         _fill(table, waiting, tasks.score_pairs, models, progress)
 
 
-def judge_pairs(table: PairTable, models: Models, *, offers: Offers | None = None) -> None:
-    offers = offers or Offers.load(table.offers())
+def judge_pairs(table: PairTable, models: Models) -> None:
+    offers = Offers.load(table.offers())
     table.rows["probability"], table.rows["rivalry"] = verdicts_with_frozen(
         models.decision,
         offers.graph(table.keys),
