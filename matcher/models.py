@@ -255,6 +255,7 @@ class CatalogState(models.Model):
 
     networks = models.PositiveBigIntegerField(null=True)
     scored_under = models.CharField(max_length=64, blank=True)
+    scored_answers = models.BinaryField(default=b"", help_text="As `Material.judged` has them.")
     titles_under = models.JSONField(default=list)
     grouped_under = models.CharField(max_length=64, blank=True)
     # Those of the last run that went ahead: the policies, as [name, category, value], and model.
@@ -271,7 +272,7 @@ class CatalogState(models.Model):
 
     @classmethod
     def load(cls) -> "CatalogState":
-        return cls.objects.first() or cls(pk=1)
+        return cls.objects.defer("scored_answers").first() or cls(pk=1)
 
     @classmethod
     def note(cls, **facts: object) -> None:

@@ -74,7 +74,18 @@ class Graph:
         return np.asarray(self.sellers[self.left] == self.sellers[self.right])
 
     def find(self, one: Ints, other: Ints) -> Ints:
-        return positions(self.keys, pair_keys(one, other))
+        """Each pair's position, or -1. A search in one offer's row is quicker than among all."""
+        if not len(one):
+            return no_pairs()
+        return np.asarray(self._places[np.minimum(one, other), np.maximum(one, other)]).ravel() - 1
+
+    @cached_property
+    def _places(self) -> sparse.csr_matrix:
+        count = len(self.sellers)
+        starts = np.searchsorted(self.left, np.arange(count + 1))
+        return sparse.csr_matrix(
+            (np.arange(len(self.keys)) + 1, self.right, starts), (count, count)
+        )
 
     def around(self, pairs: Ints) -> Ints:
         """These pairs and all that their context reads: those of their offers' candidates."""

@@ -1,19 +1,21 @@
 """What there is to learn from, and whether the models are behind it."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from django.db.models import Count, F, Sum
 
 from catalog.models import Offer
 from catalog.selectors import counted, suspended_sellers
+from common.arrays import Ints
 from common.bulk import BATCH_SIZE
 from engines.encoders.covers import PICTURED
 from engines.versions import selectors
 from engines.versions.models import ModelVersion
 from engines.versions.training import fingerprint_of, growth_step, may_train
 from matcher import names
+from matcher.core.graph import no_pairs, pair_keys
 from matcher.grouping.rules import Rules
 from matcher.models import Judgement
 from matcher.review.answers.acts import answers_awaited, new_answers
@@ -36,22 +38,24 @@ class Material:
     data: str = ""  # a digest of that knowledge, and of the offers and photos
     force: bool = False  # an admin asked for training, so any change is enough
     given: str = ""  # a digest of the imported products and the suspensions alone
+    judged: Ints = field(default_factory=no_pairs)  # the pairs' keys, negative for "different"
 
     @classmethod
     def survey(cls, *, force: bool = False) -> "Material":
-        digest, given, counts = hashlib.sha256(), hashlib.sha256(), []
-        for rows in (
-            Judgement.objects.order_by("left", "right").values_list("left", "right", "same"),
-            Offer.objects.exclude(imported_product=None)
-            .order_by("pk")
-            .values_list("pk", "imported_product"),
-        ):
-            values = np.fromiter((v for row in rows.iterator(BATCH_SIZE) for v in row), np.int64)
-            digest.update(values.tobytes() + b"|")
-            counts.append(rows.count())
+        answers, imported = (
+            np.fromiter((v for row in rows.iterator(BATCH_SIZE) for v in row), np.int64)
+            for rows in (
+                Judgement.objects.order_by("left", "right").values_list("left", "right", "same"),
+                Offer.objects.exclude(imported_product=None)
+                .order_by("pk")
+                .values_list("pk", "imported_product"),
+            )
+        )
+        left, right, same = answers.reshape(-1, 3).T
+        counts = len(same), len(imported) // 2
         suspended = np.sort(np.fromiter(suspended_sellers(), np.int64)).tobytes()
-        digest.update(suspended)
-        given.update(values.tobytes() + b"|" + suspended)
+        given = hashlib.sha256(imported.tobytes() + b"|" + suspended)
+        digest = hashlib.sha256(answers.tobytes() + b"|" + imported.tobytes() + b"|" + suspended)
         by_seller = list(
             counted().values("seller").annotate(n=Count("pk")).values_list("n", flat=True)
         )
@@ -71,17 +75,16 @@ class Material:
         data = digest.hexdigest()
         by_siamese = Rules().uses_siamese
         networks = _networks_to_use(by_siamese=by_siamese)
-        answers, imported = counts
         return cls(
             sizes,
-            answers,
-            imported,
+            *counts,
             networks,
             by_siamese,
             knowledge,
             data,
             force,
             given.hexdigest(),
+            pair_keys(left, right) * (2 * same - 1),
         )
 
     def fingerprint(self) -> str:

@@ -49,12 +49,15 @@ HOPELESS = -7
 
 
 def scoring_fingerprint(models: Models, material: Material) -> str:
-    return hashlib.sha256(f"{models.version.pk} {material.knowledge}".encode()).hexdigest()
+    return hashlib.sha256(f"{models.version.pk} {material.given}".encode()).hexdigest()
 
 
-def score_neighbourhoods(changes: Changes, models: Models, progress: Progress) -> None:
+def score_neighbourhoods(
+    changes: Changes, models: Models, progress: Progress, *, also: Ints | None = None
+) -> None:
+    """`also` are the keys of further pairs of the changed offers, to compare if they are new."""
     found = find_candidates(changes.reworded, models, progress, beside_run=changes.provisional)
-    found = np.r_[found, keys_inside(changes.reworded)]
+    found = np.r_[found, keys_inside(changes.reworded), no_pairs() if also is None else also]
     if changes.provisional:
         # An offer that waits for the long run has no rivals yet, and would look too good a match.
         scored = OfferState.objects.filter(offer__among=distinct(np.r_[split_keys(found)]))
@@ -157,16 +160,22 @@ def score_catalog(
         if len(pairs) > ROWS_AT_ONCE:
             refresh_statistics(Pair)
         automation = estimate_automation(map(pairs.within, pairs.spans), models, departments)
+    record_scored(changes)
+    note_scored(material, models, automation)
+    return models
+
+
+def note_scored(material: Material, models: Models, automation: Automation) -> None:
+    """Every stored score now follows these models and this material."""
     priors = models.decision.priors
     sellers = [*map(str, priors.sellers), "new"]
-    record_scored(changes)
     CatalogState.note(
         relisting=dict(zip(sellers, priors.relisting.tolist(), strict=True)),
         automation=asdict(automation),
         scored_under=scoring_fingerprint(models, material),
+        scored_answers=material.judged.astype("<i8").tobytes(),
         networks=models.networks.key,
     )
-    return models
 
 
 class _Search:

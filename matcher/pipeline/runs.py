@@ -6,13 +6,18 @@ from catalog.products.membership import Cause
 from catalog.selectors import unfinished_imports
 from common.progress import Progress
 from engines.runs.handlers import fresh_run, main_run, networks_run
+from jobs.presence import live_workers
+from jobs.services import request_job
+from matcher.core.graph import no_pairs
 from matcher.engine import ENGINE
 from matcher.grouping.rules import Rules
 from matcher.models import CatalogState
-from matcher.pipeline.changes import notice_changes, notice_fresh_offers, record_scored
+from matcher.pipeline.after_answers import follow_answers, follow_refit
+from matcher.pipeline.changes import Changes, notice_changes, notice_fresh_offers, record_scored
 from matcher.pipeline.grouping import group_offers
 from matcher.pipeline.material import Material, is_behind
 from matcher.pipeline.networks import is_due, train_due_networks
+from matcher.pipeline.refitting import Refit
 from matcher.pipeline.rescoring import score_catalog, score_neighbourhoods, scoring_fingerprint
 from matcher.store.stored_models import Models
 
@@ -20,6 +25,7 @@ AWAITS_NETWORKS = (
     "decide_by=siamese groups nothing until the networks are trained, "
     "and the active model is not pinned to a version without them."
 )
+REST_FOLLOWS = "The best questions have its scores. A worker is scoring the rest of the catalog."
 
 
 @main_run(ENGINE)
@@ -35,12 +41,23 @@ def run(progress: Progress, force: bool) -> bool:
     behind = settled and is_behind(material)
     if models and len(changes.offer_ids):
         ENGINE.request_fresh_run()
-    if behind or (
-        models and CatalogState.load().scored_under != scoring_fingerprint(models, material)
-    ):
+    if behind and models and (refit := Refit.plan(material, models)):
+        had_work = len(changes.offer_ids) > 0 or not _is_scored(models, material)
+        if len(changes.offer_ids) and not refit.is_large:
+            score_neighbourhoods(changes, models, progress)
+            changes = Changes(no_pairs(), no_pairs(), [])
+        models, behind = follow_refit(refit, progress), False
+        # Only once in a row, or a stream of answers would put off the rest for ever.
+        if not had_work and not _is_scored(models, material) and live_workers():
+            request_job(kind=ENGINE.job)
+            progress.note(REST_FOLLOWS)
+            return True
+    if behind or (models and not _is_scored(models, material)):
         models = score_catalog(changes, material, models, retrain=behind, progress=progress)
-    elif models and len(changes.offer_ids):
-        score_neighbourhoods(changes, models, progress)
+    elif models:
+        if len(changes.offer_ids):
+            score_neighbourhoods(changes, models, progress)
+        follow_answers(material, models, progress)
     else:
         record_scored(changes)
     if models and settled and is_due(material, models):
@@ -65,6 +82,10 @@ def run_fresh(offer_ids: list[int], models: Models, progress: Progress) -> None:
         group_offers(
             version=models.version, progress=progress, offer_ids=changes.offer_ids.tolist()
         )
+
+
+def _is_scored(models: Models, material: Material) -> bool:
+    return CatalogState.load().scored_under == scoring_fingerprint(models, material)
 
 
 def _cause() -> Cause:

@@ -75,8 +75,7 @@ def describe_pairs(
 
 
 def weigh_pairs(table: PairTable, rows: Ints, comparison: Comparison, model: DecisionModel) -> None:
-    for name, values in model.weigh(comparison)._asdict().items():
-        table.rows[name][rows] = values
+    table.set(rows, model.weigh(comparison)._asdict())
 
 
 def _fill(table: PairTable, rows: Ints, task: Task, models: Models, progress: Progress) -> None:

@@ -1,11 +1,13 @@
 """Trains the next version, and lets it replace the active one if it passes the gate."""
 
-from functools import cache
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import logit
 
-from common.arrays import Flags, Floats, Ints, pack_arrays
+from common.arrays import Flags, Floats, Ints, pack_arrays, positions
 from common.errors import Refused
 from common.progress import Progress
 from engines.encoders.core.ridge import log_losses
@@ -19,11 +21,13 @@ from matcher import names
 from matcher.core.automation.cells import cell_numbers
 from matcher.core.automation.findings import Finding
 from matcher.core.automation.thresholds import Record, keep_records
-from matcher.core.features.comparer import Comparer
 from matcher.core.features.conflicts import Conflict
-from matcher.core.model.fitting import Fit, fit_decision_model
-from matcher.core.model.lessons import gather_lessons
-from matcher.core.model.study import Study, study_catalog
+from matcher.core.graph import Graph
+from matcher.core.model.fitting import Fit, fit_verdict
+from matcher.core.model.lessons import Lessons, gather_lessons
+from matcher.core.model.pair_fitting import PairFit, fit_pair_model
+from matcher.core.model.study import study_catalog
+from matcher.core.offer import Features
 from matcher.models import Judgement
 from matcher.pipeline.material import Material
 from matcher.pipeline.photos import find_by_photo
@@ -33,6 +37,18 @@ from matcher.store.departments import Departments
 from matcher.store.offers import Offers, keys_of, load_offers
 from matcher.store.pair_table import PairTable
 from matcher.store.stored_models import CORPUS_FILE, DECISION_FILE, KNOWN_FILE, Models, Networks
+from matcher.store.studies import StudiedPairs, new_file_name, revisions_of
+
+
+@dataclass(frozen=True)
+class Examples:
+    """The pairs to learn from. `pairs` has them by id, with the active model's probabilities."""
+
+    offers: Offers
+    graph: Graph
+    pairs: PairTable
+    features: Features
+    lessons: Lessons
 
 
 def train(
@@ -44,85 +60,61 @@ def train(
     progress: Progress,
 ) -> tuple[Models, PairTable]:
     """The models to score with, new or not, and the table with the outputs of their networks."""
-    offers = Offers.load(offer_ids)
-    answered = answer_statistics()
-    plain_offers, known = load_offers(offers.ids), offers.knowledge()
-    trial = table.select(np.arange(len(table)))
-
-    @cache
-    def studied() -> tuple[Study, Comparer]:
-        progress.stage("Studying the catalog")
-        study = study_catalog(plain_offers, offers.graph(table.keys), known)
-        return study, Comparer(plain_offers, study.corpus)
-
-    networks = Networks.open(material.networks)
-    only_answers = material.only_answers_since(active.version if active else None)
-    if only_answers is None:
-        trial.add(offers.stored(studied()[0].graph.keys))
+    trial, networks = table.select(np.arange(len(table))), Networks.open(material.networks)
     if not active or active.networks.key != networks.key:
         trial.add(find_by_photo(networks.photos, None, progress))
         trial.forget_outputs()
 
-    fingerprint = material.fingerprint()
-
     def fit_and_judge() -> ModelVersion:
-        rows, graph = np.flatnonzero(offers.hold_both(trial.keys)), offers.graph(trial.keys)
-        study, comparer = studied()
-        progress.stage("Comparing the training pairs")
-        comparison = describe_pairs(trial, rows, networks, offer_ids=offers.ids, comparer=comparer)
-        progress.stage("Training the decision model")
-        lessons = gather_lessons(comparer, graph, comparison.features, known, load_answers(offers))
-        seen = np.isin(trial.keys[rows], networks.learned_keys)
-        active_keys = read_arrays(active.version, KNOWN_FILE)["keys"] if active else trial.keys
-        seen_by_active = np.isin(trial.keys[rows], active_keys)
-        fit = fit_decision_model(
-            graph,
-            comparison,
-            lessons,
-            seen_by_networks=seen,
-            seen_by_active=seen_by_active if active else None,
-        )
-        weigh_pairs(trial, rows, comparison, fit.model)
-        taught = trial.select(rows[fit.pairs])
-        verdict = _judge(
-            fit,
-            taught,
-            seen=(seen_by_active | lessons.implied)[fit.pairs],
-            must_show=only_answers is not None,
-        )
-        filed_in = departments.of_each(offers.categories)[graph.left[fit.pairs]]
-        return services.save_version(
-            kind=names.DECISION_MODEL,
-            file_format="decision/2",
-            files={
-                CORPUS_FILE: pack_arrays(study.corpus.to_arrays()),
-                DECISION_FILE: pack_arrays(fit.model.to_arrays()),
-                KNOWN_FILE: pack_arrays({"keys": taught.keys}),
-            },
-            fingerprint=fingerprint,
-            feature_names=fit.model.names,
-            statistics={
-                **answered,
-                "material": material.without_answers,
-                "records": _records(fit, taught, filed_in),
-                "offers": material.sizes["offers"],
-                "calibrated_on": fit.calibrated_on,
-                "identified_pairs": len(lessons.trusted.linked) + len(lessons.trusted.unlinked),
-            },
-            metrics={
-                **fit.metrics(),
-                **curve_metrics(scores=fit.held_out, truth=fit.labels),
-                "gate": verdict.reason,
-            },
-            parts=[networks.version] if networks.version else [],
-            refusal=verdict.refusal if active and material.can_go_on_with(active) else "",
-        )
+        progress.stage("Studying the catalog")
+        offers, answered = Offers.load(offer_ids), answer_statistics()
+        revisions, known = revisions_of(offers.ids), offers.knowledge()
+        study = study_catalog(load_offers(offers.ids), offers.graph(table.keys), known)
+        if material.only_answers_since(active.version if active else None) is None:
+            trial.add(offers.stored(study.graph.keys))
 
-    candidate = train_once(names.DECISION_MODEL, fingerprint, fit_and_judge, progress)
+        progress.stage("Comparing the training pairs")
+        rows, graph = np.flatnonzero(offers.hold_both(trial.keys)), offers.graph(trial.keys)
+        comparison = describe_pairs(
+            trial, rows, networks, offer_ids=offers.ids, comparer=study.comparer
+        )
+        progress.stage("Training the decision model")
+        features, file = comparison.features, new_file_name()
+        lessons = gather_lessons(study.comparer, graph, features, known, load_answers(offers))
+        pair_fit = fit_pair_model(graph, comparison, lessons)
+        version = save_candidate(
+            Examples(offers, graph, trial.select(rows), features, lessons),
+            pair_fit,
+            material,
+            active,
+            corpus=pack_arrays(study.corpus.to_arrays()),
+            statistics={**answered, "study": {**answered, "file": file, "rich": pair_fit.rich}},
+            departments=departments,
+        )
+        if not version.refusal:
+            weigh_pairs(trial, rows, comparison, opened(Models, version).decision)
+            keys, evidence = trial.keys[rows], trial.rows["evidence"][rows]
+            unseen = (pair_fit.evidence - evidence).astype(np.float32)
+            findable = lessons.findable & (positions(table.keys, keys) >= 0)
+            StudiedPairs(offers.ids, revisions, keys, evidence, unseen, findable, features).keep(
+                file
+            )
+        return version
+
+    if models := adopt(material, fit_and_judge, progress):
+        return models, trial
+    if active is None:
+        raise Refused("No model is active, and the one that this data gives was refused.")
+    return active, table
+
+
+def adopt(
+    material: Material, fit_and_judge: Callable[[], ModelVersion], progress: Progress
+) -> Models | None:
+    """The version for this material, trained unless it is stored, if it is active now."""
+    candidate = train_once(names.DECISION_MODEL, material.fingerprint(), fit_and_judge, progress)
     if candidate is None:
-        if active is None:
-            raise Refused("No model is active, and the one that this data gives was refused.")
-        return active, table
+        return None
     adopted = f" and {material.imported:,} imported offers" if material.imported else ""
     identified = candidate.statistics["identified_pairs"]
     beside = f" Pairs that barcodes and part numbers settle: {identified:,}." if identified else ""
@@ -130,7 +122,68 @@ def train(
         f"Version {candidate.number} of the model is active, "
         f"trained on {material.answers:,} answers{adopted}.{beside}"
     )
-    return opened(Models, candidate), trial
+    return opened(Models, candidate)
+
+
+def save_candidate(
+    examples: Examples,
+    pair_fit: PairFit,
+    material: Material,
+    active: Models | None,
+    *,
+    corpus: bytes,
+    statistics: dict[str, Any],
+    departments: Departments,
+) -> ModelVersion:
+    """Fit the verdict, and store the version with what the gate says of it."""
+    graph, keys, lessons = examples.graph, examples.pairs.keys, examples.lessons
+    networks = Networks.open(material.networks)
+    active_keys = read_arrays(active.version, KNOWN_FILE)["keys"] if active else keys
+    seen_by_active = np.isin(keys, active_keys)
+    fit = fit_verdict(
+        graph,
+        examples.features,
+        lessons,
+        pair_fit,
+        seen_by_networks=np.isin(keys, networks.learned_keys),
+        seen_by_active=seen_by_active if active else None,
+    )
+    taught = examples.pairs.select(fit.pairs)
+    theirs = {name: values[fit.pairs] for name, values in examples.features.items()}
+    taught.set(slice(None), fit.model.weigh_again(theirs, pair_fit.evidence[fit.pairs])._asdict())
+    verdict = _judge(
+        fit,
+        taught,
+        seen=(seen_by_active | lessons.implied)[fit.pairs],
+        must_show=material.only_answers_since(active.version if active else None) is not None,
+    )
+    filed_in = departments.of_each(examples.offers.categories)[graph.left[fit.pairs]]
+    return services.save_version(
+        kind=names.DECISION_MODEL,
+        file_format="decision/2",
+        files={
+            CORPUS_FILE: corpus,
+            DECISION_FILE: pack_arrays(fit.model.to_arrays()),
+            KNOWN_FILE: pack_arrays({"keys": taught.keys}),
+        },
+        fingerprint=material.fingerprint(),
+        feature_names=fit.model.names,
+        statistics={
+            **statistics,
+            "material": material.without_answers,
+            "records": _records(fit, taught, filed_in),
+            "offers": material.sizes["offers"],
+            "calibrated_on": fit.calibrated_on,
+            "identified_pairs": len(lessons.trusted.linked) + len(lessons.trusted.unlinked),
+        },
+        metrics={
+            **fit.metrics(),
+            **curve_metrics(scores=fit.held_out, truth=fit.labels),
+            "gate": verdict.reason,
+        },
+        parts=[networks.version] if networks.version else [],
+        refusal=verdict.refusal if active and material.can_go_on_with(active) else "",
+    )
 
 
 def _records(fit: Fit, taught: PairTable, departments: Ints) -> list[Record]:

@@ -1,6 +1,6 @@
 """Compared pairs as arrays, a few numbers each and sorted by key, and how they are stored."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,6 +73,12 @@ class PairTable:
         )
 
     @classmethod
+    def among(cls, offer_ids: Ints) -> "PairTable":
+        """The pairs of two of these offers."""
+        table = cls._read(Q(left__among=ids) for ids in batches(offer_ids.tolist(), OFFERS_AT_ONCE))
+        return table.select(table.lies_within(offer_ids))
+
+    @classmethod
     def _read(cls, conditions: Iterable[Q]) -> "PairTable":
         columns = Pair.objects.values_list("left", "right", "id", *SCORES)
         keys, rows = [no_pairs()], [np.empty(0, ROW)]
@@ -99,6 +105,10 @@ class PairTable:
     def lies_within(self, offer_ids: Ints) -> Flags:
         left, right = split_keys(self.keys)
         return np.isin(left, offer_ids) & np.isin(right, offer_ids)
+
+    def set(self, rows: Ints | slice, scores: Mapping[str, NDArray[Any]]) -> None:
+        for name, values in scores.items():
+            self.rows[name][rows] = values
 
     def forget_outputs(self, rows: Flags | slice = slice(None)) -> None:
         """Those of the networks."""

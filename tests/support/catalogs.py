@@ -9,7 +9,6 @@ from matcher.core.automation.thresholds import Automation
 from matcher.core.candidates.rare_terms import CandidateIndex, index_arrays, pack_terms
 from matcher.core.clustering.closure import likely_groups
 from matcher.core.clustering.linkage import plan_groups
-from matcher.core.features.comparer import Comparer
 from matcher.core.features.conflicts import Conflict
 from matcher.core.features.networks import NETWORKS
 from matcher.core.graph import Graph, Knowledge, distinct_keys
@@ -105,7 +104,7 @@ def match(offers):
     study = study_catalog(
         offers, Graph(sellers, distinct_keys(index.search(np.arange(count)))), known
     )
-    graph, comparer = study.graph, Comparer(offers, study.corpus)
+    graph, comparer = study.graph, study.comparer
     comparison = comparer.compare(graph.left, graph.right)
     comparison = comparison.extended(dict.fromkeys(NETWORKS, np.zeros(len(graph.keys))))
     lessons = gather_lessons(comparer, graph, comparison.features, known)

@@ -1,6 +1,7 @@
 """Gathers the features of pairs of offers."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
 from zlib import crc32
@@ -10,7 +11,7 @@ from rapidfuzz import fuzz, process
 from scipy import sparse
 
 from common.arrays import Flags, Ints
-from engines.encoders.core.bags import Bags, row_sums, unit_rows, weighted
+from engines.encoders.core.bags import row_sums, unit_rows, weighted
 from engines.encoders.core.text import squash
 from matcher.core.features.codes import ModelCodes
 from matcher.core.features.columns import Columns
@@ -19,9 +20,10 @@ from matcher.core.features.near_copies import accents_differ, is_accessory, reor
 from matcher.core.features.specs import StatedSpecs
 from matcher.core.features.wording import FEW_TOKENS, Wording
 from matcher.core.offer import Features, PlainOffer
+from matcher.core.text.bagged import Bagged
 from matcher.core.text.corpus import Corpus
 from matcher.core.text.identifiers import barcode, part_number
-from matcher.core.text.reading import read, tokenise
+from matcher.core.text.reading import tokenise
 from matcher.core.text.terms import codes_of, row_dots
 
 SAME_BRAND_RATIO = 80
@@ -51,33 +53,25 @@ def _agreement(codes: Ints, left: Ints, right: Ints) -> tuple[Flags, Flags]:
 class Comparer:
     """Prepares each of a batch of offers once, then compares any pairs of them by position."""
 
-    def __init__(self, offers: Sequence[PlainOffer], corpus: Corpus) -> None:
-        self.offers, self._vocabulary = offers, corpus.vocabulary
-        self._readings = readings = [read(offer) for offer in offers]
-        self.wording = Wording(offers, readings, corpus)
-        self.columns = Columns(offers, corpus)
-        self._codes = ModelCodes(offers, readings, corpus)
+    def __init__(
+        self, offers: Sequence[PlainOffer], corpus: Corpus, bags: Bagged | None = None
+    ) -> None:
+        """`bags` are the offers', if the caller has them."""
+        self.offers, self._bags = offers, bags or Bagged(offers)
+        self._readings = readings = self._bags.readings
+        self._follow(corpus, None)
         self._specs = StatedSpecs(offers, readings)
 
-        sales_talk = corpus.vocabulary.sales_talk
-        grams = Bags((w for w in r.words if w not in sales_talk) for r in readings).grams()
-        self._grams = weighted(grams.matrix, corpus.grams.weights(grams.terms))
-        self._gram_squares = row_sums(self._grams.multiply(self._grams)).clip(min=1e-9)
         self._titles = np.array([" ".join(each.tokens) for each in readings], object)
         firsts: dict[str, int] = {}
         self._first_with_title = np.array(
             [firsts.setdefault(o.title, at) for at, o in enumerate(offers)]
         )
-        generic = corpus.vocabulary.generic_titles
-        self._crowds = np.log([generic.get(r.sorted_tokens, 1) for r in readings])
-        texts = Bags(each.tokens + tokenise(each.description) for each in readings)
+        texts = self._bags.texts
         self._tokens = texts.matrix
         self._numbers = texts.matrix[
             :, [at for at, term in enumerate(texts.terms) if term[0].isdigit()]
         ]
-        self._texts = unit_rows(
-            weighted(texts.matrix, corpus.descriptions.weights(texts.terms) ** 2)
-        )
         self._described = np.array([bool(each.description) for each in readings], np.float32)
 
         self._brands = np.array([squash(each.brand) for each in readings], object)
@@ -92,6 +86,26 @@ class Comparer:
         self._department_marks = np.array([crc32(name.encode()) >> 8 for name in departments])
         self._log_prices = np.log([offer.price or np.nan for offer in offers])
         self._currencies = codes_of([offer.currency for offer in offers])
+
+    def _follow(self, corpus: Corpus, earlier: Wording | None) -> None:
+        offers, readings, vocabulary = self.offers, self._readings, corpus.vocabulary
+        self._vocabulary = vocabulary
+        self.wording = Wording(offers, readings, corpus, earlier)
+        self.columns = Columns(offers, corpus)
+        self._codes = ModelCodes(offers, readings, corpus)
+        grams, texts = self._bags.grams_without(vocabulary.sales_talk), self._bags.texts
+        self._grams = weighted(grams.matrix, corpus.grams.weights(grams.terms))
+        self._gram_squares = row_sums(self._grams.multiply(self._grams)).clip(min=1e-9)
+        self._crowds = np.log([vocabulary.generic_titles.get(r.sorted_tokens, 1) for r in readings])
+        self._texts = unit_rows(
+            weighted(texts.matrix, corpus.descriptions.weights(texts.terms) ** 2)
+        )
+
+    def under(self, corpus: Corpus) -> "Comparer":
+        """For the same offers, without preparing again what no corpus bears on."""
+        other = copy(self)
+        other._follow(corpus, self.wording)
+        return other
 
     def compare(self, left: Ints, right: Ints) -> Comparison:
         spans = [slice(at, at + PAIRS_AT_ONCE) for at in range(0, max(len(left), 1), PAIRS_AT_ONCE)]

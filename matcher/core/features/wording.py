@@ -27,8 +27,7 @@ def sides(name: str, one: Floats, other: Floats) -> Features:
     return {f"{name}_low": np.minimum(one, other), f"{name}_high": np.maximum(one, other)}
 
 
-def _texts(offer: PlainOffer, reading: Reading, corpus: Corpus) -> Texts:
-    idle = corpus.vocabulary.idle_columns | corpus.vocabulary.noisy_columns
+def _texts(offer: PlainOffer, reading: Reading, idle: set[str]) -> Texts:
     columns = read_columns(offer)
     values = {name: read_value(value, offer.word_rules) for name, value in columns.items()}
     aside = [reading.description, offer.mpn.casefold(), *(values[n] for n in values if n in idle)]
@@ -45,11 +44,20 @@ def spare_word_pairs(one: Side, other: Side, among: Flags) -> tuple[Ints, Ints, 
 
 class Wording:
     def __init__(
-        self, offers: Sequence[PlainOffer], readings: Sequence[Reading], corpus: Corpus
+        self,
+        offers: Sequence[PlainOffer],
+        readings: Sequence[Reading],
+        corpus: Corpus,
+        earlier: "Wording | None" = None,
     ) -> None:
-        self.aligner = aligner = Aligner(
-            [_texts(*each, corpus) for each in zip(offers, readings, strict=True)]
-        )
+        """`earlier` is of the same offers, under another corpus."""
+        self._idle: set[str] = {*corpus.vocabulary.idle_columns, *corpus.vocabulary.noisy_columns}
+        if earlier and earlier._idle == self._idle:
+            aligner = earlier.aligner
+        else:
+            texts = [_texts(*each, self._idle) for each in zip(offers, readings, strict=True)]
+            aligner = Aligner(texts)
+        self.aligner: Aligner = aligner
         vocabulary, terms = corpus.vocabulary, aligner.terms.tolist()
         number_of = {term: number for number, term in enumerate(terms)}
 

@@ -10,26 +10,21 @@ from engines.encoders.core.ridge import fit_correction, log_losses
 from matcher.core.automation.cells import FEW_CHECKS, find_failing
 from matcher.core.automation.thresholds import ANSWERS_FOR_ANY_TRUST
 from matcher.core.clustering.seller_priors import SellerPriors
-from matcher.core.features.comparer import HIDDEN, Comparison
+from matcher.core.features.comparer import Comparison
 from matcher.core.features.conflicts import DOUBTS, STATED, VETOES
-from matcher.core.features.networks import NETWORKS
 from matcher.core.graph import Graph, Knowledge, components, distinct
 from matcher.core.model.context import (
     CONTEXT,
     KNOWN_LOG_ODDS,
-    estimate_seller_priors,
 )
 from matcher.core.model.decision import UNCALIBRATED, UNPROVEN, DecisionModel, context_inputs
 from matcher.core.model.identifiers import NEVER_CUSTOMARY
-from matcher.core.model.lessons import MANY_LABELS, MANY_OF_EACH, Lessons
-from matcher.core.model.pair_model import PairModel
-from matcher.core.model.prior import linear_inputs, prior_weights
+from matcher.core.model.lessons import MANY_LABELS, Lessons
+from matcher.core.model.pair_fitting import FOLDS, Inputs, PairFit, fit_pair_model, product_folds
 from matcher.core.model.proof import proven_pairs
-from matcher.core.model.pseudo_labels import balanced_sample
 from matcher.core.model.verdict import LOG_ODDS_PENALTY, Verdict
 from matcher.core.offer import Features
 
-MOST_EXAMPLES = 30_000
 INFERRED_WORTH = 0.2
 # With fewer, no score is taken to be as sure as a proof.
 BELOW_PROOF = 0.9988
@@ -38,7 +33,6 @@ BELOW_PROOF = 0.9988
 OVERRULING_PRODUCTS, SURE, BORNE_OUT = 10, 0.9, 0.92
 # Where so many kinds are overruled, half as many will do for a doubt that was never right.
 OVERRULED_KINDS = 3
-FOLDS = 4
 
 
 @dataclass(frozen=True)
@@ -76,47 +70,30 @@ class Fit:
 
 
 def fit_decision_model(
+    graph: Graph, comparison: Comparison, lessons: Lessons, *, seen_by_networks: Flags
+) -> Fit:
+    pair_fit = fit_pair_model(graph, comparison, lessons)
+    return fit_verdict(
+        graph, comparison.features, lessons, pair_fit, seen_by_networks=seen_by_networks
+    )
+
+
+def fit_verdict(
     graph: Graph,
-    comparison: Comparison,
+    features: Features,
     lessons: Lessons,
+    pair_fit: PairFit,
     *,
     seen_by_networks: Flags,
     seen_by_active: Flags | None = None,
 ) -> Fit:
     """It learns only what is trusted, and is calibrated by the disputed labels too."""
-    features = comparison.features
-    names = tuple(name for name in features if name not in HIDDEN)
-    inputs, prior = linear_inputs(features, names), prior_weights(names)
-    # The networks have learned some pairs by heart, so they are weighed last, on the others.
-    of_networks = np.isin(["bias", *names], NETWORKS)
-    outputs = inputs[:, of_networks].copy()
-    inputs[:, of_networks] = 0
-    hardness = expit(inputs @ prior + 3)
-    pairs, weights = balanced_sample(lessons.labels, hardness, MOST_EXAMPLES)
+    evidence, priors, rich = pair_fit.evidence, pair_fit.priors, pair_fit.rich
+    given = Inputs(features)
+    inputs, outputs, of_networks = given.matrix, given.outputs, given.of_networks
+    pairs, weights = given.sample(lessons.labels)
     truth, disputed = lessons.labels[pairs], lessons.disputed[pairs]
-    weights = weights * lessons.weights[pairs]
-    folds = np.random.default_rng(0).integers(FOLDS, size=len(graph.sellers))[lessons.products]
-    rich = len(pairs) >= MANY_LABELS and min(truth.sum(), (1 - truth).sum()) >= MANY_OF_EACH
-    targets = np.where(lessons.disputed, np.nan, lessons.labels) if rich else lessons.pseudo_labels
-
-    def fit_without(fold: int) -> PairModel:
-        rows, shares = balanced_sample(
-            np.where(folds == fold, np.nan, targets), hardness, MOST_EXAMPLES
-        )
-        examples = inputs[rows], comparison.words[rows], targets[rows]
-        shares = shares * lessons.weights[rows]
-        return PairModel.fit(*examples, weights=shares, prior=prior, rich=rich)
-
-    pair_model = fit_without(-1)
-    evidence = pair_model.evidence(inputs, comparison.words)
-    if rich:
-        # The verdict must learn how far to trust evidence about pairs that the trees have not seen.
-        for fold in range(FOLDS):
-            rows = np.flatnonzero((folds == fold) & ~np.isnan(lessons.labels))
-            evidence[rows] = fit_without(fold).evidence(inputs[rows], comparison.words[rows])
-    priors = estimate_seller_priors(
-        graph, evidence, lessons.trusted.labels(graph.left, graph.right)
-    )
+    weights, folds = weights * lessons.weights[pairs], product_folds(graph, lessons)
 
     context = _held_out_context(graph, evidence, lessons, priors, pairs, rich=rich)
     verdict = Verdict(context, inputs[pairs], truth, weights * ~disputed)
@@ -141,8 +118,8 @@ def fit_decision_model(
     held_out += outputs[pairs] @ corrections[of_networks] * unseen
     slope, offset = _fit_calibration(held_out, truth, weights) if disputed.any() else UNCALIBRATED
     model = DecisionModel(
-        names,
-        pair_model,
+        given.names,
+        pair_fit.model,
         corrections,
         context_weights,
         priors,
@@ -151,7 +128,7 @@ def fit_decision_model(
         calibration=(slope, offset),
     )
     # Curators are asked where the model is unsure. Most identifiers only confirm the obvious.
-    worth = np.where(lessons.inferred[pairs], INFERRED_WORTH * (hardness[pairs] > SURE), 1)
+    worth = np.where(lessons.inferred[pairs], INFERRED_WORTH * (given.hardness[pairs] > SURE), 1)
     worth = worth * ~lessons.implied[pairs] / np.bincount(lessons.acts)[lessons.acts[pairs]]
     held_out, on_trial = (slope * each + offset for each in (held_out, held_out + gain))
     fit = Fit(model, pairs, truth, held_out, lessons.products[pairs], worth, weights, on_trial)

@@ -1,4 +1,4 @@
-"""What a catalog's pairs can teach: answers, imported products, identifiers, pseudo-labels."""
+"""What a catalog's pairs can teach: answers, imported products and identifiers."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,6 @@ from matcher.core.graph import Graph, Knowledge, distinct_keys
 from matcher.core.model.answers import SUSPECT_WEIGHT, Answers, find_suspects, spread_answers
 from matcher.core.model.identifiers import Customs, Identified
 from matcher.core.model.proof import find_explained
-from matcher.core.model.pseudo_labels import guess_labels
 from matcher.core.model.screening import without_suspects
 from matcher.core.offer import Features
 
@@ -37,7 +36,6 @@ class Lessons:
     inferred: Flags  # the label rests on identifiers
     held_back: Flags  # the label rests on an identifier that was not trusted to merge the pair
     findable: Flags  # the pair would be compared if nothing were known
-    pseudo_labels: Floats
 
 
 def gather_lessons(
@@ -47,8 +45,29 @@ def gather_lessons(
     given: Knowledge,
     answers: Answers | None = None,
 ) -> Lessons:
-    answers = answers or Answers()
     customs, identified = read_identifiers(comparer, graph, features)
+    labels = identified.added_to(given, graph).labels(graph.left, graph.right)
+    findable = np.ones(len(labels), bool)
+    if not np.isnan(labels).all() or (customs.own_titles and identified.held_back.any()):
+        index = CandidateIndex(index_arrays([pack_terms(each) for each in comparer.offers]))
+        findable = np.isin(
+            graph.keys, distinct_keys(index.search_texts(np.arange(len(graph.sellers))))
+        )
+    return draw_lessons(graph, features, given, answers or Answers(), customs, findable=findable)
+
+
+def draw_lessons(
+    graph: Graph,
+    features: Features,
+    given: Knowledge,
+    answers: Answers,
+    customs: Customs,
+    *,
+    findable: Flags,
+) -> Lessons:
+    """As `gather_lessons`, where what takes the offers' texts has been found before."""
+    findings = customs.find(features)
+    identified = Identified.judge(graph, findings)
     known = identified.added_to(given, graph)
     trusted = without_suspects(graph, features, known)
     labels = known.labels(graph.left, graph.right)
@@ -63,12 +82,6 @@ def gather_lessons(
     imported = (known.imported[graph.left] > 0) & (known.imported[graph.right] > 0)
 
     # Pairs that were compared only as known matches would teach that unlike offers match.
-    findable = np.ones(len(labels), bool)
-    if not np.isnan(labels).all():
-        index = CandidateIndex(index_arrays([pack_terms(each) for each in comparer.offers]))
-        findable = np.isin(
-            graph.keys, distinct_keys(index.search_texts(np.arange(len(graph.sellers))))
-        )
     decided = known.decided(graph.keys)
     labels[~(decided | ((inferred | imported) & findable))] = np.nan
 
@@ -78,7 +91,7 @@ def gather_lessons(
     explained = find_explained(features)
     suspects = find_suspects(
         np.where(decided, labels, np.nan),
-        customs.find(features) | explained,
+        findings | explained,
         conflict_levels(features),
         products[acts],
     )
@@ -101,7 +114,6 @@ def gather_lessons(
         inferred=inferred,
         held_back=held_back,
         findable=findable,
-        pseudo_labels=guess_labels(graph, features, trusted),
     )
 
 

@@ -9,6 +9,7 @@ from scipy.special import expit
 from common.arrays import Arrays, Floats
 from engines.encoders.core.ridge import fit_correction, log_losses
 from matcher.core.features.wording import WORD_BUCKETS
+from matcher.core.model.prior import weighted_sum
 from matcher.core.model.trees import Trees
 
 # How firmly each weight is held at its starting value, in ridge penalties.
@@ -48,9 +49,8 @@ class PairModel:
         return cls(linear, word_weights, trees)
 
     def evidence(self, inputs: Floats, words: sparse.csr_matrix) -> Floats:
-        return np.asarray(
-            inputs @ self.weights + words @ self.word_weights + self.trees.correction(inputs)
-        )
+        linear = weighted_sum(inputs, self.weights) + words @ self.word_weights
+        return np.asarray(linear + self.trees.correction(inputs))
 
     def to_arrays(self) -> Arrays:
         return {

@@ -92,10 +92,16 @@ def linear_inputs(features: Features, names: Sequence[str]) -> Floats:
             values = np.minimum(values, LARGEST_PRICE_GAP) - NEUTRAL_PRICE_GAP
         elif name.startswith(COLUMN_PREFIX):
             values = values - NEUTRAL_COLUMN_LIKENESS
-        inputs[:, column] = np.nan_to_num(values)
+        inputs[:, column] = values
+    inputs[np.isnan(inputs)] = 0
     return inputs
 
 
+def weighted_sum(inputs: Floats, weights: Floats) -> Floats:
+    """As `inputs @ weights`, which would first copy all the inputs to double precision."""
+    return np.asarray(np.einsum("ij,j->i", inputs, weights))
+
+
 def prior_evidence(features: Features) -> Floats:
-    names = [name for name in features if name in WEIGHTS or name.startswith(COLUMN_PREFIX)]
-    return linear_inputs(features, names) @ prior_weights(names)
+    names = [name for name in features if WEIGHTS.get(name) or name.startswith(COLUMN_PREFIX)]
+    return weighted_sum(linear_inputs(features, names), prior_weights(names))

@@ -13,7 +13,7 @@ from matcher.core.features.conflicts import VETOES, has_any
 from matcher.core.features.networks import NETWORKS
 from matcher.core.graph import Graph, Knowledge, members_of
 from matcher.core.model.context import contextual_logits, estimate_seller_priors
-from matcher.core.model.prior import linear_inputs, prior_weights
+from matcher.core.model.prior import linear_inputs, prior_weights, weighted_sum
 from matcher.core.model.pseudo_labels import balanced_sample
 from matcher.core.offer import Features
 
@@ -38,7 +38,7 @@ def without_suspects(graph: Graph, features: Features, known: Knowledge) -> Know
     names = [name for name in features if name not in (*HIDDEN, *NETWORKS)]
     inputs = linear_inputs(features, names)
     shared = (features["same_identifier"] > 0) & ~has_any(features, VETOES)
-    prior = inputs @ prior_weights(names)
+    prior = weighted_sum(inputs, prior_weights(names))
     answers = known.without_imports().labels(graph.left, graph.right)
     trusted = known
     for _ in range(ROUNDS):
@@ -48,10 +48,10 @@ def without_suspects(graph: Graph, features: Features, known: Knowledge) -> Know
             break
         priors = estimate_seller_priors(graph, prior, labels)
         start = contextual_logits(graph, prior, answers, priors)
-        correction = inputs @ fit_correction(
+        correction = fit_correction(
             inputs[chosen], labels[chosen], start=start[chosen], penalty=PENALTY, weights=weights
         )
-        evidence = prior + correction + SHARED_IDENTIFIER_LOG_ODDS * shared
+        evidence = prior + weighted_sum(inputs, correction) + SHARED_IDENTIFIER_LOG_ODDS * shared
         scores = expit(contextual_logits(graph, evidence, answers, priors))
         suspects = _suspects(graph, scores, known, askable=imported & np.isnan(answers))
         trusted = replace(known, imported=np.where(suspects, 0, known.imported))

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from common.arrays import Ints
 from matcher.core.clustering.closure import missing_pairs
 from matcher.core.features.comparer import Comparer
 from matcher.core.graph import Graph, Knowledge, distinct
@@ -15,6 +14,7 @@ from matcher.core.model.words.columns import learn_columns
 from matcher.core.model.words.names import learn_free_wording, learn_names
 from matcher.core.model.words.words import WordLearner
 from matcher.core.offer import PlainOffer
+from matcher.core.text.bagged import Bagged
 from matcher.core.text.corpus import Corpus
 
 
@@ -22,13 +22,14 @@ from matcher.core.text.corpus import Corpus
 class Study:
     corpus: Corpus
     graph: Graph  # with the pairs that compare whole groups
-    groups: Ints
+    comparer: Comparer
 
 
 def study_catalog(offers: Sequence[PlainOffer], graph: Graph, known: Knowledge) -> Study:
-    corpus = Corpus.describe(offers)
+    bags = Bagged(offers)
+    corpus = Corpus.describe(offers, bags=bags)
     vocabulary = learn_names(offers, corpus)
-    comparer = Comparer(offers, replace(corpus, vocabulary=vocabulary))
+    comparer = Comparer(offers, replace(corpus, vocabulary=vocabulary), bags)
     features = comparer.compare(graph.left, graph.right).features
     known = read_identifiers(comparer, graph, features)[1].added_to(known, graph)
     guess = guess_groups(graph, features, known)
@@ -38,6 +39,6 @@ def study_catalog(offers: Sequence[PlainOffer], graph: Graph, known: Knowledge) 
     )
     vocabulary = learn_columns(vocabulary, comparer.columns, graph, features, groups)
     vocabulary = replace(vocabulary, free_wording=learn_free_wording(graph, features, groups))
-    corpus = replace(Corpus.describe(offers, groups), vocabulary=vocabulary)
+    corpus = replace(Corpus.describe(offers, groups, bags), vocabulary=vocabulary)
     wider = distinct(np.r_[graph.keys, missing_pairs(graph, guess.probabilities, groups)])
-    return Study(corpus, replace(graph, keys=wider), groups)
+    return Study(corpus, replace(graph, keys=wider), comparer.under(corpus))

@@ -6,6 +6,7 @@ from scipy.special import expit
 from common.arrays import Floats, Ints
 from engines.encoders.core.ridge import fit_correction
 from matcher.core.model.context import ADDITIVE, CONTEXT, PRIOR_WEIGHTS
+from matcher.core.model.prior import weighted_sum
 from matcher.core.model.trees import Trees
 
 CONTEXT_TREE_ROUNDS = 60
@@ -46,7 +47,7 @@ class Verdict:
         """
         logits, rng = context @ self._start[:_BIAS], np.random.default_rng(0)
         doubt = expit(logits) * expit(-logits) + 1e-9
-        self._centre = np.r_[doubt @ context, 0, doubt @ inputs[:, 1:]] / doubt.sum()
+        self._centre = np.r_[doubt @ context, 0, weighted_sum(inputs.T[1:], doubt)] / doubt.sum()
         self._penalty = _penalties(FEW, inputs)
         for side in np.flatnonzero(logits > CLEAR), np.flatnonzero(logits < -CLEAR):
             rows = rng.permutation(side)[:ANCHORS]

@@ -11,10 +11,9 @@ from dataclasses import asdict, dataclass, field
 import numpy as np
 
 from common.arrays import Arrays, Ints
-from engines.encoders.core.bags import Bags
 from matcher.core.offer import PlainOffer
+from matcher.core.text.bagged import Bagged
 from matcher.core.text.columns import read_columns
-from matcher.core.text.reading import read, tokenise
 from matcher.core.text.terms import Rarity, codes_of
 from matcher.core.text.vocabulary import Vocabulary
 
@@ -33,26 +32,24 @@ class Corpus:
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
 
     @classmethod
-    def describe(cls, offers: Sequence[PlainOffer], groups: Ints | None = None) -> "Corpus":
-        """`groups` are the likely products, where there is a guess at them already."""
-        readings = [read(offer) for offer in offers]
+    def describe(
+        cls, offers: Sequence[PlainOffer], groups: Ints | None = None, bags: Bagged | None = None
+    ) -> "Corpus":
+        """`groups` are the likely products, and `bags` the offers', if the caller has them."""
+        bags = bags or Bagged(offers)
+        readings = bags.readings
         if groups is None:
             groups = codes_of([reading.sorted_tokens for reading in readings])
         # A popular product must not make its own name common.
         shares = np.minimum(MOST_COUNTED_OF_ONE_PRODUCT / np.bincount(groups)[groups], 1)
-        codes = Bags(reading.codes for reading in readings)
         # Nor its code: a standard's name stands beside many other numbers, a model's beside few.
-        numbers = Bags(filter(str.isdigit, reading.tokens) for reading in readings)
-        company = (codes.matrix.T @ numbers.matrix).getnnz(axis=1)
-
-        def rarity(bags: Bags) -> Rarity:
-            return Rarity.count(bags, shares=shares)
-
+        numbers = [at for at, term in enumerate(bags.tokens.terms) if term.isdigit()]
+        company = (bags.codes.matrix.T @ bags.tokens.matrix[:, numbers]).getnnz(axis=1)
         return cls(
-            tokens=rarity(Bags(reading.tokens for reading in readings)),
-            grams=rarity(Bags(reading.words for reading in readings).grams()),
-            codes=Rarity.count(codes, shares=shares, at_most=company),
-            descriptions=rarity(Bags(r.tokens + tokenise(r.description) for r in readings)),
+            tokens=Rarity.count(bags.tokens, shares=shares),
+            grams=Rarity.count(bags.grams, shares=shares),
+            codes=Rarity.count(bags.codes, shares=shares, at_most=company),
+            descriptions=Rarity.count(bags.texts, shares=shares),
             columns=_shared_columns(offers),
         )
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from common.arrays import Flags, Floats, Ints, positions
-from engines.encoders.core.bags import BUCKETS, Bags, buckets_of, row_sums
+from engines.encoders.core.bags import Bags, buckets_of, row_sums
 
 # Rarity is judged as if the catalog held this many more offers, so that a
 # tiny one weighs its words about equally.
@@ -26,11 +26,10 @@ class Rarity:
     def count(cls, bags: Bags, *, shares: Floats, at_most: Floats | None = None) -> "Rarity":
         """Each document counts for its share, and each term at most as `at_most` says."""
         uses = np.minimum(bags.matrix.T @ shares, np.inf if at_most is None else at_most)
-        counts = np.zeros(BUCKETS, np.int64)
-        np.add.at(counts, bags.buckets(), np.ceil(uses.round(3)).astype(np.int64))
-        counts[0] += 1  # never empty, so that any bucket can be looked up
-        used = np.flatnonzero(counts)
-        return cls(round(shares.sum()), used, counts[used])
+        # Never empty, so that any bucket can be looked up.
+        buckets, bucket_of = np.unique(np.r_[0, bags.buckets()], return_inverse=True)
+        counts = np.bincount(bucket_of, np.r_[1, np.ceil(uses.round(3))]).astype(np.int64)
+        return cls(round(shares.sum()), buckets[counts > 0], counts[counts > 0])
 
     def uses(self, terms: Sequence[str]) -> Ints:
         at = positions(self.buckets, buckets_of(terms))

@@ -42,7 +42,7 @@ def test_answers_retrain_the_decision_model_alone_and_rescore(trained, answer, w
 
 
 def test_few_answers_train_nothing_and_a_grid_is_one_of_them(trained, answer, curator, monkeypatch):
-    monkeypatch.setattr(training, "fit_decision_model", None)
+    monkeypatch.setattr(training, "fit_verdict", None)
     answer(FEWEST_ANSWERS - 2)
     grid = [trained.item(pair).pk for pair in trained.queue()[-5:]]
     record_batch(item_ids=grid, curator=curator, verdict="different")
@@ -85,7 +85,7 @@ def test_the_same_answers_are_never_trained_on_twice(
     decision = trained.decide(trained.queue()[0], "same", curator)
     trained.run()
     assert active_version(DECISION_MODEL) != first
-    monkeypatch.setattr(training, "fit_decision_model", None)
+    monkeypatch.setattr(training, "fit_verdict", None)
 
     undo_decision(decision_id=decision.pk, curator=curator)
     trained.run()
@@ -95,16 +95,16 @@ def test_the_same_answers_are_never_trained_on_twice(
 
 
 def test_a_clearly_worse_model_is_refused_once(trained, answer, monkeypatch):
-    first, fit = active_version(DECISION_MODEL), training.fit_decision_model
+    first, fit = active_version(DECISION_MODEL), training.fit_verdict
 
     def fit_badly(*material, **options):
         good = fit(*material, **options)
         return replace(good, on_trial=8 - 16 * good.labels)
 
-    monkeypatch.setattr(training, "fit_decision_model", fit_badly)
+    monkeypatch.setattr(training, "fit_verdict", fit_badly)
     answer(60)
     trained.run()
-    monkeypatch.setattr(training, "fit_decision_model", None)
+    monkeypatch.setattr(training, "fit_verdict", None)
     trained.run()
 
     assert active_version(DECISION_MODEL) == first
