@@ -12,16 +12,19 @@ DECIMALS = 4
 def curve_metrics(
     *, scores: ArrayLike, truth: ArrayLike, weights: ArrayLike | None = None
 ) -> dict[str, Any]:
-    """From held-out scores. Nothing unless the labels have both answers."""
-    from sklearn.metrics import average_precision_score, precision_recall_curve
+    """From held-out scores. Nothing unless the labels have both answers.
 
-    right = np.asarray(truth) >= 0.5
+    As scikit-learn computes them, whose import would take longer than fitting a model.
+    """
+    right, scores = np.asarray(truth) >= 0.5, np.asarray(scores, float)
     if right.all() or not right.any() or not np.isfinite(scores).all():
         return {}
-    precision, recall, _ = precision_recall_curve(right, scores, sample_weight=weights)
-    points = np.column_stack([recall, precision])[::-1]
-    kept = np.unique(np.linspace(0, len(points) - 1, MOST_POINTS).round().astype(int))
+    step_of = np.unique(-scores, return_inverse=True)[1]
+    weights = np.ones(len(right)) if weights is None else np.asarray(weights, float)
+    found, claimed = (np.bincount(step_of, each).cumsum() for each in (weights * right, weights))
+    recall, precision = np.r_[0, found / found[-1]], np.r_[1, found / claimed.clip(min=1e-12)]
+    kept = np.unique(np.linspace(0, len(recall) - 1, MOST_POINTS).round().astype(int))
     return {
-        "curve": points[kept].round(DECIMALS).tolist(),
-        "average_precision": float(average_precision_score(right, scores, sample_weight=weights)),
+        "curve": np.column_stack([recall, precision])[kept].round(DECIMALS).tolist(),
+        "average_precision": float(np.diff(recall) @ precision[1:]),
     }
