@@ -103,7 +103,7 @@ class Refit:
             held_out = evidence + np.r_[self.studied.unseen, 0][at]
             return training.save_candidate(
                 training.Examples(offers, graph, table.select(rows), features, lessons),
-                PairFit(decision.pair, decision.priors, held_out, study["rich"]),
+                PairFit(decision.pair, decision.priors, held_out, self.studied.anchors),
                 self.material,
                 self.active,
                 corpus=read_file(self.active.version, CORPUS_FILE),

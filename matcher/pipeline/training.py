@@ -88,17 +88,22 @@ def train(
             material,
             active,
             corpus=pack_arrays(study.corpus.to_arrays()),
-            statistics={**answered, "study": {**answered, "file": file, "rich": pair_fit.rich}},
+            statistics={**answered, "study": {**answered, "file": file}},
             departments=departments,
         )
         if not version.refusal:
             weigh_pairs(trial, rows, comparison, opened(Models, version).decision)
             keys, evidence = trial.keys[rows], trial.rows["evidence"][rows]
-            unseen = (pair_fit.evidence - evidence).astype(np.float32)
-            findable = lessons.findable & (positions(table.keys, keys) >= 0)
-            StudiedPairs(offers.ids, revisions, keys, evidence, unseen, findable, features).keep(
-                file
-            )
+            StudiedPairs(
+                offers.ids,
+                revisions,
+                keys,
+                evidence,
+                unseen=(pair_fit.evidence - evidence).astype(np.float32),
+                findable=lessons.findable & (positions(table.keys, keys) >= 0),
+                features=features,
+                anchors=pair_fit.anchors,
+            ).keep(file)
         return version
 
     if models := adopt(material, fit_and_judge, progress):

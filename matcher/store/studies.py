@@ -4,7 +4,7 @@ It is a replaceable file, and no part of a version: without it, the catalog is s
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Self
 from uuid import uuid4
 from zipfile import BadZipFile
@@ -14,7 +14,18 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from catalog.models import Offer
-from common.arrays import Arrays, Flags, Floats, Ints, pack_arrays, positions, unpack_arrays
+from common.arrays import (
+    Arrays,
+    Flags,
+    Floats,
+    Ints,
+    pack_arrays,
+    positions,
+    prefixed,
+    under,
+    unpack_arrays,
+)
+from matcher.core.model.verdict import Anchors
 from matcher.core.offer import Features
 from matcher.store.offers import numbers_of
 from matcher.store.pair_table import PairTable
@@ -22,6 +33,7 @@ from matcher.store.pair_table import PairTable
 FOLDER = "studies"
 # Log odds. Sums in another order, and single precision, make no more of a difference.
 SAME_EVIDENCE = 1e-5
+_PLAIN = "offer_ids", "revisions", "keys", "evidence", "unseen", "findable"
 
 
 def new_file_name() -> str:
@@ -37,12 +49,13 @@ def revisions_of(offer_ids: Ints) -> Ints:
 class StudiedPairs:
     offer_ids: Ints
     revisions: Ints
-    # The rest has an entry for each pair.
+    # These have an entry for each pair.
     keys: Ints
     evidence: Floats
     unseen: Floats  # how much more evidence a model gives that saw nothing of the pair's product
     findable: Flags
     features: Features
+    anchors: Anchors | None
 
     def places_of(self, table: PairTable) -> Ints:
         """Of each of the table's pairs; -1 unless comparing it again would give the same.
@@ -56,8 +69,8 @@ class StudiedPairs:
 
     def keep(self, name: str) -> None:
         """In place of earlier ones. A storage that is full goes without."""
-        arrays = {each.name: getattr(self, each.name) for each in fields(self)}
-        arrays |= _packed(arrays.pop("features"))
+        arrays = {plain: getattr(self, plain) for plain in _PLAIN} | _packed(self.features)
+        arrays |= prefixed("anchors", self.anchors._asdict() if self.anchors else {})
         with suppress(FileNotFoundError):
             for earlier in default_storage.listdir(FOLDER)[1]:
                 default_storage.delete(f"{FOLDER}/{earlier}")
@@ -72,8 +85,12 @@ class StudiedPairs:
         try:
             with default_storage.open(name) as file:
                 arrays = unpack_arrays(file.read())
-            plain = {each.name: arrays[each.name] for each in fields(cls)[:-1]}
-            return cls(**plain, features=_unpacked(arrays, len(arrays["keys"])))
+            anchors = under("anchors", arrays)
+            return cls(
+                **{plain: arrays[plain] for plain in _PLAIN},
+                features=_unpacked(arrays, len(arrays["keys"])),
+                anchors=Anchors(**anchors) if anchors else None,
+            )
         except (OSError, BadZipFile, EOFError, KeyError, ValueError):
             return None
 

@@ -66,9 +66,18 @@ def row_sums(matrix: sparse.csr_matrix) -> Floats:
     return np.asarray(matrix @ np.ones(matrix.shape[1], np.float32))
 
 
+def order_within(groups: Ints, scores: Floats) -> Ints:
+    """As `np.lexsort((-scores, groups))`. Sorting numbers is much quicker than a stable argsort."""
+    order = places = np.arange(len(groups))
+    for key in -scores, groups:
+        ranks = np.unique(key, return_inverse=True)[1]
+        order = order[np.sort(ranks[order] << 32 | places) & 0xFFFFFFFF]
+    return order
+
+
 def ranks_within(groups: Ints, scores: Floats) -> Ints:
     """Each entry's place in its group, from 0 for the highest score; ties keep their order."""
-    order = np.lexsort((-scores, groups))
+    order = order_within(groups, scores)
     ordered = groups[order]
     ranks = np.empty(len(order), np.int64)
     ranks[order] = np.arange(len(order)) - np.searchsorted(ordered, ordered)

@@ -55,7 +55,8 @@ class Side:
 def join(one: Ints, other: Ints) -> tuple[Ints, Ints]:
     """The positions of every two equal keys."""
     order = np.argsort(other, kind="stable")
-    first, last = (np.searchsorted(other[order], one, side) for side in ("left", "right"))
+    ordered = other[order]
+    first, last = (np.searchsorted(ordered, one, side) for side in ("left", "right"))
     owners = np.repeat(np.arange(len(one)), last - first)
     return owners, order[np.arange(len(owners)) + (last - (last - first).cumsum())[owners]]
 

@@ -1,10 +1,13 @@
 """Compares the model codes of two offers, however each seller spaced, cut or extended them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
+from operator import contains
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
 from common.arrays import Flags, Floats, Ints
@@ -76,8 +79,8 @@ def _searchable(text: str, tokens: list[str]) -> str:
     return " ".join([squash(text), *tokens, *spans, ""])
 
 
-def _contain(texts: Iterable[str], needles: Iterable[str]) -> Flags:
-    return np.fromiter(map(str.__contains__, texts, needles), bool)
+def _contain(texts: NDArray[Any], needles: NDArray[Any]) -> Flags:
+    return np.fromiter(map(contains, texts.tolist(), needles.tolist()), bool, len(texts))
 
 
 class ModelCodes:
@@ -104,8 +107,10 @@ class ModelCodes:
         self._weights = np.where(named, 1, weights)
         self._keys = codes_of(keys)
         self._titles = np.array([_searchable(r.title, r.tokens) for r in readings], object)
-        self._numbers = np.array([number or "\0" for number in numbers], object)
+        self._numbers = np.array(numbers, object)
+        self._numbered = self._numbers != ""
         self._descriptions = np.array([squash(each.description) for each in readings], object)
+        self._described = self._descriptions != ""
 
     def compare(self, left: Ints, right: Ints) -> Features:
         count = len(left)
@@ -117,9 +122,9 @@ class ModelCodes:
         weights = np.minimum(self._weights[one[a]], self._weights[other[b]])
         equal = first == second
         # One of the two is found in the other's title: the rest is the code's extension.
-        extends = (one_found[a] ^ other_found[b]) & (
-            _contain(first, second) | _contain(second, first)
-        )
+        extends = one_found[a] ^ other_found[b]
+        cut = first[extends], second[extends]
+        extends[extends] = _contain(*cut) | _contain(*cut[::-1])
         spare = [
             ~found & ~described & (np.bincount(index[extends], minlength=len(found)) == 0)
             for found, described, index in (
@@ -143,9 +148,10 @@ class ModelCodes:
         keys_found = np.bincount(owners, found & self._is_key[both], count)
         keyed = (self._keys[left] > 0) & (self._keys[right] > 0)
         # A part number is an identifier, so it is compared with the other's text only.
-        numbered = _contain(self._titles[left], self._numbers[right]) | _contain(
-            self._titles[right], self._numbers[left]
-        )
+        numbered = np.zeros(count, bool)
+        for offers, partners in (left, right), (right, left):
+            rows = np.flatnonzero(self._numbered[offers])
+            numbered[rows] |= _contain(self._titles[partners[rows]], self._numbers[offers[rows]])
         return {
             "code_equal": maxima_by(at, weights * equal, count),
             "code_found": np.maximum(strongest(found), numbered),
@@ -164,5 +170,7 @@ class ModelCodes:
     def _find(self, offers: Ints, partners: Ints) -> tuple[Ints, Ints, Flags, Flags]:
         pairs, codes = ragged_rows(self._starts, offers)
         found = _contain(self._titles[partners[pairs]], self._needles[codes])
-        described = _contain(self._descriptions[partners[pairs]], self._codes[codes])
-        return pairs, codes, found, described & ~found
+        described = ~found & self._described[partners[pairs]]
+        texts = self._descriptions[partners[pairs[described]]]
+        described[described] = _contain(texts, self._codes[codes[described]])
+        return pairs, codes, found, described

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.special import expit, logit
 
 from common.arrays import Floats, Ints
-from engines.encoders.core.bags import row_sums
+from engines.encoders.core.bags import order_within, row_sums
 from matcher.core.clustering.seller_priors import (
     SellerPriors,
     estimate_overlaps,
@@ -15,7 +15,6 @@ from matcher.core.clustering.seller_priors import (
 from matcher.core.features.wording import sides
 from matcher.core.graph import Graph, Knowledge, pair_keys, split_keys
 from matcher.core.offer import Features
-from matcher.core.text.terms import row_dots
 
 RIVALS = 4
 ROUNDS = 5
@@ -195,7 +194,7 @@ def _best_others(groups: Ints, scores: Floats, most: int) -> tuple[Ints, Ints]:
     crowded = np.zeros(len(groups), bool)
     crowded[order[1:][repeats]] = crowded[order[:-1][repeats]] = True
     order = np.flatnonzero(crowded)
-    order = order[np.lexsort((-scores[order], groups[order]))]
+    order = order[order_within(groups[order], scores[order])]
     starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
     sizes = np.diff(starts, append=len(order))
     first, size = np.repeat(starts, sizes), np.repeat(sizes, sizes)
@@ -249,19 +248,17 @@ def _triangles(graph: Graph, probabilities: Floats) -> Features:
         (np.tile(np.where(probabilities > 0.05, probabilities, 0), 2), ends), (count, count)
     )
     likely.eliminate_zeros()
-    compared = sparse.csr_matrix((np.ones(len(ends[0])), ends), (count, count))
-    bounded = logit(probabilities.clip(1e-3, 1 - 1e-3)) / 4
-    logits = sparse.csr_matrix((np.tile(bounded, 2), ends), (count, count))
+    # One product of rows serves twice: the real part is the log odds, and the other marks the pair.
+    compared = logit(probabilities.clip(1e-3, 1 - 1e-3)) / 4 + 1j
+    marked = sparse.csr_matrix((np.tile(compared, 2), ends), (count, count))
     support, against, through = np.zeros((3, len(probabilities)))
     for start in range(0, len(probabilities), PAIRS_AT_ONCE):
         span = slice(start, start + PAIRS_AT_ONCE)
         left, right = graph.left[span], graph.right[span]
-        through[span] = row_sums(
-            likely[left].multiply(logits[right]) + likely[right].multiply(logits[left])
-        )
-        support[span] = row_dots(likely, left, right)
-        seen = likely[left].multiply(compared[right]) + likely[right].multiply(compared[left])
-        against[span] = (np.asarray(seen.sum(axis=1)).ravel() - 2 * support[span]).clip(min=0)
+        one, other = likely[left], likely[right]
+        seen = row_sums(one.multiply(marked[right])) + row_sums(other.multiply(marked[left]))
+        through[span], support[span] = seen.real, row_sums(one.multiply(other))
+        against[span] = (seen.imag - 2 * support[span]).clip(min=0)
     return {
         "support": np.log1p(support),
         "discord": np.log1p(against),

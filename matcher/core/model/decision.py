@@ -15,7 +15,7 @@ from matcher.core.graph import Graph, Knowledge
 from matcher.core.model.context import CONTEXT, describe_context
 from matcher.core.model.identifiers import Customs, Identified
 from matcher.core.model.pair_model import PairModel
-from matcher.core.model.prior import linear_inputs, weighted_sum
+from matcher.core.model.prior import linear_inputs, weigh_features
 from matcher.core.model.proof import find_explained, proven_pairs
 from matcher.core.model.trees import Trees
 from matcher.core.offer import Features
@@ -67,21 +67,18 @@ class DecisionModel:
 
     def weigh(self, comparison: Comparison) -> Weighed:
         inputs = linear_inputs(comparison.features, self.names)
-        evidence = self.pair.evidence(inputs, comparison.words)
-        return self._weighed(comparison.features, inputs, evidence)
+        return self.weigh_again(comparison.features, self.pair.evidence(inputs, comparison.words))
 
     def weigh_again(self, features: Features, evidence: Floats) -> Weighed:
         """Pairs that have their evidence from a model with the same first step."""
-        return self._weighed(features, linear_inputs(features, self.names), evidence)
-
-    def _weighed(self, features: Features, inputs: Floats, evidence: Floats) -> Weighed:
         findings = self.customs.find(features) | find_explained(features)
         discredited = np.isin(features["department"], self.departments) != self.widely
         findings |= pack_findings({Finding.DISCREDITED: discredited & (self.explained < EXPLAINED)})
         excused = (Finding.SAME_IDENTIFIER | Finding.CONSISTENT).among(findings)
         excused |= Finding.EXPLAINED.among(findings)
         conflicts = np.where(excused, Conflict.NONE, conflict_levels(features, self.overruled))
-        return Weighed(evidence, weighted_sum(inputs, self.corrections), conflicts, findings)
+        correction = weigh_features(features, self.names, self.corrections)
+        return Weighed(evidence, correction, conflicts, findings)
 
     def verdicts(self, graph: Graph, weighed: Weighed, known: Knowledge) -> tuple[Floats, Floats]:
         """Each pair's probability, and the log odds that it lost to rivals.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
-from common.arrays import Flags, Floats, Ints
+from common.arrays import Flags, Floats, Ints, positions
 from engines.encoders.core.ridge import fit_correction, log_losses
 from matcher.core.automation.cells import FEW_CHECKS, find_failing
 from matcher.core.automation.thresholds import ANSWERS_FOR_ANY_TRUST
@@ -89,16 +89,17 @@ def fit_verdict(
 ) -> Fit:
     """It learns only what is trusted, and is calibrated by the disputed labels too."""
     evidence, priors, rich = pair_fit.evidence, pair_fit.priors, pair_fit.rich
-    given = Inputs(features)
-    inputs, outputs, of_networks = given.matrix, given.outputs, given.of_networks
-    pairs, weights = given.sample(lessons.labels)
+    labelled = np.flatnonzero(~np.isnan(lessons.labels))
+    given = Inputs({name: values[labelled] for name, values in features.items()})
+    rows, weights = given.sample(lessons.labels[labelled])
+    pairs, outputs, of_networks = labelled[rows], given.outputs[rows], given.of_networks
     truth, disputed = lessons.labels[pairs], lessons.disputed[pairs]
     weights, folds = weights * lessons.weights[pairs], product_folds(graph, lessons)
 
     context = _held_out_context(graph, evidence, lessons, priors, pairs, rich=rich)
-    verdict = Verdict(context, inputs[pairs], truth, weights * ~disputed)
-    if len(pairs) and not rich:
-        verdict.anchor(context_inputs(graph, evidence, lessons.trusted, priors), inputs)
+    verdict = Verdict(context, given.matrix[rows], truth, weights * ~disputed)
+    if len(pairs) and pair_fit.anchors:
+        verdict.anchor(pair_fit.anchors)
     coefficients, trees = verdict.fit(np.arange(len(pairs)), rich=rich)
     held_out = verdict.cross_validate(folds[pairs], rich=rich)
     gain = np.zeros(len(pairs))
@@ -109,13 +110,13 @@ def fit_verdict(
     context_weights, corrections = np.split(coefficients, [1 + len(CONTEXT)])
     unseen = ~seen_by_networks[pairs]
     corrections[of_networks] = fit_correction(
-        outputs[pairs],
+        outputs,
         truth,
         start=held_out,
         penalty=LOG_ODDS_PENALTY,
         weights=weights * ~disputed * unseen,
     )
-    held_out += outputs[pairs] @ corrections[of_networks] * unseen
+    held_out += outputs @ corrections[of_networks] * unseen
     slope, offset = _fit_calibration(held_out, truth, weights) if disputed.any() else UNCALIBRATED
     model = DecisionModel(
         given.names,
@@ -128,7 +129,7 @@ def fit_verdict(
         calibration=(slope, offset),
     )
     # Curators are asked where the model is unsure. Most identifiers only confirm the obvious.
-    worth = np.where(lessons.inferred[pairs], INFERRED_WORTH * (given.hardness[pairs] > SURE), 1)
+    worth = np.where(lessons.inferred[pairs], INFERRED_WORTH * (given.hardness[rows] > SURE), 1)
     worth = worth * ~lessons.implied[pairs] / np.bincount(lessons.acts)[lessons.acts[pairs]]
     held_out, on_trial = (slope * each + offset for each in (held_out, held_out + gain))
     fit = Fit(model, pairs, truth, held_out, lessons.products[pairs], worth, weights, on_trial)
@@ -229,10 +230,11 @@ def _held_out_context(
         hidden = graph.keys[touched | (decided & (pair_folds == fold))]
         labelled = known.same, known.different, known.linked, known.unlinked
         earlier = Knowledge(
-            np.where(new, 0, known.imported), *(np.setdiff1d(keys, hidden) for keys in labelled)
+            np.where(new, 0, known.imported),
+            *(keys[positions(hidden, keys) < 0] for keys in labelled),
         )
         near = graph.around(asked)
-        near = np.union1d(near[lessons.findable[near] | ~touched[near]], asked)
+        near = distinct(np.r_[near[lessons.findable[near] | ~touched[near]], asked])
         described = context_inputs(
             Graph(graph.sellers, graph.keys[near]), evidence[near], earlier, priors
         )

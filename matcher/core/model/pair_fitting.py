@@ -11,10 +11,12 @@ from matcher.core.features.comparer import HIDDEN, Comparison
 from matcher.core.features.networks import NETWORKS
 from matcher.core.graph import Graph
 from matcher.core.model.context import estimate_seller_priors
+from matcher.core.model.decision import context_inputs
 from matcher.core.model.lessons import MANY_LABELS, MANY_OF_EACH, Lessons
 from matcher.core.model.pair_model import PairModel
 from matcher.core.model.prior import linear_inputs, prior_weights, weighted_sum
 from matcher.core.model.pseudo_labels import balanced_sample, guess_labels
+from matcher.core.model.verdict import Anchors
 from matcher.core.offer import Features
 
 MOST_EXAMPLES = 30_000
@@ -26,7 +28,12 @@ class PairFit:
     model: PairModel
     priors: SellerPriors
     evidence: Floats  # of each pair; where `rich`, from a model that saw nothing of its product
-    rich: bool  # it was taught by labels, and not by pseudo-labels
+    anchors: Anchors | None  # unless it is `rich`
+
+    @property
+    def rich(self) -> bool:
+        """It was taught by many labels, and not by pseudo-labels."""
+        return self.anchors is None
 
 
 class Inputs:
@@ -72,4 +79,8 @@ def fit_pair_model(graph: Graph, comparison: Comparison, lessons: Lessons) -> Pa
             rows = np.flatnonzero((folds == fold) & ~np.isnan(lessons.labels))
             evidence[rows] = fit_without(fold).evidence(inputs.matrix[rows], words[rows])
     labels = lessons.trusted.labels(graph.left, graph.right)
-    return PairFit(model, estimate_seller_priors(graph, evidence, labels), evidence, rich)
+    priors = estimate_seller_priors(graph, evidence, labels)
+    if rich:
+        return PairFit(model, priors, evidence, None)
+    context = context_inputs(graph, evidence, lessons.trusted, priors)
+    return PairFit(model, priors, evidence, Anchors.among(context, inputs.matrix))

@@ -83,18 +83,32 @@ def prior_weights(names: Sequence[str]) -> Floats:
     return np.fromiter(weights, float)
 
 
+def _centred(features: Features, name: str) -> Floats:
+    """So that a missing value counts as 0."""
+    values = features[name]
+    if name == "price_gap":
+        values = np.minimum(values, LARGEST_PRICE_GAP) - NEUTRAL_PRICE_GAP
+    elif name.startswith(COLUMN_PREFIX):
+        values = values - NEUTRAL_COLUMN_LIKENESS
+    missing = np.isnan(values)
+    return np.where(missing, 0, values) if missing.any() else values
+
+
 def linear_inputs(features: Features, names: Sequence[str]) -> Floats:
-    """A column of ones, then the named features, centred so that a missing one counts as 0."""
-    inputs = np.ones((len(features[names[0]]), len(names) + 1), np.float32, order="F")
+    """A column of ones, then the named features."""
+    inputs = np.empty((len(features[names[0]]), len(names) + 1), np.float32, order="F")
+    inputs[:, 0] = 1
     for column, name in enumerate(names, start=1):
-        values = features[name]
-        if name == "price_gap":
-            values = np.minimum(values, LARGEST_PRICE_GAP) - NEUTRAL_PRICE_GAP
-        elif name.startswith(COLUMN_PREFIX):
-            values = values - NEUTRAL_COLUMN_LIKENESS
-        inputs[:, column] = values
-    inputs[np.isnan(inputs)] = 0
+        inputs[:, column] = _centred(features, name)
     return inputs
+
+
+def weigh_features(features: Features, names: Sequence[str], weights: Floats) -> Floats:
+    """As `linear_inputs(features, names) @ weights`, without holding the inputs."""
+    total = np.full(len(features[names[0]]), float(weights[0]))
+    for at in np.flatnonzero(weights[1:]).tolist():
+        total += np.float64(weights[1 + at]) * _centred(features, names[at])
+    return total
 
 
 def weighted_sum(inputs: Floats, weights: Floats) -> Floats:
@@ -103,5 +117,5 @@ def weighted_sum(inputs: Floats, weights: Floats) -> Floats:
 
 
 def prior_evidence(features: Features) -> Floats:
-    names = [name for name in features if WEIGHTS.get(name) or name.startswith(COLUMN_PREFIX)]
-    return weighted_sum(linear_inputs(features, names), prior_weights(names))
+    names = list(features)
+    return weigh_features(features, names, prior_weights(names))

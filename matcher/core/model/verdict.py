@@ -1,5 +1,7 @@
 """Fits the second step of scoring, which weighs a pair's evidence with its context."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import expit
 
@@ -19,12 +21,34 @@ MANY, FEW = (LOG_ODDS_PENALTY, 2, 2), (12, 0.5, 4)
 CLEAR, ANCHORS, ANCHOR_WEIGHT = 4, 300, 0.03
 _LOG_ODDS = np.array([True, *(name in ADDITIVE for name in CONTEXT)])
 _BIAS = len(_LOG_ODDS)
+_OF_CONTEXT = np.array([1, *(PRIOR_WEIGHTS.get(name, 0) for name in CONTEXT)], float)
 
 
-def _penalties(firmness: tuple[float, float, float], inputs: Floats) -> Floats:
+def _penalties(firmness: tuple[float, float, float], inputs: int) -> Floats:
     log_odds, context, features = firmness
-    of_features = np.full(inputs.shape[1] - 1, features)
+    of_features = np.full(inputs - 1, features)
     return np.r_[np.where(_LOG_ODDS, log_odds, context), BIAS_PENALTY, of_features]
+
+
+class Anchors(NamedTuple):
+    """For few labels. A catalog's clear cases are held near their verdicts, or one odd label would
+    move all. And weights turn about its typical doubtful pair, so that a lesson from an unusual one
+    stays with those.
+    """
+
+    centre: Floats
+    inputs: Floats
+    labels: Floats
+
+    @classmethod
+    def among(cls, context: Floats, inputs: Floats) -> "Anchors":
+        """Given all of the catalog's pairs."""
+        logits, rng = context @ _OF_CONTEXT, np.random.default_rng(0)
+        doubt = expit(logits) * expit(-logits) + 1e-9
+        centre = np.r_[doubt @ context, 0, weighted_sum(inputs.T[1:], doubt)] / doubt.sum()
+        sides = np.flatnonzero(logits > CLEAR), np.flatnonzero(logits < -CLEAR)
+        rows = np.concatenate([rng.permutation(side)[:ANCHORS] for side in sides])
+        return cls(centre, np.column_stack([context[rows], inputs[rows]]), expit(logits[rows]))
 
 
 class Verdict:
@@ -33,27 +57,15 @@ class Verdict:
     def __init__(self, context: Floats, inputs: Floats, labels: Floats, weights: Floats) -> None:
         self._context, self._inputs = context, np.column_stack([context, inputs])
         self._labels, self._weights = labels, weights
-        self._start = np.r_[
-            1, [PRIOR_WEIGHTS.get(name, 0) for name in CONTEXT], np.zeros(inputs.shape[1])
-        ]
-        self._penalty = _penalties(MANY, inputs)
-        self._centre = np.zeros(len(self._start))
+        self._start = np.r_[_OF_CONTEXT, np.zeros(inputs.shape[1])]
+        self._penalty = _penalties(MANY, inputs.shape[1])
+        self._centre: Floats = np.zeros(len(self._start))
 
-    def anchor(self, context: Floats, inputs: Floats) -> None:
-        """For few labels, given all of the catalog's pairs.
-
-        Its clear cases are held near their verdicts, or one odd label would move all. And weights
-        turn about its typical doubtful pair, so that a lesson from an unusual one stays with those.
-        """
-        logits, rng = context @ self._start[:_BIAS], np.random.default_rng(0)
-        doubt = expit(logits) * expit(-logits) + 1e-9
-        self._centre = np.r_[doubt @ context, 0, weighted_sum(inputs.T[1:], doubt)] / doubt.sum()
-        self._penalty = _penalties(FEW, inputs)
-        for side in np.flatnonzero(logits > CLEAR), np.flatnonzero(logits < -CLEAR):
-            rows = rng.permutation(side)[:ANCHORS]
-            self._inputs = np.r_[self._inputs, np.column_stack([context[rows], inputs[rows]])]
-            self._labels = np.r_[self._labels, expit(logits[rows])]
-            self._weights = np.r_[self._weights, np.full(len(rows), ANCHOR_WEIGHT)]
+    def anchor(self, anchors: Anchors) -> None:
+        self._centre, self._penalty = anchors.centre, _penalties(FEW, len(self._start) - _BIAS)
+        self._inputs = np.r_[self._inputs, anchors.inputs]
+        self._labels = np.r_[self._labels, anchors.labels]
+        self._weights = np.r_[self._weights, np.full(len(anchors.labels), ANCHOR_WEIGHT)]
 
     def fit(self, rows: Ints, *, rich: bool) -> tuple[Floats, Trees]:
         anchored = np.r_[rows, len(self._context) : len(self._inputs)]
