@@ -45,7 +45,7 @@ class Anchors(NamedTuple):
         """Given all of the catalog's pairs."""
         logits, rng = context @ _OF_CONTEXT, np.random.default_rng(0)
         doubt = expit(logits) * expit(-logits) + 1e-9
-        centre = np.r_[doubt @ context, 0, weighted_sum(inputs.T[1:], doubt)] / doubt.sum()
+        centre = np.r_[doubt @ context, 0, weighted_sum(inputs.T[1:], doubt)] / (doubt.sum() or 1)
         sides = np.flatnonzero(logits > CLEAR), np.flatnonzero(logits < -CLEAR)
         rows = np.concatenate([rng.permutation(side)[:ANCHORS] for side in sides])
         return cls(centre, np.column_stack([context[rows], inputs[rows]]), expit(logits[rows]))
