@@ -6,6 +6,7 @@ from catalog.products.membership import Cause
 from catalog.selectors import unfinished_imports
 from common.progress import Progress
 from engines.runs.handlers import fresh_run, main_run, networks_run
+from jobs.broker import in_worker
 from jobs.presence import live_workers
 from jobs.services import request_job
 from matcher.core.graph import no_pairs
@@ -48,7 +49,7 @@ def run(progress: Progress, force: bool) -> bool:
             changes = Changes(no_pairs(), no_pairs(), [])
         models, behind = follow_refit(refit, progress), False
         # Only once in a row, or a stream of answers would put off the rest for ever.
-        if not had_work and not _is_scored(models, material) and live_workers():
+        if not had_work and not _is_scored(models, material) and (in_worker() or live_workers()):
             request_job(kind=ENGINE.job)
             progress.note(REST_FOLLOWS)
             return True
