@@ -29,7 +29,7 @@ from matcher.store.stored_models import Models
 from matcher.store.surroundings import surroundings
 
 # In a large catalog, a new model judges so many of the best questions before all the others.
-FIRST_QUESTIONS = 250
+FIRST_QUESTIONS = 500
 
 
 def follow_answers(material: Material, models: Models, progress: Progress) -> None:

@@ -11,6 +11,7 @@ from matcher.models import CatalogState, Pair, Question
 from matcher.names import DECISION_MODEL, JOB
 from matcher.pipeline import after_answers, refitting, runs
 from matcher.pipeline import sample as training_sample
+from matcher.store.stored_models import Models
 from matcher.store.studies import FOLDER
 from reviews.services import undo_decision
 
@@ -75,6 +76,21 @@ def test_offers_that_changed_since_the_study_are_compared_again(trained, right_a
     trained.run()
 
     assert (active_version(DECISION_MODEL).number, study()) == (2, first)
+    assert_a_full_rescoring_changes_nothing(trained)
+
+
+def test_a_model_with_trees_is_refitted_too(trained, sample, answer, compared, every_answer_trains):
+    trained.adopt(**{name: f"p{sample[name][1]}" for name in list(sample)[:200]})
+    trained.run()
+    first, before = study(), active_version(DECISION_MODEL)
+    assert Models(before).decision.pair.trees.text
+    compared.clear()
+    answer(10)
+
+    trained.run()
+
+    assert (active_version(DECISION_MODEL).number, study()) == (before.number + 1, first)
+    assert sum(compared) < Pair.objects.count() / 50
     assert_a_full_rescoring_changes_nothing(trained)
 
 
