@@ -1,13 +1,16 @@
+from collections import defaultdict
+
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db import transaction
 
 from engines.versions.gate import FEWEST_ANSWERS
 from engines.versions.selectors import active_version
 from jobs.models import Job
 from matcher.core.features.comparer import Comparer
 from matcher.grouping.rules import Rules
-from matcher.models import CatalogState, Pair, Question
+from matcher.models import Pair, Question
 from matcher.names import DECISION_MODEL, JOB
 from matcher.pipeline import after_answers, refitting, runs
 from matcher.pipeline import sample as training_sample
@@ -43,29 +46,49 @@ def study():
     return active_version(DECISION_MODEL).statistics["study"]["file"]
 
 
-def assert_a_full_rescoring_changes_nothing(market):
-    columns = "probability", "correction", "conflict", "findings"
-    stored, results = scores(*columns), (market.product_ids(), set(market.queue()))
-    CatalogState.note(scored_under="", grouped_under="other")
-    market.run()
-    found = scores(*columns)
-    assert {key: found[key] for key in stored} == pytest.approx(stored, abs=1e-3)
-    assert (market.product_ids(), set(market.queue())) == results
+@pytest.fixture
+def run_as_a_full_rescoring(trained, compared, monkeypatch):
+    """A function that runs, and checks the results against those of comparing all pairs again."""
+
+    def results():
+        trained.run()
+        products = defaultdict(set)
+        for name, product in trained.product_ids().items():
+            products[product].add(name)
+        stored = scores("probability", "correction", "conflict", "findings")
+        return stored, set(map(frozenset, products.values())), trained.queue()
+
+    def run():
+        with transaction.atomic(), monkeypatch.context() as patch:
+            for step in "store_pairs", "note_scored":
+                patch.setattr(after_answers, step, lambda *_: None)
+            full_scores, *full = results()
+            assert sum(compared) >= Pair.objects.count()
+            transaction.set_rollback(True)
+        compared.clear()
+        found_scores, *found = results()
+        assert found_scores == pytest.approx(full_scores, abs=1e-4)
+        assert found == full
+
+    return run
 
 
-def test_a_model_of_new_answers_scores_all_without_comparing_again(trained, answer, compared):
+def test_a_model_of_new_answers_scores_all_without_comparing_again(
+    trained, answer, compared, run_as_a_full_rescoring
+):
     first, before = study(), scores()
     answer(60)
 
-    trained.run()
+    run_as_a_full_rescoring()
 
     assert (active_version(DECISION_MODEL).number, study()) == (2, first)
     assert sum(compared) < len(before) / 50
     assert scores() != pytest.approx(before, abs=0.05)
-    assert_a_full_rescoring_changes_nothing(trained)
 
 
-def test_offers_that_changed_since_the_study_are_compared_again(trained, right_answers, sample):
+def test_offers_that_changed_since_the_study_are_compared_again(
+    trained, right_answers, sample, run_as_a_full_rescoring
+):
     first, rows = study(), [row for row, _ in sample.values()]
     trained.upload(rows[0] | {"price": "9999"}, rows[1] | {"id": "new", "seller": "newcomer"})
     trained.set(sales_talk=rows[2]["title"].split()[0])
@@ -73,13 +96,15 @@ def test_offers_that_changed_since_the_study_are_compared_again(trained, right_a
     trained.upload(rows[3] | {"title": rows[4]["title"]})
     trained.label(*right_answers([pair for pair in trained.queue() if "new" not in pair][:40]))
 
-    trained.run()
+    run_as_a_full_rescoring()
 
     assert (active_version(DECISION_MODEL).number, study()) == (2, first)
-    assert_a_full_rescoring_changes_nothing(trained)
 
 
-def test_a_model_with_trees_is_refitted_too(trained, sample, answer, compared, every_answer_trains):
+def test_a_model_with_trees_is_refitted_too(
+    trained, sample, answer, compared, every_answer_trains, monkeypatch, run_as_a_full_rescoring
+):
+    monkeypatch.setattr(runs, "is_due", lambda *_: False)  # the networks take long
     trained.adopt(**{name: f"p{sample[name][1]}" for name in list(sample)[:200]})
     trained.run()
     first, before = study(), active_version(DECISION_MODEL)
@@ -87,11 +112,10 @@ def test_a_model_with_trees_is_refitted_too(trained, sample, answer, compared, e
     compared.clear()
     answer(10)
 
-    trained.run()
+    run_as_a_full_rescoring()
 
     assert (active_version(DECISION_MODEL).number, study()) == (before.number + 1, first)
     assert sum(compared) < Pair.objects.count() / 50
-    assert_a_full_rescoring_changes_nothing(trained)
 
 
 @pytest.mark.parametrize("reason", ["damaged", "many answers"])
