@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 from scipy.special import expit
 
 from common.arrays import Arrays, Floats
@@ -65,6 +65,8 @@ class PairModel:
 
 
 def _fit_words(words: sparse.csr_matrix, labels: Floats, start: Floats, weights: Floats) -> Floats:
+    from scipy import optimize  # slow to import, and only many labels need it
+
     used = np.flatnonzero(words.getnnz(axis=0) > 1)
     inputs = words[:, used].astype(float)
 
