@@ -6,6 +6,7 @@ the database does. In a float column, NaN stands for NULL; in an integer one, 0 
 
 import io
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ def read_numbers(rows: models.QuerySet[Any, Any], dtype: np.dtype[Any]) -> NDArr
     if connection.vendor != "postgresql":
         with connection.cursor() as cursor:
             cursor.execute(query, parameters)
-            found = np.array(cursor.fetchall(), float).reshape(-1, len(columns))
+            found = np.fromiter(chain.from_iterable(cursor), float).reshape(-1, len(columns))
         result = np.empty(len(found), dtype)
         for column, (name, is_float) in zip(found.T, columns, strict=True):
             result[name] = column if is_float else np.nan_to_num(column)
