@@ -39,7 +39,9 @@ def follow_answers(material: Material, models: Models, progress: Progress) -> No
         return
     offer_ids = _whole_products(changed)
     wanted = np.r_[np.intersect1d(changed, np.abs(material.judged)), keys_inside(offer_ids)]
-    score_neighbourhoods(Changes(offer_ids, offer_ids[:0], []), models, progress, also=wanted)
+    score_neighbourhoods(
+        Changes(offer_ids, offer_ids[:0], []), models, progress, also=wanted, widely=True
+    )
     with transaction.atomic():
         before = Rules()
         were_applied = CatalogState.load().grouped_under == before.fingerprint

@@ -53,9 +53,16 @@ def scoring_fingerprint(models: Models, material: Material) -> str:
 
 
 def score_neighbourhoods(
-    changes: Changes, models: Models, progress: Progress, *, also: Ints | None = None
+    changes: Changes,
+    models: Models,
+    progress: Progress,
+    *,
+    also: Ints | None = None,
+    widely: bool = False,
 ) -> None:
-    """`also` are the keys of further pairs of the changed offers, to compare if they are new."""
+    """`also` are the keys of further pairs of the changed offers, to compare if they are new.
+    `widely` reads the surroundings of their unlikely candidates too.
+    """
     found = find_candidates(changes.reworded, models, progress, beside_run=changes.provisional)
     found = np.r_[found, keys_inside(changes.reworded), no_pairs() if also is None else also]
     if changes.provisional:
@@ -67,7 +74,7 @@ def score_neighbourhoods(
     for part in parts:
         some = replace(changes, offer_ids=part, reworded=np.intersect1d(changes.reworded, part))
         own = found[np.isin(split_keys(found), part).any(axis=0)]
-        before, after, affected = _rescore_around(some, own, models, progress)
+        before, after, affected = _rescore_around(some, own, models, progress, widely=widely)
         with transaction.atomic() if len(changes.offer_ids) <= MOST_FRESH_OFFERS else nullcontext():
             mark_ungrouped(affected)
             store_pairs(before, after, progress)
@@ -77,7 +84,7 @@ def score_neighbourhoods(
 
 
 def _rescore_around(
-    changes: Changes, found: Ints, models: Models, progress: Progress
+    changes: Changes, found: Ints, models: Models, progress: Progress, *, widely: bool
 ) -> tuple[PairTable, PairTable, Ints]:
     """Some pairs as they are stored and as they should be, and the offers that it bears on."""
     changed = changes.offer_ids
@@ -107,6 +114,7 @@ def _rescore_around(
     table = touching(affected)
     possible = table.touches(changed) & (table.rows["evidence"] > HOPELESS)
     central = np.union1d(affected, table.select(in_earnest(table) | possible).offers())
+    central = np.union1d(central, own.offers()) if widely else central
     table = surroundings(central, touching, beside=own.offers(), steps=1)
     score_pairs(table, models, progress)
     if len(changes.reworded):
