@@ -1,15 +1,22 @@
 """The offers that training reads, with their pairs. So it costs no more as the catalog grows."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
 from catalog.selectors import counted
 from common.arrays import Ints, positions
 from engines.runs.selectors import workable
 from matcher import names
+from matcher.core.clustering.closure import likely_groups
 from matcher.core.graph import split_keys
+from matcher.core.offer import PlainOffer
 from matcher.models import Judgement
-from matcher.store.offers import ids_of, keys_of
+from matcher.store.offers import Offers, ids_of, keys_of, load_offers
 from matcher.store.pair_table import PairTable
+from matcher.store.stored_models import Models
 from matcher.store.surroundings import Touching
 
 MOST_TRAINING_OFFERS = 30_000
@@ -44,3 +51,39 @@ def _draw(catalog: Ints, touching: Touching) -> Ints:
         if np.isfinite(earliest).sum() >= MOST_TRAINING_OFFERS:
             break
     return np.sort(catalog[np.argsort(earliest, kind="stable")[:MOST_TRAINING_OFFERS]])
+
+
+@dataclass
+class ScoredSample:
+    """What the networks learn from: the sample as the active model has scored it.
+
+    Read when first needed.
+    """
+
+    models: Models
+
+    @cached_property
+    def _read(self) -> tuple[Offers, PairTable]:
+        offer_ids, table = training_sample()
+        return Offers.load(offer_ids), table
+
+    @property
+    def offers(self) -> Offers:
+        return self._read[0]
+
+    @property
+    def table(self) -> PairTable:
+        return self._read[1]
+
+    @cached_property
+    def plain(self) -> Sequence[PlainOffer]:
+        return load_offers(self.offers.ids)
+
+    @cached_property
+    def groups(self) -> Ints:
+        return likely_groups(
+            self.offers.graph(self.table.keys),
+            self.table.rows["probability"],
+            self.offers.knowledge(),
+            self.models.decision.priors,
+        )

@@ -38,6 +38,11 @@ class Networks:
     def open(cls, version: ModelVersion | None) -> "Networks":
         return opened(cls, version) if version else cls(None)
 
+    def hold(self, text: "TextSiamese", joint: "JointNetwork | None") -> "Networks":
+        """Use networks that this process has just trained."""
+        self.reads_titles, self.text, self.joint = True, text, joint
+        return self
+
     @cached_property
     def text(self) -> "TextSiamese":
         """Only where it `reads_titles`. Loads TensorFlow."""

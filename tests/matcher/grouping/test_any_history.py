@@ -6,7 +6,6 @@ TensorFlow, is replaced: by the share of words that two titles have in common.
 
 from contextlib import suppress
 
-import numpy as np
 import pytest
 from django.db import transaction
 from hypothesis import HealthCheck, Phase, seed, settings
@@ -15,17 +14,14 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 from catalog.models import Offer, Product
 from catalog.selectors import resolve_product
-from common.arrays import pack_arrays
 from common.errors import Refused
 from engines.versions.models import ModelVersion
-from engines.versions.services import save_version
 from feeds.importing.withdrawals import withdraw_offers
 from matcher import names
 from matcher.core.text.identity import is_other_product
 from matcher.models import Judgement
 from matcher.review.answers.arranging import Arrangement, merge_products, split_offers
 from matcher.review.answers.contradictions import contradiction_of
-from matcher.store.stored_models import KNOWN_FILE, Networks
 from reviews.models import Source
 from reviews.selectors import open_items, standing_decisions
 from reviews.services import record_decision, undo_decision
@@ -38,23 +34,6 @@ GOODS = (
 )
 ENDINGS = ("", " new", " original")
 any_of = st.integers(0, 99)
-
-
-class SharedWords:
-    def logits(self, titles, left, right):
-        pairs = [(set(titles[a]), set(titles[b])) for a, b in zip(left, right, strict=True)]
-        return np.array([10 * len(a & b) / len(a | b) - 6 for a, b in pairs])
-
-
-def save_no_networks(*material, statistics, fingerprint, **_):
-    version = save_version(
-        kind=names.TEXT_MODEL,
-        file_format="text-siamese/2",
-        files={KNOWN_FILE: pack_arrays({"keys": np.empty(0, np.int64)})},
-        fingerprint=fingerprint,
-        statistics=statistics,
-    )
-    return Networks(version)
 
 
 def pick(rows, number):
@@ -190,9 +169,7 @@ class Shop(RuleBasedStateMachine):
 
 
 @pytest.fixture
-def shop(market, monkeypatch):
-    monkeypatch.setattr("matcher.pipeline.training.train_networks", save_no_networks)
-    monkeypatch.setattr(Networks, "text", SharedWords())
+def shop(market):
     market.upload(*(row(number, GOODS[number % 4] + ENDINGS[number % 3]) for number in range(12)))
     market.adopt(o0="OLD-1", o4="OLD-1", o1="OLD-2")
     market.set(merge_at=0.6, review_at=0.01)

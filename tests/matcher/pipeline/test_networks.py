@@ -17,6 +17,7 @@ from matcher.models import Pair
 from matcher.names import DECISION_MODEL, JOB, NETWORKS_JOB, TEXT_MODEL
 from matcher.pipeline import networks
 from matcher.pipeline.runs import run
+from matcher.pipeline.text_training import FEWEST_TO_MEASURE
 from matcher.runs.approval import going_ahead
 from tests.support.matching import csv_file
 
@@ -47,7 +48,7 @@ def test_network_that_pays_joins_after_the_first_results(labelled, work_off, mon
     work_off()
 
     text = active_version(DECISION_MODEL).parts.get()
-    assert text.metrics["gains"][TEXT_MODEL]["examples"] >= networks.FEWEST_TO_MEASURE
+    assert text.metrics["gains"][TEXT_MODEL]["examples"] >= FEWEST_TO_MEASURE
     assert not Pair.objects.filter(text=None).exists()
 
     request_training(job_kind=JOB)
