@@ -12,7 +12,7 @@ from catalog.policies import pause
 from catalog.products import membership
 from catalog.products.membership import Cause
 from common.arrays import Ints
-from common.bulk import batches
+from common.bulk import batches, go_by_indexes
 from common.progress import Progress
 from engines.versions.models import ModelVersion
 from jobs.locks import lock
@@ -143,6 +143,7 @@ def _apply(run: Run, remaining: Ints, regroup_some: Batch, progress: Progress) -
             if pause.is_paused() or not going_on.exists():
                 progress.note(f"An admin stopped {run} before its end.")
                 return False
+            go_by_indexes()
             last_move = Move.objects.aggregate(pk=Max("pk"))["pk"] or 0
             done, placed = regroup_some(seeds.tolist(), cause)
             states = OfferState.objects.filter(offer__among=placed, grouped=False)

@@ -13,7 +13,7 @@ from catalog.policies.definitions import AUTO
 from catalog.products import membership
 from catalog.selectors import suspended_sellers
 from common.arrays import Flags, Floats, Ints
-from common.bulk import BATCH_SIZE
+from common.bulk import BATCH_SIZE, go_by_indexes
 from common.bulk_numbers import read_numbers
 from jobs.locks import lock
 from matcher import names
@@ -74,7 +74,9 @@ def _merges_to_audit(rules: Rules, regrouped: Ints | None) -> tuple[Ints, Floats
     noted, answered = CatalogState.load().next_audits, answered_audits().count()
     drawn, is_enough = [], False
     if noted and regrouped is not None and len(regrouped) <= OFFERS_AT_ONCE:
-        keys, probabilities = _merges(rules, among=np.r_[regrouped, id_array(noted["offers"])])
+        with transaction.atomic():
+            go_by_indexes()
+            keys, probabilities = _merges(rules, among=np.r_[regrouped, id_array(noted["offers"])])
         early = shuffled(keys) <= noted["until"]
         drawn = _draw(keys[early], probabilities[early], NOTED_AUDITS)
         merges = max(noted["merges"], len(keys))
@@ -94,7 +96,7 @@ def _merges(rules: Rules, *, among: Ints | None = None) -> tuple[Ints, Floats]:
     """The pairs that automation has put together, or would have, had it not backed off."""
     pairs = _auditable()
     if among is not None:
-        # First by their keys, or the database would go through all offers to join the few.
+        # Only these few are then joined to their offers.
         members = membership.offers_of_products(set(Offers.load(distinct(among)).products.tolist()))
         inside = Q(left__among=members, right__among=members)
         own = Pair.objects.filter(Q(left__among=among) | Q(right__among=among))
