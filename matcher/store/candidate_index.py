@@ -117,7 +117,7 @@ def _read_since(build: int) -> QuerySet[OfferTerms]:
 
 def _columns(rows: QuerySet[OfferTerms]) -> tuple[Ints, list[bytes]]:
     # Sorted here, or the database would go through all rows in order to find the few.
-    found = sorted(rows.values_list("offer", "packed"))
+    found = sorted((pk, bytes(packed)) for pk, packed in rows.values_list("offer", "packed"))
     return np.array([row[0] for row in found], np.int64), [row[1] for row in found]
 
 

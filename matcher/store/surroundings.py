@@ -13,8 +13,9 @@ from matcher.models import Judgement
 from matcher.store.offers import id_array, keys_of, rows_touching
 from matcher.store.pair_table import NEGLIGIBLE, OFFERS_AT_ONCE, PairTable
 
-# How far rivals of rivals are followed. Going further moves a probability by about 0.001 at most.
+# How far rivals of rivals are followed. Going further seldom moves a probability by 0.001.
 STEPS_OUTWARD = 2
+FEW_CANDIDATES = 4
 
 # The pairs that touch some offers, from the database or from a run's own files.
 Touching = Callable[[Ints], PairTable]
@@ -35,13 +36,22 @@ def surroundings(
     reached = with_known_same(offer_ids)
     table = touching(reached)
     further = table.select(in_earnest(table)).offers()
+    if beside is None:
+        beside = _next_best(table, reached)
     for step in range(steps):
-        asked = further if step or beside is None else np.union1d(further, beside)
+        asked = further if step else np.union1d(further, beside)
         found = touching(np.setdiff1d(asked, reached, True))
         found = found.select(in_earnest(found))
         table.merge(found)
         reached, further = np.union1d(reached, asked), found.select(found.touches(further)).offers()
     return table
+
+
+def _next_best(table: PairTable, offer_ids: Ints) -> Ints:
+    """The candidates of those with few likely ones. A pair counts by its lead over the next."""
+    ends, counts = np.unique(split_keys(table.keys[in_earnest(table)]), return_counts=True)
+    lonely = np.setdiff1d(offer_ids, ends[counts >= FEW_CANDIDATES], True)
+    return table.select(table.touches(lonely) & (table.rows["evidence"] > 2 * NEGLIGIBLE)).offers()
 
 
 def in_earnest(table: PairTable) -> Flags:

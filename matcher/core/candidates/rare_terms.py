@@ -1,6 +1,7 @@
 """Finds the few offers worth comparing with each offer, by its rarest terms."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from hashlib import blake2b
 from itertools import pairwise
@@ -99,8 +100,9 @@ class CandidateIndex:
         self._lost_terms, self._lost = np.unique(outdated_terms, return_counts=True)
         self._size = sum(len(each.offers) for each in self._segments) - len(self._outdated)
         if recent:
-            every = self._segments[1].rows(np.arange(len(recent["offers"])))
-            self._segments[1] = Segment(**recent | {"norms": self._norms(self._segments[1], every)})
+            last = self._segments[1]
+            norms = self._norms(last, last.rows(np.arange(len(last.offers))))
+            self._segments[1] = replace(last, norms=norms)
 
     def search(self, offer_ids: Ints) -> Iterator[tuple[Ints, Ints]]:
         """Batches of (offer, candidate)."""
@@ -210,7 +212,8 @@ def _windows(rows: Ints, starts: Ints, ends: Ints, here: Ints, reach: int) -> tu
 
 def _shortlist(queries: _Queries, segment: Segment) -> tuple[Ints, Ints]:
     """(query, row), by the dot product over as many of the query's rarest terms as fit."""
-    asking, terms, weights = (each[queries.used] for each in queries[2:5])
+    used = queries.used
+    asking, terms, weights = queries.asking[used], queries.terms[used], queries.weights[used]
     here = np.searchsorted(segment.offers, queries.offers)
     edges, entries = _windows(
         segment.postings, *_postings_of(segment, terms), here[asking], POSTINGS_BUDGET // 2
@@ -241,7 +244,8 @@ def _nearest(
 ) -> tuple[Ints, Ints]:
     """`asked` are places in `offer_ids`. The rest is about the offers `found` for them."""
     order = np.argsort(asked << 36 | np.abs(4 * (found - offer_ids[asked]) + 1))
-    asked, found, cosines, own, titles = (x[order] for x in (asked, found, cosines, own, titles))
+    asked, found, titles = asked[order], found[order], titles[order]
+    cosines, own = cosines[order], own[order]
     side = asked * 2 + own
     scores = np.where(ranks_within(titles ^ side, cosines) < MOST_OF_ONE_TITLE, cosines, -1)
     rank = ranks_within(side, scores)

@@ -13,7 +13,7 @@ from catalog.policies.definitions import AUTO
 from catalog.products import membership
 from catalog.selectors import suspended_sellers
 from common.arrays import Flags, Floats, Ints
-from common.bulk import BATCH_SIZE, go_by_indexes
+from common.bulk import BATCH_SIZE
 from common.bulk_numbers import read_numbers
 from jobs.locks import lock
 from matcher import names
@@ -74,9 +74,7 @@ def _merges_to_audit(rules: Rules, regrouped: Ints | None) -> tuple[Ints, Floats
     noted, answered = CatalogState.load().next_audits, answered_audits().count()
     drawn, is_enough = [], False
     if noted and regrouped is not None and len(regrouped) <= OFFERS_AT_ONCE:
-        with transaction.atomic():
-            go_by_indexes()
-            keys, probabilities = _merges(rules, among=np.r_[regrouped, id_array(noted["offers"])])
+        keys, probabilities = _merges(rules, among=np.r_[regrouped, id_array(noted["offers"])])
         early = shuffled(keys) <= noted["until"]
         drawn = _draw(keys[early], probabilities[early], NOTED_AUDITS)
         merges = max(noted["merges"], len(keys))
@@ -94,17 +92,18 @@ def _merges_to_audit(rules: Rules, regrouped: Ints | None) -> tuple[Ints, Floats
 
 def _merges(rules: Rules, *, among: Ints | None = None) -> tuple[Ints, Floats]:
     """The pairs that automation has put together, or would have, had it not backed off."""
-    pairs = _auditable()
+    pairs, automation = _auditable(), rules.automation
+    merge_at, target = map(rules.policies.value, ("merge_at", "target_precision"))
+    may_back_off = merge_at == AUTO and not all(row[1] for row in automation.audits)
     if among is not None:
         # Only these few are then joined to their offers.
         members = membership.offers_of_products(set(Offers.load(distinct(among)).products.tolist()))
         inside = Q(left__among=members, right__among=members)
         own = Pair.objects.filter(Q(left__among=among) | Q(right__among=among))
-        own = own.filter(inside | Q(probability__gte=LOWEST_THRESHOLD))
+        own = own.filter(inside | Q(probability__gte=LOWEST_THRESHOLD) if may_back_off else inside)
         pairs = pairs.filter(pk__among=ids_of(own.values_list("pk")))
     found = _read(pairs.exclude(_APART))
-    automation, target = rules.automation, rules.policies.value("target_precision")
-    if rules.policies.value("merge_at") == AUTO and not all(row[1] for row in automation.audits):
+    if may_back_off:
         likely = pairs.filter(_APART, probability__gte=LOWEST_THRESHOLD, conflict=Conflict.NONE)
         rows = _read(likely, left__category=int, findings=int)
         cells = cell_numbers(rules.departments.of_each(rows["left__category"]), rows["findings"])
