@@ -92,17 +92,18 @@ def _merges_to_audit(rules: Rules, regrouped: Ints | None) -> tuple[Ints, Floats
 
 def _merges(rules: Rules, *, among: Ints | None = None) -> tuple[Ints, Floats]:
     """The pairs that automation has put together, or would have, had it not backed off."""
-    pairs = _auditable()
+    pairs, automation = _auditable(), rules.automation
+    merge_at, target = map(rules.policies.value, ("merge_at", "target_precision"))
+    may_back_off = merge_at == AUTO and not all(row[1] for row in automation.audits)
     if among is not None:
-        # First by their keys, or the database would go through all offers to join the few.
+        # Only these few are then joined to their offers.
         members = membership.offers_of_products(set(Offers.load(distinct(among)).products.tolist()))
         inside = Q(left__among=members, right__among=members)
         own = Pair.objects.filter(Q(left__among=among) | Q(right__among=among))
-        own = own.filter(inside | Q(probability__gte=LOWEST_THRESHOLD))
+        own = own.filter(inside | Q(probability__gte=LOWEST_THRESHOLD) if may_back_off else inside)
         pairs = pairs.filter(pk__among=ids_of(own.values_list("pk")))
     found = _read(pairs.exclude(_APART))
-    automation, target = rules.automation, rules.policies.value("target_precision")
-    if rules.policies.value("merge_at") == AUTO and not all(row[1] for row in automation.audits):
+    if may_back_off:
         likely = pairs.filter(_APART, probability__gte=LOWEST_THRESHOLD, conflict=Conflict.NONE)
         rows = _read(likely, left__category=int, findings=int)
         cells = cell_numbers(rules.departments.of_each(rows["left__category"]), rows["findings"])
