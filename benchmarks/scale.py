@@ -3,7 +3,6 @@
     createdb benchmark
     export DATABASE_URL=postgres://localhost/benchmark REDIS_URL=redis://localhost SORTIMENT_HOME=b
     python benchmarks/scale.py first OFFERS.csv    # import and match; the other steps come after it
-    python benchmarks/scale.py pages               # the catalog and queue pages
     python benchmarks/scale.py fresh OFFERS.csv    # uploads of 100 new offers, all engines on
     python benchmarks/scale.py again               # score and group it all, with the models trained
     python benchmarks/scale.py workers             # the same by one worker and by two, a core each
@@ -104,30 +103,6 @@ def again() -> None:
     print("score and group:", timed("run", "match"))
 
 
-def pages() -> None:
-    from django.test import Client
-
-    from access.models import User
-    from catalog.models import Offer
-
-    client = Client(headers={"host": "localhost"})
-    client.force_login(User.objects.get_or_create(username="benchmark", role="curator")[0])
-    offer = Offer.objects.order_by("pk").select_related("product")[0]
-    for name, path, query in [
-        ("catalog", "/catalog", {}),
-        ("search", "/catalog", {"q": " ".join(offer.title.split()[:3])}),
-        ("product", "/catalog/product", {"id": offer.product.public_id}),
-        ("queue", "/review/match", {}),
-        ("overview", "/", {}),
-    ]:
-        seconds = []
-        for _ in range(3 * ROUNDS):
-            started = time.monotonic()
-            assert client.get(path, query).status_code == 200
-            seconds.append(time.monotonic() - started)
-        print(f"{name}: {1000 * median(seconds):.0f} ms")
-
-
 def fresh(offers: str) -> None:
     from catalog.models import Offer
 
@@ -185,7 +160,7 @@ def workers() -> None:
 
 if __name__ == "__main__":
     steps: dict[str, Callable[..., None]] = {
-        step.__name__: step for step in (first, again, pages, fresh, workers)
+        step.__name__: step for step in (first, again, fresh, workers)
     }
     if len(sys.argv) < 2 or sys.argv[1] not in steps:
         sys.exit(__doc__)

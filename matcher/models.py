@@ -264,6 +264,7 @@ class CatalogState(models.Model):
     # Kept here so that a curator's decision can regroup without opening a model.
     relisting = models.JSONField(default=dict)
     automation = models.JSONField(default=dict)
+    census = models.JSONField(default=dict)  # a large catalog's sizes, as last counted
     # The merges that are next to be audited, so that a small run need not read all.
     next_audits = models.JSONField(default=dict, db_default={})
 

@@ -1,11 +1,13 @@
 """What there is to learn from, and whether the models are behind it."""
 
 import hashlib
+import time
 from dataclasses import dataclass, field
 
 import numpy as np
-from django.db.models import Count, F, Sum
+from django.db.models import Count, F, Q, Sum
 
+from catalog.extent import SECONDS_BETWEEN_SCANS, is_large
 from catalog.models import Offer
 from catalog.selectors import counted, suspended_sellers
 from common.arrays import Ints
@@ -17,7 +19,7 @@ from engines.versions.training import fingerprint_of, growth_step, may_train
 from matcher import names
 from matcher.core.graph import no_pairs, pair_keys
 from matcher.grouping.rules import Rules
-from matcher.models import Judgement
+from matcher.models import CatalogState, Judgement
 from matcher.review.answers.acts import answers_awaited, new_answers
 from matcher.store.stored_models import Models
 
@@ -41,7 +43,7 @@ class Material:
     judged: Ints = field(default_factory=no_pairs)  # the pairs' keys, negative for "different"
 
     @classmethod
-    def survey(cls, *, force: bool = False) -> "Material":
+    def survey(cls, *, force: bool = False, few_changes: bool = False) -> "Material":
         answers, imported = (
             np.fromiter((v for row in rows.iterator(BATCH_SIZE) for v in row), np.int64)
             for rows in (
@@ -56,22 +58,19 @@ class Material:
         suspended = np.sort(np.fromiter(suspended_sellers(), np.int64)).tobytes()
         given = hashlib.sha256(imported.tobytes() + b"|" + suspended)
         digest = hashlib.sha256(answers.tobytes() + b"|" + imported.tobytes() + b"|" + suspended)
-        by_seller = list(
-            counted().values("seller").annotate(n=Count("pk")).values_list("n", flat=True)
-        )
-        photos = Offer.objects.filter(PICTURED).values("photo").distinct().count()
+        census = _census(may_be_old=few_changes and not force)
+        photos = census["photos"]
         sizes = {
             "photos": max(photos, FEWEST_PHOTOS) if photos > 1 else 0,
-            "offers": sum(by_seller),
+            "offers": census["offers"],
             # A second seller's first file changes what can be learned, however
             # small it is beside the first's.
-            "offers_beyond_largest_seller": sum(by_seller) - max(by_seller, default=0),
+            "offers_beyond_largest_seller": census["offers"] - census["largest_seller"],
             "labels": max(sum(counts), FEWEST_LABELS),
-            "identified": max(counted().exclude(gtin="", mpn="").count(), FEWEST_LABELS),
+            "identified": max(census["identified"], FEWEST_LABELS),
         }
         knowledge = digest.hexdigest()
-        contents = Offer.objects.aggregate(revisions=Sum(F("revision") - F("repricings")))
-        digest.update(repr((sizes, photos, contents)).encode())
+        digest.update(repr((sizes, photos, census["revisions"])).encode())
         data = digest.hexdigest()
         by_siamese = Rules().uses_siamese
         networks = _networks_to_use(by_siamese=by_siamese)
@@ -130,3 +129,25 @@ def _networks_to_use(*, by_siamese: bool) -> ModelVersion | None:
     if text and (by_siamese or text.statistics.get("pays", True)):
         return text
     return selectors.intact_versions(names.PHOTO_MODEL).first()
+
+
+def _census(*, may_be_old: bool) -> dict[str, int]:
+    """It reads every offer, so in a large catalog a small change goes by one from minutes ago."""
+    now, last = int(time.time()), CatalogState.load().census
+    if may_be_old and is_large() and 0 <= now - last.get("taken", 0) < SECONDS_BETWEEN_SCANS:
+        return dict(last)
+    by_seller = (
+        counted()
+        .values("seller")
+        .annotate(n=Count("pk"), identified=Count("pk", filter=~Q(gtin="", mpn="")))
+    )
+    census = {
+        "offers": sum(each["n"] for each in by_seller),
+        "largest_seller": max((each["n"] for each in by_seller), default=0),
+        "identified": sum(each["identified"] for each in by_seller),
+        "photos": Offer.objects.filter(PICTURED).values("photo").distinct().count(),
+        **Offer.objects.aggregate(revisions=Sum(F("revision") - F("repricings"), default=0)),
+    }
+    if is_large():
+        CatalogState.note(census=census | {"taken": now})
+    return census

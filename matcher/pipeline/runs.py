@@ -5,6 +5,7 @@ from django.utils import timezone
 from catalog.products.membership import Cause
 from catalog.selectors import unfinished_imports
 from common.progress import Progress
+from engines.runs.fast_lane import MOST_FRESH_OFFERS
 from engines.runs.handlers import fresh_run, main_run, networks_run
 from jobs.broker import in_worker
 from jobs.presence import live_workers
@@ -38,7 +39,8 @@ def run(progress: Progress, force: bool) -> bool:
     if not settled and not models:
         return False
     changes = notice_changes(_cause(), progress)
-    material = Material.survey(force=force)
+    few_changes = len(changes.offer_ids) <= MOST_FRESH_OFFERS
+    material = Material.survey(force=force, few_changes=few_changes)
     behind = settled and is_behind(material)
     if models and len(changes.offer_ids):
         ENGINE.request_fresh_run()

@@ -137,3 +137,18 @@ def test_a_policy_change_regroups_by_itself_without_training(trained, work_off):
 
     assert len(set(trained.product_ids().values())) < products
     assert versions(DECISION_MODEL).count() == 1
+
+
+def test_large_catalog_is_counted_again_for_a_large_change_or_after_some_minutes(
+    market, monkeypatch
+):
+    monkeypatch.setattr("catalog.extent.LARGE_FROM", 1)
+    market.add("ab")
+    assert Material.survey(few_changes=True).sizes["offers"] == 2
+    market.add("c")
+    assert Material.survey(few_changes=True).sizes["offers"] == 2
+    assert Material.survey().sizes["offers"] == 3
+
+    market.add("d")
+    monkeypatch.setattr("matcher.pipeline.material.SECONDS_BETWEEN_SCANS", 0)
+    assert Material.survey(few_changes=True).sizes["offers"] == 4
