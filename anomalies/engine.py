@@ -26,4 +26,6 @@ ENGINE = Engine(
     scores="assessment",
     fresh_job=names.FRESH_JOB,
     fresh_label=_("Checking new uploads"),
+    networks_job=names.NETWORKS_JOB,
+    networks_label=_("Learning kinds of things from photos"),
 )

@@ -1,6 +1,6 @@
 """What the anomalies engine is called in the other packages' tables."""
 
-JOB, FRESH_JOB = "anomalies", "anomalies-fresh"
+JOB, FRESH_JOB, NETWORKS_JOB = "anomalies", "anomalies-fresh", "anomalies-networks"
 QUEUE = "anomalies"
 FLAGGED_TOPIC = "offers.flagged"  # {"flags": [[offer id, reason], ...]}, newly sent to review
 CLASSIFIER = "category-classifier"

@@ -1,6 +1,9 @@
 """What starts a search for anomalies."""
 
+from django.db.models import Count, Q
+
 from anomalies import names
+from anomalies.core.prices import FEWEST_IN_PRODUCT
 from anomalies.engine import ENGINE
 from anomalies.models import Assessment
 from anomalies.review.flags import refresh_flags
@@ -35,8 +38,13 @@ def hear(events: list[Event]) -> None:
 
 def _expire_prices(product_ids: list[int]) -> int:
     """A price is judged against its product's, so it is judged again when the product changes."""
-    priced = Assessment.objects.filter(offer__product__in=product_ids, offer__price__gt=0)
-    return priced.update(scored_under="")
+    offers = Offer.objects.filter(product__in=product_ids)
+    sizes = offers.values("product").annotate(size=Count("pk")).order_by()
+    with_peers = sizes.filter(size__gt=FEWEST_IN_PRODUCT).values("product")
+    priced = Assessment.objects.filter(offer__in=offers.filter(price__gt=0))
+    concerned = priced.filter(Q(price_against_product=True) | Q(offer__product__in=with_peers))
+    # As after a new price: its content's revision stands, so nothing is encoded again.
+    return concerned.update(revision=0)
 
 
 def _note_standing(seller_id: int) -> None:

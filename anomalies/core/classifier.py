@@ -117,14 +117,14 @@ class Classifier:
             **{part: getattr(self.examples, part) for part in _SPARSE_PARTS},
             **prefixed("tree", vars(self.tree)),
             **prefixed("fits", self.fits.to_arrays()),
-            **prefixed("departments", vars(self.departments)),
+            **prefixed("departments", self.departments.to_arrays(of_classes=True)),
             **prefixed("usual_prices", self.usual_prices.to_arrays()),
-            **prefixed("expected_prices", vars(self.expected_prices)),
+            **prefixed("expected_prices", self.expected_prices.to_arrays()),
         }
         if self.photos:
             arrays["photos"] = self.photos.examples.astype(np.float16)
             arrays |= prefixed("photo_fits", self.photos.fits.to_arrays())
-            arrays |= prefixed("expected_photos", vars(self.photos.expected))
+            arrays |= prefixed("expected_photos", self.photos.expected.to_arrays())
         return arrays
 
     @classmethod
@@ -134,7 +134,7 @@ class Classifier:
             photos = PhotoModel(
                 arrays["photos"].astype(np.float32),
                 Fits.from_arrays(under("photo_fits", arrays)),
-                Regression(**under("expected_photos", arrays)),
+                Regression.from_arrays(under("expected_photos", arrays)),
             )
         return cls(
             arrays["example_ids"],
@@ -144,8 +144,8 @@ class Classifier:
             ),
             Tree(**under("tree", arrays)),
             Fits.from_arrays(under("fits", arrays)),
-            Regression(**under("departments", arrays)),
+            Regression.from_arrays(under("departments", arrays)),
             UsualPrices.from_arrays(under("usual_prices", arrays)),
-            Regression(**under("expected_prices", arrays)),
+            Regression.from_arrays(under("expected_prices", arrays)),
             photos,
         )

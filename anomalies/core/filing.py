@@ -1,6 +1,6 @@
 """From an offer's fit to every category: is it in the wrong one, and where would it belong?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import softmax
@@ -13,6 +13,9 @@ HALF_TRUSTED_SIZE = 4
 # What raises a suggestion besides its fit: its size, its department's fit, and being next door.
 SIZE_BONUS, DEPARTMENT_BONUS, NEIGHBOUR_BONUS = 0.03, 0.3, 0.1
 TEMPERATURE = 0.08
+# Few enough for their fits to every category to stay in the processor's cache.
+ROWS_AT_ONCE = 128
+_AGAINST_A_RIVAL = ("fits_elsewhere", "other_department")
 
 
 def strength(fit: Floats) -> Floats:
@@ -44,21 +47,10 @@ class Tree:
     def judge(self, fits: Floats, by_department: Floats, classes: Ints) -> Filing:
         """A class of -1 is an unknown category, against which there is no evidence."""
         rows, filed = np.arange(len(classes)), classes >= 0
-        count = len(self.categories)
         home = np.where(filed, self.departments[classes], -1)
-        appeal = (
-            fits
-            + SIZE_BONUS * np.log1p(self.sizes)
-            + DEPARTMENT_BONUS * by_department[:, self.departments]
-            + NEIGHBOUR_BONUS * (home[:, None] == self.departments)
-        )
-        chances = softmax(appeal / TEMPERATURE, axis=1)
-        appeal[rows[filed], classes[filed]] = -np.inf
-        most = min(SUGGESTIONS, count)
-        best = np.argpartition(-appeal, most - 1, axis=1)[:, :most]
-        best = np.take_along_axis(
-            best, np.argsort(-np.take_along_axis(appeal, best, 1), 1, kind="stable"), 1
-        )
+        blocks = (slice(at, at + ROWS_AT_ONCE) for at in range(0, len(rows), ROWS_AT_ONCE))
+        suggested = [self._suggest(fits[b], by_department[b], classes[b], home[b]) for b in blocks]
+        best, likelihoods = map(np.vstack, zip(*suggested, strict=True))
 
         own, rival = fits[rows, classes], fits[rows, best[:, 0]]
         trust = filed * self.sizes[classes] / (self.sizes[classes] + HALF_TRUSTED_SIZE)
@@ -67,8 +59,29 @@ class Tree:
             "untypical": strength(self.usual_fits[classes]) - strength(own),
             "other_department": by_department.max(axis=1) - by_department[rows, home],
         }
-        for name in "fits_elsewhere", "other_department":
-            evidence[name] *= best[:, 0] != self.twins[classes]
         # With no other category to go to, an odd offer is merely odd.
-        evidence = {name: values * trust * (count > 1) for name, values in evidence.items()}
-        return Filing(own * filed, trust, evidence, best, np.take_along_axis(chances, best, 1))
+        has_others = len(self.categories) > 1
+        evidence = {name: values * trust * has_others for name, values in evidence.items()}
+        return self.excuse_twins(Filing(own * filed, trust, evidence, best, likelihoods), classes)
+
+    def excuse_twins(self, filing: Filing, classes: Ints) -> Filing:
+        apart = filing.suggestions[:, 0] != self.twins[classes]
+        excused = {name: filing.evidence[name] * apart for name in _AGAINST_A_RIVAL}
+        return replace(filing, evidence=filing.evidence | excused)
+
+    def _suggest(
+        self, fits: Floats, by_department: Floats, classes: Ints, home: Ints
+    ) -> tuple[Ints, Floats]:
+        rows, filed = np.arange(len(classes)), classes >= 0
+        bonus = DEPARTMENT_BONUS * by_department
+        bonus[rows[filed], home[filed]] += NEIGHBOUR_BONUS
+        appeal = fits + bonus.take(self.departments, axis=1)
+        appeal += (SIZE_BONUS * np.log1p(self.sizes)).astype(appeal.dtype)
+        chances = softmax(appeal / TEMPERATURE, axis=1)
+        # Its own class comes last of all.
+        appeal[rows[filed], classes[filed]] = np.finfo(appeal.dtype).min
+        best = np.empty((len(rows), min(SUGGESTIONS, len(self.categories))), np.int64)
+        for place in best.T:
+            place[:] = appeal.argmax(axis=1)
+            appeal[rows, place] = -np.inf
+        return best, np.take_along_axis(chances, best, 1)

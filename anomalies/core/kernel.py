@@ -10,6 +10,9 @@ from engines.encoders.core.arithmetic import NUMPY, Arithmetic
 
 PENALTY = 1.0
 CENTROID_SHARE = 0.35
+# Of a stored regression onto classes: all that 7,000 examples have in 500 categories.
+MOST_COEFFICIENTS = 4_000_000
+_FITS = ("classes", "weights", "lengths", "lengths_without")
 
 
 class Solver:
@@ -19,21 +22,38 @@ class Solver:
         self.kernel = kernel
         regularised = kernel.copy()
         regularised[np.diag_indices_from(kernel)] += PENALTY
+        # It is symmetric, and LAPACK works in place only on columns.
         self._inverse = linalg.inv(
-            regularised, overwrite_a=True, check_finite=False, assume_a="pos"
+            regularised.T, overwrite_a=True, check_finite=False, assume_a="pos"
         )
+        if not self._inverse.flags.c_contiguous:
+            self._inverse = self._inverse.T
         self._leverage = (1 / np.diag(self._inverse) - PENALTY) / np.diag(kernel).clip(min=1e-6)
 
     def regress(self, targets: Floats | sparse.csr_matrix) -> "Regression":
-        return Regression(np.ascontiguousarray((targets.T @ self._inverse).T), self._leverage)
+        return Regression((targets.T @ self._inverse).T, self._leverage)
 
-    def classify(self, classes: Ints, weights: Floats, count: int) -> "Fits":
-        members = _members(classes, weights, count)
-        totals = (members.T @ self.kernel).T[np.arange(len(classes)), classes]
-        squares = np.bincount(classes, weights * totals, count)
-        without = squares[classes] - 2 * weights * totals + weights**2 * np.diag(self.kernel)
+    def classify(
+        self, classes: Ints, weights: Floats, count: int, *, by_centre: float = CENTROID_SHARE
+    ) -> tuple["Fits", Floats]:
+        """The fits, and what they predict for each example without itself."""
+        members, cells = _members(classes, weights, count), (classes, np.arange(len(classes)))
+        totals, itself = members.T @ self.kernel, weights * np.diag(self.kernel)
+        own = totals[cells]
+        squares = np.bincount(classes, weights * own, count)
+        without = squares[classes] - 2 * weights * own + weights * itself
         lengths = (np.sqrt(each.clip(min=1e-6)).astype(np.float32) for each in (squares, without))
-        return Fits(self.regress(members), classes, weights, *lengths)
+        fits = Fits(self.regress(members), classes, weights, *lengths)
+
+        predicted = np.divide(totals, fits.lengths[:, None], out=totals)
+        predicted[cells] = (own - itself) / fits.lengths_without
+        predicted.clip(-1, 1, out=predicted)
+        predicted *= by_centre
+        # Without an example, ridge regression misses its target by its coefficients over the
+        # inverse's diagonal. That spares multiplying by the kernel.
+        predicted -= fits.regression.coefficients.T * ((1 - by_centre) / np.diag(self._inverse))
+        predicted[cells] += (1 - by_centre) * weights
+        return fits, np.ascontiguousarray(predicted.T)
 
 
 def _members(classes: Ints, weights: Floats, count: int) -> sparse.csr_matrix:
@@ -55,6 +75,33 @@ class Regression:
         predicted[rows] -= own_share[:, None] * self.coefficients[mine]
         return predicted
 
+    def to_arrays(self, *, of_classes: bool = False) -> Arrays:
+        """Of thousands of classes, an example speaks for or against few. Only those are kept."""
+        coefficients = np.ascontiguousarray(self.coefficients)
+        if not of_classes or coefficients.size <= MOST_COEFFICIENTS:
+            return {"coefficients": coefficients, "leverage": self.leverage}
+        examples, width = coefficients.shape
+        kept = MOST_COEFFICIENTS // examples
+        columns = np.vstack(
+            [
+                np.argpartition(-np.abs(block), kept)[:, :kept].astype(np.min_scalar_type(width))
+                for block in np.array_split(
+                    coefficients, -(-coefficients.size // MOST_COEFFICIENTS)
+                )
+            ]
+        )
+        largest = np.take_along_axis(coefficients, columns, 1).astype(np.float16)
+        shortened = {"largest": largest, "columns": columns, "width": np.array(width)}
+        return shortened | {"leverage": self.leverage}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Regression":
+        if "coefficients" in arrays:
+            return cls(arrays["coefficients"], arrays["leverage"])
+        coefficients = np.zeros((len(arrays["columns"]), int(arrays["width"])), np.float32)
+        np.put_along_axis(coefficients, arrays["columns"], arrays["largest"], 1)
+        return cls(coefficients, arrays["leverage"])
+
 
 @dataclass(frozen=True)
 class Fits:
@@ -66,14 +113,7 @@ class Fits:
     lengths: Floats
     lengths_without: Floats  # of each example's class, were the example left out
 
-    def predict(
-        self,
-        likeness: Floats,
-        own: Ints,
-        arithmetic: Arithmetic = NUMPY,
-        *,
-        by_centre: float = CENTROID_SHARE,
-    ) -> Floats:
+    def predict(self, likeness: Floats, own: Ints, arithmetic: Arithmetic = NUMPY) -> Floats:
         totals = (_members(self.classes, self.weights, len(self.lengths)).T @ likeness.T).T
         cosines = totals / self.lengths
         rows = np.flatnonzero(own >= 0)
@@ -81,13 +121,12 @@ class Fits:
         others = totals[rows, self.classes[mine]] - self.weights[mine] * likeness[rows, mine]
         cosines[rows, self.classes[mine]] = others / self.lengths_without[mine]
         regressed = self.regression.predict(likeness, own, arithmetic)
-        return by_centre * cosines.clip(-1, 1) + (1 - by_centre) * regressed
+        return CENTROID_SHARE * cosines.clip(-1, 1) + (1 - CENTROID_SHARE) * regressed
 
     def to_arrays(self) -> Arrays:
-        own = {name: array for name, array in vars(self).items() if name != "regression"}
-        return own | vars(self.regression)
+        own = {name: getattr(self, name) for name in _FITS}
+        return own | self.regression.to_arrays(of_classes=True)
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Fits":
-        arrays = dict(arrays)
-        return cls(Regression(arrays.pop("coefficients"), arrays.pop("leverage")), **arrays)
+        return cls(Regression.from_arrays(arrays), *(arrays[name] for name in _FITS))

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from anomalies.core.classifier import Classifier, PhotoModel, blend
-from anomalies.core.filing import Tree
+from anomalies.core.filing import TEMPERATURE, Tree
 from anomalies.core.kernel import CENTROID_SHARE, Solver
 from anomalies.core.offer import PlainOffer
 from anomalies.core.prices import UsualPrices
@@ -25,6 +27,16 @@ DOUBTED_FROM, DOUBTED_FULLY = 0.3, 0.6
 RULED_WEIGHT = 1.5
 NAME_WEIGHT = 0.7
 ROWS_AT_ONCE = 1000
+# Some offers are misfiled, and a model loses only so much by being sure of that.
+LEAST_CHANCE = 0.01
+
+
+class Fitted(NamedTuple):
+    classifier: Classifier
+    suspects: Flags  # the offers that it left out
+    # With photos: each offer's log loss on its category, predicted without the offer itself, by
+    # its text alone and with its photo.
+    losses: tuple[Floats, Floats] | None
 
 
 def choose_examples(ids: Ints, categories: Ints, *, ruled: Collection[int]) -> Ints:
@@ -42,11 +54,8 @@ def fit_classifier(
     paths: Mapping[int, Sequence[str]],
     ruled: Collection[int],
     weighing: Weighing,
-) -> tuple[Classifier, Flags]:
-    """The classifier, and which offers it left out as suspects.
-
-    `offers` are filed, and sorted by id.
-    """
+) -> Fitted:
+    """`offers` are filed, and sorted by id."""
     ids = np.array([each.id for each in offers], np.int64)
     categories = np.array(sorted(paths), np.int64)
     filed = positions(categories, np.array([each.category for each in offers], np.int64))
@@ -66,41 +75,41 @@ def fit_classifier(
         [*offers, *(PlainOffer(0, paths[each][-1]) for each in categories.tolist())]
     )
     postings = rows.T.tocsr()
-    blocks = [
-        (rows[at : at + ROWS_AT_ONCE] @ postings).toarray()
-        for at in range(0, len(classes), ROWS_AT_ONCE)
-    ]
-    titles = Solver(np.vstack(blocks))
+    kernel = np.empty((len(classes), len(classes)), np.float32)
+    for at in range(0, len(classes), ROWS_AT_ONCE):
+        (rows[at : at + ROWS_AT_ONCE] @ postings).toarray(out=kernel[at : at + ROWS_AT_ONCE])
+    titles = Solver(kernel)
     if photos is not None:
         photos = np.vstack([photos, np.zeros((count, photos.shape[1]))]).astype(np.float32)
         pictures, pictured = Solver(photos @ photos.T), np.asarray(photos.any(axis=1), np.float32)
 
     # Most misfiled offers are still in the right department, so suspects count for that.
-    in_department = titles.regress(
-        np.eye(departments.max() + 1, dtype=np.float32)[departments[classes]]
+    in_department, by_department = titles.classify(
+        departments[classes], np.ones(len(classes), np.float32), departments.max() + 1, by_centre=0
     )
-    by_department = in_department.predict(titles.kernel[:offer_count], own)
+    by_department = by_department[:offer_count]
     trusted, suspects = np.isin(ids, list(ruled)), np.zeros(offer_count, bool)
     doubt = np.zeros(offer_count)
     for refit in range(REFITS + 1):
         weights = np.r_[
             np.where(trusted, RULED_WEIGHT, ~suspects * (1 - doubt)), np.full(count, NAME_WEIGHT)
         ].astype(np.float32)
-        fits = titles.classify(classes, weights, count)
         # Regression follows a flood's own members. The category's
         # centre does not, so it goes first.
         share = CENTROID_SHARE if refit else 1
-        predicted = fits.predict(titles.kernel[:offer_count], own, by_centre=share)
+        fits, by_title = titles.classify(classes, weights, count, by_centre=share)
+        predicted = by_title = by_title[:offer_count]
         if photos is not None:
-            photo_fits = pictures.classify(classes, weights * pictured, count)
-            by_photo = photo_fits.predict(pictures.kernel[:offer_count], own)
-            predicted = blend(predicted, by_photo, pictured[own])
-        tree = replace(tree, usual_fits=_medians(predicted[own, filed], filed, count))
-        rivals = tree.judge(predicted, by_department, filed).suggestions[:, 0]
+            photo_fits, by_photo = pictures.classify(classes, weights * pictured, count)
+            predicted = blend(by_title, by_photo[:offer_count], pictured[own])
+        usual_fits = _medians(predicted[own, filed], filed, count)
+        tree = replace(tree, usual_fits=usual_fits, twins=np.full(count, -1))
+        filing = tree.judge(predicted, by_department, filed)
+        rivals = filing.suggestions[:, 0]
         drawn_away = predicted[own, rivals] > predicted[own, filed]
         tree = replace(tree, twins=_majorities(np.where(drawn_away, rivals, -1), filed, count))
         if refit < REFITS:
-            filing = tree.judge(predicted, by_department, filed)
+            filing = tree.excuse_twins(filing, filed)
             rival = predicted[own, rivals]
             gap = rival + tree.usual_fits[filed] - 2 * filing.own
             doubt = np.interp(gap, (DOUBTED_FROM, DOUBTED_FULLY), (0, 1))
@@ -115,12 +124,18 @@ def fit_classifier(
         rows,
         tree,
         fits,
-        in_department,
+        in_department.regression,
         usual_prices,
         titles.regress(gaps[:, None]),
         photo_model,
     )
-    return classifier, suspects
+    losses = None if photos is None else (_losses(by_title, filed), _losses(predicted, filed))
+    return Fitted(classifier, suspects, losses)
+
+
+def _losses(fits: Floats, classes: Ints) -> Floats:
+    chances = softmax(fits / TEMPERATURE, axis=1)[np.arange(len(classes)), classes]
+    return np.asarray(-np.log(chances.clip(min=LEAST_CHANCE)))
 
 
 def _medians(values: Floats, classes: Ints, count: int) -> Floats:

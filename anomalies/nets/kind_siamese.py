@@ -1,22 +1,20 @@
 """The kind siamese: whether two photos show the same kind of thing."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import keras
 import numpy as np
 from keras import layers
-from PIL import Image
+from numpy.typing import NDArray
 
 from anomalies.core.kind_head import KindHead
 from anomalies.core.kind_pairs import pair_kinds
 from common.arrays import Ints
 from common.progress import Progress
-from engines.encoders.core.pictures import pixels
-from engines.encoders.core.prefetching import prefetched
 from engines.encoders.nets.backbones import Backbone
-from engines.encoders.nets.photo_encoder import PhotoEncoder, PhotoPairs, Pixels, early_features
+from engines.encoders.nets.photo_encoder import PhotoEncoder, PhotoPairs
 from engines.encoders.nets.training import PATIENCE
 
 HIDDEN_UNITS = 32
@@ -34,21 +32,16 @@ class KindSiamese:
 
 
 def train_kind_siamese(
-    backbone: Backbone, open_photo: Callable[[int], Image.Image], *, kinds: Ints, progress: Progress
+    backbone: Backbone, early: NDArray[np.float16], *, kinds: Ints, progress: Progress
 ) -> KindSiamese:
-    """Photo n shows a thing of `kinds[n]`, as `choose_kind_photos` chose them."""
+    """Photo n shows a thing of `kinds[n]`, as `choose_kind_photos` chose them.
+
+    `early` is what the backbone's frozen layers made of each.
+    """
     keras.utils.set_random_seed(0)
     pairs = pair_kinds(np.asarray(kinds))
     if not pairs.validation.any():
         raise ValueError("There are too few photos of too few kinds to learn from.")
-
-    def pictures() -> Iterator[Pixels]:
-        for photo in prefetched(open_photo, range(len(kinds))):
-            yield pixels(photo)
-            progress.advance()
-
-    progress.stage("Preparing photos for training", len(kinds))
-    early = early_features(backbone, pictures())
     hidden, output = layers.Dense(HIDDEN_UNITS, activation="relu"), layers.Dense(1)
 
     def head(left: Any, right: Any) -> Any:
@@ -65,6 +58,7 @@ def train_kind_siamese(
         PhotoPairs(pairs.left, pairs.right, pairs.same.astype(np.float32), pairs.validation),
         head=head,
         epochs=epochs,
+        in_full=False,
         on_epoch=progress.advance,
     )
     return KindSiamese(encoder, KindHead(*hidden.get_weights(), *output.get_weights()), losses)

@@ -117,13 +117,14 @@ def _ensemble(offers: Sequence[PlainOffer], photos: Floats | None, models: Model
     scores = np.zeros(len(offers))
     text = title_vectors(models.encoders.words, [each.title for each in offers])
     categories = np.array([each.category for each in offers])
-    for category in models.detectors.keys() & set(categories.tolist()):
-        rows = np.flatnonzero(categories == category)
-        detectors, fitted = models.detectors[category]
+    for category in set(categories.tolist()):
+        if not (stored := models.detectors(category)):
+            continue
+        rows, (detectors, fitted) = np.flatnonzero(categories == category), stored
         scores[rows] = detectors.score(
             text=text[rows],
             photos=None if photos is None else photos[rows],
-            members=np.array([offers[row].id in fitted for row in rows.tolist()]),
+            members=np.isin([offers[row].id for row in rows.tolist()], fitted),
             similarity=models.encoders.kind_head,
             arithmetic=arithmetic(),
         )

@@ -1,10 +1,13 @@
 """Which offers' assessments are behind, and the writing of new ones."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any
 
+import numpy as np
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, IntegerField, OuterRef, QuerySet
+from django.db.models.functions import Cast
+from numpy.typing import NDArray
 
 from anomalies import names
 from anomalies.models import Assessment
@@ -13,16 +16,14 @@ from anomalies.pipeline.stored_models import Models
 from catalog.models import Offer
 from catalog.products import membership
 from common.bulk import insert_rows, update_rows
+from common.bulk_numbers import read_numbers
 from engines.runs.selectors import workable
 from engines.versions.training import fingerprint_of
 from jobs.locks import lock
 
-
-class Change(NamedTuple):
-    offer: int
-    revision: int
-    content_revision: int
-    only_repriced: bool
+CHANGE = np.dtype(
+    [(name, np.int64) for name in ("offer", "revision", "content", "category", "only_repriced")]
+)
 
 
 def scoring_fingerprint(models: Models | None, outside_tree: Collection[int]) -> str:
@@ -34,16 +35,16 @@ def behind(offers: QuerySet[Offer], fingerprint: str) -> QuerySet[Offer]:
     return workable(offers.filter(~Exists(current)), names.JOB)
 
 
-def notice_changes(offers: QuerySet[Offer], fingerprint: str) -> list[Change]:
-    """By category, so that a batch meets few categories' detectors."""
+def notice_changes(offers: QuerySet[Offer], fingerprint: str) -> NDArray[Any]:
+    """Rows of CHANGE. By category, so that a batch meets few categories' detectors."""
     same_content = _assessment(fingerprint).filter(content_revision=OuterRef("content"))
     rows = (
         behind(offers, fingerprint)
-        .annotate(content=F("revision") - F("repricings"), repriced=Exists(same_content))
-        .order_by("category", "pk")
-        .values_list("pk", "revision", "content", "repriced")
+        .annotate(content=F("revision") - F("repricings"))
+        .annotate(repriced=Cast(Exists(same_content), IntegerField()))
+        .values_list("pk", "revision", "content", "category", "repriced")
     )
-    return list(map(Change._make, rows))
+    return np.sort(read_numbers(rows.order_by(), CHANGE), order=["category", "offer"])
 
 
 def _assessment(fingerprint: str) -> QuerySet[Assessment]:

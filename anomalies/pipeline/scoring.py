@@ -1,25 +1,27 @@
 """Brings offers' assessments up to date, in chunks that the workers share."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from typing import Any
 
 import numpy as np
+from django.db import transaction
 from django.db.models import QuerySet
+from numpy.typing import NDArray
 
 from anomalies import tasks
 from anomalies.pipeline.assessing import FIELDS, PRICE_FIELDS, assess, assess_prices
 from anomalies.pipeline.changes import (
-    behind,
     notice_changes,
     scoring_fingerprint,
     store_assessments,
 )
 from anomalies.pipeline.reading import load_offers
 from anomalies.pipeline.stored_models import Models
+from anomalies.review.flags import refresh_flags
 from anomalies.selectors import settled_reasons
 from catalog.models import Offer
 from common.arrays import Arrays
-from common.bulk import batches
 from common.progress import Progress
 from engines.encoders.covers import PICTURED
 from jobs.chunks import spread
@@ -33,37 +35,45 @@ def score_offers(
     outside_tree: Collection[int],
     progress: Progress,
 ) -> int:
-    """Score those that are behind, and return their number."""
+    """Score those that are behind, bring their flags into line, and return their number."""
     fingerprint = scoring_fingerprint(models, outside_tree)
-    if not (changes := notice_changes(offers, fingerprint)):
+    if not len(changes := notice_changes(offers, fingerprint)):
         return 0
+    is_repriced = (changes["only_repriced"] > 0) & bool(models)
     if models and models.encoders.photos:
-        photos = behind(offers, fingerprint).filter(PICTURED).values_list("photo", flat=True)
-        models.encoders.photos.encode_missing(list(photos), progress)
+        pictured = Offer.objects.filter(PICTURED).values_list("photo", flat=True)
+        photos = [
+            photo
+            for piece in _pieces(changes[~is_repriced])
+            for photo in pictured.filter(pk__among=piece["offer"].tolist())
+        ]
+        models.encoders.photos.encode_missing(photos, progress)
 
     progress.stage("Assessing offers", len(changes))
     pieces = [
-        (sorted(batch), bool(models and repriced))
-        for repriced in (False, True)
-        for batch in batches((c for c in changes if c.only_repriced == repriced), OFFERS_PER_CHUNK)
+        (piece, prices)
+        for prices in (False, True)
+        for piece in _pieces(changes[is_repriced == prices])
     ]
-    chunks = (
-        {"offers": np.array([change.offer for change in piece]), "prices": np.array(prices)}
-        for piece, prices in pieces
-    )
+    chunks = ({"offers": piece["offer"], "prices": np.array(prices)} for piece, prices in pieces)
     common = {
         "version": np.array(models.version.pk if models else 0),
         "outside_tree": np.array(sorted(outside_tree), np.int64),
     }
     results = spread(tasks.assess_offers, chunks, common)
     for result, (piece, prices) in zip(results, pieces, strict=True):
-        scored = zip(piece, json.loads(result["rows"].tobytes()), strict=True)
-        store_assessments(
-            PRICE_FIELDS if prices else FIELDS,
-            {c.offer: (c.revision, c.content_revision, fingerprint, *row) for c, row in scored},
-        )
+        scored = zip(piece.tolist(), json.loads(result["rows"].tobytes()), strict=True)
+        rows = {offer: (*revisions, fingerprint, *row) for (offer, *revisions, _, _), row in scored}
+        with transaction.atomic():
+            store_assessments(PRICE_FIELDS if prices else FIELDS, rows)
+            refresh_flags(rows, own=outside_tree)
         progress.advance(len(piece))
     return len(changes)
+
+
+def _pieces(changes: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    for start in range(0, len(changes), OFFERS_PER_CHUNK):
+        yield np.sort(changes[start : start + OFFERS_PER_CHUNK], order="offer")
 
 
 def score_chunk(given: Arrays) -> Arrays:

@@ -1,24 +1,30 @@
 """The engine's model versions, opened only as far as they are needed."""
 
+import io
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
 
 from anomalies import names
 from anomalies.core.classifier import Classifier
 from anomalies.core.detectors import CategoryDetectors
 from anomalies.core.kind_head import KindHead
 from anomalies.core.weighing import Weighing
-from common.arrays import Arrays
+from common.arrays import Ints
 from engines.encoders.core.word_vectors import WordVectors
 from engines.encoders.photo_vectors import PhotoVectors
 from engines.encoders.store import load_word_vectors
 from engines.versions.cache import StoredModel, opened
-from engines.versions.files import read_arrays
+from engines.versions.files import read_arrays, read_file
 from engines.versions.models import ModelVersion
 
 CLASSIFIER_FILE, DETECTORS_FILE, HEAD_FILE = "classifier.npz", "detectors.npz", "head.npz"
 MEMBERS = "members"
+
+T = TypeVar("T")
 
 
 class Encoders:
@@ -59,19 +65,23 @@ class Models(StoredModel):
     def classifier(self) -> Classifier:
         return Classifier.from_arrays(read_arrays(self.version, CLASSIFIER_FILE))
 
+    def detectors(self, category: int) -> tuple[CategoryDetectors, Ints] | None:
+        """With the offers that they were fitted on."""
+        arrays, stored = self._detectors
+        if not (found := {part: arrays[name] for part, name in stored[category].items()}):
+            return None
+        return CategoryDetectors.from_arrays(found), found[MEMBERS]
+
     @cached_property
-    def detectors(self) -> dict[int, tuple[CategoryDetectors, set[int]]]:
-        """By category, with the offers that they were fitted on."""
-        parts = by_category(read_arrays(self.version, DETECTORS_FILE))
-        return {
-            category: (CategoryDetectors.from_arrays(arrays), set(arrays[MEMBERS].tolist()))
-            for category, arrays in parts.items()
-        }
+    def _detectors(self) -> tuple[Mapping[str, Any], dict[int, dict[str, str]]]:
+        """An array is unpacked when it is asked for, as a few offers meet few categories."""
+        arrays = np.load(io.BytesIO(read_file(self.version, DETECTORS_FILE)), allow_pickle=False)
+        return arrays, by_category({name: name for name in arrays})
 
 
-def by_category(arrays: Arrays) -> dict[int, Arrays]:
-    parts: dict[int, Arrays] = defaultdict(dict)
-    for name, array in arrays.items():
+def by_category(named: Mapping[str, T]) -> dict[int, dict[str, T]]:
+    parts: dict[int, dict[str, T]] = defaultdict(dict)
+    for name, value in named.items():
         category, _, part = name.partition("/")
-        parts[int(category)][part] = array
+        parts[int(category)][part] = value
     return parts

@@ -1,6 +1,6 @@
 """Trains the classifier and the ensemble when they are behind, and passes them through the gate."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import partial
 
 import numpy as np
@@ -9,6 +9,7 @@ from django.db.models import Count
 from anomalies import names
 from anomalies.core.classifier import Classifier
 from anomalies.core.learning import choose_examples, fit_classifier
+from anomalies.core.offer import PlainOffer
 from anomalies.engine import ENGINE
 from anomalies.pipeline.answers import Answers, held_out_metrics, learn_weighing
 from anomalies.pipeline.ensemble import fit_detectors
@@ -17,8 +18,10 @@ from anomalies.pipeline.reading import filed_offers, load_offers, photo_rows, tr
 from anomalies.pipeline.stored_models import CLASSIFIER_FILE, DETECTORS_FILE, Encoders, Models
 from catalog.models import Category
 from catalog.selectors import suspended_sellers
-from common.arrays import pack_arrays
+from common.arrays import Floats, pack_arrays
+from common.bulk_numbers import read_numbers
 from common.progress import Progress
+from engines.encoders.core.gains import Gain
 from engines.encoders.covers import PICTURED
 from engines.versions import gate, services
 from engines.versions.models import ModelVersion
@@ -27,6 +30,7 @@ from engines.versions.training import fingerprint_of, growth_step, may_train, tr
 # A new category is learned as soon as it has this many offers, whatever the catalog's growth.
 WORTH_LEARNING = 5
 MOST_GATE_EXAMPLES = 1000
+_FILING = np.dtype([("offer", np.int64), ("category", np.int64)])
 
 
 def current_models(
@@ -39,14 +43,15 @@ def current_models(
     if not sizes or not may_train(names.CLASSIFIER, force=force):
         return active
 
-    encoders, answers = fitting_encoders(filed, progress, force=force), Answers.load()
+    offers, photos = sum(sizes.values()), filed.filter(PICTURED).count()
+    encoders, answers = fitting_encoders(filed, offers, progress, force=force), Answers.load()
     fingerprint = fingerprint_of(
         [each.pk for each in encoders.versions],
         answers.rulings,
         sorted(outside_tree),
         [category for category, size in sizes.items() if size >= WORTH_LEARNING],
         *tree_edits(),
-        [growth_step(n) for n in (sum(sizes.values()), len(sizes), filed.filter(PICTURED).count())],
+        [growth_step(n) for n in (offers, len(sizes), photos)],
         *sorted(suspended_sellers()),
     )
     train = partial(_train, fingerprint, encoders, answers, active, outside_tree, progress)
@@ -70,7 +75,8 @@ def _train(
     progress: Progress,
 ) -> ModelVersion:
     filed = filed_offers(outside_tree).order_by("pk")
-    ids, categories = np.array(filed.values_list("pk", "category"), np.int64).T
+    listed = read_numbers(filed.values_list("pk", "category"), _FILING)
+    ids, categories = listed["offer"], listed["category"]
     if encoders.photos:
         encoders.photos.encode_missing(
             list(filed.filter(PICTURED).values_list("photo", flat=True)), progress
@@ -88,7 +94,7 @@ def _train(
         if pk in used
     }
     weighing = learn_weighing()
-    classifier, suspects = fit_classifier(
+    classifier, suspects, losses = fit_classifier(
         examples,
         photo_rows(examples, encoders.photos),
         paths=paths,
@@ -116,10 +122,24 @@ def _train(
             "left_out": int(suspects.sum()),
             **held_out_metrics(),
             "gate": verdict.reason,
+            "gains": _gains(examples, losses, encoders),
         },
         parts=encoders.versions,
         refusal=verdict.refusal,
     )
+
+
+def _gains(
+    examples: Sequence[PlainOffer], losses: tuple[Floats, Floats] | None, encoders: Encoders
+) -> dict[str, Gain]:
+    """On the categories of the offers with photos, but for those that the network learned from."""
+    if losses is None or encoders.photos is None:
+        return {}
+    learned = {0, *encoders.photos.version.statistics.get("learned", ())}
+    if not (unseen := [at for at, each in enumerate(examples) if each.photo not in learned]):
+        return {}
+    without, with_it = (float(each[unseen].mean()) for each in losses)
+    return {names.KIND_MODEL: {"without": without, "with": with_it, "examples": len(unseen)}}
 
 
 def _judge(

@@ -18,7 +18,7 @@ from catalog.taxonomy.category_names import own_category_ids
 from common.bulk import BATCH_SIZE, batches
 from jobs.locks import lock
 from jobs.outbox import publish
-from reviews.models import ReviewItem, Status
+from reviews.models import Decision, ReviewItem, Status
 from reviews.services import Proposal, propose, withdraw
 
 OFFERS_AT_ONCE = 2000
@@ -65,28 +65,43 @@ class Keys:
         return next(key for key in keys if key not in self._decided)
 
 
-def refresh_flags(offer_ids: Iterable[int] | None = None) -> None:
-    """Open, update and withdraw the questions about these offers, or about all."""
+def asked_again() -> list[int]:
+    """The offers whose questions an undo has reopened."""
+    reopened = Decision.objects.filter(item__kind=names.QUEUE, item__status=Status.OPEN)
+    return [int(key.partition(":")[0]) for key in reopened.values_list("item__key", flat=True)]
+
+
+def refresh_flags(
+    offer_ids: Iterable[int] | None = None, *, own: Collection[int] | None = None
+) -> None:
+    """Open, update and withdraw the questions about these offers, or about all.
+
+    `own` are the `own_category_ids`, from a caller that has them.
+    """
     if offer_ids is None:
         doubts = _doubts(None, least=min(_thresholds(load_policies()).values()))
         offer_ids = [*(doubt.offer for doubt in doubts), *Keys().open.values()]
     # Curators wait for the lock, so it is let go between batches.
     for batch in batches(sorted({int(pk) for pk in offer_ids}), OFFERS_AT_ONCE):
-        _refresh(set(batch))
+        own = own_category_ids() if own is None else own
+        _refresh(set(batch), own)
 
 
 @transaction.atomic
-def _refresh(wanted: set[int]) -> None:
+def _refresh(wanted: set[int], own: Collection[int]) -> None:
     lock(membership.LOCK)
-    proposals, new_flags, ended = plan_flags(load_policies(), wanted)
+    proposals, new_flags, ended = plan_flags(load_policies(), wanted, own)
     propose(kind=names.QUEUE, proposals=proposals)
     for batch in batches(new_flags):
         publish(names.FLAGGED_TOPIC, {"flags": batch})
     withdraw(kind=names.QUEUE, keys=ended)
 
 
-def plan_flags(policies: PolicyBook, wanted: Collection[int] | None = None) -> FlagPlan:
-    own, settled, keys = own_category_ids(), settled_reasons(wanted), Keys(wanted)
+def plan_flags(
+    policies: PolicyBook, wanted: Collection[int] | None = None, own: Collection[int] | None = None
+) -> FlagPlan:
+    own = own_category_ids() if own is None else own
+    settled, keys = settled_reasons(wanted), Keys(wanted)
     flag_at = _thresholds(policies)
 
     proposals, kept, new_flags = [], set(), []

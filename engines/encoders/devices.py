@@ -39,7 +39,9 @@ class Device:
         return int(settings.PHOTO_TRAINING_BUDGET or self.effort * TRAINING_PHOTOS)
 
 
-CPU = Device("CPU", is_gpu=False, photo_batch=16, pair_batch=1024, photos_per_chunk=512)
+# The layers of a larger batch of photos outgrow what the allocator reuses, and the kernel then
+# clears fresh pages for each.
+CPU = Device("CPU", is_gpu=False, photo_batch=4, pair_batch=1024, photos_per_chunk=512)
 
 _chosen: ContextVar[Device | None] = ContextVar("device", default=None)
 

@@ -9,12 +9,24 @@ class PhotoPrint(models.Model):
 
     photo = models.OneToOneField(Photo, models.CASCADE, related_name="print")
     look = models.CharField(max_length=64, blank=True, db_index=True)
-    keypoints = models.BinaryField()
+    # Null until the matcher first compares the photo.
+    keypoints = models.BinaryField(null=True)
     # Blank, or shown for many different products: it says nothing about any of them.
     placeholder = models.BooleanField()
 
     def __str__(self) -> str:
         return f"print of photo {self.photo_id}"
+
+
+class PhotoFeatures(models.Model):
+    """What a backbone's frozen stem made of a photo, in 16-bit floats. Any may be deleted."""
+
+    photo = models.OneToOneField(Photo, models.CASCADE, related_name="+")
+    stem = models.CharField(max_length=64, help_text="The fingerprint of its weights.")
+    features = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"features of photo {self.photo_id}"
 
 
 class PhotoVector(models.Model):

@@ -6,16 +6,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from catalog.photos.files import open_photo
 from common.arrays import Arrays
 from common.bulk import batches
 from common.progress import SILENT, Progress
 from engines.encoders import tasks
 from engines.encoders.devices import current_device
 from engines.encoders.models import PhotoVector
-from engines.encoders.photo_files import read_pixels
-from engines.encoders.prints import photo_hashes
-from engines.versions.cache import opened
+from engines.encoders.photo_features import pass_photos
+from engines.versions.cache import keep_open, opened
 from engines.versions.files import read_file
 from engines.versions.models import ModelVersion
 from jobs.chunks import spread
@@ -62,17 +60,20 @@ class PhotoVectors:
 
 def encode_chunk(given: Arrays) -> Arrays:
     version = ModelVersion.objects.get(pk=int(given["version"]))
-    files = dict(sorted(photo_hashes(given["photos"].tolist()).items()))
-    encoder = opened(_open_encoder, version)
+    photos = given["photos"].tolist()
+    vectors = pass_photos(opened(_open_encoder, version).stages, photos)
     rows = (
         PhotoVector(version=version, photo_id=photo, vector=vector.astype(np.float16).tobytes())
-        for photo, vector in zip(
-            files, encoder.encode(read_pixels(open_photo, files.values())), strict=True
-        )
+        for photo, vector in zip(photos, vectors, strict=True)
     )
     for batch in batches(rows, STORED_AT_ONCE):
         PhotoVector.objects.bulk_create(batch, ignore_conflicts=True)
-    return {"encoded": np.array(len(files))}
+    return {"encoded": np.array(len(photos))}
+
+
+def keep_encoder_open(version: ModelVersion, encoder: "PhotoEncoder") -> None:
+    """Spares the process that has trained it the seconds of loading it."""
+    keep_open(_open_encoder, version, encoder)
 
 
 def _open_encoder(version: ModelVersion) -> "PhotoEncoder":

@@ -1,6 +1,7 @@
-"""Reads each photo once for its look and keypoints, and notices placeholders."""
+"""Reads photos' looks, which show placeholders, and the keypoints of those that are compared."""
 
 from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 from django.db import transaction
@@ -9,15 +10,17 @@ from django.db.models import Count, QuerySet
 from catalog.models import Offer, Photo
 from catalog.photos.files import open_photo
 from common.arrays import Arrays
-from common.bulk import batches
-from common.progress import Progress
+from common.bulk import batches, update_rows
+from common.progress import SILENT, Progress
 from engines.encoders import tasks
-from engines.encoders.core.local_features import Keypoints
 from engines.encoders.core.pictures import look
 from engines.encoders.core.placeholders import MANY_PRODUCTS, names_many_products
 from engines.encoders.covers import have_reread
 from engines.encoders.models import PhotoPrint
 from jobs.chunks import spread
+
+if TYPE_CHECKING:
+    from engines.encoders.core.local_features import Keypoints
 
 PRINTS_AT_ONCE = 100
 TITLES_READ = 500
@@ -42,11 +45,8 @@ def read_chunk(given: Arrays) -> Arrays:
 
 
 def _print_of(photo_id: int, sha256: str) -> PhotoPrint:
-    picture = open_photo(sha256)
-    seen = look(picture)
-    return PhotoPrint(
-        photo_id=photo_id, look=seen, keypoints=Keypoints.of(picture).content, placeholder=not seen
-    )
+    seen = look(open_photo(sha256))
+    return PhotoPrint(photo_id=photo_id, look=seen, placeholder=not seen)
 
 
 def mark_placeholders(offers: QuerySet[Offer]) -> int:
@@ -76,9 +76,34 @@ def mark_placeholders(offers: QuerySet[Offer]) -> int:
     return len(found)
 
 
-def load_keypoints(photo_ids: Iterable[int]) -> dict[int, Keypoints]:
+def take_keypoints(photo_ids: Collection[int], progress: Progress = SILENT) -> None:
+    unread = PhotoPrint.objects.filter(photo__among=photo_ids, keypoints=None).order_by("photo")
+    photos = list(unread.values_list("photo", flat=True))
+    if photos:
+        progress.stage("Reading photos", len(photos))
+    chunks = ({"photos": np.array(batch)} for batch in batches(photos, PRINTS_AT_ONCE))
+    for result in spread(tasks.find_keypoints, chunks):
+        progress.advance(int(result["taken"]))
+
+
+def keypoints_chunk(given: Arrays) -> Arrays:
+    from engines.encoders.core.local_features import Keypoints
+
+    prints = PhotoPrint.objects.filter(photo__in=given["photos"].tolist()).order_by("pk")
+    found = [
+        (pk, Keypoints.of(open_photo(sha256)).content)
+        for pk, sha256 in prints.values_list("pk", "photo__sha256")
+    ]
+    update_rows(PhotoPrint, ["keypoints"], found)
+    return {"taken": np.array(len(found))}
+
+
+def load_keypoints(photo_ids: Iterable[int]) -> dict[int, "Keypoints"]:
+    from engines.encoders.core.local_features import Keypoints
+
+    take_keypoints(photo_ids := list(photo_ids))
     rows = PhotoPrint.objects.filter(photo__among=photo_ids).values_list("photo", "keypoints")
-    return {photo: Keypoints(bytes(content)) for photo, content in rows}
+    return {photo: Keypoints(bytes(content or b"")) for photo, content in rows}
 
 
 def photo_hashes(photo_ids: Collection[int]) -> dict[int, str]:

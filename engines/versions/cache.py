@@ -22,6 +22,11 @@ def opened(opener: Callable[[ModelVersion], T], version: ModelVersion, *, anew: 
     return cast("T", kept[1])
 
 
+def keep_open(opener: Callable[[ModelVersion], T], version: ModelVersion, value: T) -> None:
+    """As if `opened` had given this value."""
+    _kept[opener, version.kind] = (version.pk, version.folder), value
+
+
 class StoredModel:
     """An engine's view of a version. Subclasses read each file when it is first needed."""
 

@@ -35,6 +35,11 @@ def skipgram(sentences: Iterable[str], *, epochs: int, **settings: int) -> Any:
         )
 
 
+def epochs_for(titles: Sequence[str], words_budget: int) -> int:
+    words = sum(len(title_words(title)) for title in titles)
+    return int(np.clip(words_budget // max(words, 1), 1, MOST_EPOCHS))
+
+
 class WordVectors:
     def __init__(self, model: Any) -> None:
         self._model = model
@@ -43,10 +48,9 @@ class WordVectors:
     def train(cls, titles: Sequence[str], *, words_budget: int = WORDS_BUDGET) -> "WordVectors":
         cleaned = [title_words(title) for title in titles]
         distinct = len({word for title in cleaned for word in title})
-        epochs = words_budget // max(sum(map(len, cleaned)), 1)
         model = skipgram(
             map(" ".join, cleaned),
-            epochs=epochs,
+            epochs=epochs_for(titles, words_budget),
             dim=DIMENSIONS,
             minn=3,
             maxn=5,

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import keras
+import numpy as np
 
 from engines.encoders.core.pictures import SIDE
 from engines.encoders.weights import INCEPTION, NoWeights
@@ -13,6 +14,9 @@ from engines.encoders.weights import INCEPTION, NoWeights
 IMAGENET_MEAN, IMAGENET_SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 # The last layers, which are fine-tuned, hold at least this share of the weights.
 TUNED_SHARE = 0.2
+# What the stem makes of each photo is stored, so it ends where that is least. The frozen layers
+# after it hold at most this share of the weights.
+AFTER_STEM_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -65,9 +69,25 @@ def _split(network: keras.Model, *, mean: Any, spread: Any) -> Backbone:
     scaled = keras.layers.Rescaling(
         [1 / (255 * s) for s in spread], [-m / s for m, s in zip(mean, spread, strict=True)]
     )
-    before = keras.Model(network.inputs[0], layer.output)
-    early = keras.Model(pixels, before(scaled(pixels)), trainable=False)
+    end = _end_of_stem(network, layer)
+    frozen = keras.Model(network.inputs[0], end.output)(scaled(pixels))
+    if end is not layer:
+        frozen = keras.Model(end.output, layer.output)(frozen)
+    early = keras.Model(pixels, frozen, trainable=False)
     return Backbone(early, keras.Model(layer.output, network.outputs[0]))
+
+
+def _end_of_stem(network: keras.Model, last_frozen: keras.Layer) -> keras.Layer:
+    layers, room = network.layers, AFTER_STEM_SHARE * network.count_params()
+    end = last_frozen
+    for layer in layers[layers.index(last_frozen) :: -1]:
+        if layer.output.shape[-1] < end.output.shape[-1] and _separates(network, layer):
+            end = layer
+        room -= layer.count_params()
+        # Before a stride, fewer channels are more numbers.
+        if room < 0 or np.max(getattr(layer, "strides", 1)) > 1:
+            break
+    return end
 
 
 def _separates(network: keras.Model, layer: keras.Layer) -> bool:

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from engines.encoders.devices import current_device
 from engines.encoders.nets.backbones import Backbone
 from engines.encoders.nets.running import Runner
+from engines.encoders.nets.stages import Stages
 from engines.encoders.nets.training import train
 
 TRAINING_BATCH = 32
@@ -44,10 +45,10 @@ class PhotoEncoder:
     """Pixels in, a vector of length 1 out."""
 
     def __init__(self, network: keras.Model) -> None:
-        self.network, self._runner = network, _runner(network)
+        self.network, self.stages = network, Stages(network)
 
     def encode(self, pictures: Iterable[Pixels]) -> Iterable[Vectors]:
-        return self._runner.stream(pictures)
+        return self.stages.whole(pictures)
 
     @classmethod
     def untuned(cls, backbone: Backbone, pictures: Iterable[Pixels]) -> "PhotoEncoder":

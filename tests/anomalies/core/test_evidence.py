@@ -22,7 +22,7 @@ def shelves():
 
 
 def findings(offers, photos=None):
-    classifier, suspects = fit_classifier(
+    classifier, suspects, _ = fit_classifier(
         offers, photos, paths=PATHS, ruled=[], weighing=Weighing(PRIOR)
     )
     found = classifier.examine(offers, photos, product_gaps=np.full(len(offers), np.nan))

@@ -52,14 +52,15 @@ def test_the_head_reads_left_then_right_then_their_cosine():
 def test_the_trained_network_tells_kinds_apart_in_new_photos(tiny_backbone):
     from anomalies.nets.kind_siamese import train_kind_siamese
     from engines.encoders.nets.backbones import load_backbone
+    from engines.encoders.nets.photo_encoder import early_features
 
     def photo(number):
         return photographed(picture(number % 3), angle=number // 3 * 3 % 10)
 
     kinds = np.arange(30) % 3
-    siamese = train_kind_siamese(
-        load_backbone(tiny_backbone), photo, kinds=kinds[:24], progress=SILENT
-    )
+    backbone = load_backbone(tiny_backbone)
+    early = early_features(backbone, (pixels(photo(n)) for n in range(24)))
+    siamese = train_kind_siamese(backbone, early, kinds=kinds[:24], progress=SILENT)
     vectors = np.array(list(siamese.encoder.encode(pixels(photo(n)) for n in range(30))))
     head = KindHead(**vars(siamese.head))
     assert np.array_equal(head(vectors[24:], vectors[:3]) > 0.5, kinds[24:, None] == kinds[:3])

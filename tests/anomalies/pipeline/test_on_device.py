@@ -21,7 +21,7 @@ def test_scores_from_the_device_equal_those_from_numpy(monkeypatch):
     ]
     kinds[0] = 3  # the first kettle shows boots
     photos = unit(np.eye(64)[kinds] + 0.08 * np.random.default_rng(0).standard_normal((120, 64)))
-    classifier, _ = fit_classifier(offers, photos, paths=PATHS, ruled=[], weighing=Weighing(PRIOR))
+    classifier, *_ = fit_classifier(offers, photos, paths=PATHS, ruled=[], weighing=Weighing(PRIOR))
     everyone = np.ones(120, bool)
     detectors = CategoryDetectors.fit(
         text=photos, photos=None, references=~everyone, similarity=None
