@@ -14,10 +14,11 @@ from common.errors import Refused
 from jobs.locks import lock
 from jobs.room import save_files
 from recall import names
-from recall.models import Build
+from recall.models import Build, IndexPatch
 
 if TYPE_CHECKING:
     from recall.core.index import Index
+    from recall.core.patches import Patch
 
 FOLDER = "recall"
 
@@ -36,18 +37,35 @@ def save_index(index: "Index", *, catalog: str, fingerprint: str, metrics: dict[
     file = f"{FOLDER}/{uuid4().hex}.npz"
     save_files({file: content})
     values = {"file": file, "checksum": hashlib.sha256(content).hexdigest(), "stamp": uuid4()}
-    values |= {"catalog": catalog, "fingerprint": fingerprint, "metrics": metrics}
+    values |= {"catalog": catalog, "fingerprint": fingerprint, "basis": "", "metrics": metrics}
     with transaction.atomic():
         lock(names.LOCK)
         Build.objects.update_or_create(pk=1, defaults={**values, "built_at": timezone.now()})
+        IndexPatch.objects.all().only("pk").delete()
     # Earlier files hold the profiles of shoppers who may have been erased since.
     for name in default_storage.listdir(FOLDER)[1]:
         if f"{FOLDER}/{name}" != file:
             default_storage.delete(f"{FOLDER}/{name}")
 
 
+def is_whole(build: Build) -> bool:
+    with suppress(FileNotFoundError), default_storage.open(build.file) as file:
+        digest = hashlib.sha256()
+        for block in file.chunks(1 << 20):
+            digest.update(block)
+        return digest.hexdigest() == build.checksum
+    return False
+
+
+def read_patches(build: Build) -> list["Patch"]:
+    from recall.core.patches import Patch
+
+    stored = IndexPatch.objects.filter(file=build.file).order_by("pk").values_list("content")
+    return [Patch.from_arrays(unpack_arrays(bytes(content))) for (content,) in stored]
+
+
 def read_index(build: Build) -> "Index | None":
-    """None if the file is gone or damaged."""
+    """As it was built, without its patches. None if the file is gone or damaged."""
     from recall.core.index import Index
 
     content = b""

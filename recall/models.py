@@ -73,6 +73,28 @@ class TermBlock(models.Model):
         return f"block {self.pk}"
 
 
+class OfferRange(models.Model):
+    """The offers with neighbouring keys, as the index has seen them."""
+
+    number = models.BigIntegerField(unique=True)
+    checksum = models.CharField(max_length=16)
+    offers = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"range {self.number}"
+
+
+class IndexPatch(models.Model):
+    """Products that changed after a build, as packed arrays. They are laid over its index."""
+
+    file = models.CharField(max_length=200, help_text="The build's.")
+    offers = models.PositiveIntegerField()
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"patch {self.pk}"
+
+
 class Build(models.Model):
     """The one index in use. It is derived, so a new one replaces it and its file."""
 
@@ -81,6 +103,9 @@ class Build(models.Model):
     # Fingerprints of what it was built from: the offers alone, and everything.
     catalog = models.CharField(max_length=64)
     fingerprint = models.CharField(max_length=64)
+    # Of all but the offers, and the categories after this one. While it stands, a patch will do.
+    basis = models.CharField(max_length=64, default="")
+    last_category = models.BigIntegerField(default=0)
     metrics = models.JSONField(default=dict)
     built_at = models.DateTimeField()
     stamp = models.UUIDField(default=uuid4, help_text="Changes with whatever changes an answer.")

@@ -25,6 +25,12 @@ class Fingerprint(NamedTuple):
     def all(self) -> str:
         return fingerprint_of(*self)
 
+    def basis(self, last_category: int) -> str:
+        """What no patch can follow. A newer category is only one more tag of its offers."""
+        paths = Category.objects.filter(pk__lte=last_category).order_by("pk").values_list("path")
+        own = Seller.objects.filter(is_own=True).order_by("pk").values_list("pk")
+        return fingerprint_of(self.data, self.models, list(paths), list(own))
+
     @classmethod
     def read(cls) -> "Fingerprint":
         # Counted as well, because a transaction can commit after one with higher keys.

@@ -55,6 +55,18 @@ class Space:
         reached = weighted_sum(self.kernel, tags, weights)
         return reached / max(float(reached[tags] @ weights), 1e-12) ** 0.5
 
+    def spreads(self, vectors: csr_array) -> csr_array:
+        """As `spread`, for each row."""
+        reached = csr_array(vectors @ self.kernel)
+        lengths = (reached * vectors).sum(axis=1).clip(min=1e-12) ** 0.5
+        reached.data /= lengths[row_of_each(reached)]
+        return reached
+
+    def all_cosines(self, vectors: csr_array) -> Floats:
+        """A row for each vector. Together they take one pass through the rows."""
+        products = self.rows @ self.spreads(vectors).T.toarray(order="C")
+        return np.divide(products.T, self.lengths, order="C")
+
     def cosines(self, spread: Floats) -> Floats:
         return np.asarray(self.rows @ spread / self.lengths)
 

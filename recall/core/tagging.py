@@ -1,5 +1,7 @@
 """Each product's best tags: its words and phrases, given tags, brand and categories."""
 
+from collections.abc import Container
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -30,16 +32,10 @@ def tag_products(mentions: Mentions, offers: Ints, sizes: Ints) -> tuple[Vocabul
 
     `offers` are places in `mentions`, product after product; `sizes` are how many each has.
     """
-    terms, ends = _Terms(mentions.texts), np.r_[0, sizes.cumsum()]
-    for start in range(0, len(sizes), PRODUCTS_AT_ONCE):
-        stop = min(start + PRODUCTS_AT_ONCE, len(sizes))
-        terms.add_products(*mentions.of(offers[ends[start] : ends[stop]]), sizes[start:stop])
-    weights, keys, labels, origins = terms.merged()
+    weights, keys, labels, origins = _terms_of(mentions, offers, sizes).merged()
     counts = np.bincount(weights.indices, minlength=len(keys))
     worth = rarity(counts, weights.shape[0])
-    scale = worth * np.where(counts > 1, 1, LONE_WEIGHT)
-    weights.data *= (scale * np.where(origins == Origin.BRAND, BRAND_WEIGHT, 1))[weights.indices]
-    weights = keep_largest(weights, TAGS_PER_PRODUCT)
+    weights = _best_tags(weights, worth, counts, origins)
 
     counts = np.bincount(weights.indices, minlength=len(keys))
     used = np.array(sorted(np.flatnonzero(counts), key=keys.__getitem__), np.int32)
@@ -51,6 +47,47 @@ def tag_products(mentions: Mentions, offers: Ints, sizes: Ints) -> tuple[Vocabul
         worth[used],
     )
     return vocabulary, csr_array(weights[:, used].sorted_indices())
+
+
+def tag_with(
+    vocabulary: Vocabulary, mentions: Mentions, offers: Ints, sizes: Ints, *, products: int
+) -> tuple[Vocabulary, csr_array]:
+    """As `tag_products`, for a few more among this many `products`.
+
+    The known tags keep their places and rarity. New ones follow them, but no new phrase.
+    """
+    weights, keys, labels, origins = _terms_of(mentions, offers, sizes).merged_into(vocabulary)
+    known, origins = len(vocabulary), np.r_[vocabulary.origins, origins]
+    before = np.pad(vocabulary.product_counts, (0, len(keys)))
+    counts = before + np.bincount(weights.indices, minlength=len(before))
+    worth = np.r_[vocabulary.rarity, rarity(counts[known:], products)]
+    weights = _best_tags(weights, worth, counts, origins)
+
+    counts = before + np.bincount(weights.indices, minlength=len(before))
+    added = np.flatnonzero(counts[known:])
+    used = np.r_[np.arange(known), known + added]
+    extended = Vocabulary(
+        [*vocabulary.keys, *(keys[term] for term in added)],
+        [*vocabulary.labels, *(labels[term] for term in added)],
+        origins[used],
+        counts[used].astype(np.int32),
+        worth[used],
+    )
+    return extended, csr_array(weights[:, used].sorted_indices())
+
+
+def _terms_of(mentions: Mentions, offers: Ints, sizes: Ints) -> "_Terms":
+    terms, ends = _Terms(mentions.texts), np.r_[0, sizes.cumsum()]
+    for start in range(0, len(sizes), PRODUCTS_AT_ONCE):
+        stop = min(start + PRODUCTS_AT_ONCE, len(sizes))
+        terms.add_products(*mentions.of(offers[ends[start] : ends[stop]]), sizes[start:stop])
+    return terms
+
+
+def _best_tags(weights: csr_array, worth: Floats, counts: Ints, origins: Ints) -> csr_array:
+    scale = worth * np.where(counts > 1, 1, LONE_WEIGHT)
+    weights.data *= (scale * np.where(origins == Origin.BRAND, BRAND_WEIGHT, 1))[weights.indices]
+    return keep_largest(weights, TAGS_PER_PRODUCT)
 
 
 class _Terms:
@@ -112,10 +149,7 @@ class _Terms:
 
     def merged(self) -> tuple[csr_array, list[str], list[str], Ints]:
         """Weights, keys, labels and origins, with real phrases only and plurals made singular."""
-        ends = np.concatenate(self.lengths).cumsum()
-        shape = len(ends) - 1, self.count
-        parts = np.concatenate(self.weights), np.concatenate(self.columns), ends
-        weights = csr_array(parts, shape=shape)
+        shape = (weights := self._weights()).shape
         counts = np.bincount(weights.indices, minlength=shape[1])
         origins = self.origins[: self.count].copy()
         seldom_given = self.brand_uses[: self.count] < BRAND_FROM * counts
@@ -129,9 +163,34 @@ class _Terms:
         ids: dict[str, int] = {}
         columns = [ids.setdefault(_singular(all_keys[term], known), len(ids)) for term in kept]
         leaders = kept[np.unique(columns, return_index=True)[1].astype(int)]
-        merged = weights @ matrix(np.ones(len(kept)), kept, columns, (shape[1], len(ids)))
-        np.minimum(merged.data, 1, out=merged.data)
+        merged = _merge(weights, kept, columns, len(ids))
         return merged, list(ids), self._texts(self.labels[leaders]), origins[leaders]
+
+    def merged_into(self, vocabulary: Vocabulary) -> tuple[csr_array, list[str], list[str], Ints]:
+        """Weights for its tags and then for new ones, with the new ones' keys, labels, origins."""
+        known, keys = vocabulary.positions, self._texts(self.keys[: self.count])
+        kept, columns, new = [], [], []
+        for term, key in enumerate(keys):
+            if (tag := known.get(key, known.get(_singular(key, known)))) is None:
+                is_half = len(key) <= SHORT_WORD and vocabulary.phrases_with(key)
+                if self.origins[term] == Origin.PHRASE or is_half:
+                    continue
+                tag = len(known) + len(new)
+                new.append(term)
+            kept.append(term)
+            columns.append(tag)
+        merged = _merge(self._weights(), kept, columns, len(known) + len(new))
+        return (
+            merged,
+            [keys[term] for term in new],
+            self._texts(self.labels[new]),
+            self.origins[new],
+        )
+
+    def _weights(self) -> csr_array:
+        ends = np.concatenate(self.lengths).cumsum()
+        parts = np.concatenate(self.weights), np.concatenate(self.columns), ends
+        return csr_array(parts, shape=(len(ends) - 1, self.count))
 
     def _real_terms(self, counts: Ints, origins: Ints, products: int) -> Flags:
         real = origins != Origin.PHRASE
@@ -151,6 +210,12 @@ class _Terms:
         return [self.texts[place] for place in places.tolist()]
 
 
+def _merge(weights: csr_array, terms: Ints | list[int], tags: list[int], width: int) -> csr_array:
+    merged = weights @ matrix(np.ones(len(terms)), terms, tags, (weights.shape[1], width))
+    np.minimum(merged.data, 1, out=merged.data)
+    return merged
+
+
 def _as_they_come(values: Ints) -> tuple[Ints, Ints]:
     """Where each distinct value first stands, in that order, and which of them each value is."""
     _, firsts, groups = np.unique(values, return_index=True, return_inverse=True)
@@ -158,7 +223,7 @@ def _as_they_come(values: Ints) -> tuple[Ints, Ints]:
     return firsts[order], np.argsort(order)[groups]
 
 
-def _singular(key: str, known: set[str]) -> str:
+def _singular(key: str, known: Container[str]) -> str:
     return " ".join(
         next((form for form in singulars(word) if form in known), word) for word in key.split(" ")
     )

@@ -8,18 +8,19 @@ from operator import itemgetter
 from catalog.exports import ExportTable
 from catalog.models import Product
 from catalog.selectors import counted
-from common.bulk import BATCH_SIZE
+from common.bulk import BATCH_SIZE, batches
 from common.progress import SILENT, Progress
 from recall.core.network import BANNED
 from recall.core.ranking import Ranker
 from recall.core.shortlists import Shortlists
 from recall.serving.current import current_ranker
 from recall.serving.shelf import Shelf
-from recall.serving.similarity import Subject, most_similar
+from recall.serving.similarity import Subject, compare, most_similar
 
 DECIMALS = 4
 # In a larger catalog, each product is compared with a shortlist and not with all others.
 MOST_COMPARED = 30_000
+COMPARED_AT_ONCE, SHORTLISTED_AT_ONCE = 32, 256
 
 
 def tag_table() -> ExportTable:
@@ -62,13 +63,17 @@ def similar_table(*, limit: int, progress: Progress = SILENT) -> ExportTable:
 
     def lines() -> Iterator[tuple[object, ...]]:
         progress.stage("Comparing products", Product.objects.filter(redirect_to=None).count())
-        for names, product in _subjects(ranker):
-            scores = most_similar(ranker, product, shelf, limit=limit, shortlists=shortlists)
-            for rank, (row, score) in enumerate(scores.items(), start=1):
-                card = shelf.card(row)
-                similar = card.public_id, card.seller, card.offer_id
-                yield *names, *similar, rank, round(score, DECIMALS)
-            progress.advance()
+        for batch in batches(
+            _subjects(ranker), SHORTLISTED_AT_ONCE if is_large else COMPARED_AT_ONCE
+        ):
+            found = compare(ranker, [product for _, product in batch], shortlists, limit=limit)
+            for (names, product), compared in zip(batch, found, strict=True):
+                scores = most_similar(ranker, product, shelf, limit=limit, compared=compared)
+                for rank, (row, score) in enumerate(scores.items(), start=1):
+                    card = shelf.card(row)
+                    similar = card.public_id, card.seller, card.offer_id
+                    yield *names, *similar, rank, round(score, DECIMALS)
+            progress.advance(len(batch))
 
     names = ("product", "seller", "id")
     return (*names, *(f"similar_{name}" for name in names), "rank", "score"), lines()

@@ -1,10 +1,11 @@
 """The catalog and the events, as the plain values that a build takes."""
 
 import zlib
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.db.models.functions import Left
 
 from catalog.categories.paths import SEPARATOR
@@ -25,7 +26,7 @@ from recall.models import MICROSECONDS, ShopperEvent
 OFFERS_READ = 8
 EVENTS_AT_ONCE = 50_000
 
-_CONTENT = F("revision") - F("repricings")
+CONTENT = F("revision") - F("repricings")
 _LISTED = ("product", "offer", "seller", "category", "content")
 
 
@@ -39,11 +40,15 @@ class OffersRead(NamedTuple):
     sizes: Ints
 
 
-def load_products() -> tuple[Rows, OffersRead]:
-    """It reads numbers alone."""
-    columns = workable(counted(), names.JOB).values_list(
-        "product", "pk", "seller", "category", _CONTENT
-    )
+def tagged_offers() -> QuerySet[Offer]:
+    return workable(counted(), names.JOB)
+
+
+def load_products(product_ids: Collection[int] | None = None) -> tuple[Rows, OffersRead]:
+    """These, or all. It reads numbers alone."""
+    columns = tagged_offers().values_list("product", "pk", "seller", "category", CONTENT)
+    if product_ids is not None:
+        columns = columns.filter(product__among=product_ids)
     listed = read_numbers(columns, np.dtype([(name, np.int64) for name in _LISTED]))
     own_sellers = Seller.objects.filter(is_own=True).values_list("pk", flat=True)
     own = np.isin(listed["seller"], list(own_sellers))
@@ -62,7 +67,7 @@ def load_products() -> tuple[Rows, OffersRead]:
 def load_wordings(offer_ids: Ints, categories: Ints) -> tuple[Ints, list[Wording]]:
     """For each offer, a stamp that changes whenever its wording may have, and that wording."""
     offers = Offer.objects.filter(pk__among=offer_ids.tolist()).values_list(
-        "pk", _CONTENT, "title", Left("description", DESCRIPTION_LENGTH), "brand", "tags"
+        "pk", CONTENT, "title", Left("description", DESCRIPTION_LENGTH), "brand", "tags"
     )
     found, paths = {pk: values for pk, *values in offers}, _paths(categories)
     contents, wordings = [], []

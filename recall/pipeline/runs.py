@@ -1,14 +1,19 @@
-"""One run: tag the products, relate the tags, learn from histories, and refill the queues."""
+"""One run: tag the products, relate the tags, learn from histories, and refill the queues.
+
+Where only a few offers of a large catalog have changed, it patches the index instead.
+"""
 
 from dataclasses import replace
 
+from django.db.models import Max
 from scipy.sparse import csr_array
 
+from catalog.models import Category
 from catalog.policies.services import load_policies
 from common.progress import Progress
 from engines.runs.handlers import main_run
 from recall.answers import load_curation
-from recall.builds import read_index, save_index
+from recall.builds import is_whole, read_index, save_index
 from recall.core import histories as behaviour
 from recall.core.edges import find_edges
 from recall.core.index import Index, Rows
@@ -19,6 +24,8 @@ from recall.core.vocabulary import Vocabulary
 from recall.core.weighting import edge_weights
 from recall.engine import ENGINE
 from recall.models import Build, Relation
+from recall.pipeline.changes import changed_ranges, record_seen
+from recall.pipeline.patching import patch_index
 from recall.pipeline.reading import load_histories, tree_relations
 from recall.pipeline.tagging import tag_catalog
 from recall.pipeline.traffic import write_traffic
@@ -32,9 +39,19 @@ from recall.work import Fingerprint, models_fingerprint
 def run(progress: Progress, force: bool) -> bool:
     # Read first: whatever changes during the build is then work for the next.
     fingerprint, build = Fingerprint.read(), Build.objects.first()
+    if build and not force and is_whole(build):
+        if build.fingerprint == fingerprint.all:
+            return False
+        if build.basis == fingerprint.basis(build.last_category) and patch_index(
+            build, fingerprint=fingerprint.all, progress=progress
+        ):
+            return True
+    last_category = Category.with_retired.aggregate(last=Max("pk", default=0))["last"]
+    unchanged = fingerprint.basis(last_category)
+    # From here on the offers count as seen, which only a finished build makes true.
+    Build.objects.update(basis="", fingerprint="")
+    record_seen(changed_ranges())
     earlier = read_index(build) if build and build.catalog == fingerprint.catalog else None
-    if build and earlier and build.fingerprint == fingerprint.all and not force:
-        return False
     if earlier:
         tagged = earlier.rows, earlier.vocabulary, earlier.products.rows
     else:
@@ -48,12 +65,13 @@ def run(progress: Progress, force: bool) -> bool:
     }
     progress.stage("Choosing what to ask")
     ranker = curated(index)
-    built_on = fingerprint._replace(models=models_fingerprint()).all
+    built_on = fingerprint._replace(models=models_fingerprint())
     # Unfinished until the queues are filled, which needs the index that their pages will show.
     save_index(ranker.index, catalog=fingerprint.catalog, fingerprint="", metrics=metrics)
     write_traffic()
     refresh_queues(ranker)
-    Build.objects.update(fingerprint=built_on)
+    basis = built_on.basis(last_category) if fingerprint.basis(last_category) == unchanged else ""
+    Build.objects.update(fingerprint=built_on.all, basis=basis, last_category=last_category)
     progress.note(
         "The network has {tags:,} tags and {edges:,} edges, "
         "from {products:,} products and {shoppers:,} shoppers.".format(**metrics)

@@ -64,17 +64,22 @@ def _usable_blocks(wanted: OffersRead) -> dict[int, Ints]:
 
 
 def _read(offers: Ints, categories: Ints, progress: Progress) -> Iterator[tuple[int, Ints]]:
+    for result in read_mentions(offers, categories, progress):
+        contents = {name: result.pop(name) for name in ("offers", "stamps")}
+        block = TermBlock.objects.create(
+            contents=pack_arrays(contents), mentions=pack_arrays(result)
+        )
+        yield block.pk, contents["offers"]
+
+
+def read_mentions(offers: Ints, categories: Ints, progress: Progress) -> Iterator[Arrays]:
     if len(offers):
         progress.stage("Reading offers", len(offers))
     pieces = (slice(at, at + OFFERS_PER_CHUNK) for at in range(0, len(offers), OFFERS_PER_CHUNK))
     chunks = ({"offers": offers[piece], "categories": categories[piece]} for piece in pieces)
     for result in spread(tasks.read_offers, chunks):
-        contents = {name: result.pop(name) for name in ("offers", "stamps")}
-        block = TermBlock.objects.create(
-            contents=pack_arrays(contents), mentions=pack_arrays(result)
-        )
-        progress.advance(len(contents["offers"]))
-        yield block.pk, contents["offers"]
+        progress.advance(len(result["offers"]))
+        yield result
 
 
 def read_chunk(given: Arrays) -> Arrays:

@@ -1,7 +1,8 @@
-"""The index as this process holds it, with curators' latest answers laid over it."""
+"""The index as this process holds it, with its patches and curators' answers laid over it."""
 
 import threading
 from collections.abc import Collection
+from typing import NamedTuple
 
 from django.db import connection
 
@@ -9,16 +10,26 @@ from access.models import User
 from catalog.policies.services import load_policies
 from recall import names
 from recall.answers import load_curation, load_pair_answers
-from recall.builds import NotBuilt, read_index
+from recall.builds import NotBuilt, read_index, read_patches
 from recall.core.index import Index
 from recall.core.network import Network
+from recall.core.patches import Patch, patched
 from recall.core.ranking import Ranker
-from recall.models import Build
+from recall.models import Build, IndexPatch
 from recall.triggers import request_build
 from reviews.selectors import hidden_from
 
+
+class _Loaded(NamedTuple):
+    stamp: object
+    file: str
+    built: Index
+    patches: list[int]
+    ranker: Ranker
+
+
 _loading = threading.Lock()
-_loaded: tuple[object, str, Ranker] | None = None
+_loaded: _Loaded | None = None
 
 
 def current_ranker() -> Ranker:
@@ -29,11 +40,11 @@ def current_ranker() -> Ranker:
         stamp = cursor.fetchone()
     if stamp is None:
         raise NotBuilt("The tag network is not built yet. A worker, or `sortiment run`, builds it.")
-    if (loaded := _loaded) is None or loaded[0] != stamp:
+    if (loaded := _loaded) is None or loaded.stamp != stamp:
         with _loading:
-            if (loaded := _loaded) is None or loaded[0] != stamp:
-                loaded = _loaded = (stamp, *_load(loaded))
-    return loaded[2]
+            if (loaded := _loaded) is None or loaded.stamp != stamp:
+                loaded = _loaded = _load(stamp, loaded)
+    return loaded.ranker
 
 
 def ranker_for(reader: User) -> Ranker:
@@ -50,13 +61,19 @@ def curated(index: Index, *, without: Collection[int] = ()) -> Ranker:
     return Ranker(index, network, load_pair_answers())
 
 
-def _load(loaded: tuple[object, str, Ranker] | None) -> tuple[str, Ranker]:
+def _load(stamp: object, loaded: _Loaded | None) -> _Loaded:
     tried = None
     # A newer build may take the file away between the query and the reading.
     while (build := Build.objects.get()).file != tried:
-        index = loaded[2].index if loaded and loaded[1] == build.file else read_index(build)
-        if index is not None:
-            return build.file, curated(index)
+        same = loaded if loaded and loaded.file == build.file else None
+        if (built := same.built if same else read_index(build)) is not None:
+            index = built
+            keys = list(IndexPatch.objects.order_by("pk").values_list("pk", flat=True))
+            if same and same.patches == keys:
+                index = same.ranker.index
+            elif patches := read_patches(build):
+                index = patched(index, Patch.joined(patches))
+            return _Loaded(stamp, build.file, built, keys, curated(index))
         tried = build.file
     request_build(delay_seconds=0)
     raise NotBuilt("The tag network's file is damaged. A worker, or `sortiment run`, rebuilds it.")

@@ -1,15 +1,19 @@
 """The products most like one product, for a request or for an export."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from common.arrays import Flags
+from common.arrays import Flags, Floats
 from recall.core.index import ABSENT
 from recall.core.ranking import Ranker, Taste
 from recall.core.shortlists import Shortlists
+from recall.core.sparse import Ints, matrix
 from recall.serving.shelf import Shelf
+
+# Some rows in order, or None for all, and a product's cosines to them.
+Compared = tuple[Ints | None, Floats]
 
 
 class Subject(NamedTuple):
@@ -28,6 +32,23 @@ class Subject(NamedTuple):
         return cls(key, [], [ranker.taste_of_text(*filter(None, texts))])
 
 
+def compare(
+    ranker: Ranker, subjects: Sequence[Subject], shortlists: Shortlists | None, *, limit: int
+) -> Iterator[Compared]:
+    """Several at once, which is many times faster than one by one."""
+    tastes = [subject.tastes[0] for subject in subjects]
+    vectors = matrix(
+        np.concatenate([taste.weights for taste in tastes]),
+        np.arange(len(tastes)).repeat([len(taste.tags) for taste in tastes]),
+        np.concatenate([taste.tags for taste in tastes]),
+        (len(tastes), len(ranker.index.vocabulary)),
+    )
+    if shortlists is None:
+        return ((None, cosines) for cosines in ranker.index.products.all_cosines(vectors))
+    also = [[*ranker.judged_with(subject.rows), *subject.rows] for subject in subjects]
+    return shortlists.cosines(vectors, also=also, least=limit)
+
+
 def most_similar(
     ranker: Ranker,
     subject: Subject,
@@ -35,15 +56,11 @@ def most_similar(
     *,
     limit: int,
     visible: Flags | None = None,
-    shortlists: Shortlists | None = None,
+    compared: Compared | None = None,
 ) -> dict[int, float]:
-    """The rows in order, with their scores. Without `shortlists`, every product is compared."""
+    """The rows in order, with their scores. Unless it is `compared` already, it is with all."""
     taste, judged = subject.tastes[0], ranker.judged_with(subject.rows)
-    if shortlists:
-        also = np.array([*judged, *subject.rows], np.int64)
-        rows, cosines = shortlists.cosines(taste.tags, taste.weights, also=also, least=limit)
-    else:
-        rows, cosines = None, ranker.index.products.cosines(taste.spread)
+    rows, cosines = compared or (None, ranker.index.products.cosines(taste.spread))
     scores = ranker.for_product(cosines, subject.rows, among=rows)
     if visible is not None:
         scores *= visible if rows is None else visible[rows]

@@ -15,10 +15,11 @@ def test_a_short_list_holds_the_nearest_products_with_their_exact_cosines(monkey
     space = Space.of(products, csr_array(edges + edges.T + eye_array(300)))
     lists, found = shortlists.Shortlists(space), 0
 
-    for row in range(20):
-        tags, weights = entries(products, row)
-        exact = space.cosines(space.spread(tags, weights))
-        rows, cosines = lists.cosines(tags, weights, also=np.array([1999]), least=5)
+    listed = lists.cosines(products[:20], also=[[1999]] * 20, least=5)
+    together = space.all_cosines(products[:20])
+    for row, (rows, cosines) in enumerate(listed):
+        exact = space.cosines(space.spread(*entries(products, row)))
+        np.testing.assert_allclose(together[row], exact, atol=1e-5)
 
         assert len(rows) <= 56
         assert 1999 in rows
