@@ -11,7 +11,8 @@ from engines.encoders.core.bags import ranks_within
 
 # With many kinds, a few photos of some teach more than one photo of each.
 PHOTOS_PER_KIND = 4
-PARTNERS = 2
+# Of its own kind, and of another.
+PARTNERS = 1
 HELD_OUT_EVERY = 4
 
 

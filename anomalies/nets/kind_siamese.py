@@ -13,15 +13,16 @@ from anomalies.core.kind_head import KindHead
 from anomalies.core.kind_pairs import pair_kinds
 from common.arrays import Ints
 from common.progress import Progress
+from engines.encoders.devices import current_device
 from engines.encoders.nets.backbones import Backbone
 from engines.encoders.nets.photo_encoder import PhotoEncoder, PhotoPairs
-from engines.encoders.nets.training import PATIENCE
 
 HIDDEN_UNITS = 32
 # Vectors are centred, so unrelated photos have a cosine near 0. Even odds start just above it.
 STARTING_SLOPE, STARTING_EVEN_COSINE = 10.0, 0.1
-MOST_EPOCHS = 20
-PASSES_BUDGET = 4000
+FEWEST_EPOCHS, MOST_EPOCHS = 3, 20
+# Of pairs, on a CPU. More go on lowering the network's own loss, but find no more faults.
+PASSES_BUDGET = 1000
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ def train_kind_siamese(
         _start_as_likeness(hidden, output)
         return log_odds
 
-    epochs = int(np.clip(PASSES_BUDGET // len(pairs.same), PATIENCE + 1, MOST_EPOCHS))
+    passes = PASSES_BUDGET * current_device().effort
+    epochs = int(np.clip(passes // len(pairs.same), FEWEST_EPOCHS, MOST_EPOCHS))
     progress.stage("Learning kinds of things from photos", epochs)
     encoder, losses = PhotoEncoder.fine_tune(
         backbone,

@@ -15,6 +15,7 @@ from common.arrays import Ints, pack_arrays
 from common.bulk_numbers import read_numbers
 from common.progress import Progress
 from engines.encoders.covers import PICTURED
+from engines.encoders.devices import current_device
 from engines.encoders.photo_features import pass_photos
 from engines.encoders.photo_vectors import ENCODER_FILE, PhotoVectors, keep_encoder_open
 from engines.encoders.prints import photo_hashes
@@ -94,7 +95,9 @@ def _choose_photos(offers: QuerySet[Offer]) -> tuple[Ints, Ints]:
     kinds = [
         numbers.setdefault(kind.casefold() or category, len(numbers)) for _, kind, category in rows
     ]
-    return choose_kind_photos([row[0] for row in rows], kinds, most=settings.PHOTO_TRAINING_BUDGET)
+    return choose_kind_photos(
+        [row[0] for row in rows], kinds, most=current_device().training_photos
+    )
 
 
 def _train(
