@@ -8,10 +8,12 @@ from django.utils import timezone
 from anomalies import names
 from anomalies.exports import anomaly_table
 from anomalies.models import Assessment
-from anomalies.pipeline import training
+from anomalies.pipeline import scoring, training
 from anomalies.pipeline.runs import run, run_fresh
+from anomalies.review import flags as flag_queue
 from catalog.categories.paths import find_category
 from catalog.models import Offer
+from catalog.products.membership import Cause, apply_groups
 from common.progress import SILENT
 from engines.versions.models import Pin
 from engines.versions.selectors import active_version, versions
@@ -110,6 +112,55 @@ def test_changed_offer_is_scored_by_the_stored_models_and_no_other_is_touched(st
     assert flags(exported) == {"kettle-0"}
     assert Assessment.objects.exclude(typicality=-7).count() == 1
     assert versions(names.CLASSIFIER).count() == 1
+
+
+@pytest.fixture
+def work_of_a_run(monkeypatch):
+    """Runs, and returns the offers that were encoded, those only repriced, and the flags read."""
+    seen = {"assess": [], "assess_prices": [], "plan_flags": []}
+
+    def watch(module, name, keys_of):
+        real = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *a: seen[name].extend(keys_of(*a)) or real(*a))
+
+    for name in "assess", "assess_prices":
+        watch(scoring, name, lambda offers, *_: [offer.id for offer in offers])
+    watch(flag_queue, "plan_flags", lambda _, wanted, *rest: wanted)
+
+    def work():
+        outbox.drain()
+        for keys in seen.values():
+            keys.clear()
+        run(progress=SILENT)
+        named = Offer.objects.values_list("external_id", flat=True)
+        return [set(named.filter(pk__in=keys)) for keys in seen.values()]
+
+    return work
+
+
+def test_a_new_offer_a_price_or_a_merge_touches_only_its_own_offers(stocked, work_of_a_run):
+    checked(*offers("boots", KETTLES, 1, start=90))
+
+    def merge(*ids):
+        keys = Offer.objects.filter(external_id__in=ids).values_list("pk", flat=True)
+        apply_groups(groups=[list(keys)], cause=Cause("decision", "test"))
+
+    Market().upload(*offers("kettle", KETTLES, 1, start=90))
+    assert work_of_a_run() == [{"kettle-90"}, set(), {"kettle-90"}]
+
+    Market().upload({**offers("kettle", KETTLES, 1)[0], "price": "500"})
+    assert work_of_a_run() == [set(), {"kettle-0"}, {"kettle-0"}]
+
+    # Two prices cannot say which of them is off.
+    Job.objects.all().delete()
+    merge("toaster-0", "toaster-1")
+    outbox.drain()
+    assert not Job.objects.filter(kind=names.JOB).exists()
+
+    merge(*(product := {f"kettle-{at}" for at in range(4)}))
+    assert work_of_a_run() == [set(), product, product]
+    assert Assessment.objects.get(offer__external_id="kettle-0").price_against_product
+    assert flags(checked()) == {"boots-90", "kettle-0"}
 
 
 def test_corrections_make_the_classifier_better_on_offers_that_curators_never_saw(stocked, curator):

@@ -45,3 +45,15 @@ def test_the_same_titles_give_the_same_vectors_and_are_stored_once(vectors):
     np.testing.assert_array_equal(load_word_vectors(version).vectors(WORDS), vectors.vectors(WORDS))
     assert train_word_vectors(TITLES) == version
     assert train_word_vectors(TITLES[1:]) != version
+
+
+@pytest.mark.django_db
+def test_another_engine_takes_the_same_vectors_without_training(monkeypatch):
+    titles = TITLES[:3]
+    first = train_word_vectors(titles)
+    assert train_word_vectors(titles, kind="brief", words_budget=1).checksums != first.checksums
+    monkeypatch.delattr(WordVectors, "train")
+
+    second = train_word_vectors(titles, kind="other", words_budget=10**6)
+
+    assert (second.kind, second.checksums) == ("other", first.checksums)
