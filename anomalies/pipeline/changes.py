@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Exists, F, IntegerField, OuterRef, QuerySet
-from django.db.models.functions import Cast
+from django.db.models import Case, F, Q, QuerySet, When
 from numpy.typing import NDArray
 
 from anomalies import names
-from anomalies.models import Assessment
+from anomalies.models import Assessment, Reason
 from anomalies.pipeline.reading import tree_edits
 from anomalies.pipeline.stored_models import Models
 from catalog.models import Offer
@@ -26,29 +25,36 @@ CHANGE = np.dtype(
 )
 
 
-def scoring_fingerprint(models: Models | None, outside_tree: Collection[int]) -> str:
-    return fingerprint_of(models and models.version.pk, sorted(outside_tree), *tree_edits())
+def scoring_fingerprint(models: Models | None) -> str:
+    # The empty list keeps the fingerprints that are stored.
+    return fingerprint_of(models and models.version.pk, [], *tree_edits())
 
 
-def behind(offers: QuerySet[Offer], fingerprint: str) -> QuerySet[Offer]:
-    current = _assessment(fingerprint).filter(revision=OuterRef("revision"))
-    return workable(offers.filter(~Exists(current)), names.JOB)
-
-
-def notice_changes(offers: QuerySet[Offer], fingerprint: str) -> NDArray[Any]:
-    """Rows of CHANGE. By category, so that a batch meets few categories' detectors."""
-    same_content = _assessment(fingerprint).filter(content_revision=OuterRef("content"))
-    rows = (
-        behind(offers, fingerprint)
-        .annotate(content=F("revision") - F("repricings"))
-        .annotate(repriced=Cast(Exists(same_content), IntegerField()))
-        .values_list("pk", "revision", "content", "category", "repriced")
+def behind(
+    offers: QuerySet[Offer], models: Models | None, outside_tree: Collection[int], fingerprint: str
+) -> QuerySet[Offer]:
+    """With `same_content`, where only the price has to be judged again."""
+    same = Q(
+        assessment__scored_under=fingerprint,
+        assessment__content_revision=F("revision") - F("repricings"),
     )
+    if models:
+        # A seller's own name for a category can join the tree, or leave it.
+        unfiled = Q(category=None) | Q(category__among=outside_tree)
+        judged_unfiled = Q(assessment__reason=Reason.UNFILED)
+        same &= (unfiled & judged_unfiled) | (~unfiled & ~judged_unfiled)
+    return (
+        workable(offers, names.JOB)
+        .annotate(same_content=Case(When(same, then=1), default=0))
+        .filter(Q(same_content=0) | ~Q(assessment__revision=F("revision")))
+    )
+
+
+def notice_changes(waiting: QuerySet[Offer]) -> NDArray[Any]:
+    """Rows of CHANGE for offers that are `behind`, by category, for a batch to meet few."""
+    content = F("revision") - F("repricings")
+    rows = waiting.values_list("pk", "revision", content, "category", F("same_content"))
     return np.sort(read_numbers(rows.order_by(), CHANGE), order=["category", "offer"])
-
-
-def _assessment(fingerprint: str) -> QuerySet[Assessment]:
-    return Assessment.objects.filter(offer=OuterRef("pk"), scored_under=fingerprint)
 
 
 @transaction.atomic

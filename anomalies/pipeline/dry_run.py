@@ -13,7 +13,8 @@ from catalog.taxonomy.category_names import own_category_ids
 
 
 def suspects() -> QuerySet[Offer]:
-    return behind(Offer.objects.all(), scoring_fingerprint(Models.active(), own_category_ids()))
+    models = Models.active()
+    return behind(Offer.objects.all(), models, own_category_ids(), scoring_fingerprint(models))
 
 
 def dry_run(offer_ids: list[int]) -> None:

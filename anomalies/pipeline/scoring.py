@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from anomalies import tasks
 from anomalies.pipeline.assessing import FIELDS, PRICE_FIELDS, assess, assess_prices
 from anomalies.pipeline.changes import (
+    behind,
     notice_changes,
     scoring_fingerprint,
     store_assessments,
@@ -36,8 +37,8 @@ def score_offers(
     progress: Progress,
 ) -> int:
     """Score those that are behind, bring their flags into line, and return their number."""
-    fingerprint = scoring_fingerprint(models, outside_tree)
-    if not len(changes := notice_changes(offers, fingerprint)):
+    fingerprint = scoring_fingerprint(models)
+    if not len(changes := notice_changes(behind(offers, models, outside_tree, fingerprint))):
         return 0
     is_repriced = (changes["only_repriced"] > 0) & bool(models)
     if models and models.encoders.photos:

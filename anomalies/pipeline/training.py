@@ -1,7 +1,8 @@
 """Trains the classifier and the ensemble when they are behind, and passes them through the gate."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from django.db.models import Count
@@ -27,8 +28,9 @@ from engines.versions import gate, services
 from engines.versions.models import ModelVersion
 from engines.versions.training import fingerprint_of, growth_step, may_train, train_once
 
-# A new category is learned as soon as it has this many offers, whatever the catalog's growth.
-WORTH_LEARNING = 5
+# New categories of this many offers are learned, whatever the catalog's growth, as soon as they
+# hold this share of it together. A new model scores every offer again.
+WORTH_LEARNING, UNLEARNED_SHARE = 5, 0.001
 MOST_GATE_EXAMPLES = 1000
 _FILING = np.dtype([("offer", np.int64), ("category", np.int64)])
 
@@ -45,16 +47,18 @@ def current_models(
 
     offers, photos = sum(sizes.values()), filed.filter(PICTURED).count()
     encoders, answers = fitting_encoders(filed, offers, progress, force=force), Answers.load()
-    fingerprint = fingerprint_of(
-        [each.pk for each in encoders.versions],
-        answers.rulings,
-        sorted(outside_tree),
-        [category for category, size in sizes.items() if size >= WORTH_LEARNING],
+    learned = [[each.pk for each in encoders.versions], answers.rulings]
+    worth = [category for category, size in sizes.items() if size >= WORTH_LEARNING]
+    catalog = [
         *tree_edits(),
         [growth_step(n) for n in (offers, len(sizes), photos)],
         *sorted(suspended_sellers()),
-    )
-    train = partial(_train, fingerprint, encoders, answers, active, outside_tree, progress)
+    ]
+    fingerprint = fingerprint_of(*learned, sorted(outside_tree), worth, *catalog)
+    basis = {"basis": fingerprint_of(*learned, *catalog), "filed_in": [*sizes], "worth": worth}
+    if active and not force and _will_do(active.version.statistics, basis, sizes, outside_tree):
+        return active
+    train = partial(_train, fingerprint, basis, encoders, answers, active, outside_tree, progress)
     candidate = train_once(names.CLASSIFIER, fingerprint, train, progress)
     if candidate is None or (active and candidate == active.version):
         return active
@@ -66,8 +70,22 @@ def current_models(
     return Models.open(candidate.pk)
 
 
+def _will_do(
+    had: Mapping[str, Any],
+    now: Mapping[str, Any],
+    sizes: Mapping[int, int],
+    outside_tree: Collection[int],
+) -> bool:
+    """Whether a version lacks nothing but sellers' new names, and a few offers' new categories."""
+    if had.get("basis") != now["basis"] or not set(outside_tree).isdisjoint(had["filed_in"]):
+        return False
+    unlearned = sum(sizes[category] for category in set(now["worth"]).difference(had["worth"]))
+    return unlearned < UNLEARNED_SHARE * sum(sizes.values())
+
+
 def _train(
     fingerprint: str,
+    basis: Mapping[str, Any],
     encoders: Encoders,
     answers: Answers,
     active: Models | None,
@@ -116,6 +134,7 @@ def _train(
             "offers": len(ids),
             "answers": len(answers.rulings),
             "weighing": weighing.weights,
+            **basis,
         },
         metrics={
             "examples": len(examples),

@@ -14,6 +14,7 @@ from anomalies.review import flags as flag_queue
 from catalog.categories.paths import find_category
 from catalog.models import Offer
 from catalog.products.membership import Cause, apply_groups
+from catalog.sellers import mark_own
 from common.progress import SILENT
 from engines.versions.models import Pin
 from engines.versions.selectors import active_version, versions
@@ -161,6 +162,34 @@ def test_a_new_offer_a_price_or_a_merge_touches_only_its_own_offers(stocked, wor
     assert work_of_a_run() == [set(), product, product]
     assert Assessment.objects.get(offer__external_id="kettle-0").price_against_product
     assert flags(checked()) == {"boots-90", "kettle-0"}
+
+
+def test_a_new_category_is_learned_once_it_matters(stocked, work_of_a_run, monkeypatch):
+    monkeypatch.setattr(training, "UNLEARNED_SHARE", 0.1)
+    monkeypatch.setattr(training, "growth_step", lambda count: 0)
+    checked()
+
+    Market().upload(*(lamps := offers("lamp", "Home > Lamps", 6)))
+    assert work_of_a_run()[0] == {lamp["id"] for lamp in lamps}
+
+    checked(*offers("lamp", "Home > Lamps", 6, start=6))
+    assert versions(names.CLASSIFIER).count() == 2
+
+
+def test_a_sellers_own_name_concerns_only_its_offers(stocked, work_of_a_run):
+    mark_own(name="shop")
+    checked()
+    [kettle] = offers("kettle", "Hot things", 1, start=90)
+
+    Market().upload({**kettle, "seller": "partner"})
+    assert work_of_a_run()[0] == {"kettle-90"}
+    assert Assessment.objects.get(offer__external_id="kettle-90").reason == "unfiled"
+
+    # A second seller's use takes the name into the tree.
+    Pin.objects.create(kind=names.CLASSIFIER)
+    Market().upload({**kettle, "seller": "second", "id": "kettle-91"})
+    assert work_of_a_run()[0] == {"kettle-90", "kettle-91"}
+    assert not Assessment.objects.filter(reason="unfiled").exists()
 
 
 def test_corrections_make_the_classifier_better_on_offers_that_curators_never_saw(stocked, curator):
