@@ -16,7 +16,7 @@ from engines.encoders.core.local_features import count_inliers
 from engines.encoders.covers import PICTURED
 from engines.encoders.devices import current_device
 from engines.encoders.photo_vectors import ENCODER_FILE, PhotoVectors
-from engines.encoders.prints import load_keypoints, photo_hashes
+from engines.encoders.prints import load_keypoints, photo_hashes, take_keypoints
 from engines.versions.services import save_version
 from engines.versions.training import fingerprint_of
 from matcher import names
@@ -89,6 +89,7 @@ def train_photo_network(
     # Here, so that no run has to wait for it.
     pictured = Offer.objects.filter(PICTURED).values_list("photo", flat=True).distinct()
     vectors.encode_missing(list(pictured), progress)
+    take_keypoints(list(pictured), progress)
     return vectors
 
 

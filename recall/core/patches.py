@@ -61,6 +61,8 @@ def patched(index: Index, patch: Patch) -> Index:
     current = np.flatnonzero(is_current)
     is_kept = np.isin(old.offers, new.offers, invert=True)
     replaced = np.unique(old.rows[~is_kept])
+    # An offer that moved while the index was built leaves a row that the patch does not have.
+    replaced = replaced[np.isin(replaced, old.rows[is_kept], invert=True)]
     # The extra place is that of ABSENT.
     places = np.r_[_places(index, new, is_current, replaced), ABSENT]
     size = max(len(old), int(places.max()) + 1)
