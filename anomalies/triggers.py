@@ -11,6 +11,7 @@ from catalog import topics
 from catalog.models import Offer
 from common.bulk import batches
 from engines.runs.registry import SECONDS_FOR_MORE_ANSWERS
+from engines.runs.worklists import ask_for_survey, note_events
 from jobs.models import Event
 from jobs.services import request_job
 from reviews.services import DECIDED_TOPIC
@@ -26,6 +27,7 @@ def hear(events: list[Event]) -> None:
             _note_standing(event.payload["seller_id"])
     regrouped = [pk for event in events for pk in event.payload.get("product_ids", ())]
     if sum(_expire_prices(batch) for batch in batches(regrouped)):
+        note_events(ENGINE, (event for event in events if event.topic == topics.PRODUCTS_CHANGED))
         request_job(kind=names.JOB, delay_seconds=SECONDS_FOR_MORE_ANSWERS)
     if any(event.topic == topics.POLICY_CHANGED for event in events):
         # The scores stand, so the queue need not wait for a run.
@@ -33,7 +35,9 @@ def hear(events: list[Event]) -> None:
     elif restocked := _restocked(events):
         # They may have been withdrawn, or listed again.
         refresh_flags(restocked)
-    ENGINE.request_runs([event for event in events if event.topic not in _INDIRECT])
+    direct = [event for event in events if event.topic not in _INDIRECT]
+    note_events(ENGINE, direct)
+    ENGINE.request_runs(direct)
 
 
 def _expire_prices(product_ids: list[int]) -> int:
@@ -53,6 +57,7 @@ def _note_standing(seller_id: int) -> None:
     refresh_flags(offers.values_list("pk", flat=True))
     for batch in batches(set(offers.values_list("product", flat=True))):
         _expire_prices(batch)
+    ask_for_survey(ENGINE)
     request_job(kind=names.JOB)
 
 
@@ -62,4 +67,6 @@ def _restocked(events: list[Event]) -> list[int]:
 
 
 def has_work() -> bool:
-    return ENGINE.unscored().exists()
+    if found := ENGINE.unscored().exists():
+        ask_for_survey(ENGINE)
+    return found

@@ -2,10 +2,12 @@
 
 from catalog import topics
 from catalog.models import Offer
+from engines.runs.worklists import ask_for_survey, note_events
 from jobs.models import Event
 from jobs.services import request_job
 from recall import names
 from recall.builds import restamp
+from recall.engine import ENGINE
 from recall.models import Build
 from recall.work import Fingerprint
 from reviews.services import DECIDED_TOPIC
@@ -19,6 +21,7 @@ SECONDS_FOR_EVENTS = 600
 def hear(events: list[Event]) -> None:
     if any(event.topic == topics.POLICY_CHANGED for event in events):
         restamp()
+    note_events(ENGINE, events)
     request_build()
 
 
@@ -27,7 +30,10 @@ def request_build(delay_seconds: float = SECONDS_FOR_CHANGES) -> None:
 
 
 def has_work() -> bool:
-    return (
+    found = (
         Offer.objects.exists()
         and not Build.objects.filter(fingerprint=Fingerprint.read().all).exists()
     )
+    if found:
+        ask_for_survey(ENGINE)
+    return found

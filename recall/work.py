@@ -15,6 +15,9 @@ from recall.engine import ENGINE
 from recall.models import Relation, ShopperEvent
 from reviews.models import Decision
 
+# Counted as well, because a transaction can commit after one with higher keys.
+_ROWS = {"count": Count("pk"), "last": Max("pk")}
+
 
 class Fingerprint(NamedTuple):
     catalog: str
@@ -33,23 +36,29 @@ class Fingerprint(NamedTuple):
 
     @classmethod
     def read(cls) -> "Fingerprint":
-        # Counted as well, because a transaction can commit after one with higher keys.
-        rows = {"count": Count("pk"), "last": Max("pk")}
         catalog = fingerprint_of(
-            Offer.objects.aggregate(**rows, revisions=Sum(F("revision") - F("repricings"))),
-            Move.objects.aggregate(**rows),
+            Offer.objects.aggregate(**_ROWS, revisions=Sum(F("revision") - F("repricings"))),
+            Move.objects.aggregate(**_ROWS),
             list(Category.objects.order_by("pk").values_list("path")),
             list(Seller.objects.filter(is_own=True).values_list("pk")),
             *sorted(suspended_sellers()),
             *map(str, aside_ids(names.JOB)),
         )
-        data = fingerprint_of(
-            ShopperEvent.objects.aggregate(**rows),
-            Relation.objects.aggregate(**rows, weights=Sum(F("weight") * F("pk"))),
-            Decision.objects.filter(item__kind__in=names.QUEUES).aggregate(**rows),
-            load_policies().value("edge_at"),
-        )
-        return cls(catalog, data, models_fingerprint())
+        return cls(catalog, _data_fingerprint(), models_fingerprint())
+
+    @classmethod
+    def without_catalog(cls) -> "Fingerprint":
+        """It reads no offer."""
+        return cls("", _data_fingerprint(), models_fingerprint())
+
+
+def _data_fingerprint() -> str:
+    return fingerprint_of(
+        ShopperEvent.objects.aggregate(**_ROWS),
+        Relation.objects.aggregate(**_ROWS, weights=Sum(F("weight") * F("pk"))),
+        Decision.objects.filter(item__kind__in=names.QUEUES).aggregate(**_ROWS),
+        load_policies().value("edge_at"),
+    )
 
 
 def models_fingerprint() -> str:

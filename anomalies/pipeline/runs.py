@@ -1,7 +1,10 @@
 """One run: train what is behind, score what changed, and bring the queue into line."""
 
+from collections.abc import Collection
+
 from anomalies import names
 from anomalies.engine import ENGINE
+from anomalies.pipeline.changes import scoring_fingerprint
 from anomalies.pipeline.networks import siamese_is_due, train_due_siamese
 from anomalies.pipeline.reading import filed_offers
 from anomalies.pipeline.scoring import score_offers
@@ -13,30 +16,47 @@ from catalog.taxonomy.category_names import own_category_ids
 from common.progress import Progress
 from engines.encoders.covers import PICTURED
 from engines.encoders.prints import mark_placeholders, take_prints
-from engines.runs.fast_lane import MOST_FRESH_OFFERS
 from engines.runs.handlers import fresh_run, main_run, networks_run
-from engines.versions.training import may_train
+from engines.runs.worklists import Worklist
+from engines.versions.training import fingerprint_of, may_train
 
 
 @main_run(ENGINE)
 def run(progress: Progress, force: bool) -> bool:
-    unscored = ENGINE.unscored()
-    if first := list(unscored.values_list("pk", flat=True)[:MOST_FRESH_OFFERS]):
+    outside_tree, models = own_category_ids(), Models.active()
+    # Without models, any offer may be the one that makes training possible.
+    work = Worklist.read(ENGINE, context=_context(models, outside_tree), force=force or not models)
+    if work.offer_ids is None:
+        models = _prepare_all(outside_tree, progress, force=force)
+        offers = Offer.objects.all()
+    else:
+        offers = Offer.objects.filter(pk__among=work.offer_ids)
+        take_prints(progress, offers)
+        mark_placeholders(offers)
+    context = _context(models, outside_tree)
+    scored = score_offers(offers, models, outside_tree, progress)
+    if work.offer_ids is None:
+        # Scoring has seen to the flags of what it scored.
+        refresh_flags(asked_again() if scored else None, own=outside_tree)
+        photos = filed_offers(outside_tree).filter(PICTURED).count()
+        if may_train(names.CLASSIFIER, force=force) and siamese_is_due(photos, force=force):
+            ENGINE.request_networks(force=force)
+    work.finish(context=context)
+    return scored > 0
+
+
+def _context(models: Models | None, outside_tree: Collection[int]) -> str:
+    return fingerprint_of(scoring_fingerprint(models), sorted(outside_tree))
+
+
+def _prepare_all(
+    outside_tree: Collection[int], progress: Progress, *, force: bool
+) -> Models | None:
+    if ENGINE.unscored().exists():
         ENGINE.request_fresh_run()
     take_prints(progress)
-    # Finding them again would read every offer.
-    mark_placeholders(
-        Offer.objects.filter(pk__among=first) if len(first) < MOST_FRESH_OFFERS else unscored
-    )
-    outside_tree = own_category_ids()
-    models = current_models(outside_tree, progress, force=force)
-    scored = score_offers(Offer.objects.all(), models, outside_tree, progress)
-    # Scoring has seen to the flags of what it scored.
-    refresh_flags(asked_again() if scored else None, own=outside_tree)
-    photos = filed_offers(outside_tree).filter(PICTURED).count()
-    if may_train(names.CLASSIFIER, force=force) and siamese_is_due(photos, force=force):
-        ENGINE.request_networks(force=force)
-    return scored > 0
+    mark_placeholders(ENGINE.unscored())
+    return current_models(outside_tree, progress, force=force)
 
 
 @networks_run(ENGINE)

@@ -25,3 +25,26 @@ class SetAside(models.Model):
     @property
     def engine_label(self) -> str:
         return str(KINDS[self.engine].label)
+
+
+class Notice(models.Model):
+    """Offers and products that an engine has heard of, and has yet to look at."""
+
+    engine = models.CharField(max_length=50, help_text="The kind of its job.")
+    offer_ids = models.JSONField(default=list)
+    product_ids = models.JSONField(default=list)
+    size = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return f"notice {self.pk} for {self.engine}"
+
+
+class Survey(models.Model):
+    """An engine's last look at every offer."""
+
+    engine = models.CharField(max_length=50, unique=True, help_text="The kind of its job.")
+    context = models.CharField(max_length=64, blank=True)
+    since = models.PositiveIntegerField(help_text="The size of the notices that it has had since.")
+
+    def __str__(self) -> str:
+        return f"survey by {self.engine}"

@@ -1,5 +1,7 @@
 """Takes a few changed products into a large index, without building it again."""
 
+from collections.abc import Collection
+
 import numpy as np
 from django.db import transaction
 from django.db.models import Sum
@@ -24,20 +26,23 @@ PATCHED_SHARE, MOST_PATCHED = 0.1, 20_000
 MOST_PATCHES = 20
 
 
-def patch_index(build: Build, *, fingerprint: str, progress: Progress) -> bool:
-    """False, and nothing is stored, where a build is called for."""
+def patch_index(build: Build, offer_ids: Collection[int] | None, progress: Progress) -> int | None:
+    """Take in what has changed of these offers, or of all, and return how many that is.
+
+    None, and nothing is stored, where a build is called for.
+    """
     if (products := build.metrics["products"]) < FEWEST_PRODUCTS:
-        return False
+        return None
     stored = IndexPatch.objects.filter(file=build.file)
     room = min(PATCHED_SHARE * products, MOST_PATCHED)
     room -= stored.aggregate(offers=Sum("offers", default=0))["offers"]
     changes: list[Change] = []
     differing, changed = [np.empty(0, STATE)], 0
-    for change in changed_ranges():
+    for change in changed_ranges(offer_ids):
         changes.append(change)
         differing.append(change.differing())
         if (changed := changed + len(np.unique(differing[-1]["offer"]))) > room:
-            return False
+            return None
     touched = np.concatenate(differing)
     patch = _read(np.unique(touched["product"]), touched["offer"], progress) if changed else None
 
@@ -52,9 +57,9 @@ def patch_index(build: Build, *, fingerprint: str, progress: Progress) -> bool:
             content = pack_arrays(patch.to_arrays())
             IndexPatch.objects.create(file=build.file, offers=offers, content=content)
             restamp()
-        Build.objects.update(fingerprint=fingerprint)
-    progress.note(f"The tag network has taken in {changed:,} new or changed offers.")
-    return True
+    if changed:
+        progress.note(f"The tag network has taken in {changed:,} new or changed offers.")
+    return changed
 
 
 def _read(products: Ints, offers: Ints, progress: Progress) -> Patch:

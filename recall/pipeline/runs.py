@@ -12,6 +12,7 @@ from catalog.models import Category
 from catalog.policies.services import load_policies
 from common.progress import Progress
 from engines.runs.handlers import main_run
+from engines.runs.worklists import Worklist
 from recall.answers import load_curation
 from recall.builds import is_whole, read_index, save_index
 from recall.core import histories as behaviour
@@ -37,15 +38,33 @@ from recall.work import Fingerprint, models_fingerprint
 
 @main_run(ENGINE)
 def run(progress: Progress, force: bool) -> bool:
-    # Read first: whatever changes during the build is then work for the next.
-    fingerprint, build = Fingerprint.read(), Build.objects.first()
+    work, build = Worklist.read(ENGINE, force=force), Build.objects.first()
+    worked = _bring_up_to_date(build, work.offer_ids, progress, force=force)
+    work.finish()
+    return worked
+
+
+def _bring_up_to_date(
+    build: Build | None, offer_ids: list[int] | None, progress: Progress, *, force: bool
+) -> bool:
     if build and not force and is_whole(build):
-        if build.fingerprint == fingerprint.all:
+        fingerprint = Fingerprint.read() if offer_ids is None else Fingerprint.without_catalog()
+        if offer_ids is None and build.fingerprint == fingerprint.all:
             return False
-        if build.basis == fingerprint.basis(build.last_category) and patch_index(
-            build, fingerprint=fingerprint.all, progress=progress
-        ):
-            return True
+        if build.basis == fingerprint.basis(build.last_category):
+            taken = patch_index(build, offer_ids, progress)
+            if taken is not None:
+                # After a look at some offers, the sweep has a run look at the others.
+                if taken or offer_ids is None:
+                    Build.objects.update(fingerprint=fingerprint.all)
+                return taken > 0
+    _build_anew(build, progress, force=force)
+    return True
+
+
+def _build_anew(build: Build | None, progress: Progress, *, force: bool) -> None:
+    # Read first: whatever changes during the build is then work for the next.
+    fingerprint = Fingerprint.read()
     last_category = Category.with_retired.aggregate(last=Max("pk", default=0))["last"]
     unchanged = fingerprint.basis(last_category)
     # From here on the offers count as seen, which only a finished build makes true.
@@ -76,7 +95,6 @@ def run(progress: Progress, force: bool) -> bool:
         "The network has {tags:,} tags and {edges:,} edges, "
         "from {products:,} products and {shoppers:,} shoppers.".format(**metrics)
     )
-    return True
 
 
 def _build(
