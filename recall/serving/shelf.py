@@ -19,6 +19,8 @@ from recall.core.sparse import Ints, best
 SPARE = 2
 # While a backfill waits to be published, a storefront's request must not go through all of it.
 MOST_TRIED = 2000
+# For thousands, PostgreSQL would read through all offers and products each time.
+CARDS_AT_ONCE = 200
 # Reading the tree takes longer than a request. A change of the tree brings a new ranker.
 _kept: "WeakKeyDictionary[Ranker, Showcase]" = WeakKeyDictionary()
 
@@ -77,7 +79,7 @@ class Shelf:
         self.cards: dict[int, Card | None] = {}
 
     def look_up(self, rows: Iterable[int]) -> None:
-        for batch in batches(row for row in rows if row not in self.cards):
+        for batch in batches((row for row in rows if row not in self.cards), CARDS_AT_ONCE):
             leads = self._rows.leads[batch].tolist()
             found = {values[0]: Card(*values) for values in cards_of(leads)}
             if self._showcase:
