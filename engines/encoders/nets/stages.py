@@ -26,8 +26,11 @@ class Stages:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Of the stem's weights."""
+        """Of the stem's weights, and of how the pixels are scaled for it."""
         digest = hashlib.sha256()
+        for layer in self._stem:
+            if isinstance(layer, keras.layers.Rescaling):
+                digest.update(np.r_[layer.scale, layer.offset].astype(np.float32).tobytes())
         for weights in sorted(w.tobytes() for layer in self._stem for w in layer.get_weights()):
             digest.update(weights)
         return digest.hexdigest()
