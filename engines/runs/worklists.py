@@ -62,9 +62,8 @@ class Worklist:
 
     @transaction.atomic
     def finish(self, *, context: str = "") -> None:
-        notices, survey = Notice.objects.filter(pk__among=self.notices), {"engine": self.engine.job}
-        since = 0
+        job, notices, since = self.engine.job, Notice.objects.filter(pk__among=self.notices), 0
         if self.offer_ids is not None:
-            since = Survey.objects.get(**survey).since + notices.aggregate(n=Sum("size"))["n"]
-        Survey.objects.update_or_create(**survey, defaults={"context": context, "since": since})
+            since = Survey.objects.get(engine=job).since + notices.aggregate(n=Sum("size"))["n"]
+        Survey.objects.update_or_create(engine=job, defaults={"context": context, "since": since})
         notices.delete()

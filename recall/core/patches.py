@@ -87,9 +87,9 @@ def patched(index: Index, patch: Patch) -> Index:
     stacked = vstack([_resized(index.products.rows, len(old), len(vocabulary)), fresh.rows], "csr")
     lengths = np.r_[index.products.lengths, fresh.lengths]
 
-    leads, categories, popularity = (
-        np.pad(each, (0, size - len(old))) for each in (old.leads, old.categories, index.popularity)
-    )
+    more = 0, size - len(old)
+    leads, categories = np.pad(old.leads, more), np.pad(old.categories, more)
+    popularity = np.pad(index.popularity, more)
     leads[places[current]], categories[places[current]] = (
         new.leads[current],
         new.categories[current],

@@ -169,7 +169,8 @@ class _Terms:
     def merged_into(self, vocabulary: Vocabulary) -> tuple[csr_array, list[str], list[str], Ints]:
         """Weights for its tags and then for new ones, with the new ones' keys, labels, origins."""
         known, keys = vocabulary.positions, self._texts(self.keys[: self.count])
-        kept, columns, new = [], [], []
+        kept, columns = [], []
+        new: list[int] = []
         for term, key in enumerate(keys):
             if (tag := known.get(key, known.get(_singular(key, known)))) is None:
                 is_half = len(key) <= SHORT_WORD and vocabulary.phrases_with(key)
