@@ -20,7 +20,7 @@ from engines.encoders.nets.photo_encoder import PhotoEncoder, PhotoPairs
 HIDDEN_UNITS = 32
 # Vectors are centred, so unrelated photos have a cosine near 0. Even odds start just above it.
 STARTING_SLOPE, STARTING_EVEN_COSINE = 10.0, 0.1
-FEWEST_EPOCHS, MOST_EPOCHS = 3, 20
+FEWEST_EPOCHS, MOST_EPOCHS = 3, 6
 # Of pairs, on a CPU. More go on lowering the network's own loss, but find no more faults.
 PASSES_BUDGET = 1000
 
@@ -51,8 +51,9 @@ def train_kind_siamese(
         _start_as_likeness(hidden, output)
         return log_odds
 
-    passes = PASSES_BUDGET * current_device().effort
-    epochs = int(np.clip(passes // len(pairs.same), FEWEST_EPOCHS, MOST_EPOCHS))
+    effort = current_device().effort
+    affordable = PASSES_BUDGET * effort // len(pairs.same)
+    epochs = int(np.clip(affordable, FEWEST_EPOCHS, MOST_EPOCHS * effort))
     progress.stage("Learning kinds of things from photos", epochs)
     encoder, losses = PhotoEncoder.fine_tune(
         backbone,
