@@ -11,7 +11,7 @@ from engines.encoders.core.arithmetic import NUMPY, Arithmetic
 PENALTY = 1.0
 CENTROID_SHARE = 0.35
 # Of a stored regression onto classes: all that 7,000 examples have in 500 categories.
-MOST_COEFFICIENTS = 4_000_000
+MOST_EXACT_COEFFICIENTS = 4_000_000
 _FITS = ("classes", "weights", "lengths", "lengths_without")
 
 
@@ -76,30 +76,23 @@ class Regression:
         return predicted
 
     def to_arrays(self, *, of_classes: bool = False) -> Arrays:
-        """Of thousands of classes, an example speaks for or against few. Only those are kept."""
-        coefficients = np.ascontiguousarray(self.coefficients)
-        if not of_classes or coefficients.size <= MOST_COEFFICIENTS:
-            return {"coefficients": coefficients, "leverage": self.leverage}
-        examples, width = coefficients.shape
-        kept = MOST_COEFFICIENTS // examples
-        columns = np.vstack(
-            [
-                np.argpartition(-np.abs(block), kept)[:, :kept].astype(np.min_scalar_type(width))
-                for block in np.array_split(
-                    coefficients, -(-coefficients.size // MOST_COEFFICIENTS)
-                )
-            ]
-        )
-        largest = np.take_along_axis(coefficients, columns, 1).astype(np.float16)
-        shortened = {"largest": largest, "columns": columns, "width": np.array(width)}
-        return shortened | {"leverage": self.leverage}
+        """With thousands of classes, a byte for each coefficient."""
+        if not of_classes or self.coefficients.size <= MOST_EXACT_COEFFICIENTS:
+            exact = np.ascontiguousarray(self.coefficients)
+            return {"coefficients": exact, "leverage": self.leverage}
+        # Most are tiny, and add up. Their square roots keep them apart.
+        roots = np.sqrt(np.abs(self.coefficients))
+        steps = roots.max(axis=1, keepdims=True).clip(min=1e-9) / np.iinfo(np.int8).max
+        roots /= steps
+        np.copysign(roots.round(out=roots), self.coefficients, out=roots)
+        return {"roots": roots.astype(np.int8, "C"), "steps": steps, "leverage": self.leverage}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Regression":
         if "coefficients" in arrays:
             return cls(arrays["coefficients"], arrays["leverage"])
-        coefficients = np.zeros((len(arrays["columns"]), int(arrays["width"])), np.float32)
-        np.put_along_axis(coefficients, arrays["columns"], arrays["largest"], 1)
+        coefficients = arrays["roots"] * arrays["steps"]
+        coefficients *= np.abs(coefficients)
         return cls(coefficients, arrays["leverage"])
 
 

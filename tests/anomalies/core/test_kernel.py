@@ -22,13 +22,13 @@ def test_fitting_predicts_each_example_as_scoring_will():
     np.testing.assert_allclose(predicted, fits.predict(likeness, OWN), atol=1e-3)
 
 
-def test_many_classes_are_stored_in_bounded_room_and_predict_the_same(monkeypatch):
-    monkeypatch.setattr(kernel, "MOST_COEFFICIENTS", 2000)
+def test_many_classes_are_stored_in_a_byte_each_and_predict_the_same(monkeypatch):
+    monkeypatch.setattr(kernel, "MOST_EXACT_COEFFICIENTS", 2000)
     likeness, fits, predicted = solved()
 
     stored = fits.to_arrays()
 
-    assert max(array.size for array in stored.values()) <= 2000
+    assert max(array.nbytes for array in stored.values()) == 200 * 100
     np.testing.assert_allclose(
-        Fits.from_arrays(stored).predict(likeness, OWN), predicted, atol=0.02
+        Fits.from_arrays(stored).predict(likeness, OWN), predicted, atol=0.005
     )
