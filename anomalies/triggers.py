@@ -1,6 +1,9 @@
 """What starts a search for anomalies."""
 
+from django.db.models import Count, Q
+
 from anomalies import names
+from anomalies.core.prices import FEWEST_IN_PRODUCT
 from anomalies.engine import ENGINE
 from anomalies.models import Assessment
 from anomalies.review.flags import refresh_flags
@@ -8,6 +11,7 @@ from catalog import topics
 from catalog.models import Offer
 from common.bulk import batches
 from engines.runs.registry import SECONDS_FOR_MORE_ANSWERS
+from engines.runs.worklists import ask_for_survey, note_events
 from jobs.models import Event
 from jobs.services import request_job
 from reviews.services import DECIDED_TOPIC
@@ -23,6 +27,7 @@ def hear(events: list[Event]) -> None:
             _note_standing(event.payload["seller_id"])
     regrouped = [pk for event in events for pk in event.payload.get("product_ids", ())]
     if sum(_expire_prices(batch) for batch in batches(regrouped)):
+        note_events(ENGINE, (event for event in events if event.topic == topics.PRODUCTS_CHANGED))
         request_job(kind=names.JOB, delay_seconds=SECONDS_FOR_MORE_ANSWERS)
     if any(event.topic == topics.POLICY_CHANGED for event in events):
         # The scores stand, so the queue need not wait for a run.
@@ -30,13 +35,20 @@ def hear(events: list[Event]) -> None:
     elif restocked := _restocked(events):
         # They may have been withdrawn, or listed again.
         refresh_flags(restocked)
-    ENGINE.request_runs([event for event in events if event.topic not in _INDIRECT])
+    direct = [event for event in events if event.topic not in _INDIRECT]
+    note_events(ENGINE, direct)
+    ENGINE.request_runs(direct)
 
 
 def _expire_prices(product_ids: list[int]) -> int:
     """A price is judged against its product's, so it is judged again when the product changes."""
-    priced = Assessment.objects.filter(offer__product__in=product_ids, offer__price__gt=0)
-    return priced.update(scored_under="")
+    offers = Offer.objects.filter(product__in=product_ids)
+    sizes = offers.values("product").annotate(size=Count("pk")).order_by()
+    with_peers = sizes.filter(size__gt=FEWEST_IN_PRODUCT).values("product")
+    priced = Assessment.objects.filter(offer__in=offers.filter(price__gt=0))
+    concerned = priced.filter(Q(price_against_product=True) | Q(offer__product__in=with_peers))
+    # As after a new price: its content's revision stands, so nothing is encoded again.
+    return concerned.update(revision=0)
 
 
 def _note_standing(seller_id: int) -> None:
@@ -45,6 +57,7 @@ def _note_standing(seller_id: int) -> None:
     refresh_flags(offers.values_list("pk", flat=True))
     for batch in batches(set(offers.values_list("product", flat=True))):
         _expire_prices(batch)
+    ask_for_survey(ENGINE)
     request_job(kind=names.JOB)
 
 
@@ -54,4 +67,6 @@ def _restocked(events: list[Event]) -> list[int]:
 
 
 def has_work() -> bool:
-    return ENGINE.unscored().exists()
+    if found := ENGINE.unscored().exists():
+        ask_for_survey(ENGINE)
+    return found

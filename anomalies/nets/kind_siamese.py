@@ -1,29 +1,28 @@
 """The kind siamese: whether two photos show the same kind of thing."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import keras
 import numpy as np
 from keras import layers
-from PIL import Image
+from numpy.typing import NDArray
 
 from anomalies.core.kind_head import KindHead
 from anomalies.core.kind_pairs import pair_kinds
 from common.arrays import Ints
 from common.progress import Progress
-from engines.encoders.core.pictures import pixels
-from engines.encoders.core.prefetching import prefetched
+from engines.encoders.devices import current_device
 from engines.encoders.nets.backbones import Backbone
-from engines.encoders.nets.photo_encoder import PhotoEncoder, PhotoPairs, Pixels, early_features
-from engines.encoders.nets.training import PATIENCE
+from engines.encoders.nets.photo_encoder import PhotoEncoder, PhotoPairs
 
 HIDDEN_UNITS = 32
 # Vectors are centred, so unrelated photos have a cosine near 0. Even odds start just above it.
 STARTING_SLOPE, STARTING_EVEN_COSINE = 10.0, 0.1
-MOST_EPOCHS = 20
-PASSES_BUDGET = 4000
+FEWEST_EPOCHS, MOST_EPOCHS = 3, 6
+# Of pairs, on a CPU. More go on lowering the network's own loss, but find no more faults.
+PASSES_BUDGET = 1000
 
 
 @dataclass(frozen=True)
@@ -34,21 +33,16 @@ class KindSiamese:
 
 
 def train_kind_siamese(
-    backbone: Backbone, open_photo: Callable[[int], Image.Image], *, kinds: Ints, progress: Progress
+    backbone: Backbone, early: NDArray[np.float16], *, kinds: Ints, progress: Progress
 ) -> KindSiamese:
-    """Photo n shows a thing of `kinds[n]`, as `choose_kind_photos` chose them."""
+    """Photo n shows a thing of `kinds[n]`, as `choose_kind_photos` chose them.
+
+    `early` is what the backbone's frozen layers made of each.
+    """
     keras.utils.set_random_seed(0)
     pairs = pair_kinds(np.asarray(kinds))
     if not pairs.validation.any():
         raise ValueError("There are too few photos of too few kinds to learn from.")
-
-    def pictures() -> Iterator[Pixels]:
-        for photo in prefetched(open_photo, range(len(kinds))):
-            yield pixels(photo)
-            progress.advance()
-
-    progress.stage("Preparing photos for training", len(kinds))
-    early = early_features(backbone, pictures())
     hidden, output = layers.Dense(HIDDEN_UNITS, activation="relu"), layers.Dense(1)
 
     def head(left: Any, right: Any) -> Any:
@@ -57,7 +51,9 @@ def train_kind_siamese(
         _start_as_likeness(hidden, output)
         return log_odds
 
-    epochs = int(np.clip(PASSES_BUDGET // len(pairs.same), PATIENCE + 1, MOST_EPOCHS))
+    effort = current_device().effort
+    affordable = PASSES_BUDGET * effort // len(pairs.same)
+    epochs = int(np.clip(affordable, FEWEST_EPOCHS, MOST_EPOCHS * effort))
     progress.stage("Learning kinds of things from photos", epochs)
     encoder, losses = PhotoEncoder.fine_tune(
         backbone,
@@ -65,6 +61,7 @@ def train_kind_siamese(
         PhotoPairs(pairs.left, pairs.right, pairs.same.astype(np.float32), pairs.validation),
         head=head,
         epochs=epochs,
+        in_full=False,
         on_epoch=progress.advance,
     )
     return KindSiamese(encoder, KindHead(*hidden.get_weights(), *output.get_weights()), losses)

@@ -1,53 +1,60 @@
 """Which offers' assessments are behind, and the writing of new ones."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any
 
+import numpy as np
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Case, F, Q, QuerySet, When
+from numpy.typing import NDArray
 
 from anomalies import names
-from anomalies.models import Assessment
+from anomalies.models import Assessment, Reason
 from anomalies.pipeline.reading import tree_edits
 from anomalies.pipeline.stored_models import Models
 from catalog.models import Offer
 from catalog.products import membership
 from common.bulk import insert_rows, update_rows
+from common.bulk_numbers import read_numbers
 from engines.runs.selectors import workable
 from engines.versions.training import fingerprint_of
 from jobs.locks import lock
 
-
-class Change(NamedTuple):
-    offer: int
-    revision: int
-    content_revision: int
-    only_repriced: bool
+CHANGE = np.dtype(
+    [(name, np.int64) for name in ("offer", "revision", "content", "category", "only_repriced")]
+)
 
 
-def scoring_fingerprint(models: Models | None, outside_tree: Collection[int]) -> str:
-    return fingerprint_of(models and models.version.pk, sorted(outside_tree), *tree_edits())
+def scoring_fingerprint(models: Models | None) -> str:
+    # The empty list keeps the fingerprints that are stored.
+    return fingerprint_of(models and models.version.pk, [], *tree_edits())
 
 
-def behind(offers: QuerySet[Offer], fingerprint: str) -> QuerySet[Offer]:
-    current = _assessment(fingerprint).filter(revision=OuterRef("revision"))
-    return workable(offers.filter(~Exists(current)), names.JOB)
-
-
-def notice_changes(offers: QuerySet[Offer], fingerprint: str) -> list[Change]:
-    """By category, so that a batch meets few categories' detectors."""
-    same_content = _assessment(fingerprint).filter(content_revision=OuterRef("content"))
-    rows = (
-        behind(offers, fingerprint)
-        .annotate(content=F("revision") - F("repricings"), repriced=Exists(same_content))
-        .order_by("category", "pk")
-        .values_list("pk", "revision", "content", "repriced")
+def behind(
+    offers: QuerySet[Offer], models: Models | None, outside_tree: Collection[int], fingerprint: str
+) -> QuerySet[Offer]:
+    """With `same_content`, where only the price has to be judged again."""
+    same = Q(
+        assessment__scored_under=fingerprint,
+        assessment__content_revision=F("revision") - F("repricings"),
     )
-    return list(map(Change._make, rows))
+    if models:
+        # A seller's own name for a category can join the tree, or leave it.
+        unfiled = Q(category=None) | Q(category__among=outside_tree)
+        judged_unfiled = Q(assessment__reason=Reason.UNFILED)
+        same &= (unfiled & judged_unfiled) | (~unfiled & ~judged_unfiled)
+    return (
+        workable(offers, names.JOB)
+        .annotate(same_content=Case(When(same, then=1), default=0))
+        .filter(Q(same_content=0) | ~Q(assessment__revision=F("revision")))
+    )
 
 
-def _assessment(fingerprint: str) -> QuerySet[Assessment]:
-    return Assessment.objects.filter(offer=OuterRef("pk"), scored_under=fingerprint)
+def notice_changes(waiting: QuerySet[Offer]) -> NDArray[Any]:
+    """Rows of CHANGE for offers that are `behind`, by category, for a batch to meet few."""
+    content = F("revision") - F("repricings")
+    rows = waiting.values_list("pk", "revision", content, "category", F("same_content"))
+    return np.sort(read_numbers(rows.order_by(), CHANGE), order=["category", "offer"])
 
 
 @transaction.atomic
