@@ -17,7 +17,7 @@ SORTIMENT = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 FIRST_PAIR = "SELECT 1 FROM reviews_reviewitem WHERE kind = 'match' LIMIT 1"
 BUSY = "SELECT 1 FROM jobs_job WHERE finished_at IS NULL UNION SELECT 1 FROM jobs_delivery"
 JOBS = """SELECT kind, status, unixepoch(started_at) - ?1, unixepoch(finished_at) - ?1
-FROM jobs_job WHERE unixepoch(finished_at) - unixepoch(started_at) > 1 ORDER BY started_at"""
+FROM jobs_job ORDER BY started_at"""
 
 
 def ask(folder: str, query: str, *values: object) -> list[tuple[object, ...]]:

@@ -5,6 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from access.keys import find_key, issue_key
+from anomalies.engine import ENGINE as ANOMALIES
 from anomalies.models import Assessment
 from anomalies.pipeline.reading import filed_offers, load_offers, product_gaps
 from anomalies.selectors import flagged
@@ -96,7 +97,7 @@ def test_its_prices_and_categories_teach_nothing(market):
     offers = load_offers([market.offer("a").pk], ())
     flagging.assess(market.offer("a"))
     outbox.drain()
-    Assessment.objects.update(scored_under="the models")
+    Assessment.objects.update(revision=market.offer("a").revision)
     assert not np.isnan(product_gaps(offers)[0])
 
     for name in "sbc":
@@ -104,7 +105,7 @@ def test_its_prices_and_categories_teach_nothing(market):
     outbox.drain()
 
     assert np.isnan(product_gaps(offers)[0])
-    assert Assessment.objects.get().scored_under == ""
+    assert ANOMALIES.unscored().filter(pk=market.offer("a").pk).exists()
     assert list(filed_offers(())) == [market.offer("a")]
 
 

@@ -6,7 +6,8 @@ import signal
 import numpy as np
 from django.core.files.storage import default_storage
 
-from jobs.chunks import FOLDER, chunk_task
+from jobs.chunks import chunk_task
+from jobs.room import SCRATCH_FOLDER
 from tests.support.installation import wait_until
 
 
@@ -18,7 +19,9 @@ def scale_after_another(given):
     """The command begins only when its last chunk has been done for it."""
     if os.getpid() == given["home"]:
         wait_until(
-            lambda: sum(".result" in name for name in default_storage.listdir(FOLDER)[1]) > 1
+            lambda: (
+                sum(".result" in name for name in default_storage.listdir(SCRATCH_FOLDER)[1]) > 1
+            )
         )
     return scale(given)
 

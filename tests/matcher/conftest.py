@@ -39,6 +39,8 @@ def _first_run(sample, django_db_setup, django_db_blocker, once):
 
     def train(files):
         with django_db_blocker.unblock(), override_settings(MEDIA_ROOT=files), transaction.atomic():
+            # The queue's order and the districts are partly drawn by the ids.
+            _reset_sequences(tables)
             Market().upload(*(row for row, _ in sample.values()))
             Market().run()
             rows = [list(table.objects.all()) for table in tables]
@@ -54,12 +56,17 @@ def trained(_first_run, market, settings):
     """The sample after its first run."""
     rows, files = _first_run
     shutil.copytree(files, settings.MEDIA_ROOT)
-    with transaction.atomic(), connection.cursor() as cursor:
+    with transaction.atomic():
         for table, saved in rows.items():
             table.objects.bulk_create(saved)
-        for statement in connection.ops.sequence_reset_sql(no_style(), list(rows)):
-            cursor.execute(statement)
+        _reset_sequences(rows)
     return market
+
+
+def _reset_sequences(tables):
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), list(tables)):
+            cursor.execute(statement)
 
 
 @pytest.fixture

@@ -169,12 +169,15 @@ def test_in_a_large_catalog_the_best_questions_come_first_and_a_worker_does_the_
     answer(FEWEST_ANSWERS + 15)
     Job.objects.all().delete()
     before, products = scores(), trained.product_ids()
-    best = Question.objects.filter(audited_probability=None).order_by("-priority", "pk").first()
+    best = Question.objects.filter(audited_probability=None).order_by("-priority", "pk")
+    # A score that stands at a cap would not show that it was given again.
+    moving = [(*each.pair, 0) for each in best[:5] if before[*each.pair, 0] < 0.98]
 
     trained.run()
 
     early = {key: value for key, value in scores().items() if value != before[key]}
-    assert (*best.pair, 0) in early
+    assert moving
+    assert early.keys() >= set(moving)
     assert len(early) < len(before) / 10
     assert trained.product_ids() == products
     assert Rules().are_withheld

@@ -46,7 +46,7 @@ def forget_scores():
     CatalogState.note(scored_under="")
 
 
-def assert_same_scores(one, other, within=0.002):
+def assert_same_scores(one, other, *, within):
     assert one.keys.tolist() == other.keys.tolist()
     assert np.allclose(one.rows["probability"], other.rows["probability"], atol=within, rtol=0)
 
@@ -67,7 +67,9 @@ def test_a_catalog_scores_the_same_in_small_pieces_as_in_one(trained, cut_finely
 
     trained.run()
 
-    assert_same_scores(stored(), in_one)
+    # Across a district's border, hopeless pairs' own rivals are not read.
+    assert_same_scores(stored(), in_one, within=0.02)
+    assert np.quantile(abs(stored().rows["probability"] - in_one.rows["probability"]), 0.99) < 0.001
     assert trained.product_ids() == products
     assert CatalogState.load().automation["pairs"][0] == automation["pairs"][0]
     assert len(held) > 5

@@ -48,14 +48,14 @@ def test_of_two_answers_that_cannot_both_hold_one_is_refused(market, curator, ad
 
 
 def test_a_decision_made_during_a_run_survives_it(trained, product, right_answers, monkeypatch):
-    store = rescoring.store_pairs
+    score = rescoring.score_pairs
 
-    def decide_then_store(*scores):
+    def score_then_decide(*pairs):
+        score(*pairs)
         in_thread(partial(trained.label, (product[:2], 0))).result(PATIENCE)
-        store(*scores)
 
     trained.label(*right_answers(trained.queue()[:1]))
-    monkeypatch.setattr(rescoring, "store_pairs", decide_then_store)
+    monkeypatch.setattr(rescoring, "score_pairs", score_then_decide)
 
     trained.run()
 
