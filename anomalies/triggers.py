@@ -10,7 +10,6 @@ from anomalies.review.flags import refresh_flags
 from catalog import topics
 from catalog.models import Offer
 from common.bulk import batches
-from engines.runs.registry import SECONDS_FOR_MORE_ANSWERS
 from engines.runs.worklists import ask_for_survey, note_events
 from jobs.models import Event
 from jobs.services import request_job
@@ -25,17 +24,17 @@ def hear(events: list[Event]) -> None:
     for event in events:
         if event.topic == topics.SELLER_STANDING_CHANGED:
             _note_standing(event.payload["seller_id"])
-    regrouped = [pk for event in events for pk in event.payload.get("product_ids", ())]
-    if sum(_expire_prices(batch) for batch in batches(regrouped)):
-        note_events(ENGINE, (event for event in events if event.topic == topics.PRODUCTS_CHANGED))
-        request_job(kind=names.JOB, delay_seconds=SECONDS_FOR_MORE_ANSWERS)
+    direct = [event for event in events if event.topic not in _INDIRECT]
+    regrouped = [event for event in events if event.topic == topics.PRODUCTS_CHANGED]
+    products = (pk for event in regrouped for pk in event.payload["product_ids"])
+    if sum(_expire_prices(batch) for batch in batches(products)):
+        direct += regrouped
     if any(event.topic == topics.POLICY_CHANGED for event in events):
         # The scores stand, so the queue need not wait for a run.
         refresh_flags()
     elif restocked := _restocked(events):
         # They may have been withdrawn, or listed again.
         refresh_flags(restocked)
-    direct = [event for event in events if event.topic not in _INDIRECT]
     note_events(ENGINE, direct)
     ENGINE.request_runs(direct)
 

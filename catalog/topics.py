@@ -6,7 +6,8 @@ OFFERS_STORED = "offers.stored"
 # or listed again. Their revision stays as it was.
 OFFERS_RESTOCKED = "offers.restocked"
 GROUPS_IMPORTED = "groups.imported"  # {"offer_ids": [...]}, also those left behind
-PRODUCTS_CHANGED = "products.changed"  # {"product_ids": [...]}, which gained or lost offers
+# {"product_ids": [...]}, which gained or lost offers; with "by_curator": true after an answer
+PRODUCTS_CHANGED = "products.changed"
 # Both {"moves": [[offer id, from, to], ...]}: between products, and by a curator between categories
 OFFERS_REGROUPED = "offers.regrouped"
 OFFERS_REFILED = "offers.refiled"

@@ -66,9 +66,7 @@ def spread(task: Task, chunks: Iterable[Arrays], common: Arrays | None = None) -
     """The chunks' results, in order. Each call of the handler also gets the `common` arrays."""
     common, chunks = common or {}, iter(chunks)
     first = list(islice(chunks, 2))
-    # Even one chunk is sent if that spares a run's process the seconds and memory of the networks.
-    spared = task.chunk_queue == "gpu" and in_worker() and "keras" not in sys.modules
-    worth_it = len(first) >= (1 if spared else 2)
+    worth_it = _is_worth_sending(task.chunk_queue, several=len(first) > 1) and first
     # Nobody else would see what a transaction has written.
     send = _sender(task.chunk_queue) if worth_it and not connection.in_atomic_block else None
     if send is None:
@@ -95,17 +93,28 @@ def alone() -> Iterator[None]:
         _alone.reset(token)
 
 
+def _is_worth_sending(queue: str, *, several: bool) -> bool:
+    """Loading the networks costs a process seconds and a gigabyte, so few processes do."""
+    if queue != "gpu":
+        return several
+    if "keras" in sys.modules:
+        return several and _serving("gpu") > 1
+    return several or in_worker()
+
+
 def _sender(queue: str) -> Callable[[Task, Sequence[str], str], Iterator[str]] | None:
     if _alone.get():
         return None
-    if in_worker() or queue in (cache.get_or_set("served-queues", _served_queues) or ()):
+    if in_worker() or _serving(queue):
         return _to_workers
     # A command runs the networks itself, so that they are loaded once.
     return _to_own_processes if queue == "cpu" and processes.own_pool.get() else None
 
 
-def _served_queues() -> set[str]:
-    return {queue for worker in live_workers() for queue in worker.queues}
+def _serving(queue: str) -> int:
+    """How many workers did, a few minutes ago: asking them takes a moment."""
+    served = cache.get_or_set("served", lambda: [each.queues for each in live_workers()])
+    return sum(queue in queues for queues in served or ())
 
 
 def _to_workers(task: Task, names: Sequence[str], common: str) -> Iterator[str]:

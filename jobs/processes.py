@@ -1,6 +1,5 @@
 """How processes that do heavy work are set up, and a command's own pool of them."""
 
-import gc
 import os
 import signal
 from collections.abc import Iterator
@@ -10,7 +9,9 @@ from contextvars import ContextVar
 import django
 from loky import ProcessPoolExecutor, cpu_count
 
-# Each holds its own copy of the candidate index.
+from common.memory import tune_for_heavy_work
+
+# Each holds the models and a chunk.
 MOST_DEFAULT_PROCESSES = 8
 # A process has one core's share of the work, and would only hinder the others by taking more.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -24,11 +25,6 @@ own_pool: ContextVar[ProcessPoolExecutor | None] = ContextVar("own_pool", defaul
 
 def usual_processes() -> int:
     return min(int(cpu_count()), MOST_DEFAULT_PROCESSES)
-
-
-def collect_seldom() -> None:
-    """Work makes millions of objects and few cycles, and searching for them takes a fifth of it."""
-    gc.set_threshold(100_000)
 
 
 @contextmanager
@@ -49,5 +45,5 @@ def on_all_cores() -> Iterator[None]:
 def _set_up() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the command ends it
     os.nice(CHUNK_NICENESS)
-    collect_seldom()
+    tune_for_heavy_work()
     django.setup()

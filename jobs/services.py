@@ -41,6 +41,13 @@ def request_job(
     return job
 
 
+@transaction.atomic
+def cancel_waiting(*, kind: str) -> None:
+    waiting = Job.objects.filter(kind=kind, status=Job.Status.WAITING)
+    for job in waiting.select_for_update(skip_locked=True):  # a locked one is starting
+        job.delete()
+
+
 def retry_job(*, job_id: int) -> Job:
     """Ask for a failed job again. Its own row stays as it ended."""
     failed = failed_jobs().filter(pk=job_id, kind__in=KINDS).first()

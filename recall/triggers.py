@@ -1,6 +1,7 @@
 """What starts a build of the tag network."""
 
 from catalog import topics
+from catalog.extent import is_large
 from catalog.models import Offer
 from engines.runs.worklists import ask_for_survey, note_events
 from jobs.models import Event
@@ -22,7 +23,12 @@ def hear(events: list[Event]) -> None:
     if any(event.topic == topics.POLICY_CHANGED for event in events):
         restamp()
     note_events(ENGINE, events)
-    request_build()
+    # A small catalog's build takes seconds, and a run's merges are the last word for now.
+    merged = any(e.topic == topics.PRODUCTS_CHANGED and not ENGINE.is_answer(e) for e in events)
+    if merged and not is_large():
+        request_build(0)
+    else:
+        request_build()
 
 
 def request_build(delay_seconds: float = SECONDS_FOR_CHANGES) -> None:

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from django.core.cache import cache
 
-from jobs.processes import collect_seldom
+from common.memory import tune_for_heavy_work
 from tests.support.fasttext_memory import train_once
 from tests.support.installation import Installation, own_redis_url, scratch_database
 from tests.support.once import folder_of_the_run, made_once
@@ -140,7 +140,7 @@ def installation(empty_installation):
 
 
 def pytest_configure():
-    collect_seldom()
+    tune_for_heavy_work()
 
 
 @pytest.hookimpl(trylast=True)

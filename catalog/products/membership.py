@@ -271,5 +271,6 @@ def _record(moves: Sequence[tuple[int, int, int]], cause: Cause) -> None:
             [(*move, *why.values()) for move in batch],
         )
         changed = sorted({product for move in batch for product in move[1:]})
-        outbox.publish(topics.PRODUCTS_CHANGED, {"product_ids": changed})
+        who = {"by_curator": True} if cause.source == "decision" else {}
+        outbox.publish(topics.PRODUCTS_CHANGED, {"product_ids": changed, **who})
         outbox.publish(topics.OFFERS_REGROUPED, {"moves": batch})

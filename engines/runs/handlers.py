@@ -14,7 +14,7 @@ from engines.runs.registry import Engine
 from engines.runs.training_requests import outcome
 from engines.versions.cache import StoredModel
 from engines.versions.models import ModelVersion
-from jobs.services import request_job
+from jobs.services import cancel_waiting, request_job
 
 M = TypeVar("M", bound=StoredModel)
 
@@ -41,6 +41,8 @@ def main_run(engine: Engine) -> Callable[[Callable[[Progress, bool], bool]], Run
             newest = ModelVersion.objects.aggregate(pk=Max("pk", default=0))["pk"] if force else 0
             if not work(progress, force):
                 progress.note(engine.idle_note)
+            # It was for the case that this run turned out long.
+            cancel_waiting(kind=engine.fresh_job)
             if force:
                 progress.note(outcome(engine.whole_models, after=newest))
 

@@ -77,7 +77,7 @@ class Engine:
 
     def request_runs(self, events: list[Event]) -> None:
         """A run for these events, which waits for more if they are all answers."""
-        others = [event for event in events if not self._is_answer(event)]
+        others = [event for event in events if not self.is_answer(event)]
         if events:
             request_job(kind=self.job, delay_seconds=0 if others else SECONDS_FOR_MORE_ANSWERS)
         if any(event.topic == topics.OFFERS_STORED for event in others):
@@ -95,7 +95,7 @@ class Engine:
             return self.policies is None or event.payload["name"] in (*self.policies, pause.POLICY)
         return event.payload.get("kind") in (None, *self.queues, *self.whole_models)
 
-    def _is_answer(self, event: Event) -> bool:
+    def is_answer(self, event: Event) -> bool:
         return event.payload.get("kind") in self.queues or "by_curator" in event.payload
 
 

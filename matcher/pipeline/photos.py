@@ -15,7 +15,7 @@ from common.progress import Progress
 from engines.encoders.core.local_features import count_inliers
 from engines.encoders.covers import PICTURED
 from engines.encoders.devices import current_device
-from engines.encoders.photo_vectors import ENCODER_FILE, PhotoVectors
+from engines.encoders.photo_vectors import ENCODER_FILE, PhotoVectors, keep_encoder_open
 from engines.encoders.prints import load_keypoints, photo_hashes, take_keypoints
 from engines.versions.services import save_version
 from engines.versions.training import fingerprint_of
@@ -58,6 +58,9 @@ def train_photo_network(
         progress.note(f"The photos do not show two different products yet. {names.TEXT_ALONE}")
         return None
 
+    # Here, as the vectors are below, so that no run has to wait for them.
+    pictured = list(Offer.objects.filter(PICTURED).values_list("photo", flat=True).distinct())
+    take_keypoints(pictured, progress)
     from engines.encoders.nets.backbones import load_backbone
     from matcher.nets.photo_siamese import train_photo_siamese
 
@@ -85,11 +88,9 @@ def train_photo_network(
         },
         metrics={"trained_on": len(files), "validation_loss": min(losses), "epochs": len(losses)},
     )
+    keep_encoder_open(version, siamese.encoder)
     vectors = PhotoVectors(version)
-    # Here, so that no run has to wait for it.
-    pictured = Offer.objects.filter(PICTURED).values_list("photo", flat=True).distinct()
-    vectors.encode_missing(list(pictured), progress)
-    take_keypoints(list(pictured), progress)
+    vectors.encode_missing(pictured, progress)
     return vectors
 
 

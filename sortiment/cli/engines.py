@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
+from common.memory import tune_for_heavy_work
 from common.progress import counted
-from jobs.processes import collect_seldom
 from sortiment.cli.common import (
     FILE,
     open_installation,
@@ -26,7 +26,7 @@ def run(engine: str | None) -> None:
     network. With no argument, all three. It also starts and ends sales, and publishes to the change
     feed. A running worker does all this by itself.
     """
-    collect_seldom()
+    tune_for_heavy_work()
     set_up_django()
     from engines.runs.registry import engines
 

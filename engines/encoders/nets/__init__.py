@@ -3,9 +3,9 @@
 import logging
 import os
 
-from engines.encoders.nets.allocator import keep_freed_memory
+from common.memory import tune_for_heavy_work
 
-keep_freed_memory()
+tune_for_heavy_work()
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # oneDNN's results depend on the order of its threads, and it says so at every start.
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")

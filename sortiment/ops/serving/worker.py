@@ -16,6 +16,7 @@ from dataclasses import asdict
 from importlib import import_module
 from typing import Any
 
+from common.memory import tune_for_heavy_work
 from jobs.registry import JOB_QUEUES, KINDS
 from sortiment.ops.serving.supervisor import POLL_SECONDS
 
@@ -71,7 +72,7 @@ def _run_node(queue: str, facts: dict[str, Any], cpu_processes: int) -> None:
     from jobs.wakeups import wake_sweep_worker
 
     _answer_inspection(facts)
-    processes.collect_seldom()
+    tune_for_heavy_work()
     if queue in JOB_QUEUES:
         os.nice(processes.CHUNK_NICENESS)
         # One process has the networks, so that they are loaded once and have the device.
