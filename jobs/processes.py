@@ -14,7 +14,7 @@ from common.memory import tune_for_heavy_work
 # Each holds the models and a chunk.
 MOST_DEFAULT_PROCESSES = 8
 # A process has one core's share of the work, and would only hinder the others by taking more.
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 # Pages and small jobs come before the bulk of a large one.
 CHUNK_NICENESS = 5
 # An idle process ends after this, even if its command was killed.

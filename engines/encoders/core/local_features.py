@@ -27,7 +27,8 @@ class Keypoints:
 
     @classmethod
     def of(cls, photo: Image.Image) -> "Keypoints":
-        scale = LONG_SIDE / max(photo.size)
+        # SIFT doubles the picture by itself, and enlarging it further shows nothing new.
+        scale = min(LONG_SIDE / max(photo.size), 1)
         size = max(round(photo.width * scale), 1), max(round(photo.height * scale), 1)
         resized = photo.resize(size, Image.Resampling.BICUBIC)
         grey = np.asarray(resized.convert("L"))
