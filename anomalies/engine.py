@@ -20,7 +20,12 @@ ENGINE = Engine(
             learns_from_labels=True,
         ),
         ModelKind(names.TITLE_MODEL, _("Title vectors"), part_of=names.CLASSIFIER),
-        ModelKind(names.KIND_MODEL, _("Photo kinds"), part_of=names.CLASSIFIER),
+        ModelKind(
+            names.KIND_MODEL,
+            _("Photo kinds"),
+            part_of=names.CLASSIFIER,
+            trained_when=_("It is trained once offers have photos."),
+        ),
     ),
     policies=("flag_at",),
     scores="assessment",

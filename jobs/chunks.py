@@ -66,7 +66,7 @@ def spread(task: Task, chunks: Iterable[Arrays], common: Arrays | None = None) -
     """The chunks' results, in order. Each call of the handler also gets the `common` arrays."""
     common, chunks = common or {}, iter(chunks)
     first = list(islice(chunks, 2))
-    worth_it = _is_worth_sending(task.chunk_queue, several=len(first) > 1) and first
+    worth_it = first and _is_worth_sending(task.chunk_queue, several=len(first) > 1)
     # Nobody else would see what a transaction has written.
     send = _sender(task.chunk_queue) if worth_it and not connection.in_atomic_block else None
     if send is None:

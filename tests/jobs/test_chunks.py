@@ -133,6 +133,20 @@ def test_single_chunk_is_sent_only_to_spare_a_run_the_loading_of_the_networks(
     assert waiting_messages()["gpu"] == waiting + sent
 
 
+@pytest.mark.parametrize(("gpu_workers", "sent"), [(1, 0), (2, 12)])
+def test_job_that_has_the_networks_loaded_shares_them_only_among_several_workers(
+    monkeypatch, gpu_workers, sent
+):
+    monkeypatch.setattr(chunks, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(chunks, "sys", SimpleNamespace(modules=["keras"]))
+    monkeypatch.setattr(chunks, "live_workers", lambda: [Worker("far", ["gpu"])] * gpu_workers)
+    monkeypatch.setattr(scaled, "chunk_queue", "gpu")
+    waiting = waiting_messages()["gpu"]
+
+    assert numbers(spread(scaled, NUMBERS)) == [*range(12)]
+    assert waiting_messages()["gpu"] == waiting + sent
+
+
 def test_chunks_stay_with_a_job_that_is_in_a_transaction(announced):
     with transaction.atomic():
         assert numbers(spread(scaled, NUMBERS)) == [*range(12)]

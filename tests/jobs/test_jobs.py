@@ -7,7 +7,7 @@ from common.progress import SILENT
 from jobs import selectors
 from jobs.models import Job
 from jobs.runner import MAX_ATTEMPTS, is_ready, run_next
-from jobs.services import request_job, run_now
+from jobs.services import cancel_waiting, request_job, run_now
 
 pytestmark = pytest.mark.django_db
 
@@ -54,6 +54,21 @@ def test_request_during_a_run_gets_a_run_of_its_own(register):
     run_next(kind="match")
 
     assert selectors.active_jobs().get() != first
+
+
+def test_cancelling_leaves_the_running_job_and_other_kinds(register):
+    def cancel_the_next(progress):
+        request_job(kind="match")
+        cancel_waiting(kind="match")
+
+    register("match", cancel_the_next)
+    register("upload", print)
+    running, other = request_job(kind="match"), request_job(kind="upload")
+
+    run_next(kind="match")
+
+    assert list(selectors.active_jobs()) == [other]
+    assert list(selectors.recent_jobs()) == [running]
 
 
 def test_delayed_job_waits_unless_someone_wants_it_sooner(register):

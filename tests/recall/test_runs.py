@@ -1,7 +1,10 @@
 import pytest
 from django.core.files.storage import default_storage
+from django.utils import timezone
 
+from catalog.models import Offer
 from catalog.policies.services import set_policies
+from catalog.products.membership import Cause, apply_groups
 from engines.versions.selectors import active_version, versions
 from engines.versions.services import roll_back
 from jobs import outbox
@@ -141,3 +144,20 @@ def test_the_export_names_a_product_by_the_offer_that_was_listed(storefront):
     _, rows = recommendation_table(limit=5, among=among, blend=True)
 
     assert [row[:4] for row in rows] == [("ann", "shop", "tent2", 1), ("ann", "shop", "mug3", 2)]
+
+
+@pytest.mark.parametrize(
+    ("source", "large_from", "waits"),
+    [("run", 10**9, False), ("decision", 10**9, True), ("run", 1, True)],
+)
+def test_only_a_runs_merges_in_a_small_catalog_are_followed_at_once(
+    storefront, monkeypatch, source, large_from, waits
+):
+    monkeypatch.setattr("catalog.extent.LARGE_FROM", large_from)
+    storefront.stock().build()
+    requested()
+
+    apply_groups(groups=[list(Offer.objects.values_list("pk", flat=True)[:2])], cause=Cause(source))
+    outbox.drain()
+
+    assert (Job.objects.get(kind=names.JOB).run_after > timezone.now()) == waits

@@ -306,6 +306,7 @@ def test_a_small_upload_is_flagged_while_a_run_trains(stocked, monkeypatch):
 
     assert meanwhile == {"requested": True, "flagged": ["boots-90"], "backfill": 30}
     assert flags(exported) == {"boots-90"}
+    assert not Job.objects.filter(kind=names.FRESH_JOB).exists()
     assert Assessment.objects.values("scored_under").distinct().count() == 1
 
 
