@@ -35,9 +35,12 @@ def answer(truth_file: str) -> None:
 
     with TemporaryDirectory() as folder:
         path = Path(folder, "questions.csv")
-        timed("export", "queue", "--kind", "match", "--limit", str(ANSWERS), "-o", str(path))
+        timed("export", "queue", "--kind", "match", "-o", str(path))
         with path.open(newline="") as file:
-            pairs = [[row[name] for name in PAIR] for row in csv.DictReader(file)][:ANSWERS]
+            asked = [[row[name] for name in PAIR] for row in csv.DictReader(file)]
+        # The truth says nothing of the offers that `scale.py fresh` adds.
+        sellers = {seller for seller, _ in truth}
+        pairs = [pair for pair in asked if sellers.issuperset(pair[::2])][:ANSWERS]
         with path.open("w", newline="") as file:
             rows = ([*pair, int(product(*pair[:2]) == product(*pair[2:]))] for pair in pairs)
             csv.writer(file).writerows([[*PAIR, "match"], *rows])
