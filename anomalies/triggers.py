@@ -10,7 +10,7 @@ from anomalies.review.flags import refresh_flags
 from catalog import topics
 from catalog.models import Offer
 from common.bulk import batches
-from engines.runs.worklists import ask_for_survey, note_events
+from engines.runs.worklists import ask_for_survey, has_unscored, note_events
 from jobs.models import Event
 from jobs.services import request_job
 from reviews.services import DECIDED_TOPIC
@@ -66,6 +66,4 @@ def _restocked(events: list[Event]) -> list[int]:
 
 
 def has_work() -> bool:
-    if found := ENGINE.unscored().exists():
-        ask_for_survey(ENGINE)
-    return found
+    return has_unscored(ENGINE)

@@ -4,6 +4,7 @@ from django.db.models import Q
 
 from catalog import topics
 from catalog.products.membership import Cause
+from engines.runs.worklists import has_unscored, note_events
 from feeds.reverts.followers import Follower
 from jobs.models import Event
 from matcher import names
@@ -32,14 +33,13 @@ def hear(events: list[Event]) -> None:
         if event.topic == topics.SELLER_STANDING_CHANGED:
             _note_standing(event.payload["seller_id"])
 
-    ENGINE.request_runs(
-        [
-            event
-            for event in events
-            if event.topic != topics.OFFERS_RESTOCKED
-            or _note_withdrawals(event.payload["offer_ids"])
-        ]
-    )
+    calling = [
+        event
+        for event in events
+        if event.topic != topics.OFFERS_RESTOCKED or _note_withdrawals(event.payload["offer_ids"])
+    ]
+    note_events(ENGINE, calling)
+    ENGINE.request_runs(calling)
 
 
 def _note_withdrawals(offer_ids: list[int]) -> int:
@@ -62,7 +62,7 @@ def _note_standing(seller_id: int) -> None:
 
 def has_work() -> bool:
     waiting = set(Run.waiting().values_list("status", flat=True))
-    if Run.Status.APPROVED in waiting or ENGINE.unscored().exists():
+    if has_unscored(ENGINE) or Run.Status.APPROVED in waiting:
         return True
     return (new_offers() if waiting else OfferState.objects.filter(grouped=False)).exists()
 

@@ -40,6 +40,13 @@ def ask_for_survey(engine: Engine) -> None:
     Notice.objects.create(engine=engine.job, size=MOST_NAMED + 1)
 
 
+def has_unscored(engine: Engine) -> bool:
+    """For the sweep. If there are any, the next run finds them, whatever events have named."""
+    if found := engine.unscored().exists():
+        ask_for_survey(engine)
+    return found
+
+
 @dataclass(frozen=True)
 class Worklist:
     engine: Engine

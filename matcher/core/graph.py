@@ -47,19 +47,25 @@ def components(count: int, left: Ints, right: Ints) -> Ints:
     return np.asarray(connected_components(links, directed=False)[1], np.int64)
 
 
-def members_of(groups: Ints) -> dict[int, list[int]]:
+def members_of(groups: Ints, *, among: Ints | None = None) -> dict[int, list[int]]:
+    """Of every group, or of those `among` some."""
+    offers = np.arange(len(groups)) if among is None else np.flatnonzero(np.isin(groups, among))
     members: dict[int, list[int]] = {}
-    for offer, group in enumerate(groups.tolist()):
+    for offer, group in zip(offers.tolist(), groups[offers].tolist(), strict=True):
         members.setdefault(group, []).append(offer)
     return members
 
 
 @dataclass(frozen=True)
 class Graph:
-    """Offers are positions in `sellers`; `keys` are the sorted keys of their compared pairs."""
+    """Offers are positions in `sellers`; `keys` are the sorted keys of their compared pairs.
+
+    With a `focus`, only the pairs of those offers need a verdict. The rest are their context.
+    """
 
     sellers: Ints
     keys: Ints
+    focus: Flags | None = None
 
     @cached_property
     def left(self) -> Ints:
@@ -72,6 +78,12 @@ class Graph:
     @cached_property
     def same_seller(self) -> Flags:
         return np.asarray(self.sellers[self.left] == self.sellers[self.right])
+
+    @cached_property
+    def in_focus(self) -> Ints:
+        if self.focus is None:
+            return np.arange(len(self.keys))
+        return np.flatnonzero(self.focus[self.left] | self.focus[self.right])
 
     def find(self, one: Ints, other: Ints) -> Ints:
         """Each pair's position, or -1. A search in one offer's row is quicker than among all."""

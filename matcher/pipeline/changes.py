@@ -40,14 +40,14 @@ class Changes:
     provisional: bool = False
 
 
-def notice_changes(cause: Cause, progress: Progress) -> Changes:
-    take_prints(progress)
-    _expire_states()
-    expire_under_changed_words()
+def notice_changes(named: list[int] | None, cause: Cause, progress: Progress) -> Changes:
+    """Among the `named` offers, or among all."""
+    expired = _expire_states() | expire_under_changed_words()
+    among = Q() if named is None or expired else Q(pk__among=named)
+    take_prints(progress, Offer.objects.filter(among))
     half_stored = Q(set_at__in=unfinished_imports().values("arrived_at"))
-    # The one query of a small run that goes through all offers.
     unscored = ENGINE.unscored().exclude(half_stored).values_list("pk")
-    offer_ids = ids_of(unscored)
+    offer_ids = ids_of(unscored.filter(among))
     batched = batches(offer_ids.tolist(), OFFERS_AT_ONCE)
     if sum(mark_placeholders(Offer.objects.filter(pk__among=batch)) for batch in batched):
         offer_ids = ids_of(unscored)
@@ -100,20 +100,21 @@ def _read(offer_ids: Ints, cause: Cause, progress: Progress) -> tuple[list[Any],
 
 
 @transaction.atomic
-def _expire_states() -> None:
-    """Some scores are out of date though no seller changed anything."""
+def _expire_states() -> bool:
+    """Whether some scores are out of date though no seller changed anything."""
     lock(membership.LOCK)
     provisional = OfferState.objects.filter(provisional=True)
     provisional.exclude(text_digest=REVERTED).update(text_digest="")
-    provisional.update(revision=0, provisional=False)
+    expired = provisional.update(revision=0, provisional=False)
     # Titles read differently under another `append_to_title`.
     appended = Policy.objects.filter(name="append_to_title").order_by("category")
     titles_under = [list(row) for row in appended.values_list("category", "value")]
     noted = CatalogState.load().titles_under
     titles_under += word_lists_among(noted)
     if titles_under != noted:
-        OfferState.objects.update(revision=0)
+        expired += OfferState.objects.update(revision=0)
         CatalogState.note(titles_under=titles_under)
+    return expired > 0
 
 
 def mark_ungrouped(offer_ids: Ints) -> None:

@@ -43,7 +43,7 @@ def compare_groups(table: PairTable, models: Models, progress: Progress, *, amon
         part = surroundings(
             table.select(rows).offers(), lambda ids: table.select(table.touches(ids)), steps=1
         )
-        judge_pairs(part, models)
+        judge_pairs(part, models, of=near)
         table.rows[rows] = part.rows[np.searchsorted(part.keys, table.keys[rows])]
 
 

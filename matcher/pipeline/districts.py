@@ -14,7 +14,7 @@ from jobs.chunks import spread
 from matcher import tasks
 from matcher.core.clustering.closure import WORTH_COMPARING
 from matcher.core.clustering.neighbourhoods import in_districts
-from matcher.core.graph import distinct, no_pairs
+from matcher.core.graph import distinct, no_pairs, split_keys
 from matcher.pipeline.closure import GROUP_PASSES, find_missing, stirred_near
 from matcher.pipeline.scoring import judge_pairs, weigh_waiting
 from matcher.store.offers import Offers
@@ -88,7 +88,7 @@ def _judge(
 
 def judge_chunk(given: Arrays) -> Arrays:
     table = PairTable(given["keys"], given["rows"])
-    judge_pairs(table, Models.open(int(given["version"])))
+    judge_pairs(table, Models.open(int(given["version"])), of=split_keys(given["own"])[0])
     return {"keys": given["own"], "rows": table.rows[np.searchsorted(table.keys, given["own"])]}
 
 

@@ -28,7 +28,7 @@ from matcher.pipeline.closure import compare_groups
 from matcher.pipeline.districts import score_districts
 from matcher.pipeline.material import Material
 from matcher.pipeline.sample import training_sample
-from matcher.pipeline.scoring import score_pairs, weigh_waiting
+from matcher.pipeline.scoring import judge_pairs, weigh_waiting
 from matcher.pipeline.training import train
 from matcher.review.questions.audit_results import audit_results
 from matcher.store.departments import Departments
@@ -116,7 +116,8 @@ def _rescore_around(
     central = np.union1d(affected, table.select(in_earnest(table) | possible).offers())
     central = np.union1d(central, own.offers()) if widely else central
     table = surroundings(central, touching, beside=own.offers(), steps=1)
-    score_pairs(table, models, progress)
+    weigh_waiting(table, models, progress)
+    judge_pairs(table, models, of=affected)
     if len(changes.reworded):
         compare_groups(table, models, progress, among=changed if changes.provisional else affected)
     return renewed(stored), renewed(table), affected

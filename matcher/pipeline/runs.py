@@ -7,6 +7,7 @@ from catalog.selectors import unfinished_imports
 from common.progress import Progress
 from engines.runs.fast_lane import MOST_FRESH_OFFERS
 from engines.runs.handlers import fresh_run, main_run, networks_run
+from engines.runs.worklists import Worklist
 from jobs.broker import in_worker
 from jobs.presence import live_workers
 from jobs.services import request_job
@@ -38,7 +39,8 @@ def run(progress: Progress, force: bool) -> bool:
     models = Models.active(anew=True)
     if not settled and not models:
         return False
-    changes = notice_changes(_cause(), progress)
+    work = Worklist.read(ENGINE, force=force or not models)
+    changes = notice_changes(work.offer_ids, _cause(), progress)
     few_changes = len(changes.offer_ids) <= MOST_FRESH_OFFERS
     material = Material.survey(force=force, few_changes=few_changes)
     behind = settled and is_behind(material)
@@ -63,6 +65,7 @@ def run(progress: Progress, force: bool) -> bool:
         follow_answers(material, models, progress)
     else:
         record_scored(changes)
+    work.finish()
     if models and settled and is_due(material, models):
         ENGINE.request_networks(force=force)
     if models and not material.can_go_on_with(models):

@@ -1,6 +1,7 @@
 """Fills in the scores of a table of pairs, in chunks that the workers share."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from celery import Task
@@ -46,15 +47,19 @@ def weigh_waiting(table: PairTable, models: Models, progress: Progress) -> None:
         _fill(table, waiting, tasks.score_pairs, models, progress)
 
 
-def judge_pairs(table: PairTable, models: Models) -> None:
+def judge_pairs(table: PairTable, models: Models, *, of: Ints | None = None) -> None:
+    """All of them, or only those `of` some offers."""
     offers = Offers.load(table.offers())
-    table.rows["probability"], table.rows["rivalry"] = verdicts_with_frozen(
+    graph = replace(offers.graph(table.keys), focus=None if of is None else np.isin(offers.ids, of))
+    verdicts = verdicts_with_frozen(
         models.decision,
-        offers.graph(table.keys),
+        graph,
         Weighed._make(table.rows[name] for name in Weighed._fields),
         offers.knowledge(),
         frozen=inactive_among(offers),
     )
+    for name, values in zip(("probability", "rivalry"), verdicts, strict=True):
+        table.rows[name][graph.in_focus] = values[graph.in_focus]
 
 
 def describe_pairs(

@@ -22,9 +22,9 @@ from matcher.names import REVERTED
 _SPACING = re.compile(r"[\s./+-]")
 
 
-def expire_under_changed_words() -> None:
+def expire_under_changed_words() -> bool:
     """Every offer under a changed list is scored again, as a word also counts through its other
-    spellings. Only those that use a changed word need new candidates.
+    spellings. Only those that use a changed word need new candidates. False if no list changed.
     """
     stored = Policy.objects.filter(name__in=WORD_LISTS).order_by("category", "name")
     lists = [list(row) for row in stored.values_list("category", "value", "name")]
@@ -33,7 +33,7 @@ def expire_under_changed_words() -> None:
     old, new = _by_place(noted), _by_place(lists)
     changed = {place: found for place in {*old, *new} if (found := old[place] ^ new[place])}
     if not changed:
-        return
+        return False
     states = _states_under(changed)
     reworded = _using(states, set().union(*changed.values()))
     with transaction.atomic():
@@ -42,6 +42,7 @@ def expire_under_changed_words() -> None:
         states.filter(pk__among=reworded).exclude(text_digest=REVERTED).update(text_digest="")
         others = [row for row in titles_under if row not in noted]
         CatalogState.note(titles_under=others + lists)
+    return True
 
 
 def word_lists_among(titles_under: list[list[Any]]) -> list[list[Any]]:

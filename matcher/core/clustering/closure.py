@@ -43,10 +43,10 @@ def missing_pairs(graph: Graph, probabilities: Floats, groups: Ints) -> Ints:
     """Keys of uncompared pairs within each group and between groups that look alike:
     all, or an even sample.
     """
-    members = members_of(groups)
     keys, key_of, means = mean_between(graph, probabilities, groups)
     counts = np.bincount(key_of, minlength=len(keys))
     alike = means >= WORTH_COMPARING
+    members = members_of(groups, among=np.concatenate(split_keys(keys[alike])))
     batches = []
     for one, other, count in zip(
         *(side.tolist() for side in split_keys(keys[alike])), counts[alike], strict=True

@@ -252,8 +252,8 @@ def _triangles(graph: Graph, probabilities: Floats) -> Features:
     compared = logit(probabilities.clip(1e-3, 1 - 1e-3)) / 4 + 1j
     marked = sparse.csr_matrix((np.tile(compared, 2), ends), (count, count))
     support, against, through = np.zeros((3, len(probabilities)))
-    for start in range(0, len(probabilities), PAIRS_AT_ONCE):
-        span = slice(start, start + PAIRS_AT_ONCE)
+    for start in range(0, len(graph.in_focus), PAIRS_AT_ONCE):
+        span = graph.in_focus[start : start + PAIRS_AT_ONCE]
         left, right = graph.left[span], graph.right[span]
         one, other = likely[left], likely[right]
         seen = row_sums(one.multiply(marked[right])) + row_sums(other.multiply(marked[left]))

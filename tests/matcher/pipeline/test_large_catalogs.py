@@ -4,9 +4,13 @@ import numpy as np
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db.models import F
 
+from catalog.models import Offer
 from common.progress import SILENT
+from jobs import outbox
 from matcher.core.graph import split_keys
+from matcher.engine import ENGINE
 from matcher.models import CatalogState, IndexBuild, OfferState, OfferTerms, Pair
 from matcher.pipeline import districts, rescoring
 from matcher.pipeline.candidates import find_candidates
@@ -63,7 +67,9 @@ def test_a_catalog_scores_the_same_in_small_pieces_as_in_one(trained, cut_finely
     forget_scores()
     cut_finely()
     judge, held = districts.judge_pairs, []
-    monkeypatch.setattr(districts, "judge_pairs", lambda t, m: (held.append(len(t)), judge(t, m)))
+    monkeypatch.setattr(
+        districts, "judge_pairs", lambda t, m, of: (held.append(len(t)), judge(t, m, of=of))
+    )
 
     trained.run()
 
@@ -117,6 +123,37 @@ def test_new_offers_leave_the_likely_pairs_as_scoring_all_would(
 
     whole = stored()
     assert_same_scores(around, whole.select(np.isin(whole.keys, around.keys)), within=0.05)
+
+
+class TestASmallUpload:
+    @pytest.fixture
+    def unheard(self, trained, product, monkeypatch):
+        """An offer whose change no event named, and then a small upload."""
+        monkeypatch.setattr("engines.runs.worklists.SURVEY_AFTER_SHARE", 1)
+        outbox.drain()
+        trained.run()
+        offer = Offer.objects.filter(external_id=product[0])
+        offer.update(revision=F("revision") + 1)
+        trained.upload({"seller": "Newcomer", "id": "new", "title": "Garden hose 15 m"})
+        outbox.drain()
+        return offer.get()
+
+    def test_looks_at_no_other_offer_and_the_sweep_finds_what_is_left(self, trained, unheard):
+        trained.run()
+        assert list(ENGINE.unscored()) == [unheard]
+
+        assert has_work()
+        trained.run()
+        assert not ENGINE.unscored().exists()
+
+    def test_does_not_keep_offers_waiting_that_a_long_run_has_to_score_again(
+        self, trained, unheard
+    ):
+        OfferState.objects.filter(offer=unheard).update(provisional=True)
+
+        trained.run()
+
+        assert not ENGINE.unscored().exists()
 
 
 def test_training_takes_a_bounded_sample_with_the_judged_offers(trained, product, monkeypatch):
