@@ -255,6 +255,7 @@ class CatalogState(models.Model):
 
     networks = models.PositiveBigIntegerField(null=True)
     scored_under = models.CharField(max_length=64, blank=True)
+    weighed_under = models.CharField(max_length=64, blank=True)  # what the evidence follows
     scored_answers = models.BinaryField(default=b"", help_text="As `Material.judged` has them.")
     titles_under = models.JSONField(default=list)
     grouped_under = models.CharField(max_length=64, blank=True)

@@ -14,10 +14,11 @@ from matcher.core.graph import split_keys
 from matcher.grouping.imported_groups import keys_inside
 from matcher.grouping.rules import Rules
 from matcher.models import CatalogState
+from matcher.pipeline.around_changes import score_neighbourhoods
 from matcher.pipeline.changes import Changes
 from matcher.pipeline.material import Material
 from matcher.pipeline.refitting import Refit
-from matcher.pipeline.rescoring import estimate_automation, note_scored, score_neighbourhoods
+from matcher.pipeline.rescoring import estimate_automation, note_scored
 from matcher.pipeline.scoring import score_pairs
 from matcher.review.questions.audit_results import audit_results
 from matcher.review.questions.planning import refresh_questions

@@ -1,126 +1,54 @@
-"""Brings the stored scores up to date: those around some offers, or the whole catalog's."""
+"""Brings the whole catalog's stored scores up to date."""
 
 import hashlib
 from collections.abc import Iterable
-from contextlib import nullcontext
 from dataclasses import asdict, replace
 
 import numpy as np
-from django.db import transaction
 from django.db.models import Max
 
 from catalog.extent import last_offer
-from common.arrays import Ints
+from common.arrays import Flags, Ints
 from common.bulk import refresh_statistics
 from common.progress import SILENT, Progress
 from engines.runs.fast_lane import MOST_FRESH_OFFERS
+from engines.versions.training import fingerprint_of
 from matcher.core.automation.cells import cell_numbers
-from matcher.core.automation.findings import Finding
 from matcher.core.automation.thresholds import LOOK_ALIKE, Automation
 from matcher.core.features.conflicts import Conflict
-from matcher.core.graph import distinct, no_pairs, split_keys
+from matcher.core.graph import distinct, no_pairs
 from matcher.engine import ENGINE
 from matcher.grouping.imported_groups import keys_inside
-from matcher.models import CatalogState, Judgement, OfferState, Pair
+from matcher.models import CatalogState, Judgement, Pair
+from matcher.pipeline import sample
 from matcher.pipeline.candidates import find_candidates, stream_candidates
-from matcher.pipeline.changes import Changes, mark_ungrouped, record_scored
-from matcher.pipeline.closure import compare_groups
+from matcher.pipeline.changes import Changes, record_scored
 from matcher.pipeline.districts import score_districts
 from matcher.pipeline.material import Material
-from matcher.pipeline.sample import training_sample
-from matcher.pipeline.scoring import judge_pairs, weigh_waiting
 from matcher.pipeline.training import train
 from matcher.review.questions.audit_results import audit_results
 from matcher.store.departments import Departments
-from matcher.store.offers import Offers, id_array, keys_of
+from matcher.store.offers import Offers, keys_of
 from matcher.store.pair_table import ROWS_AT_ONCE, PairTable, store_pairs
 from matcher.store.scratch_pairs import ScratchPairs
 from matcher.store.stored_models import Models
 from matcher.store.surroundings import (
-    fitting_offers,
     in_earnest,
-    surroundings,
     with_known_same,
 )
 
-CHANGES_AT_ONCE = 5000
-# Log odds. A pair with less evidence is judged without its far offer's other unlikely pairs.
-HOPELESS = -7
+# Answers alone do not lift a pair from below this probability to where anyone is asked about it.
+RULED_OUT = 0.001
 
 
 def scoring_fingerprint(models: Models, material: Material) -> str:
     return hashlib.sha256(f"{models.version.pk} {material.given}".encode()).hexdigest()
 
 
-def score_neighbourhoods(
-    changes: Changes,
-    models: Models,
-    progress: Progress,
-    *,
-    also: Ints | None = None,
-    widely: bool = False,
-) -> None:
-    """`also` are the keys of further pairs of the changed offers, to compare if they are new.
-    `widely` reads the surroundings of their unlikely candidates too.
-    """
-    found = find_candidates(changes.reworded, models, progress, beside_run=changes.provisional)
-    found = np.r_[found, keys_inside(changes.reworded), no_pairs() if also is None else also]
-    if changes.provisional:
-        # An offer that waits for the long run has no rivals yet, and would look too good a match.
-        scored = OfferState.objects.filter(offer__among=distinct(np.r_[split_keys(found)]))
-        ready = np.r_[changes.offer_ids, id_array(scored.values_list("offer", flat=True))]
-        found = found[np.isin(split_keys(found), ready).all(axis=0)]
-    parts = np.array_split(changes.offer_ids, -(-len(changes.offer_ids) // CHANGES_AT_ONCE))
-    for part in parts:
-        some = replace(changes, offer_ids=part, reworded=np.intersect1d(changes.reworded, part))
-        own = found[np.isin(split_keys(found), part).any(axis=0)]
-        before, after, affected = _rescore_around(some, own, models, progress, widely=widely)
-        with transaction.atomic() if len(changes.offer_ids) <= MOST_FRESH_OFFERS else nullcontext():
-            mark_ungrouped(affected)
-            store_pairs(before, after, progress)
-            mark_ungrouped(np.setdiff1d(affected, changes.offer_ids))
-            if part is parts[-1]:
-                record_scored(changes)
-
-
-def _rescore_around(
-    changes: Changes, found: Ints, models: Models, progress: Progress, *, widely: bool
-) -> tuple[PairTable, PairTable, Ints]:
-    """Some pairs as they are stored and as they should be, and the offers that it bears on."""
-    changed = changes.offer_ids
-    stored = PairTable.touching(changed)
-    own = _with_changes(stored, changes, found)
-    weigh_waiting(own, models, progress)
-    read = changed
-
-    def touching(offer_ids: Ints) -> PairTable:
-        nonlocal read
-        stored.merge(PairTable.touching(np.setdiff1d(offer_ids, read, True)))
-        read = np.union1d(read, offer_ids)
-        table = stored.select(stored.touches(offer_ids) & ~stored.touches(changed))
-        table.merge(own.select(own.touches(offer_ids)))
-        return table
-
-    def renewed(table: PairTable) -> PairTable:
-        worth_it = in_earnest(table) | (table.rows["id"] == 0)
-        return table.select(table.touches(changed) | (table.touches(affected) & worth_it))
-
-    near = (each.select(in_earnest(each)).offers() for each in (stored, own))
-    affected = distinct(np.concatenate([changed, *near]))
-    fitting = np.union1d(fitting_offers(stored), fitting_offers(own))
-    table = touching(fitting)
-    proofs = table.select(Finding.EXPLAINED.among(table.rows["findings"]))
-    affected = np.union1d(affected, np.intersect1d(fitting, proofs.offers()))
-    table = touching(affected)
-    possible = table.touches(changed) & (table.rows["evidence"] > HOPELESS)
-    central = np.union1d(affected, table.select(in_earnest(table) | possible).offers())
-    central = np.union1d(central, own.offers()) if widely else central
-    table = surroundings(central, touching, beside=own.offers(), steps=1)
-    weigh_waiting(table, models, progress)
-    judge_pairs(table, models, of=affected)
-    if len(changes.reworded):
-        compare_groups(table, models, progress, among=changed if changes.provisional else affected)
-    return renewed(stored), renewed(table), affected
+def _evidence_fingerprint(models: Models, material: Material) -> str:
+    """It stays the same for the models that only know more answers."""
+    version = models.version
+    return fingerprint_of(version.statistics.get("study", version.pk), material.given)
 
 
 def score_catalog(
@@ -131,7 +59,8 @@ def score_catalog(
     retrain: bool,
     progress: Progress,
 ) -> Models:
-    stored_networks, departments = CatalogState.load().networks, Departments()
+    state, departments = CatalogState.load(), Departments()
+    stored_networks = state.networks
     last_pair = Pair.objects.aggregate(pk=Max("pk", default=0))["pk"]
     judged = keys_of(Judgement.objects.values_list("left", "right"))
     with ScratchPairs.create(last_offer()) as pairs:
@@ -139,7 +68,7 @@ def score_catalog(
         if retrain or models is None:
             search = _Search(changes, judged, models, stored_networks, progress)
             models, trial = train(
-                material, *training_sample(search.touching), models, departments, progress
+                material, *sample.training_sample(search.touching), models, departments, progress
             )
             pairs.merge(trial)
             pairs.add(search.found)
@@ -148,8 +77,17 @@ def score_catalog(
             if len(changes.offer_ids) > MOST_FRESH_OFFERS:
                 ENGINE.request_fresh_run()
         same_networks = stored_networks == models.networks.key
+        sparing = material.sizes["offers"] > sample.MOST_TRAINING_OFFERS and (
+            state.weighed_under == _evidence_fingerprint(models, material)
+        )
+
+        def spared(table: PairTable) -> Flags:
+            ruled_out = (table.rows["probability"] < RULED_OUT) & ~in_earnest(table)
+            return np.asarray(sparing & ruled_out & ~table.touches(changes.offer_ids))
+
         for span in pairs.spans:
             stored = PairTable.within(span)
+            pairs.merge(stored.select(spared(stored)))
             pairs.merge(_to_weigh(stored, changes, same_networks=same_networks))
             pairs.add(keys_inside(np.arange(span.start, min(span.stop, pairs.last_offer + 1))))
         pairs.add(distinct(judged))
@@ -159,13 +97,17 @@ def score_catalog(
         score_districts(pairs, models, progress, compare_groups=compare)
 
         # Should the run die while writing, the next one must trust none of the stored scores.
-        CatalogState.note(scored_under="", networks=stored_networks if same_networks else None)
+        CatalogState.note(
+            scored_under="", weighed_under="", networks=stored_networks if same_networks else None
+        )
         progress.stage("Storing scores", len(pairs))
         for span in pairs.spans:
             before, after = PairTable.within(span), pairs.within(span)
+            progress.advance(len(after))
+            as_is = np.intersect1d(before.keys[spared(before)], after.keys[spared(after)], True)
+            before, after = (each.select(~np.isin(each.keys, as_is)) for each in (before, after))
             # What the fast lane has added meanwhile stays.
             store_pairs(before.select(before.rows["id"] <= last_pair), after, SILENT)
-            progress.advance(len(after))
         if len(pairs) > ROWS_AT_ONCE:
             refresh_statistics(Pair)
         automation = estimate_automation(map(pairs.within, pairs.spans), models, departments)
@@ -182,6 +124,7 @@ def note_scored(material: Material, models: Models, automation: Automation) -> N
         relisting=dict(zip(sellers, priors.relisting.tolist(), strict=True)),
         automation=asdict(automation),
         scored_under=scoring_fingerprint(models, material),
+        weighed_under=_evidence_fingerprint(models, material),
         scored_answers=material.judged.astype("<i8").tobytes(),
         networks=models.networks.key,
     )
@@ -217,13 +160,6 @@ def _to_weigh(stored: PairTable, changes: Changes, *, same_networks: bool) -> Pa
     table.rows["evidence"] = np.nan
     if not same_networks:
         table.forget_outputs()
-    return table
-
-
-def _with_changes(stored: PairTable, changes: Changes, found: Ints) -> PairTable:
-    table = stored.select(~stored.touches(changes.reworded))
-    table.add(found)
-    table.rows["evidence"] = np.nan
     return table
 
 

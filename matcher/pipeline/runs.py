@@ -16,12 +16,13 @@ from matcher.engine import ENGINE
 from matcher.grouping.rules import Rules
 from matcher.models import CatalogState
 from matcher.pipeline.after_answers import follow_answers, follow_refit
+from matcher.pipeline.around_changes import score_neighbourhoods
 from matcher.pipeline.changes import Changes, notice_changes, notice_fresh_offers, record_scored
 from matcher.pipeline.grouping import group_offers
 from matcher.pipeline.material import Material, is_behind
 from matcher.pipeline.networks import is_due, train_due_networks
 from matcher.pipeline.refitting import Refit
-from matcher.pipeline.rescoring import score_catalog, score_neighbourhoods, scoring_fingerprint
+from matcher.pipeline.rescoring import score_catalog, scoring_fingerprint
 from matcher.store.stored_models import Models
 
 AWAITS_NETWORKS = (

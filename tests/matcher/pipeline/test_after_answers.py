@@ -10,10 +10,12 @@ from engines.versions.selectors import active_version
 from jobs.models import Job
 from matcher.core.features.comparer import Comparer
 from matcher.grouping.rules import Rules
-from matcher.models import Pair, Question
+from matcher.models import CatalogState, Pair, Question
 from matcher.names import DECISION_MODEL, JOB
 from matcher.pipeline import after_answers, refitting, runs
 from matcher.pipeline import sample as training_sample
+from matcher.pipeline.rescoring import RULED_OUT
+from matcher.review.questions.audit_results import SAMPLED_FROM
 from matcher.store.stored_models import Models
 from matcher.store.studies import FOLDER
 from reviews.services import undo_decision
@@ -187,5 +189,27 @@ def test_in_a_large_catalog_the_best_questions_come_first_and_a_worker_does_the_
 
     late = scores()
     assert {key: late[key] for key in early} == pytest.approx(early, abs=0.01)
-    assert sum(late[key] != before[key] for key in before) > len(before) / 2
+    possible = [key for key in before if RULED_OUT <= before[key] < 0.98]
+    assert sum(late[key] != before[key] for key in possible) > len(possible) / 2
     assert not Rules().are_withheld
+
+
+def test_in_a_large_catalog_answers_leave_alone_the_pairs_that_are_ruled_out(
+    trained, answer, compared, monkeypatch
+):
+    monkeypatch.setattr(training_sample, "MOST_TRAINING_OFFERS", 100)
+    monkeypatch.setattr(after_answers, "FIRST_QUESTIONS", 5)
+    answer(FEWEST_ANSWERS + 15)
+    before = scores()
+    trained.run()
+    sparing, products, comparisons = scores(), trained.product_ids(), sum(compared)
+    compared.clear()
+
+    CatalogState.note(scored_under="", weighed_under="")
+    trained.run()
+
+    spared = [key for key in before if sparing[key] == before[key] < RULED_OUT]
+    assert len(spared) > len(before) / 4
+    assert comparisons < sum(compared) - len(spared) / 2
+    assert sparing == pytest.approx(scores(), abs=SAMPLED_FROM / 2)
+    assert trained.product_ids() == products

@@ -29,7 +29,7 @@ def cut_finely(monkeypatch):
             "pipeline.changes.OFFERS_AT_ONCE": 100,
             "pipeline.districts.PAIRS_PER_DISTRICT": 150,
             "pipeline.districts.JUDGED_AT_ONCE": 3,
-            "pipeline.rescoring.CHANGES_AT_ONCE": 7,
+            "pipeline.around_changes.CHANGES_AT_ONCE": 7,
             "store.candidate_index.FEWEST_TO_BUILD": 20,
             "store.candidate_index.BALANCE": 1,
             "store.candidate_index.OFFERS_AT_ONCE": 70,

@@ -4,7 +4,7 @@ import pytest
 
 from common.errors import Refused
 from matcher.models import Judgement
-from matcher.pipeline import rescoring
+from matcher.pipeline import around_changes
 from tests.support.threads import PATIENCE, at_once, in_thread
 
 pytestmark = [pytest.mark.concurrency, pytest.mark.django_db(transaction=True)]
@@ -48,14 +48,14 @@ def test_of_two_answers_that_cannot_both_hold_one_is_refused(market, curator, ad
 
 
 def test_a_decision_made_during_a_run_survives_it(trained, product, right_answers, monkeypatch):
-    score = rescoring.score_pairs
+    score = around_changes.judge_pairs
 
-    def score_then_decide(*pairs):
-        score(*pairs)
+    def score_then_decide(*pairs, of):
+        score(*pairs, of=of)
         in_thread(partial(trained.label, (product[:2], 0))).result(PATIENCE)
 
     trained.label(*right_answers(trained.queue()[:1]))
-    monkeypatch.setattr(rescoring, "score_pairs", score_then_decide)
+    monkeypatch.setattr(around_changes, "judge_pairs", score_then_decide)
 
     trained.run()
 
