@@ -188,6 +188,7 @@ def _call(handler: str, given: Arrays) -> Arrays:
 def _stored(arrays: Arrays) -> Iterator[str]:
     name = f"{SCRATCH_FOLDER}/{uuid4().hex}"
     save_files({name: pack_arrays(arrays)})
+    del arrays  # or every chunk that waits would stay in memory too
     try:
         yield name
     finally:

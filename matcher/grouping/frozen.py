@@ -12,6 +12,7 @@ import numpy as np
 from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Coalesce
 
+from catalog.extent import last_offer
 from catalog.models import Move, Offer
 from catalog.selectors import suspended_sellers
 from common.arrays import Flags, Ints, positions
@@ -132,6 +133,8 @@ def inactive_among(offers: Offers) -> Flags:
     reverted = Q(is_reverted=True) | Q(pk__in=given_back)
     inactive = Offer.objects.filter(reverted | Q(seller__in=suspended_sellers()) | is_aside(JOB))
     keys = inactive.values_list("pk", flat=True)
+    if len(offers.ids) > OFFERS_AT_ONCE and len(offers.ids) > last_offer() / 5:
+        return np.isin(offers.ids, list(keys))  # quicker than asking for each
     asked = batches(offers.ids.tolist(), OFFERS_AT_ONCE)
     return np.isin(offers.ids, [pk for batch in asked for pk in keys.filter(pk__among=batch)])
 

@@ -23,12 +23,11 @@ from matcher.store.stored_models import Models
 from matcher.store.surroundings import (
     fitting_offers,
     in_earnest,
+    is_possible,
     surroundings,
 )
 
 CHANGES_AT_ONCE = 5000
-# Log odds. A pair with less evidence is judged without its far offer's other unlikely pairs.
-HOPELESS = -7
 
 
 def score_neighbourhoods(
@@ -91,7 +90,7 @@ def _rescore_around(
     proofs = table.select(Finding.EXPLAINED.among(table.rows["findings"]))
     affected = np.union1d(affected, np.intersect1d(fitting, proofs.offers()))
     table = touching(affected)
-    possible = table.touches(changed) & (table.rows["evidence"] > HOPELESS)
+    possible = table.touches(changed) & is_possible(table)
     central = np.union1d(affected, table.select(in_earnest(table) | possible).offers())
     central = np.union1d(central, own.offers()) if widely else central
     table = surroundings(central, touching, beside=own.offers(), steps=1)

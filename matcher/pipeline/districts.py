@@ -21,7 +21,7 @@ from matcher.store.offers import Offers
 from matcher.store.pair_table import PairTable
 from matcher.store.scratch_pairs import ScratchPairs
 from matcher.store.stored_models import Models
-from matcher.store.surroundings import in_earnest, surroundings, with_known_same
+from matcher.store.surroundings import in_earnest, is_possible, surroundings, with_known_same
 
 PAIRS_PER_DISTRICT = 250_000
 WEIGHED_AT_ONCE, JUDGED_AT_ONCE = 4, 16
@@ -73,7 +73,8 @@ def _judge(
     pairs: ScratchPairs, pieces: Iterator[PairTable], models: Models, progress: Progress
 ) -> None:
     def chunk(own: PairTable) -> Arrays:
-        table = surroundings(own.offers(), pairs.touching)
+        central = np.union1d(split_keys(own.keys)[0], own.select(is_possible(own)).offers())
+        table = surroundings(central, pairs.touching, beside=own.offers())
         version = np.array(models.version.pk)
         return {"keys": table.keys, "rows": table.rows, "own": own.keys, "version": version}
 

@@ -135,7 +135,11 @@ class Offers:
         return Graph(self.sellers, self.local(keys))
 
     def knowledge(self) -> Knowledge:
-        rows = sorted(rows_touching(Judgement.objects.all(), self.ids.tolist(), "same"))
+        judged, count = Judgement.objects.all(), len(self.ids)
+        if count > OFFERS_AT_ONCE and not judged[count:].exists():  # quicker than asking for each
+            rows = sorted(judged.values_list("left", "right", "same"))
+        else:
+            rows = sorted(rows_touching(judged, self.ids.tolist(), "same"))
         same, different = ([row for row in rows if row[2] == verdict] for verdict in (True, False))
         return Knowledge(self.imported, self.local(keys_of(same)), self.local(keys_of(different)))
 

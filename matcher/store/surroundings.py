@@ -15,7 +15,11 @@ from matcher.store.pair_table import NEGLIGIBLE, OFFERS_AT_ONCE, PairTable
 
 # How far rivals of rivals are followed. Going further seldom moves a probability by 0.001.
 STEPS_OUTWARD = 2
+# Each step reaches much of a large catalog, so beyond so many pairs only the first is taken.
+ENOUGH_PAIRS = 500_000
 FEW_CANDIDATES = 4
+# Log odds. A pair with less evidence is judged without its far offer's other unlikely pairs.
+HOPELESS = -7
 
 # The pairs that touch some offers, from the database or from a run's own files.
 Touching = Callable[[Ints], PairTable]
@@ -43,6 +47,8 @@ def surroundings(
         found = touching(np.setdiff1d(asked, reached, True))
         found = found.select(in_earnest(found))
         table.merge(found)
+        if len(table) > ENOUGH_PAIRS:
+            break
         reached, further = np.union1d(reached, asked), found.select(found.touches(further)).offers()
     return table
 
@@ -58,6 +64,10 @@ def in_earnest(table: PairTable) -> Flags:
     """The pairs that bear on others, or have yet to be weighed."""
     proofs = table.rows["findings"] & (Finding.SAME_IDENTIFIER | Finding.EXPLAINED) > 0
     return np.asarray(~(table.rows["evidence"] <= NEGLIGIBLE) | proofs)
+
+
+def is_possible(table: PairTable) -> Flags:
+    return np.asarray(in_earnest(table) | (table.rows["evidence"] > HOPELESS))
 
 
 def fitting_offers(table: PairTable) -> Ints:

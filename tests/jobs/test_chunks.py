@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import weakref
 from types import SimpleNamespace
 
 import numpy as np
@@ -145,6 +146,21 @@ def test_job_that_has_the_networks_loaded_shares_them_only_among_several_workers
 
     assert numbers(spread(scaled, NUMBERS)) == [*range(12)]
     assert waiting_messages()["gpu"] == waiting + sent
+
+
+def test_chunks_that_wait_in_the_storage_do_not_stay_in_memory(announced):
+    made = []
+
+    def chunk(n):
+        made.append(weakref.ref(array := np.array(n)))
+        return {"n": array}
+
+    results = spread(scaled, map(chunk, range(12)))
+
+    assert int(next(results)["n"]) == 0
+    assert len(made) == 12
+    assert sum(each() is not None for each in made) <= 2
+    results.close()
 
 
 def test_chunks_stay_with_a_job_that_is_in_a_transaction(announced):

@@ -41,7 +41,7 @@ def context_inputs(
     graph: Graph, evidence: Floats, known: Knowledge, priors: SellerPriors
 ) -> Floats:
     context = describe_context(graph, evidence, known, priors)
-    return np.column_stack([evidence, *(context[name] for name in CONTEXT)]).astype(np.float32)
+    return np.stack([evidence, *(context[name] for name in CONTEXT)], axis=1, dtype=np.float32)
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,13 @@ from common.progress import SILENT
 from jobs import outbox
 from matcher.core.graph import split_keys
 from matcher.engine import ENGINE
+from matcher.grouping.frozen import inactive_among
 from matcher.models import CatalogState, IndexBuild, OfferState, OfferTerms, Pair
 from matcher.pipeline import districts, rescoring
 from matcher.pipeline.candidates import find_candidates
 from matcher.pipeline.sample import training_sample
 from matcher.store import candidate_index
+from matcher.store.offers import Offers, keys_of
 from matcher.store.pair_table import PairTable
 from matcher.triggers import has_work
 from tests.support.matching import every_offer
@@ -123,6 +125,24 @@ def test_new_offers_leave_the_likely_pairs_as_scoring_all_would(
 
     whole = stored()
     assert_same_scores(around, whole.select(np.isin(whole.keys, around.keys)), within=0.05)
+
+
+def test_many_offers_get_the_same_decisions_and_standing_as_a_few(trained, product, monkeypatch):
+    trained.label((product[:2], 1), (product[1:3], 0))
+    first, second, third = trained.keys(product[:3])
+    Offer.objects.filter(pk__in=[first, third]).update(is_reverted=True)
+    offers = Offers.load(every_offer()[every_offer() != third])
+
+    def read():
+        known = offers.knowledge()
+        inactive = offers.ids[inactive_among(offers)]
+        return offers.stored(known.same).tolist(), known.different.tolist(), inactive.tolist()
+
+    as_few = read()
+    for module in "store.offers", "grouping.frozen":
+        monkeypatch.setattr(f"matcher.{module}.OFFERS_AT_ONCE", 10)
+
+    assert read() == as_few == (keys_of([(first, second)]).tolist(), [], [first])
 
 
 class TestASmallUpload:
