@@ -33,7 +33,7 @@ from matcher.store.stored_models import CORPUS_FILE, Models
 from matcher.store.studies import StudiedPairs
 
 # The catalog is studied again once the answers have doubled, and are at least this many.
-ANSWERS_FOR_A_STUDY = 250
+ANSWERS_FOR_A_STUDY = 100
 # And a large one, once the new answers' pairs reach this many offers that were not studied.
 MOST_UNSTUDIED_OFFERS = 10_000
 
