@@ -7,7 +7,7 @@ import numpy as np
 
 from common.arrays import Flags, pack_arrays
 from common.progress import Progress
-from engines.encoders.core.gains import Gain, measure_gain, pays
+from engines.encoders.core.gains import FEWEST_TO_MEASURE, Gain, measure_gain, pays
 from engines.encoders.core.text import title_words
 from engines.encoders.devices import current_device
 from engines.encoders.photo_vectors import PhotoVectors
@@ -35,8 +35,6 @@ if TYPE_CHECKING:
     from matcher.nets.text_siamese import TextSiamese
 
 FEWEST_OF_EACH_FOR_JOINT = 10
-# Of the labelled pairs that a network did not learn from. Fewer show nothing.
-FEWEST_TO_MEASURE = 30
 
 
 def train_text_network(

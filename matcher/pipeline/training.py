@@ -10,6 +10,7 @@ from scipy.special import logit
 from common.arrays import Flags, Floats, Ints, pack_arrays, positions
 from common.errors import Refused
 from common.progress import Progress
+from engines.encoders.core.gains import FEWEST_TO_MEASURE, Gain
 from engines.encoders.core.ridge import log_losses
 from engines.versions import gate, services
 from engines.versions.cache import opened
@@ -185,10 +186,30 @@ def save_candidate(
             **fit.metrics(),
             **curve_metrics(scores=fit.held_out, truth=fit.labels),
             "gate": verdict.reason,
+            **(
+                _photo_gain(fit, active, networks)
+                if np.array_equal(taught.keys, active_keys)
+                else {}
+            ),
         },
         parts=[networks.version] if networks.version else [],
         refusal=verdict.refusal if active and material.can_go_on_with(active) else "",
     )
+
+
+def _photo_gain(fit: Fit, active: Models | None, networks: Networks) -> dict[str, Any]:
+    """Where the photo network is all that a version has beyond the active one."""
+    only_photos = networks.photos and not networks.reads_titles
+    if (
+        not active
+        or active.networks.version
+        or not only_photos
+        or len(fit.labels) < FEWEST_TO_MEASURE
+    ):
+        return {}
+    without, loss = active.version.metrics["loss"], fit.metrics()["loss"]
+    gain: Gain = {"without": without, "with": loss, "examples": len(fit.labels)}
+    return {"gains": {names.PHOTO_MODEL: gain}}
 
 
 def _records(fit: Fit, taught: PairTable, departments: Ints) -> list[Record]:

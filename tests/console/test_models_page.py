@@ -64,7 +64,7 @@ def test_page_says_what_each_network_adds_or_why_that_is_unknown(as_admin):
     version("match-decision", parts=[photos])
 
     assert "Text network Not in use 0.200 0.210 1,234" in networks()
-    assert "Photo network In use Too few labels" in networks()
+    assert "Photo network In use Not measured yet" in networks()
 
 
 def test_second_click_on_roll_back_goes_no_further(as_admin):

@@ -10,6 +10,8 @@ from engines.encoders.core.ridge import fit_correction, log_losses
 FOLDS, PENALTY = 4, 1.0
 # A network has to take this share off the loss to be worth running on every offer.
 LEAST_GAIN = 0.02
+# Fewer labelled examples show nothing.
+FEWEST_TO_MEASURE = 30
 
 # Held-out losses. A version's metrics have them under "gains", by the network's kind.
 Gain = TypedDict("Gain", {"without": float, "with": float, "examples": int})

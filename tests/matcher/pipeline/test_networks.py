@@ -4,6 +4,7 @@ import pytest
 
 from common.progress import SILENT
 from engines.encoders.core import gains
+from engines.encoders.core.gains import FEWEST_TO_MEASURE
 from engines.runs.foreground import run_with_networks
 from engines.runs.training_requests import request_training
 from engines.versions.selectors import active_version, versions
@@ -17,7 +18,6 @@ from matcher.models import Pair
 from matcher.names import DECISION_MODEL, JOB, NETWORKS_JOB, TEXT_MODEL
 from matcher.pipeline import networks
 from matcher.pipeline.runs import run
-from matcher.pipeline.text_training import FEWEST_TO_MEASURE
 from matcher.runs.approval import going_ahead
 from tests.support.matching import csv_file
 

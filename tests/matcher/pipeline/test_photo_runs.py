@@ -7,7 +7,7 @@ import pytest
 from catalog.models import Offer
 from common.progress import SILENT, Progress
 from engines.encoders.models import PhotoVector
-from engines.versions.selectors import active_version
+from engines.versions.selectors import active_version, versions
 from feeds.importing.offers import import_offers
 from matcher import names
 from matcher.evaluation.pair_scoring import score_file
@@ -78,6 +78,28 @@ def test_photos_find_and_support_matches_and_placeholders_do_not(
 
     assert active_version(names.PHOTO_MODEL).statistics["in_full"]
     assert Pair.objects.exclude(joint=None).exists()
+
+
+def test_what_the_photo_network_adds_is_measured_without_a_text_network(
+    market, upload, settings, tiny_backbone
+):
+    settings.PHOTO_BACKBONE = tiny_backbone
+    upload(*shelf())
+    market.label(
+        *(((f"n{n}", f"s{(n + by) % 20}"), int(not by)) for n in range(20) for by in (0, 10))
+    )
+
+    market.run()
+
+    first, second = versions(names.DECISION_MODEL).order_by("number")
+    assert not versions(names.TEXT_MODEL).exists()
+    assert second.metrics["gains"] == {
+        names.PHOTO_MODEL: {
+            "without": first.metrics["loss"],
+            "with": second.metrics["loss"],
+            "examples": first.metrics["pairs"],
+        }
+    }
 
 
 def test_without_weights_the_run_says_so_and_matches_by_text(market, upload, settings, tmp_path):
