@@ -103,7 +103,7 @@ PATCHES = {
         before(module, "import_offers", gate("importing", ".import_uploads")),
         before(module, "attach_report", full_disk),
     ),
-    "matcher.pipeline.rescoring": lambda module: before(
+    "matcher.pipeline.around_changes": lambda module: before(
         module, "store_pairs", gate("storing-match", "matcher.run")
     ),
     "matcher.pipeline.candidates": lambda module: (
