@@ -22,7 +22,12 @@ from sortiment.ops.serving.supervisor import POLL_SECONDS
 
 # Beside a process for each kind of job: for the outbox, the sweep and messages that come twice.
 SPARE_PROCESSES = 3
-_NODES_IMPORT = ("celery.apps.worker", "celery.bin.celery", "celery.concurrency.prefork")
+_NODES_IMPORT = (
+    "celery.apps.worker",
+    "celery.bin.celery",
+    "celery.concurrency.prefork",
+    "jobs.redis_mends",
+)
 _EMBEDDED_NODES_IMPORT = ("jobs.embedded_queue", "celery.backends.database")
 
 
@@ -69,9 +74,11 @@ def _run_node(queue: str, facts: dict[str, Any], cpu_processes: int) -> None:
 
     from jobs import processes
     from jobs.broker import IS_EMBEDDED, app
+    from jobs.redis_mends import outlast_lost_connections
     from jobs.wakeups import wake_sweep_worker
 
     _answer_inspection(facts)
+    outlast_lost_connections()
     tune_for_heavy_work()
     if queue in JOB_QUEUES:
         os.nice(processes.CHUNK_NICENESS)
