@@ -47,8 +47,8 @@ def scoring_fingerprint(models: Models, material: Material) -> str:
 
 def _evidence_fingerprint(models: Models, material: Material) -> str:
     """It stays the same for the models that only know more answers."""
-    version = models.version
-    return fingerprint_of(version.statistics.get("study", version.pk), material.given)
+    study = models.version.statistics.get("study")
+    return fingerprint_of(study["file"] if study else models.version.pk, material.given)
 
 
 def score_catalog(

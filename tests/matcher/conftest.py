@@ -40,7 +40,7 @@ def _first_run(sample, django_db_setup, django_db_blocker, once):
     def train(files):
         with django_db_blocker.unblock(), override_settings(MEDIA_ROOT=files), transaction.atomic():
             # The queue's order and the districts are partly drawn by the ids.
-            _reset_sequences(tables)
+            _restart_sequences(tables)
             Market().upload(*(row for row, _ in sample.values()))
             Market().run()
             rows = [list(table.objects.all()) for table in tables]
@@ -61,6 +61,12 @@ def trained(_first_run, market, settings):
             table.objects.bulk_create(saved)
         _reset_sequences(rows)
     return market
+
+
+def _restart_sequences(tables):
+    _reset_sequences(tables)
+    if connection.vendor == "sqlite":  # which otherwise goes on from the highest id it ever gave
+        connection.cursor().execute("DELETE FROM sqlite_sequence")
 
 
 def _reset_sequences(tables):
