@@ -40,7 +40,7 @@ class Changes:
     provisional: bool = False
 
 
-def notice_changes(named: list[int] | None, cause: Cause, progress: Progress) -> Changes:
+def notice_changes(cause: Cause, progress: Progress, *, named: list[int] | None = None) -> Changes:
     """Among the `named` offers, or among all."""
     expired = _expire_states() | expire_under_changed_words()
     among = Q() if named is None or expired else Q(pk__among=named)

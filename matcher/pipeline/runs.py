@@ -41,7 +41,7 @@ def run(progress: Progress, force: bool) -> bool:
     if not settled and not models:
         return False
     work = Worklist.read(ENGINE, force=force or not models)
-    changes = notice_changes(work.offer_ids, _cause(), progress)
+    changes = notice_changes(_cause(), progress, named=work.offer_ids)
     few_changes = len(changes.offer_ids) <= MOST_FRESH_OFFERS
     material = Material.survey(force=force, few_changes=few_changes)
     behind = settled and is_behind(material)
