@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 from django.core.cache import cache
+from django.db import connection
 
 from common.memory import tune_for_heavy_work
 from tests.support.fasttext_memory import train_once
@@ -63,6 +64,19 @@ def server(network, settings):
     """A seller's web server, which may be fetched from although it is on loopback."""
     settings.PRIVATE_HOSTS = ["127.0.0.1"]
     return network.serve()
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    """A finished thread's connection waits for the collector, and would keep the database."""
+    yield
+    if connection.vendor == "postgresql":
+        with django_db_blocker.unblock(), connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+                " WHERE datname = current_database() AND pid <> pg_backend_pid()"
+                " AND backend_type = 'client backend'"
+            )
 
 
 @pytest.fixture

@@ -166,7 +166,9 @@ def test_photos_encoded_in_parts_each_get_their_own_vector(
         kind="toy", file_format="toy/1", files={ENCODER_FILE: colour.to_bytes()}, fingerprint="f"
     )
     photos, waiting = [stored_photo(seed) for seed in range(5)], waiting_messages()["gpu"]
-    announce_worker("elsewhere", ["gpu"])
+    # With the networks open here, one other worker would not be worth sending them to.
+    for name in "elsewhere", "further":
+        announce_worker(name, ["gpu"])
     monkeypatch.setattr("jobs.chunks.PATIENCE_SECONDS", 0.01)
 
     with running_as(replace(CPU, photos_per_chunk=2)):
