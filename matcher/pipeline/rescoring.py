@@ -32,10 +32,7 @@ from matcher.store.offers import Offers, keys_of
 from matcher.store.pair_table import ROWS_AT_ONCE, PairTable, store_pairs
 from matcher.store.scratch_pairs import ScratchPairs
 from matcher.store.stored_models import Models
-from matcher.store.surroundings import (
-    in_earnest,
-    with_known_same,
-)
+from matcher.store.surroundings import in_earnest, with_known_same
 
 # Answers alone do not lift a pair from below this probability to where anyone is asked about it.
 RULED_OUT = 0.001

@@ -26,7 +26,7 @@ _NODES_IMPORT = (
     "celery.apps.worker",
     "celery.bin.celery",
     "celery.concurrency.prefork",
-    "jobs.redis_mends",
+    "sortiment.ops.serving.redis_mends",
 )
 _EMBEDDED_NODES_IMPORT = ("jobs.embedded_queue", "celery.backends.database")
 
@@ -74,8 +74,8 @@ def _run_node(queue: str, facts: dict[str, Any], cpu_processes: int) -> None:
 
     from jobs import processes
     from jobs.broker import IS_EMBEDDED, app
-    from jobs.redis_mends import outlast_lost_connections
     from jobs.wakeups import wake_sweep_worker
+    from sortiment.ops.serving.redis_mends import outlast_lost_connections
 
     _answer_inspection(facts)
     outlast_lost_connections()

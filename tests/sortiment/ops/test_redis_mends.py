@@ -2,7 +2,7 @@ import pytest
 from kombu import Connection
 from kombu.transport import redis
 
-from jobs.redis_mends import outlast_lost_connections
+from sortiment.ops.serving.redis_mends import outlast_lost_connections
 
 
 @pytest.mark.parametrize(("collected", "attempts"), [(False, 1), (True, 0)])
