@@ -1,7 +1,7 @@
 """Brings the whole catalog's stored scores up to date."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -36,6 +36,8 @@ from matcher.store.surroundings import in_earnest, with_known_same
 
 # Answers alone do not lift a pair from below this probability to where anyone is asked about it.
 RULED_OUT = 0.001
+
+Choose = Callable[[PairTable], Flags]
 
 
 def scoring_fingerprint(models: Models, material: Material) -> str:
@@ -74,14 +76,7 @@ def score_catalog(
             if len(changes.offer_ids) > MOST_FRESH_OFFERS:
                 ENGINE.request_fresh_run()
         same_networks = stored_networks == models.networks.key
-        sparing = material.sizes["offers"] > sample.MOST_TRAINING_OFFERS and (
-            state.weighed_under == _evidence_fingerprint(models, material)
-        )
-
-        def spared(table: PairTable) -> Flags:
-            ruled_out = (table.rows["probability"] < RULED_OUT) & ~in_earnest(table)
-            return np.asarray(sparing & ruled_out & ~table.touches(changes.offer_ids))
-
+        spared = _spared(state, changes, material, models)
         for span in pairs.spans:
             stored = PairTable.within(span)
             pairs.merge(stored.select(spared(stored)))
@@ -97,20 +92,37 @@ def score_catalog(
         CatalogState.note(
             scored_under="", weighed_under="", networks=stored_networks if same_networks else None
         )
-        progress.stage("Storing scores", len(pairs))
-        for span in pairs.spans:
-            before, after = PairTable.within(span), pairs.within(span)
-            progress.advance(len(after))
-            as_is = np.intersect1d(before.keys[spared(before)], after.keys[spared(after)], True)
-            before, after = (each.select(~np.isin(each.keys, as_is)) for each in (before, after))
-            # What the fast lane has added meanwhile stays.
-            store_pairs(before.select(before.rows["id"] <= last_pair), after, SILENT)
-        if len(pairs) > ROWS_AT_ONCE:
-            refresh_statistics(Pair)
+        _store(pairs, spared, progress, last_pair=last_pair)
         automation = estimate_automation(map(pairs.within, pairs.spans), models, departments)
     record_scored(changes)
     note_scored(material, models, automation)
     return models
+
+
+def _spared(state: CatalogState, changes: Changes, material: Material, models: Models) -> Choose:
+    """The pairs of a large catalog that a model which only knows more answers need not compare."""
+    sparing = material.sizes["offers"] > sample.MOST_TRAINING_OFFERS and (
+        state.weighed_under == _evidence_fingerprint(models, material)
+    )
+
+    def spared(table: PairTable) -> Flags:
+        ruled_out = (table.rows["probability"] < RULED_OUT) & ~in_earnest(table)
+        return np.asarray(sparing & ruled_out & ~table.touches(changes.offer_ids))
+
+    return spared
+
+
+def _store(pairs: ScratchPairs, spared: Choose, progress: Progress, *, last_pair: int) -> None:
+    progress.stage("Storing scores", len(pairs))
+    for span in pairs.spans:
+        before, after = PairTable.within(span), pairs.within(span)
+        progress.advance(len(after))
+        as_is = np.intersect1d(before.keys[spared(before)], after.keys[spared(after)], True)
+        before, after = (each.select(~np.isin(each.keys, as_is)) for each in (before, after))
+        # What the fast lane has added meanwhile stays.
+        store_pairs(before.select(before.rows["id"] <= last_pair), after, SILENT)
+    if len(pairs) > ROWS_AT_ONCE:
+        refresh_statistics(Pair)
 
 
 def note_scored(material: Material, models: Models, automation: Automation) -> None:
