@@ -68,7 +68,7 @@ def resolve_product(public_id: str) -> Product | None:
 
 
 def product_offers(product: Product, *related: str) -> list[Offer]:
-    """A product's offers, first the one that titles it unless a curator has."""
+    """A product's offers, the shop's own first and then the oldest."""
     offers = product.offers.select_related("seller", "category", *related)
     return list(offers.order_by("-seller__is_own", "pk"))
 

@@ -14,8 +14,13 @@ OFFERS_REFILED = "offers.refiled"
 # {"category_ids": [...]}, which are new or retired, or whose path or id changed
 CATEGORIES_CHANGED = "categories.changed"
 IMPORT_REVERTED = "import.reverted"  # {"import_id": ..., "reference": the id of its upload, or ""}
-# {"offer_ids": [...]}, for whose products a curator chose a title or photo, or reset one
-CHOICES_CHANGED = "choices.changed"
+# {"offer_ids": [...]}, whose products' records or families may change though no offer did: for a
+# curator's choice, a link between variants, or what was seen in a photo
+RECORDS_OUTDATED = "choices.changed"
+PHOTOS_FETCHED = "photos.fetched"  # {"offer_ids": [...]}, which got a photo beside their main one
+# {"product_ids": [...], "loosened": [...]}: all whose family or axes changed, and those of them
+# that no longer differ from a variant as they did
+FAMILIES_CHANGED = "families.changed"
 SELLER_OWNERSHIP_CHANGED = "seller.ownership_changed"  # {"seller_id": ...}: is it the shop itself?
 POLICY_CHANGED = "policy.changed"  # {"name": ..., "category_id": ... or None}
 SELLER_STANDING_CHANGED = "seller.standing_changed"  # {"seller_id": ...}, suspended or reinstated

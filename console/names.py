@@ -18,6 +18,8 @@ LABELS = {
     "title.changed": _("Titles changed"),
     "photo.changed": _("Photos changed"),
     "best_offer.changed": _("Best offers changed"),
+    "details.changed": _("Descriptions, attributes or galleries changed"),
+    "family.changed": _("Variant families changed"),
     "joined": _("Several of your products, made one"),
     "parted": _("Parts of a product of yours that was split"),
     "enlarged": _("Your products that gained ungrouped offers"),

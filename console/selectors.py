@@ -1,19 +1,20 @@
 """What the pages show, read across the catalog and the engines."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import Http404
 
+from access.models import User
+from catalog.families.selectors import Place, family_of
 from catalog.models import Offer, Photo, Product
-from catalog.policies.services import load_policies
 from catalog.products.best_offers import best_offer, competing
-from catalog.products.choices import Chosen, chosen_for
+from catalog.records.composing import ProductRecord
 from catalog.selectors import product_offers
-from engines.encoders.covers import cover_photo, placeholders_among
 from matcher.selectors import Link, product_links
+from publishing.working import compose, records_of
+from reviews.selectors import hidden_from
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class CatalogMetrics:
 @dataclass(frozen=True)
 class SearchResult:
     product: Product
+    title: str
     category: str
     best: Offer | None
     photo: Photo | None
@@ -46,18 +48,29 @@ class Member:
 class Portrait:
     product: Product
     offers: list[Offer]
-    chosen: Chosen
-    title: str
-    cover: Photo | None
+    record: ProductRecord
+
+    @property
+    def title(self) -> str:
+        return self.record.title.text
+
+    @property
+    def cover(self) -> Photo | None:
+        return self.record.photo
 
 
 def portrait(product: Product) -> Portrait:
     offers = product_offers(product, "photo")
     if not offers:
         raise Http404
-    chosen = chosen_for([product.pk])[product.pk]
-    cover = cover_photo(offers, placeholders_among(offers), chosen)
-    return Portrait(product, offers, chosen, chosen.title_or(offers[0].title), cover)
+    return Portrait(product, offers, compose({product.pk: offers})[product.pk])
+
+
+def visible_family(product_key: int, reader: User) -> dict[int, Place]:
+    """Empty where it would tell a second reviewer the first answer."""
+    family = family_of(product_key)
+    inside = Q(item__first_offer__product__in=family, item__second_offer__product__in=family)
+    return {} if family and hidden_from(reader).filter(inside).exists() else family
 
 
 def catalog_metrics() -> CatalogMetrics:
@@ -71,29 +84,24 @@ def catalog_metrics() -> CatalogMetrics:
 
 
 def search_results(products: Sequence[Product]) -> list[SearchResult]:
-    policies = load_policies()
-    offers = defaultdict(list)
-    listed = Offer.objects.filter(product__in=products).select_related(
-        "seller", "category", "photo"
-    )
-    light = listed.defer("description", "sent", "attributes", "search_text")
-    for offer in light.order_by("-seller__is_own", "pk"):
-        offers[offer.product_id].append(offer)
-    placeholders = placeholders_among([offer for each in offers.values() for offer in each])
-    chosen = chosen_for(offers)
+    records = records_of([product.pk for product in products])
     return [
         SearchResult(
             product,
-            category_path(offers[product.pk]),
-            best_offer(competing(offers[product.pk]), policies),
-            cover_photo(offers[product.pk], placeholders, chosen[product.pk]),
+            record.title.text,
+            category_path(record),
+            best_offer(competing(record.offers), records.policies, record.category),
+            record.photo,
         )
         for product in products
+        if (record := records.get(product.pk))
     ]
 
 
-def category_path(offers: Sequence[Offer]) -> str:
-    return next((offer.category.path for offer in offers if offer.category), "")
+def category_path(record: ProductRecord) -> str:
+    """Curators also see a category that is not published, as it is outside the tree."""
+    filed = (record.category, *(offer.category for offer in record.offers))
+    return next((category.path for category in filed if category), "")
 
 
 def members(offers: Sequence[Offer], blind: Collection[tuple[int, int]] = ()) -> list[Member]:

@@ -4,9 +4,9 @@ from console.going_live import views as going_live
 from console.overview import views as overview
 from console.people import disagreements
 from console.people import views as people
-from console.policies import thresholds, words
+from console.policies import attributes, thresholds, words
 from console.policies import views as policies
-from console.products import arranging, choices
+from console.products import arranging, family, record
 from console.products import views as catalog
 from console.versions import actions
 from console.versions import views as models
@@ -37,7 +37,8 @@ urlpatterns = [
     path("catalog/product/merge", arranging.merge, name="product-merge"),
     path("catalog/product/split", arranging.split, name="product-split"),
     path("catalog/product/undo", arranging.undo, name="product-undo"),
-    path("catalog/product/choices", choices.choose, name="product-choices"),
+    path("catalog/product/record", record.page, name="product-record"),
+    path("catalog/product/variants", family.page, name="product-family"),
     path("catalog/product/history", history.product, name="product-history"),
     path("catalog/offer/history", history.offer, name="offer-history"),
     re_path(
@@ -57,6 +58,7 @@ urlpatterns = [
     path("thresholds", thresholds.page, name="thresholds"),
     path("thresholds/preview", thresholds.preview, name="threshold-preview"),
     path("words", words.WordsPage.as_view(), name="words"),
+    path("attributes", attributes.page, name="attributes"),
     path("people", people.people, name="people"),
     path("people/<int:user_id>", people.person, name="person"),
     path("people/<int:user_id>/access", people.change_access, name="person-access"),

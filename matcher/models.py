@@ -8,6 +8,8 @@ from engines.versions.models import ModelVersion
 from matcher.names import REVERTED
 from reviews.models import Decision, ReviewItem
 
+LIKE_VARIANTS = Q(findings__gte=4096)  # as in `Finding`, whose module loads NumPy
+
 
 class OfferPair(models.Model):
     """Two offers, the older on the left."""
@@ -49,6 +51,23 @@ class Pair(OfferPair):
     conflict = models.PositiveSmallIntegerField()
     findings = models.PositiveSmallIntegerField(default=0)  # the bits of `Finding`
     probability = models.FloatField()
+
+    class Meta(OfferPair.Meta):
+        abstract = False
+        indexes = (
+            models.Index(fields=("left",), condition=LIKE_VARIANTS, name="variants_by_left"),
+            models.Index(fields=("right",), condition=LIKE_VARIANTS, name="variants_by_right"),
+        )
+
+
+class NamedProduct(models.Model):
+    """An offer whose seller named its product, and the offer there that it is checked against."""
+
+    offer = models.OneToOneField(Offer, models.CASCADE, primary_key=True, related_name="+")
+    anchor = models.ForeignKey(Offer, models.CASCADE, related_name="+", db_index=False)
+
+    def __str__(self) -> str:
+        return f"offer {self.offer_id} names the product of offer {self.anchor_id}"
 
 
 class Displacement(models.Model):
@@ -265,6 +284,8 @@ class CatalogState(models.Model):
     # Kept here so that a curator's decision can regroup without opening a model.
     relisting = models.JSONField(default=dict)
     automation = models.JSONField(default=dict)
+    # It is another whenever terms are stored, so that a process knows when to open the index anew.
+    terms_stamp = models.CharField(max_length=32, blank=True)
     census = models.JSONField(default=dict)  # a large catalog's sizes, as last counted
     # The merges that are next to be audited, so that a small run need not read all.
     next_audits = models.JSONField(default=dict, db_default={})

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from django.db.models import F, Q
 
+from catalog.families.selectors import family_of
 from catalog.models import Offer
 from catalog.policies.services import load_policies
 from catalog.selectors import counted
@@ -23,7 +24,8 @@ from matcher.core.reasons import Reason, give_reasons
 from matcher.engine import ENGINE
 from matcher.grouping.rules import Rules
 from matcher.models import Judgement, Pair
-from matcher.store.offers import id_array, load_offers
+from matcher.store.named_products import naming_sides
+from matcher.store.offers import id_array, keys_of, load_offers
 from matcher.store.pair_table import OUTPUTS
 from matcher.store.stored_models import Models
 
@@ -70,12 +72,20 @@ def product_links(offer_ids: Collection[int]) -> list[Link]:
 
 
 def likeliest_products(product_id: int, *, limit: int) -> list[int]:
-    """The other products that the model finds most like this one, the likeliest first."""
+    """The other products that the model finds most like this one, the likeliest first.
+
+    Its other variants are not among them.
+    """
+    family = family_of(product_id)
+    unwanted = {
+        product_id,
+        *(k for k, at in family.items() if at.is_other_variant(family[product_id])),
+    }
     own = Offer.objects.filter(product=product_id).values("pk")
     pairs = Pair.objects.filter(Q(left__in=own) | Q(right__in=own)).order_by("-probability")
     apart = pairs.exclude(left__product=F("right__product"))
     rows = apart.values_list("left__product", "right__product")[: limit * PAIRS_PER_PRODUCT]
-    return list(dict.fromkeys(pk for two in rows for pk in two if pk != product_id))[:limit]
+    return list(dict.fromkeys(pk for two in rows for pk in two if pk not in unwanted))[:limit]
 
 
 def explain_pair(left_id: int, right_id: int) -> Explanation | None:
@@ -90,7 +100,8 @@ def explain_pair(left_id: int, right_id: int) -> Explanation | None:
     except CorruptModel:
         return None  # curators go on without the reasons, until a run has replaced the model
     left, right = offers = load_offers(offer_ids)
-    features = Comparer(offers, corpus).compare(np.array([0]), np.array([1])).features
+    named = naming_sides(keys_of([pair.pair]), offer_ids)
+    features = Comparer(offers, corpus).compare(np.array([0]), np.array([1]), named=named).features
     features |= network_features({name: np.array([getattr(pair, name)], float) for name in OUTPUTS})
     reasons = give_reasons(
         left,

@@ -1,10 +1,14 @@
-"""What starts a matching run."""
+"""What starts a matching run, and what lower packages call without loading the algorithms."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from django.db.models import Q
 
 from catalog import topics
 from catalog.products.membership import Cause
 from engines.runs.worklists import has_unscored, note_events
+from feeds.importing.report import Joining
 from feeds.reverts.followers import Follower
 from jobs.models import Event
 from matcher import names
@@ -13,7 +17,10 @@ from matcher.models import Judgement, OfferState, Question, Run
 from matcher.work import new_offers
 from reviews.services import DECIDED_TOPIC, follow_standing
 
-TOPICS = (topics.OFFERS_RESTOCKED, topics.GROUPS_IMPORTED, DECIDED_TOPIC)
+if TYPE_CHECKING:
+    from feeds.importing.offer_rows import CleanRow
+
+TOPICS = (topics.OFFERS_RESTOCKED, topics.PHOTOS_FETCHED, topics.GROUPS_IMPORTED, DECIDED_TOPIC)
 
 
 def hear(events: list[Event]) -> None:
@@ -75,3 +82,15 @@ def revert_follower() -> Follower:
     from matcher.runs import reverted_imports
 
     return reverted_imports
+
+
+def sales_talk() -> list[str]:
+    from matcher.learned_words import learned_words
+
+    return [each.word for each in learned_words(kind="sales_talk") or ()]
+
+
+def likely_products(rows: Sequence["CleanRow"]) -> Iterable[Joining]:
+    from matcher.lookup import previews
+
+    return previews.likely_products(rows)

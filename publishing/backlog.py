@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from catalog.models import Offer, Product
+from catalog.models import BrandSpelling, Offer, Product
 from common.bulk import batches
 from publishing.models import Backlog, PublishedOffer, Version
 
@@ -25,6 +25,16 @@ def note(scope: Scope, keys: Iterable[int]) -> None:
 
 def note_everything() -> None:
     Backlog.objects.create(scope=Scope.EVERYTHING, size=_UNKNOWN_SIZE + 1)
+
+
+def note_brands(spelling_keys: Collection[int]) -> None:
+    """Last, and together, since finding their offers takes a pass through all."""
+    if spelling_keys:
+        row, _ = Backlog.objects.get_or_create(
+            scope=Scope.BRANDS, position=0, size=_UNKNOWN_SIZE + 2
+        )
+        row.keys = sorted({*row.keys, *spelling_keys})
+        row.save()
 
 
 def fits_one_batch() -> bool:
@@ -72,6 +82,9 @@ def _next_keys(row: Backlog, most: int) -> list[int]:
     working = Offer.objects.filter(**after).order_by("pk").values_list("pk", flat=True)
     if row.scope == Scope.SELLERS:
         return _first(most, working.filter(seller__in=row.keys))
+    if row.scope == Scope.BRANDS:
+        spellings = BrandSpelling.objects.filter(pk__among=row.keys).values("spelling")
+        return _first(most, working.filter(brand__in=spellings))
     published = PublishedOffer.objects.filter(**after).order_by("pk").values_list("pk", flat=True)
     return _first(
         most, working.filter(category__in=row.keys), published.filter(category_key__in=row.keys)

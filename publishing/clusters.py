@@ -12,16 +12,17 @@ from typing import Any, cast
 
 from django.db.models import OuterRef, Q
 
+from catalog.families.selectors import places_of
 from catalog.models import Category, Offer, Product
 from catalog.policies.services import PolicyBook
-from catalog.products.choices import chosen_for
+from catalog.records.composing import Composer
 from catalog.selectors import shown
-from catalog.taxonomy.category_names import outside_imported_tree
-from common.bulk import attach_related, batches
+from common.bulk import batches
 from publishing import records
 from publishing.models import PublishedOffer, Version
 from publishing.records import Record
 from publishing.stored_records import load_records
+from publishing.working import own_first, with_related
 
 Live = Callable[[int | None], bool]
 
@@ -80,7 +81,7 @@ def live_clusters(keys: Iterable[int], *, live: Live, policies: PolicyBook) -> l
         elif any(live(place) for entry in cluster for place in entry.published.values()):
             _follow_terms(cluster, live=live, policies=policies)
             waiting.append(cluster)
-    _describe({each.key: each for cluster in ready for each in cluster}, policies)
+    _describe({each.key: each for cluster in ready for each in cluster}, policies, live)
     return ready + waiting
 
 
@@ -141,14 +142,7 @@ def _shown_offers(products: Iterable[int]) -> list[Any]:
     """In the order of `product_offers`, each with the product that it `was_in` when published."""
     was_in = PublishedOffer.objects.filter(pk=OuterRef("pk")).values("product_key")
     found = shown(Offer.objects.filter(product__among=products)).annotate(was_in=was_in)
-    offers = list(found.only(*records.OFFER_COLUMNS))
-    # With a join, each offer would get a seller and a category of its own, which doubles the time.
-    attach_related(offers, "seller", "category", "photo")
-    return sorted(offers, key=_own_first)
-
-
-def _own_first(offer: Offer) -> tuple[bool, int]:
-    return not offer.seller.is_own, offer.pk
+    return with_related(found.only(*records.OFFER_COLUMNS))
 
 
 def _connected(entries: dict[int, Entry]) -> list[Cluster]:
@@ -209,7 +203,7 @@ def _follow_terms(cluster: Cluster, *, live: Live, policies: PolicyBook) -> None
             # In memory only: a move to another category waits too.
             offer.category_id = entry.published[offer.pk]
         kept += [offer for offer in entry.offers if offer.pk not in placed]
-        entry.offers = sorted(kept, key=_own_first)
+        entry.offers = sorted(kept, key=own_first)
         entry.after = entry.before | records.terms(entry.offers, policies) if kept else None
         if not kept:
             removed.add(entry.public_id)
@@ -218,26 +212,16 @@ def _follow_terms(cluster: Cluster, *, live: Live, policies: PolicyBook) -> None
             entry.after = None
 
 
-def _describe(entries: dict[int, Entry], policies: PolicyBook) -> None:
-    stocked = [entry for entry in entries.values() if entry.offers]
-    chosen = chosen_for(entry.key for entry in stocked)
-    unmapped = outside_imported_tree() if stocked else set()
-    pictured = (offer for entry in stocked for offer in entry.offers if offer.photo_id)
-    placeholders = {
-        photo
-        for batch in batches(pictured)
-        for find in records.PLACEHOLDER_FINDERS
-        for photo in find(batch)
-    }
-    for entry in entries.values():
+def _describe(entries: dict[int, Entry], policies: PolicyBook, live: Live) -> None:
+    stocked = {key: entry.offers for key, entry in entries.items() if entry.offers}
+    before = {key: entries[key].before for key in stocked}
+    published = {key: records.as_published(record) for key, record in before.items() if record}
+    composed = Composer(stocked, policies, published=published, live=live)
+    places = places_of(stocked) if stocked else {}
+    for key, entry in entries.items():
         if entry.offers:
             entry.after = records.product_record(
-                entry.public_id,
-                entry.offers,
-                chosen=chosen[entry.key],
-                placeholders=placeholders,
-                unmapped=unmapped,
-                policies=policies,
+                entry.public_id, composed[key], places.get(key), policies
             )
         elif entry.redirect_key and (target := entries[entry.redirect_key]).offers:
             entry.after = records.redirect_record(entry.public_id, to=target.public_id)

@@ -17,7 +17,9 @@ _FIELD_CHANGES = {
     "title": ChangeType.TITLE_CHANGED,
     "photo": ChangeType.PHOTO_CHANGED,
     "best_offer": ChangeType.BEST_OFFER_CHANGED,
+    "family": ChangeType.FAMILY_CHANGED,
 }
+DETAILS = ("description", "brand", "gtins", "attributes", "photos")
 
 Homes = Mapping[OfferName, Entry]
 Finding = tuple[ChangeType, dict[str, Any]]
@@ -101,6 +103,17 @@ def _findings(entry: Entry, was_in: Homes, now_in: Homes) -> Iterator[Finding]:
     for field, kind in _FIELD_CHANGES.items():
         if entry.before[field] != entry.after[field]:
             yield kind, {}
+    if changed_details(entry.before, entry.after):
+        yield ChangeType.DETAILS_CHANGED, {}
+
+
+def changed_details(before: Record, after: Record) -> list[str]:
+    """The first of the photos is the `photo`, which has a change of its own."""
+    old, new = (
+        each | {"photos": [path for path in each["photos"] if path != each["photo"]]}
+        for each in (before, after)
+    )
+    return [name for name in DETAILS if old[name] != new[name]]
 
 
 def _arrival(names: list[OfferName], was_in: Homes) -> ChangeType:

@@ -21,6 +21,9 @@ class ChangeType(models.TextChoices):
     TITLE_CHANGED = "title.changed"
     PHOTO_CHANGED = "photo.changed"
     BEST_OFFER_CHANGED = "best_offer.changed"
+    # The description, brand, barcodes, attributes or gallery.
+    DETAILS_CHANGED = "details.changed"
+    FAMILY_CHANGED = "family.changed"
 
 
 class Version(models.Model):
@@ -58,7 +61,7 @@ class Version(models.Model):
 
 
 class OfferVersion(models.Model):
-    """An offer in a large product's records, from one of its versions until another."""
+    """A part that a product's versions share, from one until another. See `stored_records`."""
 
     product_key = models.BigIntegerField()
     offer_key = models.BigIntegerField()
@@ -114,6 +117,7 @@ class Backlog(models.Model):
         PRODUCTS = "products"
         SELLERS = "sellers"
         CATEGORIES = "categories"
+        BRANDS = "brands"  # its keys are those of their spellings
         EVERYTHING = "everything"
 
     scope = models.CharField(max_length=10, choices=Scope)

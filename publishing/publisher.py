@@ -1,13 +1,19 @@
 """Brings the published catalog up to the working one, and tells the feed."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 
 from django.db import connection
 from django.db.models import Max
 from django.utils import timezone
 
-from catalog.policies.services import load_policies
+from catalog.families.updating import update_families
+from catalog.models import Offer, Variant
+from catalog.policies.services import PolicyBook, load_policies
+from catalog.records.barcodes import rivals_for
+from catalog.records.brands import note_spellings
+from catalog.selectors import shown
 from common.bulk import batches, go_by_indexes, insert_rows, keep_statistics, update_rows
 from common.progress import SILENT, Progress
 from jobs import outbox
@@ -15,8 +21,9 @@ from publishing import backlog, upkeep
 from publishing.clusters import Cluster, Entry, live_clusters
 from publishing.differences import differences_in, live_under
 from publishing.isolation import sole_publisher
-from publishing.models import Change, PublishedOffer, Version
-from publishing.stored_records import LARGE_FROM, Edition, store_offers
+from publishing.models import Change, OfferVersion, PublishedOffer, Version
+from publishing.stored_records import Edition, store_parts
+from publishing.working import records_of
 
 # SQLite has one write lock and no queue for it: a waiting curator tries ten times a second.
 _WORK_SECONDS, _REST_SECONDS = 1.0, 0.12
@@ -26,6 +33,13 @@ def publish_waiting(progress: Progress = SILENT) -> None:
     """Publish all that has happened so far, with or without a worker."""
     outbox.drain()
     publish_backlog(progress=progress)
+    outbox.drain()
+
+
+def publish_now(product_keys: Iterable[int]) -> None:
+    """For a page that is about to show what a curator has changed."""
+    backlog.note(backlog.Scope.PRODUCTS, product_keys)
+    publish_batch()
 
 
 def publish_backlog(*, progress: Progress) -> None:
@@ -35,7 +49,7 @@ def publish_backlog(*, progress: Progress) -> None:
     rested_at = time.monotonic()
     while (compared := publish_batch()) is not None:
         progress.advance(compared)
-        keep_statistics(Version, PublishedOffer, Change)
+        keep_statistics(Version, PublishedOffer, Change, OfferVersion, Variant)
         if connection.vendor == "sqlite" and time.monotonic() - rested_at > _WORK_SECONDS:
             time.sleep(_REST_SECONDS)
             rested_at = time.monotonic()
@@ -48,10 +62,30 @@ def publish_batch() -> int | None:
         if (keys := backlog.take_batch()) is None:
             return None
         policies = load_policies()
-        clusters = live_clusters(keys, live=live_under(policies), policies=policies)
+        live = live_under(policies)
+        clusters = live_clusters(
+            _with_those_concerned(keys, policies), live=live, policies=policies
+        )
         _append(clusters)
         _place_offers([entry for cluster in clusters for entry in cluster])
     return len(keys)
+
+
+def _with_those_concerned(keys: set[int], policies: PolicyBook) -> set[int]:
+    """Note what these products say of brands and families. That, and their barcodes, can change
+    the records of others.
+    """
+    offers = shown(Offer.objects.filter(product__among=keys)).exclude(brand="", gtin="")
+    rows = list(offers.values_list("seller", "brand", "gtin"))
+    backlog.note_brands(note_spellings((seller, brand) for seller, brand, _ in rows))
+    compose = partial(records_of, policies=policies)
+    others = update_families(keys, compose=compose, live=live_under(policies))
+    others |= rivals_for({barcode for *_, barcode in rows if barcode})
+    if not (others := others - keys):
+        return keys
+    # One that was never published has its turn yet to come.
+    published = Version.objects.filter(until=None, product_key__among=others)
+    return keys.union(published.values_list("product_key", flat=True))
 
 
 def _append(clusters: Sequence[Cluster]) -> None:
@@ -69,11 +103,10 @@ def _append(clusters: Sequence[Cluster]) -> None:
     update_rows(
         Version, ["until"], [(e.version_key, begun[e.key]) for e in entries if e.version_key]
     )
-    short = store_offers(
+    short = store_parts(
         {
-            e.key: Edition(begun[e.key], e.after, [offer.pk for offer in e.offers])
+            e.key: Edition(begun[e.key], e.after, [o.pk for o in e.offers], not e.version_key)
             for e in entries
-            if e.version_key or len(e.offers) >= LARGE_FROM
         }
     )
     columns = ["id", "product_key", "public_id"]
@@ -81,7 +114,7 @@ def _append(clusters: Sequence[Cluster]) -> None:
         Version,
         [*columns, "redirect_key", "record"],
         [
-            (begun[e.key], e.key, e.public_id, e.redirect_key, short.get(e.key, e.after))
+            (begun[e.key], e.key, e.public_id, e.redirect_key, short[e.key])
             for e in entries
             if e.after
         ],

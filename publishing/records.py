@@ -1,57 +1,73 @@
 """A product as a storefront sees it. The snapshot, the feed and the export all carry this."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
-from catalog.models import Condition, Offer
+from catalog.families.selectors import Place
+from catalog.models import Category, Condition, Offer
 from catalog.policies.services import PolicyBook
+from catalog.products import choices
 from catalog.products.best_offers import best_offer
-from catalog.products.choices import Chosen
+from catalog.records import composing
+from catalog.records.composing import ProductRecord, Published
 from catalog.text import tidy_amount
 
 Record = dict[str, Any]
 
-FIELDS = ("id", "redirect_to", "title", "category", "photo", "best_offer", "offers")
+# What each field is in a product that says nothing of it.
+EMPTY: Record = {
+    **dict.fromkeys(("id", "redirect_to", "title", "category", "photo", "best_offer")),
+    **{"offers": [], "description": None, "brand": None, "gtins": [], "attributes": {}},
+    **{"photos": [], "family": None},
+}
+FIELDS = tuple(EMPTY)
 PHOTO_PATH = "/api/v1/photos/{}/large.jpg"
-# All that is read of an offer here and by `best_offer`.
+# All that is read of an offer for its record, and by `best_offer`.
 OFFER_COLUMNS = (
-    *("product", "external_id", "title", "price", "price_is_wrong", "currency", "available"),
-    *("condition", "shipping_price", "delivery_days", "photo_is_wrong"),
-    *("imported_product", "seller", "category", "photo"),
+    *composing.OFFER_COLUMNS,
+    *("external_id", "price", "price_is_wrong", "currency", "available", "condition"),
+    *("shipping_price", "delivery_days", "imported_product"),
 )
-
-# Higher packages add theirs: each names the placeholders among some offers' photos.
-PLACEHOLDER_FINDERS: list[Callable[[Sequence[Offer]], set[int]]] = []
 
 
 def product_record(
-    public_id: str,
-    offers: Sequence[Offer],
-    *,
-    chosen: Chosen,
-    placeholders: Collection[int],
-    unmapped: Collection[int],
-    policies: PolicyBook,
+    public_id: str, composed: ProductRecord, place: Place | None, policies: PolicyBook
 ) -> Record:
-    """Give the shown offers in the order of `product_offers`."""
-    filed = (offer for offer in offers if offer.category_id and offer.category_id not in unmapped)
-    category = next((offer.category for offer in filed), None)
-    photos = (offer.trusted_photo for offer in offers if offer.photo_id not in placeholders)
-    photo = chosen.photo_or(next(filter(None, photos), None))
-    return {
+    category = composed.category
+    photos = [PHOTO_PATH.format(each.photo.sha256) for each in composed.gallery]
+    axes = {name: value.text for name, value in place.axes.items()} if place else {}
+    return EMPTY | {
         "id": public_id,
-        "redirect_to": None,
-        "title": chosen.title_or(offers[0].title),
+        "title": composed.title.text,
         "category": category and {"id": category.external_id or None, "path": category.path},
-        "photo": photo and PHOTO_PATH.format(photo.sha256),
-        **terms(offers, policies),
+        "photo": photos[0] if photos else None,
+        **terms(composed.offers, policies, category),
+        "description": composed.description.text or None,
+        "brand": composed.brand.text or None,
+        "gtins": composed.barcodes,
+        "attributes": {name: value.text for name, value in composed.values.items()},
+        "photos": photos,
+        "family": place and {"id": place.family, "axes": axes},
     }
 
 
-def terms(offers: Sequence[Offer], policies: PolicyBook) -> Record:
+def as_published(record: Record) -> Published:
+    texts = {name: record[name] for name in (choices.TITLE, choices.DESCRIPTION, choices.BRAND)}
+    texts[choices.CATEGORY] = record["category"] and record["category"]["path"]
+    texts |= {choices.ATTRIBUTE + name: text for name, text in record["attributes"].items()}
+    return Published(texts, record["gtins"], [photo_hash(path) for path in record["photos"]])
+
+
+def photo_hash(path: str) -> str:
+    return path.split("/")[-2]
+
+
+def terms(
+    offers: Sequence[Offer], policies: PolicyBook, category: Category | None = None
+) -> Record:
     """The part of a record that follows prices and stock."""
-    best = best_offer(offers, policies)
+    best = best_offer(offers, policies, category)
     return {
         "best_offer": best and _offer(best),
         "offers": [_offer(offer) for offer in sorted(offers, key=lambda offer: offer.pk)],
@@ -59,7 +75,7 @@ def terms(offers: Sequence[Offer], policies: PolicyBook) -> Record:
 
 
 def redirect_record(public_id: str, *, to: str) -> Record:
-    return dict.fromkeys(FIELDS) | {"id": public_id, "redirect_to": to, "offers": []}
+    return EMPTY | {"id": public_id, "redirect_to": to}
 
 
 def _offer(offer: Offer) -> Record:

@@ -7,6 +7,8 @@ from django.db import transaction
 from catalog import topics
 from catalog.models import Category
 from catalog.policies.definitions import SHADOW
+from catalog.policies.record_lists import ATTRIBUTE_LISTS, SOURCE_ORDER
+from catalog.policies.word_lists import SALES_TALK
 from catalog.taxonomy.category_names import outside_imported_tree
 from jobs.models import Event
 from jobs.services import request_job
@@ -15,13 +17,22 @@ from publishing.backlog import Scope
 from publishing.models import Backlog
 
 JOB = "publish"
-POLICIES = (SHADOW, "price_weight", "shipping_weight", "delivery_weight")
+POLICIES = (
+    SHADOW,
+    "price_weight",
+    "shipping_weight",
+    "delivery_weight",
+    SOURCE_ORDER,
+    SALES_TALK,
+    *ATTRIBUTE_LISTS,
+)
 # What each topic's payload lists, and under which name.
 _LISTS = {
     topics.OFFERS_STORED: (Scope.OFFERS, "offer_ids"),
     topics.OFFERS_RESTOCKED: (Scope.OFFERS, "offer_ids"),
     topics.GROUPS_IMPORTED: (Scope.OFFERS, "offer_ids"),
-    topics.CHOICES_CHANGED: (Scope.OFFERS, "offer_ids"),
+    topics.RECORDS_OUTDATED: (Scope.OFFERS, "offer_ids"),
+    topics.PHOTOS_FETCHED: (Scope.OFFERS, "offer_ids"),
     topics.PRODUCTS_CHANGED: (Scope.PRODUCTS, "product_ids"),
     topics.CATEGORIES_CHANGED: (Scope.CATEGORIES, "category_ids"),
 }

@@ -14,8 +14,9 @@ from catalog.products.plain_sql import OFFERS, PRODUCTS, SELLERS, policy_setting
 from common.bulk import batches
 from publishing.clusters import live_clusters
 from publishing.differences import live_under
-from publishing.models import PublishedOffer, Version
+from publishing.models import PublishedOffer
 from publishing.records import Record
+from publishing.stored_records import published_records
 
 # Plain SQL, since a storefront's request runs these, and the ORM would double its time.
 # The offers that `catalog.selectors.shown` has in these products, and those that are published.
@@ -74,9 +75,8 @@ class Shadow:
         live = {key: working for key, working, category in parts if not self.covers(category)}
         if not live:
             return {}
-        versions = Version.objects.filter(until=None, product_key__in=live).order_by("-product_key")
-        records = versions.values_list("product_key", "record")
-        return {live[key]: record for key, record in records if record}
+        records = published_records(live)
+        return {live[key]: records[key] for key in sorted(records, reverse=True)}
 
     def frozen_offers(self, seller_id: int) -> int:
         """How many of a seller's offers the storefront keeps, whatever becomes of them."""

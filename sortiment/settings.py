@@ -184,7 +184,8 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Sortiment API",
     "DESCRIPTION": "Sellers send offers and see what became of them. "
     "The storefront posts events and asks what to show. "
-    "The platform sends offers and groups for all sellers. Each has its own kind of key.",
+    "The platform sends offers and groups for all sellers, and can act for any one. "
+    "Each has its own kind of key.",
     "VERSION": "1",
     "OAS_VERSION": "3.1.0",
     "COMPONENT_SPLIT_PATCH": False,

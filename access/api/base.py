@@ -46,9 +46,13 @@ class BearerKeyAuthentication(BaseAuthentication):
 
 
 class HasSellerKey(BasePermission):
-    message = "This address needs a seller's key."
+    """Or the platform's, which can do for any seller what that seller can."""
+
+    message = "This address needs a seller's key, or the platform's key and ?seller=NAME."
 
     def has_permission(self, request: Request, view: "APIView") -> bool:
+        if isinstance(request.auth, PlatformKey):
+            return "seller" in request.query_params or not getattr(view, "needs_a_seller", True)
         return isinstance(request.auth, ApiKey)
 
 

@@ -10,7 +10,13 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiResponse
 from rest_framework import serializers
 
-from access.api.base import PROBLEM_JSON, BearerKeyAuthentication, HasPlatformKey, HasStorefrontKey
+from access.api.base import (
+    PROBLEM_JSON,
+    BearerKeyAuthentication,
+    HasPlatformKey,
+    HasSellerKey,
+    HasStorefrontKey,
+)
 from access.api.operations import CSV, JPEG, Operation, operation_of
 from access.api.parsing import Query
 
@@ -50,10 +56,12 @@ class BearerKeys(OpenApiAuthenticationExtension):
         prefixes = ("srt_", "srf_", "srp_")
         return [scheme | {"description": f"Begins with {prefix}."} for prefix in prefixes]
 
-    def get_security_requirement(self, auto_schema: AutoSchema) -> dict[str, list[Any]]:
+    def get_security_requirement(self, auto_schema: AutoSchema) -> list[dict[str, list[Any]]]:
         if _is_for_the_platform(auto_schema.view):
-            return {"platformKey": []}
-        return {"storefrontKey" if _is_for_storefronts(auto_schema.view) else "sellerKey": []}
+            return [{"platformKey": []}]
+        if _is_for_storefronts(auto_schema.view):
+            return [{"storefrontKey": []}]
+        return [{"sellerKey": []}, {"platformKey": []}]
 
 
 class OperationSchema(AutoSchema):
@@ -63,7 +71,8 @@ class OperationSchema(AutoSchema):
 
     @property
     def takes_idempotency_key(self) -> bool:
-        return self.method != "GET" and not _is_for_storefronts(self.view)
+        stores = self.method != "GET" and not getattr(self.view, "stores_nothing", False)
+        return stores and not _is_for_storefronts(self.view)
 
     def get_operation_id(self) -> str:
         name = re.sub(r"\W+", "_", re.sub(r"\b(an?|the) ", "", self.operation.summary.lower()))
@@ -94,6 +103,9 @@ class OperationSchema(AutoSchema):
             parameters.append(_header("Location", "Where to read it.", response=located))
         if query := self.operation.query or getattr(self.view, "query_serializer", None):
             parameters.append(query)
+        if _is_for_sellers(self.view):
+            whose = "With the platform's key, and only with that: the seller to act for."
+            parameters.append(OpenApiParameter("seller", str, description=whose))
         if self.takes_idempotency_key:
             meaning = "A repeat under the same key gets the first answer, and has no effect."
             parameters += [
@@ -122,7 +134,7 @@ class OperationSchema(AutoSchema):
         errors = {400, 401, 403, 429, 503, *self.operation.errors}
         if not _is_for_storefronts(self.view):
             errors.add(406)
-        if "{" in self.path:
+        if "{" in self.path or _is_for_sellers(self.view):
             errors.add(404)
         if self.operation.body:
             errors |= {411, 413, 415}
@@ -156,6 +168,10 @@ class OperationSchema(AutoSchema):
 
 def _is_for_storefronts(view: Any) -> bool:
     return HasStorefrontKey in view.permission_classes
+
+
+def _is_for_sellers(view: Any) -> bool:
+    return HasSellerKey in view.permission_classes
 
 
 def _is_for_the_platform(view: Any) -> bool:

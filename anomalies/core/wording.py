@@ -8,9 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from anomalies.core.offer import PlainOffer
+from catalog.words import title_words
 from common.arrays import Floats
 from engines.encoders.core.bags import Bags, unit_rows, weighted
-from engines.encoders.core.text import title_words
 
 COLUMNS = 1 << 18
 DESCRIPTION_CHARACTERS = 600

@@ -39,6 +39,7 @@ ARGUMENTS = {
     "runs (show|approve|discard|revert|unpin)": "{run}",
     "runs revert-model": "{version}",
     "score": "labels.csv -o out.csv",
+    "lookup": "offers.csv -o out.csv",
     "evaluate": "labels.csv",
     "export .*": "-o out.csv",
     "policy set": "review_at=0.4",

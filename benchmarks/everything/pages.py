@@ -141,7 +141,9 @@ def _clients(subjects: dict[str, Any]) -> dict[str, Client]:
     return {
         "portal": client(user=vendor),
         "api-platform": client(issue_platform_key()),
-        "api-(upload|mapping|offer|withdraw|product|appeal|webhook)": client(subjects["api_key"]),
+        "api-(lookup|upload|mapping|offer|withdraw|product|appeal|webhook)": client(
+            subjects["api_key"]
+        ),
         "api-": client(issue_storefront_key()),
         "": client(user=User.objects.get(pk=subjects["user_id"])),
     }
@@ -175,7 +177,9 @@ def _bodies(subjects: dict[str, Any]) -> dict[str, dict[str, Any]]:
         "pass-on": {"note": "Timed."},
         "seller": {"action": "suspend", "reason": "Timed."},
         "import": {"action": "revert"},
-        "product-choices": {"title": "Kettle"},
+        "product-record": {"field": "title", "value": "Kettle"},
+        "product-family": {"join": subjects["other_product"]},
+        "api-lookup": {"title": subjects["common_word"]},
         "ask-tag": {"key": subjects["common_word"]},
         "ask-pair": {"id": subjects["product"], "other": subjects["other_product"]},
         "portal-keys": {"name": "Timed"},

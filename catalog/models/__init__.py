@@ -4,15 +4,18 @@ from catalog.models.imports import HeldNews, Import, ImportChunk
 from catalog.models.offers import Condition, Offer, OfferPhoto, Product, SearchText, new_public_id
 from catalog.models.photos import Photo, PhotoSource
 from catalog.models.policies import Policy, PolicyChange
+from catalog.models.records import BrandSpelling, GroupedOffer, Variant
 from catalog.models.sellers import Seller, StandingChange
 from common import lookups  # noqa: F401 (it registers `among`)
 
 __all__ = [
+    "BrandSpelling",
     "Category",
     "CategoryName",
     "Choice",
     "Condition",
     "FormerPath",
+    "GroupedOffer",
     "HeldNews",
     "Import",
     "ImportChunk",
@@ -28,5 +31,6 @@ __all__ = [
     "Seller",
     "SplitRule",
     "StandingChange",
+    "Variant",
     "new_public_id",
 ]

@@ -9,15 +9,21 @@ from catalog.models.photos import Photo
 
 
 class Choice(models.Model):
-    """A curator's title or photo for a product. An offer carries it through merges and splits.
+    """A curator's value for a product's field. An offer carries it through merges and splits.
 
-    Of those that a product's offers carry and that have not ended, the newest counts.
+    Of those for one field that a product's offers carry and that have not ended, the newest counts.
     """
 
     offer = models.ForeignKey(Offer, models.CASCADE, related_name="choices")
-    # Either a title or a photo.
-    title = models.CharField(max_length=limits.TITLE_LENGTH, blank=True)
-    search_text = models.TextField(blank=True)
+    # As `catalog.products.choices` names them.
+    field = models.CharField(max_length=limits.NAME_LENGTH, default="title")
+    # Empty for a photo, and for a field that is left out.
+    value = models.TextField(blank=True)
+    # What the field showed without a choice. An undo goes back to it, unless another is better.
+    replaced = models.TextField(blank=True, default="", db_default="")
+    # No offer said it, so in a split it stays with the product.
+    is_typed = models.BooleanField(default=False, db_default=False)
+    search_text = models.TextField(blank=True)  # of a title
     photo = models.ForeignKey(Photo, models.PROTECT, null=True, blank=True, related_name="+")
     curator = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
@@ -27,8 +33,11 @@ class Choice(models.Model):
     )
     ended_at = models.DateTimeField(null=True, blank=True)
 
+    class Meta:
+        indexes = (models.Index(fields=("field",), name="choices_by_field"),)
+
     def __str__(self) -> str:
-        return self.title or f"photo {self.photo_id}"
+        return f"{self.field}: {self.value or self.photo_id}"
 
 
 class Move(models.Model):

@@ -15,6 +15,7 @@ from catalog.text import searchable
 _ID_LETTER_OF_BYTE = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ" * 8
 # A curator has called its photo or its price wrong.
 MARKED = models.Q(photo_is_wrong=True) | models.Q(price_is_wrong=True)
+HAS_BARCODE = models.Q(gtin__gt="")
 
 
 def new_public_id() -> str:
@@ -89,6 +90,8 @@ class Offer(models.Model):
     delivery_days = models.PositiveSmallIntegerField(null=True, blank=True)
     item_group_id = models.TextField(blank=True)
     product_kind = models.TextField(blank=True)
+    # The id of the product that its seller says it is for.
+    for_product = models.TextField(blank=True, default="", db_default="")
     tags = models.JSONField(default=list, blank=True)
     attributes = models.JSONField(default=dict, blank=True)
     sent = models.JSONField(default=dict, blank=True)
@@ -154,6 +157,7 @@ class Offer(models.Model):
                 name="withdrawn_offers",
             ),
             models.Index(fields=("seller",), condition=MARKED, name="marked_offers"),
+            models.Index(fields=("gtin",), condition=HAS_BARCODE, name="offers_by_barcode"),
         )
 
     def __str__(self) -> str:

@@ -67,7 +67,11 @@ def link_offers(sources: Mapping[int, Sequence[Source]], *, replacing: Collectio
 
 def pass_to_offers(source_ids: Collection[int]) -> None:
     """Copy what became of these sources to the offers whose main photo they are."""
-    links = OfferPhoto.objects.filter(source_id__in=source_ids, position=0).values_list(
+    named = OfferPhoto.objects.filter(source_id__in=source_ids)
+    further = named.filter(position__gt=0).exclude(source__photo=None)
+    for offer_ids in batches(sorted(set(further.values_list("offer", flat=True)))):
+        outbox.publish(topics.PHOTOS_FETCHED, {"offer_ids": offer_ids})
+    links = named.filter(position=0).values_list(
         "offer_id",
         *("source__photo_id", "source__note"),
         *("offer__revision", "offer__photo_id", "offer__rejected_photo_id"),

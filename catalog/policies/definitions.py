@@ -7,27 +7,18 @@ from functools import partial
 from typing import Any
 
 from catalog import limits
-from catalog.policies import word_lists
+from catalog.policies import record_lists, word_lists
 from catalog.policies.word_lists import NONE
 from catalog.text import column_name, quoted
 from common.errors import Refused
 
 AUTO = "auto"
 SHADOW = "shadow"
-# What `append_to_title` can name even where no column has it, and what the matcher calls it.
-READ_ATTRIBUTES = {
-    "capacity": "Capacity",
-    "colour": "Colour",
-    "contents": "Contents",
-    "edition": "Edition",
-    "pack": "Pack",
-    "size": "Size",
-    "voltage": "Voltage",
-    "volume": "Volume",
-    "weight": "Weight",
-    "color": "Colour",
-    "model_code": "Model code",
-}
+# What `append_to_title` can name even where no column has it.
+READ_ATTRIBUTES = (
+    *("capacity", "colour", "color", "contents", "edition", "flavour", "model_code", "pack"),
+    *("size", "voltage", "volume", "weight"),
+)
 
 
 def gettext_noop(text: str) -> str:
@@ -137,6 +128,11 @@ def _word_list(name: str, *, label: str, help: str) -> Definition:
         accepts=gettext_noop("none, or entries separated by commas"),
         parser=partial(word_lists.parse_list, name),
     )
+
+
+def _record_list(name: str, *, label: str, help: str, accepts: str) -> Definition:
+    parser = partial(record_lists.parse_list, name)
+    return Definition(name, label, (), help, accepts, parser, bears_on_matching=False)
 
 
 _share_policy = partial(Definition, accepts=gettext_noop("a number from 0 to 1"), parser=_share)
@@ -331,6 +327,38 @@ DEFINITIONS = {
                 "reaches the storefront, not even a new price."
             ),
             bears_on_matching=False,
+        ),
+        _record_list(
+            record_lists.SOURCE_ORDER,
+            label=gettext_noop("Sources of a record, the best first"),
+            help=gettext_noop(
+                "A seller's value outranks those of all who come later, as in Maker,*,Outlet. "
+                "The star stands for everyone else. Your own shop is first unless you name it."
+            ),
+            accepts=gettext_noop("none, or sellers' names separated by commas"),
+        ),
+        _record_list(
+            record_lists.ATTRIBUTES,
+            label=gettext_noop("Attributes to publish"),
+            help=gettext_noop(
+                "These are published whatever they are called, each in the unit that follows it, "
+                "as in weight:kg,material."
+            ),
+            accepts=gettext_noop("none, or names with or without a unit, as in weight:kg,material"),
+        ),
+        _record_list(
+            record_lists.HIDDEN_ATTRIBUTES,
+            label=gettext_noop("Attributes to hide"),
+            help=gettext_noop(
+                "These are never published. A star hides all but the attributes to publish."
+            ),
+            accepts=gettext_noop("none, or attribute names separated by commas"),
+        ),
+        _record_list(
+            record_lists.ALIASES,
+            label=gettext_noop("Other names of attributes"),
+            help=gettext_noop("Columns and the attributes that they hold, as in tecido=material."),
+            accepts=gettext_noop("none, or pairs separated by commas, as in tecido=material"),
         ),
         _weight_policy(
             name="price_weight",

@@ -3,7 +3,7 @@
 import getpass
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from django.db import transaction
@@ -12,6 +12,7 @@ from catalog import topics
 from catalog.categories.paths import find_category
 from catalog.models import Category, Policy, PolicyChange
 from catalog.policies.definitions import DEFINITIONS, definition_of, format_value
+from catalog.policies.record_lists import ATTRIBUTE_LISTS, entry_key
 from catalog.policies.word_lists import (
     WORD_LISTS,
     Entries,
@@ -86,14 +87,23 @@ class PolicyBook:
 
     def word_places(self, category_id: int | None) -> tuple[int | None, ...]:
         """The places whose word lists hold in the category, from the top down."""
+        return self.places_with(WORD_LISTS, category_id)
+
+    def places_with(
+        self, names: Collection[str], category_id: int | None
+    ) -> tuple[int | None, ...]:
+        """The places that fill any of these lists for the category, from the top down."""
         lineage = [category_id]
         while category_id is not None:
             lineage.append(category_id := self._parents.get(category_id))
         return tuple(
             place
             for place in reversed(lineage)
-            if any(self._values.get((name, place)) for name in WORD_LISTS)
+            if any(self._values.get((name, place)) for name in names)
         )
+
+    def own_list(self, name: str, place: int | None) -> tuple[str, ...]:
+        return tuple(self._values.get((name, place), ()))
 
     def own_words(self, place: int | None) -> Entries:
         return accumulate([self._word_lists(place)])
@@ -203,6 +213,23 @@ def edit_words(
     emptied = [name for name in WORD_LISTS if name not in lists]
     cleared = clear_policies(names=emptied, category=category, by=by)
     return bool(set_policies(values=lists, category=category, by=by) or cleared)
+
+
+@transaction.atomic
+def edit_attribute(
+    *, name: str, entries: Mapping[str, str], category: Category | None, by: Author | None = None
+) -> bool:
+    """Replace what one place's lists say of a name with these entries, by policy."""
+    lock(LOCK)
+    book, values = load_policies(), {}
+    for policy in ATTRIBUTE_LISTS:
+        own = book.own_list(policy, category.pk if category else None)
+        kept = [entry for entry in own if entry_key(entry) != name]
+        values[policy] = ",".join(filter(None, [*kept, entries.get(policy)]))
+    emptied = [policy for policy, value in values.items() if not value]
+    filled = {policy: value for policy, value in values.items() if value}
+    cleared = clear_policies(names=emptied, category=category, by=by)
+    return bool(set_policies(values=filled, category=category, by=by) or cleared)
 
 
 def _record(

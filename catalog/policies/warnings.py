@@ -1,19 +1,21 @@
 """Policies that are valid, but probably not what the admin meant."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 
 from django.db.models import TextField
 from django.utils.translation import gettext as _
 
-from catalog.models import Category, Offer, Policy
+from catalog.attributes.names import EVERY_OTHER
+from catalog.models import Category, Offer, Policy, Seller
 from catalog.policies.definitions import READ_ATTRIBUTES, SHADOW, definition_of
+from catalog.policies.record_lists import SOURCE_ORDER, seller_key
 from catalog.policies.word_lists import WORD_LISTS, accumulate, read_list
 from catalog.text import quoted
 
 _COLUMNS = {"title", "gtin", "currency", "condition"} | {
     field.name for field in Offer._meta.fields if isinstance(field, TextField)
-} - {"search_text", "image_link", "item_group_id"}
+} - {"search_text", "image_link", "item_group_id", "for_product"}
 _OFFERS_SEARCHED_FOR_A_HINT = 2000
 
 
@@ -34,7 +36,9 @@ def policy_warnings(values: Mapping[str, str], category: Category | None = None)
             )
         if definition.name in WORD_LISTS:
             warnings += _listed_twice(definition.name, category)
-        elif isinstance(attributes, tuple):
+        elif definition.name == SOURCE_ORDER:
+            warnings += _unknown_sellers(attributes)
+        elif isinstance(attributes, tuple) and definition.bears_on_matching:
             warnings += [
                 _(
                     "No offer has the attribute %(attribute)s, so %(policy)s does "
@@ -47,6 +51,15 @@ def policy_warnings(values: Mapping[str, str], category: Category | None = None)
                 and not (definition.name == "append_to_title" and attribute in READ_ATTRIBUTES)
             ]
     return list(dict.fromkeys(warnings))
+
+
+def _unknown_sellers(names: Iterable[str]) -> list[str]:
+    known = {EVERY_OTHER, *map(seller_key, Seller.objects.values_list("name", flat=True))}
+    return [
+        _("There is no seller %(name)s yet.") % {"name": quoted(name)}
+        for name in names
+        if seller_key(name) not in known
+    ]
 
 
 def _listed_twice(name: str, category: Category | None) -> list[str]:

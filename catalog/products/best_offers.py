@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from catalog.models import Condition, Offer
+from catalog.models import Category, Condition, Offer
 from catalog.policies.services import PolicyBook
 
 # Silence must not pay: it counts as the worst that a rival states, and as no less than these.
@@ -88,14 +88,16 @@ def competing(offers: Iterable[Offer]) -> list[Offer]:
     return [offer for offer in offers if offer.seller.suspended_at is None]
 
 
-def best_offers(offers: Iterable[Offer], policies: PolicyBook) -> list[Contest]:
+def best_offers(
+    offers: Iterable[Offer], policies: PolicyBook, filed_in: Category | None = None
+) -> list[Contest]:
     """One contest for each condition, from new to used.
 
-    Give a product's offers in the order of `product_offers`: the first category among them is the
-    product's, and its weights hold.
+    The weights are those of the product's category or, without one, of the first offer's.
     """
     offers = list(offers)
-    category = next((offer.category_id for offer in offers if offer.category_id), None)
+    places = (offer.category_id for offer in offers)
+    category = filed_in.pk if filed_in else next(filter(None, places), None)
     weights = Weights(
         *(Decimal(str(policies.value(f"{name}_weight", category))) for name in Weights._fields)
     )
@@ -110,12 +112,14 @@ def best_offers(offers: Iterable[Offer], policies: PolicyBook) -> list[Contest]:
     ]
 
 
-def best_offer(offers: Iterable[Offer], policies: PolicyBook) -> Offer | None:
+def best_offer(
+    offers: Iterable[Offer], policies: PolicyBook, filed_in: Category | None = None
+) -> Offer | None:
     """The winner in the best condition that is on sale."""
     offers = list(offers)
     if len(buyable := list(filter(_is_buyable, offers))) < 2:
         return next(iter(buyable), None)
-    return best_offers(offers, policies)[0].winner
+    return best_offers(offers, policies, filed_in)[0].winner
 
 
 def _is_buyable(offer: Offer) -> bool:

@@ -20,12 +20,17 @@ ORDER BY seller.is_own DESC, offer.id
 _PRODUCTS = """
 SELECT public_id, COALESCE(redirect_to_id, id) FROM catalog_product WHERE public_id IN ({})
 """
+_VARIANTS = """
+SELECT own.id, other.id FROM catalog_variant AS own
+JOIN catalog_variant AS other ON other.family = own.family
+WHERE own.id IN ({}) AND own.family <> ''
+"""
 # For each leading offer: its product, the title shown, and an offer that can be bought.
 CARDS = """
 SELECT lead.id AS lead_key, product.id AS product_key, product.public_id, COALESCE((
-    SELECT choice.title FROM catalog_offer AS carrier
+    SELECT choice.value FROM catalog_offer AS carrier
     JOIN catalog_choice AS choice ON choice.offer_id = carrier.id
-    WHERE carrier.product_id = product.id AND choice.photo_id IS NULL AND choice.ended_at IS NULL
+    WHERE carrier.product_id = product.id AND choice.field = 'title' AND choice.ended_at IS NULL
     ORDER BY choice.id DESC LIMIT 1
 ), CASE WHEN leader.suspended_at IS NULL THEN lead.title ELSE sold.title END) AS title,
 seller.name, sold.external_id
@@ -63,6 +68,14 @@ def offers_of(product_keys: Collection[int]) -> list[tuple[Any, ...]]:
 def product_keys(public_ids: Collection[str]) -> dict[str, int]:
     """The product that each known id names today: itself, or the one it was merged into."""
     return dict(rows_for(_PRODUCTS, public_ids))
+
+
+def variants_of(product_keys: Collection[int]) -> dict[int, set[int]]:
+    """For each of these products that has a family, all of its members."""
+    found: dict[int, set[int]] = {}
+    for key, member in rows_for(_VARIANTS, product_keys):
+        found.setdefault(key, set()).add(member)
+    return found
 
 
 def policy_settings(name: str) -> dict[int | None, str]:

@@ -11,7 +11,7 @@ from django.db.models.functions import Coalesce
 from catalog import limits
 from catalog.categories.paths import SEPARATOR
 from catalog.models import Category, Offer, Product, Seller
-from catalog.products.choices import TITLES, in_force
+from catalog.products.choices import TITLE, in_force
 from catalog.search import index
 from catalog.search.spelling import respell
 from catalog.search.terms import holding, read_terms, read_words
@@ -81,15 +81,12 @@ def page_of(products: QuerySet[Product], *, length: int, after: str = "", before
 
 
 def described(products: QuerySet[Product]) -> QuerySet[Product]:
-    """Each with its `title`, `offer_count` and `seller_count`."""
+    """Each with its `offer_count` and `seller_count`."""
     own = Offer.objects.filter(product=OuterRef("pk"))
     together = own.values("product")
-    chosen = in_force().filter(TITLES, offer__product=OuterRef("pk"))
-    first = own.filter(is_reverted=False).order_by("-seller__is_own", "pk")
     return products.annotate(
         offer_count=Subquery(together.annotate(n=Count("pk")).values("n")),
         seller_count=Subquery(together.annotate(n=Count("seller", distinct=True)).values("n")),
-        title=Coalesce(Subquery(chosen.values("title")[:1]), Subquery(first.values("title")[:1])),
     )
 
 
@@ -156,5 +153,5 @@ def _named(offers: QuerySet[Offer], query: str, worded: Q) -> set[int]:
     ids = {*typed, *map(str.upper, typed), *map(str.lower, typed)}
     with_id = Product.objects.filter(public_id__in=ids)
     holders = offers.filter(product__in=with_id.values(key=Coalesce("redirect_to", "pk")))
-    titled = offers.filter(pk__in=in_force().filter(TITLES, worded).values("offer"))
+    titled = offers.filter(pk__in=in_force().filter(worded, field=TITLE).values("offer"))
     return set(holders.values_list("product", flat=True).union(titled.values("product")))

@@ -9,14 +9,15 @@ from common.bulk import batches
 from common.progress import SILENT, Progress
 from console.going_live.departments import live_with
 from console.going_live.departures import Departure, departures
-from publishing.differences import Difference, pending
+from publishing.differences import Difference, changed_details, pending
 from publishing.models import ChangeType
 from publishing.publisher import publish_waiting
-from publishing.records import Record
+from publishing.records import EMPTY, Record
 
 COLUMNS = (
     *("type", "product", "title", "category", "before", "after", "offers", "other_products"),
     *("against_sent", "sent_products", "sent_categories"),
+    *("brand", "gtins", "attributes", "family"),
 )
 LIST_SEPARATOR = "|"
 
@@ -39,7 +40,7 @@ class Line(NamedTuple):
 
     def row(self) -> tuple[str | None, ...]:
         change, (kinds, members) = self.difference, self.departure or ([], [])
-        category = self._field("category")
+        category, record = self._field("category"), change.after or EMPTY
         return (
             *(change.type, change.product, self.title, category, self.before, self.after),
             _listed(_name(offer) for offer in change.details.get("offers", ())),
@@ -47,6 +48,8 @@ class Line(NamedTuple):
             _listed(kinds),
             _listed(member.sent_product for member in members),
             _listed(member.sent_category for member in members),
+            *(record["brand"], _listed(record["gtins"]), _listed(_named(record["attributes"]))),
+            record["family"] and record["family"]["id"],
         )
 
     def _field(self, name: str) -> str | None:
@@ -88,10 +91,29 @@ def _worded(difference: Difference, record: Record | None) -> str | None:
             )
         case ChangeType.BEST_OFFER_CHANGED:
             return record["best_offer"] and _terms(record["best_offer"])
+        case ChangeType.FAMILY_CHANGED:
+            family = record["family"]
+            return family and _listed([family["id"], *_named(family["axes"])])
+        case ChangeType.DETAILS_CHANGED:
+            return _listed(_details(record, difference))
         case ChangeType.OFFERS_CHANGED:
             names = set(map(_name, difference.details["offers"]))
             return _listed(_terms(offer) for offer in record["offers"] if _name(offer) in names)
     return _listed(map(_name, record["offers"]))
+
+
+def _details(record: Record, difference: Difference) -> Iterator[str]:
+    before, after = difference.before or record, difference.after or record
+    for name in changed_details(before, after):
+        if name == "attributes":
+            same = before[name].items() & after[name].items()
+            yield from _named(dict(record[name].items() - same))
+        elif value := record[name]:
+            yield f"{name}: {value if isinstance(value, str) else ' '.join(value)}"
+
+
+def _named(values: dict[str, str]) -> list[str]:
+    return [f"{name}: {text}" for name, text in sorted(values.items())]
 
 
 def _name(offer: Record) -> str:

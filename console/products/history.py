@@ -11,7 +11,9 @@ from django.db.models import Q, QuerySet, Value
 from django.utils.translation import gettext
 
 from access.models import User
-from catalog.models import Choice, Move, Offer, Product
+from catalog.models import Category, Choice, Move, Offer, Product
+from catalog.products.choices import CATEGORY, FAMILY
+from console.products.wording import field_label
 from matcher.models import Pair
 from reviews.history.acts import MOVES_SHOWN, acts_among, load_acts
 from reviews.history.words import summarise
@@ -111,8 +113,8 @@ class Timeline:
             if sort == ACT:
                 return Event(at, "history/decision.html", {"act": act_of[pk]})
             if sort in (CHOICE, CHOICE_END):
-                ended = sort == CHOICE_END
-                return Event(at, "history/choice.html", {"choice": choices[pk], "ended": ended})
+                facts = _about_choice(choices[pk]) | {"ended": sort == CHOICE_END}
+                return Event(at, "history/choice.html", facts)
             if sort == MOVE:
                 facts["moves"] = [(moved[each], rivals.get(each)) for each in shown]
                 return Event(at, "history/move.html", facts | {"why": _why(moved[pk])})
@@ -120,6 +122,19 @@ class Timeline:
             return Event(at, "history/referral.html", facts | about(referrals[pk].item))
 
         return [event(*row) for row in rows]
+
+
+def _about_choice(choice: Choice) -> dict[str, Any]:
+    text = choice.value
+    if choice.field == CATEGORY:
+        text = Category.with_retired.get(pk=int(text)).path
+    is_of_family = choice.field.startswith(FAMILY)
+    return {
+        "choice": choice,
+        "label": field_label(choice.field),
+        "text": text,
+        "is_of_family": is_of_family,
+    }
 
 
 def _why(move: Move) -> str:

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_GET, require_safe
 
 from access.signed_in import user_of
 from catalog import limits
+from catalog.attributes.wording import label_of
 from catalog.models import Category, Offer, Product, Seller
 from catalog.photos.files import photo_response
 from catalog.photos.selectors import load_photos
@@ -20,9 +21,9 @@ from catalog.selectors import resolve_product
 from common.choices import LongChoiceField
 from common.pages import keys_in, page_of
 from console.overview.census import product_count
-from console.selectors import category_path, members, portrait, search_results
+from console.products.selector import selector
+from console.selectors import category_path, members, portrait, search_results, visible_family
 from matcher import names
-from matcher.variants import read_attributes, siblings_of
 from recall.browsing.products import product_in_network
 from reviews import departments
 from reviews.models import Decision
@@ -86,7 +87,7 @@ def product(request: HttpRequest) -> HttpResponse:
     whole = portrait(found)
     offers = whole.offers
     former_ids = found.redirects.order_by("pk").values_list("public_id", flat=True)
-    contests = best_offers(competing(offers), load_policies())
+    contests = best_offers(competing(offers), load_policies(), whole.record.category)
     reader = user_of(request)
     hidden = hidden_from(reader).filter(item__first_offer__product=found)
     blind = set(hidden.values_list("item__first_offer", "item__second_offer"))
@@ -97,17 +98,15 @@ def product(request: HttpRequest) -> HttpResponse:
         "product": found,
         "named": "?" + urlencode({"id": public_id}),
         "title": whole.title,
-        "chosen": whole.chosen,
+        "record": whole.record,
         "may_change": departments.has_product(reader, found.pk),
         "blind_offers": {offer for offer, other in blind if other is None},
         "done": _just_done(request),
-        "lead": offers[0],
-        "category": category_path(offers),
+        "category": category_path(whole.record),
         "attributes": [
-            (name.replace("_", " "), text) for name, text in offers[0].attributes.items()
+            (label_of(name), each) for name, each in whole.record.attributes.items() if each.text
         ],
-        "read_attributes": list(read_attributes(offers).items()),
-        "siblings": siblings_of(offers),
+        "selector": selector(found.pk, visible_family(found.pk, reader)),
         "network": product_in_network(offers, reader),
         "contests": contests,
         "winners": [contest.winner for contest in contests],

@@ -146,6 +146,7 @@ def _admin_links() -> list[tuple[str, str]]:
         (_("Thresholds"), reverse("thresholds")),
         (_("Policies"), reverse("policies")),
         (_("Words"), reverse("words")),
+        (_("Attributes"), reverse("attributes")),
         (_("Taxonomy"), reverse("taxonomy")),
         (_("Going live"), reverse("going-live")),
         (_("Models"), reverse("models")),
@@ -166,6 +167,7 @@ def _portal_sections(path: str) -> list[Section]:
     links = [
         (_("Uploads"), reverse("portal")),
         (_("Offers"), reverse("portal-offers")),
+        (_("Find a product"), reverse("portal-products")),
         (_("Appeals"), reverse("portal-appeals")),
         (_("Keys"), reverse("portal-keys")),
         (_("Webhooks"), reverse("portal-webhooks")),

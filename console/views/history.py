@@ -6,12 +6,11 @@ from django.views.decorators.http import require_GET
 
 from access.signed_in import user_of
 from catalog.models import Offer
-from catalog.products.choices import chosen_for
-from catalog.selectors import product_offers
 from catalog.text import has_control_character
 from common.pages import page_of
 from console.products.history import Timeline
 from console.products.views import named_product
+from console.selectors import portrait
 
 EVENTS_PER_PAGE = 50
 
@@ -19,10 +18,8 @@ EVENTS_PER_PAGE = 50
 @require_GET
 def product(request: HttpRequest) -> HttpResponse:
     found = named_product(request)
-    if not (offers := product_offers(found)):
-        raise Http404
-    title = chosen_for([found.pk])[found.pk].title_or(offers[0].title)
-    context = {"product": found, "lead": offers[0], "title": title}
+    whole = portrait(found)
+    context = {"product": found, "lead": whole.offers[0], "title": whole.title}
     return _page(request, Timeline.of_product(found), context)
 
 

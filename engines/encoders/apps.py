@@ -5,7 +5,7 @@ class EncodersConfig(AppConfig):
     name = "engines.encoders"
 
     def ready(self) -> None:
-        from engines.encoders.covers import placeholders_among
-        from publishing.records import PLACEHOLDER_FINDERS
+        from catalog.records.gallery import LOOK_FINDERS
+        from engines.encoders.covers import looks_of
 
-        PLACEHOLDER_FINDERS.append(placeholders_among)
+        LOOK_FINDERS.append(looks_of)

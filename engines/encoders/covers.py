@@ -1,14 +1,14 @@
-"""Which offers have a real photo, and which photo stands for a product."""
+"""Which offers have a real photo, and what galleries are told of photos."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 
-from django.db.models import Case, F, IntegerField, Q, QuerySet, When
+from django.db.models import Case, Exists, F, IntegerField, OuterRef, Q, QuerySet, When
 
 from catalog import topics
-from catalog.models import Offer, Photo
+from catalog.models import Offer
 from catalog.photos.linking import IMPORT_LOCK
 from catalog.products import membership
-from catalog.products.choices import Chosen
+from catalog.records.gallery import Look
 from common.bulk import batches
 from engines.encoders.models import PhotoPrint
 from jobs import outbox
@@ -19,18 +19,12 @@ PICTURED = Q(photo__print__placeholder=False, photo_is_wrong=False)
 REAL_PHOTO = Case(When(PICTURED, then="photo"), default=0, output_field=IntegerField())
 
 
-def placeholders_among(offers: Sequence[Offer]) -> set[int]:
-    photos = {offer.photo_id for offer in offers if offer.photo_id}
-    prints = PhotoPrint.objects.filter(photo__in=photos, placeholder=True)
-    return set(prints.values_list("photo", flat=True))
-
-
-def cover_photo(
-    offers: Sequence[Offer], placeholders: set[int], chosen: Chosen | None = None
-) -> Photo | None:
-    """The one that a curator chose, else that of the first of its offers to have a real one."""
-    shown = (offer.trusted_photo for offer in offers if offer.photo_id not in placeholders)
-    return (chosen or Chosen()).photo_or(next(filter(None, shown), None))
+def looks_of(photo_ids: Collection[int]) -> dict[int, Look]:
+    """Of those that were read. A copy of a placeholder is one, wherever it is shown."""
+    known = PhotoPrint.objects.filter(look=OuterRef("look"), placeholder=True).exclude(look="")
+    prints = PhotoPrint.objects.filter(photo__among=photo_ids)
+    rows = prints.values_list("photo", "look", "placeholder", Exists(known))
+    return {photo: Look(int(look or "0", 16), any(flags)) for photo, look, *flags in rows}
 
 
 def have_reread(showing: QuerySet[Offer]) -> None:

@@ -1,14 +1,15 @@
 """Reads photos' looks, which show placeholders, and the keypoints of those that are compared."""
 
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from django.db import transaction
 from django.db.models import Count, QuerySet
 
-from catalog.models import Offer, Photo
+from catalog.models import Offer, OfferPhoto, Photo
 from catalog.photos.files import open_photo
+from catalog.products.choices import announce
 from common.arrays import Arrays
 from common.bulk import batches, update_rows
 from common.progress import SILENT, Progress
@@ -29,8 +30,9 @@ TITLES_READ = 500
 def take_prints(progress: Progress, offers: QuerySet[Offer] | None = None) -> None:
     """Of these offers' photos, or of all offers'."""
     shown = Offer.objects.all() if offers is None else offers
-    unread = Photo.objects.filter(print=None, pk__in=shown.values("photo")).order_by("pk")
-    photos = list(unread.values_list("pk", flat=True))
+    further = OfferPhoto.objects.filter(offer__in=shown, position__gt=0).values("source__photo")
+    unread = Photo.objects.filter(print=None).values_list("pk", flat=True)
+    photos = sorted({*unread.filter(pk__in=shown.values("photo")), *unread.filter(pk__in=further)})
     if photos:
         progress.stage("Reading photos", len(photos))
     chunks = ({"photos": np.array(batch)} for batch in batches(photos, PRINTS_AT_ONCE))
@@ -40,8 +42,15 @@ def take_prints(progress: Progress, offers: QuerySet[Offer] | None = None) -> No
 
 def read_chunk(given: Arrays) -> Arrays:
     prints = [_print_of(*photo) for photo in sorted(photo_hashes(given["photos"].tolist()).items())]
-    PhotoPrint.objects.bulk_create(prints, ignore_conflicts=True)
+    with transaction.atomic():
+        PhotoPrint.objects.bulk_create(prints, ignore_conflicts=True)
+        _renew_galleries([each.photo_id for each in prints])
     return {"taken": np.array(len(prints))}
+
+
+def _renew_galleries(photo_ids: Collection[int]) -> None:
+    links = OfferPhoto.objects.filter(source__photo__among=photo_ids)
+    announce(links.values_list("offer", flat=True))
 
 
 def _print_of(photo_id: int, sha256: str) -> PhotoPrint:
@@ -55,25 +64,33 @@ def mark_placeholders(offers: QuerySet[Offer]) -> int:
     A picture stays one even after sellers replace it, since it has shown what it is.
     Returns how many it found.
     """
-    looks = offers.filter(photo__print__placeholder=False).values("photo__print__look")
-    showing = Offer.objects.filter(photo__print__look__in=looks)
-    shared = (
-        showing.values("photo__print__look")
-        .annotate(uses=Count("pk"))
-        .filter(uses__gte=MANY_PRODUCTS)
-    )
-    titles = Offer.objects.order_by("pk").values_list("title", flat=True)
-    found = [
-        seen
-        for seen in shared.values_list("photo__print__look", flat=True)
-        if names_many_products(titles.filter(photo__print__look=seen)[:TITLES_READ])
-    ]
-    for batch in batches(found):
+    further = OfferPhoto.objects.filter(position__gt=0)
+    found = {
+        *_shared_looks(Offer.objects.all(), offers, "photo__print", title="title"),
+        *_shared_looks(
+            further, further.filter(offer__in=offers), "source__photo__print", title="offer__title"
+        ),
+    }
+    for batch in batches(sorted(found)):
         with transaction.atomic():
             prints = PhotoPrint.objects.filter(look__in=batch, placeholder=False)
             have_reread(Offer.objects.filter(photo__in=prints.values("photo")))
+            _renew_galleries(list(prints.values_list("photo", flat=True)))
             prints.update(placeholder=True)
     return len(found)
+
+
+def _shared_looks(every: QuerySet[Any], some: QuerySet[Any], path: str, *, title: str) -> list[str]:
+    """Of `some` rows that show a picture, the looks that are shown for many products."""
+    look = f"{path}__look"
+    looks = some.filter(**{f"{path}__placeholder": False}).values(look)
+    uses = every.filter(**{f"{look}__in": looks}).order_by().values(look).annotate(n=Count("pk"))
+    titles = every.order_by("pk").values_list(title, flat=True)
+    return [
+        seen
+        for seen in uses.filter(n__gte=MANY_PRODUCTS).values_list(look, flat=True)
+        if names_many_products(titles.filter(**{look: seen})[:TITLES_READ])
+    ]
 
 
 def take_keypoints(photo_ids: Collection[int], progress: Progress = SILENT) -> None:

@@ -24,7 +24,11 @@ MOST_NAMED = 10_000
 def note_events(engine: Engine, events: Iterable[Event]) -> None:
     named: dict[str, list[int]] = {"offer_ids": [], "product_ids": []}
     for event in events:
-        if event.topic not in (topics.OFFERS_STORED, topics.PRODUCTS_CHANGED):
+        if event.topic not in (
+            topics.OFFERS_STORED,
+            topics.PHOTOS_FETCHED,
+            topics.PRODUCTS_CHANGED,
+        ):
             ask_for_survey(engine)
             return
         for name, keys in named.items():

@@ -70,8 +70,8 @@ def digest_of(row: CleanRow, local_photos: Mapping[str, LocalPhoto]) -> str:
     if row.photos:
         # Another picture under the same file name is a change too.
         photos = short_hash([(a, local_photos.get(a)) for a in row.photos])[:_PHOTO_PART]
-    # Without a sale, the digest is of the other values alone.
-    values = row.offer[: None if row.offer.later_prices else -1]
+    # The last two, a sale and a named product, count only where they are given.
+    values = (*row.offer[:-2], *filter(None, row.offer[-2:]))
     return short_hash(values)[_PHOTO_PART:] + photos
 
 

@@ -23,6 +23,7 @@ _NOT_ATTRIBUTES = {
     *("id", "title", "seller", "description", "brand", "gtin", "mpn", "price", "currency"),
     *("product_type", "image_link", "availability", "condition", "shipping_price"),
     *("delivery_days", "item_group_id", "product_kind", "tags", "additional_image_link"),
+    "for_product",
 }
 _LENGTHS = {
     "id": limits.NAME_LENGTH,
@@ -62,6 +63,7 @@ class OfferValues(NamedTuple):
     attributes: dict[str, str]
     sent: dict[str, str]
     later_prices: list[list[Any]] | None = None
+    for_product: str = ""
 
 
 class CleanRow(NamedTuple):
@@ -117,6 +119,7 @@ def clean_row(
         attributes={name: one_line(sent[name]) for name in sent if name not in _NOT_ATTRIBUTES},
         sent=sent,
         later_prices=_later_prices(later_prices, currency, rules) if later_prices else None,
+        for_product=sent.get("for_product", ""),
     )
     if has_control_character(offer.external_id):
         raise Refused("The id holds a line break or another control character.")

@@ -9,6 +9,7 @@ from catalog.categories.paths import CategoryTree
 from catalog.models import ImportChunk
 from catalog.photos.local import LocalPhoto
 from catalog.products import membership
+from catalog.products.plain_sql import product_keys
 from catalog.selectors import OfferName, offer_values_by_name
 from catalog.taxonomy.category_names import has_imported_tree, load_mappings, outside_imported_tree
 from catalog.text import quoted
@@ -43,6 +44,7 @@ class OfferStore:
     def store(self, rows: Sequence[CleanRow]) -> dict[OfferName, str]:
         """Return why some rows are refused. Others may gain warnings."""
         self._warn_of_strays(rows)
+        _warn_of_unknown_products(rows)
         if not (self.storing and self.storing.is_batched):
             return self._store(rows)
         announce = partial(self.storing.announce, topics.OFFERS_STORED)
@@ -74,6 +76,8 @@ class OfferStore:
         changes = self._plan(suspects) if suspects else []
         updated = sum(change.effect is not Effect.NONE for change in changes)
         self.report.created += len(new)
+        if self.dry_run:
+            self.report.look_up([row for row, _ in new])
         self.report.updated += updated
         self.report.unchanged += len(rows) - len(refused) - len(new) - updated
         if self._writer and (new or changes):
@@ -131,3 +135,14 @@ class OfferStore:
             return None
         outside = outside_imported_tree()
         return CategoryTree(), outside, load_mappings(outside)
+
+
+def _warn_of_unknown_products(rows: Sequence[CleanRow]) -> None:
+    naming = [row for row in rows if row.offer.for_product]
+    known = product_keys({row.offer.for_product for row in naming})
+    for row in naming:
+        if row.offer.for_product not in known:
+            row.warnings.append(
+                f"The for_product {quoted(row.offer.for_product)} is no product's id. "
+                "The offer is matched by its other values."
+            )

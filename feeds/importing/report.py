@@ -1,12 +1,31 @@
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from tempfile import TemporaryFile
-from typing import IO, Any, Self
+from typing import IO, TYPE_CHECKING, Any, Self, TypedDict
 
 from feeds.reports import Entry, Report, entry_for
 
+if TYPE_CHECKING:
+    from feeds.importing.offer_rows import CleanRow
+
 LISTED_ROWS = 10_000
+# docs/sellers.md states it.
+MOST_LOOKED_UP = 2_000
+
+
+class Joining(TypedDict):
+    """A new offer, and the published product that it is likely to be."""
+
+    id: str
+    title: str
+    product: str
+    product_title: str
+    probability: float
+
+
+# Higher packages add theirs.
+PRODUCT_FINDERS: list[Callable[[Sequence["CleanRow"]], Iterable[Joining]]] = []
 
 
 @dataclass
@@ -21,6 +40,10 @@ class OfferReport(Report):
     rejected_count: int = 0
     warning_count: int = 0
     spool: IO[str] | None = None
+    # Of a preview: how many new offers may be looked up, how many were, and those that were found.
+    may_look_up: int = 0
+    looked_up: int = 0
+    joining: list[Joining] = field(default_factory=list)
 
     @classmethod
     def spooled(cls) -> Self:
@@ -38,6 +61,11 @@ class OfferReport(Report):
     def warn(self, row: int, id: str | None, reason: str) -> None:
         self.warning_count += 1
         self._add("warnings", self.warnings, entry_for(row, id, reason))
+
+    def look_up(self, new: Sequence["CleanRow"]) -> None:
+        if rows := new[: self.may_look_up - self.looked_up]:
+            self.looked_up += len(rows)
+            self.joining += (each for find in PRODUCT_FINDERS for each in find(rows))
 
     def entries(self) -> Iterator[tuple[str, Entry]]:
         """All of a spooled report's entries, each after the name of its list."""

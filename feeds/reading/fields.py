@@ -32,6 +32,7 @@ FIELDS = {
     "shipping_price": gettext_lazy("Shipping price"),
     "delivery_days": gettext_lazy("Days to deliver"),
     "item_group_id": gettext_lazy("Group of variants"),
+    "for_product": gettext_lazy("Product that it is for"),
     "tags": gettext_lazy("Tags"),
     "seller": gettext_lazy("Seller"),
 }
@@ -100,6 +101,7 @@ _HEADINGS = {
     "SHIPPING": "shipping, frete, portes",
     "delivery_days": "delivery time, prazo de entrega, dias para entrega",
     "item_group_id": "group id, parent sku, parent id, codigo pai, sku pai, id do grupo de itens",
+    "for_product": "catalog product id, para o produto, id do produto no catalogo",
     "tags": "etiquetas",
     # What a seller pays is not for shoppers, and a former price says nothing of the product.
     IGNORE: "cost price, unit cost, cost per item, cost of goods sold, preco de custo, "

@@ -22,6 +22,8 @@ def attach_report(upload: Upload, report: OfferReport) -> None:
     upload.report = report.as_dict() | {
         "rejected_count": report.rejected_count,
         "warning_count": report.warning_count,
+        "looked_up": report.looked_up,
+        "joining": report.joining,
     }
     if _unlisted(upload):
         with TemporaryFile() as draft:

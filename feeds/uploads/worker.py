@@ -13,7 +13,7 @@ from common.progress import SILENT, Progress
 from feeds.importing.groups import import_groups
 from feeds.importing.offers import import_offers
 from feeds.importing.records import Origin, give_up
-from feeds.importing.report import OfferReport
+from feeds.importing.report import MOST_LOOKED_UP, OfferReport
 from feeds.importing.requests import Mode, Turn
 from feeds.models import Upload
 from feeds.uploads import services
@@ -150,6 +150,7 @@ def _import(upload: Upload, file: BinaryIO, report: OfferReport, progress: Progr
         for entry in found.rejected:
             report.reject(**entry)
         return
+    report.may_look_up = MOST_LOOKED_UP if upload.dry_run else 0
     import_offers(
         file,
         seller=upload.seller_name,

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from engines.encoders.core.text import squash
+from catalog.words import squash
 from matcher.core.features.columns import COLUMN_PREFIX
 from matcher.core.offer import PlainOffer
 from matcher.core.text.columns import read_columns
@@ -20,6 +20,11 @@ def gettext_noop(text: str) -> str:
 MOST_REASONS = 7
 WORDS_QUOTED = 4
 IDENTIFIER_EFFECT = 10
+SAME_BARCODE = gettext_noop("They have the same barcode.")
+_ONE_SIDED, _ONE_SELLER = _PRIVATE = (
+    gettext_noop("Only one of them says %(words)s."),
+    gettext_noop("Both come from one seller."),
+)
 Value = str | float | list[str]
 _CONFLICTS = {
     "capacity_conflict": gettext_noop("The capacities differ."),
@@ -58,6 +63,11 @@ class Reason:
     weight: float  # only orders the reasons
     values: dict[str, Value] = field(default_factory=dict)
 
+    @property
+    def is_private(self) -> bool:
+        """It may quote what only one of the offers says, or tell of an offer's price or seller."""
+        return self.message in _PRIVATE or not self.values.keys().isdisjoint(("other", "times"))
+
 
 def give_reasons(
     left: PlainOffer,
@@ -87,7 +97,7 @@ def give_reasons(
         )
         found.append(Reason(said, False, -rivalry))
     if values["same_seller"]:
-        found.append(Reason(gettext_noop("Both come from one seller."), False, 1))
+        found.append(Reason(_ONE_SELLER, False, 1))
     return sorted(found, key=lambda reason: -reason.weight)[:MOST_REASONS]
 
 
@@ -111,14 +121,20 @@ def _identifiers(
     identified: bool,
 ) -> Iterator[Reason]:
     barcodes = bool(barcode(left) and barcode(right))
-    if values["same_identifier"] and not identified:
+    if values["named"] and not values["other_identifier"] and not barcodes:
+        named = (
+            gettext_noop("The seller named this product, but that cannot outweigh what differs."),
+            gettext_noop("The seller named this product."),
+        )
+        yield Reason(named[bool(identified)], True, IDENTIFIER_EFFECT)
+    elif values["same_identifier"] and not identified:
         said = gettext_noop(
             "They share a barcode or part number, but it cannot outweigh what differs."
         )
         yield Reason(said, True, 3)
     elif values["same_identifier"]:
         same = (
-            gettext_noop("They have the same barcode."),
+            SAME_BARCODE,
             gettext_noop("They have the same brand and part number."),
         )
         yield Reason(same[not barcodes], True, IDENTIFIER_EFFECT)
@@ -181,8 +197,7 @@ def _titles(
         for mine, theirs in ((one, other), (other, one))
     ]
     if values["added_conflict"] and any(own) and not all(own):
-        said = gettext_noop("Only one of them says %(words)s.")
-        yield Reason(said, False, 2, {"words": _quoted(own[0] or own[1])})
+        yield Reason(_ONE_SIDED, False, 2, {"words": _quoted(own[0] or own[1])})
     if all(own) and values["surprise_low"]:
         effect = _effect(
             weights, "missing_", "rarest_missing", "numbers_missing", "rarest_number_missing"

@@ -16,12 +16,14 @@ from catalog.policies.definitions import AUTO
 from catalog.policies.services import PolicyBook, load_policies
 from common.arrays import Flags, Floats, Ints
 from matcher.core.automation.cells import Cell, Kind, kinds_of
+from matcher.core.automation.findings import Finding
 from matcher.core.automation.thresholds import ANYWHERE, Automation
 from matcher.core.clustering.linkage import NEVER, MayJoin
 from matcher.core.clustering.seller_priors import USUAL_RELISTING
 from matcher.core.features.checks import PriceVerdict, check_offer_price, disagreeing_attributes
 from matcher.core.features.conflicts import Conflict
 from matcher.core.graph import Graph
+from matcher.core.model.decision import IDENTIFIED
 from matcher.core.offer import PlainOffer
 from matcher.models import CatalogState, Merge, Run
 from matcher.store.departments import Departments
@@ -197,10 +199,29 @@ class AppliedRules:
         barred = self._pairs.rows["conflict"] >= np.where(automatic, Conflict.DOUBT, Conflict.VETO)
         siblings = self._pairs.rows["conflict"] == Conflict.SIBLINGS
         scores = np.where(barred & ~self._by_siamese | siblings, 0, self.scores)
+        scores = self._with_named_products(scores)
         lowest = np.maximum(self.thresholds[self._graph.left], self.thresholds[self._graph.right])
         # As far below the offers' threshold as the pair is below that of its kind.
         lowered = np.where(self.pair_thresholds > 1, 0, scores - self.pair_thresholds + lowest)
         return np.where((lowest <= scores) & (scores < self.pair_thresholds), lowered, scores)
+
+    def _with_named_products(self, scores: Floats) -> Floats:
+        """An offer that rightly names a product is as sure to be each of its other offers."""
+        findings, graph, products = self._pairs.rows["findings"], self._graph, self._offers.products
+        sides = (
+            (graph.left, graph.right, Finding.LEFT_NAMES),
+            (graph.right, graph.left, Finding.RIGHT_NAMES),
+        )
+        named = np.zeros(len(products), np.int64)
+        for own, other, finding in sides:
+            passed = finding.among(findings) & (scores >= np.float32(IDENTIFIED))
+            named[own[passed]] = products[other[passed]]
+        if not named.any():
+            return scores
+        inside = np.any([named[own] == products[other] for own, other, _ in sides], axis=0)
+        inside &= (self._pairs.rows["conflict"] < Conflict.VETO) & ~self.discarded
+        inside &= ~Finding.OTHER_IDENTIFIER.among(findings)
+        return np.where(inside, np.maximum(scores, IDENTIFIED), scores)
 
     @cached_property
     def strong(self) -> Flags:

@@ -10,10 +10,11 @@ from common.progress import Progress
 from jobs.chunks import spread
 from matcher import tasks
 from matcher.core.candidates.rare_terms import pack_terms
-from matcher.core.graph import distinct, distinct_keys, no_pairs
+from matcher.core.graph import distinct, distinct_keys, no_pairs, pair_keys
 from matcher.core.offer import PlainOffer
 from matcher.pipeline.photos import find_by_photo
 from matcher.store.candidate_index import open_index, renew_index, store_terms
+from matcher.store.named_products import named_pairs
 from matcher.store.offers import load_offers
 from matcher.store.stored_models import Models
 
@@ -47,6 +48,7 @@ def stream_candidates(
     for result, chunk in zip(spread(tasks.find_candidates, chunks), chunks, strict=True):
         yield result["keys"]
         progress.advance(len(chunk["offers"]))
+    yield pair_keys(*named_pairs(offer_ids))
     yield find_by_photo(models.networks.photos if models else None, offer_ids, progress)
 
 

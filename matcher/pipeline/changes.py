@@ -13,6 +13,7 @@ from catalog.models import Offer, Policy
 from catalog.products import membership
 from catalog.products.membership import Cause
 from catalog.selectors import unfinished_imports
+from catalog.text import short_hash
 from common.arrays import Ints
 from common.bulk import BATCH_SIZE, batches, put_rows, refresh_statistics
 from common.progress import Progress
@@ -25,6 +26,7 @@ from matcher.models import CatalogState, OfferState, OfferTerms
 from matcher.names import REVERTED
 from matcher.pipeline.candidates import read_offers
 from matcher.review.answers.judgements import reconsider_reused_ids
+from matcher.store.named_products import note_named
 from matcher.store.offers import id_array, ids_of
 from matcher.words.expiry import expire_under_changed_words, word_lists_among
 
@@ -73,21 +75,27 @@ def _notice(offer_ids: Ints, cause: Cause, progress: Progress) -> Changes:
 
 def _read(offer_ids: Ints, cause: Cause, progress: Progress) -> tuple[list[Any], list[int]]:
     """Their details, and those of them that are reworded."""
-    columns = "pk", "revision", "match_state__text_digest", "match_state__identity", "title", "gtin"
-    rows = list(Offer.objects.filter(pk__among=offer_ids).order_by("pk").values_list(*columns))
+    columns = "pk", "revision", "match_state__text_digest", "match_state__identity", "for_product"
+    offers = Offer.objects.filter(pk__among=offer_ids).order_by("pk")
+    rows = list(offers.values_list(*columns, "title", "gtin"))
     digests = []
     for some in read_offers(offer_ids):
         digests += some
         progress.advance(len(some))
-    details, reworded, replaced, known = [], [], set(), {}
+    details, reworded, replaced, known, named = [], [], set(), {}, {}
     for row, digest in zip(rows, digests, strict=True):
-        offer, revision, old_digest, old_identity, *identity = row
+        offer, revision, old_digest, old_identity, for_product, *identity = row
+        digest = short_hash((digest, for_product)) if for_product else digest
         details.append((offer, revision, digest, identity))
         if digest != old_digest:
             reworded.append(offer)
+            if for_product:
+                named[offer] = for_product
             if old_identity and is_other_product(old_identity, identity):
                 replaced.add(offer)
         known[offer] = identity
+    if reworded:
+        note_named(named, reworded=reworded)
     for batch in batches(known if reworded else (), 10 * BATCH_SIZE):
         with transaction.atomic():
             lock(membership.LOCK)

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from celery import Task
 
+from catalog.words import title_words
 from common.arrays import Arrays, Ints, positions
 from common.progress import SILENT, Progress
-from engines.encoders.core.text import title_words
 from jobs.chunks import spread
 from matcher import tasks
 from matcher.core.clustering.neighbourhoods import in_neighbourhoods
@@ -20,6 +20,7 @@ from matcher.core.model.decision import DecisionModel, Weighed
 from matcher.core.offer import PlainOffer
 from matcher.grouping.frozen import inactive_among
 from matcher.pipeline.photos import compare_photos, photo_lookup
+from matcher.store.named_products import naming_sides
 from matcher.store.offers import Offers, load_offers
 from matcher.store.pair_table import OUTPUTS, PairTable
 from matcher.store.stored_models import Models, Networks
@@ -76,7 +77,8 @@ def describe_pairs(
         for name, values in compared.items():
             table.rows[name][rows[unseen]] = values
     outputs = network_features({name: table.rows[name][rows] for name in OUTPUTS})
-    return comparer.compare(left, right).extended(outputs)
+    named = naming_sides(table.keys[rows], offer_ids)
+    return comparer.compare(left, right, named=named).extended(outputs)
 
 
 def weigh_pairs(table: PairTable, rows: Ints, comparison: Comparison, model: DecisionModel) -> None:

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from catalog.words import title_words
 from common.arrays import Flags, pack_arrays
 from common.progress import Progress
 from engines.encoders.core.gains import FEWEST_TO_MEASURE, Gain, measure_gain, pays
-from engines.encoders.core.text import title_words
 from engines.encoders.devices import current_device
 from engines.encoders.photo_vectors import PhotoVectors
 from engines.versions.models import ModelVersion

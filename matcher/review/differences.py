@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from engines.encoders.core.text import fold, parts
+from catalog.words import fold, parts
 
 _WORD = re.compile(r"[^\W_]+(?:(?:(?<=\d)[.,](?=\d)|['’])[^\W_]+)*(?:\+\+|[+#](?!\w))?")
 # A sign that ends a word is part of it: "S21+" is "S21 Plus" and not "S21".

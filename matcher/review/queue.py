@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy
 
 from access.models import User
 from catalog.products import membership
+from catalog.products.choices import announce
 from jobs.models import Event
 from matcher import names
 from matcher.review.missing import MISSING, Missing, unclear_decisions
@@ -88,12 +89,19 @@ class MatchQueue:
             apply_unclear(unclear)
         if judged := [each for each in decisions if each.verdict != names.UNCLEAR]:
             apply_decisions(judged)
+        _tell_families(decisions)
 
     def revert(self, decision: Decision) -> None:
         from matcher.review.answers.judgements import revert_decision
         from matcher.review.answers.unclear import revert_unclear
 
         (revert_unclear if decision.verdict == names.UNCLEAR else revert_decision)(decision)
+        _tell_families([decision])
+
+
+def _tell_families(decisions: Sequence[Decision]) -> None:
+    variants = (each for each in decisions if each.verdict == names.VARIANT)
+    announce(offer for each in variants for offer in each.item.offers)
 
 
 def hear_of_offers(events: list[Event]) -> None:

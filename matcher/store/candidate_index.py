@@ -25,7 +25,7 @@ from common.bulk import put_rows
 from common.progress import Progress
 from matcher.core.candidates.rare_terms import CandidateIndex, index_arrays
 from matcher.core.candidates.segments import Terms, build_segment
-from matcher.models import IndexBuild, OfferState, OfferTerms
+from matcher.models import CatalogState, IndexBuild, OfferState, OfferTerms
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +36,8 @@ FEWEST_TO_BUILD = 3000
 # Each search reads the recent offers, and a build reads all. For uploads of 100 offers, the two
 # cost least together if a build waits for the square root of this many times the catalog.
 BALANCE = 200
+# A large import's terms are stored long before they are indexed. A web process reads only so many.
+MOST_RECENT = 50_000
 _BYTES_AT_ONCE = 2**22
 
 
@@ -45,17 +47,28 @@ def store_terms(packed: dict[int, bytes]) -> None:
     rows = OfferTerms.objects.filter(offer__among=list(scored.values_list("offer", flat=True)))
     stored = {offer: bytes(terms) for offer, terms in rows.values_list("offer", "packed")}
     build = IndexBuild.objects.aggregate(last=Max("pk", default=0))["last"]
-    changed = ((pk, terms, build) for pk, terms in packed.items() if stored.get(pk) != terms)
-    put_rows(OfferTerms, ["offer_id", "packed", "after_build"], changed)
+    if changed := [(pk, terms, build) for pk, terms in packed.items() if stored.get(pk) != terms]:
+        put_rows(OfferTerms, ["offer_id", "packed", "after_build"], changed)
+        CatalogState.note(terms_stamp=uuid4().hex)
 
 
-def open_index(*, beside_run: Ints | None = None) -> CandidateIndex:
+def shared_index() -> CandidateIndex:
+    """For lookups: opened once for as long as no terms are stored."""
+    return _opened(CatalogState.objects.values_list("terms_stamp", flat=True).first())
+
+
+@lru_cache(maxsize=1)
+def _opened(stamp: str | None) -> CandidateIndex:
+    return open_index(most_recent=MOST_RECENT)
+
+
+def open_index(*, beside_run: Ints | None = None, most_recent: int | None = None) -> CandidateIndex:
     """`beside_run` are fresh offers. Those that the long run has yet to score are left out."""
     build, kept = _latest()
     recent = _read_since(build)
     if beside_run is not None:
         recent = recent.filter(Q(offer__among=beside_run) | Q(offer__match_state__isnull=False))
-    offer_ids, packed = _columns(recent)
+    offer_ids, packed = _columns(recent[:most_recent])
     if kept is None:
         return CandidateIndex(index_arrays(packed, offer_ids))
     return CandidateIndex(kept, index_arrays(packed, offer_ids) if packed else None)
@@ -75,6 +88,7 @@ def renew_index(progress: Progress) -> None:
         new.checksum = _checksum(file)
         new.file = default_storage.save(f"{FOLDER}/{uuid4().hex}", File(file))
     new.save()
+    CatalogState.note(terms_stamp=uuid4().hex)
     IndexBuild.objects.filter(pk__lt=new.pk).delete()
     with suppress(OSError):  # the next build finds them
         for name in default_storage.listdir(FOLDER)[1]:

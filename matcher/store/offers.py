@@ -10,7 +10,7 @@ from django.db.models.functions import Cast, Coalesce, Left, NullIf
 from numpy.typing import NDArray
 
 from catalog.models import Offer
-from catalog.policies.services import load_policies
+from catalog.policies.services import PolicyBook, load_policies
 from common.arrays import Flags, Ints, positions
 from common.bulk import batches
 from common.bulk_numbers import read_numbers
@@ -23,8 +23,8 @@ from matcher.core.text.reading import DESCRIPTION_CHARACTERS
 from matcher.models import Judgement, OfferPair
 from matcher.names import JOB
 from matcher.store.pair_table import OFFERS_AT_ONCE
+from matcher.words.appending import with_title_extended
 from matcher.words.rules import RuleBook
-from matcher.words.spec_wording import with_title_extended
 
 PairRow = TypeVar("PairRow", bound=OfferPair)
 
@@ -38,7 +38,7 @@ def ids_of(rows: QuerySet[Any, Any]) -> Ints:
     return distinct(read_numbers(rows, np.dtype([("id", np.int64)]))["id"])
 
 
-def load_offers(offer_ids: Ints) -> list[PlainOffer]:
+def load_offers(offer_ids: Ints, policies: PolicyBook | None = None) -> list[PlainOffer]:
     """In the order of the sorted ids."""
     columns: dict[str, Any] = {
         "seller": F("seller"),
@@ -49,7 +49,7 @@ def load_offers(offer_ids: Ints) -> list[PlainOffer]:
         "photo": REAL_PHOTO,
         "product_type": Coalesce("category__path", Value("")),
     }
-    policies = load_policies()
+    policies = policies or load_policies()
     word_rules = RuleBook(policies)
     stored = [field.name for field in fields(PlainOffer) if field.name != "word_rules"]
     values, category_at = [columns.get(name, name) for name in stored], stored.index("category")
@@ -59,9 +59,13 @@ def load_offers(offer_ids: Ints) -> list[PlainOffer]:
             row.append(word_rules[row[category_at]])
             # An offer that was set aside may still be somebody's candidate, and then says nothing.
             offer = PlainOffer(row[0], "") if aside else PlainOffer(*row)
-            appended = policies.value("append_to_title", offer.category)
-            offers.append(with_title_extended(offer, appended) if appended else offer)
+            offers.append(under_policies(offer, policies))
     return offers
+
+
+def under_policies(offer: PlainOffer, policies: PolicyBook) -> PlainOffer:
+    appended = policies.value("append_to_title", offer.category)
+    return with_title_extended(offer, appended) if appended else offer
 
 
 def rows_touching(rows: QuerySet[PairRow], offer_ids: Collection[int], *columns: str) -> list[Any]:

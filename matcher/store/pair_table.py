@@ -9,11 +9,13 @@ from django.db import transaction
 from django.db.models import Max, Q
 from numpy.typing import NDArray
 
+from catalog.products.choices import announce
 from common.arrays import Flags, Ints, positions
 from common.bulk import batches
 from common.bulk_numbers import put_numbers, read_numbers
 from common.progress import Progress
 from jobs.locks import lock
+from matcher.core.automation.findings import Finding
 from matcher.core.graph import distinct, no_pairs, pair_keys, split_keys
 from matcher.models import Pair
 
@@ -146,3 +148,7 @@ def store_pairs(before: PairTable, after: PairTable, progress: Progress) -> None
             lock(LOCK)
             put_numbers(Pair, np.rec.fromarrays(columns, _WRITTEN), unique=_KEY)
         progress.advance(len(some))
+    were, are = (
+        each.keys[Finding.LIKE_VARIANTS.among(each.rows["findings"])] for each in (before, after)
+    )
+    announce(np.concatenate(split_keys(np.setxor1d(were, are, True))).tolist())

@@ -25,6 +25,7 @@ from common.arrays import (
     under,
     unpack_arrays,
 )
+from matcher.core.features.comparer import HIDDEN
 from matcher.core.model.verdict import Anchors
 from matcher.core.offer import Features
 from matcher.store.offers import numbers_of
@@ -81,14 +82,15 @@ class StudiedPairs:
 
     @classmethod
     def read(cls, name: str) -> Self | None:
-        """None if it is gone or damaged."""
+        """None if it is gone or damaged, or lacks a feature."""
         try:
             with default_storage.open(name) as file:
                 arrays = unpack_arrays(file.read())
             anchors = under("anchors", arrays)
+            features = _unpacked(arrays, len(arrays["keys"]))
             return cls(
                 **{plain: arrays[plain] for plain in _PLAIN},
-                features=_unpacked(arrays, len(arrays["keys"])),
+                features=features | {name: features[name] for name in HIDDEN},
                 anchors=Anchors(**anchors) if anchors else None,
             )
         except (OSError, BadZipFile, EOFError, KeyError, ValueError):

@@ -2,7 +2,6 @@ from http import HTTPStatus
 from typing import Any
 from uuid import UUID
 
-from django.urls import reverse
 from rest_framework import serializers as fields
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -71,7 +70,7 @@ class AppealsView(SellerView):
         """It enters the curators' queue with your note."""
         body = self.body()
         appeal = file_appeal(offer=find_offer(self.seller_id, body.pop("offer")), **body)
-        headers = {"Location": reverse("api-appeal", args=[appeal.public_id])}
+        headers = {"Location": self.address("api-appeal", appeal.public_id)}
         return Response(AppealSerializer(appeal).data, HTTPStatus.CREATED, headers=headers)
 
 

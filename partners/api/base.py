@@ -12,6 +12,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Model, QuerySet
 from django.http import QueryDict
+from django.urls import reverse
 from rest_framework.exceptions import APIException, NotFound, ParseError
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
@@ -21,7 +22,8 @@ from rest_framework.views import APIView
 from access.api.base import HasPlatformKey, PlatformRateThrottle
 from access.api.operations import Operation, operation_of
 from access.api.parsing import BoundedJSONParser, Query, require_length
-from access.models import ApiKey
+from access.models import ApiKey, PlatformKey
+from catalog.models import Seller
 from catalog.text import quoted
 from common.errors import Refused
 from jobs.outages import is_outage
@@ -59,15 +61,38 @@ class SellerView(APIView):
     topic: str
     parser_classes: Any = (SellerJSONParser,)
     query: dict[str, Any]
+    needs_a_seller = True
+    stores_nothing = False
+    # The seller that the platform's key is acting for.
+    acting_for: Seller | None = None
+
+    @property
+    def is_the_platform(self) -> bool:
+        return isinstance(self.request.auth, PlatformKey)
 
     @property
     def seller_id(self) -> int:
-        return cast("ApiKey", self.request.auth).seller_id
+        return (
+            self.acting_for.pk if self.acting_for else cast("ApiKey", self.request.auth).seller_id
+        )
 
     @property
     def sender_id(self) -> int | None:
-        """Whose uploads and idempotency keys these are. None is the platform."""
+        """Whose uploads and webhooks these are. None is the platform."""
         return self.seller_id
+
+    def seller_name(self) -> str | None:
+        if self.is_the_platform:
+            return self.acting_for.name if self.acting_for else None
+        return Seller.objects.values_list("name", flat=True).get(pk=self.seller_id)
+
+    def address(self, route: str, name: object) -> str:
+        """One that the caller's key can follow."""
+        query = {"seller": self.acting_for.name} if self.acting_for else None
+        return reverse(route, args=[name], query=query)
+
+    def get_throttles(self) -> list[Any]:
+        return [PlatformRateThrottle()] if self.is_the_platform else super().get_throttles()
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
@@ -76,10 +101,14 @@ class SellerView(APIView):
             return
         self.operation: Operation = operation
         refuse_blanks(request.query_params)
-        self.query = (operation.query or Query)().run_validation(request.query_params)
+        given = request.query_params.copy()
+        if self.is_the_platform and "seller" in given and not isinstance(self, PlatformView):
+            self.acting_for = _seller_named(given.pop("seller"))
+        self.query = (operation.query or Query)().run_validation(given)
         if operation.body:
             self.check_length(request)
-        if request.method not in SAFE_METHODS and (key := idempotency.key_of(request)):
+        stores = request.method not in SAFE_METHODS and not self.stores_nothing
+        if stores and (key := idempotency.key_of(request)):
             setattr(self, method, partial(self._answer_once, key, getattr(self, method)))
 
     def check_length(self, request: Request) -> None:
@@ -106,7 +135,8 @@ class SellerView(APIView):
         self, key: str, handler: Callable[..., Response], request: Request, **names: Any
     ) -> Response:
         asked = idempotency.fingerprint(request, with_body=bool(self.operation.body))
-        with idempotency.record_of(seller_id=self.sender_id, key=key, fingerprint=asked) as record:
+        owner = None if self.is_the_platform else self.seller_id
+        with idempotency.record_of(seller_id=owner, key=key, fingerprint=asked) as record:
             if record.pk:
                 return idempotency.replay(record, self.replayed)
             try:
@@ -123,11 +153,18 @@ class PlatformView(SellerView):
 
     topic = "Platform"
     permission_classes = (HasPlatformKey,)
-    throttle_classes = (PlatformRateThrottle,)
 
     @property
     def sender_id(self) -> None:
         return None
+
+
+def _seller_named(names: list[str]) -> Seller:
+    if len(names) > 1:
+        raise ParseError("Name one seller.")
+    if "\0" in names[0] or not (seller := Seller.objects.filter(name=names[0]).first()):
+        raise NotFound(f"There is no seller {quoted(names[0])}.")
+    return seller
 
 
 def refuse_blanks(values: QueryDict) -> None:

@@ -12,7 +12,7 @@ from partners.api.offer_shapes import WITHDRAWN, OfferValuesSerializer
 
 Sent = dict[str, Any]
 
-_READ_ONLY = {"status", "product", "matching", "updated_at"}
+_READ_ONLY = {"status", "product", "product_title", "matching", "updated_at"}
 # As text, these names are a seller's own: its category, a photo's address, a warning on the box.
 _READ_ONLY_UNLESS_TEXT = {"match", "category", "flags", "photo", "sent", "warnings"}
 _AMOUNTS = ("price", "shipping_price")

@@ -51,6 +51,7 @@ class OfferValuesSerializer(Shape):
     delivery_days = fields.IntegerField(allow_null=True)
     item_group_id = fields.CharField()
     product_kind = fields.CharField()
+    for_product = fields.CharField(help_text="The id of the product that you say it is.")
     tags = fields.ListField(child=fields.CharField())
     attributes = fields.DictField(child=fields.CharField())
 
@@ -89,6 +90,7 @@ class OutcomeSerializer(Shape):
     product = fields.CharField(
         allow_null=True, help_text="The product that it is in now. Null if none is published."
     )
+    product_title = fields.CharField(allow_null=True)
     matching = fields.ChoiceField(["pending", "done"])
     match = MatchSerializer()
     category = FilingSerializer()
@@ -108,6 +110,7 @@ def describe_offers(offers: list[Offer], language: str = "en") -> list[dict[str,
         return {
             "status": WITHDRAWN if offer.withdrawn_at else LISTED,
             "product": standing.product,
+            "product_title": standing.product_title,
             "matching": "done" if standing.matched else "pending",
             "match": standing,
             "category": standing,
@@ -147,7 +150,18 @@ class BatchReportSerializer(Shape):
     warnings = ReportEntrySerializer(many=True)
 
 
+class JoiningSerializer(Shape):
+    id = fields.CharField()
+    product = fields.CharField()
+    product_title = fields.CharField()
+    probability = fields.FloatField()
+
+
 class UploadReportSerializer(BatchReportSerializer):
+    looked_up = fields.IntegerField(default=0, help_text="How many new offers a dry run looked up.")
+    joining = JoiningSerializer(
+        many=True, default=list, help_text="Those of them that look like a published product."
+    )
     withdrawn = fields.IntegerField(default=0)
     withdrawn_examples = fields.ListField(child=fields.CharField(), default=list)
     rejected_count = fields.IntegerField()

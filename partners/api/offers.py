@@ -3,7 +3,6 @@ from http import HTTPStatus
 from typing import Any
 
 from django.conf import settings
-from django.urls import reverse
 from rest_framework import serializers as fields
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
@@ -189,7 +188,7 @@ class OfferView(OwnOffersView):
         offer["warnings"] = [warning["reason"] for warning in report.warnings]
         if not report.created:
             return Response(offer)
-        address = reverse("api-offer", args=[name])
+        address = self.address("api-offer", name)
         return Response(offer, HTTPStatus.CREATED, headers={"Location": address})
 
 

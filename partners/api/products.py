@@ -1,7 +1,6 @@
 from http import HTTPStatus
 from typing import Any
 
-from django.urls import reverse
 from rest_framework import serializers as fields
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
@@ -11,14 +10,16 @@ from access.api.operations import Operation
 from catalog.models import Product
 from catalog.policies.services import load_policies
 from catalog.products.best_offers import best_offers, competing
-from catalog.products.choices import chosen_for
 from catalog.selectors import product_offers, resolve_product
 from partners.api.base import SellerView
 from partners.offers.unpublished import is_withheld, last_known_product
+from publishing.api.shapes import FACTS, ProductFacts
+from publishing.records import EMPTY
+from publishing.stored_records import record_named
+from publishing.working import compose
 
 
-class ProductSerializer(fields.Serializer[Any]):
-    id = fields.CharField()
+class ProductSerializer(ProductFacts):
     title = fields.CharField(
         allow_null=True, help_text="Null if only others' withdrawn or suspended offers are in it."
     )
@@ -42,12 +43,13 @@ class ProductView(SellerView):
         if (found := self._find(id)) is None:
             raise NotFound("There is no product with this id.")
         if "merged_into" not in found:
-            return Response(found)
+            published = record_named(id, offers=False) or EMPTY
+            return Response({name: published[name] for name in FACTS} | found)
         # Temporary, because a merge can be undone and clients remember a permanent redirect.
         return Response(
             found,
             status=HTTPStatus.TEMPORARY_REDIRECT,
-            headers={"Location": reverse("api-product", args=[found["merged_into"]])},
+            headers={"Location": self.address("api-product", found["merged_into"])},
         )
 
     def _find(self, public_id: str) -> dict[str, Any] | None:
@@ -65,12 +67,13 @@ def describe_product(product: Product, *, seller_id: int) -> dict[str, Any]:
     offers = product_offers(product)
     listed = [offer for offer in competing(offers) if offer.withdrawn_at is None]
     own = [offer for offer in offers if offer.seller_id == seller_id]
-    contests = best_offers(listed, load_policies())
+    policies = load_policies()
+    record = compose({product.pk: listed or own}, policies)[product.pk]
+    contests = best_offers(listed, policies, record.category)
     won = [contest for contest in contests if contest.winner.seller_id == seller_id]
-    title = next((offer.title for offer in listed or own), None)
     return {
         "id": product.public_id,
-        "title": title and chosen_for([product.pk])[product.pk].title_or(title),
+        "title": record.title.text if record.offers else None,
         "offer_count": len(listed),
         "your_offers": [offer.external_id for offer in own],
         "best_offer_is_yours": bool(won) and won[0] is contests[0],

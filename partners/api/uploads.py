@@ -3,7 +3,6 @@ from typing import Any
 from uuid import UUID
 
 from django.http import FileResponse
-from django.urls import reverse
 from rest_framework import serializers as fields
 from rest_framework.exceptions import ParseError, Throttled
 from rest_framework.parsers import MultiPartParser
@@ -87,7 +86,7 @@ class OwnUploadView(SellerView):
         return one_of(uploads_of(self.sender_id), public_id)
 
     def accepted(self, upload: Upload) -> Response:
-        address = reverse(self.upload_route, args=[upload.public_id])
+        address = self.address(self.upload_route, upload.public_id)
         return Response(self.shape(upload).data, HTTPStatus.ACCEPTED, headers={"Location": address})
 
 

@@ -2,9 +2,10 @@ from types import ModuleType
 
 from django.urls import URLPattern, path
 
-from partners.api import appeals, offers, products, uploads, webhooks
+from partners.api import appeals, lookup, offers, products, uploads, webhooks
 from partners.api.platform import batches
 from partners.api.platform import uploads as platform_uploads
+from partners.api.platform import webhooks as platform_webhooks
 
 
 def _uploads(views: ModuleType, route: str, name: str) -> list[URLPattern]:
@@ -19,7 +20,18 @@ def _uploads(views: ModuleType, route: str, name: str) -> list[URLPattern]:
     ]
 
 
+def _webhooks(views: ModuleType, route: str, name: str) -> list[URLPattern]:
+    one = f"{route}/<uuid:id>"
+    return [
+        path(route, views.WebhooksView.as_view(), name=f"{name}s"),
+        path(one, views.WebhookView.as_view(), name=name),
+        path(f"{one}/deliveries", views.DeliveriesView.as_view(), name=f"{name}-deliveries"),
+        path(f"{one}/test", views.TestView.as_view(), name=f"{name}-test"),
+    ]
+
+
 urlpatterns = [
+    path("lookup", lookup.LookupView.as_view(), name="api-lookup"),
     *_uploads(uploads, "uploads", "api-upload"),
     path("mapping", uploads.MappingView.as_view(), name="api-mapping"),
     # All that follows `offers/` is an id, so no action may have its address there.
@@ -30,14 +42,8 @@ urlpatterns = [
     path("appeals", appeals.AppealsView.as_view(), name="api-appeals"),
     path("appeals/<uuid:id>", appeals.AppealView.as_view(), name="api-appeal"),
     path("appeals/<uuid:id>/withdraw", appeals.WithdrawView.as_view(), name="api-appeal-withdraw"),
-    path("webhooks", webhooks.WebhooksView.as_view(), name="api-webhooks"),
-    path("webhooks/<uuid:id>", webhooks.WebhookView.as_view(), name="api-webhook"),
-    path(
-        "webhooks/<uuid:id>/deliveries",
-        webhooks.DeliveriesView.as_view(),
-        name="api-webhook-deliveries",
-    ),
-    path("webhooks/<uuid:id>/test", webhooks.TestView.as_view(), name="api-webhook-test"),
+    *_webhooks(webhooks, "webhooks", "api-webhook"),
+    *_webhooks(platform_webhooks, "platform/webhooks", "api-platform-webhook"),
     *_uploads(platform_uploads, "platform/uploads", "api-platform-upload"),
     path("platform/offers", batches.OffersView.as_view(), name="api-platform-offers"),
     path(

@@ -2,7 +2,6 @@ from http import HTTPStatus
 from typing import Any
 from uuid import UUID
 
-from django.urls import reverse
 from rest_framework import serializers as fields
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -59,15 +58,16 @@ class DeliverySerializer(Shape):
 
 class OwnWebhooksView(SellerView):
     topic = "Webhooks"
+    route = "api-webhook"
 
     def webhook(self, public_id: UUID) -> Webhook:
-        return one_of(webhooks_of(self.seller_id), public_id)
+        return one_of(webhooks_of(self.sender_id), public_id)
 
 
 class WebhooksView(OwnWebhooksView):
     @Operation("List webhooks", {200: page_of(WebhookSerializer)}, query=PageQuery, errors=[404])
     def get(self, request: Request) -> Response:
-        return newest_first(self, webhooks_of(self.seller_id), WebhookSerializer)
+        return newest_first(self, webhooks_of(self.sender_id), WebhookSerializer)
 
     @Operation(
         "Create a webhook",
@@ -76,8 +76,8 @@ class WebhooksView(OwnWebhooksView):
         example={"url": "https://shop.example/hooks", "events": ["upload.finished"]},
     )
     def post(self, request: Request) -> Response:
-        webhook = create_webhook(seller_id=self.seller_id, **self.body())
-        headers = {"Location": reverse("api-webhook", args=[webhook.public_id])}
+        webhook = create_webhook(seller_id=self.sender_id, **self.body())
+        headers = {"Location": self.address(self.route, webhook.public_id)}
         return Response(CreatedWebhookSerializer(webhook).data, HTTPStatus.CREATED, headers=headers)
 
     # The secret is kept in one place only, and goes when its webhook does.
@@ -85,7 +85,7 @@ class WebhooksView(OwnWebhooksView):
         return {**answer, "secret": None}
 
     def replayed(self, kept: Any) -> Any:
-        webhook = webhooks_of(self.seller_id).filter(public_id=kept["id"]).first()
+        webhook = webhooks_of(self.sender_id).filter(public_id=kept["id"]).first()
         return {**kept, "secret": webhook and webhook.secret}
 
 
@@ -113,5 +113,5 @@ class TestView(OwnWebhooksView):
     def post(self, request: Request, id: UUID) -> Response:
         """Queues a test message. If it arrives, a webhook that was switched off is on again."""
         delivery = send_test(self.webhook(id))
-        headers = {"Location": reverse("api-webhook-deliveries", args=[id])}
+        headers = {"Location": self.address(f"{self.route}-deliveries", id)}
         return Response(DeliverySerializer(delivery).data, HTTPStatus.ACCEPTED, headers=headers)

@@ -17,7 +17,8 @@ class Webhook(models.Model):
     """An address at which a seller wants to be told of these types of event."""
 
     public_id = models.UUIDField(default=uuid.uuid4, unique=True)
-    seller = models.ForeignKey(Seller, models.CASCADE, related_name="webhooks")
+    # None is the platform, which hears of every seller.
+    seller = models.ForeignKey(Seller, models.CASCADE, null=True, related_name="webhooks")
     url = models.TextField()
     events = models.JSONField(default=list)
     # Unlike a key it cannot be hashed: every message is signed with it.

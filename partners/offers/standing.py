@@ -5,7 +5,7 @@ they quote nothing but the shop's categories, and rest only on offers that shopp
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from anomalies.models import Assessment, Reason
 from anomalies.selectors import flagged
 from catalog.models import Category, Offer
 from catalog.models.offers import MARKED
+from catalog.products.plain_sql import product_keys
 from catalog.selectors import shown
 from catalog.taxonomy.category_names import own_category_ids
 from catalog.text import searchable
@@ -32,6 +33,7 @@ from matcher.review.missing import (
 from matcher.work import is_matched
 from partners.offers.unpublished import Known, last_known
 from publishing.withheld import Shadow
+from publishing.working import records_of
 
 _PEER_FIELDS = ("title", "gtin", "brand", "mpn")
 
@@ -96,6 +98,7 @@ class Flag:
 @dataclass(frozen=True)
 class Standing:
     product: str | None
+    product_title: str | None
     matched: bool
     basis: Basis
     reasons: list[str]
@@ -124,6 +127,8 @@ def standings(offers: Iterable[Offer]) -> dict[int, Standing]:
     sizes = dict(listed.values_list("product").annotate(Count("pk")))
     peers, confirmed, doubts = _closest_peers(keys), _confirmed(keys), _doubts(keys)
     lacks = missing_from(unclear_about(keys))
+    records = records_of(sizes)
+    named = product_keys({offer.for_product for offer in loaded} - {""})
 
     found = {}
     for offer in loaded:
@@ -133,9 +138,16 @@ def standings(offers: Iterable[Offer]) -> dict[int, Standing]:
         basis = _basis(offer, has_company=others > 0, is_confirmed=offer.pk in confirmed)
         found[offer.pk] = Standing(
             product=offer.product.public_id,
+            product_title=record.title.text
+            if (record := records.get(offer.product_id))
+            else offer.title,
             matched=is_matched(offer),
             basis=basis,
-            reasons=[str(_BASES[basis]), *_likenesses(offer, peers.get(offer.pk))],
+            reasons=[
+                str(_BASES[basis]),
+                *_naming(offer, named),
+                *_likenesses(offer, peers.get(offer.pk)),
+            ],
             other_offers=others,
             category=offer.category.path if offer.category else None,
             category_reason=_category_reason(offer),
@@ -160,6 +172,7 @@ def with_flags(offers: QuerySet[Offer], *, wanted: bool = True) -> QuerySet[Offe
 def _unpublished(known: Known) -> Standing:
     return Standing(
         product=known.product,
+        product_title=known.title,
         matched=False,
         basis=Basis.UNPUBLISHED,
         reasons=[str(_BASES[Basis.UNPUBLISHED])],
@@ -204,6 +217,20 @@ def _confirmed(keys: Collection[int]) -> set[int]:
         for own, _, inside in _inside_product(keys)
         for key in answers.filter(inside).values_list(own, flat=True)
     }
+
+
+def _naming(offer: Offer, products: Mapping[str, int]) -> Iterator[str]:
+    if not offer.for_product:
+        return
+    if offer.for_product not in products:
+        yield gettext("The product that you named does not exist.")
+    elif products[offer.for_product] == offer.product_id:
+        yield gettext("It is in the product that you named.")
+    elif is_matched(offer):
+        yield gettext(
+            "It has not joined the product that you named: it differs from that, "
+            "or waits for a curator."
+        )
 
 
 def _likenesses(offer: Offer, peer: _Peer | None) -> Iterator[str]:

@@ -8,7 +8,7 @@ from django.db.models import Count
 from catalog.models import Category, Offer, Product, Seller
 from catalog.selectors import shown
 from publishing.models import PublishedOffer, Version
-from publishing.stored_records import load_records
+from publishing.stored_records import load_records, published_records
 from publishing.withheld import Shadow
 
 
@@ -16,6 +16,7 @@ class Known(NamedTuple):
     product: str | None
     other_offers: int
     category: str | None
+    title: str | None = None
 
 
 def last_known(offer_ids: Collection[int]) -> dict[int, Known]:
@@ -85,15 +86,13 @@ def _as_sent(keys: Collection[int]) -> dict[int, Known]:
 
 def _as_published(keys: Collection[int]) -> dict[int, Known]:
     offers = list(PublishedOffer.objects.filter(pk__in=keys))
-    versions = Version.objects.filter(
-        until=None, product_key__in={offer.product_key for offer in offers}
-    )
-    stored = load_records(versions)
-    records = {version.product_key: stored[version.pk] for version in versions}
+    records = published_records({offer.product_key for offer in offers})
     categories = Category.with_retired.filter(pk__in={each.category_key or 0 for each in offers})
     paths: dict[int | None, str] = dict(categories.values_list("pk", "path"))
     return {
-        offer.pk: Known(record["id"], len(record["offers"]) - 1, paths.get(offer.category_key))
+        offer.pk: Known(
+            record["id"], len(record["offers"]) - 1, paths.get(offer.category_key), record["title"]
+        )
         for offer in offers
         if (record := records.get(offer.product_key))
     }

@@ -1,6 +1,8 @@
+from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
+from django.core.paginator import Page, Paginator
 from django.db import transaction
 from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -78,6 +80,7 @@ def detail(request: HttpRequest, upload_id: UUID) -> HttpResponse:
         "page": page_of(request, wording.problems_of(upload), PROBLEMS_PER_PAGE),
         "problem_count": wording.problem_count(upload),
         "is_open": is_open,
+        "joining": _joining(request, upload),
         "sheet": columns.sheet_of(upload) if is_open and upload.dry_run else None,
     }
     return render(request, "partners/portal/upload.html", context)
@@ -169,6 +172,13 @@ def _own_upload(request: HttpRequest, upload_id: UUID) -> Upload:
 def _status(upload: Upload) -> dict[str, object]:
     state, progress = wording.state_of(upload), upload_progress(upload)
     return {"upload": upload, "state": state, "progress": progress}
+
+
+def _joining(request: HttpRequest, upload: Upload) -> Page[Any] | None:
+    rows = (upload.report or {}).get("joining")
+    if not rows or upload.status != Upload.Status.CHECKED:
+        return None
+    return Paginator(rows, PROBLEMS_PER_PAGE).get_page(request.GET.get("joining"))
 
 
 def _step(upload: Upload) -> str:

@@ -1,7 +1,7 @@
 from django.urls import path, re_path
 
 from access.signed_in import sellers_only
-from partners.portal import keys, offers, uploads, webhooks
+from partners.portal import keys, offers, products, uploads, webhooks
 
 _UPLOAD = "portal/uploads/<uuid:upload_id>"
 _WEBHOOK = "portal/webhooks/<uuid:webhook_id>"
@@ -25,6 +25,11 @@ urlpatterns = [
         r"^portal/photos/(?P<sha256>[0-9a-f]{64})-(?P<size>large|small)\.jpg$",
         offers.photo,
         name="portal-photo",
+    ),
+    path("portal/products", products.search, name="portal-products"),
+    path("portal/products/sell", products.sell, name="portal-sell"),
+    re_path(
+        r"^portal/products/(?P<size>large|small)\.jpg$", products.photo, name="portal-product-photo"
     ),
     path("portal/appeals", offers.appeals, name="portal-appeals"),
     path("portal/appeals/<uuid:appeal_id>/withdraw", offers.drop_appeal, name="portal-take-back"),

@@ -76,8 +76,10 @@ def counts_of(upload: Upload) -> list[Count]:
     report = upload.report
     if not report or upload.status in (Status.CANCELLED, Status.REVERTED):
         return []
+    joining = len(report.get("joining", ()))
     counts = [
         Count(pgettext("offers", "New"), report["created"]),
+        *([Count(gettext("Of them, known products"), joining)] if joining else []),
         Count(pgettext("offers", "Changed"), report["updated"]),
         Count(pgettext("offers", "Unchanged"), report["unchanged"]),
     ]

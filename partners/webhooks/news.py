@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 from django.db.models import QuerySet
 
 from anomalies.names import FLAGGED_TOPIC
 from catalog import topics
-from catalog.models import Category, Offer, Product
+from catalog.models import Category, Offer, Product, Seller
 from common.bulk import batches
 from feeds.models import Upload
 from feeds.uploads.services import UPLOAD_FINISHED
@@ -28,9 +29,11 @@ News = Iterator[tuple[int, Data]]
 def listeners_of(topic: str) -> dict[int, list[Webhook]]:
     """By seller."""
     listeners = defaultdict(list)
+    every_seller = Seller.objects.order_by().values_list("pk", flat=True)
     for webhook in Webhook.objects.filter(active=True):
         if READERS[topic][0] in webhook.events:
-            listeners[webhook.seller_id].append(webhook)
+            for seller in [webhook.seller_id] if webhook.seller_id else every_seller:
+                listeners[seller].append(webhook)
     return listeners
 
 
@@ -38,8 +41,14 @@ def tell(
     topic: str, payloads: list[Data], listeners: Mapping[int, list[Webhook]], *, at: datetime
 ) -> None:
     event_type, read = READERS[topic]
+    name_of = cache(lambda key: Seller.objects.get(pk=key).name)
     deliveries = (
-        messages.compose(webhook, event_type, data, at)
+        messages.compose(
+            webhook,
+            event_type,
+            data if webhook.seller_id else {"seller": name_of(seller), **data},
+            at,
+        )
         for seller, data in read(payloads, set(listeners))
         for webhook in listeners[seller]
     )
@@ -50,7 +59,7 @@ def tell(
 
 def _uploads(payloads: list[Data], sellers: set[int]) -> News:
     ids = [payload["upload_id"] for payload in payloads]
-    for upload in Upload.objects.filter(pk__in=ids, seller__in=sellers).order_by("pk"):
+    for upload in Upload.objects.filter(pk__in=ids, seller__among=sellers).order_by("pk"):
         data = {
             "id": upload.public_id,
             "file_name": upload.file_name,
@@ -108,7 +117,7 @@ def _in_messages(
     """The listed offers of these sellers, by key and own id, a message's worth at a time."""
     found = defaultdict(list)
     for batch in batches(sorted(offer_ids)):
-        offers = Offer.objects.filter(pk__in=batch, seller__in=sellers, withdrawn_at=None)
+        offers = Offer.objects.filter(pk__in=batch, seller__among=sellers, withdrawn_at=None)
         for seller, pk, name in offers.order_by("pk").values_list("seller", "pk", "external_id"):
             found[seller].append((pk, name))
     for seller, named in found.items():

@@ -8,7 +8,7 @@ from partners.models import Webhook, WebhookDelivery
 KEEP_DELIVERIES = timedelta(days=30)
 
 
-def webhooks_of(seller_id: int) -> QuerySet[Webhook]:
+def webhooks_of(seller_id: int | None) -> QuerySet[Webhook]:
     return Webhook.objects.filter(seller=seller_id).order_by("pk")
 
 

@@ -24,7 +24,9 @@ URL_LENGTH = 2_000
 LOCK = "partners.webhooks"
 
 
-def create_webhook(*, seller_id: int, url: str, events: Iterable[str] | None = None) -> Webhook:
+def create_webhook(
+    *, seller_id: int | None, url: str, events: Iterable[str] | None = None
+) -> Webhook:
     """Without `events`, it is told of every type."""
     url, chosen = _checked_url(url), _checked_events(events)
     with transaction.atomic():

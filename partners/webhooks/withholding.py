@@ -55,7 +55,7 @@ def _withhold(topic: str, payloads: list[Data], sellers: Collection[int]) -> lis
     for batch in batches(earliest):
         # Later news of an offer must not overtake what still waits.
         known = set(waiting.filter(offer__in=batch).values_list("offer", flat=True))
-        theirs = Offer.objects.filter(pk__in=set(batch) - known, seller__in=sellers)
+        theirs = Offer.objects.filter(pk__in=set(batch) - known, seller__among=sellers)
         new = shadow.offers(theirs.values_list("pk", flat=True))
         WithheldNews.objects.bulk_create(
             WithheldNews(

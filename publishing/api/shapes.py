@@ -55,11 +55,28 @@ class PublishedCategory(Shape):
     path = fields.CharField()
 
 
-class PublishedProduct(Shape):
+class PublishedFamily(Shape):
+    id = fields.CharField(help_text="The same for all variants of one model.")
+    axes = fields.DictField(child=fields.CharField(), help_text="This variant's values, by name.")
+
+
+class ProductFacts(Shape):
     id = fields.CharField()
-    redirect_to = fields.CharField(allow_null=True, help_text="If set, the rest is null or empty.")
     title = fields.CharField(allow_null=True)
+    description = fields.CharField(allow_null=True)
+    brand = fields.CharField(allow_null=True)
+    gtins = fields.ListField(child=fields.CharField(), help_text="Trusted barcodes, in 14 digits.")
+    attributes = fields.DictField(child=fields.CharField())
     category = PublishedCategory(allow_null=True)
+    family = PublishedFamily(allow_null=True)
+
+
+FACTS = tuple(ProductFacts().fields)
+
+
+class PublishedProduct(ProductFacts):
+    redirect_to = fields.CharField(allow_null=True, help_text="If set, the rest is null or empty.")
+    photos = fields.ListField(child=fields.CharField(), help_text="The gallery, from `photo` on.")
     photo = fields.CharField(allow_null=True, help_text="A path to fetch with the same key.")
     best_offer = PublishedOffer(allow_null=True)
     offers = PublishedOffer(many=True)

@@ -14,6 +14,7 @@ from catalog.models import Photo
 from catalog.photos.files import SIZES, photo_response
 from publishing import feed
 from publishing.api import shapes
+from publishing.stored_records import record_named
 
 A_YEAR = 365 * 24 * 3600
 
@@ -44,6 +45,15 @@ class SnapshotView(FeedView):
         """All pages show the catalog as it was at the first, however long the reading takes."""
         query = self.query()
         return Response(feed.snapshot(query.get("page"), limit=query["limit"])._asdict())
+
+
+class ProductView(FeedView):
+    @Operation("Read a published product", {200: shapes.PublishedProduct})
+    def get(self, request: Request, id: str) -> Response:
+        """As the feed last gave it. A merged id has `redirect_to`."""
+        if (record := record_named(id)) is None:
+            raise NotFound("No product is published under this id.")
+        return Response(record)
 
 
 class ChangesView(FeedView):

@@ -7,6 +7,7 @@ from operator import itemgetter
 
 from catalog.exports import ExportTable
 from catalog.models import Product
+from catalog.products.plain_sql import variants_of
 from catalog.selectors import counted
 from common.bulk import BATCH_SIZE, batches
 from common.progress import SILENT, Progress
@@ -66,9 +67,14 @@ def similar_table(*, limit: int, progress: Progress = SILENT) -> ExportTable:
         for batch in batches(
             _subjects(ranker), SHORTLISTED_AT_ONCE if is_large else COMPARED_AT_ONCE
         ):
-            found = compare(ranker, [product for _, product in batch], shortlists, limit=limit)
+            families = variants_of([product.key for _, product in batch])
+            least = limit + max(map(len, families.values()), default=0)
+            found = compare(ranker, [product for _, product in batch], shortlists, limit=least)
             for (names, product), compared in zip(batch, found, strict=True):
-                scores = most_similar(ranker, product, shelf, limit=limit, compared=compared)
+                variants = families.get(product.key, ())
+                scores = most_similar(
+                    ranker, product, shelf, limit=limit, compared=compared, variants=variants
+                )
                 for rank, (row, score) in enumerate(scores.items(), start=1):
                     card = shelf.card(row)
                     similar = card.public_id, card.seller, card.offer_id

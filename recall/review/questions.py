@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from django.db import transaction
 
+from catalog.models import Offer, Variant
 from recall import names
 from recall.answers import edge_key, pair_key
 from recall.core import doubts
@@ -56,7 +57,9 @@ def _refresh(
     wanted: dict[str, Proposal] = {}
     for doubt in find(ranker, room + len(answered)):
         proposal = as_proposal(ranker, doubt)
-        if proposal.key not in answered:
+        if proposal.key not in answered and not (
+            kind == names.PAIR_QUEUE and _are_variants(proposal)
+        ):
             wanted[proposal.key] = proposal
         if len(wanted) == room:
             break
@@ -65,6 +68,12 @@ def _refresh(
         # What is on a curator's screen stays until they have dealt with it.
         idle = open_items(kind).filter(leased_to=None).values_list("key", flat=True)
         withdraw(kind=kind, keys=set(idle) - wanted.keys())
+
+
+def _are_variants(proposal: Proposal) -> bool:
+    products = Offer.objects.filter(pk__in=proposal.offers).values("product")
+    families = Variant.objects.filter(pk__in=products).exclude(family="").values_list("family")
+    return len(families) == 2 and families[0] == families[1]
 
 
 def _proposal(

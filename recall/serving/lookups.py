@@ -10,7 +10,7 @@ import numpy as np
 
 from catalog.categories.paths import keys_within
 from catalog.models import Category
-from catalog.products.plain_sql import offers_of
+from catalog.products.plain_sql import offers_of, variants_of
 from common.arrays import Flags
 from recall.core import reasons
 from recall.core.network import BANNED
@@ -78,7 +78,8 @@ def similar_products(
     subject = Subject.of(ranker, product_key, [offer[:4] for offer in offers_of([product_key])])
     shelf = Shelf(ranker.index.rows, Showcase.of(ranker) if published else None)
     visible, judged = category_rows(ranker, category), ranker.judged_with(subject.rows)
-    scores = most_similar(ranker, subject, shelf, limit=limit, visible=visible)
+    variants = variants_of([product_key]).get(product_key, ())
+    scores = most_similar(ranker, subject, shelf, limit=limit, visible=visible, variants=variants)
     causes = reasons.by_tags(ranker, subject.tastes[0], ranker.index.products.rows, [*scores])
     causes = [
         Reason(Kind.CONFIRMED) if row in judged else cause

@@ -35,6 +35,7 @@ class Card(NamedTuple):
     seller: str
     offer_id: str
     published_id: str | None
+    published_title: str | None
 
 
 class Showcase:
@@ -144,7 +145,9 @@ def _as_published(cards: dict[int, Card], showcase: Showcase) -> dict[int, Card]
     for key, card in cards.items():
         if card.product_key not in in_shadow:
             if card.published_id:
-                kept[key] = card._replace(public_id=card.published_id)
+                kept[key] = card._replace(
+                    public_id=card.published_id, title=card.published_title or card.title
+                )
         elif (record := in_shadow[card.product_key]) and (
             sold := next((offer for offer in record["offers"] if offer["available"]), None)
         ):

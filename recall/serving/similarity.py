@@ -1,6 +1,6 @@
 """The products most like one product, for a request or for an export."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,8 +57,12 @@ def most_similar(
     limit: int,
     visible: Flags | None = None,
     compared: Compared | None = None,
+    variants: Collection[int] = (),
 ) -> dict[int, float]:
-    """The rows in order, with their scores. Unless it is `compared` already, it is with all."""
+    """The rows in order, with their scores, and without the products that are its `variants`.
+
+    Unless it is `compared` already, it is with all.
+    """
     taste, judged = subject.tastes[0], ranker.judged_with(subject.rows)
     rows, cosines = compared or (None, ranker.index.products.cosines(taste.spread))
     scores = ranker.for_product(cosines, subject.rows, among=rows)
@@ -67,6 +71,7 @@ def most_similar(
     # A rejected product may have been merged with another row since the build.
     shelf.look_up(rejected := [row for row, similar in judged.items() if not similar])
     left_out = {subject.key, *(card.product_key for row in rejected if (card := shelf.cards[row]))}
+    left_out.update(variants)
     [chosen] = shelf.pick([(scores, limit)], left_out=left_out, among=rows)
     places = chosen if rows is None else np.searchsorted(rows, chosen)
     return dict(zip(chosen, scores[places].tolist(), strict=True))

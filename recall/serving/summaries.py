@@ -1,14 +1,11 @@
 """Products as a list shows them, read in a fixed number of queries."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from catalog.models import Category, Offer, Photo, Product
-from catalog.policies.services import load_policies
 from catalog.products.best_offers import best_offer, competing
-from catalog.products.choices import chosen_for
-from engines.encoders.covers import cover_photo, placeholders_among
+from publishing.working import records_of
 from recall.serving.lookups import Result
 from recall.serving.shelf import Card
 
@@ -51,23 +48,16 @@ class ProductList:
 
 
 def summaries(product_keys: Iterable[int]) -> dict[int, Summary]:
-    listed = Offer.objects.filter(product__in=list(product_keys))
-    light = listed.select_related("product", "seller", "category", "photo").defer(
-        "description", "sent", "attributes", "search_text"
-    )
-    offers = defaultdict(list)
-    for offer in light.order_by("-seller__is_own", "pk"):
-        offers[offer.product_id].append(offer)
-    placeholders = placeholders_among([offer for own in offers.values() for offer in own])
-    policies, chosen = load_policies(), chosen_for(offers)
+    records = records_of(list(product_keys))
+    products = Product.objects.in_bulk(list(records))
     return {
         key: Summary(
-            own[0].product,
-            own[0],
-            chosen[key].title_or(own[0].title),
-            next((offer.category for offer in own if offer.category), None),
-            best_offer(competing(own), policies),
-            cover_photo(own, placeholders, chosen[key]),
+            products[key],
+            record.offers[0],
+            record.title.text,
+            record.category,
+            best_offer(competing(record.offers), records.policies, record.category),
+            record.photo,
         )
-        for key, own in offers.items()
+        for key, record in records.items()
     }

@@ -51,6 +51,16 @@ def products(output: Path) -> None:
 
 @export.command()
 @output_option
+def matches(output: Path) -> None:
+    """As products, with the probability of each offer's strongest tie in its product."""
+    open_installation()
+    from matcher.exports import match_table
+
+    _write(output, match_table())
+
+
+@export.command()
+@output_option
 def catalog(output: Path) -> None:
     """Publish what waits, write the published catalog, and print the change feed's cursor."""
     require_writable(output)

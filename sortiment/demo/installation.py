@@ -48,7 +48,7 @@ def load_sample(*, size: int, progress: Progress) -> None:
             Path(folder, f"{name}.csv") for name in ("offers", "events", "relations")
         )
         progress.stage("Drawing the sample")
-        made = market.write_offers(offers, size=size, photos=True, faults=True)
+        made = market.write_offers(offers, size=size, photos=True, faults=True, particulars=True)
         shoppers.write_events(events, made, now=timezone.now())
         shoppers.write_relations(relations)
         import_offers(offers, progress=progress)

@@ -21,10 +21,10 @@ from PIL import Image
 from scipy.special import expit
 
 from catalog.photos.files import SIZES, make_copies, read_jpeg
+from catalog.words import title_words
 from common.arrays import Ints
 from common.progress import Progress
 from engines.encoders.core.pictures import pixels
-from engines.encoders.core.text import title_words
 from engines.encoders.core.word_vectors import WordVectors
 from engines.encoders.devices import CPU, running_as
 from engines.encoders.nets.backbones import load_backbone

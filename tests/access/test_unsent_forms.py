@@ -59,15 +59,15 @@ def browser(curator):
 @pytest.fixture
 def save_title(browser, product):
     """From a page that was opened before the sign-in expired."""
-    url = reverse("product-choices", query={"id": product.public_id})
+    url = reverse("product-record", query={"id": product.public_id})
     token = Form(browser.get(url)).fields["csrfmiddlewaretoken"]
     Session.objects.all().delete()
-    body = {"title": TITLE, "csrfmiddlewaretoken": token}
+    body = {"field": "title", "value": TITLE, "csrfmiddlewaretoken": token}
     return lambda **headers: browser.post(url, body, headers=OURS | headers)
 
 
 def title_of(product):
-    return chosen_for([product.pk])[product.pk].title_or("")
+    return getattr(chosen_for([product.pk])[product.pk].in_force.get("title"), "value", "")
 
 
 def test_typed_title_outlasts_the_sign_in_and_a_wrong_password(browser, save_title, product):

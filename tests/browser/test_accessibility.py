@@ -9,6 +9,7 @@ from partners.appeals.filing import file_appeal
 from partners.keys import create_key
 from partners.models import Webhook
 from partners.webhooks.services import send_test
+from publishing.publisher import publish_waiting
 from recall.review import asking
 from recall.serving.tags import find_tag
 from tests.browser import accessibility
@@ -66,6 +67,8 @@ def test_portal_is_accessible(check, page):
     portal.drop("id,title,price\nA1,Steel kettle,12.50\nA2,,3.00\n")
     appealed, _ = portal.stock("K1", "K2", product_type=KETTLES, price="20")
     file_appeal(offer=appealed, kind="category", note="It is a lamp.", category=LAMPS)
+    [sold] = portal.stock("K3", gtin="4006381333931", colour="Red")
+    publish_waiting()
     create_key(seller_id=portal.seller_id, name="Warehouse")
     # No worker runs, so the test message only waits.
     webhook = Webhook.objects.create(
@@ -80,6 +83,8 @@ def test_portal_is_accessible(check, page):
         portal.page,
         "/portal/offers",
         "/portal/offers/offer?id=K1",
+        "/portal/products?q=4006381333931",
+        reverse("portal-sell", query={"id": sold.product.public_id}),
         "/portal/appeals",
         "/portal/keys",
         "/portal/webhooks",

@@ -7,7 +7,7 @@ import pytest
 from django.urls import reverse
 
 from catalog.models import Move
-from catalog.products.choices import choose_title
+from catalog.products.choices import choose
 from matcher.review.answers.arranging import Arrangement, merge_products, split_offers
 from partners.appeals.filing import file_appeal
 from reviews.escalation import referrals
@@ -201,7 +201,9 @@ def test_history_tells_who_did_what_newest_first(market, curator, admin, as_cura
     referrals.pass_on(item=market.item("ab"), curator=curator, note="Which edition?")
     decision = market.decide("ab", "same", admin)
     undo_decision(decision_id=decision.pk, curator=admin)
-    choose_title(product=market.offer("b").product, title="A better title", curator=curator)
+    choose(
+        product=market.offer("b").product, field="title", value="A better title", curator=curator
+    )
     file_appeal(
         offer=market.offer("b"),
         kind="match",

@@ -9,6 +9,7 @@ import pytest
 from django.db import connection, transaction
 
 from catalog import sellers
+from catalog.families.arranging import join_families
 from catalog.models import Import
 from catalog.products import choices
 from catalog.selectors import shown
@@ -42,13 +43,21 @@ class BusyDay:
         self.market, self.curator, self.admin, self.done = market, curator, admin, Counter()
         market.set(hold_above=1)
         market.add(ARRANGED + SCORED, price="20", product_type="Toys")
+        self.send_variants(random.Random(0))
+
+    def send_variants(self, rng):
+        model = {"seller": "maker", "item_group_id": "G", "brand": "Orla", "title": "Kite"}
+        colours = enumerate(rng.sample(["Red", "Blue", "Green", "Black"], 3))
+        described = model | {"description": f"It flies {rng.random()} km high. " * 30}
+        self.market.upload(*(described | {"id": f"kite{n}", "cor": cor} for n, cor in colours))
 
     def upload(self):
         rng = random.Random(1)
         for turn in range(ROUNDS):
             names = [*rng.sample(ARRANGED + SCORED, 4), f"new{turn}"]
             place = rng.choice(["Toys", "Books"])
-            self.market.add(names, price=str(30 + turn), product_type=place)
+            self.send_variants(rng)
+            self.market.add(names, price=str(30 + turn), product_type=place, voltage=str(turn + 1))
             if turn % 2:
                 revert_import(import_id=Import.objects.latest("pk").pk, admin=self.admin)
                 self.done["reverted uploads"] += 1
@@ -72,7 +81,13 @@ class BusyDay:
                 if turn % 3 == 0:
                     undo_decision(decision_id=made[0].pk, curator=self.curator)
                     self.done["undos"] += 1
-                choices.choose_title(product=one.product, title=f"No. {turn}", curator=self.curator)
+                choices.choose(
+                    product=one.product, field="title", value=f"No. {turn}", curator=self.curator
+                )
+
+            with suppress(Refused):
+                kite = self.market.offer("kite0").product_id
+                join_families(one=kite, other=other.product_id, curator=self.curator)
 
     def run(self):
         rng = random.Random(3)
@@ -120,7 +135,12 @@ def test_copy_from_one_snapshot_and_the_feed_ends_as_the_export(
     assert mirror.products == {record["id"]: record for record in exported}
     assert mirror.product_ids() == dict(shown().values_list("external_id", "product__public_id"))
     assert day.done.keys() == {"reverted uploads", "decisions", "undos", "reverted runs"}
-    assert {"product.redirected", "offers.changed"} <= {change["type"] for change in heard}
+    kinds = {"product.redirected", "offers.changed", "details.changed", "family.changed"}
+    assert kinds <= {change["type"] for change in heard}
+    kites = [mirror.product_of(f"kite{number}") for number in range(3)]
+    assert len({kite["family"]["id"] for kite in kites}) == 1
+    assert all(kite["family"]["axes"]["colour"] == kite["attributes"]["colour"] for kite in kites)
+    assert all(kite["brand"] == "Orla" and kite["description"] for kite in kites)
 
 
 @on_postgresql
@@ -129,13 +149,15 @@ def test_transaction_that_commits_after_a_later_one_is_not_lost(market, mirror, 
 
     def slowly():
         with transaction.atomic():
-            choices.choose_title(product=market.offer("a").product, title="Early", curator=curator)
+            choices.choose(
+                product=market.offer("a").product, field="title", value="Early", curator=curator
+            )
             written.set()
             may_commit.wait(PATIENCE)
 
     slow = in_thread(slowly)
     written.wait(PATIENCE)
-    choices.choose_title(product=market.offer("b").product, title="Late", curator=curator)
+    choices.choose(product=market.offer("b").product, field="title", value="Late", curator=curator)
     first = mirror.catch_up()
     may_commit.set()
     slow.result(PATIENCE)

@@ -120,7 +120,7 @@ def test_whatever_crosses_the_line_live_offers_keep_their_terms(market, mirror, 
             market.add(name, price=str(price), product_type="Books" if name in "ah" else "Toys")
         mirror.catch_up()
         records = Version.objects.filter(until=None).values_list("record", flat=True)
-        prices = {o["id"]: o["price"] for each in records if each for o in each["offers"]}
+        prices = {o["id"]: o["price"] for each in records if each for o in each.get("offers", ())}
         assert "h" not in prices
         for offer in map(market.offer, prices.keys() & set("xyz")):
             assert (offer.withdrawn_at, offer.price) == (None, float(prices[offer.external_id]))

@@ -2,14 +2,16 @@ import pytest
 
 from catalog.categories.paths import find_category
 from catalog.models import Offer
+from publishing.publisher import publish_waiting
 from recall import names
 from recall.builds import NotBuilt
+from recall.exports.search_index import similar_table
 from recall.models import Shopper
 from recall.serving import lookups
 from recall.serving.tags import find_tag
 from reviews.selectors import open_items
 from reviews.services import Proposal, propose, record_decision
-from tests.support.recalling import ids_of
+from tests.support.recalling import Storefront, ids_of
 
 
 def kinds(ids):
@@ -184,3 +186,20 @@ def test_similar_users_share_a_taste_and_exclude_the_erased(shop):
     assert all(name.startswith("camper") and name != "camper0" for name in first)
     assert first[0] not in others()
     assert lookups.similar_shoppers("stranger", limit=10) == []
+
+
+def test_variants_are_not_similar_products(db, tmp_path):
+    shop = Storefront(tmp_path).stock().build()
+    tent, variant = (shop.offer(name).product_id for name in ("tent0", "tent1"))
+
+    def similar():
+        served = {each.card.product_key for each in lookups.similar_products(tent, limit=8)}
+        exported = {row[5] for row in similar_table(limit=8)[1] if row[2] == "tent0"}
+        return len(served), variant in served, "tent1" in exported
+
+    count, *before = similar()
+    shop.send("tent0", "tent1", item_group_id="G")
+    publish_waiting()
+
+    assert before == [True, True]
+    assert similar() == (count - (count < 8), False, False)

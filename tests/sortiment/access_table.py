@@ -85,7 +85,9 @@ ACCESS = {
     "product-merge": {"get": staff(200), "post": staff(302)},
     "product-split": {"get": staff(302), "post": staff(302)},  # nothing is ticked
     "product-undo": {"post": staff(302)},
-    "product-choices": {"get": staff(200), "post": staff(302)},
+    "product-record": {"get": staff(200), "post": staff(302)},
+    "product-family": {"get": staff(200), "post": staff(302)},
+    "attributes": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 302}},
     "photo": {"get": staff(200)},
     "policies": {"get": staff(200), "post": staff(403) | {"admin": 302}},
     "words": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 200}},
@@ -165,6 +167,9 @@ ACCESS = {
     "portal-withdraw": {"post": owner(302)},
     "portal-appeal": {"post": owner(302)},
     "portal-photo": {"get": owner(200)},
+    "portal-products": {"get": sellers(200)},
+    "portal-sell": {"get": sellers(200), "post": sellers(400)},  # the form is empty
+    "portal-product-photo": {"get": sellers(404)},  # the product has none
     "portal-appeals": {"get": sellers(200)},
     "portal-take-back": {"post": owner(302)},
     "portal-keys": {"get": sellers(200), "post": sellers(200)},
@@ -191,6 +196,7 @@ ACCESS = {
     },
     "api-withdrawals": {"post": sellers_keys(200)},
     "api-product": {"get": sellers_keys(200)},
+    "api-lookup": each(("get", "post"), sellers_keys(200) | {"platform key": 200}),
     "api-appeals": {"get": sellers_keys(200), "post": owners_key(201)},
     "api-appeal": {"get": owners_key(200)},
     "api-appeal-withdraw": {"post": owners_key(200)},
@@ -208,6 +214,10 @@ ACCESS = {
     "api-platform-offers": {"put": platform(200), "patch": platform(200)},
     "api-platform-withdrawals": {"post": platform(200)},
     "api-platform-groups": {"put": platform(200)},
+    "api-platform-webhooks": {"get": platform(200), "post": platform(201)},
+    "api-platform-webhook": each(("get", "delete"), platform(404)),  # the webhook is the owner's
+    "api-platform-webhook-deliveries": {"get": platform(404)},
+    "api-platform-webhook-test": {"post": platform(404)},
     # The storefront's API
     "api-events": {"post": storefront(200)},
     "api-recommendations": {"get": storefront(200)},
@@ -217,6 +227,7 @@ ACCESS = {
     "api-search": {"get": storefront(200)},
     "api-users": {"delete": storefront(204)},
     "api-catalog": {"get": storefront(200)},
+    "api-catalog-product": {"get": storefront(200)},
     "api-changes": {"get": storefront(200)},
     "api-photo": {"get": storefront(200)},
     "api-schema": {"get": DOCUMENTATION},

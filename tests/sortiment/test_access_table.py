@@ -97,7 +97,10 @@ class World:
             ("portal-offer portal-withdraw portal-appeal", Call((), {"id": "K1"}, dispute)),
             ("photo portal-photo api-photo", Call((photo.sha256, "small"))),
             ("portal-take-back api-appeal api-appeal-withdraw", Call(appeal)),
-            ("portal-webhooks api-webhooks", Call(body=new_hook)),
+            ("portal-webhooks api-webhooks api-platform-webhooks", Call(body=new_hook)),
+            ("api-platform-webhook api-platform-webhook-test", Call(hook)),
+            ("api-platform-webhook-deliveries", Call(hook)),
+            ("api-lookup", Call(body={"gtin": "4006381333931"})),
             ("portal-webhook portal-webhook-test portal-webhook-delete", Call(hook)),
             ("api-webhook api-webhook-test api-webhook-deliveries", Call(hook)),
             ("portal-retry", Call((*hook, send_test(webhook).public_id))),
@@ -136,7 +139,11 @@ class World:
             "product-merge": Call(query=products),
             "product-split": Call(query=products),
             "product-undo": Call(query=products),
-            "product-choices": Call(query=products, body={"title": "Tent"}),
+            "product-record": Call(query=products, body={"field": "title", "value": "Tent"}),
+            "product-family": Call(query=products, body={"join": products["other"]}),
+            "portal-sell": Call(query=products),
+            "portal-product-photo": Call(("small",), products),
+            "api-catalog-product": Call((tent.product.public_id,)),
             "tag": Call(query={"key": "tent"}),
             "shopper": Call(query={"name": "camper0"}),
             "ask-tag": Call(body={"key": "tent"}),
@@ -183,6 +190,7 @@ class World:
 
     def request(self, client, role, name, method):
         args, query, body = self.calls.get(name, Call())
+        query = body if (name, method) == ("api-lookup", "get") else query
         url = "/api/v0" if name == "^api/" else reverse(name, args=args, query=query)
         client.cookies = deepcopy(self.cookies.get(role, Client().cookies))
         send = partial(getattr(client, method), url, headers=self.headers.get(role))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from rapidfuzz import fuzz
 
-from engines.encoders.core.text import fold, parts
+from catalog.words import fold, parts
 
 # A picture that is shown for this many unrelated titles says nothing about any of them.
 MANY_PRODUCTS = 5

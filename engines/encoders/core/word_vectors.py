@@ -9,7 +9,7 @@ import fasttext
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.encoders.core.text import title_words
+from catalog.words import title_words
 
 DIMENSIONS = 128
 # fastText's defaults suit billions of words. A catalog needs many passes: as many as fit a budget.

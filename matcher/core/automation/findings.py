@@ -18,6 +18,10 @@ class Finding(IntFlag):
     REUSED = 128  # one seller gives the identifier to offers that differ
     SAME_CODE = 256
     DISCREDITED = 512  # in their department, labels show that EXPLAINED offers can be two products
+    LEFT_NAMES = 1024  # the first offer's seller named the second's product
+    RIGHT_NAMES = 2048
+    # They differ only as variants do. It stays the highest, so that an index can find it.
+    LIKE_VARIANTS = 4096
 
     def among(self, findings: Ints) -> Flags:
         return np.asarray(findings & int(self) == int(self))

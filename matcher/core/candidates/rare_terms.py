@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from catalog.attributes.specs import CACHED_OFFERS
+from catalog.words import words
 from common.arrays import Arrays, Flags, Floats, Ints, positions
 from engines.encoders.core.bags import ranks_within
-from engines.encoders.core.text import words
 from matcher.core.candidates.segments import Segment, Terms, build_segment, term_weights
 from matcher.core.offer import PlainOffer
 from matcher.core.text.identifiers import barcode, part_number
 from matcher.core.text.reading import is_code, read
-from matcher.core.text.specs import CACHED_OFFERS
 
 POSTINGS_BUDGET = 3000
 SHORTLIST = 60
@@ -119,6 +119,16 @@ class CandidateIndex:
                 found = zip(*(self._compare(queries, each) for each in self._segments), strict=True)
                 yield _nearest(queries.offers, *map(np.concatenate, found))
 
+    def search_outside(self, packed: Sequence[bytes]) -> tuple[Ints, Ints, Floats]:
+        """For the terms of offers that are not indexed: places among them, offers, and cosines."""
+        own = Segment(**index_arrays(packed))
+        queries = self._queries(own, np.arange(len(packed)), unindexed=1)
+        # As if they were the newest.
+        queries = queries._replace(offers=np.full(len(packed), np.iinfo(np.int32).max))
+        found = zip(*(self._compare(queries, each)[:3] for each in self._segments), strict=True)
+        asked, offers, cosines = map(np.concatenate, found)
+        return asked, offers, cosines
+
     def _rows_of(self, offer_ids: Ints) -> Iterator[tuple[Segment, Ints]]:
         for segment in self._segments:
             rows = positions(segment.offers, offer_ids)
@@ -137,16 +147,18 @@ class CandidateIndex:
             counts += ends - starts
         return np.asarray(counts[term_of])
 
-    def _norms(self, segment: Segment, rows: sparse.csr_matrix) -> Floats:
-        weights = term_weights(self._counts(segment.terms[rows.indices]), self._size)
+    def _norms(self, segment: Segment, rows: sparse.csr_matrix, unindexed: int = 0) -> Floats:
+        weights = term_weights(self._counts(segment.terms[rows.indices]) + unindexed, self._size)
         squares = sparse.csr_matrix((weights**2, rows.indices, rows.indptr), rows.shape)
         return np.sqrt(_sums(squares))
 
-    def _queries(self, own: Segment, rows: Ints) -> _Queries:
+    def _queries(self, own: Segment, rows: Ints, unindexed: int = 0) -> _Queries:
+        """`unindexed` is 1 for offers that their terms' counts lack."""
         vectors = own.rows(rows)
         asking, terms = vectors.tocoo().row, own.terms[vectors.indices]
-        counts = self._counts(terms)
-        weights = term_weights(counts, self._size) ** 2 / self._norms(own, vectors)[asking]
+        counts = self._counts(terms) + unindexed
+        norms = self._norms(own, vectors, unindexed)
+        weights = term_weights(counts, self._size) ** 2 / norms[asking]
         order = np.lexsort((counts, asking))
         order = order[counts[order] > 1]
         asking, counts = asking[order], counts[order]

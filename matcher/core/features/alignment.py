@@ -10,11 +10,11 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA, LCSseq, Prefix
 from scipy import sparse
 
+from catalog.attributes.specs import CACHED_OFFERS, equivalents
 from common.arrays import Flags, Floats, Ints
 from engines.encoders.core.bags import ragged_rows
 from matcher.core.graph import distinct
 from matcher.core.text.reading import tokenise
-from matcher.core.text.specs import CACHED_OFFERS, equivalents
 
 LONGEST_JOIN = 3
 # How far a word is taken for the longer one that it begins, by its length.
@@ -118,6 +118,7 @@ class Aligner:
         self.slot_offers = np.repeat(np.arange(len(offers)), np.diff(self._starts))
         self.places = np.arange(len(slots)) - self._starts[self.slot_offers]
         way_slots, self._way_terms = _columns(sorted(ways), 2)
+        self._way_slots = way_slots
         self._way_starts = np.searchsorted(way_slots, np.arange(len(slots) + 1))
         self._states = _matrix(states_of, len(numbers))
         self.is_number = np.array([term[:1].isdigit() for term in numbers])
@@ -127,6 +128,12 @@ class Aligner:
     def beside(self, terms: Flags) -> Flags:
         """The slots that stand next to one of these terms."""
         return np.asarray(terms[self.before] | terms[self.after])
+
+    def part_of(self, terms: Flags) -> Flags:
+        """The slots that make up one of these terms, as "64" and "gb" do a standard measure."""
+        found = np.zeros(len(self.slot_terms), bool)
+        found[self._way_slots[terms[self._way_terms]]] = True
+        return found
 
     def align(self, left: Ints, right: Ints) -> tuple[Side, Side]:
         one, other = self._side(left, right), self._side(right, left)

@@ -10,15 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
+from catalog.attributes.specs import is_measure
+from catalog.words import squash
 from common.arrays import Flags, Floats, Ints
 from engines.encoders.core.bags import ragged_rows
-from engines.encoders.core.text import squash
 from matcher.core.features.alignment import join
 from matcher.core.offer import Features, PlainOffer
 from matcher.core.text.corpus import Corpus
 from matcher.core.text.identifiers import part_number
 from matcher.core.text.reading import MOST_CODES, Reading, is_code
-from matcher.core.text.specs import is_measure
 from matcher.core.text.terms import codes_of, maxima_by
 
 FULL_LENGTH = 7

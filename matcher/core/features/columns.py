@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from catalog.attributes.specs import equivalents
 from common.arrays import Flags, Floats, Ints
 from engines.encoders.core.bags import ragged_rows
 from matcher.core.features.alignment import join
@@ -12,7 +13,6 @@ from matcher.core.offer import Features, PlainOffer
 from matcher.core.text.columns import read_columns, read_value
 from matcher.core.text.corpus import Corpus
 from matcher.core.text.reading import tokenise
-from matcher.core.text.specs import equivalents
 from matcher.core.text.terms import codes_of
 
 COLUMN_PREFIX = "column:"

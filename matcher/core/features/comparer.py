@@ -10,14 +10,15 @@ import numpy as np
 from rapidfuzz import fuzz, process
 from scipy import sparse
 
+from catalog.words import squash
 from common.arrays import Flags, Ints
 from engines.encoders.core.bags import row_sums, unit_rows, weighted
-from engines.encoders.core.text import squash
 from matcher.core.features.codes import ModelCodes
 from matcher.core.features.columns import Columns
 from matcher.core.features.conflicts import DOUBTS, VETOES, has_any
 from matcher.core.features.near_copies import accents_differ, is_accessory, reordered
 from matcher.core.features.specs import StatedSpecs
+from matcher.core.features.variants import like_variants
 from matcher.core.features.wording import FEW_TOKENS, Wording
 from matcher.core.offer import Features, PlainOffer
 from matcher.core.text.bagged import Bagged
@@ -30,8 +31,12 @@ SAME_BRAND_RATIO = 80
 # Prices this many times apart suggest an accessory or a multipack, whatever the titles say.
 DOUBTFUL_PRICE_RATIO = 2.5
 PAIRS_AT_ONCE = 20_000
-# No model reads these: identifiers are its labels, and the others depend on which offer is first.
-HIDDEN = ("same_identifier", "other_identifier", "left_covered", "right_covered", "department")
+# No model reads these: identifiers are its labels, variants are for families, and the others depend
+# on which offer is first.
+HIDDEN = (
+    *("same_identifier", "other_identifier", "named", "like_variants"),
+    *("left_covered", "right_covered", "department"),
+)
 
 
 @dataclass(frozen=True)
@@ -107,11 +112,17 @@ class Comparer:
         other._follow(corpus, self.wording)
         return other
 
-    def compare(self, left: Ints, right: Ints) -> Comparison:
+    def compare(self, left: Ints, right: Ints, *, named: Ints | None = None) -> Comparison:
+        """`named` is 1 where the left offer names the other's product, and 2 for the right."""
         spans = [slice(at, at + PAIRS_AT_ONCE) for at in range(0, max(len(left), 1), PAIRS_AT_ONCE)]
         chunks = [self._compare(left[span], right[span]) for span in spans]
         names = chunks[0].features
         features = {name: np.concatenate([c.features[name] for c in chunks]) for name in names}
+        # Barcodes that differ outrank it.
+        features["named"] = np.asarray(0 * left if named is None else named, np.float32)
+        features["same_identifier"][
+            (features["named"] > 0) & (features["other_identifier"] == 0)
+        ] = 1
         return Comparison(features, sparse.vstack([chunk.words for chunk in chunks], "csr"))
 
     def _compare(self, left: Ints, right: Ints) -> Comparison:
@@ -137,6 +148,10 @@ class Comparer:
         features["relisted_model"] = self._vocabulary.relisting * (
             1.0 * features["key_equal"] - features["key_conflict"]
         )
+        on_axes, otherwise = (
+            features.pop(n) > 0 for n in ("own_on_axes_low", "own_otherwise_high")
+        )
+        features["like_variants"] = like_variants(features, on_axes=on_axes, otherwise=otherwise)
         return Comparison({n: np.asarray(each, np.float32) for n, each in features.items()}, words)
 
     def _spelling(self, left: Ints, right: Ints) -> Features:

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from catalog.attributes import specs
 from common.arrays import Ints
 from engines.encoders.core.bags import Bags, row_sums
 from matcher.core.offer import Features, PlainOffer
-from matcher.core.text import specs
 from matcher.core.text.reading import Reading
 
 
 class StatedSpecs:
     def __init__(self, offers: Sequence[PlainOffer], readings: Sequence[Reading]) -> None:
         stated = [
-            specs.offer_specs(offer, reading.title, reading.description)
+            specs.offer_specs(offer.attributes, reading.title, reading.description)
             for offer, reading in zip(offers, readings, strict=True)
         ]
         hinted = [

@@ -8,6 +8,7 @@ from scipy import sparse
 from common.arrays import Flags, Floats, Ints, positions
 from engines.encoders.core.bags import buckets_of
 from matcher.core.features.alignment import Aligner, Side, State, Texts, join
+from matcher.core.features.variants import axis_slots
 from matcher.core.graph import distinct, pair_keys, split_keys
 from matcher.core.offer import Features, PlainOffer
 from matcher.core.text.columns import read_columns, read_value
@@ -21,6 +22,8 @@ SPECIFIC_ENOUGH = 1.6
 # Titles with no more than this many tokens of their own, each, are near copies.
 FEW_TOKENS = 2
 SALES_TALK_WEIGHT = 0.05
+# A word that a product's other offers say less often than this does not name another model.
+USUALLY_KEPT = 0.5
 
 
 def sides(name: str, one: Floats, other: Floats) -> Features:
@@ -81,6 +84,8 @@ class Wording:
         )
         self._weights = self._rarity * keep**2
         self._surprise = -np.log(1 - keep) * ~self._sales_talk
+        self._on_axis = axis_slots(aligner)
+        self._droppable = (keep < USUALLY_KEPT) & ~aligner.is_number[aligner.slot_terms]
         self._counts = np.array([term.isdigit() and len(term) <= 2 for term in terms])[
             aligner.slot_terms
         ]
@@ -118,6 +123,7 @@ class Wording:
         shared, rarest = features.pop("shared_low"), features.pop("rarest_shared_low")
         for name in "shared_high", "rarest_shared_high", "own_tokens_low", "named_missing_low":
             del features[name]
+        del features["own_on_axes_high"], features["own_otherwise_low"]
         few = features.pop("own_tokens_high") <= FEW_TOKENS
         derived = {
             "shared_weight": np.log1p(shared),
@@ -171,6 +177,10 @@ class Wording:
             "rarest_number_missing": most(weights * missing * number),
             "count_missing": most(unexplained & self._counts[slots]),
             "own_tokens": own,
+            "own_on_axes": most(unexplained & self._on_axis[slots]),
+            "own_otherwise": most(
+                unexplained & (missing > 0.5) & ~self._on_axis[slots] & ~self._droppable[slots]
+            ),
             "own_columns": np.log1p(from_columns),
             "unexplained": np.log1p(own + from_columns),
         }

@@ -74,6 +74,7 @@ class DecisionModel:
         findings = self.customs.find(features) | find_explained(features)
         discredited = np.isin(features["department"], self.departments) != self.widely
         findings |= pack_findings({Finding.DISCREDITED: discredited & (self.explained < EXPLAINED)})
+        findings |= pack_findings({Finding.LIKE_VARIANTS: features["like_variants"] > 0})
         excused = (Finding.SAME_IDENTIFIER | Finding.CONSISTENT).among(findings)
         excused |= Finding.EXPLAINED.among(findings)
         conflicts = np.where(excused, Conflict.NONE, conflict_levels(features, self.overruled))
@@ -98,7 +99,7 @@ class DecisionModel:
         logits, rivalry = in_context(known)
         logits = self.calibration[0] * logits + self.calibration[1]
         imported = (known.imported[graph.left] > 0) & (known.imported[graph.right] > 0)
-        if imported.any():
+        if imported[graph.in_focus].any():
             unaided = in_context(known.without_imports())
             logits[imported], rivalry[imported] = (values[imported] for values in unaided)
         return self._with_proofs(graph, weighed, identified, logits), rivalry

@@ -88,6 +88,8 @@ class Customs:
                 Finding.RESEMBLES: alike,
                 Finding.CONSISTENT: ~self._contradicted(features) & ~own_other,
                 Finding.REUSED: same & alike & own_other,
+                Finding.LEFT_NAMES: features["named"] == 1,
+                Finding.RIGHT_NAMES: features["named"] == 2,
             }
         )
 

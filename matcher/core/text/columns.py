@@ -1,17 +1,14 @@
 """An offer's columns as names and values, with packed ones taken apart."""
 
-import re
 from functools import lru_cache
 
+from catalog.attributes.names import unpack
+from catalog.attributes.specs import CACHED_OFFERS
 from matcher.core.offer import PlainOffer
 from matcher.core.text.reading import normalise, respell
-from matcher.core.text.specs import CACHED_OFFERS
 from matcher.core.word_rules import WordRules
 
 LONGEST_VALUE = 200
-
-# "Tamanho:P" and "size=S,color=Red", but not "10:30" or an address.
-_NAME = re.compile(r"(?:^|[,;|\n])\s*[{\"']*([^\W\d][^:=,;|\n\"']{0,40})[\"']?\s*[:=：](?!//)")
 
 
 def read_columns(offer: PlainOffer) -> dict[str, str]:
@@ -24,13 +21,8 @@ def read_columns(offer: PlainOffer) -> dict[str, str]:
 
 @lru_cache(maxsize=CACHED_OFFERS)
 def _unpacked(name: str, value: str) -> tuple[tuple[str, str], ...]:
-    before, *packed = _NAME.split(value)
-    pairs = [(name, before), *zip(packed[::2], packed[1::2], strict=True)]
-    return tuple(
-        (normalise(name).strip(), text)
-        for name, value in pairs
-        if (text := value.strip(" \"'{}")[:LONGEST_VALUE])
-    )
+    cells = unpack(name, value)
+    return tuple((normalise(name).strip(), text[:LONGEST_VALUE]) for name, text in cells)
 
 
 @lru_cache(maxsize=CACHED_OFFERS)

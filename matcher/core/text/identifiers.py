@@ -1,18 +1,16 @@
 """An offer's barcode and part number, where they can name one product."""
 
-import re
 from string import digits
 
+from catalog.attributes.barcodes import names_a_product
 from matcher.core.offer import PlainOffer
 from matcher.core.text.reading import normalise, tokenise
 
 SHORTEST_PART_NUMBER = 4
-# In 14 digits. GS1 gives 977 to every issue of a periodical, and the rest to coupons and receipts.
-_NO_PRODUCT = re.compile(r"0(?:977|98[0-4]|99|05)|0{6}(?:977|9[89])")
 
 
 def barcode(offer: PlainOffer) -> str:
-    return "" if _NO_PRODUCT.match(offer.gtin.zfill(14)) else offer.gtin
+    return offer.gtin if names_a_product(offer.gtin) else ""
 
 
 def part_number(offer: PlainOffer) -> str:

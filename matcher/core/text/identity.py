@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from rapidfuzz import fuzz
 
+from catalog.attributes import specs
 from matcher.core.offer import PlainOffer
-from matcher.core.text import specs
 from matcher.core.text.reading import read
 
 SAME_TITLE_RATIO = 75

@@ -8,10 +8,10 @@ from functools import lru_cache
 
 import regex
 
+from catalog.attributes.specs import CACHED_OFFERS, is_measure
 from catalog.text import STROKED_LETTERS
-from engines.encoders.core.text import fold, squash, words
+from catalog.words import fold, squash, words
 from matcher.core.offer import PlainOffer
-from matcher.core.text.specs import CACHED_OFFERS, is_measure
 from matcher.core.word_rules import WordRules
 
 # Enough for what identifies the product; the rest of a long description is sales talk.

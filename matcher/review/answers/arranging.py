@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from access.models import User
 from catalog.models import Offer
 from catalog.products import membership
-from catalog.products.choices import leave_typed_titles
+from catalog.products.choices import leave_typed_choices
 from common.errors import Refused
 from jobs.locks import lock
 from matcher import names
@@ -96,7 +96,7 @@ def split_offers(
 ) -> list[Decision]:
     lock(membership.LOCK)
     plan = Arrangement.split(product, leaving, singly=singly)
-    leave_typed_titles(leaving=leaving, heir=plan.groups[0][0])
+    leave_typed_choices(leaving=leaving, heir=plan.groups[0][0])
     return _arrange(plan, curator, seal)
 
 

@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from catalog.families.selectors import places_of
 from catalog.models import Offer
-from common.arrays import Flags, Ints
+from common.arrays import Flags, Ints, positions
 from common.bulk import batches
-from matcher.core.graph import Graph, pair_keys, split_keys
+from matcher.core.graph import Graph, distinct, pair_keys, split_keys
+from matcher.core.text.terms import codes_of
 from matcher.grouping.frozen import inactive_among
 from matcher.grouping.rules import AppliedRules
 from matcher.models import Judgement, Question
@@ -41,9 +43,22 @@ def find_askable(
     visible = ~(unseen[graph.left] | unseen[graph.right])
     left, right = offers.products[graph.left], offers.products[graph.right]
     may_be_one = visible & ~(np.isin(pair_keys(left, right), closed) | applied.discarded)
+    may_be_one &= ~_are_variants(left, right)
     imported = offers.products[offers.imported > 0]
     both_imported = np.isin(left, imported) & np.isin(right, imported)
     return Askable(visible, may_be_one, may_be_one & ~both_imported)
+
+
+def _are_variants(left: Ints, right: Ints) -> Flags:
+    """Of pairs of products: those that are in one family, and differ on an axis."""
+    places = places_of(distinct(np.r_[left, right]).tolist())
+    members = np.array(sorted(places), np.int64)
+    families = np.r_[codes_of([places[key].family for key in members.tolist()]), 0]
+    one, other = (families[positions(members, side)] for side in (left, right))
+    found = (one > 0) & (one == other)
+    pairs = zip(left[found].tolist(), right[found].tolist(), strict=True)
+    found[found] = [places[a].is_other_variant(places[b]) for a, b in pairs]
+    return np.asarray(found)
 
 
 def closed_pairs(offer_ids: Collection[int]) -> Ints:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from catalog.products import membership
 from common.arrays import Ints
 from common.bulk import batches, insert_rows, update_rows
 from matcher import names
@@ -19,7 +20,7 @@ from matcher.models import Question
 from matcher.review.questions.askable import closed_pairs, find_askable
 from matcher.review.questions.items import is_blind, item_key, proposal_of
 from matcher.review.questions.top_up import top_up
-from matcher.store.offers import Offers, keys_of, rows_touching
+from matcher.store.offers import Offers, id_array, keys_of, rows_touching
 from matcher.store.pair_table import PairTable
 from reviews.services import propose, withdraw
 from reviews.traffic import traffic_of
@@ -74,6 +75,15 @@ def refresh_questions(*, offer_ids: Ints, pairs: PairTable, rules: Rules) -> Non
         propose(kind=names.QUEUE, proposals=map(proposal_of, Question.objects.filter(pk__in=batch)))
     touched = rules.departments.of_each(offers.categories)
     top_up(departments=set(touched.tolist()), of=len(rules.departments))
+
+
+def follow_families(
+    *, settled: Collection[tuple[int, int, int]], loosened: Collection[int]
+) -> None:
+    """Drop the `settled` questions, and ask anew about the products that are `loosened`."""
+    drop_questions(settled)
+    offer_ids = id_array(membership.related_memberships(membership.offers_of_products(loosened)))
+    refresh_questions(offer_ids=offer_ids, pairs=PairTable.touching(offer_ids), rules=Rules())
 
 
 def plan_questions(

@@ -10,6 +10,7 @@ from sortiment.demo.sample.books import book_family
 from sortiment.demo.sample.electronics import device_family
 from sortiment.demo.sample.faults import Faults, Saboteur
 from sortiment.demo.sample.offers import offer
+from sortiment.demo.sample.particulars import PARTICULARS, particulars_of
 from sortiment.demo.sample.photos import PHOTO_COLUMNS, write_photos
 from sortiment.demo.sample.shops import OWN_SELLER, SHOPS, Shop
 
@@ -60,14 +61,24 @@ def marketplace(*, seed: int = SEED, size: int = SIZE, faults: bool = False) -> 
 
 
 def write_offers(
-    path: Path, *, seed: int = SEED, size: int = SIZE, photos: bool = False, faults: bool = False
+    path: Path,
+    *,
+    seed: int = SEED,
+    size: int = SIZE,
+    photos: bool = False,
+    faults: bool = False,
+    particulars: bool = False,
 ) -> Marketplace:
     """With `photos`, they are drawn into a folder beside the file, and the rows name them.
 
-    With `faults` too, some are swapped.
+    With `faults` too, some are swapped. With `particulars`, each seller knows part of a device.
     """
     market = marketplace(seed=seed, size=size, faults=faults)
-    columns = (*COLUMNS, *PHOTO_COLUMNS) if photos else COLUMNS
+    columns: tuple[str, ...] = (*COLUMNS, *PHOTO_COLUMNS) if photos else COLUMNS
+    if particulars:
+        columns += PARTICULARS
+        for row in market.offers:
+            row.update(particulars_of(market.articles[row["seller"], row["id"]], row["seller"]))
     if photos:
         cells = write_photos(path.parent, market.articles, seed=seed)
         for row in market.offers:

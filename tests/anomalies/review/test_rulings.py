@@ -11,10 +11,11 @@ from catalog.policies.services import load_policies
 from catalog.products.best_offers import best_offer
 from common.errors import Refused
 from common.progress import SILENT
-from engines.encoders.covers import PICTURED, cover_photo
+from engines.encoders.covers import PICTURED
 from engines.encoders.prints import take_prints
 from matcher.review.presentation import present_pair
 from matcher.store.offers import id_array, load_offers
+from publishing.working import records_of
 from reviews.models import ReviewItem
 from reviews.services import record_decision
 from tests.support.shop import BOOKS, PHONES, TOYS, Shop
@@ -102,14 +103,18 @@ def test_wrong_photo_is_left_out_until_the_seller_sends_another(shop):
     take_prints(SILENT)
 
     offer = shop.offer("a")
-    assert (cover_photo([offer], set()), plain(offer).photo) == (None, 0)
+    assert (records_of([offer.product_id])[offer.product_id].photo, plain(offer).photo) == (None, 0)
     assert offer not in Offer.objects.filter(PICTURED)
 
     shop.send("a", image_link="1.png")
     take_prints(SILENT)
 
     offer = shop.offer("a")
-    assert cover_photo([offer], set()).pk == plain(offer).photo == offer.photo_id
+    assert (
+        records_of([offer.product_id])[offer.product_id].photo.pk
+        == plain(offer).photo
+        == offer.photo_id
+    )
 
 
 def test_wrong_photo_fetched_from_a_new_address_is_still_wrong(shop):

@@ -85,7 +85,10 @@ def changes(shop, curator):
         "product-merge": [merge_call(tents[3].product, tents[4].product)],
         "product-split": [(at("product-split", id=ids[0], offer=tents[1].pk), {"seal": parting})],
         "product-undo": [(at("product-undo", id=ids[0]), {"decision": merged.pk})],
-        "product-choices": [(at("product-choices", id=ids[0]), {"title": "A tent"})],
+        "product-record": [
+            (at("product-record", id=ids[0]), {"field": "title", "value": "A tent"})
+        ],
+        "product-family": [(at("product-family", id=ids[0]), {"join": tents[2].product.public_id})],
         "category-reference": [(at("category-reference", shelter.pk), {"add": tents[2].pk})],
         "category-names": [
             mapping("map", "Zelte", SHELTER),
@@ -177,7 +180,7 @@ def test_pages_offer_no_tool_outside_the_departments(shop, curator):
         product = client.get(reverse("product"), named).text
         category = client.get(reverse("category", args=[offer.category_id])).text
 
-        tools = ("Merge with…", "Title and photo", "Review the pair", "Make reference")
+        tools = ("Merge with…", "/product/variants", "Review the pair", "Make reference")
         assert {tool in product + category for tool in tools} == {is_theirs}
-        for page in ("product-merge", "product-choices"):
+        for page in ("product-merge", "product-family"):
             assert client.get(reverse(page), named).status_code == (200 if is_theirs else 403)

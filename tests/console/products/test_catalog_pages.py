@@ -16,7 +16,7 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 def titles(client, **query):
     results = client.get("/catalog", query).context["results"]
-    return [result.product.title for result in results]
+    return [result.title for result in results]
 
 
 def count_queries(client, url):

@@ -1,10 +1,8 @@
-import pytest
+from django.urls import reverse
 
 from catalog.policies.services import set_policies
 from console.templatetags.frame import product_url
-from matcher.core.offer import PlainOffer
-from matcher.variants import Difference
-from matcher.words.spec_wording import product_specs, worded_specs
+from publishing.publisher import publish_waiting
 
 
 def test_product_and_search_agree_on_the_best_offer_as_weights_change(as_curator, stock, group):
@@ -23,51 +21,84 @@ def test_product_and_search_agree_on_the_best_offer_as_weights_change(as_curator
         assert as_curator.get("/catalog").context["results"][0].best == best
 
 
-@pytest.mark.parametrize(
-    ("ours", "theirs", "difference"),
-    [
-        ({"title": "Phone 128GB"}, {"title": "Phone 256 GB"}, ("Capacity", "256 GB", "128 GB")),
-        ({"flavour": "Mint"}, {"flavour": "Lime"}, ("Flavour", "Lime", "Mint")),
-        ({"title": "Tea mint"}, {"title": "Tea lime"}, ("Title", "lime", "mint")),
-    ],
-)
-def test_siblings_are_one_sellers_and_say_what_differs(as_curator, stock, ours, theirs, difference):
-    model = {"title": "Tea", "item_group_id": "G1"}
-    one, other, _ = stock(model | ours, model | theirs, model | {"seller": "Bazar"})
-
-    page = as_curator.get(product_url(one.product))
-
-    [sibling] = page.context["siblings"]
-    assert (sibling.offer, sibling.differences) == (other, [Difference(*difference)])
-    assert product_url(other.product) in page.text
+def page_of(name, offer):
+    return reverse(name, query={"id": offer.product.public_id})
 
 
-def test_attributes_come_from_all_of_a_products_offers(as_curator, stock, group):
-    offers = stock({"title": "Chaleira 1,7 litros"}, {"title": "Kettle", "description": "220V"})
+def test_selector_leads_to_the_nearest_variant(as_curator, stock):
+    variants = [("Black", "128GB"), ("Black", "64GB"), ("Preto", "1TB"), ("White", "64GB")]
+    offers = stock(*({"title": f"Orbit {a} {b}", "item_group_id": "G"} for a, b in variants))
+    publish_waiting()
+
+    colour, capacity = as_curator.get(product_url(offers[0].product)).context["selector"]
+
+    products = [offer.product for offer in offers]
+    assert colour.buttons == [
+        ("Black", products[0], True, True),
+        ("White", products[3], False, False),
+    ]
+    assert [each.text for each in capacity.buttons] == ["64 GB", "128 GB", "1 TB"]
+    assert capacity.buttons[0] == ("64 GB", products[1], False, True)
+
+
+def test_curator_joins_parts_and_undoes_on_the_page(as_curator, stock):
+    one, other = stock({"title": "Tea Assam"}, {"title": "Tea Ceylon"})
+
+    def send(**form):
+        page = as_curator.post(page_of("product-family", one), form, follow=True)
+        return page, [[value.text for value in values] for _, values in page.context["members"]]
+
+    assert send(join=other.product.public_id)[1] == [["Assam"], ["Ceylon"]]
+    assert "but not all" in send(leaving=[one.product_id, other.product_id])[0].text
+    page, members = send(leaving=other.product_id)
+    assert members == []
+    assert len(send(undo=page.context["acts"][0].field)[1]) == 2
+    assert "Other products were parted" in as_curator.get(page_of("product-history", one)).text
+
+
+def test_record_shows_its_sources_and_takes_a_dissenters_value(as_curator, stock, group):
+    said = {"Acme": "220V", "Bolt": "220 volts", "Cora": "110V"}
+    offers = stock(*({"seller": seller, "title": f"Kettle {v}"} for seller, v in said.items()))
     group(offers)
 
-    page = as_curator.get(product_url(offers[0].product)).text
+    def voltage(**form):
+        address = page_of("product-record", offers[0])
+        form |= {"field": "attribute:voltage"}
+        page = (
+            as_curator.post(address, form, follow=True)
+            if len(form) > 1
+            else as_curator.get(address)
+        )
+        return page.context["attributes"][0]
 
-    assert "<dt>Contents</dt><dd>1.7 L</dd><dt>Voltage</dt><dd>220 V</dd>" in page
+    row = voltage()
+    assert (row.field.text, row.field.winner.sellers) == ("220 V", ["Acme", "Bolt"])
+    assert [(each.text, each.sellers) for each in row.others] == [("110 V", ["Cora"])]
+    assert row.read_from == "read from the title"
+    assert voltage(offer=offers[2].pk).field.text == "110 V"
+    assert voltage(value="12").field.text == "12 V"
+    assert voltage(leave_out=1).field.text == ""
+    assert voltage(reset=1).field.text == "220 V"
 
 
-@pytest.mark.parametrize(
-    ("title", "expected"),
-    [
-        (
-            "Phone 128GB 5000mAh preto",
-            {"Capacity": "128 GB", "Battery": "5000 mAh", "Colour": "Black"},
-        ),
-        (
-            'TV KX-3200 55" bivolt',
-            {"Dimensions": "55 inches", "Voltage": "Dual voltage", "Model code": "KX3200"},
-        ),
-        ("Refil pack of 6", {"Pack": "6 units", "Sold as": "Refill"}),
-        ("Saga vol. II", {"Volume": "2"}),
-    ],
-)
-def test_attributes_are_worded_unrounded(title, expected):
-    assert worded_specs(PlainOffer(0, title)) == expected
+def test_admin_manages_a_categorys_attributes(as_admin, stock):
+    [offer] = stock(
+        {"title": "Shirt 200g", "product_type": "Wear", "tecido": "Linho", "supplier": "A"}
+    )
+
+    def listed(**form):
+        page = as_admin.post(f"/attributes?category={offer.category_id}", form, follow=True)
+        return {each.name: each.examples for each in page.context["page"] if each.is_published}
+
+    assert listed(do="alias", name="Tecido", means="Material") == {
+        "material": ["Linho"],
+        "weight": ["200 g"],
+    }
+    assert listed(do="publish", name="weight", unit="kg")["weight"] == ["0.2 kg"]
+    assert listed(do="publish", name="supplier")["supplier"] == ["A"]
+    assert listed(do="hide", name="weight").keys() == {"material", "supplier"}
+    assert listed(name="tecido").keys() == {"tecido", "supplier"}
+    assert listed(do="alias", name="?", means="").keys() == {"tecido", "supplier"}
 
 
 def test_policies_page_warns_of_an_unknown_attribute_and_keeps_audits_catalog_wide(as_admin, stock):
@@ -79,9 +110,3 @@ def test_policies_page_warns_of_an_unknown_attribute_and_keeps_audits_catalog_wi
 
     assert "No offer has the attribute" in page.text
     assert "audit_share" not in page.context["form"].fields
-
-
-def test_the_end_of_a_spaced_model_code_is_no_attribute():
-    offers = [PlainOffer(0, "Tablet DN-560V"), PlainOffer(1, "Tablet DN 560V")]
-
-    assert product_specs(offers) == {"Model code": "DN560V"}

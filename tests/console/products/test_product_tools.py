@@ -35,7 +35,7 @@ def titles_everywhere(client, offer):
     shelf.look_up([0])
     return {
         re.search(r'<h1 dir="auto">(.*)</h1>', client.get(url("product", offer)).text)[1],
-        search_products(product.public_id).get().title,
+        client.get(reverse("catalog"), {"q": product.public_id}).context["results"][0].title,
         describe_product(product, seller_id=offer.seller_id)["title"],
         summaries([product.pk])[product.pk].title,
         shelf.card(0).title,
@@ -44,20 +44,29 @@ def titles_everywhere(client, offer):
 
 def test_chosen_title_shows_everywhere_until_it_is_reset(as_curator, kettles, curator):
     lead = kettles[0]
-    as_curator.post(url("product-choices", lead), {"title": "  Chaleira   elétrica "})
+    as_curator.post(
+        url("product-record", lead), {"field": "title", "value": "  Chaleira   elétrica "}
+    )
     assert titles_everywhere(as_curator, lead) == {"Chaleira elétrica"}
     assert list(search_products("eletrica")) == [lead.product]
 
-    as_curator.post(url("product-choices", lead), {"reset": "title"})
+    as_curator.post(url("product-record", lead), {"field": "title", "reset": "1"})
     assert titles_everywhere(as_curator, lead) == {"Kettle 0"}
     assert Choice.objects.values_list("curator", "ended_by").get() == (curator.pk, curator.pk)
 
 
 @pytest.mark.parametrize(
-    "sent", [{"title": " "}, {"title": "a\0"}, {"title": "a" * 5000}, {"photo": "7"}]
+    "sent",
+    [
+        *({"field": "title", "value": text} for text in (" ", "a\0", "a" * 5000)),
+        {"field": "photo", "photo": "7"},
+        {"field": "category", "value": "Toys"},
+        {"field": "family:1", "value": "joined"},
+        {"attribute": "?", "value": "Red"},
+    ],
 )
 def test_unusable_choice_is_refused_with_a_reason(as_curator, kettles, sent):
-    response = as_curator.post(url("product-choices", kettles[0]), sent)
+    response = as_curator.post(url("product-record", kettles[0]), sent)
 
     assert (response.status_code, Choice.objects.count()) == (400, 0)
     assert 'role="alert"' in response.text
@@ -76,7 +85,7 @@ def test_chosen_photo_is_the_cover_until_a_curator_finds_it_wrong(as_curator, ke
             summaries([lead.product_id])[lead.product_id].photo,
         }
 
-    as_curator.post(url("product-choices", lead), {"photo": photos[1].pk})
+    as_curator.post(url("product-record", lead), {"field": "photo", "photo": photos[1].pk})
     assert covers() == {photos[1]}
     Offer.objects.filter(photo=photos[1]).update(photo_is_wrong=True, rejected_photo=photos[1])
     assert covers() == {photos[0]}
@@ -109,7 +118,7 @@ def test_pages_take_a_few_queries(as_curator, kettles, django_assert_max_num_que
         url("product-merge", kettles[0], q="kettle"),
         url("product-merge", kettles[0], other=kettles[-1].product.public_id),
         url("product-split", kettles[0], offer=[offer.pk for offer in kettles[1:9]]),
-        url("product-choices", kettles[0]),
+        url("product-record", kettles[0]),
     ):
         with django_assert_max_num_queries(16):
             assert as_curator.get(address).status_code == 200

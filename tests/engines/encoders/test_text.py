@@ -1,6 +1,6 @@
 import pytest
 
-from engines.encoders.core.text import fold, parts, squash, title_words
+from catalog.words import fold, parts, squash, title_words
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 
-from engines.encoders.core.text import fold
+from catalog.attributes.specs import offer_specs, read_specs
+from catalog.words import fold
 from matcher.core.features.likeness import Values
-from matcher.core.offer import PlainOffer
-from matcher.core.text.specs import offer_specs, read_specs
 
 
 def specs(text):
@@ -59,9 +58,9 @@ def test_what_only_looks_like_a_spec_is_none(text):
 
 
 def test_columns_and_the_description_fill_in_only_what_the_title_leaves_open():
-    offer = PlainOffer(1, "", attributes={"cor": "Azul", "capacity": "32GB"})
+    columns = {"cor": "Azul", "capacity": "32GB"}
 
-    found = offer_specs(offer, "phone 64gb", "220v. also in size m and size l")
+    found = offer_specs(columns, "phone 64gb", "220v. also in size m and size l")
 
     assert found == specs("64gb blue 220v")
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 from matcher.core.offer import PlainOffer
 from matcher.models import OfferState
-from matcher.words.spec_wording import with_title_extended
+from matcher.words.appending import with_title_extended
 
 DIFFERENT = [
     ("Smartphone Tervo Nix 12 64 GB", "Smartphone Tervo Nix 12 128GB"),

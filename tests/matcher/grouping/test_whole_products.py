@@ -1,7 +1,7 @@
 import pytest
 from django.template.loader import render_to_string
 
-from catalog.products.choices import choose_title, chosen_for
+from catalog.products.choices import choose, chosen_for
 from catalog.products.membership import Cause
 from common.errors import Refused
 from matcher.models import Judgement
@@ -211,12 +211,14 @@ def test_merge_is_refused_if_a_decision_came_after_it_was_shown(two_products, cu
 
 def title_of(market, name):
     product = market.offer(name).product_id
-    return chosen_for([product])[product].title_or("")
+    return getattr(chosen_for([product])[product].in_force.get("title"), "value", "")
 
 
 def test_newer_title_counts_in_a_merge_and_each_returns_with_an_undo(two_products, curator):
     for name, title in (("a", "Kettle"), ("c", "Offer d")):
-        choose_title(product=two_products.offer(name).product, title=title, curator=curator)
+        choose(
+            product=two_products.offer(name).product, field="title", value=title, curator=curator
+        )
     given = merge(two_products, "ac", curator)
     assert title_of(two_products, "a") == "Offer d"
 
@@ -226,7 +228,7 @@ def test_newer_title_counts_in_a_merge_and_each_returns_with_an_undo(two_product
 
 @pytest.mark.parametrize("how", ["split off", "reused"])
 def test_typed_title_stays_with_the_offers_that_remain(two_products, curator, how):
-    choose_title(product=two_products.offer("a").product, title="Kettle", curator=curator)
+    choose(product=two_products.offer("a").product, field="title", value="Kettle", curator=curator)
     if how == "reused":
         reconsider_reused_ids(identity={}, replaced=two_products.keys("a"), cause=Cause("run", ""))
     else:

@@ -3,7 +3,7 @@ import pytest
 from catalog.models import Import
 from catalog.policies import pause
 from catalog.policies.services import set_policies
-from catalog.products.choices import choose_title, chosen_for
+from catalog.products.choices import choose, chosen_for
 from catalog.products.membership import Cause
 from common.progress import SILENT
 from feeds.reverts.preview import preview_revert
@@ -61,7 +61,7 @@ def test_reused_id_gets_back_its_product_its_decision_and_its_title(shop, curato
     if is_imported:
         shop.adopt(a="X", b="X")
     shop.label(("ab", 1))
-    choose_title(product=shop.offer("a").product, title="The bell", curator=curator)
+    choose(product=shop.offer("a").product, field="title", value="The bell", curator=curator)
     before = shop.product_ids()
     shop.add("a", title="Steel kettle 2 l")
     bad = latest()

@@ -166,3 +166,8 @@ def test_installed_command_takes_an_offer_to_its_product(demo, inside, visit):
     product = {name: row["product"] for name, row in export("products").items()}
     joined = [product[copy] == product[original] for copy, (original, _) in copies.items()]
     assert sum(joined) > len(joined) / 2
+    inside.cli("export", "catalog", "-o", "catalog.jsonl")
+    records = [*map(json.loads, (demo.folder / "catalog.jsonl").read_text().splitlines())]
+    assert any(record["family"] for record in records)
+    assert {name for record in records for name in record["attributes"]} >= {"weight", "material"}
+    assert not any("supplier" in record["attributes"] for record in records)

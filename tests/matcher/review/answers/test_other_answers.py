@@ -14,6 +14,7 @@ from matcher.review.answers.arranging import Arrangement, merge_products
 from matcher.review.missing import Missing
 from matcher.review.questions.audit_results import audit_results
 from matcher.store.departments import Departments
+from publishing.publisher import publish_waiting
 from reviews.selectors import standing_decisions
 from tests.support.desk import Desk, lead_with
 from tests.support.gridding import signed_in
@@ -43,8 +44,10 @@ def test_variants_stay_apart_teach_different_and_show_on_each_others_page(pair, 
     pair.regroup()
 
     def variants_of(name):
+        publish_waiting()
         page = desk.client.get(reverse("product"), {"id": pair.product_ids()[name]})
-        return [each.offer.external_id for each in page.context["siblings"]]
+        buttons = [each for axis in page.context["selector"] for each in axis.buttons]
+        return [each.text for each in buttons if not each.is_current]
 
     assert pair.groups() == ["a", "b"]
     assert not Judgement.objects.get().same

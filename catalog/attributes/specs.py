@@ -3,44 +3,17 @@ like, in English and Portuguese.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
-from engines.encoders.core.text import fold
-from matcher.core.offer import PlainOffer
+from catalog.attributes.units import ANY_UNIT, MEASURE, Measure, measures
+from catalog.words import fold
 
 Spec = tuple[str, str]  # kind, value
 
 # A run reads each offer for candidates, training and scoring.
 CACHED_OFFERS = 50_000
 
-# Each unit's spellings, its kind, and its size in the kind's base unit.
-_UNITS: tuple[tuple[str, str, float], ...] = (
-    ("tb|terabytes?", "capacity", 1000),
-    ("gb|gigas?|gigabytes?", "capacity", 1),
-    ("mb|megabytes?", "capacity", 0.001),
-    ("l|lt|lts|ltr|litros?|litres?|liters?", "contents", 1000),
-    ("ml", "contents", 1),
-    (r"fl\.? ?oz", "contents", 29.5735),
-    ("kg|kgs|quilos?|kilos?", "weight", 1000),
-    ("g|gr|grams?|gramas?", "weight", 1),
-    ("mg", "weight", 0.001),
-    ("lbs?|pounds?", "weight", 453.592),
-    ("oz|ounces?", "weight", 28.3495),
-    ("mm", "length", 1),
-    ("cm", "length", 10),
-    ("m|metros?|meters?|metres?", "length", 1000),
-    ("inch|inches|pol|polegadas?|\"|''|”", "length", 25.4),
-    ("ft|feet|foot", "length", 304.8),
-    ("w|watts?", "power", 1),
-    ("kw", "power", 1000),
-    ("mah", "power", -1),
-    ("btus?", "power", -1000),
-    ("ghz", "speed", 1000),
-    ("mhz", "speed", 1),
-    ("rpm", "speed", -1),
-    ("v|volts?", "voltage", 1),
-)
 _COLOURS = {
     "black": "black|preto|preta|blk",
     "white": "white|branco|branca|wht",
@@ -80,13 +53,9 @@ _NUMBER_WORDS = {
 }
 _COUNT = rf"(\d{{1,3}}|{'|'.join(_NUMBER_WORDS)})"
 _COUNTED = "pack|pk|pcs|pieces|count|ct|units|unidades|unids?|unds?|un|pecas|pares|pairs"
-_UNIT = "|".join(f"({spellings})" for spellings, _, _ in _UNITS)
-_NOT_A_MEASURE = rf"(?![\w.]|\s?(?:{'|'.join(spellings for spellings, _, _ in _UNITS)})(?!\w))"
+_NOT_A_MEASURE = rf"(?![\w.]|\s?(?:{ANY_UNIT})(?!\w))"
 
-_MEASURE = re.compile(
-    rf"(?:(?<![\w.])(?<![a-z]-)|(?<=\dx))(\d{{1,6}}(?:\.\d{{1,4}})?)[ -]?(?:{_UNIT})(?![\w]|/s)"
-)
-_COLOUR_NAMED = {word: name for name, words in _COLOURS.items() for word in words.split("|")}
+COLOUR_NAMED = {word: name for name, words in _COLOURS.items() for word in words.split("|")}
 _WORD = re.compile(r"\w+")
 _NUMBERED = {
     "pack": re.compile(
@@ -107,10 +76,10 @@ _NUMBERED = {
         r"|\b(?:edition|edicao|ed)\.? ?(\d\d?)\b"
     ),
 }
-_SIZE = re.compile(
+SIZE = re.compile(
     r"\b(?:size|tamanho|tam)[.:]? ?(\d\d?(?:\.5)?|x{0,3}[sl]|m|pp?|x?gg?|small|medium|large)\b"
 )
-_SIZE_NAMES = {
+SIZE_NAMES = {
     "p": "s",
     "pp": "xs",
     "g": "l",
@@ -135,8 +104,6 @@ _ROLE_WORD = re.compile(
     rf"\b(?:(?P<cover>{_COVER}|sleeve|protector)"
     r"|(?P<kit>combo|set|conjunto|kit\w*)|(?P<refill>recarga))\b"
 )
-HIGHEST_VOLTAGE = 440
-_MOBILE_NETWORKS = {"2", "3", "4", "5"}
 
 # Attribute columns whose bare value needs its name in front to be read as a spec.
 _NAMED_COLUMNS = {
@@ -181,16 +148,11 @@ _SINGLE_VALUED = ("voltage", "size", "volume", "edition", "pack")
 UNCLEAR = "unclear"
 
 
-def _measure(amount: str, unit: int) -> Spec | None:
-    _, kind, size = _UNITS[unit]
-    value = float(amount) * abs(size)
-    if kind == "weight" and size == 1 and amount in _MOBILE_NETWORKS:
-        return None
-    if kind == "voltage" and value > HIGHEST_VOLTAGE:
-        return None  # the end of a model code
-    if kind == "voltage" and 100 <= value <= 250:
-        return kind, "110" if value < 150 else "220"
-    return kind, _rounded(value if size > 0 else -value)
+def _spec_of(measure: Measure) -> Spec:
+    number, (_, _, kind, size) = measure
+    if kind == "voltage" and 100 <= number <= 250:
+        return kind, measure.key.removesuffix("v")
+    return kind, _rounded(number * size)
 
 
 def _rounded(value: float) -> str:
@@ -206,16 +168,14 @@ def totals(found: set[Spec]) -> set[Spec]:
 
 
 def _stated(folded: str) -> Iterator[Spec]:
-    for found in _MEASURE.finditer(folded):
-        if spec := _measure(found[1], (found.lastindex or 0) - 2):
-            yield spec
+    yield from (_spec_of(measure) for measure, _ in measures(folded))
     for kind, pattern in _NUMBERED.items():
         for found in pattern.finditer(folded):
             number = found[found.lastindex or 0]
             yield kind, _NUMBER_WORDS.get(number) or str(int(number))
-    named = _COLOUR_NAMED.keys() & _WORD.findall(folded)
-    yield from (("colour", _COLOUR_NAMED[word]) for word in named)
-    yield from (("size", _SIZE_NAMES.get(size, size)) for size in _SIZE.findall(folded))
+    named = COLOUR_NAMED.keys() & _WORD.findall(folded)
+    yield from (("colour", COLOUR_NAMED[word]) for word in named)
+    yield from (("size", SIZE_NAMES.get(size, size)) for size in SIZE.findall(folded))
     if _ROLE.search(folded):
         roles = _ROLE.finditer(_INCLUDED.sub("", folded))
         yield from (("role", str(found.lastgroup)) for found in roles)
@@ -230,17 +190,15 @@ def read_specs(folded: str) -> frozenset[Spec]:
 
 def equivalents(folded: str) -> Iterator[tuple[str, str]]:
     """A term for each measure, the same however it is written, and its spelling here."""
-    for found in _MEASURE.finditer(folded):
-        unit = (found.lastindex or 0) - 2
-        _, kind, size = _UNITS[unit]
-        if spec := _measure(found[1], unit):
-            amount = spec[1] if kind == "voltage" else f"{float(found[1]) * size:.5g}"
-            yield f"={kind} {amount}", found[0]
+    for measure, found in measures(folded):
+        number, (_, _, kind, size) = measure
+        amount = _spec_of(measure)[1] if kind == "voltage" else f"{number * size:.5g}"
+        yield f"={kind} {amount}", found[0]
 
 
 @lru_cache(maxsize=CACHED_OFFERS)
 def is_measure(word: str) -> bool:
-    return bool(_MEASURE.fullmatch(word))
+    return bool(MEASURE.fullmatch(word))
 
 
 def _is_bare(value: str) -> bool:
@@ -248,10 +206,12 @@ def _is_bare(value: str) -> bool:
     return not re.search(r"\d\W*[^\W\d]", value)
 
 
-def offer_specs(offer: PlainOffer, folded_title: str, folded_description: str) -> set[Spec]:
+def offer_specs(
+    attributes: Mapping[str, str], folded_title: str, folded_description: str
+) -> set[Spec]:
     """The title's specs; columns, then the description, fill in the kinds that it omits."""
     specs = set(read_specs(folded_title))
-    columns = ((fold(name), value) for name, value in offer.attributes.items())
+    columns = ((fold(name), value) for name, value in attributes.items())
     stated = " ; ".join(
         f"{_NAMED_COLUMNS.get(name, '') * _is_bare(value)} {fold(value)}"
         for name, value in columns

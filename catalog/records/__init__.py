@@ -1,0 +1,1 @@
+"""One record for each product, from what its sellers and curators say."""
