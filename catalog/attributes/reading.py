@@ -23,6 +23,8 @@ from catalog.attributes.values import (
 from catalog.words import fold
 
 DESCRIPTION_CHARACTERS = 2000
+# In grams or millilitres, and in millimetres. Beyond the last, a number is part of a name.
+HEAVIEST_FOOD, LONGEST_SIZE = 4000, 3000
 _CACHED = 20_000
 _NAME_OF_KIND = {"contents": "capacity", "length": "size"}
 _NAME_OF_SYMBOL = {"mAh": "battery", "BTU": "cooling"}
@@ -109,8 +111,10 @@ def _from_title(
     found = {kind: Value(number, number) for kind, number in sorted(specs) if kind in counted}
     if not is_book:
         amounts = _measures(folded, schema)
-        kinds = {name for name, value in amounts.items() if value.key.endswith("contents")}
-        is_food = bool(kinds or "weight" in amounts) and _ELECTRIC.isdisjoint(amounts)
+        is_food = _ELECTRIC.isdisjoint(amounts) and any(
+            measure.unit.kind in ("weight", "contents") and measure.amount <= HEAVIEST_FOOD
+            for measure, _ in measures(folded)
+        )
         found |= amounts | dict(_from_words(title, brand, is_food=is_food))
         if size := SIZE.search(folded):
             found["size"] = worded("size", [size[1]], size[1])
@@ -125,8 +129,10 @@ def _measures(folded: str, schema: Schema) -> dict[str, Value]:
         name = _NAME_OF_SYMBOL.get(symbol) or _NAME_OF_KIND.get(kind, kind)
         if kind == "capacity" and _RAM.match(folded, place.end()):
             name = "memory"
-        is_a_side = kind == "length" and _ONE_OF_SEVERAL.search(folded[: place.start()][-4:])
-        if symbol not in _UNCLEAR_UNITS and measure.number and not is_a_side:
+        is_no_size = kind == "length" and (
+            measure.amount > LONGEST_SIZE or _ONE_OF_SEVERAL.search(folded[: place.start()][-4:])
+        )
+        if symbol not in _UNCLEAR_UNITS and measure.number and not is_no_size:
             found[name].append(measure)
     values = {}
     for name, stated in found.items():
@@ -158,7 +164,9 @@ def _from_words(title: str, brand: str, *, is_food: bool) -> Iterator[tuple[str,
                 said.add(words[at])
         return worded(name, list(said), text[1:])
 
-    colours = [at for at in free if words[at] in COLOUR_NAMED]
+    # Green tea and black beans have no colour, unlike a bottle of "500 ml, blue".
+    amount = max((at for at, word in enumerate(words) if word[0].isdigit()), default=0)
+    colours = [at for at in free if words[at] in COLOUR_NAMED and not (is_food and at < amount)]
     # Cream and orange are colours where they end the title of something that is not eaten.
     colours = [
         at

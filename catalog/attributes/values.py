@@ -28,6 +28,10 @@ FLAVOURS = _named(
     "blackberry/amora guava/goiaba cashew/caju tangerine/tangerina watermelon/melancia "
     "hazelnut/avela cinnamon/canela"
 )
+# The word after one of these names a variant, whatever it is.
+AXIS_LABELS = {"size", "tamanho", "tam", "sabor"}
+AXIS_WORDS = {*COLOUR_NAMED, *SHADES, *FLAVOURS, *AXIS_LABELS}
+AXIS_WORDS |= {"cor", "color", "colour", "flavour", "flavor", "bivolt", "steel"}
 _WORDS_OF = {"colour": COLOUR_NAMED | SHADES, "flavour": FLAVOURS, "size": SIZE_NAMES}
 _USUAL_UNITS = {"voltage": unit_named("V"), "power": unit_named("W")}
 _NUMBER = re.compile(r"\d{1,6}(?:\.\d{1,4})?")
@@ -99,7 +103,7 @@ def worded(name: str, words: Sequence[str], text: str) -> Value:
 def read_value(name: str, text: str, *, unit: Unit | None, wanted: Unit | None) -> Value | None:
     """`unit` is that of a bare number, if the heading names one. None if it is no value."""
     text = texts.one_line(text)
-    if len(text) > LONGEST_VALUE or says_nothing(text) or _ADDRESS.search(text):
+    if len(text) > LONGEST_VALUE or says_nothing(text) or _ADDRESS.search(text) or "\ufffd" in text:
         return None
     folded = fold(text)
     if name == "voltage" and (both := dual_voltage(folded)):

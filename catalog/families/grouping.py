@@ -7,18 +7,20 @@ from itertools import combinations
 from typing import NamedTuple
 
 from catalog.attributes.names import AXES
-from catalog.attributes.values import Value, conflict
+from catalog.attributes.values import AXIS_WORDS, Value, conflict
+from catalog.records.texts import words_of
 from catalog.text import fold
 
 MOST_VARIANTS = 250
-# The title is kept among a product's attributes, under a name that no attribute can have.
+# The title is kept among a product's attributes, under a name that no attribute can have. Its key
+# has the words that most of the product's titles have, a bar, and then all of their words.
 TITLE = ""
 # The axis of variants that differ in nothing but words of their titles.
 WORDING = "variant"
 # Products that differ in one of these are more than variants, whatever else is alike.
 _OF_THE_MODEL = ("pack", "volume", "edition", "author", "model", "power")
 _NO_AXES = (TITLE, "part_number")
-_MOST_FURTHER_AXES = 3
+_MOST_FURTHER_AXES, _MOST_WORDS = 3, 300
 _WORD = re.compile(r"[^\W_]+(?:[-.,][^\W_]+)*")
 
 Values = Mapping[str, Value]
@@ -37,6 +39,21 @@ class Evidence(NamedTuple):
 def differ(one: Values, other: Values, names: Iterable[str]) -> bool:
     both = (name for name in names if name in one and name in other)
     return any(conflict(one[name].key, other[name].key) for name in both)
+
+
+def title_value(title: str, titles: Collection[str]) -> Value:
+    """`titles` are those of the product's offers."""
+    uses = Counter(word for each in titles for word in words_of(each) if word not in AXIS_WORDS)
+    words = sorted(word for word in uses if word.isalpha() or word.isdigit())
+    usual = (word for word in words if uses[word] > max(len(titles) / 2, 1))
+    return Value(f"{' '.join(usual)}|{' '.join(words[:_MOST_WORDS])}", title)
+
+
+def _are_one_model(one: Values, other: Values) -> bool:
+    """One vague offer must not tie its product to every model that it could be short for."""
+    (usual, said), (theirs, heard) = (each[TITLE].key.split("|") for each in (one, other))
+    sides = (usual, heard), (theirs, said)
+    return all(word in text for words, text in sides for word in words.split())
 
 
 def group_products(values: Mapping[int, Values], evidence: Evidence) -> list[list[int]]:
@@ -64,7 +81,7 @@ def group_products(values: Mapping[int, Values], evidence: Evidence) -> list[lis
         join(products)
     for a, b in sorted(evidence.alike):
         both = values.get(a, {}), values.get(b, {})
-        if differ(*both, AXES) and not differ(*both, _OF_THE_MODEL):
+        if differ(*both, AXES) and not differ(*both, _OF_THE_MODEL) and _are_one_model(*both):
             join((a, b))
     return [sorted(group) for key, group in groups.items() if len(group) > 1 and key == min(group)]
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Mapping
 
 from catalog import topics
-from catalog.attributes.values import Value
 from catalog.families.evidence import Region
 from catalog.families.grouping import (
     TITLE,
@@ -13,6 +12,7 @@ from catalog.families.grouping import (
     choose_ids,
     group_products,
     of_one_model,
+    title_value,
 )
 from catalog.families.selectors import values_of
 from catalog.models import Product, Variant, new_public_id
@@ -40,7 +40,8 @@ def update_families(
         if key in rows and rows[key].attributes
     }
     for key, record in compose(on_sale - values.keys()).items():
-        values[key] = record.values | {TITLE: Value("", record.title.text)}
+        titles = [offer.title for offer in record.voters]
+        values[key] = record.values | {TITLE: title_value(record.title.text, titles)}
 
     acts = [act for _, act in sorted(region.acts.values(), key=lambda each: -each[0])]
     by_sellers = (of_one_model(group, values) for _, group in sorted(region.groups.items()))

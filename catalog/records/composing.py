@@ -31,6 +31,7 @@ OFFER_COLUMNS = (
 # Of a product with more offers, the texts of its best sources and oldest offers are read.
 MOST_VOTERS = 100
 MOST_ATTRIBUTES = 100
+MANY_OFFERS = 4
 # What a vote loses for not coming from a column. It settles ties.
 _DOUBT = {Origin.COLUMN: 0, Origin.TITLE: 0.1, Origin.DESCRIPTION: 0.2}
 
@@ -273,6 +274,8 @@ class ProductRecord:
                     _DOUBT[s.origin] for _, s in stated if s.value.key == option.key
                 )
         settled = self._settle(choices.ATTRIBUTE + name, options)
+        if not settled.choice and len(stated) == 1 and self._is_stray(*stated[0]):
+            settled.winner = None
         # With one seller for 110 V and one for 220 V, either would be a guess.
         if name in AXES and (winner := settled.winner) and not settled.choice:
             rivals = (o for o in settled.others if (o.rank, o.score) == (winner.rank, winner.score))
@@ -280,6 +283,12 @@ class ProductRecord:
             if is_new and any(conflict(rival.key, winner.key) for rival in rivals):
                 settled.winner = None
         return settled
+
+    def _is_stray(self, offer: Offer, stated: Stated) -> bool:
+        """Of what one of many titles says, and not the best: it is often a misreading."""
+        if stated.origin is not Origin.TITLE or len(self.voters) < MANY_OFFERS:
+            return False
+        return self.title.winner is None or offer not in self.title.winner.offers
 
     def _settle(self, name: str, options: list[Option], **how: Callable[[float], float]) -> Field:
         published, choice = self._standing(name, options), self.chosen.in_force.get(name)

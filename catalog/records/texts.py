@@ -4,10 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby
 
 import regex
+from rapidfuzz.distance import OSA
 
+from catalog.attributes.units import measures
 from catalog.records.votes import Option
 from catalog.words import fold, parts
 
@@ -24,14 +26,14 @@ _LOUD = regex.compile(r"[!*]|[\p{So}--[°®™©]]", regex.V1)
 _DAMAGED = re.compile(r"\.\.\.$|…$|\ufffd|_|Ã[\x80-\xbf]|&#?\w+;")
 _CONTACT = re.compile(r"https?://|www\.|\w@\w+\.\w|whats ?app|\(\d\d\) ?\d{4,5}-\d{4}", re.I)
 
-# A word that fewer of the sellers use than this takes away from a title.
-AGREED_SHARE = 0.25
+# A word that several sellers use is worth the root of their share, less this.
+AGREED_FROM = 0.3
 # Of words that no other seller has, so many make a title more complete, and more make it longer.
 MOST_OWN_WORDS = 6
 LONG_TITLE = 100
 # In words that all sellers agree on.
-TITLE_MARGIN, FLAW = 0.5, 0.8
-SHORTEST_ABBREVIATION = 3
+TITLE_MARGIN, FLAW = 0.6, 0.8
+SHORTEST_ABBREVIATION, MOST_ALIKE = 3, 30
 ENOUGH_WORDS, READ_CHARACTERS = 80, 2000
 
 
@@ -58,28 +60,31 @@ def score_titles(
     titles: Sequence[Option], listed: tuple[str, ...], learned: Collection[str]
 ) -> None:
     """Words that other sellers have too count most. Sales talk, shouting and damage take away."""
-    words = [_words(option.text) for option in titles]
+    words = [words_of(option.text) for option in titles]
+    in_full = _in_full(Counter(word for own in words for word in own))
     sellers: dict[str, set[int]] = defaultdict(set)
     for option, own in zip(titles, words, strict=True):
         for word in own:
-            sellers[word].update(offer.seller_id for offer in option.offers)
-    count = len(set().union(*sellers.values())) or 1
-    in_full = _abbreviations(sellers)
-    for short, word in in_full.items():
-        sellers[word] = sellers[short] = sellers[word] | sellers[short]
+            sellers[in_full[word]].update(offer.seller_id for offer in option.offers)
+    # One seller's two titles do not agree with each other.
+    count = max(len(set().union(*sellers.values())), 2)
 
     for option, own in zip(titles, words, strict=True):
         text, score, alone = option.text, 0.0, 0
-        talk = {word for phrase in _talk(listed)[0].findall(text) for word in _words(phrase)}
+        talk = {word for phrase in _talk(listed)[0].findall(text) for word in words_of(phrase)}
         for word, uses in own.items():
-            # One seller's two titles do not agree with each other.
-            worth = len(sellers[word]) / max(count, 2) - AGREED_SHARE
-            alone += len(sellers[word]) == 1
-            if word in talk or word in learned:
+            agreeing = len(sellers[in_full[word]])
+            alone += agreeing == 1
+            if word in talk:
                 worth = -FLAW
-            elif len(sellers[word]) == 1 and alone > MOST_OWN_WORDS:
-                worth = -abs(worth)
-            score += worth - abs(worth) * 0.4 * (word in in_full) - (uses - 1) * AGREED_SHARE
+            elif agreeing > 1:
+                worth = max((agreeing / count) ** 0.5 - AGREED_FROM, 0)
+                worth *= min(len(word) / len(in_full[word]), 1 if word == in_full[word] else 0.8)
+            elif alone > MOST_OWN_WORDS or word in learned:
+                worth = -AGREED_FROM
+            else:
+                worth = 1 / count - AGREED_FROM * (0.5 if len(word) > 3 and word.isalpha() else 0.8)
+            score += worth - (uses - 1) * AGREED_FROM
         score -= max(len(text) - LONG_TITLE, 0) / 25
         score -= FLAW * min(len(_LOUD.findall(text)) + len(_DAMAGED.findall(text)), 3)
         if text.isupper():
@@ -95,10 +100,10 @@ def title_to_beat(score: float) -> float:
 
 def score_descriptions(descriptions: Sequence[Option], title: str) -> None:
     """The fullest that is about the product, and not about its seller."""
-    named = _words(title).keys()
+    named = words_of(title).keys()
     for option in descriptions:
         text = option.text[:READ_CHARACTERS]
-        words = _words(text).keys()
+        words = words_of(text).keys()
         score = min(len(words - named), ENOUGH_WORDS) * (1 + 0.1 * min(option.score - 1, 5))
         score *= 0.5 + len(words & named) / max(len(named), 1)
         flaws = len(_talk(())[0].findall(text)) + 3 * bool(_CONTACT.search(text))
@@ -106,15 +111,35 @@ def score_descriptions(descriptions: Sequence[Option], title: str) -> None:
 
 
 @lru_cache(maxsize=20_000)
-def _words(text: str) -> Counter[str]:
-    return Counter(parts(fold(text)))
+def words_of(text: str) -> Counter[str]:
+    """An amount is one word, however it is spelled."""
+    rest, amounts = fold(text), []
+    for measure, found in reversed(list(measures(rest))):
+        amounts.append(measure.key)
+        rest = f"{rest[: found.start()]} {rest[found.end() :]}"
+    return Counter([*parts(rest), *amounts])
 
 
-def _abbreviations(words: Collection[str]) -> dict[str, str]:
-    """Each word that begins another, as "choc", with that one."""
-    ordered = sorted(word for word in words if word.isalpha())
-    return {
-        short: word
-        for short, word in pairwise(ordered)
-        if len(short) >= SHORTEST_ABBREVIATION and word.startswith(short)
-    }
+def _in_full(uses: Counter[str]) -> dict[str, str]:
+    """For each word, the commonest that it is cut from or a misspelling of, or else itself."""
+    found = {word: word for word in uses}
+    spelled = [word for word in uses if word.isalpha() and len(word) >= SHORTEST_ABBREVIATION]
+    for _, alike in groupby(sorted(spelled), key=lambda word: word[:2]):
+        words = sorted(alike, key=lambda word: (-len(word), -uses[word]))[:MOST_ALIKE]
+        for word in words:
+            fuller = (
+                other
+                for other in words
+                if (
+                    len(other) > len(word)
+                    and other.startswith(word)
+                    and not _is_slip(other, word, uses)
+                )
+                or _is_slip(word, other, uses)
+            )
+            found[word] = max(fuller, key=uses.__getitem__, default=word)
+    return {word: found[found[found[word]]] for word in found}
+
+
+def _is_slip(word: str, meant: str, uses: Counter[str]) -> bool:
+    return len(meant) > 4 and uses[word] < uses[meant] and OSA.distance(word, meant) == 1

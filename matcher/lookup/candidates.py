@@ -13,7 +13,7 @@ from matcher.core.offer import PlainOffer
 from matcher.store.candidate_index import shared_index
 from publishing.plain_sql import products_of_offers
 
-MOST_PRODUCTS, MOST_OF_A_PRODUCT, MOST_OFFERS = 12, 4, 24
+MOST_PRODUCTS, MOST_OF_A_PRODUCT, MOST_OFFERS = 20, 4, 32
 
 
 class Candidates(NamedTuple):

@@ -2,16 +2,12 @@
 
 import numpy as np
 
-from catalog.attributes.specs import COLOUR_NAMED
-from catalog.attributes.values import FLAVOURS, SHADES
+from catalog.attributes.values import AXIS_LABELS, AXIS_WORDS
 from common.arrays import Flags
 from matcher.core.features.alignment import Aligner
 from matcher.core.features.conflicts import has_any
 from matcher.core.offer import Features
 
-_LABELS = {"size", "tamanho", "tam", "sabor"}
-_WORDS = {*COLOUR_NAMED, *SHADES, *FLAVOURS, *_LABELS}
-_WORDS |= {"cor", "color", "colour", "flavour", "flavor", "bivolt", "steel"}
 _MEASURES = ("=capacity ", "=contents ", "=weight ", "=length ", "=voltage ")
 _OTHER_MODEL = (
     *("pack_conflict", "volume_conflict", "edition_conflict", "role_conflict", "sign_conflict"),
@@ -22,7 +18,9 @@ _OTHER_MODEL = (
 def axis_slots(aligner: Aligner) -> Flags:
     """The tokens that name a variant."""
     terms = aligner.terms.tolist()
-    words, labels = (np.array([term in some for term in terms]) for some in (_WORDS, _LABELS))
+    words, labels = (
+        np.array([term in some for term in terms]) for some in (AXIS_WORDS, AXIS_LABELS)
+    )
     measures = np.array([term.startswith(_MEASURES) for term in terms])
     return np.asarray(
         words[aligner.slot_terms] | labels[aligner.before] | aligner.part_of(measures)

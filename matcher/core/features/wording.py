@@ -23,7 +23,7 @@ SPECIFIC_ENOUGH = 1.6
 FEW_TOKENS = 2
 SALES_TALK_WEIGHT = 0.05
 # A word that a product's other offers say less often than this does not name another model.
-USUALLY_KEPT = 0.5
+USUALLY_KEPT = 0.35
 
 
 def sides(name: str, one: Floats, other: Floats) -> Features:
@@ -178,9 +178,7 @@ class Wording:
             "count_missing": most(unexplained & self._counts[slots]),
             "own_tokens": own,
             "own_on_axes": most(unexplained & self._on_axis[slots]),
-            "own_otherwise": most(
-                unexplained & (missing > 0.5) & ~self._on_axis[slots] & ~self._droppable[slots]
-            ),
+            "own_otherwise": most(unexplained & ~self._on_axis[slots] & ~self._droppable[slots]),
             "own_columns": np.log1p(from_columns),
             "unexplained": np.log1p(own + from_columns),
         }
