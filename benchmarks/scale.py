@@ -4,6 +4,7 @@
     export DATABASE_URL=postgres://localhost/benchmark REDIS_URL=redis://localhost SORTIMENT_HOME=b
     python benchmarks/scale.py first OFFERS.csv    # import and match; the other steps come after it
     python benchmarks/scale.py fresh OFFERS.csv    # uploads of 100 new offers, all engines on
+    python benchmarks/scale.py lookup OFFERS.csv   # the file's titles over HTTP, beside /health
     python benchmarks/scale.py again               # score and group it all, with the models trained
     python benchmarks/scale.py workers             # the same by one worker and by two, a core each
 
@@ -21,7 +22,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 from uuid import uuid4
 
 import django
@@ -30,6 +31,7 @@ import requests
 SORTIMENT = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 PORT = 8765
 ROUNDS = 5
+LOOKUPS = 300
 OTHERS = ("anomalies", "recall")
 
 
@@ -103,17 +105,45 @@ def again() -> None:
     print("score and group:", timed("run", "match"))
 
 
+def read_titles(offers: str) -> list[str]:
+    with Path(offers).open(newline="") as file:
+        return [row["title"] for row in csv.DictReader(file)]
+
+
+def new_seller() -> tuple[str, dict[str, str]]:
+    """A name, and the headers of its calls."""
+    seller = f"benchmark {uuid4().hex[:8]}"
+    key = subprocess.check_output([*SORTIMENT, "key", seller], text=True).strip()
+    return seller, {"Authorization": f"Bearer {key}"}
+
+
+def lookup(offers: str) -> None:
+    titles = random.Random(0).sample(read_titles(offers), ROUNDS + LOOKUPS)
+    seconds: dict[str, list[float]] = {"health": [], "api/v1/lookup": []}
+    with running("serve", "--port", str(PORT)), requests.Session() as session:
+        time.sleep(ROUNDS)
+        session.headers.update(new_seller()[1])
+        wait_until(lambda: is_idle(but=OTHERS))
+        for title in titles:
+            for path, taken in seconds.items():
+                started = time.perf_counter()
+                session.get(
+                    f"http://127.0.0.1:{PORT}/{path}", params={"title": title}
+                ).raise_for_status()
+                taken.append(time.perf_counter() - started)
+    for path, taken in seconds.items():
+        shares = quantiles(taken[ROUNDS:], n=100)
+        print(f"/{path}: median {shares[49] * 1000:.1f} ms, p95 {shares[94] * 1000:.1f} ms")
+
+
 def fresh(offers: str) -> None:
     from catalog.models import Offer
 
-    with Path(offers).open(newline="") as file:
-        titles = [row["title"] for row in csv.DictReader(file)]
-    seconds, settled = [], []
+    titles, seconds, settled = read_titles(offers), [], []
     with running("serve", "--port", str(PORT)):
         time.sleep(ROUNDS)
         for number in range(ROUNDS + 1):
-            seller = f"benchmark {uuid4().hex[:8]}"
-            key = subprocess.check_output([*SORTIMENT, "key", seller], text=True).strip()
+            seller, headers = new_seller()
             drawn = random.Random(number).sample(titles, 100)
             rows = io.StringIO()
             csv.writer(rows).writerows([("id", "title"), *enumerate(drawn)])
@@ -122,7 +152,7 @@ def fresh(offers: str) -> None:
             started = time.monotonic()
             requests.post(
                 f"http://127.0.0.1:{PORT}/api/v1/uploads",
-                headers={"Authorization": f"Bearer {key}"},
+                headers=headers,
                 files={"file": ("offers.csv", rows.getvalue())},
                 timeout=60,
             ).raise_for_status()
@@ -160,7 +190,7 @@ def workers() -> None:
 
 if __name__ == "__main__":
     steps: dict[str, Callable[..., None]] = {
-        step.__name__: step for step in (first, again, fresh, workers)
+        step.__name__: step for step in (first, again, fresh, lookup, workers)
     }
     if len(sys.argv) < 2 or sys.argv[1] not in steps:
         sys.exit(__doc__)

@@ -67,8 +67,9 @@ class Region:
 
     def _read(self, keys: set[int]) -> set[int]:
         """Returns the products that these lead to."""
-        offers = shown(Offer.objects.filter(product__among=keys)).order_by("-pk")
-        rows = list(offers.values_list("pk", "product", "category", "item_group_id"))
+        offers = shown(Offer.objects.filter(product__among=keys))
+        # Sorted here, or PostgreSQL reads all offers by their key.
+        rows = sorted(offers.values_list("pk", "product", "category", "item_group_id"))[::-1]
         self.categories.update((product, category) for _, product, category, _ in rows)
         return {
             *self._read_families(keys),

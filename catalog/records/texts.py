@@ -23,7 +23,7 @@ _DEALS = (
 )
 _DECORATION = r"[\s\-–—|,.;:+/*!()\[\]\p{So}\ufe0f]*"
 _LOUD = regex.compile(r"[!*]|[\p{So}--[°®™©]]", regex.V1)
-_DAMAGED = re.compile(r"\.\.\.$|…$|\ufffd|_|Ã[\x80-\xbf]|&#?\w+;")
+_DAMAGED = re.compile(r"\.\.\.$|…$|\ufffd|_|Ã[\x80-\xbf]|&#?\w+;|[a-z]\([A-Z]")
 _CONTACT = re.compile(r"https?://|www\.|\w@\w+\.\w|whats ?app|\(\d\d\) ?\d{4,5}-\d{4}", re.I)
 
 # A word that several sellers use is worth the root of their share, less this.
@@ -32,7 +32,7 @@ AGREED_FROM = 0.3
 MOST_OWN_WORDS = 6
 LONG_TITLE = 100
 # In words that all sellers agree on.
-TITLE_MARGIN, FLAW = 0.6, 0.8
+TITLE_MARGIN, FLAW, AMOUNT = 0.6, 0.8, 0.4
 SHORTEST_ABBREVIATION, MOST_ALIKE = 3, 30
 ENOUGH_WORDS, READ_CHARACTERS = 80, 2000
 
@@ -61,7 +61,8 @@ def score_titles(
 ) -> None:
     """Words that other sellers have too count most. Sales talk, shouting and damage take away."""
     words = [words_of(option.text) for option in titles]
-    in_full = _in_full(Counter(word for own in words for word in own))
+    uses = Counter(word for own in words for word in own)
+    in_full = _in_full(uses)
     sellers: dict[str, set[int]] = defaultdict(set)
     for option, own in zip(titles, words, strict=True):
         for word in own:
@@ -69,10 +70,13 @@ def score_titles(
     # One seller's two titles do not agree with each other.
     count = max(len(set().union(*sellers.values())), 2)
 
+    amounts = [word for word in sellers if not (word.isalpha() or word.isdigit())]
+    amount = max(amounts, key=lambda word: (len(sellers[word]), word), default=None)
+
     for option, own in zip(titles, words, strict=True):
-        text, score, alone = option.text, 0.0, 0
+        text, score, alone = option.text, AMOUNT * (amount in own), 0
         talk = {word for phrase in _talk(listed)[0].findall(text) for word in words_of(phrase)}
-        for word, uses in own.items():
+        for word, times in own.items():
             agreeing = len(sellers[in_full[word]])
             alone += agreeing == 1
             if word in talk:
@@ -84,14 +88,23 @@ def score_titles(
                 worth = -AGREED_FROM
             else:
                 worth = 1 / count - AGREED_FROM * (0.5 if len(word) > 3 and word.isalpha() else 0.8)
-            score += worth - (uses - 1) * AGREED_FROM
+            score += worth - (times - 1) * AGREED_FROM
         score -= max(len(text) - LONG_TITLE, 0) / 25
-        score -= FLAW * min(len(_LOUD.findall(text)) + len(_DAMAGED.findall(text)), 3)
+        flaws = len(_LOUD.findall(text)) + len(_DAMAGED.findall(text)) + _is_cut(text, uses)
+        score -= FLAW * min(flaws, 3)
         if text.isupper():
             score -= FLAW + 0.2 * abs(score)
         elif text.islower():
             score -= FLAW
         option.score = score
+
+
+def _is_cut(title: str, uses: Counter[str]) -> bool:
+    """Tills and feeds cut a title in the middle of a word, which other titles have whole."""
+    last = fold(title.rpartition(" ")[2])
+    if not last.isalpha() or len(last) < 2 or uses[last] != 1:
+        return False
+    return any(word != last and word.startswith(last) for word in uses)
 
 
 def title_to_beat(score: float) -> float:

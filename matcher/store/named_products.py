@@ -35,8 +35,9 @@ def note_named(named: Mapping[int, str], *, reworded: Collection[int]) -> None:
 def find_anchors(wanted: Collection[tuple[int, str, str, int]]) -> dict[int, int]:
     """For offers, each with its title, its barcode and the key of the product that it names."""
     members: dict[int, list[tuple[int, str, str]]] = {}
-    columns = counted().order_by("pk").values_list("product", "pk", "title", "gtin")
-    for product, pk, title, gtin in rows_among(columns, "product", {each[3] for each in wanted}):
+    columns = counted().values_list("product", "pk", "title", "gtin")
+    rows = rows_among(columns, "product", {each[3] for each in wanted})
+    for product, pk, title, gtin in sorted(rows):
         members.setdefault(product, []).append((pk, title, gtin))
     anchors = {}
     for offer, title, gtin, product in wanted:

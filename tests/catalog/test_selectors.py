@@ -22,7 +22,7 @@ def stocked(ingest):
 def test_search_ignores_case_accents_and_hyphens(stocked, query):
     (product,) = search_products(query)
 
-    assert (product.title, product.offer_count) == ("Cozenza Stove KX200", 2)
+    assert (product.title, product.offer_count) == ("FOGÃO KX-200", 2)
 
 
 def test_search_takes_wildcards_literally(stocked):

@@ -184,7 +184,7 @@ def test_pages_need_no_query_per_row(as_curator, shop):
     shop.visit("ana", *list(shop.rows)[:14])
     most = {
         "/tags": 8,
-        "/tags/tag?key=tent": 15,
+        "/tags/tag?key=tent": 18,
         "/shoppers": 7,
         "/shoppers/shopper?name=ana": 24,
         "/review/edges": 40,

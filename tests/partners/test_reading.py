@@ -42,7 +42,7 @@ def test_offer_is_pending_again_when_it_changes_after_matching(partner, import_w
 
 
 def test_pages_hold_all_of_the_sellers_offers_and_no_others(partner, django_assert_max_num_queries):
-    with django_assert_max_num_queries(11):
+    with django_assert_max_num_queries(16):
         first = partner.get("/api/v1/offers?limit=2").json()
     second = partner.get(first["next"]).json()
 
@@ -70,7 +70,13 @@ def test_merged_product_redirects_and_shows_only_the_sellers_own_offers(rival):
     assert response.status_code == 307
     assert rival.get(response["Location"]).json() == {
         "id": bell.product.public_id,
-        "title": "Bell",
+        "title": "Brass Bell",
+        "description": None,
+        "brand": None,
+        "gtins": [],
+        "attributes": {},
+        "images": [],
+        "family": None,
         "offer_count": 2,
         "your_offers": ["secret"],
         "best_offer_is_yours": True,

@@ -38,6 +38,7 @@ def test_match_is_explained_without_a_word_of_the_other_offer(partner, market):
 
     assert (offer["match"]["basis"], offer["match"]["other_offers"]) == ("automatic", 1)
     assert "The barcode is the same." in offer["match"]["reasons"]
+    assert offer.pop("product_title") == "Arvo Brass Bell Zyx"  # which shoppers see too
     assert "Zyx" not in json.dumps(offer)
     assert not [word for word in ("rival", "§", "77.31") if word in all_that_is_shown(partner)]
 

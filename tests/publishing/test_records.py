@@ -36,6 +36,8 @@ def sell(market, mirror):
     ("best", "others"),
     [
         ("MINI BOLO PULLMAN CENOURA COB CHOC 35G", ["BOLO PULLMAN DE"]),
+        ("SUCO TROPI MARACUJA", ["SUCO PRONTO TROPI MARACU", "PRONTO SUCO"]),
+        ("Tidewater (Harbor Tales)", ["Tidewater(Harbor Tales)"]),
         ("Cafeteira Brava C-30 Preta", ["CAFETEIRA BRAVA C-30 PRETA"]),
         ("Brava C-30 Coffee Maker", ["Brava C-30 ★ Free Shipping ★ Coffee Maker WOW!!!"]),
         (

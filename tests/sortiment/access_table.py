@@ -169,7 +169,7 @@ ACCESS = {
     "portal-photo": {"get": owner(200)},
     "portal-products": {"get": sellers(200)},
     "portal-sell": {"get": sellers(200), "post": sellers(400)},  # the form is empty
-    "portal-product-photo": {"get": sellers(404)},  # the product has none
+    "portal-product-photo": {"get": sellers(200)},
     "portal-appeals": {"get": sellers(200)},
     "portal-take-back": {"post": owner(302)},
     "portal-keys": {"get": sellers(200), "post": sellers(200)},

@@ -55,6 +55,7 @@ class World:
     def __init__(self, folder, curator, admin, hook_url):
         self.folder, self.hook_url = folder, hook_url
         self.shop = Storefront(folder).stock().campers(10).build()
+        Offer.objects.update(photo=store_photo(picture("blue")))
         publish_waiting()
         owner, rival = Portal("owner"), Portal("rival")
         self.seller_id = owner.seller_id

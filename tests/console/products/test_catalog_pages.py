@@ -87,7 +87,7 @@ def test_merged_id_redirects_until_the_merge_is_undone(as_curator, stock, group)
     assert "was merged into this product" in merged.text
 
     group([first], [second])
-    assert as_curator.get(product_url(second.product)).context["lead"] == second
+    assert as_curator.get(product_url(second.product)).context["product"] == second.product
 
 
 @pytest.mark.parametrize("public_id", ["..", "a/b?c#d&e", "número 7"])

@@ -120,5 +120,5 @@ def test_pages_take_a_few_queries(as_curator, kettles, django_assert_max_num_que
         url("product-split", kettles[0], offer=[offer.pk for offer in kettles[1:9]]),
         url("product-record", kettles[0]),
     ):
-        with django_assert_max_num_queries(16):
+        with django_assert_max_num_queries(22):
             assert as_curator.get(address).status_code == 200

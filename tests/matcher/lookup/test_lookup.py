@@ -41,7 +41,7 @@ def test_title_and_whole_offer_find_the_product_with_reasons_and_store_nothing(w
             "/api/v1/lookup", {"title": offer["title"], "language": "pt-br"}
         ).json()
 
-    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
+    assert all(query["sql"].startswith(("SELECT", "COPY (SELECT")) for query in queries)
     best, *others = whole["products"]
     assert best["id"] == product
     assert best["probability"] > 0.5 > others[-1]["probability"]
@@ -126,7 +126,7 @@ def test_file_gives_each_row_what_it_would_get_alone(shop, sample, tmp_path):
 
 def test_named_product_is_joined_only_by_an_offer_that_fits_it(shop, wanted):
     (product, offer), partner = wanted, Partner("newcomer")
-    fitting = {"id": "fits", "title": offer["title"] + " boxed"}
+    fitting = {"id": "fits", "title": " ".join(offer["title"].split()[3:-3])}
     offers = [fitting, {"id": "other", "title": "Garden hose 20 m"}]
     offers = [
         *(each | {"for_product": product} for each in offers),

@@ -31,9 +31,9 @@ def compared(monkeypatch):
     """How many pairs each comparison had."""
     counts, compare = [], Comparer.compare
 
-    def counting(self, left, right):
+    def counting(self, left, right, **given):
         counts.append(len(left))
-        return compare(self, left, right)
+        return compare(self, left, right, **given)
 
     monkeypatch.setattr(Comparer, "compare", counting)
     return counts

@@ -84,7 +84,7 @@ def search_for_faults(url, key, *, kind, known, accepted):
     paths = {
         path: methods
         for path, methods in build_schema()["paths"].items()
-        if any(each["security"] == [{f"{kind}Key": []}] for each in methods.values())
+        if any(each["security"][0] == {f"{kind}Key": []} for each in methods.values())
     }
     chosen = schemathesis.openapi.from_dict(
         deepcopy(build_schema() | {"paths": paths}), config=config
