@@ -35,11 +35,12 @@ _DESCRIBED = ("voltage", "power", "battery", "capacity")
 _ELECTRIC = {"voltage", "power", "battery", "speed"}
 _EDIBLE_COLOURS = {"cream", "creme", "orange", "laranja"}
 _MATERIALS = {"stainless": "Stainless Steel", "inox": "Inox"}
-_SHORT_COLOURS = {"blk": "Black", "wht": "White"}
+_IN_FULL = {"blk": "Black", "wht": "White", "choc": "Chocolate"}
 _WORD = re.compile(r"[^\W_]+")
 _RAM = re.compile(r" ?(?:de )?(?:ram|ddr|lpddr|gddr)")
 _ONE_OF_SEVERAL = re.compile(r"\d ?[x×/-] ?$|\bx ?$")
 _LABELLED = re.compile(r"([^\W\d_]+(?: [^\W\d_]+){0,3}) ?: ?((?:[^:;,.|•\n]|[.,](?=\d)){1,60})")
+_CODE, _CODE_BEFORE = re.compile(r"\d{3,}[1-46-9][a-z]"), re.compile(r"[a-z]\d{3,9}x$")
 _LABEL_WORDS = 4
 
 
@@ -132,7 +133,7 @@ def _measures(folded: str, schema: Schema) -> dict[str, Value]:
         is_no_size = kind == "length" and (
             measure.amount > LONGEST_SIZE or _ONE_OF_SEVERAL.search(folded[: place.start()][-4:])
         )
-        if symbol not in _UNCLEAR_UNITS and measure.number and not is_no_size:
+        if symbol not in _UNCLEAR_UNITS and measure.number and not (is_no_size or _in_code(place)):
             found[name].append(measure)
     values = {}
     for name, stated in found.items():
@@ -143,6 +144,11 @@ def _measures(folded: str, schema: Schema) -> dict[str, Value]:
     if ("voltage" in found or "volt" in folded) and (both := dual_voltage(folded)):
         values["voltage"] = both
     return values
+
+
+def _in_code(place: re.Match[str]) -> bool:
+    """As "2174g" and the end of "w7460x4gb" are. So large an amount would be rounder."""
+    return bool(_CODE.fullmatch(place[0]) or _CODE_BEFORE.search(place.string, 0, place.start()))
 
 
 def _from_words(title: str, brand: str, *, is_food: bool) -> Iterator[tuple[str, Value]]:
@@ -159,7 +165,7 @@ def _from_words(title: str, brand: str, *, is_food: bool) -> Iterator[tuple[str,
         for at in places:
             if words[at] not in said:
                 is_one_phrase = at - 1 in places and SHADES.keys() & words[at - 1 : at + 1]
-                word = _SHORT_COLOURS.get(words[at]) or _MATERIALS.get(words[at]) or spelled[at]
+                word = _IN_FULL.get(words[at]) or _MATERIALS.get(words[at]) or spelled[at]
                 text += (" " if is_one_phrase else "/") + word.title()
                 said.add(words[at])
         return worded(name, list(said), text[1:])

@@ -3,17 +3,21 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import combinations
+from functools import lru_cache
+from itertools import combinations, pairwise, product, starmap
 from typing import NamedTuple
 
+from rapidfuzz.distance import Levenshtein
+
 from catalog.attributes.names import AXES
+from catalog.attributes.specs import is_measure
 from catalog.attributes.values import AXIS_WORDS, Value, conflict
 from catalog.records.texts import words_of
 from catalog.text import fold
 
 MOST_VARIANTS = 250
 # The title is kept among a product's attributes, under a name that no attribute can have. Its key
-# has the words that most of the product's titles have, a bar, and then all of their words.
+# has the words that most of the product's titles have, a bar, and then all but their stray words.
 TITLE = ""
 # The axis of variants that differ in nothing but words of their titles.
 WORDING = "variant"
@@ -21,6 +25,10 @@ WORDING = "variant"
 _OF_THE_MODEL = ("pack", "volume", "edition", "author", "model", "power")
 _NO_AXES = (TITLE, "part_number")
 _MOST_FURTHER_AXES, _MOST_WORDS = 3, 300
+_STRAY_BELOW, _NAME_WORDS, _A_SWAP = 0.2, 5, 3
+# The codes of one model's variants differ in so many characters at most.
+_CODE, _VARIANT_LETTERS = re.compile(r"(?=.{6})[a-z]+\d+[a-z\d]*"), 2
+_MODEL_NUMBER = re.compile(r"[a-z]?\d\d?|\d\d?[a-fh-z]")
 _WORD = re.compile(r"[^\W_]+(?:[-.,][^\W_]+)*")
 
 Values = Mapping[str, Value]
@@ -44,9 +52,21 @@ def differ(one: Values, other: Values, names: Iterable[str]) -> bool:
 def title_value(title: str, titles: Collection[str]) -> Value:
     """`titles` are those of the product's offers."""
     uses = Counter(word for each in titles for word in words_of(each) if word not in AXIS_WORDS)
-    words = sorted(word for word in uses if word.isalpha() or word.isdigit())
-    usual = (word for word in words if uses[word] > max(len(titles) / 2, 1))
-    return Value(f"{' '.join(usual)}|{' '.join(words[:_MOST_WORDS])}", title)
+    words = [word for word in uses if word.isalpha() or word.isdigit()]
+    # "5" is found in "5a" and in "15", which are other models.
+    numbers = Counter(f"<{word}>" for each in titles for word in _model_numbers(each))
+    uses += numbers
+    said = sorted(word for word in (*words, *numbers) if uses[word] >= _STRAY_BELOW * len(titles))
+    usual = (word for word in said if uses[word] > max(len(titles) / 2, 1))
+    return Value(f"{' '.join(usual)}|{' '.join(said[:_MOST_WORDS])}", title)
+
+
+def _model_numbers(title: str) -> set[str]:
+    return set(filter(_is_model_number, fold(title).split()[:_NAME_WORDS]))
+
+
+def _is_model_number(word: str) -> bool:
+    return bool(_MODEL_NUMBER.fullmatch(word)) and not is_measure(word)
 
 
 def _are_one_model(one: Values, other: Values) -> bool:
@@ -54,6 +74,51 @@ def _are_one_model(one: Values, other: Values) -> bool:
     (usual, said), (theirs, heard) = (each[TITLE].key.split("|") for each in (one, other))
     sides = (usual, heard), (theirs, said)
     return all(word in text for words, text in sides for word in words.split())
+
+
+def _closest_first(
+    alike: Iterable[tuple[int, int]], values: Mapping[int, Values]
+) -> list[tuple[int, int]]:
+    """Those that differ as variants do."""
+    found = []
+    for a, b in alike:
+        both = values.get(a, {}), values.get(b, {})
+        if differ(*both, AXES) and not differ(*both, _OF_THE_MODEL) and _are_one_model(*both):
+            found.append((len(_own_words(*both)), a, b))
+    return [(a, b) for _, a, b in sorted(found)]
+
+
+def _own_words(one: Values, other: Values) -> set[str]:
+    """Those of either title alone, but for colours, amounts and the like."""
+    words, theirs = (_lines(each[TITLE].text)[0] for each in (one, other))
+    return {word for word in words ^ theirs if word not in AXIS_WORDS and not is_measure(word)}
+
+
+def _are_two_lines(one: Values, other: Values) -> bool:
+    """As "X2" and "X2 Plus" are: only one title has the word after the number that both have. So
+    are two with unlike codes, and two of one colour and size whose titles differ in a word or two.
+    """
+    (words, lines), (theirs, their_lines) = (_lines(each[TITLE].text) for each in (one, other))
+    sides = (lines, theirs), (their_lines, words)
+    if any(number in said and word not in said for own, said in sides for number, word in own):
+        return True
+    codes = ([word for word in own if _CODE.fullmatch(word)] for own in (words, theirs))
+    if min(starmap(Levenshtein.distance, product(*codes)), default=0) > _VARIANT_LETTERS:
+        return True
+    return not differ(one, other, AXES) and 0 < len(_own_words(one, other)) <= _A_SWAP
+
+
+@lru_cache(maxsize=20_000)
+def _lines(title: str) -> tuple[set[str], list[tuple[str, str]]]:
+    words = _WORD.findall(fold(title))
+    return set(words), [
+        (number, word)
+        for number, word in pairwise(words)
+        if _is_model_number(number)
+        and word.isalpha()
+        and word not in AXIS_WORDS
+        and not is_measure(f"{number} {word}")
+    ]
 
 
 def group_products(values: Mapping[int, Values], evidence: Evidence) -> list[list[int]]:
@@ -79,9 +144,9 @@ def group_products(values: Mapping[int, Values], evidence: Evidence) -> list[lis
             join(side)
     for products in evidence.stated:
         join(products)
-    for a, b in sorted(evidence.alike):
-        both = values.get(a, {}), values.get(b, {})
-        if differ(*both, AXES) and not differ(*both, _OF_THE_MODEL) and _are_one_model(*both):
+    for a, b in _closest_first(evidence.alike, values):
+        ends = product(*([values[key] for key in groups[end]] for end in (a, b)))
+        if groups[a] is not groups[b] and not any(starmap(_are_two_lines, ends)):
             join((a, b))
     return [sorted(group) for key, group in groups.items() if len(group) > 1 and key == min(group)]
 

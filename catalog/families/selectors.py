@@ -31,5 +31,5 @@ def places_of(product_keys: Collection[int]) -> dict[int, Place]:
 def family_of(product_key: int) -> dict[int, Place]:
     """All members, the oldest first. Empty if the product is in none."""
     own = Variant.objects.filter(pk=product_key).exclude(family="").values("family")
-    rows = Variant.objects.filter(family__in=own).order_by("pk").values_list("pk", "family", "axes")
+    rows = sorted(Variant.objects.filter(family__in=own).values_list("pk", "family", "axes"))
     return {key: Place(family, values_of(axes)) for key, family, axes in rows}

@@ -280,9 +280,17 @@ class ProductRecord:
         if name in AXES and (winner := settled.winner) and not settled.choice:
             rivals = (o for o in settled.others if (o.rank, o.score) == (winner.rank, winner.score))
             is_new = winner.text != self._standing(settled.name, options)
-            if is_new and any(conflict(rival.key, winner.key) for rival in rivals):
+            is_tied = is_new and any(conflict(rival.key, winner.key) for rival in rivals)
+            if is_tied or (len(options) > 1 and self._belies_title(winner, stated)):
                 settled.winner = None
         return settled
+
+    def _belies_title(self, winner: Option, stated: list[tuple[Offer, Stated]]) -> bool:
+        """Other titles are no ground to show "gold" under a title that says "grey"."""
+        if any(each.origin is Origin.COLUMN for _, each in stated) or not self.title.winner:
+            return False
+        best = self.title.winner.offers
+        return any(conflict(each.value.key, winner.key) for offer, each in stated if offer in best)
 
     def _is_stray(self, offer: Offer, stated: Stated) -> bool:
         """Of what one of many titles says, and not the best: it is often a misreading."""

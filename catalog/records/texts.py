@@ -23,7 +23,7 @@ _DEALS = (
 )
 _DECORATION = r"[\s\-–—|,.;:+/*!()\[\]\p{So}\ufe0f]*"
 _LOUD = regex.compile(r"[!*]|[\p{So}--[°®™©]]", regex.V1)
-_DAMAGED = re.compile(r"\.\.\.$|…$|\ufffd|_|Ã[\x80-\xbf]|&#?\w+;|[a-z]\([A-Z]")
+_DAMAGED = re.compile(r"\.\.\.$|…$|\ufffd|_|Ã[\x80-\xbf]|&#?\w+;|[a-z]\([A-Z]|\w\?\w")
 _CONTACT = re.compile(r"https?://|www\.|\w@\w+\.\w|whats ?app|\(\d\d\) ?\d{4,5}-\d{4}", re.I)
 
 # A word that several sellers use is worth the root of their share, less this.

@@ -98,6 +98,17 @@ def test_alike_offers_are_no_family_unless_only_an_axis_differs(market, mirror, 
     assert families(mirror) == {}
 
 
+@pytest.mark.parametrize(
+    "other", ["Orbit X2 Max Blue", "Orbit Fold AB1234K Black", "Orbit CD5678 Blue"]
+)
+def test_no_chain_of_likenesses_joins_two_lines(market, mirror, other):
+    for name, title in {"d": "Orbit X2 AB1234K Black", "e": "Orbit Red", "f": other}.items():
+        market.add(name, title=title)
+    alike(market, "de", "ef")
+
+    assert [len(members) for members in families(mirror)] == [2]
+
+
 def test_curators_part_and_join_and_undo_brings_the_ids_back(phones, mirror, curator):
     before = families(mirror)
     d, _, f, x = keys(phones, "defx")

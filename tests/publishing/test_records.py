@@ -36,7 +36,8 @@ def sell(market, mirror):
     ("best", "others"),
     [
         ("MINI BOLO PULLMAN CENOURA COB CHOC 35G", ["BOLO PULLMAN DE"]),
-        ("SUCO TROPI MARACUJA", ["SUCO PRONTO TROPI MARACU", "PRONTO SUCO"]),
+        ("SUCO TROPI MARACUJA", ["SUCO TROPI MARACU"]),
+        ("Suco Tropi Limão", ["Suco Tropi Lim?o"]),
         ("Tidewater (Harbor Tales)", ["Tidewater(Harbor Tales)"]),
         ("Cafeteira Brava C-30 Preta", ["CAFETEIRA BRAVA C-30 PRETA"]),
         ("Brava C-30 Coffee Maker", ["Brava C-30 ★ Free Shipping ★ Coffee Maker WOW!!!"]),
@@ -105,6 +106,17 @@ def test_variant_that_sellers_dispute_from_the_start_is_left_out(market, mirror)
     mirror.catch_up()
 
     assert mirror.products["P"]["attributes"] == {}
+
+
+def test_other_titles_give_no_colour_against_the_best_one(market, mirror):
+    titles = "Orbit X2 Phone 128 GB Grey", "Orbit X2 Gold", "Phone 128 GB Gold"
+    for name, title in zip("def", titles, strict=True):
+        market.add(name, title=title)
+    market.adopt(d="P", e="P", f="P")
+    mirror.catch_up()
+
+    record = mirror.products["P"]
+    assert (record["title"], record["attributes"]) == (titles[0], {"capacity": "128 GB"})
 
 
 def test_barcode_is_not_trusted_against_other_sellers_or_another_product(sell, market, mirror):

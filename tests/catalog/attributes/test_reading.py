@@ -57,6 +57,7 @@ def test_values_agree_across_languages_and_systems(one, other):
             "Phone 4GB RAM 128GB 5000mAh preto",
             {"memory": "4 GB", "capacity": "128 GB", "battery": "5000 mAh", "colour": "Preto"},
         ),
+        ("Washer w7460x4gb, model 2174g", {}),
         ("Orbit X2 5G Rose Gold", {"colour": "Rose Gold"}),
         ('TV KX-3200 55" bivolt', {"size": "55 in", "voltage": "Bivolt"}),
         ("Suco Frutal Laranja 1L", {"capacity": "1 L", "flavour": "Laranja"}),
