@@ -41,6 +41,7 @@ _RAM = re.compile(r" ?(?:de )?(?:ram|ddr|lpddr|gddr)")
 _ONE_OF_SEVERAL = re.compile(r"\d ?[x×/-] ?$|\bx ?$")
 _LABELLED = re.compile(r"([^\W\d_]+(?: [^\W\d_]+){0,3}) ?: ?((?:[^:;,.|•\n]|[.,](?=\d)){1,60})")
 _CODE, _CODE_BEFORE = re.compile(r"\d{3,}[1-46-9][a-z]"), re.compile(r"[a-z]\d{3,9}x$")
+_LAST_SIZE = re.compile(r"(?<=[ /,-])(x{0,3}[sl]|m|pp?|x?gg?|[2-4]\d)$")
 _LABEL_WORDS = 4
 
 
@@ -117,9 +118,16 @@ def _from_title(
             for measure, _ in measures(folded)
         )
         found |= amounts | dict(_from_words(title, brand, is_food=is_food))
-        if size := SIZE.search(folded):
+        if size := SIZE.search(folded) or (None if is_food else _size_after_colour(folded)):
             found["size"] = worded("size", [size[1]], size[1])
     return tuple((schema.name_of(name)[0], value) for name, value in found.items())
+
+
+def _size_after_colour(folded: str) -> re.Match[str] | None:
+    """As in "Shirt - Blue / M" and "Tênis Preto 41"."""
+    found = _LAST_SIZE.search(folded)
+    before = _WORD.findall(folded[: found.start()]) if found else []
+    return found if before and before[-1] in COLOUR_NAMED else None
 
 
 def _measures(folded: str, schema: Schema) -> dict[str, Value]:

@@ -164,6 +164,7 @@ class ProductRecord:
     @cached_property
     def description(self) -> Field:
         said = (o for o in self.voters if o.description and o.description != o.title)
+        said = (o for o in said if o.seller.is_own or not texts.has_contact(o.description))
         options = gather(((o, Value(o.description, o.description)) for o in said), self.rules.rank)
         if len(options) > 1:
             texts.score_descriptions(options, self.title.text)

@@ -24,7 +24,9 @@ _DEALS = (
 _DECORATION = r"[\s\-–—|,.;:+/*!()\[\]\p{So}\ufe0f]*"
 _LOUD = regex.compile(r"[!*]|[\p{So}--[°®™©]]", regex.V1)
 _DAMAGED = re.compile(r"\.\.\.$|…$|\ufffd|_|Ã[\x80-\xbf]|&#?\w+;|[a-z]\([A-Z]|\w\?\w")
-_CONTACT = re.compile(r"https?://|www\.|\w@\w+\.\w|whats ?app|\(\d\d\) ?\d{4,5}-\d{4}", re.I)
+_CONTACT = re.compile(
+    r"https?://|www\.|\w@\w+\.\w|whats ?app|(?:\(\d{2,3}\) ?|\b\d{3}-)\d{3,5}-\d{4}\b", re.I
+)
 
 # A word that several sellers use is worth the root of their share, less this.
 AGREED_FROM = 0.3
@@ -111,6 +113,11 @@ def title_to_beat(score: float) -> float:
     return score + max(TITLE_MARGIN, 0.1 * score)
 
 
+def has_contact(description: str) -> bool:
+    """A page that all sellers share must not send shoppers to one of them."""
+    return bool(_CONTACT.search(description))
+
+
 def score_descriptions(descriptions: Sequence[Option], title: str) -> None:
     """The fullest that is about the product, and not about its seller."""
     named = words_of(title).keys()
@@ -119,7 +126,7 @@ def score_descriptions(descriptions: Sequence[Option], title: str) -> None:
         words = words_of(text).keys()
         score = min(len(words - named), ENOUGH_WORDS) * (1 + 0.1 * min(option.score - 1, 5))
         score *= 0.5 + len(words & named) / max(len(named), 1)
-        flaws = len(_talk(())[0].findall(text)) + 3 * bool(_CONTACT.search(text))
+        flaws = len(_talk(())[0].findall(text))
         option.score = score * 0.7 ** min(flaws + 2 * text.isupper() + ("!!" in text), 8)
 
 

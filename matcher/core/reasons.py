@@ -20,6 +20,7 @@ def gettext_noop(text: str) -> str:
 MOST_REASONS = 7
 WORDS_QUOTED = 4
 IDENTIFIER_EFFECT = 10
+COLUMNS_DIFFER = gettext_noop("They differ in %(names)s.")
 SAME_BARCODE = gettext_noop("They have the same barcode.")
 _ONE_SIDED, _ONE_SELLER = _PRIVATE = (
     gettext_noop("Only one of them says %(words)s."),
@@ -254,7 +255,7 @@ def _particulars(
     for said, supports, names in (
         (gettext_noop("They agree on %(names)s."), True, equal),
         (gettext_noop("They nearly agree on %(names)s."), True, alike),
-        (gettext_noop("They differ in %(names)s."), False, unlike),
+        (COLUMNS_DIFFER, False, unlike),
     ):
         if names:
             spelled = [name.removeprefix(COLUMN_PREFIX).replace("_", " ") for name in names]

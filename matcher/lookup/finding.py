@@ -8,19 +8,22 @@ import numpy as np
 from django.utils.translation import gettext
 
 from catalog.attributes.barcodes import names_a_product
-from catalog.attributes.names import Schema
+from catalog.attributes.names import AXES, Schema
+from catalog.attributes.reading import read_attributes
+from catalog.families.grouping import differ
 from catalog.models import Category, Offer, Seller
 from catalog.models.offers import HAS_BARCODE
 from catalog.policies.services import PolicyBook, load_policies
 from catalog.products.plain_sql import product_keys
 from catalog.records.barcodes import MOST_RIVALS
+from catalog.records.rules import RecordRules
 from common.arrays import Floats
 from common.bulk import batches, rows_among
 from common.errors import Refused
 from feeds.importing.offer_rows import CleanRow
 from matcher.core.model.decision import IDENTIFIED
 from matcher.core.offer import NO_CATEGORY, PlainOffer
-from matcher.core.reasons import SAME_BARCODE, Reason
+from matcher.core.reasons import COLUMNS_DIFFER, SAME_BARCODE, Reason
 from matcher.core.text.reading import DESCRIPTION_CHARACTERS
 from matcher.lookup.candidates import MOST_OF_A_PRODUCT, Candidates, find_candidates
 from matcher.lookup.scoring import Scored
@@ -33,7 +36,7 @@ from publishing.records import Record
 from publishing.stored_records import published_records
 
 LIKELIEST = 5
-EVEN_ODDS = 0.5
+EVEN_ODDS, OTHER_VARIANT = 0.5, 0.1
 OFFERS_AT_ONCE = 500
 _USUAL = Schema()
 
@@ -132,7 +135,7 @@ def _by_title(
     keys = {int(candidates.products[pair]) for own in ranked for pair, _ in own}
     records = published_records(keys, offers=False)
     found = []
-    for own in ranked:
+    for row, own in zip(rows, ranked, strict=True):
         shown = [
             (pair, p, records[key])
             for pair, p in own
@@ -143,8 +146,29 @@ def _by_title(
             for pair, p, record in shown
         ]
         nearness = [float(candidates.cosines[pair]) for pair, _, _ in shown]
-        found.append(Found(matches, _category(matches, nearness)))
+        matches = [_checked(match, row, policies) for match in matches]
+        category = _category(matches, nearness)
+        found.append(Found(sorted(matches, key=lambda each: -each.probability), category))
     return found
+
+
+def _checked(match: Match, row: CleanRow, policies: PolicyBook) -> Match:
+    """The matcher compares columns by their headings, and the record knows their other names."""
+    if not row.offer.attributes:
+        return match
+    schema = RecordRules.of(policies, None).schema
+    own, theirs = (
+        {name: stated.value for name, stated in read.items()}
+        for read in (
+            read_attributes(title="", columns=columns, schema=schema)
+            for columns in (row.offer.attributes, match.record["attributes"])
+        )
+    )
+    if not (names := [name for name in AXES if differ(own, theirs, [name])]):
+        return match
+    reasons = [Reason(COLUMNS_DIFFER, False, 0, {"names": names})]
+    reasons += [each for each in match.reasons if "names" not in each.values]
+    return Match(match.record, match.probability * OTHER_VARIANT, reasons)
 
 
 def _rank(
@@ -196,13 +220,18 @@ def _anchors(rows: Sequence[CleanRow]) -> list[int]:
 def _plain(rows: Sequence[CleanRow], policies: PolicyBook) -> list[PlainOffer]:
     names, paths = {row.seller for row in rows}, {row.offer.product_type for row in rows} - {""}
     sellers = dict(rows_among(Seller.objects.values_list("name", "pk"), "name", names))
+    # An offer that is already listed must not be its own rival.
+    own = Offer.objects.filter(seller__in=sellers.values()).values_list(
+        "seller__name", "external_id"
+    )
+    listed = set(rows_among(own, "external_id", {row.offer.external_id for row in rows}))
     categories = dict(rows_among(Category.objects.values_list("path", "pk"), "path", paths))
     words = RuleBook(policies)
     plain = []
     for row in rows:
         sent, category = row.offer, categories.get(row.offer.product_type, NO_CATEGORY)
         offer = PlainOffer(
-            seller=sellers.get(row.seller, 0),
+            seller=0 if (row.seller, sent.external_id) in listed else sellers.get(row.seller, 0),
             title=sent.title,
             description=sent.description[:DESCRIPTION_CHARACTERS],
             brand=sent.brand,

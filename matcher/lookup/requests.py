@@ -15,7 +15,7 @@ from common.progress import Progress
 from feeds.importing.offer_rows import CleanRow, FileRules, clean_row
 from feeds.importing.survey import survey_rows
 from feeds.reading.objects import rows_of_objects
-from feeds.reading.reader import open_feed
+from feeds.reading.reader import open_feed, preview_feed
 from feeds.reports import Report
 from feeds.tables import Row
 from feeds.uploads.mappings import load_mapping
@@ -40,8 +40,12 @@ def typed_offer(text: str) -> dict[str, str]:
     return {"gtin" if is_barcode else "title": text}
 
 
-def look_up_one(offer: Mapping[str, Any], *, seller: str | None, most: int = LIKELIEST) -> Found:
-    """An offer as in a JSON feed. It needs no id."""
+def look_up_one(
+    offer: Mapping[str, Any], *, seller: str | None = None, most: int = LIKELIEST
+) -> Found:
+    """An offer as in a JSON feed. It needs no id. Leave the seller out of a typed search, or
+    a product that they already sell is less likely, as it is for a further offer of theirs.
+    """
     [row] = rows_of_objects([offer])
     rules = FileRules(seller or _NOBODY, False, True, survey_rows([row]).decimal_marks, True)
     return next(
@@ -58,9 +62,12 @@ def lookup_table(
     mapping = load_mapping(known.pk) if known else {}
 
     def lines() -> Iterator[tuple[object, ...]]:
-        with open_feed(path, mapping=mapping, required=()) as feed:
-            if not {"title", "gtin"} & set(feed.columns):
+        needed = "title"
+        if preview_feed(path, mapping=mapping, required=[needed]).missing:
+            needed = "gtin"
+            if preview_feed(path, mapping=mapping, required=[needed]).missing:
                 raise Refused("The file needs a title column or a gtin column.")
+        with open_feed(path, mapping=mapping, required=[needed]) as feed:
             survey = survey_rows(feed.rows())
             rules = FileRules(seller or _NOBODY, False, True, survey.decimal_marks, True)
             progress.stage("Looking up offers", survey.row_count)
@@ -81,7 +88,11 @@ def lookup_table(
 def _clean(raw: Row, rules: FileRules) -> CleanRow:
     if raw.fault:
         raise Refused(raw.fault)
-    row = clean_row({**raw.values, "id": raw.values.get("id") or str(raw.number)}, rules)
+    values = {**raw.values, "id": raw.values.get("id") or str(raw.number)}
+    try:
+        row = clean_row(values, rules)
+    except Refused:  # a price that cannot be read says nothing of the product
+        row = clean_row({**values, "price": "", "currency": ""}, rules)
     if not (row.offer.title or row.offer.gtin):
         raise Refused(next(iter(row.warnings), gettext("Give a title or a barcode to look up.")))
     return row

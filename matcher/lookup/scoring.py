@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import expit
 
 from catalog.policies.services import PolicyBook
 from common.arrays import Floats, Ints, positions
@@ -16,6 +17,8 @@ from matcher.lookup.candidates import Candidates
 from matcher.store.offers import load_offers
 from matcher.store.pair_table import OUTPUTS, PairTable
 from matcher.store.stored_models import Models
+
+FROM_CONTEXT = 2  # the most log odds that a pair gains from those around it
 
 
 class Scored:
@@ -39,7 +42,11 @@ class Scored:
         )
         comparison = comparison.extended(network_features(dict.fromkeys(OUTPUTS, unseen)))
         self._features = comparison.features
-        self.probabilities = self._judge(self._model.weigh(comparison), PairTable.among(ids))
+        weighed = self._model.weigh(comparison)
+        judged = self._judge(weighed, PairTable.among(ids))
+        # An offer unlike the whole catalog has few candidates, and would win for want of rivals.
+        alone = expit(weighed.evidence + weighed.correction + FROM_CONTEXT)
+        self.probabilities = np.where(judged > EXPLAINED, judged, np.minimum(judged, alone))
 
     def reasons(self, pair: int) -> list[Reason]:
         features = {name: values[pair : pair + 1] for name, values in self._features.items()}

@@ -39,7 +39,7 @@ class LookupView(SellerView):
     @Operation("Look up a title or barcode", {200: LookupResult}, query=LookupQuery)
     def get(self, request: Request) -> Response:
         """Among the published products. Give either, or both."""
-        return self._answer({name: self.query.get(name) for name in ("title", "gtin")})
+        return self._answer({name: self.query.get(name) for name in ("title", "gtin")}, None)
 
     @Operation(
         "Look up an offer",
@@ -50,13 +50,13 @@ class LookupView(SellerView):
     )
     def post(self, request: Request) -> Response:
         """A whole offer gives surer results. It needs no id, and nothing is stored."""
-        return self._answer(with_our_names(dict(self.body())))
+        return self._answer(with_our_names(dict(self.body())), self.seller_name())
 
-    def _answer(self, offer: dict[str, Any]) -> Response:
+    def _answer(self, offer: dict[str, Any], seller: str | None) -> Response:
         from matcher.lookup.requests import DECIMALS, look_up_one
         from matcher.review.presentation import worded
 
-        found = look_up_one(offer, seller=self.seller_name())
+        found = look_up_one(offer, seller=seller)
         with translation.override(self.query["language"]):
             products = [
                 {name: match.record[name] for name in FACTS}

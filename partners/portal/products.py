@@ -14,7 +14,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from access.signed_in import seller_of
 from catalog import limits
 from catalog.attributes.wording import labelled
-from catalog.models import Condition, Offer, Seller
+from catalog.models import Condition, Offer
 from catalog.photos.files import photo_response
 from catalog.photos.linking import IMPORT_LOCK
 from catalog.text import one_line
@@ -56,9 +56,8 @@ def search(request: HttpRequest) -> HttpResponse:
     query = one_line(request.GET.get("q", "").replace("\0", " "))[: limits.TITLE_LENGTH]
     context: dict[str, Any] = {"query": query}
     if query:
-        seller = Seller.objects.get(pk=seller_of(request)).name
         try:
-            found = look_up_one(typed_offer(query), seller=seller, most=MOST_FOUND)
+            found = look_up_one(typed_offer(query), most=MOST_FOUND)
         except Refused as refusal:
             context["error"] = str(refusal)
         else:
@@ -127,7 +126,6 @@ def _list_offer(typed: dict[str, Any], record: Record, seller_id: int) -> None:
     offer = typed | {
         "for_product": record["id"],
         "title": record["title"],
-        "brand": record["brand"],
         "product_type": record["category"] and record["category"]["path"],
     }
     report = put_offers(seller_id=seller_id, objects=[offer])

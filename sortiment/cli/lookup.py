@@ -55,7 +55,7 @@ def lookup(
             list_rows("Refused", report.rejected)
             sys.exit(SOME_ROWS_REFUSED)
         return
-    found = look_up_one({"title": title, "gtin": gtin}, seller=seller)
+    found = look_up_one({"title": title, "gtin": gtin})
     if not found.matches:
         say("No published product is like it.")
         return

@@ -87,7 +87,7 @@ def partner(name: str) -> None:
 @click.command()
 @click.argument("seller", required=False)
 @click.option("--storefront", is_flag=True, help="A key to the storefront API, not a seller's.")
-@click.option("--platform", is_flag=True, help="A key that writes for all sellers at once.")
+@click.option("--platform", is_flag=True, help="A key that acts for any seller.")
 @click.option("--replace", is_flag=True, help="Revoke the same holder's earlier keys.")
 def key(seller: str | None, storefront: bool, platform: bool, replace: bool) -> None:
     """Print a new API key for a seller, the storefront or the platform.

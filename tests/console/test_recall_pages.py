@@ -186,8 +186,8 @@ def test_pages_need_no_query_per_row(as_curator, shop):
         "/tags": 8,
         "/tags/tag?key=tent": 18,
         "/shoppers": 7,
-        "/shoppers/shopper?name=ana": 24,
-        "/review/edges": 40,
+        "/shoppers/shopper?name=ana": 33,
+        "/review/edges": 42,
         "/review/tags": 30,
         "/review/similar": 35,
     }

@@ -75,7 +75,7 @@ def test_merged_product_redirects_and_shows_only_the_sellers_own_offers(rival):
         "brand": None,
         "gtins": [],
         "attributes": {},
-        "images": [],
+        "category": None,
         "family": None,
         "offer_count": 2,
         "your_offers": ["secret"],

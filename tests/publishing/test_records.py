@@ -119,6 +119,11 @@ def test_other_titles_give_no_colour_against_the_best_one(market, mirror):
     assert (record["title"], record["attributes"]) == (titles[0], {"capacity": "128 GB"})
 
 
+@pytest.mark.parametrize("text", ["Call 555-123-4567", "(11) 91234-5678", "See www.shop.example"])
+def test_description_that_leads_to_one_seller_is_not_published(sell, text):
+    assert sell({"description": f"A fine kettle. {text}"})["description"] is None
+
+
 def test_barcode_is_not_trusted_against_other_sellers_or_another_product(sell, market, mirror):
     assert sell({"gtin": BARCODE}, {"gtin": OTHER_BARCODE})["gtins"] == [BARCODE, OTHER_BARCODE]
     assert sell({"gtin": BARCODE})["gtins"] == [BARCODE]

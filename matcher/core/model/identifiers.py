@@ -87,7 +87,7 @@ class Customs:
                 Finding.OTHER_IDENTIFIER: features["other_identifier"] > 0,
                 Finding.RESEMBLES: alike,
                 Finding.CONSISTENT: ~self._contradicted(features) & ~own_other,
-                Finding.REUSED: same & alike & own_other,
+                Finding.REUSED: same & alike & own_other & (features["named"] == 0),
                 Finding.LEFT_NAMES: features["named"] == 1,
                 Finding.RIGHT_NAMES: features["named"] == 2,
             }
@@ -126,8 +126,11 @@ class Identified:
         reused = np.zeros(count, bool)
         for offers in left, right:
             reused[offers[Finding.REUSED.among(findings)]] = True
-        shared, alike = Finding.SAME_IDENTIFIER.among(findings), Finding.RESEMBLES.among(findings)
-        consistent = shared & Finding.CONSISTENT.among(findings) & ~reused[left] & ~reused[right]
+        same, alike = Finding.SAME_IDENTIFIER.among(findings), Finding.RESEMBLES.among(findings)
+        # A naming stands alone: it neither needs the other's barcode to be trusted, nor harms it.
+        named = same & (Finding.LEFT_NAMES.among(findings) | Finding.RIGHT_NAMES.among(findings))
+        shared, fitting = same & ~named, Finding.CONSISTENT.among(findings)
+        consistent = shared & fitting & ~reused[left] & ~reused[right]
         identifiers, things = (
             components(count, left[pairs], right[pairs]) for pairs in (shared, consistent & alike)
         )
@@ -136,10 +139,11 @@ class Identified:
         most = 2 * sizes > np.bincount(identifiers)[identifiers]
         trusted = (most | (real & (sizes > 1))) & ~reused
         both = trusted[left] & trusted[right]
-        linked = consistent & both & (things[left] == things[right])
+        linked = consistent & both & (things[left] == things[right]) | named & fitting & alike
         unlinked = Finding.OTHER_IDENTIFIER.among(findings) & both
         seems_real = real[left] | most[left] | most[right]
-        return cls(linked, unlinked, shared & alike & ~consistent & seems_real & ~graph.same_seller)
+        held_back = shared & ~consistent & seems_real | named & ~fitting
+        return cls(linked, unlinked, held_back & alike & ~graph.same_seller)
 
     def added_to(self, known: Knowledge, graph: Graph) -> Knowledge:
         """People and imported products outrank identifiers."""

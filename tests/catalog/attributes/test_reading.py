@@ -57,6 +57,8 @@ def test_values_agree_across_languages_and_systems(one, other):
             "Phone 4GB RAM 128GB 5000mAh preto",
             {"memory": "4 GB", "capacity": "128 GB", "battery": "5000 mAh", "colour": "Preto"},
         ),
+        ("Basic T-Shirt - Blue / M", {"colour": "Blue", "size": "M"}),
+        ("Tênis Veloz Preto 41", {"colour": "Preto", "size": "41"}),
         ("Washer w7460x4gb, model 2174g", {}),
         ("Orbit X2 5G Rose Gold", {"colour": "Rose Gold"}),
         ('TV KX-3200 55" bivolt', {"size": "55 in", "voltage": "Bivolt"}),

@@ -82,7 +82,7 @@ def test_only_what_is_published_is_found(shop, wanted, product):
         withdraw_offers(seller_id=offer.seller_id, ids=[offer.external_id])
     publish_waiting()
 
-    found = [look_up_one(each, seller=None) for each in (wanted[1], {"title": "Zyxwv Quux 9000"})]
+    found = [look_up_one(each) for each in (wanted[1], {"title": "Zyxwv Quux 9000"})]
 
     ids = {match.record["id"] for each in found for match in each.matches}
     assert ids
@@ -116,12 +116,45 @@ def test_file_gives_each_row_what_it_would_get_alone(shop, sample, tmp_path):
     assert "row 22 (empty)" in ended.stderr
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
     for offer in offers:
-        alone = look_up_one(offer, seller="new").matches
+        alone = look_up_one(offer).matches
         own = [row for row in rows if (row["seller"], row["id"]) == ("new", offer["id"])]
         assert [row["product"] for row in own] == [match.record["id"] for match in alone] != []
         assert [float(row["probability"]) for row in own] == pytest.approx(
             [m.probability for m in alone], abs=0.01
         )
+
+
+def test_seller_finds_what_they_already_sell(wanted):
+    own = Offer.objects.filter(product__public_id=wanted[0]).first()
+
+    found = Partner(own.seller.name).get("/api/v1/lookup", {"title": own.title}).json()
+
+    assert found["products"][0]["id"] == wanted[0]
+    assert found["products"][0]["probability"] > 0.5
+
+
+@pytest.mark.parametrize("title", ["Wooden chess set", "Garden hose", "Stainless dog bowl"])
+def test_what_the_catalog_lacks_has_no_likely_product(shop, title):
+    assert look_up_one({"title": title}).likely is None
+
+
+def test_column_under_another_name_tells_variants_apart(wanted):
+    found = look_up_one(wanted[1] | {"attributes": {"armazenamento": "8 GB"}})
+
+    [match] = (each for each in found.matches if each.record["id"] == wanted[0])
+    assert match.probability < 0.5
+    assert match.reasons[0].values == {"names": ["capacity"]}
+
+
+@pytest.mark.parametrize(
+    "text", ["Código;Descrição;Preço\n1;{};sob consulta\n", "title\n{}\nCola 0,35 l\n"]
+)
+def test_file_is_read_as_an_import_reads_it(wanted, tmp_path, text):
+    (file := tmp_path / "new.csv").write_text(text.format(wanted[1]["title"]), encoding="cp1252")
+
+    CliRunner().invoke(lookup, [str(file), "-o", str(found := tmp_path / "found.csv")])
+
+    assert wanted[0] in found.read_text().splitlines()[1]
 
 
 def test_named_product_is_joined_only_by_an_offer_that_fits_it(shop, wanted):

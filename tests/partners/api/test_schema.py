@@ -86,9 +86,11 @@ def search_for_faults(url, key, *, kind, known, accepted):
         for path, methods in build_schema()["paths"].items()
         if any(each["security"][0] == {f"{kind}Key": []} for each in methods.values())
     }
-    chosen = schemathesis.openapi.from_dict(
-        deepcopy(build_schema() | {"paths": paths}), config=config
-    )
+    schema = deepcopy(build_schema() | {"paths": paths})
+    if kind == "seller":  # only the platform's key names a seller
+        for each in (each for methods in schema["paths"].values() for each in methods.values()):
+            each["parameters"] = [one for one in each["parameters"] if one["name"] != "seller"]
+    chosen = schemathesis.openapi.from_dict(schema, config=config)
 
     faults, answered = set(), set()
     for event in from_schema(chosen).execute():
