@@ -111,6 +111,8 @@ def _from_title(
     specs = read_specs(f"- {folded}" if folded[:1].isdigit() else folded)
     counted = ("volume", "edition") if is_book else ("pack", "volume", "edition")
     found = {kind: Value(number, number) for kind, number in sorted(specs) if kind in counted}
+    if "volume" in found and re.search(rf"\b{found['volume'].key} ?[-–] ?\d", folded):
+        del found["volume"]  # a set of several
     if not is_book:
         amounts = _measures(folded, schema)
         is_food = _ELECTRIC.isdisjoint(amounts) and any(

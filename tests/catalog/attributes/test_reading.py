@@ -59,6 +59,7 @@ def test_values_agree_across_languages_and_systems(one, other):
         ),
         ("Basic T-Shirt - Blue / M", {"colour": "Blue", "size": "M"}),
         ("Tênis Veloz Preto 41", {"colour": "Preto", "size": "41"}),
+        ("Harbor Tales #1-3", {}),
         ("Washer w7460x4gb, model 2174g", {}),
         ("Orbit X2 5G Rose Gold", {"colour": "Rose Gold"}),
         ('TV KX-3200 55" bivolt', {"size": "55 in", "voltage": "Bivolt"}),
