@@ -1,11 +1,16 @@
 """Barcodes and part numbers as labels, and those that cannot be trusted."""
 
 from dataclasses import replace
+from itertools import compress
 
+import numpy as np
 import pytest
 
+from matcher.core.automation.findings import Finding
 from matcher.core.automation.thresholds import ANSWERS_FOR_ANY_TRUST
 from matcher.core.features.conflicts import VETOED_PROBABILITY
+from matcher.core.graph import Graph, pair_keys
+from matcher.core.model.identifiers import Identified
 from matcher.core.offer import PlainOffer
 from tests.support.catalogs import gtin, match, ordinary
 
@@ -69,6 +74,22 @@ def test_a_barcode_that_one_seller_reuses_links_none_of_those_offers(free):
     ]
 
     assert len(set(around(*covers, free=free, barcoded=0.9).products[:3])) == 3
+
+
+def test_a_naming_neither_needs_nor_spoils_the_trust_in_a_barcode():
+    fits = Finding.SAME_IDENTIFIER | Finding.RESEMBLES | Finding.CONSISTENT
+    stray = Finding.SAME_IDENTIFIER | Finding.RIGHT_NAMES
+    pairs = {
+        (0, 1): Finding.SAME_IDENTIFIER | Finding.RESEMBLES | Finding.REUSED,
+        (0, 2): fits | Finding.RIGHT_NAMES,
+        (3, 4): fits,
+        **{(3, other): stray for other in (5, 6, 7)},
+    }
+    graph = Graph(np.arange(8), pair_keys(*np.array(list(pairs)).T))
+
+    linked = Identified.judge(graph, np.array(list(pairs.values()))).linked
+
+    assert list(compress(pairs, linked)) == [(0, 2), (3, 4)]
 
 
 def test_a_barcode_on_all_sorts_of_goods_links_nothing():

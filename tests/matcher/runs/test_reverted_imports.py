@@ -74,7 +74,7 @@ def test_reused_id_gets_back_its_product_its_decision_and_its_title(shop, curato
     assert Judgement.objects.get().same
     assert "ab" not in shop.asked()
     product = shop.offer("a").product_id
-    assert chosen_for([product])[product].title.offer == shop.offer("a")
+    assert chosen_for([product])[product].in_force["title"].offer == shop.offer("a")
     rescore(shop, ab=0.99, ac=0, ad=0)
     assert shop.product_ids() == before
     assert (shop.offer("a").imported_product is not None) == is_imported

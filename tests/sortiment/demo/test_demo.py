@@ -33,6 +33,9 @@ while links:
         text = "" if response.streaming else response.text
         pages[link] = [response.status_code, text]
         links += map(html.unescape, re.findall('<a [^>]*href="(/[^"#]*)"', text))
+from access.keys import issue_platform_key
+key = {"Authorization": f"Bearer {issue_platform_key()}"}
+pages["lookup"] = [client.get("/api/v1/lookup?title=blender", headers=key).status_code, ""]
 files = {name: getattr(module, "__file__", None) for name, module in list(sys.modules.items())}
 print(json.dumps({"pages": pages, "views": list(visits), "modules": files}, default=str))
 """
@@ -130,7 +133,7 @@ def test_demo_serves_its_pages_and_calls_the_sample_synthetic(visit):
 
 
 def test_web_process_never_imports_tensorflow(visit):
-    assert "matcher.review.presentation" in visit["modules"]
+    assert {"matcher.review.presentation", "matcher.lookup.scoring"} <= set(visit["modules"])
     assert not {"tensorflow", "keras"} & set(visit["modules"])
 
 
