@@ -35,7 +35,7 @@ class User(AbstractBaseUser):
     """
 
     username = models.CharField(
-        max_length=150, unique=True, validators=[UnicodeUsernameValidator()]
+        _("username"), max_length=150, unique=True, validators=[UnicodeUsernameValidator()]
     )
     role = models.CharField(max_length=10, choices=Role, default=Role.CURATOR)
     # Not a foreign key: sellers belong to the catalog, which lies above this package.

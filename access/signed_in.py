@@ -31,6 +31,10 @@ def sellers_only(view: View) -> View:
     return _for_roles(view, Role.SELLER)
 
 
+def sellers_and_admins(view: View) -> View:
+    return _for_roles(view, Role.SELLER, Role.ADMIN)
+
+
 def roles_of(view: Callable[..., HttpResponseBase]) -> tuple[Role, ...]:
     return getattr(view, "roles", (Role.CURATOR, Role.ADMIN))
 

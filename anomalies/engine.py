@@ -3,6 +3,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from anomalies import names
+from common.messages import Message
 from engines.runs.registry import Engine, ModelKind
 
 ENGINE = Engine(
@@ -10,7 +11,7 @@ ENGINE = Engine(
     turn=2,
     job=names.JOB,
     label=_("Finding anomalies"),
-    idle_note="Nothing to check.",
+    idle_note=Message("Nothing to check."),
     queues=(names.QUEUE,),
     models=(
         ModelKind(

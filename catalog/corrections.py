@@ -17,6 +17,8 @@ from jobs import outbox
 
 # Titles that have less than this share of the shorter one in common name other products.
 SAME_PRODUCT_SHARE = 0.4
+# A price within this factor of one that a curator called wrong is the same mistake.
+SAME_PRICE_FACTOR = Decimal("1.25")
 _WORD = re.compile(r"\w+")
 
 
@@ -27,6 +29,7 @@ class Marks(NamedTuple):
     photo_is_wrong: bool = False
     rejected_photo_id: int | None = None
     price_is_wrong: bool = False
+    rejected_price: list[str] | None = None
 
     @classmethod
     def of(cls, offer: Offer) -> "Marks":
@@ -78,25 +81,32 @@ def announce_refiling(moves: Iterable[tuple[int, int | None, int | None]]) -> No
         outbox.publish(topics.OFFERS_REFILED, {"moves": batch})
 
 
-def surviving_marks(
-    stored: Offer, sent: Sent, *, category_id: int | None, photo_id: int | None
-) -> Marks:
-    """What is left of the marks once the seller sends the offer anew, with this category and photo.
+def surviving_marks(stored: Offer, sent: Sent, *, photo_id: int | None) -> Marks:
+    """What is left of the marks once the seller sends the offer anew, with this photo.
 
-    A correction gives way only when the seller agrees with it, or sells something else.
+    They are forgotten only when the seller sells something else under the id.
     """
     if _is_other_product(stored, sent):
         return Marks()
-    corrected = stored.corrected_category_id
     rejected = stored.photo_id if stored.photo_is_wrong else stored.rejected_photo_id
-    same_price = (sent.price, sent.currency) == (stored.price, stored.currency)
-    agrees = category_id == corrected != stored.sent_category_id
     return Marks(
-        corrected_category_id=None if agrees else corrected,
+        corrected_category_id=stored.corrected_category_id,
         photo_is_wrong=photo_id is not None and photo_id == rejected,
         rejected_photo_id=rejected,
-        price_is_wrong=stored.price_is_wrong and same_price,
+        price_is_wrong=is_rejected_price(stored.rejected_price, sent),
+        rejected_price=stored.rejected_price,
     )
+
+
+def price_as_rejected(offer: Sent) -> list[str]:
+    return [f"{offer.price:.4f}", offer.currency]
+
+
+def is_rejected_price(rejected: list[str] | None, sent: Sent) -> bool:
+    if not rejected or sent.price is None or len({rejected[1], sent.currency} - {""}) > 1:
+        return False
+    low, high = sorted((Decimal(rejected[0]), sent.price))
+    return high <= low * SAME_PRICE_FACTOR
 
 
 def _is_other_product(stored: Offer, sent: Sent) -> bool:

@@ -10,6 +10,7 @@ from catalog.models import Seller, StandingChange
 from catalog.text import fold, one_line, quoted
 from common.bulk import rows_among
 from common.errors import Refused
+from common.messages import Message
 from jobs import outbox
 
 REASON_LENGTH = 500
@@ -18,11 +19,23 @@ REASON_LENGTH = 500
 def clean_seller_name(name: str) -> str:
     name = name.strip()
     if not name:
-        raise Refused("A seller needs a name.")
+        raise Refused(Message("A seller needs a name.", "seller_missing"))
     if len(name) > limits.NAME_LENGTH:
-        raise Refused(f"A seller's name may have at most {limits.NAME_LENGTH} characters.")
+        raise Refused(
+            Message(
+                "A seller's name may have at most %(most)s characters.",
+                "seller_too_long",
+                most=limits.NAME_LENGTH,
+            )
+        )
     if not one_line(name).isprintable():
-        raise Refused(f"The seller's name {quoted(name)} holds an unprintable character.")
+        raise Refused(
+            Message(
+                "The seller's name %(name)s holds an unprintable character.",
+                "seller_unprintable",
+                name=quoted(name),
+            )
+        )
     return name
 
 

@@ -17,7 +17,9 @@ _NAME_GAP = re.compile(r"[\s_-]+")
 _COMBINING_ACCENT = re.compile("[\u0300-\u036f]")
 _MARKUP = re.compile(r"<[a-zA-Z][a-zA-Z0-9:]*(?:\s[^<>]*)?/?>|</[a-zA-Z]|<!--")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
-_ENTITY = re.compile(r"&#?\w+;")
+# An entity, or the first two bytes of a character in UTF-8, read as Windows-1252.
+_DAMAGE = re.compile(r"&#?\w+;|[\xc2-\xf4][\x80-\xbf\u0152-\u02dc\u2013-\u2122]")
+_KEPT_AS_TYPED = ("uncurl_quotes", "fix_latin_ligatures", "fix_character_width")
 _BLOCK_TAG = re.compile(
     r"(?=</?(?:p|div|br|hr|li|ul|ol|dt|dd|h[1-6]|table|tr|td|th|section|blockquote|pre)\b)",
     re.IGNORECASE,
@@ -27,6 +29,16 @@ _BLOCK_TAG = re.compile(
 def one_line(text: str) -> str:
     """The text with single spaces and composed accents, however it was typed."""
     return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def repaired(text: str) -> str:
+    """The text without HTML entities, and as it was before being encoded twice."""
+    # The library is slow, and nearly every text is sound.
+    if ("&" not in text and text.isascii()) or not _DAMAGE.search(text):
+        return text
+    import ftfy
+
+    return ftfy.fix_text(text, unescape_html=True, **dict.fromkeys(_KEPT_AS_TYPED, False))  # type: ignore[arg-type]
 
 
 def fold(text: str) -> str:
@@ -48,10 +60,13 @@ def searchable(*texts: str) -> str:
 
 def html_to_text(source: str) -> str:
     """The words of a description on one line, without its markup, scripts and styles."""
-    if _MARKUP.search(source):
-        # nh3 would glue the last word of one block to the first word of the next.
-        return one_line(html.unescape(nh3.clean(_BLOCK_TAG.sub(" ", source), tags=set())))
-    return one_line(_ENTITY.sub(lambda entity: html.unescape(entity[0]), source))
+    if not _MARKUP.search(source):
+        source = repaired(source)
+        # Markup may itself have been escaped.
+        if "</" not in source:
+            return one_line(source)
+    # nh3 would glue the last word of one block to the first word of the next.
+    return one_line(repaired(html.unescape(nh3.clean(_BLOCK_TAG.sub(" ", source), tags=set()))))
 
 
 def has_control_character(text: str) -> bool:

@@ -15,6 +15,8 @@ from django.core.exceptions import EmptyResultSet
 from django.db import connection, models
 from django.db.models.expressions import RawSQL
 
+from common.wording import MessageField
+
 T = TypeVar("T")
 
 BATCH_SIZE = 2_000
@@ -198,6 +200,8 @@ def _adapted(
 def _adapter(field: "models.Field[Any, Any]") -> Callable[[Any], Any] | None:
     if isinstance(field, models.JSONField):
         return _as_json
+    if isinstance(field, MessageField):
+        return lambda message: message and field.get_prep_value(message)
     if isinstance(field, models.DateTimeField):
         # A batch's rows mostly share one moment.
         return lru_cache(maxsize=1)(connection.ops.adapt_datetimefield_value)

@@ -1,5 +1,5 @@
 class Refused(Exception):
-    """Something a user asked for cannot be done. The message is shown to them as it is."""
+    """Something a user asked for cannot be done. The message is for them to read."""
 
 
 class Repairable(Refused):

@@ -10,6 +10,7 @@ from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, QueryDict
 
 from common.errors import Refused
+from common.wording import worded
 
 PER_PAGE = 50
 
@@ -24,7 +25,7 @@ def telling_refusals(request: HttpRequest) -> Iterator[None]:
     try:
         yield
     except Refused as refusal:
-        messages.warning(request, str(refusal))
+        messages.warning(request, worded(refusal))
 
 
 def keys_in(sent: QueryDict, name: str) -> list[int]:

@@ -15,7 +15,6 @@ from console.views import changes, history, imports, jobs, labels, sellers, taxo
 urlpatterns = [
     path("", overview.overview, name="overview"),
     path("activity", overview.activity, name="activity"),
-    path("upload-offers", overview.upload_offers, name="upload-offers"),
     path("imports", imports.imports, name="imports"),
     path("imports/<int:import_id>", imports.one_import, name="import"),
     path("changes", changes.changes, name="changes"),

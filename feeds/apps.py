@@ -13,6 +13,8 @@ class FeedsConfig(AppConfig):
         from catalog.storage_marks import register_file_field
         from feeds.importing import records
         from feeds.models import Upload
+        from feeds.scheduled.services import FEEDS_JOB, due_feeds
+        from feeds.scheduled.warnings import hear_uploads
         from feeds.uploads import selectors, services
         from jobs import outbox
 
@@ -34,6 +36,13 @@ class FeedsConfig(AppConfig):
             label=_("Importing uploads"),
             pending=selectors.has_upload_work,
         )
+        register_job(
+            FEEDS_JOB,
+            handler="feeds.scheduled.fetching.fetch_due",
+            label=_("Fetching feeds"),
+            pending=lambda: due_feeds().exists(),
+        )
+        outbox.subscribe(FEEDS_JOB, [services.UPLOAD_FINISHED], hear_uploads)
         outbox.subscribe("uploads", [topics.IMPORT_REVERTED], services.hear_reverts)
         register_file_field(Upload, "file")
         register_file_field(Upload, "long_report")

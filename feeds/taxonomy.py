@@ -1,5 +1,6 @@
 """The tree as a table: reading one, making the tree agree with it, and writing one."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
@@ -17,6 +18,7 @@ from catalog.taxonomy.draft import Draft, Node
 from catalog.taxonomy.operations import absorb, checked_id, checked_path
 from catalog.text import quoted
 from common.errors import Refused
+from common.wording import worded
 from feeds.tables import Row, Source, open_table
 
 FAULTS_SHOWN = 10
@@ -24,7 +26,7 @@ _IDS = ("id", "category_id", "external_id")
 _PARENTS = ("parent_id", "parent")
 _PATHS = ("path", "product_type", "category")
 # How shop systems write "no parent".
-_NO_PARENT = {"", "0", "-1", "null", "none", "\\n"}
+_NO_PARENT = {"", "0", "-1", "null", "none", "nan", "\\n"}
 
 
 class Listed(NamedTuple):
@@ -42,7 +44,7 @@ def read_tree(source: Source) -> list[Listed]:
     faults = []
     for row in rows:
         try:
-            if fault := row.fault or row.doubt:
+            if fault := row.fault or next(iter(row.doubts), None):
                 raise Refused(fault)
             path = checked_path(_path_by_parents(row, by_id) if by_name else _cell(row, _PATHS))
             entry = Listed(checked_id(_cell(row, _IDS)), path)
@@ -54,7 +56,9 @@ def read_tree(source: Source) -> list[Listed]:
                 number = listed[path_of[name]][0]
                 raise Refused(gettext("Row %(row)s gives this id another path.") % {"row": number})
         except Refused as refusal:
-            faults.append(gettext("Row %(row)s: %(fault)s") % {"row": row.number, "fault": refusal})
+            faults.append(
+                gettext("Row %(row)s: %(fault)s") % {"row": row.number, "fault": worded(refusal)}
+            )
     if faults:
         raise Refused("\n".join(faults[:FAULTS_SHOWN] + ["…"] * (len(faults) > FAULTS_SHOWN)))
     return [entry for _, entry in listed.values()]
@@ -148,7 +152,7 @@ def _rows(source: Source) -> list[Row]:
         except Refused as refusal:
             if opened:
                 raise
-            refusals.append(str(refusal))
+            refusals.append(worded(refusal))
             continue
         if not rows or len(rows) > limits.CATEGORIES:
             raise Refused(
@@ -174,6 +178,8 @@ def _path_by_parents(row: Row, by_id: dict[str, Row]) -> str:
     names = []
     for _ in range(limits.CATEGORY_DEPTH):
         name, parent = row.values["name"], _cell(row, _PARENTS)
+        # A column with gaps comes out of a data frame as decimals.
+        parent = parent if parent.lower() in by_id else re.sub(r"[.,]0+$", "", parent)
         if ">" in name:
             raise Refused(gettext("The name %(name)s holds “>”.") % {"name": quoted(name)})
         names.append(checked_path(name))

@@ -2,6 +2,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import pgettext_lazy
 
+from common.wording import MessageField
 from jobs.registry import KINDS
 from jobs.tracing import REQUEST_ID_LENGTH, current_request_id
 
@@ -19,11 +20,11 @@ class Job(models.Model):
     payload = models.JSONField(default=dict)
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     attempts = models.PositiveSmallIntegerField(default=0)
-    stage = models.TextField(blank=True)
+    stage = MessageField(blank=True)
     done = models.PositiveBigIntegerField(default=0)
     total = models.PositiveBigIntegerField(null=True)
-    note = models.TextField(blank=True)
-    error = models.TextField(blank=True)
+    note = MessageField(blank=True)
+    error = MessageField(blank=True)
     # What it could not save when it last tried. It starts again once there is room for that.
     needs_bytes = models.PositiveBigIntegerField(default=0, db_default=0)
     request_id = models.CharField(

@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from common.errors import Refused, Repairable
+from common.messages import Message, sentences
 from common.progress import SILENT, Progress
 from jobs import outbox
 from jobs.locks import process_lock, wait_for_process_lock
@@ -31,7 +32,9 @@ MAX_ATTEMPTS = 3
 RETRY_DELAY = timedelta(seconds=10)
 LONGEST_OUTAGE_DELAY = timedelta(minutes=5)
 MOST_REPAIRS = 10
-WAITS_FOR_SERVER = "The database or the file storage failed, and the job will go on by itself:"
+WAITS_FOR_SERVER = Message(
+    "The database or the file storage failed, and the job will go on by itself:"
+)
 # The job raised an error that nobody foresaw, or its process kept dying.
 CRASHED_TOPIC = "job.crashed"
 
@@ -66,7 +69,7 @@ def run_next(*, kind: str) -> bool:
 
 def run_in_foreground(*, kind: str, payload: dict[str, Any], progress: Progress) -> Any:
     def explain_wait() -> None:
-        progress.note("Waiting for the run that is already under way.")
+        progress.note(Message("Waiting for the run that is already under way."))
 
     with wait_for_process_lock(f"job.{kind}", on_wait=explain_wait, fenced=True):
         _recover(kind)
@@ -101,7 +104,9 @@ def _turn(kind: str) -> Iterator[bool]:
 def _recover(kind: str) -> None:
     # Whoever marked these as running held the lock that is now ours, so they can write no more.
     for job in Job.objects.filter(kind=kind, status=Job.Status.RUNNING):
-        _retry_or_fail(job, "Its process died, perhaps for lack of memory.", delay=timedelta())
+        _retry_or_fail(
+            job, Message("Its process died, perhaps for lack of memory."), delay=timedelta()
+        )
 
 
 def _waiting(kind: str) -> QuerySet[Job]:
@@ -166,7 +171,9 @@ def _record_failure(job: Job, error: Exception) -> None:
     if is_outage(error):
         _wait_out(job, error)
     elif of_database:
-        _retry_or_fail(job, f"The database failed: {error}", delay=RETRY_DELAY)
+        _retry_or_fail(
+            job, Message("The database failed: %(cause)s", cause=str(error)), delay=RETRY_DELAY
+        )
     elif isinstance(error, Refused):
         _finish(job, Job.Status.FAILED, str(error))
     else:
@@ -178,7 +185,7 @@ def _wait_out(job: Job, error: Exception) -> None:
     refund_later(lambda: counted.update(attempts=F("attempts") - 1))
     if isinstance(error, NoRoom):
         job.needs_bytes = error.size
-    job.note = f"{WAITS_FOR_SERVER} {error}".strip()
+    job.note = sentences(WAITS_FOR_SERVER, str(error))
     # The longer it has been trying, the less it hurries.
     delay = min(max((timezone.now() - job.created_at) / 4, RETRY_DELAY), LONGEST_OUTAGE_DELAY)
     try:
@@ -210,7 +217,7 @@ def _requeue(job: Job, *, delay: timedelta) -> None:
 
 def _finish(job: Job, status: Job.Status, error: str = "") -> None:
     job.status = status
-    job.error = error.replace("\0", "")
+    job.error = error
     job.finished_at = timezone.now()
     job.save()
 

@@ -2,6 +2,7 @@
 
 from django.utils.translation import gettext_lazy as _
 
+from common.messages import Message
 from engines.runs.registry import Engine, ModelKind
 from matcher import names
 
@@ -10,7 +11,8 @@ ENGINE = Engine(
     turn=1,
     job=names.JOB,
     label=_("Matching"),
-    idle_note="Nothing to match.",
+    runs_during_imports=True,
+    idle_note=Message("Nothing to match."),
     queues=(names.QUEUE,),
     models=(
         ModelKind(

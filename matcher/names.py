@@ -1,5 +1,7 @@
 """What the matcher is called in the other packages' tables."""
 
+from common.messages import Message
+
 JOB, FRESH_JOB, NETWORKS_JOB = "match", "match-fresh", "match-networks"
 REVERT_JOB = "revert-runs"
 QUEUE = "match"
@@ -17,4 +19,4 @@ REVERTED = "reverted"
 TEXT_MODEL = "match-text"
 DECISION_MODEL = "match-decision"
 PHOTO_MODEL = "match-photo"
-TEXT_ALONE = "Matching goes on by text alone."
+TEXT_ALONE = Message("Matching goes on by text alone.")

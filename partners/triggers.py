@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from anomalies.names import FLAGGED_TOPIC
 from catalog import topics
+from feeds.scheduled.warnings import FEED_WARNED
 from feeds.uploads.services import UPLOAD_FINISHED
 from jobs import outbox
 from jobs.models import Event
@@ -29,6 +30,7 @@ _NEWS = (
     topics.OFFERS_REFILED,
     FLAGGED_TOPIC,
     APPEAL_DECIDED,
+    FEED_WARNED,
 )
 
 

@@ -2,6 +2,7 @@
 
 from django.utils.translation import gettext_lazy as _
 
+from common.messages import Message
 from engines.runs.registry import Engine, ModelKind
 from recall import names
 
@@ -10,7 +11,7 @@ ENGINE = Engine(
     turn=3,
     job=names.JOB,
     label=_("Building the tag network"),
-    idle_note="The tag network is up to date.",
+    idle_note=Message("The tag network is up to date."),
     queues=names.QUEUES,
     models=(
         ModelKind(

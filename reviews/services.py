@@ -18,6 +18,7 @@ from access.models import User
 from catalog.selectors import suspended_sellers
 from common.bulk import BATCH_SIZE, batches, insert_rows, update_rows
 from common.errors import Refused
+from common.messages import sentences
 from jobs.locks import lock, require_whole
 from jobs.outbox import publish
 from reviews.leases import bring_back
@@ -147,7 +148,7 @@ def record_batch(
     """
     items = list(ReviewItem.objects.filter(pk__in=item_ids))
     if len({item.kind for item in items}) != 1:
-        raise Refused("Choose one or more items of one queue.")
+        raise Refused(gettext("Choose one or more items of one queue."))
     queue = queue_for(items[0].kind)
 
     def record() -> list[Decision]:
@@ -192,10 +193,8 @@ def _record_batch(
         return repeated
     if hidden_from(curator).filter(pk=earlier[0].pk).exists():
         raise AlreadyDecided(gettext("It has been answered, and awaits a second review."))
-    raise AlreadyDecided(
-        f"{_author(earlier[0], curator)} had already answered "
-        f"“{verdict_label(queue, earlier[0].verdict)}”. That answer stands."
-    )
+    told = _already_answered(queue, earlier[0], curator)
+    raise AlreadyDecided(sentences(told, gettext("That answer stands.")))
 
 
 @transaction.atomic
@@ -231,9 +230,9 @@ def undo_decision(*, decision_id: int, curator: User) -> Decision:
     own = Decision.objects.filter(pk=decision_id, curator=curator).exclude(verdict=UNDONE)
     decision = own.select_related("item").first()
     if decision is None:
-        raise Refused("You can undo only your own decisions.")
+        raise Refused(gettext("You can undo only your own decisions."))
     if decision.source == Source.APPEAL:
-        raise Refused("That answer came from an appeal. Undo it among the appeals.")
+        raise Refused(gettext("That answer came from an appeal. Undo it among the appeals."))
     queue = lock_queue(decision.item.kind)
     given = given_with(decision).select_related("item")
     if standing := list(given.filter(superseded_by=None)):
@@ -247,14 +246,12 @@ def take_up(*, kind: str, proposal: Proposal, curator: User) -> None:
     """Put a question of the curator's own choosing on their desk."""
     queue = lock_queue(kind)
     if earlier := standing_decisions(kind).filter(item__key=proposal.key).first():
-        raise AlreadyDecided(
-            f"{_author(earlier, curator)} had already answered "
-            f"“{verdict_label(queue, earlier.verdict)}”. Take that answer back to give another."
-        )
+        told = _already_answered(queue, earlier, curator)
+        raise AlreadyDecided(sentences(told, gettext("Take that answer back to give another.")))
     if not open_items(kind).filter(key=proposal.key).exists():
         propose(kind=kind, proposals=[proposal])
     if not bring_back(item=open_items(kind).get(key=proposal.key), curator=curator):
-        raise Refused("Another curator has this question on their screen just now.")
+        raise Refused(gettext("Another curator has this question on their screen just now."))
 
 
 @transaction.atomic
@@ -264,7 +261,7 @@ def undo_and_ask(*, decision: Decision, curator: User) -> None:
     if standing_answers(queue.kind).filter(pk=decision.pk).exists():
         _supersede(queue, [decision], curator=curator, source=Source.CURATOR)
     if not bring_back(item=decision.item, curator=curator):
-        raise Refused("That answer had already been undone.")
+        raise Refused(gettext("That answer had already been undone."))
 
 
 @transaction.atomic
@@ -355,13 +352,18 @@ def lock_queue(kind: str) -> Queue:
 def _check_verdict(queue: Queue, verdict: str) -> None:
     names = [known.name for known in queue.verdicts]
     if verdict not in names:
-        raise Refused(f"The answer must be one of: {', '.join(names)}.")
+        raise Refused(
+            gettext("The answer must be one of: %(names)s.") % {"names": ", ".join(names)}
+        )
 
 
-def _author(decision: Decision, reader: User) -> str:
+def _already_answered(queue: Queue, decision: Decision, reader: User) -> str:
     if decision.curator is None:
-        return "An imported file" if decision.source == Source.FILE else "Sortiment"
-    return "You" if decision.curator == reader else decision.curator.get_username()
+        name = gettext("An imported file") if decision.source == Source.FILE else "Sortiment"
+    else:
+        name = gettext("You") if decision.curator == reader else decision.curator.get_username()
+    said = gettext("%(name)s had already answered “%(answer)s”.")
+    return said % {"name": name, "answer": verdict_label(queue, decision.verdict)}
 
 
 def _new_item(kind: str, proposal: Proposal) -> ReviewItem:

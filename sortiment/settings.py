@@ -70,6 +70,7 @@ MIDDLEWARE = [
 
 ROOT_URLCONF = "sortiment.urls"
 TIME_ZONE = options.TIME_ZONE.read()
+COUNTRY = options.COUNTRY.read().upper()
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("pt-br", "Português")]
 LANGUAGE_COOKIE_NAME = "sortiment_language"
@@ -101,6 +102,7 @@ TEMPLATES = [
         "DIRS": [_ASSETS / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
+            "builtins": ["console.templatetags.wording"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -131,6 +133,7 @@ if _public.hostname:
         SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 PRIVATE_HOSTS = options.hosts(options.PRIVATE_HOSTS.read())
+FEED_PRIVATE_HOSTS = options.hosts(options.FEED_PRIVATE_HOSTS.read())
 WEBHOOK_PRIVATE_HOSTS = options.hosts(options.WEBHOOK_PRIVATE_HOSTS.read())
 
 PHOTO_BACKBONE = options.PHOTO_BACKBONE.read()

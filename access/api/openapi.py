@@ -44,6 +44,7 @@ class ProblemSerializer(serializers.Serializer[Any]):
     title = serializers.CharField()
     status = serializers.IntegerField()
     detail = serializers.CharField(help_text="The cause, in words.")
+    code = serializers.CharField(required=False, help_text="Names the cause, for programs.")
     errors = serializers.JSONField(required=False, help_text="The faults by field.")  # type: ignore[assignment]
 
 

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from access.api.base import PROBLEM_JSON, problem
+from common.messages import code_of
 from common.waits import is_busy
 
 logger = logging.getLogger(__name__)
@@ -30,6 +31,9 @@ def as_problem(error: Exception, context: dict[str, Any]) -> Response:
         response.data = problem(response.status_code, in_words(errors)) | {"errors": errors}
     else:
         response.data = problem(response.status_code, response.data["detail"])
+        # The framework keeps only the text of what an error was made with.
+        if code := code_of(next(iter(error.args), None)):
+            response.data["code"] = code
     response.content_type = PROBLEM_JSON
     return response
 

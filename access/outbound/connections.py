@@ -17,6 +17,7 @@ from urllib3.util import Url
 
 from access.outbound.errors import RequestFailed
 from access.outbound.guard import permitted_addresses
+from common.messages import Message
 
 CONNECT_SECONDS = 4
 SILENCE_SECONDS = 10
@@ -26,7 +27,9 @@ _KINDS: dict[str, type[HTTPConnection]] = {"http": HTTPConnection, "https": HTTP
 def destination(url: Url) -> tuple[str, int]:
     host = (url.host or "").strip("[]")
     if url.scheme not in _KINDS or not host:
-        raise RequestFailed("The address is not an http or https address.")
+        raise RequestFailed(
+            Message("The address is not an http or https address.", "address_not_http")
+        )
     return host, url.port or _KINDS[url.scheme].default_port
 
 
@@ -53,7 +56,9 @@ def _open_socket(permitted: list[str], port: int, deadline: float) -> socket.soc
         if (left := deadline - time.monotonic()) > 0:
             with suppress(OSError):
                 return socket.create_connection((address, port), min(CONNECT_SECONDS, left))
-    raise RequestFailed("The server cannot be reached.", passing=True, host_wide=True)
+    raise RequestFailed(
+        Message("The server cannot be reached.", "server_unreachable"), passing=True, host_wide=True
+    )
 
 
 @contextmanager
@@ -85,7 +90,9 @@ def _secured(plain: socket.socket, host: str) -> ssl.SSLSocket:
         return tls_context().wrap_socket(plain, server_hostname=host.removesuffix("."))
     except ssl.SSLCertVerificationError:
         raise RequestFailed(
-            "The server's certificate is not valid.", passing=True, host_wide=True
+            Message("The server's certificate is not valid.", "certificate_invalid"),
+            passing=True,
+            host_wide=True,
         ) from None
 
 

@@ -9,6 +9,7 @@ from requests_hardened.ip_filter import InvalidIPAddress, get_ip_address
 from urllib3.util.connection import allowed_gai_family
 
 from access.outbound.errors import RequestFailed
+from common.messages import Message
 
 
 def permitted_addresses(host: str, port: int, private_hosts: Sequence[str]) -> list[str]:
@@ -17,11 +18,15 @@ def permitted_addresses(host: str, port: int, private_hosts: Sequence[str]) -> l
         records = socket.getaddrinfo(host, port, allowed_gai_family(), socket.SOCK_STREAM)
     except (OSError, UnicodeError):
         raise RequestFailed(
-            "The server's name was not found.", passing=True, host_wide=True
+            Message("The server's name was not found.", "server_unknown"),
+            passing=True,
+            host_wide=True,
         ) from None
     addresses = list(dict.fromkeys(str(record[4][0]) for record in records))
     if not all(_is_excepted(host, each, private_hosts) or _is_public(each) for each in addresses):
-        raise RequestFailed("The address is in a private network.", host_wide=True)
+        raise RequestFailed(
+            Message("The address is in a private network.", "address_private"), host_wide=True
+        )
     return addresses
 
 

@@ -13,6 +13,7 @@ from catalog.models import Offer
 from catalog.selectors import counted
 from common.arrays import Ints, pack_arrays
 from common.bulk_numbers import read_numbers
+from common.messages import Message
 from common.progress import Progress
 from engines.encoders.covers import PICTURED
 from engines.encoders.devices import current_device
@@ -81,7 +82,9 @@ def train_due_siamese(filed: QuerySet[Offer], progress: Progress, *, force: bool
     try:
         version = _train(photos.tolist(), kinds, count=count, progress=progress)
     except NoWeights as error:
-        progress.note(f"{error} The search for anomalies goes on without photos.")
+        progress.note(
+            Message("%(cause)s The search for anomalies goes on without photos.", cause=str(error))
+        )
         return False
     PhotoVectors(version).encode_missing(list(offers.values_list("photo", flat=True)), progress)
     return True

@@ -21,6 +21,7 @@ from catalog.models import Category
 from catalog.selectors import suspended_sellers
 from common.arrays import Floats, pack_arrays
 from common.bulk_numbers import read_numbers
+from common.messages import Message
 from common.progress import Progress
 from engines.encoders.core.gains import Gain
 from engines.encoders.covers import PICTURED
@@ -63,8 +64,12 @@ def current_models(
     if candidate is None or (active and candidate == active.version):
         return active
     progress.note(
-        f"Version {candidate.number} of the category classifier is active, "
-        f"trained on {len(answers.rulings):,} answers."
+        Message(
+            "Version %(number)s of the category classifier is active, trained on "
+            "%(answers)s answers.",
+            number=candidate.number,
+            answers=len(answers.rulings),
+        )
     )
     ENGINE.request_fresh_run()
     return Models.open(candidate.pk)

@@ -11,6 +11,7 @@ from django.utils.translation import gettext, gettext_lazy
 from anomalies import browsing
 from anomalies.models import Assessment, Finding, Reason, Ruling
 from anomalies.selectors import flood_of
+from catalog.attributes.wording import column_label
 from catalog.models import Category, Offer
 from catalog.selectors import counted
 from reviews.models import ReviewItem
@@ -75,7 +76,7 @@ def present_offer(item: ReviewItem) -> dict[str, Any]:
         peers = []
     return {
         "offer": offer,
-        "attributes": [(name.replace("_", " "), text) for name, text in attributes],
+        "attributes": [(column_label(name), text) for name, text in attributes],
         "assessment": assessment,
         "is_unfiled": is_unfiled,
         "price_gap": price_gap(assessment),

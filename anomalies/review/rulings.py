@@ -13,7 +13,7 @@ from anomalies.models import Assessment, Finding, Ruling
 from anomalies.review.flags import Keys, key_of, refresh_flags
 from anomalies.selectors import reference_offer_ids, standing_rulings
 from catalog.categories.filing import Filing
-from catalog.corrections import Marks, save_marks
+from catalog.corrections import Marks, is_rejected_price, price_as_rejected, save_marks
 from catalog.models import Category, Offer
 from catalog.products import membership
 from catalog.taxonomy.category_names import own_category_ids, require_in_tree
@@ -147,7 +147,7 @@ def _mark(offer: Offer, decision: Decision, destinations: dict[int, int]) -> Non
         case Finding.WRONG_PRICE:
             if offer.price is None:
                 raise Refused(gettext("%(title)s has no price.") % {"title": named})
-            offer.price_is_wrong = True
+            offer.price_is_wrong, offer.rejected_price = True, price_as_rejected(offer)
         case Finding.REFERENCE if offer.photo_is_wrong:
             raise Refused(
                 gettext("%(title)s cannot be a reference while its photo is wrong.")
@@ -167,8 +167,9 @@ def _unmark(offer: Offer, ruling: Ruling, *, later: Sequence[Ruling]) -> None:
     elif ruling.finding == Finding.WRONG_PHOTO and offer.rejected_photo_id == ruling.photo_id:
         offer.rejected_photo_id = before.rejected_photo_id
         offer.photo_is_wrong = bool(offer.photo_id) and offer.photo_id == offer.rejected_photo_id
-    elif ruling.finding == Finding.WRONG_PRICE and offer.price == ruling.price:
-        offer.price_is_wrong = offer.price_is_wrong and before.price_is_wrong
+    elif ruling.finding == Finding.WRONG_PRICE and offer.rejected_price:
+        offer.rejected_price = before.rejected_price
+        offer.price_is_wrong = is_rejected_price(before.rejected_price, offer)
 
 
 def _ruling(offer: Offer, decision: Decision, before: Marks, assessment: dict[str, Any]) -> Ruling:

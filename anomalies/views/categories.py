@@ -17,6 +17,7 @@ from catalog.policies.services import load_policies
 from catalog.taxonomy.category_names import own_category_ids
 from catalog.text import quoted
 from common.errors import Refused
+from common.wording import worded
 from reviews import departments
 
 CATEGORIES_PER_PAGE = 50
@@ -91,7 +92,7 @@ def refer(request: HttpRequest, category_id: int) -> HttpResponse:
     except forms.ValidationError:
         messages.warning(request, gettext("That offer is no longer in this category."))
     except Refused as refusal:
-        messages.warning(request, str(refusal))
+        messages.warning(request, worded(refusal))
     else:
         if adding:
             done = gettext("%(title)s is now a reference.")

@@ -20,6 +20,7 @@ from catalog.taxonomy.category_names import accept_name, map_name, own_category_
 from catalog.text import quoted
 from common.choices import LongChoiceField
 from common.errors import Refused
+from common.wording import worded
 from reviews import departments
 
 NAMES_PER_PAGE = 30
@@ -62,7 +63,7 @@ class NamesPage(View):
                 _require_departments(user_of(request), **form.cleaned_data)
                 messages.success(request, _carry_out(**form.cleaned_data))
             except Refused as refusal:
-                messages.warning(request, _unchanged(str(refusal)))
+                messages.warning(request, _unchanged(worded(refusal)))
         for field, errors in form.errors.items():
             messages.warning(request, _unchanged(f"{form[field].label}: {errors[0]}"))
         return redirect(request.get_full_path())

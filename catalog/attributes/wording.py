@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 
-from django.utils.translation import pgettext_lazy
+from django.utils.translation import get_language, pgettext_lazy
+
+from catalog.attributes.names import USUAL_NAMES, plain_name
 
 _LABELS = {
     "colour": pgettext_lazy("attribute", "Colour"),
@@ -42,6 +44,13 @@ _LABELS = {
 
 def label_of(name: str) -> str:
     return str(_LABELS.get(name) or name.replace("_", " ").capitalize())
+
+
+def column_label(name: str) -> str:
+    """For a seller's column, in lower case. A usual name is given in the reader's language."""
+    usual = _LABELS.get(USUAL_NAMES.get(plain_name(name), ""))
+    is_english = (get_language() or "en").startswith("en")
+    return str(usual).lower() if usual and not is_english else name.replace("_", " ")
 
 
 def labelled(values: Mapping[str, str]) -> list[tuple[str, str]]:

@@ -34,6 +34,8 @@ class Import(models.Model):
     moves_until = models.BigIntegerField(default=0)
     # While it is stored a batch at a time: when the latest batch was.
     storing_at = models.DateTimeField(null=True, blank=True)
+    # It never ended, and so is reverted without anybody's order.
+    was_interrupted = models.BooleanField(default=False, db_default=False)
     revert_ordered_at = models.DateTimeField(null=True, blank=True)
     # Without one, a command ordered it.
     reverted_by = models.ForeignKey(

@@ -11,6 +11,7 @@ from catalog.models.categories import Category
 from catalog.models.photos import Photo, PhotoSource
 from catalog.models.sellers import Seller
 from catalog.text import searchable
+from common.wording import MessageField
 
 _ID_LETTER_OF_BYTE = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ" * 8
 # A curator has called its photo or its price wrong.
@@ -110,7 +111,7 @@ class Offer(models.Model):
     withdrawn_at = models.DateTimeField(null=True, blank=True)
     # It is withdrawn because the import that created it was reverted, and is no evidence.
     is_reverted = models.BooleanField(default=False, db_default=False)
-    # When the first of `later_prices` takes effect.
+    # When the first of `later_prices` takes effect, or the offer expires.
     price_due_at = models.DateTimeField(null=True, blank=True)
     # When the request arrived that last sent or withdrew the whole offer and, in Unix seconds by
     # column, those that changed a part since. An earlier request that is applied late yields.
@@ -119,7 +120,7 @@ class Offer(models.Model):
 
     # What came of the first of its photos, which is the one that matching uses.
     photo = models.ForeignKey(Photo, models.PROTECT, null=True, blank=True, related_name="offers")
-    photo_note = models.TextField(blank=True)
+    photo_note = MessageField(blank=True)
 
     sent_category = models.ForeignKey(
         Category, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
@@ -134,6 +135,8 @@ class Offer(models.Model):
     rejected_photo = models.ForeignKey(
         Photo, models.PROTECT, null=True, blank=True, related_name="+"
     )
+    # Its amount and currency. Remembered, because a change of a cent is no correction either.
+    rejected_price = models.JSONField(null=True, blank=True)
 
     product = models.ForeignKey(Product, models.PROTECT, related_name="offers")
     imported_product = models.ForeignKey(

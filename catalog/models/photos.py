@@ -1,6 +1,7 @@
 from django.db import models
 
 from catalog import limits
+from common.wording import MessageField
 
 
 class Photo(models.Model):
@@ -23,7 +24,7 @@ class PhotoSource(models.Model):
     address = models.TextField()
     host = models.CharField(max_length=limits.NAME_LENGTH, blank=True)
     photo = models.ForeignKey(Photo, models.PROTECT, null=True, blank=True, related_name="sources")
-    note = models.TextField(blank=True, help_text="Why there is no photo.")
+    note = MessageField(blank=True, help_text="Why there is no photo.")
     attempts = models.PositiveSmallIntegerField(default=0)
     due_at = models.DateTimeField(
         null=True, blank=True, db_index=True, help_text="When to fetch it. Empty once settled."

@@ -9,11 +9,20 @@ from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from catalog import limits
 from common.errors import Refused
+from common.messages import Message
 
 # Pillow reads many more, some by running other programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP")
-TOO_MANY_BYTES = f"The file is larger than {limits.PHOTO_BYTES // limits.MEGABYTE} MB."
-_TOO_MANY_PIXELS = f"The picture has more than {limits.PHOTO_PIXELS // 10**6} million pixels."
+TOO_MANY_BYTES = Message(
+    "The file is larger than %(most)s MB.",
+    "file_too_large",
+    most=limits.PHOTO_BYTES // limits.MEGABYTE,
+)
+_TOO_MANY_PIXELS = Message(
+    "The picture has more than %(most)s million pixels.",
+    "photo_too_large",
+    most=limits.PHOTO_PIXELS // 10**6,
+)
 # However many threads fetch, few hold a picture at its full size.
 _DECODERS = threading.BoundedSemaphore(2)
 
@@ -37,9 +46,13 @@ def decode(content: bytes, *, side: int) -> Image.Image:
     except Image.DecompressionBombError:
         raise BrokenPhoto(_TOO_MANY_PIXELS) from None
     except UnidentifiedImageError:
-        raise BrokenPhoto("The file is not a JPEG, PNG, WebP, AVIF, GIF or BMP picture.") from None
+        raise BrokenPhoto(
+            Message("The file is not a JPEG, PNG, WebP, AVIF, GIF or BMP picture.", "not_a_photo")
+        ) from None
     except Exception as error:  # each decoder has exceptions of its own for damaged data
-        raise BrokenPhoto("The picture is damaged or cut short.") from error
+        raise BrokenPhoto(
+            Message("The picture is damaged or cut short.", "photo_damaged")
+        ) from error
 
 
 def _as_shown(original: Image.Image, side: int) -> Image.Image:

@@ -15,6 +15,7 @@ from catalog.photos.decoding import BrokenPhoto
 from catalog.photos.files import Copies, make_copies
 from catalog.photos.sources import Due, Outcome
 from catalog.photos.work import JOB, due_sources
+from common.messages import Message
 from common.progress import Progress
 from jobs.services import request_job
 
@@ -54,8 +55,12 @@ def fetch_photos(*, progress: Progress, foreground: bool = False, patient: bool 
     )
     waiting = due_sources(within=sources.LONGEST_PAUSE).count()
     progress.note(
-        f"Photos: {fetcher.stored:,} fetched, {len(fetcher.failed):,} failed, "
-        f"{waiting:,} to try later."
+        Message(
+            "Photos: %(fetched)s fetched, %(failed)s failed, %(waiting)s to try later.",
+            fetched=fetcher.stored,
+            failed=len(fetcher.failed),
+            waiting=waiting,
+        )
     )
     if not foreground and due_sources().exists():
         request_job(kind=JOB)
@@ -184,4 +189,4 @@ def _photo_at(address: str) -> Copies | RequestFailed:
         return RequestFailed(str(fault))
     except Exception:  # the main thread waits for an outcome, whatever happens
         logger.exception("Fetching a photo failed")
-        return RequestFailed("Fetching it failed.", passing=True)
+        return RequestFailed(Message("Fetching it failed.", "request_failed"), passing=True)

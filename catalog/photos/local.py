@@ -10,6 +10,7 @@ from catalog import limits
 from catalog.photos.decoding import TOO_MANY_BYTES, BrokenPhoto
 from catalog.photos.files import Copies, keep_photos, make_copies, photo_ids, save_copies
 from common.bulk import batches
+from common.messages import Message
 from common.progress import Progress
 
 _BATCH_SIZE = 100
@@ -29,7 +30,7 @@ def copy_photos(
     """Read every path, and store the photos that are new. A dry run only checks them."""
     if not paths:
         return {}
-    progress.stage("Checking photos" if dry_run else "Copying photos", total=len(paths))
+    progress.stage(Message("Checking photos") if dry_run else Message("Copying photos"), len(paths))
     reader = _Folder(folder)
     found: dict[str, LocalPhoto] = {}
     with ThreadPoolExecutor(_THREADS) as pool:
@@ -73,11 +74,18 @@ class _Folder:
             # Sheets made on Windows write photos\cover.jpg.
             target = (self._folder / path.replace("\\", "/")).resolve()
             if not target.is_relative_to(self._folder):
-                raise BrokenPhoto("The path leads out of the folder of the offers file.")
+                raise BrokenPhoto(
+                    Message("The path leads out of the folder of the offers file.", "path_outside")
+                )
             if not target.is_file():
-                raise BrokenPhoto("It is neither a web address nor a file beside the offers file.")
+                raise BrokenPhoto(
+                    Message(
+                        "It is neither a web address nor a file beside the offers file.",
+                        "path_not_found",
+                    )
+                )
             if target.stat().st_size > limits.PHOTO_BYTES:
                 raise BrokenPhoto(TOO_MANY_BYTES)
             return target.read_bytes()
         except (OSError, RuntimeError, ValueError):  # RuntimeError is a loop of symbolic links
-            raise BrokenPhoto("The file cannot be read.") from None
+            raise BrokenPhoto(Message("The file cannot be read.", "file_unreadable")) from None

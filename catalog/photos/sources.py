@@ -14,6 +14,7 @@ from catalog.photos.files import Copies, photo_ids, save_copies
 from catalog.photos.linking import IMPORT_LOCK, pass_to_offers
 from catalog.photos.work import due_sources
 from common.bulk import batches, update_rows
+from common.messages import Message, sentences
 from jobs.locks import lock
 
 # Seconds before the second try, the third, and so on.
@@ -58,7 +59,8 @@ def record(outcomes: Sequence[Outcome]) -> None:
             photo, note, wait = photos[result.sha256], "", None
         else:
             wait = _wait(result, due.attempts)
-            photo, note = None, f"{result} It will be tried again." if wait else str(result)
+            photo = None
+            note = sentences(str(result), Message("It will be tried again.") if wait else "")
         due_at = now + timedelta(seconds=wait) if wait else None
         rows.append((due.id, photo, note, due.attempts + 1, due_at))
     with transaction.atomic():

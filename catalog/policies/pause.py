@@ -1,9 +1,10 @@
 """The one switch that stops every engine. It is a policy, so its history is kept with theirs."""
 
 from catalog.policies.services import Author, set_policies, whole_catalog_value
+from common.messages import Message
 
 POLICY = "paused"
-PAUSED = "Automation is paused. `sortiment automation resume` lets it go on."
+PAUSED = Message("Automation is paused. `sortiment automation resume` lets it go on.")
 
 
 def is_paused() -> bool:

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from catalog.extent import is_large, last_offer
 from catalog.models import Offer
+from common.messages import Message
 from common.progress import Progress
 from console.models import Census, Estimates
 from console.names import CENSUS_JOB
@@ -22,7 +23,7 @@ from matcher.selectors import unscored_offers
 from recall.models import Shopper
 from reviews.selectors import verdict_counts
 
-NOTE = "Counted the catalog."
+NOTE = Message("Counted the catalog.")
 # Counting a large catalog is slow, so opening the overview repeats only a count older than this.
 FRESH_FOR = timedelta(minutes=2)
 # Estimating reads every pair, so from this many offers a worker does it and the page shows that.

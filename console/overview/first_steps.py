@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 from access.models import Role, User
 from catalog.models import Offer
-from feeds.models import Upload
-from feeds.uploads.selectors import console_uploads
 from matcher.models import OfferState
 from reviews.models import Decision
 
@@ -16,7 +14,6 @@ class FirstSteps:
     is_scored: bool
     has_answer: bool
     has_curator: bool
-    file: Upload | None
 
     @property
     def done(self) -> int:
@@ -34,5 +31,4 @@ def first_steps(user: User) -> FirstSteps | None:
         is_scored=OfferState.objects.filter(grouped=True).exists(),
         has_answer=has_answer,
         has_curator=has_curator,
-        file=console_uploads().order_by("pk").last() if user.is_admin else None,
     )

@@ -1,18 +1,16 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.views.decorators.http import require_GET, require_POST
+from django.shortcuts import render
+from django.views.decorators.http import require_GET
 from django_htmx.http import retarget
 
-from access.signed_in import admin_required, user_of
+from access.signed_in import user_of
 from catalog.policies.definitions import AUTO
-from common.pages import telling_refusals
 from console.overview import census, quality, workload
 from console.overview.first_steps import first_steps
 from engines.runs.registry import engines
 from engines.versions.selectors import active_version, is_pinned, versions
-from feeds.uploads.services import receive_console_upload
 from jobs.selectors import active_jobs, failed_jobs, recent_jobs
 from matcher import names
 from matcher.automation.earned_automation import earned_automation
@@ -40,16 +38,6 @@ def activity(request: HttpRequest) -> HttpResponse:
     return retarget(
         render(request, "console/dashboard.html", context | _state(request)), "#dashboard"
     )
-
-
-@admin_required
-@require_POST
-def upload_offers(request: HttpRequest) -> HttpResponse:
-    with telling_refusals(request):
-        receive_console_upload(
-            file=request.FILES.get("file"), seller=request.POST.get("seller", "")
-        )
-    return redirect("overview")
 
 
 def _activity() -> dict[str, Any]:

@@ -16,6 +16,7 @@ from catalog.search.products import described, find_products
 from catalog.selectors import resolve_product
 from common.errors import Refused
 from common.pages import key_in, keys_in, page_of, telling_refusals
+from common.wording import worded
 from console.products.views import named_product, own_product
 from console.selectors import portrait, search_results
 from console.templatetags.frame import product_url
@@ -137,5 +138,5 @@ def _done(product: Product, given: list[Decision]) -> HttpResponse:
 
 
 def _refused(request: HttpRequest, product: Product, refusal: Refused) -> HttpResponse:
-    messages.warning(request, str(refusal))
+    messages.warning(request, worded(refusal))
     return redirect(product_url(product))

@@ -14,6 +14,8 @@ from access.preferences import THEMES, chosen_theme
 from catalog.categories.paths import SEPARATOR
 from catalog.models import Category, Policy, Product, Seller
 from catalog.policies import pause
+from feeds.models import ScheduledFeed
+from feeds.scheduled.services import feeds_in_trouble
 from matcher.models import Run
 from matcher.names import QUEUE as MATCH_QUEUE
 from reviews.registry import APPEALS, Queue, queues
@@ -85,6 +87,12 @@ def is_suspended(user: User) -> bool:
     return Seller.objects.filter(pk=user.seller_id or 0, suspended_at__isnull=False).exists()
 
 
+@register.simple_tag
+def troubled_feeds(user: User) -> list[ScheduledFeed]:
+    feeds = feeds_in_trouble()
+    return list(feeds.filter(seller=user.seller_id) if user.seller_id else feeds)
+
+
 @register.simple_tag(takes_context=True)
 def queue_tabs(context: template.RequestContext) -> list[tuple[Queue, str]]:
     """Every queue with the curator's backlog. Sellers who wait come first, and then pairs."""
@@ -153,6 +161,7 @@ def _admin_links() -> list[tuple[str, str]]:
         (_("Changes"), reverse("changes")),
         (_("Jobs"), reverse("jobs")),
         (_("Sellers"), reverse("sellers")),
+        (_("Uploads"), reverse("portal")),
         (_("People"), reverse("people")),
         (_("Disagreements"), reverse("disagreements")),
         (_("Passed on"), reverse("referrals")),
@@ -166,6 +175,7 @@ def _marked(links: list[tuple[str, str]], path: str) -> list[Section]:
 def _portal_sections(path: str) -> list[Section]:
     links = [
         (_("Uploads"), reverse("portal")),
+        (_("Feeds"), reverse("portal-feeds")),
         (_("Offers"), reverse("portal-offers")),
         (_("Find a product"), reverse("portal-products")),
         (_("Appeals"), reverse("portal-appeals")),

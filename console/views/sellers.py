@@ -13,6 +13,7 @@ from catalog.models import Offer, Seller
 from catalog.selectors import shown
 from common.errors import Refused
 from common.pages import page_of
+from common.wording import worded
 from publishing.withheld import Shadow
 
 PAGE_SIZE = 50
@@ -43,7 +44,7 @@ def seller(request: HttpRequest, seller_id: int) -> HttpResponse:
         try:
             _change_standing(request, seller, reason)
         except Refused as refusal:
-            error = str(refusal)
+            error = worded(refusal)
         else:
             return redirect("seller", seller.pk)
     listed = seller.offers.filter(withdrawn_at=None)

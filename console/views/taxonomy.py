@@ -20,6 +20,7 @@ from catalog.taxonomy import operations, previews, refiling, saving, selectors
 from catalog.taxonomy.draft import Edit
 from common.errors import Refused
 from common.pages import key_in, page_of
+from common.wording import worded
 from feeds import taxonomy
 from feeds.tables import write_table
 
@@ -55,7 +56,7 @@ def change(request: HttpRequest) -> HttpResponse:
         author = Author(request.user.get_username(), PolicyChange.Origin.TAXONOMY)
         saving.apply(edit, by=author, seal=given.get("seal"))
     except Refused as refusal:
-        return _tree_page(request, here, refusal=str(refusal).replace("\0", ""), given=given)
+        return _tree_page(request, here, refusal=worded(refusal).replace("\0", ""), given=given)
     refiling.refile_offers(most_batches=BATCHES_WHILE_WAITING)
     messages.success(request, _("The tree is changed. The worker now brings the scores along."))
     if here:

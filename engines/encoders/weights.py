@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from common.errors import Refused
+from common.messages import Message
 
 INCEPTION = "InceptionResNetV2"
 WEIGHT_FILES = ("*.safetensors", "*.weights.h5")
@@ -22,7 +23,7 @@ def locate_backbone(name: str) -> str:
     if (folder := Path(name).expanduser()).is_dir():
         return str(folder)
     if folder.is_absolute() or name.startswith("."):
-        raise NoWeights(f"There is no folder {name}.")
+        raise NoWeights(Message("There is no folder %(name)s.", name=name))
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
@@ -40,6 +41,10 @@ def locate_backbone(name: str) -> str:
         return str(download())
     except Exception as error:  # its errors and its HTTP library's have no common base
         raise NoWeights(
-            f"{name} could not be had from huggingface.co ({type(error).__name__}); "
-            "SORTIMENT_PHOTO_BACKBONE can name a local folder."
+            Message(
+                "%(name)s could not be had from huggingface.co (%(cause)s); "
+                "SORTIMENT_PHOTO_BACKBONE can name a local folder.",
+                name=name,
+                cause=type(error).__name__,
+            )
         ) from error

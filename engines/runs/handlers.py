@@ -7,14 +7,18 @@ from django.db.models import Max
 
 from catalog.models import Offer
 from catalog.policies import pause
+from catalog.selectors import unfinished_imports
+from common.messages import Message
 from common.progress import Progress
 from engines.encoders.prints import mark_placeholders, take_prints
 from engines.runs.fast_lane import of_small_uploads, running_since
 from engines.runs.registry import Engine
-from engines.runs.training_requests import outcome
+from engines.runs.training_requests import PAYLOAD, outcome
 from engines.versions.cache import StoredModel
 from engines.versions.models import ModelVersion
 from jobs.services import cancel_waiting, request_job
+
+SECONDS_FOR_IMPORT = 30
 
 M = TypeVar("M", bound=StoredModel)
 
@@ -37,6 +41,8 @@ def main_run(engine: Engine) -> Callable[[Callable[[Progress, bool], bool]], Run
         def run(*, progress: Progress, force: bool = False) -> None:
             if pause.is_paused():
                 progress.note(pause.PAUSED)
+                return
+            if not engine.runs_during_imports and _waits_for_import(engine.job, progress, force):
                 return
             newest = ModelVersion.objects.aggregate(pk=Max("pk", default=0))["pk"] if force else 0
             if not work(progress, force):
@@ -61,12 +67,22 @@ def networks_run(engine: Engine) -> Callable[[Callable[[Progress, bool], bool]],
         def train_networks(*, progress: Progress, force: bool = False) -> None:
             if pause.is_paused():
                 progress.note(pause.PAUSED)
-            elif work(progress, force):
+            elif not _waits_for_import(engine.networks_job, progress, force) and work(
+                progress, force
+            ):
                 request_job(kind=engine.job)
 
         return train_networks
 
     return decorate
+
+
+def _waits_for_import(job: str, progress: Progress, force: bool) -> bool:
+    """Nothing learns from half a file."""
+    if is_waiting := unfinished_imports().exists():
+        progress.note(Message("A file is being imported. This follows when it is whole."))
+        request_job(kind=job, payload=PAYLOAD if force else None, delay_seconds=SECONDS_FOR_IMPORT)
+    return is_waiting
 
 
 def fresh_run(

@@ -10,6 +10,7 @@ from catalog import topics
 from catalog.extent import sparingly
 from catalog.models import Offer
 from catalog.policies import pause
+from catalog.selectors import unfinished_imports
 from engines.runs.fast_lane import request_beside
 from engines.runs.selectors import workable
 from engines.runs.training_requests import PAYLOAD
@@ -57,6 +58,8 @@ class Engine:
     models: tuple[ModelKind, ...]
     policies: tuple[str, ...] | None = None  # those that it reads, unless it reads all
     reads_photos: bool = True
+    # Whether its run can tell a half-stored file's offers from the others. If not, it waits.
+    runs_during_imports: bool = False
     # For an engine that scores offer by offer: the relation from an offer to the row that has the
     # revision last scored, and the job of its fast lane.
     scores: str = ""
@@ -73,7 +76,10 @@ class Engine:
 
     def unscored(self) -> QuerySet[Offer]:
         never, behind = {self.scores: None}, {f"{self.scores}__revision__lt": F("revision")}
-        return workable(Offer.objects.filter(Q(**never) | Q(**behind)), self.job)
+        half_stored = Q(set_at__in=unfinished_imports().values("arrived_at"))
+        return workable(
+            Offer.objects.filter(Q(**never) | Q(**behind)).exclude(half_stored), self.job
+        )
 
     def request_runs(self, events: list[Event]) -> None:
         """A run for these events, which waits for more if they are all answers."""

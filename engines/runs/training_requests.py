@@ -2,17 +2,15 @@
 
 from django.db import transaction
 
+from common.messages import Message, sentences
 from engines.versions.models import ModelVersion
 from jobs.models import Job
 from jobs.services import request_job
 
 PAYLOAD = {"force": True}
-SAME_DATA = "No new version: what there is to learn from would only give the same one again."
-_OUTCOMES: dict[str, str] = {
-    ModelVersion.Status.ACTIVE: "{version} is active.",
-    ModelVersion.Status.REFUSED: "{version} was refused. {version.refusal}",
-}
-_WAITING = "{version} is trained, and waits to be activated."
+SAME_DATA = Message(
+    "No new version: what there is to learn from would only give the same one again."
+)
 
 
 @transaction.atomic
@@ -30,5 +28,14 @@ def last_request(job_kind: str) -> Job | None:
 def outcome(kinds: list[str], *, after: int) -> str:
     """What came of a request: the versions of these kinds whose ids are above `after`."""
     new = ModelVersion.objects.filter(kind__in=kinds, pk__gt=after).order_by("pk")
-    told = [_OUTCOMES.get(each.status, _WAITING).format(version=each) for each in new]
-    return " ".join(told) or SAME_DATA
+    return sentences(*map(_fate, new)) or SAME_DATA
+
+
+def _fate(version: ModelVersion) -> str:
+    if version.status == ModelVersion.Status.ACTIVE:
+        return Message("%(version)s is active.", version=version.name)
+    if version.status == ModelVersion.Status.REFUSED:
+        return Message(
+            "%(version)s was refused. %(cause)s", version=version.name, cause=version.refusal
+        )
+    return Message("%(version)s is trained, and waits to be activated.", version=version.name)

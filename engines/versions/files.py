@@ -8,6 +8,7 @@ from django.db import transaction
 
 from common.arrays import Arrays, unpack_arrays
 from common.errors import Refused, Repairable
+from common.messages import Message
 from engines.versions import selectors, services
 from engines.versions.models import ModelVersion, Pin
 from jobs import outbox
@@ -47,7 +48,12 @@ def _write_off(version_id: int, *, reason: str) -> str:
     """Take the version and all that is built on it out of use, and say what happens instead."""
     if not _storage_has_models():
         # One worker with the wrong storage must not make all others give up their models.
-        raise Refused(f"{reason} The file storage holds no model at all. Is it the right one?")
+        raise Refused(
+            Message(
+                "%(cause)s The file storage holds no model at all. Is it the right one?",
+                cause=reason,
+            )
+        )
     lost = layer = set(ModelVersion.objects.filter(pk=version_id))
     while layer := set(ModelVersion.objects.filter(parts__in=layer)) - lost:
         lost = lost | layer

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from common.messages import Message
+
 MIN_GROUPS = 5
 # A model that has learnt more answers is worth this much more loss, however surely measured.
 TOLERANCE = 0.02
@@ -48,11 +50,11 @@ def judge(
     if not candidate.shape == incumbent.shape == np.shape(groups):
         raise ValueError("Every example needs both losses and a group.")
     if not candidate.size:
-        return GateResult(not must_show, "There are no answers to compare the models on.")
+        return GateResult(not must_show, Message("There are no answers to compare the models on."))
     if not np.isfinite(candidate).all():
-        return GateResult(False, "The new model gives scores that are not numbers.")
+        return GateResult(False, Message("The new model gives scores that are not numbers."))
     if not np.isfinite(incumbent).all():
-        return GateResult(True, "The active model gives scores that are not numbers.")
+        return GateResult(True, Message("The active model gives scores that are not numbers."))
 
     if must_show:
         # Answers come in clumps, and one large clump must not decide alone.
@@ -61,19 +63,25 @@ def judge(
         )
         candidate, incumbent = (np.bincount(group_of, x) / sizes for x in (candidate, incumbent))
     new, old = float(candidate.mean()), float(incumbent.mean())
-    losses = f"loss {new:.3f} against the active model's {old:.3f}"
+    losses = Message(
+        "loss %(new)s against the active model's %(old)s", new=f"{new:.3f}", old=f"{old:.3f}"
+    )
     if must_show:
         worst = new - old + _margin_of_error(candidate - incumbent, groups, ONE_SIDED_90)
         if new > old and worst > MARGIN * old + SMALLEST_MARGIN:
-            return GateResult(False, f"Not shown to be as good: {losses}.", new, old)
-        return GateResult(True, f"Shown to be as good or better: {losses}.", new, old)
+            return GateResult(
+                False, Message("Not shown to be as good: %(losses)s.", losses=losses), new, old
+            )
+        return GateResult(
+            True, Message("Shown to be as good or better: %(losses)s.", losses=losses), new, old
+        )
     if new <= old:
-        return GateResult(True, f"No worse: {losses}.", new, old)
+        return GateResult(True, Message("No worse: %(losses)s.", losses=losses), new, old)
     if new - old > max(
         _margin_of_error(candidate - incumbent, groups, TWO_SIDED_95), TOLERANCE * old
     ):
-        return GateResult(False, f"Clearly worse: {losses}.", new, old)
-    return GateResult(True, f"Not clearly worse: {losses}.", new, old)
+        return GateResult(False, Message("Clearly worse: %(losses)s.", losses=losses), new, old)
+    return GateResult(True, Message("Not clearly worse: %(losses)s.", losses=losses), new, old)
 
 
 def _margin_of_error(differences: NDArray[np.float64], groups: ArrayLike, normal: float) -> float:

@@ -5,6 +5,9 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import pgettext_lazy
 
+from common.messages import Message
+from common.wording import MessageField
+
 
 class ModelVersion(models.Model):
     """A trained model, and all that is needed to use and trust it. Only its standing changes."""
@@ -35,7 +38,7 @@ class ModelVersion(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     status = models.CharField(max_length=20, choices=Status, default=Status.CANDIDATE)
-    refusal = models.TextField(blank=True)
+    refusal = MessageField(blank=True)
     replaced = models.ForeignKey(
         "self", models.PROTECT, null=True, related_name="+", help_text="Where a rollback leads."
     )
@@ -53,13 +56,17 @@ class ModelVersion(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.kind} version {self.number}"
+        return self.name
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         fields = kwargs.get("update_fields")
         if not self._state.adding and (fields is None or not self.STANDING.issuperset(fields)):
             raise TypeError("A model version is immutable: save a new one.")
         super().save(*args, **kwargs)
+
+    @property
+    def name(self) -> str:
+        return Message("%(kind)s version %(number)s", kind=self.kind, number=self.number)
 
 
 class Pin(models.Model):

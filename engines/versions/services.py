@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from access.models import User
 from common.errors import Refused
+from common.messages import Message
 from engines.versions import selectors
 from engines.versions.models import ModelVersion, Pin
 from jobs import outbox
@@ -76,7 +77,11 @@ def activate(version: ModelVersion) -> bool:
     lock(LOCK)
     version.refresh_from_db()
     if version.status == Status.REFUSED:
-        raise Refused(f"{version} was refused: {version.refusal}")
+        raise Refused(
+            Message(
+                "%(version)s was refused: %(cause)s", version=version.name, cause=version.refusal
+            )
+        )
     needed = selectors.with_parts([version])
     if any(each.status == Status.DAMAGED for each in needed):
         raise Refused(_("A file of this version is damaged, so it cannot become active."))
@@ -100,15 +105,24 @@ def roll_back(*, kind: str, user: User | None = None) -> ModelVersion:
     if current is None or current.replaced is None:
         refuse_outdated(selectors.predecessor(kind))
     if current is None:
-        raise Refused(f"No model of the kind '{kind}' is active.")
+        raise Refused(Message("No model of the kind '%(kind)s' is active.", kind=kind))
     if above := _active().filter(parts=current).first():
-        raise Refused(f"{above} is built on {current}. Roll back {above.kind} instead.")
+        raise Refused(
+            Message(
+                "%(version)s is built on %(part)s. Roll back %(kind)s instead.",
+                version=above.name,
+                part=current.name,
+                kind=above.kind,
+            )
+        )
     previous = current.replaced
     if previous and previous.status == Status.DAMAGED:
         retired = selectors.versions(kind).filter(status=Status.RETIRED)
         previous = retired.filter(number__lt=previous.number).first()
     if previous is None:
-        raise Refused(f"{current} has no earlier version to return to.")
+        raise Refused(
+            Message("%(version)s has no earlier version to return to.", version=current.name)
+        )
     return_to(previous)
     current.status = Status.ROLLED_BACK
     current.save(update_fields=["status"])

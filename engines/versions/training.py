@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections.abc import Callable
 
+from common.messages import Message
 from common.progress import Progress
 from engines.versions import selectors, services
 from engines.versions.models import ModelVersion
@@ -33,7 +34,13 @@ def train_once(
     if version is None:
         version = train()
         if version.refusal:
-            progress.note(f"{version} was refused. {version.refusal}")
+            progress.note(
+                Message(
+                    "%(version)s was refused. %(cause)s",
+                    version=version.name,
+                    cause=version.refusal,
+                )
+            )
     return admit(version)
 
 

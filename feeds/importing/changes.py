@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from datetime import datetime
+from decimal import Decimal
 from enum import Enum, auto
 from operator import attrgetter
 from typing import NamedTuple, cast
@@ -11,8 +12,10 @@ from catalog.models import Offer
 from catalog.photos.addresses import COLUMNS, is_web_address, photo_addresses
 from catalog.photos.local import LocalPhoto
 from catalog.text import quoted, short_hash, tidy_amount
+from common.messages import Message
 from feeds.importing.offer_rows import CleanRow, OfferValues
-from feeds.importing.patches import overlay
+from feeds.importing.patches import overlay, regular_price, switched_on
+from feeds.reading.sales import is_no_sale
 
 PRICE_FIELDS = ("price", "currency")
 # A count in stock, or the spelling of a value, can change with nothing but `sent`.
@@ -29,11 +32,7 @@ _STORED_FIELDS = (
 # A digest ends with this many characters for the photos, and begins with those for the values.
 _PHOTO_PART = 12
 _NO_PHOTOS = "0" * _PHOTO_PART
-_UNKNOWN_COLUMNS = (
-    "Left out, because the offer has no such column: {}. "
-    "Rename or map it; to add an attribute, send the offer whole."
-)
-_OVERTAKEN = "A later request has set this offer, so the row is left out."
+_OVERTAKEN = Message("A later request has set this offer, so the row is left out.", "overtaken")
 
 
 class Effect(Enum):
@@ -118,11 +117,24 @@ def plan_change(
         # Such a column is far more often a price or stock under a heading that we do not know.
         if unknown := [name for name in row.offer.attributes if name not in stored.attributes]:
             columns = [column for column in columns if column not in unknown]
-            row.warnings.append(_UNKNOWN_COLUMNS.format(", ".join(map(quoted, unknown[:5]))))
+            row.warnings.append(
+                Message(
+                    "Left out, because the offer has no such column: %(names)s. "
+                    "Rename or map it; to add an attribute, send the offer whole.",
+                    "column_unknown",
+                    names=", ".join(map(quoted, unknown[:5])),
+                )
+            )
         # An amount and its currency are one value, whichever columns they came in.
         if later.keys() & PRICE_FIELDS and row.offer.currency not in ("", stored.currency):
             columns = [column for column in columns if column not in PRICE_FIELDS]
-        new = overlay(_as_row(row.seller, stored), row, columns)
+        base = _as_row(row.seller, stored)
+        if row.lone_sale and 0 < Decimal(regular_price(base.offer)[0] or 0) < row.lone_sale:
+            columns = [column for column in columns if column not in PRICE_FIELDS]
+            row.warnings.append(is_no_sale(str(row.lone_sale)))
+        if "availability" in columns:
+            base = switched_on(base, row.offer.sent["availability"])
+        new = overlay(base, row, columns)
         digest = digest_of(new, local_photos)
         if not any(column in columns for column in COLUMNS):
             digest = digest[:-_PHOTO_PART] + photo_part(stored.digest)
@@ -130,14 +142,19 @@ def plan_change(
         overruled = [column for column in later if column in row.offer.sent]
     else:
         new = CleanRow(row.seller, row.offer, row.photos, [])
-        if later:
-            new = overlay(row, _as_row(row.seller, stored), later)
-        if later or not digest:
+        if standing := [*later, *row.unsaid]:
+            new = overlay(row, _as_row(row.seller, stored), standing)
+        if standing or not digest:
             digest = digest_of(new, local_photos)
         set_at, patched_at, overruled = arrival, later, list(later)
     row.warnings.extend(new.warnings)
-    if kept := [c for c in overruled if row.offer.sent.get(c) != stored.sent.get(c)]:
-        row.warnings.append(f"A later request has set the {' and '.join(kept)}, and that stands.")
+    row.warnings.extend(
+        Message(
+            "A later request has set the %(column)s, and that stands.", "overtaken", column=column
+        )
+        for column in overruled
+        if row.offer.sent.get(column) != stored.sent.get(column)
+    )
     return Change(new, digest, stored, _effect(new, digest, stored), set_at, patched_at)
 
 

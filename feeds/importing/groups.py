@@ -1,5 +1,6 @@
 """Taking over the products that a marketplace already has."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -11,15 +12,20 @@ from catalog.selectors import offer_ids_by_name
 from catalog.text import has_control_character, quoted
 from common.bulk import BATCH_SIZE, batches, insert_rows, rows_among, update_rows
 from common.errors import Refused
+from common.messages import Message
 from common.progress import SILENT, Progress
 from feeds.importing.records import Origin, add_chunk, last_move, new_record
 from feeds.importing.report import OfferReport
 from feeds.importing.storing import Storing
 from feeds.reports import Report
 from feeds.tables import Row, Source, read_rows
+from feeds.values import about_cell
 from jobs.locks import lock
 
 COLUMNS = ("seller", "id", "product")
+_SPREADSHEET_DAMAGE = re.compile(
+    r"#[A-Z/0]{3,9}[!?]|#N/[AD]|N/A|NULL|null|NaN|nan|None|\\N|[0-9][.,][0-9]+E\+[0-9]{2}"
+)
 
 
 def import_groups(
@@ -109,7 +115,13 @@ def read_groups(source: Source | list[Row], report: Report, progress: Progress) 
             try:
                 offer, public_id = _checked(row, offers)
                 if wanted.setdefault(offer, public_id) != public_id:
-                    raise Refused(f"An earlier row puts this offer in {quoted(wanted[offer])}.")
+                    raise Refused(
+                        Message(
+                            "An earlier row puts this offer in %(product)s.",
+                            "offer_repeated",
+                            product=quoted(wanted[offer]),
+                        )
+                    )
             except Refused as refusal:
                 report.reject(row.number, row.values["id"], str(refusal))
         progress.advance(len(rows))
@@ -121,14 +133,34 @@ def _checked(row: Row, offers: Mapping[tuple[str, str], int]) -> tuple[int, str]
         raise Refused(row.fault)
     for column in COLUMNS:
         if not row.values[column]:
-            raise Refused(f"The row has no {column}.")
+            raise Refused(Message("The row has no %(column)s.", "value_missing", column=column))
     seller, name, public_id = (row.values[column] for column in COLUMNS)
     if len(public_id) > limits.NAME_LENGTH:
-        raise Refused(f"The product is longer than {limits.NAME_LENGTH} characters.")
+        raise Refused(
+            Message(
+                "The product is longer than %(most)s characters.",
+                "too_long",
+                most=limits.NAME_LENGTH,
+            )
+        )
     if has_control_character(public_id):
-        raise Refused("The product holds a line break or another control character.")
+        raise Refused(
+            Message("The product holds a line break or another control character.", "id_invalid")
+        )
+    if _SPREADSHEET_DAMAGE.fullmatch(public_id):
+        finding = Message(
+            "is what a spreadsheet left of an id, or of a failed lookup", "id_invalid"
+        )
+        raise Refused(about_cell("product", public_id, finding))
     if (seller, name) not in offers:
-        raise Refused(f"The seller {quoted(seller)} has no offer {quoted(name)}.")
+        raise Refused(
+            Message(
+                "The seller %(seller)s has no offer %(name)s.",
+                "offer_unknown",
+                seller=quoted(seller),
+                name=quoted(name),
+            )
+        )
     return offers[seller, name], public_id
 
 

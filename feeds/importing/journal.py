@@ -82,7 +82,7 @@ def _entry(change: Change) -> Entry:
         entry["photos"] = old.digest, change.digest
     if is_rewritten and old.imported_product_id:
         entry["imported"] = old.imported_product_id
-    if old.price_is_wrong or (is_rewritten and _marks(old) != _UNMARKED):
+    if old.rejected_price or (is_rewritten and _marks(old) != _UNMARKED):
         entry["marks"] = [_marks(old)]
     return entry
 

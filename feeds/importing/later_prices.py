@@ -1,4 +1,4 @@
-"""Prices that take effect by themselves, as a sale starts and ends."""
+"""What takes effect by itself: a sale starts and ends, and an offer expires."""
 
 from datetime import datetime
 from decimal import Decimal
@@ -9,6 +9,7 @@ from catalog.products import membership
 from catalog.selectors import with_a_price_due
 from common.bulk import BATCH_SIZE
 from common.progress import SILENT, Progress
+from feeds.importing.availability import has_expired
 from feeds.importing.changes import load_stored, restate, values_of
 from feeds.importing.offer_rows import OfferValues
 from feeds.importing.offer_writer import OfferWriter
@@ -30,6 +31,8 @@ def apply_due_prices(*, progress: Progress = SILENT) -> None:
 
 def as_of(offer: OfferValues, now: datetime) -> OfferValues:
     """The offer as its row would be read at this moment."""
+    if has_expired(offer.sent, now):
+        offer = offer._replace(available=False)
     steps = offer.later_prices or []
     due = [step for step in steps if step[0] <= now.timestamp()]
     if not due:

@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
-from catalog import topics
 from catalog.categories.paths import CategoryTree
 from catalog.models import ImportChunk
 from catalog.photos.local import LocalPhoto
@@ -12,7 +11,7 @@ from catalog.products import membership
 from catalog.products.plain_sql import product_keys
 from catalog.selectors import OfferName, offer_values_by_name
 from catalog.taxonomy.category_names import has_imported_tree, load_mappings, outside_imported_tree
-from catalog.text import quoted
+from common.messages import Message
 from feeds.importing import journal
 from feeds.importing.changes import Change, Effect, digest_of, load_stored, plan_change
 from feeds.importing.offer_rows import CleanRow, FileRules
@@ -21,10 +20,13 @@ from feeds.importing.records import add_chunk
 from feeds.importing.report import OfferReport
 from feeds.importing.requests import Turn
 from feeds.importing.storing import Storing
+from feeds.values import about_cell
 from jobs.locks import lock
 
-_UNKNOWN = "There is no offer with this id to update. Send it whole first."
-_WITHDRAWN = "The offer is withdrawn. Send it whole to list it again."
+_UNKNOWN = Message(
+    "There is no offer with this id to update. Send it whole first.", "offer_unknown"
+)
+_WITHDRAWN = Message("The offer is withdrawn. Send it whole to list it again.", "offer_withdrawn")
 
 
 @dataclass
@@ -47,8 +49,7 @@ class OfferStore:
         _warn_of_unknown_products(rows)
         if not (self.storing and self.storing.is_batched):
             return self._store(rows)
-        announce = partial(self.storing.announce, topics.OFFERS_STORED)
-        self._writer = OfferWriter(self.turn.arrival, self.photos, announce)
+        self._writer = OfferWriter(self.turn.arrival, self.photos, self.storing.announce)
         with self.storing.batch():
             return self._store(rows)
 
@@ -79,6 +80,7 @@ class OfferStore:
         if self.dry_run:
             self.report.look_up([row for row, _ in new])
         self.report.updated += updated
+        self.report.differences.add(changes)
         self.report.unchanged += len(rows) - len(refused) - len(new) - updated
         if self._writer and (new or changes):
             entries = journal.describe(changes) if self.storing else {}
@@ -123,9 +125,12 @@ class OfferStore:
                 category.pk in outside and (row.seller, category.pk) not in mappings
             ):
                 row.warnings.append(
-                    f"The product_type {quoted(row.offer.product_type)} is not in the "
-                    "marketplace's category tree. Send a path or an id from the tree, "
-                    "or have a curator map it."
+                    about_cell(
+                        "product_type",
+                        row.offer.product_type,
+                        Message("is not in the marketplace's category tree", "category_unknown"),
+                        Message("Send a path or an id from the tree, or have a curator map it."),
+                    )
                 )
 
     @cached_property
@@ -143,6 +148,10 @@ def _warn_of_unknown_products(rows: Sequence[CleanRow]) -> None:
     for row in naming:
         if row.offer.for_product not in known:
             row.warnings.append(
-                f"The for_product {quoted(row.offer.for_product)} is no product's id. "
-                "The offer is matched by its other values."
+                about_cell(
+                    "for_product",
+                    row.offer.for_product,
+                    Message("is no product's id", "product_unknown"),
+                    Message("The offer is matched by its other values."),
+                )
             )

@@ -10,7 +10,7 @@ from django.utils import timezone
 from catalog import topics
 from catalog.categories.filing import Filing
 from catalog.categories.paths import CategoryTree
-from catalog.corrections import Marks, surviving_marks
+from catalog.corrections import Marks, is_rejected_price, surviving_marks
 from catalog.models import Category, Offer
 from catalog.photos.linking import Source, find_sources, link_offers
 from catalog.photos.local import LocalPhoto
@@ -20,6 +20,7 @@ from catalog.sellers import seller_ids
 from catalog.taxonomy.category_names import load_mappings
 from catalog.text import searchable
 from common.bulk import insert_rows, reserve_keys, update_rows
+from feeds.importing.availability import expiry
 from feeds.importing.changes import PRICE_FIELDS, STOCK_FIELDS, Change, Effect
 from feeds.importing.offer_rows import CleanRow, OfferValues
 from jobs import outbox
@@ -39,8 +40,8 @@ _FOUNDING = ("id", "product_id", "seller_id", "digest", "price_due_at")
 _UNMARKED = Marks()
 
 
-def announce_stored(offer_ids: list[int]) -> None:
-    outbox.publish(topics.OFFERS_STORED, {"offer_ids": offer_ids})
+def announce_now(topic: str, offer_ids: list[int]) -> None:
+    outbox.publish(topic, {"offer_ids": offer_ids})
 
 
 class OfferWriter:
@@ -50,7 +51,7 @@ class OfferWriter:
         self,
         arrival: datetime,
         local_photos: Mapping[str, LocalPhoto],
-        announce: Callable[[list[int]], object] = announce_stored,
+        announce: Callable[[str, list[int]], object] = announce_now,
     ) -> None:
         self._announce = announce
         self._arrival = arrival
@@ -96,9 +97,9 @@ class OfferWriter:
             link_offers(sources, replacing=list(relinked))
 
         if revised := [*(change.stored.pk for change in (*rewritten, *repriced)), *created]:
-            self._announce(revised)
+            self._announce(topics.OFFERS_STORED, revised)
         if restocked:
-            outbox.publish(topics.OFFERS_RESTOCKED, {"offer_ids": [c.stored.pk for c in restocked]})
+            self._announce(topics.OFFERS_RESTOCKED, [c.stored.pk for c in restocked])
         return list(created)
 
     def _find_categories(self, rows: Sequence[CleanRow]) -> None:
@@ -140,7 +141,7 @@ class OfferWriter:
             _, photo_id, note = self._sources[row.photos[0]]
         marks = _UNMARKED
         if change and Marks.of(change.stored) != _UNMARKED:
-            marks = surviving_marks(change.stored, offer, category_id=sent, photo_id=photo_id)
+            marks = surviving_marks(change.stored, offer, photo_id=photo_id)
         meant = self._mappings.get((row.seller, sent), sent)
         if self._filing:
             meant = self._filing.place(meant, offer.title)
@@ -153,8 +154,8 @@ def _text(offer: Offer | OfferValues) -> str:
 
 
 def _terms(change: Change) -> tuple[Any, ...]:
-    still_wrong = change.stored.price_is_wrong and change.effect is not Effect.PRICE
-    return (*_read_terms(change.row.offer), still_wrong)
+    offer = change.row.offer
+    return (*_read_terms(offer), is_rejected_price(change.stored.rejected_price, offer))
 
 
 def _version(change: Change, now: datetime) -> tuple[Any, ...]:
@@ -165,5 +166,6 @@ def _version(change: Change, now: datetime) -> tuple[Any, ...]:
 
 
 def _due(row: CleanRow) -> datetime | None:
-    steps = row.offer.later_prices
-    return datetime.fromtimestamp(steps[0][0], UTC) if steps else None
+    steps, end = row.offer.later_prices, expiry(row.offer.sent) if row.offer.available else None
+    due = datetime.fromtimestamp(steps[0][0], UTC) if steps else end
+    return min(due, end) if due and end else due

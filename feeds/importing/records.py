@@ -15,8 +15,12 @@ from django.utils import timezone
 
 from catalog import limits
 from catalog.models import Import, ImportChunk, Move
+from catalog.selectors import unfinished_imports
 from common.errors import Refused
+from common.messages import Message
+from feeds.models import Upload
 from jobs import outbox
+from jobs.locks import process_lock
 
 if TYPE_CHECKING:
     from feeds.tables import Row, Source
@@ -24,12 +28,12 @@ if TYPE_CHECKING:
 # docs/administering.md states this.
 REVERTIBLE_FOR = timedelta(days=30)
 REVERT_JOB = "import-reverts"
-# An import that has stored no batch for so long is taken for dead.
-ABANDONED_AFTER = timedelta(minutes=5)
 _BLOCK = 1 << 20
 
 
 class State(StrEnum):
+    STORING = "storing"
+    INTERRUPTED = "interrupted"
     REVERTIBLE = "revertible"
     REVERTING = "reverting"
     REVERTED = "reverted"
@@ -58,11 +62,18 @@ def new_record(
     if fingerprint and (earlier := reverted.last()):
         day = timezone.localdate(earlier.revert_ordered_at)
         advice = (
-            f"run `sortiment imports allow {earlier.pk}`"
+            Message("run `sortiment imports allow %(number)s`", number=str(earlier.pk))
             if origin.channel == Import.Channel.COMMAND
-            else "ask an admin to allow this one again"
+            else Message("ask an admin to allow this one again")
         )
-        raise Refused(f"This very file was reverted on {day}. Send a corrected one, or {advice}.")
+        raise Refused(
+            Message(
+                "This very file was reverted on %(day)s. Send a corrected one, or %(advice)s.",
+                "file_reverted",
+                day=str(day),
+                advice=advice,
+            )
+        )
     if begun := record_of(origin.reference):
         return begun
     return Import(
@@ -100,17 +111,24 @@ def end_storing(record: Import) -> None:
     record.held_news.all().delete()
 
 
-def give_up(reference: str) -> str:
-    """End an upload's import that keeps failing. Returns what its sender is told of the offers."""
-    record = record_of(reference)
-    if record:
-        end_storing(record)
-    stored = record.created + record.updated + record.withdrawn if record else 0
-    return f"only {stored:,} of its changes were stored" if stored else "nothing was stored"
+def storing_lock(record: Import) -> str:
+    """The name of the lock that its process holds, and loses when it dies."""
+    return f"import.{record.pk}"
 
 
-def abandoned_imports() -> QuerySet[Import]:
-    return Import.objects.filter(storing_at__lt=timezone.now() - ABANDONED_AFTER)
+def abandoned_imports() -> list[Import]:
+    """Those that are half stored, with no process at work and no upload to be tried again."""
+    retried = Upload.objects.filter(status__in=Upload.UNFINISHED).values_list(
+        "public_id", flat=True
+    )
+    found = []
+    for record in unfinished_imports().filter(revert_ordered_at=None):
+        if not (record.reference and retried.filter(public_id=record.reference).exists()):
+            with process_lock(storing_lock(record)) as is_free:
+                # It may have ended since it was read.
+                if is_free and unfinished_imports().filter(pk=record.pk).exists():
+                    found.append(record)
+    return found
 
 
 def last_move() -> int:
@@ -122,8 +140,10 @@ def revertible_until(record: Import) -> datetime:
 
 
 def state_of(record: Import) -> State:
-    if record.revert_ordered_at:
-        return State.REVERTED if record.reverted_at else State.REVERTING
+    if record.reverted_at:
+        return State.INTERRUPTED if record.was_interrupted else State.REVERTED
+    if record.revert_ordered_at or record.storing_at:
+        return State.REVERTING if record.revert_ordered_at else State.STORING
     return State.REVERTIBLE if revertible_until(record) > timezone.now() else State.FINAL
 
 
@@ -148,7 +168,7 @@ def expired_chunks() -> QuerySet[ImportChunk]:
 
 
 def has_work() -> bool:
-    return any(rows().exists() for rows in (unfinished_reverts, abandoned_imports, expired_chunks))
+    return unfinished_reverts().exists() or expired_chunks().exists() or bool(abandoned_imports())
 
 
 def _fingerprint(source: "Source", seller: str) -> str:

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, Any, Self, TypedDict
 
-from feeds.reports import Entry, Report, entry_for
+from common.messages import code_of, pack, unpack
+from feeds.importing.differences import Differences
+from feeds.reports import Entry, Report, column_of, entry_for
 
 if TYPE_CHECKING:
     from feeds.importing.offer_rows import CleanRow
@@ -34,7 +36,12 @@ class OfferReport(Report):
 
     withdrawn: int = 0
     withdrawn_examples: list[str] = field(default_factory=list)
-    # Why the withdrawals need confirming. Then nothing was stored, and the counts are a forecast.
+    # The keys of the offers that a replacement lacks.
+    missing: Sequence[int] = ()
+    differences: Differences = field(default_factory=Differences)
+    # By our name for a column, the seller's.
+    headings: dict[str, str] = field(default_factory=dict)
+    # Why the file needs confirming. Then nothing was stored, and the counts are a forecast.
     hold: str = ""
     replaced_seller: str = ""
     rejected_count: int = 0
@@ -54,13 +61,21 @@ class OfferReport(Report):
         if self.spool:
             self.spool.close()
 
-    def reject(self, row: int, id: str | None, reason: str) -> None:
+    def reject(self, row: int, id: str | None, reason: str, sheet: str = "") -> None:
         self.rejected_count += 1
-        self._add("rejected", self.rejected, entry_for(row, id, reason))
+        self._add("rejected", entry_for(row, id, reason), sheet)
 
-    def warn(self, row: int, id: str | None, reason: str) -> None:
+    def warn(self, row: int, id: str | None, reason: str, sheet: str = "") -> None:
         self.warning_count += 1
-        self._add("warnings", self.warnings, entry_for(row, id, reason))
+        self._add("warnings", entry_for(row, id, reason), sheet)
+
+    def forget_rows(self) -> None:
+        """So that they can be gone through again."""
+        self.created = self.updated = self.unchanged = self.rejected_count = self.warning_count = 0
+        self.rejected, self.warnings, self.differences = [], [], Differences()
+        if self.spool:
+            self.spool.seek(0)
+            self.spool.truncate()
 
     def look_up(self, new: Sequence["CleanRow"]) -> None:
         if rows := new[: self.may_look_up - self.looked_up]:
@@ -72,13 +87,15 @@ class OfferReport(Report):
         if self.spool is None:
             raise ValueError("The report is not spooled.")
         self.spool.seek(0)
-        return map(json.loads, self.spool)
+        return read_entries(self.spool)
 
     def as_dict(self) -> dict[str, Any]:
         return super().as_dict() | {
             "withdrawn": self.withdrawn,
             "withdrawn_examples": self.withdrawn_examples,
             "hold": self.hold,
+            "hold_code": code_of(self.hold),
+            "changes": self.differences.by_column,
         }
 
     def as_json(self) -> Iterator[str]:
@@ -96,8 +113,21 @@ class OfferReport(Report):
                 yield json.dumps(value, ensure_ascii=False)
         yield "\n}\n"
 
-    def _add(self, kind: str, listed: list[Entry], entry: Entry) -> None:
+    def _add(self, kind: str, entry: Entry, sheet: str) -> None:
+        if sheet:
+            entry["sheet"] = sheet
+        if heading := self.headings.get(column_of(entry["reason"])):
+            entry["column"] = heading
         if self.spool:
-            self.spool.write(json.dumps((kind, entry)) + "\n")
-        if self.spool is None or len(listed) < LISTED_ROWS:
-            listed.append(entry)
+            self.spool.write(json.dumps((kind, packed(entry))) + "\n")
+        if self.spool is None or len(getattr(self, kind)) < LISTED_ROWS:
+            getattr(self, kind).append(entry)
+
+
+def packed(entry: Entry) -> dict[str, Any]:
+    return {**entry, "reason": pack(entry["reason"])}
+
+
+def read_entries(lines: Iterable[str | bytes]) -> Iterator[tuple[str, Entry]]:
+    for kind, entry in map(json.loads, lines):
+        yield kind, entry | {"reason": unpack(entry["reason"])}

@@ -9,11 +9,16 @@ from typing import NamedTuple
 class Mode(StrEnum):
     MERGE = "merge"  # a row is the whole offer
     UPDATE = "update"  # a row changes only the columns that it fills
+    PRICES = "prices"  # as UPDATE, but only the terms of sale
     REPLACE = "replace"  # as MERGE, and offers without a row are withdrawn
 
     @property
     def required(self) -> tuple[str, ...]:
-        return ("id",) if self is Mode.UPDATE else ("id", "title")
+        return ("id",) if self.is_partial else ("id", "title")
+
+    @property
+    def is_partial(self) -> bool:
+        return self in (Mode.UPDATE, Mode.PRICES)
 
 
 class EverySeller:

@@ -1,7 +1,7 @@
 """The transactions in which a file is stored, and the record that commits with them.
 
 On PostgreSQL a large file commits a batch at a time, so that other writers wait for one batch at
-most. Storing a row twice changes nothing, so after a crash the file is simply read again.
+most. Storing a row twice changes nothing, so after a crash an upload is simply read again.
 """
 
 import gc
@@ -15,10 +15,11 @@ from catalog.models import Import, Offer, OfferPhoto, PhotoSource, Product
 from catalog.photos.linking import IMPORT_LOCK
 from common.bulk import BATCH_SIZE, go_by_indexes, keep_statistics
 from common.errors import Refused
-from feeds.importing.records import end_storing, last_move
+from common.messages import Message
+from feeds.importing.records import end_storing, last_move, storing_lock
 from feeds.importing.report import OfferReport
 from jobs import outbox
-from jobs.locks import lock
+from jobs.locks import lock, wait_for_process_lock
 
 _RUNNING = ("created", "updated", "withdrawn", "moves_until")
 # Mapped pages would make the process as large as the catalog. A cache of 64 MB holds the indexes
@@ -66,7 +67,7 @@ class Storing:
             counts = {name: getattr(record, name) for name in _RUNNING}
             standing = Import.objects.filter(pk=record.pk, revert_ordered_at=None)
             if not standing.update(storing_at=timezone.now(), **counts):
-                raise Refused("The import was reverted before it ended.")
+                raise Refused(Message("The import was reverted before it ended.", "file_reverted"))
         keep_statistics(Offer, Product, OfferPhoto, PhotoSource)
 
     def announce(self, topic: str, offer_ids: list[int]) -> None:
@@ -94,17 +95,13 @@ class Storing:
         record = self.record
         if not record.pk:
             record.moves_after = record.moves_until = last_move()
-        record.storing_at = timezone.now()
         record.save()
-        try:
+        with wait_for_process_lock(storing_lock(record)):
+            record.storing_at = timezone.now()
+            record.save(update_fields=["storing_at"])
+            # After an error it stays unfinished. An upload is tried again, and all else reverted.
             yield
-        except BaseException:
-            # An upload will be tried again. What is left unended here, the sweep finds.
-            if not record.reference:
-                with suppress(Error):
-                    self._end()
-            raise
-        self._end()
+            self._end()
 
     def _end(self) -> None:
         end_storing(self.record)

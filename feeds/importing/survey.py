@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from random import Random
 
 from catalog.photos.addresses import COLUMNS, is_web_address, photo_addresses
 from feeds.tables import Row
@@ -10,6 +11,7 @@ from feeds.values.prices import decimal_mark
 
 _ENDS_IN_CENTS = re.compile(r"([.,])[0-9]{1,2}[^0-9]*$")
 _MOST_UNCLEAR = 10_000
+SAMPLE_SIZE = 400
 
 
 @dataclass
@@ -20,6 +22,8 @@ class Survey:
         default_factory=lambda: {"price": frozenset(), "shipping_price": frozenset()}
     )
     photo_paths: set[str] = field(default_factory=set)
+    # Rows drawn evenly from the whole file.
+    sample: list[Row] = field(default_factory=list)
     # These three are filled for a full replacement only.
     sellers: set[str] = field(default_factory=set)
     ids: set[str] = field(default_factory=set)
@@ -28,10 +32,14 @@ class Survey:
 
 
 def survey_rows(rows: Iterable[Row], *, paths: bool = False, ids: bool = False) -> Survey:
-    survey = Survey()
+    survey, draw = Survey(), Random(0).random
     for row in rows:
         survey.row_count += 1
         values = row.values
+        if survey.row_count <= SAMPLE_SIZE:
+            survey.sample.append(row)
+        elif (place := int(draw() * survey.row_count)) < SAMPLE_SIZE:
+            survey.sample[place] = row
         if paths and any(map(values.get, COLUMNS)):
             survey.photo_paths.update(a for a in photo_addresses(values) if not is_web_address(a))
         for column, found in survey.decimal_marks.items():
@@ -55,7 +63,7 @@ def _note_id(survey: Survey, row: Row) -> None:
     survey.ids.add(name)
     if not row.fault and (seller := row.values.get("seller")):
         survey.sellers.add(seller)
-    if row.fault or row.doubt or not name:
+    if row.fault or row.doubts or not name:
         # Stray quotation marks make one cell of several rows, and hide their ids.
         hides_rows = any("\n" in text or "\r" in text for text in row.values.values())
         if len(survey.unclear) == _MOST_UNCLEAR:

@@ -1,22 +1,23 @@
 """Telling a file's format from its content, and reading it as a table or as objects."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from functools import partial
+from functools import cache, partial
 from itertools import islice, takewhile
 from typing import IO, TYPE_CHECKING, NamedTuple, TextIO
 
 from catalog import limits
 from catalog.text import quoted
 from common.errors import Refused
+from common.messages import Message
 from feeds.reading.formats import json_files, shopify_json, syndication
-from feeds.reading.header import Found, Start, choose_header
+from feeds.reading.header import Found, Start, Wanted, choose_header
 from feeds.reading.objects import Item
 from feeds.tables import Row, Table
 from feeds.tables.header import SEPARATORS, Header
 from feeds.tables.records import first_records
-from feeds.tables.unpacking import SAVE_AS_CSV, ZIP_MARK, as_text, begins_with
+from feeds.tables.unpacking import EMPTY, NOT_TEXT, ZIP_MARK, as_text, begins_with
 
 if TYPE_CHECKING:
     from feeds.reading.formats.workbook import Workbook
@@ -24,14 +25,27 @@ if TYPE_CHECKING:
 # Narrow enough to leave a title such as "[May] prices" above a header.
 _JSON = re.compile(r'\{\s*["}]|\[\s*(?:[\[{"]|\]\s*$|$|(?:null|[0-9]+)\s*(?:,|\]\s*$))')
 _XML = re.compile(r"<[?!]|<[\w:.-]+(?:\s+[\w:.-]+\s*=|\s*/>|\s*>\s*<)")
+# A template's sample rows are no offers.
+_EXAMPLES = re.compile(r"exampl|exempl|ejempl|beispiel|instru[cç]", re.IGNORECASE)
+
+
+class Sheet(NamedTuple):
+    """A workbook's sheet, or all of a delimited text."""
+
+    # Empty unless several are read.
+    name: str
+    header: Found
+    # Reads the rows with a name for each column.
+    rows: Callable[[list[str]], Iterator[Row]]
 
 
 class Tabular(NamedTuple):
     format: str
-    header: Found
-    # Reads the rows with a name for each column.
-    rows: Callable[[list[str]], Iterator[Row]]
-    holds_typed_numbers: bool
+    sheets: list[Sheet]
+    is_workbook: bool = False
+    notices: Sequence[str] = ()
+    # The cells of the sheets that are not read.
+    other_cells: Callable[[], Iterable[str]] = tuple
 
 
 class Itemised(NamedTuple):
@@ -39,13 +53,11 @@ class Itemised(NamedTuple):
     items: Callable[[], Iterator[Item]]
 
 
-def read_contents(
-    file: IO[bytes], stack: ExitStack, mapping: Mapping[str, str], required: Sequence[str]
-) -> Tabular | Itemised:
+def read_contents(file: IO[bytes], stack: ExitStack, wanted: Wanted) -> Tabular | Itemised:
     if begins_with(file, ZIP_MARK):
         from feeds.reading.formats.workbook import open_workbook  # openpyxl is slow to import
 
-        return _sheet(stack.enter_context(open_workbook(file)), mapping, required)
+        return _sheets(stack.enter_context(open_workbook(file)), wanted)
     text = stack.enter_context(as_text(file, encoding=syndication.declared_encoding(file)))
     start = file.read(4096).decode(text.encoding, errors="replace").lstrip("\ufeff \t\r\n")
     if _XML.match(start):
@@ -57,63 +69,109 @@ def read_contents(
         return Itemised(
             "JSON", lambda: shopify_json.by_variant(json_files.document_items(text, offers))
         )
-    table = _delimited(text, mapping, required)
-    if table.header.layout.missing(required):
+    table = _delimited(text, wanted)
+    if (layout := table.sheets[0].header.layout).missing(wanted.required):
         if "\0" in start:
-            raise Refused(f"The file is not text, or is UTF-16 without its mark. {SAVE_AS_CSV}")
-        if start.startswith(("{", "[")) and len(table.header.layout.fields) < 2:
-            raise Refused("The file begins like JSON, but its names are not in double quotes.")
+            raise Refused(NOT_TEXT)
+        if start.startswith(("{", "[")) and len(layout.fields) < 2:
+            raise Refused(
+                Message(
+                    "The file begins like JSON, but its names are not in double quotes.",
+                    "json_damaged",
+                )
+            )
     return table
 
 
-def _delimited(text: TextIO, mapping: Mapping[str, str], required: Sequence[str]) -> Tabular:
+def _delimited(text: TextIO, wanted: Wanted) -> Tabular:
     damage: list[Refused] = []
 
     def start(separator: str) -> Start:
         records = first_records(text, separator, damage)
         return separator, [(each.number, each.cells[: 2 * limits.COLUMNS]) for each in records]
 
-    found = choose_header(map(start, SEPARATORS), mapping, required)
+    found = choose_header(map(start, SEPARATORS), wanted)
     if found is None:
-        raise damage[0] if damage else Refused("The file is empty.")
-    header = partial(Header, found.where, found.number, found.cells)
-    kind = "Tab-separated text" if found.where == "\t" else "CSV"
-    return Tabular(kind, found, lambda names: Table(text, header(names)).rows(), False)
+        raise damage[0] if damage else _no_header(wanted)
+    header = partial(Header, found.where, found.last_row, found.cells)
+    kind = Message("Tab-separated text") if found.where == "\t" else "CSV"
+    return Tabular(kind, [Sheet("", found, lambda names: Table(text, header(names)).rows())])
 
 
-def _sheet(workbook: "Workbook", mapping: Mapping[str, str], required: Sequence[str]) -> Tabular:
-    def start(sheet: str) -> Start:
-        rows = islice(workbook.rows(sheet), limits.ROWS_ABOVE_HEADER + 1)
-        return sheet, list(takewhile(lambda row: row[0] <= limits.ROWS_ABOVE_HEADER + 1, rows))
+def _sheets(workbook: "Workbook", wanted: Wanted) -> Tabular:
+    @cache
+    def start(part: str) -> Start:
+        rows = islice(workbook.rows(part), limits.ROWS_ABOVE_HEADER + 1)
+        return part, list(takewhile(lambda row: row[0] <= limits.ROWS_ABOVE_HEADER + 1, rows))
 
-    found = choose_header(map(start, workbook.sheets), mapping, required)
-    if found is None:
-        raise Refused("The file is empty.")
-    sheets = list(workbook.sheets)
-    unread = []
-    for sheet in sheets[sheets.index(found.where) + 1 :]:
+    def other_cells() -> Iterator[str]:
+        for part in workbook.sheets.keys() - {header.where for header in headers}:
+            with suppress(Refused):
+                yield from (cell for _, cells in workbook.rows(part) for cell in cells)
+
+    parts = [part for part, name in workbook.sheets.items() if not _EXAMPLES.search(name)]
+    first = choose_header(map(start, parts), wanted) if parts else None
+    if first is None or first.layout.missing(wanted.required):
+        first = choose_header(map(start, workbook.sheets), wanted)
+    if first is None:
+        raise _no_header(wanted)
+    headers, unread = [first], []
+    for part in workbook.sheets if not first.layout.missing(wanted.required) else ():
         # A limit that a sheet of notes passes is no reason to refuse the offers.
         with suppress(Refused):
-            other = choose_header([start(sheet)], mapping, required)
-            if other and not other.layout.missing(required):
-                unread.append(quoted(workbook.sheets[sheet]))
-    warning = unread and (
-        f"Only the sheet {quoted(workbook.sheets[found.where])} was read. "
-        f"Send the offers in {', '.join(unread)} as files of their own."
-    )
-    return Tabular(
-        "Excel workbook", found, partial(_sheet_rows, workbook, found, warning or None), True
-    )
+            other = part != first.where and choose_header(
+                [start(part)], wanted._replace(header_row=None)
+            )
+            if not other or len(other.layout.fields) < 2:
+                continue
+            if part in parts and not other.layout.missing(wanted.required):
+                headers.append(other)
+            else:
+                unread.append(quoted(workbook.sheets[part]))
+    names = [workbook.sheets[header.where] if headers[1:] else "" for header in headers]
+    notices = []
+    if headers[1:]:
+        read = ", ".join(map(quoted, names))
+        notices.append(
+            Message("Offers are read from the sheets %(names)s.", "several_sheets", names=read)
+        )
+    if unread:
+        notices.append(
+            Message(
+                "These sheets are not read, being examples or lacking an id or title: %(names)s.",
+                "sheets_unread",
+                names=", ".join(unread),
+            )
+        )
+    sheets = [
+        Sheet(name, header, partial(_sheet_rows, workbook, name, header))
+        for name, header in zip(names, headers, strict=True)
+    ]
+    return Tabular(Message("Excel workbook"), sheets, True, notices, other_cells)
 
 
-def _sheet_rows(
-    workbook: "Workbook", header: Found, warning: str | None, names: list[str]
-) -> Iterator[Row]:
+def _sheet_rows(workbook: "Workbook", sheet: str, header: Found, names: list[str]) -> Iterator[Row]:
+    last = header.last_row
     for number, cells in workbook.rows(header.where):
-        if number <= header.number or not cells or cells == header.cells:
+        if number <= last or not cells or cells == header.cells:
             continue
-        fault = "The row has more cells than the header." if len(cells) > len(names) else None
+        fault = (
+            Message("The row has more cells than the header.", "surplus_cells")
+            if len(cells) > len(names)
+            else None
+        )
         values = dict(zip(names, cells + [""] * (len(names) - len(cells)), strict=False))
         values.pop("", None)
-        yield Row(number, values, fault, warning)
-        warning = warning if fault else None
+        yield Row(number, values, fault, sheet=sheet)
+
+
+def _no_header(wanted: Wanted) -> Refused:
+    if wanted.header_row:
+        return Refused(
+            Message(
+                "Row %(row)s is empty, and cannot be the header.",
+                "column_missing",
+                row=wanted.header_row,
+            )
+        )
+    return Refused(EMPTY)

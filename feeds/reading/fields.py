@@ -1,10 +1,12 @@
 """What a column can hold, and the headings that sellers give it."""
 
 import re
+from functools import lru_cache
 
 from django.utils.translation import gettext_lazy
 
-from catalog.text import column_name, fold
+from catalog import limits
+from catalog.text import column_name, fold, repaired
 
 IGNORE = "ignore"
 ATTRIBUTE = "attribute"
@@ -21,6 +23,9 @@ FIELDS = {
     "sale_end": gettext_lazy("Sale end"),
     "availability": gettext_lazy("Availability"),
     "stock": gettext_lazy("Number in stock"),
+    "active": gettext_lazy("Active or not"),
+    "backorders": gettext_lazy("Sold without stock"),
+    "expiration_date": gettext_lazy("Listed until"),
     "gtin": gettext_lazy("Barcode"),
     "brand": gettext_lazy("Brand"),
     "mpn": gettext_lazy("Part number"),
@@ -42,9 +47,18 @@ WORKED_INTO = {
     "CATEGORIES": "product_type",
     "PHOTOS": "image_link",
     "SHIPPING": "shipping_price",
-    "LISTED": "availability",
+    "HANDLING": "delivery_days",
+    "PAUSE": "active",
+    "NET_PRICE": "price",
+    "STRUCTURED_TITLE": "title",
+    "STRUCTURED_DESCRIPTION": "description",
+    "PARENT": "item_group_id",
+    "CHILDREN": "item_group_id",
+    "ROLE": "item_group_id",
     "SPARE_ID": "id",
 }
+# Of these, every column counts. A further one has its place after the name, as in PHOTO_007.
+GATHERED = {"additional_image_link": "PHOTO", "active": "ACTIVE", "SHIPPING": "SHIPPING"}
 
 # Of two headings that want one name, the earlier here gets it. A field's own name comes first.
 _HEADINGS = {
@@ -57,9 +71,13 @@ _HEADINGS = {
     "description": "product description, long description, descricao, descricao do produto, "
     "descricao completa, descricao longa, descricao complementar, body html, short description, "
     "descricao curta",
-    "price": "regular price, variant price, selling price, unit price, retail price, preco, "
-    "preco de venda, preco venda, preco normal, preco regular, preco unitario, valor, "
-    "valor de venda, valor unitario, preco de, preco cheio, list price, preco de tabela, pvp",
+    "price": "regular price, variant price, selling price, price tax included, price tax incl, "
+    "price incl tax, price incl vat, price including tax, retail price, preco, preco de venda, "
+    "preco venda, preco com iva, preco normal, preco regular, valor de venda, valor, pvp, "
+    "unit price, preco unitario, valor unitario, preco de, preco cheio, list price, "
+    "preco de tabela",
+    "NET_PRICE": "price tax excluded, price tax excl, price excl tax, price excl vat, "
+    "price excluding tax, preco sem iva",
     "currency": "currency code, price currency, moeda",
     "sale_price": "special price, promo price, promotional price, discount price, "
     "discounted price, preco promocional, preco de promocao, preco promocao, preco de oferta, "
@@ -72,31 +90,40 @@ _HEADINGS = {
     "sale_end": "date sale price ends, sale end date, sale ends, sale price end date, "
     "special price to date, fim da promocao, fim promocao, data de fim da promocao, "
     "data de preco promocional termina em, data de fim do preco promocional",
-    "availability": "stock status, in stock, available, disponibilidade, disponivel, em estoque, "
+    "availability": "stock status, in stock, is in stock, available, disponibilidade, "
+    "disponivel, em estoque, "
     "em stock",
-    "LISTED": "active, is active, enabled, is enabled, published, is published, visible, "
+    "active": "is active, enabled, is enabled, published, is published, visible, "
     "is visible, visibility, status, product status, listing status, show in store, ativo, ativa, "
     "activo, produto ativo, habilitado, publicado, publicada, visivel, visibilidade, situacao, "
     "situacao do produto, status do produto, exibir na loja, mostrar na loja, exibir no site",
+    "PAUSE": "pause",
+    "backorders": "backorders allowed, allow backorders, sob encomenda, vender sem estoque",
+    "expiration_date": "listed until, anunciado ate",
+    "STRUCTURED_TITLE": "structured title",
+    "STRUCTURED_DESCRIPTION": "structured description",
+    "HANDLING": "max handling time",
     "stock": "stock quantity, stock qty, quantity in stock, inventory, inventory quantity, "
     "variant inventory qty, estoque, quantidade em estoque, qtd estoque, estoque atual, "
     "quantity, qty, quantidade, qtd, qtde",
     "gtin": "gtins, gtin 13, gtin 14, gtin 12, gtin ean, ean gtin, ean, ean 13, ean code, "
     "codigo ean, ean upc, upc ean, upc, upc code, barcode, barcodes, variant barcode, "
-    "variant barcodes, codigo de barras, codigo barras, cod barras, cod de barras, "
+    "global unique id, variant barcodes, codigo de barras, codigo barras, cod barras, cod de "
+    "barras, "
     "gtin upc ean or isbn, gtin upc ean ou isbn, gtin upc ean isbn, isbn 13, isbn, isbn 10",
     "brand": "brand name, brands, marca, marcas, manufacturer, fabricante",
     "mpn": "manufacturer part number, part number, codigo do fabricante, referencia do fabricante",
     "product_type": "product types, category, product category, category path, categoria, "
     "categoria do produto, tipo de produto, tipo do produto, department, departamento",
     "CATEGORIES": "categories, categorias",
-    "condition": "item condition, condicao, estado do produto",
-    "image_link": "image url, main image, main image url, image, image src, product image url, "
+    "condition": "item condition, condicao, condicao do produto, estado do produto",
+    "image_link": "image url, main image, main image url, base image, image, image src, product "
+    "image url, "
     "photo, photo url, picture, link da imagem, url da imagem, imagem principal, imagem, foto, "
-    "url da foto",
+    "url da foto, url imagem, url imagem externa, foto principal",
     "PHOTOS": "images, image urls, photos, pictures, imagens, fotos, url imagens externas",
     "additional_image_link": "additional image links, additional images, imagens adicionais, "
-    "link de imagem adicional",
+    "link de imagem adicional, other image url",
     "shipping_price": "shipping cost, shipping fee, delivery cost, valor do frete, preco do frete",
     "SHIPPING": "shipping, frete, portes",
     "delivery_days": "delivery time, prazo de entrega, dias para entrega",
@@ -109,11 +136,31 @@ _HEADINGS = {
 }
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[0-9_]")
-_COST = re.compile(r"\b(?:costs?|custos?|cogs|cmv|margins?|marge(?:m|ns)|markup|profit|lucro)\b")
+_COST = re.compile(
+    r"\b(?:costs?|custos?|costes?|costos?|cogs?|cmv|margins?|marge(?:m|ns)|markup|profit|lucro"
+    r"|wholesale|atacado|einkauf\w*|ek)\b|^compra$"
+    r"|(?=.*\b(?:price|preco|precio|prix|prc|pr|valor|vlr?)\b)"
+    r"(?=.*\b(?:purchas\w+|buy(?:ing)?|supplier|dealer|trade|compra|aquisicao|forn\w*|achat)\b)"
+)
+# As in "g:price" and Amazon's "color[language_tag=en_US]#1.value".
+_DECORATION = re.compile(r"^[gc]:|\[\w+=(?!B2B)[^\]]*\]|#1(?=\.)|\.value$", re.IGNORECASE)
 _CARRIAGE = re.compile(r"\b(?:shipping|delivery|freight|postage|frete|envio|entrega|portes)\b")
 
 # For a heading's key, the name that it wants and its precedence, the lowest first.
 Vocabulary = dict[str, tuple[str, int]]
+
+
+def field_labels() -> dict[str, str]:
+    return {name: str(label) for name, label in FIELDS.items()}
+
+
+def plain_heading(heading: str) -> str:
+    return _DECORATION.sub("", repaired(heading.strip()))
+
+
+def heading_words(heading: str) -> str:
+    """As in `vlr venda`, for `Vlr. Venda` and `vlrVenda2`."""
+    return _NOT_A_LETTER.sub(" ", fold(_WORD_BREAK.sub(" ", heading))).strip()
 
 
 def heading_key(heading: str) -> str:
@@ -132,9 +179,10 @@ def vocabulary(headings: dict[str, str], *, first_rank: int) -> Vocabulary:
 COMMON = vocabulary(_HEADINGS, first_rank=1) | {heading_key(name): (name, 0) for name in FIELDS}
 
 
+@lru_cache(maxsize=1024)
 def names_a_cost(heading: str) -> bool:
     """Whether it tells what the seller pays or earns, which is not for shoppers."""
-    words = fold(_WORD_BREAK.sub(" ", heading))
+    words = heading_words(heading[: limits.NAME_LENGTH])
     return bool(_COST.search(words)) and not _CARRIAGE.search(words)
 
 

@@ -1,21 +1,36 @@
 """From the columns that a seller sent to those of an offer."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 
 from catalog.photos.addresses import photo_addresses
+from catalog.text import quoted
+from common.messages import Message
 from feeds.reading import sales
+from feeds.reading.fields import names_a_cost
 from feeds.reading.layouts import Layout
-from feeds.reading.lists import first_google_category, first_shipping_rate, split_list
+from feeds.reading.lists import first_google_category, split_list
+from feeds.reading.shipping import Rate, choose_rate, read_rates
 from feeds.tables import Row
+from feeds.values import UnreadableError
+from feeds.values.barcodes import read_barcode
 from feeds.values.numbers import TypedNumber
+from feeds.values.prices import read_beside
 from feeds.values.terms import is_inactive
 
 _GOOGLE_CATEGORY = "google_product_category"
 _NO_CATEGORY = {"uncategorized", "uncategorised", "sem categoria"}
-_WORKED = {*sales.COLUMNS, "stock", _GOOGLE_CATEGORY}
+_PACKED = {"additional_attributes", "attributes", "atributos"}
+_WORKED = {*sales.COLUMNS, "stock", _GOOGLE_CATEGORY, *_PACKED}
 _LOOKS_LIKE_THOUSANDS = re.compile(r"[0-9]{1,3}\.[0-9]{3}")
 _BECOMES = {"stock": "availability", **dict.fromkeys(sales.COLUMNS, "price")}
+_SOURCE_TYPE = re.compile(r'(?:default|trained_algorithmic_media)?:"?(.*?)"?', re.DOTALL)
+_AMOUNT_IN_PACK = re.compile(
+    r"""(?:^|[,;|{])([^,;|:={]{1,50})[:=][ "']*[R$€£ ]*[0-9]+(?:[.,][0-9]+)*"?"""
+)
+_WITHOUT_TAX = Message("The price is without tax, as the row gives no other.", "price_without_tax")
 
 
 def is_google_text(layout: Layout) -> bool:
@@ -23,7 +38,7 @@ def is_google_text(layout: Layout) -> bool:
 
 
 def needs_finishing(layout: Layout) -> bool:
-    return bool(layout.currency or is_google_text(layout)) or any(
+    return bool(layout.currency or layout.platform or is_google_text(layout)) or any(
         name in _WORKED or name.isupper() for name in layout.names
     )
 
@@ -36,38 +51,113 @@ def finished_columns(layout: Layout) -> list[str]:
     return list(dict.fromkeys([*names, "currency"] if layout.currency else names))
 
 
-def finish(row: Row, now: datetime, *, currency: str = "", google_text: bool = False) -> Row:
+def fill_gaps(row: Row, layout: Layout) -> Row:
+    """Where the first column for a field is empty, another stands in."""
     values = row.values
-    doubt = None
+    for name, field in layout.spares.items():
+        if not (text := values.get(name)):
+            continue
+        is_code = name in ("id", "SPARE_ID", "mpn") and field == "gtin"
+        has_gap = not values.get(field) and not is_code
+        if has_gap or (
+            field == "gtin" and not _is_barcode(values.get(field, "")) and _is_barcode(text)
+        ):
+            values[field] = text if is_code else values.pop(name)
+            if field == "price":
+                heading = quoted(layout.heading_of(name))
+                row = row.doubting(
+                    Message(
+                        "The price is empty, so it is taken from %(heading)s.",
+                        "price_from_other_column",
+                        heading=heading,
+                    )
+                )
+    return row
+
+
+def finish(
+    row: Row,
+    layout: Layout,
+    now: datetime,
+    *,
+    google_text: bool = False,
+    rates: Sequence[Rate] = (),
+) -> Row:
+    values = row.values
+    if values.get("NET_PRICE") and not values.get("price"):
+        values["price"] = values["NET_PRICE"]
+        # Where every price is, the file says so once.
+        row = row.doubting(_WITHOUT_TAX if "price" in layout.names else None)
     if not values.keys().isdisjoint(sales.COLUMNS):
-        doubt, later_prices = sales.apply_sale(values, now)
-        row = row._replace(later_prices=later_prices)
-    if currency:
-        _fill(values, "currency", currency)
+        row = sales.apply_sale(row, now)
+    if layout.currency:
+        _fill(values, "currency", layout.currency)
     if "stock" in values:
         _fill(values, "availability", values.pop("stock"))
-    if "SPARE_ID" in values:
-        _fill(values, "id", values.pop("SPARE_ID"))
-    if "LISTED" in values:
-        switches = [values.pop(name) for name in list(values) if name.startswith("LISTED")]
-        if any(map(is_inactive, switches)):
-            values["availability"] = "out_of_stock"
-    if "SHIPPING" in values:
-        price, days = first_shipping_rate(values.pop("SHIPPING"))
-        _fill(values, "shipping_price", price)
-        if days:
-            _fill(values, "delivery_days", days)
     _finish_category(values, google_text)
-    _finish_photos(values)
+    if (worked := {name: values.pop(name) for name in [*filter(str.isupper, values)]}) or rates:
+        _finish_names(values, worked)
+        _finish_photos(values, worked)
+        row = row.doubting(_finish_shipping(values, worked, layout, rates))
+    for name in _PACKED.intersection(values):
+        values[name] = _AMOUNT_IN_PACK.sub(
+            lambda pair: "" if names_a_cost(pair[1]) else pair[0], values[name]
+        )
     for name in ("price", "shipping_price"):
         text = values.get(name)
         if isinstance(text, TypedNumber) and _LOOKS_LIKE_THOUSANDS.fullmatch(text):
             values[name] = TypedNumber(f"{text}0")
-    return row._replace(doubt=" ".join(filter(None, (row.doubt, doubt)))) if doubt else row
+    return row
 
 
 def _fill(values: dict[str, str], name: str, text: str) -> None:
     values[name] = values.get(name) or text
+
+
+def _is_barcode(text: str) -> bool:
+    with suppress(UnreadableError):
+        return bool(text and read_barcode(text).gtin)
+    return False
+
+
+def _finish_names(values: dict[str, str], worked: dict[str, str]) -> None:
+    if "SPARE_ID" in worked:
+        _fill(values, "id", worked["SPARE_ID"])
+    for name, field in (("STRUCTURED_TITLE", "title"), ("STRUCTURED_DESCRIPTION", "description")):
+        if text := worked.get(name):
+            _fill(values, field, typed[1] if (typed := _SOURCE_TYPE.fullmatch(text)) else text)
+    switches = [text for name, text in worked.items() if name.startswith("ACTIVE_") and text]
+    # Google's other value, "ads", stops only its advertisements.
+    if worked.get("PAUSE", "").lower() in ("all", "true", "yes"):
+        switches.append("paused")
+    if switches and not is_inactive(values.get("active", "")):
+        values["active"] = next(filter(is_inactive, switches), switches[0])
+
+
+def _finish_shipping(
+    values: dict[str, str], worked: dict[str, str], layout: Layout, given: Sequence[Rate]
+) -> str | None:
+    rates = [*given]
+    for name, text in worked.items():
+        if text and name.startswith("SHIPPING"):
+            rates += read_rates(text, layout.heading_of(name))
+    if not rates:
+        return None
+    currency = values.get("currency", "").upper()
+    if len(rates) > 1 and not currency:
+        with suppress(UnreadableError):
+            currency = read_beside(values.get("price", ""), "").currency
+    rate, doubt = choose_rate(rates, currency)
+    if rate:
+        _fill(values, "shipping_price", rate.price)
+    if rate and rate.transit is not None:
+        usual = int(text) if re.fullmatch("[0-9]{1,3}", text := worked.get("HANDLING", "")) else 0
+        _fill(
+            values,
+            "delivery_days",
+            str(rate.transit + (usual if rate.handling is None else rate.handling)),
+        )
+    return doubt
 
 
 def _finish_category(values: dict[str, str], google_text: bool) -> None:
@@ -81,11 +171,11 @@ def _finish_category(values: dict[str, str], google_text: bool) -> None:
         _fill(values, "product_type", text)
 
 
-def _finish_photos(values: dict[str, str]) -> None:
-    columns = sorted(name for name in values if name.startswith("PHOTO"))
+def _finish_photos(values: dict[str, str], worked: dict[str, str]) -> None:
+    columns = sorted(name for name in worked if name.startswith("PHOTO"))
     if not columns:
         return
-    further = [values.get("additional_image_link", ""), *(values.pop(name) for name in columns)]
+    further = [values.get("additional_image_link", ""), *(worked[name] for name in columns)]
     photos = photo_addresses({"additional_image_link": "\n".join(further)})
     if "PHOTOS" in columns:
         _fill(values, "image_link", photos[0] if photos else "")

@@ -3,40 +3,44 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from types import MappingProxyType
 from typing import NamedTuple
 
 from catalog import limits
 from catalog.text import one_line, quoted
 from common.errors import Refused
+from common.messages import Message
 from feeds.reading.fields import (
     ATTRIBUTE,
     COMMON,
     FIELDS,
+    GATHERED,
     IGNORE,
     WORKED_INTO,
     attribute_name,
     heading_key,
+    heading_words,
     names_a_cost,
+    plain_heading,
 )
+from feeds.reading.guessing import ANOTHER_AMOUNT
 from feeds.reading.mapping import check_heading
-from feeds.reading.platforms import nuvemshop, shopify, shopify_inventory, woocommerce
-from feeds.reading.platforms.product_rows import Platform
+from feeds.reading.platforms.platform import Platform
+from feeds.tables import refusals
 from feeds.values import UnreadableError
 from feeds.values.prices import read_currency
 
-_PLATFORMS = (
-    shopify_inventory.PLATFORM,
-    shopify.PLATFORM,
-    woocommerce.PLATFORM,
-    nuvemshop.PLATFORM,
-)
-_MAPPED, _GUESSED = -1000, 1000
-_PREFIX = re.compile(r"^[gc]:", re.IGNORECASE)
+# A claim's rank: the lowest gets the name.
+_OVERRULING, _CONFIRMED, _NOTED, _GUESSED = -2000, -1000, 1000, 2000
 # As in "Price (USD)", "Preço R$" and "shipping(country:price)".
 _WITH_NOTE = re.compile(r"(.+?)(?:\s*[(\[]([^()\[\]]*)[)\]]|[\s_]+(\S{1,3}))\s*\*?")
 _NUMBERED_PHOTO = re.compile(r"(.+?)0?([1-9][0-9]?)(?:url)?")
 _SKU = re.compile(r"sku|^cod|code$|^item(?:number|no)$|^articlenumber$")
 _MAY_REPEAT = {"product_type", "gtin", "SHIPPING", "additional_image_link"}
+_PRICES = ("price", "sale_price", "shipping_price", "SHIPPING")
+# A second column for one of these is no attribute.
+_NOT_KEPT = ("stock", "sale_price", "sale_start", "sale_end", "image_link", "SPARE_ID")
+_GATHERING = {prefix: WORKED_INTO.get(name, name) for name, prefix in GATHERED.items()}
 
 
 class Layout(NamedTuple):
@@ -48,10 +52,15 @@ class Layout(NamedTuple):
     # The currency that the price's heading names.
     currency: str
     platform: Platform | None
+    # By name, the further columns that fill the gaps of another, with that one's name.
+    spares: dict[str, str]
 
     @property
     def fields(self) -> set[str]:
         return set(self.targets) & FIELDS.keys()
+
+    def heading_of(self, name: str) -> str:
+        return self.headings[self.names.index(name)].strip()
 
     def missing(self, required: Sequence[str]) -> list[str]:
         fields = self.fields | ({"id"} if "HANDLE" in self.names else set())
@@ -59,15 +68,20 @@ class Layout(NamedTuple):
 
     def check(self) -> None:
         if len(self.names) > limits.COLUMNS:
-            raise Refused(f"The file has more than {limits.COLUMNS} columns.")
+            raise refusals.too_many_columns()
         taken = set()
         for heading, name in zip(self.headings, self.names, strict=True):
             if not name:
                 continue
             check_heading(one_line(heading))
             if (spelling := attribute_name(heading)) in taken:
+                twice = quoted(heading.strip().lower())
                 raise Refused(
-                    f"The header names {quoted(heading.strip().lower())} twice. Rename one of them."
+                    Message(
+                        "The header names %(heading)s twice. Rename one of them.",
+                        "heading_repeated",
+                        heading=twice,
+                    )
                 )
             if name in FIELDS and name not in _MAY_REPEAT:
                 taken.add(spelling)
@@ -75,7 +89,7 @@ class Layout(NamedTuple):
 
 class _Claim(NamedTuple):
     name: str
-    rank: int = _GUESSED
+    rank: float = _NOTED
     currency: str = ""
 
 
@@ -83,51 +97,60 @@ def lay_out(
     headings: Sequence[str],
     mapping: Mapping[str, str],
     *,
-    of_table: bool = False,
+    platform: Platform | None = None,
     needs_title: bool = False,
+    guessed: Mapping[str, str] = MappingProxyType({}),
 ) -> Layout:
-    """`mapping` goes by the headings' keys. Only a table can be a platform's export."""
-    headings = [heading[: limits.NAME_LENGTH + 1] for heading in headings]
-    while of_table and headings and not headings[-1].strip():
-        headings.pop()
-    del headings[limits.COLUMNS + 1 :]
-    keys = [heading_key(heading) for heading in headings]
-    platform = next((p for p in _PLATFORMS if of_table and p.recognises(set(keys))), None)
-    claims = [_claim(heading, platform) for heading in headings]
+    """`mapping` is the seller's word, and `guessed` what the values suggest. Both go by keys."""
+    headings = [heading[: limits.NAME_LENGTH + 1] for heading in headings[: limits.COLUMNS + 1]]
+    keys, plain = [*map(heading_key, headings)], [*map(plain_heading, headings)]
+    claims = [_claim(heading, platform) for heading in plain]
+    also_barcodes = []
     for place, key in enumerate(keys):
-        if (target := mapping.get(key)) == _target(claims[place].name, platform):
+        claim, target = claims[place], mapping.get(key)
+        if guessed.get(key) == "gtin" and claim.name in ("id", "SPARE_ID", "mpn"):
+            also_barcodes.append(place)
+        elif key in guessed:
+            claim = claims[place] = _Claim(guessed[key], _GUESSED)
+        if target == ATTRIBUTE and names_a_cost(plain[place]):
+            claims[place] = _Claim(IGNORE)
+        elif target == _target(claim.name, platform):
             # A mapping that confirms what was understood keeps the way that column is read.
-            claims[place] = claims[place]._replace(rank=_MAPPED + claims[place].rank // 100)
+            claims[place] = claim._replace(rank=_CONFIRMED + claim.rank / 100)
         elif target:
-            claims[place] = _Claim(target, 2 * _MAPPED, claims[place].currency)
+            claims[place] = _Claim(target, _OVERRULING, claim.currency)
     if not platform:
         _let_sku_be_id(claims, keys, mapping)
     if needs_title and not platform:
         _let_description_be_title(claims, keys)
-    names = _settle(claims, headings)
+    names, spares = _settle(claims, plain)
+    targets = [_target(spares.get(name, name), platform) for name in names]
+    spares |= {names[place]: "gtin" for place in also_barcodes}
     currency = claims[names.index("price")].currency if "price" in names else ""
-    return Layout(headings, names, [_target(name, platform) for name in names], currency, platform)
+    return Layout(headings, names, targets, currency, platform, spares)
 
 
 def _claim(heading: str, platform: Platform | None) -> _Claim:
-    heading = _PREFIX.sub("", heading.strip())
     if not (key := heading_key(heading)):
         return _Claim(IGNORE)
-    if platform and (known := platform.claim(key)):
-        return _Claim(*known)
+    noted = _WITH_NOTE.fullmatch(heading)
+    stem, note = (heading_key(noted[1]), noted[2]) if noted else ("", "")
+    if platform and (own := platform.claim(key) or (note and platform.headings.get(stem))):
+        return _Claim(*own)
     if key in COMMON:
         name, rank = COMMON[key]
         # "Price %" yields to "price".
         return _Claim(name, 2 * rank + (attribute_name(heading) != f"other_{name}"))
     if names_a_cost(heading):
         return _Claim(IGNORE)
-    if (noted := _WITH_NOTE.fullmatch(heading)) and (known := COMMON.get(heading_key(noted[1]))):
-        if known[0] == "SHIPPING" and noted[2]:
+    if noted and (known := COMMON.get(stem)):
+        if known[0] == "SHIPPING" and note:
             return _Claim("SHIPPING", 2 * known[1] + 1)
-        if known[0] in ("price", "sale_price", "shipping_price", "SHIPPING"):
+        if known[0] in _PRICES:
             with suppress(UnreadableError):
-                return _Claim(known[0], currency=read_currency(noted[2] or noted[3] or ""))
-        if noted[2] and known[0] != "seller":
+                return _Claim(known[0], currency=read_currency(note or noted[3] or ""))
+        is_another = note and known[0] in _PRICES and ANOTHER_AMOUNT.search(heading_words(note))
+        if note and known[0] != "seller" and not is_another:
             return _Claim(known[0])
     if numbered := _NUMBERED_PHOTO.fullmatch(key):
         name = COMMON.get(numbered[1], ("", 0))[0]
@@ -147,37 +170,41 @@ def _let_sku_be_id(claims: list[_Claim], keys: list[str], mapping: Mapping[str, 
 
 def _let_description_be_title(claims: list[_Claim], keys: list[str]) -> None:
     """A price list often calls the product's name its description."""
-    if any(claim.name == "title" for claim in claims) or {"id", "description"} <= set(keys):
+    if any(claim.name in ("title", "STRUCTURED_TITLE") for claim in claims) or {
+        "id",
+        "description",
+    } <= set(keys):
         return
     wanting = [(c.rank, at) for at, c in enumerate(claims) if c.name == "description"]
     if wanting and min(wanting)[0] >= 0:
         claims[min(wanting)[1]] = _Claim("title")
 
 
-def _settle(claims: Sequence[_Claim], headings: Sequence[str]) -> list[str]:
-    names = [""] * len(claims)
-    taken: set[str] = set()
+def _settle(claims: Sequence[_Claim], headings: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    names, spares = [""] * len(claims), {}
+    ranks: dict[str, float] = {}
     for place in sorted(range(len(claims)), key=lambda place: claims[place].rank):
-        name = claims[place].name
-        if name in taken and name == "additional_image_link":
-            name = f"PHOTO_{place:03}"
-        elif name in taken and name == "LISTED":
-            name = f"LISTED_{place:03}"
-        elif name == IGNORE or (name in taken and name in ("SHIPPING", "stock", "sale_price")):
+        name, rank, _ = claims[place]
+        if name in ranks and name in GATHERED:
+            name = f"{GATHERED[name]}_{place:03}"
+        elif name == IGNORE:
             continue
-        elif name == ATTRIBUTE or name in taken:
-            name = attribute_name(headings[place])
-            name = f"{name}_{place + 1}" if name in taken else name
-        names[place] = name
-        taken.add(name)
-    return names
+        elif name == ATTRIBUTE or name in ranks:
+            wanted, name = name, attribute_name(headings[place])
+            name = f"{name}_{place + 1}" if name in ranks else name
+            # Beside another price, a unit price may be that of a kilo.
+            is_unsure = wanted in (ATTRIBUTE, "id") or (wanted == "price" and "unit" in name)
+            if not is_unsure and (rank == _OVERRULING or ranks[wanted] != _OVERRULING):
+                name = f"SPARE_{place:03}" if wanted in _NOT_KEPT else name
+                spares[name] = wanted
+            elif wanted in _NOT_KEPT:
+                continue
+        names[place], ranks[name] = name, rank
+    return names, spares
 
 
 def _target(name: str, platform: Platform | None) -> str:
     if name in (*FIELDS, IGNORE, ""):
         return name or IGNORE
-    if name.startswith("PHOTO_"):
-        return "additional_image_link"
-    if name.startswith("LISTED_"):
-        return "availability"
-    return WORKED_INTO.get(name) or (platform and platform.worked_into.get(name)) or ATTRIBUTE
+    worked = WORKED_INTO.get(name) or (platform and platform.worked_into.get(name))
+    return worked or _GATHERING.get(name.partition("_")[0], ATTRIBUTE)

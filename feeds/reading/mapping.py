@@ -6,6 +6,7 @@ from typing import Any
 from catalog import limits
 from catalog.text import has_control_character, one_line, quoted
 from common.errors import Refused
+from common.messages import Message
 from feeds.reading.fields import ATTRIBUTE, FIELDS, IGNORE, heading_key
 
 
@@ -14,9 +15,20 @@ def check_mapping(mapping: Any) -> dict[str, str]:
     if not isinstance(mapping, Mapping) or not all(
         isinstance(text, str) for pair in mapping.items() for text in pair
     ):
-        raise Refused('A mapping gives a field for each heading, as in {"Artikel": "id"}.')
+        raise Refused(
+            Message(
+                'A mapping gives a field for each heading, as in {"Artikel": "id"}.',
+                "mapping_invalid",
+            )
+        )
     if len(mapping) > limits.COLUMNS:
-        raise Refused(f"The mapping has more than {limits.COLUMNS} headings.")
+        raise Refused(
+            Message(
+                "The mapping has more than %(most)s headings.",
+                "mapping_invalid",
+                most=limits.COLUMNS,
+            )
+        )
     checked: dict[str, str] = {}
     targets: dict[str, str] = {}
     for written, wanted in mapping.items():
@@ -26,11 +38,25 @@ def check_mapping(mapping: Any) -> dict[str, str]:
         check_heading(heading)
         if target not in (*FIELDS, ATTRIBUTE, IGNORE):
             raise Refused(
-                f"{quoted(heading)} cannot be mapped to {quoted(wanted)}. "
-                f"Choose from {', '.join(FIELDS)}, {ATTRIBUTE} and {IGNORE}."
+                Message(
+                    "%(heading)s cannot be mapped to %(wanted)s. Choose from %(fields)s, "
+                    "%(attribute)s and %(ignore)s.",
+                    "mapping_invalid",
+                    heading=quoted(heading),
+                    wanted=quoted(wanted),
+                    fields=", ".join(FIELDS),
+                    attribute=ATTRIBUTE,
+                    ignore=IGNORE,
+                )
             )
         if targets.setdefault(heading_key(heading), target) != target:
-            raise Refused(f"The mapping gives {quoted(heading)} two meanings.")
+            raise Refused(
+                Message(
+                    "The mapping gives %(heading)s two meanings.",
+                    "mapping_invalid",
+                    heading=quoted(heading),
+                )
+            )
         checked[heading] = target
     return checked
 
@@ -39,6 +65,10 @@ def check_heading(heading: str) -> None:
     whole = heading.encode(errors="replace").decode() == heading
     if not 0 < len(heading) <= limits.NAME_LENGTH or has_control_character(heading) or not whole:
         raise Refused(
-            f"The heading {quoted(heading)} must be plain text of at most "
-            f"{limits.NAME_LENGTH} characters."
+            Message(
+                "The heading %(heading)s must be plain text of at most %(most)s characters.",
+                "heading_invalid",
+                heading=quoted(heading),
+                most=limits.NAME_LENGTH,
+            )
         )

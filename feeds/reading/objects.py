@@ -11,18 +11,22 @@ from django.utils import timezone
 from catalog import limits
 from catalog.text import UNSTORABLE, one_line
 from common.errors import Refused
-from feeds.reading.fields import FIELDS, add_attribute, heading_key
-from feeds.reading.finishing import finish
+from common.messages import Message
+from feeds.reading.fields import FIELDS, add_attribute, heading_key, names_a_cost
+from feeds.reading.finishing import fill_gaps, finish
 from feeds.reading.layouts import Layout, lay_out
 from feeds.reading.mapping import check_heading
-from feeds.tables import Row
+from feeds.reading.platforms.platform import Platform
+from feeds.reading.shipping import Rate, rate_of, read_rates
+from feeds.tables import Row, refusals
 from feeds.values.numbers import TypedNumber, number_text
 
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ATTRIBUTE_LISTS = {"attributes", "custom_attributes", "product_detail", "product_details"}
-_FIRST_COUNTS = {"product_type", "gtin", "brand", "image_link", "SHIPPING"}
+_FIRST_COUNTS = {"product_type", "gtin", "brand", "image_link", "STRUCTURED_TITLE"}
 _JOINED_WITH = {"tags": "|", "additional_image_link": ",", "PHOTOS": ","}
 _PRICES = {"price", "sale_price", "shipping_price"}
+_VALUES = ("value", "option", "options")
 _MAIN_PARTS = ("path", "name", "value", "content", "quantity")
 
 
@@ -30,6 +34,8 @@ class Item(NamedTuple):
     number: int
     content: Any
     fault: str | None = None
+    # What its format has found out already, beside the values.
+    row: Row | None = None
 
 
 def rows_of_objects(objects: Iterable[Any]) -> Iterator[Row]:
@@ -38,60 +44,90 @@ def rows_of_objects(objects: Iterable[Any]) -> Iterator[Row]:
 
 
 class ObjectReader:
-    def __init__(self, mapping: Mapping[str, str]) -> None:
-        self._mapping = mapping
+    def __init__(
+        self,
+        mapping: Mapping[str, str],
+        platform: Platform | None = None,
+        guessed: Mapping[str, str] | None = None,
+    ) -> None:
+        self._mapping, self._platform, self._guessed = mapping, platform, guessed or {}
         self._now = timezone.now()
         self._layout = lru_cache(maxsize=256)(self._lay_out)
 
     def rows(self, items: Iterable[Item]) -> Iterator[Row]:
+        """A platform's rows are yet to be arranged and finished."""
         for count, item in enumerate(items, 1):
             if count > limits.ROWS:
-                raise Refused(f"The file has more than {limits.ROWS:,} rows. Send it in parts.")
-            values: dict[str, str] = {}
+                raise refusals.too_many_rows()
+            row = item.row._replace(values={}) if item.row else Row(item.number, {})
             try:
-                self._read(item, values)
+                layout, rates = self._read(item, row.values)
             except Refused as refusal:
-                name = UNSTORABLE.sub("\ufffd", values.get("id", ""))
+                name = UNSTORABLE.sub("\ufffd", row.values.get("id", ""))
                 yield Row(item.number, {"id": name}, str(refusal))
-            else:
-                yield finish(Row(item.number, values, None), self._now)
+                continue
+            row = fill_gaps(row, layout)
+            yield row if self._platform else finish(row, layout, self._now, rates=rates)
 
     def columns(self, item: Item) -> tuple[Layout, list[str]]:
         """What was understood of an item's keys, and the text of each."""
         content = _unwrapped(item)
         layout = self._layout(tuple(content))
-        return layout, [UNSTORABLE.sub("", _text(value, 1)) for value in content.values()]
+        return layout, [UNSTORABLE.sub("", _sample(value)) for value in content.values()]
 
     def _lay_out(self, keys: tuple[str, ...]) -> Layout:
         if len(keys) > limits.COLUMNS:
-            raise Refused(f"The row has more than {limits.COLUMNS} fields.")
-        layout = lay_out([_WORD_START.sub("_", key) for key in keys], self._mapping)
+            raise _too_many_fields()
+        headings = [_WORD_START.sub("_", key) for key in keys]
+        layout = lay_out(headings, self._mapping, platform=self._platform, guessed=self._guessed)
         layout.check()
         return layout._replace(headings=keys)
 
-    def _read(self, item: Item, values: dict[str, str]) -> None:
+    def _read(self, item: Item, values: dict[str, str]) -> tuple[Layout, list[Rate]]:
         content = _unwrapped(item)
         layout = self._layout(tuple(content))
         nested = []
+        rates: list[Rate] = []
         for name, value in zip(layout.names, content.values(), strict=True):
             if name and isinstance(value, dict | list):
                 nested.append((name, value))
             elif name:
                 values[name] = _text(value, 1)
         for name, value in nested:
-            _add_nested(values, name, value)
-        if layout.currency and not values.get("currency"):
-            values["currency"] = layout.currency
+            if name.startswith("SHIPPING"):
+                rates += _rates(value)
+            elif (field := layout.spares.get(name, name)) != name:
+                spare: dict[str, str] = {}
+                _add_nested(spare, field, value)
+                values[name] = spare.get(field, "")
+            else:
+                _add_nested(values, name, value)
         if len(values) > limits.COLUMNS:
-            raise Refused(f"The row has more than {limits.COLUMNS} fields.")
-        if UNSTORABLE.search("".join(values.values())):
-            raise Refused("The row holds a NUL character, or half of a character.")
+            raise _too_many_fields()
+        if UNSTORABLE.search("".join([*values.values(), *(rate.price for rate in rates)])):
+            raise Refused(
+                Message("The row holds a NUL character, or half of a character.", "nul_character")
+            )
+        return layout, rates
+
+
+def _too_many_fields() -> Refused:
+    return Refused(
+        Message("The row has more than %(most)s fields.", "too_many_columns", most=limits.COLUMNS)
+    )
+
+
+def _sample(value: Any) -> str:
+    is_money = isinstance(value, dict) and any("currency" in key for key in value)
+    return _money(value) if is_money else _text(value, 1)
 
 
 def _unwrapped(item: Item) -> dict[str, Any]:
     content = item.content
     if not isinstance(content, dict):
-        raise Refused(item.fault or "The row is not an object with named fields.")
+        raise Refused(
+            item.fault or Message("The row is not an object with named fields.", "not_an_object")
+        )
     if len(content) == 1 and isinstance(inner := next(iter(content.values())), dict):
         content = inner
     # Google's APIs name a product twice, and the newer keeps its fields one level down.
@@ -101,26 +137,45 @@ def _unwrapped(item: Item) -> dict[str, Any]:
             if isinstance(content.get(key), dict) and "title" in content[key]:
                 content.pop("name", None)
                 content |= content.pop(key)
+    # WooCommerce's Store API counts in cents.
+    prices = content.get("prices")
+    if isinstance(prices, dict) and prices.get("currency_minor_unit") in range(5):
+        cents = _text(prices.get("price"), 2)
+        amount = (
+            Decimal(cents).scaleb(-int(prices["currency_minor_unit"]))
+            if cents.isdecimal()
+            else cents
+        )
+        content = {key: value for key, value in content.items() if key != "prices"}
+        content |= {"price": amount, "currency": prices.get("currency_code")}
     return content
 
 
 def _add_nested(values: dict[str, str], name: str, value: Any) -> None:
     if name in ("id", "seller"):
-        raise Refused(f"The {name} is a list or an object, not text.")
+        raise Refused(
+            Message("The %(column)s is a list or an object, not text.", "not_text", column=name)
+        )
     if name == "CATEGORIES" and isinstance(value, list):
         if values.get("product_type"):
             return
         name = "product_type"
     if name in _FIRST_COUNTS and isinstance(value, list):
         value = next(filter(None, value), None)
-    if name == "SHIPPING" and isinstance(value, dict):
-        _add_shipping(values, value)
+    if name == "sale_price_effective_date" and isinstance(value, dict):
+        ends = _by_key(value)
+        values["sale_start"], values["sale_end"] = (
+            _text(ends.get(n), 2) for n in ("starttime", "endtime")
+        )
     elif name in _PRICES and isinstance(value, dict):
         values[name] = _money(value)
     elif name in _ATTRIBUTE_LISTS:
         for key, text in _attributes(value):
             check_heading(one_line(key))
             add_attribute(values, key, text)
+        if isinstance(value, list) and "ROLE" in values:
+            chosen = (each.get("option") for each in value if isinstance(each, dict))
+            values["OPTIONS"] = "\n".join(_text(option, 2) for option in chosen if option)
     elif name in FIELDS or name.isupper():
         parts = value if isinstance(value, list) else [value]
         texts = (_text(_main_part(part, name), 2) for part in parts)
@@ -159,13 +214,18 @@ def _money(value: Any) -> str:
     return TypedNumber(f"{amount}{padding} {currency}")
 
 
-def _add_shipping(values: dict[str, str], rate: dict[str, Any]) -> None:
-    parts = _by_key(rate)
-    if parts.keys() & {"price", "value", "amount"}:
-        values.setdefault("shipping_price", _money(parts.get("price", rate)))
-    handling, transit = (_text(parts.get(f"max{leg}time"), 2) for leg in ("handling", "transit"))
-    if re.fullmatch("[0-9]{0,3}:[0-9]{1,3}", f"{handling}:{transit}"):
-        values.setdefault("delivery_days", str(int(handling or 0) + int(transit)))
+def _rates(value: Any) -> Iterator[Rate]:
+    for rate in value if isinstance(value, list) else [value]:
+        if isinstance(rate, dict):
+            parts = _by_key(rate)
+            price = (
+                _money(parts.get("price", rate))
+                if parts.keys() & {"price", "value", "amount"}
+                else ""
+            )
+            yield rate_of({key: _text(part, 2) for key, part in parts.items()} | {"price": price})
+        elif text := _text(rate, 2):
+            yield from read_rates(text, "")
 
 
 def _attributes(value: Any) -> Iterator[tuple[str, str]]:
@@ -177,8 +237,10 @@ def _attributes(value: Any) -> Iterator[tuple[str, str]]:
         parts = _by_key(entry)
         if {"attributename", "attributevalue"} <= parts.keys():
             yield _text(parts["attributename"], 2), _text(parts["attributevalue"], 2)
-        elif {"name", "value"} <= parts.keys():
-            yield _text(parts["name"], 2), _text(parts["value"], 2)
+        elif "name" in parts and (keys := [key for key in _VALUES if key in parts]):
+            # A list that variations choose from is no value.
+            if not (parts.get("variation") is True and keys[0] == "options"):
+                yield _text(parts["name"], 2), _text(parts[keys[0]], 2)
         else:
             yield from ((key, _text(part, 2)) for key, part in entry.items())
 
@@ -193,7 +255,17 @@ def _text(value: Any, depth: int) -> str:
     if isinstance(value, int | float | Decimal):
         return number_text(Decimal(repr(value) if isinstance(value, float) else value))
     if depth >= limits.NESTING:
-        raise Refused(f"The row is nested more than {limits.NESTING} levels deep.")
+        raise refusals.too_deep()
     if isinstance(value, dict):
-        return ", ".join(f"{key}: {_text(part, depth + 1)}" for key, part in value.items())
+        # A cost may be a key, or the name beside a value.
+        if (
+            any(
+                isinstance(name := value.get(key), str) and names_a_cost(name)
+                for key in ("key", "name", "attribute_code")
+            )
+            and "value" in value
+        ):
+            return ""
+        kept = ((key, part) for key, part in value.items() if not names_a_cost(key))
+        return ", ".join(f"{key}: {_text(part, depth + 1)}" for key, part in kept)
     return ", ".join(filter(None, (_text(part, depth + 1) for part in value)))

@@ -97,7 +97,9 @@ def _restore_marks(restorations: Sequence[Restoration]) -> None:
     for entry, change, units in restorations:
         offer = offers[entry["id"]]
         marks = Marks.of(offer)
-        for name, before, after in zip(Marks._fields, *entry["marks"], strict=True):
+        for name, before, after in zip(
+            Marks._fields, *(Marks(*m) for m in entry["marks"]), strict=True
+        ):
             is_due = "pricing" in units and name == "price_is_wrong"
             is_due |= bool(units - TERMS) and (name != "price_is_wrong" or "pricing" not in entry)
             if is_due and before != after == getattr(change.stored, name):

@@ -16,8 +16,10 @@ from access.models import User
 from catalog import topics
 from catalog.models import Import, ImportChunk
 from catalog.products import membership
+from catalog.selectors import unfinished_imports
 from common.bulk import batches
 from common.errors import Refused
+from common.messages import Message
 from common.progress import SILENT, Progress
 from feeds.importing import records
 from feeds.importing.storing import import_transaction
@@ -58,13 +60,25 @@ def allow_again(*, import_id: int) -> None:
 
 def work(*, progress: Progress) -> None:
     """The job: ordered reverts, newest import first, and forgetting what is too old to revert."""
-    for abandoned in records.abandoned_imports():
-        records.end_storing(abandoned)
+    revert_abandoned(progress)
     while record := records.unfinished_reverts().order_by("pk").last():
         _carry_out(record, progress)
     expired = list(records.expired_chunks().values_list("pk", flat=True))
     for batch in batches(expired, _CHUNKS_DELETED_AT_ONCE):
         ImportChunk.objects.filter(pk__in=batch).delete()
+
+
+def revert_abandoned(progress: Progress) -> None:
+    """Take back what an interrupted import has stored, which no engine has heard of."""
+    for record in records.abandoned_imports():
+        unfinished_imports().filter(pk=record.pk, revert_ordered_at=None).update(
+            was_interrupted=True, revert_ordered_at=timezone.now(), fingerprint=""
+        )
+    for record in records.unfinished_reverts().filter(was_interrupted=True).order_by("-pk"):
+        progress.note(
+            Message("Reverting import %(number)s, which was interrupted.", number=str(record.pk))
+        )
+        _carry_out(record, progress)
 
 
 def find_import(import_id: int) -> Import:
@@ -101,7 +115,10 @@ def _carry_out(record: Import, progress: Progress) -> None:
         progress.stage("Waiting for the run under way")
         for follower in followers():
             stack.enter_context(follower.between_runs())
-        for stage, step in (("Restoring offers", _restore), ("Restoring products", _regroup)):
+        for stage, step in (
+            (Message("Restoring offers"), _restore),
+            (Message("Restoring products"), _regroup),
+        ):
             progress.stage(stage, sum(size for _chunk, size in chunks))
             for chunk, size in chunks:
                 with import_transaction():
@@ -111,6 +128,8 @@ def _carry_out(record: Import, progress: Progress) -> None:
                 progress.advance(size)
     with transaction.atomic():
         if records.unfinished_reverts().filter(pk=record.pk).update(reverted_at=timezone.now()):
+            if record.storing_at:
+                records.end_storing(record)
             news = {"import_id": record.pk, "reference": record.reference}
             outbox.publish(topics.IMPORT_REVERTED, news)
     record.refresh_from_db()

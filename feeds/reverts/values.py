@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from catalog.models import Offer
 from catalog.photos.addresses import COLUMNS
 from catalog.text import tidy_amount
+from feeds.importing import availability
 from feeds.importing.changes import photo_part, values_of
 from feeds.importing.journal import KEYED, PRICING, Entry
 from feeds.importing.later_prices import as_of
@@ -21,7 +22,7 @@ TERMS = frozenset(("pricing", "available", "shipping_price", "delivery_days"))
 _UNIT_OF = {
     **dict.fromkeys(PRICING, "pricing"),
     **dict.fromkeys(COLUMNS, "photos"),
-    "availability": "available",
+    **dict.fromkeys(availability.COLUMNS, "available"),
 }
 _BEFORE, _AFTER = 0, 1
 

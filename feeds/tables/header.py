@@ -1,14 +1,16 @@
 """Finding the header, and with it the separator: the first row that names the needed columns."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TextIO
 
 from catalog import limits
 from catalog.text import column_name, quoted
 from common.errors import Refused
+from common.messages import Message
+from feeds.tables import refusals
 from feeds.tables.records import first_records
-from feeds.tables.unpacking import SAVE_AS_CSV
+from feeds.tables.unpacking import EMPTY, NOT_TEXT
 
 SEPARATORS = ",;\t|"
 _OTHER_FORMATS = {"<": "XML or HTML", "[": "JSON", "{": "JSON"}
@@ -44,14 +46,24 @@ def _names(cells: Sequence[str], known: dict[str, str]) -> list[str]:
 
 def _checked(header: Header) -> Header:
     if len(header.names) > limits.COLUMNS:
-        raise Refused(f"The file has more than {limits.COLUMNS} columns.")
+        raise refusals.too_many_columns()
     for name, count in Counter(filter(None, header.names)).items():
         if count > 1:
-            raise Refused(f"The header names {quoted(name)} twice. Rename one of them.")
+            raise Refused(
+                Message(
+                    "The header names %(heading)s twice. Rename one of them.",
+                    "heading_repeated",
+                    heading=quoted(name),
+                )
+            )
         if len(name) > limits.NAME_LENGTH or "\0" in name:
             raise Refused(
-                f"The heading {quoted(name)} must be plain text of at most "
-                f"{limits.NAME_LENGTH} characters."
+                Message(
+                    "The heading %(heading)s must be plain text of at most %(most)s characters.",
+                    "heading_invalid",
+                    heading=quoted(name),
+                    most=limits.NAME_LENGTH,
+                )
             )
     return header
 
@@ -59,16 +71,48 @@ def _checked(header: Header) -> Header:
 def _why_none(rows: Sequence[Header], required: Sequence[str], damage: list[Refused]) -> Refused:
     rows = [row for row in rows if row.names]
     if not rows:
-        return damage[0] if damage else Refused("The file is empty.")
+        return damage[0] if damage else Refused(EMPTY)
     if any("\0" in name for name in rows[0].names):
-        return Refused(f"The file is not text, or is UTF-16 without its mark. {SAVE_AS_CSV}")
+        return Refused(NOT_TEXT)
     if kind := _OTHER_FORMATS.get(rows[0].names[0][:1]):
-        return Refused(f"The file is {kind}, not delimited text. {SAVE_AS_CSV}")
+        return Refused(
+            Message(
+                "The file is %(kind)s, not delimited text. Save it as CSV in UTF-8 and send "
+                "it again.",
+                "unknown_format",
+                kind=kind,
+            )
+        )
     closest = max(rows, key=lambda row: (len(set(required) & set(row.names)), len(row.names)))
     missing = [name for name in required if name not in closest.names]
-    headings = [quoted(cell.strip()) for cell in closest.cells if cell.strip()]
+    return lacking(missing, required, closest.cells, row=closest.number)
+
+
+def lacking(
+    missing: Sequence[str], required: Sequence[str], headings: Iterable[str], *, row: int | None
+) -> Refused:
+    """Without `row`, the file is of items, and has no header."""
+    shown = [quoted(heading.strip()) for heading in headings if heading.strip()]
+    said = {
+        "missing": ", ".join(missing),
+        "required": ", ".join(required),
+        "headings": ", ".join(shown[:12] + ["…"] * (len(shown) > 12)) or "–",
+    }
+    if row is None:
+        return Refused(
+            Message(
+                "The items have no field named %(missing)s. The file needs %(required)s; they "
+                "have %(headings)s.",
+                "column_missing",
+                **said,
+            )
+        )
     return Refused(
-        f"The header has no column named {' or '.join(missing)}. The file needs the columns "
-        f"{', '.join(required)}; row {closest.number} has {', '.join(headings[:12])}"
-        + (" and more." if headings[12:] else ".")
+        Message(
+            "The header has no column named %(missing)s. The file needs %(required)s; "
+            "row %(row)s has %(headings)s.",
+            "column_missing",
+            row=row,
+            **said,
+        )
     )

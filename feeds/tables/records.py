@@ -3,12 +3,15 @@
 import csv
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import NamedTuple, TextIO
 
 from catalog import limits
 from common.errors import Refused
-from feeds.tables.unpacking import SAVE_AS_CSV
+from common.messages import Message, sentences
+from feeds.tables import refusals
+from feeds.tables.quoting import requoted
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_LENGTH))
 
@@ -23,13 +26,14 @@ class Record(NamedTuple):
     first_line: str
 
 
-def read_records(text: TextIO, separator: str) -> Iterator[Record]:
+def read_records(text: TextIO, separator: str, *, width: int = 0) -> Iterator[Record]:
+    """`width` is the header's, if that is known. It tells which quotation marks are text."""
     text.seek(0)
-    lines = _Lines(text)
+    lines = _Lines(text, separator, width)
     number = 1
     try:
         for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True):
-            # Within one line a stray quote does no harm. Beyond it, it swallows other rows.
+            # A quote that is left open swallows other rows.
             if len(lines.of_record) > 1 or lines.exhausted:
                 _check_quotes(lines.of_record, separator)
             ended = lines.of_record[-1].endswith(("\n", "\r"))
@@ -38,18 +42,24 @@ def read_records(text: TextIO, separator: str) -> Iterator[Record]:
             number += 1
     except csv.Error:
         raise Refused(
-            f"A quotation mark in row {number} is never closed: the file is cut short, or a quote "
-            "inside a cell is not doubled."
+            Message(
+                "A quotation mark in row %(row)s is never closed: the file is cut short, or a "
+                "quote inside a cell is not doubled.",
+                "quote_unclosed",
+                row=number,
+            )
         ) from None
     except _TooLongError:
-        raise Refused(
-            f"Row {number} is longer than {limits.ROW_LENGTH:,} characters. "
-            "Is a quotation mark left open?"
-        ) from None
+        advice = Message("Is a quotation mark left open?")
+        raise Refused(sentences(str(refusals.row_too_long(number)), advice)) from None
     except UnicodeError:
         raise Refused(
-            f"The file's text is damaged or changes its encoding, in or after row {number}. "
-            + SAVE_AS_CSV
+            Message(
+                "The file's text is damaged or changes its encoding, in or after row %(row)s. "
+                "Save it as CSV in UTF-8 and send it again.",
+                "encoding_damaged",
+                row=number,
+            )
         ) from None
 
 
@@ -74,8 +84,8 @@ class _TooLongError(Exception):
 class _Lines:
     """The lines of a text, remembering those of the record being read and bounding their size."""
 
-    def __init__(self, text: TextIO) -> None:
-        self._text = text
+    def __init__(self, text: TextIO, separator: str, width: int) -> None:
+        self._text, self._separator, self._width = text, separator, width
         self._length = 0
         self.of_record: list[str] = []
         self.exhausted = False
@@ -85,10 +95,16 @@ class _Lines:
         self.of_record = []
 
     def __iter__(self) -> Iterator[str]:
-        while line := self._text.readline(limits.ROW_LENGTH + 1):
+        read = partial(self._text.readline, limits.ROW_LENGTH + 1)
+        following = read()
+        while line := following:
+            following = read()
             self._length += len(line)
             if self._length > limits.ROW_LENGTH:
                 raise _TooLongError
-            self.of_record.append(line.removeprefix("\ufeff"))
-            yield self.of_record[-1]
+            line = line.removeprefix("\ufeff")
+            if '"' in line and not self.of_record:
+                line = requoted(line, following, self._separator, self._width)
+            self.of_record.append(line)
+            yield line
         self.exhausted = True

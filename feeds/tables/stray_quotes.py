@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from catalog.text import quoted
+from common.messages import Message
 from feeds.tables.header import Header
 from feeds.tables.records import Record
 
@@ -32,12 +33,21 @@ def find_swallowed_rows(record: Record, header: Header) -> Swallowed | None:
         ]
         # A swallowed row reaches as far as this column, or leaves the record with surplus cells.
         needed = 0 if len(record.cells) > width else place
+        # The row that opened the quote loses its further cells to it.
+        if not one_line and needed and place + counts[0] + 1 < width:
+            continue
         later = zip(lines[1:], counts[1:], strict=True)
         if row := next((line for line, count in later if line and count >= needed), None):
             return Swallowed(
-                f"A quotation mark in {quoted(name)} runs over {len(lines)} lines, and takes in "
-                f"what looks like another row: {quoted(row)}. If the mark belongs to the text, "
-                "double it and put the cell in quotes.",
+                Message(
+                    "A quotation mark in %(name)s runs over %(lines)s lines, and takes in what "
+                    "looks like another row: %(row)s. If the mark belongs to the text, double it "
+                    "and put the cell in quotes.",
+                    "quote_swallows_rows",
+                    name=quoted(name),
+                    lines=len(lines),
+                    row=quoted(row),
+                ),
                 certain=one_line and place + counts[0] + 1 >= width,
             )
     return None

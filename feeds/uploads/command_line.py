@@ -25,6 +25,7 @@ def import_file(
     dry_run: bool,
     confirmed: bool,
     mapping: Mapping[str, str],
+    header_row: int | None = None,
     report: OfferReport,
     progress: Progress,
 ) -> None:
@@ -44,6 +45,7 @@ def import_file(
         dry_run=dry_run,
         confirmed=confirmed,
         mapping={**saved, **mapping},
+        header_row=header_row,
         turn=Turn(arrival, overtaken),
         report=report,
         progress=progress,

@@ -1,65 +1,92 @@
-"""An upload's report: the first rows as JSON, and all of them as a file for a spreadsheet."""
+"""An upload's report: the first entries in its row, and all of them for a spreadsheet."""
 
-import codecs
-import csv
-import io
-from collections.abc import Iterable
+from collections.abc import Iterator
 from contextlib import suppress
-from tempfile import TemporaryFile
-from typing import IO, BinaryIO, cast
+from typing import Any
 
 from django.core.files import File
+from django.utils import translation
+from django.utils.translation import gettext
 
-from feeds.importing.report import OfferReport
+from common.bulk import batches
+from common.messages import Message, pack, unpack
+from feeds.importing.report import OfferReport, packed, read_entries
 from feeds.models import Upload
-from feeds.reports import Entry
-from feeds.tables.formulas import neutralise
+from feeds.reports import Entry, entry_for, worded_reason
+from feeds.tables.spreadsheets import spreadsheet_lines
 
-_KINDS = {"rejected": "refused", "warnings": "warning"}
+_KINDS = ("rejected", "warnings")
 
 
 def attach_report(upload: Upload, report: OfferReport) -> None:
-    upload.report = report.as_dict() | {
+    outcome = report.as_dict()
+    upload.report = outcome | {
+        **{kind: [*map(packed, outcome[kind])] for kind in _KINDS},
+        "hold": pack(report.hold),
+        "headings": report.headings,
         "rejected_count": report.rejected_count,
         "warning_count": report.warning_count,
         "looked_up": report.looked_up,
         "joining": report.joining,
     }
-    if _unlisted(upload):
-        with TemporaryFile() as draft:
-            _write(draft, report.entries())
-            name = f"uploads/{upload.public_id}.csv"
-            upload.long_report = upload.long_report.storage.save(name, File(draft))
+    if _unlisted(upload) and report.spool:
+        report.spool.seek(0)
+        name = f"uploads/{upload.public_id}.jsonl"
+        upload.long_report = upload.long_report.storage.save(name, File(report.spool))
 
 
-def report_file(upload: Upload) -> BinaryIO:
-    """Every refused row and warning as CSV, in the order of the rows. The caller closes it."""
+def report_of(upload: Upload) -> dict[str, Any] | None:
+    """With its messages unpacked."""
+    if upload.report is None:
+        return None
+    listed = {
+        kind: [entry | {"reason": unpack(entry["reason"])} for entry in upload.report.get(kind, ())]
+        for kind in _KINDS
+    }
+    return upload.report | listed | {"hold": unpack(upload.report.get("hold", ""))}
+
+
+def report_file(upload: Upload, language: str | None = None) -> Iterator[bytes]:
+    """Every refused row and warning as CSV. Without a language it is for programs."""
+    if (name := upload.long_report.name) and name.endswith(".csv"):
+        with suppress(FileNotFoundError), upload.long_report.storage.open(name, "rb") as file:
+            yield from file.chunks()
+            return
+    with translation.override(language):
+        header = [gettext("Row"), gettext("Id"), gettext("Outcome"), gettext("What is wrong")]
+        header = [*header, gettext("Sheet")] if language else ["row", "id", "outcome", "reason"]
+        first = spreadsheet_lines([header], is_start=True)
+    yield first
+    for batch in batches(_entries(upload)):
+        # The language is the thread's, and must not last while the next piece is waited for.
+        with translation.override(language):
+            piece = spreadsheet_lines(_line(*each, for_people=bool(language)) for each in batch)
+        yield piece
+
+
+def _entries(upload: Upload) -> Iterator[tuple[str, Entry]]:
     if name := upload.long_report.name:
-        with suppress(FileNotFoundError):
-            return cast("BinaryIO", upload.long_report.storage.open(name, "rb"))
-    report = upload.report or {}
+        with suppress(FileNotFoundError), upload.long_report.storage.open(name, "rb") as file:
+            yield from read_entries(file)
+            return
+    report = report_of(upload) or {}
     entries = [(kind, entry) for kind in _KINDS for entry in report.get(kind, ())]
-    entries.sort(key=lambda pair: pair[1]["row"])
-    stream = io.BytesIO()
-    unlisted = _unlisted(upload)
-    _write(stream, entries, note=f"{unlisted:,} more are no longer kept." if unlisted else "")
-    stream.seek(0)
-    return stream
+    yield from sorted(entries, key=lambda pair: (pair[1].get("sheet", ""), pair[1]["row"]))
+    if unlisted := _unlisted(upload):
+        gone = Message("%(number)s more are no longer kept.", "report_cut_short", number=unlisted)
+        yield "warnings", entry_for(0, None, gone)
+
+
+def _line(kind: str, entry: Entry, *, for_people: bool) -> list[Any]:
+    row, name, sheet = entry["row"] or "", entry["id"] or "", entry.get("sheet", "")
+    if for_people:
+        outcome = gettext("Left out") if kind == "rejected" else gettext("Warning")
+        return [row, name, outcome, worded_reason(entry), sheet]
+    outcome = "refused" if kind == "rejected" else "warning"
+    return [row, name, outcome, f"{sheet}: {entry['reason']}" if sheet else entry["reason"]]
 
 
 def _unlisted(upload: Upload) -> int:
     report = upload.report or {}
     listed = sum(len(report.get(kind, ())) for kind in _KINDS)
     return max(0, report.get("rejected_count", 0) + report.get("warning_count", 0) - listed)
-
-
-def _write(stream: IO[bytes], entries: Iterable[tuple[str, Entry]], *, note: str = "") -> None:
-    # Without the byte-order mark, Excel misreads accents.
-    writer = csv.writer(codecs.getwriter("utf-8-sig")(stream, "replace"))
-    writer.writerow(("row", "id", "outcome", "reason"))
-    writer.writerows(
-        (entry["row"], neutralise(entry["id"] or ""), _KINDS[kind], neutralise(entry["reason"]))
-        for kind, entry in entries
-    )
-    if note:
-        writer.writerow(("", "", "", note))

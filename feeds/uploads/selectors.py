@@ -13,11 +13,7 @@ TIMES_SMALLER = 4
 
 def uploads_of(seller_id: int | None) -> QuerySet[Upload]:
     """None is the platform."""
-    return Upload.objects.filter(Q(seller=seller_id), from_console=False)
-
-
-def console_uploads() -> QuerySet[Upload]:
-    return Upload.objects.filter(from_console=True)
+    return Upload.objects.filter(Q(seller=seller_id), from_console=False).defer("announced")
 
 
 def unfinished_uploads() -> QuerySet[Upload]:

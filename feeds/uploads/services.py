@@ -9,12 +9,12 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
-from django.utils.translation import gettext
 
 from catalog import limits
 from catalog.sellers import clean_seller_name
 from catalog.text import quoted
 from common.errors import Refused
+from common.messages import Message
 from feeds.models import Upload
 from feeds.uploads.selectors import expired_uploads, overtaken_uploads, unfinished_uploads
 from jobs import outbox
@@ -31,6 +31,17 @@ MOST_UNFINISHED = 100
 MOST_KEPT = 20
 
 Status = Upload.Status
+_STATUSES: dict[str, str] = {
+    Status.WAITING: Message("waiting"),
+    Status.IMPORTING: Message("importing"),
+    Status.DONE: Message("done"),
+    Status.CHECKED: Message("checked"),
+    Status.HELD: Message("held"),
+    Status.REFUSED: Message("refused"),
+    Status.FAILED: Message("failed"),
+    Status.CANCELLED: Message("cancelled"),
+    Status.REVERTED: Message("reverted"),
+}
 
 
 class TooManyUploads(Refused):
@@ -44,30 +55,39 @@ def receive_upload(
     mode: str = "merge",
     dry_run: bool = False,
     kind: str = Upload.Kind.OFFERS,
+    header_row: int | None = None,
+    feed_id: int | None = None,
 ) -> Upload:
     """Without a seller, it is the platform's."""
-    _check_mode(mode)
+    check_mode(mode)
     if kind == Upload.Kind.GROUPS and mode != Upload.Mode.MERGE:
-        raise Refused("A file of groups has no mode. Leave it out.")
-    return _receive(Upload(seller_id=seller_id, kind=kind, mode=mode, dry_run=dry_run), file)
+        raise Refused(Message("A file of groups has no mode. Leave it out."))
+    upload = Upload(
+        seller_id=seller_id,
+        kind=kind,
+        mode=mode,
+        dry_run=dry_run,
+        header_row=header_row,
+        feed_id=feed_id,
+    )
+    return _receive(upload, file)
 
 
-def receive_console_upload(*, file: UploadedFile | None, seller: str) -> Upload:
-    """An admin's file of offers. `seller`, which may be empty, is for the rows that name none."""
-    if file is None or not file.size:
-        raise Refused(gettext("Choose a file that has offers in it."))
-    if file.size > limits.FILE_BYTES:
-        most = limits.FILE_BYTES // limits.MEGABYTE
-        raise Refused(gettext("A file may have at most %(most)s MB.") % {"most": most})
+def receive_console_upload(*, file: UploadedFile, seller: str, mode: str = "merge") -> Upload:
+    """An admin's file, to be checked. `seller`, which may be empty, is for rows that name none."""
+    check_mode(mode)
     seller = seller.strip() and clean_seller_name(seller)
-    return _receive(Upload(from_console=True, default_seller=seller), file)
+    return _receive(Upload(from_console=True, default_seller=seller, mode=mode, dry_run=True), file)
 
 
 def _receive(upload: Upload, file: UploadedFile) -> Upload:
     if unfinished_uploads().filter(upload.same_sender).count() >= MOST_UNFINISHED:
         raise TooManyUploads(
-            gettext("You have %(most)s uploads waiting. Send this one when they are imported.")
-            % {"most": MOST_UNFINISHED}
+            Message(
+                "You have %(most)s uploads waiting. Send this one when they are imported.",
+                "too_many_uploads",
+                most=MOST_UNFINISHED,
+            )
         )
     upload.file_name = "".join(filter(str.isprintable, file.name or ""))[: limits.NAME_LENGTH]
     upload.size = file.size or 0
@@ -78,7 +98,7 @@ def _receive(upload: Upload, file: UploadedFile) -> Upload:
         if not is_outage(error):
             raise
         raise Refused(
-            gettext("We cannot store files at the moment. Send this one again in a few minutes.")
+            Message("We cannot store files at the moment. Send this one again in a few minutes.")
         ) from error
     try:
         with transaction.atomic():
@@ -92,7 +112,7 @@ def _receive(upload: Upload, file: UploadedFile) -> Upload:
 
 @transaction.atomic
 def confirm_upload(upload: Upload) -> Upload:
-    """Import a checked file, or let a held one withdraw what it would."""
+    """Import a checked file, or one that is held, as it was announced."""
     _lock(upload)
     if upload.status == Status.HELD:
         _queue(upload, withdrawals_confirmed=True)
@@ -100,25 +120,45 @@ def confirm_upload(upload: Upload) -> Upload:
         _queue(upload, dry_run=False, arrived_at=timezone.now())
     else:
         raise Refused(
-            gettext("Only a checked or held upload can be confirmed. This one is %(status)s.")
-            % {"status": upload.status}
+            Message(
+                "Only a checked or held upload can be confirmed. This one is %(status)s.",
+                "wrong_status",
+                status=_STATUSES[upload.status],
+            )
         )
     return upload
 
 
 @transaction.atomic
-def recheck_upload(upload: Upload, *, mode: str) -> Upload:
-    """Check a kept file again, in this mode and with the seller's present mapping."""
-    _check_mode(mode)
+def recheck_upload(
+    upload: Upload,
+    *,
+    mode: str,
+    mapping: dict[str, str] | None = None,
+    header_row: int | None = None,
+) -> Upload:
+    """Check a kept file again. Without a mapping, with the seller's present one."""
+    check_mode(mode)
     _lock(upload)
     if upload.status == Status.IMPORTING:
-        raise Refused(gettext("The file is being read. Try again when that is done."))
-    if not upload.file or not (upload.dry_run or upload.status == Status.HELD):
+        raise Refused(Message("The file is being read. Try again when that is done."))
+    if not upload.file or not (upload.dry_run or upload.status in (Status.HELD, Status.REFUSED)):
         raise Refused(
-            gettext("This upload is %(status)s, and cannot be checked. Send it again.")
-            % {"status": upload.status}
+            Message(
+                "This upload is %(status)s, and cannot be checked. Send it again.",
+                "wrong_status",
+                status=_STATUSES[upload.status],
+            )
         )
-    _queue(upload, mode=mode, dry_run=True, mapping=None, arrived_at=timezone.now())
+    reading = {"mode": mode, "mapping": mapping, "header_row": header_row}
+    _queue(
+        upload,
+        **reading,
+        dry_run=True,
+        announced=None,
+        withdrawals_confirmed=False,
+        arrived_at=timezone.now(),
+    )
     return upload
 
 
@@ -127,8 +167,11 @@ def cancel_upload(upload: Upload) -> Upload:
     _lock(upload)
     if upload.status == Status.IMPORTING or not (upload.file or upload.status == Status.CANCELLED):
         raise Refused(
-            gettext("This upload is %(status)s, and can no longer be cancelled.")
-            % {"status": upload.status}
+            Message(
+                "This upload is %(status)s, and can no longer be cancelled.",
+                "wrong_status",
+                status=_STATUSES[upload.status],
+            )
         )
     if upload.status != Status.CANCELLED:
         finish_upload(upload, Status.CANCELLED)
@@ -140,14 +183,20 @@ def cancel_replaced(*, seller: str, arrival: datetime) -> None:
     earlier = overtaken_uploads(arrival).filter(seller__name=seller, mode=Upload.Mode.REPLACE)
     with transaction.atomic():
         for upload in earlier.exclude(status=Status.IMPORTING).select_for_update(of=["self"]):
-            finish_upload(upload, Status.CANCELLED, error="A later replacement took its place.")
+            finish_upload(
+                upload,
+                Status.CANCELLED,
+                error=Message("A later replacement took its place.", "superseded"),
+            )
 
 
 def finish_upload(upload: Upload, status: str, *, error: str = "") -> None:
     """Record an outcome and announce it, in the transaction that brought it about."""
-    # A dry run that was refused may succeed under another mapping or mode.
-    if not (status in Upload.CONFIRMABLE or (status == Status.REFUSED and upload.dry_run)):
+    # What was refused may succeed under another mapping or mode.
+    may_be_mended = status == Status.REFUSED and (upload.dry_run or upload.feed_id)
+    if not (status in Upload.CONFIRMABLE or may_be_mended):
         _discard(upload, "file")
+        upload.announced = None
     upload.status, upload.error, upload.finished_at = status, error, timezone.now()
     keeps_files = upload.file or upload.long_report
     upload.expires_at = upload.finished_at + KEEP_FILES if keeps_files else None
@@ -158,18 +207,30 @@ def finish_upload(upload: Upload, status: str, *, error: str = "") -> None:
 def hear_reverts(events: list[Event]) -> None:
     references = list(filter(None, (event.payload["reference"] for event in events)))
     for upload in Upload.objects.filter(public_id__in=references, status=Status.DONE):
-        finish_upload(upload, Status.REVERTED, error="The marketplace reverted this upload.")
+        finish_upload(
+            upload,
+            Status.REVERTED,
+            error=Message("The marketplace reverted this upload.", "file_reverted"),
+        )
 
 
 def discard_expired() -> None:
-    _discard_kept(expired_uploads(), f"It was not confirmed within {KEEP_FILES.days} days.")
+    _discard_kept(
+        expired_uploads(),
+        Message(
+            "It was not confirmed within %(days)s days.", "not_confirmed", days=KEEP_FILES.days
+        ),
+    )
 
 
 def discard_surplus(latest: Upload) -> None:
     kept = Upload.objects.filter(latest.same_sender).exclude(expires_at=None)
     kept = kept.exclude(status=Status.HELD)
     oldest = list(kept.order_by("-expires_at", "-pk").values_list("pk", flat=True)[MOST_KEPT:])
-    _discard_kept(kept.filter(pk__in=oldest), f"Only your last {MOST_KEPT} files are kept.")
+    _discard_kept(
+        kept.filter(pk__in=oldest),
+        Message("Only your last %(most)s files are kept.", "not_confirmed", most=MOST_KEPT),
+    )
 
 
 @transaction.atomic
@@ -183,9 +244,15 @@ def _discard_kept(uploads: QuerySet[Upload], reason: str) -> None:
             upload.save()
 
 
-def _check_mode(mode: str) -> None:
+def check_mode(mode: str) -> None:
     if mode not in Upload.Mode.values:
-        raise Refused(f"The mode {quoted(mode)} is not merge, update or replace.")
+        raise Refused(
+            Message(
+                "The mode %(mode)s is not merge, update, prices or replace.",
+                "mode_unknown",
+                mode=quoted(mode),
+            )
+        )
 
 
 def _lock(upload: Upload) -> None:

@@ -9,15 +9,16 @@ from django.db.models import F, Q, QuerySet
 
 from catalog.storage_marks import claim_storage, storage_name
 from common.errors import Refused
+from common.messages import Message, sentences
 from common.progress import SILENT, Progress
 from feeds.importing.groups import import_groups
 from feeds.importing.offers import import_offers
-from feeds.importing.records import Origin, give_up
+from feeds.importing.records import Origin
 from feeds.importing.report import MOST_LOOKED_UP, OfferReport
 from feeds.importing.requests import Mode, Turn
 from feeds.models import Upload
 from feeds.uploads import services
-from feeds.uploads.mappings import load_mapping
+from feeds.uploads.mappings import mapping_of
 from feeds.uploads.progress import shared_progress
 from feeds.uploads.reports import attach_report
 from feeds.uploads.selectors import may_overtake, overtaken_sellers, overtakers, unfinished_uploads
@@ -86,8 +87,7 @@ def _take_turn(upload: Upload, progress: Progress) -> None:
 
 
 def _carry_out(upload: Upload, ours: QuerySet[Upload], progress: Progress) -> None:
-    sender = "an admin" if upload.from_console else upload.seller_name or "the platform"
-    progress.stage(f"Importing {upload.file_name} from {sender}")
+    progress.stage(Message("Importing %(name)s", name=upload.file_name))
     had_file = upload.file.name
     # Should we die after storing, the next attempt reports from the import's record.
     status, error, replaced = _outcome(upload, progress)
@@ -105,11 +105,16 @@ def _carry_out(upload: Upload, ours: QuerySet[Upload], progress: Progress) -> No
 def _outcome(upload: Upload, progress: Progress) -> tuple[str, str, str]:
     """The status, the error, and the seller whose offers the file replaces."""
     if upload.attempts > MAX_ATTEMPTS:
-        stored = give_up(str(upload.public_id))
-        advice = "The Jobs page has the cause" if upload.from_console else "Send the file again"
-        return Status.FAILED, f"The import failed on our side, and {stored}. {advice}.", ""
+        # What it has stored is found abandoned, and reverted.
+        failure = Message("The import failed on our side, and nothing of it is kept.", "our_fault")
+        advice = (
+            Message("The Jobs page has the cause.")
+            if upload.from_console
+            else Message("Send the file again.")
+        )
+        return Status.FAILED, sentences(failure, advice), ""
     if upload.mapping is None:
-        upload.mapping = load_mapping(upload.seller_id)
+        upload.mapping = mapping_of(upload)
         upload.save(update_fields=["mapping"])
     with (
         closing(OfferReport.spooled()) as report,
@@ -121,8 +126,9 @@ def _outcome(upload: Upload, progress: Progress) -> tuple[str, str, str]:
         except Refused as refusal:
             if is_outage(refusal):
                 raise
-            return Status.REFUSED, str(refusal).replace("\0", ""), ""
+            return Status.REFUSED, str(refusal), ""
         attach_report(upload, report)
+        upload.announced = list(report.missing) if report.replaced_seller else None
     if upload.dry_run:
         return Status.CHECKED, "", ""
     return Status.HELD if report.hold else Status.DONE, report.hold, report.replaced_seller
@@ -148,7 +154,7 @@ def _import(upload: Upload, file: BinaryIO, report: OfferReport, progress: Progr
         report.created, report.updated = found.created, found.updated
         report.unchanged = found.unchanged
         for entry in found.rejected:
-            report.reject(**entry)
+            report.reject(entry["row"], entry["id"], entry["reason"])
         return
     report.may_look_up = MOST_LOOKED_UP if upload.dry_run else 0
     import_offers(
@@ -158,7 +164,9 @@ def _import(upload: Upload, file: BinaryIO, report: OfferReport, progress: Progr
         mode=Mode(upload.mode),
         dry_run=upload.dry_run,
         confirmed=upload.withdrawals_confirmed,
+        announced=None if upload.announced is None else set(upload.announced),
         mapping=upload.mapping,
+        header_row=upload.header_row,
         turn=Turn(upload.arrived_at, overtaken_sellers(upload.arrived_at)),
         report=report,
         origin=origin,

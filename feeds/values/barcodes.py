@@ -1,7 +1,9 @@
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from catalog.text import fold
+from common.messages import Message
 from feeds.values import UnreadableError
 
 _MARKS_FOR_NONE = {
@@ -21,7 +23,9 @@ _SCIENTIFIC = re.compile(r"([0-9])(?:[.,]([0-9]+))?e\+?([0-9]{1,3})")
 _FIRST_OF_SEVERAL = re.compile(r"((?:[a-z]+:)?[0-9]{8,14})(?:\s*[,;|/]\s*|\s+)(?:[a-z]+:)?[0-9]{8}")
 # What is left of 7.89123E+12 when a spreadsheet writes it out again.
 _ROUNDED = re.compile(r"0*[1-9][0-9]{5}0{6,}")
-_LOST_DIGITS = "has lost digits to a spreadsheet: format the column as text"
+_LOST_DIGITS = Message(
+    "has lost digits to a spreadsheet: format the column as text", "barcode_lost_digits"
+)
 _DECORATION = re.compile(
     r"^['\u2019]|^(?:isbn|ean|gtin|upc)(?:-?1[03]\b)?:?|[.,]0{1,2}$|[\s.,\-\u200b-\u2015\u202a-\u202e]"
 )
@@ -31,6 +35,7 @@ _IN_STORE = re.compile(r"2|0[24]|00000[02]")
 _COUNTING = "01234567890123"
 _FULL_LENGTHS = {8, 12, 13, 14}
 _ISBN_LENGTH = 10
+_UPC_E_LENGTH = 8
 _UPC_WITHOUT_ZEROS = {10, 11}
 
 
@@ -54,22 +59,28 @@ def read_barcode(text: str) -> Barcode:
         folded = several[1]
     digits = _DECORATION.sub("", folded)
     if not (digits.isascii() and digits.isdigit()) and not _ISBN_10.fullmatch(digits):
-        raise UnreadableError("is not a barcode")
+        raise UnreadableError(Message("is not a barcode", "not_a_barcode"))
     if _is_placeholder(digits):
-        raise UnreadableError("is a placeholder")
+        raise UnreadableError(Message("is a placeholder", "barcode_placeholder"))
     if _ROUNDED.fullmatch(digits):
         raise UnreadableError(_LOST_DIGITS)
     if _is_isbn_10(digits):
         return Barcode(_from_isbn_10(digits))
     if len(digits) in _FULL_LENGTHS:
-        return Barcode(_checked(digits))
+        return Barcode(_checked(_expanded(digits)))
     if len(digits) in _UPC_WITHOUT_ZEROS and digits.isdigit() and _adds_up(digits):
-        return Barcode(_checked(digits), "had lost a leading zero, which is put back")
+        return Barcode(
+            _checked(digits),
+            Message("had lost a leading zero, which is put back", "barcode_repaired"),
+        )
     if len(digits) == _ISBN_LENGTH - 1 and _is_isbn_10("0" + digits):
-        return Barcode(_from_isbn_10("0" + digits), "had lost a leading zero, which is put back")
+        return Barcode(
+            _from_isbn_10("0" + digits),
+            Message("had lost a leading zero, which is put back", "barcode_repaired"),
+        )
     if len(digits) == _ISBN_LENGTH:
-        raise UnreadableError("has a wrong check digit")
-    raise UnreadableError("does not have 8, 12, 13 or 14 digits")
+        raise UnreadableError(Message("has a wrong check digit", "barcode_check_digit"))
+    raise UnreadableError(Message("does not have 8, 12, 13 or 14 digits", "barcode_length"))
 
 
 def _is_placeholder(digits: str) -> bool:
@@ -89,16 +100,32 @@ def _from_isbn_10(digits: str) -> str:
     return body + str(_check_digit(body))
 
 
+def _expanded(digits: str) -> str:
+    """UPC-E is a UPC without some of its zeros. An EAN-8 begins with 0 only within one store."""
+    if len(digits) == _UPC_E_LENGTH and (digits[0] == "0" or not _adds_up(digits)):
+        from biip import ParseError
+        from biip.upc import Upc
+
+        with suppress(ParseError):
+            return Upc.parse(digits).as_upc_a()
+    return digits
+
+
 def _adds_up(digits: str) -> bool:
     return _check_digit(digits[:-1]) == int(digits[-1])
 
 
 def _checked(digits: str) -> str:
     if not _adds_up(digits):
-        raise UnreadableError("has a wrong check digit")
+        raise UnreadableError(Message("has a wrong check digit", "barcode_check_digit"))
     gtin = digits.zfill(14)
     if _IN_STORE.match(gtin, 1):
-        raise UnreadableError("is an in-store number, which other shops give to other products")
+        raise UnreadableError(
+            Message(
+                "is an in-store number, which other shops give to other products",
+                "barcode_in_store",
+            )
+        )
     return gtin
 
 

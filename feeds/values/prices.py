@@ -7,6 +7,7 @@ from typing import NamedTuple
 from babel.numbers import get_currency_precision, list_currencies
 
 from catalog import limits
+from common.messages import Message
 from feeds.values import UnreadableError
 from feeds.values.numbers import TypedNumber
 
@@ -17,6 +18,9 @@ _SIGNS = {
     **{"CA$": "CAD", "NZ$": "NZD", "HK$": "HKD", "S$": "SGD", "MX$": "MXN", "€": "EUR"},
     **{"EURO": "EUR", "EUROS": "EUR", "REAIS": "BRL", "£": "GBP", "₹": "INR", "₩": "KRW"},
     **{"ZŁ": "PLN", "REAL": "BRL", "元": "CNY", "円": "JPY", "$": "", "¥": "", "KR": "", "RS": ""},
+    **{"KČ": "CZK", "FT": "HUF", "LEI": "RON", "ЛВ": "BGN", "₺": "TRY", "TL": "TRY", "₽": "RUB"},
+    **{"₴": "UAH", "₪": "ILS", "฿": "THB", "₫": "VND", "₱": "PHP", "₦": "NGN", "S/": "PEN"},
+    **{"RP": "IDR", "RM": "MYR", "KZ": "AOA"},
 }
 _PLAIN = re.compile(r"[0-9]{1,9}(?:\.[0-9]{1,2})?")
 _SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]{1,20})?[eE][+-]?[0-9]{1,2}")
@@ -34,6 +38,7 @@ _NUMBER = {
 }
 _SIGN_AND_THOUSANDS = re.compile(r"R\$\s*[0-9]+\.|(?:US\$|[$£¥￥₹])\s*[0-9]+,")
 _LONGEST = 60
+_NOT_A_NUMBER = Message("is not a number", "not_a_number")
 _SMALLEST_STEP = Decimal(10) ** -limits.PRICE_DECIMALS
 _TOO_LARGE = Decimal(10) ** (limits.PRICE_DIGITS - limits.PRICE_DECIMALS)
 
@@ -63,8 +68,13 @@ def read_price(text: str, *, decimal_marks: Collection[str] = ()) -> Price:
         if len(readings) != 1:
             whole = re.sub("[.,]", "", number)
             raise UnreadableError(
-                f"may mean {whole} or a price with three decimals, and the file's other prices "
-                "do not settle which. Write it with two decimals, or without the separator"
+                Message(
+                    "may mean %(whole)s or a price with three decimals, and the file's other "
+                    "prices do not settle which. Write it with two decimals, or without the "
+                    "separator",
+                    "price_ambiguous",
+                    whole=whole,
+                )
             )
     return Price(_bounded(next(iter(readings.values()))), currency)
 
@@ -82,6 +92,12 @@ def decimal_mark(text: str) -> str | None:
     return next(iter(readings)) if len(readings) == 1 else None
 
 
+def read_beside(text: str, other: str) -> Price:
+    """Read a price when only one other of its file is at hand. In doubt, `1.234` has no cents."""
+    mark = "." if isinstance(text, TypedNumber) else decimal_mark(other)
+    return read_price(text, decimal_marks=mark or ("," if "." in text else "."))
+
+
 def read_currency(text: str) -> str:
     """The ISO 4217 code for a code or a sign; "" for none, or a sign that several share."""
     name = text.translate(_FULL_WIDTH).strip().upper().removesuffix(".")
@@ -92,7 +108,7 @@ def read_currency(text: str) -> str:
     # A code beside a sign, as in "USD $".
     if (code := name.strip("$€£¥ ")) in _codes():
         return code
-    raise UnreadableError("is not a currency code such as USD or BRL")
+    raise UnreadableError(Message("is not a currency code such as USD or BRL", "not_a_currency"))
 
 
 @cache
@@ -117,23 +133,25 @@ def _has_usual_thousands(text: str, currency: str) -> bool:
 
 def _bounded(amount: Decimal) -> Decimal:
     if amount >= _TOO_LARGE - _SMALLEST_STEP:
-        raise UnreadableError("is too large")
+        raise UnreadableError(Message("is too large", "price_too_large"))
     return amount.quantize(_SMALLEST_STEP)
 
 
 def _split(text: str) -> tuple[str, str]:
     parts = _PARTS.fullmatch(text.translate(_FULL_WIDTH)) if len(text) <= _LONGEST else None
     if parts is None:
-        raise UnreadableError("is not a number")
+        raise UnreadableError(_NOT_A_NUMBER)
     before, number, after = parts.groups()
     if re.search("[-\u2212\u2013]", before + after) or (before[:1], after[-1:]) == ("(", ")"):
-        raise UnreadableError("is negative")
+        raise UnreadableError(Message("is negative", "price_negative"))
     try:
         currencies = {read_currency(before), read_currency(after)} - {""}
     except UnreadableError:
-        raise UnreadableError("is not a number, with at most a currency beside it") from None
+        raise UnreadableError(
+            Message("is not a number, with at most a currency beside it", "not_a_number")
+        ) from None
     if len(currencies) > 1:
-        raise UnreadableError("names two currencies")
+        raise UnreadableError(Message("names two currencies", "two_currencies"))
     return _SPACING.sub(" ", number), "".join(currencies)
 
 
@@ -145,5 +163,5 @@ def _readings(number: str) -> dict[str, Decimal]:
         if (found := pattern.fullmatch(number))
     }
     if not readings:
-        raise UnreadableError("is not a number")
+        raise UnreadableError(_NOT_A_NUMBER)
     return readings

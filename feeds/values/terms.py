@@ -3,15 +3,17 @@
 import re
 
 from catalog import limits
-from catalog.text import fold
+from catalog.text import fold, repaired
+from common.messages import Message
 from feeds.values import UnreadableError
 
 _AVAILABILITY = {
+    # What is sent later can still be bought now.
     True: "instock available limitedavailability limitedstock lowstock onlineonly yes y true "
-    "emestoque emstock disponivel prontaentrega sim s verdadeiro",
-    False: "outofstock soldout unavailable notavailable discontinued preorder presale backorder "
-    "onbackorder no n false esgotado indisponivel semestoque foradeestoque prevenda "
-    "sobencomenda nao falso buildtoorder availablefororder",
+    "emestoque emstock disponivel prontaentrega sim s verdadeiro backorder onbackorder "
+    "sobencomenda buildtoorder madetoorder availablefororder",
+    False: "outofstock soldout unavailable notavailable discontinued preorder presale "
+    "no n false esgotado indisponivel semestoque foradeestoque prevenda nao falso",
 }
 _CONDITIONS = {
     "new": "new brandnew sealed novo nova lacrado",
@@ -24,7 +26,18 @@ _IS_AVAILABLE = {word: state for state, words in _AVAILABILITY.items() for word 
 _CONDITION = {word: state for state, words in _CONDITIONS.items() for word in words.split()}
 _INACTIVE = {
     *("inactive", "disabled", "draft", "archived", "private", "hidden", "unpublished", "paused"),
-    *("deleted", "off", "notvisible", "notpublished", "notactive", "inativo", "inativa"),
+    *(
+        "deleted",
+        "pending",
+        "trash",
+        "incomplete",
+        "off",
+        "notvisible",
+        "notpublished",
+        "notactive",
+        "inativo",
+        "inativa",
+    ),
     *("inactivo", "desativado", "desativada", "desabilitado", "rascunho", "arquivado", "privado"),
     *("oculto", "oculta", "pausado", "pausada", "excluido", "descontinuado", "naopublicado"),
 }
@@ -34,7 +47,8 @@ _DAYS = re.compile(
     r"(?:(?:business |working )?days?|dias?(?: uteis| util)?|d)?"
 )
 _STOCK_COUNT = re.compile(
-    r"(-?)([0-9][0-9.,]{0,14})(?:e\+?[0-9]+)?\+?(?: ?(?:un|und|unid|unidades?|units?|pcs)\.?)?"
+    r"(-?)>? ?([0-9](?:[0-9.,]|[ '][0-9]{3}){0,14})(?:e\+?[0-9]+)?\+?"
+    r"(?: ?(?:un|und|unid|unidades?|units?|pcs?|pecas?|pieces?|cx|itens|items?)\.?)?"
 )
 
 
@@ -43,10 +57,16 @@ def read_availability(text: str) -> bool:
     if not text:
         return True
     if count := _STOCK_COUNT.fullmatch(fold(text)):
-        return not count[1] and bool(count[2].strip("0.,"))
+        return not count[1] and bool(count[2].strip("0., '"))
     if (word := _word(text)) in _IS_AVAILABLE:
         return _IS_AVAILABLE[word]
-    raise UnreadableError("is neither in_stock nor out_of_stock")
+    raise UnreadableError(
+        Message("is neither a count nor a word such as 'in stock'", "not_an_availability")
+    )
+
+
+def is_count(text: str) -> bool:
+    return _STOCK_COUNT.fullmatch(fold(text)) is not None
 
 
 def is_inactive(text: str) -> bool:
@@ -63,7 +83,7 @@ def read_condition(text: str) -> str:
     word = _word(text).removesuffix("condition")
     if condition := _CONDITION.get(word) or _CONDITION.get(_word(text.split()[0])):
         return condition
-    raise UnreadableError("is not new, refurbished or used")
+    raise UnreadableError(Message("is not new, refurbished or used", "not_a_condition"))
 
 
 def read_delivery_days(text: str) -> int | None:
@@ -72,7 +92,9 @@ def read_delivery_days(text: str) -> int | None:
         return None
     found = _DAYS.fullmatch(fold(text))
     if found is None or int(found[1]) > limits.DELIVERY_DAYS:
-        raise UnreadableError(f"is not a number of days up to {limits.DELIVERY_DAYS}")
+        raise UnreadableError(
+            Message("is not a number of days up to %(most)s", "not_days", most=limits.DELIVERY_DAYS)
+        )
     return int(found[1])
 
 
@@ -82,4 +104,4 @@ def is_free(text: str) -> bool:
 
 def _word(text: str) -> str:
     # Some shops send schema.org addresses, such as https://schema.org/InStock.
-    return re.sub(r"[\W_]", "", fold(text).rpartition("schema.org/")[2])
+    return re.sub(r"[\W_]", "", fold(repaired(text)).rpartition("schema.org/")[2])

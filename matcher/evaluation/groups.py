@@ -16,6 +16,7 @@ from matcher.grouping.regrouping import plan_products
 from matcher.grouping.rules import Rules
 from matcher.pipeline.networks import store_text_outputs
 from matcher.store.offers import Offers, id_array
+from common.messages import Message
 
 AS_THEY_STAND = "as they stand"
 
@@ -38,7 +39,7 @@ def evaluate_groups(path: Path, options: Options, report: Report, progress: Prog
     if any(rules.uses_siamese for rules in trials.values()):
         store_text_outputs(progress)
     for name, rules in trials.items():
-        progress.stage(f"Grouping with {name}")
+        progress.stage(Message("Grouping with %(name)s", name=name))
         groupings[name] = _planned(offers.ids, rules)
     metrics = {
         "kind": "groups",

@@ -90,9 +90,9 @@ def _clean(raw: Row, rules: FileRules) -> CleanRow:
         raise Refused(raw.fault)
     values = {**raw.values, "id": raw.values.get("id") or str(raw.number)}
     try:
-        row = clean_row(values, rules)
+        row = clean_row(Row(raw.number, values), rules)
     except Refused:  # a price that cannot be read says nothing of the product
-        row = clean_row({**values, "price": "", "currency": ""}, rules)
+        row = clean_row(Row(raw.number, {**values, "price": "", "currency": ""}), rules)
     if not (row.offer.title or row.offer.gtin):
         raise Refused(next(iter(row.warnings), gettext("Give a title or a barcode to look up.")))
     return row

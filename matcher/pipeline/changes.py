@@ -12,7 +12,6 @@ from django.db.models import Q
 from catalog.models import Offer, Policy
 from catalog.products import membership
 from catalog.products.membership import Cause
-from catalog.selectors import unfinished_imports
 from catalog.text import short_hash
 from common.arrays import Ints
 from common.bulk import BATCH_SIZE, batches, put_rows, refresh_statistics
@@ -47,8 +46,7 @@ def notice_changes(cause: Cause, progress: Progress, *, named: list[int] | None 
     expired = _expire_states() | expire_under_changed_words()
     among = Q() if named is None or expired else Q(pk__among=named)
     take_prints(progress, Offer.objects.filter(among))
-    half_stored = Q(set_at__in=unfinished_imports().values("arrived_at"))
-    unscored = ENGINE.unscored().exclude(half_stored).values_list("pk")
+    unscored = ENGINE.unscored().values_list("pk")
     offer_ids = ids_of(unscored.filter(among))
     batched = batches(offer_ids.tolist(), OFFERS_AT_ONCE)
     if sum(mark_placeholders(Offer.objects.filter(pk__among=batch)) for batch in batched):

@@ -13,6 +13,7 @@ from catalog.products import membership
 from catalog.products.membership import Cause
 from common.arrays import Ints
 from common.bulk import batches, go_by_indexes
+from common.messages import Message
 from common.progress import Progress
 from engines.versions.models import ModelVersion
 from jobs.locks import lock
@@ -31,7 +32,6 @@ from reviews.leases import curators_at_work
 
 # Offers regrouped under the lock at a time. Curators' answers wait for that lock.
 LONG_RUN_TURN, TURN_BESIDE_CURATORS = 2000, 250
-AWAITS_APPROVAL = "Only new offers are matched: {run} awaits approval."
 
 # Regroups some offers. Returns all that it dealt with, and those of them that are now in place.
 Batch = Callable[[list[int], Cause], tuple[Ints, Ints]]
@@ -59,7 +59,12 @@ def group_offers(
     if run is None:
         _match_new_offers(remaining, rules, version, progress)
         if waiting := awaiting_approval():
-            progress.note(AWAITS_APPROVAL.format(run=waiting))
+            progress.note(
+                Message(
+                    "Only new offers are matched: run %(number)s awaits approval.",
+                    number=str(waiting.pk),
+                )
+            )
         return True
 
     def regroup_some(seeds: list[int], cause: Cause) -> tuple[Ints, Ints]:
@@ -73,7 +78,10 @@ def group_offers(
         if backed_off := earned_automation().backed_off:
             places = ", ".join(each.name or "offers without a category" for each in backed_off[:5])
             progress.note(
-                f"Audits found wrong merges, so merge_at=auto has backed off in: {places}."
+                Message(
+                    "Audits found wrong merges, so merge_at=auto has backed off in: %(places)s.",
+                    places=places,
+                )
             )
         CatalogState.note(
             grouped_under=rules.fingerprint,
@@ -141,7 +149,9 @@ def _apply(run: Run, remaining: Ints, regroup_some: Batch, progress: Progress) -
         with transaction.atomic():
             lock(membership.LOCK)
             if pause.is_paused() or not going_on.exists():
-                progress.note(f"An admin stopped {run} before its end.")
+                progress.note(
+                    Message("An admin stopped run %(number)s before its end.", number=str(run.pk))
+                )
                 return False
             go_by_indexes()
             last_move = Move.objects.aggregate(pk=Max("pk"))["pk"] or 0

@@ -5,6 +5,7 @@ from django.conf import settings
 
 from catalog.models import Offer
 from common.bulk import batches, update_rows
+from common.messages import Message, sentences
 from common.progress import Progress
 from engines.encoders.weights import NoWeights, locate_backbone
 from engines.versions.selectors import intact_versions
@@ -36,7 +37,9 @@ def train_due_networks(material: Material, models: Models, progress: Progress) -
         text = train_text_network(sample, material, in_full=material.by_siamese, progress=progress)
         if material.by_siamese or text.statistics["pays"]:
             return True
-        progress.note("The text network adds nothing on this catalog's labels, so it is not used.")
+        progress.note(
+            Message("The text network adds nothing on this catalog's labels, so it is not used.")
+        )
         return new_photos or models.networks.reads_titles
     return new_photos
 
@@ -108,6 +111,6 @@ def _train_photos(sample: ScoredSample, material: Material, progress: Progress) 
             progress=progress,
         )
     except NoWeights as error:
-        progress.note(f"{error} {names.TEXT_ALONE}")
+        progress.note(sentences(str(error), names.TEXT_ALONE))
         return False
     return photos is not None

@@ -11,6 +11,7 @@ from catalog.models import Offer
 from catalog.photos.files import open_photo
 from common.arrays import Floats, Ints, positions
 from common.bulk import batches
+from common.messages import Message
 from common.progress import Progress
 from engines.encoders.core.local_features import count_inliers
 from engines.encoders.covers import PICTURED
@@ -55,7 +56,12 @@ def train_photo_network(
         most=current_device().training_photos,
     )
     if not len(chosen):
-        progress.note(f"The photos do not show two different products yet. {names.TEXT_ALONE}")
+        progress.note(
+            Message(
+                "The photos do not show two different products yet. %(outcome)s",
+                outcome=names.TEXT_ALONE,
+            )
+        )
         return None
 
     # Here, as the vectors are below, so that no run has to wait for them.

@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from catalog.products.membership import Cause
 from catalog.selectors import unfinished_imports
+from common.messages import Message
 from common.progress import Progress
 from engines.runs.fast_lane import MOST_FRESH_OFFERS
 from engines.runs.handlers import fresh_run, main_run, networks_run
@@ -25,11 +26,13 @@ from matcher.pipeline.refitting import Refit
 from matcher.pipeline.rescoring import score_catalog, scoring_fingerprint
 from matcher.store.stored_models import Models
 
-AWAITS_NETWORKS = (
-    "decide_by=siamese groups nothing until the networks are trained, "
-    "and the active model is not pinned to a version without them."
+AWAITS_NETWORKS = Message(
+    "decide_by=siamese groups nothing until the networks are trained, and the "
+    "active model is not pinned to a version without them."
 )
-REST_FOLLOWS = "The best questions have its scores. A worker is scoring the rest of the catalog."
+REST_FOLLOWS = Message(
+    "The best questions have its scores. A worker is scoring the rest of the catalog."
+)
 
 
 @main_run(ENGINE)

@@ -9,6 +9,7 @@ from scipy.special import logit
 
 from common.arrays import Flags, Floats, Ints, pack_arrays, positions
 from common.errors import Refused
+from common.messages import Message, sentences
 from common.progress import Progress
 from engines.encoders.core.gains import FEWEST_TO_MEASURE, Gain
 from engines.encoders.core.ridge import log_losses
@@ -110,7 +111,7 @@ def train(
     if models := adopt(material, fit_and_judge, progress):
         return models, trial
     if active is None:
-        raise Refused("No model is active, and the one that this data gives was refused.")
+        raise Refused(Message("No model is active, and the one that this data gives was refused."))
     return active, table
 
 
@@ -121,13 +122,17 @@ def adopt(
     candidate = train_once(names.DECISION_MODEL, material.fingerprint(), fit_and_judge, progress)
     if candidate is None:
         return None
-    adopted = f" and {material.imported:,} imported offers" if material.imported else ""
     identified = candidate.statistics["identified_pairs"]
-    beside = f" Pairs that barcodes and part numbers settle: {identified:,}." if identified else ""
-    progress.note(
-        f"Version {candidate.number} of the model is active, "
-        f"trained on {material.answers:,} answers{adopted}.{beside}"
+    active = Message(
+        "Version %(number)s of the model is active, trained on %(answers)s answers%(more)s.",
+        number=candidate.number,
+        answers=material.answers,
+        more=Message(" and %(number)s imported offers", number=material.imported)
+        if material.imported
+        else "",
     )
+    beside = Message("Pairs that barcodes and part numbers settle: %(number)s.", number=identified)
+    progress.note(sentences(active, beside if identified else ""))
     return opened(Models, candidate)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
+from catalog.attributes.wording import column_label
 from catalog.models import Condition, Offer
 from matcher import names
 from matcher.core.features.checks import comparable
@@ -97,12 +98,15 @@ def compare_facts(left: Offer, right: Offer) -> list[Fact]:
         (_("brand"), left.brand, right.brand),
         (_("model code"), left.mpn, right.mpn),
         (_("barcode"), left.gtin.removeprefix("0"), right.gtin.removeprefix("0")),
-        *((name, left.attributes.get(name, ""), right.attributes.get(name, "")) for name in stated),
+        *(
+            (column_label(name), left.attributes.get(name, ""), right.attributes.get(name, ""))
+            for name in stated
+        ),
     ]
     if {left.condition, right.condition} - {"", Condition.NEW}:
         rows.append((_("condition"), left.get_condition_display(), right.get_condition_display()))
     return [
-        Fact(name.replace("_", " "), (_marked(one, other), _marked(other, one)))
+        Fact(name, (_marked(one, other), _marked(other, one)))
         for name, one, other in rows
         if one or other
     ]
@@ -174,7 +178,10 @@ def worded(reason: Reason) -> str:
         named = {"first": ", ".join(first), "last": last}
         return _("%(first)s and %(last)s") % named if first else last
 
-    return _(reason.message) % {name: local(value) for name, value in reason.values.items()}
+    values = dict(reason.values)
+    if isinstance(columns := values.get("names"), list):
+        values["names"] = [*map(column_label, columns)]
+    return _(reason.message) % {name: local(value) for name, value in values.items()}
 
 
 def _same_price(left: Offer, right: Offer) -> bool:

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from catalog.models import Offer
+from common.messages import Message
 from feeds.batches import put_offers
 from feeds.reports import Report
 from partners.api.offer_shapes import WITHDRAWN, OfferValuesSerializer
@@ -16,7 +17,9 @@ _READ_ONLY = {"status", "product", "product_title", "matching", "updated_at"}
 # As text, these names are a seller's own: its category, a photo's address, a warning on the box.
 _READ_ONLY_UNLESS_TEXT = {"match", "category", "flags", "photo", "sent", "warnings"}
 _AMOUNTS = ("price", "shipping_price")
-_WITHDRAWN_IS_FIXED = "A withdrawn offer cannot be changed. Leave out its status to list it again."
+_WITHDRAWN_IS_FIXED = Message(
+    "A withdrawn offer cannot be changed. Leave out its status to list it again.", "offer_withdrawn"
+)
 
 
 def store_offers(

@@ -10,6 +10,9 @@ from catalog.models import Offer
 from catalog.photos.addresses import photo_addresses
 from catalog.photos.selectors import photo_status
 from catalog.text import tidy_amount
+from common.messages import code_of
+from feeds.models import Upload
+from feeds.uploads.reports import report_of
 from matcher.review.missing import Missing
 from partners.offers.standing import DETAILS, Basis, standings
 
@@ -24,11 +27,22 @@ class AmountField(fields.CharField):
         return str(tidy_amount(Decimal(value)))
 
 
+class CodeField(fields.CharField):
+    """The code of the message that is its source. It does not change when the wording does."""
+
+    def __init__(self, source: str, **options: Any) -> None:
+        super().__init__(source=source, help_text="Names the problem, for programs.", **options)
+
+    def to_representation(self, value: Any) -> str:
+        return code_of(value)
+
+
 class FurtherPhotosField(fields.ListField):
     child = fields.CharField()
 
     def get_attribute(self, instance: Offer) -> list[str]:
-        return [each for each in photo_addresses(instance.sent) if each != instance.image_link]
+        main = instance.image_link, instance.sent.get("image_link")
+        return [each for each in photo_addresses(instance.sent) if each not in main]
 
 
 class OfferValuesSerializer(Shape):
@@ -81,6 +95,7 @@ class FlagSerializer(Shape):
 class PhotoSerializer(Shape):
     status = fields.ChoiceField(["none", "pending", "stored", "failed"])
     note = fields.CharField()
+    code = CodeField("note")
 
 
 class OutcomeSerializer(Shape):
@@ -140,6 +155,9 @@ class ReportEntrySerializer(Shape):
     row = fields.IntegerField(help_text="The file's row, or the place in the batch, from 1.")
     id = fields.CharField(allow_null=True)
     reason = fields.CharField()
+    code = CodeField("reason")
+    column = fields.CharField(required=False, help_text="Your heading for the column at fault.")
+    sheet = fields.CharField(required=False, help_text="Where several sheets were read.")
 
 
 class BatchReportSerializer(Shape):
@@ -157,7 +175,14 @@ class JoiningSerializer(Shape):
     probability = fields.FloatField()
 
 
+class DifferenceSerializer(Shape):
+    changed = fields.IntegerField(help_text="How many offers.")
+    removed = fields.IntegerField(help_text="How many of them lose the value.")
+
+
 class UploadReportSerializer(BatchReportSerializer):
+    changes = fields.DictField(child=DifferenceSerializer(), default=dict, help_text="By column.")
+    hold = fields.CharField(default="", help_text="Why it needs confirming, or a dry run would.")
     looked_up = fields.IntegerField(default=0, help_text="How many new offers a dry run looked up.")
     joining = JoiningSerializer(
         many=True, default=list, help_text="Those of them that look like a published product."
@@ -166,3 +191,6 @@ class UploadReportSerializer(BatchReportSerializer):
     withdrawn_examples = fields.ListField(child=fields.CharField(), default=list)
     rejected_count = fields.IntegerField()
     warning_count = fields.IntegerField()
+
+    def get_attribute(self, instance: Upload) -> dict[str, Any] | None:
+        return report_of(instance)

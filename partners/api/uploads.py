@@ -2,7 +2,7 @@ from http import HTTPStatus
 from typing import Any
 from uuid import UUID
 
-from django.http import FileResponse
+from django.http import StreamingHttpResponse
 from rest_framework import serializers as fields
 from rest_framework.exceptions import ParseError, Throttled
 from rest_framework.parsers import MultiPartParser
@@ -20,7 +20,7 @@ from feeds.uploads.reports import report_file
 from feeds.uploads.selectors import uploads_of
 from feeds.uploads.services import TooManyUploads, cancel_upload, confirm_upload, receive_upload
 from partners.api.base import Conflict, SellerView, one_of, refusal_as_conflict, refuse_blanks
-from partners.api.offer_shapes import Shape, UploadReportSerializer
+from partners.api.offer_shapes import CodeField, Shape, UploadReportSerializer
 from partners.api.paging import PageQuery, newest_first, page_of
 from partners.api.strict import Text, TrueOrFalse
 
@@ -48,6 +48,7 @@ class UploadSerializer(Shape):
     created_at = fields.DateTimeField()
     finished_at = fields.DateTimeField(allow_null=True)
     error = fields.CharField(help_text="Why it was refused, held, cancelled or reverted.")
+    error_code = CodeField("error")
     report = UploadReportSerializer(allow_null=True)
 
 
@@ -60,9 +61,16 @@ class NewUploadSerializer(Query):
         Upload.Mode.values,
         default=Upload.Mode.MERGE.value,
         help_text="`merge` stores each row. `update` changes only the file's columns. "
+        "`prices` changes only prices, stock and shipping. "
         "`replace` also withdraws the offers that the file lacks.",
     )
     dry_run = TrueOrFalse(default=False, help_text="Check it, to be confirmed later.")
+    header_row = fields.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=limits.ROWS_ABOVE_HEADER + 1,
+        help_text="The row with the headings, if the wrong one is found.",
+    )
 
 
 class ColumnSerializer(Shape):
@@ -75,6 +83,7 @@ class PreviewSerializer(Shape):
     format = fields.CharField()
     columns = ColumnSerializer(many=True)
     missing = fields.ListField(child=fields.CharField(), help_text="Needed, but not found.")
+    header_row = fields.IntegerField(allow_null=True)
 
 
 class OwnUploadView(SellerView):
@@ -129,7 +138,7 @@ class UploadView(OwnUploadView):
 class PreviewView(OwnUploadView):
     @Operation("Preview an upload", {200: PreviewSerializer}, errors=[409])
     def get(self, request: Request, id: UUID) -> Response:
-        """How its columns read under your present mapping, for as long as its file is kept."""
+        """How its columns are read, while its file is kept. If refused, by your present mapping."""
         with refusal_as_conflict():
             return Response(PreviewSerializer(preview_upload(self.upload(id))).data)
 
@@ -144,23 +153,19 @@ class ReportView(OwnUploadView):
     renderer_classes = (_AcceptsCSV, JSONRenderer)
 
     @Operation("Download the report", {200: CSV}, errors=[409])
-    def get(self, request: Request, id: UUID) -> FileResponse:
+    def get(self, request: Request, id: UUID) -> StreamingHttpResponse:
         """Every refused row and warning."""
         upload = self.upload(id)
         if upload.report is None:
             raise Conflict(f"This upload has no report: its status is {upload.status}.")
-        return FileResponse(
-            report_file(upload),
-            as_attachment=True,
-            filename=f"report-{upload.public_id}.csv",
-            content_type=f"{CSV}; charset=utf-8",
-        )
+        saved_as = {"Content-Disposition": f'attachment; filename="report-{upload.public_id}.csv"'}
+        return StreamingHttpResponse(report_file(upload), f"{CSV}; charset=utf-8", headers=saved_as)
 
 
 class ConfirmView(OwnUploadView):
     @Operation("Confirm an upload", {202: UploadSerializer}, errors=[409])
     def post(self, request: Request, id: UUID) -> Response:
-        """Imports a checked file, or lets a held one withdraw what it would."""
+        """Imports a checked file, or a held one, as its report announces."""
         with refusal_as_conflict():
             return self.accepted(confirm_upload(self.upload(id)))
 

@@ -2,7 +2,7 @@ from types import ModuleType
 
 from django.urls import URLPattern, path
 
-from partners.api import appeals, lookup, offers, products, uploads, webhooks
+from partners.api import appeals, feeds, lookup, offers, products, uploads, webhooks
 from partners.api.platform import batches
 from partners.api.platform import uploads as platform_uploads
 from partners.api.platform import webhooks as platform_webhooks
@@ -33,6 +33,9 @@ def _webhooks(views: ModuleType, route: str, name: str) -> list[URLPattern]:
 urlpatterns = [
     path("lookup", lookup.LookupView.as_view(), name="api-lookup"),
     *_uploads(uploads, "uploads", "api-upload"),
+    path("feeds", feeds.FeedsView.as_view(), name="api-feeds"),
+    path("feeds/<uuid:id>", feeds.FeedView.as_view(), name="api-feed"),
+    path("feeds/<uuid:id>/fetch", feeds.FetchView.as_view(), name="api-feed-fetch"),
     path("mapping", uploads.MappingView.as_view(), name="api-mapping"),
     # All that follows `offers/` is an id, so no action may have its address there.
     path("offers", offers.OffersView.as_view(), name="api-offers"),

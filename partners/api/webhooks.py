@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from access.api.operations import Operation
 from access.api.parsing import Query
 from partners.api.base import SellerView, one_of
-from partners.api.offer_shapes import Shape
+from partners.api.offer_shapes import CodeField, Shape
 from partners.api.paging import PageQuery, newest_first, page_of
 from partners.api.strict import Text
 from partners.models import Webhook, WebhookDelivery
@@ -51,6 +51,7 @@ class DeliverySerializer(Shape):
     attempts = fields.IntegerField()
     last_status_code = fields.IntegerField(allow_null=True)
     last_error = fields.CharField()
+    last_error_code = CodeField("last_error")
     created_at = fields.DateTimeField()
     last_attempt_at = fields.DateTimeField(allow_null=True)
     next_attempt_at = fields.DateTimeField(allow_null=True)

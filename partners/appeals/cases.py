@@ -14,7 +14,7 @@ QUEUE = APPEALS
 UPHOLD, DENY, JOIN, NEITHER, MOVE = "uphold", "deny", "join", "neither", "move"
 VERDICTS = (
     Verdict(UPHOLD, gettext_lazy("Uphold"), "y"),
-    Verdict(DENY, gettext_lazy("Deny"), "n"),
+    Verdict(DENY, gettext_lazy("Deny"), "n", typed="reason"),
     Verdict(JOIN, gettext_lazy("Both are one product"), ""),
     Verdict(NEITHER, gettext_lazy("It is neither"), ""),
     Verdict(MOVE, gettext_lazy("Move"), ""),

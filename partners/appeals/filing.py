@@ -141,8 +141,9 @@ def _require_standing(appeal: Appeal) -> None:
         raise Refused(gettext("This offer already has an open category appeal."))
     unchanged = cases.fingerprint(appeal.offer, appeal.kind)
     denied = cases.with_subjects(earlier.filter(status=Appeal.Status.DENIED, grounds=unchanged))
-    # That the offer is not one product says nothing of another.
-    if any(appeal.product in (None, cases.wanted_product(each)) for each in denied):
+    # That the offer does not belong in one place says nothing of another.
+    wanted = appeal.product, appeal.category
+    if any((cases.wanted_product(each), each.category) == wanted for each in denied):
         raise Refused(
             gettext(
                 "A curator has denied this appeal. It can be filed again once the offer’s "

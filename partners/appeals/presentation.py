@@ -9,12 +9,13 @@ from django.utils.translation import gettext
 from anomalies.models import FILINGS
 from anomalies.review.presentation import ATTRIBUTES_SHOWN, shelf_of
 from anomalies.selectors import standing_rulings
+from catalog.attributes.wording import column_label
 from catalog.models import Offer, Product
 from matcher.review.answers.placing import contradicted
 from matcher.review.differences import Span, mark_differences
 from partners.appeals import cases, outcomes
 from partners.appeals.cases import JOIN
-from partners.appeals.verdicts import appeal_of, placements
+from partners.appeals.verdicts import REASON_LENGTH, appeal_of, placements
 from partners.models import Appeal
 from reviews.models import Decision, ReviewItem
 from reviews.registry import Moot, queue_for, verdict_label
@@ -54,8 +55,9 @@ def present_appeal(item: ReviewItem) -> dict[str, Any]:
     shown = _match(appeal) if appeal.kind == Appeal.Kind.MATCH else _category(appeal)
     return shown | {
         "appeal": appeal,
+        "reason_length": REASON_LENGTH,
         "offer": appeal.offer,
-        "attributes": [(name.replace("_", " "), text) for name, text in attributes],
+        "attributes": [(column_label(name), text) for name, text in attributes],
     }
 
 

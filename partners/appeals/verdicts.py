@@ -8,6 +8,7 @@ from django.utils.translation import gettext, gettext_noop
 from access.models import User
 from anomalies.review import placing as categories
 from common.errors import Refused
+from common.messages import Message, sentences
 from matcher.review.answers import placing as matches
 from matcher.review.answers.placing import Placement
 from partners.appeals import cases, outcomes
@@ -16,10 +17,10 @@ from partners.models import Appeal
 from reviews.models import Decision, ReviewItem
 from reviews.services import AlreadyDecided
 
+REASON_LENGTH = 300
 # Stored in English, as the API gives them. The portal translates them.
 _OUTCOMES = {
     UPHOLD: gettext_noop("A curator agreed, and moved the offer."),
-    DENY: gettext_noop("A curator found that the offer is where it belongs."),
     JOIN: gettext_noop("A curator found that the two products are one, and merged them."),
     NEITHER: gettext_noop(
         "A curator took the offer out of its product, but found that it is not the other."
@@ -70,8 +71,30 @@ def apply_decision(decision: Decision) -> None:
     appeal.offer.refresh_from_db()
     appeal.grounds = cases.fingerprint(appeal.offer, appeal.kind)
     status = Appeal.Status.DENIED if verdict == DENY else Appeal.Status.UPHELD
-    outcomes.set_status(appeal, status, _OUTCOMES[verdict])
+    outcomes.set_status(
+        appeal, status, _denial(appeal, decision) if verdict == DENY else _OUTCOMES[verdict]
+    )
     outcomes.announce(appeal)
+
+
+def _denial(appeal: Appeal, decision: Decision) -> str:
+    """What the curator found, and why if they said."""
+    if appeal.category and appeal.offer.category:
+        paths = {"path": appeal.offer.category.path, "wanted": appeal.category.path}
+        found = Message(
+            "A curator found that the offer fits %(path)s better than %(wanted)s.", **paths
+        )
+    elif appeal.category:
+        found = Message(
+            "A curator found that the offer does not fit %(wanted)s.", wanted=appeal.category.path
+        )
+    elif appeal.product:
+        found = Message("A curator found that the offer differs from the product that you named.")
+    else:
+        found = Message("A curator found that the offer is the same product as the other offers.")
+    if len(reason := decision.detail.get("reason", "")) > REASON_LENGTH:
+        raise Refused(gettext("The reason is too long."))
+    return sentences(found, reason and Message("The reason: “%(reason)s”", reason=reason))
 
 
 def revert_decision(decision: Decision) -> None:

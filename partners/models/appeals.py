@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.utils.translation import pgettext_lazy
 
 from catalog.models import Category, Offer, Product, Seller
+from common.wording import MessageField
 from matcher.models import Displacement
 
 
@@ -32,7 +33,7 @@ class Appeal(models.Model):
     category = models.ForeignKey(Category, models.PROTECT, null=True, blank=True, related_name="+")
     status = models.CharField(max_length=10, choices=Status, default=Status.OPEN, db_index=True)
     # How it ended, in a sentence for the seller.
-    outcome = models.TextField(blank=True)
+    outcome = MessageField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     decided_at = models.DateTimeField(null=True, blank=True)
     # It ended while its offer was in shadow, and reads as open until that goes live.

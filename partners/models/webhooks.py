@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.translation import pgettext_lazy
 
 from catalog.models import Offer, Seller
+from common.wording import MessageField
 
 
 def new_secret() -> str:
@@ -24,7 +25,7 @@ class Webhook(models.Model):
     # Unlike a key it cannot be hashed: every message is signed with it.
     secret = models.CharField(max_length=64, default=new_secret)
     active = models.BooleanField(default=True)
-    disabled_reason = models.TextField(blank=True)
+    disabled_reason = MessageField(blank=True)
     failing_since = models.DateTimeField(null=True, blank=True)
     # While its server is down, or has asked for a pause, none of its messages is tried.
     paused_until = models.DateTimeField(default=timezone.now)
@@ -49,7 +50,7 @@ class WebhookDelivery(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
     attempts = models.PositiveIntegerField(default=0)
     last_status_code = models.PositiveSmallIntegerField(null=True, blank=True)
-    last_error = models.TextField(blank=True)
+    last_error = MessageField(blank=True)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     last_attempt_at = models.DateTimeField(null=True, blank=True)
     # Empty unless it is pending.
@@ -85,7 +86,7 @@ class WebhookAttempt(models.Model):
 
     delivery = models.ForeignKey(WebhookDelivery, models.CASCADE, related_name="log")
     status_code = models.PositiveSmallIntegerField(null=True, blank=True)
-    error = models.TextField(blank=True)
+    error = MessageField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

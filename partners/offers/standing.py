@@ -253,7 +253,7 @@ def _likenesses(offer: Offer, peer: _Peer | None) -> Iterator[str]:
 
 def _category_reason(offer: Offer) -> str:
     if offer.category_id is None:
-        return gettext("It has no category. Send one as its product_type.")
+        return gettext("It has no category. Send one in your next file.")
     if offer.corrected_category_id == offer.category_id:
         return gettext("A curator filed it here.")
     if offer.sent_category_id not in (None, offer.category_id):
@@ -266,7 +266,7 @@ def _marks(offer: Offer) -> Iterator[Flag]:
         reason = gettext("A curator found that the photo shows something else. Send another photo.")
         yield Flag(Reason.PHOTO.value, reason, confirmed=True)
     if offer.price_is_wrong:
-        reason = gettext("A curator found the price to be a mistake. Send another price.")
+        reason = gettext("A curator found the price to be a mistake. Send a clearly different one.")
         yield Flag(Reason.PRICE.value, reason, confirmed=True)
 
 

@@ -12,6 +12,7 @@ from access.models import ApiKey
 from access.signed_in import seller_of
 from catalog.text import one_line, quoted
 from common.errors import Refused
+from common.wording import worded
 from partners.keys import NAME_LENGTH, create_key, keys_of, revoke_key
 
 
@@ -24,7 +25,7 @@ def index(request: HttpRequest) -> HttpResponse:
         try:
             secret = _create_once(seller_of(request), request.POST.get("name", ""))
         except Refused as refusal:
-            error = str(refusal)
+            error = worded(refusal)
     context = {
         "keys": keys_of(seller_of(request)),
         "secret": secret,

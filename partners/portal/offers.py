@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from access.signed_in import seller_of
 from catalog import limits
+from catalog.attributes.wording import column_label
 from catalog.models import Category, Offer
 from catalog.photos.files import photo_response
 from catalog.photos.selectors import photo_status
@@ -18,6 +19,7 @@ from catalog.search.terms import holding, read_terms, read_words
 from catalog.taxonomy.category_names import own_category_ids
 from common.errors import Refused
 from common.pages import page_of, telling_refusals
+from common.wording import worded
 from feeds.importing.withdrawals import withdraw_offers
 from partners.api.products import describe_product
 from partners.appeals.filing import NOTE_LENGTH, appeals_of, file_appeal, withdraw_appeal
@@ -77,7 +79,7 @@ def appeal(request: HttpRequest) -> HttpResponse:
             category=form.get("category", "").strip() or None,
         )
     except Refused as refusal:
-        return _offer_page(request, offer, status=400, error=str(refusal), typed=form.dict())
+        return _offer_page(request, offer, status=400, error=worded(refusal), typed=form.dict())
     messages.success(
         request, gettext("Your appeal is with the curators. Its outcome will be shown here.")
     )
@@ -133,7 +135,7 @@ def _offer_page(request: HttpRequest, offer: Offer, status: int = 200, **more: A
         "product": product,
         "can_appeal": is_published and not offer.withdrawn_at,
         "photo_status": photo_status(offer),
-        "details": [(name.replace("_", " "), text) for name, text in offer.attributes.items()],
+        "details": [(column_label(name), text) for name, text in offer.attributes.items()],
         "note_length": NOTE_LENGTH,
         "appeals": told,
         "under_appeal": {each.kind for each in told if each.status == "open"},

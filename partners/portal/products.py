@@ -19,10 +19,12 @@ from catalog.photos.files import photo_response
 from catalog.photos.linking import IMPORT_LOCK
 from catalog.text import one_line
 from common.errors import Refused
+from common.wording import worded
 from feeds.batches import put_offers
+from feeds.reading.fields import field_labels
 from jobs.locks import lock
 from matcher.lookup.requests import look_up_one, typed_offer
-from matcher.review.presentation import worded
+from matcher.review import presentation
 from partners.portal.offers import A_DAY
 from publishing.records import Record, photo_hash
 from publishing.stored_records import record_named
@@ -59,14 +61,14 @@ def search(request: HttpRequest) -> HttpResponse:
         try:
             found = look_up_one(typed_offer(query), most=MOST_FOUND)
         except Refused as refusal:
-            context["error"] = str(refusal)
+            context["error"] = worded(refusal, field_labels())
         else:
             context["results"] = [
                 _shown(match.record)
                 | {
                     "offer_count": match.offer_count,
                     "is_likely": match is found.likely,
-                    "reasons": [*map(worded, match.reasons)],
+                    "reasons": [*map(presentation.worded, match.reasons)],
                 }
                 for match in found.matches
             ]
@@ -85,7 +87,7 @@ def sell(request: HttpRequest) -> HttpResponse:
         try:
             _list_offer(form.cleaned_data, record, seller_id)
         except Refused as refusal:
-            form.add_error(None, str(refusal))
+            form.add_error(None, worded(refusal, field_labels()))
         else:
             messages.success(
                 request, gettext("Your offer is listed. It joins the product once it is checked.")

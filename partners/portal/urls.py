@@ -1,12 +1,13 @@
 from django.urls import path, re_path
 
-from access.signed_in import sellers_only
-from partners.portal import keys, offers, products, uploads, webhooks
+from access.signed_in import sellers_and_admins, sellers_only
+from partners.portal import feeds, keys, offers, products, uploads, webhooks
 
 _UPLOAD = "portal/uploads/<uuid:upload_id>"
 _WEBHOOK = "portal/webhooks/<uuid:webhook_id>"
 
-urlpatterns = [
+# An admin has these for every seller.
+_sending = [
     path("portal", uploads.index, name="portal"),
     path("portal/template.csv", uploads.template, name="portal-template"),
     path("portal/uploads", uploads.receive, name="portal-receive"),
@@ -16,6 +17,11 @@ urlpatterns = [
     path(f"{_UPLOAD}/confirm", uploads.confirm, name="portal-confirm"),
     path(f"{_UPLOAD}/cancel", uploads.cancel, name="portal-cancel"),
     path(f"{_UPLOAD}/report.csv", uploads.report, name="portal-report"),
+    path("portal/feeds", feeds.index, name="portal-feeds"),
+    path("portal/feeds/<uuid:feed_id>/fetch", feeds.fetch, name="portal-feed-fetch"),
+    path("portal/feeds/<uuid:feed_id>/delete", feeds.delete, name="portal-feed-delete"),
+]
+_selling = [
     # An offer's id is in the query: it is any text, and a path would not survive "a/../b".
     path("portal/offers", offers.index, name="portal-offers"),
     path("portal/offers/offer", offers.detail, name="portal-offer"),
@@ -42,5 +48,9 @@ urlpatterns = [
     path(f"{_WEBHOOK}/deliveries/<uuid:delivery_id>/retry", webhooks.retry, name="portal-retry"),
 ]
 
-for pattern in urlpatterns:
+urlpatterns = [*_sending, *_selling]
+
+for pattern in _sending:
+    sellers_and_admins(pattern.callback)
+for pattern in _selling:
     sellers_only(pattern.callback)

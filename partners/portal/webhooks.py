@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from access.signed_in import seller_of
 from common.errors import Refused
 from common.pages import page_of, telling_refusals
+from common.wording import worded
 from partners.models import Webhook
 from partners.webhooks.messages import EVENT_TYPES
 from partners.webhooks.selectors import deliveries_of, webhooks_of
@@ -19,10 +20,11 @@ from partners.webhooks.services import create_webhook, delete_webhook, retry_del
 DELIVERIES_PER_PAGE = 25
 EVENTS = {
     "upload.finished": gettext_lazy("An upload has finished"),
-    "offer.matched": gettext_lazy("An offer was matched"),
-    "offer.moved": gettext_lazy("An offer moved to another product"),
+    "offer.matched": gettext_lazy("An offer moved to another product"),
+    "offer.moved": gettext_lazy("An offer moved to another category"),
     "offer.flagged": gettext_lazy("An offer was flagged"),
     "appeal.decided": gettext_lazy("An appeal was decided"),
+    "feed.warning": gettext_lazy("A feed has failed or gone stale"),
 }
 
 
@@ -39,7 +41,7 @@ def index(request: HttpRequest) -> HttpResponse:
         try:
             context["added"] = _create_once(seller_of(request), url, events)
         except Refused as refusal:
-            context |= {"error": str(refusal), "url": url, "chosen": events}
+            context |= {"error": worded(refusal), "url": url, "chosen": events}
     status = 400 if "error" in context else 200
     return render(request, "partners/portal/webhooks.html", context, status=status)
 

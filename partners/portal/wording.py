@@ -1,11 +1,18 @@
 """Uploads in a seller's words."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
+from django.utils.formats import number_format
 from django.utils.functional import Promise
 from django.utils.translation import gettext, gettext_lazy, pgettext, pgettext_lazy
 
+from common.wording import worded
+from feeds.importing.differences import ATTRIBUTES, RELISTED
 from feeds.models import Upload
+from feeds.reading.fields import field_labels
+from feeds.reports import worded_reason
+from feeds.uploads.reports import report_of
 
 Mode, Status = Upload.Mode, Upload.Status
 
@@ -16,8 +23,12 @@ MODES = {
             "Each row is a whole offer. Offers that are not in the file stay as they are."
         ),
     ),
-    Mode.UPDATE.value: (
+    Mode.PRICES.value: (
         gettext_lazy("Update prices and stock only"),
+        gettext_lazy("For offers you have sent before. Titles and all other columns stay."),
+    ),
+    Mode.UPDATE.value: (
+        gettext_lazy("Change the columns that it has"),
         gettext_lazy(
             "For offers you have sent before. Each column in the file changes; the rest stay."
         ),
@@ -51,6 +62,12 @@ _STATES: dict[str, State] = {
     Status.CANCELLED: State(pgettext_lazy("upload", "Cancelled"), "plain"),
     Status.REVERTED: State(pgettext_lazy("upload", "Reverted"), "warn"),
 }
+
+
+def modes_for(upload: Upload | None) -> dict[str, Any]:
+    """Changing any column is for programs, and is shown only for a file that came that way."""
+    current = upload and upload.mode
+    return {mode: words for mode, words in MODES.items() if mode != Mode.UPDATE or mode == current}
 
 
 def mode_of(upload: Upload) -> str:
@@ -98,12 +115,52 @@ def counts_of(upload: Upload) -> list[Count]:
 
 
 def problems_of(upload: Upload) -> list[dict[str, Any]]:
-    """Rows that were left out come first: they matter most."""
-    report = upload.report or {}
-    return [
-        entry | {"left_out": kind == "rejected"}
+    """Those of the whole file come first, and then the rows that were left out."""
+    report = report_of(upload) or {}
+    problems = [
+        entry | {"left_out": kind == "rejected", "reason": partial(worded_reason, entry)}
         for kind in ("rejected", "warnings")
         for entry in report.get(kind, ())
+    ]
+    return sorted(problems, key=lambda each: each["left_out"] or each["id"] is not None)
+
+
+def why(upload: Upload) -> str:
+    """Its error, or what a check says that it will be held for."""
+    report = report_of(upload) or {}
+    message = upload.error or report.get("hold", "")
+    return worded(message, field_labels() | report.get("headings", {}))
+
+
+def changes_of(upload: Upload) -> list[dict[str, Any]]:
+    report = upload.report or {}
+    if upload.status not in (*Upload.CONFIRMABLE, Status.DONE):
+        return []
+    labels = field_labels() | {ATTRIBUTES: gettext("Details"), RELISTED: gettext("Listed again")}
+    changes = [found | {"label": labels[name]} for name, found in report.get("changes", {}).items()]
+    return sorted(changes, key=lambda each: (-each["removed"], -each["changed"]))
+
+
+def template_rows() -> list[list[str]]:
+    """The headings are among those that are understood."""
+    names = ("title", "price", "currency", "stock", "brand", "gtin", "product_type", "image_link")
+    labels = field_labels() | {"stock": gettext("Stock"), "image_link": gettext("Photo")}
+    title, category = gettext("Electric kettle 1.7 l steel"), gettext("Home > Kitchen")
+    currency = pgettext("example of a currency", "USD")
+    return [
+        ["SKU", *(labels[name] for name in (*names, "description"))],
+        [
+            gettext("EXAMPLE-1"),
+            title,
+            number_format(29.9, 2),
+            currency,
+            "12",
+            gettext("Example"),
+            "",
+            category,
+            "",
+            gettext("Boils quickly"),
+        ],
     ]
 
 

@@ -10,6 +10,7 @@ from django.utils import timezone
 from standardwebhooks import Webhook as Signer
 
 from access.outbound import RequestFailed, post
+from common.messages import Message, sentences
 from jobs.locks import lock
 from partners.models import Webhook, WebhookDelivery
 from partners.webhooks.messages import TEST
@@ -59,8 +60,9 @@ def send(delivery: WebhookDelivery) -> Answer:
         return Answer(None, str(failure))
     if 200 <= code < 300:
         return Answer(code)
-    hint = " Redirects are not followed." if 300 <= code < 400 else ""
-    return Answer(code, f"The server answered {code}.{hint}", retry_after)
+    error = Message("The server answered %(status)s.", "server_status", status=code)
+    hint = Message("Redirects are not followed.") if 300 <= code < 400 else ""
+    return Answer(code, sentences(error, hint), retry_after)
 
 
 @transaction.atomic
@@ -86,7 +88,9 @@ def record(delivery_id: int, answer: Answer) -> None:
     if not webhook.active:
         waiting = webhook.deliveries.filter(status=Status.PENDING).exclude(event_type=TEST)
         waiting.update(
-            status=Status.FAILED, next_attempt_at=None, last_error="The webhook was switched off."
+            status=Status.FAILED,
+            next_attempt_at=None,
+            last_error=Message("The webhook was switched off.", "webhook_off"),
         )
 
 
@@ -95,9 +99,14 @@ def _note_failure(delivery: WebhookDelivery, answer: Answer, now: datetime) -> N
     delivery.status = Status.FAILED
     webhook.failing_since = webhook.failing_since or now
     if answer.status_code == HTTPStatus.GONE:
-        _switch_off(webhook, "Its server answered 410 Gone.")
+        _switch_off(webhook, Message("Its server answered 410 Gone.", "server_gone"))
     elif now - max(webhook.failing_since, delivery.created_at) >= LONG_FAILURE:
-        _switch_off(webhook, f"No message got through for a day. {answer.error}")
+        _switch_off(
+            webhook,
+            Message(
+                "No message got through for a day. %(cause)s", "webhook_failing", cause=answer.error
+            ),
+        )
     elif delivery.event_type != TEST and delivery.attempts <= len(WAITS):
         asked = timedelta(seconds=min(answer.retry_after or 0, WAITS[-1].total_seconds()))
         wait = WAITS[delivery.attempts - 1]

@@ -13,9 +13,17 @@ OFFER_MATCHED = "offer.matched"
 OFFER_MOVED = "offer.moved"
 OFFER_FLAGGED = "offer.flagged"
 APPEAL_DECIDED = "appeal.decided"
+FEED_WARNING = "feed.warning"
 TEST = "webhook.test"
 
-EVENT_TYPES = (UPLOAD_FINISHED, OFFER_MATCHED, OFFER_MOVED, OFFER_FLAGGED, APPEAL_DECIDED)
+EVENT_TYPES = (
+    UPLOAD_FINISHED,
+    OFFER_MATCHED,
+    OFFER_MOVED,
+    OFFER_FLAGGED,
+    APPEAL_DECIDED,
+    FEED_WARNING,
+)
 
 
 def compose(

@@ -12,7 +12,10 @@ from anomalies.names import FLAGGED_TOPIC
 from catalog import topics
 from catalog.models import Category, Offer, Product, Seller
 from common.bulk import batches
+from common.messages import code_of
 from feeds.models import Upload
+from feeds.scheduled.services import feeds_in_trouble
+from feeds.scheduled.warnings import FEED_WARNED
 from feeds.uploads.services import UPLOAD_FINISHED
 from jobs.services import request_job
 from partners.models import Webhook, WebhookDelivery
@@ -67,9 +70,17 @@ def _uploads(payloads: list[Data], sellers: set[int]) -> News:
             "dry_run": upload.dry_run,
             "status": upload.status,
             "error": upload.error,
+            "error_code": code_of(upload.error),
         }
         assert upload.seller_id
         yield upload.seller_id, data
+
+
+def _feeds(payloads: list[Data], sellers: set[int]) -> News:
+    ids = [payload["feed_id"] for payload in payloads]
+    for feed in feeds_in_trouble().filter(pk__in=ids, seller__among=sellers):
+        told = {"url": feed.shown_url, "warning": feed.warning, "code": code_of(feed.warning)}
+        yield feed.seller_id, {"id": feed.public_id, **told}
 
 
 def _appeals(payloads: list[Data], sellers: set[int]) -> News:
@@ -130,5 +141,6 @@ READERS = {
     topics.OFFERS_REGROUPED: (messages.OFFER_MATCHED, _matches),
     topics.OFFERS_REFILED: (messages.OFFER_MOVED, _refilings),
     FLAGGED_TOPIC: (messages.OFFER_FLAGGED, _flags),
+    FEED_WARNED: (messages.FEED_WARNING, _feeds),
     APPEAL_DECIDED: (messages.APPEAL_DECIDED, _appeals),
 }

@@ -8,6 +8,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from django.db.models import Min
 
 from common.bulk import batches
+from common.messages import Message
 from common.progress import Progress
 from partners.models import WebhookDelivery
 from partners.webhooks import attempts
@@ -40,7 +41,13 @@ def send_due(*, progress: Progress) -> None:
                 progress.advance()
     for batch in batches(list(old_deliveries().values_list("pk", flat=True))):
         WebhookDelivery.objects.filter(pk__in=batch).only("pk").delete()
-    progress.note(f"Webhooks: {delivered:,} delivered, {failed:,} not taken.")
+    progress.note(
+        Message(
+            "Webhooks: %(delivered)s delivered, %(failed)s not taken.",
+            delivered=delivered,
+            failed=failed,
+        )
+    )
 
 
 def _next_to_send(under_way: Collection[WebhookDelivery]) -> list[WebhookDelivery]:
@@ -62,4 +69,4 @@ def _send(delivery: WebhookDelivery) -> Answer:
         return attempts.send(delivery)
     except Exception:  # one receiver's oddity must not end the job for all
         logger.exception("Could not send delivery %s", delivery.public_id)
-        return Answer(None, "The request failed.")
+        return Answer(None, Message("The request failed.", "request_failed"))

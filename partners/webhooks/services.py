@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
-from django.utils.formats import number_format
 from django.utils.translation import gettext
 
 from access.outbound import RequestFailed, check_address
@@ -19,7 +18,6 @@ from partners.webhooks.messages import EVENT_TYPES, TEST, compose
 from partners.webhooks.selectors import webhooks_of
 
 MOST_WEBHOOKS = 10
-URL_LENGTH = 2_000
 # Taken by whatever writes webhooks or deliveries, and never held during a request.
 LOCK = "partners.webhooks"
 
@@ -79,13 +77,6 @@ def _end_pause(webhook_id: int) -> None:
 
 def _checked_url(url: str) -> str:
     url = url.strip()
-    if len(url) > URL_LENGTH:
-        raise Refused(
-            gettext("The address is longer than %(most)s characters.")
-            % {"most": number_format(URL_LENGTH, force_grouping=True)}
-        )
-    if " " in url or not url.isprintable():
-        raise Refused(gettext("The address holds a space or an invisible character."))
     try:
         check_address(url, private_hosts=settings.WEBHOOK_PRIVATE_HOSTS)
     except RequestFailed as failure:

@@ -101,7 +101,7 @@ def _take(rows: Sequence[Row], intake: Intake, report: Report) -> None:
     for row in rows:
         user, seller, name, event, timestamp = values = [row.values[each] for each in COLUMNS]
         try:
-            if fault := row.fault or row.doubt:
+            if fault := row.fault or next(iter(row.doubts), None):
                 raise Refused(fault)
             if not all(values):
                 raise Refused(f"The row has no {COLUMNS[values.index('')]}.")

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Sum
 
 from common.arrays import pack_arrays
+from common.messages import Message
 from common.progress import Progress
 from recall.builds import read_patches, restamp
 from recall.core.index import ABSENT, Rows
@@ -58,7 +59,11 @@ def patch_index(build: Build, offer_ids: Collection[int] | None, progress: Progr
             IndexPatch.objects.create(file=build.file, offers=offers, content=content)
             restamp()
     if changed:
-        progress.note(f"The tag network has taken in {changed:,} new or changed offers.")
+        progress.note(
+            Message(
+                "The tag network has taken in %(number)s new or changed offers.", number=changed
+            )
+        )
     return changed
 
 

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from catalog.models import Category
 from catalog.policies.services import load_policies
+from common.messages import Message
 from common.progress import Progress
 from engines.runs.handlers import main_run
 from engines.runs.worklists import Worklist
@@ -92,8 +93,11 @@ def _build_anew(build: Build | None, progress: Progress, *, force: bool) -> None
     basis = built_on.basis(last_category) if fingerprint.basis(last_category) == unchanged else ""
     Build.objects.update(fingerprint=built_on.all, basis=basis, last_category=last_category)
     progress.note(
-        "The network has {tags:,} tags and {edges:,} edges, "
-        "from {products:,} products and {shoppers:,} shoppers.".format(**metrics)
+        Message(
+            "The network has %(tags)s tags and %(edges)s edges, "
+            "from %(products)s products and %(shoppers)s shoppers.",
+            **metrics,
+        )
     )
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from common.arrays import Floats, pack_arrays
+from common.messages import Message
 from common.progress import Progress
 from engines.encoders.devices import arithmetic
 from engines.versions import gate
@@ -80,7 +81,12 @@ def current_correction(progress: Progress, *, force: bool = False) -> Floats:
         )
         if admit(version):
             active = version
-            progress.note(f"The weighting of edges has learnt from {len(answers):,} answers.")
+            progress.note(
+                Message(
+                    "The weighting of edges has learnt from %(number)s answers.",
+                    number=len(answers),
+                )
+            )
     return (
         np.array(active.statistics["correction"]) if active else np.zeros(len(weighting.FEATURES))
     )

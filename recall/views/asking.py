@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from access.signed_in import user_of
 from catalog import limits
 from common.errors import Refused
+from common.wording import worded
 from recall import names
 from recall.review import asking
 from reviews import services
@@ -27,7 +28,7 @@ def tag(request: HttpRequest) -> HttpResponse:
         else:
             asking.ask_about_tag(key=key, curator=curator)
     except Refused as refusal:
-        messages.warning(request, str(refusal))
+        messages.warning(request, worded(refusal))
         return redirect(back)
     return redirect("queue", names.EDGE_QUEUE if other else names.TAG_QUEUE)
 
@@ -38,7 +39,7 @@ def pair(request: HttpRequest) -> HttpResponse:
     try:
         asking.ask_about_pair(public_id=one, other_id=other, curator=user_of(request))
     except Refused as refusal:
-        messages.warning(request, str(refusal))
+        messages.warning(request, worded(refusal))
         return redirect(reverse("product", query={"id": one[: limits.NAME_LENGTH]}))
     return redirect("queue", names.PAIR_QUEUE)
 
@@ -50,7 +51,7 @@ def undo(request: HttpRequest, decision_id: int) -> HttpResponse:
     try:
         services.undo_and_ask(decision=decision, curator=user_of(request))
     except Refused as refusal:
-        messages.warning(request, str(refusal))
+        messages.warning(request, worded(refusal))
     else:
         messages.success(request, gettext("The answer is undone, and its question is open again."))
     return redirect("queue", decision.item.kind)

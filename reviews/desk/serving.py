@@ -5,6 +5,7 @@ from typing import Any
 
 from access.models import User
 from common.errors import Refused
+from common.wording import worded
 from jobs.selectors import active_jobs
 from reviews import leases, selectors, services, stamps
 from reviews.filters import SINGLY, Filters
@@ -26,7 +27,7 @@ def next_question(
             services.withdraw_item(item)
             continue
         except Refused as refusal:
-            return {"item": None, "hindrance": str(refusal)}
+            return {"item": None, "hindrance": worded(refusal)}
         if others := [each for each in shown.get("together", ()) if each.pk != item.pk]:
             leases.lease_together(
                 kind=kind, items=others, curator=curator, filters=filters, ahead=True

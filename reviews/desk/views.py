@@ -16,6 +16,7 @@ from django.views.decorators.http import require_GET, require_POST
 from access.models import User
 from access.signed_in import user_of
 from common.errors import Refused
+from common.wording import worded
 from reviews import answers, leases, selectors, services, stamps
 from reviews.desk import notices, unsaved
 from reviews.desk.filter_form import filter_bar, read_filters
@@ -53,7 +54,9 @@ def for_queue(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
         try:
             return view(request, queue, **keys)
         except Refused as refusal:
-            return HttpResponse(str(refusal), status=409, content_type="text/plain; charset=utf-8")
+            return HttpResponse(
+                worded(refusal), status=409, content_type="text/plain; charset=utf-8"
+            )
 
     return with_queue
 

@@ -11,6 +11,7 @@ from django.utils.translation import gettext
 from access.models import User
 from catalog.models import Offer
 from common.errors import Refused
+from common.messages import Message
 from common.progress import Progress
 from jobs.services import request_job
 from reviews import services
@@ -107,7 +108,11 @@ def undo_in_bulk(*, progress: Progress, retraction: int) -> None:
         progress.advance(len(batch))
     order.left_standing, order.finished_at = _remaining(order).count(), timezone.now()
     order.save()
-    progress.note(f"Withdrew {order.withdrawn:,} of {order.total:,} decisions.")
+    progress.note(
+        Message(
+            "Withdrew %(number)s of %(total)s decisions.", number=order.withdrawn, total=order.total
+        )
+    )
 
 
 def is_in_bulk_undo(decision: Decision) -> bool:

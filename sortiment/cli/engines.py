@@ -41,12 +41,14 @@ def run(engine: str | None) -> None:
     from common.errors import Refused
     from engines.runs.culprits.triggers import run_past_culprits
     from feeds.importing.later_prices import apply_due_prices
+    from feeds.reverts.services import revert_abandoned
     from jobs.services import run_now
     from matcher.runs.approval import going_ahead
     from publishing.publisher import publish_waiting
 
     if pause.is_paused():
         raise Refused(pause.PAUSED)
+    revert_abandoned(progress)
     apply_due_prices()
     if photos.has_due_photos():
         run_now(kind=photos.JOB, progress=progress, payload={"foreground": True})

@@ -44,19 +44,28 @@ def ingest() -> None:
 @click.option("--seller", metavar="NAME", help="The seller of the rows that name none.")
 @click.option(
     "--mode",
-    type=click.Choice(["merge", "update", "replace"], case_sensitive=False),
+    type=click.Choice(["merge", "update", "prices", "replace"], case_sensitive=False),
     default="merge",
     show_default=True,
     help="merge: each row is a whole offer. update: only the filled cells change, for known ids. "
+    "prices: the same for prices, stock and shipping alone. "
     "replace: also withdraw the seller's offers that the file lacks.",
 )
-@click.option("--yes", is_flag=True, help="Let a replacement withdraw even most of the offers.")
+@click.option(
+    "--yes", is_flag=True, help="Let the file withdraw most offers, or remove a value from most."
+)
 @click.option(
     "--map",
     "mapped",
     multiple=True,
     metavar="HEADING=FIELD",
     help="Read a column as this field. Repeatable; adds to the mapping that --seller has saved.",
+)
+@click.option(
+    "--header-row",
+    type=click.IntRange(1, 51),
+    metavar="N",
+    help="The row with the headings, if the wrong one is found.",
 )
 @click.option("--dry-run", is_flag=True, help="Check the file and store nothing.")
 @report_option
@@ -67,6 +76,7 @@ def offers(
     mode: str,
     yes: bool,
     mapped: tuple[str, ...],
+    header_row: int | None,
     dry_run: bool,
     report_path: Path | None,
 ) -> None:
@@ -90,6 +100,7 @@ def offers(
             dry_run=dry_run,
             confirmed=yes,
             mapping={heading: field for heading, _, field in pairs},
+            header_row=header_row,
             report=report,
             progress=progress,
         )
@@ -156,7 +167,14 @@ def relations(file: Path, report_path: Path | None) -> None:
 
 def _begin(file: Path, report_path: Path | None) -> "TerminalProgress":
     require_writable(report_path, source=file)
-    return open_installation()
+    progress = open_installation()
+    from catalog.selectors import unfinished_imports
+
+    if unfinished_imports().exists():
+        from feeds.reverts.services import revert_abandoned
+
+        revert_abandoned(progress)
+    return progress
 
 
 def _conclude(report: "Report", path: Path | None, progress: "TerminalProgress") -> None:
@@ -189,9 +207,10 @@ def _conclude_offers(
     if path:
         _write_report(path, report.as_json())
     if report.hold:
-        examples = ", ".join(report.withdrawn_examples)
-        advice = printable(f"{report.hold} It lacks {examples}")
-        advice += " and more." if report.withdrawn > len(report.withdrawn_examples) else "."
+        advice = report.hold
+        if examples := ", ".join(report.withdrawn_examples):
+            advice += printable(f" It lacks {examples}")
+            advice += " and more." if report.withdrawn > len(report.withdrawn_examples) else "."
         advice += " Add --yes if that is meant."
         if not dry_run:
             raise Refused(advice)
@@ -223,9 +242,13 @@ def list_rows(
     count: int | None = None,
     see_all: str | None = "--report FILE",
 ) -> None:
+    from feeds.reports import worded_reason
+
     for entry in entries[:ROWS_SHOWN]:
         name = f" ({entry['id']})" if entry["id"] else ""
-        say(printable(f"{heading}: row {entry['row']}{name}: {entry['reason']}"))
+        sheet = f"sheet {entry['sheet']}, " if "sheet" in entry else ""
+        reason = worded_reason(entry) if "column" in entry else entry["reason"]
+        say(printable(f"{heading}: {sheet}row {entry['row']}{name}: {reason}"))
     if (more := (count or len(entries)) - ROWS_SHOWN) > 0:
         advice = f" {see_all} lists them all." if see_all else ""
         say(f"... and {more:,} more.{advice}")

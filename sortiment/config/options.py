@@ -94,6 +94,13 @@ TIME_ZONE = Setting(
     is_valid=ZoneInfo,
     like="America/Sao_Paulo",
 )
+COUNTRY = Setting(
+    "SORTIMENT_COUNTRY",
+    "Where the shoppers are, such as `BR`. It chooses among a feed's shipping rates and ONIX "
+    "prices.",
+    is_valid=re.compile("[A-Za-z]{2}").fullmatch,
+    like="BR",
+)
 API_RATE = _rate(
     "SORTIMENT_API_RATE",
     "Requests that a seller may make with all its keys, per `second`, `minute`, `hour` or `day`.",
@@ -112,6 +119,10 @@ PRIVATE_HOSTS = _private_hosts(
 )
 WEBHOOK_PRIVATE_HOSTS = _private_hosts(
     "SORTIMENT_WEBHOOK_PRIVATE_HOSTS", "The same for the addresses of sellers' webhooks."
+)
+FEED_PRIVATE_HOSTS = _private_hosts(
+    "SORTIMENT_FEED_PRIVATE_HOSTS",
+    "The same for the addresses of feeds. Any seller can then read files from these hosts.",
 )
 PHOTO_BACKBONE = Setting(
     "SORTIMENT_PHOTO_BACKBONE",

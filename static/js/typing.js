@@ -7,6 +7,7 @@ document.addEventListener("keydown", (event) => {
   // While a word is being composed, Enter and Esc belong to the input method.
   if (!box || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   if (event.target !== box) {
+    if (event.target.matches("input[type=text], textarea")) return;
     if (event.key.toUpperCase() !== box.getAttribute("aria-keyshortcuts")) return;
     event.preventDefault();
     box.focus();

@@ -8,7 +8,7 @@ from django.utils.translation.template import templatize
 
 ROOT = Path(__file__).parents[2]
 KEYWORDS = DEFAULT_KEYWORDS | {
-    **dict.fromkeys(("gettext_lazy", "gettext_noop")),
+    **dict.fromkeys(("gettext_lazy", "gettext_noop", "Message", "stage")),
     "ngettext_lazy": (1, 2),
     "pgettext_lazy": DEFAULT_KEYWORDS["pgettext"],
 }
@@ -26,7 +26,7 @@ def marked_in(path):
     if path.suffix == ".html":
         # What is left of the markup is not Python, so each call gets a line of its own.
         source = "\n".join(line.strip() for line in templatize(source).splitlines())
-    elif "gettext" not in source:
+    elif not any(word in source for word in ("gettext", "Message", "stage")):
         return []
     found = extract("python", io.BytesIO(source.encode()), KEYWORDS)
     return [(context, text) for _, text, _, context in found]

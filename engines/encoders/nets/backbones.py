@@ -8,6 +8,7 @@ from typing import Any
 import keras
 import numpy as np
 
+from common.messages import Message
 from engines.encoders.core.pictures import SIDE
 from engines.encoders.weights import INCEPTION, NoWeights
 
@@ -32,7 +33,9 @@ def load_backbone(location: str) -> Backbone:
         return _from_folder(Path(location))
     except Exception as error:  # Keras reports a failed download as a bare Exception
         reason = str(error).strip().partition("\n")[0][:200]
-        raise NoWeights(f"{location} could not be loaded: {reason}") from error
+        raise NoWeights(
+            Message("%(name)s could not be loaded: %(cause)s", name=location, cause=reason)
+        ) from error
 
 
 def inception(*, weights: str | None) -> Backbone:

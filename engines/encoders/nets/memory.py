@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from common.errors import Refused
+from common.messages import Message
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +33,7 @@ class BatchSize:
                     # The batch was not the cause, so the next job should not crawl.
                     self.rows = first
                     raise Refused(
-                        "The device is out of memory, even for a batch of one."
+                        Message("The device is out of memory, even for a batch of one.")
                     ) from error
             self.rows //= 2
             logger.warning("The device ran out of memory. Batches now hold %d.", self.rows)

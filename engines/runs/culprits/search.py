@@ -5,6 +5,7 @@ from importlib import import_module
 from django.db.models import QuerySet
 
 from catalog.models import Offer
+from common.messages import Message
 from common.progress import Progress
 from engines.runs.culprits.halving import culprits
 from engines.runs.culprits.probe import Probe
@@ -15,7 +16,7 @@ from engines.runs.selectors import workable
 from jobs.models import Job
 
 WITNESSES = 3
-NO_CULPRIT = "No single offer or photo causes the crash."
+NO_CULPRIT = Message("No single offer or photo causes the crash.")
 
 
 def find_culprits(*, progress: Progress, engine: str) -> int:
@@ -26,11 +27,11 @@ def find_culprits(*, progress: Progress, engine: str) -> int:
         progress.stage("Trying the photos")
         pictured = suspects.exclude(photo=None).exclude(photo__print__placeholder=True)
         if found := _search(engine, "engines.runs.culprits.photo_dry_run", pictured, photos=True):
-            progress.note(f"Photos set aside: {found}.")
+            progress.note(Message("Photos set aside: %(number)s.", number=found))
             return found
     progress.stage("Trying the offers")
     found = _search(engine, dry_run, suspects, photos=False)
-    progress.note(f"Offers set aside: {found}." if found else NO_CULPRIT)
+    progress.note(Message("Offers set aside: %(number)s.", number=found) if found else NO_CULPRIT)
     return found
 
 

@@ -11,8 +11,10 @@ import ijson
 
 from catalog import limits
 from common.errors import Refused
+from common.messages import Message
 from feeds.reading.fields import COMMON, heading_key
 from feeds.reading.objects import Item
+from feeds.tables import refusals
 
 _LISTS_OF_OFFERS = {
     *("offers", "products", "items", "resources", "entries", "data", "results", "records", "rows"),
@@ -44,10 +46,10 @@ def _lines(text: TextIO, *, refuse_long: bool) -> Iterator[tuple[int, str]]:
         number += 1
         if len(line) > limits.ROW_LENGTH:
             if refuse_long:
-                raise Refused(f"Row {number} is longer than {limits.ROW_LENGTH:,} characters.")
+                raise refusals.row_too_long(number)
             return
         if number > 2 * limits.ROWS:
-            raise Refused(f"The file has more than {limits.ROWS:,} rows. Send it in parts.")
+            raise refusals.too_many_rows()
         if line := line.strip("\ufeff\x1a\x1e \t\r\n"):
             yield number, line
 
@@ -56,18 +58,32 @@ def _item(number: int, line: str) -> Item:
     try:
         return Item(number, _DECODER.decode(line))
     except json.JSONDecodeError as error:
-        return Item(number, None, f"The line is not valid JSON, at character {error.pos + 1}.")
+        return Item(
+            number,
+            None,
+            Message(
+                "The line is not valid JSON, at character %(place)s.",
+                "json_damaged",
+                place=error.pos + 1,
+            ),
+        )
     except RecursionError:
-        return Item(number, None, f"The row is nested more than {limits.NESTING} levels deep.")
+        return Item(number, None, str(refusals.too_deep()))
     except (ValueError, ArithmeticError):
-        return Item(number, None, "The line holds a number that is too large.")
+        return Item(
+            number, None, Message("The line holds a number that is too large.", "json_damaged")
+        )
 
 
 def _read(text: TextIO, size: int, *, line: bool = False) -> str:
     try:
         return text.readline(size) if line else text.read(size)
     except UnicodeError:
-        raise Refused("The file's text is damaged or changes its encoding. Use UTF-8.") from None
+        raise Refused(
+            Message(
+                "The file's text is damaged or changes its encoding. Use UTF-8.", "encoding_damaged"
+            )
+        ) from None
 
 
 class _Events:
@@ -82,11 +98,13 @@ class _Events:
 
     def read(self, size: int) -> bytes:
         if self.unfinished > limits.ROW_LENGTH + _BLOCK:
-            raise Refused(f"An item is longer than {limits.ROW_LENGTH:,} characters.")
+            raise refusals.item_too_long()
         block = _read(self._text, size)
         block = block if self._tail else block.removeprefix("\ufeff")
         if _ENDLESS_NUMBER.search(self._tail + block):
-            raise Refused("The JSON holds a number of thousands of digits.")
+            raise Refused(
+                Message("The JSON holds a number of thousands of digits.", "json_damaged")
+            )
         self._tail = block[-4000:]
         self.unfinished += len(block)
         return block.encode()
@@ -98,7 +116,7 @@ class _Events:
                 if event in ("start_map", "start_array"):
                     depth += 1
                     if depth > limits.NESTING:
-                        raise Refused(f"The JSON is nested more than {limits.NESTING} levels deep.")
+                        raise refusals.too_deep()
                 elif event in ("end_map", "end_array"):
                     depth -= 1
                 yield event, value, depth
@@ -106,7 +124,11 @@ class _Events:
             cause = error.args[0] if isinstance(error, ijson.JSONError) else "a value is unreadable"
             cause = cause.decode(errors="replace") if isinstance(cause, bytes) else str(cause)
             raise Refused(
-                f"The JSON is damaged or cut short ({cause.splitlines()[0].rstrip('.')})."
+                Message(
+                    "The JSON is damaged or cut short (%(cause)s).",
+                    "json_damaged",
+                    cause=cause.splitlines()[0].rstrip("."),
+                )
             ) from None
 
 

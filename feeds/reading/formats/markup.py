@@ -6,9 +6,13 @@ from xml.parsers import expat
 
 from catalog import limits
 from common.errors import Refused
+from common.messages import Message
+from feeds.tables import refusals
 
 _BLOCK = 32 * 1024
-ENTITIES = "The XML has entities or other declarations of its own. Send it without them."
+ENTITIES = Message(
+    "The XML has entities or other declarations of its own. Send it without them.", "xml_entities"
+)
 
 
 class Node:
@@ -62,11 +66,21 @@ class ItemReader:
                 parser.Parse(block, not block)
             except expat.ExpatError as error:
                 raise Refused(
-                    f"The XML is damaged or cut short in line {error.lineno}, at character "
-                    f"{error.offset + 1}: {expat.ErrorString(error.code)}."
+                    Message(
+                        "The XML is damaged or cut short in line %(line)s, at character %(place)s: "
+                        "%(cause)s.",
+                        "xml_damaged",
+                        line=error.lineno,
+                        place=error.offset + 1,
+                        cause=expat.ErrorString(error.code),
+                    )
                 ) from None
             except UnicodeError:
-                raise Refused("The XML's text is damaged or changes its encoding.") from None
+                raise Refused(
+                    Message(
+                        "The XML's text is damaged or changes its encoding.", "encoding_damaged"
+                    )
+                ) from None
             check_bounds(unfinished=self._unfinished, names=len(names))
             done, self._done = self._done, []
             yield from done
@@ -108,11 +122,17 @@ class ItemReader:
 def check_bounds(*, unfinished: int = 0, names: int = 0, depth: int = 0) -> None:
     """The three things that make a parser's memory grow."""
     if unfinished > limits.ROW_LENGTH:
-        raise Refused(f"An item is longer than {limits.ROW_LENGTH:,} characters.")
+        raise refusals.item_too_long()
     if names > limits.XML_NAMES:
-        raise Refused(f"The XML uses more than {limits.XML_NAMES:,} different names.")
+        raise Refused(
+            Message(
+                "The XML uses more than %(most)s different names.",
+                "too_many_names",
+                most=limits.XML_NAMES,
+            )
+        )
     if depth > limits.NESTING:
-        raise Refused(f"The XML is nested more than {limits.NESTING} levels deep.")
+        raise refusals.too_deep()
 
 
 def declared_prefixes(attributes: dict[str, str]) -> dict[str, str]:

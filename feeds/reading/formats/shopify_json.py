@@ -5,7 +5,8 @@ from decimal import Decimal
 from typing import Any
 
 from feeds.reading.objects import Item
-from feeds.reading.platforms.shopify import offers_of_product
+from feeds.reading.platforms.shopify import VariantIds, offers_of_product
+from feeds.tables import Row
 from feeds.values.numbers import number_text
 
 _OF_THE_PRODUCT = {
@@ -21,10 +22,11 @@ _OF_A_VARIANT = {
 
 def by_variant(items: Iterator[Item]) -> Iterator[Item]:
     """Other items pass as they are."""
+    ids = VariantIds()
     for item in items:
-        offers = offers_of_product(_rows(item.content)) if _is_product(item.content) else None
-        if offers:
-            yield from (Item(item.number, offer) for offer in offers)
+        rows = _rows(item.content) if _is_product(item.content) else ()
+        if rows and (offers := offers_of_product([Row(item.number, each) for each in rows], ids)):
+            yield from (Item(item.number, offer.values, row=offer) for offer in offers)
         else:
             yield item
 
@@ -56,8 +58,8 @@ def _rows(product: dict[str, Any]) -> list[dict[str, str]]:
         }
         row["id"] = _text(variant.get("sku"))
         row.setdefault("OPTION_1_VALUE", _text(variant.get("title")))
-        if variant.get("available") is False:
-            row["availability"] = "out_of_stock"
+        if isinstance(available := variant.get("available"), bool):
+            row["availability"] = "in_stock" if available else "out_of_stock"
         if photos:
             row |= {
                 "PRODUCT_PHOTO": "",

@@ -7,10 +7,16 @@ from typing import IO, Any, TextIO
 
 from catalog.text import html_to_text, quoted
 from common.errors import Refused
+from common.messages import Message
+from feeds.reading.formats import onix
 from feeds.reading.formats.markup import ItemReader, Node, declared_prefixes
 from feeds.reading.objects import Item
 
-_FORMATS = {"rss": "RSS feed", "rdf": "RSS feed", "feed": "Atom feed"}
+_FORMATS = {
+    onix.ROOT: "ONIX",
+    "feed": Message("Atom feed"),
+    **dict.fromkeys(("rss", "rdf"), Message("RSS feed")),
+}
 _ITEMS = {"item", "entry", "product", "produto", "offer"}
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)""")
 # Feeds mislabel these as one another, and their bytes tell them apart.
@@ -33,7 +39,13 @@ def declared_encoding(file: IO[bytes]) -> str | None:
     if _TOLD_BY_CONTENT.fullmatch(name):
         return None
     if not _CODE_PAGE.match(name):
-        raise Refused(f"The encoding {quoted(declared[1].decode())} is unknown. Use UTF-8.")
+        raise Refused(
+            Message(
+                "The encoding %(name)s is unknown. Use UTF-8.",
+                "encoding_unknown",
+                name=quoted(declared[1].decode()),
+            )
+        )
     return name
 
 
@@ -42,12 +54,21 @@ def xml_format(text: TextIO) -> str:
     has_items = next(reader.read(text), None) is not None
     if reader.root.lower() in _FORMATS or has_items:
         return _FORMATS.get(reader.root.lower(), "XML")
-    raise Refused(f"The file is XML or HTML that begins with {quoted(reader.root)}, not a feed.")
+    raise Refused(
+        Message(
+            "The file is XML or HTML that begins with %(name)s, not a feed.",
+            "unknown_format",
+            name=quoted(reader.root),
+        )
+    )
 
 
 def xml_items(text: TextIO) -> Iterator[Item]:
     reader = ItemReader(_ITEMS)
     for number, node in enumerate(reader.read(text), 1):
+        if reader.root.lower() == onix.ROOT:
+            yield from onix.onix_items(text)
+            return
         yield Item(number, _object(node, reader.namespaces | declared_prefixes(node.attributes)))
 
 

@@ -34,9 +34,10 @@ from openpyxl.xml.constants import ARC_WORKBOOK, ARC_WORKBOOK_RELS, REL_NS, SHEE
 from catalog import limits
 from catalog.text import UNSTORABLE
 from common.errors import Refused
+from common.messages import Message
 from feeds.reading.formats.markup import ENTITIES, check_bounds
+from feeds.tables import refusals
 from feeds.tables.formulas import restore
-from feeds.tables.unpacking import SAVE_AS_CSV
 from feeds.values.numbers import TypedNumber, number_text
 
 _DAMAGE = (
@@ -68,7 +69,13 @@ def _refusing_damage() -> Iterator[None]:
     except DefusedXmlException:
         raise Refused(ENTITIES) from None
     except _DAMAGE:
-        raise Refused(f"The Excel workbook is damaged or cut short. {SAVE_AS_CSV}") from None
+        raise Refused(
+            Message(
+                "The Excel workbook is damaged or cut short. Save it as CSV in UTF-8 and send "
+                "it again.",
+                "workbook_damaged",
+            )
+        ) from None
 
 
 @contextmanager
@@ -86,14 +93,27 @@ def _open_archive(file: IO[bytes]) -> zipfile.ZipFile:
     mark, layout = (b"PK\6\6", "<40xQ") if b"PK\6\7" in end[-50:] else (b"PK\5\6", "<12xI")
     too_many = struct.unpack_from(layout, end, end.rindex(mark))[0] > _DIRECTORY_BYTES
     if too_many or len((archive := zipfile.ZipFile(file)).infolist()) > limits.WORKBOOK_PARTS:
-        raise Refused(f"The workbook has more than {limits.WORKBOOK_PARTS:,} parts. {SAVE_AS_CSV}")
+        raise Refused(
+            Message(
+                "The workbook has more than %(most)s parts. Save it as CSV in UTF-8 and send "
+                "it again.",
+                "too_many_parts",
+                most=limits.WORKBOOK_PARTS,
+            )
+        )
     # No part is read past the size that it states.
     if sum(part.file_size for part in archive.infolist()) > limits.UNPACKED_BYTES:
-        raise _too_large()
+        raise refusals.too_large_unpacked()
     if any(part.compress_type > zipfile.ZIP_DEFLATED for part in archive.infolist()) or (
         ARC_WORKBOOK not in archive.namelist()
     ):
-        raise Refused(f"The file is a zip archive, but no Excel workbook (.xlsx). {SAVE_AS_CSV}")
+        raise Refused(
+            Message(
+                "The file is a zip archive, but no Excel workbook (.xlsx). Save it as CSV in "
+                "UTF-8 and send it again.",
+                "unknown_format",
+            )
+        )
     # These two are loaded whole.
     for part in (ARC_WORKBOOK, ARC_WORKBOOK_RELS):
         if archive.getinfo(part).file_size > 2 * _DIRECTORY_BYTES:
@@ -127,10 +147,10 @@ class Workbook:
                 number, parsed = parser.parse_row(row)
                 parser.row_dimensions.clear()
                 if max(count, number) > limits.ROWS + limits.ROWS_ABOVE_HEADER:
-                    raise Refused(f"The file has more than {limits.ROWS:,} rows. Send it in parts.")
+                    raise refusals.too_many_rows()
                 cells = self._cells(row, parsed, number)
                 if (total := total + sum(map(len, cells))) > limits.UNPACKED_BYTES:
-                    raise _too_large()
+                    raise refusals.too_large_unpacked()
                 yield number, cells
 
     def _cells(self, row: Element, parsed: list[dict[str, Any]], number: int) -> list[str]:
@@ -138,11 +158,11 @@ class Workbook:
         for element, cell in zip(row, parsed, strict=True):
             if text := self._text(element, cell):
                 if (column := cell["column"]) > limits.COLUMNS:
-                    raise Refused(f"The file has more than {limits.COLUMNS} columns.")
+                    raise refusals.too_many_columns()
                 cells += [""] * (column - len(cells))
                 cells[column - 1] = text
         if sum(map(len, cells)) > limits.ROW_LENGTH:
-            raise Refused(f"Row {number} is longer than {limits.ROW_LENGTH:,} characters.")
+            raise refusals.row_too_long(number)
         return cells
 
     def _text(self, element: Element, cell: dict[str, Any]) -> str:
@@ -194,7 +214,13 @@ class _SharedTexts:
 
     def __getitem__(self, index: int) -> str:
         if not 0 <= index < limits.WORKBOOK_TEXTS:
-            raise Refused(f"The workbook has more than {limits.WORKBOOK_TEXTS:,} different texts.")
+            raise Refused(
+                Message(
+                    "The workbook has more than %(most)s different texts.",
+                    "too_many_texts",
+                    most=limits.WORKBOOK_TEXTS,
+                )
+            )
         if index + 1 >= len(self._ends):
             for element in islice(self._unread, index + 1000 - len(self._ends)):
                 size = self._file.write(Text.from_tree(element).content.encode())
@@ -239,8 +265,3 @@ def _as_usual(xml: bytes) -> bytes:
     for strict, usual in _STRICT.items():
         xml = xml.replace(f'="{strict}"'.encode(), f'="{usual}"'.encode())
     return xml
-
-
-def _too_large() -> Refused:
-    size = limits.UNPACKED_BYTES // limits.MEGABYTE
-    return Refused(f"The file unpacks to more than {size:,} MB. Send it in parts.")

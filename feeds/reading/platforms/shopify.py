@@ -1,19 +1,20 @@
 """Shopify's product export: a row for each variant or photo, the first also for the product."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
 from catalog import limits
-from feeds.reading.fields import FIELDS, IGNORE, add_attribute, vocabulary
-from feeds.reading.platforms.product_rows import Platform, Products, unmarked
+from catalog.text import quoted
+from common.messages import Message
+from feeds.reading.fields import FIELDS, add_attribute
+from feeds.reading.platforms.platform import Platform, own
+from feeds.reading.platforms.products import Arranged, Products, Rows, unmarked
 from feeds.tables import Row
-from feeds.values import UnreadableError
-from feeds.values.terms import is_inactive, read_availability
+from feeds.values.terms import is_inactive
 
 _OPTIONS = [(f"OPTION_{n}_NAME", f"OPTION_{n}_VALUE") for n in (1, 2, 3)]
-_HEADINGS = vocabulary(
+_HEADINGS = own(
     {
         "HANDLE": "handle, url handle",
         "id": "variant sku, sku",
@@ -32,9 +33,8 @@ _HEADINGS = vocabulary(
         "condition": "google shopping condition",
         **{name: name for pair in _OPTIONS for name in pair},
     },
-    first_rank=-100,
 )
-_SHOP_SETTINGS = re.compile(
+_SETTINGS = (
     r"id$|googleshopping|seo|image(position|alt)|giftcard|included|option.linkedto|unitprice|packed"
     r"|(variant)?(compareat|requiresshipping|fulfillment|tax|grams|weight)|chargetax|price(?!$)"
 )
@@ -53,10 +53,6 @@ def _recognises(keys: set[str]) -> bool:
     return "id" not in keys and bool(keys & {"urlhandle", "bodyhtml", "imagesrc"})
 
 
-def _claim(key: str) -> tuple[str, int] | None:
-    return _HEADINGS.get(key) or ((IGNORE, 0) if _SHOP_SETTINGS.match(key) else None)
-
-
 def _is_variant(values: dict[str, str]) -> bool:
     return any(values.get(name) for name in _OF_A_VARIANT)
 
@@ -65,13 +61,14 @@ def _new_product() -> dict[str, Any]:
     return {"values": {}, "photos": [], "variants": 0, "without_sku": 0}
 
 
-def _survey(rows: Iterator[Row], products: Products) -> None:
-    for handle, group in groupby(rows, lambda row: row.values.get("HANDLE", "")):
+def _arrange(rows: Rows, products: Products) -> Arranged:
+    for handle, group in groupby(rows(), lambda row: row.values.get("HANDLE", "")):
         product = products.get(handle) or _new_product()
         for row in group:
             _learn(product, row.values)
         if handle:
             products.put(handle, product)
+    return lambda: _offers(rows(), products), []
 
 
 def _learn(product: dict[str, Any], values: dict[str, str]) -> None:
@@ -87,6 +84,7 @@ def _learn(product: dict[str, Any], values: dict[str, str]) -> None:
 
 
 def _offers(rows: Iterator[Row], products: Products) -> Iterator[Row]:
+    ids = VariantIds()
     for handle, group in groupby(rows, lambda row: row.values.get("HANDLE", "")):
         known = products.get(handle)
         for row in group:
@@ -95,31 +93,57 @@ def _offers(rows: Iterator[Row], products: Products) -> Iterator[Row]:
                 _learn(product, row.values)
             is_alone = row.values.get("title") and not product["variants"]
             if row.fault or is_alone or _is_variant(row.values):
-                yield row._replace(values=_offer(row.values, product))
+                yield _offer(row, product, ids)
 
 
-def offers_of_product(rows: list[dict[str, str]]) -> list[dict[str, str]]:
+def offers_of_product(rows: list[Row], ids: "VariantIds") -> list[Row]:
     """The offers in all the rows of one product."""
     product = _new_product()
-    for values in rows:
-        _learn(product, values)
-    return [_offer(values, product) for values in rows if _is_variant(values)]
+    for row in rows:
+        _learn(product, row.values)
+    return [_offer(row, product, ids) for row in rows if _is_variant(row.values)]
 
 
-def _offer(own: dict[str, str], product: dict[str, Any]) -> dict[str, str]:
-    cells = {name: text or product["values"].get(name, "") for name, text in own.items()}
-    handle = cells.get("HANDLE", "")
-    options = [
-        (cells.get(name, ""), unmarked(text))
+def options_of(values: dict[str, str]) -> list[tuple[str, str]]:
+    """A product without options has one all the same, which says nothing."""
+    empty = ("default title", values.get("title", "").lower())
+    return [
+        (values.get(name, ""), unmarked(text))
         for name, value in _OPTIONS
-        if (text := cells.get(value)) and text.lower() != "default title"
+        if (text := values.get(value)) and text.lower() not in empty
     ]
-    variant = " / ".join(text for _, text in options)
-    if handle and variant and product["without_sku"] > 1:
-        without_sku = f"{handle}/{variant.replace(' / ', '/')}"
-    else:
-        without_sku = handle
-    cells["id"] = unmarked(cells.get("id", "")) or without_sku
+
+
+class VariantIds:
+    """Names the variants of one file, in their order. Shopify needs no SKU, and lets one repeat."""
+
+    def __init__(self) -> None:
+        self._skus: set[tuple[str, str]] = set()
+        self._handles: set[str] = set()
+
+    def name(self, row: Row, handle: str, options: tuple[str, ...], *, is_alone: bool) -> Row:
+        """`is_alone` if no other variant of its product lacks a SKU."""
+        sku = row.values["id"] = unmarked(row.values.get("id", ""))
+        key, is_first = (row.values.get("seller", ""), sku), handle not in self._handles
+        self._handles.add(handle)
+        if not handle or (sku and key not in self._skus):
+            self._skus.add(key)
+            return row
+        row.values["id"] = handle if is_alone and not sku else "/".join((handle, *options))
+        repeated = Message(
+            "An earlier variant has the SKU %(sku)s, so this one gets another id.",
+            "sku_repeated",
+            sku=quoted(sku),
+        )
+        return row._replace(variant=(handle, options, is_first)).doubting(sku and repeated)
+
+
+def _offer(row: Row, product: dict[str, Any], ids: VariantIds) -> Row:
+    cells = {name: text or product["values"].get(name, "") for name, text in row.values.items()}
+    handle, options = cells.get("HANDLE", ""), options_of(cells)
+    texts = tuple(text for _, text in options)
+    row = ids.name(row._replace(values=cells), handle, texts, is_alone=product["without_sku"] < 2)
+    variant = " / ".join(texts)
     if cells.get("title") and variant:
         cells["title"] += f" - {variant}"
     if "title" in cells:
@@ -135,31 +159,26 @@ def _offer(own: dict[str, str], product: dict[str, Any]) -> dict[str, str]:
         cells["image_link"] = cells.get("image_link") or next(iter(product["photos"]), "")
         further = (photo for photo in product["photos"] if photo != cells["image_link"])
         cells.setdefault("additional_image_link", ",".join(further))
-    _settle_availability(cells)
-    return {name: text for name, text in cells.items() if not name.startswith(_OWN_NAMES)}
-
-
-def _settle_availability(cells: dict[str, str]) -> None:
-    if is_inactive(cells.get("PUBLISHED", "")) or is_inactive(cells.get("STATUS", "")):
-        cells["availability"] = "out_of_stock"
-    elif cells.get("TRACKER") == "":
-        cells.setdefault("availability", "in_stock")
-    elif cells.get("POLICY", "").lower() in ("continue", "true") and _is_sold_out(cells):
-        cells.setdefault("availability", "backorder")
-
-
-def _is_sold_out(cells: dict[str, str]) -> bool:
-    try:
-        return not read_availability(cells.get("stock", ""))
-    except UnreadableError:
-        return False
+    if switches := [cells[name] for name in ("PUBLISHED", "STATUS") if cells.get(name)]:
+        cells["active"] = next(filter(is_inactive, switches), switches[0])
+    if cells.keys() & {"TRACKER", "POLICY"}:
+        continues = cells.get("POLICY", "").lower() in ("continue", "true")
+        cells["backorders"] = "yes" if continues or cells.get("TRACKER") == "" else "no"
+    for name in [name for name in cells if name.startswith(_OWN_NAMES)]:
+        del cells[name]
+    # A shop with several locations exports its stock in another file.
+    is_silent = not (cells.get("stock") or cells.get("availability"))
+    return row._replace(unsaid=("availability",)) if is_silent else row
 
 
 _WORKED_INTO = {
     "HANDLE": "item_group_id",
     "STANDARD_CATEGORY": "product_type",
     "PRODUCT_PHOTO": "image_link",
-    **dict.fromkeys(("PUBLISHED", "STATUS", "TRACKER", "POLICY"), "availability"),
+    **dict.fromkeys(("PUBLISHED", "STATUS"), "active"),
+    **dict.fromkeys(("TRACKER", "POLICY"), "backorders"),
 }
 _OWN_NAMES = (*_WORKED_INTO, "OPTION_")
-PLATFORM = Platform("Shopify export", _recognises, _claim, _WORKED_INTO, _survey, _offers)
+PLATFORM = Platform(
+    Message("Shopify export"), _recognises, _HEADINGS, _SETTINGS, _WORKED_INTO, arrange=_arrange
+)

@@ -3,22 +3,23 @@
 import re
 from collections.abc import Iterator
 
-from feeds.reading.fields import ATTRIBUTE, IGNORE, vocabulary
-from feeds.reading.platforms.product_rows import Platform, Products, unmarked
+from common.messages import Message
+from feeds.reading.fields import IGNORE
+from feeds.reading.platforms.platform import Platform, own
+from feeds.reading.platforms.products import Arranged, Products, Rows, unmarked
+from feeds.reading.platforms.shopify import VariantIds, options_of
 from feeds.tables import Row
 
 _OPTIONS = [f"OPTION_{n}_VALUE" for n in (1, 2, 3)]
-_HEADINGS = vocabulary(
+_HEADINGS = own(
     {
         "HANDLE": "handle",
         "id": "sku",
         "seller": "seller",
         "stock": "available not editable, available, on hand current, on hand",
         "COUNTED": "on hand new",
-        IGNORE: "title, option1 name, option2 name, option3 name, hs code, coo, location",
         **{name: name for name in _OPTIONS},
     },
-    first_rank=-100,
 )
 _TELLING = {"location", "coo", "availablenoteditable", "onhandcurrent"}
 _COUNT = re.compile(r"-?[0-9]{1,12}")
@@ -29,20 +30,13 @@ def _recognises(keys: set[str]) -> bool:
     return {"handle", "sku", "option1value"} <= keys and bool(keys & _TELLING) and not is_priced
 
 
-def _claim(key: str) -> tuple[str, int]:
-    return _HEADINGS.get(key, (ATTRIBUTE, 0))
-
-
-def _variant(values: dict[str, str]) -> str:
-    options = (unmarked(values.get(name, "")) for name in _OPTIONS)
-    named = (text for text in options if text and text.lower() != "default title")
-    return "/".join([values.get("HANDLE", ""), *named])
+def _options(values: dict[str, str]) -> tuple[str, ...]:
+    return tuple(text for _, text in options_of(values))
 
 
 def _key(values: dict[str, str]) -> str:
-    return (
-        f"stock\n{values.get('seller', '')}\n{unmarked(values.get('id', '')) or _variant(values)}"
-    )
+    names = (values.get(name, "") for name in ("seller", "HANDLE", "id"))
+    return "\n".join(("stock", *names, *_options(values)))
 
 
 def _counts(values: dict[str, str]) -> list[str]:
@@ -57,8 +51,8 @@ def _counts(values: dict[str, str]) -> list[str]:
     return ["0" if text.lower() == "not stocked" else unmarked(text) for text in texts if text]
 
 
-def _survey(rows: Iterator[Row], products: Products) -> None:
-    for row in rows:
+def _arrange(rows: Rows, products: Products) -> Arranged:
+    for row in rows():
         if row.fault:
             continue
         known = products.get(key := _key(row.values))
@@ -73,29 +67,31 @@ def _survey(rows: Iterator[Row], products: Products) -> None:
             elif _COUNT.fullmatch(total or "0"):
                 total = str(int(total or 0) + int(text))
         products.put(key, (first, total))
+    return lambda: _offers(rows(), products), []
 
 
 def _offers(rows: Iterator[Row], products: Products) -> Iterator[Row]:
+    ids = VariantIds()
     for row in rows:
         first, total = (row.number, "") if row.fault else products.get(_key(row.values))
         if first != row.number:
             continue
-        if not (name := unmarked(row.values.get("id", ""))):
-            handle = row.values.get("HANDLE", "")
-            several = (products.get(f"without sku\n{handle}") or 0) > 1
-            name = _variant(row.values) if several else handle
-        values = {"id": name, "stock": total} if total else {"id": name}
-        if "seller" in row.values:
-            values["seller"] = row.values["seller"]
-        yield row._replace(values=values)
+        handle = row.values.get("HANDLE", "")
+        values = {name: row.values[name] for name in ("id", "seller") if name in row.values}
+        offer = row._replace(values=values | ({"stock": total} if total else {}))
+        is_alone = (products.get(f"without sku\n{handle}") or 0) < 2
+        yield ids.name(offer, handle, _options(row.values), is_alone=is_alone)
 
 
 PLATFORM = Platform(
-    "Shopify inventory export",
+    Message("Shopify inventory export"),
     _recognises,
-    _claim,
+    _HEADINGS,
+    r"title$|option.name|hscode|coo$|location$",
     {"HANDLE": "id", "COUNTED": "stock", **dict.fromkeys(_OPTIONS, IGNORE)},
-    _survey,
-    _offers,
-    only_updates="Shopify's inventory export holds only stock, so it needs the mode update.",
+    arrange=_arrange,
+    only_updates=Message(
+        "Shopify's inventory export holds only stock, so it can only update prices and stock.",
+        "only_updates",
+    ),
 )

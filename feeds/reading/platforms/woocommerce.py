@@ -1,32 +1,34 @@
-"""WooCommerce's product export: variations point at a parent, which is itself no offer."""
+"""WooCommerce's product export, and the products of its REST API."""
 
-import html
 import re
-from collections.abc import Iterator
+from functools import partial
 
-from catalog.text import fold, quoted
-from feeds.reading.fields import IGNORE, add_attribute, vocabulary
+from catalog.text import fold
+from common.messages import Message
+from feeds.reading.fields import add_attribute
 from feeds.reading.lists import split_list
-from feeds.reading.platforms.product_rows import Platform, Products, unmarked
-from feeds.tables import Row
-from feeds.values.terms import is_inactive
+from feeds.reading.platforms.parents import GROUP, PARENT, with_parents
+from feeds.reading.platforms.platform import Platform, own
+from feeds.reading.platforms.products import unmarked
 
-_HEADINGS = vocabulary(
-    {
-        "id": "sku, ref",
-        "POST_ID": "id",
-        "TYPE": "type, tipo",
-        "PUBLISHED": "published, publicado",
-        "PARENT": "parent, ascendente, pai, produto pai, superior",
-        "SUMMARY": "short description, descricao curta, descricao breve",
+_ATTRIBUTES = range(1, 51)
+_HEADINGS = {
+    "id": "sku, ref",
+    "SPARE_ID": "id",
+    "ROLE": "type, tipo",
+    "PARENT": "parent, ascendente, pai, produto pai, superior",
+    "SUMMARY": "short description, descricao curta, descricao breve",
+    **{
+        f"NAME_{n}": f"attribute {n} name, nome do atributo {n}, atributo {n} nome"
+        for n in _ATTRIBUTES
     },
-    first_rank=-100,
-)
-_ATTRIBUTE_NAME = re.compile(r"attribute([0-9]+)name|nomedoatributo([0-9]+)|atributo([0-9]+)nome")
-_ATTRIBUTE_VALUE = re.compile(
-    r"attribute([0-9]+)values?|valor(?:es)?doatributo([0-9]+)|atributo([0-9]+)valor(?:es)?"
-)
-_SHOP_SETTINGS = re.compile(
+    **{
+        f"VALUE_{n}": f"attribute {n} values, attribute {n} value, valores do atributo {n}, "
+        f"valor do atributo {n}, atributo {n} valores, atributo {n} valor"
+        for n in _ATTRIBUTES
+    },
+}
+_SETTINGS = (
     r"attribute[0-9]|atributo|meta(?!l)|download|isfeatured|visibility|tax(status|class)|lowstock"
     r"|backorders|soldindividually|allowcustomer|purchasenote|shippingclass|groupedproducts"
     r"|upsells|crosssells|externalurl|buttontext|position|emdestaque|visibilidade|statusdoimposto"
@@ -39,12 +41,19 @@ _TELLING = {
     *("instock", "published", "emestoque", "publicado", "visibilidadenocatalogo", "ascendente"),
     *("nomedoatributo1", "preconormal"),
 }
-_PARENTS = {"variable", "grouped", "variavel", "agrupado"}
-_INHERITED = (
-    *("description", "SUMMARY", "brand", "product_type", "CATEGORIES", "tags", "PHOTOS"),
-    "image_link",
+_JSON_HEADINGS = {
+    # Its `price` is the one in force when the file was made.
+    "PRICE_NOW": "price",
+    "sale_start": "date on sale from",
+    "sale_end": "date on sale to",
+    "PARENT": "parent id",
+}
+_JSON_SETTINGS = (
+    r"|slug|permalink|date|featured|catalogvisibility|pricehtml|onsale|purchasable|totalsales|virtual"
+    r"|managestock|backordered|shipping|reviews|averagerating|ratingcount|related|upsell|crosssell"
+    r"|defaultattributes|variations|menuorder|hasoptions|postpassword|links|yoast|jetpack"
 )
-_ENTITY = re.compile(r"&#?\w{1,8};")
+_ROLES = {"variable": PARENT, "variavel": PARENT, "grouped": GROUP, "agrupado": GROUP}
 _LINE_BREAK = re.compile(r"(?<!\\)\\n")
 
 
@@ -54,89 +63,56 @@ def _recognises(keys: set[str]) -> bool:
     return bool(keys & {"type", "tipo"}) or {"id", "sku"} <= keys or "parent" in keys
 
 
-def _claim(key: str) -> tuple[str, int] | None:
-    for part, pattern in (("NAME", _ATTRIBUTE_NAME), ("VALUE", _ATTRIBUTE_VALUE)):
-        if found := pattern.fullmatch(key):
-            return f"ATTRIBUTE_{part}_{found[found.lastindex or 0]}", 0
-    return _HEADINGS.get(key) or ((IGNORE, 0) if _SHOP_SETTINGS.match(key) else None)
-
-
-def _is_parent(values: dict[str, str]) -> bool:
-    return not _PARENTS.isdisjoint(split_list(fold(values.get("TYPE", ""))))
-
-
-def _id(values: dict[str, str]) -> str:
-    return unmarked(values.get("id", "")) or _post_id(values)
-
-
-def _post_id(values: dict[str, str]) -> str:
-    return values.get("POST_ID", "").removesuffix(".0")
-
-
-def _survey(rows: Iterator[Row], products: Products) -> None:
-    for row in rows:
-        if _is_parent(row.values):
-            facts = {name: text for name, text in row.values.items() if text}
-            products.put(_id(facts), facts)
-            if "POST_ID" in facts:
-                products.put(f"id:{_post_id(facts)}", facts)
-
-
-def _offers(rows: Iterator[Row], products: Products) -> Iterator[Row]:
-    for row in rows:
-        if _is_parent(row.values) and not row.fault:
-            continue
-        named = unmarked(row.values.get("PARENT", ""))
-        parent = (products.get(named) or products.get(f"id:{named}")) if named else None
-        if named and not parent and "title" in row.values:
-            row = row._replace(doubt=row.doubt or f"Its parent {quoted(named)} is not in the file.")
-        yield row._replace(values=_offer(row.values, parent or {}))
-
-
-def _offer(own: dict[str, str], parent: dict[str, str]) -> dict[str, str]:
-    cells = own | {name: parent[name] for name in _INHERITED if name in parent and not own[name]}
-    cells["id"] = _id(own)
-    attributes = _attributes(own)
-    if "PARENT" in cells:
-        cells.setdefault("item_group_id", _id(parent) or cells["PARENT"].removeprefix("id:"))
-    if "title" in parent and not cells["title"]:
-        variation = ", ".join(attributes.values())
-        cells["title"] = " - ".join(filter(None, (parent["title"], variation)))
-    # WordPress keeps these as HTML.
-    for name in ("title", "brand", "CATEGORIES", "tags"):
-        if name in cells:
-            cells[name] = _ENTITY.sub(lambda found: html.unescape(found[0]), cells[name])
-    if "SUMMARY" in cells or "description" in cells:
-        description = cells.get("description") or cells.get("SUMMARY", "")
-        cells["description"] = _LINE_BREAK.sub("\n", description).replace("\\\\n", "\\n")
-    if "tags" in cells:
-        cells["tags"] = "|".join(split_list(cells["tags"]))
-    if cells.get("brand"):
-        cells["brand"] = next(iter(split_list(cells["brand"])), "")
-    if is_inactive(cells.get("PUBLISHED", "")) or is_inactive(parent.get("PUBLISHED", "")):
-        cells["availability"] = "out_of_stock"
-    # A parent's list of values is the choice that it offers; a single value holds for all.
-    for name, text in (_attributes(parent, single=True) | attributes).items():
-        add_attribute(cells, name, text)
-    return {name: text for name, text in cells.items() if not name.startswith(_OWN_NAMES)}
-
-
-def _attributes(values: dict[str, str], *, single: bool = False) -> dict[str, str]:
-    found = {}
-    for column, name in values.items():
-        if name and column.startswith("ATTRIBUTE_NAME_"):
+def _tidy(values: dict[str, str]) -> None:
+    kinds = split_list(fold(values.get("ROLE", "")))
+    values["ROLE"] = next(filter(None, map(_ROLES.get, kinds)), "")
+    for name in values.keys() & {"id", "PARENT"}:
+        values[name] = unmarked(values[name])
+    if "SPARE_ID" in values:
+        values["SPARE_ID"] = values["SPARE_ID"].removesuffix(".0")
+    if "SUMMARY" in values or "description" in values:
+        description = values.get("description") or values.get("SUMMARY", "")
+        values["description"] = _LINE_BREAK.sub("\n", description).replace("\\\\n", "\\n")
+    if "tags" in values:
+        values["tags"] = "|".join(split_list(values["tags"]))
+    if values.get("brand"):
+        values["brand"] = next(iter(split_list(values["brand"])), "")
+    options = []
+    for column, name in list(values.items()):
+        if name and column.startswith("NAME_"):
             texts = split_list(values.get(column.replace("NAME", "VALUE"), ""))
-            if len(texts) == 1 or (texts and not single):
-                found[name] = ", ".join(texts)
-    return found
+            # A parent's list of values is the choice that it offers; a single value holds for all.
+            if len(texts) == 1 or (texts and not values["ROLE"]):
+                options.append(", ".join(texts))
+                add_attribute(values, name, options[-1])
+    values.setdefault("OPTIONS", "\n".join(options))
 
 
-_WORKED_INTO = {
-    "POST_ID": "id",
-    "TYPE": IGNORE,
-    "PUBLISHED": "availability",
-    "PARENT": "item_group_id",
-    "SUMMARY": "description",
-}
-_OWN_NAMES = (*_WORKED_INTO, "ATTRIBUTE_")
-PLATFORM = Platform("WooCommerce export", _recognises, _claim, _WORKED_INTO, _survey, _offers)
+def _tidy_json(values: dict[str, str]) -> None:
+    _tidy(values)
+    # The list of products leaves variations out. A product is then an offer itself.
+    values["ROLE"] = values["ROLE"].replace(PARENT, "")
+    values["PARENT"] = "" if (parent := values.get("PARENT", "0")) in ("", "0") else f"id:{parent}"
+    if values.get("PRICE_NOW") and not values.get("price"):
+        values["price"] = values["PRICE_NOW"]
+
+
+PLATFORM = Platform(
+    Message("WooCommerce export"),
+    _recognises,
+    own(_HEADINGS),
+    _SETTINGS,
+    {"SUMMARY": "description", "PRICE_NOW": "price"},
+    _tidy,
+    partial(with_parents, joiner=", "),
+)
+JSON = PLATFORM._replace(
+    format="WooCommerce JSON",
+    recognises=lambda keys: (
+        {"id", "regularprice"} <= keys
+        and not keys.isdisjoint(("stockstatus", "dateonsalefrom", "permalink"))
+    ),
+    headings=own(_HEADINGS | _JSON_HEADINGS),
+    settings=_SETTINGS + _JSON_SETTINGS,
+    tidy=_tidy_json,
+)

@@ -2,10 +2,15 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from feeds.tables import Row
+
+# Reads from the start each time.
+Rows = Callable[[], Iterator[Row]]
+# The rows as offers, and what the seller is told of the whole file.
+Arranged = tuple[Rows, list[str]]
 
 
 class Products:
@@ -26,19 +31,6 @@ class Products:
 
     def close(self) -> None:
         self._database.close()
-
-
-class Platform(NamedTuple):
-    format: str
-    # Given the keys of the headings.
-    recognises: Callable[[set[str]], bool]
-    # The name and precedence of a heading that the platform uses in its own way.
-    claim: Callable[[str], tuple[str, int] | None]
-    worked_into: Mapping[str, str]
-    survey: Callable[[Iterator[Row], Products], None]
-    offers: Callable[[Iterator[Row], Products], Iterator[Row]]
-    # Why a file of this kind cannot give whole offers, if it cannot.
-    only_updates: str = ""
 
 
 def unmarked(text: str) -> str:
