@@ -20,6 +20,7 @@ from timing import Timing, rolled_back, timed
 from access.keys import issue_key, issue_platform_key, issue_storefront_key
 from access.models import ApiKey, User
 from catalog.models import Offer
+from feeds.models import ScheduledFeed
 from feeds.uploads.services import receive_upload
 from matcher.names import QUEUE
 from partners.appeals.filing import file_appeal
@@ -59,10 +60,11 @@ IDS = {
     "api-(platform-)?upload.*": "upload_id",
     "api-appeal.*": "appeal_id",
     "api-webhook.*": "webhook_id",
+    "api-feed.*": "feed_id",
     "api-offer": "offer",
     "api-product": "product",
 }
-TAKE_FILES = ("api-uploads", "api-platform-uploads", "portal-receive", "upload-offers")
+TAKE_FILES = ("api-uploads", "api-platform-uploads", "portal-receive")
 
 
 def time_all(subjects: dict[str, Any], chosen: re.Pattern[str]) -> Iterator[Timing]:
@@ -141,7 +143,7 @@ def _clients(subjects: dict[str, Any]) -> dict[str, Client]:
     return {
         "portal": client(user=vendor),
         "api-platform": client(issue_platform_key()),
-        "api-(lookup|upload|mapping|offer|withdraw|product|appeal|webhook)": client(
+        "api-(lookup|upload|feed|mapping|offer|withdraw|product|appeal|webhook)": client(
             subjects["api_key"]
         ),
         "api-": client(issue_storefront_key()),
@@ -153,12 +155,14 @@ def _sellers_things(subjects: dict[str, Any]) -> dict[str, Any]:
     seller = subjects["seller_id"]
     # Nothing commits, so nothing is ever sent there.
     webhook = Webhook.objects.create(seller_id=seller, url="https://benchmark.invalid")
+    feed = ScheduledFeed.objects.create(seller_id=seller, url=webhook.url, every_hours=24)
     offer = Offer.objects.filter(seller=seller).latest("pk")
     appeal = file_appeal(offer=offer, kind="match", product=subjects["product"], note="Timed.")
     return {
         "api_key": issue_key(seller_id=seller),
         "key_id": ApiKey.objects.latest("pk").public_id,
         "upload_id": receive_upload(seller_id=seller, file=_file(), dry_run=True).public_id,
+        "feed_id": feed.public_id,
         "appeal_id": appeal.public_id,
         "webhook_id": webhook.public_id,
         "delivery_id": send_test(webhook).public_id,

@@ -7,6 +7,7 @@ import numpy as np
 
 from catalog.models import Offer
 from common.arrays import Ints
+from common.messages import Message
 from common.progress import Progress
 from feeds.importing.groups import read_groups
 from feeds.reports import Report
@@ -16,7 +17,6 @@ from matcher.grouping.regrouping import plan_products
 from matcher.grouping.rules import Rules
 from matcher.pipeline.networks import store_text_outputs
 from matcher.store.offers import Offers, id_array
-from common.messages import Message
 
 AS_THEY_STAND = "as they stand"
 

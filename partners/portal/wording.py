@@ -1,5 +1,6 @@
 """Uploads in a seller's words."""
 
+from collections import defaultdict
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -90,7 +91,7 @@ def takes_effect(upload: Upload) -> bool:
 
 
 def counts_of(upload: Upload) -> list[Count]:
-    report = upload.report
+    report: dict[str, Any] = defaultdict(int, upload.report or {})
     if not report or upload.status in (Status.CANCELLED, Status.REVERTED):
         return []
     joining = len(report.get("joining", ()))
@@ -106,7 +107,7 @@ def counts_of(upload: Upload) -> list[Count]:
             if upload.status == Status.DONE
             else gettext("To withdraw")
         )
-        counts.append(Count(label, report.get("withdrawn", 0), "warn"))
+        counts.append(Count(label, report["withdrawn"], "warn"))
     return [
         *counts,
         Count(gettext("Rows left out"), report["rejected_count"], "bad"),
@@ -166,5 +167,4 @@ def template_rows() -> list[list[str]]:
 
 def problem_count(upload: Upload) -> int:
     """More than are listed, where the report is long."""
-    report = upload.report
-    return report["rejected_count"] + report["warning_count"] if report else 0
+    return sum((upload.report or {}).get(name, 0) for name in ("rejected_count", "warning_count"))

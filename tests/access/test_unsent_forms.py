@@ -129,7 +129,7 @@ def test_altered_form_is_dropped(browser, save_title):
 def test_file_is_asked_for_again_beside_what_was_typed(client, curator):
     sent = {"seller": "Acme", "file": SimpleUploadedFile("offers.csv", b"id,title\n")}
 
-    page = sign_in(client, client.post(reverse("upload-offers"), sent))
+    page = sign_in(client, client.post(reverse("taxonomy-change"), sent))
 
     assert Form(page).fields["seller"] == "Acme"
     assert "Choose <bdi>offers.csv</bdi> again" in page.text

@@ -57,14 +57,19 @@ def test_retried_job_leaves_the_failures_once_it_has_run(visit, page):
 
 def test_overview_follows_the_first_file_into_scoring(visit, page):
     visit("/")
+    page.get_by_role("link", name="Send a file").click()
     file = {"name": "offers.csv", "mimeType": "text/csv", "buffer": b"id,title\nK1,Kettle\nK2,\n"}
-    page.get_by_label("File", exact=True).set_input_files(file)
-    page.get_by_label("Seller").fill("My shop")
+    page.get_by_label("Your file").set_input_files(file)
+    page.get_by_label("Seller", exact=True).fill("My shop")
     page.keyboard.press("Enter")
-    expect(page.locator("#first-steps")).to_contain_text("offers.csv has arrived")
-
+    page.wait_for_url("**/portal/uploads/*")
     assert run_next(kind=UPLOADS_JOB)
-    expect(page.locator("#first-steps")).to_contain_text("1 row was refused")
+    page.get_by_role("button", name="Confirm").click()
+    expect(page.locator("main")).to_contain_text("Waiting its turn")
+    assert run_next(kind=UPLOADS_JOB)
+
+    visit("/")
+    expect(page.locator("#first-steps")).to_contain_text("Upload another file")
     Job.objects.create(kind="match", status="running", stage="Scoring", done=1, total=4)
 
     expect(page.locator("#first-scoring progress")).to_have_attribute("value", "1")

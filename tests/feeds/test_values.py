@@ -151,3 +151,15 @@ def test_any_text_is_a_value_or_unreadable(text):
         assert (read_price(text).amount or 0) >= 0
     with suppress(UnreadableError):
         assert len(read_barcode(text).gtin) in (0, 14)
+
+
+@pytest.mark.parametrize(
+    ("text", "gtin"),
+    [
+        ("04963406", "00049000006346"),
+        ("01234565", "00012345000065"),
+        ("96385074", "00000096385074"),
+    ],
+)
+def test_upc_e_is_expanded_and_ean_8_is_not(text, gtin):
+    assert read_barcode(text).gtin == gtin

@@ -1,4 +1,6 @@
 import pytest
+from django.urls import reverse
+from django.utils import translation
 
 from anomalies.models import Ruling
 from anomalies.pipeline.answers import Answers
@@ -6,6 +8,7 @@ from catalog.categories.paths import find_category
 from catalog.models import Seller
 from catalog.taxonomy.category_names import own_category_ids
 from common.errors import Refused
+from common.wording import worded
 from feeds.importing.withdrawals import withdraw_offers
 from jobs import outbox
 from matcher.models import Judgement, Question
@@ -245,18 +248,33 @@ def test_a_denied_appeal_is_filed_again_only_when_the_offer_changed(shop, answer
     answer(refile(shop), "deny")
     shop.send("x", price="80")
     with pytest.raises(Refused, match="has denied"):
-        refile(shop, to=TOYS)
+        refile(shop)
+    withdraw_appeal(refile(shop, to=TOYS))
     shop.send("x", title="Orbit X2 smartphone 128 GB, unlocked")
     assert refile(shop).status == "open"
 
 
-def test_after_a_denied_match_only_another_product_can_be_named(market, answer):
+def test_denied_match_blocks_only_the_same_appeal(market, answer):
     market.add("f")
     answer(dispute(market, "c", wants="d"), "deny")
-    for wants in (None, "d"):
-        with pytest.raises(Refused, match="has denied"):
-            dispute(market, "c", wants=wants)
+    with pytest.raises(Refused, match="has denied"):
+        dispute(market, "c", wants="d")
+    withdraw_appeal(dispute(market, "c"))
     assert dispute(market, "c", wants="f").status == "open"
+
+
+def test_denial_says_what_was_found_and_why_in_the_sellers_language(shop, desk):
+    appeal = refile(shop)
+    item = ReviewItem.objects.get(kind="appeals", key=appeal.pk)
+    seen = desk.get(DESK).context["seen"]
+
+    sent = {"verdict": "deny", "detail-reason": "It is 100% a <book>.", "seen": seen}
+    desk.post(reverse("decide", args=["appeals", item.pk]), sent)
+
+    appeal.refresh_from_db()
+    assert f"fits {shop.filed('x')} better than {appeal.category.path}" in appeal.outcome
+    with translation.override("pt-br"):
+        assert worded(appeal.outcome).endswith("O motivo: “It is 100% a <book>.”")
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ def test_offer_tells_what_became_of_its_photo(partner, import_waiting, server):
     run_next(kind="photos")
 
     assert photos() == [
-        {"status": "stored", "note": ""},
-        {"status": "failed", "note": "The server answered 404."},
-        {"status": "none", "note": ""},
+        {"status": "stored", "note": "", "code": ""},
+        {"status": "failed", "note": "The server answered 404.", "code": "server_status"},
+        {"status": "none", "note": "", "code": ""},
     ]

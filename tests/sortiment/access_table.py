@@ -33,6 +33,10 @@ def owner(status):
     return sellers(404) | {"owner": status}
 
 
+def also_admin(outcomes):
+    return outcomes | {"admin": outcomes["owner"]}
+
+
 def sellers_keys(status):
     others = each(("storefront key", "platform key"), 403)
     return everyone(401) | others | {"owner's key": status, "rival's key": status}
@@ -63,7 +67,6 @@ ACCESS = {
     # The console
     "overview": {"get": staff(200) | each(SELLERS, PORTAL)},
     "activity": {"get": staff(200)},
-    "upload-offers": {"post": staff(403) | {"admin": 302}},
     "jobs": {"get": staff(403) | {"admin": 200}},
     "imports": {"get": staff(403) | {"admin": 200}},
     "import": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 302}},
@@ -153,15 +156,17 @@ ACCESS = {
     "product-history": {"get": staff(200)},
     "offer-history": {"get": staff(200)},
     # The portal
-    "portal": {"get": sellers(200)},
-    "portal-template": {"get": sellers(200)},
-    "portal-receive": {"post": sellers(302)},
-    "portal-upload": {"get": owner(200)},
-    "portal-progress": {"get": owner(200)},
-    "portal-check": {"post": owner(302)},
-    "portal-confirm": {"post": owner(302)},
-    "portal-cancel": {"post": owner(302)},
-    "portal-report": {"get": owner(200)},
+    "portal": {"get": also_admin(sellers(200))},
+    "portal-template": {"get": also_admin(sellers(200))},
+    "portal-receive": {"post": also_admin(sellers(302))},
+    "portal-upload": {"get": also_admin(owner(200))},
+    "portal-progress": {"get": also_admin(owner(200))},
+    "portal-check": {"post": also_admin(owner(302))},
+    "portal-confirm": {"post": also_admin(owner(302))},
+    "portal-cancel": {"post": also_admin(owner(302))},
+    "portal-report": {"get": also_admin(owner(200))},
+    "portal-feeds": {"get": also_admin(sellers(200)), "post": also_admin(sellers(400))},
+    **each(("portal-feed-fetch", "portal-feed-delete"), {"post": also_admin(owner(302))}),
     "portal-offers": {"get": sellers(200)},
     "portal-offer": {"get": owner(200)},
     "portal-withdraw": {"post": owner(302)},
@@ -180,6 +185,9 @@ ACCESS = {
     "portal-webhook-delete": {"post": owner(302)},
     "portal-retry": {"post": owner(302)},
     # The sellers' API
+    "api-feeds": {"get": sellers_keys(200), "post": sellers_keys(201)},
+    "api-feed": {"get": owners_key(200), "delete": owners_key(204)},
+    "api-feed-fetch": {"post": owners_key(202)},
     "api-uploads": {"get": sellers_keys(200), "post": sellers_keys(202)},
     "api-upload": {"get": owners_key(200)},
     "api-upload-preview": {"get": owners_key(200)},

@@ -16,7 +16,8 @@ from access.keys import issue_key, issue_platform_key, issue_storefront_key
 from access.models import ApiKey
 from catalog.models import Offer
 from feeds.importing.records import imports
-from feeds.models import ColumnMapping, Upload
+from feeds.models import ColumnMapping, ScheduledFeed, Upload
+from feeds.scheduled.services import add_feed
 from feeds.uploads.mappings import save_mapping
 from partners.appeals.filing import file_appeal
 from partners.keys import create_key, revoke_key
@@ -88,6 +89,8 @@ class World:
         appeal = (file_appeal(offer=appealed, **dispute).public_id,)
         webhook = create_webhook(seller_id=owner.seller_id, url=f"{self.hook_url}/{PRIVATE}")
         hook, new_hook = (webhook.public_id,), {"url": self.hook_url, "events": ["offer.moved"]}
+        address = f"{self.hook_url}/{PRIVATE}.csv"
+        feed = add_feed(seller_id=owner.seller_id, url=address, mode="merge", every_hours=24)
         named = {"seller": "owner", "id": "K1"}
         calls = {
             name: Call(upload) for name in ACCESS if re.match("api-(platform-)?upload(-|$)", name)
@@ -105,6 +108,9 @@ class World:
             ("portal-webhook portal-webhook-test portal-webhook-delete", Call(hook)),
             ("api-webhook api-webhook-test api-webhook-deliveries", Call(hook)),
             ("portal-retry", Call((*hook, send_test(webhook).public_id))),
+            ("portal-feed-fetch portal-feed-delete", Call((feed.public_id,))),
+            ("api-feed api-feed-fetch", Call((feed.public_id,))),
+            ("api-feeds", Call(body={"url": self.hook_url})),
             ("portal-keys", Call(body={"name": "New"})),
             ("portal-revoke", Call((self.key.public_id,))),
             ("api-mapping", Call(body={"columns": {"Ware": "title"}})),
@@ -204,7 +210,7 @@ class World:
         return send(body or {})
 
     def owners_things(self):
-        models = (Offer, Upload, ColumnMapping, Appeal, Webhook, ApiKey)
+        models = (Offer, Upload, ColumnMapping, Appeal, Webhook, ApiKey, ScheduledFeed)
         own = (model.objects.filter(seller_id=self.seller_id) for model in models)
         return [list(things.order_by("pk").values()) for things in own]
 
@@ -215,7 +221,7 @@ class World:
 @pytest.fixture
 def world(db, tmp_path, curator, admin, network, settings, monkeypatch):
     monkeypatch.setitem(registry._queues, "toy", toy_queue.ToyQueue())
-    settings.WEBHOOK_PRIVATE_HOSTS = ["127.0.0.1"]
+    settings.WEBHOOK_PRIVATE_HOSTS = settings.FEED_PRIVATE_HOSTS = ["127.0.0.1"]
     return World(tmp_path, curator, admin, network.serve().url)
 
 

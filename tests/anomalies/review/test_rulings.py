@@ -56,14 +56,14 @@ def test_moved_offer_stays_settled_through_our_own_revisions_and_a_new_price(sho
     assert (ruling.category.path, ruling.evidence) == (PHONES, {"fit": 0.9})
 
 
-def test_seller_who_agrees_with_a_move_has_the_category_back_in_its_hands(shop):
+def test_seller_who_agrees_with_a_move_once_does_not_undo_it_later(shop):
     shop.answer("move", "a", to=PHONES)
 
     shop.send("a", product_type=PHONES)
     shop.send("a", product_type=TOYS)
 
-    assert shop.filed("a") == TOYS
-    assert not standing_rulings()
+    assert shop.filed("a") == PHONES
+    assert standing_rulings()
 
 
 def test_id_reused_for_other_goods_loses_every_correction(shop):

@@ -2,6 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from catalog.models import Offer
+from feeds.models import Upload
 from feeds.uploads.services import UPLOADS_JOB
 from jobs.runner import run_next
 from matcher.models import OfferState
@@ -12,22 +13,24 @@ from tests.support.toy_queue import ToyQueue, open_items
 
 @pytest.fixture
 def upload(as_admin):
-    """Sends a file, lets the worker import it, and returns the overview."""
+    """Sends a file, confirms it if it can be imported, and returns its page."""
 
     def send(content, seller=""):
         file = SimpleUploadedFile("offers.csv", content)
-        waiting = as_admin.post("/upload-offers", {"file": file, "seller": seller}, follow=True)
-        return as_admin.get("/").text if run_next(kind=UPLOADS_JOB) else waiting.text
+        address = as_admin.post("/portal/uploads", {"file": file, "seller": seller})["Location"]
+        if run_next(kind=UPLOADS_JOB) and Upload.objects.get().status == "checked":
+            as_admin.post(f"{address}/confirm", {"step": as_admin.get(address).context["step"]})
+            run_next(kind=UPLOADS_JOB)
+        return as_admin.get(address).text
 
     return send
 
 
-def test_good_rows_are_stored_and_the_problems_shown(upload, settings):
+def test_good_rows_are_stored_and_the_problems_shown(as_admin, upload, settings):
     page = upload(b"id;title;seller\nK1;Kettle;\nK2;Pan;Bazar\n<b>;;\n", seller=" My shop ")
 
     assert set(Offer.objects.values_list("seller__name", flat=True)) == {"My shop", "Bazar"}
-    assert "offers.csv: 2 new" in page
-    assert "1 row was refused" in page
+    assert "Rows left out" in page
     assert "&lt;b&gt;" in page
     assert not list((settings.MEDIA_ROOT / "uploads").iterdir())
 
@@ -37,7 +40,7 @@ def test_good_rows_are_stored_and_the_problems_shown(upload, settings):
     [
         (b"id,title\nK1,Kettle\n", "", "Send it again with a seller’s name"),
         (b"id,title\nK1,Kettle\n", "A\0", "unprintable character"),
-        (b"\x89PNG\r\n\x1a\n\0\0", "Acme", "was not imported"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "Acme", "Could not be read"),
         (b"", "Acme", "Choose a file"),
     ],
 )

@@ -126,13 +126,20 @@ def test_revision_tells_stock_from_price_from_content(
     assert PhotoSource.objects.get().due_at is None
 
 
-def test_wrong_price_mark_outlasts_new_stock_but_not_a_new_price(bell, ingest):
-    Offer.objects.update(price_is_wrong=True)
-    ingest("id,stock\nA,0\n", mode="update")
-    assert Offer.objects.get().price_is_wrong
+def test_wrong_price_mark_outlasts_all_but_a_clearly_different_price(bell, ingest):
+    def is_wrong_after(text, mode="update"):
+        ingest(text, mode=mode)
+        return Offer.objects.get().price_is_wrong
 
-    ingest("id,price\nA,4.50\n", mode="update")
-    assert not Offer.objects.get().price_is_wrong
+    ingest("id,price\nA,500 USD\n", mode="update")
+    Offer.objects.update(price_is_wrong=True, rejected_price=["500.0000", "USD"])
+
+    assert is_wrong_after("id,stock\nA,0\n")
+    assert is_wrong_after("id,price\nA,499.99\n")
+    assert is_wrong_after("id,title,price\nA,Bell,450\n", "merge")
+    assert not is_wrong_after("id,price\nA,5\n")
+    assert is_wrong_after("id,price\nA,500.01\n")
+    assert not is_wrong_after("id,price\nA,500 JPY\n")
 
 
 def test_withdrawn_offer_comes_back_only_when_sent_whole(bell, ingest):

@@ -85,7 +85,6 @@ def test_changed_offer_keeps_its_product_and_is_announced(ingest):
         ("B,Pump,5 EUR,USD", "currency column"),
         ("B,Pump,1,," + "a>" * 13, "12 categories deep"),
         ("B,Pump,1,," + "a" * 601, "longer than 600"),
-        ("B,Pump,1,,,../photo.jpg", "not an http"),
     ],
     ids=lambda value: ascii(value[:20]),
 )

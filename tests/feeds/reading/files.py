@@ -4,10 +4,13 @@ import csv
 import io
 import json
 import zipfile
+from operator import attrgetter
 from xml.sax.saxutils import escape
 
 import openpyxl
 
+from feeds.importing.offer_rows import FileRules, clean_row
+from feeds.importing.survey import survey_rows
 from feeds.reading.reader import open_feed
 
 GOOGLE = "http://base.google.com/ns/1.0"
@@ -91,3 +94,20 @@ WRITERS = {
     "RSS feed": lambda offers: rss(*(_elements(offer, "g") for offer in offers)).encode(),
     "Atom feed": lambda offers: atom(*(_elements(offer, "m") for offer in offers)).encode(),
 }
+
+
+def notices(content, **options):
+    with open_feed(as_file(content), **options) as feed:
+        return [notice for header in feed.notices for notice in header.doubts]
+
+
+def cleaned(content, **options):
+    """As they would be stored."""
+    read = rows(content, **options)
+    rules = FileRules("shop", True, False, survey_rows(read).decimal_marks)
+    assert [row.fault for row in read] == [None] * len(read)
+    return [clean_row(row, rules).offer for row in read]
+
+
+def stored(content, *fields, **options):
+    return [attrgetter(*fields)(offer) for offer in cleaned(content, **options)]

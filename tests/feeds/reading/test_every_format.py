@@ -55,7 +55,7 @@ def test_unknown_headings_are_previewed_and_can_be_mapped(form):
     assert preview.missing == ["id", "title"]
     assert preview.columns[1] == ("Benennung", "attribute", ["Bell"])
     assert preview_feed(as_file(file), mapping=mapping).missing == []
-    assert filled(file, mapping=mapping) == [{"id": "A", "title": "Bell", "preis": "5"}]
+    assert filled(file, mapping=mapping) == [{"id": "A", "title": "Bell", "price": "5"}]
 
 
 @every_format

@@ -23,7 +23,7 @@ BELL = {"id": "A", "title": "Bell"}
         ("id,title,qty,availability\nA,Bell,3,preorder\n", {"availability": "preorder"}),
         (
             "id,title,type,published\nA,Bell,variable,0\n",
-            {"type": "variable", "availability": "out_of_stock"},
+            {"type": "variable", "active": "0"},
         ),
         ('id,title,product_type\nA,Bell,"Bed,Bath > X"\n', {"product_type": "Bed,Bath > X"}),
         (
@@ -86,7 +86,7 @@ def test_mapping_is_tidied():
 def test_sale_price_is_the_price_within_its_dates(sale, period, price, warned):
     [row] = rows(f"id,title,price,sale_price,sale_price_effective_date\nA,Bell,9,{sale},{period}\n")
 
-    assert (row.values, bool(row.doubt)) == (BELL | {"price": price}, warned)
+    assert (row.values, bool(row.doubts)) == (BELL | {"price": price}, warned)
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_sale_lasts_through_its_last_day_and_dates_are_not_guessed(monkeypatch, 
 
     [row] = rows(f"id,title,price,sale_price,sale_end\nA,Bell,9,5,{end}\n")
 
-    assert (row.values["price"], bool(row.doubt)) == (price, warned)
+    assert (row.values["price"], bool(row.doubts)) == (price, warned)
 
 
 def test_sale_price_keeps_the_currency_of_the_price():
@@ -115,7 +115,7 @@ def test_sale_price_keeps_the_currency_of_the_price():
         ("free", "free", None),
     ],
 )
-def test_googles_first_shipping_rate_counts(rate, price, days):
+def test_googles_shipping_rate_is_read(rate, price, days):
     [offer] = filled(f"id\ttitle\tshipping(country:price)\tshipping\nA\tBell\t{rate}\t\n")
 
     assert (offer["shipping_price"], offer.get("delivery_days")) == (price, days)

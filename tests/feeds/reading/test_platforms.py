@@ -1,7 +1,7 @@
 import pytest
 
 from feeds.reading.reader import preview_feed
-from tests.feeds.reading.files import as_file, column, filled, rows
+from tests.feeds.reading.files import as_file, column, filled, rows, stored
 
 OLD_SHOPIFY = (
     "Handle,Title,Body (HTML),Vendor,Type,Tags,Status,Option1 Name,Option1 Value,Variant SKU,"
@@ -47,12 +47,12 @@ def test_shopify_variants_take_after_their_product_wherever_they_lie(header):
 
     assert [row.number for row in rows(file)] == [2, 3, 4, 6, 7]
     assert column(file, "id") == ["01", "mug", "C-M", "pen/Red", "pen/Blue"]
-    assert column(file, "availability") == ["2", "out_of_stock", "backorder", "in_stock", "0"]
+    assert stored(file, "available") == [True, False, True, True, False]
     assert filled(file)[2] == {
         **{"id": "C-M", "title": "Cap - M", "description": "Wool", "brand": "Ode", "price": "8"},
         **{"product_type": "Hats", "tags": "a|b", "size": "M", "item_group_id": "cap"},
         **{"image_link": "m.jpg", "additional_image_link": "1.jpg,2.jpg"},
-        "availability": "backorder",
+        **{"availability": "0", "backorders": "yes", "active": "active"},
     }
 
 
@@ -62,13 +62,13 @@ def test_woocommerce_variations_take_after_a_parent_that_is_no_offer(header):
 
     assert column(file, "id") == ["8", "POT-M", "EX", "LOST"]
     assert column(file, "product_type") == ["Pots, Pans > Pots"] * 2 + ["", ""]
-    assert column(file, "availability") == ["backorder", "1", "out_of_stock", "1"]
-    assert "'GONE' is not in the file" in rows(file)[3].doubt
+    assert stored(file, "available") == [True, True, False, True]
+    assert "'GONE' is not in the file" in rows(file)[3].doubts[0]
     assert filled(file)[0] == {
         **{"id": "8", "title": "Pot - S", "description": "Clay\nFired", "price": "5,5"},
         **{"product_type": "Pots, Pans > Pots", "brand": "Ode", "size": "S"},
         **{"image_link": "a.jpg", "additional_image_link": "b.jpg", "item_group_id": "POT"},
-        "availability": "backorder",
+        **{"availability": "backorder", "active": "1"},
     }
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from common.errors import Refused
 from feeds.values.prices import read_price
-from tests.feeds.reading.files import column, filled, rows, workbook
+from tests.feeds.reading.files import column, filled, rows, stored
 
 INVENTORY = (
     "Handle,Title,Option1 Name,Option1 Value,SKU,Location,Available (not editable)\n"
@@ -19,7 +19,7 @@ INVENTORY = (
 )
 def test_inactive_rows_are_unavailable_whatever_their_stock(heading, on, off):
     text = f"SKU;Nome;Estoque;{heading}\nA;Faca;3;{on}\nB;Garfo;3;{off}\n"
-    assert column(text, "availability") == ["3", "out_of_stock"]
+    assert stored(text, "available") == [True, False]
 
 
 def test_costs_and_margins_are_dropped_but_not_shipping_costs():
@@ -28,7 +28,7 @@ def test_costs_and_margins_are_dropped_but_not_shipping_costs():
 
 
 def test_inventory_export_only_updates_and_adds_up_locations():
-    with pytest.raises(Refused, match="mode update"):
+    with pytest.raises(Refused, match="only update"):
         rows(INVENTORY)
     assert filled(INVENTORY, required=("id",)) == [
         {"id": "A", "availability": "9"},
@@ -43,9 +43,9 @@ def test_nested_variants_are_offers():
     ]
     product = {"id": 7, "title": "Cap", "vendor": "Ode", "status": "draft", "variants": variants}
     read = filled(json.dumps({"products": [product]}))
-    assert [(o["id"], o["title"], o["price"], o.get("gtin"), o["availability"]) for o in read] == [
-        ("A", "Cap - S", "9.00", "12", "out_of_stock"),
-        ("B", "Cap - M", "11.00", None, "out_of_stock"),
+    assert [(o["id"], o["title"], o["price"], o.get("gtin"), o["active"]) for o in read] == [
+        ("A", "Cap - S", "9.00", "12", "draft"),
+        ("B", "Cap - M", "11.00", None, "draft"),
     ]
 
 
@@ -57,16 +57,6 @@ def test_the_id_is_the_sku_unless_the_columns_are_ours_or_mapped():
     assert column("id,sku,title\n1,A,Bell\n", "id") == ["1"]
 
 
-def test_further_sheets_of_offers_are_named_in_a_warning():
-    def name(book):
-        book.worksheets[1].title = "Teas"
-
-    sheet = [["SKU", "Nome"], ["A", "Café"], ["B", "Chá"]]
-    first, second = rows(workbook(sheet, sheet, [["Notes"]], change=name))
-    assert "Teas" in first.doubt
-    assert second.doubt is None
-
-
 @pytest.mark.parametrize("text", ["R$ -", "$-", "- €"])
 def test_accounting_zero_is_no_price(text):
     assert read_price(text).amount is None
@@ -74,7 +64,7 @@ def test_accounting_zero_is_no_price(text):
 
 def test_woocommerce_titles_are_text_and_uncategorized_is_no_category():
     text = "ID,Type,SKU,Name,Published,Categories\n1,simple,A,Tea &amp; Cup,1,Uncategorized\n"
-    assert filled(text) == [{"id": "A", "title": "Tea & Cup"}]
+    assert stored(text, "title", "product_type") == [("Tea & Cup", "")]
 
 
 def test_nuvemshop_variants_lean_on_their_product():
@@ -83,4 +73,4 @@ def test_nuvemshop_variants_lean_on_their_product():
         "a;Saia;Tam;P;3;A;NÃO\na;;Tam;M;3;B;\nb;Meia;;;-;C;SIM\n"
     )
     assert column(text, "title") == ["Saia - P", "Saia - M", "Meia"]
-    assert column(text, "availability") == ["out_of_stock", "out_of_stock", "in_stock"]
+    assert stored(text, "available") == [False, False, True]

@@ -44,3 +44,39 @@ def test_in_a_file_without_prose_a_doubt_is_a_fault():
     [row] = read_rows(file, required=("seller", "id", "product"))
 
     assert "looks like another row" in row.fault
+
+
+@pytest.mark.parametrize(
+    ("line", "title"),
+    [
+        ('A,"Best" pan,9', '"Best" pan'),
+        ('A,"Best" pan "XL",9', '"Best" pan "XL"'),
+        ('A,"Best" pan,"9"', '"Best" pan'),
+        ('A,"TV 32" LED",9', 'TV 32" LED'),
+        ('"A","Webcam, 1/2" Sensor","9"', 'Webcam, 1/2" Sensor'),
+        ('"A","Tripod 50"","9"', 'Tripod 50"'),
+        ('"A","The "Best" pan","9"', 'The "Best" pan'),
+        ('A,"The ""Best"", pan" ,9', 'The "Best", pan'),
+        ('A\t"Best Dad mug\t9', '"Best Dad mug'),
+        ('A\t"Best" pan\t9', '"Best" pan'),
+    ],
+)
+def test_quotation_marks_that_are_text_stay(ingest, line, title):
+    mark = "\t" if "\t" in line else ","
+    header, last = (text.replace(",", mark) for text in ("id,title,price", 'B,Mug 3",7'))
+    report = ingest(f"{header}\n{line}\n{last}\n")
+
+    assert (report.rejected, report.warnings) == ([], [])
+    assert list(Offer.objects.order_by("pk").values_list("title", "price")) == [
+        (title, 9),
+        ('Mug 3"', 7),
+    ]
+
+
+def test_figures_in_a_description_of_several_lines_are_no_row(ingest):
+    report = ingest(
+        "id,title,description,brand,price\n"
+        '1,Parka,"<ul>\n<li>10,000 mm, 5,000 g</li>\n</ul>",Ode,9\n'
+    )
+
+    assert (report.created, report.warnings) == (1, [])

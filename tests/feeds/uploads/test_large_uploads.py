@@ -2,13 +2,13 @@
 
 import io
 import random
-from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.utils import timezone
 
+from anomalies.models import Assessment
 from catalog import topics
 from catalog.extent import sparingly
 from catalog.models import Import, Offer
@@ -17,6 +17,7 @@ from catalog.selectors import unfinished_imports
 from catalog.sellers import get_or_create_seller
 from common.errors import Refused
 from common.progress import SILENT, Progress
+from engines.versions.models import ModelVersion
 from feeds.batches import put_offers
 from feeds.importing import records
 from feeds.importing.groups import import_groups
@@ -26,7 +27,8 @@ from feeds.reverts import services as reverts
 from feeds.uploads import worker
 from feeds.uploads.services import receive_upload
 from jobs.locks import lock
-from jobs.models import Event
+from jobs.models import Event, Job
+from jobs.services import run_now
 from tests.support.threads import PATIENCE, in_thread
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.concurrency]
@@ -139,34 +141,63 @@ def test_upload_that_crashed_half_way_is_reported_announced_and_reverted_as_one(
     assert sorted(listed) == ["Before", "Gone", "Old bell"]
 
 
-def test_upload_that_keeps_failing_says_how_much_was_stored():
+def listed():
+    return dict(Offer.objects.filter(withdrawn_at=None).values_list("external_id", "title"))
+
+
+def test_upload_that_keeps_failing_is_reverted():
     send("shop", backfill())
     for _ in range(worker.MAX_ATTEMPTS):
         with pytest.raises(MemoryError):
             worker.import_uploads(progress=crashing())
+        assert not records.has_work()
     worker.import_uploads(progress=SILENT)
+    reverts.work(progress=SILENT)
 
-    said = "only 10 of its changes were stored" if IN_BATCHES else "nothing was stored"
-    assert said in Upload.objects.get(status="failed").error
-    assert len(announced()) == len(titles())
+    assert "nothing of it is kept" in Upload.objects.get(status="failed").error
+    assert listed() == {}
     assert not unfinished_imports().exists()
 
 
-def test_import_whose_process_is_gone_is_ended_by_the_sweep():
-    import_offers(io.BytesIO(b"id,title\nA,Bell\n"), seller="shop")
-    record = Import.objects.get()
-    record.held_news.create(topic=topics.OFFERS_STORED, offer_ids=[77])
-    Import.objects.update(storing_at=timezone.now())
-    with pytest.raises(Refused, match="still being stored"):
-        reverts.revert_import(import_id=record.pk, admin=None)
-    assert not records.has_work()
+def test_interrupted_command_is_reverted_and_listed_so_and_its_file_can_be_sent_again():
+    import_offers(io.BytesIO(b"id,title\n1,Before\n"), seller="shop")
+    Event.objects.all().delete()
 
-    Import.objects.update(storing_at=timezone.now() - timedelta(minutes=6))
-    assert records.has_work()
+    def crash_after_a_look():
+        assert not in_thread(records.has_work).result(PATIENCE)
+        crash()
+
+    with pytest.raises(MemoryError):
+        import_offers(
+            io.BytesIO(backfill().encode()),
+            seller="shop",
+            progress=Meanwhile(crash_after_a_look, "Storing offers"),
+        )
+    assert not Event.objects.exists()
+    assert records.has_work() is IN_BATCHES
     reverts.work(progress=SILENT)
 
-    assert 77 in announced()
+    assert listed() == {"1": "Before"}
+    states = [records.state_of(each) for each in records.imports()]
+    assert states == ["interrupted"] * IN_BATCHES + ["revertible"]
     assert not records.has_work()
+    assert not unfinished_imports().exists()
+    import_offers(io.BytesIO(backfill().encode()), seller="shop")
+    assert len(listed()) == ROWS
+
+
+@pytest.mark.parametrize("engine", ["anomalies", "recall"])
+def test_no_engine_starts_on_half_a_file(engine):
+    import_offers(io.BytesIO(backfill().encode()), seller="shop")
+    Import.objects.update(storing_at=timezone.now())
+
+    run_now(kind=engine, progress=SILENT)
+
+    ended, waiting = Job.objects.filter(kind=engine).order_by("finished_at", "pk").reverse()[:2]
+    assert {ended.status, waiting.status} == {"done", "waiting"}
+    assert "A file is being imported" in ended.note + waiting.note
+    assert not ModelVersion.objects.exists()
+    assert not Assessment.objects.exists()
 
 
 def test_large_file_that_is_damaged_or_changes_nothing_leaves_no_record():

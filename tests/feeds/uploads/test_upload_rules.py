@@ -21,7 +21,7 @@ from feeds.uploads import services, worker
 from feeds.uploads.command_line import import_file
 from feeds.uploads.mappings import preview_upload, save_mapping
 from feeds.uploads.progress import upload_progress
-from feeds.uploads.reports import report_file
+from feeds.uploads.reports import report_file, report_of
 from feeds.uploads.selectors import has_upload_work
 from feeds.uploads.services import (
     UPLOAD_FINISHED,
@@ -68,8 +68,7 @@ def titled(ids, title="Old"):
 
 
 def report_rows(upload):
-    with report_file(upload) as file:
-        return list(csv.reader(io.StringIO(file.read().decode("utf-8-sig"))))[1:]
+    return list(csv.reader(io.StringIO(b"".join(report_file(upload)).decode("utf-8-sig"))))[1:]
 
 
 def test_dry_run_stores_nothing_and_arrives_when_confirmed(shop):
@@ -124,7 +123,7 @@ def test_later_change_of_price_costs_a_waiting_upload_only_its_price(shop, mode)
     waiting = shop.send("id,title,price\na,New,6 USD\n", mode=mode)
     shop.put({"id": "a", "price": 7, "title": None}, partial=True)
 
-    assert "price" in worked(waiting).report["warnings"][0]["reason"]
+    assert "price" in report_of(worked(waiting))["warnings"][0]["reason"]
     assert Offer.objects.values_list("title", "price", "currency").get() == ("New", 7, "USD")
 
 
@@ -275,3 +274,49 @@ def test_putting_many_offers_takes_the_queries_of_putting_one(shop):
     queries("z", "Bell")
     for title in ("Bell", "Gong"):
         assert queries("a", title) == queries("bcdefgh", title) <= 20
+
+
+def test_checked_file_is_imported_as_it_was_shown_whatever_is_mapped_meanwhile(shop):
+    save_mapping(seller_id=shop.pk, mapping={"A": "price"})
+    checked = shop.load("id,title,A,B\nx,Bell,5,9\n", dry_run=True)
+    save_mapping(seller_id=shop.pk, mapping={"B": "price"})
+
+    assert [column.field for column in preview_upload(checked).columns][2:] == [
+        "price",
+        "attribute",
+    ]
+    worked(confirm_upload(checked))
+    assert shop.listed("price") == {"x": 5}
+
+
+@pytest.mark.parametrize("dry_run", [True, False], ids=["checked", "held"])
+def test_confirmed_replacement_withdraws_only_what_it_announced(shop, dry_run):
+    shop.load(titled("abc"))
+    waiting = shop.load(titled("ab" if dry_run else "a"), mode="replace", dry_run=dry_run)
+    shop.put({"id": "late", "title": "Late"})
+
+    done = worked(confirm_upload(waiting))
+
+    assert set(shop.listed()) == {"late", *("ab" if dry_run else "a")}
+    assert (done.status, done.report["withdrawn"]) == ("done", waiting.report["withdrawn"])
+    assert done.announced is None
+
+
+def test_file_that_would_erase_most_prices_waits_and_says_so(shop):
+    shop.load("id,title,Preço\na,A,1\nb,B,2\nc,C,3\n")
+
+    held = shop.load(titled("abc"))
+
+    assert (held.status, held.error.code) == ("held", "would_blank")
+    assert held.report["changes"]["price"]["removed"] == 3
+    assert shop.listed("price") == {"a": 1, "b": 2, "c": 3}
+    assert worked(confirm_upload(held)).status == "done"
+    assert set(shop.listed("price").values()) == {None}
+
+
+def test_report_of_an_earlier_release_is_still_read(shop):
+    upload = shop.load("id,title\na,\n")
+    upload.report["rejected"] = [{"row": 2, "id": "a", "reason": "The row has no title."}]
+
+    assert report_rows(upload) == [["2", "a", "refused", "The row has no title."]]
+    assert "A linha não tem título." in b"".join(report_file(upload, "pt-br")).decode()

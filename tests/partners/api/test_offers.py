@@ -30,7 +30,7 @@ def test_any_id_can_be_put_read_changed_and_withdrawn(partner, name):
 
 
 def test_sellers_text_comes_back_unchanged(partner):
-    title, description = '=HYPERLINK("x") <b>&amp;</b> 🚲', "<p>Two  spaces</p>"
+    title, description = '=HYPERLINK("x") <b>&</b> 🚲', "<p>Two  spaces</p>"
 
     offer = partner.call("PUT offers/A", {"title": title, "description": description}).json()
 
@@ -123,7 +123,6 @@ def test_seller_cannot_change_anothers_offer(partner, rival):
     [
         ("PUT offers/A", {}, 422, "no title"),
         ("PUT offers/A", {"id": "B", "title": "Bell"}, 422, "another offer"),
-        ("PUT offers/A", {"title": "Bell", "image_link": "/etc/hostname"}, 422, "http"),
         ("PUT offers/%20A", {"title": "Bell"}, 422, "space"),
         ("PUT offers/A", {"title": "Be\0ll"}, 422, ""),
         ("PUT offers/A", {"title": "\ud800"}, 400, "surrogate"),
@@ -162,3 +161,24 @@ def test_unreadable_request_is_a_problem(partner, body, headers, status):
     response = partner.put("/api/v1/offers/A", body, "application/json", headers=headers)
 
     assert (response.status_code, response["Content-Type"]) == (status, "application/problem+json")
+
+
+def test_a_path_is_no_photo_and_costs_no_offer(partner):
+    offer = partner.call("PUT offers/A", {"title": "Bell", "image_link": "/etc/hostname"}).json()
+
+    assert (offer["image_link"], offer["additional_image_link"], offer["photo"]["status"]) == (
+        "",
+        [],
+        "none",
+    )
+    assert "not an http" in offer["warnings"][0]
+
+
+def test_refusals_keep_their_english_and_have_a_code(partner):
+    offer = {"id": "A", "title": "Bell", "price": "-1"}
+
+    alone = partner.call("PUT offers/A", offer).json()
+    [entry] = partner.call("PUT offers", {"offers": [offer]}).json()["rejected"]
+
+    assert alone["detail"] == entry["reason"] == "The price '-1' is negative."
+    assert alone["code"] == entry["code"] == "price_negative"

@@ -11,7 +11,7 @@ from access.keys import issue_platform_key, revoke_platform_keys
 from catalog.models import Offer, Seller
 from feeds.models import Upload
 from feeds.uploads import worker
-from feeds.uploads.services import receive_console_upload
+from feeds.uploads.services import confirm_upload, receive_console_upload
 from partners.models import WebhookDelivery
 from partners.webhooks.services import create_webhook
 
@@ -221,6 +221,8 @@ def test_an_admins_upload_is_kept_from_the_platform_and_from_its_seller(
     create_webhook(seller_id=partner.seller_id, url=server.url, events=["upload.finished"])
     file = SimpleUploadedFile("offers.csv", b"id,title\nA,Bell\n")
     sent = receive_console_upload(file=file, seller="partner")
+    work_off()
+    confirm_upload(sent)
     work_off()
 
     assert stored("title") == {"partner/A": "Bell"}

@@ -33,15 +33,20 @@ def test_unreadable_upload_is_refused_with_the_cause(partner, import_waiting, te
     assert cause in upload["error"]
 
 
-def test_rows_for_another_seller_or_a_local_picture_are_refused(partner, import_waiting):
+def test_rows_for_another_seller_are_refused_and_a_local_picture_is_left_out(
+    partner, import_waiting
+):
     partner.upload(
         "seller,id,title,image_link\nvictim,A,Bell,\n,B,Pump,photos/b.jpg\n"
         "Partner,C,Oil,https://example.com/c.jpg\n,D\0,Tape,\n"
     )
     import_waiting()
 
-    assert [entry["row"] for entry in Upload.objects.get().report["rejected"]] == [2, 3, 5]
-    assert list(Seller.objects.values_list("name", "offers__title")) == [("partner", "Oil")]
+    assert [entry["row"] for entry in Upload.objects.get().report["rejected"]] == [2, 5]
+    assert sorted(Seller.objects.values_list("name", "offers__title", "offers__image_link")) == [
+        ("partner", "Oil", "https://example.com/c.jpg"),
+        ("partner", "Pump", ""),
+    ]
 
 
 def test_uploads_apply_in_order_and_only_once(partner, import_waiting):

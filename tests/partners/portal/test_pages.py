@@ -5,9 +5,11 @@ from django.urls import reverse
 
 from access.keys import find_key
 from access.models import User
+from catalog import topics
 from catalog.models import Offer
 from partners.appeals.filing import appeals_of
 from partners.keys import keys_of
+from partners.webhooks.news import READERS
 from partners.webhooks.selectors import deliveries_of, webhooks_of
 from tests.conftest import PASSWORD
 from tests.support.selling import Portal
@@ -123,3 +125,28 @@ def test_refused_webhook_keeps_what_was_typed(portal, network):
 
     assert (page.status_code, 'value="shop dot com"' in page.text) == (400, True)
     assert not webhooks_of(portal.seller_id)
+
+
+def test_moving_to_another_product_is_the_event_of_that_name(portal):
+    events = {
+        str(label): name for name, label in portal.get("/portal/webhooks").context["events"].items()
+    }
+
+    assert events["An offer moved to another product"] == READERS[topics.OFFERS_REGROUPED][0]
+    assert events["An offer moved to another category"] == READERS[topics.OFFERS_REFILED][0]
+
+
+def test_api_page_shows_a_seller_only_their_own_calls_and_how_to_verify(
+    portal, partner, client, admin
+):
+    client.force_login(admin)
+    page = portal.get("/api/v1/docs")
+    whole = client.get("/api/v1/openapi.json").json()
+
+    assert page.context["schema"] == partner.read("openapi.json")
+    assert {"/api/v1/offers", "/api/v1/feeds"} <= page.context["schema"]["paths"].keys()
+    assert {"/api/v1/platform/offers", "/api/v1/changes"} <= whole["paths"].keys() - page.context[
+        "schema"
+    ]["paths"].keys()
+    assert "platformKey" not in page.text
+    assert "webhook-signature" in page.text

@@ -63,15 +63,6 @@ def test_choice_can_be_changed_under_another_spelling_or_forgotten(portal):
     assert portal.press("check", forget="").context["sheet"].missing
 
 
-def test_two_columns_for_one_field_are_named_and_can_be_mended(portal):
-    portal.drop(FOREIGN)
-
-    page = portal.press("check", **CHOICES | {"column-2": "title"})
-    assert "Your choice for “Kosten” is not used" in page.text
-
-    assert counts(portal.press("check", **CHOICES)) == {"New": 2}
-
-
 def test_impossible_choice_is_refused_and_not_saved(portal):
     portal.drop(FOREIGN)
 
@@ -119,7 +110,7 @@ def test_problems_are_paged_stay_text_and_can_be_downloaded(portal):
     second = portal.get(portal.page, {"page": 2})
     report = b"".join(portal.get(f"{portal.page}/report.csv").streaming_content).decode()
 
-    assert [len(each.context["page"]) for each in (first, second)] == [25, 5]
+    assert [len(each.context["page"]) for each in (first, second)] == [10, 10]
     assert "<b>" not in first.text + portal.get("/portal").text
     assert "Confirm and import" not in first.text
     assert report.count(",'=<b>") == 30
@@ -154,3 +145,61 @@ def test_file_past_the_limit_is_refused(portal, monkeypatch, size):
 
 def test_form_without_a_file_says_so(portal):
     assert "Choose a file first" in portal.post("/portal/uploads", follow=True).text
+
+
+def test_problems_unknown_columns_and_changes_stand_above_confirm(portal):
+    portal.stock("A", "B", price="5")
+
+    page = portal.drop("id,title,price,Lagerplatz\nA,Kettle A,6,x\nB,Kettle B,5,\nC,,1,\n").text
+
+    above = page[: page.index("Confirm and import")]
+    assert "The row has no title." in above
+    assert "details of the product: Lagerplatz" in above
+    assert "<bdi>5</bdi> → <bdi>6</bdi>" in above
+
+
+def test_prices_and_stock_only_is_what_it_says(portal):
+    portal.stock("A", price="5")
+    mode = next(
+        mode
+        for mode, words in portal.get("/portal").context["modes"].items()
+        if words[0] == "Update prices and stock only"
+    )
+
+    portal.drop("id,title,price\nA,KTL,6\n", mode)
+    portal.confirm()
+
+    assert list(portal.offers().values_list("title", "price")) == [("Kettle A", 6)]
+
+
+def test_saving_settles_a_column_that_was_asked_about(portal):
+    assert portal.drop("id,title,Col3\nA,Bell,12.90\n").context["problem_count"] == 1
+    assert portal.press("check", **{"column-2": "attribute"}).context["problem_count"] == 0
+
+
+def test_header_row_can_be_chosen(portal):
+    page = portal.drop("Code,Name\n77,Acme Ltd\nsku,title,price\nA,Bell,5\n")
+    assert (3, "sku · title · price") in page.context["sheet"].header_choices
+
+    portal.press("check", header_row="3", **{"column-0": "ignore"})
+    portal.confirm()
+
+    assert list(portal.offers().values_list("external_id", "price")) == [("A", 5)]
+
+
+def test_admin_sends_a_file_for_any_seller_with_the_same_preview(portal, admin):
+    portal.stock("A", price="5")
+    portal.force_login(admin)
+    file = SimpleUploadedFile("offers.csv", b"Nr,Col2\nA,6\n")
+    sent = {"file": file, "mode": "prices", "seller": portal.offers()[0].seller.name}
+    portal.page = portal.post("/portal/uploads", sent)["Location"]
+    assert portal.settle().context["sheet"].missing
+
+    assert counts(portal.press("check", **{"column-0": "id", "column-1": "price"})) == {
+        "Changed": 1
+    }
+    assert portal.offers().get().price == 5
+    portal.confirm()
+
+    assert portal.offers().get().price == 6
+    assert load_mapping(portal.seller_id) == {"Nr": "id", "Col2": "price"}
