@@ -1,1 +1,1 @@
-"""Reading a seller's offers from the file they already have. docs/importing.md has the rules."""
+"""Reading a seller's offers from the file they already have. docs/columns.md has the rules."""
