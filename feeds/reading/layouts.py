@@ -135,7 +135,7 @@ def _claim(heading: str, platform: Platform | None) -> _Claim:
         return _Claim(IGNORE)
     noted = _WITH_NOTE.fullmatch(heading)
     stem, note = (heading_key(noted[1]), noted[2]) if noted else ("", "")
-    if platform and (own := platform.claim(key) or (note and platform.headings.get(stem))):
+    if platform and (own := platform.claim(key, stem if note else key)):
         return _Claim(*own)
     if key in COMMON:
         name, rank = COMMON[key]

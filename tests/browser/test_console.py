@@ -68,7 +68,7 @@ def test_overview_follows_the_first_file_into_scoring(visit, page):
     expect(page.locator("main")).to_contain_text("Waiting its turn")
     assert run_next(kind=UPLOADS_JOB)
 
-    visit("/")
+    page.get_by_role("link", name="Back to the overview").click()
     expect(page.locator("#first-steps")).to_contain_text("Upload another file")
     Job.objects.create(kind="match", status="running", stage="Scoring", done=1, total=4)
 

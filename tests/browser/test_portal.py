@@ -39,7 +39,7 @@ def test_seller_drops_a_file_maps_it_confirms_and_appeals(
 
     fields = {"Nummer": "Id (SKU)", "Ware": "Title", "Kosten": "Price", "Kategorie": "Category"}
     for heading, field in fields.items():
-        page.get_by_label(heading, exact=True).select_option(label=field)
+        page.get_by_label(heading).select_option(label=field)
     press_and_work("Save and check again", meanwhile="Checking", then="Ready to import")
     expect(page.locator(".problems")).to_contain_text("A2")
 

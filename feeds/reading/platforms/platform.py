@@ -26,8 +26,10 @@ class Platform(NamedTuple):
     # Why a file of this kind cannot give whole offers, if it cannot.
     only_updates: str = ""
 
-    def claim(self, key: str) -> tuple[str, int] | None:
-        return self.headings.get(key) or ((IGNORE, 0) if re.match(self.settings, key) else None)
+    def claim(self, key: str, stem: str) -> tuple[str, int] | None:
+        """`stem` is the key without a note in brackets."""
+        own = self.headings.get(key) or self.headings.get(stem)
+        return own or ((IGNORE, 0) if re.match(self.settings, key) else None)
 
 
 def own(headings: dict[str, str]) -> Vocabulary:

@@ -40,8 +40,8 @@ def test_good_rows_are_stored_and_the_problems_shown(as_admin, upload, settings)
     [
         (b"id,title\nK1,Kettle\n", "", "Send it again with a seller’s name"),
         (b"id,title\nK1,Kettle\n", "A\0", "unprintable character"),
-        (b"\x89PNG\r\n\x1a\n\0\0", "Acme", "Could not be read"),
-        (b"", "Acme", "Choose a file"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "Acme", "We could not use this file"),
+        (b"", "Acme", "is empty"),
     ],
 )
 def test_unusable_upload_names_its_cause(upload, content, seller, cause):

@@ -298,7 +298,7 @@ def test_confirmed_replacement_withdraws_only_what_it_announced(shop, dry_run):
     done = worked(confirm_upload(waiting))
 
     assert set(shop.listed()) == {"late", *("ab" if dry_run else "a")}
-    assert (done.status, done.report["withdrawn"]) == ("done", waiting.report["withdrawn"])
+    assert (done.status, done.report["withdrawn"]) == ("done", 1 if dry_run else 2)
     assert done.announced is None
 
 

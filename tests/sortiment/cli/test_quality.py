@@ -91,8 +91,9 @@ def test_an_unknown_category_is_refused(calibrated, cli):
 @pytest.mark.parametrize("by_worker", [False, True])
 def test_the_overview_shows_them(calibrated, client, curator, monkeypatch, by_worker):
     client.force_login(curator)
+    # The size is told by the last offer's key, which depends on earlier tests.
+    monkeypatch.setattr(census, "STORED_FROM", 0 if by_worker else 2**63)
     if by_worker:
-        monkeypatch.setattr(census, "STORED_FROM", 0)
         assert "making the first estimates" in client.get("/").text
         run_now(kind=CENSUS_JOB, progress=SILENT)
 
