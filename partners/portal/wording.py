@@ -130,16 +130,20 @@ def why(upload: Upload) -> str:
     """Its error, or what a check says that it will be held for."""
     report = report_of(upload) or {}
     message = upload.error or report.get("hold", "")
-    return worded(message, field_labels() | report.get("headings", {}))
+    return worded(message, _labels() | report.get("headings", {}))
 
 
 def changes_of(upload: Upload) -> list[dict[str, Any]]:
     report = upload.report or {}
     if upload.status not in (*Upload.CONFIRMABLE, Status.DONE):
         return []
-    labels = field_labels() | {ATTRIBUTES: gettext("Details"), RELISTED: gettext("Listed again")}
+    labels = _labels()
     changes = [found | {"label": labels[name]} for name, found in report.get("changes", {}).items()]
     return sorted(changes, key=lambda each: (-each["removed"], -each["changed"]))
+
+
+def _labels() -> dict[str, str]:
+    return field_labels() | {ATTRIBUTES: gettext("Details"), RELISTED: gettext("Listed again")}
 
 
 def template_rows() -> list[list[str]]:
