@@ -32,8 +32,8 @@ class Differences:
             old, new = change.stored, change.row.offer
             found = {
                 name if name in NOT_ATTRIBUTES else ATTRIBUTES: (
-                    old.sent.get(name, ""),
-                    new.sent.get(name, ""),
+                    _shown(name, old),
+                    _shown(name, new),
                 )
                 for name in sorted({name for name, _ in old.sent.items() ^ new.sent.items()})
             }
@@ -58,10 +58,17 @@ class Differences:
         return {name: count for name, count in removed.items() if count > max(1, offers / 2)}
 
 
+def _shown(name: str, offer: Offer | OfferValues) -> str:
+    """As it was sent, or nothing if that could not be used."""
+    text = offer.sent.get(name, "")
+    if name not in NOT_ATTRIBUTES:
+        return text and f"{name}: {text}"
+    return "" if name in OfferValues._fields and getattr(offer, name) in ("", None) else text
+
+
 def _is_removed(name: str, old: Offer, new: OfferValues) -> bool:
-    if name == "availability":
-        # Saying nothing puts an offer on sale.
-        return name not in new.sent and new.available and not (old.available or old.withdrawn_at)
+    if name in ("availability", "active"):
+        return name not in new.sent
     if name in ("shipping_price", "delivery_days"):
         return getattr(old, name) is not None and getattr(new, name) is None
     # A barcode may be there, and damaged.

@@ -11,6 +11,7 @@ from catalog import limits
 from catalog.text import quoted
 from common.errors import Refused
 from common.messages import Message
+from feeds.reading.fields import names_a_cost
 from feeds.reading.formats import json_files, shopify_json, syndication
 from feeds.reading.header import Found, Start, Wanted, choose_header
 from feeds.reading.objects import Item
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 # Narrow enough to leave a title such as "[May] prices" above a header.
 _JSON = re.compile(r'\{\s*["}]|\[\s*(?:[\[{"]|\]\s*$|$|(?:null|[0-9]+)\s*(?:,|\]\s*$))')
 _XML = re.compile(r"<[?!]|<[\w:.-]+(?:\s+[\w:.-]+\s*=|\s*/>|\s*>\s*<)")
+_WEB_PAGE = re.compile(r"<(?:!doctype )?html\b", re.IGNORECASE)
 # A template's sample rows are no offers.
 _EXAMPLES = re.compile(r"exampl|exempl|ejempl|beispiel|instru[cç]", re.IGNORECASE)
 
@@ -60,6 +62,10 @@ def read_contents(file: IO[bytes], stack: ExitStack, wanted: Wanted) -> Tabular 
         return _sheets(stack.enter_context(open_workbook(file)), wanted)
     text = stack.enter_context(as_text(file, encoding=syndication.declared_encoding(file)))
     start = file.read(4096).decode(text.encoding, errors="replace").lstrip("\ufeff \t\r\n")
+    if _WEB_PAGE.match(start):
+        raise Refused(
+            Message("This is a web page, such as a sign-in form, not a file of offers.", "web_page")
+        )
     if _XML.match(start):
         return Itemised(syndication.xml_format(text), partial(syndication.xml_items, text))
     if start.startswith("{") and json_files.is_json_lines(text):
@@ -109,7 +115,11 @@ def _sheets(workbook: "Workbook", wanted: Wanted) -> Tabular:
             with suppress(Refused):
                 yield from (cell for _, cells in workbook.rows(part) for cell in cells)
 
-    parts = [part for part, name in workbook.sheets.items() if not _EXAMPLES.search(name)]
+    parts = [
+        part
+        for part, name in workbook.sheets.items()
+        if not (_EXAMPLES.search(name) or names_a_cost(name))
+    ]
     first = choose_header(map(start, parts), wanted) if parts else None
     if first is None or first.layout.missing(wanted.required):
         first = choose_header(map(start, workbook.sheets), wanted)
@@ -138,7 +148,8 @@ def _sheets(workbook: "Workbook", wanted: Wanted) -> Tabular:
     if unread:
         notices.append(
             Message(
-                "These sheets are not read, being examples or lacking an id or title: %(names)s.",
+                "These sheets are not read, being of examples or costs, or lacking an id or "
+                "title: %(names)s.",
                 "sheets_unread",
                 names=", ".join(unread),
             )

@@ -49,6 +49,8 @@ WORKED_INTO = {
     "SHIPPING": "shipping_price",
     "HANDLING": "delivery_days",
     "PAUSE": "active",
+    "STOPPED": "active",
+    "SOLD_OUT": "availability",
     "NET_PRICE": "price",
     "STRUCTURED_TITLE": "title",
     "STRUCTURED_DESCRIPTION": "description",
@@ -65,19 +67,22 @@ _HEADINGS = {
     "id": "sku, offer id, seller sku, variant sku, item sku, product sku, codigo sku, "
     "sku do produto, product id, item id, product code, item code, item number, item no, "
     "article number, stock code, codigo, cod, codigo do produto, codigo produto, cod produto, "
-    "id do produto, id produto, codigo interno, code, referencia, reference, ref, handle",
+    "id do produto, id produto, codigo interno, code, referencia, reference, "
+    "ref, ref id, sku id, handle",
     "title": "product title, product name, item title, item name, titulo, titulo do produto, "
     "nome do produto, nome produto, name, nome, product, produto, designacao",
     "description": "product description, long description, descricao, descricao do produto, "
     "descricao completa, descricao longa, descricao complementar, body html, short description, "
-    "descricao curta",
+    "descricao curta, item description",
     "price": "regular price, variant price, selling price, price tax included, price tax incl, "
-    "price incl tax, price incl vat, price including tax, retail price, preco, preco de venda, "
+    "price incl tax, price incl vat, price inc vat, price including tax, preco com imposto, "
+    "retail price, preco, preco de venda, "
     "preco venda, preco com iva, preco normal, preco regular, valor de venda, valor, pvp, "
-    "unit price, preco unitario, valor unitario, preco de, preco cheio, list price, "
+    "unit price, preco unitario, valor unitario, preco de, preco cheio, "
+    "base price, list price, "
     "preco de tabela",
     "NET_PRICE": "price tax excluded, price tax excl, price excl tax, price excl vat, "
-    "price excluding tax, preco sem iva",
+    "price ex vat, price excluding tax, preco sem iva, preco sem imposto",
     "currency": "currency code, price currency, moeda",
     "sale_price": "special price, promo price, promotional price, discount price, "
     "discounted price, preco promocional, preco de promocao, preco promocao, preco de oferta, "
@@ -98,6 +103,8 @@ _HEADINGS = {
     "activo, produto ativo, habilitado, publicado, publicada, visivel, visibilidade, situacao, "
     "situacao do produto, status do produto, exibir na loja, mostrar na loja, exibir no site",
     "PAUSE": "pause",
+    "STOPPED": "discontinued, inactive, disabled, descontinuado, fora de linha, inativo",
+    "SOLD_OUT": "sold out, out of stock, unavailable, esgotado, sem estoque, indisponivel",
     "backorders": "backorders allowed, allow backorders, sob encomenda, vender sem estoque",
     "expiration_date": "listed until, anunciado ate",
     "STRUCTURED_TITLE": "structured title",
@@ -105,7 +112,7 @@ _HEADINGS = {
     "HANDLING": "max handling time",
     "stock": "stock quantity, stock qty, quantity in stock, inventory, inventory quantity, "
     "variant inventory qty, estoque, quantidade em estoque, qtd estoque, estoque atual, "
-    "quantity, qty, quantidade, qtd, qtde",
+    "available quantity, quantity, qty, quantidade, qtd, qtde",
     "gtin": "gtins, gtin 13, gtin 14, gtin 12, gtin ean, ean gtin, ean, ean 13, ean code, "
     "codigo ean, ean upc, upc ean, upc, upc code, barcode, barcodes, variant barcode, "
     "global unique id, variant barcodes, codigo de barras, codigo barras, cod barras, cod de "
@@ -138,9 +145,9 @@ _NOT_A_LETTER = re.compile(r"[\W_]+")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[0-9_]")
 _COST = re.compile(
     r"\b(?:costs?|custos?|costes?|costos?|cogs?|cmv|margins?|marge(?:m|ns)|markup|profit|lucro"
-    r"|wholesale|atacado|einkauf\w*|ek)\b|^compra$"
+    r"|wholesale|atacado|einkauf\w*|ek|cto|c m v|landed|dealer|compras?|aquisicao)\b"
     r"|(?=.*\b(?:price|preco|precio|prix|prc|pr|valor|vlr?)\b)"
-    r"(?=.*\b(?:purchas\w+|buy(?:ing)?|supplier|dealer|trade|compra|aquisicao|forn\w*|achat)\b)"
+    r"(?=.*\b(?:purchas\w+|buy(?:ing)?|paid|pago|supplier|trade|forn\w*|achat|min\w*|floor)\b)"
 )
 # As in "g:price" and Amazon's "color[language_tag=en_US]#1.value".
 _DECORATION = re.compile(r"^[gc]:|\[\w+=(?!B2B)[^\]]*\]|#1(?=\.)|\.value$", re.IGNORECASE)

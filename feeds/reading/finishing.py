@@ -130,8 +130,18 @@ def _finish_names(values: dict[str, str], worked: dict[str, str]) -> None:
     # Google's other value, "ads", stops only its advertisements.
     if worked.get("PAUSE", "").lower() in ("all", "true", "yes"):
         switches.append("paused")
+    if stopped := worked.get("STOPPED"):
+        switches.append(_opposite(stopped))
+    if sold_out := worked.get("SOLD_OUT"):
+        said = _opposite(sold_out)
+        values["availability"] = said if said == "no" else values.get("availability") or said
     if switches and not is_inactive(values.get("active", "")):
         values["active"] = next(filter(is_inactive, switches), switches[0])
+
+
+def _opposite(answer: str) -> str:
+    """A flag that is not clearly off is on, as an "x" is."""
+    return "yes" if is_inactive(answer) or answer == "-" else "no"
 
 
 def _finish_shipping(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from catalog.attributes.names import USUAL_NAMES, plain_name
@@ -23,10 +24,16 @@ def _words(listed: str) -> re.Pattern[str]:
 
 
 _PRICE = _words(
-    r"\w*price \w*preis precos? precio prix prezzo prijs cena pre[cz] prc valor vlr? venda pv "
-    r"pvp vk"
+    r"\w*price \w*preis precos? precio prix prezzo prijs cena pre[cz] prc venda pv pvp vk "
+    r"^(?:por|now|agora)$"
 )
+# Any amount of money is a "value". It is the price only if nothing else is said of it.
+_VALUE = _words("valor vlr?")
+_MERE_VALUE = re.compile(r"(?:valor|vlr?)(?: (?:un\w*|final|atual|varejo|loja|site|rs?))*")
 _SALE = _words(r"promo\w* oferta special discounted deal")
+_DATE = re.compile(r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}(?![-/.0-9])")
+_START = _words(r"inici\w* comec\w* desde partir start\w* begin\w* from de$")
+_PERIOD = _words(r"valid\w* vigencia ate fim final termin\w* inici\w* until ends? expir\w* starts?")
 # With one of these, an amount of money is not what a shopper pays for the offer.
 ANOTHER_AMOUNT = _words(
     r"per kg kilo g l litro m lb oz excl\w* ex net\w* liquido sem without ht old was previous "
@@ -62,6 +69,8 @@ _NAMES = {
     "gtin": Message("the barcode"),
     "price": Message("the price"),
     "sale_price": Message("the sale price"),
+    "sale_start": Message("the sale's start"),
+    "sale_end": Message("the sale's end"),
     "stock": Message("the stock"),
     "image_link": Message("the photo"),
 }
@@ -108,6 +117,9 @@ def guess(columns: Sequence[Column], mapping: Mapping[str, str]) -> Guesses:
                 )
             )
     given |= set(found.names.values())
+    if "sale_price" in given and "sale_price_effective_date" not in given:
+        for field in sorted({"sale_start", "sale_end"} - given):
+            _choose(field, unknown, partial(_sale_date, is_start=field == "sale_start"), found)
     if "gtin" not in given:
         codes = [each for each in free if each.field in ("id", "mpn") and _holds_barcodes(each)]
         _choose("gtin", codes[:1], lambda column: True, found)
@@ -179,9 +191,10 @@ def _barcode(column: Column) -> bool | None:
 
 def _price(column: Column, *, on_sale: bool = False) -> bool | None:
     words = heading_words(column.heading)
-    if _share(column, _is_amount) < (0.5 if _PRICE.search(words) else MOST):
+    is_price = _PRICE.search(words) or _MERE_VALUE.fullmatch(words)
+    if _share(column, _is_amount) < (0.5 if is_price else MOST):
         return None
-    is_named = _PRICE.search(words) or _share(column, lambda text: re.search("[$€£]", text)) > MOST
+    is_named = is_price or _share(column, lambda text: re.search("[$€£]", text)) > MOST
     if bool(_SALE.search(words)) != on_sale:
         return None
     if is_named or on_sale or _share(column, _has_currency) > MOST:
@@ -193,7 +206,16 @@ def _price(column: Column, *, on_sale: bool = False) -> bool | None:
 def _sale_price(column: Column) -> bool | None:
     verdict = _price(column, on_sale=True)
     # "Promo" alone may head a flag or a percentage.
-    return verdict and bool(_PRICE.search(heading_words(column.heading)))
+    return verdict and any(each.search(heading_words(column.heading)) for each in (_PRICE, _VALUE))
+
+
+def _sale_date(column: Column, *, is_start: bool) -> bool | None:
+    words = heading_words(column.heading)
+    if _share(column, _DATE.match) < MOST or bool(_START.search(words)) != is_start:
+        return None
+    if _SALE.search(words) or "sale" in words.split():
+        return True
+    return False if _PERIOD.search(words) else None
 
 
 def _stock(column: Column) -> bool | None:

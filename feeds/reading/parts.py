@@ -66,7 +66,8 @@ def part_of_sheet(sheet: Sheet, wanted: Wanted, *, is_workbook: bool) -> Part:
         for c, name in zip(columns, layout.names, strict=True)
         if c.heading and not (name.isupper() and c.field == ATTRIBUTE)
     ]
-    guesses = guess(unclaimed, wanted.mapping)
+    is_only_stock = layout.platform and layout.platform.only_updates
+    guesses = guess([] if is_only_stock else unclaimed, wanted.mapping)
     layout = wanted.lay_out(sheet.header.cells, guesses.names)
 
     def read() -> Iterator[Row]:

@@ -40,6 +40,7 @@ _INACTIVE = {
     ),
     *("inactivo", "desativado", "desativada", "desabilitado", "rascunho", "arquivado", "privado"),
     *("oculto", "oculta", "pausado", "pausada", "excluido", "descontinuado", "naopublicado"),
+    *("foradelinha", "i"),
 }
 _FREE = {"free", "freeshipping", "gratis", "fretegratis", "gratuito"}
 _DAYS = re.compile(

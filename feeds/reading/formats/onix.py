@@ -8,6 +8,7 @@ from babel.numbers import get_territory_currencies
 from django.conf import settings
 from django.utils import timezone
 
+from common.errors import Refused
 from common.messages import Message
 from feeds.reading.formats.markup import ItemReader, Node
 from feeds.reading.objects import Item
@@ -64,6 +65,8 @@ def onix_items(text: TextIO) -> Iterator[Item]:
         if node.name.lower() == "header":
             header = node
             continue
+        if _all(node, "title"):
+            raise Refused(Message("This is ONIX 2, and only ONIX 3 is read.", "onix_too_old"))
         number += 1
         price, doubt = _price(node, header)
         yield Item(number, _book(node) | price, row=Row(number, {}).doubting(doubt))

@@ -4,7 +4,7 @@ import re
 
 from common.messages import Message
 from feeds.reading.platforms.parents import PARENT
-from feeds.reading.platforms.platform import Platform, own
+from feeds.reading.platforms.platform import Platform, code_in, own
 
 _SALE = "purchasable offer discounted price schedule"
 _HEADINGS = {
@@ -55,13 +55,10 @@ def _recognises(keys: set[str]) -> bool:
 def _tidy(values: dict[str, str]) -> None:
     values["ROLE"] = PARENT if values.get("ROLE", "").lower() in ("parent", "pai") else ""
     # Amazon's own number for a book is its ISBN.
-    if (
-        values.get("GTIN_TYPE", "").lower() in _NO_BARCODE
-        and not values.get("gtin", "0")[:9].isdigit()
-    ):
+    if code_in(values, "GTIN_TYPE") in _NO_BARCODE and not values.get("gtin", "0")[:9].isdigit():
         values["gtin"] = ""
     if text := values.get("condition"):
-        values["condition"] = _CONDITIONS.get(text) or re.sub(
+        values["condition"] = _CONDITIONS.get(code_in(values, "condition")) or re.sub(
             r"(?<=[a-z])(?=[A-Z])|[_,]", " ", text
         )
     action = values.get("ACTIVE_ACTION", "").lower()

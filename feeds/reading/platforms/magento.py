@@ -5,7 +5,7 @@ import re
 from common.messages import Message
 from feeds.reading.fields import add_attribute, heading_key
 from feeds.reading.platforms.parents import GROUP, PARENT
-from feeds.reading.platforms.platform import Platform, own
+from feeds.reading.platforms.platform import Platform, code_in, own
 
 _HEADINGS = {
     "id": "sku",
@@ -45,7 +45,7 @@ _PATH_START = re.compile(r"(?:^|(?<=,))/(?!/)")
 
 def _tidy(values: dict[str, str]) -> None:
     values["ROLE"] = _ROLES.get(values.get("ROLE", "").lower(), "")
-    if values.get("active") == _DISABLED:
+    if code_in(values, "active") == _DISABLED:
         values["active"] = "disabled"
     if "CHILDREN" in values:
         values["CHILDREN"] = "\n".join(_CHILD.findall(values["CHILDREN"]))
@@ -62,11 +62,13 @@ def _tidy(values: dict[str, str]) -> None:
 
 def _first_category(text: str) -> str:
     """Paths begin with the name of the tree, and the names within them may hold commas."""
+    first: list[str] = []
     for path in re.split(r"[,|](?! )", text):
         steps = [step.replace("\\/", "/") for step in _STEP.split(path)]
-        if steps := steps[bool(_ROOT.search(steps[0])) :]:
-            return " > ".join(steps)
-    return ""
+        steps = steps[bool(_ROOT.search(steps[0])) :]
+        # A category is often listed after its ancestors.
+        first = steps if steps[: len(first)] == first else first
+    return " > ".join(first)
 
 
 PLATFORM = Platform(

@@ -84,7 +84,7 @@ def _names(values: dict[str, str]) -> list[str]:
 
 
 def _inherit(values: dict[str, str], parent: dict[str, str], joiner: str) -> None:
-    has_photos = any(text for name, text in values.items() if name.startswith(_PHOTOS))
+    has_photos = any(map(values.get, ("image_link", "PHOTOS")))
     for name, text in parent.items():
         is_attribute = name not in FIELDS and not name.isupper()
         is_shared = not has_photos if name.startswith(_PHOTOS) else name in _INHERITED

@@ -37,5 +37,10 @@ def own(headings: dict[str, str]) -> Vocabulary:
     return vocabulary(headings, first_rank=-100)
 
 
+def code_in(values: Mapping[str, str], name: str) -> str:
+    """A number that stands for a choice. Some programs save 2 as 2.0."""
+    return re.sub(r"(?<=[0-9])[.,]0+$", "", values.get(name, "").lower())
+
+
 def any_of(telling: str) -> Callable[[set[str]], bool]:
     return lambda keys: not keys.isdisjoint(telling.split())

@@ -6,7 +6,7 @@ from decimal import Decimal
 from common.messages import Message
 from feeds.reading.fields import add_attribute
 from feeds.reading.lists import split_list
-from feeds.reading.platforms.platform import Platform, own
+from feeds.reading.platforms.platform import Platform, code_in, own
 from feeds.values import UnreadableError
 from feeds.values.numbers import number_text
 from feeds.values.prices import read_beside
@@ -53,10 +53,11 @@ def _tidy(values: dict[str, str]) -> None:
     if values.get("ACTIVE_VISIBILITY") == "none":
         values["ACTIVE_VISIBILITY"] = "hidden"
     if "backorders" in values:
-        values["backorders"] = "yes" if values["backorders"] == _ALLOW_ORDERS else "no"
+        values["backorders"] = "yes" if code_in(values, "backorders") == _ALLOW_ORDERS else "no"
     for name in values.keys() & {"sale_start", "sale_end"}:
         values[name] = "" if values[name].startswith("0000") else values[name]
-    if named := split_list(values.pop("CATEGORIES", "")):
+    # The shop's own numbers for its categories name nothing here.
+    if named := [c for c in split_list(values.pop("CATEGORIES", "")) if not c.isdigit()]:
         values["product_type"] = next((c for c in named if c.lower() not in _ROOTS), named[0])
     if "tags" in values:
         values["tags"] = "|".join(split_list(values["tags"]))

@@ -14,9 +14,11 @@ _HEADINGS = {
     "item_group_id": "id produto, product id, id producto",
     "description": "descricao produto, product description, descripcion producto, "
     "breve descricao produto, product short description",
-    "active": "sku ativo, sku is active, sku activo, produto ativo, product is active, "
+    "active": "active sku, active product, sku ativo, "
+    "sku is active, sku activo, produto ativo, product is active, "
     "producto activo, exibe no site, mostrar no site, show on site, mostrar en sitio",
-    "DEPARTMENT": "nome departamento, departament name, department name, nombre departamento",
+    "DEPARTMENT": "nome departamento, departament name, department name, nombre departamento, "
+    "department, departamento",
     "product_type": "nome categoria, category name, nombre categoria",
 }
 _SETTINGS = (

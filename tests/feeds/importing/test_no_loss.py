@@ -188,3 +188,11 @@ def test_variants_that_share_a_sku_are_all_kept_and_counted_apart(ingest):
 @pytest.mark.parametrize("product", ["#N/A", "#REF!", "NULL", "7.89461E+12"])
 def test_what_a_spreadsheet_left_of_a_product_id_joins_nothing(offers, ingest_groups, product):
     assert len(ingest_groups(a=product, b=product).rejected) == 2
+
+
+@pytest.mark.parametrize("column", ["stock", "active"])
+def test_file_without_what_kept_offers_off_sale_is_held(ingest, column):
+    ingest(f"id,title,{column}\nA,Bell,0\nB,Pump,1\nC,Oil,1\n")
+
+    assert ingest("id,title\nA,Bell\nB,Pump\nC,Oil\n").hold
+    assert stored("available") == {"A": False, "B": True, "C": True}

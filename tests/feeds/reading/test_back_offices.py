@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import pytest
 
+from common.errors import Refused
 from feeds.reading.reader import preview_feed
 from tests.feeds.reading.files import as_file, cleaned, notices, rows, stored, workbook
 
@@ -247,3 +248,40 @@ def test_onix_gives_a_books_details_and_the_price_for_the_marketplaces_country(s
     assert cleaned(ONIX)[0].attributes == {"author": "Jane Austen", "binding": "paperback"}
     settings.COUNTRY = "US"
     assert stored(ONIX, "price", "currency") == [(12, "USD")]
+
+
+@pytest.mark.parametrize(
+    ("file", "field", "value"),
+    [
+        (
+            'sku,name,product_online,categories\nA,Bell,1,"Root/Gear,Root/Gear/Bags,Root/Sale"\n',
+            "product_type",
+            "Gear > Bags",
+        ),
+        ("sku,name,product_online\nA,Bell,2.0\n", "available", False),
+        ('ID,Name *,"Categories (x,y,z...)"\n1,Bell,"2,4"\n', "product_type", ""),
+        ("Product Name,SKU reference code,Active SKU\nBell,B,No\n", "available", False),
+        (
+            "Product Name,SKU reference code,Department,Category\nBell,B,Bikes,Bells\n",
+            "product_type",
+            "Bikes > Bells",
+        ),
+    ],
+)
+def test_a_platforms_codes_and_flags(file, field, value):
+    assert stored(file, field) == [value]
+
+
+@pytest.mark.parametrize(
+    ("file", "cause"),
+    [
+        (
+            "<ONIXMessage><Product><Title><TitleText>Moor</TitleText></Title></Product></ONIXMessage>",
+            "ONIX 2",
+        ),
+        ("<!DOCTYPE html><html><input></html>", "web page"),
+    ],
+)
+def test_what_only_looks_like_a_feed_is_named(file, cause):
+    with pytest.raises(Refused, match=cause):
+        rows(file)

@@ -183,3 +183,47 @@ def test_every_price_and_barcode_is_right_or_warned_of_however_the_columns_are_c
                 assert not found
             else:
                 assert found == right or (not found and is_warned)
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "price", "said"),
+    [
+        ("P. Unit.;Vl.Cto", "149,90;50,00", None, ["column_unclear"] * 2),
+        ("Valor Pago", "50,00", None, ["column_unclear"]),
+        ("Vl. Bruto", "50,00", None, ["column_unclear"]),
+        ("De;Por", "20,00;15,00", 15, ["column_guessed"]),
+        ("price;Was;Now", "30;30;19", 30, ["column_unclear"]),
+        ("Preço;Preço Promocional;Validade da promoção", "20;9;31/10/2020", 20, ["column_guessed"]),
+        ("Preço;Preço Promocional;Promo de", "20;9;31/10/2999", 20, ["column_guessed"]),
+        ("Preço;Preço Promocional;Validade", "20;9;31/10/2020", 9, ["column_unclear"]),
+        ("Preço;Validade", "20;31/10/2020", 20, []),
+        ("Price ex VAT;Price inc VAT", "10;12", 12, []),
+    ],
+)
+def test_the_price_is_what_a_shopper_pays_today(columns, cells, price, said):
+    file = f"id;title;{columns}\nA;Bell;{cells}\n"
+
+    assert (stored(file, "price"), codes(file)) == ([price], said)
+
+
+@pytest.mark.parametrize(
+    "heading", ["Últ. Compra (R$)", "C.M.V.", "Landed", "Dealer Net", "auto_pricing_min_price"]
+)
+def test_what_the_seller_pays_or_would_settle_for_is_not_kept(heading):
+    assert "17" not in str(stored(f"id;title;price;{heading}\nA;Bell;25;17\n", "sent"))
+
+
+@pytest.mark.parametrize(
+    ("heading", "off", "on"),
+    [
+        ("Sold Out", "Yes", "No"),
+        ("Esgotado", "x", ""),
+        ("Discontinued", "1", "0"),
+        ("Situação", "Fora de linha", "Ativo"),
+        ("Situação", "I", "A"),
+    ],
+)
+def test_a_flag_takes_an_offer_off_sale(heading, off, on):
+    file = f"id;title;stock;{heading}\nA;Bell;3;{off}\nB;Pump;3;{on}\nC;Oil;0;{on}\n"
+
+    assert stored(file, "available") == [False, True, False]

@@ -114,7 +114,7 @@ def test_declared_encoding_is_used(encoding, title):
         ('<!DOCTYPE rss SYSTEM "absent.dtd">' + rss(ITEM + "<a>&b;</a>"), "entities"),
         (rss(ITEM + "<a>" * 40 + "</a>" * 40), "nested more than"),
         (rss(ITEM)[:-3], "cut short in line 1"),
-        ("<html><body>Sign in</body></html>", "not a feed"),
+        ("<page><body>Sign in</body></page>", "not a feed"),
         ('<?xml version="1.0" encoding="rot13"?><rss/>', "encoding 'rot13'"),
         (f"[{ONE},", "cut short"),
         (f"[{ONE}] x", "damaged"),
