@@ -22,6 +22,12 @@ ENGINE = Engine(
         ),
         ModelKind(names.TITLE_MODEL, _("Title vectors"), part_of=names.CLASSIFIER),
         ModelKind(
+            names.MEANING_MODEL,
+            _("Title meanings"),
+            part_of=names.CLASSIFIER,
+            trained_when=_("Until its encoder is downloaded, titles are compared by spelling."),
+        ),
+        ModelKind(
             names.KIND_MODEL,
             _("Photo kinds"),
             part_of=names.CLASSIFIER,
@@ -33,5 +39,5 @@ ENGINE = Engine(
     fresh_job=names.FRESH_JOB,
     fresh_label=_("Checking new uploads"),
     networks_job=names.NETWORKS_JOB,
-    networks_label=_("Learning kinds of things from photos"),
+    networks_label=_("Learning kinds of things from titles and photos"),
 )

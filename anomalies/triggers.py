@@ -40,12 +40,18 @@ def hear(events: list[Event]) -> None:
 
 
 def _expire_prices(product_ids: list[int]) -> int:
-    """A price is judged against its product's, so it is judged again when the product changes."""
+    """A price and a category are judged against the product's others, and again as those change."""
     offers = Offer.objects.filter(product__in=product_ids)
     sizes = offers.values("product").annotate(size=Count("pk")).order_by()
     with_peers = sizes.filter(size__gt=FEWEST_IN_PRODUCT).values("product")
-    priced = Assessment.objects.filter(offer__in=offers.filter(price__gt=0))
-    concerned = priced.filter(Q(price_against_product=True) | Q(offer__product__in=with_peers))
+    shared = sizes.annotate(sellers=Count("seller", distinct=True)).filter(sellers__gt=1)
+    concerned = Assessment.objects.filter(offer__in=offers).filter(
+        Q(price_against_product=True)
+        | Q(offer__price__gt=0, offer__product__in=with_peers)
+        | Q(offer__product__in=shared.values("product"))
+        | Q(evidence__sellers_disagree__gt=0)
+        | Q(evidence__sellers_disagree__lt=0)
+    )
     # As after a new price: its content's revision stands, so nothing is encoded again.
     return concerned.update(revision=0)
 

@@ -137,6 +137,7 @@ FEED_PRIVATE_HOSTS = options.hosts(options.FEED_PRIVATE_HOSTS.read())
 WEBHOOK_PRIVATE_HOSTS = options.hosts(options.WEBHOOK_PRIVATE_HOSTS.read())
 
 PHOTO_BACKBONE = options.PHOTO_BACKBONE.read()
+SENTENCE_ENCODER = options.SENTENCE_ENCODER.read()
 PHOTO_TRAINING_BUDGET = int(options.PHOTO_TRAINING_BUDGET.read() or 0)
 
 # Cookies ignore the port, so a demo beside a real installation would otherwise sign its users out.

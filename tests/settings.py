@@ -8,6 +8,7 @@ import tempfile
 os.environ["SORTIMENT_HOME"] = tempfile.mkdtemp(prefix="sortiment-tests-")
 atexit.register(shutil.rmtree, os.environ["SORTIMENT_HOME"], ignore_errors=True)
 os.environ.pop("SORTIMENT_STORAGE", None)
+os.environ["SORTIMENT_SENTENCE_ENCODER"] = "none"
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 from sortiment.config.connections import broker_url

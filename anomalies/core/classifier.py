@@ -11,6 +11,7 @@ from scipy import sparse
 
 from anomalies.core.filing import Filing, Tree, strength
 from anomalies.core.kernel import Fits, Regression
+from anomalies.core.meaning import MeaningModel
 from anomalies.core.offer import UNFILED, PlainOffer
 from anomalies.core.prices import UsualPrices
 from anomalies.core.wording import Wording
@@ -55,6 +56,7 @@ class Classifier:
     usual_prices: UsualPrices
     expected_prices: Regression
     photos: PhotoModel | None
+    meaning: MeaningModel | None
 
     @cached_property
     def _postings(self) -> sparse.csr_matrix:
@@ -66,14 +68,17 @@ class Classifier:
         photos: Floats | None,
         *,
         product_gaps: Floats,
+        meanings: Floats | None = None,
         arithmetic: Arithmetic = NUMPY,
     ) -> Findings:
-        """`photos` has a row for each offer, of zeros where it has none."""
+        """`photos` and `meanings` have a row for each offer, of zeros where it has none."""
         own = positions(self.example_ids, np.array([each.id for each in offers], np.int64))
         classes = positions(
             self.tree.categories, np.array([each.category for each in offers], np.int64)
         )
         likeness = (self.wording.rows(offers) @ self._postings).toarray()
+        if self.meaning and meanings is not None:
+            self.meaning.mix_into(likeness, meanings, arithmetic)
         by_title = self.fits.predict(likeness, own, arithmetic)
         by_department = self.departments.predict(likeness, own, arithmetic)
         evidence: dict[str, Floats] = dict.fromkeys(
@@ -103,10 +108,14 @@ class Classifier:
         )
         return Findings(filing, filing.evidence | evidence, gaps, expected_gaps)
 
-    def classify(self, offers: Sequence[PlainOffer], photos: Floats | None) -> Ints:
+    def classify(
+        self, offers: Sequence[PlainOffer], photos: Floats | None, meanings: Floats | None
+    ) -> Ints:
         """The likeliest category of each, whichever it is in now."""
         unfiled = [replace(each, category=UNFILED) for each in offers]
-        findings = self.examine(unfiled, photos, product_gaps=np.full(len(offers), np.nan))
+        findings = self.examine(
+            unfiled, photos, product_gaps=np.full(len(offers), np.nan), meanings=meanings
+        )
         return self.tree.categories[findings.filing.suggestions[:, 0]]
 
     def to_arrays(self) -> Arrays:
@@ -125,11 +134,18 @@ class Classifier:
             arrays["photos"] = self.photos.examples.astype(np.float16)
             arrays |= prefixed("photo_fits", self.photos.fits.to_arrays())
             arrays |= prefixed("expected_photos", self.photos.expected.to_arrays())
+        if self.meaning:
+            arrays["meaning_centre"] = self.meaning.centre
+            arrays["meanings"] = self.meaning.examples.astype(np.float16)
         return arrays
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Classifier":
-        photos = None
+        photos = meaning = None
+        if "meanings" in arrays:
+            meaning = MeaningModel(arrays["meaning_centre"], arrays["meanings"].astype(np.float32))
+        tree = under("tree", arrays)
+        tree.setdefault("twin_departments", np.full(len(tree["twins"]), -1))
         if "photos" in arrays:
             photos = PhotoModel(
                 arrays["photos"].astype(np.float32),
@@ -142,10 +158,11 @@ class Classifier:
             sparse.csr_matrix(
                 tuple(arrays[part] for part in _SPARSE_PARTS), tuple(arrays["shape"])
             ),
-            Tree(**under("tree", arrays)),
+            Tree(**tree),
             Fits.from_arrays(under("fits", arrays)),
             Regression.from_arrays(under("departments", arrays)),
             UsualPrices.from_arrays(under("usual_prices", arrays)),
             Regression.from_arrays(under("expected_prices", arrays)),
             photos,
+            meaning,
         )

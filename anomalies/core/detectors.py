@@ -52,10 +52,10 @@ class ViewDetectors:
         members = np.ones(len(vectors), bool)
         cosine = CosineDetector.fit(vectors) if len(vectors) > 1 else None
         trusted = np.concatenate([vectors[references[present]], others])
-        if cosine and not len(trusted) and len(vectors) >= FEWEST_FOR_STAND_INS:
+        if similarity and cosine and not len(trusted) and len(vectors) >= FEWEST_FOR_STAND_INS:
             most_typical = np.argsort(-cosine.score(vectors, members), kind="stable")
             trusted = vectors[most_typical[:STAND_INS]]
-        trusted = trusted[seeded_sample(len(trusted), MOST_REFERENCES if similarity else 0)]
+        trusted = trusted[seeded_sample(len(trusted), MOST_REFERENCES)]
         unscaled = cls(
             cosine,
             DensityDetector.fit(vectors, others),
@@ -83,7 +83,11 @@ class ViewDetectors:
             if self.cosine:
                 scores[0, chunk] = self.cosine.score(vectors, members[chunk])
             scores[1, chunk] = self.density.score(vectors, arithmetic)
-            scores[2, chunk] = self.reference.score(vectors, members[chunk], similarity)
+            if similarity:
+                scores[2, chunk] = self.reference.score(vectors, members[chunk], similarity)
+            elif self.cosine:
+                # Titles have no network. The cosine detector's bar stands for its even odds.
+                scores[2, chunk] = self.reference.nearest(vectors) - self.cosine.floor
         scores[np.abs(scores) < ROUNDING] = 0
         return np.clip(scores / np.where(self.scales, self.scales, 1)[:, None], -1, 1)
 

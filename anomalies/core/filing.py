@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import softmax
 
-from common.arrays import Floats, Ints
+from common.arrays import Flags, Floats, Ints
 
 SUGGESTIONS = 3
 # A category this small has told us only half of what is normal in it.
 HALF_TRUSTED_SIZE = 4
 # What raises a suggestion besides its fit: its size, its department's fit, and being next door.
-SIZE_BONUS, DEPARTMENT_BONUS, NEIGHBOUR_BONUS = 0.03, 0.3, 0.1
+SIZE_BONUS, DEPARTMENT_BONUS, NEIGHBOUR_BONUS = 0.03, 0.3, 0.2
 TEMPERATURE = 0.08
 # Few enough for their fits to every category to stay in the processor's cache.
 ROWS_AT_ONCE = 128
@@ -40,9 +40,9 @@ class Tree:
     departments: Ints
     sizes: Ints
     usual_fits: Floats
-    # The class that most members fit better, or -1. The two overlap,
-    # which is no fault of any member.
+    # The class, and the department, that it overlaps; -1 for none.
     twins: Ints
+    twin_departments: Ints
 
     def judge(self, fits: Floats, by_department: Floats, classes: Ints) -> Filing:
         """A class of -1 is an unknown category, against which there is no evidence."""
@@ -64,8 +64,14 @@ class Tree:
         evidence = {name: values * trust * has_others for name, values in evidence.items()}
         return self.excuse_twins(Filing(own * filed, trust, evidence, best, likelihoods), classes)
 
+    def overlap(self, classes: Ints, rivals: Ints) -> Flags:
+        same_goods = self.departments[rivals] == self.twin_departments[classes]
+        return np.asarray(
+            (classes >= 0) & (rivals >= 0) & (same_goods | (rivals == self.twins[classes]))
+        )
+
     def excuse_twins(self, filing: Filing, classes: Ints) -> Filing:
-        apart = filing.suggestions[:, 0] != self.twins[classes]
+        apart = ~self.overlap(classes, filing.suggestions[:, 0])
         excused = {name: filing.evidence[name] * apart for name in _AGAINST_A_RIVAL}
         return replace(filing, evidence=filing.evidence | excused)
 

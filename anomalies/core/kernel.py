@@ -8,7 +8,7 @@ from scipy import linalg, sparse
 from common.arrays import Arrays, Floats, Ints
 from engines.encoders.core.arithmetic import NUMPY, Arithmetic
 
-PENALTY = 1.0
+PENALTY = 0.7
 CENTROID_SHARE = 0.35
 # Of a stored regression onto classes: all that 7,000 examples have in 500 categories.
 MOST_EXACT_COEFFICIENTS = 4_000_000

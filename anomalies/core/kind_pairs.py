@@ -25,11 +25,12 @@ class KindPairs:
 
 
 def choose_kind_photos(
-    photos: ArrayLike, kinds: ArrayLike, *, most: int
+    photos: ArrayLike, kinds: ArrayLike, *, most: int, first: ArrayLike = ()
 ) -> tuple[NDArray[Any], Ints]:
     """An even draw from the largest kinds; nothing if there is too little to learn from.
 
     A negative kind is unknown. A photo shown under several kinds teaches nothing, and is left out.
+    The photos that come `first`, and their kinds, are drawn before the others.
     """
     all_kinds = np.asarray(kinds, np.int64)
     known = all_kinds >= 0
@@ -37,8 +38,12 @@ def choose_kind_photos(
     shown = np.unique(np.c_[numbers, all_kinds[known]], axis=0)
     shown = shown[np.bincount(shown[:, 0])[shown[:, 0]] == 1]
     number, kind = np.random.default_rng(0).permutation(shown).T
-    names, sizes = np.unique(kind, return_counts=True)
-    largest = np.argsort(-sizes, kind="stable")[: most // PHOTOS_PER_KIND]
+    is_first = np.isin(ids[number], first)
+    order = np.argsort(~is_first, kind="stable")
+    number, kind = number[order], kind[order]
+    names, kind_of, sizes = np.unique(kind, return_inverse=True, return_counts=True)
+    preferred = np.bincount(kind_of, is_first[order], len(names)) * (sizes > 1)
+    largest = np.lexsort((-sizes, -preferred))[: most // PHOTOS_PER_KIND]
     wanted = np.isin(kind, names[largest[sizes[largest] > 1]])
     number, kind = number[wanted], kind[wanted]
     chosen = np.argsort(_places(kind), kind="stable")[:most]

@@ -9,8 +9,11 @@ from scipy.special import softmax
 
 from anomalies.core.classifier import Classifier, PhotoModel, blend
 from anomalies.core.filing import TEMPERATURE, Tree
+from anomalies.core.floods import Flood, find_floods
 from anomalies.core.kernel import CENTROID_SHARE, Solver
+from anomalies.core.meaning import MeaningModel
 from anomalies.core.offer import PlainOffer
+from anomalies.core.overlaps import Overlap, find_twin_departments, find_twins, list_overlaps
 from anomalies.core.prices import UsualPrices
 from anomalies.core.weighing import Weighing
 from anomalies.core.wording import Wording
@@ -26,6 +29,8 @@ DOUBTED_FROM, DOUBTED_FULLY = 0.3, 0.6
 # A curator's filing is surer than a seller's.
 RULED_WEIGHT = 1.5
 NAME_WEIGHT = 0.7
+# A category that an offer fits less than this is no place for it.
+LEAST_FIT = 0.3
 ROWS_AT_ONCE = 1000
 # Some offers are misfiled, and a model loses only so much by being sure of that.
 LEAST_CHANCE = 0.01
@@ -37,6 +42,8 @@ class Fitted(NamedTuple):
     # With photos: each offer's log loss on its category, predicted without the offer itself, by
     # its text alone and with its photo.
     losses: tuple[Floats, Floats] | None
+    overlaps: list[Overlap]
+    floods: list[Flood]
 
 
 def choose_examples(ids: Ints, categories: Ints, *, ruled: Collection[int]) -> Ints:
@@ -54,8 +61,13 @@ def fit_classifier(
     paths: Mapping[int, Sequence[str]],
     ruled: Collection[int],
     weighing: Weighing,
+    meanings: Floats | None = None,
+    ensemble: Floats | None = None,
 ) -> Fitted:
-    """`offers` are filed, and sorted by id."""
+    """`offers` are filed, and sorted by id. `ensemble` has the published detectors' scores.
+
+    `meanings` are of the offers' titles, and then of the categories' names in the order of the ids.
+    """
     ids = np.array([each.id for each in offers], np.int64)
     categories = np.array(sorted(paths), np.int64)
     filed = positions(categories, np.array([each.category for each in offers], np.int64))
@@ -67,7 +79,7 @@ def fit_classifier(
         departments,
         np.bincount(filed, minlength=count),
         np.zeros(count),
-        np.full(count, -1),
+        *np.full((2, count), -1),
     )
 
     # A category's name is one more example of it, and the only one that cannot be misfiled.
@@ -76,8 +88,12 @@ def fit_classifier(
     )
     postings = rows.T.tocsr()
     kernel = np.empty((len(classes), len(classes)), np.float32)
+    meaning = None if meanings is None else MeaningModel.fit(meanings)
     for at in range(0, len(classes), ROWS_AT_ONCE):
-        (rows[at : at + ROWS_AT_ONCE] @ postings).toarray(out=kernel[at : at + ROWS_AT_ONCE])
+        block = slice(at, at + ROWS_AT_ONCE)
+        (rows[block] @ postings).toarray(out=kernel[block])
+        if meaning and meanings is not None:
+            meaning.mix_into(kernel[block], meanings[block])
     titles = Solver(kernel)
     if photos is not None:
         photos = np.vstack([photos, np.zeros((count, photos.shape[1]))]).astype(np.float32)
@@ -88,8 +104,11 @@ def fit_classifier(
         departments[classes], np.ones(len(classes), np.float32), departments.max() + 1, by_centre=0
     )
     by_department = by_department[:offer_count]
-    trusted, suspects = np.isin(ids, list(ruled)), np.zeros(offer_count, bool)
-    doubt = np.zeros(offer_count)
+    trusted, doubt = np.isin(ids, list(ruled)), np.zeros(offer_count)
+    # As published, the ensemble's anomalies are kept out. Those that turn out to fit come back.
+    ensemble = np.zeros(offer_count) if ensemble is None else ensemble
+    suspects = (ensemble < 0) & ~trusted
+    untwinned = tree
     for refit in range(REFITS + 1):
         weights = np.r_[
             np.where(trusted, RULED_WEIGHT, ~suspects * (1 - doubt)), np.full(count, NAME_WEIGHT)
@@ -103,17 +122,23 @@ def fit_classifier(
             photo_fits, by_photo = pictures.classify(classes, weights * pictured, count)
             predicted = blend(by_title, by_photo[:offer_count], pictured[own])
         usual_fits = _medians(predicted[own, filed], filed, count)
-        tree = replace(tree, usual_fits=usual_fits, twins=np.full(count, -1))
+        tree = replace(untwinned, usual_fits=usual_fits)
         filing = tree.judge(predicted, by_department, filed)
         rivals = filing.suggestions[:, 0]
         drawn_away = predicted[own, rivals] > predicted[own, filed]
-        tree = replace(tree, twins=_majorities(np.where(drawn_away, rivals, -1), filed, count))
+        drawn_to = np.where(drawn_away & ~trusted, rivals, -1)
+        tree = replace(
+            tree,
+            twins=find_twins(drawn_to, filed, count),
+            twin_departments=find_twin_departments(drawn_to, filed, departments, kernel),
+        )
         if refit < REFITS:
             filing = tree.excuse_twins(filing, filed)
             rival = predicted[own, rivals]
             gap = rival + tree.usual_fits[filed] - 2 * filing.own
             doubt = np.interp(gap, (DOUBTED_FROM, DOUBTED_FULLY), (0, 1))
-            suspects = (weighing.log_odds(filing.evidence, "category") >= 0) & ~trusted
+            evidence = filing.evidence | {"ensemble": ensemble}
+            suspects = (weighing.log_odds(evidence, "category") >= 0) & ~trusted
 
     usual_prices = UsualPrices.fit(offers)
     gaps = np.r_[np.nan_to_num(usual_prices.gaps(offers)[0]), np.zeros(count)].astype(np.float32)
@@ -128,9 +153,15 @@ def fit_classifier(
         usual_prices,
         titles.regress(gaps[:, None]),
         photo_model,
+        meaning,
     )
     losses = None if photos is None else (_losses(by_title, filed), _losses(predicted, filed))
-    return Fitted(classifier, suspects, losses)
+    overlaps = list_overlaps(
+        np.where(tree.overlap(filed, drawn_to), drawn_to, -1), filed, categories
+    )
+    has_place = trusted | (drawn_away & (predicted[own, rivals] > LEAST_FIT))
+    floods = [*find_floods(offers, kernel, filed, has_place=has_place)]
+    return Fitted(classifier, suspects, losses, overlaps, floods)
 
 
 def _losses(fits: Floats, classes: Ints) -> Floats:
@@ -143,12 +174,3 @@ def _medians(values: Floats, classes: Ints, count: int) -> Floats:
     sizes = np.bincount(classes, minlength=count)
     middle = (np.cumsum(sizes) - sizes + sizes // 2).clip(max=len(values) - 1)
     return np.where(sizes > 0, ordered[middle], 0)
-
-
-def _majorities(choices: Ints, classes: Ints, count: int) -> Ints:
-    """Per class, the choice of more than half of its members, or -1."""
-    (voters, chosen), votes = np.unique([classes, choices], axis=1, return_counts=True)
-    won = 2 * votes > np.bincount(classes, minlength=count)[voters]
-    majorities = np.full(count, -1)
-    majorities[voters[won]] = chosen[won]
-    return majorities

@@ -103,3 +103,9 @@ class ReferenceDetector:
         summed = (similarity(vectors, references) * counted).sum(axis=1)
         counts = counted.sum(axis=1)
         return np.divide(summed, counts, out=missing, where=counts > 0) - EVEN_ODDS
+
+    def nearest(self, vectors: Vectors) -> Scores:
+        """The cosine to the nearest reference."""
+        if not len(self.references):
+            return np.full(len(vectors), np.nan)
+        return np.asarray((vectors @ unit(self.references).T).max(axis=1), np.float64)

@@ -13,10 +13,11 @@ from engines.encoders.core.ridge import fit_correction
 PRIOR: dict[str, dict[str, float]] = {
     "category": {
         "bias": -4.2,
-        "fits_elsewhere": 7,
-        "untypical": 7,
+        "fits_elsewhere": 9,
+        "untypical": 5,
         "other_department": 2,
         "ensemble": -3,
+        "sellers_disagree": 4,
     },
     "photo": {"bias": -4.2, "photo_unexpected": 5.5, "photo_elsewhere": 5.5, "ensemble": -1},
     "price": {"bias": -7, "price_off": 6},

@@ -1,18 +1,20 @@
 """Scores a batch of offers against the stored models."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from anomalies.core.detectors import title_vectors
+from anomalies.core.filing import SUGGESTIONS
 from anomalies.core.offer import PlainOffer
 from anomalies.core.weighing import REASONS
 from anomalies.models import Assessment, Reason
+from anomalies.pipeline.ensemble import ensemble_scores
 from anomalies.pipeline.reading import photo_rows, product_gaps
+from anomalies.pipeline.siblings import sellers_votes
 from anomalies.pipeline.stored_models import Models
 from catalog.categories.filing import Filing
-from common.arrays import Floats
+from common.arrays import Floats, positions
 from engines.encoders.devices import arithmetic
 
 PRICE_FIELDS: tuple[str, ...] = (
@@ -21,24 +23,33 @@ PRICE_FIELDS: tuple[str, ...] = (
     "evidence",
     "price_factor",
     "price_against_product",
+    "suggestions",
 )
-FIELDS = (*PRICE_FIELDS, "ensemble", "typicality", "suggestions", "expected_price_gap")
-_UNJUDGED: tuple[Any, ...] = 0.0, Reason.UNFILED.value, {}, None, False, 0.0, 0.0, [], 0.0
+FIELDS = (*PRICE_FIELDS, "ensemble", "typicality", "expected_price_gap")
+_UNJUDGED: tuple[Any, ...] = 0.0, Reason.UNFILED.value, {}, None, False, [], 0.0, 0.0, 0.0
 
 Settled = Mapping[int, set[str]]
 
 
 def assess(
-    offers: Sequence[PlainOffer], models: Models | None, settled: Settled
+    offers: Sequence[PlainOffer],
+    models: Models | None,
+    settled: Settled,
+    outside_tree: Collection[int],
 ) -> list[tuple[Any, ...]]:
     """The values of FIELDS for each offer."""
     if models is None:
         return [_UNJUDGED] * len(offers)
     photos, in_product = photo_rows(offers, models.encoders.photos), product_gaps(offers)
     findings = models.classifier.examine(
-        offers, photos, product_gaps=in_product, arithmetic=arithmetic()
+        offers,
+        photos,
+        product_gaps=in_product,
+        meanings=models.encoders.meaning_rows(offers),
+        arithmetic=arithmetic(),
     )
-    filing, ensemble = findings.filing, _ensemble(offers, photos, models)
+    filing = findings.filing
+    ensemble = ensemble_scores(offers, photos, models.encoders, models.detectors)
     evidence = findings.evidence | {"ensemble": ensemble}
     suggested = models.classifier.tree.categories[filing.suggestions].tolist()
     likelihoods = filing.likelihoods.astype(float).round(4).clip(0.0001, 0.9999).tolist()
@@ -49,33 +60,60 @@ def assess(
         for each, known in zip(offers, suggested, strict=True)
         if known and known[0] != each.category == current(known[0])
     }
+    suggestions = [
+        _others(map(current, known), shares, own=each.category)
+        for each, known, shares in zip(offers, suggested, likelihoods, strict=True)
+    ]
+    _hear_sellers(offers, models, outside_tree, evidence, suggestions)
     verdicts = _verdicts(
         offers, models, {**settled, **merged}, evidence, findings.price_gaps, in_product
     )
     return [
         (
             *verdicts[at],
+            suggestions[at],
             float(ensemble[at]),
             float(filing.own[at]),
-            _others(map(current, suggested[at]), likelihoods[at], own=each.category),
             float(findings.expected_price_gaps[at]),
         )
-        for at, each in enumerate(offers)
+        for at in range(len(offers))
     ]
 
 
 def assess_prices(
-    offers: Sequence[PlainOffer], models: Models, settled: Settled
+    offers: Sequence[PlainOffer], models: Models, settled: Settled, outside_tree: Collection[int]
 ) -> list[tuple[Any, ...]]:
-    """The values of PRICE_FIELDS for offers that differ from their assessment only in price."""
+    """The values of PRICE_FIELDS for offers of which only the price or the product changed."""
     assessed = Assessment.objects.filter(offer__in=[each.id for each in offers]).order_by("offer")
-    stored, expected = zip(*assessed.values_list("evidence", "expected_price_gap"), strict=True)
-    evidence = {name: np.array([each[name] for each in stored]) for name in stored[0]}
+    rows = assessed.values_list("evidence", "expected_price_gap", "suggestions")
+    stored, expected, suggestions = zip(*rows, strict=True)
+    evidence = {name: np.array([each.get(name, 0) for each in stored]) for name in stored[0]}
+    _hear_sellers(offers, models, outside_tree, evidence, suggestions)
     in_product = product_gaps(offers)
     evidence["price_off"], gaps = models.classifier.usual_prices.judge(
         offers, in_product=in_product, expected=np.array(expected)
     )
-    return _verdicts(offers, models, settled, evidence, gaps, in_product)
+    verdicts = _verdicts(offers, models, settled, evidence, gaps, in_product)
+    return [(*verdict, each) for verdict, each in zip(verdicts, suggestions, strict=True)]
+
+
+def _hear_sellers(
+    offers: Sequence[PlainOffer],
+    models: Models,
+    outside_tree: Collection[int],
+    evidence: dict[str, Floats],
+    suggestions: Sequence[list[list[float]]],
+) -> None:
+    """Add their votes to the evidence, and suggest first the category that they agree on."""
+    rivals, against = map(np.array, zip(*sellers_votes(offers, outside_tree), strict=True))
+    tree, filed = models.classifier.tree, np.array([each.category for each in offers])
+    is_excused = tree.overlap(*(positions(tree.categories, each) for each in (filed, rivals)))
+    evidence["sellers_disagree"] = against = np.where(is_excused, against.clip(max=0), against)
+    for at in np.flatnonzero(against > 0):
+        rival, known = int(rivals[at]), dict(map(tuple, suggestions[at]))
+        likelihood = max(round(float(against[at]), 4), known.pop(rival, 0))
+        if likelihood >= max(known.values(), default=0):
+            suggestions[at][:] = [[rival, likelihood], *map(list, known.items())][:SUGGESTIONS]
 
 
 def _others(
@@ -111,21 +149,3 @@ def _verdicts(
         )
         for at, each in enumerate(offers)
     ]
-
-
-def _ensemble(offers: Sequence[PlainOffer], photos: Floats | None, models: Models) -> Floats:
-    scores = np.zeros(len(offers))
-    text = title_vectors(models.encoders.words, [each.title for each in offers])
-    categories = np.array([each.category for each in offers])
-    for category in set(categories.tolist()):
-        if not (stored := models.detectors(category)):
-            continue
-        rows, (detectors, fitted) = np.flatnonzero(categories == category), stored
-        scores[rows] = detectors.score(
-            text=text[rows],
-            photos=None if photos is None else photos[rows],
-            members=np.isin([offers[row].id for row in rows.tolist()], fitted),
-            similarity=models.encoders.kind_head,
-            arithmetic=arithmetic(),
-        )
-    return scores

@@ -18,8 +18,8 @@ def suspects() -> QuerySet[Offer]:
 
 
 def dry_run(offer_ids: list[int]) -> None:
-    offers = load_offers(offer_ids, own_category_ids())
+    offers = load_offers(offer_ids, outside_tree := own_category_ids())
     if models := Models.active():
-        assess(offers, models, settled_reasons(offer_ids))
+        assess(offers, models, settled_reasons(offer_ids), outside_tree)
     else:
         Wording.fit(offers)

@@ -1,17 +1,21 @@
 """Fits each category's detectors, in chunks that the workers share."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from anomalies import tasks
 from anomalies.core.detectors import CategoryDetectors, title_vectors, with_common_scales
+from anomalies.core.offer import PlainOffer
 from anomalies.pipeline.reading import load_offers, photo_rows
-from anomalies.pipeline.stored_models import MEMBERS, Encoders, by_category
-from common.arrays import Arrays, Ints, prefixed
+from anomalies.pipeline.stored_models import MEMBERS, Detectors, Encoders, by_category
+from catalog.categories.paths import SEPARATOR
+from catalog.models import Category
+from common.arrays import Arrays, Floats, Ints, prefixed
 from common.bulk import batches
 from common.progress import Progress
+from engines.encoders.devices import arithmetic
 from engines.versions.models import ModelVersion
 from jobs.chunks import spread
 
@@ -64,14 +68,50 @@ def fit_chunk(given: Arrays) -> Arrays:
     text = title_vectors(encoders.words, [each.title for each in offers])
     filed_in = np.array([each.category for each in offers])
     is_reference = np.isin([each.id for each in offers], given["references"])
+    references = load_offers(given["references"].tolist(), ())
+    paths = _paths([*given["categories"].tolist(), *(each.category for each in references)])
     arrays: Arrays = {}
     for category in given["categories"].tolist():
         rows = np.flatnonzero(filed_in == category)
+        members = {offers[row].id for row in rows}
+        # A reference of a category below it, or one that is no longer sold, is no member.
+        outside = [
+            each
+            for each in references
+            if each.id not in members and paths.get(each.category, "").startswith(paths[category])
+        ]
         detectors = CategoryDetectors.fit(
             text=text[rows],
             photos=photo_rows([offers[row] for row in rows], encoders.photos),
             references=is_reference[rows],
             similarity=encoders.kind_head,
+            outside_text=title_vectors(encoders.words, [each.title for each in outside]),
+            outside_photos=photo_rows(outside, encoders.photos),
         )
         arrays |= prefixed(str(category), detectors.to_arrays())
     return arrays
+
+
+def _paths(categories: Sequence[int]) -> dict[int, str]:
+    named = Category.with_retired.filter(pk__among=categories).values_list("pk", "path")
+    return {pk: path + SEPARATOR for pk, path in named}
+
+
+def ensemble_scores(
+    offers: Sequence[PlainOffer], photos: Floats | None, encoders: Encoders, fitted: Detectors
+) -> Floats:
+    scores = np.zeros(len(offers))
+    text = title_vectors(encoders.words, [each.title for each in offers])
+    categories = np.array([each.category for each in offers])
+    for category in set(categories.tolist()):
+        if not (stored := fitted.of(category)):
+            continue
+        rows, (detectors, members) = np.flatnonzero(categories == category), stored
+        scores[rows] = detectors.score(
+            text=text[rows],
+            photos=None if photos is None else photos[rows],
+            members=np.isin([offers[row].id for row in rows.tolist()], members),
+            similarity=encoders.kind_head,
+            arithmetic=arithmetic(),
+        )
+    return scores

@@ -5,7 +5,12 @@ from collections.abc import Collection
 from anomalies import names
 from anomalies.engine import ENGINE
 from anomalies.pipeline.changes import scoring_fingerprint
-from anomalies.pipeline.networks import siamese_is_due, train_due_siamese
+from anomalies.pipeline.networks import (
+    meanings_are_due,
+    read_meanings,
+    siamese_is_due,
+    train_due_siamese,
+)
 from anomalies.pipeline.reading import filed_offers
 from anomalies.pipeline.scoring import score_offers
 from anomalies.pipeline.stored_models import Models
@@ -14,7 +19,6 @@ from anomalies.review.flags import asked_again, refresh_flags
 from catalog.models import Offer
 from catalog.taxonomy.category_names import own_category_ids
 from common.progress import Progress
-from engines.encoders.covers import PICTURED
 from engines.encoders.prints import mark_placeholders, take_prints
 from engines.runs.handlers import fresh_run, main_run, networks_run
 from engines.runs.worklists import Worklist
@@ -38,8 +42,9 @@ def run(progress: Progress, force: bool) -> bool:
     if work.offer_ids is None:
         # Scoring has seen to the flags of what it scored.
         refresh_flags(asked_again() if scored else None, own=outside_tree)
-        photos = filed_offers(outside_tree).filter(PICTURED).count()
-        if may_train(names.CLASSIFIER, force=force) and siamese_is_due(photos, force=force):
+        filed = filed_offers(outside_tree)
+        is_due = (models and meanings_are_due()) or siamese_is_due(filed, force=force)
+        if is_due and may_train(names.CLASSIFIER, force=force):
             ENGINE.request_networks(force=force)
     work.finish(context=context)
     return scored > 0
@@ -61,10 +66,10 @@ def _prepare_all(
 
 @networks_run(ENGINE)
 def train_networks(progress: Progress, force: bool) -> bool:
-    filed = filed_offers(own_category_ids())
-    return may_train(names.CLASSIFIER, force=force) and train_due_siamese(
-        filed, progress, force=force
-    )
+    if not may_train(names.CLASSIFIER, force=force):
+        return False
+    has_read = meanings_are_due() and read_meanings(progress)
+    return train_due_siamese(filed_offers(own_category_ids()), progress, force=force) or has_read
 
 
 @fresh_run(ENGINE, Models)

@@ -50,6 +50,13 @@ def score_offers(
         ]
         models.encoders.photos.encode_missing(photos, progress)
 
+    if models and models.encoders.meanings:
+        titles = Offer.objects.values_list("title", flat=True)
+        changed = (piece["offer"].tolist() for piece in _pieces(changes[~is_repriced]))
+        models.encoders.encode_titles(
+            (title for ids in changed for title in titles.filter(pk__among=ids)), progress
+        )
+
     progress.stage("Assessing offers", len(changes))
     pieces = [
         (piece, prices)
@@ -80,10 +87,10 @@ def _pieces(changes: NDArray[Any]) -> Iterator[NDArray[Any]]:
 def score_chunk(given: Arrays) -> Arrays:
     offer_ids = given["offers"].tolist()
     models = Models.open(int(given["version"])) if given["version"] else None
-    offers = load_offers(offer_ids, set(given["outside_tree"].tolist()))
+    offers = load_offers(offer_ids, outside_tree := set(given["outside_tree"].tolist()))
     settled = settled_reasons(offer_ids)
     if models and given["prices"]:
-        rows = assess_prices(offers, models, settled)
+        rows = assess_prices(offers, models, settled, outside_tree)
     else:
-        rows = assess(offers, models, settled)
+        rows = assess(offers, models, settled, outside_tree)
     return {"rows": np.frombuffer(json.dumps(rows).encode(), np.uint8)}

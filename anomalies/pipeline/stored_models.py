@@ -2,7 +2,7 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -12,11 +12,16 @@ from anomalies import names
 from anomalies.core.classifier import Classifier
 from anomalies.core.detectors import CategoryDetectors
 from anomalies.core.kind_head import KindHead
+from anomalies.core.offer import PlainOffer
 from anomalies.core.weighing import Weighing
-from common.arrays import Ints
+from common.arrays import Floats, Ints
+from common.messages import Message
+from common.progress import Progress
 from engines.encoders.core.word_vectors import WordVectors
+from engines.encoders.meanings import Meanings
 from engines.encoders.photo_vectors import PhotoVectors
 from engines.encoders.store import load_word_vectors
+from engines.encoders.weights import NoWeights
 from engines.versions.cache import StoredModel, opened
 from engines.versions.files import read_arrays, read_file
 from engines.versions.models import ModelVersion
@@ -28,15 +33,32 @@ T = TypeVar("T")
 
 
 class Encoders:
-    def __init__(self, titles: ModelVersion, kinds: ModelVersion | None) -> None:
+    def __init__(
+        self, titles: ModelVersion, kinds: ModelVersion | None, meanings: ModelVersion | None
+    ) -> None:
         self._titles = titles
-        self.versions = [titles, *([kinds] if kinds else [])]
+        self.versions = [each for each in (titles, kinds, meanings) if each]
+        self.meanings = Meanings(meanings) if meanings else None
         self.photos = PhotoVectors(kinds) if kinds else None
 
     @classmethod
     def of(cls, versions: Iterable[ModelVersion | None]) -> "Encoders":
         by_kind = {version.kind: version for version in versions if version}
-        return cls(by_kind[names.TITLE_MODEL], by_kind.get(names.KIND_MODEL))
+        return cls(
+            by_kind[names.TITLE_MODEL],
+            by_kind.get(names.KIND_MODEL),
+            by_kind.get(names.MEANING_MODEL),
+        )
+
+    def encode_titles(self, titles: Iterable[str], progress: Progress) -> None:
+        try:
+            if self.meanings:
+                self.meanings.encode_missing(titles, progress)
+        except NoWeights as error:
+            progress.note(by_spelling(error))
+
+    def meaning_rows(self, offers: Sequence[PlainOffer]) -> Floats | None:
+        return self.meanings.load([each.title for each in offers]) if self.meanings else None
 
     @cached_property
     def words(self) -> WordVectors:
@@ -45,6 +67,10 @@ class Encoders:
     @cached_property
     def kind_head(self) -> KindHead | None:
         return opened(_read_head, self.photos.version) if self.photos else None
+
+
+def by_spelling(error: NoWeights) -> str:
+    return Message("%(cause)s Titles are compared by their spelling alone.", cause=str(error))
 
 
 def _read_head(version: ModelVersion) -> KindHead:
@@ -65,18 +91,21 @@ class Models(StoredModel):
     def classifier(self) -> Classifier:
         return Classifier.from_arrays(read_arrays(self.version, CLASSIFIER_FILE))
 
-    def detectors(self, category: int) -> tuple[CategoryDetectors, Ints] | None:
-        """With the offers that they were fitted on."""
-        arrays, stored = self._detectors
-        if not (found := {part: arrays[name] for part, name in stored[category].items()}):
-            return None
-        return CategoryDetectors.from_arrays(found), found[MEMBERS]
-
     @cached_property
-    def _detectors(self) -> tuple[Mapping[str, Any], dict[int, dict[str, str]]]:
-        """An array is unpacked when it is asked for, as a few offers meet few categories."""
-        arrays = np.load(io.BytesIO(read_file(self.version, DETECTORS_FILE)), allow_pickle=False)
-        return arrays, by_category({name: name for name in arrays})
+    def detectors(self) -> "Detectors":
+        # An array is unpacked when it is asked for, as a few offers meet few categories.
+        content = io.BytesIO(read_file(self.version, DETECTORS_FILE))
+        return Detectors(np.load(content, allow_pickle=False))
+
+
+class Detectors:
+    def __init__(self, arrays: Mapping[str, Any]) -> None:
+        self._arrays, self._names = arrays, by_category({name: name for name in arrays})
+
+    def of(self, category: int) -> tuple[CategoryDetectors, Ints] | None:
+        """With the offers that they were fitted on."""
+        found = {part: self._arrays[name] for part, name in self._names[category].items()}
+        return (CategoryDetectors.from_arrays(found), found[MEMBERS]) if found else None
 
 
 def by_category(named: Mapping[str, T]) -> dict[int, dict[str, T]]:

@@ -13,10 +13,16 @@ from anomalies.core.learning import choose_examples, fit_classifier
 from anomalies.core.offer import PlainOffer
 from anomalies.engine import ENGINE
 from anomalies.pipeline.answers import Answers, held_out_metrics, learn_weighing
-from anomalies.pipeline.ensemble import fit_detectors
+from anomalies.pipeline.ensemble import ensemble_scores, fit_detectors
 from anomalies.pipeline.networks import fitting_encoders
 from anomalies.pipeline.reading import filed_offers, load_offers, photo_rows, tree_edits
-from anomalies.pipeline.stored_models import CLASSIFIER_FILE, DETECTORS_FILE, Encoders, Models
+from anomalies.pipeline.stored_models import (
+    CLASSIFIER_FILE,
+    DETECTORS_FILE,
+    Detectors,
+    Encoders,
+    Models,
+)
 from catalog.models import Category
 from catalog.selectors import suspended_sellers
 from common.arrays import Floats, pack_arrays
@@ -105,7 +111,7 @@ def _train(
             list(filed.filter(PICTURED).values_list("photo", flat=True)), progress
         )
 
-    progress.stage("Training the category classifier")
+    detectors = fit_detectors(ids, categories, encoders, answers.references, outside_tree, progress)
     examples = load_offers(
         choose_examples(ids, categories, ruled=answers.ruled).tolist(), outside_tree
     )
@@ -116,16 +122,21 @@ def _train(
         for pk, path in Category.with_retired.values_list("pk", "path")
         if pk in used
     }
-    weighing = learn_weighing()
-    classifier, suspects, losses = fit_classifier(
+    named = [*examples, *(PlainOffer(0, paths[pk][-1]) for pk in sorted(paths))]
+    encoders.encode_titles((each.title for each in named), progress)
+
+    progress.stage("Training the category classifier")
+    weighing, photos = learn_weighing(), photo_rows(examples, encoders.photos)
+    classifier, suspects, losses, overlaps, floods = fit_classifier(
         examples,
-        photo_rows(examples, encoders.photos),
+        photos,
         paths=paths,
         ruled=answers.ruled,
         weighing=weighing,
+        meanings=encoders.meaning_rows(named),
+        ensemble=ensemble_scores(examples, photos, encoders, Detectors(detectors)),
     )
     verdict = _judge(classifier, encoders, active, answers, outside_tree)
-    detectors = fit_detectors(ids, categories, encoders, answers.references, outside_tree, progress)
     return services.save_version(
         kind=names.CLASSIFIER,
         file_format="category-classifier/1",
@@ -139,6 +150,8 @@ def _train(
             "offers": len(ids),
             "answers": len(answers.rulings),
             "weighing": weighing.weights,
+            "overlaps": overlaps,
+            "floods": floods,
             **basis,
         },
         metrics={
@@ -180,6 +193,8 @@ def _judge(
     if active is None or not offers:
         return gate.judge(candidate_losses=[], incumbent_losses=[], groups=[])
     truth = np.array([each.category for each in offers])
-    new = candidate.classify(offers, photo_rows(offers, encoders.photos)) != truth
-    old = active.classifier.classify(offers, photo_rows(offers, active.encoders.photos)) != truth
+    new, old = (
+        each.classify(offers, photo_rows(offers, seen.photos), seen.meaning_rows(offers)) != truth
+        for each, seen in ((candidate, encoders), (active.classifier, active.encoders))
+    )
     return gate.judge(candidate_losses=new, incumbent_losses=old, groups=[o.id for o in offers])

@@ -11,6 +11,7 @@ from anomalies import browsing
 from anomalies.models import Assessment
 from anomalies.review.rulings import set_reference
 from anomalies.selectors import flagged
+from anomalies.tree_advice import tree_advice
 from anomalies.views.histogram import suspicion_bars
 from catalog.models import Category, Offer
 from catalog.policies.services import load_policies
@@ -36,6 +37,7 @@ def index(request: HttpRequest) -> HttpResponse:
         "query": query,
         "page": Paginator(found, CATEGORIES_PER_PAGE).get_page(request.GET.get("page")),
         "own_ids": own,
+        "advice": None if query else tree_advice(),
         "unmapped": sum(each.category.pk in own for each in healths),
         "unfiled": Offer.objects.filter(category=None).count(),
     }
@@ -67,6 +69,7 @@ def detail(request: HttpRequest, category_id: int) -> HttpResponse:
         "is_own_name": category.pk in own_category_ids(),
         "may_change": departments.has_category(user_of(request), category.pk),
         "health": health,
+        "advice": tree_advice(category),
         "reasons": browsing.flags_by_reason(category),
         "flag_at": flag_at,
         "bars": suspicion_bars(Assessment.objects.filter(offer__category=category), flag_at),

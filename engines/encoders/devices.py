@@ -32,6 +32,7 @@ class Device:
     photo_batch: int
     pair_batch: int
     photos_per_chunk: int
+    token_batch: int = 512  # of a sentence encoder
     effort: int = 1  # the budgets of training are multiplied by it
 
     @property
@@ -48,7 +49,13 @@ _chosen: ContextVar[Device | None] = ContextVar("device", default=None)
 
 def gpu(name: str) -> Device:
     return Device(
-        name, is_gpu=True, photo_batch=256, pair_batch=8192, photos_per_chunk=4096, effort=16
+        name,
+        is_gpu=True,
+        photo_batch=256,
+        pair_batch=8192,
+        photos_per_chunk=4096,
+        token_batch=16_384,
+        effort=16,
     )
 
 

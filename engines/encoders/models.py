@@ -41,3 +41,17 @@ class PhotoVector(models.Model):
 
     def __str__(self) -> str:
         return f"vector of photo {self.photo_id}"
+
+
+class Meaning(models.Model):
+    """A title as a sentence encoder sees it, in a byte for each dimension. Any may be deleted."""
+
+    version = models.ForeignKey(ModelVersion, models.CASCADE, related_name="+", db_index=False)
+    key = models.BigIntegerField(help_text="A hash of the title's words.")
+    vector = models.BinaryField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("version", "key"), name="read_once"),)
+
+    def __str__(self) -> str:
+        return f"meaning {self.key}"

@@ -14,9 +14,18 @@ _FILE, _FORMAT = "vectors.bin", "fasttext/1"
 
 
 def train_word_vectors(
-    titles: Sequence[str], *, kind: str = WORD_VECTORS, words_budget: int = WORDS_BUDGET
+    titles: Sequence[str],
+    *,
+    kind: str = WORD_VECTORS,
+    words_budget: int = WORDS_BUDGET,
+    lessons: Sequence[str] = (),
+    answers: int = 0,
 ) -> ModelVersion:
-    """The version trained on exactly these titles, which any engine may have trained already."""
+    """The version trained on exactly these titles, which any engine may have trained already.
+
+    `lessons` are further sentences, made from that many `answers`.
+    """
+    offers, titles = len(titles), [*titles, *lessons]
     fingerprint = hashlib.sha256("\0".join(titles).encode()).hexdigest()
     if known := version_with_fingerprint(kind, fingerprint):
         return known
@@ -35,7 +44,7 @@ def train_word_vectors(
         file_format=_FORMAT,
         files={_FILE: content},
         fingerprint=fingerprint,
-        statistics={"offers": len(titles), "epochs": epochs},
+        statistics={"offers": offers, "epochs": epochs, "answers": answers},
     )
 
 

@@ -1,4 +1,4 @@
-"""Where a backbone's pretrained weights are, found out without loading TensorFlow."""
+"""Where a pretrained model's weights are, found out without loading TensorFlow."""
 
 import logging
 from contextlib import suppress
@@ -13,13 +13,18 @@ WEIGHT_FILES = ("*.safetensors", "*.weights.h5")
 
 
 class NoWeights(Refused):
-    """The backbone cannot be had here."""
+    """The model cannot be had here."""
 
 
 def locate_backbone(name: str) -> str:
-    """The folder of a local or huggingface.co model, downloaded if need be; or INCEPTION."""
+    """Its folder, or INCEPTION."""
     if name.lower() == INCEPTION.lower():
         return INCEPTION
+    return locate_model(name, setting="SORTIMENT_PHOTO_BACKBONE")
+
+
+def locate_model(name: str, *, setting: str) -> str:
+    """The folder of a local model, or of huggingface.co's `NAME[@REVISION]` once downloaded."""
     if (folder := Path(name).expanduser()).is_dir():
         return str(folder)
     if folder.is_absolute() or name.startswith("."):
@@ -29,8 +34,12 @@ def locate_backbone(name: str) -> str:
 
     disable_progress_bars()
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    repository, _, revision = name.removeprefix("hf://").partition("@")
     download = partial(
-        snapshot_download, name.removeprefix("hf://"), allow_patterns=["*.json", *WEIGHT_FILES]
+        snapshot_download,
+        repository,
+        revision=revision or None,
+        allow_patterns=["*.json", *WEIGHT_FILES],
     )
     # Weights that are here already should not depend on the hub being up.
     with suppress(OSError, ValueError):
@@ -43,8 +52,9 @@ def locate_backbone(name: str) -> str:
         raise NoWeights(
             Message(
                 "%(name)s could not be had from huggingface.co (%(cause)s); "
-                "SORTIMENT_PHOTO_BACKBONE can name a local folder.",
+                "%(setting)s can name a local folder.",
                 name=name,
+                setting=setting,
                 cause=type(error).__name__,
             )
         ) from error

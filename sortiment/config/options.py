@@ -130,6 +130,13 @@ PHOTO_BACKBONE = Setting(
     "folder with one, or `InceptionResNetV2`.",
     default="timm/efficientnet_b0.ra_in1k",
 )
+SENTENCE_ENCODER = Setting(
+    "SORTIMENT_SENTENCE_ENCODER",
+    "The pretrained network that reads what titles mean, for finding anomalies: a BERT model on "
+    "huggingface.co as `NAME@REVISION`, a local folder with one, or `none`.",
+    default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    "@e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+)
 PHOTO_TRAINING_BUDGET = Setting(
     "SORTIMENT_PHOTO_TRAINING_BUDGET",
     "How many photos that network is fine-tuned on, from 10. "

@@ -23,6 +23,8 @@ def enter_demo_home() -> Path:
     home = user_data_path("sortiment-demo")
     for name in REAL_INSTALLATION:
         os.environ.pop(name, None)
+    # A first look should not wait for a download of 470 MB.
+    os.environ.setdefault("SORTIMENT_SENTENCE_ENCODER", "none")
     os.environ.update(SORTIMENT_HOME=str(home), SORTIMENT_SYNTHETIC_SAMPLE="true")
     # Drawn pictures teach little, and a visitor is waiting.
     os.environ.setdefault("SORTIMENT_PHOTO_TRAINING_BUDGET", "40")
