@@ -137,7 +137,7 @@ def fit_classifier(
             rival = predicted[own, rivals]
             gap = rival + tree.usual_fits[filed] - 2 * filing.own
             doubt = np.interp(gap, (DOUBTED_FROM, DOUBTED_FULLY), (0, 1))
-            evidence = filing.evidence | {"ensemble": ensemble}
+            evidence = filing.evidence | {"outlier": (-ensemble).clip(min=0)}
             suspects = (weighing.log_odds(evidence, "category") >= 0) & ~trusted
 
     usual_prices = UsualPrices.fit(offers)

@@ -8,7 +8,9 @@ from anomalies.core.single_detectors import unit
 from common.arrays import Floats
 from engines.encoders.core.arithmetic import NUMPY, Arithmetic
 
-SHARE = 0.45
+SHARE = 0.5
+# Of the catalog's own word vectors, beside the encoder's. They know its brands and jargon.
+OWN_WEIGHT = 0.7
 # Gives spelling all of the likeness where a meaning is unknown.
 _BY_SPELLING_ALONE = (1 - SHARE) ** -0.5
 
@@ -35,6 +37,11 @@ class MeaningModel:
         likeness += cosines
         likeness[~meanings.any(axis=1)] *= _BY_SPELLING_ALONE
         likeness[:, ~self.examples.any(axis=1)] *= _BY_SPELLING_ALONE
+
+
+def joined(encoded: Floats, own: Floats) -> Floats:
+    """A title's meaning, from its two vectors of length 1."""
+    return np.hstack([encoded, OWN_WEIGHT * own * encoded.any(axis=1, keepdims=True)])
 
 
 def _centred(meanings: Floats, centre: Floats) -> Floats:

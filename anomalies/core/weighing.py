@@ -16,7 +16,7 @@ PRIOR: dict[str, dict[str, float]] = {
         "fits_elsewhere": 9,
         "untypical": 5,
         "other_department": 2,
-        "ensemble": -3,
+        "outlier": 1.5,
         "sellers_disagree": 4,
     },
     "photo": {"bias": -4.2, "photo_unexpected": 5.5, "photo_elsewhere": 5.5, "ensemble": -1},

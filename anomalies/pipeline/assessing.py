@@ -50,7 +50,8 @@ def assess(
     )
     filing = findings.filing
     ensemble = ensemble_scores(offers, photos, models.encoders, models.detectors)
-    evidence = findings.evidence | {"ensemble": ensemble}
+    # A flood is typical of its category, so being typical clears no offer.
+    evidence = findings.evidence | {"ensemble": ensemble, "outlier": (-ensemble).clip(min=0)}
     suggested = models.classifier.tree.categories[filing.suggestions].tolist()
     likelihoods = filing.likelihoods.astype(float).round(4).clip(0.0001, 0.9999).tolist()
     # A model that is pinned, or was rolled back to, may know categories that are merged by now.

@@ -10,8 +10,9 @@ import numpy as np
 
 from anomalies import names
 from anomalies.core.classifier import Classifier
-from anomalies.core.detectors import CategoryDetectors
+from anomalies.core.detectors import CategoryDetectors, title_vectors
 from anomalies.core.kind_head import KindHead
+from anomalies.core.meaning import joined
 from anomalies.core.offer import PlainOffer
 from anomalies.core.weighing import Weighing
 from common.arrays import Floats, Ints
@@ -58,7 +59,10 @@ class Encoders:
             progress.note(by_spelling(error))
 
     def meaning_rows(self, offers: Sequence[PlainOffer]) -> Floats | None:
-        return self.meanings.load([each.title for each in offers]) if self.meanings else None
+        if not self.meanings:
+            return None
+        titles = [each.title for each in offers]
+        return joined(self.meanings.load(titles), title_vectors(self.words, titles))
 
     @cached_property
     def words(self) -> WordVectors:
