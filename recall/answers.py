@@ -33,8 +33,8 @@ def pair_offers(key: str) -> tuple[int, int]:
     return int(one), int(other)
 
 
-def load_curation(*, without: Collection[int] = ()) -> Curation:
-    """`without` has the keys of decisions to leave out."""
+def load_curation(*, without: Collection[int] = (), dropped: Collection[str] = ()) -> Curation:
+    """`without` has the keys of decisions to leave out. An answer outranks being `dropped`."""
     tags, edges = (list(_answers(kind, without)) for kind in (names.TAG_QUEUE, names.EDGE_QUEUE))
 
     def edges_with(verdict: str) -> frozenset[tuple[str, str]]:
@@ -42,11 +42,17 @@ def load_curation(*, without: Collection[int] = ()) -> Curation:
 
     return Curation(
         banned=frozenset(key for key, verdict, _ in tags if verdict == names.BAN),
+        dropped=frozenset(dropped).difference(key for key, *_ in tags),
         names={key: detail["name"] for key, verdict, detail in tags if verdict == names.RENAME},
         confirmed=edges_with(names.CONFIRM),
         rejected=edges_with(names.REJECT),
         synonyms=edges_with(names.SAME),
     )
+
+
+def load_tag_answers() -> dict[str, bool]:
+    """By its key, whether a tag is useful. Whoever renames one wants it."""
+    return {key: verdict != names.BAN for key, verdict, _ in _answers(names.TAG_QUEUE)}
 
 
 def load_pair_answers() -> list[tuple[int, int, bool]]:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from django.db.models import Count, F, Max, Sum
 
-from catalog.models import Category, Move, Offer, Seller
+from catalog.models import Category, Move, Offer, PolicyChange, Seller
+from catalog.policies.record_lists import ATTRIBUTE_LISTS
 from catalog.policies.services import load_policies
 from catalog.selectors import suspended_sellers
 from engines.runs.selectors import aside_ids
@@ -17,6 +18,8 @@ from reviews.models import Decision
 
 # Counted as well, because a transaction can commit after one with higher keys.
 _ROWS = {"count": Count("pk"), "last": Max("pk")}
+# Raise it with any change to how terms are read, so that the stored ones are read again.
+READING = 2
 
 
 class Fingerprint(NamedTuple):
@@ -32,13 +35,14 @@ class Fingerprint(NamedTuple):
         """What no patch can follow. A newer category is only one more tag of its offers."""
         paths = Category.objects.filter(pk__lte=last_category).order_by("pk").values_list("path")
         own = Seller.objects.filter(is_own=True).order_by("pk").values_list("pk")
-        return fingerprint_of(self.data, self.models, list(paths), list(own))
+        return fingerprint_of(self.data, self.models, list(paths), list(own), reading_rules())
 
     @classmethod
     def read(cls) -> "Fingerprint":
         catalog = fingerprint_of(
             Offer.objects.aggregate(**_ROWS, revisions=Sum(F("revision") - F("repricings"))),
             Move.objects.aggregate(**_ROWS),
+            reading_rules(),
             list(Category.objects.order_by("pk").values_list("path")),
             list(Seller.objects.filter(is_own=True).values_list("pk")),
             *sorted(suspended_sellers()),
@@ -50,6 +54,11 @@ class Fingerprint(NamedTuple):
     def without_catalog(cls) -> "Fingerprint":
         """It reads no offer."""
         return cls("", _data_fingerprint(), models_fingerprint())
+
+
+def reading_rules() -> int:
+    """Changes with how offers are read, and with which of their attributes are published."""
+    return READING << 24 | PolicyChange.objects.filter(name__in=ATTRIBUTE_LISTS).count()
 
 
 def _data_fingerprint() -> str:

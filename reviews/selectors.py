@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from operator import attrgetter
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
@@ -157,3 +157,11 @@ def _in_departments(curator: User) -> Q:
 def hidden_from(reader: User) -> QuerySet[Decision]:
     """Others' answers whose second review is open. Anyone may get it, admins too."""
     return Decision.objects.filter(twin__status=Status.OPEN).exclude(curator=reader)
+
+
+def misfiled_among(offer_ids: Collection[int]) -> set[int]:
+    """The offers whose category an open question doubts."""
+    items = ReviewItem.objects.filter(first_offer__among=offer_ids, status=Status.OPEN)
+    return set(
+        items.filter(kind="anomalies", reason="category").values_list("first_offer", flat=True)
+    )

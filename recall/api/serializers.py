@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 
@@ -21,6 +22,9 @@ def _name(**options: Any) -> serializers.CharField:
 class ListQuery(Query):
     limit = serializers.IntegerField(min_value=1, max_value=limits.RESULTS, default=10)
     category = serializers.CharField(max_length=CATEGORY_PATH_LENGTH, default=None)
+    language = serializers.ChoiceField(
+        [code for code, _ in settings.LANGUAGES], default="en", help_text="Of the reasons."
+    )
 
     def validate_category(self, path: str | None) -> Category | None:
         if path is None:

@@ -1,9 +1,10 @@
 """Answers are plain dictionaries: a serializer for each result would cost more than finding it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from http import HTTPStatus
 from typing import Any
 
+from django.utils import translation
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -39,7 +40,9 @@ class StorefrontView(APIView):
     query_serializer: Query
 
     def query(self) -> Values:
-        return dict(self.query_serializer.run_validation(self.request.query_params))
+        query = dict(self.query_serializer.run_validation(self.request.query_params))
+        translation.activate(query.get("language", "en"))
+        return query
 
 
 class EventsView(StorefrontView):
@@ -78,6 +81,9 @@ class SimilarProductsView(StorefrontView):
 
     @Operation("Find similar products", {200: shapes.SimilarProducts}, errors=[404])
     def get(self, request: Request) -> Response:
+        return self._about_product(lookups.similar_products)
+
+    def _about_product(self, find: Callable[..., list[lookups.Result]]) -> Response:
         query = self.query()
         if query.get("product"):
             product = product_keys([query["product"]]).get(query["product"])
@@ -85,8 +91,13 @@ class SimilarProductsView(StorefrontView):
             product = selectors.product_of_offer(query["seller"], query["id"])
         if product is None or not (public_id := lookups.published_id(product)):
             raise NotFound("There is no such product.")
-        results = lookups.similar_products(product, published=True, **_scope(query))
-        return _products(results, product=public_id)
+        return _products(find(product, published=True, **_scope(query)), product=public_id)
+
+
+class ChosenTogetherView(SimilarProductsView):
+    @Operation("Find what is chosen with a product", {200: shapes.SimilarProducts}, errors=[404])
+    def get(self, request: Request) -> Response:
+        return self._about_product(lookups.chosen_together)
 
 
 class SearchView(StorefrontView):

@@ -7,11 +7,16 @@ from scipy.sparse import csr_array
 
 from common.arrays import Arrays, Floats
 from recall.core.edges import Edges
+from recall.core.habits import Habits
 from recall.core.space import Space, differing_tags
-from recall.core.sparse import Ints, pack_matrix, unpack_matrix
+from recall.core.sparse import Ints, pack_lines, pack_matrix, unpack_lines, unpack_matrix
 from recall.core.vocabulary import Vocabulary
 
 ABSENT = -1
+# Likeness to the shopper, of products with shoppers and of new ones; what others chose near the
+# shopper's products, and near those in turn; popularity.
+BLEND_PARTS = ("network", "new", "together", "further", "popularity")
+USUAL_BLEND = np.array([1, 1, 1, 0.2, 0.5])
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,10 @@ class Index:
     shopper_keys: Ints
     shoppers: Space
     newest_event: float
+    habits: Habits
+    blend: Floats
+    # The keys of the tags that are like the banned ones.
+    dropped: list[str]
 
     def under(self, kernel: csr_array) -> "Index":
         """With the lengths that hold for this kernel."""
@@ -71,6 +80,9 @@ class Index:
             "popularity": self.popularity,
             "shopper_keys": self.shopper_keys,
             "newest_event": np.array(self.newest_event),
+            **vars(self.habits),
+            "blend": self.blend,
+            "dropped": pack_lines(self.dropped),
         }
 
     @classmethod
@@ -90,4 +102,7 @@ class Index:
             arrays["shopper_keys"],
             shoppers,
             float(arrays["newest_event"]),
+            Habits.from_arrays(arrays),
+            arrays.get("blend", USUAL_BLEND),
+            unpack_lines(arrays.get("dropped", pack_lines([]))),
         )

@@ -12,14 +12,14 @@ from common.arrays import Arrays
 from engines.encoders.core.bags import ragged_rows
 from recall.core.sparse import Ints, pack_lines, unpack_lines
 from recall.core.vocabulary import Origin
-from recall.core.words import LONGEST_NAME, Term, name_key, read_terms
+from recall.core.words import LONGEST_NAME, Term, fragments, name_key, read_terms
 
-# Raise it with any change to how terms are read, so that the stored ones are read again.
-READING = 1
 DESCRIPTION_TERMS = 100
 DESCRIPTION_LENGTH = 1_500
 # Each mention in the description adds this, up to twice.
 DESCRIPTION_WEIGHT = 0.2
+# A colour or a publisher says less than a title does.
+ATTRIBUTE_WEIGHT = 0.5
 
 # Places among the texts. `first` and `last` are a possible phrase's words, and otherwise -1.
 _TEXTS = ("key", "label", "first", "last")
@@ -35,6 +35,8 @@ class Wording:
     brand: str = ""
     categories: Sequence[str] = ()
     tags: Sequence[str] = ()
+    authors: Sequence[str] = ()
+    attributes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -98,17 +100,27 @@ class Mentions:
 
 def offer_terms(offer: Wording) -> Iterator[tuple[Term, Origin]]:
     """A term may come more than once. Its highest weight counts."""
+    pieces = fragments(offer.title) | fragments(offer.description[:DESCRIPTION_LENGTH])
+
+    def origin_of(term: Term) -> Origin:
+        return (
+            Origin.PHRASE if term.parts else Origin.FRAGMENT if term.key in pieces else Origin.WORD
+        )
+
     for term in read_terms(offer.title):
-        yield term, Origin.PHRASE if term.parts else Origin.WORD
+        yield term, origin_of(term)
     described = islice(read_terms(offer.description[:DESCRIPTION_LENGTH]), DESCRIPTION_TERMS)
     for term, times in Counter(described).items():
         weight = term.weight * DESCRIPTION_WEIGHT * min(times, 2)
-        yield term._replace(weight=weight), Origin.PHRASE if term.parts else Origin.WORD
+        yield term._replace(weight=weight), origin_of(term)
     for origin, names in (
         (Origin.GIVEN, offer.tags),
         (Origin.BRAND, [offer.brand]),
         (Origin.CATEGORY, offer.categories),
+        (Origin.ATTRIBUTE, offer.attributes),
+        (Origin.AUTHOR, offer.authors),
     ):
+        weight = ATTRIBUTE_WEIGHT if origin == Origin.ATTRIBUTE else 1.0
         for name in names:
             if len(name) <= LONGEST_NAME and (key := name_key(name)):
-                yield Term(key, " ".join(name.split()), 1.0), origin
+                yield Term(key, " ".join(name.split()), weight), origin

@@ -11,11 +11,11 @@ from common.arrays import Floats
 from recall.core.edges import Edges
 from recall.core.space import dot_products, unit_diagonal
 from recall.core.sparse import Ints, entries, matrix
+from recall.core.tag_vectors import KeyPairs
 from recall.core.vocabulary import Vocabulary
 from recall.core.words import name_key
 
 BANNED = -1
-KeyPairs = frozenset[tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class Curation:
     """Curators' answers, by the keys of tags, so that they hold for any rebuild."""
 
     banned: frozenset[str] = frozenset()
+    # For being like the banned ones.
+    dropped: frozenset[str] = frozenset()
     names: Mapping[str, str] = field(default_factory=dict)
     confirmed: KeyPairs = frozenset()
     rejected: KeyPairs = frozenset()
@@ -35,7 +37,7 @@ class Network:
     def __init__(
         self, vocabulary: Vocabulary, edges: Edges, curation: Curation, *, edge_at: float
     ) -> None:
-        self.vocabulary = vocabulary
+        self.vocabulary, self.dropped = vocabulary, curation.dropped
         self._names = {
             tag: name
             for key, name in curation.names.items()
@@ -78,7 +80,8 @@ class Network:
     def _choose_heads(self, curation: Curation) -> Ints:
         size = len(self.vocabulary)
         banned = np.zeros(size, bool)
-        banned[[t for t in map(self.vocabulary.find_key, curation.banned) if t is not None]] = True
+        found = map(self.vocabulary.find_key, curation.banned | curation.dropped)
+        banned[[tag for tag in found if tag is not None]] = True
         # To take another tag's name is to mean the same as it does.
         owners: dict[str, int] = {}
         namesakes = []

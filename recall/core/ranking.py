@@ -10,20 +10,28 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from common.arrays import Flags, Floats
+from recall.core.habits import Habits
 from recall.core.histories import interest
 from recall.core.index import ABSENT, Index
 from recall.core.network import BANNED, Network
 from recall.core.profiles import RECENT_PRODUCTS, lent_tags, profile
 from recall.core.space import Space
-from recall.core.sparse import Gathered, Ints, entries, gather
+from recall.core.sparse import Gathered, Ints, best, entries, gather, weighted_sum
+from recall.core.spelling import Speller
 from recall.core.tagging import BRAND_WEIGHT
 from recall.core.vocabulary import Origin
 from recall.core.words import is_year, name_key, read_terms
 
 T = TypeVar("T")
 
-# Popularity counts half as much as each of the blend's two personal scores.
-POPULARITY_WEIGHT = 0.5
+# In the blend, a tag that is related to the shopper's counts this many times its edge.
+REACH = 2.5
+# So many of the products that others chose lead on to further ones.
+FURTHER_FROM = 50
+# An unfiled product is of another's kind from this cosine.
+SURELY_ALIKE = 0.5
+# How far an answer on a pair moves the weight of a tag that makes up all that the two share.
+PAIR_LESSON = 2
 # The blend buries products that nobody has met, so every tenth place is theirs.
 PLACES_PER_NEW_PRODUCT = 10
 # Orders what has no other score, and lets a list be filled.
@@ -73,6 +81,8 @@ class HistoryScores(Scores):
     lent: Gathered
     together: Floats | None = None
     companions: Gathered | None = None
+    # The scores of BLEND_PARTS.
+    parts: Sequence[Floats] = ()
 
 
 class Ranker:
@@ -103,6 +113,14 @@ class Ranker:
     def is_new(self) -> Floats:
         return (self.index.popularity == 0).astype(np.float32)
 
+    @cached_property
+    def speller(self) -> Speller:
+        return Speller(self.index.vocabulary)
+
+    @cached_property
+    def _habits(self) -> Habits:
+        return self.index.habits.padded(*self.index.products.rows.shape)
+
     def taste(self, tags: Ints, weights: Floats) -> Taste:
         live = self.network.heads[tags] != BANNED
         return Taste(tags[live], weights[live], self.index.products)
@@ -126,7 +144,32 @@ class Ranker:
         """A brand or a year draws shoppers, but says less about what a thing is."""
         vocabulary = self.index.vocabulary
         years = np.array(list(map(is_year, vocabulary.keys)), bool)
-        return np.where(years | (vocabulary.origins == Origin.BRAND), BRAND_WEIGHT**-2, 1)
+        usual = np.where(years | (vocabulary.origins == Origin.BRAND), BRAND_WEIGHT**-2, 1)
+        # What rejected pairs share makes other pairs less alike too, and the other way round.
+        rows, taught = self.index.products.rows, np.ones((2, len(vocabulary)))
+        for similar, (ones, others) in enumerate(self._answered):
+            shared = csr_array(rows[ones] * rows[others])
+            taught[similar] += PAIR_LESSON * (1 / shared.sum(axis=1).clip(min=1e-9)) @ shared
+        return np.asarray(usual * (taught[1] / taught[0]).clip(max=PAIR_LESSON))
+
+    @cached_property
+    def _answered(self) -> list[Ints]:
+        """The rejected pairs' two rows, and the confirmed pairs'."""
+        pairs = [
+            (a, b, said) for a, told in self.judged.items() for b, said in told.items() if a < b
+        ]
+        table = np.array(pairs, int).reshape(-1, 3)
+        return [table[table[:, 2] == similar, :2].T for similar in (0, 1)]
+
+    @cached_property
+    def _kin(self) -> dict[int, list[int]]:
+        """For a category, those in which a curator found a product similar to one of its own."""
+        kin: dict[int, list[int]] = {}
+        for one, other in self.index.rows.categories[self._answered[1]].T.tolist():
+            if one and other:
+                kin.setdefault(one, []).append(other)
+                kin.setdefault(other, []).append(one)
+        return kin
 
     def taste_of_text(self, *texts: str) -> Taste:
         """The tags that the texts name, each weighted by its rarity."""
@@ -151,24 +194,55 @@ class Ranker:
     def for_history(self, history: History, *, blend: bool) -> HistoryScores:
         lent = self._lent(history)
         taste = self.taste(*profile(self.index.products, lent))
-        network = _scaled(self.index.products.cosines(taste.spread), history.rows)
-        together = companions = None
-        if blend:
-            recent = history.rows[:RECENT_PRODUCTS]
-            weights = history.strengths[:RECENT_PRODUCTS] / np.arange(1, len(recent) + 1)
-            companions = gather(self.index.companions, recent, weights)
-            together = _scaled(companions.sums(len(network)), history.rows)
-            total = network + together + POPULARITY_WEIGHT * self.popular
-        else:
+        if not blend:
+            network = _scaled(self.index.products.cosines(taste.spread), history.rows)
             total = network + TIE_BREAK * self.popular
+            total[history.rows] = 0
+            return HistoryScores(taste, total, network, lent)
+        network = _scaled(self.index.products.cosines(self._widened(taste)), history.rows)
+        recent = history.rows[:RECENT_PRODUCTS]
+        weights = history.strengths[:RECENT_PRODUCTS] / np.arange(1, len(recent) + 1)
+        companions = gather(self.index.companions, recent, weights)
+        together = _scaled(companions.sums(len(network)), history.rows)
+        nearest = best(together, FURTHER_FROM)
+        further = weighted_sum(self.index.companions, nearest, together[nearest])
+        new = network * self.is_new
+        parts = (
+            network - new,
+            new * self._habits.promise,
+            together,
+            _scaled(further, history.rows),
+            self.popular,
+        )
+        total = np.zeros_like(network)
+        for weight, part in zip(self.index.blend.tolist(), parts, strict=True):
+            total += weight * part
         total[history.rows] = 0
-        return HistoryScores(taste, total, network, lent, together, companions)
+        return HistoryScores(taste, total, network, lent, together, companions, parts)
 
-    def for_product(self, cosines: Floats, own: Sequence[int], *, among: Ints | None) -> Floats:
+    def _widened(self, taste: Taste) -> Floats:
+        """Its spread, with more on the tags that shoppers keep to, and on related ones."""
+        weights, heads = taste.weights * self._habits.loyalty[taste.tags], self.network.heads
+        reached = weighted_sum(self.index.products.kernel, taste.tags, weights)
+        own = np.zeros(len(heads) + 1, np.float32)
+        np.add.at(own, heads[taste.tags], weights)
+        return np.asarray(REACH * reached - (REACH - 1) * own[heads])
+
+    def for_product(
+        self, cosines: Floats, own: Sequence[int], *, among: Ints | None, is_misfiled: bool = False
+    ) -> Floats:
         """From a product's cosines to all rows, or to those `among`, which are in order and
-        include its own and the judged ones. What curators confirmed comes first.
+        include its own and the judged ones. What curators confirmed comes first, and products of
+        other kinds get 0.
         """
-        total = cosines * (1 + TIE_BREAK * (self.popular if among is None else self.popular[among]))
+        rows, filed = slice(None) if among is None else among, self.index.rows.categories
+        total = cosines * (1 + TIE_BREAK * self.popular[rows])
+        if len(total):
+            # One that is newer than the build is of its nearest's kind.
+            kind = int(filed[own[0]] if own else filed[rows][total.argmax()])
+            is_kin = np.isin(filed[rows], [] if is_misfiled else [kind, *self._kin.get(kind, ())])
+            is_unsure = is_misfiled | (filed[rows] == 0) | (kind == 0)
+            total *= is_kin | (is_unsure & (cosines >= SURELY_ALIKE))
         for row, similar in (self.judged_with(own) | dict.fromkeys(own, False)).items():
             place = row if among is None else np.searchsorted(among, row)
             total[place] = total[place] + 1 if similar else 0

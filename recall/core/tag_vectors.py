@@ -19,6 +19,9 @@ FEWEST_PRODUCTS = 4
 MOST_TAGS = 20_000
 WORDS_BUDGET = 2_500_000
 NEIGHBOURS = 5
+ANSWER_STEP = 0.5
+
+KeyPairs = frozenset[tuple[str, str]]
 
 
 def frequent_tags(vocabulary: Vocabulary) -> Ints:
@@ -50,6 +53,28 @@ class TagVectors:
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
         nearest = arithmetic.nearest(vectors, min(NEIGHBOURS, len(vectors) - 1))
         return cls([vocabulary.keys[tag] for tag in tags], vectors, nearest)
+
+    def taught(self, *, alike: KeyPairs, unlike: KeyPairs) -> "TagVectors":
+        """With answers on edges: each tag is drawn to, or pushed from, the other.
+
+        So it also comes nearer to the other's neighbours, or leaves them.
+        """
+        rows, vectors = {key: row for row, key in enumerate(self.keys)}, self.vectors.copy()
+        for pairs, step in ((alike, ANSWER_STEP), (unlike, -ANSWER_STEP)):
+            for one, other in sorted(pair for pair in pairs if rows.keys() >= {*pair}):
+                ends = [rows[one], rows[other]]
+                # Tags that are apart already must not become opposites.
+                share = step if step > 0 else step * max(0, np.dot(*self.vectors[ends]))
+                vectors[ends] += share * self.vectors[ends[::-1]]
+        if not len(moved := np.flatnonzero((vectors != self.vectors).any(axis=1))):
+            return self
+        vectors[moved] /= np.linalg.norm(vectors[moved], axis=1, keepdims=True).clip(min=1e-9)
+        nearest = self.nearest.copy()
+        for row in moved:
+            cosines = vectors @ vectors[row]
+            cosines[row] = -np.inf
+            nearest[row] = np.argpartition(-cosines, nearest.shape[1] - 1)[: nearest.shape[1]]
+        return TagVectors(self.keys, vectors, nearest)
 
     def tags_in(self, vocabulary: Vocabulary) -> Ints:
         """The tag that each vector stands for; -1 where the catalog no longer has it."""

@@ -1,9 +1,9 @@
-"""Each product's best tags: its words and phrases, given tags, brand and categories."""
+"""Each product's best tags: its words and phrases, given tags, categories and attributes."""
 
 from collections.abc import Container
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
 from common.arrays import Flags, Floats
 from recall.core.mentions import Mentions
@@ -19,7 +19,11 @@ PHRASE_COHESION = 0.5
 # Two short words that this rarely part are no tags of their own: "wi" and "fi".
 INSEPARABLE_FROM = 0.9
 SHORT_WORD = 3
-# Shoppers keep to a brand more than to any word.
+# A short word is no tag if this share of its mentions are fragments.
+FRAGMENT_FROM = 0.7
+# A word is not another's plural if both are this common, and their products' kinds this unlike.
+TELLING_PRODUCTS, UNLIKE = 4, 0.15
+# Shoppers keep to a brand or an author more than to any word.
 BRAND_WEIGHT = 1.5
 # A name is a brand only if this share of the products that have it give it as theirs.
 BRAND_FROM = 0.2
@@ -86,7 +90,9 @@ def _terms_of(mentions: Mentions, offers: Ints, sizes: Ints) -> "_Terms":
 
 def _best_tags(weights: csr_array, worth: Floats, counts: Ints, origins: Ints) -> csr_array:
     scale = worth * np.where(counts > 1, 1, LONE_WEIGHT)
-    weights.data *= (scale * np.where(origins == Origin.BRAND, BRAND_WEIGHT, 1))[weights.indices]
+    weights.data *= (
+        scale * np.where(np.isin(origins, (Origin.BRAND, Origin.AUTHOR)), BRAND_WEIGHT, 1)
+    )[weights.indices]
     return keep_largest(weights, TAGS_PER_PRODUCT)
 
 
@@ -99,8 +105,10 @@ class _Terms:
         self.column_of = np.full(len(texts) + 1, -1, np.int32)
         # Places among the texts. A possible phrase has its two words; any other term has -1.
         self.keys, self.labels, self.firsts, self.lasts = np.full((4, len(texts)), -1, np.int32)
-        self.origins = np.full(len(texts), -1, np.int8)
-        self.votes, self.brand_uses = np.zeros((2, len(texts)), np.int64)
+        self.origins = np.full(len(texts), Origin.FRAGMENT - 1, np.int8)
+        self.votes, self.brand_uses, self.fragment_uses, self.uses = np.zeros(
+            (4, len(texts)), np.int64
+        )
         self.columns: list[Ints] = [np.empty(0, np.int32)]
         self.weights = [np.empty(0, np.float32)]
         self.lengths = [np.zeros(1, np.int64)]
@@ -110,6 +118,8 @@ class _Terms:
         columns = self._columns(terms)
         self._vote(columns, terms)
         np.add.at(self.brand_uses, columns[terms["origin"] == Origin.BRAND], 1)
+        np.add.at(self.fragment_uses, columns[terms["origin"] == Origin.FRAGMENT], 1)
+        np.add.at(self.uses, columns, 1)
 
         firsts, groups = _as_they_come(offers << 32 | columns)
         own = np.zeros(len(firsts))
@@ -151,7 +161,7 @@ class _Terms:
         """Weights, keys, labels and origins, with real phrases only and plurals made singular."""
         shape = (weights := self._weights()).shape
         counts = np.bincount(weights.indices, minlength=shape[1])
-        origins = self.origins[: self.count].copy()
+        origins = self.origins[: self.count].clip(min=Origin.WORD)
         seldom_given = self.brand_uses[: self.count] < BRAND_FROM * counts
         origins[(origins == Origin.BRAND) & seldom_given] = Origin.GIVEN
         kept = np.flatnonzero(self._real_terms(counts, origins, shape[0]))
@@ -160,8 +170,11 @@ class _Terms:
 
         all_keys = self._texts(self.keys[: self.count])
         known = set(all_keys)
+        apart = _false_plurals(all_keys, weights, counts, origins)
         ids: dict[str, int] = {}
-        columns = [ids.setdefault(_singular(all_keys[term], known), len(ids)) for term in kept]
+        columns = [
+            ids.setdefault(_singular(all_keys[term], known, apart), len(ids)) for term in kept
+        ]
         leaders = kept[np.unique(columns, return_index=True)[1].astype(int)]
         merged = _merge(weights, kept, columns, len(ids))
         return merged, list(ids), self._texts(self.labels[leaders]), origins[leaders]
@@ -174,7 +187,7 @@ class _Terms:
         for term, key in enumerate(keys):
             if (tag := known.get(key, known.get(_singular(key, known)))) is None:
                 is_half = len(key) <= SHORT_WORD and vocabulary.phrases_with(key)
-                if self.origins[term] == Origin.PHRASE or is_half:
+                if self.origins[term] in (Origin.PHRASE, Origin.FRAGMENT) or is_half:
                     continue
                 tag = len(known) + len(new)
                 new.append(term)
@@ -205,7 +218,20 @@ class _Terms:
             halves = np.array([firsts[phrase], lasts[phrase]])
             if all(len(label) <= SHORT_WORD for label in self._texts(self.labels[halves])):
                 real[halves[origins[halves] == Origin.WORD]] = False
+        pieces = self._fragments(origins)
+        real[pieces] = False
+        # One of two letters may be a word after all, and stays in its phrase: "ar condicionado".
+        cut = [term for term in pieces if len(self.texts[self.keys[term]]) == SHORT_WORD]
+        real[(origins == Origin.PHRASE) & (np.isin(firsts, cut) | np.isin(lasts, cut))] = False
         return real
+
+    def _fragments(self, origins: Ints) -> list[int]:
+        """A word in a category's name is a word, whatever follows it in titles."""
+        named = self._texts(self.keys[: self.count][origins == Origin.CATEGORY])
+        words = {word for key in named for word in key.split(" ")}
+        mostly = (self.fragment_uses >= FRAGMENT_FROM * self.uses)[: self.count]
+        found = np.flatnonzero(mostly & (origins == Origin.WORD)).tolist()
+        return [term for term in found if self.texts[self.keys[term]] not in words]
 
     def _texts(self, places: Ints) -> list[str]:
         return [self.texts[place] for place in places.tolist()]
@@ -224,10 +250,29 @@ def _as_they_come(values: Ints) -> tuple[Ints, Ints]:
     return firsts[order], np.argsort(order)[groups]
 
 
-def _singular(key: str, known: Container[str]) -> str:
+def _singular(key: str, known: Container[str], apart: Container[str] = ()) -> str:
     return " ".join(
-        next((form for form in singulars(word) if form in known), word) for word in key.split(" ")
+        next((form for form in singulars(word) if form in known and word not in apart), word)
+        for word in key.split(" ")
     )
+
+
+def _false_plurals(keys: list[str], weights: csr_array, counts: Ints, origins: Ints) -> set[str]:
+    """The words that only look like another's plural, as the Portuguese "cores" does of "core"."""
+    places = {key: term for term, key in enumerate(keys)}
+    pairs = []
+    for term in np.flatnonzero(counts >= TELLING_PRODUCTS).tolist():
+        forms = [places[form] for form in singulars(keys[term]) if form in places]
+        if forms and counts[forms[0]] >= TELLING_PRODUCTS:
+            pairs.append((term, forms[0]))
+    kinds = np.flatnonzero(origins == Origin.CATEGORY)
+    if not (pairs and len(kinds)):
+        return set()
+    filed = weights[:, kinds] @ diags_array(rarity(counts[kinds], weights.shape[0]))
+    one, other = (weights[:, list(terms)].T @ filed for terms in zip(*pairs, strict=True))
+    lengths = np.sqrt((one**2).sum(axis=1) * (other**2).sum(axis=1))
+    unlike = np.flatnonzero((one * other).sum(axis=1) < UNLIKE * lengths)
+    return {keys[pairs[at][0]] for at in unlike}
 
 
 def cohesion(together: Floats | Ints, one: Ints, other: Ints, total: int) -> Floats:

@@ -16,11 +16,15 @@ RARITY_FLOOR = 0.1
 class Origin(IntEnum):
     """Where a tag comes from. One that comes from several places counts as the last of them."""
 
+    # A mention that is cut short or part of a code, as "vol" in "Vol. 2". No tag has this origin.
+    FRAGMENT = -1
     WORD = 0
     PHRASE = 1
     GIVEN = 2
     BRAND = 3
     CATEGORY = 4
+    ATTRIBUTE = 5
+    AUTHOR = 6
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Text as the words that could be tags, in Chinese, Portuguese and English."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -29,6 +30,8 @@ _YEAR = re.compile(r"(19|20)\d\d")
 _IGNORED = re.compile("[\u0300-\u036f]|['’]s$|['’]")
 _HAS_HAN = re.compile(f"[{_HAN}]")
 _MARKS = re.compile("[™®©]")
+_CUT_SHORT = re.compile(r"(?<![\w'’])([A-Za-z]{2,3})(?:\.|-\w*\d)|\d-([A-Za-z]{2,3})(?!\w)")
+_SHORT = re.compile(r"(?<![\w'’&])([A-Za-z]{2,3})(?![\w'’&])( +\d)?")
 _PLURALS = (
     *(("s", ""), ("es", ""), ("ies", "y")),
     *(("oes", "ao"), ("aes", "ao"), ("ais", "al"), ("eis", "el"), ("ois", "ol"), ("ns", "m")),
@@ -73,6 +76,17 @@ def name_key(name: str) -> str:
     return _joined([han or _fold(word) for han, word, _ in tokens if han or word])
 
 
+def fragments(text: str) -> set[str]:
+    """The keys of short words that look like part of something else. Capitals mark an acronym."""
+    found = {before or after for before, after in _CUT_SHORT.findall(text)}
+    has_case = not (text.islower() or text.isupper())
+    for word, number in _SHORT.findall(text):
+        is_acronym = has_case and word.isupper()
+        if not is_acronym and (has_case if len(word) == 2 else number):
+            found.add(word)
+    return {word.lower() for word in found}
+
+
 def is_measure(key: str) -> bool:
     """As "12oz" and "4 bocas" are."""
     first = key.split(" ")[0]
@@ -113,6 +127,7 @@ def _joined(words: list[str]) -> str:
 
 
 def _plain(text: str) -> str:
+    text = html.unescape(text)
     return text if text.isascii() else unicodedata.normalize("NFKC", _MARKS.sub(" ", text))
 
 

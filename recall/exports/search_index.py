@@ -58,6 +58,7 @@ def similar_table(*, limit: int, progress: Progress = SILENT) -> ExportTable:
     ranker = current_ranker()
     shelf = Shelf(ranker.index.rows)
     shelf.look_up(range(len(ranker.index.rows)))
+    shelf.flagged(range(len(ranker.index.rows)))
 
     is_large = len(ranker.index.rows) > MOST_COMPARED
     shortlists = Shortlists(ranker.index.products) if is_large else None

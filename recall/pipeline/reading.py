@@ -10,6 +10,8 @@ from django.db.models.functions import Left
 
 from catalog.categories.paths import SEPARATOR
 from catalog.models import Category, Offer, Seller
+from catalog.policies.services import load_policies
+from catalog.records.rules import RecordRules
 from catalog.selectors import counted
 from common.bulk import batches
 from common.bulk_numbers import read_numbers
@@ -18,9 +20,11 @@ from engines.runs.selectors import workable
 from recall import names
 from recall.core.histories import STRENGTHS, Histories
 from recall.core.index import ABSENT, Rows
-from recall.core.mentions import DESCRIPTION_LENGTH, READING, Wording
+from recall.core.mentions import DESCRIPTION_LENGTH, Wording
 from recall.core.sparse import Ints
 from recall.models import MICROSECONDS, ShopperEvent
+from recall.pipeline.attributes import tag_values
+from recall.work import reading_rules
 
 # More of a product's offers would only repeat its words.
 OFFERS_READ = 8
@@ -67,14 +71,23 @@ def load_products(product_ids: Collection[int] | None = None) -> tuple[Rows, Off
 def load_wordings(offer_ids: Ints, categories: Ints) -> tuple[Ints, list[Wording]]:
     """For each offer, a stamp that changes whenever its wording may have, and that wording."""
     offers = Offer.objects.filter(pk__among=offer_ids.tolist()).values_list(
-        "pk", CONTENT, "title", Left("description", DESCRIPTION_LENGTH), "brand", "tags"
+        "pk",
+        CONTENT,
+        "title",
+        Left("description", DESCRIPTION_LENGTH),
+        "brand",
+        "tags",
+        "attributes",
     )
     found, paths = {pk: values for pk, *values in offers}, _paths(categories)
+    policies = load_policies()
+    schemas = {pk: RecordRules.of(policies, pk or None).schema for pk in paths}
     contents, wordings = [], []
     for offer, category in zip(offer_ids.tolist(), categories.tolist(), strict=True):
-        content, title, opening, brand, tags = found[offer]
+        content, title, opening, brand, tags, columns = found[offer]
         contents.append(content)
-        wordings.append(Wording(title, opening, brand, paths[category].split(SEPARATOR), tags))
+        path, named = paths[category].split(SEPARATOR), tag_values(columns, schemas[category])
+        wordings.append(Wording(title, opening, brand, path, tags, *named))
     return _stamps(np.array(contents, np.int64), categories, paths), wordings
 
 
@@ -104,7 +117,8 @@ def _paths(categories: Ints) -> dict[int, str]:
 
 def _stamps(content_revisions: Ints, categories: Ints, paths: dict[int, str]) -> Ints:
     used, places = np.unique(categories, return_inverse=True)
-    sums = [zlib.crc32(paths[category].encode(), READING) for category in used.tolist()]
+    rules = reading_rules()
+    sums = [zlib.crc32(paths[category].encode(), rules) for category in used.tolist()]
     return content_revisions << 32 | np.array(sums, np.int64)[places]
 
 

@@ -18,7 +18,9 @@ from recall.answers import load_curation
 from recall.builds import is_whole, read_index, save_index
 from recall.core import histories as behaviour
 from recall.core.edges import find_edges
-from recall.core.index import Index, Rows
+from recall.core.habits import Habits
+from recall.core.histories import Histories
+from recall.core.index import USUAL_BLEND, Index, Rows
 from recall.core.network import Network
 from recall.core.profiles import all_profiles
 from recall.core.space import Space
@@ -27,6 +29,7 @@ from recall.core.weighting import edge_weights
 from recall.engine import ENGINE
 from recall.models import Build, Relation
 from recall.pipeline.changes import changed_ranges, record_seen
+from recall.pipeline.learning import current_blend, dropped_tags
 from recall.pipeline.patching import patch_index
 from recall.pipeline.reading import load_histories, tree_relations
 from recall.pipeline.tagging import tag_catalog
@@ -106,33 +109,47 @@ def _build(
 ) -> Index:
     vectors = current_vectors(vocabulary, weights, progress, force=force)
     correction = current_correction(progress, force=force)
-
-    progress.stage("Relating tags")
+    dropped = dropped_tags(rows, vocabulary, weights, force=force)
+    curation, edge_at = load_curation(dropped=dropped), load_policies().value("edge_at")
+    vectors = vectors.taught(alike=curation.confirmed | curation.synonyms, unlike=curation.rejected)
     shopper_keys, histories = load_histories(rows)
-    now = float(histories.seconds.max(initial=0))
-    sequels = behaviour.sequels(histories, len(rows))
-    edges = find_edges(
-        vocabulary,
-        weights,
-        sequels=sequels,
-        vectors=vectors,
-        relations=Relation.objects.values_list("head", "tail", "weight").iterator(),
-        tree=tree_relations(),
+
+    def index_of(histories: Histories) -> Index:
+        """Without the shoppers' profiles."""
+        now = float(histories.seconds.max(initial=0))
+        sequels = behaviour.sequels(histories, len(rows))
+        edges = find_edges(
+            vocabulary,
+            weights,
+            sequels=sequels,
+            vectors=vectors,
+            relations=Relation.objects.values_list("head", "tail", "weight").iterator(),
+            tree=tree_relations(),
+        )
+        edges = replace(edges, weights=edge_weights(edges.evidence, correction)).strongest()
+        kernel = Network(vocabulary, edges, curation, edge_at=edge_at).kernel
+        products = Space.of(weights, kernel)
+        return Index(
+            rows,
+            vocabulary,
+            edges,
+            products,
+            behaviour.companions(sequels, histories),
+            behaviour.popularity(histories, len(rows), now),
+            shopper_keys,
+            Space.of(weights[:0], kernel),
+            now,
+            Habits.learn(products, sequels, histories),
+            USUAL_BLEND,
+            dropped,
+        )
+
+    blend = current_blend(
+        histories, len(rows), lambda earlier: curated(index_of(earlier)), progress, force=force
     )
-    edges = replace(edges, weights=edge_weights(edges.evidence, correction)).strongest()
-    edge_at = load_policies().value("edge_at")
-    kernel = Network(vocabulary, edges, load_curation(), edge_at=edge_at).kernel
+    progress.stage("Relating tags")
+    index = index_of(histories)
 
     progress.stage("Profiling shoppers")
-    products = Space.of(weights, kernel)
-    return Index(
-        rows,
-        vocabulary,
-        edges,
-        products,
-        behaviour.companions(sequels, histories),
-        behaviour.popularity(histories, len(rows), now),
-        shopper_keys,
-        Space.of(all_profiles(products, histories, len(shopper_keys), now), kernel),
-        now,
-    )
+    profiles = all_profiles(index.products, histories, len(shopper_keys), index.newest_event)
+    return replace(index, shoppers=Space.of(profiles, index.products.kernel), blend=blend)

@@ -1,4 +1,4 @@
-"""The engine's two models: the tags' vectors, and the weighting that curators' answers teach."""
+"""The models behind the edges: the tags' vectors, and the weighting that answers teach."""
 
 import numpy as np
 from scipy.sparse import csr_array

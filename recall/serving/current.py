@@ -56,7 +56,7 @@ def ranker_for(reader: User) -> Ranker:
 
 def curated(index: Index, *, without: Collection[int] = ()) -> Ranker:
     edge_at = load_policies().value("edge_at")
-    curation = load_curation(without=without)
+    curation = load_curation(without=without, dropped=index.dropped)
     network = Network(index.vocabulary, index.edges, curation, edge_at=edge_at)
     return Ranker(index, network, load_pair_answers())
 

@@ -13,10 +13,11 @@ from catalog.models import Category
 from catalog.products.plain_sql import offers_of, variants_of
 from common.arrays import Flags
 from recall.core import reasons
+from recall.core.index import BLEND_PARTS
 from recall.core.network import BANNED
 from recall.core.ranking import PLACES_PER_NEW_PRODUCT, HistoryScores, Ranker, keep_places
 from recall.core.reasons import Kind, Reason
-from recall.core.sparse import best
+from recall.core.sparse import best, weighted_sum
 from recall.models import Shopper
 from recall.serving import wording
 from recall.serving.current import current_ranker
@@ -29,6 +30,8 @@ Visible = Flags | None
 
 # Room for the shopper themselves, and for those erased since the build.
 ERASED_SPARE = 10
+# A flagged product follows the others that have the query, but not those that are only related.
+FLAGGED_SHARE = 0.4
 
 
 class Result(NamedTuple):
@@ -89,6 +92,25 @@ def similar_products(
     return list(map(Result, map(shelf.card, scores), scores.values(), whys))
 
 
+def chosen_together(
+    product_key: int, *, limit: int, category: Category | None = None, published: bool = False
+) -> list[Result]:
+    """What its shoppers also chose, of other kinds: what goes with it, and not what replaces it."""
+    ranker = current_ranker()
+    index = ranker.index
+    own = Subject.of(ranker, product_key, [offer[:4] for offer in offers_of([product_key])]).rows
+    scores = weighted_sum(index.companions, np.array(own, int), np.ones(len(own), np.float32))
+    scores *= np.isin(
+        index.rows.categories, [*filter(None, index.rows.categories[own])], invert=True
+    )
+    shelf = Shelf(index.rows, Showcase.of(ranker) if published else None)
+    left_out = {product_key, *variants_of([product_key]).get(product_key, ())}
+    wanted = _within(scores, category_rows(ranker, category)), limit
+    [rows] = shelf.pick([wanted], left_out=left_out)
+    why = worded(Reason(Kind.TOGETHER), wording.FOR_PRODUCT, ranker.network)
+    return [Result(shelf.card(row), float(scores[row]), why) for row in rows]
+
+
 def published_id(product_key: int) -> str | None:
     """The id under which the storefront has the product, if it has it."""
     return Showcase.of(current_ranker()).ids([product_key]).get(product_key)
@@ -98,9 +120,11 @@ def search(
     query: str, *, limit: int, category: Category | None = None, published: bool = False
 ) -> list[Result]:
     ranker = current_ranker()
-    scores = ranker.for_query(ranker.taste_of_text(query))
+    scores = ranker.for_query(ranker.taste_of_text(ranker.speller.mended(query)))
     shelf = Shelf(ranker.index.rows, Showcase.of(ranker) if published else None)
-    [rows] = shelf.pick([(_within(scores.total, category_rows(ranker, category)), limit)])
+    [rows] = shelf.pick([(_within(scores.total, category_rows(ranker, category)), 2 * limit)])
+    scores.total[list(shelf.flagged(rows))] *= FLAGGED_SHARE
+    rows = sorted(rows, key=lambda row: -scores.total[row])[:limit]
     causes = reasons.by_tags(ranker, scores.taste, ranker.index.products.rows, rows)
     whys = (worded(cause, wording.FOR_QUERY, ranker.network) for cause in causes)
     return list(map(Result, map(shelf.card, rows), scores.total[rows].tolist(), whys))
@@ -153,7 +177,7 @@ def choose(
     scores = ranker.for_history(trail.history, blend=blend)
     wanted = [(_within(scores.total, visible), limit)]
     if blend and (places := limit // PLACES_PER_NEW_PRODUCT):
-        wanted.append((_within(scores.network * ranker.is_new, visible), places))
+        wanted.append((_within(scores.parts[BLEND_PARTS.index("new")], visible), places))
     ranked, *new = shelf.pick(wanted, left_out=trail.seen)
     return keep_places(ranked, new[0], limit) if new else ranked, scores
 

@@ -14,6 +14,7 @@ from publishing.withheld import Shadow
 from recall.core.index import Rows
 from recall.core.ranking import Ranker
 from recall.core.sparse import Ints, best
+from reviews.selectors import misfiled_among
 
 # Asked for beyond the need, so that one query is usually enough.
 SPARE = 2
@@ -78,6 +79,7 @@ class Shelf:
     def __init__(self, rows: Rows, showcase: Showcase | None = None) -> None:
         self._rows, self._showcase = rows, showcase
         self.cards: dict[int, Card | None] = {}
+        self._flags: dict[int, bool] = {}
 
     def look_up(self, rows: Iterable[int]) -> None:
         for batch in batches((row for row in rows if row not in self.cards), CARDS_AT_ONCE):
@@ -86,6 +88,14 @@ class Shelf:
             if self._showcase:
                 found = _as_published(found, self._showcase)
             self.cards.update(zip(batch, map(found.get, leads), strict=True))
+
+    def flagged(self, rows: Collection[int]) -> set[int]:
+        """Those of these rows whose leading offers wait for a curator, as misfiled."""
+        for batch in batches(row for row in rows if row not in self._flags):
+            leads = self._rows.leads[batch].tolist()
+            found = misfiled_among(leads)
+            self._flags.update(zip(batch, map(found.__contains__, leads), strict=True))
+        return {row for row in rows if self._flags[row]}
 
     def card(self, row: int) -> Card:
         card = self.cards[row]

@@ -10,7 +10,7 @@ from recall.core.index import ABSENT
 from recall.core.ranking import Ranker, Taste
 from recall.core.shortlists import Shortlists
 from recall.core.sparse import Ints, matrix
-from recall.serving.shelf import Shelf
+from recall.serving.shelf import SPARE, Shelf
 
 # Some rows in order, or None for all, and a product's cosines to them.
 Compared = tuple[Ints | None, Floats]
@@ -65,13 +65,17 @@ def most_similar(
     """
     taste, judged = subject.tastes[0], ranker.judged_with(subject.rows)
     rows, cosines = compared or (None, ranker.index.products.cosines(taste.spread))
-    scores = ranker.for_product(cosines, subject.rows, among=rows)
+    scores = ranker.for_product(
+        cosines, subject.rows, among=rows, is_misfiled=bool(shelf.flagged(subject.rows[:1]))
+    )
     if visible is not None:
         scores *= visible if rows is None else visible[rows]
     # A rejected product may have been merged with another row since the build.
     shelf.look_up(rejected := [row for row, similar in judged.items() if not similar])
     left_out = {subject.key, *(card.product_key for row in rejected if (card := shelf.cards[row]))}
     left_out.update(variants)
-    [chosen] = shelf.pick([(scores, limit)], left_out=left_out, among=rows)
+    [chosen] = shelf.pick([(scores, limit + SPARE)], left_out=left_out, among=rows)
+    doubted = shelf.flagged(chosen).difference(judged)
+    chosen = [row for row in chosen if row not in doubted][:limit]
     places = chosen if rows is None else np.searchsorted(rows, chosen)
     return dict(zip(chosen, scores[places].tolist(), strict=True))

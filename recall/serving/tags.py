@@ -53,7 +53,7 @@ class Tag:
 
     @property
     def origin(self) -> str:
-        """word, phrase, given, brand or category."""
+        """word, phrase, given, brand, category, attribute or author."""
         return Origin(self.ranker.index.vocabulary.origins[self.position]).name.lower()
 
     @property
@@ -63,6 +63,11 @@ class Tag:
     @property
     def is_banned(self) -> bool:
         return bool(self.ranker.network.heads[self.position] == BANNED)
+
+    @property
+    def is_dropped(self) -> bool:
+        """Banned by no curator, but for being like the tags that were."""
+        return self.key in self.ranker.network.dropped
 
     @property
     def head(self) -> "Tag":
@@ -104,7 +109,7 @@ class Tag:
 
     def _why(self, other: "Tag", weight: float) -> str:
         if weight == 1:
-            return "A curator confirmed it."
+            return gettext("A curator confirmed it.")
         evidence = self.evidence(other)
         ranked = sorted(evidence, key=evidence.__getitem__, reverse=True)
         said = [str(EVIDENCE_WORDS[name]) for name in ranked if evidence[name] >= MENTIONED_FROM]

@@ -40,6 +40,7 @@ FOR_HISTORY = {
 FOR_PRODUCT = {
     Kind.SAME_TAG: gettext_noop("Both are tagged “%(tag)s”."),
     Kind.RELATED_TAG: gettext_noop("Its tag “%(tag)s” is related to “%(source)s”."),
+    Kind.TOGETHER: gettext_noop("Shoppers chose the two together."),
 }
 FOR_QUERY = {
     Kind.SAME_TAG: gettext_noop("It is tagged “%(tag)s”."),
