@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from anomalies import names
-from anomalies.selectors import flagged
+from anomalies.selectors import WORTH_SUGGESTING, flagged
 from catalog.exports import ExportTable
 from catalog.models import Category, Offer
 from common.bulk import BATCH_SIZE, batches
@@ -51,7 +51,8 @@ def queue_table(limit: int | None) -> ExportTable:
 
 def _first_other(suggestions: list[list[Any]] | None, category: int | None) -> Any:
     # An offer that was moved since it was assessed may be in its first suggestion.
-    return next((pk for pk, _ in suggestions or () if pk != category), None)
+    least = 0 if category else WORTH_SUGGESTING
+    return next((pk for pk, share in suggestions or () if pk != category and share >= least), None)
 
 
 def _rounded(score: float | None) -> float | None:

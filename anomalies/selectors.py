@@ -18,6 +18,8 @@ from reviews.selectors import open_items
 
 SMALLEST_FLOOD = 6
 PROPOSED_CATEGORIES = 3
+# Less likely than this, a category for an unfiled offer is a guess by a few letters.
+WORTH_SUGGESTING = 0.05
 # Unfiled offers wait behind every flag: their priority lies below this, and a flag's above.
 FLAG_PRIORITY = 0.0
 

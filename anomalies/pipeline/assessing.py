@@ -110,8 +110,8 @@ def _hear_sellers(
     tree, filed = models.classifier.tree, np.array([each.category for each in offers])
     is_excused = tree.overlap(*(positions(tree.categories, each) for each in (filed, rivals)))
     evidence["sellers_disagree"] = against = np.where(is_excused, against.clip(max=0), against)
-    for at in np.flatnonzero(against > 0):
-        rival, known = int(rivals[at]), dict(map(tuple, suggestions[at]))
+    for at in np.flatnonzero(against > 0).tolist():
+        rival, known = int(rivals[at]), {each[0]: each[1] for each in suggestions[at]}
         likelihood = max(round(float(against[at]), 4), known.pop(rival, 0))
         if likelihood >= max(known.values(), default=0):
             suggestions[at][:] = [[rival, likelihood], *map(list, known.items())][:SUGGESTIONS]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from django.conf import settings
-from django.db.models import Case, Q, QuerySet, Value, When
+from django.db.models import Case, Q, QuerySet, TextField, Value, When
 
 from anomalies import names
 from anomalies.core.kind_pairs import choose_kind_photos
@@ -153,7 +153,11 @@ def _choose_photos(offers: QuerySet[Offer]) -> tuple[Ints, Ints]:
     ruled = set(_ruled(offers).values_list("pk", flat=True))
     sound = offers.exclude(Q(assessment__suspicion__gte=0.5) & ~Q(pk__among=ruled)).order_by("pk")
     # Where a curator has moved an offer, its seller's word for its kind is void too.
-    kind = Case(When(corrected_category=None, then="product_kind"), default=Value(""))
+    kind = Case(
+        When(corrected_category=None, then="product_kind"),
+        default=Value(""),
+        output_field=TextField(),
+    )
     rows = list(sound.values_list("photo", kind, "category", "pk"))
     numbers: dict[object, int] = {}
     kinds = [

@@ -10,7 +10,7 @@ from django.utils.translation import gettext, gettext_lazy
 
 from anomalies import browsing
 from anomalies.models import Assessment, Finding, Reason, Ruling
-from anomalies.selectors import flood_of
+from anomalies.selectors import WORTH_SUGGESTING, flood_of
 from catalog.attributes.wording import column_label
 from catalog.models import Category, Offer
 from catalog.selectors import counted
@@ -139,6 +139,8 @@ def _suggestions(offer: Offer, assessment: Assessment | None) -> list[Suggestion
     if assessment and assessment.reason in (Reason.PHOTO, Reason.PRICE):
         # Its category is not in doubt, so a far-fetched move must not be one key away.
         known = [each for each in known if each.likelihood >= FAR_FETCHED_BELOW]
+    if offer.category is None:
+        known = [each for each in known if each.likelihood >= WORTH_SUGGESTING]
     return known[:SUGGESTIONS_SHOWN]
 
 

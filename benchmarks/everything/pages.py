@@ -51,7 +51,7 @@ QUERIES = {
     "portal-(offer|withdraw|appeal)": ("id={offer}",),
     "api-offers": ("", "flagged=true", "status=withdrawn"),
     "api-(recommendations|similar-users|users)": ("user={shopper}",),
-    "api-similar-products": ("product={product}",),
+    "api-(similar-products|chosen-together)": ("product={product}",),
     "api-related-tags": ("tag={common_word}",),
     "api-changes": ("after=0",),
 }

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from http import HTTPStatus
 from typing import Any
 
+from django.http import HttpRequest, HttpResponseBase
 from django.utils import translation
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
@@ -38,6 +39,11 @@ class StorefrontView(APIView):
     content_negotiation_class = AlwaysJSON
     # One for all requests: validating keeps no state, and copying the fields is slow.
     query_serializer: Query
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        # The language that a query asks for must not outlast it.
+        with translation.override("en"):
+            return super().dispatch(request, *args, **kwargs)
 
     def query(self) -> Values:
         query = dict(self.query_serializer.run_validation(self.request.query_params))

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, diags_array
 from common.arrays import Flags, Floats
 from recall.core.edges import EVIDENCE
 from recall.core.network import BANNED
-from recall.core.ranking import Ranker
+from recall.core.ranking import TIE_BREAK, Ranker
 from recall.core.sparse import Ints, best, entries, gather
 from recall.core.vocabulary import Origin
 
@@ -107,7 +107,11 @@ def doubtful_pairs(ranker: Ranker, count: int) -> Iterator[Doubt]:
 def _least_certain(ranker: Ranker, row: int, reach: float) -> Doubt | None:
     categories = ranker.index.rows.categories
     cosines = ranker.index.products.cosines(ranker.taste_of_product(row).spread)
-    shown = best(ranker.for_product(cosines, [row], among=None), SIMILAR_SHOWN)
+    # Where its own kind gives a short list, the nearest of another kind may belong in it.
+    cosines[row] = 0
+    shown = best(
+        ranker.for_product(cosines, [row], among=None) + TIE_BREAK * cosines, SIMILAR_SHOWN
+    )
     beliefs = cosines[shown].clip(0, 1)
     doubts = (EVEN - beliefs) * np.where(categories[shown] == categories[row], 0.5, 1)
     # Shoppers who go from the one to the other have vouched for the pair.
@@ -128,6 +132,7 @@ def _askable(ranker: Ranker) -> Flags:
         & (vocabulary.product_counts >= LEAST_PRODUCTS)
         & ((ranker.by_tag > 0) @ reach >= LEAST_REACH * reach.sum())
         & (ranker.network.heads != BANNED)
+        & ~ranker.network.is_dropped
     )
 
 

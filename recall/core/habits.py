@@ -9,6 +9,7 @@ from scipy.sparse.linalg import lsqr
 from common.arrays import Arrays, Floats
 from recall.core.histories import Histories
 from recall.core.space import Space
+from recall.core.sparse import Ints
 
 # Added to both the seen and the expected count, so that a few coincidences say little.
 SMOOTHING = 3
@@ -57,7 +58,7 @@ def _loyalty(rows: csr_array, sequels: csr_array) -> Floats:
     return np.asarray(((seen + SMOOTHING) / (expected + SMOOTHING)) ** LOYALTY_POWER)
 
 
-def _promise(products: Space, shoppers: Floats) -> Floats:
+def _promise(products: Space, shoppers: Ints) -> Floats:
     """By a ridge regression from a product's tags to the logarithm of its shoppers."""
     lengths = np.where(np.isfinite(products.lengths), products.lengths, 1)
     sizes, met = np.log(lengths), np.flatnonzero(shoppers)

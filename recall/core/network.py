@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from common.arrays import Floats
+from common.arrays import Flags, Floats
 from recall.core.edges import Edges
 from recall.core.space import dot_products, unit_diagonal
 from recall.core.sparse import Ints, entries, matrix
@@ -23,7 +23,7 @@ class Curation:
     """Curators' answers, by the keys of tags, so that they hold for any rebuild."""
 
     banned: frozenset[str] = frozenset()
-    # For being like the banned ones.
+    # For being like the banned ones. That is a guess, so a search still finds their products.
     dropped: frozenset[str] = frozenset()
     names: Mapping[str, str] = field(default_factory=dict)
     confirmed: KeyPairs = frozenset()
@@ -37,7 +37,8 @@ class Network:
     def __init__(
         self, vocabulary: Vocabulary, edges: Edges, curation: Curation, *, edge_at: float
     ) -> None:
-        self.vocabulary, self.dropped = vocabulary, curation.dropped
+        self.vocabulary = vocabulary
+        self.is_dropped = self._marked(curation.dropped)
         self._names = {
             tag: name
             for key, name in curation.names.items()
@@ -61,6 +62,10 @@ class Network:
     def find_key(self, key: str) -> int | None:
         return self._renamed[key] if key in self._renamed else self.vocabulary.find_key(key)
 
+    @property
+    def new_names(self) -> list[str]:
+        return [*self._renamed]
+
     def is_new_name(self, key: str) -> bool:
         return key in self._renamed
 
@@ -77,11 +82,14 @@ class Network:
         order = np.argsort(-weights, kind="stable")
         return tags[order], weights[order]
 
+    def _marked(self, keys: frozenset[str]) -> Flags:
+        marks = np.zeros(len(self.vocabulary), bool)
+        marks[[tag for tag in map(self.vocabulary.find_key, keys) if tag is not None]] = True
+        return marks
+
     def _choose_heads(self, curation: Curation) -> Ints:
         size = len(self.vocabulary)
-        banned = np.zeros(size, bool)
-        found = map(self.vocabulary.find_key, curation.banned | curation.dropped)
-        banned[[tag for tag in found if tag is not None]] = True
+        banned = self._marked(curation.banned)
         # To take another tag's name is to mean the same as it does.
         owners: dict[str, int] = {}
         namesakes = []
@@ -101,7 +109,8 @@ class Network:
 
     def weigh(self, edges: Edges, curation: Curation, *, edge_at: float) -> csr_array:
         """The weights between heads that this threshold and the curators leave."""
-        edges = edges.select(edges.weights >= edge_at)
+        is_live = ~(self.is_dropped[edges.left] | self.is_dropped[edges.right])
+        edges = edges.select(is_live & (edges.weights >= edge_at))
         size = len(self.vocabulary)
         confirmed = self._pair_codes(self._tags(curation.confirmed))
         rejected = self._pair_codes(self._tags(curation.rejected))

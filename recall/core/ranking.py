@@ -18,9 +18,9 @@ from recall.core.profiles import RECENT_PRODUCTS, lent_tags, profile
 from recall.core.space import Space
 from recall.core.sparse import Gathered, Ints, best, entries, gather, weighted_sum
 from recall.core.spelling import Speller
-from recall.core.tagging import BRAND_WEIGHT
+from recall.core.tagging import BRAND_WEIGHT, LONE_WEIGHT
 from recall.core.vocabulary import Origin
-from recall.core.words import is_year, name_key, read_terms
+from recall.core.words import is_year, measures_meant, name_key, read_terms
 
 T = TypeVar("T")
 
@@ -28,8 +28,9 @@ T = TypeVar("T")
 REACH = 2.5
 # So many of the products that others chose lead on to further ones.
 FURTHER_FROM = 50
-# An unfiled product is of another's kind from this cosine.
-SURELY_ALIKE = 0.5
+# From these cosines two products are similar: in one category, if one is unfiled, and anywhere.
+AKIN, ALIKE, SURELY_ALIKE = 0.25, 0.5, 0.8
+CATEGORY_LIKENESS, TITLE_WORD = 0.5, 0.4
 # How far an answer on a pair moves the weight of a tag that makes up all that the two share.
 PAIR_LESSON = 2
 # The blend buries products that nobody has met, so every tenth place is theirs.
@@ -37,6 +38,8 @@ PLACES_PER_NEW_PRODUCT = 10
 # Orders what has no other score, and lets a list be filled.
 TIE_BREAK = 1e-5
 QUERY_TERMS = 40
+# Of a measure that a query's bare number may mean.
+GUESS_WEIGHT = 0.15
 # So that any product that has the query outranks one that is only related to it.
 QUERY_WEIGHT = 4
 
@@ -115,14 +118,16 @@ class Ranker:
 
     @cached_property
     def speller(self) -> Speller:
-        return Speller(self.index.vocabulary)
+        return Speller(self.index.vocabulary, self.network.new_names)
 
     @cached_property
     def _habits(self) -> Habits:
         return self.index.habits.padded(*self.index.products.rows.shape)
 
-    def taste(self, tags: Ints, weights: Floats) -> Taste:
-        live = self.network.heads[tags] != BANNED
+    def taste(self, tags: Ints, weights: Floats, *, is_asked_for: bool = False) -> Taste:
+        live = (self.network.heads[tags] != BANNED) & (
+            is_asked_for | ~self.network.is_dropped[tags]
+        )
         return Taste(tags[live], weights[live], self.index.products)
 
     def _lent(self, history: History) -> Gathered:
@@ -137,7 +142,12 @@ class Ranker:
 
     def taste_of_product(self, row: int) -> Taste:
         tags, weights = entries(self.index.products.rows, row)
-        return self.taste(tags, weights * self._likeness[tags])
+        vocabulary, weights = self.index.vocabulary, weights * self._likeness[tags]
+        if (vocabulary.origins[tags] == Origin.AUTHOR).any():
+            # A word of a work's title says little of it, and less beside what no other work has.
+            weights *= np.where(vocabulary.origins[tags] == Origin.WORD, TITLE_WORD, 1)
+            weights /= np.where(vocabulary.product_counts[tags] > 1, 1, LONE_WEIGHT)
+        return self.taste(tags, weights)
 
     @cached_property
     def _likeness(self) -> Floats:
@@ -145,6 +155,8 @@ class Ranker:
         vocabulary = self.index.vocabulary
         years = np.array(list(map(is_year, vocabulary.keys)), bool)
         usual = np.where(years | (vocabulary.origins == Origin.BRAND), BRAND_WEIGHT**-2, 1)
+        # Its category decides which products may be similar, and little about their order.
+        usual *= np.where(vocabulary.origins == Origin.CATEGORY, CATEGORY_LIKENESS, 1)
         # What rejected pairs share makes other pairs less alike too, and the other way round.
         rows, taught = self.index.products.rows, np.ones((2, len(vocabulary)))
         for similar, (ones, others) in enumerate(self._answered):
@@ -176,20 +188,27 @@ class Ranker:
         vocabulary, found = self.index.vocabulary, set()
         for text in texts:
             terms = list(islice(read_terms(text), QUERY_TERMS))
-            # The words of a curator's name need not be those of its products.
-            if self.network.is_new_name(name_key(text)):
+            if self._is_whole_name(name_key(text)):
                 terms = []
-            apart = {w for t in terms if self.network.is_new_name(t.key) for w in t.parts or ()}
+            apart = {w for t in terms if self._is_whole_name(t.key) for w in t.parts or ()}
             terms = [term for term in terms if term.key not in apart]
-            named = {
-                self.network.find_key(key) for key in (name_key(text), *(t.key for t in terms))
-            }
-            found |= named - {None}
-            for term in terms:
-                if not term.parts and self.network.find_key(term.key) is None:
-                    found.update(vocabulary.phrases_with(term.key)[:QUERY_TERMS])
+            keys = name_key(text), *(term.key for term in terms)
+            found |= {*map(self.network.find_key, keys)} - {None}
+            words = [term.key for term in terms if not term.parts]
+            for word in words:
+                # Beside other words, a known one is seldom meant as somebody's name.
+                if len(words) == 1 or self.network.find_key(word) is None:
+                    found.update(vocabulary.phrases_with(word)[:QUERY_TERMS])
         tags = np.array(sorted(tag for tag in found if tag is not None), np.int32)
-        return self.taste(tags, vocabulary.rarity[tags])
+        guesses = {vocabulary.positions.get(key) for text in texts for key in measures_meant(text)}
+        guessed = np.array(sorted(tag for tag in guesses - found if tag is not None), np.int32)
+        weights = np.r_[vocabulary.rarity[tags], GUESS_WEIGHT * vocabulary.rarity[guessed]]
+        return self.taste(np.r_[tags, guessed], weights, is_asked_for=True)
+
+    def _is_whole_name(self, key: str) -> bool:
+        """The words of an author's name, or of a curator's, need not be those of its products."""
+        tag, origins = self.network.find_key(key), self.index.vocabulary.origins
+        return self.network.is_new_name(key) or (tag is not None and origins[tag] == Origin.AUTHOR)
 
     def for_history(self, history: History, *, blend: bool) -> HistoryScores:
         lent = self._lent(history)
@@ -242,7 +261,7 @@ class Ranker:
             kind = int(filed[own[0]] if own else filed[rows][total.argmax()])
             is_kin = np.isin(filed[rows], [] if is_misfiled else [kind, *self._kin.get(kind, ())])
             is_unsure = is_misfiled | (filed[rows] == 0) | (kind == 0)
-            total *= is_kin | (is_unsure & (cosines >= SURELY_ALIKE))
+            total *= cosines >= np.select([is_kin, is_unsure], [AKIN, ALIKE], SURELY_ALIKE)
         for row, similar in (self.judged_with(own) | dict.fromkeys(own, False)).items():
             place = row if among is None else np.searchsorted(among, row)
             total[place] = total[place] + 1 if similar else 0

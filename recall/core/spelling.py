@@ -1,6 +1,7 @@
 """Mending the typos of a query, by the words that the catalog's tags have."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import islice
 
 from rapidfuzz import process
@@ -15,9 +16,10 @@ MOST_MENDED = 4
 
 
 class Speller:
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, names: Iterable[str]) -> None:
+        """`names` are the keys of those that curators gave."""
         self._vocabulary = vocabulary
-        self._uses: Counter[str] = Counter()
+        self._uses = Counter(word for name in names for word in name.split(" "))
         for key, count in zip(vocabulary.keys, vocabulary.product_counts.tolist(), strict=True):
             for word in filter(str.isalpha, key.split(" ")):
                 self._uses[word] += count

@@ -23,6 +23,8 @@ SHORT_WORD = 3
 FRAGMENT_FROM = 0.7
 # A word is not another's plural if both are this common, and their products' kinds this unlike.
 TELLING_PRODUCTS, UNLIKE = 4, 0.15
+# A tag is spelt as a plural only if that is this many times as common.
+SINGULAR_BONUS = 3
 # Shoppers keep to a brand or an author more than to any word.
 BRAND_WEIGHT = 1.5
 # A name is a brand only if this share of the products that have it give it as theirs.
@@ -166,9 +168,10 @@ class _Terms:
         origins[(origins == Origin.BRAND) & seldom_given] = Origin.GIVEN
         kept = np.flatnonzero(self._real_terms(counts, origins, shape[0]))
         # The one that lends a merged term its label comes first.
-        kept = kept[np.lexsort((-counts[kept], -origins[kept]))]
-
         all_keys = self._texts(self.keys[: self.count])
+        claims = counts * np.array([1 if key.endswith("s") else SINGULAR_BONUS for key in all_keys])
+        kept = kept[np.lexsort((-claims[kept], -origins[kept]))]
+
         known = set(all_keys)
         apart = _false_plurals(all_keys, weights, counts, origins)
         ids: dict[str, int] = {}

@@ -29,6 +29,8 @@ FOLDS = 5
 # A tag is dropped when it is this unlikely to be useful, but only after so many bans, and only so
 # many tags for each.
 DROPPED_BELOW, FEWEST_BANS, DROPPED_PER_BAN = 0.2, 5, 20
+# Added to a tag's pairs of products, half of them in one category, so that a few say little.
+USUAL_PAIRS = 4
 MOST_UNANSWERED = 5000
 _VOWEL = re.compile("[aeiouy]")
 
@@ -56,6 +58,8 @@ class Tags:
         kinds = np.unique(categories, return_inverse=True)[1]
         filed = matrix(np.ones(len(kinds)), range(len(kinds)), kinds, (len(kinds), kinds.max() + 1))
         pairs = ((has.T @ filed) ** 2).sum(axis=1) - counts
+        possible = counts * (counts - 1.0)
+        focus = (pairs.clip(min=0) + USUAL_PAIRS / 2) / (possible + USUAL_PAIRS)
         spellings = [
             (len(k) <= 3, len(k) == 4, any(map(str.isdigit, k)), not _VOWEL.search(k))
             if k.isascii()
@@ -69,7 +73,7 @@ class Tags:
                 origins == Origin.GIVEN,
                 # How often two of its products share a category; whether titles or descriptions
                 # have it.
-                np.sqrt(pairs.clip(min=0) / (counts * (counts - 1.0)).clip(min=1)),
+                np.sqrt(focus),
                 (products.sum(axis=0) / counts / vocabulary.rarity).clip(max=1),
                 np.ones(len(keys)),
             ]

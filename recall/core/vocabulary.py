@@ -59,7 +59,7 @@ class Vocabulary:
         return self.find_key(name_key(name))
 
     def phrases_with(self, word: str) -> list[int]:
-        """For a word that is no tag of its own."""
+        """The authors with this name and, if it is no tag of its own, the phrases with it."""
         return self._phrases_by_word.get(word, [])
 
     @cached_property
@@ -68,7 +68,7 @@ class Vocabulary:
         for tag, key in enumerate(self.keys):
             words = key.split(" ") if key.isascii() else [term.key for term in read_terms(key)]
             for word in words:
-                if word not in self.positions:
+                if word not in self.positions or self.origins[tag] == Origin.AUTHOR:
                     found.setdefault(word, []).append(tag)
         return found
 

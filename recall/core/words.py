@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from recall.core.stop_words import LINKS, PURPOSES, STOP_WORDS, UNITS
@@ -32,6 +33,8 @@ _HAS_HAN = re.compile(f"[{_HAN}]")
 _MARKS = re.compile("[™®©]")
 _CUT_SHORT = re.compile(r"(?<![\w'’])([A-Za-z]{2,3})(?:\.|-\w*\d)|\d-([A-Za-z]{2,3})(?!\w)")
 _SHORT = re.compile(r"(?<![\w'’&])([A-Za-z]{2,3})(?![\w'’&])( +\d)?")
+_BEFORE_ES = ("s", "x", "z", "h", "o", "r")
+_INCHES = re.compile(r"(?<=\d)(?:[\"”″]|'')(?!\w)")
 _PLURALS = (
     *(("s", ""), ("es", ""), ("ies", "y")),
     *(("oes", "ao"), ("aes", "ao"), ("ais", "al"), ("eis", "el"), ("ois", "ol"), ("ns", "m")),
@@ -63,7 +66,7 @@ def read_terms(text: str) -> Iterator[Term]:
             yield word
             if previous and previous.key != word.key:
                 yield _phrase(previous, link, word)
-            if count and word.key.isascii() and word.key.isalpha():
+            if count and word.key.isascii() and singulars(word.key):
                 yield Term(f"{count} {word.key}", f"{count} {word.label}", CODE_WEIGHT)
             previous, link = word, ""
         count = word.key if word and _COUNT.fullmatch(word.key) else ""
@@ -95,6 +98,12 @@ def is_measure(key: str) -> bool:
     )
 
 
+def measures_meant(query: str) -> list[str]:
+    """The keys that its bare numbers may stand for, as "32" does for "32in"."""
+    numbers = (word.key for word in _words(query) if word and _NUMBER.fullmatch(word.key))
+    return [number + unit for number in islice(numbers, 4) for unit in {*UNITS.values()}]
+
+
 def is_year(key: str) -> bool:
     return bool(_YEAR.fullmatch(key))
 
@@ -104,7 +113,8 @@ def singulars(word: str) -> list[str]:
     if len(word) < 4 or not word.endswith("s") or word.endswith("ss") or not word.isalpha():
         return []
     stems = (word.removesuffix(ending) + new for ending, new in _PLURALS if word.endswith(ending))
-    return [stem for stem in stems if len(stem) >= 3]
+    # Only some endings take "es": "boxes" and "cores", but "james" is no plural of "jam".
+    return [s for s in stems if len(s) >= 3 and (word != f"{s}es" or s.endswith(_BEFORE_ES))]
 
 
 def plurals(word: str) -> list[str]:
@@ -127,7 +137,7 @@ def _joined(words: list[str]) -> str:
 
 
 def _plain(text: str) -> str:
-    text = html.unescape(text)
+    text = _INCHES.sub(" inch ", html.unescape(text))
     return text if text.isascii() else unicodedata.normalize("NFKC", _MARKS.sub(" ", text))
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from catalog.attributes.names import Schema
+from catalog.attributes.values import says_nothing
 
 AUTHOR = "author"
 MOST_AUTHORS, LONGEST_VALUE = 4, 40
@@ -16,7 +17,7 @@ def tag_values(columns: Mapping[str, str], schema: Schema) -> tuple[list[str], l
     authors, values = [], []
     for heading, text in columns.items():
         name, _ = schema.name_of(heading)
-        if not (schema.knows(name) and schema.publishes(name)):
+        if not (schema.knows(name) and schema.publishes(name)) or says_nothing(text):
             continue
         if name == AUTHOR:
             authors += _authors(text[: MOST_AUTHORS * LONGEST_VALUE])

@@ -60,7 +60,7 @@ def _live_tag(key: str, curator: User) -> Tag:
     tag = tag_with_key(key, ranker_for(curator))
     if tag is None:
         raise Refused(gettext("That tag is no longer in the catalog."))
-    if tag.is_banned and not tag.is_dropped:
+    if tag.is_banned:
         raise Refused(
             gettext("“%(name)s” is banned. Undo the ban on its page first.") % {"name": tag.name}
         )

@@ -66,8 +66,8 @@ class Tag:
 
     @property
     def is_dropped(self) -> bool:
-        """Banned by no curator, but for being like the tags that were."""
-        return self.key in self.ranker.network.dropped
+        """For being like the banned ones. It counts only in a search."""
+        return bool(self.ranker.network.is_dropped[self.position])
 
     @property
     def head(self) -> "Tag":

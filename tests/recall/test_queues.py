@@ -141,8 +141,8 @@ def test_renamed_tag_is_found_by_its_new_name(shop, curator):
         curator,
         item,
         names.RENAME,
-        lambda: finds_kettles(shop, "chaleira eletrica"),
-        name="Chaleira Elétrica",
+        lambda: finds_kettles(shop, "chaleira rapida"),
+        name="Chaleira Rápida",
     )
 
 

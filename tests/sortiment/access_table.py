@@ -230,6 +230,7 @@ ACCESS = {
     "api-events": {"post": storefront(200)},
     "api-recommendations": {"get": storefront(200)},
     "api-similar-products": {"get": storefront(200)},
+    "api-chosen-together": {"get": storefront(200)},
     "api-similar-users": {"get": storefront(200)},
     "api-related-tags": {"get": storefront(200)},
     "api-search": {"get": storefront(200)},

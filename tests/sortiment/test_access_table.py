@@ -190,6 +190,7 @@ class World:
                 Call(query={"user": "camper0"}),
             ),
             "api-similar-products": Call(query={"product": tent.product.public_id}),
+            "api-chosen-together": Call(query={"product": tent.product.public_id}),
             "api-related-tags": Call(query={"tag": "tent"}),
             "api-changes": Call(query={"after": "0"}),
             "api-search": Call(query={"q": "tent"}),

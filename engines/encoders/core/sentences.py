@@ -37,7 +37,7 @@ class SentenceEncoder:
         # Texts of one length need no padding and no mask.
         for length in np.unique(lengths):
             alike = np.flatnonzero(lengths == length)
-            for rows in np.array_split(alike, -(-len(alike) * length // at_once)):
+            for rows in np.array_split(alike, -(-len(alike) // max(1, at_once // length))):
                 ids = np.array([tokens[row] for row in rows])
                 meanings[rows] = self._outputs(ids, arithmetic).mean(axis=1)
         return meanings

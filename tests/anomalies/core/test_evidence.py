@@ -22,7 +22,7 @@ def shelves():
 
 
 def findings(offers, photos=None):
-    classifier, suspects, _ = fit_classifier(
+    classifier, suspects, *_ = fit_classifier(
         offers, photos, paths=PATHS, ruled=[], weighing=Weighing(PRIOR)
     )
     found = classifier.examine(offers, photos, product_gaps=np.full(len(offers), np.nan))
@@ -117,3 +117,15 @@ def test_slightly_odd_member_of_a_uniform_category_scores_far_above_a_real_stran
 
     assert stranger == pytest.approx(-0.5)
     assert -0.05 < slight < 0
+
+
+def test_the_ensembles_anomalies_are_kept_out_of_training_unless_a_curator_cleared_them():
+    flood = [PlainOffer(900 + at, "toaster Ferva model two slices", 1) for at in range(20)]
+    offers, scores = shelves() + flood, np.r_[np.full(90, 0.5), np.full(20, -0.5)]
+
+    def left_out(**given):
+        given = {"paths": PATHS, "ruled": [], "weighing": Weighing(PRIOR)} | given
+        return fit_classifier(offers, None, **given).suspects.sum()
+
+    assert (left_out(), left_out(ensemble=scores)) == (0, 20)
+    assert left_out(ensemble=scores, ruled=[each.id for each in flood]) == 0

@@ -5,7 +5,10 @@ import csv
 from anomalies import names
 from anomalies.engine import ENGINE
 from anomalies.models import Assessment
+from anomalies.pipeline.networks import _choose_photos, siamese_is_due
+from anomalies.pipeline.reading import filed_offers
 from anomalies.pipeline.runs import run
+from anomalies.review.rulings import set_reference
 from catalog.models import Offer
 from common.progress import SILENT
 from engines.encoders.models import PhotoPrint
@@ -23,7 +26,7 @@ def flagged():
 
 
 def test_flags_come_before_the_photo_network_which_then_joins_and_is_measured(
-    db, tmp_path, settings, tiny_backbone, monkeypatch
+    db, tmp_path, settings, tiny_backbone, monkeypatch, curator
 ):
     settings.PHOTO_BACKBONE, settings.PHOTO_TRAINING_BUDGET = tiny_backbone, 12
     # Its drawn pictures of one kind are near copies of each other.
@@ -61,3 +64,12 @@ def test_flags_come_before_the_photo_network_which_then_joins_and_is_measured(
     Job.objects.all().delete()
     run(progress=SILENT)
     assert not Job.objects.filter(kind=names.NETWORKS_JOB).exists()
+
+    # Answers make it due again, and their photos are the first that it learns from.
+    monkeypatch.setattr("anomalies.pipeline.networks.FEWEST_ANSWERS", 2)
+    unseen = Offer.objects.exclude(photo__in=learned).filter(external_id__startswith="kettle")[:2]
+    for offer in unseen:
+        set_reference(offer_id=offer.pk, curator=curator, on=True)
+    filed = filed_offers(())
+    assert siamese_is_due(filed, force=False)
+    assert {offer.photo_id for offer in unseen} <= {*_choose_photos(filed)[0]}

@@ -250,7 +250,7 @@ def test_a_new_price_is_judged_without_encoding_and_as_a_full_check_would(stocke
     checked()
     [kettle] = offers("kettle", KETTLES, 1)
     with monkeypatch.context() as patch:
-        patch.delattr("anomalies.pipeline.assessing.title_vectors")
+        patch.delattr("anomalies.pipeline.ensemble.title_vectors")
         patch.delattr("anomalies.core.classifier.Classifier.examine")
         quickly = checked({**kettle, "price": "50000"})
 

@@ -88,3 +88,21 @@ def test_any_text_gives_tags_that_can_be_stored_and_found(texts):
     assert (stored.keys, stored.labels) == (vocabulary.keys, vocabulary.labels)
     assert all(key and "|" not in key for key in stored.keys)
     assert (rows.data > 0).all()
+
+
+def test_fragments_are_no_tags_but_short_words_and_acronyms_are():
+    tags = tags_of(Wording("Mug Vol. 2 KT-200 Er TV 32 Black &amp; White"))
+
+    assert set(tags) == {"mug", "tv", "black", "white"}
+    assert "ar" in tags_of(Wording("Ar Split", categories=["Ar condicionado"]))
+
+
+def test_a_word_is_no_plural_of_one_that_other_kinds_of_product_have():
+    others = [Wording(word, categories=["Laptops"]) for word in ("core", "laptop", "laptops") * 4]
+    others += [Wording("cores", categories=["Crayons"])] * 4 + [Wording("jam")]
+
+    assert set(tags_of(Wording("cores, laptops, james"), among=others)) == {
+        "cores",
+        "Laptops",
+        "james",
+    }
