@@ -80,7 +80,7 @@ class Index:
             "popularity": self.popularity,
             "shopper_keys": self.shopper_keys,
             "newest_event": np.array(self.newest_event),
-            **vars(self.habits),
+            **self.habits.to_arrays(),
             "blend": self.blend,
             "dropped": pack_lines(self.dropped),
         }

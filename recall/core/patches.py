@@ -10,7 +10,7 @@ from common.arrays import Arrays, prefixed, under
 from recall.core.index import ABSENT, Index, Rows
 from recall.core.mentions import Mentions
 from recall.core.space import Space
-from recall.core.sparse import Ints
+from recall.core.sparse import Ints, resized
 from recall.core.tagging import tag_with
 
 
@@ -83,8 +83,8 @@ def patched(index: Index, patch: Patch) -> Index:
     sources = np.arange(size)
     sources[replaced] = len(old) + len(current)
     sources[places[current]] = len(old) + np.arange(len(current))
-    fresh = Space.of(_resized(weights, len(current) + 1, len(vocabulary)), kernel)
-    stacked = vstack([_resized(index.products.rows, len(old), len(vocabulary)), fresh.rows], "csr")
+    fresh = Space.of(resized(weights, len(current) + 1, len(vocabulary)), kernel)
+    stacked = vstack([resized(index.products.rows, len(old), len(vocabulary)), fresh.rows], "csr")
     lengths = np.r_[index.products.lengths, fresh.lengths]
 
     more = 0, size - len(old)
@@ -101,13 +101,13 @@ def patched(index: Index, patch: Patch) -> Index:
     )
     order = np.argsort(offers, kind="stable")
     order = order[rows[order] != ABSENT]
-    shoppers = _resized(index.shoppers.rows, len(index.shopper_keys), len(vocabulary))
+    shoppers = resized(index.shoppers.rows, len(index.shopper_keys), len(vocabulary))
     return replace(
         index,
         rows=Rows(leads, categories, offers[order], rows[order]),
         vocabulary=vocabulary,
         products=Space(stacked[sources], kernel, lengths[sources]),
-        companions=_resized(index.companions, size, size),
+        companions=resized(index.companions, size, size),
         popularity=popularity,
         shoppers=Space(shoppers, kernel, index.shoppers.lengths),
     )
@@ -123,9 +123,3 @@ def _places(index: Index, new: Rows, is_current: np.ndarray, replaced: Ints) -> 
     newcomers = np.flatnonzero(is_current & (places == ABSENT))
     places[newcomers] = len(index.rows) + np.arange(len(newcomers))
     return places
-
-
-def _resized(rows: csr_array, height: int, width: int) -> csr_array:
-    """With empty rows and columns added, and the same entries in memory."""
-    ends = np.pad(rows.indptr, (0, height - rows.shape[0]), "edge")
-    return csr_array((rows.data, rows.indices, ends), shape=(height, width))

@@ -28,6 +28,8 @@ T = TypeVar("T")
 REACH = 2.5
 # So many of the products that others chose lead on to further ones.
 FURTHER_FROM = 50
+# Beside its own tags, a new product counts what others chose of the products most like it.
+BORROWED_WEIGHT = 0.4
 # From these cosines two products are similar: in one category, if one is unfiled, and anywhere.
 AKIN, ALIKE, SURELY_ALIKE = 0.25, 0.5, 0.8
 CATEGORY_LIKENESS, TITLE_WORD = 0.5, 0.4
@@ -226,9 +228,10 @@ class Ranker:
         nearest = best(together, FURTHER_FROM)
         further = weighted_sum(self.index.companions, nearest, together[nearest])
         new = network * self.is_new
+        borrowed = _scaled(self._habits.lookalikes @ together, history.rows) * new.max(initial=0)
         parts = (
             network - new,
-            new * self._habits.promise,
+            (new + BORROWED_WEIGHT * borrowed) * self._habits.promise,
             together,
             _scaled(further, history.rows),
             self.popular,

@@ -95,3 +95,9 @@ def pack_lines(lines: list[str]) -> NDArray[np.uint8]:
 
 def unpack_lines(array: NDArray[np.uint8]) -> list[str]:
     return array.tobytes().decode().split("\n")[:-1]
+
+
+def resized(rows: csr_array, height: int, width: int) -> csr_array:
+    """With empty rows and columns added, and the same entries in memory."""
+    ends = np.pad(rows.indptr, (0, height - rows.shape[0]), "edge")
+    return csr_array((rows.data, rows.indices, ends), shape=(height, width))

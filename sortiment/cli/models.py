@@ -47,7 +47,7 @@ def rollback(kind: str) -> None:
     """Return to the previous version, and pin it.
 
     KIND is match-decision unless given. The models that the version is built on return with it.
-    The other kinds are category-classifier, tag-vectors and edge-weighting.
+    The other kinds are category-classifier, tag-vectors, edge-weighting, tag-usefulness and blend.
     """
     open_installation()
     from engines.versions.services import roll_back
