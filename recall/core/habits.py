@@ -60,7 +60,7 @@ class Habits:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Habits":
-        if "loyalty" not in arrays:
+        if "lookalikes.data" not in arrays:
             return NO_HABITS
         return cls(arrays["loyalty"], arrays["promise"], unpack_matrix("lookalikes", arrays))
 
