@@ -107,8 +107,9 @@ def offer_terms(offer: Wording) -> Iterator[tuple[Term, Origin]]:
             Origin.PHRASE if term.parts else Origin.FRAGMENT if term.key in pieces else Origin.WORD
         )
 
-    for term in read_terms(offer.title):
-        yield term, origin_of(term)
+    for place, term in enumerate(read_terms(offer.title)):
+        origin = origin_of(term)
+        yield term, Origin.LEADING if place == 0 and origin == Origin.WORD else origin
     described = islice(read_terms(offer.description[:DESCRIPTION_LENGTH]), DESCRIPTION_TERMS)
     for term, times in Counter(described).items():
         weight = term.weight * DESCRIPTION_WEIGHT * min(times, 2)

@@ -32,7 +32,9 @@ FURTHER_FROM = 50
 BORROWED_WEIGHT = 0.4
 # From these cosines two products are similar: in one category, if one is unfiled, and anywhere.
 AKIN, ALIKE, SURELY_ALIKE = 0.25, 0.5, 0.8
-CATEGORY_LIKENESS, TITLE_WORD = 0.5, 0.4
+# What tags weigh in finding similar products: a category, a word of a work's title, and a word that
+# titles begin with.
+CATEGORY_LIKENESS, TITLE_WORD, KIND_WORD = 0.5, 0.4, 2.5
 # How far an answer on a pair moves the weight of a tag that makes up all that the two share.
 PAIR_LESSON = 2
 # The blend buries products that nobody has met, so every tenth place is theirs.
@@ -149,6 +151,9 @@ class Ranker:
             # A word of a work's title says little of it, and less beside what no other work has.
             weights *= np.where(vocabulary.origins[tags] == Origin.WORD, TITLE_WORD, 1)
             weights /= np.where(vocabulary.product_counts[tags] > 1, 1, LONE_WEIGHT)
+        else:
+            is_kind = vocabulary.leads[tags] & (vocabulary.origins[tags] != Origin.BRAND)
+            weights *= np.where(is_kind, KIND_WORD, 1)
         return self.taste(tags, weights)
 
     @cached_property

@@ -38,7 +38,8 @@ def tag_products(mentions: Mentions, offers: Ints, sizes: Ints) -> tuple[Vocabul
 
     `offers` are places in `mentions`, product after product; `sizes` are how many each has.
     """
-    weights, keys, labels, origins = _terms_of(mentions, offers, sizes).merged()
+    terms = _terms_of(mentions, offers, sizes)
+    (weights, keys, labels, origins), leading = terms.merged(), terms.leading()
     counts = np.bincount(weights.indices, minlength=len(keys))
     worth = rarity(counts, weights.shape[0])
     weights = _best_tags(weights, worth, counts, origins)
@@ -51,6 +52,7 @@ def tag_products(mentions: Mentions, offers: Ints, sizes: Ints) -> tuple[Vocabul
         origins[used],
         counts[used].astype(np.int32),
         worth[used],
+        np.array([keys[term] in leading for term in used], bool),
     )
     return vocabulary, csr_array(weights[:, used].sorted_indices())
 
@@ -78,6 +80,7 @@ def tag_with(
         origins[used],
         counts[used].astype(np.int32),
         worth[used],
+        np.pad(vocabulary.leads, (0, len(added))),
     )
     return extended, csr_array(weights[:, used].sorted_indices())
 
@@ -107,10 +110,10 @@ class _Terms:
         self.column_of = np.full(len(texts) + 1, -1, np.int32)
         # Places among the texts. A possible phrase has its two words; any other term has -1.
         self.keys, self.labels, self.firsts, self.lasts = np.full((4, len(texts)), -1, np.int32)
-        self.origins = np.full(len(texts), Origin.FRAGMENT - 1, np.int8)
-        self.votes, self.brand_uses, self.fragment_uses, self.uses = np.zeros(
-            (4, len(texts)), np.int64
-        )
+        self.origins = np.full(len(texts), min(Origin) - 1, np.int8)
+        self.votes = np.zeros(len(texts), np.int64)
+        # By origin. The negative ones have the last rows.
+        self.uses = np.zeros((len(Origin), len(texts)), np.int32)
         self.columns: list[Ints] = [np.empty(0, np.int32)]
         self.weights = [np.empty(0, np.float32)]
         self.lengths = [np.zeros(1, np.int64)]
@@ -118,10 +121,9 @@ class _Terms:
     def add_products(self, offers: Ints, terms: np.ndarray, sizes: Ints) -> None:
         """Each mention has its offer and its term."""
         columns = self._columns(terms)
+        np.add.at(self.uses, (terms["origin"], columns), 1)
+        terms["origin"][terms["origin"] == Origin.LEADING] = Origin.WORD
         self._vote(columns, terms)
-        np.add.at(self.brand_uses, columns[terms["origin"] == Origin.BRAND], 1)
-        np.add.at(self.fragment_uses, columns[terms["origin"] == Origin.FRAGMENT], 1)
-        np.add.at(self.uses, columns, 1)
 
         firsts, groups = _as_they_come(offers << 32 | columns)
         own = np.zeros(len(firsts))
@@ -164,7 +166,7 @@ class _Terms:
         shape = (weights := self._weights()).shape
         counts = np.bincount(weights.indices, minlength=shape[1])
         origins = self.origins[: self.count].clip(min=Origin.WORD)
-        seldom_given = self.brand_uses[: self.count] < BRAND_FROM * counts
+        seldom_given = self.uses[Origin.BRAND, : self.count] < BRAND_FROM * counts
         origins[(origins == Origin.BRAND) & seldom_given] = Origin.GIVEN
         kept = np.flatnonzero(self._real_terms(counts, origins, shape[0]))
         # The one that lends a merged term its label comes first.
@@ -204,6 +206,14 @@ class _Terms:
             self.origins[new],
         )
 
+    def leading(self) -> set[str]:
+        return {*self._texts(self.keys[: self.count][self._shares(Origin.LEADING) > 0.5])}
+
+    def _shares(self, origin: Origin) -> Floats:
+        """Of each term's mentions as a word."""
+        as_word = self.uses[[Origin.LEADING, Origin.FRAGMENT, Origin.WORD], : self.count]
+        return np.asarray(self.uses[origin, : self.count] / as_word.sum(axis=0).clip(min=1))
+
     def _weights(self) -> csr_array:
         ends = np.concatenate(self.lengths).cumsum()
         parts = np.concatenate(self.weights), np.concatenate(self.columns), ends
@@ -232,7 +242,7 @@ class _Terms:
         """A word in a category's name is a word, whatever follows it in titles."""
         named = self._texts(self.keys[: self.count][origins == Origin.CATEGORY])
         words = {word for key in named for word in key.split(" ")}
-        mostly = (self.fragment_uses >= FRAGMENT_FROM * self.uses)[: self.count]
+        mostly = self._shares(Origin.FRAGMENT) >= FRAGMENT_FROM
         found = np.flatnonzero(mostly & (origins == Origin.WORD)).tolist()
         return [term for term in found if self.texts[self.keys[term]] not in words]
 

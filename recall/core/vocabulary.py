@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from common.arrays import Arrays, Floats
+from common.arrays import Arrays, Flags, Floats
 from recall.core.sparse import Ints, pack_lines, unpack_lines
 from recall.core.words import name_key, plurals, read_terms, singulars
 
@@ -16,7 +16,9 @@ RARITY_FLOOR = 0.1
 class Origin(IntEnum):
     """Where a tag comes from. One that comes from several places counts as the last of them."""
 
-    # A mention that is cut short or part of a code, as "vol" in "Vol. 2". No tag has this origin.
+    # Only mentions have these two: a title's first word, and one that is cut short or part of a
+    # code, as "vol" in "Vol. 2".
+    LEADING = -2
     FRAGMENT = -1
     WORD = 0
     PHRASE = 1
@@ -36,6 +38,8 @@ class Vocabulary:
     origins: Ints
     product_counts: Ints
     rarity: Floats
+    # Whether titles mostly begin with it, as with the word for a kind of thing.
+    leads: Flags
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -82,6 +86,7 @@ class Vocabulary:
             "tags.origins": self.origins,
             "tags.product_counts": self.product_counts,
             "tags.rarity": self.rarity,
+            "tags.leads": self.leads,
         }
 
     @classmethod
@@ -92,6 +97,7 @@ class Vocabulary:
             arrays["tags.origins"],
             arrays["tags.product_counts"],
             arrays["tags.rarity"],
+            arrays.get("tags.leads", np.zeros(len(arrays["tags.rarity"]), bool)),
         )
 
 

@@ -29,6 +29,7 @@ _NUMBER = re.compile(r"[\d.,]+")
 _COUNT = re.compile(r"[0-9]{1,2}")
 _YEAR = re.compile(r"(19|20)\d\d")
 _IGNORED = re.compile("[\u0300-\u036f]|['’]s$|['’]")
+_POSSESSIVE = re.compile("['’]s$")
 _HAS_HAN = re.compile(f"[{_HAN}]")
 _MARKS = re.compile("[™®©]")
 _CUT_SHORT = re.compile(r"(?<![\w'’])([A-Za-z]{2,3})(?:\.|-\w*\d)|\d-([A-Za-z]{2,3})(?!\w)")
@@ -168,7 +169,7 @@ def _word(word: str) -> Term:
         weight = 0.0
     else:
         weight = CODE_WEIGHT if any(map(str.isdigit, key)) else 1.0
-    return Term(key, word.lower(), weight)
+    return Term(key, _POSSESSIVE.sub("", word.lower()), weight)
 
 
 def _fold(word: str) -> str:
