@@ -11,7 +11,7 @@ from recall.core.weighting import Lessons
 from reviews.selectors import standing_decisions
 
 # What an answer says of the edges in its item's "lessons". The others say nothing.
-TEACHES = {names.CONFIRM: 1.0, names.SAME: 1.0, names.REJECT: 0.0, names.BAN: 0.0}
+TEACHES = {names.CONFIRM: 1.0, names.SAME: 1.0, names.REJECT: 0.0}
 
 
 def edge_key(one: str, other: str) -> str:

@@ -159,7 +159,8 @@ def fit_classifier(
     overlaps = list_overlaps(
         np.where(tree.overlap(filed, drawn_to), drawn_to, -1), filed, categories
     )
-    has_place = trusted | (drawn_away & (predicted[own, rivals] > LEAST_FIT))
+    fits_rival = drawn_away & (predicted[own, rivals] > LEAST_FIT)
+    has_place = trusted | fits_rival | tree.overlap(rivals, filed)
     floods = [*find_floods(offers, kernel, filed, has_place=has_place)]
     return Fitted(classifier, suspects, losses, overlaps, floods)
 

@@ -50,4 +50,7 @@ def list_overlaps(excused: Ints, classes: Ints, categories: Ints) -> list[Overla
     (own, other), counts = np.unique([classes, excused], axis=1, return_counts=True)
     rows = np.c_[categories[own], categories[other], counts, np.bincount(classes)[own]]
     rows = rows[(other >= 0) & (counts >= FEWEST)]
-    return [Overlap(*row) for row in rows[np.argsort(-rows[:, 2], kind="stable")].tolist()]
+    found: dict[frozenset[int], Overlap] = {}
+    for row in rows[np.argsort(-rows[:, 2], kind="stable")].tolist():
+        found.setdefault(frozenset(row[:2]), Overlap(*row))
+    return [*found.values()]

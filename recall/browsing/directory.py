@@ -18,6 +18,7 @@ from recall.serving.summaries import ProductList
 STATES = {
     "": gettext_lazy("All tags"),
     "banned": pgettext_lazy("tags", "Banned"),
+    "dropped": pgettext_lazy("tags", "Dropped"),
     "renamed": pgettext_lazy("tags", "Renamed"),
     "synonyms": gettext_lazy("With synonyms"),
 }
@@ -46,6 +47,8 @@ def search_tags(ranker: Ranker, query: str, state: str) -> list[int]:
     heads = network.heads[tags]
     if state == "banned":
         tags = tags[heads == BANNED]
+    elif state == "dropped":
+        tags = tags[network.is_dropped[tags]]
     elif state == "renamed":
         tags = tags[np.isin(tags, list(renamed))]
     elif state == "synonyms":

@@ -187,12 +187,6 @@ def edge_lessons(ranker: Ranker, one: int, other: int) -> list[list[float]]:
     return _lessons(ranker, [(one, other, 1.0)])
 
 
-def tag_lessons(ranker: Ranker, tag: int) -> list[list[float]]:
-    """Edges like those of a banned tag are less to be trusted."""
-    others = ranker.network.neighbours(tag)[0][:LESSONS].tolist()
-    return _lessons(ranker, [(tag, other, 1 / (2 * LESSONS)) for other in others])
-
-
 def pair_lessons(ranker: Ranker, row: int, other_row: int) -> list[list[float]]:
     """The edges between the two products, each by its share of their cosine."""
     rows = ranker.index.products.rows

@@ -34,6 +34,8 @@ class Habits:
     promise: Floats
     # For each such product, those with shoppers that are most like it, by shares.
     lookalikes: csr_array
+    # How many have met each product.
+    shoppers: Ints
 
     @classmethod
     def learn(cls, products: Space, sequels: csr_array, histories: Histories) -> "Habits":
@@ -42,7 +44,10 @@ class Habits:
         shoppers = np.bincount(histories.products, minlength=len(products.lengths))
         loyalty, promise = _loyalty(products.rows, sequels), _promise(products, shoppers)
         return cls(
-            loyalty.astype(np.float32), promise.astype(np.float32), _lookalikes(products, shoppers)
+            loyalty.astype(np.float32),
+            promise.astype(np.float32),
+            _lookalikes(products, shoppers),
+            shoppers,
         )
 
     def padded(self, products: int, tags: int) -> "Habits":
@@ -52,20 +57,28 @@ class Habits:
             np.pad(self.loyalty, (0, tags - len(self.loyalty)), constant_values=1),
             np.pad(self.promise, (0, products - len(self.promise)), constant_values=usual),
             resized(self.lookalikes, products, products),
+            np.pad(self.shoppers, (0, products - len(self.shoppers))),
         )
 
     def to_arrays(self) -> Arrays:
-        own = {"loyalty": self.loyalty, "promise": self.promise}
+        own = {"loyalty": self.loyalty, "promise": self.promise, "met_by": self.shoppers}
         return own | pack_matrix("lookalikes", self.lookalikes)
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Habits":
-        if "lookalikes.data" not in arrays:
+        if "met_by" not in arrays:
             return NO_HABITS
-        return cls(arrays["loyalty"], arrays["promise"], unpack_matrix("lookalikes", arrays))
+        return cls(
+            arrays["loyalty"],
+            arrays["promise"],
+            unpack_matrix("lookalikes", arrays),
+            arrays["met_by"],
+        )
 
 
-NO_HABITS = Habits(np.empty(0, np.float32), np.empty(0, np.float32), matrix([], [], [], (0, 0)))
+NO_HABITS = Habits(
+    np.empty(0, np.float32), np.empty(0, np.float32), matrix([], [], [], (0, 0)), np.empty(0, int)
+)
 
 
 def _loyalty(rows: csr_array, sequels: csr_array) -> Floats:

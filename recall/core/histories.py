@@ -6,13 +6,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from common.arrays import Floats
-from recall.core.sparse import Ints, keep_largest, matrix, row_of_each
+from recall.core.sparse import Ints, entries, keep_largest, matrix, row_of_each
 
 DAY = 86_400
 # Products further apart in a history say little about each other.
 WINDOW = 20
 SHRINK = 10
 COMPANIONS = 200
+# The most that one history adds to a pair, with room for rounding.
+ONE_SHOPPER = 1.01
 # What came before a product says less about what comes next than what came after it.
 BACKWARD_WEIGHT = 0.5
 POPULARITY_HALF_LIFE = 365 * DAY
@@ -79,6 +81,13 @@ def companions(followed: csr_array, histories: Histories) -> csr_array:
     both = csr_array(followed + BACKWARD_WEIGHT * followed.T)
     both.data /= shoppers[row_of_each(both)] * shoppers[both.indices] + SHRINK
     return keep_largest(both, COMPANIONS)
+
+
+def often_together(companions: csr_array, shoppers: Ints, row: int) -> tuple[Ints, Floats]:
+    """Those of its companions that no single shopper's history could have made so."""
+    others, scores = entries(companions, row)
+    is_often = scores * (np.sqrt(shoppers[row] * shoppers[others]) + SHRINK) > ONE_SHOPPER
+    return others[is_often], scores[is_often]
 
 
 def popularity(histories: Histories, products: int, now: float) -> Floats:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -13,14 +13,13 @@ from common.arrays import Flags, Floats
 from recall.core.habits import Habits
 from recall.core.histories import interest
 from recall.core.index import ABSENT, Index
+from recall.core.likeness import Likeness
 from recall.core.network import BANNED, Network
 from recall.core.profiles import RECENT_PRODUCTS, lent_tags, profile
+from recall.core.queries import tags_named
 from recall.core.space import Space
 from recall.core.sparse import Gathered, Ints, best, entries, gather, weighted_sum
 from recall.core.spelling import Speller
-from recall.core.tagging import BRAND_WEIGHT, LONE_WEIGHT
-from recall.core.vocabulary import Origin
-from recall.core.words import is_year, measures_meant, name_key, read_terms
 
 T = TypeVar("T")
 
@@ -30,22 +29,13 @@ REACH = 2.5
 FURTHER_FROM = 50
 # Beside its own tags, a new product counts what others chose of the products most like it.
 BORROWED_WEIGHT = 0.4
-# From these cosines two products are similar: in one category, if one is unfiled, and anywhere.
-AKIN, ALIKE, SURELY_ALIKE = 0.25, 0.5, 0.8
-# What tags weigh in finding similar products: a category, a word of a work's title, and a word that
-# titles begin with.
-CATEGORY_LIKENESS, TITLE_WORD, KIND_WORD = 0.5, 0.4, 2.5
-# How far an answer on a pair moves the weight of a tag that makes up all that the two share.
-PAIR_LESSON = 2
 # The blend buries products that nobody has met, so every tenth place is theirs.
 PLACES_PER_NEW_PRODUCT = 10
 # Orders what has no other score, and lets a list be filled.
 TIE_BREAK = 1e-5
-QUERY_TERMS = 40
-# Of a measure that a query's bare number may mean.
-GUESS_WEIGHT = 0.15
 # So that any product that has the query outranks one that is only related to it.
 QUERY_WEIGHT = 4
+HOME_WEIGHT = 0.35
 
 
 @dataclass(frozen=True)
@@ -105,6 +95,7 @@ class Ranker:
             if ABSENT not in (one, other) and one != other:
                 self.judged.setdefault(one, {})[other] = similar
                 self.judged.setdefault(other, {})[one] = similar
+        self._likeness = Likeness(self.index, self.judged)
 
     @cached_property
     def by_tag(self) -> csr_array:
@@ -125,7 +116,7 @@ class Ranker:
         return Speller(self.index.vocabulary, self.network.new_names)
 
     @cached_property
-    def _habits(self) -> Habits:
+    def habits(self) -> Habits:
         return self.index.habits.padded(*self.index.products.rows.shape)
 
     def taste(self, tags: Ints, weights: Floats, *, is_asked_for: bool = False) -> Taste:
@@ -145,77 +136,10 @@ class Ranker:
         return self.taste(*profile(self.index.products, self._lent(history)))
 
     def taste_of_product(self, row: int) -> Taste:
-        tags, weights = entries(self.index.products.rows, row)
-        vocabulary, weights = self.index.vocabulary, weights * self._likeness[tags]
-        if (vocabulary.origins[tags] == Origin.AUTHOR).any():
-            # A word of a work's title says little of it, and less beside what no other work has.
-            weights *= np.where(vocabulary.origins[tags] == Origin.WORD, TITLE_WORD, 1)
-            weights /= np.where(vocabulary.product_counts[tags] > 1, 1, LONE_WEIGHT)
-        else:
-            is_kind = vocabulary.leads[tags] & (vocabulary.origins[tags] != Origin.BRAND)
-            weights *= np.where(is_kind, KIND_WORD, 1)
-        return self.taste(tags, weights)
-
-    @cached_property
-    def _likeness(self) -> Floats:
-        """A brand or a year draws shoppers, but says less about what a thing is."""
-        vocabulary = self.index.vocabulary
-        years = np.array(list(map(is_year, vocabulary.keys)), bool)
-        usual = np.where(years | (vocabulary.origins == Origin.BRAND), BRAND_WEIGHT**-2, 1)
-        # Its category decides which products may be similar, and little about their order.
-        usual *= np.where(vocabulary.origins == Origin.CATEGORY, CATEGORY_LIKENESS, 1)
-        # What rejected pairs share makes other pairs less alike too, and the other way round.
-        rows, taught = self.index.products.rows, np.ones((2, len(vocabulary)))
-        for similar, (ones, others) in enumerate(self._answered):
-            shared = csr_array(rows[ones] * rows[others])
-            taught[similar] += PAIR_LESSON * (1 / shared.sum(axis=1).clip(min=1e-9)) @ shared
-        return np.asarray(usual * (taught[1] / taught[0]).clip(max=PAIR_LESSON))
-
-    @cached_property
-    def _answered(self) -> list[Ints]:
-        """The rejected pairs' two rows, and the confirmed pairs'."""
-        pairs = [
-            (a, b, said) for a, told in self.judged.items() for b, said in told.items() if a < b
-        ]
-        table = np.array(pairs, int).reshape(-1, 3)
-        return [table[table[:, 2] == similar, :2].T for similar in (0, 1)]
-
-    @cached_property
-    def _kin(self) -> dict[int, list[int]]:
-        """For a category, those in which a curator found a product similar to one of its own."""
-        kin: dict[int, list[int]] = {}
-        for one, other in self.index.rows.categories[self._answered[1]].T.tolist():
-            if one and other:
-                kin.setdefault(one, []).append(other)
-                kin.setdefault(other, []).append(one)
-        return kin
+        return self.taste(*self._likeness.tags_of(row))
 
     def taste_of_text(self, *texts: str) -> Taste:
-        """The tags that the texts name, each weighted by its rarity."""
-        vocabulary, found = self.index.vocabulary, set()
-        for text in texts:
-            terms = list(islice(read_terms(text), QUERY_TERMS))
-            if self._is_whole_name(name_key(text)):
-                terms = []
-            apart = {w for t in terms if self._is_whole_name(t.key) for w in t.parts or ()}
-            terms = [term for term in terms if term.key not in apart]
-            keys = name_key(text), *(term.key for term in terms)
-            found |= {*map(self.network.find_key, keys)} - {None}
-            words = [term.key for term in terms if not term.parts]
-            for word in words:
-                # Beside other words, a known one is seldom meant as somebody's name.
-                if len(words) == 1 or self.network.find_key(word) is None:
-                    found.update(vocabulary.phrases_with(word)[:QUERY_TERMS])
-        tags = np.array(sorted(tag for tag in found if tag is not None), np.int32)
-        guesses = {vocabulary.positions.get(key) for text in texts for key in measures_meant(text)}
-        guessed = np.array(sorted(tag for tag in guesses - found if tag is not None), np.int32)
-        weights = np.r_[vocabulary.rarity[tags], GUESS_WEIGHT * vocabulary.rarity[guessed]]
-        return self.taste(np.r_[tags, guessed], weights, is_asked_for=True)
-
-    def _is_whole_name(self, key: str) -> bool:
-        """The words of an author's name, or of a curator's, need not be those of its products."""
-        tag, origins = self.network.find_key(key), self.index.vocabulary.origins
-        return self.network.is_new_name(key) or (tag is not None and origins[tag] == Origin.AUTHOR)
+        return self.taste(*tags_named(self.network, texts), is_asked_for=True)
 
     def for_history(self, history: History, *, blend: bool) -> HistoryScores:
         lent = self._lent(history)
@@ -233,10 +157,10 @@ class Ranker:
         nearest = best(together, FURTHER_FROM)
         further = weighted_sum(self.index.companions, nearest, together[nearest])
         new = network * self.is_new
-        borrowed = _scaled(self._habits.lookalikes @ together, history.rows) * new.max(initial=0)
+        borrowed = _scaled(self.habits.lookalikes @ together, history.rows) * new.max(initial=0)
         parts = (
             network - new,
-            (new + BORROWED_WEIGHT * borrowed) * self._habits.promise,
+            (new + BORROWED_WEIGHT * borrowed) * self.habits.promise,
             together,
             _scaled(further, history.rows),
             self.popular,
@@ -249,7 +173,7 @@ class Ranker:
 
     def _widened(self, taste: Taste) -> Floats:
         """Its spread, with more on the tags that shoppers keep to, and on related ones."""
-        weights, heads = taste.weights * self._habits.loyalty[taste.tags], self.network.heads
+        weights, heads = taste.weights * self.habits.loyalty[taste.tags], self.network.heads
         reached = weighted_sum(self.index.products.kernel, taste.tags, weights)
         own = np.zeros(len(heads) + 1, np.float32)
         np.add.at(own, heads[taste.tags], weights)
@@ -267,9 +191,7 @@ class Ranker:
         if len(total):
             # One that is newer than the build is of its nearest's kind.
             kind = int(filed[own[0]] if own else filed[rows][total.argmax()])
-            is_kin = np.isin(filed[rows], [] if is_misfiled else [kind, *self._kin.get(kind, ())])
-            is_unsure = is_misfiled | (filed[rows] == 0) | (kind == 0)
-            total *= cosines >= np.select([is_kin, is_unsure], [AKIN, ALIKE], SURELY_ALIKE)
+            total *= cosines >= self._likeness.bars(kind, filed[rows], is_misfiled=is_misfiled)
         for row, similar in (self.judged_with(own) | dict.fromkeys(own, False)).items():
             place = row if among is None else np.searchsorted(among, row)
             total[place] = total[place] + 1 if similar else 0
@@ -287,9 +209,22 @@ class Ranker:
                 # A lone tag weighs little only because it relates its product to no other.
                 lone = len(rows) == 1
                 emphasis = 1 if lone else (weights / self.index.vocabulary.rarity[each]).clip(max=1)
-                has[rows] = np.maximum(has[rows], (1 + emphasis) / 2)
+                has[rows] = np.maximum(has[rows], (1 + emphasis) / 2 * self._at_home(rows))
             total += QUERY_WEIGHT * share * has
         return Scores(taste, total, network)
+
+    def _at_home(self, rows: Ints) -> Floats:
+        """Near 1 where a whole category has the tag: a laptop is one, and its battery is not."""
+        kinds, sizes = self._kinds
+        shares = np.bincount(kinds[rows], minlength=len(sizes)) / (sizes + 2)
+        return np.asarray(1 - HOME_WEIGHT * (1 - shares[kinds[rows]]))
+
+    @cached_property
+    def _kinds(self) -> tuple[Ints, Ints]:
+        _, kinds, sizes = np.unique(
+            self.index.rows.categories, return_inverse=True, return_counts=True
+        )
+        return kinds, sizes
 
     def judged_with(self, rows: Sequence[int]) -> dict[int, bool]:
         return {other: said for row in rows for other, said in self.judged.get(row, {}).items()}

@@ -1,15 +1,13 @@
 """Each product's best tags: its words and phrases, given tags, categories and attributes."""
 
-from collections.abc import Container
-
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
 from common.arrays import Flags, Floats
 from recall.core.mentions import Mentions
+from recall.core.plurals import false_plurals, singular
 from recall.core.sparse import Ints, keep_largest, matrix
 from recall.core.vocabulary import Origin, Vocabulary, rarity
-from recall.core.words import singulars
 
 TAGS_PER_PRODUCT = 30
 PRODUCTS_AT_ONCE = 5_000
@@ -21,8 +19,6 @@ INSEPARABLE_FROM = 0.9
 SHORT_WORD = 3
 # A short word is no tag if this share of its mentions are fragments.
 FRAGMENT_FROM = 0.7
-# A word is not another's plural if both are this common, and their products' kinds this unlike.
-TELLING_PRODUCTS, UNLIKE = 4, 0.15
 # A tag is spelt as a plural only if that is this many times as common.
 SINGULAR_BONUS = 3
 # Shoppers keep to a brand or an author more than to any word.
@@ -175,10 +171,10 @@ class _Terms:
         kept = kept[np.lexsort((-claims[kept], -origins[kept]))]
 
         known = set(all_keys)
-        apart = _false_plurals(all_keys, weights, counts, origins)
+        apart = false_plurals(all_keys, weights, counts, origins)
         ids: dict[str, int] = {}
         columns = [
-            ids.setdefault(_singular(all_keys[term], known, apart), len(ids)) for term in kept
+            ids.setdefault(singular(all_keys[term], known, apart), len(ids)) for term in kept
         ]
         leaders = kept[np.unique(columns, return_index=True)[1].astype(int)]
         merged = _merge(weights, kept, columns, len(ids))
@@ -190,7 +186,7 @@ class _Terms:
         kept, columns = [], []
         new: list[int] = []
         for term, key in enumerate(keys):
-            if (tag := known.get(key, known.get(_singular(key, known)))) is None:
+            if (tag := known.get(key, known.get(singular(key, known)))) is None:
                 is_half = len(key) <= SHORT_WORD and vocabulary.phrases_with(key)
                 if self.origins[term] in (Origin.PHRASE, Origin.FRAGMENT) or is_half:
                     continue
@@ -261,31 +257,6 @@ def _as_they_come(values: Ints) -> tuple[Ints, Ints]:
     _, firsts, groups = np.unique(values, return_index=True, return_inverse=True)
     order = np.argsort(firsts)
     return firsts[order], np.argsort(order)[groups]
-
-
-def _singular(key: str, known: Container[str], apart: Container[str] = ()) -> str:
-    return " ".join(
-        next((form for form in singulars(word) if form in known and word not in apart), word)
-        for word in key.split(" ")
-    )
-
-
-def _false_plurals(keys: list[str], weights: csr_array, counts: Ints, origins: Ints) -> set[str]:
-    """The words that only look like another's plural, as the Portuguese "cores" does of "core"."""
-    places = {key: term for term, key in enumerate(keys)}
-    pairs = []
-    for term in np.flatnonzero(counts >= TELLING_PRODUCTS).tolist():
-        forms = [places[form] for form in singulars(keys[term]) if form in places]
-        if forms and counts[forms[0]] >= TELLING_PRODUCTS:
-            pairs.append((term, forms[0]))
-    kinds = np.flatnonzero(origins == Origin.CATEGORY)
-    if not (pairs and len(kinds)):
-        return set()
-    filed = weights[:, kinds] @ diags_array(rarity(counts[kinds], weights.shape[0]))
-    one, other = (weights[:, list(terms)].T @ filed for terms in zip(*pairs, strict=True))
-    lengths = np.sqrt((one**2).sum(axis=1) * (other**2).sum(axis=1))
-    unlike = np.flatnonzero((one * other).sum(axis=1) < UNLIKE * lengths)
-    return {keys[pairs[at][0]] for at in unlike}
 
 
 def cohesion(together: Floats | Ints, one: Ints, other: Ints, total: int) -> Floats:

@@ -31,6 +31,7 @@ FOLDS = 5
 DROPPED_BELOW, FEWEST_BANS, DROPPED_PER_BAN = 0.2, 5, 20
 # Added to a tag's pairs of products, half of them in one category, so that a few say little.
 USUAL_PAIRS = 4
+COMMONER = 1.5
 MOST_UNANSWERED = 5000
 _VOWEL = re.compile("[aeiouy]")
 
@@ -42,6 +43,7 @@ class Tags:
     features: Floats
     # Brands, categories and the like are dropped only by a ban of their own.
     is_open: Flags
+    counts: Ints
     answered: Ints
     useful: Floats
 
@@ -85,7 +87,9 @@ class Tags:
         }
         is_open = (origins < Origin.BRAND) & (counts > 1)
         is_open[list(found)] = False
-        return cls(features, is_open, np.array([*found], int), np.array([*found.values()], float))
+        return cls(
+            features, is_open, counts, np.array([*found], int), np.array([*found.values()], float)
+        )
 
     def learn(self, among: Flags | slice = slice(None)) -> Floats:
         """From these answers. Most tags are useful, so the unanswered weigh as much, as kept."""
@@ -111,4 +115,6 @@ class Tags:
         if (bans := int((self.useful == 0).sum())) < FEWEST_BANS:
             return np.empty(0, int)
         doubts = (logit(DROPPED_BELOW) - self.features @ weights) * self.is_open
+        # A guess must not cost a tag far commoner than those judged. Curators are asked about it.
+        doubts *= self.counts <= COMMONER * np.median(self.counts[self.answered[self.useful == 0]])
         return best(doubts, min(DROPPED_PER_BAN * bans, len(doubts)))

@@ -29,7 +29,7 @@ def edge_proposal(ranker: Ranker, doubt: Doubt) -> Proposal:
 
 def tag_proposal(ranker: Ranker, doubt: Doubt) -> Proposal:
     [tag] = doubt.subject
-    return _proposal(ranker.index.vocabulary.keys[tag], doubt, doubts.tag_lessons(ranker, tag))
+    return _proposal(ranker.index.vocabulary.keys[tag], doubt, [])
 
 
 def pair_proposal(ranker: Ranker, doubt: Doubt) -> Proposal:

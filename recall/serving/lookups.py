@@ -13,11 +13,12 @@ from catalog.models import Category
 from catalog.products.plain_sql import offers_of, variants_of
 from common.arrays import Flags
 from recall.core import reasons
+from recall.core.histories import often_together
 from recall.core.index import BLEND_PARTS
 from recall.core.network import BANNED
 from recall.core.ranking import PLACES_PER_NEW_PRODUCT, HistoryScores, Ranker, keep_places
 from recall.core.reasons import Kind, Reason
-from recall.core.sparse import best, weighted_sum
+from recall.core.sparse import best
 from recall.models import Shopper
 from recall.serving import wording
 from recall.serving.current import current_ranker
@@ -99,7 +100,9 @@ def chosen_together(
     ranker = current_ranker()
     index = ranker.index
     own = Subject.of(ranker, product_key, [offer[:4] for offer in offers_of([product_key])]).rows
-    scores = weighted_sum(index.companions, np.array(own, int), np.ones(len(own), np.float32))
+    scores = np.zeros(len(index.rows), np.float32)
+    for row in own:
+        np.add.at(scores, *often_together(index.companions, ranker.habits.shoppers, row))
     scores *= np.isin(
         index.rows.categories, [*filter(None, index.rows.categories[own])], invert=True
     )

@@ -28,15 +28,19 @@ def test_authors_and_published_attributes_are_tags_and_hidden_ones_never(storefr
     }
     for name, author in books.items():
         title = "James and the Peach" if name == "c" else f"Novel {name * 5}"
-        storefront.send(name, title=title, autor=author, material="Vellum", supplier="Secretco")
+        storefront.send(
+            name, title=title, autor=author, cover="Vellum", signed="Yes", supplier="Secretco"
+        )
     storefront.build()
 
     assert sorted(storefront.found("james patterson", 2)) == ["a", "b"]
+    assert sorted(storefront.found("Patterson, James", 2)) == ["a", "b"]
     assert storefront.found("dahl")[0] == "c"
     assert [find_tag(name).origin for name in ("Ned Rust", "vellum")] == ["author", "attribute"]
     assert not find_tag("secretco")
+    assert not find_tag("yes")
 
-    set_policies(values={"hidden_attributes": "material"})
+    set_policies(values={"hidden_attributes": "cover"})
     storefront.build()
     assert not find_tag("vellum")
 
@@ -44,7 +48,8 @@ def test_authors_and_published_attributes_are_tags_and_hidden_ones_never(storefr
 def test_similar_products_are_of_one_kind_and_what_goes_with_them_is_another_list(storefront):
     shop = storefront.stock().campers()
     shop.send("novel", title="Arvo, a Life", author="Ann Reed")
-    shop.visit("ann", "tent0", "tent1")
+    shop.visit("ann", "novel", "tent0", "tent1")
+    shop.visit("bob", "tent0", "tent1")
     shop.build()
 
     assert sorted(shop.similar("tent0", 20)) == [f"tent{number}" for number in range(1, 6)]
@@ -80,6 +85,12 @@ def test_a_query_is_read_as_it_was_meant(storefront, query, first):
     assert storefront.build().found(query)[0].startswith(first)
 
 
+def test_the_thing_itself_leads_a_search_and_not_what_goes_with_it(storefront):
+    storefront.stock().send("peg", title="Tent peg", product_type=KINDS["stove"][1])
+
+    assert storefront.build().found("tent").index("peg") == 6
+
+
 def test_reasons_come_in_portuguese_for_that_request_only(storefront):
     storefront.stock().campers().build()
     publish_waiting()
@@ -93,7 +104,8 @@ def test_reasons_come_in_portuguese_for_that_request_only(storefront):
     assert reason("similar-products").startswith("Both are tagged")
 
 
-def test_banning_ten_fragments_drops_the_others_like_them(storefront, curator):
+def test_banning_ten_fragments_drops_the_others_like_them(storefront, curator, client):
+    client.force_login(curator)
     shop = storefront.stock()
     pieces = [a + b + c for a in "bcd" for b in "fgh" for c in "jkl"]
     words, kinds = (
@@ -107,9 +119,12 @@ def test_banning_ten_fragments_drops_the_others_like_them(storefront, curator):
     shop.send(*shop.rows)
     shop.build()
 
+    edges = current_ranker().network.weights.nnz
     bans = [answer(tag_item(curator, piece), curator, names.BAN) for piece in pieces[:10]]
     shop.build()
     assert set(current_ranker().index.dropped) == set(pieces[10:])
+    assert current_ranker().network.weights.nnz > 0.8 * edges
+    assert "Dropped" in client.get("/tags", {"state": "dropped"}).text.partition("<tbody>")[2]
 
     def is_shown():
         return pieces[20] in [tag.key for tag in tags_of_offer(shop.offer("more20").pk)]
@@ -168,7 +183,7 @@ def test_answers_on_pairs_reach_the_pairs_like_them(storefront, curator):
     assert "f" in shop.similar("tent1", 9)
 
 
-def test_the_blend_is_learnt_from_the_catalogs_own_events(storefront, monkeypatch):
+def test_the_blend_is_learnt_from_the_catalogs_own_events(storefront, monkeypatch, client, admin):
     """Here shoppers never want more of what they have seen, and never what is merely popular."""
     monkeypatch.setattr("recall.core.blending.FEWEST_SHOPPERS", 30)
     monkeypatch.setattr("recall.core.blending.MOST_SHOPPERS", 30)
@@ -185,3 +200,5 @@ def test_the_blend_is_learnt_from_the_catalogs_own_events(storefront, monkeypatc
     shop.visit("bob", "tent1")
     shop.build()
     assert versions(names.BLEND_MODEL).count() == 1
+    client.force_login(admin)
+    assert "Active" in client.get("/models", {"kind": names.BLEND_MODEL}).text
