@@ -133,7 +133,9 @@ def test_another_worker_finishes_what_a_killed_one_began(cluster):
         cluster.start_worker()
     cluster.settle(KILLED)
 
-    again = cluster.query("SELECT DISTINCT kind FROM jobs_job WHERE attempts = 2 ORDER BY 1")
+    # A small upload's job may have been under way too.
+    retried = "attempts = 2 AND strpos(kind, '-') = 0"
+    again = cluster.query(f"SELECT DISTINCT kind FROM jobs_job WHERE {retried} ORDER BY 1")
     assert again == [(engine,) for engine in ENGINES]
     assert not failures(cluster)
 
