@@ -18,7 +18,7 @@ from matcher.work import new_offers
 from reviews.services import DECIDED_TOPIC, follow_standing
 
 if TYPE_CHECKING:
-    from feeds.importing.offer_rows import CleanRow
+    from feeds.importing.rows.offer_rows import CleanRow
 
 TOPICS = (topics.OFFERS_RESTOCKED, topics.PHOTOS_FETCHED, topics.GROUPS_IMPORTED, DECIDED_TOPIC)
 

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from recall import names
-from recall.core.edges import EVIDENCE
-from recall.core.network import Curation
-from recall.core.weighting import Lessons
+from recall.core.graph.edges import EVIDENCE
+from recall.core.graph.network import Curation
+from recall.core.graph.weighting import Lessons
 from reviews.selectors import standing_decisions
 
 # What an answer says of the edges in its item's "lessons". The others say nothing.

@@ -17,8 +17,8 @@ from recall import names
 from recall.models import Build, IndexPatch
 
 if TYPE_CHECKING:
-    from recall.core.index import Index
-    from recall.core.patches import Patch
+    from recall.core.scoring.index import Index
+    from recall.core.scoring.patches import Patch
 
 FOLDER = "recall"
 
@@ -58,7 +58,7 @@ def is_whole(build: Build) -> bool:
 
 
 def read_patches(build: Build) -> list["Patch"]:
-    from recall.core.patches import Patch
+    from recall.core.scoring.patches import Patch
 
     stored = IndexPatch.objects.filter(file=build.file).order_by("pk").values_list("content")
     return [Patch.from_arrays(unpack_arrays(bytes(content))) for (content,) in stored]
@@ -66,7 +66,7 @@ def read_patches(build: Build) -> list["Patch"]:
 
 def read_index(build: Build) -> "Index | None":
     """As it was built, without its patches. None if the file is gone or damaged."""
-    from recall.core.index import Index
+    from recall.core.scoring.index import Index
 
     content = b""
     with suppress(FileNotFoundError), default_storage.open(build.file) as file:

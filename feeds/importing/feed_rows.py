@@ -6,9 +6,9 @@ from catalog.selectors import offer_values_by_name
 from catalog.text import one_line, repaired
 from common.bulk import batches
 from common.messages import Message
-from feeds.importing import availability
 from feeds.importing.report import OfferReport
 from feeds.importing.requests import Mode
+from feeds.importing.rows import availability
 from feeds.reading.reader import Feed
 from feeds.tables import Row
 

@@ -7,8 +7,8 @@ from common.bulk import BATCH_SIZE
 from common.errors import Refused
 from common.messages import Message
 from common.progress import Progress
-from feeds.importing.offer_rows import CleanRow, clean_row
 from feeds.importing.offer_store import OfferStore
+from feeds.importing.rows.offer_rows import CleanRow, clean_row
 from feeds.tables import Row
 
 # Rows of long descriptions make smaller batches, so that memory does not grow with them.

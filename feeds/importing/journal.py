@@ -8,9 +8,9 @@ from typing import Any
 from catalog.corrections import Marks
 from catalog.models import Import, ImportChunk, Offer, OfferPhoto, Product
 from catalog.products.choices import in_force
-from feeds.importing.changes import STOCK_FIELDS, Change, Effect
-from feeds.importing.offer_rows import OfferValues
 from feeds.importing.records import add_chunk
+from feeds.importing.rows.changes import STOCK_FIELDS, Change, Effect
+from feeds.importing.rows.offer_rows import OfferValues
 
 # They are one value, and so are noted together.
 PRICING = ("price", "currency", "later_prices")

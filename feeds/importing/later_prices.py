@@ -9,10 +9,10 @@ from catalog.products import membership
 from catalog.selectors import with_a_price_due
 from common.bulk import BATCH_SIZE
 from common.progress import SILENT, Progress
-from feeds.importing.availability import has_expired
-from feeds.importing.changes import load_stored, restate, values_of
-from feeds.importing.offer_rows import OfferValues
 from feeds.importing.offer_writer import OfferWriter
+from feeds.importing.rows.availability import has_expired
+from feeds.importing.rows.changes import load_stored, restate, values_of
+from feeds.importing.rows.offer_rows import OfferValues
 from feeds.importing.storing import import_transaction
 from jobs.locks import lock
 

@@ -13,12 +13,12 @@ from catalog.selectors import OfferName, offer_values_by_name
 from catalog.taxonomy.category_names import has_imported_tree, load_mappings, outside_imported_tree
 from common.messages import Message
 from feeds.importing import journal
-from feeds.importing.changes import Change, Effect, digest_of, load_stored, plan_change
-from feeds.importing.offer_rows import CleanRow, FileRules
 from feeds.importing.offer_writer import OfferWriter
 from feeds.importing.records import add_chunk
 from feeds.importing.report import OfferReport
 from feeds.importing.requests import Turn
+from feeds.importing.rows.changes import Change, Effect, digest_of, load_stored, plan_change
+from feeds.importing.rows.offer_rows import CleanRow, FileRules
 from feeds.importing.storing import Storing
 from feeds.values import about_cell
 from jobs.locks import lock

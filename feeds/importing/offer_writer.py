@@ -20,9 +20,9 @@ from catalog.sellers import seller_ids
 from catalog.taxonomy.category_names import load_mappings
 from catalog.text import searchable
 from common.bulk import insert_rows, reserve_keys, update_rows
-from feeds.importing.availability import expiry
-from feeds.importing.changes import PRICE_FIELDS, STOCK_FIELDS, Change, Effect
-from feeds.importing.offer_rows import CleanRow, OfferValues
+from feeds.importing.rows.availability import expiry
+from feeds.importing.rows.changes import PRICE_FIELDS, STOCK_FIELDS, Change, Effect
+from feeds.importing.rows.offer_rows import CleanRow, OfferValues
 from jobs import outbox
 
 _CONTENT = (

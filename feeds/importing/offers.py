@@ -18,11 +18,11 @@ from common.progress import SILENT, Progress
 from feeds.importing.blanking import blanking_hold, may_blank
 from feeds.importing.feed_rows import rows_of, tell_notices
 from feeds.importing.intake import Intake
-from feeds.importing.offer_rows import FileRules
 from feeds.importing.offer_store import OfferStore
 from feeds.importing.records import Origin, new_record
 from feeds.importing.report import OfferReport
 from feeds.importing.requests import EverySeller, Mode, Turn
+from feeds.importing.rows.offer_rows import FileRules
 from feeds.importing.storing import Storing, import_transaction, tuned_for_many_rows
 from feeds.importing.survey import Survey, survey_rows
 from feeds.importing.withdrawals import Missing, find_missing, withdraw

@@ -5,11 +5,11 @@ from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, Any, Self, TypedDict
 
 from common.messages import code_of, pack, unpack
-from feeds.importing.differences import Differences
+from feeds.importing.rows.differences import Differences
 from feeds.reports import Entry, Report, column_of, entry_for
 
 if TYPE_CHECKING:
-    from feeds.importing.offer_rows import CleanRow
+    from feeds.importing.rows.offer_rows import CleanRow
 
 LISTED_ROWS = 10_000
 # docs/sellers.md states it.

@@ -10,9 +10,9 @@ from catalog.corrections import Marks, save_marks
 from catalog.models import Choice, Import, Offer, PhotoSource, Product
 from catalog.photos.linking import Source, link_offers
 from common.bulk import update_rows
-from feeds.importing.changes import Change, Effect, load_stored, photo_part, restate
 from feeds.importing.journal import Entry
 from feeds.importing.offer_writer import OfferWriter
+from feeds.importing.rows.changes import Change, Effect, load_stored, photo_part, restate
 from feeds.reverts.steps import Fate, Step
 from feeds.reverts.values import TERMS, earlier_values
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from catalog.models import Import, Offer, Product
-from feeds.importing.changes import values_of
+from feeds.importing.rows.changes import values_of
 from feeds.reverts.changed import Restoration
 from feeds.reverts.chunks import plan_chunk
 from feeds.reverts.memberships import History

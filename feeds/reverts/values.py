@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 from catalog.models import Offer
 from catalog.photos.addresses import COLUMNS
 from catalog.text import tidy_amount
-from feeds.importing import availability
-from feeds.importing.changes import photo_part, values_of
 from feeds.importing.journal import KEYED, PRICING, Entry
 from feeds.importing.later_prices import as_of
-from feeds.importing.offer_rows import OfferValues
+from feeds.importing.rows import availability
+from feeds.importing.rows.changes import photo_part, values_of
+from feeds.importing.rows.offer_rows import OfferValues
 
 TERMS = frozenset(("pricing", "available", "shipping_price", "delivery_days"))
 

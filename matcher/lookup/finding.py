@@ -20,7 +20,7 @@ from catalog.records.rules import RecordRules
 from common.arrays import Floats
 from common.bulk import batches, rows_among
 from common.errors import Refused
-from feeds.importing.offer_rows import CleanRow
+from feeds.importing.rows.offer_rows import CleanRow
 from matcher.core.model.decision import IDENTIFIED
 from matcher.core.offer import NO_CATEGORY, PlainOffer
 from matcher.core.reasons import COLUMNS_DIFFER, SAME_BARCODE, Reason

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from feeds.importing.offer_rows import CleanRow
 from feeds.importing.report import Joining
+from feeds.importing.rows.offer_rows import CleanRow
 from matcher.lookup.finding import NotMatchedYet, look_up
 
 

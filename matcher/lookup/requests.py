@@ -12,7 +12,7 @@ from catalog.sellers import clean_seller_name
 from common.bulk import batches
 from common.errors import Refused
 from common.progress import Progress
-from feeds.importing.offer_rows import CleanRow, FileRules, clean_row
+from feeds.importing.rows.offer_rows import CleanRow, FileRules, clean_row
 from feeds.importing.survey import survey_rows
 from feeds.reading.objects import rows_of_objects
 from feeds.reading.reader import open_feed, preview_feed

@@ -12,10 +12,10 @@ from django.utils.translation import gettext, gettext_lazy
 from catalog.attributes.names import USUAL_NAMES, plain_name
 from catalog.text import one_line
 from common.errors import Refused
-from feeds.importing import availability
 from feeds.importing.feed_rows import rows_of
-from feeds.importing.offer_rows import FileRules, clean_row
 from feeds.importing.requests import Mode
+from feeds.importing.rows import availability
+from feeds.importing.rows.offer_rows import FileRules, clean_row
 from feeds.importing.survey import survey_rows
 from feeds.models import Upload
 from feeds.reading.fields import ATTRIBUTE, FIELDS, IGNORE, heading_key

@@ -9,7 +9,7 @@ from django.utils.functional import Promise
 from django.utils.translation import gettext, gettext_lazy, pgettext, pgettext_lazy
 
 from common.wording import worded
-from feeds.importing.differences import ATTRIBUTES, RELISTED
+from feeds.importing.rows.differences import ATTRIBUTES, RELISTED
 from feeds.models import Upload
 from feeds.reading.fields import field_labels
 from feeds.reports import worded_reason

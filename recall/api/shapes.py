@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework import serializers as fields
 
 from recall.api import limits
-from recall.core.reasons import Kind
+from recall.core.scoring.reasons import Kind
 
 Shape = fields.Serializer[Any]
 

@@ -18,7 +18,7 @@ from catalog.products.plain_sql import product_keys
 from recall.api import limits, selectors, serializers, shapes
 from recall.api.serializers import Values
 from recall.api.services import store_batch
-from recall.core.reasons import Kind
+from recall.core.scoring.reasons import Kind
 from recall.events.intake import erase_shopper
 from recall.serving import lookups
 from recall.serving.tags import Neighbour, Tag, find_tag

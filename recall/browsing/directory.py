@@ -9,9 +9,9 @@ from django.db.models import Case, Count, Max, QuerySet, When
 from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from recall.answers import load_curation
-from recall.core.network import BANNED
-from recall.core.ranking import Ranker
-from recall.core.words import name_key
+from recall.core.graph.network import BANNED
+from recall.core.scoring.ranking import Ranker
+from recall.core.tags.words import name_key
 from recall.models import MICROSECONDS, Action, Shopper, ShopperEvent
 from recall.serving.summaries import ProductList
 

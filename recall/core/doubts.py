@@ -7,11 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from common.arrays import Flags, Floats
-from recall.core.edges import EVIDENCE
-from recall.core.network import BANNED
-from recall.core.ranking import TIE_BREAK, Ranker
+from recall.core.graph.edges import EVIDENCE
+from recall.core.graph.network import BANNED
+from recall.core.scoring.ranking import TIE_BREAK, Ranker
 from recall.core.sparse import Ints, best, entries, gather
-from recall.core.vocabulary import Origin
+from recall.core.tags.vocabulary import Origin
 
 # Of the most influential, this many are examined for each question that is wanted.
 EXAMINED = 20

@@ -10,7 +10,7 @@ from common.bulk import batches
 from common.errors import Refused
 from feeds.reports import Report
 from feeds.tables import Source, read_rows
-from recall.core.index import ABSENT
+from recall.core.scoring.index import ABSENT
 from recall.events.intake import named_offer
 from recall.serving.current import current_ranker
 from recall.serving.lookups import choose

@@ -11,9 +11,9 @@ from catalog.products.plain_sql import variants_of
 from catalog.selectors import counted
 from common.bulk import BATCH_SIZE, batches
 from common.progress import SILENT, Progress
-from recall.core.network import BANNED
-from recall.core.ranking import Ranker
-from recall.core.shortlists import Shortlists
+from recall.core.graph.network import BANNED
+from recall.core.graph.shortlists import Shortlists
+from recall.core.scoring.ranking import Ranker
 from recall.serving.current import current_ranker
 from recall.serving.shelf import Shelf
 from recall.serving.similarity import Subject, compare, most_similar

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 
 from catalog.models import Offer
 from catalog.selectors import counted
-from recall.core.mentions import Mentions
+from recall.core.tags.mentions import Mentions
 from recall.pipeline.reading import load_wordings
 
 

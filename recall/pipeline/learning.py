@@ -14,11 +14,12 @@ from engines.versions.services import save_version
 from engines.versions.training import admit, fingerprint_of, growth_step, may_train, train_once
 from recall import names
 from recall.answers import load_tag_answers
-from recall.core import blending, usefulness
-from recall.core.histories import Histories
-from recall.core.index import BLEND_PARTS, USUAL_BLEND, Rows
-from recall.core.ranking import Ranker
-from recall.core.vocabulary import Vocabulary
+from recall.core.scoring import blending
+from recall.core.scoring.histories import Histories
+from recall.core.scoring.index import BLEND_PARTS, USUAL_BLEND, Rows
+from recall.core.scoring.ranking import Ranker
+from recall.core.tags import usefulness
+from recall.core.tags.vocabulary import Vocabulary
 
 
 def dropped_tags(

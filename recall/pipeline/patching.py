@@ -10,10 +10,10 @@ from common.arrays import pack_arrays
 from common.messages import Message
 from common.progress import Progress
 from recall.builds import read_patches, restamp
-from recall.core.index import ABSENT, Rows
-from recall.core.mentions import Mentions
-from recall.core.patches import Patch
+from recall.core.scoring.index import ABSENT, Rows
+from recall.core.scoring.patches import Patch
 from recall.core.sparse import Ints
+from recall.core.tags.mentions import Mentions
 from recall.models import Build, IndexPatch
 from recall.pipeline.changes import STATE, Change, changed_ranges, record_seen
 from recall.pipeline.reading import load_products

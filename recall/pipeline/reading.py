@@ -18,10 +18,10 @@ from common.bulk_numbers import read_numbers
 from engines.encoders.core.bags import ranks_within
 from engines.runs.selectors import workable
 from recall import names
-from recall.core.histories import STRENGTHS, Histories
-from recall.core.index import ABSENT, Rows
-from recall.core.mentions import DESCRIPTION_LENGTH, Wording
+from recall.core.scoring.histories import STRENGTHS, Histories
+from recall.core.scoring.index import ABSENT, Rows
 from recall.core.sparse import Ints
+from recall.core.tags.mentions import DESCRIPTION_LENGTH, Wording
 from recall.models import MICROSECONDS, ShopperEvent
 from recall.pipeline.attributes import tag_values
 from recall.work import reading_rules

@@ -16,16 +16,16 @@ from engines.runs.handlers import main_run
 from engines.runs.worklists import Worklist
 from recall.answers import load_curation
 from recall.builds import is_whole, read_index, save_index
-from recall.core import histories as behaviour
-from recall.core.edges import find_edges
-from recall.core.habits import Habits
-from recall.core.histories import Histories
-from recall.core.index import USUAL_BLEND, Index, Rows
-from recall.core.network import Network
-from recall.core.profiles import all_profiles
-from recall.core.space import Space
-from recall.core.vocabulary import Vocabulary
-from recall.core.weighting import edge_weights
+from recall.core.graph.edges import find_edges
+from recall.core.graph.network import Network
+from recall.core.graph.space import Space
+from recall.core.graph.weighting import edge_weights
+from recall.core.scoring import histories as behaviour
+from recall.core.scoring.habits import Habits
+from recall.core.scoring.histories import Histories
+from recall.core.scoring.index import USUAL_BLEND, Index, Rows
+from recall.core.scoring.profiles import all_profiles
+from recall.core.tags.vocabulary import Vocabulary
 from recall.engine import ENGINE
 from recall.models import Build, Relation
 from recall.pipeline.changes import changed_ranges, record_seen

@@ -10,11 +10,11 @@ from common.bulk import batches
 from common.progress import Progress
 from jobs.chunks import spread
 from recall import tasks
-from recall.core.index import Rows
-from recall.core.mentions import Mentions
+from recall.core.scoring.index import Rows
 from recall.core.sparse import Ints
-from recall.core.tagging import tag_products
-from recall.core.vocabulary import Vocabulary
+from recall.core.tags.mentions import Mentions
+from recall.core.tags.tagging import tag_products
+from recall.core.tags.vocabulary import Vocabulary
 from recall.models import TermBlock
 from recall.pipeline.reading import OffersRead, load_products, load_wordings
 

@@ -15,9 +15,9 @@ from engines.versions.services import save_version
 from engines.versions.training import admit, fingerprint_of, may_train
 from recall import names
 from recall.answers import load_lessons
-from recall.core import weighting
-from recall.core.tag_vectors import TagVectors, frequent_tags
-from recall.core.vocabulary import Vocabulary
+from recall.core.graph import weighting
+from recall.core.graph.tag_vectors import TagVectors, frequent_tags
+from recall.core.tags.vocabulary import Vocabulary
 
 VECTORS_FILE = "vectors.npz"
 # Vectors are trained again when they lack this share of the tags that should have one.

@@ -9,7 +9,7 @@ from common.errors import Refused
 from recall import names
 from recall.answers import pair_key
 from recall.core.doubts import Doubt
-from recall.core.index import ABSENT
+from recall.core.scoring.index import ABSENT
 from recall.review import questions
 from recall.serving.current import current_ranker, ranker_for
 from recall.serving.tags import Tag, tag_with_key

@@ -11,8 +11,8 @@ from catalog.models import Offer
 from recall import names
 from recall.answers import edge_tags, pair_offers
 from recall.builds import NotBuilt
-from recall.core.ranking import Ranker
-from recall.core.words import LONGEST_NAME
+from recall.core.scoring.ranking import Ranker
+from recall.core.tags.words import LONGEST_NAME
 from recall.serving.current import curated, current_ranker
 from recall.serving.shelf import Card
 from recall.serving.summaries import ProductList, summaries

@@ -13,7 +13,7 @@ from catalog.policies.services import PolicyBook, load_policies
 from recall import names
 from recall.answers import load_curation
 from recall.builds import NotBuilt
-from recall.core.network import Network
+from recall.core.graph.network import Network
 from recall.review.asking import PRIORITY as PICKED_PRIORITY
 from recall.serving.current import current_ranker
 from reviews.previews import EXAMPLES, Change, Evidence, Example, Preview, between, tally

@@ -9,7 +9,7 @@ from recall import names
 from recall.answers import edge_key, pair_key
 from recall.core import doubts
 from recall.core.doubts import Doubt
-from recall.core.ranking import Ranker
+from recall.core.scoring.ranking import Ranker
 from reviews.selectors import open_items, standing_decisions
 from reviews.services import Proposal, propose, withdraw
 

@@ -89,7 +89,7 @@ class PairQueue(_NetworkQueue):
 
 
 def _check_name(name: object) -> None:
-    from recall.core.words import LONGEST_NAME, name_key
+    from recall.core.tags.words import LONGEST_NAME, name_key
 
     if not isinstance(name, str) or not name.strip():
         raise Refused(gettext("Type the tag’s new name."))

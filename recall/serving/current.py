@@ -11,10 +11,10 @@ from catalog.policies.services import load_policies
 from recall import names
 from recall.answers import load_curation, load_pair_answers
 from recall.builds import NotBuilt, read_index, read_patches
-from recall.core.index import Index
-from recall.core.network import Network
-from recall.core.patches import Patch, patched
-from recall.core.ranking import Ranker
+from recall.core.graph.network import Network
+from recall.core.scoring.index import Index
+from recall.core.scoring.patches import Patch, patched
+from recall.core.scoring.ranking import Ranker
 from recall.models import Build, IndexPatch
 from recall.triggers import request_build
 from reviews.selectors import hidden_from

@@ -12,12 +12,12 @@ from catalog.categories.paths import keys_within
 from catalog.models import Category
 from catalog.products.plain_sql import offers_of, variants_of
 from common.arrays import Flags
-from recall.core import reasons
-from recall.core.histories import often_together
-from recall.core.index import BLEND_PARTS
-from recall.core.network import BANNED
-from recall.core.ranking import PLACES_PER_NEW_PRODUCT, HistoryScores, Ranker, keep_places
-from recall.core.reasons import Kind, Reason
+from recall.core.graph.network import BANNED
+from recall.core.scoring import reasons
+from recall.core.scoring.histories import often_together
+from recall.core.scoring.index import BLEND_PARTS
+from recall.core.scoring.ranking import PLACES_PER_NEW_PRODUCT, HistoryScores, Ranker, keep_places
+from recall.core.scoring.reasons import Kind, Reason
 from recall.core.sparse import best
 from recall.models import Shopper
 from recall.serving import wording

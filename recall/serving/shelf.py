@@ -11,8 +11,8 @@ from common.bulk import batches
 from publishing.plain_sql import cards_of, published_ids
 from publishing.records import Record
 from publishing.withheld import Shadow
-from recall.core.index import Rows
-from recall.core.ranking import Ranker
+from recall.core.scoring.index import Rows
+from recall.core.scoring.ranking import Ranker
 from recall.core.sparse import Ints, best
 from reviews.selectors import misfiled_among
 

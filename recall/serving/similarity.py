@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from common.arrays import Flags, Floats
-from recall.core.index import ABSENT
-from recall.core.ranking import Ranker, Taste
-from recall.core.shortlists import Shortlists
+from recall.core.graph.shortlists import Shortlists
+from recall.core.scoring.index import ABSENT
+from recall.core.scoring.ranking import Ranker, Taste
 from recall.core.sparse import Ints, matrix
 from recall.serving.shelf import SPARE, Shelf
 

@@ -7,11 +7,11 @@ import numpy as np
 from django.utils.translation import gettext, gettext_lazy
 
 from catalog.models import Category
-from recall.core.edges import EVIDENCE
-from recall.core.network import BANNED
-from recall.core.ranking import Ranker
+from recall.core.graph.edges import EVIDENCE
+from recall.core.graph.network import BANNED
+from recall.core.scoring.ranking import Ranker
 from recall.core.sparse import weighted_sum
-from recall.core.vocabulary import Origin
+from recall.core.tags.vocabulary import Origin
 from recall.serving.current import current_ranker
 from recall.serving.lookups import category_rows
 from recall.serving.shelf import Card, Shelf

@@ -9,9 +9,9 @@ import numpy as np
 from django.db import connection
 
 from catalog.products.plain_sql import OFFERS, PRODUCTS, SELLERS, offers_of
-from recall.core.histories import STRENGTHS
-from recall.core.index import ABSENT, Rows
-from recall.core.ranking import History
+from recall.core.scoring.histories import STRENGTHS
+from recall.core.scoring.index import ABSENT, Rows
+from recall.core.scoring.ranking import History
 from recall.models import MICROSECONDS, Action, ShopperEvent
 
 # One request reads no more of a shopper's events.

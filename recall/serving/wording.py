@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext, gettext_noop
 
-from recall.core.network import Network
-from recall.core.reasons import Kind, Reason
+from recall.core.graph.network import Network
+from recall.core.scoring.reasons import Kind, Reason
 from recall.models import Action
 from recall.serving.visits import Visit
 

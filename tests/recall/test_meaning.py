@@ -10,7 +10,7 @@ from catalog.policies.services import set_policies
 from engines.versions.selectors import active_version, versions
 from publishing.publisher import publish_waiting
 from recall import names
-from recall.core.edges import EVIDENCE
+from recall.core.graph.edges import EVIDENCE
 from recall.serving import lookups
 from recall.serving.current import current_ranker
 from recall.serving.tags import find_tag, tags_of_offer
@@ -185,8 +185,8 @@ def test_answers_on_pairs_reach_the_pairs_like_them(storefront, curator):
 
 def test_the_blend_is_learnt_from_the_catalogs_own_events(storefront, monkeypatch, client, admin):
     """Here shoppers never want more of what they have seen, and never what is merely popular."""
-    monkeypatch.setattr("recall.core.blending.FEWEST_SHOPPERS", 30)
-    monkeypatch.setattr("recall.core.blending.MOST_SHOPPERS", 30)
+    monkeypatch.setattr("recall.core.scoring.blending.FEWEST_SHOPPERS", 30)
+    monkeypatch.setattr("recall.core.scoring.blending.MOST_SHOPPERS", 30)
     shop = storefront.stock()
     for number in range(90):
         at = number % 6

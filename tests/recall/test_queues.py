@@ -4,7 +4,7 @@ import pytest
 
 from common.errors import Refused
 from recall import names
-from recall.core.words import LONGEST_NAME
+from recall.core.tags.words import LONGEST_NAME
 from recall.models import Build
 from recall.review import asking
 from recall.review.questions import room_for

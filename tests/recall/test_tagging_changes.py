@@ -7,7 +7,7 @@ import pytest
 
 from catalog.models import Offer
 from common.progress import SILENT
-from recall.core import tagging as merging
+from recall.core.tags import tagging as merging
 from recall.models import TermBlock
 from recall.pipeline import tagging
 from recall.pipeline.tagging import tag_catalog

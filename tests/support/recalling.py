@@ -8,8 +8,8 @@ from catalog.models import Offer
 from catalog.products.membership import Cause, apply_groups
 from common.progress import SILENT
 from feeds.importing.offers import import_offers
-from recall.core.mentions import Mentions
-from recall.core.tagging import tag_products
+from recall.core.tags.mentions import Mentions
+from recall.core.tags.tagging import tag_products
 from recall.models import MICROSECONDS, Shopper, ShopperEvent
 from recall.pipeline.runs import run
 from recall.serving import lookups

@@ -9,7 +9,7 @@ from xml.sax.saxutils import escape
 
 import openpyxl
 
-from feeds.importing.offer_rows import FileRules, clean_row
+from feeds.importing.rows.offer_rows import FileRules, clean_row
 from feeds.importing.survey import survey_rows
 from feeds.reading.reader import open_feed
 

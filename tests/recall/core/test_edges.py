@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 
-from recall.core import histories, weighting
-from recall.core.edges import EVIDENCE, STRONGEST_EDGES, Edges, find_edges, prior_weights
-from recall.core.mentions import Wording
-from recall.core.ranking import keep_places
-from recall.core.tag_vectors import TagVectors
+from recall.core.graph import weighting
+from recall.core.graph.edges import EVIDENCE, STRONGEST_EDGES, Edges, find_edges, prior_weights
+from recall.core.graph.tag_vectors import TagVectors
+from recall.core.scoring import histories
+from recall.core.scoring.ranking import keep_places
+from recall.core.tags.mentions import Wording
 from tests.support.recalling import tagged
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 from scipy.sparse import csr_array, eye_array, random_array
 
-from recall.core import shortlists
-from recall.core.space import Space
+from recall.core.graph import shortlists
+from recall.core.graph.space import Space
 from recall.core.sparse import best, entries
 
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from recall.core.edges import EVIDENCE, Edges
-from recall.core.histories import DAY, time_decay
-from recall.core.mentions import Wording
-from recall.core.network import Curation, Network
-from recall.core.space import SELF_LOOP, Space, differing_tags, dot_products, unit_diagonal
+from recall.core.graph.edges import EVIDENCE, Edges
+from recall.core.graph.network import Curation, Network
+from recall.core.graph.space import SELF_LOOP, Space, differing_tags, dot_products, unit_diagonal
+from recall.core.scoring.histories import DAY, time_decay
 from recall.core.sparse import entries
+from recall.core.tags.mentions import Wording
 from tests.support.recalling import tagged
 
 TAGS = 12

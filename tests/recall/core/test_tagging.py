@@ -1,10 +1,10 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall.core.mentions import Wording
 from recall.core.sparse import entries
-from recall.core.tagging import TAGS_PER_PRODUCT
-from recall.core.vocabulary import Vocabulary
+from recall.core.tags.mentions import Wording
+from recall.core.tags.tagging import TAGS_PER_PRODUCT
+from recall.core.tags.vocabulary import Vocabulary
 from tests.support.recalling import tagged
 
 FILLER = [Wording(f"filler{number}") for number in range(40)]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from common.arrays import Floats
-from recall.core.space import Space
+from recall.core.graph.space import Space
 from recall.core.sparse import Ints, entries, keep_largest
 
 # A vector's strongest tags each nominate the products in which they weigh most.

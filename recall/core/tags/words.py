@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from recall.core.stop_words import LINKS, PURPOSES, STOP_WORDS, UNITS
+from recall.core.tags.stop_words import LINKS, PURPOSES, STOP_WORDS, UNITS
 
 LONGEST_NAME = 80
 # A model code or a measure says less about what a thing is than a word does.

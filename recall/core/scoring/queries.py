@@ -6,10 +6,10 @@ from itertools import islice
 import numpy as np
 
 from common.arrays import Floats
-from recall.core.network import Network
+from recall.core.graph.network import Network
 from recall.core.sparse import Ints
-from recall.core.vocabulary import Origin
-from recall.core.words import measures_meant, name_key, read_terms
+from recall.core.tags.vocabulary import Origin
+from recall.core.tags.words import measures_meant, name_key, read_terms
 
 QUERY_TERMS = 40
 # Of a measure that a query's bare number may mean.

@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 
 from common.arrays import Floats
 from engines.encoders.core.ridge import log_losses
-from recall.core.edges import EVIDENCE, prior_weights
+from recall.core.graph.edges import EVIDENCE, prior_weights
 from recall.core.sparse import Ints
 
 FEATURES = (*EVIDENCE, "bias")

@@ -10,16 +10,16 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from common.arrays import Flags, Floats
-from recall.core.habits import Habits
-from recall.core.histories import interest
-from recall.core.index import ABSENT, Index
-from recall.core.likeness import Likeness
-from recall.core.network import BANNED, Network
-from recall.core.profiles import RECENT_PRODUCTS, lent_tags, profile
-from recall.core.queries import tags_named
-from recall.core.space import Space
+from recall.core.graph.network import BANNED, Network
+from recall.core.graph.space import Space
+from recall.core.scoring.habits import Habits
+from recall.core.scoring.histories import interest
+from recall.core.scoring.index import ABSENT, Index
+from recall.core.scoring.likeness import Likeness
+from recall.core.scoring.profiles import RECENT_PRODUCTS, lent_tags, profile
+from recall.core.scoring.queries import tags_named
+from recall.core.scoring.spelling import Speller
 from recall.core.sparse import Gathered, Ints, best, entries, gather, weighted_sum
-from recall.core.spelling import Speller
 
 T = TypeVar("T")
 

@@ -11,7 +11,7 @@ from scipy.special import logit
 from common.arrays import Flags, Floats
 from engines.encoders.core.ridge import fit_correction, log_losses
 from recall.core.sparse import Ints, best, matrix
-from recall.core.vocabulary import Origin, Vocabulary
+from recall.core.tags.vocabulary import Origin, Vocabulary
 
 FEATURES = (
     "short",

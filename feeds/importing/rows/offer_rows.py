@@ -23,7 +23,7 @@ from catalog.text import (
 )
 from common.errors import Refused
 from common.messages import Message
-from feeds.importing import availability
+from feeds.importing.rows import availability
 from feeds.tables import Row
 from feeds.values import LEFT_OUT, UnreadableError, about_cell, terms
 from feeds.values.barcodes import Barcode, read_barcode

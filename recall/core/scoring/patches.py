@@ -7,11 +7,11 @@ import numpy as np
 from scipy.sparse import block_diag, csr_array, eye_array, vstack
 
 from common.arrays import Arrays, prefixed, under
-from recall.core.index import ABSENT, Index, Rows
-from recall.core.mentions import Mentions
-from recall.core.space import Space
+from recall.core.graph.space import Space
+from recall.core.scoring.index import ABSENT, Index, Rows
 from recall.core.sparse import Ints, resized
-from recall.core.tagging import tag_with
+from recall.core.tags.mentions import Mentions
+from recall.core.tags.tagging import tag_with
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 
 from common.arrays import Floats
-from recall.core.histories import Histories
-from recall.core.index import USUAL_BLEND
-from recall.core.ranking import History, Ranker
+from recall.core.scoring.histories import Histories
+from recall.core.scoring.index import USUAL_BLEND
+from recall.core.scoring.ranking import History, Ranker
 from recall.core.sparse import Ints, best
 
 FEWEST_SHOPPERS, MOST_SHOPPERS = 200, 2000

@@ -3,8 +3,8 @@
 from scipy.sparse import csr_array, diags_array, vstack
 
 from common.arrays import Floats
-from recall.core.histories import Histories, interest
-from recall.core.space import Space
+from recall.core.graph.space import Space
+from recall.core.scoring.histories import Histories, interest
 from recall.core.sparse import Gathered, Ints, best, gather, keep_largest, matrix
 
 PROFILE_TAGS = 200

@@ -8,11 +8,11 @@ from scipy.sparse import csr_array, diags_array, triu, vstack
 
 from common.arrays import Arrays, Flags, Floats
 from engines.encoders.core.bags import ranks_within
+from recall.core.graph.tag_vectors import NEIGHBOURS, TagVectors
 from recall.core.sparse import Ints, keep_largest, matrix, row_of_each
-from recall.core.tag_vectors import NEIGHBOURS, TagVectors
-from recall.core.tagging import cohesion
-from recall.core.vocabulary import Vocabulary
-from recall.core.words import is_measure
+from recall.core.tags.tagging import cohesion
+from recall.core.tags.vocabulary import Vocabulary
+from recall.core.tags.words import is_measure
 
 # Each from 0 to 1: shoppers go from one tag to the other; word2vec's cosine; an imported relation;
 # parent and child in the category tree; products have both, beyond chance.

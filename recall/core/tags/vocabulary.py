@@ -8,7 +8,7 @@ import numpy as np
 
 from common.arrays import Arrays, Flags, Floats
 from recall.core.sparse import Ints, pack_lines, unpack_lines
-from recall.core.words import name_key, plurals, read_terms, singulars
+from recall.core.tags.words import name_key, plurals, read_terms, singulars
 
 RARITY_FLOOR = 0.1
 

@@ -7,8 +7,8 @@ from itertools import islice
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from recall.core.vocabulary import Vocabulary
-from recall.core.words import name_key, read_terms
+from recall.core.tags.vocabulary import Vocabulary
+from recall.core.tags.words import name_key, read_terms
 
 # From these lengths, a word may have one slip, and two.
 ONE_SLIP, TWO_SLIPS = 4, 8

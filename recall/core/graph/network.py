@@ -8,12 +8,12 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from common.arrays import Flags, Floats
-from recall.core.edges import Edges
-from recall.core.space import dot_products, unit_diagonal
+from recall.core.graph.edges import Edges
+from recall.core.graph.space import dot_products, unit_diagonal
+from recall.core.graph.tag_vectors import KeyPairs
 from recall.core.sparse import Ints, entries, matrix
-from recall.core.tag_vectors import KeyPairs
-from recall.core.vocabulary import Vocabulary
-from recall.core.words import name_key
+from recall.core.tags.vocabulary import Vocabulary
+from recall.core.tags.words import name_key
 
 BANNED = -1
 

@@ -9,7 +9,7 @@ from common.arrays import Arrays, Floats
 from engines.encoders.core.arithmetic import NUMPY, Arithmetic
 from engines.encoders.core.word_vectors import skipgram
 from recall.core.sparse import Ints, entries, pack_lines, unpack_lines
-from recall.core.vocabulary import Vocabulary
+from recall.core.tags.vocabulary import Vocabulary
 
 DIMENSIONS = 48
 WINDOW = 8

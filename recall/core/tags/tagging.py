@@ -4,10 +4,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from common.arrays import Flags, Floats
-from recall.core.mentions import Mentions
-from recall.core.plurals import false_plurals, singular
 from recall.core.sparse import Ints, keep_largest, matrix
-from recall.core.vocabulary import Origin, Vocabulary, rarity
+from recall.core.tags.mentions import Mentions
+from recall.core.tags.plurals import false_plurals, singular
+from recall.core.tags.vocabulary import Origin, Vocabulary, rarity
 
 TAGS_PER_PRODUCT = 30
 PRODUCTS_AT_ONCE = 5_000

@@ -6,11 +6,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from common.arrays import Arrays, Floats
-from recall.core.edges import Edges
-from recall.core.habits import Habits
-from recall.core.space import Space, differing_tags
+from recall.core.graph.edges import Edges
+from recall.core.graph.space import Space, differing_tags
+from recall.core.scoring.habits import Habits
 from recall.core.sparse import Ints, pack_lines, pack_matrix, unpack_lines, unpack_matrix
-from recall.core.vocabulary import Vocabulary
+from recall.core.tags.vocabulary import Vocabulary
 
 ABSENT = -1
 # Likeness to the shopper, of products with shoppers and of new ones; what others chose near the

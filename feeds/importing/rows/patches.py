@@ -9,8 +9,8 @@ from django.utils import timezone
 from catalog import limits
 from catalog.photos.addresses import COLUMNS, is_web_address, photo_addresses
 from common.messages import Message
-from feeds.importing import availability
-from feeds.importing.offer_rows import CleanRow, OfferValues
+from feeds.importing.rows import availability
+from feeds.importing.rows.offer_rows import CleanRow, OfferValues
 from feeds.values import UnreadableError
 from feeds.values.prices import read_price
 from feeds.values.terms import is_count

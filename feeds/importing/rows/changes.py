@@ -13,8 +13,8 @@ from catalog.photos.addresses import COLUMNS, is_web_address, photo_addresses
 from catalog.photos.local import LocalPhoto
 from catalog.text import quoted, short_hash, tidy_amount
 from common.messages import Message
-from feeds.importing.offer_rows import CleanRow, OfferValues
-from feeds.importing.patches import overlay, regular_price, switched_on
+from feeds.importing.rows.offer_rows import CleanRow, OfferValues
+from feeds.importing.rows.patches import overlay, regular_price, switched_on
 from feeds.reading.sales import is_no_sale
 
 PRICE_FIELDS = ("price", "currency")

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from recall.core.sparse import Ints
-from recall.core.vocabulary import Origin, rarity
-from recall.core.words import singulars
+from recall.core.tags.vocabulary import Origin, rarity
+from recall.core.tags.words import singulars
 
 # A word is not another's plural if both are this common, and their products' kinds this unlike.
 TELLING_PRODUCTS, UNLIKE = 4, 0.15

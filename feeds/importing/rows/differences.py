@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import TypedDict
 
 from catalog.models import Offer
-from feeds.importing.changes import Change, Effect
-from feeds.importing.offer_rows import NOT_ATTRIBUTES, OfferValues
+from feeds.importing.rows.changes import Change, Effect
+from feeds.importing.rows.offer_rows import NOT_ATTRIBUTES, OfferValues
 
 ATTRIBUTES, RELISTED, SALE = "attributes", "relisted", "sale_price"
 EXAMPLES = 2

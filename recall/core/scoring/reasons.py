@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from common.arrays import Floats
-from recall.core.ranking import HistoryScores, Ranker, Taste
+from recall.core.scoring.ranking import HistoryScores, Ranker, Taste
 from recall.core.sparse import Ints, gather
 
 # Of the best product's score. Below it, a product is in the list for its popularity.

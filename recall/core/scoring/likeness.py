@@ -7,11 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from common.arrays import Floats
-from recall.core.index import Index
+from recall.core.scoring.index import Index
 from recall.core.sparse import Ints, entries
-from recall.core.tagging import BRAND_WEIGHT, LONE_WEIGHT
-from recall.core.vocabulary import Origin
-from recall.core.words import is_year
+from recall.core.tags.tagging import BRAND_WEIGHT, LONE_WEIGHT
+from recall.core.tags.vocabulary import Origin
+from recall.core.tags.words import is_year
 
 # From these cosines two products are similar: in one category, if one is unfiled, and anywhere.
 AKIN, ALIKE, SURELY_ALIKE = 0.25, 0.5, 0.8

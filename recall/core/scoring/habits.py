@@ -8,9 +8,9 @@ from scipy.sparse import csr_array, diags_array, hstack
 from scipy.sparse.linalg import lsqr
 
 from common.arrays import Arrays, Floats
-from recall.core.histories import Histories
-from recall.core.shortlists import Shortlists
-from recall.core.space import Space
+from recall.core.graph.shortlists import Shortlists
+from recall.core.graph.space import Space
+from recall.core.scoring.histories import Histories
 from recall.core.sparse import Ints, best, matrix, pack_matrix, resized, unpack_matrix
 
 # Added to both the seen and the expected count, so that a few coincidences say little.

@@ -11,8 +11,8 @@ import numpy as np
 from common.arrays import Arrays
 from engines.encoders.core.bags import ragged_rows
 from recall.core.sparse import Ints, pack_lines, unpack_lines
-from recall.core.vocabulary import Origin
-from recall.core.words import LONGEST_NAME, Term, fragments, name_key, read_terms
+from recall.core.tags.vocabulary import Origin
+from recall.core.tags.words import LONGEST_NAME, Term, fragments, name_key, read_terms
 
 DESCRIPTION_TERMS = 100
 DESCRIPTION_LENGTH = 1_500

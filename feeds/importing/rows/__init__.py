@@ -1,0 +1,1 @@
+"""Cleaning one row, and what it would change. No database here."""

@@ -1,0 +1,1 @@
+"""The index, and the ranking of products for a shopper, a product or a query."""

@@ -1,0 +1,1 @@
+"""From offers' text to each product's tags."""
