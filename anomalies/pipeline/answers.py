@@ -4,12 +4,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from django.db.models import QuerySet
 
 from anomalies.core.weighing import PRIOR, REASONS, Weighing
 from anomalies.models import FILINGS, Finding, Reason, Ruling
 from anomalies.selectors import reference_offer_ids, standing_rulings
+from catalog.models import Offer
 from common.arrays import Floats
 from engines.versions.curves import curve_metrics
+from engines.versions.gate import FEWEST_ANSWERS
+from engines.versions.models import ModelVersion
 
 FOLDS = 5
 _FAULT_FOUND = {
@@ -70,3 +74,13 @@ def _lessons() -> tuple[dict[str, Floats], dict[str, Floats]]:
         if found := _FAULT_FOUND.get(Finding(finding)):
             faults[found][at] = 1
     return evidence, faults
+
+
+def ruled_among(offers: QuerySet[Offer]) -> QuerySet[Offer]:
+    """Those whose category a curator chose or confirmed."""
+    return offers.filter(pk__in=standing_rulings().filter(finding__in=FILINGS).values("offer"))
+
+
+def is_untaught(version: ModelVersion | None, answers: int) -> bool:
+    had = version.statistics.get("answers", 0) if version else 0
+    return answers >= max(FEWEST_ANSWERS, 2 * had)

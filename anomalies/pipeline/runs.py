@@ -5,12 +5,8 @@ from collections.abc import Collection
 from anomalies import names
 from anomalies.engine import ENGINE
 from anomalies.pipeline.changes import scoring_fingerprint
-from anomalies.pipeline.networks import (
-    meanings_are_due,
-    read_meanings,
-    siamese_is_due,
-    train_due_siamese,
-)
+from anomalies.pipeline.encoders import meanings_are_due, read_meanings
+from anomalies.pipeline.networks import siamese_is_due, train_due_siamese
 from anomalies.pipeline.reading import filed_offers
 from anomalies.pipeline.scoring import score_offers
 from anomalies.pipeline.stored_models import Models

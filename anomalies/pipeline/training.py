@@ -13,8 +13,8 @@ from anomalies.core.learning import choose_examples, fit_classifier
 from anomalies.core.offer import PlainOffer
 from anomalies.engine import ENGINE
 from anomalies.pipeline.answers import Answers, held_out_metrics, learn_weighing
+from anomalies.pipeline.encoders import fitting_encoders
 from anomalies.pipeline.ensemble import ensemble_scores, fit_detectors
-from anomalies.pipeline.networks import fitting_encoders
 from anomalies.pipeline.reading import filed_offers, load_offers, photo_rows, tree_edits
 from anomalies.pipeline.stored_models import (
     CLASSIFIER_FILE,

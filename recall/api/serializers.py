@@ -19,10 +19,16 @@ def _name(**options: Any) -> serializers.CharField:
     return serializers.CharField(max_length=NAME_LENGTH, **options)
 
 
+class LanguageField(serializers.ChoiceField):
+    def to_internal_value(self, data: Any) -> Any:
+        """Browsers write `pt-BR`, and locales `pt_BR`."""
+        return super().to_internal_value(str(data).lower().replace("_", "-"))
+
+
 class ListQuery(Query):
     limit = serializers.IntegerField(min_value=1, max_value=limits.RESULTS, default=10)
     category = serializers.CharField(max_length=CATEGORY_PATH_LENGTH, default=None)
-    language = serializers.ChoiceField(
+    language = LanguageField(
         [code for code, _ in settings.LANGUAGES], default="en", help_text="Of the reasons."
     )
 

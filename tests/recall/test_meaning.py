@@ -99,7 +99,7 @@ def test_reasons_come_in_portuguese_for_that_request_only(storefront):
     def reason(address, **more):
         return api.get(address, **about, **more)["results"][0]["why"]["text"]
 
-    assert reason("chosen-together", language="pt-br") == "Clientes escolheram os dois juntos."
+    assert reason("chosen-together", language="pt-BR") == "Clientes escolheram os dois juntos."
     assert translation.get_language() == "en"
     assert reason("similar-products").startswith("Both are tagged")
 

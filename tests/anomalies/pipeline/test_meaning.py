@@ -10,7 +10,7 @@ from anomalies.core.detectors import title_vectors
 from anomalies.core.single_detectors import unit
 from anomalies.engine import ENGINE
 from anomalies.models import Assessment
-from anomalies.pipeline.networks import fitting_encoders
+from anomalies.pipeline.encoders import fitting_encoders
 from anomalies.pipeline.reading import filed_offers
 from anomalies.pipeline.stored_models import Models
 from anomalies.review.rulings import set_reference
@@ -156,7 +156,7 @@ def test_references_from_below_let_dbscan_judge_a_small_category(stocked, curato
 
 
 def test_answers_bring_the_words_of_one_category_together(stocked, curator, monkeypatch):
-    monkeypatch.setattr("anomalies.pipeline.networks.FEWEST_ANSWERS", 4)
+    monkeypatch.setattr("anomalies.pipeline.answers.FEWEST_ANSWERS", 4)
     titles = ["samovar urn", "chaleira bule"]
     checked(*(one(f"r{at}", titles[at % 2], KETTLES) for at in range(4)))
 

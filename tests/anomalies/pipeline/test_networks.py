@@ -66,7 +66,7 @@ def test_flags_come_before_the_photo_network_which_then_joins_and_is_measured(
     assert not Job.objects.filter(kind=names.NETWORKS_JOB).exists()
 
     # Answers make it due again, and their photos are the first that it learns from.
-    monkeypatch.setattr("anomalies.pipeline.networks.FEWEST_ANSWERS", 2)
+    monkeypatch.setattr("anomalies.pipeline.answers.FEWEST_ANSWERS", 2)
     unseen = Offer.objects.exclude(photo__in=learned).filter(external_id__startswith="kettle")[:2]
     for offer in unseen:
         set_reference(offer_id=offer.pk, curator=curator, on=True)

@@ -2,7 +2,9 @@ from dataclasses import replace
 
 import pytest
 from django.utils import timezone
+from sklearn.metrics import log_loss
 
+from catalog.models import Offer
 from catalog.policies.services import load_policies
 from engines.versions.gate import FEWEST_ANSWERS
 from engines.versions.selectors import active_version, versions
@@ -39,6 +41,22 @@ def test_answers_retrain_the_decision_model_alone_and_rescore(trained, answer, w
     assert (active.number, active.statistics["answers"]) == (first.number + 1, 40)
     assert not versions(TEXT_MODEL).exists()
     assert probabilities() != scores
+
+
+def test_answers_improve_the_scores_of_pairs_that_nobody_answered(trained, right_answers):
+    before, answered = probabilities(), trained.queue()[:60]
+    trained.label(*right_answers(answered))
+    trained.run()
+    after, names = probabilities(), dict(Offer.objects.values_list("pk", "external_id"))
+
+    # An answer also settles the pairs that follow from it, so its offers are left out altogether.
+    seen = {name for pair in answered for name in pair}
+    others = [key for key in before.keys() & after if not seen & {names[pk] for pk in key}]
+    truth = [same for _, same in right_answers([(names[a], names[b]) for a, b in others])]
+    losses = [log_loss(truth, [scores[key] for key in others]) for scores in (before, after)]
+
+    assert sum(truth) >= 20
+    assert losses[1] < 0.9 * losses[0]
 
 
 def test_few_answers_train_nothing_and_a_grid_is_one_of_them(trained, answer, curator, monkeypatch):
