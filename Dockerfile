@@ -17,7 +17,8 @@ RUN apt-get update && apt-get install --yes --no-install-recommends libgomp1 \
 COPY requirements.txt /tmp/
 RUN pip install -r /tmp/requirements.txt
 RUN useradd --create-home --uid 10001 sortiment && install -d -m 700 -o sortiment /data
-ENV SORTIMENT_HOME=/data
+# Pretrained models go to the volume too, so that a new container does not need the hub.
+ENV SORTIMENT_HOME=/data HF_HOME=/data/pretrained
 WORKDIR /home/sortiment
 ENTRYPOINT ["sortiment"]
 

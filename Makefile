@@ -1,5 +1,7 @@
-# Needs only Python 3.11 or newer. The first run builds the environment in .venv.
-PYTHON ?= python3
+# Needs only Python 3.11 to 3.14. The first run builds the environment in .venv.
+FITS := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))'
+PYTHON ?= $(shell for each in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$each $(FITS) 2>/dev/null && echo $$each && break; done)
 PORT ?= 8000
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
@@ -60,7 +62,8 @@ reference: .venv/.installed
 	$(BIN)/python docs/write_reference.py
 
 $(BIN)/uv:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name one: make PYTHON=python3.12")'
+	@$(or $(PYTHON),false) $(FITS) || \
+		{ echo "Python 3.11 to 3.14 is needed. Install one, or name it: make PYTHON=/path/to/python3.13" >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check $$(grep '^uv==' requirements-dev.txt)
 

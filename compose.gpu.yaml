@@ -1,4 +1,4 @@
-# docker compose -f compose.yaml -f compose.gpu.yaml up --build --detach
+# To use it in every command, add to .env: COMPOSE_FILE=compose.yaml:compose.gpu.yaml
 services:
   gpu-worker:
     image: sortiment:gpu

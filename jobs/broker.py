@@ -11,6 +11,8 @@ from django.conf import settings
 from jobs.registry import JOB_QUEUES
 
 IS_EMBEDDED = settings.BROKER_URL.startswith("sqlite:///")
+# Left to itself, kombu checks no certificate.
+_VERIFIED = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 
 app = Celery("sortiment", broker=settings.BROKER_URL)
 app.conf.update(
@@ -41,7 +43,7 @@ else:
         **{f"redis_{name}": seconds for name, seconds in _PATIENCE.items()},
     )
     if settings.BROKER_URL.startswith("rediss://"):
-        app.conf.redis_backend_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
+        app.conf.broker_use_ssl = app.conf.redis_backend_use_ssl = _VERIFIED
 
 
 def in_worker() -> bool:

@@ -13,6 +13,7 @@ from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
 NESTING = 20
+_BYTES_A_VALUE = 16
 _MEGABYTE = 1024 * 1024
 
 
@@ -57,6 +58,12 @@ class BoundedJSONParser(BaseParser):
         if len(body) > self.most_bytes:
             most = self.most_bytes // _MEGABYTE
             raise TooLarge(f"A JSON body may have at most {most} MB. Send it in parts.")
+        # Parsed, each value takes about 100 bytes, however few it was sent in.
+        if sum(map(body.count, b",[{")) > (most := self.most_bytes // _BYTES_A_VALUE):
+            raise TooLarge(
+                f"A JSON body may have at most {most:,} values, counted by its commas and "
+                "opening brackets. Send it in parts."
+            )
         too_deep = ParseError(f"The JSON is nested too deeply: {NESTING} levels are the most.")
         try:
             data = json.loads(body, parse_float=self.read_fraction, parse_constant=_no_number)

@@ -111,6 +111,8 @@ def _train_photos(sample: ScoredSample, material: Material, progress: Progress) 
             progress=progress,
         )
     except NoWeights as error:
-        progress.note(sentences(str(error), names.TEXT_ALONE))
+        earlier = Message("Photos are compared by the earlier network until it can be had.")
+        has_one = intact_versions(names.PHOTO_MODEL).exists()
+        progress.note(sentences(str(error), earlier if has_one else names.TEXT_ALONE))
         return False
     return photos is not None

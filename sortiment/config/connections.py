@@ -46,7 +46,8 @@ def _sqlite(path: Path) -> dict[str, Any]:
             # A transaction that starts as a reader fails, rather than waits, when it has to write.
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;"
+            # What is acknowledged outlasts a power cut. Only macOS needs `fullfsync` for that.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON;"
             # All connections then share the system's cache, in place of 2 MB each.
             "PRAGMA mmap_size=1000000000",
         },

@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_data_path
 
+from common.disk import sync
 from sortiment.config import options
 
 
@@ -36,4 +37,5 @@ def kept_secret(path: Path, *, make: Callable[[], str] = lambda: secrets.token_u
     with FileLock(path.with_name(".secrets.lock")):
         if not private_file(path).read_text().strip():
             path.write_text(make())
+            sync(path, path.parent)
         return path.read_text().strip()

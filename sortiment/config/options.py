@@ -126,9 +126,9 @@ FEED_PRIVATE_HOSTS = _private_hosts(
 )
 PHOTO_BACKBONE = Setting(
     "SORTIMENT_PHOTO_BACKBONE",
-    "The pretrained network for photos: a model on huggingface.co that keras-hub reads, a local "
-    "folder with one, or `InceptionResNetV2`.",
-    default="timm/efficientnet_b0.ra_in1k",
+    "The pretrained network for photos: a model on huggingface.co that keras-hub reads, as "
+    "`NAME@REVISION`, a local folder with one, or `InceptionResNetV2`.",
+    default="timm/efficientnet_b0.ra_in1k@1b5383e5f79cc0f7fc067e372f8f26a5fa73f26a",
 )
 SENTENCE_ENCODER = Setting(
     "SORTIMENT_SENTENCE_ENCODER",

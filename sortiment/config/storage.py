@@ -32,7 +32,7 @@ def files_folder(*, home: Path) -> Path:
 def storage_settings() -> dict[str, Any]:
     bucket = _BUCKET.fullmatch(options.STORAGE.read())
     if not bucket:
-        return {"BACKEND": "django.core.files.storage.FileSystemStorage"}
+        return {"BACKEND": "sortiment.config.folders.FolderStorage"}
     return {
         "BACKEND": "sortiment.config.buckets.BucketStorage",
         "OPTIONS": {

@@ -7,14 +7,18 @@ import pytest
 from catalog.models import Offer
 from common.progress import SILENT, Progress
 from engines.encoders.models import PhotoVector
+from engines.encoders.weights import NoWeights
 from engines.versions.selectors import active_version, versions
 from feeds.importing.offers import import_offers
 from matcher import names
 from matcher.evaluation.pair_scoring import score_file
 from matcher.models import Pair
+from matcher.pipeline.material import Material
+from matcher.pipeline.networks import is_due
 from matcher.review.presentation import worded
 from matcher.selectors import explain_pair
 from matcher.store.pair_files import COLUMNS
+from matcher.store.stored_models import Models
 from tests.support.matching import csv_file
 from tests.support.pictures import photographed, picture
 
@@ -117,3 +121,26 @@ def test_without_weights_the_run_says_so_and_matches_by_text(market, upload, set
     assert Offer.objects.exclude(photo=None).count() == 40
     assert market.together("n4", "s4")
     assert scored(market, "n4", "s4")["photo"] is None
+
+
+def test_an_outage_of_the_hub_at_retraining_keeps_the_photos_and_is_made_up_for(
+    market, upload, settings, tiny_backbone, monkeypatch
+):
+    def down(name):
+        raise NoWeights("The hub is down.")
+
+    monkeypatch.setattr("matcher.pipeline.material.FEWEST_PHOTOS", 2)
+    settings.PHOTO_BACKBONE = tiny_backbone
+    offers = list(shelf())
+    upload(*offers[:16])
+    market.run()
+    first = versions(names.PHOTO_MODEL).get()
+    upload(*offers[16:])
+
+    with monkeypatch.context() as outage:
+        outage.setattr("matcher.pipeline.networks.locate_backbone", down)
+        market.run()
+
+    assert active_version(names.DECISION_MODEL).parts.get() == first
+    assert scored(market, "n19", "s19")["photo"] is not None
+    assert is_due(Material.survey(), Models.active())

@@ -131,6 +131,8 @@ def test_seller_cannot_change_anothers_offer(partner, rival):
         ("PUT offers/A", None, 400, "no body"),
         ("PUT offers?dryrun=true", {"offers": [{"id": "A", "title": "Bell"}]}, 400, "dry_run"),
         ("PUT offers", {"offers": [{}] * (limits.BATCH + 1)}, 413, "1,000 offers"),
+        ("PUT offers", {"offers": [{}] * 400_000}, 413, "655,360 values"),
+        ("PUT offers", {"offers": [{"a": [1.5] * 700_000}]}, 413, "655,360 values"),
         ("PUT offers/A", {"title": "x" * limits.BODY_BYTES}, 413, "10 MB"),
         ("POST offers/A", {}, 405, "POST"),
     ],

@@ -9,6 +9,7 @@ import yaml
 
 from sortiment.cli.group import sortiment
 from sortiment.cli.serving import ALL_QUEUES
+from sortiment.config import options
 from tests.support.wheel import CHECKOUT
 
 DOCKERFILE = (CHECKOUT / "Dockerfile").read_text()
@@ -50,3 +51,18 @@ def test_gpu_image_installs_what_the_gpu_extra_names():
 
     for requirement in project["optional-dependencies"]["gpu"]:
         assert re.split("[<>=;]", requirement)[0] in stages[worker["build"]["target"]]
+
+
+def test_pretrained_models_are_pinned_and_kept_on_the_volume():
+    [volume] = SERVICES["gpu-worker"]["volumes"]
+
+    assert re.search(r"HF_HOME=(\S+)", DOCKERFILE)[1].startswith(volume.split(":")[1] + "/")
+    for setting in options.PHOTO_BACKBONE, options.SENTENCE_ENCODER:
+        assert re.search("@[0-9a-f]{40}$", setting.default)
+
+
+def test_the_manual_keeps_the_gpu_file_through_an_upgrade():
+    manual = (CHECKOUT / "docs/deployment.md").read_text()
+
+    assert "COMPOSE_FILE=compose.yaml:compose.gpu.yaml" in manual
+    assert "-f compose" not in manual

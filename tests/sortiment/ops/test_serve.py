@@ -13,6 +13,7 @@ import requests
 
 from common.waits import PLACES
 from jobs.registry import KINDS
+from sortiment.ops.serving.supervisor import _answers
 from tests.support.installation import wait_until
 
 UPLOAD_WITHOUT_A_MESSAGE = """
@@ -174,15 +175,44 @@ def children(parent):
 
 
 @pytest.mark.skipif(not Path("/proc").exists(), reason="Finds processes in /proc.")
-def test_serve_ends_and_says_so_when_the_scheduler_dies(installation):
-    worker, _ = children(installation.server.pid)
+def test_serve_starts_again_what_dies_and_gives_up_when_that_does_not_help(installation):
+    serve = installation.server.pid
+    worker, web = children(serve)
     # It starts after the four nodes.
     [scheduler] = installation.wait_until(lambda: children(worker)[4:])
 
     os.kill(scheduler, signal.SIGKILL)
+    os.kill(web, signal.SIGKILL)
 
-    assert installation.server.wait(60) == 1
-    assert "The worker stopped unexpectedly" in installation.log
+    installation.wait_until(lambda: len(set(children(serve)) - {worker, web}) == 2)
+    assert "The worker stopped unexpectedly (status 1). Starting it again." in installation.log
+    installation.wait_until(lambda: _answers("127.0.0.1", installation.port))
+    installation.wait_until(lambda: any(children(each)[4:] for each in children(serve)))
+
+    def kill_again():
+        for child in children(serve):
+            with suppress(ProcessLookupError):
+                os.kill(child, signal.SIGKILL)
+        return installation.server.poll()
+
+    assert installation.wait_until(kill_again) == 1
+    assert "5 times in a minute" in installation.log
+
+
+def test_a_header_with_underscores_does_not_pass_for_the_proxys(empty_installation):
+    installation = empty_installation
+    installation.env["SORTIMENT_PUBLIC_URL"] = "http://catalog.example"
+    installation.serve("web")
+    browser, page = requests.Session(), f"{installation.url}/sign-in"
+    token = browser.get(page).cookies["csrftoken"]
+
+    def guess(number):
+        form = {"username": "ana", "password": "wrong", "csrfmiddlewaretoken": token}
+        headers = {"X-Forwarded-For": "203.0.113.9", "X_Forwarded_For": f"198.51.100.{number}"}
+        return browser.post(page, form, headers=headers).status_code
+
+    assert [guess(number) for number in range(6)][-2:] == [429, 429]
+    assert browser.get(page, params={"viewed": "x" * 30_000}).ok
 
 
 def test_every_kind_of_job_has_a_task_of_its_own():
