@@ -1,5 +1,8 @@
 """What a page says when it has waited in vain for a lock. The API answers for itself."""
 
+from collections.abc import Callable
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
@@ -19,17 +22,37 @@ class BusyMiddleware:
             return self._get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not is_busy(error):
-            return None
-        response = _explained(request)
-        response.status_code = 503
-        response.headers["Retry-After"] = str(PATIENCE_SECONDS)
-        add_never_cache_headers(response)
-        return response
+        return _busy_page(request, error)
 
 
-def _explained(request: HttpRequest) -> HttpResponse:
+def minding_busy(process_view: Callable[..., Any]) -> Callable[..., Any]:
+    """For a middleware that writes. Django offers only a view's errors to `process_exception`."""
+
+    def guarded(self: object, request: HttpRequest, *arguments: Any) -> Any:
+        try:
+            return process_view(self, request, *arguments)
+        except Exception as error:
+            if response := _busy_page(request, error):
+                return response
+            raise
+
+    return guarded
+
+
+def _busy_page(request: HttpRequest, error: Exception) -> HttpResponse | None:
     reason = gettext("The catalog is busy with an import or a run. Try again in a moment.")
+    return try_again(request, reason) if is_busy(error) else None
+
+
+def try_again(request: HttpRequest, reason: str) -> HttpResponse:
+    response = _explained(request, reason)
+    response.status_code = 503
+    response.headers["Retry-After"] = str(PATIENCE_SECONDS)
+    add_never_cache_headers(response)
+    return response
+
+
+def _explained(request: HttpRequest, reason: str) -> HttpResponse:
     if request.headers.get("Accept") == "application/json":
         return JsonResponse({"error": reason})
     if is_by_script(request):

@@ -68,6 +68,41 @@ class User(AbstractBaseUser):
         return self.role == Role.SELLER
 
 
+class Identity(models.Model):
+    """Who a user is at the single sign-on provider. Without a subject, it awaits their sign-in."""
+
+    user = models.OneToOneField(User, models.CASCADE, primary_key=True)
+    issuer = models.TextField(blank=True)
+    subject = models.CharField(max_length=255, blank=True)
+    # With which the provider is asked again. Empty once it no longer vouches for them.
+    tokens = models.JSONField(default=dict)
+    asked_at = models.DateTimeField(default=timezone.now)
+    confirmed_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(
+                fields=("issuer", "subject"), condition=~models.Q(subject=""), name="one_account"
+            ),
+        )
+
+    def __str__(self) -> str:
+        return f"Identity of user {self.user_id}"
+
+
+class SentForm(models.Model):
+    """A form that is being or has been dealt with, so that sending it again does nothing."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    sent_at = models.DateTimeField(default=timezone.now)
+    answer = models.TextField(blank=True, help_text="Encrypted. Only the same form opens it.")
+    is_lasting = models.BooleanField(default=True)
+
+    def __str__(self) -> str:
+        return f"Form of user {self.user_id}"
+
+
 class Key(models.Model):
     """A key to an API. Only its hash is kept."""
 

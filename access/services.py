@@ -1,15 +1,15 @@
 import secrets
 from collections.abc import Iterable
 
-from django.contrib.auth import SESSION_KEY
+from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
-from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from access.models import Role, User
+from access.models import Identity, Role, User
+from access.second_factor.devices import remove_second_factor
+from access.sessions import end_sessions
 from access.sign_in.throttling import unlock
 
 FIRST_ADMIN = "admin"
@@ -38,8 +38,9 @@ def add_user(*, username: str, role: str, password: str, seller_id: int | None =
 
 
 def reset_password(*, user: User, password: str) -> None:
-    """Also signs the user out everywhere, and lets a disabled or locked-out one back in."""
+    """Also signs the user out everywhere, ends a disabling or a lockout, and makes it local."""
     validate_password(password, user)
+    Identity.objects.filter(user=user).exclude(subject="").delete()
     user.set_password(password)
     user.is_active = True
     user.save(update_fields=["password", "is_active"])
@@ -52,7 +53,25 @@ def disable_user(*, user: User) -> None:
     _keep_an_admin(without=user)
     user.is_active = False
     user.save(update_fields=["is_active"])
-    _end_sessions(user)
+    end_sessions(user=user)
+
+
+def is_signed_on(user: User) -> bool:
+    """Whether the account belongs to someone at the single sign-on provider."""
+    return Identity.objects.filter(user=user).exclude(subject="").exists()
+
+
+def await_sign_on(*, user: User) -> None:
+    """Give the account to the next person of its name who comes through single sign-on."""
+    if user.is_seller:
+        raise ValidationError(_("Single sign-on is for staff."))
+    Identity.objects.update_or_create(user=user, defaults={"subject": "", "tokens": {}})
+
+
+def drop_second_factor(*, user: User) -> None:
+    """For one who has lost it. Whoever has it now is signed out."""
+    remove_second_factor(user=user)
+    end_sessions(user=user)
 
 
 def enable_user(*, user: User) -> None:
@@ -88,17 +107,10 @@ def _keep_an_admin(*, without: User) -> None:
         )
 
 
-def _end_sessions(user: User) -> None:
-    """Or else they would work again once the account is enabled."""
-    live = Session.objects.filter(expire_date__gt=timezone.now())
-    own = [each.pk for each in live if each.get_decoded().get(SESSION_KEY) == str(user.pk)]
-    Session.objects.filter(pk__in=own).delete()
-
-
 @transaction.atomic
 def create_first_admin() -> tuple[str, str] | None:
-    """The new admin's name and password, or None if there is an admin already."""
-    if User.objects.filter(role=Role.ADMIN).exists():
+    """The new admin's name and password, or None if none is needed."""
+    if not settings.STAFF_PASSWORDS or User.objects.filter(role=Role.ADMIN).exists():
         return None
     user, created = User.objects.get_or_create(username=FIRST_ADMIN, defaults={"role": Role.ADMIN})
     if not created:

@@ -8,6 +8,7 @@ from console.policies import attributes, thresholds, words
 from console.policies import views as policies
 from console.products import arranging, family, record
 from console.products import views as catalog
+from console.sign_on import views as sign_on
 from console.versions import actions
 from console.versions import views as models
 from console.views import changes, history, imports, jobs, labels, sellers, taxonomy
@@ -15,6 +16,8 @@ from console.views import changes, history, imports, jobs, labels, sellers, taxo
 urlpatterns = [
     path("", overview.overview, name="overview"),
     path("activity", overview.activity, name="activity"),
+    path("sign-on", sign_on.leave, name="sign-on"),
+    path("sign-on/done", sign_on.come_back, name="signed-on"),
     path("imports", imports.imports, name="imports"),
     path("imports/<int:import_id>", imports.one_import, name="import"),
     path("changes", changes.changes, name="changes"),

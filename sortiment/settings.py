@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from sortiment.config import options
 from sortiment.config.connections import broker_url, database_settings
@@ -31,6 +32,9 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "axes",
     "django_htmx",
+    "django_otp",
+    "django_otp.plugins.otp_static",
+    "django_otp.plugins.otp_totp",
     "drf_spectacular_sidecar",
     "jobs",
     "access",
@@ -60,9 +64,12 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "access.middleware.SignInRequiredMiddleware",
-    "reviews.departments.DepartmentsMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "console.sign_on.middleware.StillAllowedMiddleware",
+    "access.middleware.SignInRequiredMiddleware",
+    "access.middleware.SecondFactorMiddleware",
+    "access.repeats.RepeatedFormMiddleware",
+    "reviews.departments.DepartmentsMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -160,6 +167,24 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "/"
 CSRF_FAILURE_VIEW = "access.sign_in.views.token_refused"
+
+OIDC_ISSUER = options.OIDC_ISSUER.read()
+OIDC_CLIENT_ID = options.OIDC_CLIENT_ID.read()
+OIDC_CLIENT_SECRET = options.OIDC_CLIENT_SECRET.read()
+OIDC_GRANTS = options.grants(options.OIDC_GROUPS.read())
+OIDC_GROUPS_CLAIM = options.OIDC_GROUPS_CLAIM.read()
+OIDC_SCOPES = options.OIDC_SCOPES.read().replace(",", " ").split()
+STAFF_PASSWORDS = options.STAFF_PASSWORDS.read().lower() == "on"
+if OIDC_ISSUER and not (OIDC_CLIENT_ID and OIDC_CLIENT_SECRET and OIDC_GRANTS):
+    raise ImproperlyConfigured(
+        "With SORTIMENT_OIDC_ISSUER, set SORTIMENT_OIDC_CLIENT_ID, SORTIMENT_OIDC_CLIENT_SECRET "
+        "and SORTIMENT_OIDC_GROUPS too."
+    )
+if not (STAFF_PASSWORDS or OIDC_ISSUER):
+    raise ImproperlyConfigured("SORTIMENT_STAFF_PASSWORDS=off needs SORTIMENT_OIDC_ISSUER.")
+
+SECOND_FACTOR = options.SECOND_FACTOR.read().lower()
+OTP_TOTP_ISSUER = "Sortiment"
 
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = 0.25  # hours

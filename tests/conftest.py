@@ -214,3 +214,11 @@ def _no_second_review_by_chance(request, monkeypatch):
     if request.path.parent.name != "second_review":
         unlucky = SimpleNamespace(random=lambda: 0.999)
         monkeypatch.setattr("reviews.second_review.opinions.Random", lambda seed: unlucky)
+
+
+@pytest.fixture(scope="module")
+def identity_provider(tmp_path_factory):
+    from tests.support.identity_provider import Provider
+
+    with Provider(tmp_path_factory.mktemp("provider")) as provider:
+        yield provider

@@ -1,6 +1,6 @@
 """A form that arrived without a valid sign-in. It travels in the page until it is sent again.
 
-Nothing is stored, because anyone can post a form.
+It is stored only on the way through single sign-on, because anyone can post a form.
 """
 
 from dataclasses import asdict, dataclass
@@ -12,7 +12,7 @@ from django.http import HttpRequest
 from django.utils.http import url_has_allowed_host_and_scheme
 
 FIELD = "unsent"
-_TOKEN = "csrfmiddlewaretoken"
+TOKEN = "csrfmiddlewaretoken"
 
 
 @dataclass(frozen=True)
@@ -33,15 +33,19 @@ class Unsent:
         return cls(
             within_site(request.get_full_path()),
             page_before(request),
-            [field for field in fields if field[0] != _TOKEN],
+            [field for field in fields if field[0] != TOKEN],
             [(name, str(file)) for name, file in request.FILES.items()],
         )
 
     @classmethod
     def carried_by(cls, request: HttpRequest) -> "Unsent | None":
         """The one in a posted sign-in form."""
+        return cls.unpack(request.POST.get(FIELD, ""))
+
+    @classmethod
+    def unpack(cls, packed: str) -> "Unsent | None":
         try:
-            return cls(**signing.loads(request.POST.get(FIELD, ""), salt=FIELD))
+            return cls(**signing.loads(packed, salt=FIELD))
         except signing.BadSignature:
             return None
 

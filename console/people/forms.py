@@ -2,6 +2,7 @@ from datetime import date, datetime, time
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib.auth.forms import UsernameField
 from django.db.models import Q
 from django.http import QueryDict
@@ -40,6 +41,8 @@ class NewPersonForm(RoleForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["username"].widget.attrs["autocomplete"] = "off"
+        if not settings.STAFF_PASSWORDS:
+            self.fields["role"].choices = [(Role.SELLER, Role.SELLER.label)]  # type: ignore[attr-defined]
 
 
 class AssignmentForm(RoleForm):

@@ -1,8 +1,9 @@
-"""Accounts. A new password is in the one response that made it, and is stored nowhere."""
+"""Accounts. A new password is only in the response that made it."""
 
 from dataclasses import dataclass
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.core.exceptions import ValidationError
@@ -14,7 +15,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from access import services
-from access.models import User
+from access.models import Identity, User
+from access.second_factor.devices import protected_user_ids
 from access.sign_in import throttling
 from access.signed_in import admin_required, user_of
 from catalog.models import Category, Seller
@@ -38,6 +40,8 @@ class Row:
     seller: str
     departments: list[str]
     is_locked_out: bool
+    has_second_factor: bool
+    identity: Identity | None
     decisions: int
     agreement: Agreement | None
 
@@ -62,7 +66,8 @@ def people(request: HttpRequest) -> HttpResponse:
             return _password_page(request, added, password)
     everyone = User.objects.order_by("-is_active", "role", "username")
     page = page_of(request, everyone, PAGE_SIZE)
-    context = {"form": form, "page": page, "rows": _rows(list(page))}
+    context: dict[str, Any] = {"form": form, "page": page, "rows": _rows(list(page))}
+    context |= {"has_sign_on": bool(settings.OIDC_ISSUER)}
     return render(request, "console/people/list.html", context)
 
 
@@ -93,6 +98,7 @@ def person(request: HttpRequest, user_id: int) -> HttpResponse:
         "row": _rows([person])[0],
         "form": form,
         "since_form": SinceForm(),
+        "has_sign_on": bool(settings.OIDC_ISSUER),
     }
     return render(request, "console/people/person.html", context)
 
@@ -103,7 +109,7 @@ def person(request: HttpRequest, user_id: int) -> HttpResponse:
 def change_access(request: HttpRequest, user_id: int) -> HttpResponse:
     person = get_object_or_404(User, pk=user_id)
     match request.POST.get("action"):
-        case "reset" if person.is_active:
+        case "reset" if person.is_active and not services.is_signed_on(person):
             return _reset(request, person)
         case "disable":
             try:
@@ -114,7 +120,13 @@ def change_access(request: HttpRequest, user_id: int) -> HttpResponse:
                 messages.success(request, _("Disabled, and signed out everywhere."))
         case "enable":
             services.enable_user(user=person)
-            messages.success(request, _("Enabled. The old password works again."))
+            messages.success(request, _("Enabled. They can sign in as before."))
+        case "second-factor":
+            services.drop_second_factor(user=person)
+            messages.success(request, _("The second factor is removed, and they are signed out."))
+        case "sign-on" if settings.OIDC_ISSUER and not person.is_seller:
+            services.await_sign_on(user=person)
+            messages.success(request, _("It moves when they next use their company account."))
         case "unlock":
             throttling.unlock(user=person)
             messages.success(request, _("Unlocked."))
@@ -170,12 +182,18 @@ def _rows(people: list[User]) -> list[Row]:
     given = decisions_in_force().filter(curator__in=people).values_list("curator")
     counts = dict(given.annotate(Count("pk")).order_by())
     locked, agreement = throttling.locked_out_names(), agreements().by_person
+    identities, protected = (
+        Identity.objects.in_bulk([each.pk for each in people]),
+        protected_user_ids(),
+    )
     return [
         Row(
             person=each,
             seller=sellers[each.seller_id].name if each.seller_id in sellers else "",
             departments=sorted(categories[pk].path for pk in each.departments if pk in categories),
             is_locked_out=each.username in locked,
+            has_second_factor=each.pk in protected,
+            identity=identities.get(each.pk),
             decisions=counts.get(each.pk, 0),
             agreement=agreement.get(each.pk),
         )

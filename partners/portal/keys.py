@@ -44,7 +44,7 @@ def revoke(request: HttpRequest, key_id: UUID) -> HttpResponse:
 
 @transaction.atomic
 def _create_once(seller_id: int, name: str) -> str:
-    """Names differ, so that reloading the page makes no second key."""
+    """Names differ, so that the seller can tell which key to revoke."""
     _, text = create_key(seller_id=seller_id, name=name)
     if keys_of(seller_id).filter(name=one_line(name)).count() > 1:
         raise Refused(

@@ -72,7 +72,10 @@ def add(name: str, role: str | None, seller: str | None) -> None:
 @user.command()
 @click.argument("name")
 def reset(name: str) -> None:
-    """Print a new password, sign the user out, and end a lockout or disabling."""
+    """Print a new password, sign the user out, and end a lockout or disabling.
+
+    It also takes the account off single sign-on.
+    """
     open_installation()
     from access.services import random_password, reset_password
 
@@ -113,6 +116,28 @@ def unlock(name: str) -> None:
 
     throttling.unlock(user=_named(name))
     say(f"The wrong passwords of {name} are forgotten.")
+
+
+@user.command("remove-second-factor")
+@click.argument("name")
+def remove_second_factor(name: str) -> None:
+    """For a user who has lost it and their recovery codes. Signs them out."""
+    open_installation()
+    from access.services import drop_second_factor
+
+    drop_second_factor(user=_named(name))
+    say(f"{name} has no second factor now.")
+
+
+@user.command("sign-on")
+@click.argument("name")
+def move_to_sign_on(name: str) -> None:
+    """Give an account to the next person of that name who uses single sign-on."""
+    open_installation()
+    from access.services import await_sign_on
+
+    await_sign_on(user=_named(name))
+    say(f"The account moves when {name} next uses single sign-on. Its password then ends.")
 
 
 @user.command("role")

@@ -29,11 +29,15 @@ def serve(port: int) -> None:
     """
     require_free_port(port)
     open_installation()
+    from django.conf import settings
+
     from access.services import create_first_admin
 
     def introduce_admin() -> list[str]:
         if admin := create_first_admin():
             return ["Sign in as {} with the password {}".format(*admin), "It is shown only now."]
+        if not settings.STAFF_PASSWORDS:
+            return ["Sign in with your company account."]
         return ["To get a new password: sortiment user reset NAME"]
 
     _serve(port, introduce_admin)
@@ -121,6 +125,7 @@ def web(host: str, port: int, processes: int) -> None:
     """Serve the pages and the API, without a worker."""
     require_free_port(port, host)
     open_installation()
+    from django.conf import settings
     from django.db import connection
 
     from access.models import User
@@ -133,7 +138,7 @@ def web(host: str, port: int, processes: int) -> None:
     with Supervisor() as supervisor:
         supervisor.start_web(port, host=host, processes=processes)
         # Unlike `serve`, it shows no password: what it prints ends up in logs.
-        if not User.objects.exists():
+        if not (settings.OIDC_ISSUER or User.objects.exists()):
             say("Nobody can sign in yet. Add an admin: sortiment user add NAME --role admin")
         say(f"The web server is listening on {host}, port {port}. Ctrl-C stops it.")
         connection.close()

@@ -36,6 +36,15 @@ def hosts(text: str) -> list[str]:
     return text.lower().replace(",", " ").split()
 
 
+def grants(text: str) -> list[tuple[str, str, str]]:
+    """Each rule's group, role and department. A directory's group may have `=` in its name."""
+    rule = re.compile(r"(.+?)\s*=\s*(admin$|curator)(?:\s*:\s*(.+))?", re.IGNORECASE)
+    found = [rule.fullmatch(each.strip()) for each in text.split(";") if each.strip()]
+    if not all(found):
+        raise ValueError(text)
+    return [(each[1], each[2].lower(), each[3] or "") for each in found if each]
+
+
 def _private_hosts(name: str, help: str) -> Setting:
     host_name = re.compile(r"([a-z0-9_-]+\.)*[a-z][a-z0-9_-]*")
     return Setting(
@@ -164,4 +173,46 @@ METRICS_TOKEN = Setting(
     is_valid=re.compile(r"[!-~]{16,}").fullmatch,
     like="16 or more letters, digits or signs, without spaces",
     is_secret=True,
+)
+OIDC_ISSUER = Setting(
+    "SORTIMENT_OIDC_ISSUER",
+    "Turns single sign-on on: the issuer's address, as your OpenID Connect provider gives it.",
+    is_valid=re.compile(
+        r"(https://[\w.-]+|http://(127\.0\.0\.1|localhost))(:\d+)?(/\S*)?"
+    ).fullmatch,
+    like="https://login.example.com/realms/staff",
+)
+OIDC_CLIENT_ID = Setting("SORTIMENT_OIDC_CLIENT_ID", "Sortiment's id at that provider.")
+OIDC_CLIENT_SECRET = Setting("SORTIMENT_OIDC_CLIENT_SECRET", "Its secret there.")
+OIDC_GROUPS = Setting(
+    "SORTIMENT_OIDC_GROUPS",
+    "What the provider's groups give, separated by semicolons: `GROUP=admin`, `GROUP=curator` or "
+    "`GROUP=curator:DEPARTMENT`. Whoever is in none of them is kept out.",
+    is_valid=grants,
+    like="catalog-admins=admin; book-team=curator:Books > Fiction",
+)
+OIDC_GROUPS_CLAIM = Setting(
+    "SORTIMENT_OIDC_GROUPS_CLAIM",
+    "The claim that lists a person's groups. A dot leads into a claim: `realm_access.roles`.",
+    default="groups",
+)
+OIDC_SCOPES = Setting(
+    "SORTIMENT_OIDC_SCOPES",
+    "What to ask the provider for, beside `openid`. Default: those of `profile email groups "
+    "offline_access` that it offers.",
+)
+STAFF_PASSWORDS = Setting(
+    "SORTIMENT_STAFF_PASSWORDS",
+    "`off` leaves curators and admins only single sign-on. Sellers keep their passwords.",
+    default="on",
+    is_valid=lambda text: text.lower() in ("on", "off"),
+    like="on or off",
+)
+SECOND_FACTOR = Setting(
+    "SORTIMENT_SECOND_FACTOR",
+    "Who must have a second factor beside their password: `nobody`, `staff` or `everyone`. Anyone "
+    "may.",
+    default="nobody",
+    is_valid=lambda text: text.lower() in ("nobody", "staff", "everyone"),
+    like="nobody, staff or everyone",
 )

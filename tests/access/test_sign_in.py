@@ -41,7 +41,13 @@ def test_only_sign_in_monitoring_and_the_api_are_open_without_a_session():
 
     pages = {route for route in open_routes if "api/" not in route}
     # The metrics have a token of their own.
-    assert pages == {"sign-in", "preferences", "health", "ready", "metrics"}
+    assert pages - {"sign-on", "sign-on/done"} == {
+        "sign-in",
+        "preferences",
+        "health",
+        "ready",
+        "metrics",
+    }
 
 
 def test_visitor_is_sent_to_sign_in_and_then_back(client, user):

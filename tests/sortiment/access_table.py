@@ -2,7 +2,8 @@
 
 SIGN_IN = "sent to sign in"
 PORTAL = "sent to the portal"
-STAFF = ("curator", "admin")
+# The curator of the department that the requests are about, and one of another.
+STAFF = ("curator", "insider", "outsider", "admin")
 SELLERS = ("owner", "rival")
 KEYS = ("owner's key", "rival's key", "revoked key", "storefront key", "platform key")
 ROLES = ("anonymous", *STAFF, *SELLERS, *KEYS)
@@ -63,6 +64,8 @@ ACCESS = {
     "sign-in": {"get": signed_in(302) | each(("anonymous", *KEYS), 200), "post": everyone(302)},
     "sign-out": {"post": signed_in(302)},
     "change-password": {"get": signed_in(200), "post": signed_in(302)},
+    "second-factor": dict.fromkeys(("get", "post"), signed_in(200)),
+    **each(("sign-on", "signed-on"), {"get": everyone(404)}),  # it is off
     "preferences": {"post": everyone(302)},
     # The console
     "overview": {"get": staff(200) | each(SELLERS, PORTAL)},

@@ -13,8 +13,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver, reverse
 
 from access.keys import issue_key, issue_platform_key, issue_storefront_key
-from access.models import ApiKey
-from catalog.models import Offer
+from access.models import ApiKey, User
+from catalog.models import Category, Offer
 from feeds.importing.records import imports
 from feeds.models import ColumnMapping, ScheduledFeed, Upload
 from feeds.scheduled.services import add_feed
@@ -29,7 +29,7 @@ from reviews import registry
 from reviews.selectors import open_items
 from reviews.services import record_decision
 from tests.conftest import PASSWORD
-from tests.sortiment.access_table import ACCESS, PORTAL, ROLES, SIGN_IN
+from tests.sortiment.access_table import ACCESS, PORTAL, ROLES, SIGN_IN, STAFF
 from tests.support import toy_queue
 from tests.support.pictures import store_photo
 from tests.support.recalling import Storefront
@@ -72,10 +72,16 @@ class World:
         }
         self.headers = {role: {"Authorization": f"Bearer {key}"} for role, key in keys.items()}
         self.cookies = {"owner": owner.cookies, "rival": rival.cookies}
-        for user in (curator, admin):
+        home = [self.shop.offer(name).category_id for name in ("tent0", "stove0")]
+        elsewhere = [Category.objects.create(name="Elsewhere", path="Elsewhere").pk]
+        limited = [
+            User.objects.create(username=name, password=curator.password, departments=keys)
+            for name, keys in (("insider", home), ("outsider", elsewhere))
+        ]
+        for user in (curator, admin, *limited):
             client = Client()
             client.force_login(user)
-            self.cookies[user.role] = client.cookies
+            self.cookies[user.username] = client.cookies
         self.calls = self._sellers_calls(owner) | self._shops_calls(curator)
 
     def _sellers_calls(self, owner):
@@ -129,6 +135,7 @@ class World:
     def _shops_calls(self, curator):
         tent, stove = self.shop.offer("tent0"), self.shop.offer("stove0")
         fig, plum = toy_queue.open_items("fig", "plum")
+        open_items("toy").update(category=tent.category_id)
         decision = record_decision(item_id=plum.pk, curator=curator, verdict="ripe")
         ask_about_tag(key="mug", curator=curator)
         item = open_items("tags").get(key="mug")
@@ -259,7 +266,7 @@ def faults_of(world, client, role, name, method, expected):
         yield f"was refused, yet changed something: {writes}"
     if changed_owners:
         yield "changed what is the owner's"
-    if role not in ("owner", "owner's key", "curator", "admin") and PRIVATE.encode() in content:
+    if role not in ("owner", "owner's key", *STAFF) and PRIVATE.encode() in content:
         yield "saw what is the owner's"
 
 
@@ -282,4 +289,5 @@ def test_each_role_gets_what_the_table_says(world):
         if "post" in methods and "api" not in name:
             checks.append((strict, let_in, name, "post", 403))  # a form without its CSRF token
 
-    assert [(*check[1:4], fault) for check in checks for fault in faults_of(world, *check)] == []
+    faults = [(*check[1:4], fault) for check in checks for fault in faults_of(world, *check)]
+    assert not faults, "\n".join(map(str, faults))
