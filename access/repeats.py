@@ -109,6 +109,8 @@ class _Sending:
         status, headers, content, told = json.loads(zlib.decompress(answer))
         for level, text in told:
             messages.add_message(self._request, level, text)
+        if "Location" in headers:
+            return redirect(headers["Location"])
         return HttpResponse(content.encode("latin-1"), status=status, headers=headers)
 
     def _age(self, row: SentForm) -> float:

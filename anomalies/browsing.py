@@ -9,6 +9,7 @@ from django.db.models.functions import Coalesce
 from anomalies.models import Reason
 from anomalies.selectors import flagged, reference_offer_ids
 from catalog.models import Category, CategoryName, Offer
+from catalog.selectors import unreverted
 from catalog.taxonomy.category_names import own_category_ids
 from catalog.text import MOST_SEARCH_WORDS, fold
 from engines.encoders.models import PhotoPrint
@@ -32,7 +33,9 @@ class Health:
 
 def healths(category: Category | None = None) -> list[Health]:
     """Of that category, or of all that hold offers: those with the most flags first."""
-    offers = category.offers.all() if category else Offer.objects.exclude(category=None)
+    offers = (
+        unreverted().filter(category=category) if category else unreverted().exclude(category=None)
+    )
     flags = dict(flagged(offers).order_by().values_list("category").annotate(Count("pk")))
     counts = offers.order_by().values_list("category").annotate(Count("pk"), Count("assessment"))
     categories = {category.pk: category} if category else Category.with_retired.in_bulk()
@@ -62,7 +65,7 @@ def most_typical(category: Category) -> QuerySet[Offer]:
 
 
 def unchecked(category: Category) -> QuerySet[Offer]:
-    return for_tiles(category.offers.filter(assessment=None)).order_by("pk")
+    return for_tiles(unreverted().filter(category=category, assessment=None)).order_by("pk")
 
 
 def extremes(category: Category, count: int) -> tuple[list[Offer], list[Offer]]:
@@ -81,7 +84,7 @@ def _by_typicality(category: Category) -> QuerySet[Offer]:
 
 def mapped_names() -> QuerySet[CategoryName]:
     """Each with the `count` of the offers that its seller sends under it."""
-    sent = Offer.objects.filter(seller=OuterRef("seller"), sent_category=OuterRef("sent_category"))
+    sent = unreverted().filter(seller=OuterRef("seller"), sent_category=OuterRef("sent_category"))
     size = sent.order_by().values("seller").annotate(size=Count("pk")).values("size")
     names = CategoryName.objects.select_related("seller", "sent_category", "category")
     counted = names.annotate(count=Coalesce(Subquery(size), 0))

@@ -17,6 +17,11 @@ def suspended_sellers() -> QuerySet[Seller, int]:
     return Seller.objects.exclude(suspended_at=None).order_by().values_list("pk", flat=True)
 
 
+def unreverted() -> QuerySet[Offer]:
+    """The offers that pages count. A reverted import's keep their rows, and nothing else."""
+    return Offer.objects.filter(is_reverted=False)
+
+
 def counted(offers: QuerySet[Offer] | None = None) -> QuerySet[Offer]:
     """The offers that are evidence: all but suspended sellers' and those of reverted imports."""
     return (Offer.objects.all() if offers is None else offers).exclude(

@@ -11,7 +11,7 @@ from catalog.families.selectors import Place, family_of
 from catalog.models import Offer, Photo, Product
 from catalog.products.best_offers import best_offer, competing
 from catalog.records.composing import ProductRecord
-from catalog.selectors import product_offers
+from catalog.selectors import product_offers, unreverted
 from matcher.selectors import Link, product_links
 from publishing.working import compose, records_of
 from reviews.selectors import hidden_from
@@ -74,12 +74,12 @@ def visible_family(product_key: int, reader: User) -> dict[int, Place]:
 
 
 def catalog_metrics() -> CatalogMetrics:
-    counts = Offer.objects.aggregate(
+    counts = unreverted().aggregate(
         offers=Count("pk"),
         sellers=Count("seller", distinct=True),
         products=Count("product", distinct=True),
     )
-    shared = Offer.objects.values("product").annotate(size=Count("pk")).filter(size__gt=1)
+    shared = unreverted().values("product").annotate(size=Count("pk")).filter(size__gt=1)
     return CatalogMetrics(**counts, shared_products=shared.count())
 
 

@@ -12,10 +12,12 @@ from django.utils.translation import gettext, ngettext
 from catalog import limits
 from catalog.categories.paths import SEPARATOR
 from catalog.exports import ExportTable
-from catalog.models import Category, Offer
+from catalog.models import Category
+from catalog.selectors import unreverted
 from catalog.taxonomy.category_names import own_category_ids
 from catalog.taxonomy.draft import Draft, Node
 from catalog.taxonomy.operations import absorb, checked_id, checked_path
+from catalog.taxonomy.selectors import in_sight
 from catalog.text import quoted
 from common.errors import Refused
 from common.wording import worded
@@ -99,8 +101,8 @@ def import_tree(draft: Draft, *, listed: Sequence[Listed]) -> None:
 def tree_table() -> ExportTable:
     """Without the names that are only one seller's own."""
     own = own_category_ids()
-    sizes = dict(Offer.objects.order_by().values_list("category").annotate(Count("pk")))
-    tree = [each for each in Category.objects.all() if each.pk not in own]
+    sizes = dict(unreverted().order_by().values_list("category").annotate(Count("pk")))
+    tree = [each for each in in_sight() if each.pk not in own]
     tree.sort(key=lambda each: each.path.lower().split(SEPARATOR))
     rows = ((each.external_id or None, each.path, sizes.get(each.pk, 0)) for each in tree)
     return ("id", "path", "offers"), rows

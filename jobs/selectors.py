@@ -1,6 +1,6 @@
-from collections.abc import Sequence
+from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 
 from jobs.models import Job
 
@@ -10,12 +10,16 @@ def active_jobs() -> QuerySet[Job]:
     return Job.objects.filter(status__in=[Job.Status.RUNNING, Job.Status.WAITING]).order_by("pk")
 
 
-def recent_jobs(limit: int = 10, *, except_noted: Sequence[str] = ()) -> QuerySet[Job]:
-    """What has ended, newest first, optionally without what was done and left such a note."""
-    ended = Job.objects.filter(finished_at__isnull=False)
-    if except_noted:
-        ended = ended.exclude(status=Job.Status.DONE, note__in=except_noted)
-    return ended.order_by("-finished_at", "-pk")[:limit]
+def recent_jobs(limit: int = 10) -> QuerySet[Job]:
+    """What has ended, newest first."""
+    return Job.objects.filter(finished_at__isnull=False).order_by("-finished_at", "-pk")[:limit]
+
+
+def outcomes() -> QuerySet[Job, Any]:
+    """Of the jobs that ended alike, the `last` one's key and how many `times`. Newest first."""
+    alike = Job.objects.exclude(finished_at=None).values("kind", "status", "note", "error")
+    counted = alike.annotate(last=Max("pk"), times=Count("pk"), at=Max("finished_at"))
+    return counted.order_by("-at", "-last").values_list("last", "times")
 
 
 def failed_jobs() -> QuerySet[Job]:

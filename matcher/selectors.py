@@ -48,7 +48,7 @@ class Link:
 
 
 def unscored_offers() -> int:
-    return ENGINE.unscored().count()
+    return ENGINE.unscored().filter(is_reverted=False).count()
 
 
 def automatic_threshold(rules: Rules | None = None) -> float | None:

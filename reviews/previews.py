@@ -26,6 +26,8 @@ class Example(NamedTuple):
 class Change:
     count: int = 0
     examples: Sequence[Example] = ()
+    # Of pairs that merge or come apart: the products that this changes, as a run counts them.
+    products: int | None = None
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class Preview:
     by_score_alone: bool = False
     # Earlier changes that the worker has yet to apply are counted too.
     includes_pending: bool = False
+    # The published products that would change, and all of them, if the run would await approval.
+    to_approve: tuple[int, int] | None = None
 
 
 def offer_change(changed: Sequence[tuple[float, Sequence[int]]], *, near: float) -> Change:

@@ -57,7 +57,7 @@ class SignIn(views.LoginView):
         if isinstance(form, PasswordForm) and has_second_factor(user):
             session.cycle_key()
             session[_AWAITED] = user.pk, user.get_session_auth_hash(), time.time()
-            return self.form_invalid(CodeForm(user))
+            return self.render_to_response(self.get_context_data(form=CodeForm(user)))
         session.pop(_AWAITED, None)
         sign_in(self.request, user)
         return redirect(self.get_success_url())

@@ -15,6 +15,7 @@ from anomalies.tree_advice import tree_advice
 from anomalies.views.histogram import suspicion_bars
 from catalog.models import Category, Offer
 from catalog.policies.services import load_policies
+from catalog.selectors import unreverted
 from catalog.taxonomy.category_names import own_category_ids
 from catalog.text import quoted
 from common.errors import Refused
@@ -39,7 +40,7 @@ def index(request: HttpRequest) -> HttpResponse:
         "own_ids": own,
         "advice": None if query else tree_advice(),
         "unmapped": sum(each.category.pk in own for each in healths),
-        "unfiled": Offer.objects.filter(category=None).count(),
+        "unfiled": unreverted().filter(category=None).count(),
     }
     return render(request, "anomalies/categories.html", context)
 

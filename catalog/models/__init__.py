@@ -1,4 +1,4 @@
-from catalog.models.categories import Category, CategoryName, FormerPath, SplitRule
+from catalog.models.categories import Category, CategoryName, FormerPath, SplitRule, TreeChange
 from catalog.models.history import Choice, Move
 from catalog.models.imports import HeldNews, Import, ImportChunk
 from catalog.models.offers import Condition, Offer, OfferPhoto, Product, SearchText, new_public_id
@@ -31,6 +31,7 @@ __all__ = [
     "Seller",
     "SplitRule",
     "StandingChange",
+    "TreeChange",
     "Variant",
     "new_public_id",
 ]

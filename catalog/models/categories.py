@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 from catalog import limits
 from catalog.models.sellers import Seller
@@ -31,6 +32,8 @@ class Category(models.Model):
     )
     origin = models.CharField(max_length=5, choices=Origin, default="feed", db_default="feed")
     is_retired = models.BooleanField(default=False, db_default=False)
+    # To a reverted import. Left empty, it is out of sight until offers come again.
+    lost_offers = models.BooleanField(default=False, db_default=False)
     # While its offers follow a change of the tree: the key of the last one that has.
     refiled_up_to = models.BigIntegerField(null=True, blank=True)
 
@@ -63,6 +66,20 @@ class FormerPath(models.Model):
 
     def __str__(self) -> str:
         return self.path
+
+
+class TreeChange(models.Model):
+    """A change that removed categories. `taxonomy.reverts` says what `replaced` holds."""
+
+    # Each removed category's path, and its successor's or an empty one.
+    summary = models.JSONField()
+    replaced = models.JSONField()
+    author = models.TextField(blank=True)
+    made_at = models.DateTimeField(default=timezone.now)
+    reverted_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return f"Tree change {self.pk}"
 
 
 class SplitRule(models.Model):

@@ -41,6 +41,8 @@ class Definition:
     choices: tuple[str, ...] = ()
     whole_catalog_only: bool = False
     bears_on_matching: bool = True
+    # Pages write it as a percentage.
+    is_share: bool = False
 
     def parse(self, text: str) -> Any:
         try:
@@ -135,9 +137,14 @@ def _record_list(name: str, *, label: str, help: str, accepts: str) -> Definitio
     return Definition(name, label, (), help, accepts, parser, bears_on_matching=False)
 
 
-_share_policy = partial(Definition, accepts=gettext_noop("a number from 0 to 1"), parser=_share)
+_share_policy = partial(
+    Definition, accepts=gettext_noop("a share from 0% to 100%"), parser=_share, is_share=True
+)
 _positive_share_policy = partial(
-    Definition, accepts=gettext_noop("a number above 0 and at most 1"), parser=_positive_share
+    Definition,
+    accepts=gettext_noop("a share above 0% and at most 100%"),
+    parser=_positive_share,
+    is_share=True,
 )
 _switch_policy = partial(
     Definition, accepts=gettext_noop("true or false"), parser=_switch, choices=("false", "true")
@@ -160,14 +167,15 @@ DEFINITIONS = {
                 "Offers at least this likely to be the same are grouped without a curator. "
                 "With auto, the threshold follows the target precision."
             ),
-            accepts=gettext_noop("auto, or a number above 0 and at most 1"),
+            accepts=gettext_noop("auto, or a share above 0% and at most 100%"),
+            is_share=True,
             parser=_threshold,
         ),
         _positive_share_policy(
             name="target_precision",
             label=gettext_noop("Target precision"),
             default=0.99,
-            help=gettext_noop("How many of the automatic merges have to be right, as a share."),
+            help=gettext_noop("How many of the automatic merges have to be right."),
         ),
         _share_policy(
             name="review_at",
@@ -203,16 +211,14 @@ DEFINITIONS = {
             name="price_band",
             label=gettext_noop("Price band"),
             default=0.3,
-            help=gettext_noop(
-                "How far a price may lie from the others before it is suspect: 0.3 is 30%."
-            ),
+            help=gettext_noop("How far a price may lie from the others before it is suspect."),
         ),
         _switch_policy(
             name="price_veto",
             label=gettext_noop("Price veto"),
             default=False,
             help=gettext_noop(
-                "When true, offers with a suspect or missing price are never merged automatically."
+                "Offers with a suspect or missing price are never merged automatically."
             ),
         ),
         _attributes_policy(
@@ -256,18 +262,18 @@ DEFINITIONS = {
         ),
         _share_policy(
             name="hold_above",
-            label=gettext_noop("Hold a run that changes more than"),
+            label=gettext_noop("Ask an admin before changing more than"),
             default=0.1,
             help=gettext_noop(
                 "A run that would change more than this share of the published products waits "
-                "for an admin. With 1, none waits."
+                "for an admin. With 100%, none waits."
             ),
             whole_catalog_only=True,
             bears_on_matching=False,
         ),
         Definition(
             name="hold_from",
-            label=gettext_noop("Fewest products that hold a run"),
+            label=gettext_noop("Fewest products that need approval"),
             default=100,
             help=gettext_noop(
                 "A run that changes fewer published products goes ahead, whatever their share."
@@ -362,7 +368,7 @@ DEFINITIONS = {
         ),
         _weight_policy(
             name="price_weight",
-            label=gettext_noop("Best offer: weight of the price"),
+            label=gettext_noop("Weight of the price"),
             default=1.0,
             help=gettext_noop(
                 "The offer with the lowest weighted cost is the best. Its price counts this "
@@ -372,17 +378,17 @@ DEFINITIONS = {
         ),
         _weight_policy(
             name="shipping_weight",
-            label=gettext_noop("Best offer: weight of shipping"),
+            label=gettext_noop("Weight of shipping"),
             default=1.0,
             help=gettext_noop("The shipping price counts this many times: 0 ignores it."),
             bears_on_matching=False,
         ),
         _share_policy(
             name="delivery_weight",
-            label=gettext_noop("Best offer: cost of a day’s wait"),
+            label=gettext_noop("Cost of a day’s wait"),
             default=0.005,
             help=gettext_noop(
-                "Each day until delivery adds this share of the lowest price: with 0.005, "
+                "Each day until delivery adds this share of the lowest price: with 0.5%, "
                 "arriving ten days sooner is worth 5%."
             ),
             bears_on_matching=False,

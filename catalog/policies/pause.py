@@ -4,7 +4,7 @@ from catalog.policies.services import Author, set_policies, whole_catalog_value
 from common.messages import Message
 
 POLICY = "paused"
-PAUSED = Message("Automation is paused. `sortiment automation resume` lets it go on.")
+PAUSED = Message("Nothing was done, as automation was paused.")
 
 
 def is_paused() -> bool:

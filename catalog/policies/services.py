@@ -235,11 +235,15 @@ def edit_attribute(
 def _record(
     name: str, place: Category | None, *, before: str, after: str, by: Author | None
 ) -> None:
-    author, origin = by or Author(_system_account(), PolicyChange.Origin.COMMAND)
+    author, origin = by or command_line()
     PolicyChange.objects.create(
         name=name, category=place, before=before, after=after, author=author, origin=origin
     )
     outbox.publish(topics.POLICY_CHANGED, {"name": name, "category_id": place and place.pk})
+
+
+def command_line() -> Author:
+    return Author(_system_account(), PolicyChange.Origin.COMMAND)
 
 
 def _system_account() -> str:

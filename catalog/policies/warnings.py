@@ -44,7 +44,7 @@ def policy_warnings(values: Mapping[str, str], category: Category | None = None)
                     "No offer has the attribute %(attribute)s, so %(policy)s does "
                     "nothing with it yet."
                 )
-                % {"attribute": quoted(attribute), "policy": definition.name}
+                % {"attribute": quoted(attribute), "policy": _label(definition.name)}
                 + _hint(attribute)
                 for attribute in attributes
                 if not _is_stated(attribute)
@@ -69,11 +69,19 @@ def _listed_twice(name: str, category: Category | None) -> list[str]:
     listed = {entry.key for entry in read_list(name, stored.get(name, ""))}
     return [
         _("%(word)s is in both %(loser)s and %(winner)s here. It counts as %(winner)s.")
-        % {"word": quoted(entry.word), "loser": policy, "winner": holding[entry.key].policy}
+        % {
+            "word": quoted(entry.word),
+            "loser": _label(policy),
+            "winner": _label(holding[entry.key].policy),
+        }
         for policy, value in stored.items()
         for entry in read_list(policy, value)
         if entry.key in listed and holding[entry.key].policy != policy
     ]
+
+
+def _label(name: str) -> str:
+    return f"“{_(definition_of(name).label)}”"
 
 
 def _is_stated(attribute: str) -> bool:

@@ -126,7 +126,7 @@ def _parse_entry(policy: str, text: str) -> Entry:
         )
     if policy != SAME_WORDS and len(sides) > 1:
         raise BadWords(
-            gettext("%(entry)s is a pair. Only other spellings (same_words) are pairs.")
+            gettext("%(entry)s is a pair. Only other spellings are pairs.")
             % {"entry": quoted(text.strip())}
         )
     return Entry(policy, *map(_parse_word, sides))

@@ -15,6 +15,7 @@ from catalog.products.choices import TITLE, in_force
 from catalog.search import index
 from catalog.search.spelling import respell
 from catalog.search.terms import holding, read_terms, read_words
+from catalog.selectors import unreverted
 
 # Of more offers than this, the products are not counted but only read a page at a time.
 MOST_GATHERED = 2_000
@@ -140,7 +141,7 @@ def _beyond(
 
 
 def _offers_within(category: Category | None, seller: Seller | None) -> QuerySet[Offer]:
-    offers = Offer.objects.filter(is_reverted=False)
+    offers = unreverted()
     if category:
         below = Category.with_retired.filter(path__startswith=category.path + SEPARATOR)
         offers = offers.filter(category__among=[category.pk, *below.values_list("pk", flat=True)])

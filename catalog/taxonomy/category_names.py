@@ -88,7 +88,7 @@ def own_category_ids() -> set[int]:
     }
     # A retired category's parent is its successor, which so inherits its standing.
     in_use = {*senders, *(sent for _, sent in mapped)}
-    return _with_ancestors(in_use, parents) - _with_ancestors(tree, parents) - retired
+    return with_ancestors(in_use, parents) - with_ancestors(tree, parents) - retired
 
 
 @transaction.atomic
@@ -157,7 +157,7 @@ def _refile(seller: Seller, sent: Category, category: Category) -> int:
     return len(rows)
 
 
-def _with_ancestors(category_ids: Iterable[int], parents: Mapping[int, int | None]) -> set[int]:
+def with_ancestors(category_ids: Iterable[int], parents: Mapping[int, int | None]) -> set[int]:
     found: set[int] = set()
     for start in category_ids:
         category: int | None = start

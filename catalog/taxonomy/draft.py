@@ -80,6 +80,12 @@ class Draft(Tree):
             if not node.is_retired:
                 self._children[node.parent][node.name.lower()] = node
         self.notes: list[str] = []
+        # Of a revert: the change, and what goes back to which categories, each by its key.
+        self.reverts: int | None = None
+        self.names: dict[int, int] = {}
+        self.corrections: dict[int, int] = {}
+        self.departments: dict[int, list[int]] = {}
+        self.corrected_now_in: set[int] = set()
 
     @classmethod
     def of(cls, edit: Edit) -> "Draft":
@@ -127,19 +133,31 @@ class Draft(Tree):
     def retired(self) -> list[Node]:
         return [node for node in self.changed() if node.is_retired and node.key > 0]
 
+    def restored(self) -> list[Node]:
+        was = self.before.nodes
+        return [n for n in self.changed() if n.key in was and was[n.key].is_retired > n.is_retired]
+
     def new_rules(self) -> list[Rule]:
         return [rule for rule in self.rules if rule not in self.before.rules]
+
+    def splits(self) -> list[Rule]:
+        """The new rules, unless a revert has only brought them back."""
+        return [] if self.reverts else self.new_rules()
 
     def emptied(self) -> set[int]:
         """The categories that offers may leave."""
         ended = [rule for rule in self.before.rules if rule not in self.rules]
         filing = self.before.filing()
         found = [rule.category for rule in (*ended, *self.new_rules())]
+        found += {heir for node in self.restored() if (heir := filing.current(node.key))}
         # What an earlier split has sent on may now belong elsewhere.
         for key in found:
             parts = {filing.current(r.part) for r in self.before.rules if r.category == key}
             found.extend(part for part in parts if part and part not in found)
-        return {*found, *(node.key for node in self.retired())}
+        return {*found, *self.corrected_now_in, *(node.key for node in self.retired())}
+
+    def refiles_the_unfiled(self) -> bool:
+        return any(self.before.nodes[node.key].parent is None for node in self.restored())
 
     def moved(self) -> set[int]:
         """The categories that have other ancestors than they had."""
@@ -151,10 +169,11 @@ class Draft(Tree):
 
     def new_departments(self) -> dict[User, list[int]]:
         """For the curators who need others, to keep the offers that were theirs."""
-        filing, rules, changed = self.filing(), self.new_rules(), {}
+        filing, rules, changed = self.filing(), self.splits(), {}
         for user in User.objects.exclude(departments=[]).order_by("username"):
             # With no successor the key stays, because having no department would mean having all.
-            keys = {filing.current(key) or key for key in user.departments}
+            own = self.departments.get(user.pk, user.departments)
+            keys = {filing.current(key) or key for key in own}
             for rule in rules:
                 had = not keys.isdisjoint(self.lineage(rule.category))
                 if had and keys.isdisjoint(self.lineage(rule.part)):

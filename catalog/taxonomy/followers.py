@@ -1,9 +1,12 @@
 """Rows of higher packages that name a category, and so must follow when it changes."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from django.db.models import Model
+
+from catalog.categories.filing import Filing
+from common.bulk import update_rows
 
 # For each model, the arguments that it was registered with.
 _FOLLOWERS: dict[type[Model], tuple[str, bool]] = {}
@@ -33,3 +36,22 @@ def follow_retirement(retired: int, successor: int | None) -> None:
     for model, (_, may_be_unfiled) in _FOLLOWERS.items():
         if successor or may_be_unfiled:
             model._default_manager.filter(category=retired).update(category=successor)
+
+
+def followers_of(categories: Collection[int]) -> dict[str, list[tuple[int, int]]]:
+    """By model, the rows that name these categories, each with its category."""
+    return {
+        model._meta.label: list(
+            model._default_manager.filter(category__in=categories).values_list("pk", "category")
+        )
+        for model in _FOLLOWERS
+    }
+
+
+def follow_restoring(named: Mapping[str, Iterable[Sequence[int]]], filing: Filing) -> None:
+    """Put back those of `followers_of` that are still with the successor that `filing` gives."""
+    for model in _FOLLOWERS:
+        were_in = {row[0]: row[1] for row in named.get(model._meta.label, ())}
+        rows = model._default_manager.filter(pk__among=were_in).values_list("pk", "category")
+        back = [(pk, were_in[pk]) for pk, now in rows if now == filing.current(were_in[pk])]
+        update_rows(model, ["category_id"], back)

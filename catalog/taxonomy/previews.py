@@ -5,13 +5,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.utils.translation import gettext, pgettext
 
-from catalog.models import Offer
 from catalog.policies.definitions import SHADOW
+from catalog.selectors import unreverted
 from catalog.taxonomy.draft import Draft, Edit, Node
-from catalog.taxonomy.refiling import placings
+from catalog.taxonomy.refiling import placings, unfiled
 from common.bulk import batches, rows_among
 
 EXAMPLES = 3
@@ -76,8 +76,10 @@ def seal_of(draft: Draft) -> str:
 
 def _changes(draft: Draft, flows: Flows) -> list[Change]:
     changed = draft.changed()
-    counts = Offer.objects.order_by().values_list("category").annotate(Count("pk"))
+    counts = unreverted().order_by().values_list("category").annotate(Count("pk"))
     sizes = dict(rows_among(counts, "category", (node.key for node in changed if node.key > 0)))
+    for node in draft.restored():
+        sizes[node.key] = sum(flow.count for way, flow in flows.items() if way[1] == node.key)
     changes = [
         Change(*told, sizes.get(node.key, 0))
         for node in sorted(changed, key=lambda node: node.path.lower())
@@ -108,6 +110,8 @@ def _told(draft: Draft, node: Node) -> tuple[str, str, str] | None:
             _labelled(old),
             _labelled(successor) if successor else "",
         )
+    if old.is_retired:
+        return pgettext("tree change", "Restored"), "", _labelled(node)
     if old.parent != node.parent:
         action = pgettext("tree change", "Moved")
     elif old.name != node.name:
@@ -126,18 +130,17 @@ def _labelled(node: Node) -> str:
 
 
 def _flows(draft: Draft) -> Flows:
-    filing, corrections = draft.filing(), draft.filing(draft.new_rules())
+    filing = draft.filing()
+    corrections = draft.filing(draft.splits())
+    places = [Q(category__in=keys) for keys in batches(sorted(draft.emptied()))]
     flows: Flows = {}
-    for keys in batches(sorted(draft.emptied())):
-        offers = Offer.objects.filter(category__in=keys)
-        for placed in placings(offers, filing, corrections=corrections):
-            if placed.old and placed.old != placed.new:
-                if (placed.old, placed.new) not in flows:
-                    target = draft.nodes[placed.new].path if placed.new else ""
-                    flows[placed.old, placed.new] = Flow(
-                        draft.before.nodes[placed.old].path, target
-                    )
-                flow = flows[placed.old, placed.new]
+    for place in places + [unfiled()] * draft.refiles_the_unfiled():
+        offers = unreverted().filter(place)
+        for placed in placings(offers, filing, corrections=corrections, draft=draft):
+            if placed.old != placed.new:
+                source = draft.before.nodes[placed.old].path if placed.old else ""
+                target = draft.nodes[placed.new].path if placed.new else ""
+                flow = flows.setdefault((placed.old, placed.new), Flow(source, target))
                 flow.count += 1
                 if len(flow.examples) < EXAMPLES and placed.title not in flow.examples:
                     flow.examples.append(placed.title)
@@ -170,8 +173,8 @@ def _notes(draft: Draft) -> list[str]:
     for key, values in draft.policies.items():
         if key and SHADOW in values and SHADOW not in draft.before.policies.get(key, ()):
             notes.append(
-                gettext("%(path)s gets the policy shadow=%(value)s, so that its mode stays.")
-                % {"path": draft.nodes[key].path, "value": values[SHADOW]}
+                gettext("%(path)s stays live or in shadow as it is now, by a setting of its own.")
+                % {"path": draft.nodes[key].path}
             )
     for user, keys in draft.new_departments().items():
         paths = "; ".join(sorted(draft.nodes[key].path for key in keys if key in draft.nodes))

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import BigIntegerField, OuterRef, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import Q, QuerySet
 
 from catalog.categories.filing import Filing
 from catalog.corrections import announce, announce_refiling
 from catalog.models import Category, CategoryName, Offer
 from catalog.products import membership
+from catalog.taxonomy.draft import Draft
 from catalog.taxonomy.followers import follow_offers, follow_retirement
 from common.bulk import BATCH_SIZE, update_rows
 from common.progress import SILENT, Progress
@@ -27,25 +27,32 @@ class Placing(NamedTuple):
 
 
 def placings(
-    offers: QuerySet[Offer], filing: Filing, *, corrections: Filing, limit: int | None = None
+    offers: QuerySet[Offer],
+    filing: Filing,
+    *,
+    corrections: Filing,
+    limit: int | None = None,
+    draft: Draft | None = None,
 ) -> Iterator[Placing]:
-    """Where these offers belong. Those that a curator filed heed only `corrections`."""
-    mapped = CategoryName.objects.filter(
-        seller=OuterRef("seller"), sent_category=OuterRef("sent_category")
-    )
-    meant = Coalesce(
-        Subquery(mapped.values("category")),
-        "sent_category",
-        "category",
-        output_field=BigIntegerField(),
-    )
+    """Where these offers belong, or would after the `draft`.
+
+    Those that a curator filed heed only `corrections`.
+    """
+    remapped, corrected_to = (draft.names, draft.corrections) if draft else ({}, {})
+    names = CategoryName.objects.values_list("seller", "sent_category", "pk", "category")
+    meant = {(seller, sent): remapped.get(pk, category) for seller, sent, pk, category in names}
     rows = offers.order_by("pk").values_list(
-        "pk", "title", "revision", "category", "corrected_category", meant
+        "pk", "title", "revision", "category", "corrected_category", "seller", "sent_category"
     )
-    for pk, title, revision, old, corrected, sent in rows[:limit].iterator(BATCH_SIZE):
-        chosen = corrections.place(corrected, title)
-        new = chosen or filing.place(sent, title)
+    for pk, title, revision, old, corrected, seller, sent in rows[:limit].iterator(BATCH_SIZE):
+        chosen = corrections.place(corrected_to.get(pk, corrected), title)
+        new = chosen or filing.place(meant.get((seller, sent), sent) or old, title)
         yield Placing(pk, title, revision, old, new, is_corrected=chosen is not None)
+
+
+def unfiled() -> Q:
+    """The offers that a retired department may have left without a category."""
+    return Q(category=None) & ~Q(sent_category=None, corrected_category=None)
 
 
 def store(placed: list[Placing]) -> None:
@@ -84,7 +91,11 @@ def _refile_batch() -> int | None:
     if category is None:
         return None
     filing = Filing.load()
-    offers = Offer.objects.filter(category=category, pk__gt=category.refiled_up_to or 0)
+    # A department that is restored takes its offers back from there.
+    within = Q(category=category) | (
+        Q() if category.parent_id or category.is_retired else unfiled()
+    )
+    offers = Offer.objects.filter(within, pk__gt=category.refiled_up_to or 0)
     corrections = Filing(filing.successors)
     placed = list(placings(offers, filing, corrections=corrections, limit=BATCH_SIZE))
     store(placed)

@@ -2,17 +2,19 @@
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef
+from django.utils import timezone
 from django.utils.translation import gettext
 
 from access.services import set_departments
 from catalog import topics
 from catalog.categories.filing import Filing, Rule
-from catalog.models import Category, CategoryName, FormerPath, Offer, SplitRule
+from catalog.models import Category, CategoryName, FormerPath, Offer, SplitRule, TreeChange
 from catalog.photos.linking import IMPORT_LOCK
 from catalog.policies import services as policies
 from catalog.products import membership
-from catalog.taxonomy import JOB, refiling
+from catalog.taxonomy import JOB, refiling, reverts
 from catalog.taxonomy.draft import Draft, Edit
+from catalog.taxonomy.followers import follow_restoring
 from catalog.taxonomy.previews import seal_of
 from common.bulk import BATCH_SIZE, batches, update_rows
 from common.errors import Refused
@@ -39,11 +41,14 @@ def apply(edit: Edit, *, by: policies.Author | None = None, seal: str | None = N
     if seal is not None and seal != seal_of(draft):
         raise Refused(gettext("The tree has changed since the preview. Look at it again."))
     lock(membership.LOCK)
+    reverts.note(draft, author=(by or policies.command_line()).name)
     keys = _save_nodes(draft)
     _save_former_paths(draft)
     _save_policies(draft, keys, by)
     _save_rules(draft, keys)
     _pass_on_names(draft, keys)
+    if draft.reverts:
+        _save_revert(draft)
     for user, departments in draft.new_departments().items():
         set_departments(user=user, category_ids=[keys[key] for key in departments])
     _start_refiling(draft)
@@ -103,7 +108,7 @@ def _save_rules(draft: Draft, keys: Keys) -> None:
         for category, part, words in draft.rules
     )
     # What a curator filed there is split once, now. A later correction outranks the words.
-    rules = [Rule(category, keys[part], words) for category, part, words in draft.new_rules()]
+    rules = [Rule(category, keys[part], words) for category, part, words in draft.splits()]
     filing = Filing.load()
     corrected = Offer.objects.filter(corrected_category__in={rule.category for rule in rules})
     placed = refiling.placings(corrected, filing, corrections=Filing(filing.successors, rules))
@@ -120,12 +125,21 @@ def _pass_on_names(draft: Draft, keys: Keys) -> None:
     update_rows(CategoryName, ["category_id"], [(pk, keys[heir]) for pk, heir in heirs if heir])
 
 
+def _save_revert(draft: Draft) -> None:
+    update_rows(CategoryName, ["category_id"], draft.names.items())
+    update_rows(Offer, ["corrected_category_id"], draft.corrections.items())
+    change = TreeChange.objects.get(pk=draft.reverts or 0)
+    follow_restoring(change.replaced["followers"], draft.before.filing())
+    change.reverted_at, change.replaced = timezone.now(), {}
+    change.save()
+
+
 def _start_refiling(draft: Draft) -> None:
     holds_offers = Exists(Offer.objects.filter(category=OuterRef("pk")))
     # A moved category inherits other policies and has other kin, so its offers are scored again.
     for batch in batches(draft.moved()):
         Category.objects.filter(holds_offers, pk__in=batch).update(refiled_up_to=0)
-    for batch in batches(draft.emptied()):
+    for batch in batches(draft.emptied() | {node.key for node in draft.restored()}):
         Category.with_retired.filter(pk__in=batch).update(refiled_up_to=0)
     if refiling.has_work():
         request_job(kind=JOB)

@@ -3,12 +3,13 @@
 from collections import Counter
 from typing import NamedTuple
 
-from django.db.models import Count
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from catalog.categories.filing import Filing
 from catalog.categories.paths import SEPARATOR
-from catalog.models import Category, FormerPath, Offer
-from catalog.taxonomy.category_names import own_category_ids
+from catalog.models import Category, FormerPath
+from catalog.selectors import unreverted
+from catalog.taxonomy.category_names import own_category_ids, with_ancestors
 from catalog.text import MOST_SEARCH_WORDS, fold
 
 
@@ -20,10 +21,27 @@ class Branch(NamedTuple):
     is_own_name: bool
 
 
+def in_sight() -> QuerySet[Category]:
+    """All categories but those that only reverted imports had brought."""
+    return Category.objects.exclude(pk__in=_left_by_reverts())
+
+
+def _left_by_reverts() -> set[int]:
+    from_feeds = Category.objects.filter(origin=Category.Origin.FEED)
+    unused = from_feeds.exclude(Exists(unreverted().filter(category=OuterRef("pk")))).exclude(
+        Exists(unreverted().filter(sent_category=OuterRef("pk")))
+    )
+    if not (left := set(unused.filter(lost_offers=True).values_list("pk", flat=True))):
+        return left
+    parents = dict(Category.objects.values_list("pk", "parent"))
+    gone = with_ancestors(left, parents).intersection(unused.values_list("pk", flat=True))
+    return gone - with_ancestors(parents.keys() - gone, parents)
+
+
 def branches() -> list[Branch]:
     """Every category, each after its parent."""
-    every = sorted(Category.objects.all(), key=lambda each: fold(each.path).split(SEPARATOR))
-    offers = Offer.objects.order_by().values_list("category").annotate(Count("pk"))
+    every = sorted(in_sight(), key=lambda each: fold(each.path).split(SEPARATOR))
+    offers = unreverted().order_by().values_list("category").annotate(Count("pk"))
     sizes, own = Counter[int | None](dict(offers)), own_category_ids()
     for category in sorted(every, key=lambda each: -len(each.path)):
         sizes[category.parent_id] += sizes[category.pk]

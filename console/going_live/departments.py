@@ -12,6 +12,7 @@ from catalog.models import Category, Policy
 from catalog.policies.definitions import SHADOW
 from catalog.policies.services import LOCK, Author, clear_policies, load_policies, set_policies
 from catalog.taxonomy.category_names import outside_imported_tree
+from catalog.taxonomy.selectors import in_sight
 from console.models import ShadowReport
 from jobs.locks import lock
 from publishing.clusters import Live
@@ -29,7 +30,7 @@ def departments() -> list[Department]:
     """The whole catalog, the top categories, and those below that set their own mode."""
     own = Policy.objects.filter(name=SHADOW).exclude(category=None).values("category")
     top = Q(parent=None) & ~Q(pk__in=outside_imported_tree())
-    return describe([None, *Category.objects.filter(top | Q(pk__in=own))])
+    return describe([None, *in_sight().filter(top | Q(pk__in=own))])
 
 
 def describe(categories: list[Category | None]) -> list[Department]:

@@ -1,3 +1,4 @@
+import codecs
 import gzip
 from collections.abc import Iterator
 from typing import Any
@@ -10,13 +11,13 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from access.signed_in import admin_required
-from catalog.models import Category, Offer, PolicyChange
+from catalog.models import Category, PolicyChange
 from catalog.policies.services import Author
+from catalog.selectors import unreverted
 from console.going_live import departments
 from console.models import ShadowReport
 from console.names import LABELS, REPORT_JOB
-from console.policies.forms import PolicyScopeForm, chosen_category
-from console.views.labels import BYTE_ORDER_MARK
+from console.scope import PolicyScopeForm, chosen_category
 from jobs.models import Event
 from jobs.selectors import active_jobs, failed_jobs
 from jobs.services import request_job
@@ -35,7 +36,7 @@ def index(request: HttpRequest) -> HttpResponse:
             (each, reports.get(each.category.pk if each.category else None))
             for each in departments.departments()
         ],
-        "has_offers": Offer.objects.exists(),
+        "has_offers": unreverted().exists(),
         "is_publishing": Backlog.objects.exists(),
         "scope": PolicyScopeForm(),
     }
@@ -93,7 +94,7 @@ def download(request: HttpRequest) -> HttpResponse | StreamingHttpResponse:
     stored = report.file.open("rb")
 
     def pieces() -> Iterator[bytes]:
-        yield BYTE_ORDER_MARK.encode()
+        yield codecs.BOM_UTF8
         with stored, gzip.open(stored) as file:
             yield from iter(lambda: file.read(PIECE_BYTES), b"")
 

@@ -7,7 +7,7 @@ from typing import Any
 from django.utils import timezone
 
 from catalog.extent import is_large, last_offer
-from catalog.models import Offer
+from catalog.selectors import unreverted
 from common.messages import Message
 from common.progress import Progress
 from console.models import Census, Estimates
@@ -50,7 +50,7 @@ def counts() -> Counts:
 def product_count() -> int:
     if is_large():
         return _stored().catalog.products
-    return Offer.objects.filter(is_reverted=False).values("product").distinct().count()
+    return unreverted().values("product").distinct().count()
 
 
 def renew(*, progress: Progress) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from access.models import Role, User
-from catalog.models import Offer
+from catalog.selectors import unreverted
 from matcher.models import OfferState
 from reviews.models import Decision
 
@@ -27,7 +27,7 @@ def first_steps(user: User) -> FirstSteps | None:
     if has_answer and (has_curator or not user.is_admin):
         return None
     return FirstSteps(
-        has_offers=Offer.objects.exists(),
+        has_offers=unreverted().exists(),
         is_scored=OfferState.objects.filter(grouped=True).exists(),
         has_answer=has_answer,
         has_curator=has_curator,

@@ -9,11 +9,12 @@ from django.db.models import Count, F, Sum
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from catalog.models import Offer
+from catalog.selectors import unreverted
 from console.overview.charts import Axis, Plot, Share, count_axis, share_axis, shares
 from console.overview.workload import short_date
 from console.selectors import CatalogMetrics
 from console.templatetags.numbers import threshold
+from engines.versions.curves import has_enough_labels
 from engines.versions.models import ModelVersion
 from engines.versions.selectors import versions
 from matcher import names
@@ -63,7 +64,7 @@ class Learnt(NamedTuple):
 
 
 def merges(catalog: CatalogMetrics) -> Merges:
-    adopted = Offer.objects.exclude(imported_product=None)
+    adopted = unreverted().exclude(imported_product=None)
     groups = adopted.values("imported_product", "product").annotate(size=Count("pk"))
     imported = int(groups.aggregate(merges=Sum(F("size") - 1, default=0))["merges"])
     made_here = catalog.offers - catalog.products - imported
@@ -116,7 +117,8 @@ def learning() -> list[Learnt]:
     measured = versions(names.DECISION_MODEL).filter(metrics__has_key="average_precision")
     measured = measured.exclude(status=ModelVersion.Status.REFUSED)
     numbers = list(measured.values_list("number", flat=True))
-    chosen = measured.filter(number__in=numbers[:: len(numbers) // VERSIONS_SHOWN + 1])
+    spread = measured.filter(number__in=numbers[:: len(numbers) // VERSIONS_SHOWN + 1])
+    chosen = filter(has_enough_labels, spread)
     return sorted(
         (Learnt(each.number, each.metrics["pairs"], each.metrics["f1"]) for each in chosen),
         key=lambda each: (each.labels, each.number),

@@ -1,3 +1,4 @@
+from collections import defaultdict
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -6,7 +7,8 @@ from django.views.decorators.http import require_GET
 from django_htmx.http import retarget
 
 from access.signed_in import user_of
-from catalog.policies.definitions import AUTO
+from catalog.policies.definitions import AUTO, SHADOW
+from console.going_live.departments import departments
 from console.overview import census, quality, workload
 from console.overview.first_steps import first_steps
 from engines.runs.registry import engines
@@ -20,6 +22,7 @@ from matcher.selectors import automatic_threshold
 from recall.models import Build
 
 ROWS_SHOWN = 6
+JOBS_READ = 100
 VERSIONS_SHOWN = 3
 
 
@@ -41,10 +44,16 @@ def activity(request: HttpRequest) -> HttpResponse:
 
 
 def _activity() -> dict[str, Any]:
-    # A run that found nothing to do is news only while it is the latest.
-    idle = [census.NOTE, *(engine.idle_note for engine in engines())]
-    eventful = recent_jobs(limit=ROWS_SHOWN, except_noted=idle)
-    ended = list(dict.fromkeys([*recent_jobs(limit=1), *eventful]))[:ROWS_SHOWN]
+    latest = list(recent_jobs(limit=JOBS_READ))
+    idle = {"", census.NOTE, *(engine.idle_note for engine in engines())}
+    by_kind = defaultdict(list)
+    for job in latest:
+        by_kind[job.kind].append(job)
+    # A line for each kind of work: when it last ended, and what it last had to say.
+    ended = [
+        (jobs[0], next((job for job in jobs if job.note not in idle), jobs[0]))
+        for jobs in by_kind.values()
+    ]
     active = active_jobs()
     shown = list(active.order_by("status", "pk")[:ROWS_SHOWN])  # running before waiting
     return {
@@ -52,8 +61,8 @@ def _activity() -> dict[str, Any]:
         "matching": next((job for job in shown if job.kind == names.JOB), None),
         "active_count": active.count() if len(shown) == ROWS_SHOWN else len(shown),
         "failed_jobs": failed_jobs()[:ROWS_SHOWN],
-        "ended_jobs": ended,
-        "last_ended": str(ended[0].pk) if ended else "",
+        "ended_jobs": ended[:ROWS_SHOWN],
+        "last_ended": str(latest[0].pk) if latest else "",
     }
 
 
@@ -64,7 +73,12 @@ def _state(request: HttpRequest) -> dict[str, Any]:
     audited, learnt = quality.audited_days(), quality.learning()
     estimates = census.current_estimates(rules)
     targets = estimates.report["targets"] if estimates else ()
+    has_shadow = any(policies.value(SHADOW, place) for place in policies.places)
     return {
+        "has_shadow": has_shadow,
+        "shadowed": [each for each in departments() if each.state == "shadow"]
+        if has_shadow
+        else [],
         "estimates": estimates,
         "other_targets": [each for each in targets if each["duplicates"]],
         "catalog": counts.catalog,

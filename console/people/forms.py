@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from access.models import Role
 from catalog.models import Category, Seller
+from catalog.taxonomy.selectors import in_sight
 from common.choices import LongChoiceField
 
 EARLIEST_DAY, LATEST_DAY = date(2000, 1, 1), date(2999, 12, 31)
@@ -54,6 +55,7 @@ class AssignmentForm(RoleForm):
         super().__init__(data, initial=initial)
         # The two top levels, and whatever was chosen further down on the command line.
         offered = Q(Q(parent=None) | Q(parent__parent=None), is_retired=False)
+        offered &= Q(pk__in=in_sight())
         offered |= Q(pk__in=initial["departments"])
         categories = Category.with_retired.filter(offered).select_related("parent")
         self.fields["departments"].queryset = categories  # type: ignore[attr-defined]

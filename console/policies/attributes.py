@@ -23,7 +23,7 @@ from catalog.records.rules import RecordRules
 from catalog.selectors import shown
 from common.errors import Refused
 from common.pages import page_of, telling_refusals
-from console.policies.forms import PolicyScopeForm, chosen_category
+from console.scope import PolicyScopeForm, chosen_category
 
 OFFERS_READ = 2000
 EXAMPLES = 3

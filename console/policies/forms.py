@@ -3,7 +3,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
-from django.http import Http404, HttpRequest, QueryDict
+from django.http import QueryDict
 from django.utils.translation import gettext, gettext_lazy, pgettext_lazy
 
 from catalog import limits
@@ -12,9 +12,10 @@ from catalog.policies import word_lists
 from catalog.policies.definitions import DEFINITIONS, Definition
 from catalog.policies.word_lists import BadWords, parse_entries
 from catalog.text import quoted
-from common.choices import LongChoiceField
 from common.errors import Refused
 from console.policies.sheet import read_sheet
+from console.scope import PolicyScopeForm
+from console.templatetags.numbers import setting
 
 # What one word of each list is called.
 KINDS = {
@@ -25,27 +26,13 @@ KINDS = {
 }
 
 
-class PolicyScopeForm(forms.Form):
-    category = LongChoiceField(
-        Category.objects.all(),
-        shown="path",
-        required=False,
-        empty_label=gettext_lazy("Whole catalog"),
-    )
-
-
-def chosen_category(request: HttpRequest) -> Category | None:
-    scope = PolicyScopeForm(request.GET)
-    if not scope.is_valid():
-        raise Http404
-    return scope.cleaned_data["category"]
-
-
 class PolicyField(forms.CharField):
     """A policy as it is set in one place. Left empty, it takes the inherited value."""
 
     def __init__(self, definition: Definition, *, inherited: str) -> None:
-        choices = [("", f"({inherited})"), *((value, value) for value in definition.choices)]
+        inherited = setting(inherited, definition.name)
+        named = [(value, setting(value, definition.name)) for value in definition.choices]
+        choices = [("", f"({inherited})"), *named]
         super().__init__(
             label=gettext(definition.label),
             help_text=gettext(definition.help),
@@ -68,7 +55,7 @@ class PolicyField(forms.CharField):
             raise ValidationError(
                 gettext("%(name)s must be %(accepted)s, not %(entered)s."),
                 params={
-                    "name": self.definition.name,
+                    "name": f"“{self.label}”",
                     "accepted": gettext(self.definition.accepts),
                     "entered": quoted(value),
                 },
@@ -80,10 +67,12 @@ class PoliciesForm(forms.Form):
         self,
         category: Category | None,
         entered: QueryDict | None,
-        only: Collection[str] = DEFINITIONS,
+        only: Collection[str],
     ) -> None:
         self.category, self.sheet = category, read_sheet(category)
-        super().__init__(entered, initial=self.sheet.own)
+        own = self.sheet.own.items()
+        shown = {name: setting(text, name) for name, text in own if DEFINITIONS[name].is_share}
+        super().__init__(entered, initial=self.sheet.own | shown)
         for name, definition in DEFINITIONS.items():
             if name in only and not (category and definition.whole_catalog_only):
                 inherited = self.sheet.inherited[name].value
@@ -96,6 +85,7 @@ class PoliciesForm(forms.Form):
 class RevertForm(forms.Form):
     change = forms.IntegerField()
     despite = forms.IntegerField(required=False)
+    switch = forms.BooleanField(required=False)
 
 
 class WordSearchForm(PolicyScopeForm):

@@ -119,8 +119,8 @@ MATCHING = Tab(
     chart=_("Compared pairs by their probability of being the same"),
     precision=_("How many of the merges would be right"),
     changes={
-        "merged": _("Pairs that would merge"),
-        "apart": _("Pairs that would come apart"),
+        "merged": _("Products that would merge"),
+        "apart": _("Products that would be split"),
         "queued": _("Pairs that would be queued"),
         "unqueued": _("Pairs that would leave the queue"),
     },

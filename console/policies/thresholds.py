@@ -13,10 +13,11 @@ from catalog.models import Category, PolicyChange
 from catalog.policies.definitions import AUTO, DEFINITIONS
 from catalog.policies.history import policy_changes
 from catalog.policies.services import list_settings, policies_if_set
-from console.policies.forms import PoliciesForm, PolicyScopeForm, chosen_category
+from console.policies.forms import PoliciesForm
 from console.policies.sheet import places_following
 from console.policies.tabs import MATCHING, TABS, Tab
 from console.policies.views import save_form
+from console.scope import PolicyScopeForm, chosen_category
 from matcher.automation.preview import threshold_in
 from recall.builds import NotBuilt
 from reviews.previews import Evidence, Tally

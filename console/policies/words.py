@@ -12,7 +12,8 @@ from catalog.models import PolicyChange
 from catalog.policies.services import Author, edit_words
 from catalog.policies.word_lists import SAME_WORDS, BadWords, word_key
 from common.pages import page_of
-from console.policies.forms import KINDS, AddWordsForm, WordSearchForm, chosen_category
+from console.policies.forms import KINDS, AddWordsForm, WordSearchForm
+from console.scope import chosen_category
 from matcher.core.word_rules import LearnedWord
 from matcher.learned_words import ListedWord, learned_words, listed_words
 

@@ -10,14 +10,14 @@ from django.views.decorators.http import require_GET, require_safe
 from access.signed_in import user_of
 from catalog import limits
 from catalog.attributes.wording import label_of
-from catalog.models import Category, Offer, Product, Seller
+from catalog.models import Category, Product, Seller
 from catalog.photos.files import photo_response
 from catalog.photos.selectors import load_photos
 from catalog.policies.services import load_policies
 from catalog.products.best_offers import best_offers, competing
 from catalog.search.products import Found, find_products
 from catalog.search.products import page_of as products_page
-from catalog.selectors import resolve_product
+from catalog.selectors import resolve_product, unreverted
 from common.choices import LongChoiceField
 from common.pages import keys_in, page_of
 from console.overview.census import product_count
@@ -73,7 +73,7 @@ def search(request: HttpRequest) -> HttpResponse:
         "has_more": found.at_least is not None and not found.is_counted,
         "results": results,
         "has_photos": any(result.photo for result in results),
-        "catalog_is_empty": not Offer.objects.exists(),
+        "catalog_is_empty": not unreverted().exists(),
     }
     return render(request, "console/search.html", context)
 

@@ -6,10 +6,18 @@ from decimal import Decimal
 from babel import numbers
 from django import template
 from django.utils.timesince import timesince
-from django.utils.translation import get_language, to_locale
+from django.utils.translation import get_language, gettext, gettext_lazy, pgettext_lazy, to_locale
+
+from catalog.policies.definitions import AUTO, DEFINITIONS
 
 register = template.Library()
 ENTRIES_SHOWN = 4
+_CHOICES = {
+    "true": pgettext_lazy("switch", "On"),
+    "false": pgettext_lazy("switch", "Off"),
+    "model": gettext_lazy("All evidence"),
+    "siamese": gettext_lazy("Networks only"),
+}
 
 
 @register.filter
@@ -50,10 +58,21 @@ def threshold(share: float) -> str:
 
 
 @register.filter
-def setting(written: str) -> str:
-    """A policy's value, with the reader's decimal mark if it is a number."""
-    is_number = written.replace(".", "", 1).isdecimal()
-    return written.replace(".", numbers.get_decimal_symbol(_locale())) if is_number else written
+def setting(written: str, name: str) -> str:
+    """The value of the named policy: a share as a percentage, with the reader's decimal mark."""
+    definition = DEFINITIONS.get(name)
+    if not definition or isinstance(definition.default, tuple) or written in ("", AUTO):
+        return written
+    if definition.choices:
+        return str(_CHOICES.get(written, written))
+    if definition.is_share:
+        written = f"{(Decimal(written) * 100).normalize():f}%"
+    return written.removesuffix(".0").replace(".", numbers.get_decimal_symbol(_locale()))
+
+
+@register.filter
+def policy_label(name: str) -> str:
+    return gettext(DEFINITIONS[name].label) if name in DEFINITIONS else name
 
 
 @register.filter

@@ -13,6 +13,7 @@ from django.views import View
 
 from access.models import User
 from access.signed_in import admin_required, user_of
+from catalog.policies.pause import is_paused
 from common.errors import Refused
 from common.pages import key_in, telling_refusals
 from console.versions.sheets import Sheet
@@ -68,6 +69,8 @@ class Train(ModelAction):
     def facts(self) -> dict[str, Any]:
         if not (job := training_job(self.kind)):
             raise Refused(_("No job trains this kind of model."))
+        if is_paused():
+            raise Refused(_("Nothing is trained while automation is paused. Resume it first."))
         return {"job": job, "is_pinned": selectors.is_pinned(self.kind.name)}
 
     def act(self, facts: dict[str, Any], user: User) -> str:

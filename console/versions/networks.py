@@ -6,6 +6,7 @@ from django.db.models import Q
 
 from engines.encoders.core.gains import Gain
 from engines.runs.registry import ModelKind, engines
+from engines.versions.curves import FEWEST_LABELS
 from engines.versions.models import ModelVersion
 
 
@@ -23,6 +24,7 @@ def networks_beside(kind: ModelKind) -> list[Network]:
     stored = ModelVersion.objects.filter(Q(kind__in=networks) | Q(metrics__has_key="gains"))
     rows = stored.order_by("pk").values_list("kind", "status", "metrics__gains")
     gains = {name: gain for *_, measured in rows for name, gain in (measured or {}).items()}
+    gains = {name: gain for name, gain in gains.items() if gain["examples"] >= FEWEST_LABELS}
     trained = {name for name, *_ in rows}
     in_use = {name for name, status, _ in rows if status == ModelVersion.Status.ACTIVE}
     return [

@@ -1,17 +1,16 @@
-"""What a model version was trained on and how well it did, in words and curves."""
+"""The table that compares a model's versions: what each learned from, and how well it did."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from console.overview.charts import Plot, share_axis
-from console.templatetags.numbers import number
+from console.templatetags.numbers import number, tenths
+from engines.versions.curves import has_enough_labels, labels_of
 from engines.versions.models import ModelVersion
-
-Fact = tuple[str, str]
 
 _MATERIAL = {
     "answers": gettext_lazy("Answers"),
@@ -19,55 +18,29 @@ _MATERIAL = {
     "products": gettext_lazy("Products"),
     "tags": gettext_lazy("Tags"),
     "photos": gettext_lazy("Photos"),
-    "pairs": gettext_lazy("Pairs"),
-    "backbone": gettext_lazy("Pretrained network"),
 }
-_METRICS = {
-    "average_precision": gettext_lazy("Average precision"),
-    "f1": "F1",
-    "loss": gettext_lazy("Held-out loss"),
-    "held_out_loss": gettext_lazy("Held-out loss"),
-    "validation_loss": gettext_lazy("Held-out loss"),
-    "joint_validation_loss": gettext_lazy("Held-out loss, with photos"),
-    "pairs": gettext_lazy("Labelled pairs"),
-    "examples": gettext_lazy("Examples"),
-    "trained_on": gettext_lazy("Examples"),
-    "left_out": gettext_lazy("Left out as suspect"),
-    "epochs": gettext_lazy("Epochs"),
-}
-RECALLS_LISTED = (0.5, 0.8, 0.9, 0.95)
+_COUNTS = {"pairs": gettext_lazy("Labelled pairs"), "trained_on": gettext_lazy("Examples")}
+_SHARES = {"average_precision": gettext_lazy("Average precision"), "f1": "F1"}
+_LOSSES = dict.fromkeys(("loss", "held_out_loss", "validation_loss"), gettext_lazy("Held-out loss"))
+MOST_CURVES = 4
 
 
 @dataclass(frozen=True)
 class Sheet:
     version: ModelVersion
+    learns_from_labels: bool = False
 
     @property
-    def material(self) -> list[Fact]:
-        return _facts(self.version.statistics, _MATERIAL)
+    def lacks_labels(self) -> bool:
+        return self.learns_from_labels and not has_enough_labels(self.version)
 
     @property
-    def metrics(self) -> list[Fact]:
-        return _facts(self.version.metrics, _METRICS)
+    def labels(self) -> int:
+        return labels_of(self.version)
 
     @property
     def curve(self) -> list[list[float]]:
-        return self.version.metrics.get("curve", [])
-
-    @property
-    def verdict(self) -> str:
-        return self.version.refusal or self.version.metrics.get("gate", "")
-
-    @property
-    def has_labels(self) -> bool:
-        return bool(self.version.statistics.get("answers") or self.version.metrics.get("pairs"))
-
-    @property
-    def precision_at_recalls(self) -> list[tuple[float, float]]:
-        return [
-            (floor, max(precision for recall, precision in self.curve if recall >= floor))
-            for floor in RECALLS_LISTED
-        ]
+        return [] if self.lacks_labels else self.version.metrics.get("curve", [])
 
     @property
     def can_be_chosen(self) -> bool:
@@ -78,29 +51,58 @@ class Sheet:
             ModelVersion.Status.OUTDATED,
         )
 
+    def cells(self) -> dict[str, str]:
+        """By heading."""
+        metrics = self.version.metrics
+        columns: list[tuple[Any, Mapping[str, object], Callable[[Any], str]]] = [
+            (self.version.statistics, _MATERIAL, _count),
+            (metrics, _COUNTS, _count),
+        ]
+        if not self.lacks_labels:
+            columns += [(metrics, _SHARES, tenths), (metrics, _LOSSES, lambda x: number(x, 3))]
+        return {
+            str(heading): write(values[name])
+            for values, headings, write in columns
+            for name, heading in headings.items()
+            if values.get(name) is not None
+        }
 
-def curves_plot(sheets: Sequence[Sheet]) -> Plot | None:
-    """A line for each sheet, in their order, so that a line and its sheet share a colour."""
+
+class Row(NamedTuple):
+    sheet: Sheet
+    cells: list[str]
+    # The number of its line in the plot, or 0.
+    series: int
+
+
+class Comparison(NamedTuple):
+    headings: list[str]
+    rows: list[Row]
+    plot: Plot | None
+
+
+def compare(sheets: Sequence[Sheet]) -> Comparison:
+    """The active version's curve is drawn, and those of the newest others."""
+    cells = [sheet.cells() for sheet in sheets]
+    every = dict.fromkeys(map(str, (_MATERIAL | _COUNTS | _SHARES | _LOSSES).values()))
+    headings = [heading for heading in every if any(heading in each for each in cells)]
+    drawn = [sheet for sheet in sheets if sheet.curve]
+    drawn.sort(key=lambda sheet: sheet.version.status != ModelVersion.Status.ACTIVE)
+    series = {sheet: place for place, sheet in enumerate(drawn[:MOST_CURVES], 1)}
+    rows = [
+        Row(sheet, [own.get(heading, "–") for heading in headings], series.get(sheet, 0))
+        for sheet, own in zip(sheets, cells, strict=True)
+    ]
+    return Comparison(headings, rows, _plot(list(series)) if series else None)
+
+
+def _plot(sheets: Sequence[Sheet]) -> Plot:
     precisions = [precision for sheet in sheets for _recall, precision in sheet.curve]
-    if not precisions:
-        return None
     plot = Plot(share_axis(), share_axis(min(0.9, *precisions)), _("Recall"), height=280)
     for sheet in sheets:
         plot.add_line(sheet.curve)
     return plot
 
 
-def _facts(values: Mapping[str, Any], labels: Mapping[str, Any]) -> list[Fact]:
-    return [
-        (str(label), _written(values[name]))
-        for name, label in labels.items()
-        if values.get(name) not in (None, "")
-    ]
-
-
-def _written(value: Any) -> str:
-    if isinstance(value, list):
-        return number(len(value))
-    if isinstance(value, int | float):
-        return number(value, 3 if isinstance(value, float) else 0)
-    return str(value)
+def _count(value: Any) -> str:
+    return number(len(value) if isinstance(value, list | dict) else value)

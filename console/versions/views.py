@@ -4,19 +4,19 @@ from django.views.decorators.http import require_GET
 from django_htmx.http import HttpResponseClientRefresh
 
 from access.signed_in import admin_required
-from common.pages import keys_in, page_of
+from common.pages import page_of
 from console.overview.workload import queue_name
 from console.versions.networks import networks_beside
-from console.versions.sheets import Sheet, curves_plot
+from console.versions.sheets import Sheet, compare
 from engines.runs.registry import ModelKind, engines
 from engines.runs.training_requests import last_request
-from engines.versions.models import ModelVersion, Pin
+from engines.versions.curves import FEWEST_LABELS
+from engines.versions.models import Pin
 from engines.versions.selectors import active_version, versions
 from engines.versions.selectors import kinds as stored_kinds
 from reviews.registry import queues
 
 PAGE_SIZE = 15
-MOST_COMPARED = 4
 
 
 @admin_required
@@ -32,9 +32,6 @@ def models(request: HttpRequest) -> HttpResponse:
         return render(request, "console/model_training.html", {"training": training})
     active = active_version(kind.name)
     page = page_of(request, versions(kind.name), PAGE_SIZE)
-    asked = set(keys_in(request.GET, "compare"))
-    compared = [Sheet(version) for version in _compared(kind, asked, active)]
-    numbers = [sheet.version.number for sheet in compared]
     context = {
         "kinds": kinds.values(),
         "kind": kind,
@@ -44,17 +41,9 @@ def models(request: HttpRequest) -> HttpResponse:
         "job": job,
         "training": training,
         "page": page,
-        "sheets": [Sheet(version) for version in page],
-        "compared": [
-            (sheet, [(kinds[part.kind], part.number) for part in sheet.version.parts.all()])
-            for sheet in compared
-        ],
-        "compared_numbers": numbers,
-        "compared_elsewhere": sorted(set(numbers) - {version.number for version in page}),
-        "most_compared": MOST_COMPARED,
-        "too_many": len(asked) > MOST_COMPARED,
+        "comparison": compare([Sheet(version, kind.learns_from_labels) for version in page]),
+        "fewest_labels": FEWEST_LABELS,
         "networks": networks_beside(kind),
-        "plot": curves_plot(compared),
         "queues": [(queue.kind, queue_name(queue.kind)) for queue in queues()],
     }
     return render(request, "console/models.html", context)
@@ -75,12 +64,3 @@ def named_kind(kinds: dict[str, ModelKind], name: str | None) -> ModelKind:
 
 def training_job(kind: ModelKind) -> str | None:
     return next((engine.job for engine in engines() if kind.name in engine.whole_models), None)
-
-
-def _compared(kind: ModelKind, asked: set[int], active: ModelVersion | None) -> list[ModelVersion]:
-    """Those asked for; else the active version, and the newest of the others."""
-    stored = versions(kind.name).prefetch_related("parts")
-    if not asked:
-        asked = {active.number} if active else set()
-        asked.update(stored.exclude(number__in=asked).values_list("number", flat=True)[:1])
-    return list(stored.filter(number__in=sorted(asked)[-MOST_COMPARED:]))

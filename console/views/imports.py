@@ -10,13 +10,13 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from access.signed_in import admin_required, user_of
 from catalog.models import Import
-from common.bulk import BATCH_SIZE
 from common.pages import page_of, telling_refusals
 from feeds.importing import records
 from feeds.reverts.preview import preview_revert
 from feeds.reverts.services import allow_again, order_revert
 
 IMPORTS_PER_PAGE = 50
+MOST_COUNTED = 20_000
 
 _OUTCOMES = {
     "restored": gettext_lazy("Back to their earlier values"),
@@ -66,7 +66,7 @@ def one_import(request: HttpRequest, import_id: int) -> HttpResponse:
     context = _facts(record) | {"bars_its_file": records.bars_its_file(record)}
     counts, examples = record.outcome, {}
     if context["state"] == records.State.REVERTIBLE:
-        preview = context["preview"] = preview_revert(record, most=BATCH_SIZE)
+        preview = context["preview"] = preview_revert(record, most=MOST_COUNTED)
         counts, examples = preview.counts, preview.examples
     context["outcomes"] = [
         (label, counts[name], examples.get(name, ()))

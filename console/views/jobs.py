@@ -12,7 +12,7 @@ from engines.runs.culprits.services import try_again
 from engines.runs.selectors import in_force
 from jobs.models import Job
 from jobs.presence import live_workers
-from jobs.selectors import active_jobs, failed_jobs
+from jobs.selectors import active_jobs, failed_jobs, outcomes
 from jobs.services import retry_job
 from jobs.sweep import KEEP_JOBS
 
@@ -24,7 +24,8 @@ MOST_LISTED = 50
 @require_GET
 def jobs(request: HttpRequest) -> HttpResponse:
     """The page polls itself."""
-    ended = Job.objects.exclude(finished_at=None).order_by("-finished_at", "-pk")
+    page = page_of(request, outcomes(), PAGE_SIZE)
+    ended = Job.objects.in_bulk([last for last, _times in page])
     active = list(active_jobs().order_by("status", "pk")[:MOST_LISTED])
     again = [(job.kind, job.payload) for job in active]
     context: dict[str, Any] = {
@@ -32,7 +33,8 @@ def jobs(request: HttpRequest) -> HttpResponse:
         "failures": [
             (job, (job.kind, job.payload) in again) for job in failed_jobs()[:MOST_LISTED]
         ],
-        "page": page_of(request, ended, PAGE_SIZE),
+        "page": page,
+        "history": [(ended[last], times) for last, times in page if last in ended],
         "workers": live_workers(),
         "set_aside": in_force().select_related("offer__seller", "offer__product")[:MOST_LISTED],
         "days_kept": KEEP_JOBS.days,

@@ -16,7 +16,7 @@ from access.signed_in import admin_required
 from catalog.categories.paths import SEPARATOR
 from catalog.models import Category, PolicyChange
 from catalog.policies.services import Author
-from catalog.taxonomy import operations, previews, refiling, saving, selectors
+from catalog.taxonomy import operations, previews, refiling, reverts, saving, selectors
 from catalog.taxonomy.draft import Edit
 from common.errors import Refused
 from common.pages import key_in, page_of
@@ -27,6 +27,7 @@ from feeds.tables import write_table
 PAGE_SIZE = 100
 ROWS_PREVIEWED = 200
 SPARE_PARTS = 2
+REMOVALS_SHOWN = 50
 # A worker refiles the rest.
 BATCHES_WHILE_WAITING = 3
 _SALT = "taxonomy"
@@ -96,6 +97,7 @@ def _tree_page(
         "is_refiling": refiling.has_work(),
         "refusal": refusal,
         "given": given or {},
+        "removals": () if here or query else reverts.revertible()[:REMOVALS_SHOWN],
     }
     if here:
         typed = _parts(given) if given and given.get("step") == "split" else None
@@ -149,6 +151,8 @@ def _edit(given: QueryDict) -> Edit:
             return partial(operations.split, parts=_parts(given), **typed("category"))
         case "retire":
             return partial(operations.retire, **typed("category"))
+        case "revert":
+            return partial(reverts.revert, change=key_in(given, "change"))
         case "import":
             try:
                 rows = signing.loads(given.get("listed", ""), salt=_SALT)

@@ -13,7 +13,8 @@ from catalog.policies import pause
 from catalog.selectors import unfinished_imports
 from engines.runs.fast_lane import request_beside
 from engines.runs.selectors import workable
-from engines.runs.training_requests import PAYLOAD
+from engines.runs.training_requests import PAYLOAD, repeat_paused_request
+from engines.versions.models import LABELS
 from engines.versions.services import ACTIVATED_TOPIC, UNPINNED_TOPIC
 from jobs import outbox
 from jobs.models import Event
@@ -123,8 +124,11 @@ def register_engine(
     def deliver(events: list[Event]) -> None:
         if ours := [event for event in events if engine.is_concerned(event)]:
             hear(ours)
+        if any(event.payload.get("name") == pause.POLICY for event in events):
+            repeat_paused_request(engine.job)
 
     ENGINES[engine.job] = engine
+    LABELS.update({kind.name: kind.label for kind in engine.models})
     runs = f"{engine.package}.pipeline.runs"
     pending = sparingly(lambda: not pause.is_paused() and has_work())
     register_job(engine.job, f"{runs}.run", engine.label, "gpu", pending)

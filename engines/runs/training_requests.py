@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from catalog.policies import pause
 from common.messages import Message, sentences
 from engines.versions.models import ModelVersion
 from jobs.models import Job
@@ -23,6 +24,12 @@ def request_training(*, job_kind: str) -> Job:
 
 def last_request(job_kind: str) -> Job | None:
     return Job.objects.filter(kind=job_kind, payload=PAYLOAD).order_by("pk").last()
+
+
+def repeat_paused_request(job_kind: str) -> None:
+    """One that was accepted, and then met a pause, is made up for."""
+    if (last := last_request(job_kind)) and last.note == pause.PAUSED and not pause.is_paused():
+        request_training(job_kind=job_kind)
 
 
 def outcome(kinds: list[str], *, after: int) -> str:

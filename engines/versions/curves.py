@@ -5,8 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engines.versions.models import ModelVersion
+
 MOST_POINTS = 80
 DECIMALS = 4
+# A metric from fewer says more about luck than about the model, and is not shown.
+FEWEST_LABELS, FEWEST_OF_EACH_ANSWER = 20, 5
 
 
 def curve_metrics(
@@ -27,4 +31,16 @@ def curve_metrics(
     return {
         "curve": np.column_stack([recall, precision])[kept].round(DECIMALS).tolist(),
         "average_precision": float(np.diff(recall) @ precision[1:]),
+        "rarer_answers": int(min(right.sum(), (~right).sum())),
     }
+
+
+def labels_of(version: ModelVersion) -> int:
+    """How many its metrics were measured on."""
+    given = version.metrics.get("pairs", version.statistics.get("answers", 0))
+    return given if isinstance(given, int) else len(given)
+
+
+def has_enough_labels(version: ModelVersion) -> bool:
+    rarer = version.metrics.get("rarer_answers", FEWEST_OF_EACH_ANSWER)
+    return labels_of(version) >= FEWEST_LABELS and rarer >= FEWEST_OF_EACH_ANSWER

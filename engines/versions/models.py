@@ -2,11 +2,14 @@ from typing import Any
 
 from django.conf import settings
 from django.db import models
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import pgettext_lazy
 
 from common.messages import Message
 from common.wording import MessageField
+
+# Of each kind of model, as its engine has registered it.
+LABELS: dict[str, Any] = {}
 
 
 class ModelVersion(models.Model):
@@ -56,7 +59,7 @@ class ModelVersion(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.name
+        return f"{self.kind} version {self.number}"
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         fields = kwargs.get("update_fields")
@@ -66,7 +69,10 @@ class ModelVersion(models.Model):
 
     @property
     def name(self) -> str:
-        return Message("%(kind)s version %(number)s", kind=self.kind, number=self.number)
+        """For pages. Commands name the kind as it is typed."""
+        with translation.override(None):
+            label = Message(str(LABELS.get(self.kind, self.kind)))
+        return Message("%(kind)s, version %(number)s,", kind=label, number=self.number)
 
 
 class Pin(models.Model):

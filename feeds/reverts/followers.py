@@ -12,6 +12,9 @@ class Follower(Protocol):
     def between_runs(self) -> AbstractContextManager[object]:
         """Held throughout, so that no run stores what it found in the reverted values."""
 
+    def if_between_runs(self) -> AbstractContextManager[bool]:
+        """The same without waiting. It gives whether it is held."""
+
     def note_restored(self, renamed: Mapping[int, Sequence[str]]) -> Collection[int]:
         """These offers have lost these titles and barcodes. Returns those that were replaced."""
 

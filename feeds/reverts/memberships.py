@@ -31,10 +31,6 @@ class Return(NamedTuple):
     homes: dict[int, int]
 
     @property
-    def moving(self) -> list[int]:
-        return [offer for offer, home in self.homes.items() if home != self.members[offer].product]
-
-    @property
     def groups(self) -> list[list[int]]:
         found = defaultdict(list)
         for offer in sorted(self.homes):

@@ -1,18 +1,25 @@
-"""What a revert would do, from the plans that it would follow. It only reads."""
+"""What a revert would do. Nothing of it is kept."""
 
 from collections import Counter, defaultdict
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from catalog.models import Import, Offer, Product
+from django.db import DatabaseError, transaction
+
+from catalog.models import Import, Move, Offer
+from common.waits import is_busy
 from feeds.importing.rows.changes import values_of
 from feeds.reverts.changed import Restoration
 from feeds.reverts.chunks import plan_chunk
-from feeds.reverts.memberships import History
+from feeds.reverts.followers import followers
+from feeds.reverts.services import revert_in_transaction
 from feeds.reverts.steps import Fate, Step
 from feeds.reverts.values import differing
 
 EXAMPLES = 5
+# Which offers change product shows only by doing it, which keeps curators waiting meanwhile.
+MOST_TRIED = 5_000
 _COLUMNS_SHOWN = 3
 _TELLING = ("title", "price", "availability", "product_type", "gtin", "image_link")
 
@@ -30,14 +37,14 @@ class Preview:
     # By fate, and under "moved" the offers of any import that would change product.
     counts: Counter[str] = field(default_factory=Counter)
     examples: dict[str, list[Example]] = field(default_factory=dict)
+    knows_moves: bool = False
 
 
 def preview_revert(record: Import, *, most: int | None = None) -> Preview:
     """With `most`, it stops at about that many offers for each kind of change."""
-    preview, history = Preview(), History(record)
+    preview = Preview()
     examined: Counter[str] = Counter()
     shown: dict[str, list[Step]] = defaultdict(list)
-    moving: dict[int, int] = {}
     for pk, kind, size in record.chunks.order_by("pk").values_list("pk", "kind", "size"):
         preview.total += size
         if most is not None and examined[kind] >= most:
@@ -48,24 +55,45 @@ def preview_revert(record: Import, *, most: int | None = None) -> Preview:
             preview.counts[step.fate.value] += 1
             if len(shown[step.fate.value]) < EXAMPLES:
                 shown[step.fate.value].append(step)
-        plan = history.plan_return([step.offer for step in steps if step.regroups])
-        moving |= {offer: plan.homes[offer] for offer in plan.moving}
     preview.examined = examined.total()
 
-    homes = dict(sorted(moving.items())[:EXAMPLES])
-    wanted = [*homes, *(step.offer for steps in shown.values() for step in steps)]
+    wanted = [step.offer for steps in shown.values() for step in steps]
     offers = Offer.objects.select_related("seller", "product").in_bulk(wanted)
     for fate in Fate:
         if steps := shown.get(fate.value, []):
             preview.examples[fate.value] = [Example(offers[s.offer], _changes(s)) for s in steps]
-    if moving:
-        ids = Product.objects.in_bulk(homes.values())
-        preview.counts["moved"] = len(moving)
-        preview.examples["moved"] = [
-            Example(offers[pk], [("product", offers[pk].product.public_id, ids[home].public_id)])
-            for pk, home in homes.items()
-        ]
+    if preview.total <= MOST_TRIED:
+        with ExitStack() as held:
+            if all(held.enter_context(each.if_between_runs()) for each in followers()):
+                _add_moves(preview, record)
     return preview
+
+
+def _add_moves(preview: Preview, record: Import) -> None:
+    try:
+        moved, moves = _try_out(record)
+    except DatabaseError as error:
+        if is_busy(error):
+            return
+        raise
+    preview.knows_moves = True
+    if moved:
+        offers = Offer.objects.select_related("seller", "product").in_bulk([m[0] for m in moves])
+        preview.counts["moved"] = moved
+        preview.examples["moved"] = [
+            Example(offers[pk], [("product", now, then)]) for pk, now, then in moves
+        ]
+
+
+@transaction.atomic
+def _try_out(record: Import) -> tuple[int, list[tuple[int, str, str]]]:
+    """How many offers change product, and some of them with their two products."""
+    moved = revert_in_transaction(import_id=record.pk).outcome.get("moved", 0)
+    moves = Move.objects.filter(reverted_import=record).order_by("offer__is_reverted", "pk")
+    columns = "offer", "from_product__public_id", "to_product__public_id"
+    shown = list(moves.values_list(*columns)[:EXAMPLES])
+    transaction.set_rollback(True)
+    return moved, shown
 
 
 def _changes(step: Step) -> list[tuple[str, str, str]]:

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from access.models import User
 from catalog import topics
-from catalog.models import Import, ImportChunk
+from catalog.models import Category, Import, ImportChunk, Offer
 from catalog.products import membership
 from catalog.selectors import unfinished_imports
 from common.bulk import batches
@@ -39,6 +39,13 @@ def revert_import(*, import_id: int, admin: User | None, progress: Progress = SI
     """Revert it here and now, or finish a revert that was interrupted."""
     record = records.unfinished_reverts().filter(pk=import_id).first() or _order(import_id, admin)
     _carry_out(record, progress)
+    return record
+
+
+def revert_in_transaction(*, import_id: int) -> Import:
+    """For a dry run: the caller rolls it back."""
+    record = _order(import_id, None)
+    _take_steps(record, SILENT)
     return record
 
 
@@ -110,22 +117,11 @@ def _order(import_id: int, admin: User | None) -> Import:
 
 
 def _carry_out(record: Import, progress: Progress) -> None:
-    chunks = list(record.chunks.order_by("pk").values_list("pk", "size"))
     with ExitStack() as stack:
         progress.stage("Waiting for the run under way")
         for follower in followers():
             stack.enter_context(follower.between_runs())
-        for stage, step in (
-            (Message("Restoring offers"), _restore),
-            (Message("Restoring products"), _regroup),
-        ):
-            progress.stage(stage, sum(size for _chunk, size in chunks))
-            for chunk, size in chunks:
-                with import_transaction():
-                    lock(membership.LOCK)
-                    record.refresh_from_db(fields=["outcome"])
-                    step(record, record.chunks.get(pk=chunk))
-                progress.advance(size)
+        _take_steps(record, progress)
     with transaction.atomic():
         if records.unfinished_reverts().filter(pk=record.pk).update(reverted_at=timezone.now()):
             if record.storing_at:
@@ -133,6 +129,21 @@ def _carry_out(record: Import, progress: Progress) -> None:
             news = {"import_id": record.pk, "reference": record.reference}
             outbox.publish(topics.IMPORT_REVERTED, news)
     record.refresh_from_db()
+
+
+def _take_steps(record: Import, progress: Progress) -> None:
+    chunks = list(record.chunks.order_by("pk").values_list("pk", "size"))
+    for stage, step in (
+        (Message("Restoring offers"), _restore),
+        (Message("Restoring products"), _regroup),
+    ):
+        progress.stage(stage, sum(size for _chunk, size in chunks))
+        for chunk, size in chunks:
+            with import_transaction():
+                lock(membership.LOCK)
+                record.refresh_from_db(fields=["outcome"])
+                step(record, record.chunks.get(pk=chunk))
+            progress.advance(size)
 
 
 def _restore(record: Import, chunk: ImportChunk) -> None:
@@ -147,6 +158,7 @@ def _restore(record: Import, chunk: ImportChunk) -> None:
 
 def _apply(record: Import, chunk: ImportChunk, steps: Sequence[Step]) -> list[object]:
     """Returns what `_regroup` needs: the import, its offers, and those that were other products."""
+    _mark_categories([step.offer for step in steps if step.fate is not Fate.KEPT])
     revert_chunk(chunk, steps)
     renamed = {
         step.offer: (step.detail.change.stored.title, step.detail.change.stored.gtin)
@@ -155,6 +167,11 @@ def _apply(record: Import, chunk: ImportChunk, steps: Sequence[Step]) -> list[ob
     }
     replaced_offers = {offer for each in followers() for offer in each.note_restored(renamed)}
     return [record.pk, [step.offer for step in steps if step.regroups], sorted(replaced_offers)]
+
+
+def _mark_categories(offer_ids: list[int]) -> None:
+    sent = Offer.objects.filter(pk__among=offer_ids).values("sent_category")
+    Category.objects.filter(pk__in=sent, lost_offers=False).update(lost_offers=True)
 
 
 def _pass_over_reverted(record: Import, steps: Sequence[Step]) -> list[list[object]]:

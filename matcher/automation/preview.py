@@ -1,6 +1,7 @@
 """What other values of `merge_at` and `review_at` would do. Nothing here writes."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 from django.db.models import Avg, Exists, F, OuterRef, Q, QuerySet
@@ -17,6 +18,7 @@ from matcher.grouping.rules import AppliedRules, Rules
 from matcher.models import CatalogState, Judgement, Merge, Pair, Question
 from matcher.review.questions.audit_results import answered_audits
 from matcher.review.questions.planning import plan_questions
+from matcher.runs.impact import Impact
 from matcher.store.offers import Offers, keys_of, rows_touching
 from reviews import previews
 from reviews.previews import Change, Evidence, Preview, between, in_places, tally
@@ -38,7 +40,7 @@ def count_scores(places: Places, edges: Sequence[float]) -> list[int]:
 
 
 def preview(policies: PolicyBook, category: int | None, places: Places) -> Preview:
-    saved, tried = Rules(), Rules(policies)
+    saved, tried, impact = Rules(), Rules(policies), Impact(policies)
     pending = CatalogState.load().grouped_under != saved.fingerprint
     offer_ids: set[int] | None
     if pending or tried.uses_siamese:
@@ -47,9 +49,16 @@ def preview(policies: PolicyBook, category: int | None, places: Places) -> Previ
     else:
         offer_ids = touched_offers(saved, tried, most=MOST_OFFERS_PLANNED)
     if offer_ids is None or len(offer_ids) > MOST_OFFERS_PLANNED:
-        return Preview(_by_score(saved, tried, category, places), by_score_alone=True)
-    changes = _planned(offer_ids, saved, tried, category)
-    return Preview(changes, includes_pending=pending and any(c.count for c in changes.values()))
+        changes, is_planned = _by_score(saved, tried, category, places, impact), False
+    else:
+        changes, is_planned = _planned(offer_ids, saved, tried, category, impact), True
+    must_wait = not tried.are_the_first and impact.is_too_much()
+    return Preview(
+        changes,
+        by_score_alone=not is_planned,
+        includes_pending=is_planned and pending and any(c.count for c in changes.values()),
+        to_approve=(len(impact.products), impact.published) if must_wait else None,
+    )
 
 
 def evidence(policies: PolicyBook, category: int | None, places: Places) -> Evidence:
@@ -76,12 +85,14 @@ def evidence(policies: PolicyBook, category: int | None, places: Places) -> Evid
 
 
 def _planned(
-    offer_ids: set[int], saved: Rules, rules: Rules, category: int | None
+    offer_ids: set[int], saved: Rules, rules: Rules, category: int | None, impact: Impact
 ) -> dict[str, Change]:
     plan = plan_products(offer_ids=offer_ids, rules=rules)
     pairs, ids = plan.pairs, plan.offer_ids.tolist()
     if not len(pairs):
-        return {name: Change() for name in ("merged", "apart", "queued", "unqueued")}
+        none = Change(products=0)
+        return {"merged": none, "apart": none, "queued": Change(), "unqueued": Change()}
+    impact.add(plan.groups, Offers.load(plan.offer_ids))
     offers = Offers.load(pairs.offers())
     graph = offers.graph(pairs.keys)
     were_together, are_together = (
@@ -112,16 +123,20 @@ def _planned(
         scored = list(zip(scores[nearest].tolist(), subjects, strict=True))
         return Change(len(at), previews.offer_examples(scored))
 
+    def regrouping(changed: Flags) -> Change:
+        touched = offers.products[np.r_[graph.left[changed], graph.right[changed]]]
+        return replace(change(changed, merge_at), products=len(np.unique(touched)))
+
     return {
-        "merged": change(are_together & ~were_together, merge_at),
-        "apart": change(were_together & ~are_together, merge_at),
+        "merged": regrouping(are_together & ~were_together),
+        "apart": regrouping(were_together & ~are_together),
         "queued": change(is_asked & ~was_asked, *moved),
         "unqueued": change(was_asked & ~is_asked, *moved),
     }
 
 
 def _by_score(
-    saved: Rules, tried: Rules, category: int | None, places: Places
+    saved: Rules, tried: Rules, category: int | None, places: Places, impact: Impact
 ) -> dict[str, Change]:
     def merges(rules: Rules) -> Q:
         merge_at = rules.policies.value("merge_at", category)
@@ -130,7 +145,6 @@ def _by_score(
         )
         labels = holding.filter(offer=OuterRef(OuterRef("right"))).values("label")
         stands = Exists(holding.filter(offer=OuterRef("left"), label__in=labels))
-        together = Q(left__product=F("right__product"))
         return Q(probability__gte=rules.threshold(category)) | (together & Q(stands))
 
     def asks(rules: Rules) -> Q:
@@ -143,11 +157,23 @@ def _by_score(
         scored = [(score, pair) for score, *pair in nearest[: previews.EXAMPLES]]
         return Change(rows.count(), previews.offer_examples(scored))
 
+    def regrouping(changed: Q, *, highest_first: bool) -> Change:
+        ends = ("left__product", "right__product", "left__category", "right__category")
+        touched, hidden = set[int](), set(impact.shadowed)
+        for one, other, *categories in (
+            _pairs_in(places).filter(changed).values_list(*ends).iterator()
+        ):
+            touched |= {one, other}
+            if hidden.isdisjoint(each or 0 for each in categories):
+                impact.products |= {one, other}
+        return replace(change(changed, highest_first=highest_first), products=len(touched))
+
+    together = Q(left__product=F("right__product"))
     raised = tried.threshold(category) > saved.threshold(category)
     lowered = tried.threshold(category) < saved.threshold(category)
     return {
-        "merged": change(merges(tried) & ~merges(saved), highest_first=False),
-        "apart": change(merges(saved) & ~merges(tried), highest_first=True),
+        "merged": regrouping(merges(tried) & ~merges(saved) & ~together, highest_first=False),
+        "apart": regrouping(merges(saved) & ~merges(tried) & together, highest_first=True),
         "queued": change(asks(tried) & ~asks(saved), highest_first=raised),
         "unqueued": change(asks(saved) & ~asks(tried), highest_first=not lowered),
     }

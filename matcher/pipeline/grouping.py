@@ -79,7 +79,8 @@ def group_offers(
             places = ", ".join(each.name or "offers without a category" for each in backed_off[:5])
             progress.note(
                 Message(
-                    "Audits found wrong merges, so merge_at=auto has backed off in: %(places)s.",
+                    "Audits found wrong merges, so automatic merging has backed off in: "
+                    "%(places)s.",
                     places=places,
                 )
             )

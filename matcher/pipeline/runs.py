@@ -27,7 +27,7 @@ from matcher.pipeline.rescoring import score_catalog, scoring_fingerprint
 from matcher.store.stored_models import Models
 
 AWAITS_NETWORKS = Message(
-    "decide_by=siamese groups nothing until the networks are trained, and the "
+    "Deciding by the networks alone groups nothing until they are trained, and the "
     "active model is not pinned to a version without them."
 )
 REST_FOLLOWS = Message(

@@ -99,6 +99,19 @@ class Impact:
         visible = shown().filter(~Exists(hidden.filter(product=OuterRef("product"))))
         return visible.values("product").distinct().order_by("product_id")
 
+    def add(self, groups: Sequence[Sequence[int]], offers: Offers) -> None:
+        """Count what it would change if these offers formed these groups."""
+        product_of = dict(zip(offers.ids.tolist(), offers.products.tolist(), strict=True))
+        hidden = set(offers.products[np.isin(offers.categories, self.shadowed)].tolist())
+        found = []
+        for change in merges_and_splits(groups, product_of):
+            touched = {product_of[offer] for offer in change.offer_ids}
+            if hidden.isdisjoint(touched):
+                self.products |= touched
+                self.offer_ids.update(change.offer_ids)
+                found.append(change)
+        self.examples = choose_examples([*self.examples, *found])
+
     def is_too_much(self, *, approved: int = 0) -> bool:
         return self.exceeds(len(self.products) - approved)
 
@@ -117,16 +130,6 @@ def survey(offer_ids: Ints, rules: Rules, progress: Progress) -> Impact:
     while work:
         seeds = work.take(REGROUPED_AT_ONCE)
         plan = plan_products(offer_ids=seeds.tolist(), rules=rules)
-        offers = Offers.load(plan.offer_ids)
-        product_of = dict(zip(offers.ids.tolist(), offers.products.tolist(), strict=True))
-        hidden = set(offers.products[np.isin(offers.categories, impact.shadowed)].tolist())
-        found = []
-        for change in merges_and_splits(plan.groups, product_of):
-            touched = {product_of[offer] for offer in change.offer_ids}
-            if hidden.isdisjoint(touched):
-                impact.products |= touched
-                impact.offer_ids.update(change.offer_ids)
-                found.append(change)
-        impact.examples = choose_examples([*impact.examples, *found])
+        impact.add(plan.groups, Offers.load(plan.offer_ids))
         progress.advance(work.tick_off(np.union1d(seeds, plan.offer_ids)))
     return impact

@@ -9,7 +9,7 @@ from django.db.models import F, Q
 from catalog.models import Offer
 from catalog.products.membership import Cause
 from common.bulk import batches, update_rows
-from jobs.locks import wait_for_process_lock
+from jobs.locks import process_lock, wait_for_process_lock
 from matcher import names
 from matcher.core.text.identity import is_other_product
 from matcher.grouping import regrouping
@@ -23,6 +23,10 @@ from reviews.models import Decision, Source, Status
 
 def between_runs() -> AbstractContextManager[object]:
     return wait_for_process_lock(f"job.{names.JOB}")
+
+
+def if_between_runs() -> AbstractContextManager[bool]:
+    return process_lock(f"job.{names.JOB}")
 
 
 def note_restored(renamed: Mapping[int, Sequence[str]]) -> Collection[int]:

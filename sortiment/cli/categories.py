@@ -96,6 +96,33 @@ def retire(**given: Any) -> None:
     _operate("retire", **given)
 
 
+@category.command()
+def removed() -> None:
+    """List the merges and retirements that can be reverted, newest first."""
+    open_installation()
+    from django.utils.timezone import localtime
+
+    from catalog.taxonomy.reverts import revertible
+
+    rows = [
+        (each.pk, f"{localtime(each.made_at):%Y-%m-%d %H:%M}", each.author, path, to or "-")
+        for each in revertible()
+        for path, to in each.summary
+    ]
+    print_table(["NUMBER", "WHEN", "WHO", "CATEGORY", "WENT TO"], rows)
+
+
+@category.command()
+@click.argument("number", type=int)
+@dry_run_option
+def revert(number: int, dry_run: bool) -> None:
+    """Bring back what a merge or a retirement removed. `category removed` gives the NUMBER."""
+    progress = open_installation()
+    from catalog.taxonomy import reverts
+
+    _carry_out(partial(reverts.revert, change=number), progress, dry_run=dry_run)
+
+
 @ingest.command("categories")
 @click.argument("file", type=FILE)
 @dry_run_option
@@ -136,7 +163,11 @@ def _carry_out(edit: "Edit", progress: "TerminalProgress", *, dry_run: bool) -> 
 
 def _show(preview: "Preview") -> None:
     flows = [
-        (flow.source, flow.target or "no category", f"{flow.count:,}", flow.examples[0])
+        (
+            *(end or "no category" for end in (flow.source, flow.target)),
+            f"{flow.count:,}",
+            flow.examples[0],
+        )
         for flow in preview.flows
     ]
     tables: list[tuple[list[str], list[Any]]] = [

@@ -47,7 +47,7 @@ def run(engine: str | None) -> None:
     from publishing.publisher import publish_waiting
 
     if pause.is_paused():
-        raise Refused(pause.PAUSED)
+        raise Refused("Automation is paused. `sortiment automation resume` lets it go on.")
     revert_abandoned(progress)
     apply_due_prices()
     if photos.has_due_photos():

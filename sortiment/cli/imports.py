@@ -68,6 +68,8 @@ def revert(number: int, dry_run: bool) -> None:
         preview = preview_revert(record)
         say(f"Reverting import {number} would leave offers:")
         _tell(preview.counts)
+        if not preview.knows_moves:
+            say("Offers also return to their earlier products. Those are counted as it goes.")
         for example in (each for examples in preview.examples.values() for each in examples):
             name = f"{example.offer.seller.name} {example.offer.external_id}"
             for column, now, then in example.changes:

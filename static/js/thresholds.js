@@ -72,7 +72,7 @@ function start(form) {
 
   form.addEventListener("input", ({ target }) => {
     if (target.type === "range") {
-      boxOf(target).value = stops[Math.max(target.value, target.dataset.lowest)];
+      boxOf(target).value = percent.format(stops[Math.max(target.value, target.dataset.lowest)]);
     }
     update(PAUSE_MS);
   });

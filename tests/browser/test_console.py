@@ -1,9 +1,12 @@
 """An admin's first file, a rollback and a retry."""
 
+import re
+
 import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
+from catalog.policies.services import set_policies
 from engines.versions.selectors import active_version
 from feeds.uploads.services import UPLOADS_JOB
 from jobs.models import Job
@@ -11,6 +14,8 @@ from jobs.runner import run_next
 from tests.browser import accessibility
 from tests.browser.steps import sign_in
 from tests.conftest import PASSWORD
+from tests.support.flagging import KETTLES, file_offers, filed_under
+from tests.support.taxonomy import do
 from tests.support.versions import version
 
 
@@ -24,7 +29,7 @@ def visit(live_server, transactional_db, admin, page):
 
 
 def test_admin_rolls_a_model_back_by_keyboard(visit, page):
-    first, _ = version(labels=10), version(labels=20)
+    first, _ = version(labels=20), version(labels=30)
     visit("/models")
     expect(page.locator(".plot polyline")).to_have_count(2)
 
@@ -74,3 +79,49 @@ def test_overview_follows_the_first_file_into_scoring(visit, page):
 
     expect(page.locator("#first-scoring progress")).to_have_attribute("value", "1")
     accessibility.check(page)
+
+
+def test_a_retirement_is_reverted_by_double_clicks_that_count_once(visit, page):
+    offers = file_offers(KETTLES, ["Steel kettle"])
+    do("retire", category="Home")
+    visit("/taxonomy")
+    accessibility.check(page)
+
+    page.get_by_role("button", name="Revert").dblclick()
+    expect(page.get_by_role("row", name="No category")).to_contain_text("Steel kettle")
+    page.get_by_role("button", name="Change the tree").dblclick()
+
+    expect(page.get_by_role("status")).to_have_text(re.compile("The tree is changed"))
+    assert filed_under(offers) == [KETTLES]
+
+
+def test_shadow_mode_shows_on_the_overview_and_ends_only_after_a_question(visit, page):
+    file_offers(KETTLES, ["Steel kettle"])
+    set_policies(values={"shadow": "true"}, category="Home")
+    visit("/")
+    expect(page.locator("#shadow-mode")).to_contain_text("Home")
+    page.goto(f"{page.url}policies")
+    page.get_by_label("Target precision").fill("98%")
+    page.get_by_role("button", name="Save policies").dblclick()
+    expect(page.get_by_role("status")).to_contain_text("Saved “Target precision”")
+    accessibility.check(page)
+    page.get_by_role("link", name="History of changes").click()
+
+    page.get_by_role("row", name="Shadow mode").get_by_role("button").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Take “Home” live?")
+    accessibility.check(page)
+    page.get_by_role("button", name="Go live").click()
+
+    expect(page.get_by_role("status")).to_contain_text("Reverted “Shadow mode”")
+
+
+@pytest.mark.parametrize("language", ["English", "Português"])
+def test_the_header_keeps_to_one_line_on_a_small_laptop(visit, page, settings, language):
+    settings.SYNTHETIC_SAMPLE = True
+    page.set_viewport_size({"width": 1280, "height": 650})
+    visit("/policies")
+    page.get_by_role("button", name=language).click()
+    expect(page.get_by_role("button", name=language)).to_have_attribute("aria-pressed", "true")
+
+    assert page.locator(".masthead").bounding_box()["height"] < 60
+    assert page.locator(".subsections").bounding_box()["height"] < 45

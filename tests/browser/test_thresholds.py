@@ -32,9 +32,9 @@ def test_saving_does_what_the_slider_previewed_and_can_be_reverted(
     slider.press("ArrowLeft")
     slider.press("ArrowLeft")
 
-    expect(box).to_have_value("0.88")
+    expect(box).to_have_value("88%")
     foreseen = shown(page)
-    assert foreseen == {"merged": 1, "apart": 0, "queued": 0, "unqueued": 1}
+    assert foreseen == {"merged": 2, "apart": 0, "queued": 0, "unqueued": 1}
     expect(page.locator("#merged-examples")).to_contain_text("Offer c")
     accessibility.check(page)
 
@@ -47,13 +47,13 @@ def test_saving_does_what_the_slider_previewed_and_can_be_reverted(
     assert shown(page) == foreseen
 
     page.get_by_role("button", name="Save thresholds").click()
-    expect(page.get_by_text("Saved merge_at")).to_be_visible()
+    expect(page.get_by_text("Saved “Merge without review from”")).to_be_visible()
     shown(page)
     apply_policies(market)
     assert matching_changes(before) == foreseen
 
     page.get_by_role("button", name="Revert").first.click()
-    expect(page.get_by_text("Reverted merge_at")).to_be_visible()
+    expect(page.get_by_text("Reverted “Merge without review from”")).to_be_visible()
     apply_policies(market)
     assert matching_state() == before
     accessibility.check(page)

@@ -133,5 +133,5 @@ def test_overview_counts_flags_and_hides_idle_runs(as_curator):
     page = as_curator.get("/")
 
     assert page.context["open"]["anomalies"] == 1
-    assert page.text.count(ENGINE.idle_note) == 1
+    assert ENGINE.idle_note not in page.text
     assert "Stored 7." in page.text

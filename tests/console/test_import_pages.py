@@ -21,7 +21,7 @@ def test_admin_previews_reverts_and_allows_again(client, admin, bad, django_asse
     address = reverse("import", args=[bad.pk])
     with django_assert_max_num_queries(15):
         assert address in client.get(reverse("imports")).text
-    with django_assert_max_num_queries(30):
+    with django_assert_max_num_queries(90):
         assert '<ins dir="auto">10</ins>' in client.get(address).text
 
     assert "Being reverted" in client.post(address, {"action": "revert"}, follow=True).text

@@ -33,21 +33,26 @@ def test_every_kind_has_a_page_even_without_versions(as_admin):
         for kind in as_admin.get("/models").context["kinds"]
     }
 
-    assert "Version 1" in pages.pop("home-made")
+    assert 'id="version-1"' in pages.pop("home-made")
     assert all("No version yet" in page for page in pages.values())
     assert as_admin.get("/models?kind=unknown").status_code == 404
 
 
-def test_chosen_versions_are_compared_and_one_without_labels_says_so(as_admin):
-    version(), version(labels=10), version(labels=20)
-    version(labels=30, active=False, refusal="Clearly worse: loss 0.9.")
+def test_one_table_compares_the_versions_with_one_action_for_each(as_admin):
+    version(), version(labels=40), version(labels=50)
+    version(labels=60, active=False, refusal="Clearly worse: loss 0.9.")
 
-    response = as_admin.get("/models?compare=1&compare=2&compare=3&compare=x")
+    page = as_admin.get("/models").text
+    rows = [
+        " ".join(strip_tags(row.replace("<", " <")).split())
+        for row in page.split('<tr id="version-')[1:]
+    ]
 
-    assert [bool(line) for line in response.context["plot"].lines] == [True, True, False]
-    assert "this version has no labels" in response.text
-    assert "Clearly worse: loss 0.9." in response.text
-    assert "version=4" not in response.text
+    assert "Clearly worse: loss 0.9." in rows[0]
+    assert rows[1].endswith("50 1,200 50 98.2% 98.0%")
+    assert rows[2].endswith("Roll back")
+    assert "– – – Activate Too few labels to measure it." in rows[3]
+    assert page.count('class="series-key"') == 3
 
 
 def test_page_says_what_each_network_adds_or_why_that_is_unknown(as_admin):
@@ -128,7 +133,7 @@ def test_training_on_request_takes_in_a_small_change_and_says_when_there_is_none
         shop.send("tent0", title="Tent stove kettle mug")
         shop.build()
         assert active_version("tag-vectors").number == 1
-        assert "tag-vectors version 2 is active." in train()
+        assert "Tag vectors, version 2, is active." in train()
 
 
 def test_match_labels_are_safe_in_a_spreadsheet_and_can_be_ingested(as_admin, stock):

@@ -52,9 +52,12 @@ def test_before_the_first_build_each_page_says_what_to_do(as_curator, stock):
     [offer] = stock({"title": "Kettle"})
 
     for path in ("/tags", "/tags/tag?key=a", "/shoppers/shopper?name=a"):
-        assert "sortiment run recall" in as_curator.get(path).text
-    assert "sortiment run recall" in as_curator.get("/catalog/product", {"id": offer.product}).text
-    assert "sortiment ingest events" in as_curator.get("/shoppers").text
+        assert "The worker builds it" in as_curator.get(path).text
+    assert (
+        "once the worker has built"
+        in as_curator.get("/catalog/product", {"id": offer.product}).text
+    )
+    assert "post events to the API" in as_curator.get("/shoppers").text
 
 
 def test_tags_are_found_by_part_of_either_name_and_by_state(as_curator, curator, shop):

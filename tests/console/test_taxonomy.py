@@ -77,3 +77,17 @@ def test_pages_take_few_queries_however_large_the_tree(client, django_assert_max
         assert len(client.get(home).context["page"]) == 100
     found = client.get(reverse("taxonomy"), {"q": "C149"}).context["page"]
     assert [each.category.name for each in found] == ["Leaf 149"]
+
+
+def test_a_merge_is_reverted_from_the_list_of_removals(client):
+    offers = file_offers(KETTLES, ["Steel kettle"]) + file_offers(LAMPS, ["Desk lamp"])
+    confirm(client, post(client, step="merge", category=KETTLES, into=LAMPS))
+    [removal] = client.get(reverse("taxonomy")).context["removals"]
+
+    preview = post(client, step="revert", change=removal.pk)
+    assert filed_under(offers) == [LAMPS, LAMPS]
+    page = confirm(client, preview)
+
+    assert filed_under(offers) == [KETTLES, LAMPS]
+    assert "Merged and retired" not in page.text
+    assert "reverted already" in confirm(client, preview).text

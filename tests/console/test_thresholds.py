@@ -1,6 +1,7 @@
 import random
 from itertools import combinations
 
+import numpy as np
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -11,9 +12,12 @@ from anomalies import names as anomaly_names
 from catalog.categories.paths import find_category
 from catalog.models import Policy
 from catalog.policies.services import set_policies
+from common.progress import SILENT
 from jobs import outbox
 from matcher.core.features.conflicts import Conflict
-from matcher.models import Judgement, Question
+from matcher.grouping.rules import Rules
+from matcher.models import Judgement, Question, Run
+from matcher.runs.approval import admit
 from recall.review.asking import ask_about_edge
 from recall.serving.current import current_ranker
 from reviews.selectors import open_items
@@ -65,7 +69,7 @@ def test_lowering_and_raising_merge_at_do_what_the_preview_said(market, tried):
     market.scores(ab=0.95, cd=0.8, ij=0.5)
     apply_policies(market)
 
-    assert tried(merge_at="0,7") == NOTHING | {"merged": 1, "unqueued": 1}
+    assert tried(merge_at="0,7") == NOTHING | {"merged": 2, "unqueued": 1}
     assert tried(merge_at="99%") == NOTHING | {"apart": 2, "queued": 2}
     assert tried(review_at="0.6") == NOTHING | {"unqueued": 1}
 
@@ -74,7 +78,7 @@ def test_a_category_changes_those_below_it_unless_they_set_their_own(market, tri
     market.scores(ab=0.8, ef=0.8, ij=0.8)
     apply_policies(market)
 
-    assert tried("Books", merge_at="0.7")["merged"] == 2
+    assert tried("Books", merge_at="0.7")["merged"] == 4
     assert tried("Books > Novels", merge_at="0.75") == NOTHING
     assert tried("Books", merge_at="")["apart"] == 1
     assert market.together("e", "f")
@@ -94,7 +98,7 @@ def test_decisions_and_imported_products_stand_in_the_preview(market, tried, cur
     market.decide("ab", "different", curator)
     market.decide("cd", "same", curator)
 
-    assert tried(merge_at="0.5")["merged"] == 1
+    assert tried(merge_at="0.5")["merged"] == 2
     assert tried(merge_at="1")["apart"] == 1
 
 
@@ -104,7 +108,7 @@ def test_a_change_that_the_worker_has_not_applied_is_counted(market, tried, as_a
     market.set(merge_at=0.7)
 
     assert "has yet to apply" in preview(as_admin, merge_at="0.5").text
-    assert tried(merge_at="0.5")["merged"] == 2
+    assert tried(merge_at="0.5")["merged"] == 4
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -157,7 +161,24 @@ def test_past_the_limit_the_preview_says_that_it_counts_by_score(market, as_admi
     assert "by score alone" not in preview(as_admin, merge_at="0.7").text
     response = preview(as_admin, merge_at="0.5")
     assert "by score alone" in response.text
-    assert metrics(response) == NOTHING | {"merged": 2, "unqueued": 2}
+    assert metrics(response) == NOTHING | {"merged": 4, "unqueued": 2}
+
+
+@pytest.mark.parametrize("most_planned", [3, 100])
+def test_the_preview_says_when_the_run_would_await_approval_and_counts_as_it_does(
+    market, as_admin, monkeypatch, most_planned
+):
+    monkeypatch.setattr(matcher.automation.preview, "MOST_OFFERS_PLANNED", most_planned)
+    market.set(hold_from=5)
+    market.scores(ab=0.8, ac=0.8, bc=0.8, ij=0.6)
+    apply_policies(market)
+
+    assert "await your approval" not in preview(as_admin, merge_at="0.7").text
+    assert "It changes 5 of the 12 published" in preview(as_admin, merge_at="0.5").text
+
+    save(as_admin, merge_at="0.5")
+    assert admit(np.array(market.keys("abcij")), Rules(), None, SILENT, whole=True) is None
+    assert Run.waiting().values_list("at_stake", "published").get() == (5, 12)
 
 
 def test_the_precision_has_an_interval_only_with_enough_answers(market, as_admin):
@@ -180,8 +201,8 @@ def test_the_precision_has_an_interval_only_with_enough_answers(market, as_admin
 def test_a_wrong_value_is_named_and_not_saved(market, as_admin, value):
     market.scores(ab=0.8)
 
-    assert "merge_at must be auto" in preview(as_admin, merge_at=value).text
-    assert "merge_at must be auto" in as_admin.post("/thresholds", {"merge_at": value}).text
+    assert "must be auto" in preview(as_admin, merge_at=value).text
+    assert "must be auto" in as_admin.post("/thresholds", {"merge_at": value}).text
     assert Policy.objects.get(name="merge_at").value == "0.9"
 
 

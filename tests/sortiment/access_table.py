@@ -25,6 +25,10 @@ def staff(status):
     return signed_in(403) | each(STAFF, status)
 
 
+def department(status):
+    return staff(status) | {"outsider": 403}
+
+
 def sellers(status):
     """Each seller has a page of its own here."""
     return signed_in(403) | each(SELLERS, status)
@@ -88,11 +92,11 @@ ACCESS = {
     "labels": {"get": staff(403) | {"admin": 200}},
     "catalog": {"get": staff(200)},
     "product": {"get": staff(200)},
-    "product-merge": {"get": staff(200), "post": staff(302)},
-    "product-split": {"get": staff(302), "post": staff(302)},  # nothing is ticked
+    "product-merge": {"get": department(200), "post": department(302)},
+    "product-split": {"get": department(302), "post": department(302)},  # nothing is ticked
     "product-undo": {"post": staff(302)},
-    "product-record": {"get": staff(200), "post": staff(302)},
-    "product-family": {"get": staff(200), "post": staff(302)},
+    "product-record": {"get": staff(200), "post": department(302)},
+    "product-family": {"get": department(200), "post": department(302)},
     "attributes": {"get": staff(403) | {"admin": 200}, "post": staff(403) | {"admin": 302}},
     "photo": {"get": staff(200)},
     "policies": {"get": staff(200), "post": staff(403) | {"admin": 302}},
@@ -126,36 +130,38 @@ ACCESS = {
     "categories": {"get": staff(200)},
     "category": {"get": staff(200)},
     "category-search": {"get": staff(200)},
-    "category-reference": {"post": staff(302)},
+    "category-reference": {"post": department(302)},
     "category-names": {"get": staff(200), "post": staff(302)},
     "tags": {"get": staff(200)},
     "tag": {"get": staff(200)},
     "shoppers": {"get": staff(200)},
     "shopper": {"get": staff(200)},
     "ask-tag": {"post": staff(302)},
-    "ask-pair": {"post": staff(302)},
+    "ask-pair": {"post": department(302)},
     "take-back": {"post": staff(302)},
     "queue": {"get": staff(200)},
-    "decide": {"post": staff(200)},
+    "decide": {"post": department(200)},
     "look-ahead": {"post": staff(200)},
     "renew": {"post": staff(200)},
-    "skip": {"post": staff(200)},
-    "undo-skip": {"post": staff(200)},
-    "undo": {"post": staff(200) | {"admin": 409}},  # the decision is the curator's
+    "skip": {"post": department(200)},
+    "undo-skip": {"post": department(200)},
+    "undo": {
+        "post": department(200) | each(("admin", "insider"), 409)
+    },  # the decision is the curator's
     "undo-unsaved": {"post": staff(200)},
     "grid-undo-unsaved": {"post": staff(200)},
     "grid": {"get": staff(200)},
-    "grid-decide": {"post": staff(200)},
-    "grid-skip": {"post": staff(200)},
-    "grid-undo": {"post": staff(200) | {"admin": 409}},
-    "grid-undo-skip": {"post": staff(200)},
-    "pass-on": {"post": staff(200)},
-    "undo-pass": {"post": staff(200)},
+    "grid-decide": {"post": department(200)},
+    "grid-skip": {"post": department(200)},
+    "grid-undo": {"post": department(200) | each(("admin", "insider"), 409)},
+    "grid-undo-skip": {"post": department(200)},
+    "pass-on": {"post": department(200)},
+    "undo-pass": {"post": department(200)},
     "referrals": {"get": staff(403) | {"admin": 200}},
     "referral-open": {"post": staff(403) | {"admin": 302}},
     "referral-return": {"post": staff(403) | {"admin": 302}},
     "my-decisions": {"get": staff(200)},
-    "undo-answer": {"post": staff(302)},
+    "undo-answer": {"post": department(302)},
     "product-history": {"get": staff(200)},
     "offer-history": {"get": staff(200)},
     # The portal

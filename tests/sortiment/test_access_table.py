@@ -252,6 +252,7 @@ def faults_of(world, client, role, name, method, expected):
     """What is wrong with one request, which is then rolled back."""
     is_rival = role.startswith("rival") and expected not in REFUSALS
     things, files = is_rival and world.owners_things(), world.files()
+    connection.queries_log.clear()
     with transaction.atomic():
         with CaptureQueriesContext(connection) as queries:
             response = world.request(client, role, name, method)

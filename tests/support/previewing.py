@@ -4,6 +4,7 @@ import re
 
 from django.db.models import F
 
+from catalog.models import Offer
 from matcher.grouping.rules import Rules
 from matcher.models import CatalogState, Pair, Question
 
@@ -32,17 +33,18 @@ def apply_policies(market):
 
 
 def matching_state():
-    """The compared pairs that share a product, and those that are asked about."""
+    """The compared pairs that share a product, those that are asked about, and the products."""
     together = Pair.objects.filter(left__product=F("right__product"))
     asked = Question.objects.filter(audited_probability=None)
-    return [set(rows.values_list("left", "right")) for rows in (together, asked)]
+    pairs = [set(rows.values_list("left", "right")) for rows in (together, asked)]
+    return *pairs, dict(Offer.objects.values_list("pk", "product"))
 
 
 def matching_changes(before):
-    (were_together, were_asked), (together, asked) = before, matching_state()
+    (were_together, were_asked, product_of), (together, asked, _) = before, matching_state()
     return {
-        "merged": len(together - were_together),
-        "apart": len(were_together - together),
+        "merged": len({product_of[offer] for pair in together - were_together for offer in pair}),
+        "apart": len({product_of[offer] for pair in were_together - together for offer in pair}),
         "queued": len(asked - were_asked),
         "unqueued": len(were_asked - asked),
     }

@@ -54,7 +54,7 @@ def test_value_is_read_as_an_admin_types_it(db, name, text, value):
 @pytest.mark.parametrize(
     ("values", "category", "message"),
     [
-        ({"merge_at": "nan"}, None, "merge_at must be auto, or a number"),
+        ({"merge_at": "nan"}, None, "merge_at must be auto, or a share"),
         ({"merge_at": "95"}, None, "at most 1"),
         ({"decide_by": "dice"}, None, "model or siamese"),
         ({"merge_ta": "1"}, None, "Did you mean merge_at"),

@@ -85,7 +85,7 @@ def test_word_in_two_lists_of_one_place_counts_as_what_merges_less_and_gets_a_wa
 
     [warning] = policy_warnings({"sales_talk": "Zero,new"}, find_category("Food"))
 
-    assert "'Zero' is in both sales_talk and variant_words" in warning
+    assert "'Zero' is in both “Sales talk” and “Variant words”" in warning
     assert holding("Food") == {"zero": "variant_words", "new": "sales_talk"}
 
 

@@ -18,7 +18,7 @@ from matcher.store.departments import Departments
 
 def test_empty_installation_says_how_to_begin(as_curator):
     for path in ("/", "/catalog"):
-        assert "sortiment ingest offers" in as_curator.get(path).text
+        assert "needs an id and a title" in as_curator.get(path).text
 
 
 def test_figures_count_products_that_hold_offers(as_curator, stock, group):

@@ -74,14 +74,14 @@ def test_charts_follow_audits_and_versions_in_few_queries(
     for other, days_ago, same in zip(others, [5, 5, 0, 0, 0], [1, 0, 1, 1, 1], strict=True):
         judged(first, other, same=same, audited_probability=0.999)
         decided(item_key(first.pk, other.pk), days_ago)
-    for labels in (0, 20, 10):
+    for labels in (0, 40, 20, 10):
         version(labels=labels)
 
     with django_assert_max_num_queries(60):
         context = as_curator.get("/").context
 
     assert [(day.audits, day.precision) for day in context["audited_days"]] == [(2, 0.5), (5, 0.8)]
-    assert context["learnt"] == [(3, 10, 0.9), (2, 20, 0.95)]
+    assert context["learnt"] == [(3, 20, 0.95), (2, 40, 0.975)]
 
 
 def test_coordinates_keep_their_decimal_point_in_portuguese(as_curator, kettles):

@@ -28,7 +28,7 @@ from tests.support.recalling import Storefront
 SHELTER, KITCHEN = "Outdoors > Shelter", "Home > Kitchen"
 WRITE = re.compile(r"\s*(INSERT|UPDATE|DELETE)\b")
 # These are in no department: the person's own account, and tags, which all departments share.
-EVERYONES = {"sign-in", "sign-out", "change-password", "preferences", "ask-tag"}
+EVERYONES = {"sign-in", "sign-out", "change-password", "second-factor", "preferences", "ask-tag"}
 
 
 @pytest.fixture

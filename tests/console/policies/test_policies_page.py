@@ -30,9 +30,9 @@ def test_inherited_values_name_their_source(as_curator, novels):
     response = as_curator.get("/policies", {"category": novels.pk})
 
     for name, value, source in [
-        ("merge_at", ">0.8<", ">Books</a>"),
-        ("review_at", ">0.4<", ">whole catalog</a>"),
-        ("price_band", ">0.3<", "Default"),
+        ("merge_at", ">80%<", ">Books</a>"),
+        ("review_at", ">40%<", ">whole catalog</a>"),
+        ("price_band", ">30%<", "Default"),
     ]:
         assert value in row_of(response, name)
         assert source in row_of(response, name)
@@ -51,7 +51,7 @@ def test_cleared_override_inherits_again(as_admin, novels, entered):
 def test_bad_value_is_marked_in_place_and_nothing_is_saved_or_lost(as_admin):
     response = as_admin.post("/policies", {"merge_at": "high", "review_at": "0.35"})
 
-    assert "merge_at must be auto, or a number" in row_of(response, "merge_at")
+    assert "must be auto, or a share" in row_of(response, "merge_at")
     assert 'value="0.35"' in row_of(response, "review_at")
     assert not Policy.objects.exists()
 

@@ -37,7 +37,7 @@ def test_a_change_is_recorded_wherever_it_is_made(as_admin, stock):
 def test_a_revert_is_a_change_and_counts_once(as_admin):
     change = change_to("0.9")
 
-    assert "Reverted merge_at" in revert(as_admin, change).text
+    assert "Reverted “Merge without review from”" in revert(as_admin, change).text
     assert "already as it was" in revert(as_admin, change).text
 
     assert not Policy.objects.exists()
@@ -65,7 +65,7 @@ def test_the_history_is_listed_in_few_queries(as_admin, stock, django_assert_max
     with django_assert_max_num_queries(7):
         text = as_admin.get("/policies/history").text
 
-    assert text.index("<strong>0.9<") < text.index("<strong>0.1<")
+    assert text.index("<strong>90%<") < text.index("<strong>10%<")
 
 
 def test_the_policies_page_links_to_the_preview(as_admin):

@@ -103,3 +103,16 @@ def test_groups_file_is_taken_back_but_for_a_decision_since(shop):
 
     assert shop.groups() == ["ab", "c", "d"]
     assert [shop.product_ids()[name] for name in "abc"] == [before[name] for name in "abc"]
+
+
+def test_the_preview_of_a_revert_has_its_very_counts_and_changes_nothing(trained, monkeypatch):
+    before = trained.product_ids()
+    foreseen = preview_revert(latest())
+
+    assert trained.product_ids() == before
+    assert latest().revert_ordered_at is None
+    with monkeypatch.context() as large:
+        large.setattr("feeds.reverts.preview.MOST_TRIED", 10)
+        assert "moved" not in preview_revert(latest()).counts
+    assert revert(latest()).outcome == foreseen.counts
+    assert foreseen.counts["moved"] > 20

@@ -1,0 +1,114 @@
+"""Noting what a merge or a retirement replaces, and an edit that puts it back.
+
+Each value is noted as it was and as the change left it. One that has changed again stays.
+"""
+
+from dataclasses import asdict
+from itertools import islice
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext
+
+from access.models import User
+from catalog.categories.filing import Rule
+from catalog.models import CategoryName, Offer, TreeChange
+from catalog.policies.definitions import SHADOW
+from catalog.taxonomy.draft import Draft, Node
+from catalog.taxonomy.followers import followers_of
+from catalog.text import quoted
+from common.errors import Refused
+
+
+def revertible() -> QuerySet[TreeChange]:
+    """Newest first."""
+    return TreeChange.objects.filter(reverted_at=None).defer("replaced").order_by("-pk")
+
+
+def note(draft: Draft, *, author: str) -> None:
+    """Before anything of the draft is stored. Other changes are undone by their opposites."""
+    if not (retired := {node.key for node in draft.retired()}):
+        return
+    was, filing = draft.before, draft.filing()
+    names = CategoryName.objects.filter(category__in=retired)
+    corrected = Offer.objects.filter(corrected_category__in=retired)
+    replaced = {
+        "nodes": [(asdict(was.nodes[n.key]), asdict(n)) for n in draft.changed() if n.key > 0],
+        "policies": [
+            (key, was.policies.get(key, {}), draft.policies.get(key, {}))
+            for key in {*was.policies, *draft.policies}
+            if key and key > 0 and was.policies.get(key, {}) != draft.policies.get(key, {})
+        ],
+        "rules": [rule for rule in was.rules if rule not in draft.rules],
+        "departments": [(u.pk, u.departments, new) for u, new in draft.new_departments().items()],
+        "names": list(names.values_list("pk", "category")),
+        "corrections": list(corrected.values_list("pk", "corrected_category")),
+        "followers": followers_of(retired),
+    }
+    summary = sorted(
+        (was.nodes[key].path, draft.nodes[heir].path if (heir := filing.current(key)) else "")
+        for key in retired
+        if was.nodes[key].parent not in retired
+    )
+    TreeChange.objects.create(summary=summary, replaced=replaced, author=author)
+
+
+def revert(draft: Draft, *, change: int) -> None:
+    record = TreeChange.objects.filter(pk=change).first() if 0 < change < 2**63 else None
+    if record is None or record.reverted_at:
+        raise Refused(gettext("That change has been reverted already, or does not exist."))
+    draft.reverts, replaced = change, record.replaced
+    _put_nodes_back(draft, [(Node(**old), Node(**new)) for old, new in replaced["nodes"]])
+    for key, old, new in replaced["policies"]:
+        own = draft.policies[key]
+        for name in {*old, *new} - {SHADOW}:
+            if own.get(name) == new.get(name):
+                own.pop(name, None)
+                own |= {name: old[name]} if name in old else {}
+    ruled = {rule[:2] for rule in draft.rules}
+    draft.rules += [Rule(*rule) for rule in replaced["rules"] if tuple(rule[:2]) not in ruled]
+    now = dict(User.objects.values_list("pk", "departments"))
+    draft.departments = {pk: old for pk, old, new in replaced["departments"] if now[pk] == new}
+    draft.names = _untouched(draft, CategoryName.objects.all(), "category", replaced["names"])
+    draft.corrections = _untouched(
+        draft, Offer.objects.all(), "corrected_category", replaced["corrections"]
+    )
+    # Without a successor, such an offer went back to the category that it was sent with.
+    filed = Offer.objects.filter(pk__among=draft.corrections).exclude(category=None)
+    draft.corrected_now_in = set(filed.values_list("category", flat=True).distinct())
+
+
+def _untouched(draft: Draft, rows: QuerySet[Any], field: str, noted: list[Any]) -> dict[int, int]:
+    """Those that are still with their former category's successor, each with the former."""
+    were_in, filing = dict(noted), draft.before.filing()
+    found = rows.filter(pk__among=were_in).values_list("pk", field)
+    return {pk: were_in[pk] for pk, now in found if now == filing.current(were_in[pk])}
+
+
+def _put_nodes_back(draft: Draft, changed: list[tuple[Node, Node]]) -> None:
+    moving = []
+    for old, new in changed:
+        node = draft.nodes[old.key]
+        for field in "external_id", "origin":
+            if getattr(node, field) == getattr(new, field):
+                setattr(node, field, getattr(old, field))
+        # A successor that the change itself made had no key yet.
+        is_as_left = node.is_retired if new.is_retired else _place(node) == _place(new)
+        if is_as_left and _place(old) != _place(new):
+            moving.append((node, old, node.parent))
+            draft.detach(node)
+            node.parent, node.name, node.is_retired = old.parent, old.name, False
+    for node, old, successor in moving:
+        for key in filter(None, (old.parent, successor)):
+            if draft.nodes[key].is_retired:
+                reason = gettext("%(path)s has been removed since. Revert that first.")
+                raise Refused(reason % {"path": quoted(draft.nodes[key].path, 200)})
+        above = islice(draft.lineage(old.parent), len(draft.nodes))
+        if draft.child(old.parent, old.name) or node.key in above:
+            reason = gettext("Another category has taken the place of %(path)s. Move it first.")
+            raise Refused(reason % {"path": quoted(old.path, 200)})
+        draft.attach(node, old.parent, old.name)
+
+
+def _place(node: Node) -> tuple[object, ...]:
+    return node.parent, node.name, node.is_retired

@@ -1,0 +1,24 @@
+"""The category that an admin's page is about, or else the whole catalog."""
+
+from django import forms
+from django.http import Http404, HttpRequest
+from django.utils.translation import gettext_lazy
+
+from catalog.models import Category
+from common.choices import LongChoiceField
+
+
+class PolicyScopeForm(forms.Form):
+    category = LongChoiceField(
+        Category.objects.all(),
+        shown="path",
+        required=False,
+        empty_label=gettext_lazy("Whole catalog"),
+    )
+
+
+def chosen_category(request: HttpRequest) -> Category | None:
+    scope = PolicyScopeForm(request.GET)
+    if not scope.is_valid():
+        raise Http404
+    return scope.cleaned_data["category"]
