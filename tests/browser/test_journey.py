@@ -137,6 +137,6 @@ def test_offers_become_products_that_curators_and_admins_steer(installation, pag
     tab.goto(f"{installation.url}/policies")
     tab.get_by_label("Merge without review from").fill("0.3")
     tab.keyboard.press("Enter")
-    expect(tab.get_by_role("status")).to_contain_text("Saved merge_at")
+    expect(tab.get_by_role("status")).to_contain_text("Saved “Merge without review from”")
     installation.wait_until(lambda: product_count(overview) < before, timeout=TRAINING_MS / 1000)
     assert "Traceback" not in installation.log
