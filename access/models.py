@@ -76,6 +76,7 @@ class Identity(models.Model):
     subject = models.CharField(max_length=255, blank=True)
     # With which the provider is asked again. Empty once it no longer vouches for them.
     tokens = models.JSONField(default=dict)
+    is_asking = models.BooleanField(default=False)
     asked_at = models.DateTimeField(default=timezone.now)
     confirmed_at = models.DateTimeField(default=timezone.now)
 
@@ -85,6 +86,10 @@ class Identity(models.Model):
                 fields=("issuer", "subject"), condition=~models.Q(subject=""), name="one_account"
             ),
         )
+
+    @property
+    def is_refused(self) -> bool:
+        return bool(self.subject and not self.tokens)
 
     def __str__(self) -> str:
         return f"Identity of user {self.user_id}"

@@ -30,9 +30,10 @@ from access.signed_in import user_of
 
 # After this, or after their next form, the person means it anew.
 REPEAT_SECONDS = 60
-# A page with a secret is shown again for so long, and its form is never dealt with again.
+# A page with a secret is shown again for so long at most, and its form is never dealt with again.
 SECRET_SECONDS = 600
 PATIENCE_SECONDS = 30
+_SPENT = "spent"
 
 
 class RepeatedFormMiddleware(MiddlewareMixin):
@@ -73,6 +74,9 @@ class _Sending:
         passed = ~Q(pk=self._digest) | Q(sent_at__lt=now - timedelta(seconds=REPEAT_SECONDS))
         expired = Q(sent_at__lt=now - timedelta(seconds=settings.SESSION_COOKIE_AGE))
         SentForm.objects.filter(passed & Q(is_lasting=False) | expired, user=self._user).delete()
+        # Their next form may have replaced the secret.
+        others = SentForm.objects.filter(user=self._user).exclude(pk=self._digest)
+        others.exclude(answer__in=("", _SPENT)).update(answer=_SPENT)
         return SentForm.objects.get_or_create(pk=self._digest, user=self._user)[1]
 
     def keep(self, response: HttpResponseBase) -> None:

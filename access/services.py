@@ -40,7 +40,7 @@ def add_user(*, username: str, role: str, password: str, seller_id: int | None =
 def reset_password(*, user: User, password: str) -> None:
     """Also signs the user out everywhere, ends a disabling or a lockout, and makes it local."""
     validate_password(password, user)
-    Identity.objects.filter(user=user).exclude(subject="").delete()
+    Identity.objects.filter(user=user).delete()
     user.set_password(password)
     user.is_active = True
     user.save(update_fields=["password", "is_active"])
@@ -100,6 +100,8 @@ def set_departments(*, user: User, category_ids: Iterable[int]) -> None:
 def _keep_an_admin(*, without: User) -> None:
     # The row locks make two admins who remove each other take turns.
     admins = User.objects.filter(role=Role.ADMIN, is_active=True).order_by("pk")
+    refused = Identity.objects.filter(tokens={}).exclude(subject="")
+    admins = admins.exclude(pk__in=refused.values("user"))
     if list(admins.select_for_update(no_key=True).values_list("pk", flat=True)) == [without.pk]:
         raise ValidationError(
             _("%(name)s is the last active admin. Make someone else an admin first.")

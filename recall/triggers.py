@@ -13,7 +13,7 @@ from recall.models import Build
 from recall.work import Fingerprint
 from reviews.services import DECIDED_TOPIC
 
-TOPICS = (topics.PRODUCTS_CHANGED, topics.CATEGORIES_CHANGED, DECIDED_TOPIC)
+TOPICS = (topics.PRODUCTS_CHANGED, topics.CATEGORIES_CHANGED, topics.IMPORT_REVERTED, DECIDED_TOPIC)
 # Answers, merges, stock and a shopper's own events count at once, so a build can wait for more.
 SECONDS_FOR_CHANGES = 60
 SECONDS_FOR_EVENTS = 600
@@ -25,7 +25,9 @@ def hear(events: list[Event]) -> None:
     note_events(ENGINE, events)
     # A small catalog's build takes seconds, and a run's merges are the last word for now.
     merged = any(e.topic == topics.PRODUCTS_CHANGED and not ENGINE.is_answer(e) for e in events)
-    if merged and not is_large():
+    if reverted := any(event.topic == topics.IMPORT_REVERTED for event in events):
+        ask_for_survey(ENGINE)
+    if (merged or reverted) and not is_large():
         request_build(0)
     else:
         request_build()

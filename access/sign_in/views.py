@@ -3,11 +3,12 @@ from typing import Any
 
 from axes.helpers import get_cool_off
 from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth import login, views
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.messages.views import SuccessMessageMixin
-from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.core.exceptions import NON_FIELD_ERRORS, PermissionDenied, ValidationError
 from django.forms import Form
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -21,6 +22,7 @@ from access.models import User
 from access.second_factor.devices import has_second_factor
 from access.second_factor.forms import CodeForm
 from access.sign_in.unsent import Unsent, comes_from_our_page, is_by_script, page_before
+from access.signed_in import user_of
 
 # Who gave the right password, until they give their code.
 _AWAITED, _CODE_SECONDS = "awaits_code", 600
@@ -46,6 +48,13 @@ class SignIn(views.LoginView):
         if request.user.is_authenticated and (unsent := Unsent.carried_by(request)):
             return keep_form(request, unsent)
         return response
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if "code" in request.POST and not self._awaited():
+            messages.warning(request, gettext("That took too long. Give your password again."))
+            form = PasswordForm(request)
+            return self.render_to_response(self.get_context_data(form=form))
+        return super().post(request, *args, **kwargs)
 
     def get_form(self, form_class: Any = None) -> Any:
         if "code" in self.request.POST and (user := self._awaited()):
@@ -95,6 +104,11 @@ class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):
     template_name = "access/change_password.html"
     success_url = "/"
     success_message = gettext_lazy("Your password is changed.")
+
+    def get_form(self, form_class: Any = None) -> Any:
+        if not user_of(self.request).has_usable_password():
+            raise PermissionDenied
+        return super().get_form(form_class)
 
 
 @never_cache

@@ -32,7 +32,7 @@ class Category(models.Model):
     )
     origin = models.CharField(max_length=5, choices=Origin, default="feed", db_default="feed")
     is_retired = models.BooleanField(default=False, db_default=False)
-    # To a reverted import. Left empty, it is out of sight until offers come again.
+    # To a revert. Left empty, it is out of sight until offers come again.
     lost_offers = models.BooleanField(default=False, db_default=False)
     # While its offers follow a change of the tree: the key of the last one that has.
     refiled_up_to = models.BigIntegerField(null=True, blank=True)

@@ -85,7 +85,9 @@ class Draft(Tree):
         self.names: dict[int, int] = {}
         self.corrections: dict[int, int] = {}
         self.departments: dict[int, list[int]] = {}
-        self.corrected_now_in: set[int] = set()
+        self.sent_to: dict[int, int] = {}
+        # Where the offers of `corrections` and `sent_to` are now.
+        self.now_in: set[int] = set()
 
     @classmethod
     def of(cls, edit: Edit) -> "Draft":
@@ -154,7 +156,7 @@ class Draft(Tree):
         for key in found:
             parts = {filing.current(r.part) for r in self.before.rules if r.category == key}
             found.extend(part for part in parts if part and part not in found)
-        return {*found, *self.corrected_now_in, *(node.key for node in self.retired())}
+        return {*found, *self.now_in, *(node.key for node in self.retired())}
 
     def refiles_the_unfiled(self) -> bool:
         return any(self.before.nodes[node.key].parent is None for node in self.restored())

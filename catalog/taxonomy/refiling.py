@@ -38,13 +38,16 @@ def placings(
 
     Those that a curator filed heed only `corrections`.
     """
-    remapped, corrected_to = (draft.names, draft.corrections) if draft else ({}, {})
+    remapped, corrected_to, sent_to = (
+        (draft.names, draft.corrections, draft.sent_to) if draft else ({}, {}, {})
+    )
     names = CategoryName.objects.values_list("seller", "sent_category", "pk", "category")
     meant = {(seller, sent): remapped.get(pk, category) for seller, sent, pk, category in names}
     rows = offers.order_by("pk").values_list(
         "pk", "title", "revision", "category", "corrected_category", "seller", "sent_category"
     )
     for pk, title, revision, old, corrected, seller, sent in rows[:limit].iterator(BATCH_SIZE):
+        sent = sent_to.get(pk, sent)
         chosen = corrections.place(corrected_to.get(pk, corrected), title)
         new = chosen or filing.place(meant.get((seller, sent), sent) or old, title)
         yield Placing(pk, title, revision, old, new, is_corrected=chosen is not None)

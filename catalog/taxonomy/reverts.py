@@ -4,16 +4,21 @@ Each value is noted as it was and as the change left it. One that has changed ag
 """
 
 from dataclasses import asdict
+from datetime import datetime
+from functools import cache
 from itertools import islice
 from typing import Any
 
 from django.db.models import QuerySet
+from django.db.models.fields.json import KT
 from django.utils.translation import gettext
 
 from access.models import User
 from catalog.categories.filing import Rule
-from catalog.models import CategoryName, Offer, TreeChange
+from catalog.categories.paths import SEPARATOR, tidy_path
+from catalog.models import Category, CategoryName, FormerPath, Offer, TreeChange
 from catalog.policies.definitions import SHADOW
+from catalog.selectors import unreverted
 from catalog.taxonomy.draft import Draft, Node
 from catalog.taxonomy.followers import followers_of
 from catalog.text import quoted
@@ -73,9 +78,34 @@ def revert(draft: Draft, *, change: int) -> None:
     draft.corrections = _untouched(
         draft, Offer.objects.all(), "corrected_category", replaced["corrections"]
     )
-    # Without a successor, such an offer went back to the category that it was sent with.
-    filed = Offer.objects.filter(pk__among=draft.corrections).exclude(category=None)
-    draft.corrected_now_in = set(filed.values_list("category", flat=True).distinct())
+    draft.sent_to = _sent_below_restored(draft, since=record.made_at)
+    filed = Offer.objects.filter(pk__among=[*draft.corrections, *draft.sent_to])
+    draft.now_in = set(filed.exclude(category=None).values_list("category", flat=True).distinct())
+
+
+def _sent_below_restored(draft: Draft, *, since: datetime) -> dict[int, int]:
+    """An offer that named a new subcategory meanwhile was put below the successor, or nowhere."""
+    known = {path.lower(): key for path, key in FormerPath.objects.values_list("path", "category")}
+    known |= {n.path.lower(): key for key, n in draft.before.nodes.items() if not n.is_retired}
+    restored = {node.key for node in draft.restored()}
+
+    @cache
+    def meant(text: str) -> int | None:
+        names = tidy_path(text).split(SEPARATOR)
+        paths = [SEPARATOR.join(names[:depth]).lower() for depth in range(1, len(names) + 1)]
+        depth = max((at for at, path in enumerate(paths) if path in known), default=len(names))
+        if depth + 1 >= len(names) or (key := known[paths[depth]]) not in restored:
+            return None
+        for name in names[depth + 1 :]:
+            if not (node := draft.child(key, name)):
+                node = draft.add(key, name)
+                node.origin = Category.Origin.FEED
+            key = node.key
+        return key
+
+    sent = unreverted().filter(set_at__gte=since).exclude(sent_category=None).order_by("pk")
+    rows = sent.values_list("pk", KT("sent__product_type")).iterator()
+    return {pk: key for pk, text in rows if text and (key := meant(text))}
 
 
 def _untouched(draft: Draft, rows: QuerySet[Any], field: str, noted: list[Any]) -> dict[int, int]:

@@ -48,7 +48,7 @@ def apply(edit: Edit, *, by: policies.Author | None = None, seal: str | None = N
     _save_rules(draft, keys)
     _pass_on_names(draft, keys)
     if draft.reverts:
-        _save_revert(draft)
+        _save_revert(draft, keys)
     for user, departments in draft.new_departments().items():
         set_departments(user=user, category_ids=[keys[key] for key in departments])
     _start_refiling(draft)
@@ -125,7 +125,10 @@ def _pass_on_names(draft: Draft, keys: Keys) -> None:
     update_rows(CategoryName, ["category_id"], [(pk, keys[heir]) for pk, heir in heirs if heir])
 
 
-def _save_revert(draft: Draft) -> None:
+def _save_revert(draft: Draft, keys: Keys) -> None:
+    left = Offer.objects.filter(pk__among=draft.sent_to).values("sent_category")
+    Category.objects.filter(pk__in=left).update(lost_offers=True)
+    update_rows(Offer, ["sent_category_id"], [(pk, keys[k]) for pk, k in draft.sent_to.items()])
     update_rows(CategoryName, ["category_id"], draft.names.items())
     update_rows(Offer, ["corrected_category_id"], draft.corrections.items())
     change = TreeChange.objects.get(pk=draft.reverts or 0)

@@ -22,7 +22,7 @@ class Branch(NamedTuple):
 
 
 def in_sight() -> QuerySet[Category]:
-    """All categories but those that only reverted imports had brought."""
+    """All categories but those that reverts have left empty, and that only feeds had brought."""
     return Category.objects.exclude(pk__in=_left_by_reverts())
 
 

@@ -1,4 +1,3 @@
-from collections import defaultdict
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -45,15 +44,11 @@ def activity(request: HttpRequest) -> HttpResponse:
 
 def _activity() -> dict[str, Any]:
     latest = list(recent_jobs(limit=JOBS_READ))
-    idle = {"", census.NOTE, *(engine.idle_note for engine in engines())}
-    by_kind = defaultdict(list)
-    for job in latest:
-        by_kind[job.kind].append(job)
-    # A line for each kind of work: when it last ended, and what it last had to say.
-    ended = [
-        (jobs[0], next((job for job in jobs if job.note not in idle), jobs[0]))
-        for jobs in by_kind.values()
-    ]
+    # A line for each kind of work: the last job that had something to say, or else the last.
+    idle = {census.NOTE, *(engine.idle_note for engine in engines())}
+    eventful = [job for job in latest if job.note not in idle]
+    lines = {job.kind: job for job in sorted(reversed(eventful), key=lambda job: bool(job.note))}
+    ended = [job for job in eventful if lines[job.kind] is job] or latest[:1]
     active = active_jobs()
     shown = list(active.order_by("status", "pk")[:ROWS_SHOWN])  # running before waiting
     return {

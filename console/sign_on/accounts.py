@@ -2,6 +2,7 @@
 
 import logging
 import re
+import time
 from datetime import timedelta
 from itertools import count
 
@@ -48,31 +49,42 @@ def admit(person: Person, tokens: Tokens) -> User:
 
 def is_still_allowed(user: User) -> bool:
     """Brings the role and departments up to date. Raises Unreachable when the grace is over."""
-    row, now = Identity.objects.filter(user=user), timezone.now()
-    if not (settings.OIDC_ISSUER and (identity := row.first()) and identity.tokens):
-        return False
-    if identity.confirmed_at > now - ASK_EVERY:
-        return True
-    # A refresh token may work only once, so of several requests one asks.
-    if row.filter(asked_at__lt=now - _ASK_AGAIN).update(asked_at=now):
-        try:
-            tokens, claims = provider.refresh(identity.tokens)
-            row.update(tokens=tokens)
-            _give(user, *_granted(provider.describe(tokens, claims)))
-        except (Denied, Refused) as cause:
-            logger.warning("%s is signed out, as single sign-on said: %s", user.username, cause)
-            row.update(tokens={})
-            end_sessions(user=user)
-            free_leases(user)
-            return False
-        except Unreachable as cause:
-            logger.warning("Single sign-on does not answer: %s", cause)
-        else:
-            row.update(confirmed_at=now)
+    row, has_waited = Identity.objects.filter(user=user), False
+    while settings.OIDC_ISSUER and (identity := row.first()) and identity.tokens:
+        now = timezone.now()
+        if identity.confirmed_at > now - ASK_EVERY:
+            if has_waited:
+                user.refresh_from_db(fields=["role", "departments"])
             return True
-    if identity.confirmed_at < now - GRACE:
-        raise Unreachable
-    return True
+        # A refresh token may work only once, so one request asks, and the others wait for it.
+        if identity.asked_at < now - _ASK_AGAIN:
+            if row.filter(asked_at=identity.asked_at).update(asked_at=now, is_asking=True):
+                row.update(**_ask(user, identity.tokens), is_asking=False)
+        elif identity.is_asking:
+            time.sleep(0.05)
+        elif identity.confirmed_at < now - GRACE:
+            raise Unreachable
+        else:
+            return True
+        has_waited = True
+    return False
+
+
+def _ask(user: User, tokens: Tokens) -> dict[str, object]:
+    """What the provider's answer changes in the identity."""
+    try:
+        tokens, claims = provider.refresh(tokens)
+        Identity.objects.filter(user=user).update(tokens=tokens)
+        _give(user, *_granted(provider.describe(tokens, claims)))
+    except (Denied, Refused) as cause:
+        logger.warning("%s is signed out, as single sign-on said: %s", user.username, cause)
+        end_sessions(user=user)
+        free_leases(user)
+        return {"tokens": {}}
+    except Unreachable as cause:
+        logger.warning("Single sign-on does not answer: %s", cause)
+        return {}
+    return {"confirmed_at": timezone.now()}
 
 
 def _granted(person: Person) -> tuple[Role, list[int]]:
@@ -84,7 +96,7 @@ def _granted(person: Person) -> tuple[Role, list[int]]:
     if not given:
         raise Refused(gettext("You are in no group that may use Sortiment. Ask an admin."))
     tree = CategoryTree()
-    found = (tree.current(tree.named(tidy_path(path))) for _, path in given)
+    found = (tree.get(tidy_path(path)) for _, path in given)
     # No departments would mean the whole catalog.
     if not (departments := sorted({category.pk for category in found if category})):
         reason = gettext("Your groups give you %(paths)s, which the catalog lacks. Ask an admin.")

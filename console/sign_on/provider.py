@@ -75,6 +75,20 @@ def describe(tokens: Tokens, claims: Mapping[str, Any]) -> Person:
     return Person(subject, str(claims.get("preferred_username") or email or subject), _in(claims))
 
 
+def knows_our_secret() -> bool:
+    """A made-up token is refused too, but for another reason. Raises if it has no settings."""
+    with _client() as client:
+        client.load_server_metadata()
+    try:
+        refresh({"refresh_token": "made-up"})
+    except Denied as denial:
+        return getattr(denial.__cause__, "error", "") not in (
+            "invalid_client",
+            "unauthorized_client",
+        )
+    return True
+
+
 def _to_keep(given: Tokens) -> Tokens:
     return {name: given[name] for name in ("access_token", "refresh_token") if given.get(name)}
 

@@ -43,7 +43,9 @@ def _step(view: View) -> View:
         except provider.Denied as cause:
             logger.warning("Single sign-on failed: %s", cause)
             if not request.user.is_authenticated:  # or else they only came back twice
-                reason = gettext("Your company’s sign-in did not confirm you. Try again.")
+                reason = gettext(
+                    "Your company’s sign-in did not confirm you. Try again, or ask an admin."
+                )
                 messages.warning(request, reason)
         return redirect("sign-in")
 

@@ -19,21 +19,32 @@ def user() -> None:
 def list_users() -> None:
     """List everyone who has an account."""
     open_installation()
-    from access.models import User
+    from access.models import Identity, User
     from access.sign_in.throttling import locked_out_names
     from catalog.models import Category, Seller
 
     locked, paths = locked_out_names(), dict(Category.with_retired.values_list("pk", "path"))
     sellers: dict[int | None, str] = dict(Seller.objects.values_list("pk", "name"))
+    refused = {each.pk for each in Identity.objects.all() if each.is_refused}
+
+    def status(user: User) -> str:
+        if not user.is_active:
+            return "disabled"
+        return (
+            "signed out"
+            if user.pk in refused
+            else "locked"
+            if user.username in locked
+            else "active"
+        )
+
     print_table(
         ["USER", "ROLE", "STATUS", "SELLER", "DEPARTMENTS"],
         (
             [
                 each.username,
                 each.role,
-                ("locked" if each.username in locked else "active")
-                if each.is_active
-                else "disabled",
+                status(each),
                 sellers.get(each.seller_id, ""),
                 "; ".join(paths[pk] for pk in each.departments if pk in paths),
             ]
@@ -56,6 +67,7 @@ def add(name: str, role: str | None, seller: str | None) -> None:
     if (role == "seller") != (seller is not None):
         raise click.UsageError("A seller's user needs --seller, and no other role takes it.")
     open_installation()
+    from django.conf import settings
     from django.db import transaction
 
     from access.services import add_user, random_password
@@ -64,6 +76,8 @@ def add(name: str, role: str | None, seller: str | None) -> None:
     with transaction.atomic():
         seller_id = None if seller is None else seller_id_of(seller)
         add_user(username=name, role=role, password=password, seller_id=seller_id)
+    if seller is None and not settings.STAFF_PASSWORDS:
+        say("Warning: staff cannot use a password while SORTIMENT_STAFF_PASSWORDS is off.")
     what = role if seller is None else f"a user of the seller {seller.strip()}"
     say(f"Added {name} as {what}. The password is shown only now:")
     click.echo(password)

@@ -13,11 +13,13 @@ def seller() -> None:
 def list_sellers() -> None:
     """List the sellers and their numbers of offers."""
     open_installation()
-    from django.db.models import Count
+    from django.db.models import Count, Q
 
     from catalog.models import Seller
 
-    sellers = Seller.objects.annotate(offer_count=Count("offers")).order_by("name")
+    sellers = Seller.objects.annotate(
+        offer_count=Count("offers", filter=Q(offers__is_reverted=False))
+    ).order_by("name")
     print_table(
         ["SELLER", "KIND", "OFFERS", "STATUS"],
         (

@@ -50,11 +50,13 @@ def test_a_double_click_adds_one_person_and_shows_their_password(transactional_d
 def test_reloading_never_replaces_a_password_and_shows_it_only_briefly(form, curator, monkeypatch):
     send = form("person-access", {"action": "reset"}, curator.pk)
     password = password_in(send())
-    form("people", NINA)()
     assert password_in(send()) == password
 
-    monkeypatch.setattr(repeats, "SECRET_SECONDS", -1)
-    monkeypatch.setattr(repeats, "REPEAT_SECONDS", -1)
+    with monkeypatch.context() as later:
+        later.setattr(repeats, "SECRET_SECONDS", -1)
+        later.setattr(repeats, "REPEAT_SECONDS", -1)
+        assert "That was sent before" in send()
+    form("people", NINA)()
 
     assert "That was sent before" in send()
     assert User.objects.get(pk=curator.pk).check_password(password)

@@ -45,7 +45,7 @@ def sign_in(*codes):
 def test_signing_in_takes_the_password_and_a_code_that_works_once(factor):
     code = code_of(factor[0], ahead=1)
     stranger = Client()
-    stranger.post(reverse("sign-in"), {"code": code})
+    assert "password again" in stranger.post(reverse("sign-in"), {"code": code}).text
 
     assert not is_in(stranger)
     assert not is_in(sign_in())

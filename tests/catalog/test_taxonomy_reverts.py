@@ -11,6 +11,7 @@ from catalog.models import Category, CategoryName, Offer, Policy, Seller, SplitR
 from catalog.policies.services import load_policies, set_policies
 from catalog.taxonomy import reverts
 from catalog.taxonomy.category_names import map_name
+from catalog.taxonomy.selectors import in_sight
 from common.errors import Refused
 from partners.appeals.filing import file_appeal
 from partners.models import Appeal
@@ -96,11 +97,14 @@ def test_what_was_sent_meanwhile_goes_where_it_was_sent_and_later_decisions_stay
 ):
     do(operation, **given)
     late = file_offers(KETTLES, ["Late kettle"])
+    late += file_offers(f"{KETTLES} > Travel > Tiny", ["Tiny kettle"])
     file_under(offers[2], PHONES)
 
-    revert()
+    preview = revert()
 
-    assert filed_under([*late, offers[2]]) == [KETTLES, PHONES]
+    assert filed_under([*late, offers[2]]) == [KETTLES, f"{KETTLES} > Travel > Tiny", PHONES]
+    assert f"{KETTLES} > Travel > Tiny" in {target for _, target in flows(preview)}
+    assert in_sight().filter(name="Travel").count() == 1
     assert filed_under(file_offers(KETTLES, ["Later kettle"])) == [KETTLES]
 
 

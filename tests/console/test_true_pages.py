@@ -50,6 +50,19 @@ def test_a_reverted_upload_leaves_no_offer_seller_or_category_behind(as_admin, s
     assert ("Oops", 1, 1) in counted()[1]
 
 
+def test_the_tags_of_a_reverted_upload_go_too(as_admin, tmp_path, stock, work_off):
+    Storefront(tmp_path).stock().build()
+    before = as_admin.get("/").context["network"]["products"]
+    stock(*({"title": f"Brass trumpet {size}"} for size in ("small", "large", "tiny")))
+    work_off()
+    assert as_admin.get("/").context["network"]["products"] > before
+
+    revert_import(import_id=Import.objects.latest("pk").pk, admin=None)
+    work_off()
+
+    assert as_admin.get("/").context["network"]["products"] == before
+
+
 def test_the_overview_says_what_is_in_shadow(as_curator, stock):
     stock(
         {"title": "Novel", "product_type": "Books > Crime"}, {"title": "X", "product_type": "Toys"}

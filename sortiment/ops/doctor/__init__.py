@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from sortiment.config.logs import without_secrets
-from sortiment.ops.doctor import files, invariants, services
+from sortiment.ops.doctor import files, invariants, services, sign_on
 from sortiment.ops.doctor.findings import Finding, Level, problem
 from sortiment.ops.failures import explain
 
@@ -14,6 +14,7 @@ _WITH_DATABASE: dict[str, Check] = {
     "Workers": services.workers,
     "Jobs": services.jobs,
     "Matching": services.approval,
+    "Sign-on": sign_on.single_sign_on,
 }
 _WITH_STORAGE: dict[str, Check] = {
     "Models": files.models,
@@ -23,6 +24,7 @@ _WITH_STORAGE: dict[str, Check] = {
 _ADVICE = {
     "Database": "Check DATABASE_URL, and that the server is running.",
     "Queue": "Check REDIS_URL, and that the server is running. Work waits until it is back.",
+    "Sign-on": "Check SORTIMENT_OIDC_ISSUER, and that the provider is running.",
     "Storage": "Check its settings, permissions and free space.",
 }
 

@@ -1,6 +1,8 @@
 from datetime import timedelta
+from functools import partial
 
 import pytest
+from django.core.exceptions import ValidationError
 from django.db.models import F
 from django.test import Client
 from django.urls import reverse
@@ -9,8 +11,10 @@ from access.models import Identity, User
 from access.services import add_user, await_sign_on, disable_user, reset_password
 from catalog.categories.paths import CategoryTree, find_category
 from sortiment.config.options import grants
+from sortiment.ops.doctor.sign_on import single_sign_on
 from tests.conftest import PASSWORD
 from tests.support.selling import Portal
+from tests.support.threads import at_once
 
 GROUPS = "cn=Boss,dc=shop=admin; all=curator; books=curator:Books; toys = Curator: Kids > Toys"
 
@@ -92,6 +96,35 @@ def test_a_removed_person_loses_every_session_within_minutes(sign_on, company, h
     assert not is_in(browsers[1])
 
 
+@pytest.mark.parametrize(("is_removed", "minutes"), [(True, 10), (False, 70)])
+def test_tabs_that_open_together_all_wait_for_the_providers_answer(
+    transactional_db, sign_on, company, is_removed, minutes
+):
+    tabs = [sign_on("ana", "all") for _ in range(3)]
+    if is_removed:
+        company.remove("ana")
+    pass_minutes(minutes)
+
+    assert at_once(*(partial(is_in, tab) for tab in tabs)) == [not is_removed] * 3
+
+
+def test_an_admin_whom_the_provider_has_removed_is_not_counted_as_one(sign_on, company, admin):
+    browser = sign_on("ana", "cn=Boss,dc=shop")
+    company.remove("ana")
+    pass_minutes(6)
+    assert not is_in(browser)
+
+    with pytest.raises(ValidationError, match="last active admin"):
+        disable_user(user=admin)
+
+
+def test_the_doctor_names_a_wrong_secret_and_a_missing_department(settings):
+    settings.OIDC_GRANTS = grants("books=curator:Boks")
+    assert [each.level for each in single_sign_on()] == ["ok", "warning"]
+    settings.OIDC_CLIENT_SECRET = "another"
+    assert next(single_sign_on()).level == "problem"
+
+
 def test_a_change_of_groups_reaches_one_who_is_signed_in(sign_on, company):
     client = sign_on("ana", "cn=Boss,dc=shop")
     company.employ("ana", "books")
@@ -155,6 +188,9 @@ def test_a_reset_takes_an_account_off_single_sign_on_and_it_can_return(sign_on):
 
     reset_password(user=ana, password=PASSWORD)
     assert not is_in(browser)
+    await_sign_on(user=ana)
+    reset_password(user=ana, password=PASSWORD)
+    assert not is_in(sign_on("ana", "all"))
     await_sign_on(user=ana)
 
     assert is_in(sign_on("ana", "all"))
