@@ -87,12 +87,12 @@ class Identity(models.Model):
             ),
         )
 
+    def __str__(self) -> str:
+        return f"Identity of user {self.user_id}"
+
     @property
     def is_refused(self) -> bool:
         return bool(self.subject and not self.tokens)
-
-    def __str__(self) -> str:
-        return f"Identity of user {self.user_id}"
 
 
 class SentForm(models.Model):

@@ -19,7 +19,7 @@ def outcomes() -> QuerySet[Job, Any]:
     """Of the jobs that ended alike, the `last` one's key and how many `times`. Newest first."""
     alike = Job.objects.exclude(finished_at=None).values("kind", "status", "note", "error")
     counted = alike.annotate(last=Max("pk"), times=Count("pk"), at=Max("finished_at"))
-    return counted.order_by("-at", "-last").values_list("last", "times")
+    return counted.order_by("-at", "-last")
 
 
 def failed_jobs() -> QuerySet[Job]:

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from django.db.models import Count, F, Max, Sum
 
-from catalog.models import Category, Move, Offer, PolicyChange, Seller
+from catalog.models import Category, Move, PolicyChange, Seller
 from catalog.policies.record_lists import ATTRIBUTE_LISTS
 from catalog.policies.services import load_policies
-from catalog.selectors import suspended_sellers
+from catalog.selectors import suspended_sellers, unreverted
 from engines.runs.selectors import aside_ids
 from engines.versions.models import ModelVersion, Pin
 from engines.versions.training import fingerprint_of
@@ -40,7 +40,7 @@ class Fingerprint(NamedTuple):
     @classmethod
     def read(cls) -> "Fingerprint":
         catalog = fingerprint_of(
-            Offer.objects.aggregate(**_ROWS, revisions=Sum(F("revision") - F("repricings"))),
+            unreverted().aggregate(**_ROWS, revisions=Sum(F("revision") - F("repricings"))),
             Move.objects.aggregate(**_ROWS),
             reading_rules(),
             list(Category.objects.order_by("pk").values_list("path")),

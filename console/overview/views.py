@@ -47,7 +47,7 @@ def _activity() -> dict[str, Any]:
     # A line for each kind of work: the last job that had something to say, or else the last.
     idle = {census.NOTE, *(engine.idle_note for engine in engines())}
     eventful = [job for job in latest if job.note not in idle]
-    lines = {job.kind: job for job in sorted(reversed(eventful), key=lambda job: bool(job.note))}
+    lines = {job.kind: job for job in sorted(eventful[::-1], key=lambda job: bool(job.note))}
     ended = [job for job in eventful if lines[job.kind] is job] or latest[:1]
     active = active_jobs()
     shown = list(active.order_by("status", "pk")[:ROWS_SHOWN])  # running before waiting

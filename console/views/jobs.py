@@ -25,7 +25,7 @@ MOST_LISTED = 50
 def jobs(request: HttpRequest) -> HttpResponse:
     """The page polls itself."""
     page = page_of(request, outcomes(), PAGE_SIZE)
-    ended = Job.objects.in_bulk([last for last, _times in page])
+    ended = Job.objects.in_bulk([each["last"] for each in page])
     active = list(active_jobs().order_by("status", "pk")[:MOST_LISTED])
     again = [(job.kind, job.payload) for job in active]
     context: dict[str, Any] = {
@@ -34,7 +34,7 @@ def jobs(request: HttpRequest) -> HttpResponse:
             (job, (job.kind, job.payload) in again) for job in failed_jobs()[:MOST_LISTED]
         ],
         "page": page,
-        "history": [(ended[last], times) for last, times in page if last in ended],
+        "history": [(ended[e["last"]], e["times"]) for e in page if e["last"] in ended],
         "workers": live_workers(),
         "set_aside": in_force().select_related("offer__seller", "offer__product")[:MOST_LISTED],
         "days_kept": KEEP_JOBS.days,

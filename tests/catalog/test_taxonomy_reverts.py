@@ -103,7 +103,7 @@ def test_what_was_sent_meanwhile_goes_where_it_was_sent_and_later_decisions_stay
     preview = revert()
 
     assert filed_under([*late, offers[2]]) == [KETTLES, f"{KETTLES} > Travel > Tiny", PHONES]
-    assert f"{KETTLES} > Travel > Tiny" in {target for _, target in flows(preview)}
+    assert f"{KETTLES} > Travel > Tiny" in {change.after for change in preview.changes}
     assert in_sight().filter(name="Travel").count() == 1
     assert filed_under(file_offers(KETTLES, ["Later kettle"])) == [KETTLES]
 

@@ -140,6 +140,7 @@ def test_work_that_ended_alike_is_one_line(as_admin):
 
     assert (overview.count("Importing uploads"), overview.count("Merged 3.")) == (1, 1)
     assert re.findall(r"Importing uploads \w+ \w+", history) == ["Importing uploads 20 times"]
+    assert as_admin.get("/jobs").context["page"].paginator.count == 3
 
 
 def test_no_sentence_shows_a_command_or_the_name_of_a_policy():

@@ -109,7 +109,8 @@ def opening(what, folder):
             site.stop()
 
 
-@pytest.fixture(scope="module", params=["home", "backup"])
+# The S3 tests restore an older backup into SQLite.
+@pytest.fixture(scope="module", params=["home", pytest.param("backup", marks=pytest.mark.once)])
 def site(request, tmp_path_factory):
     """Served without a worker. Tests may undo decisions, so `first` is how it was before any."""
     with opening(request.param, tmp_path_factory.mktemp("upgrade")) as site:

@@ -71,7 +71,7 @@ def test_runs_with_nothing_to_do_do_not_push_out_the_other_jobs(as_curator, work
 
     page = as_curator.get("/").text
 
-    assert page.count("Nothing to match") == 1
+    assert "Nothing to match" not in page
     assert "Stored 7." in page
 
 

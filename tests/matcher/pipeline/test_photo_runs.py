@@ -7,7 +7,6 @@ import pytest
 from catalog.models import Offer
 from common.progress import SILENT, Progress
 from engines.encoders.models import PhotoVector
-from engines.encoders.weights import NoWeights
 from engines.versions.selectors import active_version, versions
 from feeds.importing.offers import import_offers
 from matcher import names
@@ -84,7 +83,7 @@ def test_photos_find_and_support_matches_and_placeholders_do_not(
     assert Pair.objects.exclude(joint=None).exists()
 
 
-def test_what_the_photo_network_adds_is_measured_without_a_text_network(
+def test_what_the_photo_network_adds_is_measured_and_an_outage_of_the_hub_keeps_it(
     market, upload, settings, tiny_backbone
 ):
     settings.PHOTO_BACKBONE = tiny_backbone
@@ -105,6 +104,15 @@ def test_what_the_photo_network_adds_is_measured_without_a_text_network(
         }
     }
 
+    # A training that cannot have its weights leaves the earlier network in use, and stays due.
+    settings.PHOTO_BACKBONE = "./out-of-reach"
+    upload(("east", "e3", "Artigo variado", picture(3).point(lambda value: value * 0.95)))
+    market.run()
+
+    assert versions(names.PHOTO_MODEL).get().status == "active"
+    assert scored(market, "n3", "e3")["photo"] > 0.5
+    assert is_due(Material.survey(), Models.active())
+
 
 def test_without_weights_the_run_says_so_and_matches_by_text(market, upload, settings, tmp_path):
     class Notes(Progress):
@@ -121,26 +129,3 @@ def test_without_weights_the_run_says_so_and_matches_by_text(market, upload, set
     assert Offer.objects.exclude(photo=None).count() == 40
     assert market.together("n4", "s4")
     assert scored(market, "n4", "s4")["photo"] is None
-
-
-def test_an_outage_of_the_hub_at_retraining_keeps_the_photos_and_is_made_up_for(
-    market, upload, settings, tiny_backbone, monkeypatch
-):
-    def down(name):
-        raise NoWeights("The hub is down.")
-
-    monkeypatch.setattr("matcher.pipeline.material.FEWEST_PHOTOS", 2)
-    settings.PHOTO_BACKBONE = tiny_backbone
-    offers = list(shelf())
-    upload(*offers[:16])
-    market.run()
-    first = versions(names.PHOTO_MODEL).get()
-    upload(*offers[16:])
-
-    with monkeypatch.context() as outage:
-        outage.setattr("matcher.pipeline.networks.locate_backbone", down)
-        market.run()
-
-    assert active_version(names.DECISION_MODEL).parts.get() == first
-    assert scored(market, "n19", "s19")["photo"] is not None
-    assert is_due(Material.survey(), Models.active())
