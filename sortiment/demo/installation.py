@@ -39,6 +39,7 @@ def load_sample(*, size: int, progress: Progress) -> None:
     from django.utils import timezone
 
     from catalog.models import Offer
+    from catalog.policies.services import set_policies
     from catalog.sellers import mark_own
     from feeds.importing.offers import import_offers
     from recall.events.intake import import_events
@@ -48,6 +49,8 @@ def load_sample(*, size: int, progress: Progress) -> None:
     if Offer.objects.exists():
         return
     mark_own(name=shops.OWN_SELLER)
+    # The photo network regroups a fifth of so small a catalog, and would await approval.
+    set_policies(values={"hold_from": str(size // 5)})
     with tempfile.TemporaryDirectory() as folder:
         offers, events, relations = (
             Path(folder, f"{name}.csv") for name in ("offers", "events", "relations")
