@@ -12,6 +12,7 @@ from console.overview import census, quality, workload
 from console.overview.first_steps import first_steps
 from engines.runs.registry import engines
 from engines.versions.selectors import active_version, is_pinned, versions
+from jobs.models import Job
 from jobs.selectors import active_jobs, failed_jobs, recent_jobs
 from matcher import names
 from matcher.automation.earned_automation import earned_automation
@@ -47,7 +48,9 @@ def _activity() -> dict[str, Any]:
     # A line for each kind of work: the last job that had something to say, or else the last.
     idle = {census.NOTE, *(engine.idle_note for engine in engines())}
     eventful = [job for job in latest if job.note not in idle]
-    lines = {job.kind: job for job in sorted(eventful[::-1], key=lambda job: bool(job.note))}
+    lines: dict[str, Job] = {}
+    for job in sorted(eventful, key=lambda job: not job.note):
+        lines.setdefault(job.kind, job)
     ended = [job for job in eventful if lines[job.kind] is job] or latest[:1]
     active = active_jobs()
     shown = list(active.order_by("status", "pk")[:ROWS_SHOWN])  # running before waiting
@@ -69,11 +72,10 @@ def _state(request: HttpRequest) -> dict[str, Any]:
     estimates = census.current_estimates(rules)
     targets = estimates.report["targets"] if estimates else ()
     has_shadow = any(policies.value(SHADOW, place) for place in policies.places)
+    modes = departments() if has_shadow else []
     return {
         "has_shadow": has_shadow,
-        "shadowed": [each for each in departments() if each.state == "shadow"]
-        if has_shadow
-        else [],
+        "shadowed": [each for each in modes if each.state == "shadow"],
         "estimates": estimates,
         "other_targets": [each for each in targets if each["duplicates"]],
         "catalog": counts.catalog,
