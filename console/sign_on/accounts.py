@@ -59,7 +59,10 @@ def is_still_allowed(user: User) -> bool:
         # A refresh token may work only once, so one request asks, and the others wait for it.
         if identity.asked_at < now - _ASK_AGAIN:
             if row.filter(asked_at=identity.asked_at).update(asked_at=now, is_asking=True):
-                row.update(**_ask(user, identity.tokens), is_asking=False)
+                try:
+                    _ask(user, identity.tokens)
+                finally:
+                    row.update(is_asking=False)
         elif identity.is_asking:
             time.sleep(0.05)
         elif identity.confirmed_at < now - GRACE:
@@ -70,26 +73,26 @@ def is_still_allowed(user: User) -> bool:
     return False
 
 
-def _ask(user: User, tokens: Tokens) -> dict[str, object]:
-    """What the provider's answer changes in the identity."""
+def _ask(user: User, tokens: Tokens) -> None:
+    row = Identity.objects.filter(user=user)
     try:
         tokens, claims = provider.refresh(tokens)
-        Identity.objects.filter(user=user).update(tokens=tokens)
+        row.update(tokens=tokens)
         _give(user, *_granted(provider.describe(tokens, claims)))
     except (Denied, Refused) as cause:
         logger.warning("%s is signed out, as single sign-on said: %s", user.username, cause)
         end_sessions(user=user)
         free_leases(user)
-        return {"tokens": {}}
+        row.update(tokens={})
     except Unreachable as cause:
         logger.warning("Single sign-on does not answer: %s", cause)
-        return {}
-    return {"confirmed_at": timezone.now()}
+    else:
+        row.update(confirmed_at=timezone.now())
 
 
 def _granted(person: Person) -> tuple[Role, list[int]]:
-    groups = {each.casefold() for each in person.groups}
-    given = {rule[1:] for rule in settings.OIDC_GRANTS if rule[0].casefold() in groups}
+    # To the letter: at some providers anyone may make a group "admins" beside "Admins".
+    given = {rule[1:] for rule in settings.OIDC_GRANTS if rule[0] in person.groups}
     for role in Role.ADMIN, Role.CURATOR:
         if (role, "") in given:
             return role, []

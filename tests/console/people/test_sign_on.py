@@ -1,8 +1,10 @@
 from datetime import timedelta
 from functools import partial
+from unittest.mock import Mock
 
 import pytest
 from django.core.exceptions import ValidationError
+from django.db import OperationalError
 from django.db.models import F
 from django.test import Client
 from django.urls import reverse
@@ -10,6 +12,7 @@ from django.urls import reverse
 from access.models import Identity, User
 from access.services import add_user, await_sign_on, disable_user, reset_password
 from catalog.categories.paths import CategoryTree, find_category
+from console.sign_on.accounts import is_still_allowed
 from sortiment.config.options import grants
 from sortiment.ops.doctor.sign_on import single_sign_on
 from tests.conftest import PASSWORD
@@ -53,7 +56,8 @@ def pass_minutes(minutes):
 @pytest.mark.parametrize(
     ("groups", "role", "departments"),
     [
-        (["CN=boss,DC=shop", "books"], "admin", []),
+        (["cn=Boss,dc=shop", "books"], "admin", []),
+        (["cn=boss,dc=shop", "ALL", "books"], "curator", ["Books"]),
         (["all", "books"], "curator", []),
         (["books", "toys", "canteen"], "curator", ["Books", "Kids > Toys"]),
     ],
@@ -106,6 +110,17 @@ def test_tabs_that_open_together_all_wait_for_the_providers_answer(
     pass_minutes(minutes)
 
     assert at_once(*(partial(is_in, tab) for tab in tabs)) == [not is_removed] * 3
+
+
+def test_a_question_to_the_provider_that_fails_here_keeps_nobody_waiting(sign_on, monkeypatch):
+    sign_on("ana", "all")
+    pass_minutes(6)
+    monkeypatch.setattr("console.sign_on.provider.describe", Mock(side_effect=OperationalError))
+
+    with pytest.raises(OperationalError):
+        is_still_allowed(User.objects.get())
+
+    assert not Identity.objects.get().is_asking
 
 
 def test_an_admin_whom_the_provider_has_removed_is_not_counted_as_one(sign_on, company, admin):
