@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from typing import IO, NamedTuple
 
@@ -17,6 +18,8 @@ from common.bulk import batches, rows_among
 
 # The longest side, in pixels.
 SIZES = {"large": 640, "small": 160}
+# Each file waits for the disk, or for the bucket, and they can wait together.
+WRITERS = 8
 
 
 class Copies(NamedTuple):
@@ -55,11 +58,10 @@ def make_copies(content: bytes) -> Copies:
 def save_copies(photos: Collection[Copies]) -> None:
     """The files come first, so that a Photo row always has them."""
     keep_photos([copies.sha256 for copies in photos])
-    rows = {}
-    for sha256, width, height, jpegs in photos:
-        for size, jpeg in jpegs.items():
-            _write(file_name(sha256, size), jpeg)
-        rows[sha256] = Photo(sha256=sha256, width=width, height=height)
+    files = {file_name(p.sha256, size): jpeg for p in photos for size, jpeg in p.jpegs.items()}
+    with ThreadPoolExecutor(WRITERS) as pool:
+        list(pool.map(_write, files, files.values()))
+    rows = {p.sha256: Photo(sha256=p.sha256, width=p.width, height=p.height) for p in photos}
     Photo.objects.bulk_create([rows[name] for name in sorted(rows)], ignore_conflicts=True)
 
 
