@@ -6,6 +6,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from catalog.policies.definitions import definition_of
 from common.progress import Progress
 from sortiment.config.home import kept_secret
 
@@ -50,7 +51,7 @@ def load_sample(*, size: int, progress: Progress) -> None:
         return
     mark_own(name=shops.OWN_SELLER)
     # The photo network regroups a fifth of so small a catalog, and would await approval.
-    set_policies(values={"hold_from": str(size // 5)})
+    set_policies(values={"hold_from": str(max(size // 5, definition_of("hold_from").default))})
     with tempfile.TemporaryDirectory() as folder:
         offers, events, relations = (
             Path(folder, f"{name}.csv") for name in ("offers", "events", "relations")
@@ -67,7 +68,8 @@ def load_sample(*, size: int, progress: Progress) -> None:
 def sign_ins(home: Path) -> list[tuple[str, str]]:
     """One user of each role, with passwords that work and are the same at every start."""
     from access.models import Role, User
-    from access.services import random_password, reset_password
+    from access.passwords import random_password
+    from access.services import reset_password
     from catalog.sellers import get_or_create_seller
     from sortiment.demo.sample.shops import PORTAL_SELLER
 
