@@ -17,9 +17,11 @@ class LongSelect(forms.Select):
         field: Any = self.choices.field  # type: ignore[attr-defined]
         rows = [("", str(field.empty_label)), *field.queryset.values_list("pk", field.shown)]
         chosen = self.format_value(value) or [""]
+        unlisted = field.unlisted()
         options = "".join(
             f'<option value="{key}"{" selected" * (str(key) in chosen)}>{escape(text)}</option>'
             for key, text in rows
+            if key not in unlisted or str(key) in chosen
         )
         attributes = flatatt(self.build_attrs(self.attrs, attrs))
         escaped = mark_safe(options)
@@ -34,3 +36,7 @@ class LongChoiceField(forms.ModelChoiceField):
     def __init__(self, queryset: QuerySet[Any], *, shown: str, **options: Any) -> None:
         super().__init__(queryset, **options)
         self.shown = shown
+
+    def unlisted(self) -> set[int]:
+        """The keys that are taken, but not offered."""
+        return set()

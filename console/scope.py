@@ -5,16 +5,11 @@ from django.http import Http404, HttpRequest
 from django.utils.translation import gettext_lazy
 
 from catalog.models import Category
-from common.choices import LongChoiceField
+from catalog.taxonomy.choices import CategoryField
 
 
 class PolicyScopeForm(forms.Form):
-    category = LongChoiceField(
-        Category.objects.all(),
-        shown="path",
-        required=False,
-        empty_label=gettext_lazy("Whole catalog"),
-    )
+    category = CategoryField(empty_label=gettext_lazy("Whole catalog"))
 
 
 def chosen_category(request: HttpRequest) -> Category | None:

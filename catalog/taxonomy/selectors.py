@@ -23,10 +23,10 @@ class Branch(NamedTuple):
 
 def in_sight() -> QuerySet[Category]:
     """All categories but those that reverts have left empty, and that only feeds had brought."""
-    return Category.objects.exclude(pk__in=_left_by_reverts())
+    return Category.objects.exclude(pk__in=left_by_reverts())
 
 
-def _left_by_reverts() -> set[int]:
+def left_by_reverts() -> set[int]:
     from_feeds = Category.objects.filter(origin=Category.Origin.FEED)
     unused = from_feeds.exclude(Exists(unreverted().filter(category=OuterRef("pk")))).exclude(
         Exists(unreverted().filter(sent_category=OuterRef("pk")))

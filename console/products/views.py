@@ -10,7 +10,7 @@ from django.views.decorators.http import require_GET, require_safe
 from access.signed_in import user_of
 from catalog import limits
 from catalog.attributes.wording import label_of
-from catalog.models import Category, Product, Seller
+from catalog.models import Product, Seller
 from catalog.photos.files import photo_response
 from catalog.photos.selectors import load_photos
 from catalog.policies.services import load_policies
@@ -18,6 +18,7 @@ from catalog.products.best_offers import best_offers, competing
 from catalog.search.products import Found, find_products
 from catalog.search.products import page_of as products_page
 from catalog.selectors import resolve_product, unreverted
+from catalog.taxonomy.choices import CategoryField
 from common.choices import LongChoiceField
 from common.pages import keys_in, page_of
 from console.overview.census import product_count
@@ -44,12 +45,7 @@ class SearchForm(forms.Form):
             {"placeholder": gettext_lazy("Words, barcode, product or offer id"), "autofocus": True}
         ),
     )
-    category = LongChoiceField(
-        Category.objects.all(),
-        shown="path",
-        required=False,
-        empty_label=gettext_lazy("All categories"),
-    )
+    category = CategoryField(empty_label=gettext_lazy("All categories"))
     seller = LongChoiceField(
         Seller.objects.all(), shown="name", required=False, empty_label=gettext_lazy("All sellers")
     )

@@ -12,11 +12,12 @@ from django.views.decorators.http import require_POST, require_safe
 from access.signed_in import seller_of
 from catalog import limits
 from catalog.attributes.wording import column_label
-from catalog.models import Category, Offer
+from catalog.models import Offer
 from catalog.photos.files import photo_response
 from catalog.photos.selectors import photo_status
 from catalog.search.terms import holding, read_terms, read_words
 from catalog.taxonomy.category_names import own_category_ids
+from catalog.taxonomy.selectors import in_sight
 from common.errors import Refused
 from common.pages import page_of, telling_refusals
 from common.wording import worded
@@ -139,9 +140,7 @@ def _offer_page(request: HttpRequest, offer: Offer, status: int = 200, **more: A
         "note_length": NOTE_LENGTH,
         "appeals": told,
         "under_appeal": {each.kind for each in told if each.status == "open"},
-        "tree": [
-            path for pk, path in Category.objects.values_list("pk", "path") if pk not in hidden
-        ],
+        "tree": [path for pk, path in in_sight().values_list("pk", "path") if pk not in hidden],
     }
     return render(request, "partners/portal/offer.html", context | more, status=status)
 

@@ -6,7 +6,8 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from catalog.models import Category, Seller
+from catalog.models import Seller
+from catalog.taxonomy.choices import CategoryField
 from common.choices import LongChoiceField
 from reviews.filters import SINGLY, Filters
 from reviews.registry import Queue
@@ -29,13 +30,7 @@ def _percentage(label: Any, placeholder: str) -> forms.IntegerField:
 
 class FilterForm(forms.Form):
     order = forms.ChoiceField(label=_("Order"), required=False, choices=ORDER_NAMES)
-    category = LongChoiceField(
-        Category.objects.all(),
-        shown="path",
-        label=_("Category"),
-        required=False,
-        empty_label=_("All categories"),
-    )
+    category = CategoryField(label=_("Category"), empty_label=_("All categories"))
     seller = LongChoiceField(
         Seller.objects.all(),
         shown="name",

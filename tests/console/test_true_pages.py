@@ -33,6 +33,10 @@ def test_a_reverted_upload_leaves_no_offer_seller_or_category_behind(as_admin, s
             as_admin.get("/taxonomy/export").getvalue(),
             [each.category for each, _ in as_admin.get("/going-live").context["rows"]],
             [(h.category, h.offers) for h in as_admin.get("/categories").context["page"]],
+            [
+                re.search(r'<select name="category".*?</select>', as_admin.get(page).text)[0]
+                for page in ("/catalog", "/policies")
+            ],
         )
 
     stock({"title": "Kettle", "product_type": "Home > Pots"})
