@@ -1,4 +1,3 @@
-import secrets
 from collections.abc import Iterable
 
 from django.conf import settings
@@ -8,18 +7,12 @@ from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
 from access.models import Identity, Role, User
+from access.passwords import random_password
 from access.second_factor.devices import remove_second_factor
 from access.sessions import end_sessions
 from access.sign_in.throttling import unlock
 
 FIRST_ADMIN = "admin"
-# Nothing that is misread when copied from a terminal, and nothing that a double click splits.
-PASSWORD_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
-PASSWORD_LENGTH = 16
-
-
-def random_password() -> str:
-    return "".join(secrets.choice(PASSWORD_LETTERS) for _ in range(PASSWORD_LENGTH))
 
 
 def add_user(*, username: str, role: str, password: str, seller_id: int | None = None) -> User:
@@ -100,8 +93,8 @@ def set_departments(*, user: User, category_ids: Iterable[int]) -> None:
 def _keep_an_admin(*, without: User) -> None:
     # The row locks make two admins who remove each other take turns.
     admins = User.objects.filter(role=Role.ADMIN, is_active=True).order_by("pk")
-    refused = Identity.objects.filter(tokens={}).exclude(subject="")
-    admins = admins.exclude(pk__in=refused.values("user"))
+    identities = Identity.objects.filter(user__role=Role.ADMIN)
+    admins = admins.exclude(pk__in=[each.pk for each in identities if each.is_refused])
     if list(admins.select_for_update(no_key=True).values_list("pk", flat=True)) == [without.pk]:
         raise ValidationError(
             _("%(name)s is the last active admin. Make someone else an admin first.")

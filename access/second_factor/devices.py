@@ -1,16 +1,14 @@
 """django-otp keeps the secrets, takes each code once, and doubles the wait after a wrong one."""
 
-import secrets
-
 from django.conf import settings
 from django.db import transaction
 from django_otp.plugins.otp_static.models import StaticDevice, StaticToken
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from access.models import User
+from access.passwords import random_password
 
 RECOVERY_CODES = 10
-_RECOVERY_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 
 
 def has_second_factor(user: User) -> bool:
@@ -41,9 +39,7 @@ def set_up(device: TOTPDevice) -> list[str]:
     """Replaces any earlier one, and gives the recovery codes."""
     remove_second_factor(user=device.user)
     device.save()
-    codes = [
-        "".join(secrets.choice(_RECOVERY_LETTERS) for _ in range(10)) for _ in range(RECOVERY_CODES)
-    ]
+    codes = [random_password(10) for _ in range(RECOVERY_CODES)]
     spare = StaticDevice.objects.create(user=device.user, name="Recovery codes")
     StaticToken.objects.bulk_create(StaticToken(device=spare, token=code) for code in codes)
     return [f"{code[:5]}-{code[5:]}" for code in codes]

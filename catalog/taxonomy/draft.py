@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from django.utils.translation import gettext
 
@@ -62,6 +62,19 @@ class Tree:
         return Filing(successors, self.rules if rules is None else rules)
 
 
+@dataclass
+class Revert:
+    """The change that a draft reverts, if any, and which rows go back to which categories."""
+
+    change: int | None = None
+    names: dict[int, int] = field(default_factory=dict)
+    corrections: dict[int, int] = field(default_factory=dict)
+    sent_to: dict[int, int] = field(default_factory=dict)
+    departments: dict[int, list[int]] = field(default_factory=dict)
+    # Where the offers of `corrections` and `sent_to` are now.
+    now_in: set[int] = field(default_factory=set)
+
+
 class Draft(Tree):
     def __init__(self) -> None:
         fields = ("pk", "parent", "name", "path", "external_id", "origin", "is_retired")
@@ -80,14 +93,7 @@ class Draft(Tree):
             if not node.is_retired:
                 self._children[node.parent][node.name.lower()] = node
         self.notes: list[str] = []
-        # Of a revert: the change, and what goes back to which categories, each by its key.
-        self.reverts: int | None = None
-        self.names: dict[int, int] = {}
-        self.corrections: dict[int, int] = {}
-        self.departments: dict[int, list[int]] = {}
-        self.sent_to: dict[int, int] = {}
-        # Where the offers of `corrections` and `sent_to` are now.
-        self.now_in: set[int] = set()
+        self.revert = Revert()
 
     @classmethod
     def of(cls, edit: Edit) -> "Draft":
@@ -144,7 +150,7 @@ class Draft(Tree):
 
     def splits(self) -> list[Rule]:
         """The new rules, unless a revert has only brought them back."""
-        return [] if self.reverts else self.new_rules()
+        return [] if self.revert.change else self.new_rules()
 
     def emptied(self) -> set[int]:
         """The categories that offers may leave."""
@@ -156,7 +162,7 @@ class Draft(Tree):
         for key in found:
             parts = {filing.current(r.part) for r in self.before.rules if r.category == key}
             found.extend(part for part in parts if part and part not in found)
-        return {*found, *self.now_in, *(node.key for node in self.retired())}
+        return {*found, *self.revert.now_in, *(node.key for node in self.retired())}
 
     def refiles_the_unfiled(self) -> bool:
         return any(self.before.nodes[node.key].parent is None for node in self.restored())
@@ -174,7 +180,7 @@ class Draft(Tree):
         filing, rules, changed = self.filing(), self.splits(), {}
         for user in User.objects.exclude(departments=[]).order_by("username"):
             # With no successor the key stays, because having no department would mean having all.
-            own = self.departments.get(user.pk, user.departments)
+            own = self.revert.departments.get(user.pk, user.departments)
             keys = {filing.current(key) or key for key in own}
             for rule in rules:
                 had = not keys.isdisjoint(self.lineage(rule.category))

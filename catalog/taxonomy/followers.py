@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 
 from catalog.categories.filing import Filing
 from common.bulk import update_rows
@@ -51,7 +52,15 @@ def followers_of(categories: Collection[int]) -> dict[str, list[tuple[int, int]]
 def follow_restoring(named: Mapping[str, Iterable[Sequence[int]]], filing: Filing) -> None:
     """Put back those of `followers_of` that are still with the successor that `filing` gives."""
     for model in _FOLLOWERS:
-        were_in = {row[0]: row[1] for row in named.get(model._meta.label, ())}
-        rows = model._default_manager.filter(pk__among=were_in).values_list("pk", "category")
-        back = [(pk, were_in[pk]) for pk, now in rows if now == filing.current(were_in[pk])]
-        update_rows(model, ["category_id"], back)
+        rows = model._default_manager.values_list("pk", "category")
+        back = still_with_successor(rows, named.get(model._meta.label, ()), filing)
+        update_rows(model, ["category_id"], back.items())
+
+
+def still_with_successor(
+    rows: QuerySet[Any, Any], noted: Iterable[Sequence[int]], filing: Filing
+) -> dict[int, int]:
+    """Both list keys with categories, now and before. Gives those that nobody has moved since."""
+    were_in = {row[0]: row[1] for row in noted}
+    found = rows.filter(pk__among=were_in)
+    return {pk: were_in[pk] for pk, now in found if now == filing.current(were_in[pk])}

@@ -10,7 +10,7 @@ from catalog.categories.filing import Filing
 from catalog.corrections import announce, announce_refiling
 from catalog.models import Category, CategoryName, Offer
 from catalog.products import membership
-from catalog.taxonomy.draft import Draft
+from catalog.taxonomy.draft import Draft, Revert
 from catalog.taxonomy.followers import follow_offers, follow_retirement
 from common.bulk import BATCH_SIZE, update_rows
 from common.progress import SILENT, Progress
@@ -38,17 +38,15 @@ def placings(
 
     Those that a curator filed heed only `corrections`.
     """
-    remapped, corrected_to, sent_to = (
-        (draft.names, draft.corrections, draft.sent_to) if draft else ({}, {}, {})
-    )
+    back = draft.revert if draft else Revert()
     names = CategoryName.objects.values_list("seller", "sent_category", "pk", "category")
-    meant = {(seller, sent): remapped.get(pk, category) for seller, sent, pk, category in names}
+    meant = {(seller, sent): back.names.get(pk, category) for seller, sent, pk, category in names}
     rows = offers.order_by("pk").values_list(
         "pk", "title", "revision", "category", "corrected_category", "seller", "sent_category"
     )
     for pk, title, revision, old, corrected, seller, sent in rows[:limit].iterator(BATCH_SIZE):
-        sent = sent_to.get(pk, sent)
-        chosen = corrections.place(corrected_to.get(pk, corrected), title)
+        sent = back.sent_to.get(pk, sent)
+        chosen = corrections.place(back.corrections.get(pk, corrected), title)
         new = chosen or filing.place(meant.get((seller, sent), sent) or old, title)
         yield Placing(pk, title, revision, old, new, is_corrected=chosen is not None)
 

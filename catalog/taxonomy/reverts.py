@@ -7,7 +7,6 @@ from dataclasses import asdict
 from datetime import datetime
 from functools import cache
 from itertools import islice
-from typing import Any
 
 from django.db.models import QuerySet
 from django.db.models.fields.json import KT
@@ -19,8 +18,8 @@ from catalog.categories.paths import SEPARATOR, tidy_path
 from catalog.models import Category, CategoryName, FormerPath, Offer, TreeChange
 from catalog.policies.definitions import SHADOW
 from catalog.selectors import unreverted
-from catalog.taxonomy.draft import Draft, Node
-from catalog.taxonomy.followers import followers_of
+from catalog.taxonomy.draft import Draft, Node, Revert
+from catalog.taxonomy.followers import followers_of, still_with_successor
 from catalog.text import quoted
 from common.errors import Refused
 
@@ -62,7 +61,7 @@ def revert(draft: Draft, *, change: int) -> None:
     record = TreeChange.objects.filter(pk=change).first() if 0 < change < 2**63 else None
     if record is None or record.reverted_at:
         raise Refused(gettext("That change has been reverted already, or does not exist."))
-    draft.reverts, replaced = change, record.replaced
+    replaced = record.replaced
     _put_nodes_back(draft, [(Node(**old), Node(**new)) for old, new in replaced["nodes"]])
     for key, old, new in replaced["policies"]:
         own = draft.policies[key]
@@ -73,14 +72,18 @@ def revert(draft: Draft, *, change: int) -> None:
     ruled = {rule[:2] for rule in draft.rules}
     draft.rules += [Rule(*rule) for rule in replaced["rules"] if tuple(rule[:2]) not in ruled]
     now = dict(User.objects.values_list("pk", "departments"))
-    draft.departments = {pk: old for pk, old, new in replaced["departments"] if now[pk] == new}
-    draft.names = _untouched(draft, CategoryName.objects.all(), "category", replaced["names"])
-    draft.corrections = _untouched(
-        draft, Offer.objects.all(), "corrected_category", replaced["corrections"]
+    filing, offers = draft.before.filing(), Offer.objects.all()
+    corrected = offers.values_list("pk", "corrected_category")
+    names = CategoryName.objects.values_list("pk", "category")
+    draft.revert = back = Revert(
+        change,
+        names=still_with_successor(names, replaced["names"], filing),
+        corrections=still_with_successor(corrected, replaced["corrections"], filing),
+        sent_to=_sent_below_restored(draft, since=record.made_at),
+        departments={pk: old for pk, old, new in replaced["departments"] if now[pk] == new},
     )
-    draft.sent_to = _sent_below_restored(draft, since=record.made_at)
-    filed = Offer.objects.filter(pk__among=[*draft.corrections, *draft.sent_to])
-    draft.now_in = set(filed.exclude(category=None).values_list("category", flat=True).distinct())
+    filed = offers.filter(pk__among=[*back.corrections, *back.sent_to]).exclude(category=None)
+    back.now_in = set(filed.values_list("category", flat=True).distinct())
 
 
 def _sent_below_restored(draft: Draft, *, since: datetime) -> dict[int, int]:
@@ -106,13 +109,6 @@ def _sent_below_restored(draft: Draft, *, since: datetime) -> dict[int, int]:
     sent = unreverted().filter(set_at__gte=since).exclude(sent_category=None).order_by("pk")
     rows = sent.values_list("pk", KT("sent__product_type")).iterator()
     return {pk: key for pk, text in rows if text and (key := meant(text))}
-
-
-def _untouched(draft: Draft, rows: QuerySet[Any], field: str, noted: list[Any]) -> dict[int, int]:
-    """Those that are still with their former category's successor, each with the former."""
-    were_in, filing = dict(noted), draft.before.filing()
-    found = rows.filter(pk__among=were_in).values_list("pk", field)
-    return {pk: were_in[pk] for pk, now in found if now == filing.current(were_in[pk])}
 
 
 def _put_nodes_back(draft: Draft, changed: list[tuple[Node, Node]]) -> None:

@@ -47,7 +47,7 @@ def apply(edit: Edit, *, by: policies.Author | None = None, seal: str | None = N
     _save_policies(draft, keys, by)
     _save_rules(draft, keys)
     _pass_on_names(draft, keys)
-    if draft.reverts:
+    if draft.revert.change:
         _save_revert(draft, keys)
     for user, departments in draft.new_departments().items():
         set_departments(user=user, category_ids=[keys[key] for key in departments])
@@ -126,12 +126,13 @@ def _pass_on_names(draft: Draft, keys: Keys) -> None:
 
 
 def _save_revert(draft: Draft, keys: Keys) -> None:
-    left = Offer.objects.filter(pk__among=draft.sent_to).values("sent_category")
+    back = draft.revert
+    left = Offer.objects.filter(pk__among=back.sent_to).values("sent_category")
     Category.objects.filter(pk__in=left).update(lost_offers=True)
-    update_rows(Offer, ["sent_category_id"], [(pk, keys[k]) for pk, k in draft.sent_to.items()])
-    update_rows(CategoryName, ["category_id"], draft.names.items())
-    update_rows(Offer, ["corrected_category_id"], draft.corrections.items())
-    change = TreeChange.objects.get(pk=draft.reverts or 0)
+    update_rows(Offer, ["sent_category_id"], [(pk, keys[k]) for pk, k in back.sent_to.items()])
+    update_rows(CategoryName, ["category_id"], back.names.items())
+    update_rows(Offer, ["corrected_category_id"], back.corrections.items())
+    change = TreeChange.objects.get(pk=back.change or 0)
     follow_restoring(change.replaced["followers"], draft.before.filing())
     change.reverted_at, change.replaced = timezone.now(), {}
     change.save()

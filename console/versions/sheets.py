@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy
 
 from console.overview.charts import Plot, share_axis
 from console.templatetags.numbers import number, tenths
-from engines.versions.curves import has_enough_labels, labels_of
+from engines.versions.curves import has_enough_labels
 from engines.versions.models import ModelVersion
 
 _MATERIAL = {
@@ -33,10 +33,6 @@ class Sheet:
     @property
     def lacks_labels(self) -> bool:
         return self.learns_from_labels and not has_enough_labels(self.version)
-
-    @property
-    def labels(self) -> int:
-        return labels_of(self.version)
 
     @property
     def curve(self) -> list[list[float]]:

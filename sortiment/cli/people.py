@@ -30,13 +30,9 @@ def list_users() -> None:
     def status(user: User) -> str:
         if not user.is_active:
             return "disabled"
-        return (
-            "signed out"
-            if user.pk in refused
-            else "locked"
-            if user.username in locked
-            else "active"
-        )
+        if user.pk in refused:
+            return "signed out"
+        return "locked" if user.username in locked else "active"
 
     print_table(
         ["USER", "ROLE", "STATUS", "SELLER", "DEPARTMENTS"],
@@ -70,7 +66,8 @@ def add(name: str, role: str | None, seller: str | None) -> None:
     from django.conf import settings
     from django.db import transaction
 
-    from access.services import add_user, random_password
+    from access.passwords import random_password
+    from access.services import add_user
 
     password = random_password()
     with transaction.atomic():
@@ -91,7 +88,8 @@ def reset(name: str) -> None:
     It also takes the account off single sign-on.
     """
     open_installation()
-    from access.services import random_password, reset_password
+    from access.passwords import random_password
+    from access.services import reset_password
 
     password = random_password()
     reset_password(user=_named(name), password=password)
