@@ -53,10 +53,7 @@ class CosineDetector:
 
 @dataclass(frozen=True)
 class DensityDetector:
-    """DBSCAN: eps less the distance to the nearest core point, which for a core point is itself.
-
-    The score needs the core points alone, so their clusters are never labelled.
-    """
+    """DBSCAN: eps less the distance to the nearest core point, which for a core point is itself."""
 
     cores: NDArray[np.float16]
     eps: float
@@ -67,6 +64,8 @@ class DensityDetector:
             vectors = np.concatenate([vectors, outside])
         if len(vectors) < FEWEST_FOR_DENSITY:
             return cls(vectors[:0].astype(np.float16), 0)
+        from sklearn.cluster import DBSCAN  # takes a second, which scoring can save
+
         sample = vectors[seeded_sample(len(vectors), DENSITY_SAMPLE)]
         min_samples = max(FEWEST_NEIGHBOURS, ceil(NEIGHBOUR_SHARE * len(sample)))
         distances = np.maximum(1 - sample @ sample.T, 0)
@@ -74,9 +73,9 @@ class DensityDetector:
         nearest = np.sort(distances, axis=1)[:, :min_samples]
         reach = nearest.mean(axis=1, dtype=np.float64)
         eps = float(reach.mean() + reach.std())
-        # DBSCAN counts a point among its own neighbours.
-        is_core = (distances <= eps + ROUNDING).sum(axis=1) + 1 >= min_samples
-        return cls(sample[is_core].astype(np.float16), eps)
+        np.fill_diagonal(distances, 0)
+        found = DBSCAN(eps + ROUNDING, min_samples=min_samples, metric="precomputed").fit(distances)
+        return cls(sample[found.core_sample_indices_].astype(np.float16), eps)
 
     def score(self, vectors: Vectors, arithmetic: Arithmetic = NUMPY) -> Scores:
         if not len(self.cores):
