@@ -19,7 +19,8 @@ MOST_EPOCHS = 30
 # Training ends after this many examples even if it is still improving, to keep it short on a CPU.
 EXAMPLES_BUDGET = 250_000
 TRAINING_BATCH, VALIDATION_BATCH = 128, 1024
-STEPS_AT_ONCE = 16
+# Steps are quicker several at once, but tracing those takes as long as a thousand of them gain.
+STEPS_AT_ONCE, AT_ONCE_FROM_STEPS = 16, 1000
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ def fit(
     trainer = keras.Model(numbers, network(vectors))
     inputs, labels, weights = part(~held)
     budget = EXAMPLES_BUDGET * current_device().effort
+    epochs = int(np.clip(budget // len(held), PATIENCE + 1, MOST_EPOCHS))
+    is_long = epochs * len(labels) >= AT_ONCE_FROM_STEPS * TRAINING_BATCH
     return train(
         trainer,
         lambda size: {
@@ -79,8 +82,8 @@ def fit(
         },
         batch=TRAINING_BATCH,
         rate=rate,
-        epochs=int(np.clip(budget // len(held), PATIENCE + 1, MOST_EPOCHS)),
-        steps_at_once=STEPS_AT_ONCE,
+        epochs=epochs,
+        steps_at_once=STEPS_AT_ONCE if is_long else 1,
         in_full=in_full,
         on_epoch=on_epoch,
     )
