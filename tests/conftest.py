@@ -3,10 +3,12 @@ import os
 import shutil
 from contextlib import ExitStack
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 from django.core.cache import cache
-from django.db import connection
+from django.db import connection, transaction
+from django.test import TransactionTestCase
 
 from common.memory import tune_for_heavy_work
 from tests.support.fasttext_memory import train_once
@@ -66,10 +68,19 @@ def server(network, settings):
     return network.serve()
 
 
+def _delete_what_the_test_stored(_):
+    """Django's flush takes half a second, as it makes the tables and the permissions anew."""
+    tables = set(connection.introspection.django_table_names(only_existing=True))
+    with transaction.atomic(), connection.cursor() as cursor:
+        for table in tables - {"django_content_type", "auth_permission"}:
+            cursor.execute(f'DELETE FROM "{table}"')
+
+
 @pytest.fixture(scope="session")
 def django_db_setup(django_db_setup, django_db_blocker):
-    """A finished thread's connection waits for the collector, and would keep the database."""
-    yield
+    with patch.object(TransactionTestCase, "_fixture_teardown", _delete_what_the_test_stored):
+        yield
+    # A finished thread's connection waits for the collector, and would keep the database.
     if connection.vendor == "postgresql":
         with django_db_blocker.unblock(), connection.cursor() as cursor:
             cursor.execute(

@@ -8,6 +8,7 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from importlib import import_module
 from importlib.machinery import PathFinder
 from pathlib import Path
 
@@ -95,7 +96,16 @@ def keep_to_uploads_and_engines():
     del SUBSCRIPTIONS["publishing"]
 
 
+def import_before_forking(*_):
+    """The faults start dozens of processes, and each would take a second over these."""
+    for name in "scipy.optimize", "scipy.sparse.csgraph", "scipy.sparse.linalg", "scipy.special":
+        import_module(name)
+
+
 PATCHES = {
+    "sortiment.ops.serving.worker": lambda module: before(
+        module, "run_worker", import_before_forking
+    ),
     "django.core.files.storage.filesystem": lambda module: before(
         module.FileSystemStorage, "_save", full_disk
     ),

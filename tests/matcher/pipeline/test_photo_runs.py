@@ -63,7 +63,6 @@ def test_photos_find_and_support_matches_and_placeholders_do_not(
 ):
     # Nothing here depends on how well the titles are read.
     monkeypatch.setattr("matcher.nets.pairwise.MOST_EPOCHS", 1)
-    monkeypatch.setattr("matcher.nets.pairwise.STEPS_AT_ONCE", 1)
     settings.PHOTO_BACKBONE = tiny_backbone
     lazy = [("lazy", f"l{at}", thing, picture("none")) for at, thing in enumerate(THINGS)]
     upload(*shelf(), *lazy, ("lazy", "bare", "Ferva kettle ZK1000", None))
