@@ -7,6 +7,7 @@ from unittest.mock import patch
 
 import pytest
 from django.core.cache import cache
+from django.core.management.sql import emit_post_migrate_signal
 from django.db import connection, transaction
 from django.test import TransactionTestCase
 
@@ -74,6 +75,9 @@ def _delete_what_the_test_stored(_):
     with transaction.atomic(), connection.cursor() as cursor:
         for table in tables - {"django_content_type", "auth_permission"}:
             cursor.execute(f'DELETE FROM "{table}"')
+        cursor.execute("SELECT 1 FROM auth_permission")
+        if not cursor.fetchall():  # the test has emptied the database itself
+            emit_post_migrate_signal(0, False, connection.alias)
 
 
 @pytest.fixture(scope="session")

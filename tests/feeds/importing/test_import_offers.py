@@ -173,7 +173,8 @@ def test_file_that_is_cut_short_stores_nothing(db, content):
 
 
 def test_import_takes_no_query_for_each_row(ingest, django_assert_max_num_queries):
-    with django_assert_max_num_queries(45):
+    pragmas = 4 if connection.vendor == "sqlite" else 0
+    with django_assert_max_num_queries(45 + pragmas):
         assert ingest(many(500)).created == 500
 
 
