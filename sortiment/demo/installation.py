@@ -6,7 +6,6 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from catalog.policies.definitions import definition_of
 from common.progress import Progress
 from sortiment.config.home import kept_secret
 
@@ -40,6 +39,7 @@ def load_sample(*, size: int, progress: Progress) -> None:
     from django.utils import timezone
 
     from catalog.models import Offer
+    from catalog.policies.definitions import definition_of
     from catalog.policies.services import set_policies
     from catalog.sellers import mark_own
     from feeds.importing.offers import import_offers
