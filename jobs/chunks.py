@@ -128,25 +128,31 @@ def _to_workers(task: Task, names: Sequence[str], common: str) -> Iterator[str]:
         return
     patient = True
     for pending in sent.results:
-        yield (result := _wait_for(pending, patient=patient))
-        # After a chunk that nobody did, it waits only for those that somebody has begun.
-        patient = bool(result)
+        result = _wait_for(pending, patient=patient)
+        yield result or ""
+        # After a chunk that nobody took, it waits only for those that somebody has begun.
+        patient = result is not None
 
 
-def _wait_for(pending: AsyncResult, *, patient: bool) -> str:
+def _wait_for(pending: AsyncResult, *, patient: bool) -> str | None:
+    """The file of the result, "" if a worker has failed at it, and None if none has answered."""
     deadline = time.monotonic() + TIME_LIMIT_SECONDS
     try:
         while time.monotonic() < deadline and (patient or _will_come(pending)):
             patient = False
             with suppress(NoResultYet):
-                name: str = pending.get(
-                    PATIENCE_SECONDS, interval=0.05, disable_sync_subtasks=False
+                answer: str | Exception = pending.get(
+                    PATIENCE_SECONDS, propagate=False, interval=0.05, disable_sync_subtasks=False
                 )
                 pending.forget()
-                return name
-    except Exception as error:  # if the fault is the chunk's own, the job meets it again
-        logger.warning("A chunk came back undone, so the job does it: %r", error)
-    return ""
+                if isinstance(answer, str):
+                    return answer
+                # If the fault is the chunk's own, the job meets it again.
+                logger.warning("A chunk came back undone, so the job does it: %r", answer)
+                return ""
+    except Exception as error:  # each transport fails in its own way
+        logger.warning("The queue cannot be reached, so the job does a chunk itself: %s", error)
+    return None
 
 
 def _will_come(pending: AsyncResult) -> bool:

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from celery import group
+from celery.result import AsyncResult
 from django.conf import settings as django_settings
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -189,6 +190,29 @@ def test_job_waits_for_a_begun_chunk_until_its_worker_is_gone(announced, monkeyp
 
     assert numbers(spread(scaled, NUMBERS)) == [*range(12)]
     assert not answers
+
+
+def test_chunk_that_fails_at_a_worker_does_not_take_the_rest_from_the_workers(
+    announced, monkeypatch
+):
+    send, get, sent, awaited = group.apply_async, AsyncResult.get, [], []
+
+    def fail_the_first(*arguments, **options):
+        result = send(*arguments, **options)
+        sent.extend(each.id for each in result.results)
+        app.backend.mark_as_failure(sent[0], MemoryError())
+        return result
+
+    def await_result(pending, *arguments, **options):
+        awaited.append(sent.index(pending.id))
+        return get(pending, *arguments, **options)
+
+    monkeypatch.setattr(group, "apply_async", fail_the_first)
+    monkeypatch.setattr(AsyncResult, "get", await_result)
+
+    assert numbers(spread(scaled, NUMBERS)) == [*range(12)]
+    # Nobody takes the second, and only that ends the job's patience.
+    assert awaited == [0, 1]
 
 
 def test_worker_that_was_killed_is_not_listed(settings):
