@@ -8,13 +8,12 @@ from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
 from django.utils.translation import gettext
 
-from access.middleware import View
 from access.sign_in.unsent import Unsent, is_by_script, page_before, within_site
 from common.waits import PATIENCE_SECONDS, WaitingRoom, is_busy
 
 
 class BusyMiddleware:
-    def __init__(self, get_response: View) -> None:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self._get_response, self._room = get_response, WaitingRoom()
 
     def __call__(self, request: HttpRequest) -> HttpResponse:

@@ -8,6 +8,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
 
+from access.repeats import answer_if_just_sent
 from access.second_factor.devices import has_second_factor, needs_second_factor
 from access.sign_in.unsent import Unsent, is_by_script
 from access.sign_in.views import keep_form
@@ -50,6 +51,8 @@ class SignInRequiredMiddleware(LoginRequiredMiddleware):
             return _sign_in_again()
         if request.method != "POST":
             return super().handle_no_permission(request, view_func)
+        if answer := answer_if_just_sent(request, view_func):
+            return answer
         # A form whose token was not checked may be another site's, or a very large upload.
         is_unchecked = getattr(view_func, "csrf_exempt", False)
         is_sign_out = request.path == reverse("sign-out")

@@ -39,10 +39,7 @@ _SPENT = "spent"
 class RepeatedFormMiddleware(MiddlewareMixin):
     @minding_busy
     def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
-        # Scripts have their own ways to retry.
-        if request.method != "POST" or getattr(view, "csrf_exempt", False) or is_by_script(request):
-            return None
-        if not getattr(view, "login_required", True) or TOKEN not in request.POST:
+        if not _is_form(request, view):
             return None
         sending = _Sending(request)
         if not sending.is_first():
@@ -57,27 +54,46 @@ class RepeatedFormMiddleware(MiddlewareMixin):
         return response
 
 
+def answer_if_just_sent(request: HttpRequest, view: Any) -> HttpResponse | None:
+    """For the signed out: a new password ends the session that a second click still names."""
+    if not _is_form(request, view):
+        return None
+    sending = _Sending(request)
+    return sending.first_answer() if sending.was_just_sent() else None
+
+
+def _is_form(request: HttpRequest, view: Any) -> bool:
+    # Scripts have their own ways to retry.
+    if request.method != "POST" or getattr(view, "csrf_exempt", False) or is_by_script(request):
+        return False
+    return getattr(view, "login_required", True) and TOKEN in request.POST
+
+
 class _Sending:
     def __init__(self, request: HttpRequest) -> None:
-        self._request, self._user = request, user_of(request)
+        self._request = request
         files = [
             (name, str(file), getattr(file, "size", 0)) for name, file in request.FILES.items()
         ]
-        form = json.dumps([self._user.pk, request.get_full_path(), [*request.POST.lists()], files])
+        form = json.dumps([request.get_full_path(), [*request.POST.lists()], files])
         self._digest = salted_hmac("form", form, algorithm="sha256").hexdigest()
         key = salted_hmac("answer", form, algorithm="sha256").digest()
         self._cipher = Fernet(urlsafe_b64encode(key))
         self._row = SentForm.objects.filter(pk=self._digest)
 
     def is_first(self) -> bool:
-        now = timezone.now()
+        now, user = timezone.now(), user_of(self._request)
         passed = ~Q(pk=self._digest) | Q(sent_at__lt=now - timedelta(seconds=REPEAT_SECONDS))
         expired = Q(sent_at__lt=now - timedelta(seconds=settings.SESSION_COOKIE_AGE))
-        SentForm.objects.filter(passed & Q(is_lasting=False) | expired, user=self._user).delete()
+        SentForm.objects.filter(passed & Q(is_lasting=False) | expired, user=user).delete()
         # Their next form may have replaced the secret.
-        others = SentForm.objects.filter(user=self._user).exclude(pk=self._digest)
+        others = SentForm.objects.filter(user=user).exclude(pk=self._digest)
         others.exclude(answer__in=("", _SPENT)).update(answer=_SPENT)
-        return SentForm.objects.get_or_create(pk=self._digest, user=self._user)[1]
+        return SentForm.objects.get_or_create(pk=self._digest, defaults={"user": user})[1]
+
+    def was_just_sent(self) -> bool:
+        row = self._row.first()
+        return row is not None and self._age(row) < REPEAT_SECONDS
 
     def keep(self, response: HttpResponseBase) -> None:
         if not isinstance(response, HttpResponse) or response.status_code >= 400:

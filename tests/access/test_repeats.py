@@ -8,6 +8,7 @@ from django.urls import reverse
 from access import repeats
 from access.models import SentForm, User
 from catalog.policies.pause import is_paused
+from tests.conftest import PASSWORD
 from tests.support.threads import at_once
 
 NINA = {"username": "nina", "role": "curator"}
@@ -45,6 +46,40 @@ def test_a_double_click_adds_one_person_and_shows_their_password(transactional_d
 
     assert User.objects.get(username="nina").check_password(password)
     assert password not in str(list(SentForm.objects.values()))
+
+
+@pytest.mark.concurrency
+def test_a_double_click_changes_a_password_once_and_says_so_both_times(
+    transactional_db, form, admin
+):
+    new = dict.fromkeys(["new_password1", "new_password2"], "a kettle on the hob")
+    send = form("change-password", new | {"old_password": PASSWORD})
+
+    pages = [*at_once(send, send), send()]
+
+    assert all("Your password is changed." in page for page in pages)
+    assert User.objects.get(pk=admin.pk).check_password(new["new_password1"])
+
+
+def test_an_admin_who_resets_their_own_password_twice_sees_it_for_a_minute(
+    form, admin, monkeypatch
+):
+    send = form("person-access", {"action": "reset"}, admin.pk)
+    password = password_in(send())
+
+    assert password_in(send()) == password
+    monkeypatch.setattr(repeats, "REPEAT_SECONDS", -1)
+    assert password not in send()
+    assert User.objects.get(pk=admin.pk).check_password(password)
+
+
+def test_signing_out_hides_a_password_from_whoever_goes_back(form, curator):
+    send = form("person-access", {"action": "reset"}, curator.pk)
+    password = password_in(send())
+
+    form("sign-out", {})()
+
+    assert password not in send()
 
 
 def test_reloading_never_replaces_a_password_and_shows_it_only_briefly(form, curator, monkeypatch):
