@@ -1,5 +1,6 @@
 import random
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -39,7 +40,9 @@ def pairs():
 
 @pytest.fixture(scope="module")
 def siamese(vectors, pairs):
-    return TextSiamese.train(vectors, pairs, on_epoch=lambda: None)
+    """Trained several steps at once, as a large catalog's is."""
+    with patch("matcher.nets.pairwise.AT_ONCE_FROM_STEPS", 0):
+        return TextSiamese.train(vectors, pairs, on_epoch=lambda: None)
 
 
 @pytest.fixture(scope="module")
