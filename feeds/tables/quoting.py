@@ -34,12 +34,13 @@ def requoted(line: str, following: str, separator: str, width: int) -> str:
 @cache
 def _patterns(separator: str) -> tuple[re.Pattern[str], ...]:
     mark = re.escape(separator)
-    begun = r'"[^"]*+(?:""[^"]*+)*+'
+    # Not `(?:…)*+`, which matches wrongly before Python 3.11.5, as on Debian 12.
+    begun = r'"[^"]*+(?>(?:""[^"]*+)*)'
     cell = rf' *+(?:{begun}" *+|(?!")[^{mark}\r\n]*+)'
     careless = rf'"(?:(?!{mark} *").)*?"'
     return (
-        re.compile(rf"{cell}(?:{mark}{cell})*+\r?\n?"),
-        re.compile(rf"(?:{cell}{mark})*+ *+{begun}"),
+        re.compile(rf"{cell}(?>(?:{mark}{cell})*)\r?\n?"),
+        re.compile(rf"(?>(?:{cell}{mark})*) *+{begun}"),
         *(
             re.compile(rf' *+(?:({begun}") *+|({careless_cell}) *+|([^{mark}]*+)){mark}')
             for careless_cell in ("(?!)", careless)
