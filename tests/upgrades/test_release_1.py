@@ -29,7 +29,8 @@ class Upgraded(Installation):
 
     def __init__(self, folder, database_url):
         with tarfile.open(ARCHIVE) as archive:
-            archive.extractall(folder, filter="data")
+            archive.extraction_filter = getattr(tarfile, "data_filter", None)  # from 3.11.4
+            archive.extractall(folder)
         folder /= "postgresql" if database_url else "sqlite"
         super().__init__(folder, database_url=database_url, redis_url=own_redis_url())
         self.env["SORTIMENT_PHOTO_BACKBONE"] = "backbone"

@@ -52,7 +52,7 @@ def play(code, folder, database_url):
 
 def main(scratch):
     with tarfile.open(fileobj=io.BytesIO(output_of("git", "archive", RELEASE))) as source:
-        source.extractall(scratch / "code", filter="data")
+        source.extractall(scratch / "code")
     databases = {"sqlite": "", "postgresql": os.environ["DATABASE_URL"]}
     for name, url in databases.items():
         play(scratch / "code", scratch / name, url)
