@@ -76,7 +76,7 @@ class Cluster:
         def explain():
             return "\n".join([*map(str, self.query(JOBS)), self.site.log])
 
-        return wait_until(condition, timeout=240, pause=0.2, explain=explain)
+        return wait_until(condition, timeout=240, pause=0.5, explain=explain)
 
     def upload(self, rows, *, status=202):
         columns = list(rows[0])

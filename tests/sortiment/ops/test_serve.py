@@ -109,7 +109,8 @@ def test_worker_finds_an_upload_whose_message_was_never_sent(empty_installation)
     installation.serve()
 
     installation.wait_until(
-        lambda: installation.cli("seller", "list").stdout.split()[-3:] == ["acme", "partner", "1"]
+        lambda: installation.cli("seller", "list").stdout.split()[-3:] == ["acme", "partner", "1"],
+        pause=3,
     )
 
 
