@@ -6,7 +6,8 @@ from typing import Any
 from anomalies import names
 from anomalies.selectors import WORTH_SUGGESTING, flagged
 from catalog.exports import ExportTable
-from catalog.models import Category, Offer
+from catalog.models import Offer
+from catalog.taxonomy.selectors import in_sight
 from common.bulk import BATCH_SIZE, batches
 from reviews.selectors import open_items
 
@@ -17,7 +18,7 @@ def anomaly_table() -> ExportTable:
     """Every offer, oldest first. One that has yet to be assessed has no scores."""
 
     def rows() -> Iterator[tuple[Any, ...]]:
-        paths = dict(Category.objects.values_list("pk", "path"))
+        paths = dict(in_sight().values_list("pk", "path"))
         flags = set(flagged(Offer.objects.all()).values_list("pk", flat=True))
         offers = Offer.objects.order_by("pk").values_list(
             *("pk", "seller__name", "external_id", "category"),
@@ -32,7 +33,7 @@ def anomaly_table() -> ExportTable:
 
 def queue_table(limit: int | None) -> ExportTable:
     def rows() -> Iterator[tuple[Any, ...]]:
-        paths = dict(Category.objects.values_list("pk", "path"))
+        paths = dict(in_sight().values_list("pk", "path"))
         items = open_items(names.QUEUE).values_list("payload", "score")[:limit]
         offers = Offer.objects.values_list(
             *("pk", "seller__name", "external_id", "assessment__reason"),

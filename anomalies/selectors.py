@@ -12,6 +12,7 @@ from anomalies import names
 from anomalies.models import Assessment, Finding, Reason, Ruling
 from catalog.models import Category, Offer, Seller
 from catalog.taxonomy.category_names import own_category_ids
+from catalog.taxonomy.selectors import left_by_reverts
 from common.bulk import BATCH_SIZE
 from reviews.models import ReviewItem
 from reviews.selectors import open_items
@@ -74,10 +75,10 @@ def unmapped_names() -> list[UnmappedName]:
         return []
 
     sellers, categories = Seller.objects.in_bulk(), Category.objects.in_bulk()
-    found = []
+    found, usable = [], categories.keys() - left_by_reverts()
     for (seller, name), count in counts.items():
         tally = votes[seller, name]
-        best = sorted(filter(categories.__contains__, tally), key=tally.__getitem__, reverse=True)
+        best = sorted(filter(usable.__contains__, tally), key=tally.__getitem__, reverse=True)
         proposed = [categories[pk] for pk in best[:PROPOSED_CATEGORIES]]
         found.append(UnmappedName(sellers[seller], categories[name].path, count, proposed))
     return sorted(found, key=lambda each: (-each.count, each.seller.name, each.name))

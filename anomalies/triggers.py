@@ -17,7 +17,7 @@ from reviews.services import DECIDED_TOPIC
 
 # These change some flags or prices, and call for a run only where they do.
 _INDIRECT = (topics.OFFERS_RESTOCKED, topics.PRODUCTS_CHANGED, topics.SELLER_STANDING_CHANGED)
-TOPICS = (*_INDIRECT, topics.CATEGORIES_CHANGED, DECIDED_TOPIC)
+TOPICS = (*_INDIRECT, topics.CATEGORIES_CHANGED, topics.IMPORT_REVERTED, DECIDED_TOPIC)
 
 
 def hear(events: list[Event]) -> None:

@@ -14,6 +14,7 @@ from anomalies.pipeline.reading import photo_rows, product_gaps
 from anomalies.pipeline.siblings import sellers_votes
 from anomalies.pipeline.stored_models import Models
 from catalog.categories.filing import Filing
+from catalog.taxonomy.selectors import left_by_reverts
 from common.arrays import Floats, positions
 from engines.encoders.devices import arithmetic
 
@@ -54,12 +55,13 @@ def assess(
     evidence = findings.evidence | {"ensemble": ensemble, "outlier": (-ensemble).clip(min=0)}
     suggested = models.classifier.tree.categories[filing.suggestions].tolist()
     likelihoods = filing.likelihoods.astype(float).round(4).clip(0.0001, 0.9999).tolist()
-    # A model that is pinned, or was rolled back to, may know categories that are merged by now.
-    current = Filing.load(with_rules=False).current
-    merged = {
+    # A model that is pinned, or was rolled back to, may know categories that are gone by now.
+    successors = Filing.load(with_rules=False).successors
+    current = Filing({**successors, **dict.fromkeys(left_by_reverts())}).current
+    unrivalled = {
         each.id: {*settled.get(each.id, ()), Reason.CATEGORY.value}
         for each, known in zip(offers, suggested, strict=True)
-        if known and known[0] != each.category == current(known[0])
+        if known and known[0] != each.category and current(known[0]) in (each.category, None)
     }
     suggestions = [
         _others(map(current, known), shares, own=each.category)
@@ -67,7 +69,7 @@ def assess(
     ]
     _hear_sellers(offers, models, outside_tree, evidence, suggestions)
     verdicts = _verdicts(
-        offers, models, {**settled, **merged}, evidence, findings.price_gaps, in_product
+        offers, models, {**settled, **unrivalled}, evidence, findings.price_gaps, in_product
     )
     return [
         (

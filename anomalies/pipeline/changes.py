@@ -14,6 +14,7 @@ from anomalies.pipeline.reading import tree_edits
 from anomalies.pipeline.stored_models import Models
 from catalog.models import Offer
 from catalog.products import membership
+from catalog.taxonomy.selectors import left_by_reverts
 from common.bulk import insert_rows, update_rows
 from common.bulk_numbers import read_numbers
 from engines.runs.selectors import workable
@@ -26,8 +27,7 @@ CHANGE = np.dtype(
 
 
 def scoring_fingerprint(models: Models | None) -> str:
-    # The empty list keeps the fingerprints that are stored.
-    return fingerprint_of(models and models.version.pk, [], *tree_edits())
+    return fingerprint_of(models and models.version.pk, sorted(left_by_reverts()), *tree_edits())
 
 
 def behind(

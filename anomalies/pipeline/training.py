@@ -25,6 +25,7 @@ from anomalies.pipeline.stored_models import (
 )
 from catalog.models import Category
 from catalog.selectors import suspended_sellers
+from catalog.taxonomy.selectors import left_by_reverts
 from common.arrays import Floats, pack_arrays
 from common.bulk_numbers import read_numbers
 from common.messages import Message
@@ -60,6 +61,7 @@ def current_models(
         *tree_edits(),
         [growth_step(n) for n in (offers, len(sizes), photos)],
         *sorted(suspended_sellers()),
+        *map(str, sorted(left_by_reverts())),
     ]
     fingerprint = fingerprint_of(*learned, sorted(outside_tree), worth, *catalog)
     basis = {"basis": fingerprint_of(*learned, *catalog), "filed_in": [*sizes], "worth": worth}

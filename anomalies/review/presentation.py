@@ -14,6 +14,7 @@ from anomalies.selectors import WORTH_SUGGESTING, flood_of
 from catalog.attributes.wording import column_label
 from catalog.models import Category, Offer
 from catalog.selectors import counted
+from catalog.taxonomy.selectors import in_sight
 from reviews.models import ReviewItem
 from reviews.selectors import offered_with
 from reviews.summaries import Summary, load_offers, offer_subject
@@ -134,7 +135,7 @@ def _as_first_asked(offer: Offer, twin: ReviewItem) -> Assessment | None:
 
 def _suggestions(offer: Offer, assessment: Assessment | None) -> list[Suggestion]:
     ranked = assessment.suggestions if assessment else []
-    categories = Category.objects.in_bulk([pk for pk, _ in ranked if pk != offer.category_id])
+    categories = in_sight().in_bulk([pk for pk, _ in ranked if pk != offer.category_id])
     known = [Suggestion(categories[pk], share) for pk, share in ranked if pk in categories]
     if assessment and assessment.reason in (Reason.PHOTO, Reason.PRICE):
         # Its category is not in doubt, so a far-fetched move must not be one key away.
@@ -182,7 +183,7 @@ def summarise_offers(items: Sequence[ReviewItem]) -> dict[int, Summary]:
     doubts = {
         pk: rest for pk, *rest in assessed.values_list("offer", "reason", "suggestions__0__0")
     }
-    suggested = Category.objects.in_bulk({category for _, category in doubts.values() if category})
+    suggested = in_sight().in_bulk({category for _, category in doubts.values() if category})
     summaries = {}
     for pk, offer in offers.items():
         reason, category = doubts.get(pk, (None, None))

@@ -28,6 +28,9 @@ def in_sight() -> QuerySet[Category]:
 
 def left_by_reverts() -> set[int]:
     from_feeds = Category.objects.filter(origin=Category.Origin.FEED)
+    # Every small run asks, and most catalogs have had no revert.
+    if not from_feeds.filter(lost_offers=True).exists():
+        return set()
     unused = from_feeds.exclude(Exists(unreverted().filter(category=OuterRef("pk")))).exclude(
         Exists(unreverted().filter(sent_category=OuterRef("pk")))
     )

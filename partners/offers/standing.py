@@ -21,6 +21,7 @@ from catalog.models.offers import MARKED
 from catalog.products.plain_sql import product_keys
 from catalog.selectors import shown
 from catalog.taxonomy.category_names import own_category_ids
+from catalog.taxonomy.selectors import left_by_reverts
 from catalog.text import searchable
 from matcher.models import Judgement, Pair
 from matcher.review.missing import (
@@ -286,8 +287,8 @@ def _doubts(keys: Collection[int]) -> dict[int, list[Flag]]:
     assessments = list(suspected)
     suggested = {category for each in assessments for category, _ in each.suggestions}
     # A seller's own names for categories are not the shop's, and no shopper sees them.
-    shown = Category.objects.filter(pk__in=suggested - set(own_category_ids()) if suggested else ())
-    paths = dict(shown.values_list("pk", "path"))
+    shown = suggested - own_category_ids() - left_by_reverts() if suggested else ()
+    paths = dict(Category.objects.filter(pk__in=shown).values_list("pk", "path"))
     doubts = defaultdict(list)
     for each in assessments:
         likeliest = next((paths[pk] for pk, _ in each.suggestions if pk in paths), None)

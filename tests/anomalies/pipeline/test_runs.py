@@ -12,7 +12,7 @@ from anomalies.pipeline import scoring, training
 from anomalies.pipeline.runs import run, run_fresh
 from anomalies.review import flags as flag_queue
 from catalog.categories.paths import find_category
-from catalog.models import Offer
+from catalog.models import Import, Offer
 from catalog.products.membership import Cause, apply_groups
 from catalog.sellers import mark_own
 from common.progress import SILENT
@@ -20,6 +20,7 @@ from engines.versions.models import Pin
 from engines.versions.selectors import active_version, versions
 from engines.versions.services import roll_back
 from feeds.importing.withdrawals import withdraw_offers
+from feeds.reverts.services import revert_import
 from jobs import outbox
 from jobs.models import Job
 from reviews.selectors import open_items
@@ -99,6 +100,31 @@ def test_scores_follow_a_merge_of_categories_without_a_flood(stocked, is_pinned)
 
     assert flags(exported) == set()
     assert exported["toaster-90"]["suggested_product_type"] == BOOTS
+    assert versions(names.CLASSIFIER).count() == (1 if is_pinned else 2)
+
+
+@pytest.mark.parametrize("is_pinned", [False, True])
+def test_a_reverted_uploads_category_is_neither_suggested_nor_held_against_an_offer(
+    stocked, monkeypatch, is_pinned
+):
+    def train_as_the_upload_arrives(*given):
+        monkeypatch.undo()
+        Market().upload(*offers("boots", "Junk", 60, start=100))
+        return training.train_once(*given)
+
+    Market().upload(*offers("boots", "", 1, start=90))
+    monkeypatch.setattr(training, "train_once", train_as_the_upload_arrives)
+    assert checked()["boots-90"]["suggested_product_type"] == "Junk"
+    if is_pinned:
+        Pin.objects.create(kind=names.CLASSIFIER)
+
+    revert_import(import_id=Import.objects.latest("pk").pk, admin=None)
+    exported = checked()
+
+    assert flags(exported) == set()
+    assert is_pinned or exported["boots-90"]["suggested_product_type"] == BOOTS
+    stored = Assessment.objects.filter(offer__is_reverted=False).values_list("suggestions")
+    assert find_category("Junk").pk not in {pk for [each] in stored for pk, _ in each}
     assert versions(names.CLASSIFIER).count() == (1 if is_pinned else 2)
 
 
