@@ -8,8 +8,9 @@ from django.utils.translation import gettext as _
 
 from catalog.attributes.names import EVERY_OTHER
 from catalog.models import Category, Offer, Policy, Seller
-from catalog.policies.definitions import READ_ATTRIBUTES, SHADOW, definition_of
+from catalog.policies.definitions import AUTO, READ_ATTRIBUTES, SHADOW, definition_of
 from catalog.policies.record_lists import SOURCE_ORDER, seller_key
+from catalog.policies.services import load_policies
 from catalog.policies.word_lists import WORD_LISTS, accumulate, read_list
 from catalog.text import quoted
 
@@ -17,11 +18,12 @@ _COLUMNS = {"title", "gtin", "currency", "condition"} | {
     field.name for field in Offer._meta.fields if isinstance(field, TextField)
 } - {"search_text", "image_link", "item_group_id", "for_product"}
 _OFFERS_SEARCHED_FOR_A_HINT = 2000
+_THRESHOLDS = "review_at", "merge_at"
 
 
 def policy_warnings(values: Mapping[str, str], category: Category | None = None) -> list[str]:
-    """For values that have just been set: shadow mode, each attribute that no offer has, and each
-    word that is in two lists of one place.
+    """For values that have just been set: shadow mode, thresholds that cross, each attribute that
+    no offer has, and each word that is in two lists of one place.
     """
     warnings = []
     for name, text in values.items():
@@ -36,6 +38,8 @@ def policy_warnings(values: Mapping[str, str], category: Category | None = None)
             )
         if definition.name in WORD_LISTS:
             warnings += _listed_twice(definition.name, category)
+        elif definition.name in _THRESHOLDS:
+            warnings += _crossed_thresholds(category)
         elif definition.name == SOURCE_ORDER:
             warnings += _unknown_sellers(attributes)
         elif isinstance(attributes, tuple) and definition.bears_on_matching:
@@ -51,6 +55,14 @@ def policy_warnings(values: Mapping[str, str], category: Category | None = None)
                 and not (definition.name == "append_to_title" and attribute in READ_ATTRIBUTES)
             ]
     return list(dict.fromkeys(warnings))
+
+
+def _crossed_thresholds(category: Category | None) -> list[str]:
+    policies, place = load_policies(), category.pk if category else None
+    review_at, merge_at = (policies.value(name, place) for name in _THRESHOLDS)
+    if merge_at == AUTO or review_at < merge_at:
+        return []
+    return [_("Asking starts no lower than merging, so curators would hardly be asked.")]
 
 
 def _unknown_sellers(names: Iterable[str]) -> list[str]:

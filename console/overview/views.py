@@ -7,6 +7,7 @@ from django_htmx.http import retarget
 
 from access.signed_in import user_of
 from catalog.policies.definitions import AUTO, SHADOW
+from catalog.policies.pause import PAUSED
 from console.going_live.departments import departments
 from console.overview import census, quality, workload
 from console.overview.first_steps import first_steps
@@ -46,7 +47,7 @@ def activity(request: HttpRequest) -> HttpResponse:
 def _activity() -> dict[str, Any]:
     latest = list(recent_jobs(limit=JOBS_READ))
     # A line for each kind of work: the last job that had something to say, or else the last.
-    idle = {census.NOTE, *(engine.idle_note for engine in engines())}
+    idle = {census.NOTE, PAUSED, *(engine.idle_note for engine in engines())}
     eventful = [job for job in latest if job.note not in idle]
     lines: dict[str, Job] = {}
     for job in sorted(eventful, key=lambda job: not job.note):

@@ -21,7 +21,7 @@ from console.sign_on.accounts import admit
 logger = logging.getLogger(__name__)
 
 SIGNED_ON = "signed_on"
-NO_ANSWER = gettext_lazy("Your company’s sign-in does not answer. Try again in a moment.")
+NO_ANSWER = gettext_lazy("Your company’s sign-in does not answer. Try again, or ask an admin.")
 _NEXT = "after_sign_on"
 
 View = Callable[[HttpRequest], HttpResponse]

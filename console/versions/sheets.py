@@ -76,6 +76,14 @@ class Comparison(NamedTuple):
     rows: list[Row]
     plot: Plot | None
 
+    @property
+    def lacks_labels(self) -> bool:
+        return all(row.sheet.lacks_labels for row in self.rows)
+
+    @property
+    def has_loss(self) -> bool:
+        return str(_LOSSES["loss"]) in self.headings
+
 
 def compare(sheets: Sequence[Sheet]) -> Comparison:
     """The active version's curve is drawn, and those of the newest others."""

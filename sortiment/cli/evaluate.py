@@ -179,7 +179,7 @@ def _print_estimates(report: dict[str, Any]) -> None:
         ),
     )
     if not report["precision"] or not report["recall"]:
-        click.echo("\n- is no evidence yet. Answers in the review queue and barcodes give some.")
+        click.echo("\n- is too little evidence. Answers in the queue and barcodes give more.")
 
 
 def _print_outlook(report: dict[str, Any]) -> None:

@@ -70,6 +70,17 @@ def test_a_run_is_previewed_reverted_and_unpinned(as_admin, market):
     assert not run.frozen_offers.exists()
 
 
+def test_a_run_whose_merges_are_all_gone_offers_no_revert(as_admin, market):
+    run = group()
+    assert "Revert this run" in as_admin.get(page_of(run)).text
+
+    market.set(merge_at=0.9)
+    group()
+
+    page = as_admin.get(page_of(run)).text
+    assert ("would change no product" in page, "Revert this run" in page) == (True, False)
+
+
 def test_a_version_is_previewed_and_reverted(as_admin, market):
     version()
     group(version())

@@ -7,6 +7,8 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.html import strip_tags
 
+from anomalies.engine import ENGINE
+from anomalies.exports import queue_table
 from catalog.categories.paths import find_category
 from catalog.models import Import, PolicyChange
 from catalog.policies.definitions import DEFINITIONS
@@ -16,6 +18,7 @@ from console.policies.groups import ON_THE_PAGE
 from engines.versions.selectors import active_version
 from feeds.reverts.services import revert_import
 from jobs.models import Job
+from tests.support.flagging import LAMPS, assess, file_offers, sound_catalog, stray
 from tests.support.recalling import Storefront
 from tests.support.versions import version
 
@@ -52,6 +55,20 @@ def test_a_reverted_upload_leaves_no_offer_seller_or_category_behind(as_admin, s
     assert counted() == before
     stock({"title": "Sign", "product_type": "Oops > Wrong > Shop"})
     assert ("Oops", 1, 1) in counted()[1]
+
+
+def test_a_reverted_uploads_category_is_not_suggested_even_before_the_next_run(as_admin):
+    sound_catalog()
+    offer = stray("Stray phone")
+    file_offers("Junk", ["Thing"], seller="Bolt")
+    assess(offer, 0.9, suggested=["Junk", LAMPS])
+    assert "Junk" in as_admin.get("/review/anomalies").text
+
+    revert_import(import_id=Import.objects.latest("pk").pk, admin=None)
+
+    page = as_admin.get("/review/anomalies").text
+    assert ("Stray phone" in page, "Junk" in page) == (True, False)
+    assert "Junk" not in str(list(queue_table(None)[1]))
 
 
 def test_the_tags_of_a_reverted_upload_go_too(as_admin, tmp_path, stock, work_off):
@@ -113,6 +130,7 @@ def test_no_metric_is_shown_from_too_few_labels(as_admin, labels, is_measured):
     page = as_admin.get("/models").text
 
     assert ("Average precision" in page, "Too few labels" in page) == (is_measured, not is_measured)
+    assert ("A lower loss" in page) == ("Held-out loss" in page)
     assert bool(as_admin.get("/").context["learnt"]) == is_measured
 
 
@@ -133,6 +151,15 @@ def test_training_is_refused_in_a_pause_and_made_up_for_if_a_pause_overtakes_it(
 
     assert active_version("tag-vectors").number == 2
     assert "paused" not in as_admin.get("/models?kind=tag-vectors").text
+
+
+def test_the_overview_forgets_a_pause_that_is_over(as_admin):
+    for note in (PAUSED, ENGINE.idle_note):
+        Job.objects.create(kind=ENGINE.job, note=note, status="done", finished_at=timezone.now())
+
+    page = text_of(as_admin.get("/activity?seen=0"))
+
+    assert (PAUSED in page, ENGINE.idle_note in page) == (False, True)
 
 
 def test_work_that_ended_alike_is_one_line(as_admin):

@@ -75,6 +75,12 @@ def test_an_attribute_that_no_offer_has_is_set_with_a_warning(cli, policy):
     assert load_policies().value(policy) == ("colr",)
 
 
+def test_thresholds_that_leave_nothing_to_ask_are_set_with_a_warning(cli):
+    assert "Warning" not in cli("policy", "set", "review_at=0.7").stderr
+    assert "hardly be asked" in cli("policy", "set", "merge_at=0.6").stderr
+    assert "Warning" not in cli("policy", "set", "review_at=0.1").stderr
+
+
 def test_audit_share_is_refused_for_a_category(cli):
     done = cli("policy", "set", "audit_share=0.5", "--category", "Home", status=1)
 

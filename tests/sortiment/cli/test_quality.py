@@ -47,7 +47,7 @@ def test_an_empty_catalog_and_one_without_evidence_have_no_estimates(market, rep
     market.regroup()
 
     assert (report()["precision"], report()["recall"]) == (None, None)
-    assert "no evidence yet" in cli("quality").stdout
+    assert "too little evidence" in cli("quality").stdout
 
 
 def test_the_catalog_each_department_and_any_category_are_estimated(calibrated, report):
