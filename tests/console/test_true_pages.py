@@ -153,6 +153,17 @@ def test_training_is_refused_in_a_pause_and_made_up_for_if_a_pause_overtakes_it(
     assert "paused" not in as_admin.get("/models?kind=tag-vectors").text
 
 
+@pytest.mark.parametrize("versions", [1, 2])
+def test_the_versions_have_a_footer_only_with_something_to_say(as_admin, versions):
+    for _ in range(versions):
+        version("tag-vectors")
+
+    page = as_admin.get("/models?kind=tag-vectors").text
+    table = re.search(r'<section id="versions".*?</section>', page, re.DOTALL)[0]
+
+    assert ("<footer" in table) == ("Roll back returns" in table) == (versions > 1)
+
+
 def test_the_overview_forgets_a_pause_that_is_over(as_admin):
     for note in (PAUSED, ENGINE.idle_note):
         Job.objects.create(kind=ENGINE.job, note=note, status="done", finished_at=timezone.now())
